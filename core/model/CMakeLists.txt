@@ -1,0 +1,1 @@
+signalbox_library(model USES absl::inlined_vector fmt::fmt)

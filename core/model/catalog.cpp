@@ -1,0 +1,75 @@
+#include "core/model/catalog.h"
+
+#include "core/model/errors.h"
+
+#include <fmt/format.h>
+
+namespace signalbox {
+
+Catalog::Catalog() {
+    sites_.intern("");
+}
+
+EndpointId Catalog::addEndpoint(const Endpoint& endpoint) {
+    if (endpointNames_.find(endpoint.name)) {
+        throw InputError(fmt::format("two endpoints are named '{}'", endpoint.name), "Rename one of them.");
+    }
+    const EndpointId id = endpointNames_.intern(endpoint.name);
+    EndpointInfo info{endpoint,
+                      groups_.intern(endpoint.group.empty() ? endpoint.name : endpoint.group),
+                      sites_.intern(endpoint.site),
+                      NodeId(nodeCount()),
+                      {}};
+    groupMembers_.resize(groups_.size());
+    groupMembers_[info.groupId].push_back(id);
+    for (const std::string& name : endpoint.partitions.empty() ? std::vector{endpoint.name} : endpoint.partitions) {
+        const PartitionId partition = addPartition(name);
+        if (!info.inPartition(partition)) {
+            info.partitionIds.push_back(partition);
+            partitionMembers_[partition].push_back(id);
+        }
+    }
+    endpointOfNode_.resize(nodeCount() + endpoint.nodes, id);
+    total_ += endpoint.perNode * endpoint.nodes;
+    totalFar_ += endpoint.farMemory + endpoint.farMemoryPerNode * endpoint.nodes;
+    return endpoints_.add(std::move(info));
+}
+
+FunctionId Catalog::addFunction(const Function& function) {
+    const FunctionId id = functionNames_.intern(function.name);
+    if (id.index() == functions_.size()) {
+        functions_.add(function);
+    }
+    return id;
+}
+
+void Catalog::addLink(const Link& link) {
+    const SiteId first = sites_.intern(link.first);
+    const SiteId second = sites_.intern(link.second);
+    links_[std::minmax(first, second)] = link;
+}
+
+PartitionId Catalog::addPartition(std::string_view name) {
+    const PartitionId id = partitions_.intern(name);
+    partitionMembers_.resize(partitions_.size());
+    return id;
+}
+
+std::string Catalog::nodeName(NodeId node) const {
+    const EndpointInfo& endpoint = endpoints_[endpointOf(node)];
+    const std::size_t offset = node.index() - endpoint.firstNode.index();
+    if (endpoint.nodes == 1) {
+        return endpoint.name;
+    }
+    if (offset < endpoint.access.hosts.size()) {
+        return endpoint.access.hosts[offset];
+    }
+    return fmt::format("{}/{}", endpoint.name, offset + 1);
+}
+
+const Link* Catalog::link(SiteId a, SiteId b) const {
+    const auto found = links_.find(std::minmax(a, b));
+    return found == links_.end() ? nullptr : &found->second;
+}
+
+} // namespace signalbox

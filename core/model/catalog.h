@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/model/endpoint.h"
+#include "core/model/function.h"
+#include "core/model/names.h"
+
+namespace signalbox {
+
+/// An endpoint with its names resolved.
+struct EndpointInfo : Endpoint {
+    GroupId groupId;
+    SiteId siteId;
+    NodeId firstNode;
+    std::vector<PartitionId> partitionIds;
+
+    [[nodiscard]] NodeId node(std::size_t offset) const { return NodeId(firstNode.index() + offset); }
+    [[nodiscard]] NodeId endNode() const { return node(nodes); }
+    /// True for none, which means any partition.
+    [[nodiscard]] bool inPartition(PartitionId partition) const {
+        return !partition || std::ranges::find(partitionIds, partition) != partitionIds.end();
+    }
+};
+
+/// The declared endpoints and functions of a run, by id. It only grows, so an id stays good in later versions.
+class Catalog {
+public:
+    /// The site of this computer, and of endpoints and files that name none.
+    static constexpr SiteId homeSite{0};
+
+    Catalog();
+
+    EndpointId addEndpoint(const Endpoint& endpoint);
+    /// Returns the existing id if the name is taken.
+    FunctionId addFunction(const Function& function);
+    void addLink(const Link& link);
+    UserId addUser(std::string_view name) { return users_.intern(name); }
+    PartitionId addPartition(std::string_view name);
+    SiteId addSite(std::string_view name) { return sites_.intern(name); }
+
+    [[nodiscard]] const IdVector<EndpointId, EndpointInfo>& endpoints() const { return endpoints_; }
+    [[nodiscard]] const IdVector<FunctionId, Function>& functions() const { return functions_; }
+    [[nodiscard]] const EndpointInfo& operator[](EndpointId id) const { return endpoints_[id]; }
+    [[nodiscard]] const Function& operator[](FunctionId id) const { return functions_[id]; }
+
+    [[nodiscard]] const NameTable<EndpointId>& endpointNames() const { return endpointNames_; }
+    [[nodiscard]] const NameTable<FunctionId>& functionNames() const { return functionNames_; }
+    [[nodiscard]] const NameTable<GroupId>& groups() const { return groups_; }
+    [[nodiscard]] const NameTable<SiteId>& sites() const { return sites_; }
+    [[nodiscard]] const NameTable<PartitionId>& partitions() const { return partitions_; }
+    [[nodiscard]] const NameTable<UserId>& users() const { return users_; }
+
+    /// In file order. A partition that only tasks name has none.
+    [[nodiscard]] const std::vector<EndpointId>& members(PartitionId id) const { return partitionMembers_[id]; }
+    [[nodiscard]] const std::vector<EndpointId>& members(GroupId id) const { return groupMembers_[id]; }
+
+    [[nodiscard]] std::size_t nodeCount() const { return endpointOfNode_.size(); }
+    [[nodiscard]] EndpointId endpointOf(NodeId node) const { return endpointOfNode_[node]; }
+    /// The host's name if it has one, else the endpoint's, numbered if it has several nodes.
+    [[nodiscard]] std::string nodeName(NodeId node) const;
+
+    /// Null if the scenario declares none between these sites.
+    [[nodiscard]] const Link* link(SiteId a, SiteId b) const;
+
+    /// Over all nodes. A resource that any node has without limit is unlimited.
+    [[nodiscard]] const Resources& totalResources() const { return total_; }
+    [[nodiscard]] Bytes totalFarMemory() const { return totalFar_; }
+
+private:
+    IdVector<EndpointId, EndpointInfo> endpoints_;
+    IdVector<FunctionId, Function> functions_;
+    IdVector<NodeId, EndpointId> endpointOfNode_;
+    IdVector<PartitionId, std::vector<EndpointId>> partitionMembers_;
+    IdVector<GroupId, std::vector<EndpointId>> groupMembers_;
+    std::map<std::pair<SiteId, SiteId>, Link> links_;
+    NameTable<EndpointId> endpointNames_;
+    NameTable<FunctionId> functionNames_;
+    NameTable<GroupId> groups_;
+    NameTable<SiteId> sites_;
+    NameTable<PartitionId> partitions_;
+    NameTable<UserId> users_;
+    Resources total_;
+    Bytes totalFar_;
+};
+
+} // namespace signalbox

@@ -1,0 +1,141 @@
+#pragma once
+
+// What passes between the scheduler and whatever runs its tasks: the simulator, or real machines.
+
+#include "core/model/allocation.h"
+#include "core/model/events.h"
+#include "core/model/priors.h"
+#include "core/model/task.h"
+
+namespace signalbox {
+
+/// Copy files to an endpoint's site. Answered by Staged. The scheduler has left out those that the site has already.
+struct Stage {
+    std::uint64_t ticket = 0;
+    EndpointId endpoint;
+    SiteId from;
+    std::vector<FileRef> files;
+    SyncLevel level = SyncLevel::Exists;
+};
+
+/// Get nodes for a cold endpoint. Answered by WarmthChanged. A back end that gets them for each task ignores it.
+struct Warm {
+    EndpointId endpoint;
+};
+
+/// Answered by Started, unless it never starts, and always by one Exited. The executor enforces the task's time limit.
+struct Launch {
+    AttemptId attempt;
+    EndpointId endpoint;
+    Allocation allocation;
+    Task task;
+    bool resume = false; ///< Carry on from the checkpoint of a preempted attempt.
+    Duration startup{};  ///< What restoring costs in a simulation.
+};
+
+/// Change a running attempt's split of local and far memory.
+struct Resize {
+    AttemptId attempt;
+    Allocation allocation;
+};
+
+/// Answered by Exited, with `as` unless the attempt ended by itself first. For Exit::Preempted it checkpoints first.
+/// An attempt that the executor does not know, or that has ended, needs no answer.
+struct Stop {
+    AttemptId attempt;
+    Exit as = Exit::Cancelled;
+};
+
+/// Try a training job briefly at one size, to measure its speed. Answered by Probed.
+struct Probe {
+    Task task;
+    int servers = 1;
+    int workers = 1;
+    Duration length{};
+};
+
+using Command = std::variant<Launch, Stop, Resize, Stage, Warm, Probe>;
+
+struct Staged {
+    std::uint64_t ticket = 0;
+    std::string error; ///< Empty on success.
+    /// What was really copied, and how long it took; nothing if files were skipped, which says nothing of the link.
+    std::optional<TransferSample> measured;
+};
+
+struct Started {
+    AttemptId attempt;
+};
+
+/// A worker had to load a package, and took this long.
+struct Imported {
+    EndpointId endpoint;
+    std::string package;
+    Duration time{};
+};
+
+/// How far a training or interleaving job has come, over all its attempts.
+struct Progress {
+    AttemptId attempt;
+    double steps = 0;                 ///< Steps or iterations finished.
+    double stepsPerSecond = 0;        ///< Under the present allocation; 0 until measured.
+    std::vector<double> losses;       ///< One for each epoch finished since the last report.
+    std::vector<double> workerSpeeds; ///< Relative to each other; empty if they are alike.
+};
+
+struct Exited {
+    AttemptId attempt;
+    Exit exit = Exit::Succeeded;
+    std::optional<int> exitCode;
+    Duration runTime{}; ///< Inside the task, without launch and imports.
+    std::string message;
+};
+
+struct Probed {
+    FunctionId function;
+    int servers = 1;
+    int workers = 1;
+    double stepsPerSecond = 0; ///< 0 if the probe failed.
+};
+
+/// The endpoint's heartbeats are arriving, and go on arriving until Silent says otherwise. Reporting only the changes
+/// spares a simulated year millions of beats.
+struct Heard {
+    EndpointId endpoint;
+};
+
+/// Heartbeats have stopped. The scheduler calls the endpoint dead once `heartbeat_timeout` has passed since the last.
+struct Silent {
+    EndpointId endpoint;
+    Time lastHeard;
+};
+
+struct WarmthChanged {
+    EndpointId endpoint;
+    Warmth warmth = Warmth::Warm;
+};
+
+/// NodeMeasured and Note pass through to the event stream.
+using Report =
+    std::variant<Exited, Started, Staged, Imported, Progress, Probed, Heard, Silent, WarmthChanged, NodeMeasured, Note>;
+
+class Executor {
+public:
+    virtual ~Executor() = default;
+
+    /// Never blocks. Whatever comes of it, failure included, arrives through collect().
+    virtual void execute(Time now, const Command& command) = 0;
+
+    /// Appends what has happened up to `now`, in order.
+    virtual void collect(Time now, std::vector<Report>& reports) = 0;
+
+    /// Appends the latest Progress of each running job that has any. Called before a pass of a strategy that asks.
+    virtual void poll(Time /*now*/, std::vector<Report>& /*reports*/) {}
+
+protected:
+    Executor() = default;
+    Executor(const Executor&) = default;
+    Executor& operator=(const Executor&) = default;
+};
+
+} // namespace signalbox

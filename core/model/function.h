@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/model/resources.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace signalbox {
+
+/// How a task slows as its memory moves to far memory.
+struct FarProfile {
+    double minRatio = 1;
+    std::vector<double> polynomial; ///< Seconds as a function of the local ratio, highest power first.
+
+    bool operator==(const FarProfile&) const = default;
+
+    /// The fit means nothing outside [minRatio, 1], so the ratio is held to that range.
+    [[nodiscard]] double secondsAt(double ratio) const {
+        const double r = std::clamp(ratio, minRatio, 1.0);
+        double seconds = 0;
+        for (const double coefficient : polynomial) {
+            seconds = seconds * r + coefficient;
+        }
+        return seconds;
+    }
+};
+
+enum class TrainingMode : std::uint8_t { Sync, Async };
+
+/// What a parameter-server training job declares.
+struct TrainingProfile {
+    TrainingMode mode = TrainingMode::Sync;
+    double stepsPerEpoch = 1;
+    double converge = 0.01; ///< A job without `epochs` ends once its loss falls by less than this.
+    Resources server;
+    Resources worker;
+
+    bool operator==(const TrainingProfile&) const = default;
+};
+
+/// One iteration of a job that can interleave with others.
+struct StageProfile {
+    /// Storage, CPU, GPU and network; or three, with storage and CPU as one.
+    std::vector<Duration> stages;
+    Duration iteration{}; ///< When it runs alone.
+
+    bool operator==(const StageProfile&) const = default;
+};
+
+/// A kind of task: defaults for its tasks, and all that a strategy may know of it.
+struct Function {
+    std::string name;
+    Resources request{.cpus = Cpus(1000)};
+    Duration timeLimit = forever;
+    Duration slo = forever;
+    std::optional<bool> repeatable;
+    std::vector<std::string> imports;
+    std::string command; ///< A template: {name} is a column or argument of the task.
+    std::string python;  ///< "file.py:name", in place of a command.
+    std::vector<std::string> outputs;
+    std::optional<FarProfile> far;
+    std::optional<TrainingProfile> training;
+    std::optional<StageProfile> stages;
+
+    bool operator==(const Function&) const = default;
+};
+
+} // namespace signalbox

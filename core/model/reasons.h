@@ -1,0 +1,108 @@
+#pragma once
+
+// Why the scheduler did what it did, as data; sentences are made on demand.
+// Sessions store these enumerations by value: add to the end of each, and never reorder.
+
+#include "core/model/ids.h"
+#include "core/model/resources.h"
+
+#include <array>
+#include <span>
+
+namespace signalbox {
+
+/// The rule that placed an attempt.
+enum class Rule : std::uint8_t {
+    NextInTurn,
+    Exploring, ///< The function has no measurement in this group yet.
+    FastestGroup,
+    SmallestEta,
+    IdleWhileExploring, ///< An idle, measured endpoint, while probes elsewhere are out.
+    HeadOfQueue,
+    Backfilled, ///< It does not delay the reservation for `Choice::other`.
+    FirstThatFits,
+    EarliestDeadline,
+    HighestPriority,
+    LocalFit,
+    FarFit,
+    MarginalGain,
+    FairShare,
+    BestPacking,
+    Interleaved, ///< With `Choice::other`, among others.
+    StragglerReplaced,
+    Backup,
+    FellIdle, ///< Moved to an endpoint that had nothing to do.
+    LookAhead,
+};
+
+/// The predicted parts of a task's time on one endpoint. Waiting for the queue and for files overlap.
+struct Candidate {
+    using Seconds = std::chrono::duration<float>;
+
+    EndpointId endpoint;
+    Seconds coldStart{}; ///< Launch, imports and latency.
+    Seconds queue{};
+    Seconds transfer{};
+    Seconds run{-1}; ///< Negative if not known.
+
+    [[nodiscard]] Seconds total() const { return coldStart + std::max(queue, transfer) + std::max(run, Seconds{}); }
+};
+
+struct Choice {
+    static constexpr std::size_t mostCandidates = 4;
+
+    Rule rule = Rule::FirstThatFits;
+    std::uint8_t count = 0;
+    TaskId other;
+    std::array<Candidate, mostCandidates> ranked{}; ///< The winner, then the runners-up.
+
+    [[nodiscard]] std::span<const Candidate> candidates() const { return {ranked.data(), count}; }
+};
+
+enum class WaitCause : std::uint8_t {
+    Dependency,    ///< `other` has not completed.
+    Resources,     ///< Not enough of `resource` is free; it may be at `until`.
+    Behind,        ///< Tasks ahead of it in the queue go first.
+    Reservation,   ///< It fits now, but would delay `other`, which is due to start at `until`.
+    EndpointQueue, ///< Queued at `endpoint`, to start at about `until`.
+    Files,         ///< Its inputs are on their way to `endpoint`.
+    Exploring,     ///< The first run times of its function are being measured.
+    NoEndpoint,    ///< Every endpoint that could run it is dead, drained or blocked.
+    Outranked,     ///< Tasks of higher priority hold the resources.
+    FarMemory,     ///< It would squeeze tasks below their minimum, or overflow far memory.
+    FateUnknown,   ///< It was running on `endpoint`, which fell silent, and it may not run twice.
+};
+
+struct WaitReason {
+    WaitCause cause = WaitCause::Behind;
+    Resource resource = Resource::Cpu;
+    TaskId other;
+    EndpointId endpoint;
+    Time until = never;
+
+    bool operator==(const WaitReason&) const = default;
+};
+
+/// Why a task did not complete.
+enum class EndCause : std::uint8_t {
+    None,
+    AttemptFailed, ///< See its last attempt.
+    TooLarge,      ///< It needs more of `resource` than any partition it may use has.
+    NoSuchPartition,
+    FilesUnreachable, ///< No endpoint that fits it can receive files.
+    DependencyFailed, ///< `other` did not complete.
+    Operator,
+    RunStopped,
+    NoEndpoint, ///< Nothing that could run it was left.
+    FateUnknown,
+};
+
+struct EndReason {
+    EndCause cause = EndCause::None;
+    Resource resource = Resource::Cpu;
+    TaskId other;
+
+    bool operator==(const EndReason&) const = default;
+};
+
+} // namespace signalbox

@@ -1,0 +1,54 @@
+#include "core/model/states.h"
+
+#include <initializer_list>
+
+namespace signalbox {
+namespace {
+
+template <typename Enum>
+std::string_view wordFor(Enum value, std::initializer_list<std::string_view> words) {
+    const auto index = static_cast<std::size_t>(value);
+    return index < words.size() ? words.begin()[index] : "unknown";
+}
+
+} // namespace
+
+std::string_view nameOf(Outcome outcome) {
+    return wordFor(outcome, {"completed", "failed", "rejected", "cancelled", "lost"});
+}
+
+std::string_view nameOf(AttemptKind kind) {
+    return wordFor(kind, {"first", "retry", "backup", "restart", "moved"});
+}
+
+std::string_view nameOf(Exit exit) {
+    return wordFor(exit, {"succeeded", "failed", "timed-out", "missing-program", "missing-module", "out-of-memory",
+                          "missing-output", "transfer-failed", "launch-failed", "lost", "cancelled", "preempted",
+                          "superseded", "withdrawn"});
+}
+
+std::string_view nameOf(Health health) {
+    return wordFor(health, {"unknown", "alive", "dead"});
+}
+
+std::string_view nameOf(Warmth warmth) {
+    return wordFor(warmth, {"cold", "warming", "warm"});
+}
+
+std::string_view nameOf(Service service) {
+    return wordFor(service, {"open", "draining", "quarantined", "removed"});
+}
+
+std::string_view nameOf(EtaSource source) {
+    return wordFor(source, {"forecast", "formula", "requested"});
+}
+
+std::string_view nameOf(SyncLevel level) {
+    return wordFor(level, {"exists", "size", "mtime", "checksum"});
+}
+
+std::string_view nameOf(LogLevel level) {
+    return wordFor(level, {"debug", "info", "warning", "error"});
+}
+
+} // namespace signalbox

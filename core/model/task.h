@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/model/function.h"
+#include "core/model/ids.h"
+
+#include <memory>
+#include <utility>
+
+namespace signalbox {
+
+/// An input of a task.
+struct FileRef {
+    std::string site; ///< Where it is; empty for the site of this computer.
+    std::string path;
+    Bytes size;
+    std::int64_t modified = 0; ///< Seconds since 1970, or any number that grows with each version; 0 if not known.
+    std::string checksum;      ///< Empty if not known.
+
+    bool operator==(const FileRef&) const = default;
+};
+
+/// The parts of a task that most tasks of a long trace lack.
+struct TaskDetail {
+    std::string command; ///< Empty means the function's.
+    std::string args;    ///< JSON.
+    std::vector<FileRef> files;
+    std::vector<std::string> outputs;
+    std::vector<TaskId> after;
+    std::optional<double> epochs;
+    std::optional<StageProfile> stages;
+    /// Other columns of the task's row, as written, for command templates.
+    std::vector<std::pair<std::string, std::string>> columns;
+
+    bool operator==(const TaskDetail&) const = default;
+};
+
+/// A unit of work: all that a strategy may know of it. Its true duration is in TaskTruth.
+struct Task {
+    TaskId id;
+    FunctionId function;
+    UserId user;
+    PartitionId partition; ///< None means any.
+    Time arrival;
+    Resources request; ///< Totals over its nodes.
+    Duration timeLimit = forever;
+    Duration slo = forever;
+    float inputSize = 0;
+    std::uint32_t nodes = 0; ///< 0 means as few as fit.
+    bool repeatable = true;
+    std::shared_ptr<const TaskDetail> detail;
+
+    [[nodiscard]] Time deadline() const { return after(arrival, slo); }
+
+    /// The detail, or an empty one.
+    [[nodiscard]] const TaskDetail& more() const {
+        static const TaskDetail none;
+        return detail ? *detail : none;
+    }
+};
+
+/// The task's own stage profile, else its function's, else null.
+inline const StageProfile* stagesOf(const Task& task, const Function& function) {
+    if (task.detail && task.detail->stages) {
+        return &*task.detail->stages;
+    }
+    return function.stages ? &*function.stages : nullptr;
+}
+
+} // namespace signalbox

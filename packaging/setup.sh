@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# Shared by ./run, ./check and .ci/run, which set $root first. All messages go to standard error.
+
+: "${root:?}"
+
+# install_packages PURPOSE...: installs what packages.txt lists for these purposes and the system lacks.
+install_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not a Debian system: install the equivalents of packaging/packages.txt yourself." >&2
+        return
+    fi
+    local purpose packages package missing=() sudo=()
+    while read -r purpose packages; do
+        [[ -n $purpose && " $* " == *" $purpose "* ]] || continue
+        for package in $packages; do
+            [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+        done
+    done <"$root/packaging/packages.txt"
+    ((${#missing[@]})) || return 0
+
+    echo "Installing: ${missing[*]}" >&2
+    ((EUID == 0)) || sudo=(sudo)
+    "${sudo[@]}" apt-get update -qq >&2 </dev/null
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# configure [-DOPTION=VALUE]...: prepares build/, unless it is ready and no option is given.
+configure() {
+    if (($#)) || [[ ! -f $root/build/build.ninja ]]; then
+        cmake -S "$root" -B "$root/build" -G Ninja --log-level=WARNING "$@" >&2
+    fi
+}
+
+# build TARGET...: builds these targets.
+build() {
+    ninja -C "$root/build" -j "$(nproc)" "$@" </dev/null | sed '/^ninja: \(Entering\|no work\)/d' >&2
+}

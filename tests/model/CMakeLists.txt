@@ -1,0 +1,1 @@
+signalbox_tests(model USES signalbox_model)
