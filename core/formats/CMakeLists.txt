@@ -1,0 +1,5 @@
+find_package(simdjson REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
+
+signalbox_library(formats USES signalbox_model PRIVATE absl::flat_hash_map simdjson::simdjson yaml-cpp ZLIB::ZLIB)

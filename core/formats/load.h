@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/formats/column_mapping.h"
+#include "core/formats/notes.h"
+#include "core/model/run_inputs.h"
+
+#include <filesystem>
+
+namespace signalbox {
+
+/// The files of a run and what is laid over them. Every part is optional, and the later ones replace the scenario's.
+struct LoadRequest {
+    std::filesystem::path scenario; ///< A trace or an endpoints file is accepted here too.
+    /// A scenario in memory, in place of the file. `scenario` then only names it, and anchors its relative paths.
+    std::string scenarioText;
+    std::filesystem::path endpoints;
+    std::filesystem::path trace;
+    std::filesystem::path functions;
+    std::string format; ///< The trace's, from knownFormats(). Empty recognises it by content.
+    ColumnMapping columns;
+    std::optional<std::uint64_t> seed;
+    /// KEY=VALUE: what applyOverride() takes, and `columns.FIELD`, `units.FIELD` and `generate.KEY`.
+    std::vector<std::string> overrides;
+    Mode mode = Mode::Simulated;
+    LoadProgress progress;
+};
+
+struct LoadedScenario {
+    Scenario scenario;
+    std::string description; ///< The scenario's `description`, such as what to watch for in a demo.
+    LoadNotes notes;
+    /// For each setting whose value came from a file.
+    std::map<std::string, Location, std::less<>> settingLocations;
+    Location strategyLocation;
+    std::filesystem::path trace;   ///< Empty if the tasks were listed in the scenario, or generated.
+    std::string traceFormat;       ///< Empty if no trace was read.
+    ColumnMapping columns;         ///< As applied to the trace.
+    bool endpointsAssumed = false; ///< No file gave endpoints, so they are the trace's machine or a default.
+};
+
+/// Reads and joins the files. It contacts nothing and starts nothing. Throws InputError or LoadCancelled.
+/// The result always has an endpoint, but may have no tasks. Names of settings and strategies are not checked.
+LoadedScenario loadScenario(const LoadRequest& request);
+
+/// Throws InputError, naming the task, if one lacks what the mode needs: a duration to simulate, or a command to run.
+/// loadScenario() does not ask this, so that a scenario can be opened, completed in forms and run in either mode.
+void checkRunnable(const Scenario& scenario, Mode mode);
+
+/// The settings that take effect while loading: `transfer_model`, `import_model` and `workloads`.
+std::span<const SettingSpec> loadSettings();
+
+/// Measured workloads and training models. A task that names one gets it, unless the scenario defines that name.
+const std::vector<FunctionEntry>& builtinFunctions();
+
+} // namespace signalbox
