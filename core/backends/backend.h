@@ -1,0 +1,120 @@
+#pragma once
+
+// What each kind of endpoint implements. To add one, derive from EndpointBackend and add a row to kinds.cpp.
+//
+// A back end lives on the run's thread, which turns a Qt event loop: use QProcess, QTimer and the network classes, and
+// never block. It may call its listener from within any of these calls.
+
+#include "core/backends/job.h"
+#include "core/model/catalog.h"
+
+#include <functional>
+
+namespace signalbox {
+
+/// Hears what becomes of jobs.
+class JobListener {
+public:
+    virtual ~JobListener() = default;
+
+    virtual void started(JobId job) = 0;
+    /// Bytes that the job wrote to its channel, in order but cut anywhere.
+    virtual void received(JobId job, std::string_view bytes) = 0;
+    /// Once for each job, when no process of it is left and its output is in RunPlace::outputFile. classifyExit() makes
+    /// the report for a script that ended by itself.
+    virtual void ended(JobId job, Exited how) = 0;
+};
+
+class BackendListener : public JobListener {
+public:
+    [[nodiscard]] virtual Time now() const = 0;
+    /// The latest version.
+    [[nodiscard]] virtual const Catalog& catalog() const = 0;
+    /// For all but Started and Exited: Heard (owed once the endpoint first answers), Silent, Staged, WarmthChanged,
+    /// NodeMeasured and Note.
+    virtual void report(Report report) = 0;
+};
+
+struct BackendContext {
+    EndpointId id;
+    EndpointInfo endpoint;
+    const RunPlace& place;
+    BackendListener& listener;
+};
+
+/// Why outputs did not arrive.
+struct FetchFailure {
+    Exit exit = Exit::MissingOutput; ///< Or TransferFailed.
+    std::string message;
+};
+using FetchDone = std::function<void(std::optional<FetchFailure>)>;
+
+/// Runs jobs on one endpoint. Destroying it leaves them running.
+class EndpointBackend {
+public:
+    virtual ~EndpointBackend() = default;
+
+    /// The intent is on disk already. Enforces the task's time limit. Never runs one id twice.
+    virtual void launch(const Job& job) = 0;
+
+    /// For a job that an earlier console may or may not have launched. Starts nothing: reports started() and ended() as
+    /// for any job, ending it with Exit::Withdrawn if it certainly never ran and never will, and with Exit::Lost if
+    /// nobody can know. While the endpoint cannot be reached it reports Silent and keeps asking.
+    virtual void reattach(const Job& job) = 0;
+
+    /// The job ends with `as`, unless it ended by itself first. An unknown id is ignored.
+    virtual void stop(JobId job, Exit as) = 0;
+
+    /// Answered by Staged.
+    virtual void stage(const Stage& stage) = 0;
+
+    /// Checks that each of `job.outputs` exists and brings it to RunPlace::startFolder. Called after ended(), for the
+    /// winning attempt alone, if it declares any.
+    virtual void fetchOutputs(const Job& job, FetchDone done) = 0;
+
+    virtual void resize(JobId /*job*/, const Allocation& /*allocation*/) {}
+    virtual void warm() {}
+    /// Writes to a job's channel.
+    virtual void send(JobId /*job*/, std::string_view /*bytes*/) {}
+    /// Somebody is watching a running job: bring RunPlace::outputFile up to date soon.
+    virtual void refreshOutput(JobId /*job*/) {}
+    /// This computer slept, so the silence since the last contact says nothing: count it from now, and ask again.
+    virtual void wake() {}
+    /// The run is over and its results are on disk: remove what it left on the far side.
+    virtual void finish() {}
+    /// False while finish() is at work. The run waits a few seconds at most.
+    [[nodiscard]] virtual bool finished() const { return true; }
+};
+
+/// What an endpoint can do, beyond running a script.
+struct Capabilities {
+    bool memoryLimits = false; ///< Holds a job to a share of local memory, with swap as far memory.
+    bool trainers = false;     ///< Job::channel, and several parts to an attempt.
+};
+
+/// What "Test endpoint" and the check before a launch found.
+struct EndpointCheck {
+    /// The endpoint with what it left open filled in, such as CPUs and nodes.
+    Endpoint discovered;
+    Capabilities can;
+    std::string whyNoMemoryLimits; ///< A sentence with the remedy; empty for "this back end cannot".
+    /// Each a plain sentence or two: what is wrong, and the remedy. Any problem stops a launch.
+    std::vector<std::string> problems;
+    std::vector<std::string> warnings;
+    std::string summary; ///< One line on what was found: "8 CPUs, 32 GiB, Linux x86_64".
+};
+
+/// One row for each value of Backend.
+struct BackendKind {
+    Backend backend = Backend::Local;
+    std::string_view name;
+    /// Contacts the endpoint and runs its `setup`, but no task. Blocks, for a minute at most, on any thread.
+    EndpointCheck (*check)(const Endpoint& endpoint, const std::filesystem::path& startFolder) = nullptr;
+    /// Begins to connect at once.
+    std::unique_ptr<EndpointBackend> (*make)(BackendContext context) = nullptr;
+};
+
+/// Throws InputError if this build has no such back end.
+const BackendKind& backendKind(Backend backend);
+
+} // namespace signalbox

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/model/executor.h"
+
+#include <filesystem>
+#include <map>
+
+namespace signalbox {
+
+/// One script started for an attempt. A plain task has part 0 alone; a training job has a part, from 1, for each of its
+/// processes.
+struct JobId {
+    AttemptId attempt;
+    std::uint32_t part = 0;
+
+    constexpr auto operator<=>(const JobId&) const = default;
+
+    /// "12.1" for the first attempt of the twelfth task, "12.1.3" for its third part. Safe in a path and in a shell.
+    [[nodiscard]] std::string name() const;
+};
+
+/// All that a back end needs to start one script.
+struct Job {
+    JobId id;
+    Task task;
+    std::string taskName; ///< For people; it may hold any character.
+    Allocation allocation;
+    std::size_t share = 0; ///< The share of the allocation on whose node the script runs.
+    /// For /bin/sh, in the endpoint's working folder. It includes the endpoint's `setup`, and the wrapper of a Python
+    /// function. It may be longer than one argument of a program can be.
+    std::string script;
+    std::map<std::string, std::string> env; ///< The endpoint's `env`, and SIGNALBOX_TASK and its kin.
+    std::vector<std::string> outputs;       ///< Paths or globs, from the working folder.
+    /// Gives the script a stream socket to the console, whose descriptor is in $SIGNALBOX_CHANNEL. Needs
+    /// Capabilities::trainers.
+    bool channel = false;
+};
+
+enum class Stream : std::uint8_t { Out, Err };
+
+/// What all back ends of one run share.
+struct RunPlace {
+    /// Names this run on other machines: random, in hexadecimal, and the same after a resume.
+    std::string token;
+    /// On this computer, for this run alone; it outlives the console. A back end keeps its own files in a subfolder.
+    std::filesystem::path folder;
+    /// Where the run was started: local commands run here by default, and outputs are brought here.
+    std::filesystem::path startFolder;
+    Duration heartbeatTimeout = std::chrono::seconds(75);
+    Duration grace = std::chrono::seconds(5); ///< From TERM to KILL.
+    Bytes outputCap = mebibytes(64);          ///< For each stream of each job.
+    SyncLevel syncLevel = SyncLevel::Exists;
+    bool limitMemory = false; ///< Hold each job to the local memory of its allocation.
+    /// The folder had vanished when the run was resumed, so that finding no trace of a job proves nothing.
+    bool recordsLost = false;
+
+    /// Where every back end leaves what a job printed, before it reports the job's end. No file means no output.
+    [[nodiscard]] std::filesystem::path outputFile(JobId job, Stream stream) const;
+    [[nodiscard]] std::filesystem::path outputFolder() const { return folder / "output"; }
+};
+
+} // namespace signalbox

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/backends/job.h"
+#include "core/model/run_inputs.h"
+
+namespace signalbox {
+
+/// Turns a launch into the script and surroundings that any back end can run.
+class JobMaker {
+public:
+    JobMaker(const RunInputs& inputs, std::filesystem::path startFolder);
+
+    /// Throws InputError if the task has neither a command nor a Python function, or its arguments are not JSON.
+    Job make(const Launch& launch);
+
+private:
+    const RunInputs& inputs_;
+    std::filesystem::path startFolder_;
+    /// Read once, so that editing a file does not change a run half-way.
+    std::map<std::string, std::optional<std::string>> pythonSources_;
+};
+
+} // namespace signalbox

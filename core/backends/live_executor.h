@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/backends/backend.h"
+#include "core/backends/job_maker.h"
+
+#include <deque>
+
+namespace signalbox {
+
+/// Takes over the attempts that are more than one script, such as training jobs. It makes their jobs with
+/// LiveExecutor::makeJob, numbers their parts from 1, hands them to LiveExecutor::backend, hears of them as a
+/// JobListener, and answers the scheduler through LiveExecutor::report, Started and Exited included.
+class Supervisor : public JobListener {
+public:
+    /// Sees each command first. True if it has taken it.
+    virtual bool execute(const Command& command) = 0;
+    /// The same for an attempt that an earlier console may have launched.
+    virtual bool reattach(const Launch& launch) = 0;
+    /// As Executor::poll.
+    virtual void poll(std::vector<Report>& reports) = 0;
+};
+
+/// Real machines: passes each command to the back end of its endpoint. It belongs to one thread, which must turn a Qt
+/// event loop between calls.
+class LiveExecutor final : public Executor, public BackendListener {
+public:
+    /// Connects to every endpoint of `inputs`, which must outlive it.
+    LiveExecutor(const RunInputs& inputs, RunPlace place, std::function<Time()> clock);
+    LiveExecutor(const LiveExecutor&) = delete;
+    LiveExecutor& operator=(const LiveExecutor&) = delete;
+    ~LiveExecutor() override;
+
+    void execute(Time now, const Command& command) override;
+    void collect(Time now, std::vector<Report>& reports) override;
+    void poll(Time now, std::vector<Report>& reports) override;
+    [[nodiscard]] bool hasReports() const { return !reports_.empty(); }
+
+    /// Connects to the endpoints that the inputs have gained.
+    void connectEndpoints();
+    /// Finds out what became of a launch that an earlier console recorded; see EndpointBackend::reattach.
+    void reattach(const Launch& launch);
+    void refreshOutput(AttemptId attempt);
+    void wake();
+    void finish();
+    [[nodiscard]] bool finished() const;
+
+    void supervise(std::unique_ptr<Supervisor> supervisor) { supervisor_ = std::move(supervisor); }
+    /// Part 0, on the first share. Throws InputError if the task has nothing to run.
+    [[nodiscard]] Job makeJob(const Launch& launch) { return jobs_.make(launch); }
+    [[nodiscard]] EndpointBackend& backend(EndpointId endpoint) { return *backends_[endpoint]; }
+    [[nodiscard]] const RunPlace& place() const { return place_; }
+
+    [[nodiscard]] Time now() const override { return clock_(); }
+    [[nodiscard]] const Catalog& catalog() const override { return inputs_.catalog(); }
+    void report(Report report) override { reports_.push_back(std::move(report)); }
+
+private:
+    struct Flight {
+        EndpointId endpoint;
+        Job job;
+        std::optional<Exited> success; ///< It has ended well, and waits for its outputs.
+    };
+
+    void started(JobId job) override;
+    void received(JobId job, std::string_view bytes) override;
+    void ended(JobId job, Exited how) override;
+
+    void begin(const Launch& launch, void (EndpointBackend::*how)(const Job&));
+    void stop(const Stop& stop);
+    void fetchFor(TaskId task);
+    void conclude(Exited how);
+
+    const RunInputs& inputs_;
+    RunPlace place_;
+    std::function<Time()> clock_;
+    JobMaker jobs_;
+    std::vector<Report> reports_;
+    std::map<AttemptId, Flight> flights_;
+    /// Successful attempts of a task, in order. Only the first fetches, so that a backup never overwrites the winner.
+    std::map<TaskId, std::deque<AttemptId>> fetching_;
+    IdVector<EndpointId, std::unique_ptr<EndpointBackend>> backends_;
+    std::unique_ptr<Supervisor> supervisor_;
+};
+
+} // namespace signalbox

@@ -1,0 +1,43 @@
+#pragma once
+
+// Helper programs: ssh, rsync, sbatch. Each runs in a session of its own, so that Ctrl-C reaches the console alone, and
+// without the console's secrets in its environment.
+
+#include "core/model/units.h"
+
+#include <functional>
+#include <string>
+#include <vector>
+
+class QObject;
+class QProcess;
+
+namespace signalbox {
+
+struct ProcessSpec {
+    std::vector<std::string> argv;
+    std::string input;
+    Duration timeout = std::chrono::seconds(60); ///< It is killed after this long.
+};
+
+struct ProcessResult {
+    int status = -1; ///< -1 if it could not start, crashed or timed out; `err` then ends with the reason.
+    std::string out;
+    std::string err;
+
+    [[nodiscard]] bool ok() const { return status == 0; }
+    /// What it complained of, on one line.
+    [[nodiscard]] std::string complaint() const;
+};
+
+/// Blocks; needs no event loop.
+ProcessResult runProcess(const ProcessSpec& spec);
+
+/// Calls `done` from the event loop, never from within this call. If `owner` is destroyed first, the process is killed
+/// and `done` is not called.
+void startProcess(QObject& owner, const ProcessSpec& spec, std::function<void(ProcessResult)> done);
+
+/// Sets the program, arguments, environment and session of a process that the caller will start and talk to.
+void prepareProcess(QProcess& process, const std::vector<std::string>& argv);
+
+} // namespace signalbox
