@@ -1,0 +1,18 @@
+#pragma once
+
+#include "app/command.h"
+#include "core/model/run_inputs.h"
+
+namespace signalbox::app {
+
+/// --endpoints, --trace, --functions, --format, --seed and --set.
+Options inputOptions();
+
+/// The SCENARIO argument (a file or demo:NAME), or else `base`, with the input options and --strategy laid over it.
+/// Warnings go to standard error.
+Scenario scenarioFrom(const Arguments& arguments, Mode mode, std::optional<Scenario> base = {});
+
+/// `signalbox COMMAND` with the arguments that decide its result, quoted for a shell.
+std::string reproducingCommand(std::string_view command, const Arguments& arguments);
+
+} // namespace signalbox::app

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/command.h"
+#include "core/run/simulations.h"
+
+namespace signalbox::app {
+
+/// --json, --tasks-csv, --attempts-csv, --series-json and --log-level.
+Options outputOptions();
+
+/// The session of --session, the log on standard error, and as much depth as the outputs need. Throws if an output
+/// file could not be written, so that this is known before the run.
+RecordOptions recordOptionsFrom(const Arguments& arguments);
+
+/// Waits for a run, with progress on a terminal. Ctrl-C or TERM stops it. Throws EnvironmentError if it failed.
+RunResult follow(RunHandle& run);
+
+/// Prints the result as a summary or as JSON, and writes the files asked for.
+ExitStatus writeOutputs(const Arguments& arguments, const RunResult& result);
+
+} // namespace signalbox::app

@@ -1,0 +1,140 @@
+#pragma once
+
+// What became of each task, attempt, endpoint and node. What was asked for is in RunInputs. A time that has not come
+// is `never`.
+
+#include "core/analysis/series.h"
+#include "core/analysis/totals.h"
+#include "core/model/events.h"
+
+namespace signalbox {
+
+/// An attempt's position among all attempts of the run, in order of creation.
+using AttemptIndex = Id<struct AttemptIndexTag>;
+
+enum class TaskPhase : std::uint8_t { Future, Waiting, Running, Completed, Failed, Rejected, Cancelled, Lost };
+
+/// "future", "waiting", "running", then the words of Outcome.
+std::string_view nameOf(TaskPhase phase);
+
+struct TaskRecord {
+    TaskPhase phase = TaskPhase::Future;
+    bool missed = false;        ///< Its deadline; set as it ends.
+    bool hasWaitReason = false; ///< Whether `waiting` is current.
+    std::uint8_t holding = 0;   ///< Attempts that hold resources now.
+    std::uint32_t attempts = 0;
+    EndpointId endpoint;      ///< Of the attempt that decided it, else of the latest.
+    AttemptIndex lastAttempt; ///< The latest; follow AttemptRecord::previous for the rest.
+    std::optional<int> exitCode;
+    Time arrival = never; ///< As the inputs give it, once it has come.
+    Time sent = never;    ///< First.
+    Time start = never;   ///< First.
+    Time finish = never;  ///< When it ended, whatever the outcome.
+    Duration ran{};       ///< How long it had an attempt running, over the attempts that have ended.
+    Estimate eta;         ///< The run's own, made on arrival: the one that is scored.
+    /// Finish times that the baselines predicted on arrival, by EtaSource.
+    std::array<Time, allEtaSources.size()> baselineEta{never, never, never};
+    Estimate latestEta;
+    Time latestEtaStart = never;
+    WaitReason waiting;
+    EndReason endReason;
+
+    [[nodiscard]] bool ended() const { return phase >= TaskPhase::Completed; }
+};
+
+/// A row of the execution log. From `bound` it waits for files until `staged` (`never` if it had none), queues until
+/// `sent`, starts cold until `started`, restores for `startup`, and runs until `ended`.
+struct AttemptRecord {
+    AttemptId id;
+    EndpointId endpoint;
+    AttemptIndex previous; ///< Of the same task.
+    AttemptKind kind = AttemptKind::First;
+    Rule rule = Rule::FirstThatFits;
+    bool reliable = false;
+    std::optional<Exit> exit; ///< Empty until it ends.
+    std::optional<int> exitCode;
+    Id<Choice> choice;       ///< See Snapshot::choiceOf().
+    Id<std::string> message; ///< See Snapshot::messageOf().
+    Time bound = never;
+    Time staged = never;
+    Time sent = never;
+    Time started = never;
+    Time ended = never;
+    Time eta = never;
+    Duration startup{};
+    Duration runTime{};
+    Allocation allocation; ///< The latest; it has no shares before `sent`.
+};
+
+/// A stretch in which an endpoint was dead. `to` is `never` while it lasts.
+struct OutageRecord {
+    EndpointId endpoint;
+    Time from;
+    Time to = never;
+};
+
+struct EndpointRecord {
+    bool present = false; ///< False before it joins the run.
+    Health health = Health::Unknown;
+    Warmth warmth = Warmth::Warm;
+    Service service = Service::Open;
+    std::uint32_t queued = 0;  ///< Attempts bound here and not yet sent.
+    std::uint32_t running = 0; ///< Attempts sent here and not yet ended.
+    std::uint32_t succeeded = 0;
+    std::uint32_t failed = 0;
+    Resources held; ///< Over its nodes, with a team's allocation counted once.
+    Bytes farMemory;
+    Time lastChange;       ///< Of what it holds.
+    double cpuSeconds = 0; ///< Allocated, up to `lastChange`.
+    std::vector<FunctionId> blocked;
+};
+
+/// The time for which an attempt held resources on a node. `to` is `never` while it lasts.
+struct LaneSpan {
+    Time from;
+    Time to = never;
+    AttemptIndex attempt;
+};
+
+/// Spans that do not overlap, in order of time, so that partitionPoint() finds a time by either end.
+using Track = SharedVector<LaneSpan>;
+
+/// Indexes NodeRecord::series. The first four are allocated, and are kept where the run has far memory; the others are
+/// measured, in live runs. Units are CPUs, GPUs, bytes and bits a second.
+enum class NodeFigure : std::uint8_t {
+    Cpus,
+    LocalMemory,
+    FarMemory,
+    FarTraffic,
+    MeasuredCpus,
+    MeasuredMemory,
+    MeasuredSwap,
+    MeasuredGpus,
+    MeasuredDisk,
+    MeasuredNetwork,
+};
+inline constexpr std::size_t nodeFigureCount = 10;
+
+struct NodeRecord {
+    Resources held;
+    Bytes farMemory;
+    std::optional<NodeMeasured> measured; ///< The latest.
+    /// Its lane of the timeline. An attempt takes the first free track, so there are as many as ever ran at once.
+    std::vector<Track> tracks;
+    std::vector<LevelSeries> series; ///< Empty, or one for each NodeFigure; see Snapshot::nodeSeries().
+};
+
+/// An event of level Info or above. describe() gives its text.
+struct LogEntry {
+    LogLevel level = LogLevel::Info;
+    TaskId task;
+    EndpointId endpoint;
+    Event event;
+};
+
+struct TimedSample {
+    Time at;
+    PolicySample sample;
+};
+
+} // namespace signalbox

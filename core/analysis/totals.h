@@ -1,0 +1,123 @@
+#pragma once
+
+// A run's exact figures. Times are seconds, and a figure that does not apply is empty.
+
+#include "core/model/states.h"
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+
+namespace signalbox {
+
+struct TaskCounts {
+    std::size_t total = 0;
+    std::size_t completed = 0;
+    std::size_t failed = 0;
+    std::size_t rejected = 0;
+    std::size_t cancelled = 0;
+    std::size_t lost = 0;
+    std::size_t waiting = 0; ///< Arrived, and holding no resources.
+    std::size_t running = 0; ///< Holding resources.
+
+    bool operator==(const TaskCounts&) const = default;
+
+    [[nodiscard]] std::size_t ended() const { return completed + failed + rejected + cancelled + lost; }
+};
+
+/// Percentiles are by nearest rank, so each is a value that occurred.
+struct Spread {
+    double mean = 0;
+    double p50 = 0;
+    double p95 = 0;
+    double p99 = 0;
+    double max = 0;
+
+    bool operator==(const Spread&) const = default;
+};
+
+/// Allocated share of capacity, from 0 to 1; empty for a resource that is absent or unlimited.
+struct Utilization {
+    std::optional<double> cpu;
+    std::optional<double> memory; ///< Local memory only.
+    std::optional<double> gpu;
+    std::optional<double> farMemory;
+    std::optional<double> bandwidth;
+
+    bool operator==(const Utilization&) const = default;
+};
+
+/// How the finish times predicted on arrival compare with those of the tasks that completed.
+struct EtaScore {
+    std::size_t count = 0;
+    std::optional<double> meanAbsError;
+    std::optional<double> medianAbsError;
+    std::optional<double> bias;     ///< Mean of predicted minus actual.
+    std::optional<double> coverage; ///< The share that finished inside their 80% interval, of those that had one.
+    /// The mean of the interval's width plus ten times the distance by which it missed. Lower is better.
+    std::optional<double> intervalScore;
+
+    bool operator==(const EtaScore&) const = default;
+};
+
+struct AttemptCounts {
+    std::size_t total = 0;
+    std::size_t retries = 0;
+    std::size_t backups = 0;
+    std::size_t backupsWon = 0;
+    std::size_t preemptions = 0;
+    std::size_t moves = 0;
+    double startupSeconds = 0; ///< Spent restoring checkpoints.
+
+    bool operator==(const AttemptCounts&) const = default;
+};
+
+inline constexpr std::array allEtaSources{EtaSource::Forecast, EtaSource::Formula, EtaSource::Requested};
+
+struct Totals {
+    TaskCounts tasks;
+    AttemptCounts attempts;
+    std::optional<double> makespan; ///< Last finish minus first arrival.
+    std::size_t deadlineMisses = 0; ///< Tasks with a deadline that completed after it, or ended without completing.
+    std::optional<Spread> wait;     ///< First start minus arrival, over completed tasks.
+    std::optional<Spread> jct;      ///< Finish minus arrival, over completed tasks.
+    std::optional<double> boundedSlowdown; ///< Mean of max(1, JCT / max(time running, 10 s)).
+    Utilization utilization;               ///< Over the makespan.
+    std::optional<EtaSource> etaSource;    ///< Of the run's own ETAs.
+    EtaScore eta;
+    std::array<EtaScore, allEtaSources.size()> baselines; ///< By EtaSource; a count of 0 where there was none.
+
+    bool operator==(const Totals&) const = default;
+};
+
+/// A figure of Totals by which runs can be ranked.
+enum class Metric : std::uint8_t {
+    MeanJct,
+    P95Jct,
+    MeanWait,
+    MaxWait,
+    Makespan,
+    BoundedSlowdown,
+    DeadlineMisses,
+    CpuUtilization,
+    GpuUtilization,
+    EtaError,
+};
+
+struct MetricSpec {
+    enum class Unit : std::uint8_t { Seconds, Share, Plain };
+
+    Metric metric;
+    std::string_view key;   ///< On the command line and in JSON.
+    std::string_view title; ///< For people.
+    Unit unit;
+    bool higherIsBetter;
+    std::optional<double> (*of)(const Totals& totals);
+};
+
+/// In the order of Metric.
+std::span<const MetricSpec> allMetrics();
+const MetricSpec& specOf(Metric metric);
+
+} // namespace signalbox

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/analysis/breakdown.h"
+#include "core/run/as_recorded.h"
+
+#include <stop_token>
+
+namespace signalbox {
+
+/// A setting, or an endpoint's field such as endpoints.lab.nodes, and the values to try.
+struct Variation {
+    std::string key;
+    std::vector<std::string> values;
+};
+
+/// Reads "KEY=X,Y,...". Throws InputError.
+Variation parseVariation(std::string_view text);
+
+/// Every strategy under every combination of the variations, each with `seeds` seeds from the scenario's own.
+struct ComparisonPlan {
+    Scenario scenario;
+    std::vector<std::string> strategies; ///< Empty means all that can run the scenario. The first is the baseline.
+    std::vector<Variation> variations;
+    std::size_t seeds = 1;
+    Metric rankBy = Metric::MeanJct;
+    std::filesystem::path session; ///< If given, every run is saved there.
+    std::string command;           ///< See RunInfo::command.
+    /// Of the snapshot kept for each contender's first seed. Breakdowns need Depth::Tasks.
+    Depth depth = Depth::Full;
+    std::size_t threads = 0; ///< 0 means one for each core.
+};
+
+/// A mean over seeds.
+struct MeanInterval {
+    double mean = 0;
+    std::optional<double> margin; ///< Half the width of its 95% confidence interval; empty for one seed.
+};
+
+/// One strategy under one combination of the variations; or what the trace recorded.
+struct Contender {
+    std::string label; ///< "easy", "easy, endpoints.lab.nodes=8" or "as recorded".
+    std::vector<std::pair<std::string, std::string>> varied;
+    bool knowsDurations = false; ///< Say so wherever it is shown.
+    std::vector<SavedRun> runs;  ///< One for each seed. Their numbers are 0 without a session.
+    /// Of the first seed. Its inputs have the scenario to race or launch.
+    SnapshotPtr snapshot;
+    std::optional<ReplayDistance> distance;
+
+    [[nodiscard]] bool recorded() const { return runs.front().info.recorded; }
+    [[nodiscard]] double meanCompleted() const;
+    [[nodiscard]] std::optional<MeanInterval> figure(Metric metric) const;
+    /// This minus the other, paired by seed, since equal seeds meet the same luck.
+    [[nodiscard]] std::optional<MeanInterval> difference(const Contender& other, Metric metric) const;
+};
+
+struct Comparison {
+    std::vector<Contender> contenders; ///< In the plan's order, then "as recorded" if the trace has a recording.
+    std::size_t baseline = 0;
+    Metric rankBy = Metric::MeanJct;
+
+    /// Indexes of contenders, best first: by tasks completed, and then by the metric.
+    [[nodiscard]] std::vector<std::size_t> ranking(Metric metric) const;
+};
+
+/// Gets the share of the work that is done, from any of the threads but one at a time.
+using ComparisonProgress = std::function<void(double)>;
+
+/// Blocks until all runs are done; the result does not depend on the number of threads. Throws InputError, before any
+/// starts, if one cannot run. If stopped, it returns the contenders that were complete.
+Comparison runComparison(const ComparisonPlan& plan, const ComparisonProgress& progress = {},
+                         const std::stop_token& stop = {});
+
+/// Runs that exist already, each as a contender; the first is the baseline.
+Comparison comparisonOf(std::span<const RunResult> runs, Metric rankBy = Metric::MeanJct);
+
+/// One slice of a contender beside the same slice of the baseline.
+struct SliceDifference {
+    Slice baseline;
+    Slice contender;
+};
+
+/// For the values that both have. Needs Depth::Tasks.
+std::vector<SliceDifference> differencesBy(const Contender& baseline, const Contender& contender, Dimension dimension);
+
+} // namespace signalbox

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/model/scenario.h"
+
+namespace signalbox {
+
+/// A scenario that is compiled into the program, from resources/demos/NAME.yaml.
+struct Demo {
+    std::string name;
+    std::string title;
+    std::string watchFor;          ///< Two sentences.
+    bool live = false;             ///< Meant to be launched on this computer, with the usual consent.
+    double speed = 1;              ///< At which to watch it.
+    std::vector<std::string> race; ///< If not empty, it opens as a race of these strategies.
+    std::string_view text;         ///< The YAML.
+
+    [[nodiscard]] Scenario scenario() const;
+};
+
+/// In the gallery's order.
+const std::vector<Demo>& allDemos();
+
+/// Throws InputError, naming the near ones.
+const Demo& findDemo(std::string_view name);
+
+} // namespace signalbox

@@ -1,0 +1,32 @@
+#pragma once
+
+// Saved runs. SessionReader lists them; SessionWriter renames, annotates and removes them. A run number of 0 means
+// the latest.
+
+#include "core/run/simulations.h"
+#include "core/store/session_reader.h"
+
+namespace signalbox {
+
+/// Returns at once with the saved Overview, in RunState::Loading, and reads the rest in the background. It starts and
+/// contacts nothing, and accepts no request.
+RunHandlePtr openSavedRun(const std::filesystem::path& session, RunNumber run = 0);
+
+/// Reads a whole run on the calling thread.
+RunResult loadSavedRun(const std::filesystem::path& session, RunNumber run = 0, Depth depth = Depth::Full);
+
+/// The run's inputs, with what was added later, as one scenario to run again.
+Scenario scenarioOf(const RunInputs& inputs);
+
+/// Only the tasks that ended in one of these ways or never ended, and those that did not complete for want of them.
+/// They keep their names, and no longer wait for tasks that are left out. Needs Depth::Tasks.
+Scenario rerunScenario(const Snapshot& snapshot, std::span<const Outcome> only);
+
+/// A live run as a trace to simulate: the tasks that ran to an end, each with its measured time as its duration and
+/// with what happened as its recording. Needs Depth::Full.
+Scenario replayScenario(const Snapshot& snapshot);
+
+/// A new file name for a session in the user's data folder, which is created.
+std::filesystem::path defaultSessionPath(std::string_view scenarioName);
+
+} // namespace signalbox

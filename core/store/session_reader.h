@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/store/session.h"
+
+namespace signalbox {
+
+/// Reads a session, even while it is being written, and never changes it. One thread uses it at a time.
+class SessionReader {
+public:
+    explicit SessionReader(const std::filesystem::path& path);
+    ~SessionReader();
+
+    /// In order of number.
+    [[nodiscard]] std::vector<SavedRun> runs() const;
+    /// 0 means the latest. Throws InputError, listing the runs, if there is no such run.
+    [[nodiscard]] SavedRun run(RunNumber number) const;
+
+    /// The saved summary at Depth::Curves, with inputs that lack their tasks. Its cost does not grow with the run.
+    [[nodiscard]] SnapshotPtr overview(RunNumber run) const;
+
+    /// As the run began.
+    [[nodiscard]] Scenario scenario(RunNumber run) const;
+    [[nodiscard]] std::vector<Addition> additions(RunNumber run) const;
+    /// With all additions.
+    [[nodiscard]] RunInputs inputs(RunNumber run) const;
+
+    /// Passes on the run's events in order, some thousands at a time, until `take` returns false.
+    void readEvents(RunNumber run, const std::function<bool(std::span<const Event>)>& take) const;
+    /// The run's blocks as EventBlockWriter made them, from the one at position `first`.
+    [[nodiscard]] std::vector<std::string> eventBlocks(RunNumber run, std::size_t first = 0) const;
+
+    /// In order of attempt.
+    [[nodiscard]] std::vector<LaunchIntent> intents(RunNumber run) const;
+    [[nodiscard]] std::optional<std::string> property(RunNumber run, std::string_view key) const;
+    /// For Priors::learned; empty if no live run has saved any.
+    [[nodiscard]] std::string learnedModels() const;
+
+private:
+    struct Connection;
+    std::unique_ptr<Connection> connection_;
+};
+
+} // namespace signalbox
