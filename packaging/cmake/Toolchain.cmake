@@ -17,6 +17,9 @@ add_compile_options(-ffp-contract=off -fno-semantic-interposition)
 # Keeps Qt from defining its loop macro over the constant of that name.
 add_compile_definitions(forever=forever)
 
+# Qt 6.4's moc cannot parse GCC 12's <concepts>, and skips it if it is not told the language level.
+set(CMAKE_AUTOMOC_COMPILER_PREDEFINES OFF)
+
 if(SIGNALBOX_SANITIZE)
     add_compile_options(-fsanitize=${SIGNALBOX_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
     add_link_options(-fsanitize=${SIGNALBOX_SANITIZE})
