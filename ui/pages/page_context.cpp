@@ -31,3 +31,5 @@ void PageContext::setScenario(Scenario scenario) {
 }
 
 } // namespace signalbox::ui
+
+#include "moc_page_context.cpp"

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/formats/load.h"
+
+namespace signalbox::ui {
+
+/// A scenario as the window holds it between runs, with where it came from. A copy is cheap.
+struct Draft : LoadedScenario {
+    /// A demo's endpoints, functions and settings give way to the user's own files rather than mixing with them.
+    bool demo = false;
+
+    [[nodiscard]] bool hasTasks() const { return scenario.workload->size() > 0; }
+
+    /// Takes tasks that no file holds, with the built-in functions that they name, and a machine if there is none.
+    void setTasks(std::shared_ptr<const Workload> tasks);
+
+    /// What a run in this mode is made from: endpoints that were only assumed become this computer in a live run.
+    [[nodiscard]] Scenario scenarioFor(Mode mode) const;
+};
+
+/// Lays a file over the draft: a scenario replaces everything, and endpoints, functions or a trace only their own
+/// part. The request names exactly one file. Throws InputError or LoadCancelled, and then has changed nothing.
+void layOver(Draft& draft, LoadRequest request);
+
+/// The warnings, the numbered problems and what was ignored, as lines of text. Empty if there is nothing to tell.
+std::string describeNotes(const LoadNotes& notes);
+
+} // namespace signalbox::ui

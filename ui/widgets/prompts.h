@@ -1,0 +1,44 @@
+#pragma once
+
+// Dialogs that answer through a callback. None runs an event loop of its own, inside which a snapshot or a closing
+// window could pull the ground from under the caller.
+
+#include <QDialog>
+#include <QDialogButtonBox>
+
+#include <filesystem>
+#include <functional>
+
+namespace signalbox::ui {
+
+/// Shows the dialog over its parent, and deletes it once it closes.
+void showModal(QDialog* dialog);
+
+/// Cancel, and a default button with this verb, wired to the dialog's reject() and accept().
+QDialogButtonBox* dialogButtons(QDialog* dialog, const QString& verb);
+
+void showProblem(QWidget* parent, const QString& title, const QString& text);
+
+/// Calls `action`, and shows what it throws. True if it threw nothing.
+bool attempt(QWidget* parent, const QString& title, const std::function<void()>& action);
+
+struct Answer {
+    QString verb;
+    std::function<void()> chosen;
+};
+
+/// Asks a question whose answers are verbs. Cancel is added, and is the default.
+void ask(QWidget* parent, const QString& title, const QString& question, const std::vector<Answer>& answers);
+
+/// A read-only text that may be long.
+void showText(QWidget* parent, const QString& title, const QString& text);
+
+using PathChosen = std::function<void(const std::filesystem::path&)>;
+
+/// Both begin in the folder that was used last.
+void chooseFileToOpen(QWidget* parent, const QString& title, const QString& filters, PathChosen chosen);
+/// The suggestion's extension is added to a name that has none.
+void chooseFileToSave(QWidget* parent, const QString& title, const QString& filters, const QString& suggestion,
+                      PathChosen chosen);
+
+} // namespace signalbox::ui

@@ -1,0 +1,56 @@
+#include "ui/widgets/text.h"
+
+#include "core/model/errors.h"
+
+#include <QFile>
+#include <QLocale>
+
+namespace signalbox::ui {
+
+QString pathText(const std::filesystem::path& path) {
+    return QFile::decodeName(path.c_str());
+}
+
+std::filesystem::path pathFrom(const QString& text) {
+    return QFile::encodeName(text).toStdString();
+}
+
+QString countText(std::size_t count) {
+    static const QLocale english(QLocale::English, QLocale::UnitedStates);
+    return english.toString(static_cast<qulonglong>(count));
+}
+
+QString counted(std::size_t count, const QString& noun) {
+    return countText(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
+QString capitalised(QString text) {
+    if (!text.isEmpty()) {
+        text[0] = text[0].toUpper();
+    }
+    return text;
+}
+
+QString firstLine(const QString& text, int longest) {
+    const QString line = text.left(longest).section('\n', 0, 0);
+    return line.size() < text.size() ? line + u'…' : line;
+}
+
+QString withoutMnemonics(QString text) {
+    return text.replace('&', "&&");
+}
+
+QString errorText(const std::exception& error) {
+    const auto* input = dynamic_cast<const InputError*>(&error);
+    if (input == nullptr) {
+        return capitalised(qs(error.what()));
+    }
+    QString place = qs(input->where().file);
+    if (input->where().line > 0) {
+        place += (place.isEmpty() ? "Line " : ", line ") + QString::number(input->where().line);
+    }
+    const QString sentences = capitalised(qs(input->cause())) + ".\n" + qs(input->remedy());
+    return (place.isEmpty() ? sentences : place + ":\n" + sentences).trimmed();
+}
+
+} // namespace signalbox::ui

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QString>
+
+#include <exception>
+#include <filesystem>
+#include <string_view>
+
+namespace signalbox::ui {
+
+inline QString qs(std::string_view text) {
+    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+QString pathText(const std::filesystem::path& path);
+std::filesystem::path pathFrom(const QString& text);
+
+/// "1,240", whatever the locale, as in charts and reports.
+QString countText(std::size_t count);
+/// "1 task", "1,240 tasks".
+QString counted(std::size_t count, const QString& noun);
+/// With a capital first letter.
+QString capitalised(QString text);
+/// The first line, cut to a length that suits a table cell or a menu.
+QString firstLine(const QString& text, int longest = 200);
+/// For buttons, menus and tabs, where & would mark a shortcut.
+QString withoutMnemonics(QString text);
+
+/// An InputError gives its place, cause and remedy on a line each.
+QString errorText(const std::exception& error);
+
+} // namespace signalbox::ui

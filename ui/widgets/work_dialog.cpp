@@ -1,0 +1,57 @@
+#include "ui/widgets/work_dialog.h"
+
+#include "ui/widgets/panels.h"
+#include "ui/widgets/prompts.h"
+#include "ui/widgets/text.h"
+
+#include <QProgressBar>
+
+namespace signalbox::ui {
+
+WorkDialog::WorkDialog(QWidget* parent, const QString& title, const QString& introduction, const QString& verb)
+    : QDialog(parent), body_(column()), problem_(plainLabel({}, Tone::Problem)), busy_(new QProgressBar),
+      buttons_(dialogButtons(this, verb)) {
+    setWindowTitle(title);
+    problem_->setObjectName("problem");
+    problem_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    problem_->hide();
+    busy_->setRange(0, 0);
+    busy_->setAccessibleName("Working");
+    busy_->hide();
+
+    QHBoxLayout* foot = row();
+    foot->addWidget(busy_);
+    foot->addWidget(buttons_, 1);
+    QVBoxLayout* layout = column(this, 16, 12);
+    layout->addWidget(plainLabel(introduction));
+    layout->addLayout(body_, 1);
+    layout->addWidget(problem_);
+    layout->addLayout(foot);
+}
+
+void WorkDialog::accept() {
+    try {
+        setProblem({});
+        submit();
+    } catch (const std::exception& error) {
+        setProblem(errorText(error));
+    }
+}
+
+void WorkDialog::reject() {
+    job_.cancel();
+    QDialog::reject();
+}
+
+void WorkDialog::setProblem(const QString& problem) {
+    setBusy(false);
+    problem_->setText(problem);
+    problem_->setVisible(!problem.isEmpty());
+}
+
+void WorkDialog::setBusy(bool busy) {
+    busy_->setVisible(busy);
+    buttons_->button(QDialogButtonBox::Ok)->setEnabled(!busy);
+}
+
+} // namespace signalbox::ui
