@@ -9,7 +9,9 @@
 
 #include <functional>
 
+class QMenu;
 class QPainter;
+class QWidget;
 
 namespace signalbox::ui {
 
@@ -33,6 +35,9 @@ QByteArray toPng(const Figure& figure);
 
 /// Asks for a file name and saves the figure as SVG or PNG, telling the user if that fails.
 void saveFigureAs(const Figure& figure, QWidget* parent);
+
+/// Adds "Save as" and "Copy Image" to a context menu.
+void addFigureActions(QMenu& menu, const Figure& figure, QWidget* parent);
 
 /// Replaces the file whole or not at all. Throws EnvironmentError.
 void writeFile(const QString& path, const QByteArray& content);

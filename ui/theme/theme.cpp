@@ -29,14 +29,18 @@ static_assert(inkShades.size() == static_cast<std::size_t>(Ink::Window) + 1);
 
 // The batch queues serve as baselines for every family, so the other families avoid the colours of fcfs and easy.
 constexpr std::pair<std::string_view, Ink> strategyInks[] = {
-    {"auto", Ink::Blue},           {"fcfs", Ink::Orange},          {"easy", Ink::Green},
-    {"easy++", Ink::Indigo},       {"first-fit", Ink::Teal},       {"edf", Ink::Wine},
-    {"multifactor", Ink::Olive},   {"round-robin", Ink::Vermilion}, {"rr", Ink::Vermilion},
-    {"fastest-endpoint", Ink::Sky}, {"smallest-eta", Ink::Pink},   {"far-uniform", Ink::Sky},
-    {"far-variable", Ink::Pink},   {"far-optimal", Ink::Vermilion}, {"optimus", Ink::Vermilion},
-    {"drf", Ink::Sky},             {"tetris", Ink::Pink},          {"srtf", Ink::Sky},
-    {"srsf", Ink::Olive},          {"tiresias", Ink::Pink},        {"themis", Ink::Wine},
-    {"muri-s", Ink::Indigo},       {"muri-l", Ink::Vermilion},     {"as recorded", Ink::Neutral},
+    {"auto", Ink::Blue},         {"fcfs", Ink::Orange},
+    {"easy", Ink::Green},        {"easy++", Ink::Indigo},
+    {"first-fit", Ink::Teal},    {"edf", Ink::Wine},
+    {"multifactor", Ink::Olive}, {"round-robin", Ink::Vermilion},
+    {"rr", Ink::Vermilion},      {"fastest-endpoint", Ink::Sky},
+    {"smallest-eta", Ink::Pink}, {"far-uniform", Ink::Sky},
+    {"far-variable", Ink::Pink}, {"far-optimal", Ink::Vermilion},
+    {"optimus", Ink::Vermilion}, {"drf", Ink::Sky},
+    {"tetris", Ink::Pink},       {"srtf", Ink::Sky},
+    {"srsf", Ink::Olive},        {"tiresias", Ink::Pink},
+    {"themis", Ink::Wine},       {"muri-s", Ink::Indigo},
+    {"muri-l", Ink::Vermilion},  {"as recorded", Ink::Neutral},
 };
 
 Scheme schemeOf(const QPalette& palette) {
@@ -199,6 +203,15 @@ QIcon iconOf(const Badge& badge) {
 
 QIcon swatchOf(Ink ink) {
     return cachedIcon(ink, {});
+}
+
+void paintCard(QPainter& painter, const QRect& rect) {
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(color(Ink::Border));
+    painter.setBrush(color(Ink::Surface));
+    painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5);
+    painter.restore();
 }
 
 QFont scaled(QFont font, double factor, QFont::Weight weight) {

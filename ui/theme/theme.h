@@ -12,6 +12,8 @@
 
 #include <string_view>
 
+class QPainter;
+
 namespace signalbox::ui {
 
 enum class Scheme : std::uint8_t { Light, Dark };
@@ -81,6 +83,9 @@ Badge badge(LogLevel level);
 QIcon iconOf(const Badge& badge);
 /// A rounded square of the colour, to put beside a function's or strategy's name.
 QIcon swatchOf(Ink ink);
+
+/// The rounded, outlined surface that charts and tiles sit on.
+void paintCard(QPainter& painter, const QRect& rect);
 
 QFont scaled(QFont font, double factor, QFont::Weight weight = QFont::Normal);
 
