@@ -14,14 +14,19 @@ using AttemptIndex = Id<struct AttemptIndexTag>;
 
 enum class TaskPhase : std::uint8_t { Future, Waiting, Running, Completed, Failed, Rejected, Cancelled, Lost };
 
+constexpr TaskPhase phaseOf(Outcome outcome) {
+    return static_cast<TaskPhase>(static_cast<int>(TaskPhase::Completed) + static_cast<int>(outcome));
+}
+
 /// "future", "waiting", "running", then the words of Outcome.
 std::string_view nameOf(TaskPhase phase);
 
 struct TaskRecord {
     TaskPhase phase = TaskPhase::Future;
-    bool missed = false;        ///< Its deadline; set as it ends.
-    bool hasWaitReason = false; ///< Whether `waiting` is current.
-    std::uint8_t holding = 0;   ///< Attempts that hold resources now.
+    bool missed = false;             ///< Its deadline; set as it ends.
+    bool hasWaitReason = false;      ///< Whether `waiting` is current.
+    std::uint8_t holding = 0;        ///< Attempts that hold resources now.
+    Exit lastFailure = Exit::Failed; ///< How its latest attempt to fail ended.
     std::uint32_t attempts = 0;
     EndpointId endpoint;      ///< Of the attempt that decided it, else of the latest.
     AttemptIndex lastAttempt; ///< The latest; follow AttemptRecord::previous for the rest.
@@ -30,7 +35,7 @@ struct TaskRecord {
     Time sent = never;    ///< First.
     Time start = never;   ///< First.
     Time finish = never;  ///< When it ended, whatever the outcome.
-    Duration ran{};       ///< How long it had an attempt running, over the attempts that have ended.
+    Duration ran{};       ///< Over its attempts that have ended, less those that lost to another.
     Estimate eta;         ///< The run's own, made on arrival: the one that is scored.
     /// Finish times that the baselines predicted on arrival, by EtaSource.
     std::array<Time, allEtaSources.size()> baselineEta{never, never, never};
@@ -41,6 +46,12 @@ struct TaskRecord {
 
     [[nodiscard]] bool ended() const { return phase >= TaskPhase::Completed; }
 };
+
+/// False for success, and for an attempt that the scheduler or the operator stopped.
+constexpr bool isFailure(Exit exit) {
+    return exit != Exit::Succeeded && exit != Exit::Cancelled && exit != Exit::Preempted && exit != Exit::Superseded &&
+           exit != Exit::Withdrawn;
+}
 
 /// A row of the execution log. From `bound` it waits for files until `staged` (`never` if it had none), queues until
 /// `sent`, starts cold until `started`, restores for `startup`, and runs until `ended`.
@@ -100,7 +111,8 @@ struct LaneSpan {
 using Track = SharedVector<LaneSpan>;
 
 /// Indexes NodeRecord::series. The first four are allocated, and are kept where the run has far memory; the others are
-/// measured, in live runs. Units are CPUs, GPUs, bytes and bits a second.
+/// measured, in live runs. Far traffic is an estimate: far memory crosses the link once each way in a task's run.
+/// Units are CPUs, GPUs, bytes and bits a second.
 enum class NodeFigure : std::uint8_t {
     Cpus,
     LocalMemory,
@@ -124,7 +136,7 @@ struct NodeRecord {
     std::vector<LevelSeries> series; ///< Empty, or one for each NodeFigure; see Snapshot::nodeSeries().
 };
 
-/// An event of level Info or above. describe() gives its text.
+/// A Note, or an event of level Info or above. describe() gives its text.
 struct LogEntry {
     LogLevel level = LogLevel::Info;
     TaskId task;

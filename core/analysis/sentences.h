@@ -31,6 +31,13 @@ std::string whyEnded(const RunInputs& inputs, TaskId task, const TaskRecord& rec
 /// Why the endpoint runs nothing; empty if it is running something. It may take a pass over the tasks.
 std::string whyIdle(const Snapshot& snapshot, EndpointId endpoint);
 
+/// What an event is about; either may be none.
+struct EventSubject {
+    TaskId task;
+    EndpointId endpoint;
+};
+
+EventSubject subjectOf(const Event& event);
 /// Routine events are of level Debug.
 LogLevel levelOf(const Event& event);
 /// A line of the log, without its time.

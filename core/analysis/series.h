@@ -49,7 +49,8 @@ private:
 /// A figure that holds its value until it is set again. A value that lasts no time leaves no trace.
 class LevelSeries {
 public:
-    explicit LevelSeries(std::size_t mostPoints = TimeSeries::defaultLimit) : closed_(mostPoints) {}
+    LevelSeries() = default;
+    explicit LevelSeries(std::size_t mostPoints) : closed_(mostPoints) {}
 
     void set(Time at, double value) {
         if (value != value_ || since_ == never) {

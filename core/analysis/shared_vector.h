@@ -113,12 +113,19 @@ private:
         [[nodiscard]] const std::vector<Value>& read() const { return block_->values; }
         std::vector<Value>& write() {
             if (block_->holders.load(std::memory_order_acquire) != 1) [[unlikely]] {
-                *this = Chunk(block_->values);
+                detach();
             }
             return block_->values;
         }
 
     private:
+        [[gnu::noinline]] void detach() {
+            std::vector<Value> values;
+            values.reserve(block_->values.capacity());
+            values.assign(block_->values.begin(), block_->values.end());
+            *this = Chunk(std::move(values));
+        }
+
         struct Block {
             std::vector<Value> values;
             std::atomic<std::size_t> holders{1};

@@ -25,6 +25,7 @@ struct ComparisonPlan {
     Metric rankBy = Metric::MeanJct;
     std::filesystem::path session; ///< If given, every run is saved there.
     std::string command;           ///< See RunInfo::command.
+    std::vector<std::string> ignored; ///< See RunInfo::ignored.
     /// Of the snapshot kept for each contender's first seed. Breakdowns need Depth::Tasks.
     Depth depth = Depth::Full;
     std::size_t threads = 0; ///< 0 means one for each core.

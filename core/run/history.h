@@ -35,7 +35,7 @@ private:
     std::vector<std::shared_ptr<const std::string>> blocks_;
     std::vector<Checkpoint> checkpoints_;
     std::size_t bytesSinceCheckpoint_ = 0;
-    std::size_t bytesPerCheckpoint_;
+    std::size_t bytesPerCheckpoint_ = std::size_t{64} << 10U;
 
     mutable std::mutex cursorMutex_;
     mutable std::optional<Cursor> cursor_;

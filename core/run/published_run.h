@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/errors.h"
 #include "core/run/history.h"
 #include "core/run/run_handle.h"
 
@@ -35,5 +36,19 @@ private:
     std::mutex listenerMutex_;
     std::function<void()> listener_;
 };
+
+/// The state of a run that is no longer going.
+constexpr RunState stateAfter(RunProgress progress) {
+    constexpr std::array states{RunState::Interrupted, RunState::Finished, RunState::Stopped, RunState::Failed};
+    return states.at(static_cast<std::size_t>(progress));
+}
+
+/// The answer to a request or question that comes after the end.
+template <typename Answer>
+std::future<Answer> refusedAsOver() {
+    std::promise<Answer> promise;
+    promise.set_exception(std::make_exception_ptr(InputError("the run is over", "Run it again to change it.")));
+    return promise.get_future();
+}
 
 } // namespace signalbox

@@ -11,6 +11,7 @@ struct RecordOptions {
     std::filesystem::path session; ///< Empty saves nothing.
     std::string name;              ///< Empty means the strategy's.
     std::string command;           ///< See RunInfo::command.
+    std::vector<std::string> ignored; ///< See RunInfo::ignored.
     /// Only Depth::Full can be scrubbed. A session raises it to Depth::Tasks.
     Depth depth = Depth::Full;
     LogLevel logLevel = LogLevel::Warning;
@@ -51,6 +52,7 @@ public:
 
 private:
     void closeBlock();
+    void note(const Event& event);
     void saveChangedTasks();
 
     RecordOptions options_;

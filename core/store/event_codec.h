@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/events.h"
+#include "core/store/archive.h"
 
 #include <span>
 
@@ -11,14 +12,12 @@ class EventBlockWriter {
 public:
     void add(std::span<const Event> events);
     /// Bytes so far, before compression.
-    [[nodiscard]] std::size_t size() const { return bytes_.size(); }
+    [[nodiscard]] std::size_t size() const { return encoder_.bytes.size(); }
     /// Returns the compressed block and begins the next.
     [[nodiscard]] std::string take();
 
 private:
-    std::string bytes_;
-    Time last_;
-    std::uint32_t lastTask_ = 0;
+    archive::Encoder encoder_;
 };
 
 /// Throws InputError if the block is damaged or of a newer format.

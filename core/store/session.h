@@ -32,8 +32,12 @@ struct RunInfo {
     std::uint64_t seed = 1;
     std::string command;        ///< The command line that reproduces it, if it came from files.
     std::int64_t startedAt = 0; ///< Milliseconds since 1970; time 0 of a live run.
+    std::vector<std::string> ignored; ///< What the cluster's description has that the run does not model.
     RunProgress progress = RunProgress::Unfinished;
 };
+
+/// "simulated", "live" or "recorded".
+std::string_view modeNameOf(const RunInfo& info);
 
 struct SavedRun {
     RunInfo info;

@@ -29,7 +29,7 @@ public:
     [[nodiscard]] const std::filesystem::path& path() const;
     [[nodiscard]] std::string problem() const;
 
-    /// Waits for the number; the inputs are saved in the background.
+    /// Waits until the run and its inputs are on disk.
     RunNumber beginRun(const RunInfo& info, const Scenario& scenario);
     void add(RunNumber run, Addition addition);
     /// A block from EventBlockWriter::take().

@@ -1,0 +1,1 @@
+signalbox_library(analysis USES signalbox_model)

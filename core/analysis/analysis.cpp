@@ -1,0 +1,519 @@
+#include "core/analysis/analysis.h"
+
+#include "core/analysis/curve_keeper.h"
+#include "core/analysis/node_keeper.h"
+#include "core/analysis/sentences.h"
+#include "core/analysis/tally.h"
+#include "core/analysis/usage.h"
+#include "core/model/errors.h"
+
+namespace signalbox {
+namespace {
+
+constexpr std::size_t alwaysRankedUpTo = 10'000;
+
+[[noreturn]] void refuseStream() {
+    throw InputError("the run's events name a task, attempt or endpoint that it does not have",
+                     "If this is a saved run, its session is damaged: restore it from a copy.");
+}
+
+template <typename Tag>
+void checkKnown(Id<Tag> id, std::size_t count) {
+    if (id.index() >= count) [[unlikely]] {
+        refuseStream();
+    }
+}
+
+std::size_t* counterOf(TaskCounts& counts, TaskPhase phase) {
+    static constexpr std::array<std::size_t TaskCounts::*, 7> counters{
+        &TaskCounts::waiting,  &TaskCounts::running,   &TaskCounts::completed, &TaskCounts::failed,
+        &TaskCounts::rejected, &TaskCounts::cancelled, &TaskCounts::lost};
+    return phase == TaskPhase::Future ? nullptr : &(counts.*counters.at(static_cast<std::size_t>(phase) - 1));
+}
+
+} // namespace
+
+/// Keeps the snapshot to come. Every depth takes the same path; the shallow ones reuse the memory of what has ended.
+class Analysis::State {
+public:
+    State(RunInputs inputs, Depth depth) : run(std::move(inputs)) {
+        run.depth = depth;
+        run.strategy = run.inputs.scenario().strategy;
+        grow();
+    }
+
+    void grow() {
+        run.totals.tasks.total = run.inputs.taskCount();
+        run.tasks.growTo(run.inputs.taskCount());
+        run.endpoints.resize(run.inputs.catalog().endpoints().size());
+        settledInChunk_.resize(run.tasks.size() / SharedVector<TaskRecord>::chunkSize + 1);
+        if (keeps(Depth::Full)) {
+            nodes_.growTo(run.inputs.catalog());
+        }
+    }
+
+    void advanceTo(Time now) {
+        if (run.begin == never) {
+            run.now = now;
+        } else if (now > run.now) {
+            usage_.pass(now - run.now);
+            if (keeps(Depth::Curves)) {
+                curves_.pass(run.now, now, usage_.now(), run.totals.tasks);
+            }
+            run.now = now;
+        }
+    }
+
+    void add(const Event& event) {
+        if (event.at != run.now) {
+            advanceTo(event.at);
+        }
+        std::visit([this](const auto& what) { this->on(what); }, event.what);
+        if (keeps(Depth::Full)) {
+            if (const LogLevel level = levelOf(event);
+                level > LogLevel::Debug || std::holds_alternative<Note>(event.what)) {
+                const EventSubject subject = subjectOf(event);
+                const bool ofTask = subject.task && !subject.endpoint && subject.task.index() < run.tasks.size();
+                run.log.append(
+                    LogEntry{level, subject.task, ofTask ? run[subject.task].endpoint : subject.endpoint, event});
+            }
+        }
+    }
+
+    SnapshotPtr snapshot(bool exact) {
+        const std::size_t completed = completions_.jct.count();
+        if (completed != ranked_ && (exact || completed <= alwaysRankedUpTo || completed > ranked_ + ranked_ / 20)) {
+            completions_.rank();
+            ranked_ = completed;
+        }
+        auto result = std::make_shared<Snapshot>(run);
+        completions_.fill(result->totals);
+        result->totals.utilization = usage_.overMakespan();
+        result->inUse = usage_.now();
+        result->now = std::max(run.now, horizon);
+        if (keeps(Depth::Curves) && run.begin != never) {
+            CurveKeeper held = curves_;
+            if (result->now > run.now) {
+                held.pass(run.now, result->now, result->inUse, run.totals.tasks);
+            }
+            result->curves = held.until(result->now);
+        }
+        result->nodes = nodes_.nodes();
+        if (!keeps(Depth::Tasks)) {
+            result->tasks = {};
+        }
+        if (!keeps(Depth::Full)) {
+            result->attempts = {};
+        }
+        return result;
+    }
+
+    Snapshot run;
+    /// How far snapshots reach. It leaves the sums alone, so that results do not depend on when frames were taken.
+    Time horizon{-forever};
+
+private:
+    [[nodiscard]] bool keeps(Depth depth) const { return run.depth >= depth; }
+
+    TaskRecord& edit(TaskId id) {
+        checkKnown(id, run.tasks.size());
+        return run.tasks.edit(id.index());
+    }
+
+    EndpointRecord& edit(EndpointId id) {
+        checkKnown(id, run.endpoints.size());
+        return run.endpoints[id];
+    }
+
+    /// None if the attempt has ended, or was never bound.
+    [[nodiscard]] AttemptIndex findOpen(const TaskRecord& task, AttemptId id) const {
+        AttemptIndex index = task.lastAttempt;
+        while (index && run[index].id.number != id.number) {
+            index = run[index].previous;
+        }
+        return index && !run[index].exit ? index : AttemptIndex();
+    }
+
+    void setPhase(TaskId id, TaskRecord& task, TaskPhase phase) {
+        if (phase == task.phase) {
+            return;
+        }
+        if (keeps(Depth::Curves) && (phase == TaskPhase::Waiting || task.phase == TaskPhase::Waiting)) {
+            curves_.countWaiting(run.inputs, id, task, phase == TaskPhase::Waiting ? 1 : -1);
+        }
+        if (std::size_t* from = counterOf(run.totals.tasks, task.phase)) {
+            --*from;
+        }
+        ++*counterOf(run.totals.tasks, phase);
+        task.phase = phase;
+        task.hasWaitReason = false;
+    }
+
+    /// Brings in a task that is new, or that ended without completing and has been retried or found.
+    void open(TaskId id, TaskRecord& task) {
+        if (task.phase != TaskPhase::Future && (!task.ended() || task.phase == TaskPhase::Completed)) {
+            return;
+        }
+        run.totals.deadlineMisses -= task.missed ? 1 : 0;
+        task.missed = false;
+        task.finish = never;
+        task.endReason = {};
+        task.arrival = run.inputs.arrival(id);
+        run.begin = std::min({run.begin, task.arrival, run.now});
+        setPhase(id, task, task.holding > 0 ? TaskPhase::Running : TaskPhase::Waiting);
+    }
+
+    /// Below Depth::Full, frees what was kept for a task once it and all its attempts have ended.
+    void recycle(TaskId id, TaskRecord& task) {
+        if (keeps(Depth::Full) || !task.ended()) {
+            return;
+        }
+        for (AttemptIndex index = task.lastAttempt; index; index = run[index].previous) {
+            if (!run[index].exit) {
+                return;
+            }
+        }
+        for (; task.lastAttempt; task.lastAttempt = run[task.lastAttempt].previous) {
+            spareAttempts_.push_back(task.lastAttempt);
+        }
+        constexpr std::size_t chunkSize = SharedVector<TaskRecord>::chunkSize;
+        if (!keeps(Depth::Tasks) && task.phase == TaskPhase::Completed &&
+            ++settledInChunk_[id.index() / chunkSize] == chunkSize) {
+            run.tasks.forgetChunk(id.index() / chunkSize);
+        }
+    }
+
+    void charge(const AttemptRecord& attempt, std::int64_t sign) {
+        const Allocation& allocation = attempt.allocation;
+        if (!(sign > 0 ? usage_.join(allocation.team) : usage_.leave(allocation.team))) {
+            return;
+        }
+        const Catalog& catalog = run.inputs.catalog();
+        for (const Share& share : allocation.shares) {
+            usage_.charge(share, sign);
+            EndpointRecord& endpoint = run.endpoints[catalog.endpointOf(share.node)];
+            endpoint.cpuSeconds += endpoint.held.cpus.value() * toSeconds(run.now - endpoint.lastChange);
+            endpoint.lastChange = run.now;
+            endpoint.held = sign > 0 ? endpoint.held + share.held : endpoint.held - share.held;
+            endpoint.farMemory += share.farMemory * sign;
+        }
+        if (keeps(Depth::Full)) {
+            nodes_.charge(run.now, run.inputs, attempt, sign);
+        }
+    }
+
+    void allocate(AttemptRecord& attempt, const Allocation& allocation) {
+        for (const Share& share : allocation.shares) {
+            checkKnown(share.node, run.inputs.catalog().nodeCount());
+        }
+        attempt.allocation = allocation;
+        charge(attempt, 1);
+    }
+
+    void on(const TaskArrived& event) { open(event.task, edit(event.task)); }
+
+    void on(const TaskWaiting& event) {
+        if (keeps(Depth::Tasks)) {
+            TaskRecord& task = edit(event.task);
+            task.waiting = event.reason;
+            task.hasWaitReason = true;
+        }
+    }
+
+    void on(const TaskPredicted& event) {
+        TaskRecord& task = edit(event.task);
+        if (event.baseline) {
+            if (event.onArrival) {
+                task.baselineEta.at(static_cast<std::size_t>(event.source)) = event.finish.expected;
+            }
+            return;
+        }
+        run.totals.etaSource = event.source;
+        task.latestEta = event.finish;
+        task.latestEtaStart = event.start;
+        if (event.onArrival) {
+            task.eta = event.finish;
+        }
+    }
+
+    void on(const TaskEnded& event) {
+        TaskRecord& task = edit(event.task);
+        if (task.phase == TaskPhase::Completed) {
+            return;
+        }
+        const bool completed = event.outcome == Outcome::Completed;
+        if (completed || task.arrival != never) {
+            open(event.task, task);
+            const Time deadline = run.inputs.task(event.task).deadline();
+            task.missed = deadline != never && (!completed || run.now > deadline);
+            run.totals.deadlineMisses += task.missed ? 1 : 0;
+        }
+        setPhase(event.task, task,
+                 phaseOf(event.outcome));
+        task.finish = run.now;
+        task.endReason = event.reason;
+        for (AttemptIndex index = task.lastAttempt; index; index = run[index].previous) {
+            if (const AttemptRecord& decider = run[index]; decider.id.number == event.attempt) {
+                task.endpoint = decider.endpoint;
+                task.exitCode = decider.exitCode;
+                run.totals.attempts.backupsWon += completed && decider.kind == AttemptKind::Backup ? 1 : 0;
+                break;
+            }
+        }
+        if (completed || task.sent != never) {
+            run.totals.makespan = toSeconds(run.now - run.begin);
+            usage_.markFinish();
+        }
+        if (completed) {
+            completions_.add(task);
+            if (keeps(Depth::Curves)) {
+                curves_.completed(task);
+            }
+        }
+        recycle(event.task, task);
+    }
+
+    void on(const AttemptBound& event) {
+        TaskRecord& task = edit(event.attempt.task);
+        ++edit(event.endpoint).queued;
+        open(event.attempt.task, task);
+        if (spareAttempts_.empty()) {
+            spareAttempts_.emplace_back(run.attempts.size());
+            run.attempts.append();
+        }
+        AttemptRecord& attempt = run.attempts.edit(spareAttempts_.back().index());
+        attempt = unusedAttempt_;
+        attempt.id = event.attempt;
+        attempt.endpoint = event.endpoint;
+        attempt.previous = task.lastAttempt;
+        attempt.kind = event.kind;
+        attempt.rule = event.choice.rule;
+        attempt.reliable = event.reliable;
+        attempt.bound = run.now;
+        attempt.eta = event.eta;
+        task.lastAttempt = spareAttempts_.back();
+        spareAttempts_.pop_back();
+        if (keeps(Depth::Full) && (event.choice.count > 0 || event.choice.other)) {
+            attempt.choice = Id<Choice>(run.choices.size());
+            run.choices.append(event.choice);
+        }
+        ++task.attempts;
+        task.endpoint = event.endpoint;
+        AttemptCounts& counts = run.totals.attempts;
+        ++counts.total;
+        counts.retries += event.kind == AttemptKind::Retry ? 1 : 0;
+        counts.backups += event.kind == AttemptKind::Backup ? 1 : 0;
+        counts.moves += event.kind == AttemptKind::Moved ? 1 : 0;
+    }
+
+    /// An attempt may be reported on after it was given up for lost; its first end stands.
+    template <typename What>
+        requires requires(What what) { what.attempt.task; }
+    void on(const What& event) {
+        TaskRecord& task = edit(event.attempt.task);
+        if (const AttemptIndex index = findOpen(task, event.attempt)) {
+            update(event, task, run.attempts.edit(index.index()), index);
+        }
+    }
+
+    void update(const AttemptStaged&, TaskRecord&, AttemptRecord& attempt, AttemptIndex) { attempt.staged = run.now; }
+
+    void update(const AttemptSent& event, TaskRecord& task, AttemptRecord& attempt, AttemptIndex index) {
+        if (attempt.sent != never) {
+            return;
+        }
+        allocate(attempt, event.allocation);
+        attempt.sent = run.now;
+        task.sent = std::min(task.sent, run.now);
+        --run.endpoints[attempt.endpoint].queued;
+        ++run.endpoints[attempt.endpoint].running;
+        ++task.holding;
+        if (!task.ended()) {
+            setPhase(attempt.id.task, task, TaskPhase::Running);
+        }
+        if (keeps(Depth::Full)) {
+            nodes_.openSpans(run.now, index, event.allocation);
+        }
+    }
+
+    void update(const AttemptStarted& event, TaskRecord& task, AttemptRecord& attempt, AttemptIndex) {
+        attempt.started = std::min(attempt.started, run.now);
+        attempt.startup = event.startup;
+        task.start = std::min(task.start, run.now);
+    }
+
+    void update(const AttemptResized& event, TaskRecord&, AttemptRecord& attempt, AttemptIndex) {
+        if (attempt.sent != never) {
+            charge(attempt, -1);
+            allocate(attempt, event.allocation);
+        }
+    }
+
+    void update(const AttemptEnded& event, TaskRecord& task, AttemptRecord& attempt, AttemptIndex index) {
+        attempt.ended = run.now;
+        attempt.exit = event.exit;
+        attempt.exitCode = event.exitCode;
+        attempt.runTime = event.runTime;
+        run.totals.attempts.preemptions += event.exit == Exit::Preempted ? 1 : 0;
+        if (keeps(Depth::Full) && !event.message.empty()) {
+            attempt.message = Id<std::string>(run.messages.size());
+            run.messages.append(event.message);
+        }
+        EndpointRecord& endpoint = run.endpoints[attempt.endpoint];
+        endpoint.succeeded += event.exit == Exit::Succeeded ? 1 : 0;
+        if (isFailure(event.exit)) {
+            ++endpoint.failed;
+            task.lastFailure = event.exit;
+        }
+        if (attempt.sent == never) {
+            --endpoint.queued;
+        } else {
+            --endpoint.running;
+            release(task, attempt, index);
+        }
+        recycle(event.attempt.task, task);
+    }
+
+    void release(TaskRecord& task, const AttemptRecord& attempt, AttemptIndex index) {
+        charge(attempt, -1);
+        if (keeps(Depth::Full)) {
+            nodes_.closeSpans(run.now, index);
+        }
+        if (attempt.started != never) {
+            const Duration ran = run.now - attempt.started;
+            run.totals.attempts.startupSeconds += toSeconds(std::min(attempt.startup, ran));
+            if (attempt.exit != Exit::Superseded && task.phase != TaskPhase::Completed) {
+                task.ran += ran;
+            }
+        }
+        if (--task.holding == 0 && !task.ended()) {
+            setPhase(attempt.id.task, task, TaskPhase::Waiting);
+        }
+    }
+
+    void on(const EndpointChanged& event) {
+        EndpointRecord& endpoint = edit(event.endpoint);
+        const bool wasCounted = endpoint.present && endpoint.service != Service::Removed;
+        const bool wasDead = endpoint.health == Health::Dead;
+        endpoint.present = true;
+        endpoint.health = event.health;
+        endpoint.warmth = event.warmth;
+        endpoint.service = event.service;
+        if (!wasCounted && event.service != Service::Removed) {
+            usage_.addCapacity(run.inputs.catalog()[event.endpoint]);
+        } else if (wasCounted && event.service == Service::Removed) {
+            usage_.setCapacity(run.inputs.catalog(), run.endpoints);
+        }
+        if (!keeps(Depth::Full) || wasDead == (event.health == Health::Dead)) {
+            return;
+        }
+        if (wasDead) {
+            run.outages.edit(openOutages_[event.endpoint]).to = run.now;
+        } else {
+            openOutages_[event.endpoint] = run.outages.size();
+            run.outages.append(OutageRecord{.endpoint = event.endpoint, .from = run.now});
+        }
+    }
+
+    void on(const BlockChanged& event) {
+        checkKnown(event.function, run.inputs.catalog().functions().size());
+        std::vector<FunctionId>& blocked = edit(event.endpoint).blocked;
+        std::erase(blocked, event.function);
+        if (event.blocked) {
+            blocked.push_back(event.function);
+        }
+    }
+
+    void on(const NodeMeasured& event) {
+        const Catalog& catalog = run.inputs.catalog();
+        checkKnown(event.node, catalog.nodeCount());
+        if (keeps(Depth::Curves)) {
+            nodes_.growTo(catalog);
+            curves_.measured(run.now, catalog[catalog.endpointOf(event.node)].perNode,
+                             nodes_.nodes()[event.node.index()].measured, event);
+            nodes_.measure(run.now, event);
+        }
+    }
+
+    void on(const RunPredicted& event) {
+        run.predictedEnd = event.finish;
+        if (keeps(Depth::Curves)) {
+            curves_.predicted(run.now, event.finish);
+        }
+    }
+
+    void on(const StrategyChanged& event) { run.strategy = event.strategy; }
+
+    void on(const PolicySample& event) {
+        if (keeps(Depth::Full)) {
+            run.policySamples.append(TimedSample{run.now, event});
+        }
+    }
+
+    void on(const Note&) {}
+
+    static inline const AttemptRecord unusedAttempt_;
+
+    UsageLedger usage_;
+    CompletionTally completions_;
+    std::size_t ranked_ = 0; ///< How many had completed when percentiles were last worked out.
+    CurveKeeper curves_;
+    NodeKeeper nodes_;
+    std::unordered_map<EndpointId, std::size_t> openOutages_;
+    std::vector<AttemptIndex> spareAttempts_;
+    std::vector<std::uint16_t> settledInChunk_;
+};
+
+Analysis::Analysis(RunInputs inputs, Depth depth) : state_(std::make_unique<State>(std::move(inputs), depth)) {}
+
+Analysis::Analysis(const Analysis& other) : state_(std::make_unique<State>(*other.state_)) {}
+
+Analysis& Analysis::operator=(const Analysis& other) {
+    if (this != &other) {
+        state_ = std::make_unique<State>(*other.state_);
+    }
+    return *this;
+}
+
+Analysis::~Analysis() = default;
+
+void Analysis::setInputs(RunInputs inputs) {
+    state_->run.inputs = std::move(inputs);
+    state_->grow();
+}
+
+const RunInputs& Analysis::inputs() const {
+    return state_->run.inputs;
+}
+
+void Analysis::add(std::span<const Event> events) {
+    for (const Event& event : events) {
+        state_->add(event);
+    }
+}
+
+const TaskRecord& Analysis::task(TaskId id) const {
+    return state_->run[id];
+}
+
+const TaskCounts& Analysis::counts() const {
+    return state_->run.totals.tasks;
+}
+
+Time Analysis::now() const {
+    return std::max(state_->run.now, state_->horizon);
+}
+
+void Analysis::advanceTo(Time now) {
+    state_->horizon = now;
+}
+
+SnapshotPtr Analysis::snapshot() {
+    return state_->snapshot(true);
+}
+
+SnapshotPtr Analysis::frame() {
+    return state_->snapshot(false);
+}
+
+} // namespace signalbox

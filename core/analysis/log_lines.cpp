@@ -1,0 +1,151 @@
+#include "core/analysis/phrases.h"
+#include "core/model/overloaded.h"
+#include "core/model/quantities.h"
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace {
+
+class LineMaker {
+public:
+    explicit LineMaker(const RunInputs& inputs) : inputs_(inputs) {}
+
+    std::string operator()(const TaskArrived& event) const { return subject(event.task) + " arrived."; }
+
+    std::string operator()(const TaskWaiting& event) const {
+        return fmt::format("{} waits. {}", subject(event.task), phrase::wait(inputs_, event.task, event.reason).why);
+    }
+
+    std::string operator()(const TaskPredicted& event) const {
+        return fmt::format("{} is expected to finish at {} ({}).", subject(event.task),
+                           formatClock(event.finish.expected), nameOf(event.source));
+    }
+
+    std::string operator()(const TaskEnded& event) const {
+        if (event.outcome == Outcome::Completed || event.reason.cause == EndCause::AttemptFailed) {
+            return fmt::format("{} {}.", subject(event.task), nameOf(event.outcome));
+        }
+        return fmt::format("{} {}{}. {}", subject(event.task), event.outcome == Outcome::Failed ? "" : "was ",
+                           nameOf(event.outcome),
+                           whyEnded(inputs_, event.task, {.phase = TaskPhase::Failed, .endReason = event.reason}));
+    }
+
+    std::string operator()(const AttemptBound& event) const {
+        return fmt::format("{}{} went to {} because {}.", subject(event.attempt),
+                           event.kind == AttemptKind::First ? "" : fmt::format(" ({})", nameOf(event.kind)),
+                           phrase::endpoint(inputs_, event.endpoint), phrase::rule(inputs_, event.choice));
+    }
+
+    std::string operator()(const AttemptStaged& event) const { return subject(event.attempt) + " has its files."; }
+
+    std::string operator()(const AttemptSent& event) const {
+        return fmt::format("{} was sent, with {}.", subject(event.attempt), formatResources(event.allocation.held()));
+    }
+
+    std::string operator()(const AttemptStarted& event) const { return subject(event.attempt) + " started."; }
+
+    std::string operator()(const AttemptResized& event) const {
+        return fmt::format("{} now has {:.0f}% of its memory local.", subject(event.attempt),
+                           event.allocation.localRatio() * 100);
+    }
+
+    std::string operator()(const AttemptEnded& event) const {
+        return fmt::format("{} {}{}{}", subject(event.attempt), phrase::exit(event.exit, event.exitCode),
+                           event.message.empty() ? "." : ": ", event.message);
+    }
+
+    std::string operator()(const EndpointChanged& event) const {
+        return fmt::format("Endpoint {} is {}, {} and {}.", phrase::endpoint(inputs_, event.endpoint),
+                           event.health == Health::Unknown ? "not heard from yet" : nameOf(event.health),
+                           nameOf(event.warmth), nameOf(event.service));
+    }
+
+    std::string operator()(const BlockChanged& event) const {
+        return fmt::format("Endpoint {} is {}blocked for {}.", phrase::endpoint(inputs_, event.endpoint),
+                           event.blocked ? "" : "no longer ", inputs_.catalog()[event.function].name);
+    }
+
+    std::string operator()(const NodeMeasured& event) const {
+        return fmt::format("Node {} is using {}.", inputs_.catalog().nodeName(event.node),
+                           formatResources({event.cpus, event.memory, event.gpus.value_or(Gpus())}));
+    }
+
+    std::string operator()(const RunPredicted& event) const {
+        return fmt::format("The run is expected to end at {}.", formatClock(event.finish.expected));
+    }
+
+    std::string operator()(const StrategyChanged& event) const {
+        return fmt::format("The strategy is now {}.", event.strategy);
+    }
+
+    std::string operator()(const PolicySample& event) const {
+        return fmt::format("{}{}: {:g}", event.name, event.task ? " of " + phrase::task(inputs_, event.task) : "",
+                           fmt::join(event.values, ", "));
+    }
+
+    std::string operator()(const Note& event) const { return event.text; }
+
+private:
+    [[nodiscard]] std::string subject(TaskId task) const { return "Task " + inputs_.taskName(task); }
+    [[nodiscard]] std::string subject(AttemptId attempt) const {
+        return fmt::format("Attempt {} of {}", attempt.number, phrase::task(inputs_, attempt.task));
+    }
+
+    const RunInputs& inputs_;
+};
+
+LogLevel levelOfEnd(const TaskEnded& event) {
+    // Stopping a run may end a million tasks at once.
+    if (event.outcome == Outcome::Completed || event.reason.cause == EndCause::RunStopped) {
+        return LogLevel::Debug;
+    }
+    // The attempt's own line is the warning, and says more.
+    const bool toldAlready = event.reason.cause == EndCause::AttemptFailed;
+    return toldAlready || event.outcome == Outcome::Cancelled ? LogLevel::Info : LogLevel::Warning;
+}
+
+} // namespace
+
+EventSubject subjectOf(const Event& event) {
+    return std::visit(
+        [](const auto& what) {
+            EventSubject subject;
+            if constexpr (requires { what.task; }) {
+                subject.task = what.task;
+            } else if constexpr (requires { what.attempt.task; }) {
+                subject.task = what.attempt.task;
+            }
+            if constexpr (requires { what.endpoint; }) {
+                subject.endpoint = what.endpoint;
+            }
+            return subject;
+        },
+        event.what);
+}
+
+LogLevel levelOf(const Event& event) {
+    using enum LogLevel;
+    return std::visit(
+        Overloaded{
+            [](const TaskEnded& what) { return levelOfEnd(what); },
+            [](const AttemptBound& what) {
+                return what.kind == AttemptKind::First || what.kind == AttemptKind::Restart ? Debug : Info;
+            },
+            [](const AttemptEnded& what) { return isFailure(what.exit) ? Warning : Debug; },
+            [](const EndpointChanged& what) {
+                return what.health == Health::Dead || what.service == Service::Quarantined ? Warning : Info;
+            },
+            [](const BlockChanged& what) { return what.blocked ? Warning : Info; },
+            [](const StrategyChanged&) { return Info; },
+            [](const Note& what) { return what.level; },
+            [](const auto&) { return Debug; },
+        },
+        event.what);
+}
+
+std::string describe(const RunInputs& inputs, const Event& event) {
+    return std::visit(LineMaker(inputs), event.what);
+}
+
+} // namespace signalbox

@@ -1,0 +1,88 @@
+#include "core/analysis/node_keeper.h"
+
+namespace signalbox {
+namespace {
+
+/// There may be thousands of nodes, and each gets a small chart.
+constexpr std::size_t pointsPerNodeSeries = 512;
+
+LevelSeries& seriesOf(NodeRecord& node, NodeFigure figure) {
+    if (node.series.empty()) {
+        node.series.assign(nodeFigureCount, LevelSeries(pointsPerNodeSeries));
+    }
+    return node.series[static_cast<std::size_t>(figure)];
+}
+
+/// Bits a second for each byte of the attempt's far memory.
+double trafficPerByte(const RunInputs& inputs, const AttemptRecord& attempt) {
+    const std::optional<FarProfile>& far = inputs.catalog()[inputs.task(attempt.id.task).function].far;
+    const double seconds = far ? far->secondsAt(attempt.allocation.localRatio()) : 0;
+    return seconds > 0 ? 2 * 8 / seconds : 0;
+}
+
+} // namespace
+
+void NodeKeeper::growTo(const Catalog& catalog) {
+    nodes_.growTo(catalog.nodeCount());
+    freeTracks_.resize(catalog.nodeCount());
+    hasFarMemory_ = catalog.totalFarMemory() > Bytes();
+}
+
+void NodeKeeper::openSpans(Time now, AttemptIndex attempt, const Allocation& allocation) {
+    auto& places = places_[attempt];
+    for (const Share& share : allocation.shares) {
+        std::vector<Track>& tracks = nodes_.edit(share.node.index()).tracks;
+        std::vector<std::uint32_t>& free = freeTracks_[share.node];
+        if (free.empty()) {
+            free.push_back(static_cast<std::uint32_t>(tracks.size()));
+            tracks.emplace_back();
+        }
+        std::ranges::pop_heap(free, std::greater());
+        places.push_back({share.node, free.back()});
+        tracks[free.back()].append(LaneSpan{.from = now, .attempt = attempt});
+        free.pop_back();
+    }
+}
+
+void NodeKeeper::closeSpans(Time now, AttemptIndex attempt) {
+    for (const Place& place : places_[attempt]) {
+        Track& track = nodes_.edit(place.node.index()).tracks[place.track];
+        track.edit(track.size() - 1).to = now;
+        freeTracks_[place.node].push_back(place.track);
+        std::ranges::push_heap(freeTracks_[place.node], std::greater());
+    }
+    places_.erase(attempt);
+}
+
+void NodeKeeper::charge(Time now, const RunInputs& inputs, const AttemptRecord& attempt, std::int64_t sign) {
+    for (const Share& share : attempt.allocation.shares) {
+        NodeRecord& node = nodes_.edit(share.node.index());
+        node.held += share.held * sign;
+        node.farMemory += share.farMemory * sign;
+        if (!hasFarMemory_) {
+            continue;
+        }
+        seriesOf(node, NodeFigure::Cpus).set(now, node.held.cpus.value());
+        seriesOf(node, NodeFigure::LocalMemory).set(now, node.held.memory.value());
+        seriesOf(node, NodeFigure::FarMemory).set(now, node.farMemory.value());
+        // Whole bits a second add and subtract without drift.
+        const double traffic = std::round(share.farMemory.value() * trafficPerByte(inputs, attempt));
+        LevelSeries& series = seriesOf(node, NodeFigure::FarTraffic);
+        series.set(now, series.value() + static_cast<double>(sign) * traffic);
+    }
+}
+
+void NodeKeeper::measure(Time now, const NodeMeasured& measured) {
+    NodeRecord& node = nodes_.edit(measured.node.index());
+    node.measured = measured;
+    seriesOf(node, NodeFigure::MeasuredCpus).set(now, measured.cpus.value());
+    seriesOf(node, NodeFigure::MeasuredMemory).set(now, measured.memory.value());
+    seriesOf(node, NodeFigure::MeasuredSwap).set(now, measured.swap.value());
+    seriesOf(node, NodeFigure::MeasuredDisk).set(now, measured.disk.value());
+    seriesOf(node, NodeFigure::MeasuredNetwork).set(now, measured.network.value());
+    if (measured.gpus) {
+        seriesOf(node, NodeFigure::MeasuredGpus).set(now, measured.gpus->value());
+    }
+}
+
+} // namespace signalbox

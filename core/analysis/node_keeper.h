@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/analysis/records.h"
+#include "core/model/run_inputs.h"
+
+#include <unordered_map>
+
+namespace signalbox {
+
+/// Builds each node's load, series and lane of the timeline.
+class NodeKeeper {
+public:
+    void growTo(const Catalog& catalog);
+    [[nodiscard]] const SharedVector<NodeRecord>& nodes() const { return nodes_; }
+
+    void openSpans(Time now, AttemptIndex attempt, const Allocation& allocation);
+    void closeSpans(Time now, AttemptIndex attempt);
+    /// `sign` is 1 to charge and -1 to refund.
+    void charge(Time now, const RunInputs& inputs, const AttemptRecord& attempt, std::int64_t sign);
+    void measure(Time now, const NodeMeasured& measured);
+
+private:
+    struct Place {
+        NodeId node;
+        std::uint32_t track = 0;
+    };
+
+    SharedVector<NodeRecord> nodes_;
+    bool hasFarMemory_ = false;
+    IdVector<NodeId, std::vector<std::uint32_t>> freeTracks_; ///< Heaps, least first.
+    std::unordered_map<AttemptIndex, absl::InlinedVector<Place, 1>> places_;
+};
+
+} // namespace signalbox

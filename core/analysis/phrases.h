@@ -1,0 +1,23 @@
+#pragma once
+
+// Parts that explanations and log lines share. Each accepts an id that names nothing.
+
+#include "core/analysis/sentences.h"
+
+namespace signalbox::phrase {
+
+/// "task 12".
+std::string task(const RunInputs& inputs, TaskId id);
+std::string endpoint(const RunInputs& inputs, EndpointId id);
+/// "CPUs", "memory".
+std::string_view resource(Resource resource);
+/// "2 GPUs", "4 GiB of memory".
+std::string amount(const Resources& resources, Resource resource);
+/// What an attempt did, as a predicate: "ran out of memory".
+std::string exit(Exit exit, std::optional<int> code);
+/// Completes "It went there because ...".
+std::string rule(const RunInputs& inputs, const Choice& choice);
+/// What a waiting task is told, from the reason alone.
+WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reason);
+
+} // namespace signalbox::phrase

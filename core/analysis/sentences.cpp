@@ -1,0 +1,220 @@
+#include "core/analysis/sentences.h"
+
+#include "core/analysis/phrases.h"
+#include "core/model/quantities.h"
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace {
+
+std::string formatPredicted(Candidate::Seconds seconds) {
+    return formatDuration(fromSeconds(seconds.count()));
+}
+
+/// The sum over the endpoints that the task may use.
+template <typename Part>
+Resources sumOverUsable(const RunInputs& inputs, const Task& task, Part part) {
+    Resources sum;
+    for (const EndpointId id : inputs.catalog().endpoints().ids()) {
+        if (inputs.catalog()[id].inPartition(task.partition)) {
+            sum += part(id, inputs.catalog()[id]);
+        }
+    }
+    return sum;
+}
+
+std::string shortfall(const Snapshot& snapshot, const Task& task, Resource resource) {
+    const Resources free = sumOverUsable(snapshot.inputs, task, [&](EndpointId id, const EndpointInfo& endpoint) {
+        const EndpointRecord& state = snapshot[id];
+        const bool open = state.present && state.health != Health::Dead && state.service == Service::Open;
+        return open ? endpoint.perNode * endpoint.nodes - state.held : Resources{};
+    });
+    const std::string need = phrase::amount(task.request, resource);
+    if (free[resource] >= task.request[resource]) {
+        return fmt::format("It needs {}, and no node or partition has room for all that it asks.", need);
+    }
+    return free[resource] <= 0 ? fmt::format("It needs {}, and nothing is free.", need)
+                               : fmt::format("It needs {}, with only {} free.", need, phrase::amount(free, resource));
+}
+
+std::string whyUnusable(const EndpointRecord& state) {
+    if (!state.present) {
+        return "It has not joined the run yet.";
+    }
+    if (state.service == Service::Removed) {
+        return "It was removed from the run.";
+    }
+    if (state.health == Health::Dead) {
+        return "Its heartbeats stopped, so it gets no work until it answers again.";
+    }
+    if (state.service == Service::Draining) {
+        return "It is drained, so it gets no new work.";
+    }
+    if (state.service == Service::Quarantined) {
+        return "It is quarantined: it kept failing tasks that succeeded elsewhere.";
+    }
+    if (state.warmth == Warmth::Warming) {
+        return "It is starting up.";
+    }
+    return state.queued > 0 ? "The tasks queued there are waiting for their files or their turn." : "";
+}
+
+} // namespace
+
+std::string formatClock(Time time) {
+    if (time >= never) {
+        return "never";
+    }
+    const auto total = std::chrono::duration_cast<std::chrono::seconds>(time.time_since_epoch()).count();
+    const auto seconds = std::abs(total);
+    return fmt::format("{}{}{:02}:{:02}:{:02}", total < 0 ? "-" : "",
+                       seconds >= 86400 ? fmt::format("{}d ", seconds / 86400) : "", seconds / 3600 % 24,
+                       seconds / 60 % 60, seconds % 60);
+}
+
+std::string formatResources(const Resources& resources) {
+    std::string text = phrase::amount(resources, Resource::Cpu);
+    if (resources.memory > Bytes() && !resources.memory.isUnlimited()) {
+        text += ", " + formatBytes(resources.memory);
+    }
+    if (resources.gpus > Gpus()) {
+        text += ", " + phrase::amount(resources, Resource::Gpu);
+    }
+    return text;
+}
+
+std::string formatMetric(Metric metric, std::optional<double> value) {
+    if (!value) {
+        return "-";
+    }
+    switch (specOf(metric).unit) {
+    case MetricSpec::Unit::Seconds:
+        return (*value < 0 ? "-" : "") + formatDuration(fromSeconds(std::abs(*value)));
+    case MetricSpec::Unit::Share:
+        return fmt::format("{:.1f}%", *value * 100);
+    default:
+        return fmt::format("{:.{}f}", *value, *value == std::floor(*value) ? 0 : 2);
+    }
+}
+
+std::string whyHere(const Snapshot& snapshot, AttemptIndex index) {
+    const AttemptRecord& attempt = snapshot[index];
+    const Choice choice = snapshot.choiceOf(attempt);
+    std::string text = fmt::format("It went to {} because {}.", phrase::endpoint(snapshot.inputs, attempt.endpoint),
+                                   phrase::rule(snapshot.inputs, choice));
+    const std::span<const Candidate> ranked = choice.candidates();
+    if (!ranked.empty() && ranked[0].run.count() >= 0) {
+        text += fmt::format(" It was expected to take {} there", formatPredicted(ranked[0].total()));
+        if (ranked.size() > 1 && ranked[1].run.count() >= 0) {
+            text += fmt::format(", against {} on {}", formatPredicted(ranked[1].total()),
+                                phrase::endpoint(snapshot.inputs, ranked[1].endpoint));
+        }
+        text += '.';
+    }
+    return text;
+}
+
+WaitExplanation whyWaiting(const Snapshot& snapshot, TaskId id) {
+    const TaskRecord& task = snapshot[id];
+    if (task.phase != TaskPhase::Waiting) {
+        return {};
+    }
+    WaitReason reason = task.waiting;
+    if (!task.hasWaitReason) {
+        const bool bound = snapshot.depth == Depth::Full && task.lastAttempt && !snapshot[task.lastAttempt].exit;
+        reason = {.cause = bound ? WaitCause::EndpointQueue : WaitCause::Behind, .endpoint = task.endpoint};
+    }
+    // A time that has passed was a wrong guess; the latest forecast may know better.
+    if (reason.until < snapshot.now || reason.until == never) {
+        const bool aboutItself = reason.cause != WaitCause::Reservation && reason.cause != WaitCause::Files;
+        reason.until = aboutItself && task.latestEtaStart >= snapshot.now ? task.latestEtaStart : never;
+    }
+    WaitExplanation explanation = phrase::wait(snapshot.inputs, id, reason);
+    if (reason.cause == WaitCause::Resources) {
+        explanation.why = shortfall(snapshot, snapshot.inputs.task(id), reason.resource);
+    }
+    return explanation;
+}
+
+std::string whyEnded(const RunInputs& inputs, TaskId id, const TaskRecord& record) {
+    if (!record.ended() || record.phase == TaskPhase::Completed) {
+        return {};
+    }
+    const Task task = inputs.task(id);
+    const EndReason& reason = record.endReason;
+    switch (reason.cause) {
+    case EndCause::AttemptFailed:
+        return fmt::format("Its last attempt {}.", phrase::exit(record.lastFailure, record.exitCode));
+    case EndCause::TooLarge:
+        return fmt::format("It needs {}{}, more than any partition that it may use can give.",
+                           phrase::amount(task.request, reason.resource),
+                           task.nodes > 0 ? fmt::format(" on {} node{}", task.nodes, task.nodes == 1 ? "" : "s") : "");
+    case EndCause::NoSuchPartition:
+        return fmt::format("No endpoint is in its partition, '{}'.",
+                           task.partition ? inputs.catalog().partitions()[task.partition] : "");
+    case EndCause::FilesUnreachable:
+        return "No endpoint that fits it can receive its files.";
+    case EndCause::DependencyFailed:
+        return fmt::format("It comes after {}, which did not complete.", phrase::task(inputs, reason.other));
+    case EndCause::Operator:
+        return "The operator cancelled it.";
+    case EndCause::RunStopped:
+        return "The run was stopped.";
+    case EndCause::NoEndpoint:
+        return "No endpoint that could run it was left.";
+    case EndCause::FateUnknown:
+        return "Nobody knows what became of it, and it may not run twice.";
+    case EndCause::None:
+        break;
+    }
+    return "No reason was recorded.";
+}
+
+std::string whyEnded(const Snapshot& snapshot, TaskId task) {
+    std::string text = whyEnded(snapshot.inputs, task, snapshot[task]);
+    if (snapshot.depth == Depth::Full && snapshot[task].endReason.cause == EndCause::AttemptFailed &&
+        snapshot[task].lastAttempt) {
+        if (const std::string_view message = snapshot.messageOf(snapshot[snapshot[task].lastAttempt]);
+            !message.empty()) {
+            text += fmt::format(" {}", message);
+        }
+    }
+    return text;
+}
+
+std::string whyIdle(const Snapshot& snapshot, EndpointId id) {
+    const EndpointRecord& state = snapshot[id];
+    if (state.running > 0 || state.held != Resources{}) {
+        return {};
+    }
+    if (std::string reason = whyUnusable(state); !reason.empty()) {
+        return reason;
+    }
+    const TaskCounts& counts = snapshot.totals.tasks;
+    if (counts.waiting == 0) {
+        return counts.ended() == counts.total ? "Every task has ended." : "No task is waiting.";
+    }
+    const EndpointInfo& endpoint = snapshot.inputs.catalog()[id];
+    bool blocked = false;
+    for (std::size_t index = 0; index < snapshot.tasks.size(); ++index) {
+        if (snapshot.tasks[index].phase != TaskPhase::Waiting) {
+            continue;
+        }
+        const Task task = snapshot.inputs.task(TaskId(index));
+        if (endpoint.inPartition(task.partition) && (endpoint.perNode * endpoint.nodes).covers(task.request)) {
+            if (std::ranges::find(state.blocked, task.function) == state.blocked.end()) {
+                return fmt::format("Task {} would fit there, but is held. {}", snapshot.inputs.taskName(task.id),
+                                   whyWaiting(snapshot, task.id).why);
+            }
+            blocked = true;
+        }
+    }
+    if (snapshot.tasks.empty()) {
+        return "The strategy has sent it none of the waiting tasks.";
+    }
+    return blocked ? "It is blocked for the functions of the waiting tasks that would fit."
+                   : "No waiting task fits it, or is allowed in its partitions.";
+}
+
+} // namespace signalbox

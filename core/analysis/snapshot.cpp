@@ -1,0 +1,56 @@
+#include "core/analysis/snapshot.h"
+
+namespace signalbox {
+
+std::string_view nameOf(TaskPhase phase) {
+    switch (phase) {
+    case TaskPhase::Future:
+        return "future";
+    case TaskPhase::Waiting:
+        return "waiting";
+    case TaskPhase::Running:
+        return "running";
+    default:
+        return nameOf(static_cast<Outcome>(static_cast<int>(phase) - static_cast<int>(TaskPhase::Completed)));
+    }
+}
+
+std::vector<AttemptIndex> Snapshot::attemptsOf(TaskId task) const {
+    std::vector<AttemptIndex> result;
+    if (depth == Depth::Full) {
+        for (AttemptIndex index = (*this)[task].lastAttempt; index; index = (*this)[index].previous) {
+            result.push_back(index);
+        }
+    }
+    std::ranges::reverse(result);
+    return result;
+}
+
+std::vector<AttemptIndex> Snapshot::attemptsOn(NodeId node) const {
+    std::vector<AttemptIndex> result;
+    if (depth == Depth::Full) {
+        for (const Track& track : (*this)[node].tracks) {
+            if (track.back().to == never) {
+                result.push_back(track.back().attempt);
+            }
+        }
+    }
+    return result;
+}
+
+Choice Snapshot::choiceOf(const AttemptRecord& attempt) const {
+    return attempt.choice ? choices[attempt.choice.index()] : Choice{.rule = attempt.rule};
+}
+
+std::string_view Snapshot::messageOf(const AttemptRecord& attempt) const {
+    return attempt.message ? std::string_view(messages[attempt.message.index()]) : std::string_view();
+}
+
+TimeSeries Snapshot::nodeSeries(NodeId node, NodeFigure figure) const {
+    if (depth != Depth::Full || (*this)[node].series.empty()) {
+        return {};
+    }
+    return (*this)[node].series[static_cast<std::size_t>(figure)].until(now);
+}
+
+} // namespace signalbox

@@ -1,0 +1,69 @@
+#pragma once
+
+// The arithmetic behind Totals and Slice, so that a part is measured exactly as the whole is.
+
+#include "core/analysis/records.h"
+
+namespace signalbox {
+
+/// The value of nearest rank at `share`, from 0 to 1. It reorders the values, of which there must be some.
+double percentile(std::span<double> values, double share);
+
+/// Values that are not negative. Its mean and largest are always current; its percentiles are as of rank().
+class ValueTally {
+public:
+    void add(double value) {
+        values_.append(value);
+        sum_ += value;
+        ranked_.max = std::max(ranked_.max, value);
+    }
+    void rank();
+    [[nodiscard]] std::size_t count() const { return values_.size(); }
+    [[nodiscard]] std::optional<Spread> spread() const;
+
+private:
+    SharedVector<double> values_;
+    double sum_ = 0;
+    Spread ranked_;
+};
+
+class EtaTally {
+public:
+    /// Ignores an estimate that was never made.
+    void add(const Estimate& estimate, Time finish);
+    void rank() { errors_.rank(); }
+    [[nodiscard]] EtaScore score() const;
+
+private:
+    ValueTally errors_;
+    double signedError_ = 0;
+    std::size_t intervals_ = 0;
+    std::size_t covered_ = 0;
+    double intervalScore_ = 0;
+};
+
+/// The figures of completed tasks.
+struct CompletionTally {
+    ValueTally wait;
+    ValueTally jct;
+    double slowdown = 0;
+    double run = 0;
+    EtaTally eta;
+    std::array<EtaTally, allEtaSources.size()> baselines;
+
+    void add(const TaskRecord& task);
+    void rank();
+    /// Sets those of its members that are over completed tasks.
+    void fill(Totals& totals) const;
+};
+
+/// A task that was found completed, without anyone seeing it start, waited until then.
+inline double waitOf(const TaskRecord& task) {
+    return toSeconds(std::max(std::min(task.start, task.finish) - task.arrival, Duration{}));
+}
+
+inline double jctOf(const TaskRecord& task) {
+    return toSeconds(std::max(task.finish - task.arrival, Duration{}));
+}
+
+} // namespace signalbox

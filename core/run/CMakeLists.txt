@@ -1,0 +1,1 @@
+signalbox_library(run USES signalbox_store PRIVATE Threads::Threads)

@@ -1,0 +1,168 @@
+#include "core/run/recorder.h"
+
+#include "core/analysis/sentences.h"
+#include "core/store/session_reader.h"
+
+namespace signalbox {
+namespace {
+
+constexpr std::size_t bytesPerBlock = std::size_t{256} << 10U;
+constexpr std::size_t tasksPerWrite = 4096;
+constexpr std::chrono::seconds summaryPeriod{5};
+
+Depth depthFor(const RecordOptions& options) {
+    return options.session.empty() ? options.depth : std::max(options.depth, Depth::Tasks);
+}
+
+std::shared_ptr<History> historyFor(const RunInputs& inputs, Depth depth) {
+    return depth == Depth::Full ? std::make_shared<History>(inputs) : nullptr;
+}
+
+/// A writer would create the file, and a run can only be carried on in one that exists.
+std::shared_ptr<SessionWriter> reopen(const std::filesystem::path& session) {
+    const SessionReader check(session);
+    return SessionWriter::open(session);
+}
+
+} // namespace
+
+Recorder::Recorder(RunInputs inputs, RecordOptions options, bool recorded)
+    : options_(std::move(options)), session_(options_.session.empty() ? nullptr : SessionWriter::open(options_.session)),
+      analysis_(std::move(inputs), depthFor(options_)), history_(historyFor(analysis_.inputs(), options_.depth)) {
+    using namespace std::chrono;
+    const Scenario& scenario = analysis_.inputs().scenario();
+    info_ = {.name = options_.name.empty() ? scenario.strategy : options_.name,
+             .strategy = scenario.strategy,
+             .mode = analysis_.inputs().mode(),
+             .recorded = recorded,
+             .seed = scenario.seed,
+             .command = options_.command,
+             .startedAt = duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count(),
+             .ignored = options_.ignored};
+    if (session_) {
+        info_.number = session_->beginRun(info_, scenario);
+    }
+}
+
+Recorder::Recorder(RunNumber run, RecordOptions options,
+                   const std::function<void(const RunInputs&, std::span<const Event>)>& replayed)
+    : options_(std::move(options)), session_(reopen(options_.session)), info_(SessionReader(options_.session).run(run).info),
+      analysis_(SessionReader(options_.session).inputs(info_.number), depthFor(options_)),
+      history_(historyFor(analysis_.inputs(), options_.depth)) {
+    info_.progress = RunProgress::Unfinished;
+    for (std::string& block : SessionReader(options_.session).eventBlocks(info_.number)) {
+        const std::vector<Event> events = decodeEventBlock(block);
+        analysis_.add(events);
+        if (replayed) {
+            replayed(inputs(), events);
+        }
+        if (history_) {
+            history_->append(std::move(block), analysis_);
+        }
+    }
+    // The table may lag the events by the commit that a crash cut off.
+    for (std::size_t index = 0; index < inputs().taskCount(); ++index) {
+        changed_.emplace_back(index);
+    }
+}
+
+Recorder::~Recorder() = default;
+
+void Recorder::add(const Addition& addition) {
+    RunInputs grown = inputs();
+    addTo(grown, addition);
+    analysis_.setInputs(std::move(grown));
+    if (session_) {
+        session_->add(info_.number, addition);
+    }
+}
+
+void Recorder::note(const Event& event) {
+    if (options_.log) {
+        if (const LogLevel level = levelOf(event); level >= options_.logLevel) {
+            options_.log(event.at, level, describe(inputs(), event));
+        }
+    }
+    // A simulated task gets its row once; people query a live run for what is going on now.
+    const bool moves = std::holds_alternative<TaskArrived>(event.what) ||
+                       std::holds_alternative<AttemptStarted>(event.what) ||
+                       std::holds_alternative<AttemptEnded>(event.what);
+    if (session_ && (std::holds_alternative<TaskEnded>(event.what) || (moves && info_.mode == Mode::Live))) {
+        changed_.push_back(subjectOf(event).task);
+    }
+}
+
+void Recorder::record(std::span<const Event> events) {
+    // An instant may bring a million events; taken in parts, they still make blocks of a bounded size.
+    while (!events.empty()) {
+        const std::span<const Event> part = events.first(std::min(events.size(), tasksPerWrite));
+        events = events.subspan(part.size());
+        analysis_.add(part);
+        if (options_.log || session_) {
+            for (const Event& event : part) {
+                note(event);
+            }
+        }
+        if (session_ || history_) {
+            block_.add(part);
+            if (block_.size() >= bytesPerBlock) {
+                closeBlock();
+            }
+        }
+    }
+}
+
+void Recorder::closeBlock() {
+    if (block_.size() > 0) {
+        std::string block = block_.take();
+        if (session_) {
+            session_->appendEvents(info_.number, block);
+        }
+        if (history_) {
+            history_->append(std::move(block), analysis_);
+        }
+    }
+    saveChangedTasks();
+}
+
+void Recorder::saveChangedTasks() {
+    std::ranges::sort(changed_);
+    changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
+    for (std::size_t first = 0; first < changed_.size(); first += tasksPerWrite) {
+        const std::size_t count = std::min(tasksPerWrite, changed_.size() - first);
+        std::vector<TaskUpdate> updates;
+        updates.reserve(count);
+        for (const TaskId id : std::span(changed_).subspan(first, count)) {
+            updates.push_back({id, analysis_.task(id)});
+        }
+        session_->saveTasks(info_.number, inputs(), std::move(updates));
+    }
+    changed_.clear();
+}
+
+void Recorder::flush() {
+    closeBlock();
+    const auto now = std::chrono::steady_clock::now();
+    if (session_ && now >= summaryDue_) {
+        session_->saveSummary(info_.number, *analysis_.frame(), RunProgress::Unfinished);
+        summaryDue_ = now + summaryPeriod;
+    }
+}
+
+SnapshotPtr Recorder::finish(RunProgress progress) {
+    info_.progress = progress;
+    for (std::size_t index = 0; session_ && index < inputs().taskCount(); ++index) {
+        if (!analysis_.task(TaskId(index)).ended()) {
+            changed_.emplace_back(index);
+        }
+    }
+    closeBlock();
+    SnapshotPtr snapshot = analysis_.snapshot();
+    if (session_) {
+        session_->saveSummary(info_.number, *snapshot, progress);
+        session_->sync().get();
+    }
+    return snapshot;
+}
+
+} // namespace signalbox

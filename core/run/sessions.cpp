@@ -1,0 +1,200 @@
+#include "core/run/sessions.h"
+
+#include "core/model/errors.h"
+
+#include <fmt/chrono.h>
+#include <unistd.h>
+
+namespace signalbox {
+namespace {
+
+/// With the run's ids for its names. What equals its function's value is left out, so that changing that still tells.
+TaskRow rowOf(const RunInputs& inputs, TaskId id) {
+    const Task task = inputs.task(id);
+    const Function& function = inputs.catalog()[task.function];
+    const auto own = []<typename Value>(Value value, Value inherited) {
+        return value == inherited ? Value(TaskRow::unset) : value;
+    };
+    const Resources inherited = function.training ? task.request : function.request;
+    TaskRow row{.function = task.function,
+                .user = task.user,
+                .partition = task.partition,
+                .nodes = task.nodes,
+                .arrival = task.arrival,
+                .cpus = own(task.request.cpus, inherited.cpus),
+                .memory = own(task.request.memory, inherited.memory),
+                .gpus = own(task.request.gpus, inherited.gpus),
+                .timeLimit = own(task.timeLimit, function.timeLimit),
+                .slo = own(task.slo, function.slo),
+                .inputSize = task.inputSize,
+                .truth = inputs.truth(id),
+                .detail = task.detail};
+    if (task.repeatable != function.repeatable.value_or(inputs.mode() == Mode::Simulated)) {
+        row.repeatable = task.repeatable;
+    }
+    if (row.truth.duration == inputs.truth(task.function).duration) {
+        row.truth.duration = forever;
+    }
+    return row;
+}
+
+/// The run's scenario with the chosen tasks, in their order. `adjust` may change each row, and add its recording.
+Scenario selectTasks(const RunInputs& inputs, const std::vector<bool>& chosen,
+                     const std::function<void(TaskId, TaskRow&, Workload&)>& adjust = {}) {
+    const Catalog& catalog = inputs.catalog();
+    Scenario scenario = inputs.scenario();
+    for (std::size_t index = scenario.endpoints.size(); index < catalog.endpoints().size(); ++index) {
+        scenario.endpoints.push_back({static_cast<const Endpoint&>(catalog[EndpointId(index)]), inputs.truth(EndpointId(index))});
+    }
+    auto tasks = std::make_shared<Workload>();
+    tasks->functions = catalog.functionNames();
+    tasks->users = catalog.users();
+    tasks->partitions = catalog.partitions();
+    scenario.functions.clear();
+    for (const FunctionId id : catalog.functions().ids()) {
+        scenario.functions.push_back({catalog[id], inputs.truth(id)});
+    }
+
+    IdVector<TaskId, TaskId> renumbered(chosen.size());
+    std::size_t count = 0;
+    for (const TaskId id : renumbered.ids()) {
+        renumbered[id] = chosen[id.index()] ? TaskId(count++) : TaskId();
+    }
+    for (const TaskId id : renumbered.ids()) {
+        if (!renumbered[id]) {
+            continue;
+        }
+        TaskRow row = rowOf(inputs, id);
+        if (row.detail && !row.detail->after.empty()) {
+            auto detail = std::make_shared<TaskDetail>(*row.detail);
+            std::ranges::for_each(detail->after, [&](TaskId& before) { before = renumbered[before]; });
+            std::erase(detail->after, TaskId());
+            row.detail = std::move(detail);
+        }
+        if (adjust) {
+            adjust(id, row, *tasks);
+        }
+        tasks->add(std::move(row), inputs.taskName(id));
+    }
+    scenario.workload = std::move(tasks);
+    return scenario;
+}
+
+/// Adds every task that did not complete and comes, at any remove, after a chosen one.
+void chooseDependants(const Snapshot& snapshot, std::vector<bool>& chosen) {
+    std::multimap<TaskId, TaskId> dependants;
+    std::vector<TaskId> frontier;
+    for (std::size_t index = 0; index < chosen.size(); ++index) {
+        if (chosen[index]) {
+            frontier.emplace_back(index);
+        } else if (snapshot.tasks[index].phase != TaskPhase::Completed) {
+            const Task task = snapshot.inputs.task(TaskId(index));
+            for (const TaskId before : task.more().after) {
+                dependants.emplace(before, task.id);
+            }
+        }
+    }
+    while (!frontier.empty()) {
+        const auto [first, last] = dependants.equal_range(frontier.back());
+        frontier.pop_back();
+        for (const auto& [before, dependant] : std::ranges::subrange(first, last)) {
+            if (!chosen[dependant.index()]) {
+                chosen[dependant.index()] = true;
+                frontier.push_back(dependant);
+            }
+        }
+    }
+}
+
+/// The attempt whose time stands for the task's: its success, else its last failure that ran.
+const AttemptRecord* telling(const Snapshot& snapshot, TaskId task) {
+    const AttemptRecord* found = nullptr;
+    for (const AttemptIndex index : snapshot.attemptsOf(task)) {
+        const AttemptRecord& attempt = snapshot[index];
+        if (attempt.exit == Exit::Succeeded) {
+            return &attempt;
+        }
+        if (attempt.exit && isFailure(*attempt.exit) && attempt.exit != Exit::Lost && attempt.started != never) {
+            found = &attempt;
+        }
+    }
+    return found;
+}
+
+} // namespace
+
+Scenario scenarioOf(const RunInputs& inputs) {
+    const Scenario& began = inputs.scenario();
+    if (inputs.taskCount() == began.workload->size() && inputs.catalog().endpoints().size() == began.endpoints.size()) {
+        return began;
+    }
+    return selectTasks(inputs, std::vector<bool>(inputs.taskCount(), true));
+}
+
+Scenario rerunScenario(const Snapshot& snapshot, std::span<const Outcome> only) {
+    std::vector<bool> chosen;
+    Time first = never;
+    for (const TaskRecord& task : snapshot.tasks) {
+        chosen.push_back(!task.ended() || std::ranges::any_of(only, [&](Outcome outcome) { return task.phase == phaseOf(outcome); }));
+    }
+    chooseDependants(snapshot, chosen);
+    for (std::size_t index = 0; index < chosen.size(); ++index) {
+        first = chosen[index] ? std::min(first, snapshot.inputs.arrival(TaskId(index))) : first;
+    }
+    // A live rerun would otherwise sit idle until the hour at which its first task came.
+    const Duration shift = snapshot.inputs.mode() == Mode::Live ? first.time_since_epoch() : Duration{};
+    return selectTasks(snapshot.inputs, chosen, [&](TaskId, TaskRow& row, Workload&) { row.arrival -= shift; });
+}
+
+Scenario replayScenario(const Snapshot& snapshot) {
+    std::vector<bool> chosen;
+    for (std::size_t index = 0; index < snapshot.tasks.size(); ++index) {
+        chosen.push_back(snapshot.tasks[index].ended() && telling(snapshot, TaskId(index)) != nullptr);
+    }
+    const Catalog& catalog = snapshot.inputs.catalog();
+    return selectTasks(snapshot.inputs, chosen, [&](TaskId id, TaskRow& row, Workload& tasks) {
+        const AttemptRecord& attempt = *telling(snapshot, id);
+        Duration took = attempt.runTime > Duration{} ? attempt.runTime : attempt.ended - attempt.started;
+        for (const AttemptIndex index : snapshot.attemptsOf(id)) {
+            const AttemptRecord& earlier = snapshot[index];
+            took += earlier.exit == Exit::Preempted && earlier.started != never ? earlier.ended - earlier.started : Duration{};
+        }
+        // A duration is at speed 1, and the simulator divides it by the speed of wherever the task lands.
+        const std::map<std::string, double>& speeds = snapshot.inputs.truth(row.function).speedInGroup;
+        const auto inGroup = speeds.find(catalog.groups()[catalog[attempt.endpoint].groupId]);
+        const double speed = inGroup == speeds.end() ? snapshot.inputs.truth(attempt.endpoint).speed : inGroup->second;
+        row.truth = {.duration = fromSeconds(toSeconds(took) * speed), .recorded = true};
+        const auto& shares = attempt.allocation.shares;
+        tasks.recordings.add({.start = std::min(snapshot[id].start, snapshot[id].finish),
+                              .finish = snapshot[id].finish,
+                              .host = shares.empty() ? "" : catalog.nodeName(shares.front().node)});
+    });
+}
+
+std::filesystem::path defaultSessionPath(std::string_view scenarioName) {
+    const char* data = std::getenv("XDG_DATA_HOME");
+    const char* home = std::getenv("HOME");
+    std::filesystem::path folder;
+    if (data != nullptr && *data == '/') {
+        folder = data;
+    } else if (home != nullptr && *home != '\0') {
+        folder = std::filesystem::path(home) / ".local/share";
+    } else {
+        throw EnvironmentError("There is no data folder for the session, because HOME is not set. Name one with --session.");
+    }
+    folder /= "signalbox/sessions";
+    std::error_code error;
+    if (std::filesystem::create_directories(folder, error); error) {
+        throw EnvironmentError(fmt::format("Cannot create {} ({}). Name a session with --session.", folder.string(), error.message()));
+    }
+    std::string stem(scenarioName.empty() ? "run" : scenarioName.substr(0, 40));
+    std::ranges::replace_if(stem, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
+    stem += fmt::format("-{:%Y%m%d-%H%M%S}-{}", fmt::localtime(std::time(nullptr)), getpid());
+    std::filesystem::path path = folder / (stem + std::string(sessionSuffix));
+    for (int copy = 2; std::filesystem::exists(path, error); ++copy) {
+        path = folder / fmt::format("{}-{}{}", stem, copy, sessionSuffix);
+    }
+    return path;
+}
+
+} // namespace signalbox

@@ -1,0 +1,28 @@
+#pragma once
+
+// Opening a session's SQLite file, and its schema.
+
+#include "core/store/session.h"
+
+#include <SQLiteCpp/Database.h>
+#include <SQLiteCpp/Statement.h>
+
+namespace signalbox {
+
+/// Checks that the file is a whole session of a format that this program knows.
+std::unique_ptr<SQLite::Database> openForReading(const std::filesystem::path& path);
+
+/// Creates the file or brings it up to the present format. The caller holds its SessionLock.
+std::unique_ptr<SQLite::Database> openForWriting(const std::filesystem::path& path);
+
+/// Folds the write-ahead log into the file, unless someone is reading it, so that a session at rest is one file that
+/// can be copied, or opened from a read-only folder.
+void settle(SQLite::Database& database) noexcept;
+
+/// Throws the InputError or EnvironmentError that tells a user what SQLite's error means.
+[[noreturn]] void explainFailure(const std::filesystem::path& path, const SQLite::Exception& error);
+
+/// Throws InputError, listing the runs that there are.
+[[noreturn]] void refuseUnknownRun(SQLite::Database& database, const std::filesystem::path& path, RunNumber number);
+
+} // namespace signalbox

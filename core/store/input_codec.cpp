@@ -1,0 +1,195 @@
+#include "core/store/input_codec.h"
+
+#include "core/store/archive.h"
+
+namespace signalbox {
+namespace archive {
+
+void fields(auto& archive, Is<Access> auto& it) {
+    archive(it.backend, it.hosts, it.sshConfig, it.login, it.account, it.qos, it.sbatchArgs, it.timeLimit,
+            it.maxSubmitted, it.id, it.collection, it.workdir, it.sharedFilesystem, it.env, it.setup);
+}
+void fields(auto& archive, Is<Endpoint> auto& it) {
+    archive(it.name, it.group, it.site, it.nodes, it.perNode, it.cpusGiven, it.farMemory, it.farMemoryPerNode,
+            it.launchTime, it.idleTimeout, it.takesFiles, it.partitions, it.access);
+}
+void fields(auto& archive, Is<Outage> auto& it) {
+    archive(it.at, it.length);
+}
+void fields(auto& archive, Is<EndpointTruth> auto& it) {
+    archive(it.speed, it.latency, it.outages, it.importTimes, it.missingImports);
+}
+void fields(auto& archive, Is<EndpointEntry> auto& it) {
+    archive(it.declared, it.truth);
+}
+void fields(auto& archive, Is<Link> auto& it) {
+    archive(it.first, it.second, it.latency, it.bandwidth);
+}
+
+void fields(auto& archive, Is<FarProfile> auto& it) {
+    archive(it.minRatio, it.polynomial);
+}
+void fields(auto& archive, Is<TrainingProfile> auto& it) {
+    archive(it.mode, it.stepsPerEpoch, it.converge, it.server, it.worker);
+}
+void fields(auto& archive, Is<StageProfile> auto& it) {
+    archive(it.stages, it.iteration);
+}
+void fields(auto& archive, Is<Function> auto& it) {
+    archive(it.name, it.request, it.timeLimit, it.slo, it.repeatable, it.imports, it.command, it.python, it.outputs,
+            it.far, it.training, it.stages);
+}
+void fields(auto& archive, Is<TrainingTruth> auto& it) {
+    archive(it.stepTime, it.loss);
+}
+void fields(auto& archive, Is<FunctionTruth> auto& it) {
+    archive(it.duration, it.speedInGroup, it.training);
+}
+void fields(auto& archive, Is<FunctionEntry> auto& it) {
+    archive(it.declared, it.truth);
+}
+
+void fields(auto& archive, Is<TransferSample> auto& it) {
+    archive(it.size, it.time);
+}
+void fields(auto& archive, Is<TransferPrior> auto& it) {
+    archive(it.from, it.to, it.samples, it.weights);
+}
+void fields(auto& archive, Is<ImportPrior> auto& it) {
+    archive(it.package, it.group, it.time);
+}
+/// All but its workload.
+void fields(auto& archive, Is<Scenario> auto& it) {
+    archive(it.name, it.strategy, it.settings, it.seed, it.endpoints, it.links, it.functions, it.priors.transfers,
+            it.priors.imports, it.priors.learned);
+}
+
+void fields(auto& archive, Is<FileRef> auto& it) {
+    archive(it.site, it.path, it.size, it.modified, it.checksum);
+}
+void fields(auto& archive, Is<TaskDetail> auto& it) {
+    archive(it.command, it.args, it.files, it.outputs, it.after, it.epochs, it.stages, it.columns);
+}
+/// All but its detail.
+void fields(auto& archive, Is<TaskRow> auto& it) {
+    archive(it.function, it.user, it.partition, it.nodes, it.arrival, it.cpus, it.memory, it.gpus, it.timeLimit, it.slo,
+            it.inputSize, it.repeatable, it.truth.duration, it.truth.exitCode, it.truth.recorded);
+}
+void fields(auto& archive, Is<Recording> auto& it) {
+    archive(it.start, it.finish, it.host);
+}
+
+} // namespace archive
+
+namespace {
+
+template <typename Head>
+InputBlobs encodeWithTasks(std::string kind, const Head& head, const Workload& tasks) {
+    archive::Encoder names;
+    names(head, tasks.functions.all(), tasks.users.all(), tasks.partitions.all());
+    archive::Encoder rows;
+    rows(tasks.size(), !tasks.recordings.empty());
+    for (const TaskId id : tasks.rows().ids()) {
+        const TaskRow& row = tasks.rows()[id];
+        rows(row, tasks.givenName(id), row.detail != nullptr);
+        rows.origin = row.arrival;
+        if (row.detail) {
+            rows(*row.detail);
+        }
+        if (!tasks.recordings.empty()) {
+            rows(tasks.recordings[id]);
+        }
+    }
+    return {std::move(kind), names.blob(), rows.blob()};
+}
+
+template <typename Key>
+void decodeNames(archive::Decoder& decoder, NameTable<Key>& table) {
+    std::vector<std::string> names;
+    decoder(names);
+    for (const std::string& name : names) {
+        table.intern(name);
+    }
+}
+
+void decodeRows(std::string_view blob, Workload& tasks) {
+    archive::Decoder rows(blob);
+    const std::size_t count = rows.length();
+    bool recorded = false;
+    rows(recorded);
+    tasks.reserve(count);
+    std::string name;
+    for (std::size_t index = 0; index < count; ++index) {
+        TaskRow row;
+        bool detailed = false;
+        rows(row, name, detailed);
+        rows.origin = row.arrival;
+        if (row.function.index() >= tasks.functions.size() || (row.user && row.user.index() >= tasks.users.size()) ||
+            (row.partition && row.partition.index() >= tasks.partitions.size())) {
+            archive::refuseDamaged();
+        }
+        if (detailed) {
+            auto detail = std::make_shared<TaskDetail>();
+            rows(*detail);
+            row.detail = std::move(detail);
+        }
+        if (recorded) {
+            rows(tasks.recordings.emplace_back());
+        }
+        tasks.add(std::move(row), name);
+    }
+}
+
+template <typename Head>
+std::shared_ptr<const Workload> decodeWithTasks(const InputBlobs& blobs, Head& head) {
+    auto tasks = std::make_shared<Workload>();
+    archive::Decoder names(blobs.head);
+    names(head);
+    decodeNames(names, tasks->functions);
+    decodeNames(names, tasks->users);
+    decodeNames(names, tasks->partitions);
+    if (!blobs.tasks.empty()) {
+        decodeRows(blobs.tasks, *tasks);
+    }
+    return tasks;
+}
+
+} // namespace
+
+InputBlobs encodeInput(const Scenario& scenario) {
+    return encodeWithTasks("scenario", scenario, *scenario.workload);
+}
+
+InputBlobs encodeInput(const Addition& addition) {
+    if (const auto* added = std::get_if<AddedTasks>(&addition)) {
+        return encodeWithTasks("tasks", added->functions, *added->tasks);
+    }
+    archive::Encoder encoder;
+    encoder(std::get<EndpointEntry>(addition));
+    return {"endpoint", encoder.blob(), {}};
+}
+
+Scenario decodeScenario(const InputBlobs& blobs) {
+    if (blobs.kind != "scenario") {
+        archive::refuseDamaged();
+    }
+    Scenario scenario;
+    scenario.workload = decodeWithTasks(blobs, scenario);
+    return scenario;
+}
+
+Addition decodeAddition(const InputBlobs& blobs) {
+    if (blobs.kind == "tasks") {
+        AddedTasks added;
+        added.tasks = decodeWithTasks(blobs, added.functions);
+        return added;
+    }
+    if (blobs.kind != "endpoint") {
+        archive::refuseDamaged();
+    }
+    EndpointEntry endpoint;
+    archive::Decoder(blobs.head)(endpoint);
+    return endpoint;
+}
+
+} // namespace signalbox

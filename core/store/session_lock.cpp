@@ -1,0 +1,87 @@
+#include "core/store/session_lock.h"
+
+#include "core/model/errors.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <fstream>
+
+namespace signalbox {
+namespace {
+
+std::filesystem::path lockPathOf(const std::filesystem::path& session) {
+    return canonicalSessionPath(session) += ".lock";
+}
+
+/// The last holder removes the file, so a lock won on it may be on a name that has gone.
+bool isStillNamed(int descriptor, const std::filesystem::path& path) {
+    struct stat held{};
+    struct stat named{};
+    return fstat(descriptor, &held) == 0 && stat(path.c_str(), &named) == 0 && held.st_ino == named.st_ino;
+}
+
+[[noreturn]] void refuseLock(const std::filesystem::path& session, int error) {
+    if (error == EAGAIN) {
+        int process = 0;
+        std::ifstream(lockPathOf(session)) >> process;
+        throw EnvironmentError(fmt::format("{}: the session is locked, because another Signalbox{} is writing it. "
+                                           "Wait until that ends, or choose another session file.",
+                                           session.string(), process > 0 ? fmt::format(" (process {})", process) : ""));
+    }
+    const bool readOnly = error == EACCES || error == EROFS || error == EPERM;
+    throw EnvironmentError(fmt::format("{}: cannot write a session in this folder ({}). Choose a folder that exists "
+                                       "and that you can write to.",
+                                       session.string(),
+                                       readOnly ? "it is read-only" : std::generic_category().message(error)));
+}
+
+} // namespace
+
+std::filesystem::path canonicalSessionPath(const std::filesystem::path& path) {
+    std::error_code error;
+    const std::filesystem::path absolute = std::filesystem::absolute(path, error);
+    std::filesystem::path resolved = std::filesystem::weakly_canonical(absolute, error);
+    return error ? absolute : resolved;
+}
+
+SessionLock::SessionLock(const std::filesystem::path& session) : path_(lockPathOf(session)) {
+    while (true) {
+        descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+        if (descriptor_ < 0) {
+            refuseLock(session, errno);
+        }
+        struct flock whole{.l_type = F_WRLCK, .l_whence = SEEK_SET};
+        if (fcntl(descriptor_, F_OFD_SETLK, &whole) != 0) {
+            const int error = errno == EACCES ? EAGAIN : errno;
+            close(descriptor_);
+            refuseLock(session, error);
+        }
+        if (isStillNamed(descriptor_, path_)) {
+            break;
+        }
+        close(descriptor_);
+    }
+    // Only a courtesy to whoever is refused next, so a full disk may lose it.
+    dprintf(descriptor_, "%-10d\n", getpid());
+}
+
+SessionLock::~SessionLock() {
+    unlink(path_.c_str());
+    close(descriptor_);
+}
+
+bool SessionLock::isHeld(const std::filesystem::path& session) {
+    const int descriptor = open(lockPathOf(session).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        return false;
+    }
+    struct flock whole{.l_type = F_RDLCK, .l_whence = SEEK_SET};
+    const bool held = fcntl(descriptor, F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+    close(descriptor);
+    return held;
+}
+
+} // namespace signalbox

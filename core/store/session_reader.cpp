@@ -1,0 +1,195 @@
+#include "core/store/session_reader.h"
+
+#include "core/model/errors.h"
+#include "core/store/database.h"
+#include "core/store/event_codec.h"
+#include "core/store/input_codec.h"
+#include "core/store/summary_codec.h"
+
+#include <sstream>
+
+namespace signalbox {
+namespace {
+
+SavedRun runInRow(const SQLite::Statement& row) {
+    const std::string mode = row.getColumn("mode").getString();
+    SavedRun run{.info = {.number = row.getColumn("run").getInt(),
+                          .name = row.getColumn("name").getString(),
+                          .notes = row.getColumn("notes").getString(),
+                          .strategy = row.getColumn("strategy").getString(),
+                          .mode = mode == "live" ? Mode::Live : Mode::Simulated,
+                          .recorded = mode == "recorded",
+                          .seed = static_cast<std::uint64_t>(row.getColumn("seed").getInt64()),
+                          .command = row.getColumn("command").getString(),
+                          .startedAt = row.getColumn("started_ms").getInt64()}};
+    std::istringstream ignored(row.getColumn("ignored").getString());
+    for (std::string line; std::getline(ignored, line);) {
+        run.info.ignored.push_back(line);
+    }
+    for (const RunProgress progress : {RunProgress::Finished, RunProgress::Stopped, RunProgress::Failed}) {
+        if (row.getColumn("progress").getString() == nameOf(progress)) {
+            run.info.progress = progress;
+        }
+    }
+    if (row.getColumn("totals").isNull()) {
+        run.totals.tasks.total = static_cast<std::size_t>(row.getColumn("tasks").getInt64());
+    } else {
+        run.totals = decodeTotals(row.getColumn("totals").getString());
+    }
+    return run;
+}
+
+} // namespace
+
+struct SessionReader::Connection {
+    std::filesystem::path path;
+    std::unique_ptr<SQLite::Database> database;
+
+    /// Gives any error the session's name.
+    template <typename Work>
+    auto guarded(Work work) const {
+        try {
+            return work();
+        } catch (const SQLite::Exception& error) {
+            explainFailure(path, error);
+        } catch (const InputError& error) {
+            throw InputError(error.cause(), error.remedy(), {path.string()});
+        }
+    }
+
+    /// Reads all rows before returning, since an unfinished query would hold up the writer's checkpoints.
+    template <typename Read, typename... Values>
+    auto select(Read read, const char* sql, const Values&... values) const {
+        return guarded([&] {
+            SQLite::Statement query(*database, sql);
+            [[maybe_unused]] int position = 0;
+            (query.bind(++position, values), ...);
+            std::vector<decltype(read(query))> rows;
+            while (query.executeStep()) {
+                rows.push_back(read(query));
+            }
+            return rows;
+        });
+    }
+
+    template <typename... Values>
+    std::vector<std::string> strings(const char* sql, const Values&... values) const {
+        return select([](const SQLite::Statement& row) { return row.getColumn(0).getString(); }, sql, values...);
+    }
+
+    std::vector<InputBlobs> inputRows(RunNumber run, bool withTasks, int first, int last) const {
+        const auto read = [](const SQLite::Statement& row) {
+            return InputBlobs{row.getColumn(0).getString(), row.getColumn(1).getString(), row.getColumn(2).getString()};
+        };
+        return select(read,
+                      "SELECT kind, head, CASE WHEN ? THEN tasks END FROM inputs "
+                      "WHERE run = ? AND position BETWEEN ? AND ? ORDER BY position",
+                      withTasks ? 1 : 0, run, first, last);
+    }
+
+    Scenario scenario(RunNumber run, bool withTasks) const {
+        const std::vector<InputBlobs> rows = inputRows(run, withTasks, 0, 0);
+        return guarded([&] { return decodeScenario(rows.empty() ? InputBlobs{} : rows.front()); });
+    }
+
+    std::vector<Addition> additions(RunNumber run, bool withTasks) const {
+        std::vector<Addition> result;
+        for (const InputBlobs& row : inputRows(run, withTasks, 1, std::numeric_limits<int>::max())) {
+            result.push_back(guarded([&] { return decodeAddition(row); }));
+        }
+        return result;
+    }
+
+    RunInputs inputs(const RunInfo& run, bool withTasks) const {
+        RunInputs result(scenario(run.number, withTasks), run.mode);
+        for (const Addition& addition : additions(run.number, withTasks)) {
+            addTo(result, addition);
+        }
+        return result;
+    }
+};
+
+SessionReader::SessionReader(const std::filesystem::path& path)
+    : connection_(std::make_unique<Connection>(path, openForReading(path))) {}
+
+SessionReader::~SessionReader() = default;
+
+std::vector<SavedRun> SessionReader::runs() const {
+    return connection_->select(runInRow, "SELECT * FROM runs ORDER BY run");
+}
+
+SavedRun SessionReader::run(RunNumber number) const {
+    std::vector<SavedRun> found =
+        connection_->select(runInRow, "SELECT * FROM runs WHERE ?1 IN (run, 0) ORDER BY run DESC LIMIT 1", number);
+    if (found.empty()) {
+        connection_->guarded([&] { refuseUnknownRun(*connection_->database, connection_->path, number); });
+    }
+    return std::move(found.front());
+}
+
+SnapshotPtr SessionReader::overview(RunNumber number) const {
+    const SavedRun saved = run(number);
+    // Read first, so that the inputs have all that it names even if the run is being written.
+    const auto blobs = connection_->strings("SELECT overview FROM overviews WHERE run = ?", saved.info.number);
+    auto snapshot = std::make_shared<Snapshot>(connection_->inputs(saved.info, false));
+    snapshot->depth = Depth::Curves;
+    snapshot->strategy = saved.info.strategy;
+    snapshot->totals = saved.totals;
+    if (!blobs.empty()) {
+        connection_->guarded([&] { decodeOverview(blobs.front(), *snapshot); });
+    }
+    snapshot->endpoints.resize(snapshot->inputs.catalog().endpoints().size());
+    return snapshot;
+}
+
+Scenario SessionReader::scenario(RunNumber number) const {
+    return connection_->scenario(run(number).info.number, true);
+}
+
+std::vector<Addition> SessionReader::additions(RunNumber number) const {
+    return connection_->additions(run(number).info.number, true);
+}
+
+RunInputs SessionReader::inputs(RunNumber number) const {
+    return connection_->inputs(run(number).info, true);
+}
+
+void SessionReader::readEvents(RunNumber number, const std::function<bool(std::span<const Event>)>& take) const {
+    const RunNumber found = run(number).info.number;
+    for (std::int64_t position = 0;; ++position) {
+        const auto blocks =
+            connection_->strings("SELECT block FROM events WHERE run = ? AND position = ?", found, position);
+        if (blocks.empty() || !take(connection_->guarded([&] { return decodeEventBlock(blocks.front()); }))) {
+            return;
+        }
+    }
+}
+
+std::vector<std::string> SessionReader::eventBlocks(RunNumber number, std::size_t first) const {
+    return connection_->strings("SELECT block FROM events WHERE run = ? AND position >= ? ORDER BY position",
+                                run(number).info.number, static_cast<std::int64_t>(first));
+}
+
+std::vector<LaunchIntent> SessionReader::intents(RunNumber number) const {
+    const auto read = [](const SQLite::Statement& row) {
+        return LaunchIntent{{TaskId(row.getColumn(0).getUInt()), row.getColumn(1).getUInt()},
+                            EndpointId(row.getColumn(2).getUInt()),
+                            row.getColumn(3).getString()};
+    };
+    return connection_->select(
+        read, "SELECT task, attempt, endpoint, detail FROM intents WHERE run = ? ORDER BY task, attempt",
+        run(number).info.number);
+}
+
+std::optional<std::string> SessionReader::property(RunNumber number, std::string_view key) const {
+    const auto values = connection_->strings("SELECT value FROM properties WHERE run = ? AND key = ?",
+                                             run(number).info.number, std::string(key));
+    return values.empty() ? std::nullopt : std::optional(values.front());
+}
+
+std::string SessionReader::learnedModels() const {
+    const auto values = connection_->strings("SELECT value FROM properties WHERE run = 0 AND key = 'learned'");
+    return values.empty() ? std::string() : values.front();
+}
+
+} // namespace signalbox

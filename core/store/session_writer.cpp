@@ -1,0 +1,230 @@
+#include "core/store/session_writer.h"
+
+#include "core/model/errors.h"
+#include "core/store/input_codec.h"
+#include "core/store/summary_codec.h"
+#include "core/store/task_table.h"
+#include "core/store/write_queue.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace signalbox {
+namespace {
+
+/// Marks a string as bytes rather than text.
+struct Blob {
+    const std::string& bytes;
+};
+
+template <typename Value>
+void bindValue(SQLite::Statement& statement, int position, const Value& value) {
+    if constexpr (std::same_as<Value, Blob>) {
+        statement.bindNoCopy(position, static_cast<const void*>(value.bytes.data()),
+                             static_cast<int>(value.bytes.size()));
+    } else if constexpr (std::same_as<Value, std::optional<double>>) {
+        value ? statement.bind(position, *value) : statement.bind(position);
+    } else if constexpr (std::integral<Value>) {
+        statement.bind(position, static_cast<std::int64_t>(value));
+    } else {
+        statement.bind(position, std::string(value));
+    }
+}
+
+/// Returns how many rows changed.
+template <typename... Values>
+int change(SQLite::Database& database, const std::string& sql, const Values&... values) {
+    SQLite::Statement statement(database, sql);
+    int position = 0;
+    (bindValue(statement, ++position, values), ...);
+    return statement.exec();
+}
+
+void insertInput(SQLite::Database& database, RunNumber run, const InputBlobs& input) {
+    change(database,
+           "INSERT INTO inputs (run, position, kind, head, tasks) "
+           "VALUES (?1, (SELECT coalesce(max(position) + 1, 0) FROM inputs WHERE run = ?1), ?2, ?3, ?4)",
+           run, input.kind, Blob{input.head}, Blob{input.tasks});
+}
+
+/// The writers of this process. An expired entry is one that is still closing.
+struct OpenWriters {
+    std::mutex mutex;
+    std::condition_variable closed;
+    std::map<std::filesystem::path, std::weak_ptr<SessionWriter>> byPath;
+};
+
+OpenWriters& openWriters() {
+    static OpenWriters writers;
+    return writers;
+}
+
+} // namespace
+
+class SessionWriter::Worker {
+public:
+    explicit Worker(const std::filesystem::path& path) : queue(path) {}
+
+    void setText(RunNumber run, std::string_view column, const std::string& text) {
+        queue
+            .commit([&](SQLite::Database& database) {
+                if (change(database, fmt::format("UPDATE runs SET {} = ? WHERE run = ?", column), text, run) == 0) {
+                    refuseUnknownRun(database, queue.path(), run);
+                }
+            })
+            .get();
+    }
+
+    std::set<RunNumber> going; ///< Runs that are being written. Only the queue's thread uses it.
+    WriteQueue queue;
+};
+
+SessionWriter::SessionWriter(const std::filesystem::path& path) : worker_(std::make_unique<Worker>(path)) {}
+
+SessionWriter::~SessionWriter() = default;
+
+std::shared_ptr<SessionWriter> SessionWriter::open(const std::filesystem::path& path) {
+    const std::filesystem::path key = canonicalSessionPath(path);
+    OpenWriters& writers = openWriters();
+    std::unique_lock guard(writers.mutex);
+    while (writers.byPath.contains(key)) {
+        if (std::shared_ptr<SessionWriter> shared = writers.byPath[key].lock()) {
+            return shared;
+        }
+        writers.closed.wait(guard);
+    }
+    std::shared_ptr<SessionWriter> writer(new SessionWriter(path), [key, &writers](const SessionWriter* closing) {
+        delete closing;
+        const std::scoped_lock erasing(writers.mutex);
+        writers.byPath.erase(key);
+        writers.closed.notify_all();
+    });
+    writers.byPath[key] = writer;
+    return writer;
+}
+
+bool SessionWriter::isLocked(const std::filesystem::path& path) {
+    return SessionLock::isHeld(path);
+}
+
+const std::filesystem::path& SessionWriter::path() const {
+    return worker_->queue.path();
+}
+
+std::string SessionWriter::problem() const {
+    return worker_->queue.problem();
+}
+
+RunNumber SessionWriter::beginRun(const RunInfo& info, const Scenario& scenario) {
+    RunNumber run = 0;
+    const auto insert = [&](SQLite::Database& database) {
+        change(database,
+               "INSERT INTO runs (name, notes, strategy, mode, seed, command, ignored, started_ms, progress, tasks) "
+               "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               info.name, info.notes, info.strategy, modeNameOf(info), info.seed, info.command, fmt::format("{}", fmt::join(info.ignored, "\n")), info.startedAt,
+               nameOf(info.progress), scenario.workload->size());
+        run = static_cast<RunNumber>(database.getLastInsertRowid());
+        insertInput(database, run, encodeInput(scenario));
+        worker_->going.insert(run);
+    };
+    worker_->queue.commit(insert).get();
+    return run;
+}
+
+void SessionWriter::add(RunNumber run, Addition addition) {
+    worker_->queue.post([run, addition = std::move(addition)](SQLite::Database& database) {
+        insertInput(database, run, encodeInput(addition));
+    });
+}
+
+void SessionWriter::appendEvents(RunNumber run, std::string block) {
+    const std::size_t bytes = block.size();
+    worker_->queue.post(
+        [run, block = std::move(block)](SQLite::Database& database) {
+            change(database,
+                   "INSERT INTO events (run, position, block) "
+                   "VALUES (?1, (SELECT coalesce(max(position) + 1, 0) FROM events WHERE run = ?1), ?2)",
+                   run, Blob{block});
+        },
+        bytes);
+}
+
+void SessionWriter::saveTasks(RunNumber run, RunInputs inputs, std::vector<TaskUpdate> tasks) {
+    const std::size_t bytes = tasks.size() * sizeof(TaskUpdate);
+    worker_->queue.post([run, inputs = std::move(inputs), tasks = std::move(tasks)](
+                            SQLite::Database& database) { writeTaskRows(database, run, inputs, tasks); },
+                        bytes);
+}
+
+void SessionWriter::saveSummary(RunNumber run, RunSummary summary, RunProgress progress) {
+    worker_->queue.post([run, summary = std::move(summary), progress,
+                         &going = worker_->going](SQLite::Database& database) {
+        const Totals& totals = summary.totals;
+        change(database,
+               "UPDATE runs SET progress = ?, tasks = ?, completed = ?, makespan_s = ?, mean_wait_s = ?, "
+               "mean_jct_s = ?, totals = ? WHERE run = ?",
+               nameOf(progress), totals.tasks.total, totals.tasks.completed, totals.makespan,
+               specOf(Metric::MeanWait).of(totals), specOf(Metric::MeanJct).of(totals), Blob{encodeTotals(totals)},
+               run);
+        change(database, "REPLACE INTO overviews (run, overview) VALUES (?, ?)", run, Blob{encodeOverview(summary)});
+        if (progress == RunProgress::Unfinished) {
+            going.insert(run);
+        } else {
+            going.erase(run);
+        }
+    });
+}
+
+void SessionWriter::addIntents(RunNumber run, std::vector<LaunchIntent> intents) {
+    const std::size_t bytes = intents.size() * sizeof(LaunchIntent);
+    worker_->queue.post(
+        [run, intents = std::move(intents)](SQLite::Database& database) {
+            for (const LaunchIntent& intent : intents) {
+                change(database, "REPLACE INTO intents (run, task, attempt, endpoint, detail) VALUES (?, ?, ?, ?, ?)",
+                       run, intent.attempt.task.index(), intent.attempt.number, intent.endpoint.index(),
+                       Blob{intent.detail});
+            }
+        },
+        bytes);
+}
+
+void SessionWriter::setProperty(RunNumber run, std::string key, std::string value) {
+    worker_->queue.post([run, key = std::move(key), value = std::move(value)](SQLite::Database& database) {
+        change(database, "REPLACE INTO properties (run, key, value) VALUES (?, ?, ?)", run, key, Blob{value});
+    });
+}
+
+void SessionWriter::saveLearnedModels(std::string models) {
+    setProperty(0, "learned", std::move(models));
+}
+
+std::future<void> SessionWriter::sync(std::function<void()> done) {
+    return worker_->queue.commit({}, std::move(done));
+}
+
+void SessionWriter::rename(RunNumber run, const std::string& name) {
+    worker_->setText(run, "name", name);
+}
+
+void SessionWriter::annotate(RunNumber run, const std::string& notes) {
+    worker_->setText(run, "notes", notes);
+}
+
+void SessionWriter::remove(RunNumber run) {
+    const auto erase = [&](SQLite::Database& database) {
+        if (worker_->going.contains(run)) {
+            throw InputError(fmt::format("run {} is still going", run), "Stop it first.", {path().string()});
+        }
+        if (change(database, "DELETE FROM runs WHERE run = ?", run) == 0) {
+            refuseUnknownRun(database, path(), run);
+        }
+        for (const char* table : {"tasks", "inputs", "events", "overviews", "intents", "properties"}) {
+            change(database, fmt::format("DELETE FROM {} WHERE run = ?", table), run);
+        }
+        database.exec("PRAGMA incremental_vacuum");
+    };
+    worker_->queue.commit(erase).get();
+}
+
+} // namespace signalbox

@@ -1,0 +1,106 @@
+#include "core/store/write_queue.h"
+
+#include "core/model/errors.h"
+
+namespace signalbox {
+namespace {
+
+constexpr std::size_t mostQueuedBytes = std::size_t{8} << 20U;
+/// How long a write that nobody waits for may wait for others to share its commit.
+constexpr std::chrono::milliseconds gatheringTime{250};
+
+} // namespace
+
+WriteQueue::WriteQueue(const std::filesystem::path& path)
+    : path_(path), lock_(path), database_(openForWriting(path)), thread_([this] { serve(); }) {}
+
+WriteQueue::~WriteQueue() {
+    {
+        const std::scoped_lock guard(mutex_);
+        closing_ = true;
+    }
+    changed_.notify_all();
+    thread_.join();
+    settle(*database_);
+}
+
+void WriteQueue::post(Write write, std::size_t bytes) {
+    std::unique_lock guard(mutex_);
+    changed_.wait(guard, [&] { return bytes_ < mostQueuedBytes; });
+    jobs_.push_back({.write = std::move(write)});
+    bytes_ += bytes;
+    urgent_ = urgent_ || bytes_ >= mostQueuedBytes / 2;
+    changed_.notify_all();
+}
+
+std::future<void> WriteQueue::commit(Write write, std::function<void()> done) {
+    const std::scoped_lock guard(mutex_);
+    jobs_.push_back({.write = std::move(write), .result = std::promise<void>(), .done = std::move(done)});
+    urgent_ = true;
+    changed_.notify_all();
+    return jobs_.back().result->get_future();
+}
+
+std::string WriteQueue::problem() const {
+    const std::scoped_lock guard(mutex_);
+    return problem_;
+}
+
+void WriteQueue::transact(std::vector<Job>& jobs) try {
+    database_->exec("BEGIN IMMEDIATE");
+    for (Job& job : jobs) {
+        try {
+            if (const Write write = std::exchange(job.write, {})) {
+                write(*database_);
+            }
+        } catch (const InputError&) {
+            job.refusal = std::current_exception();
+        }
+    }
+    database_->exec("COMMIT");
+} catch (const SQLite::Exception& error) {
+    explainFailure(path_, error);
+}
+
+void WriteQueue::serve() {
+    std::unique_lock guard(mutex_);
+    while (true) {
+        changed_.wait(guard, [&] { return closing_ || !jobs_.empty(); });
+        changed_.wait_for(guard, gatheringTime, [&] { return closing_ || urgent_; });
+        if (jobs_.empty()) {
+            return;
+        }
+        std::vector<Job> jobs = std::exchange(jobs_, {});
+        bytes_ = 0;
+        urgent_ = false;
+        std::string problem = problem_;
+        changed_.notify_all();
+        guard.unlock();
+
+        try {
+            if (problem.empty()) {
+                transact(jobs);
+            }
+        } catch (const std::exception& error) {
+            database_->tryExec("ROLLBACK");
+            problem = error.what();
+            const std::scoped_lock noting(mutex_);
+            problem_ = problem;
+        }
+        for (Job& job : jobs) {
+            if (!problem.empty()) {
+                job.refusal = std::make_exception_ptr(EnvironmentError(problem));
+            }
+            if (job.result) {
+                job.refusal ? job.result->set_exception(job.refusal) : job.result->set_value();
+            }
+            if (job.done) {
+                job.done();
+            }
+        }
+        jobs.clear();
+        guard.lock();
+    }
+}
+
+} // namespace signalbox
