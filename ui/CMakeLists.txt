@@ -5,8 +5,10 @@ signalbox_library(ui COLD
         <QDialogButtonBox> <QFileDialog> <QFormLayout> <QHeaderView> <QLabel> <QLineEdit> <QMenu> <QMessageBox>
         <QMouseEvent> <QPainter> <QPushButton> <QSpinBox> <QSplitter> <QStackedWidget> <QTableView> <QTimer>
         <QToolButton> <QWidget>)
-# moc 6.4 cannot parse GCC's <compare> unless it has seen the library's configuration first.
-set_target_properties(signalbox_ui PROPERTIES AUTOMOC ON AUTOMOC_MOC_OPTIONS "--include;bits/c++config.h")
+set_target_properties(signalbox_ui PROPERTIES AUTOMOC ON)
+# These visit every task of a run, so they are optimised in every build.
+set_source_files_properties(tables/arrangement.cpp tables/filters.cpp PROPERTIES
+    COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(signalbox_ui icons PREFIX /icons BASE ${PROJECT_SOURCE_DIR}/resources/icons FILES ${icons})

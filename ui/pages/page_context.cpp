@@ -1,6 +1,21 @@
 #include "ui/pages/page_context.h"
 
+#include "ui/pages/run_watcher.h"
+#include "ui/setup/setup.h"
+
 namespace signalbox::ui {
+
+PageContext::PageContext(QObject* parent)
+    : QObject(parent), run_(std::make_unique<RunWatcher>()), setup_(std::make_unique<Setup>()),
+      actions_(makeActions(this)) {
+    connect(setup_.get(), &Setup::changed, this, &PageContext::scenarioChanged);
+    connect(run_.get(), &RunWatcher::replaced, this, [this] {
+        selectTask({});
+        setCursor({});
+    });
+}
+
+PageContext::~PageContext() = default;
 
 void PageContext::selectTask(TaskId task) {
     if (task != task_ || endpoint_) {
@@ -21,13 +36,23 @@ void PageContext::selectEndpoint(EndpointId endpoint) {
 void PageContext::setCursor(std::optional<Time> cursor) {
     if (cursor != cursor_) {
         cursor_ = cursor;
+        run_->setCursor(cursor);
         emit cursorChanged();
     }
 }
 
+const Scenario& PageContext::scenario() const {
+    return setup_->scenario();
+}
+
 void PageContext::setScenario(Scenario scenario) {
-    scenario_ = std::move(scenario);
-    emit scenarioChanged();
+    setup_->edit("Change Set-up", [&](Draft& draft) {
+        if (scenario.workload != draft.scenario.workload) {
+            draft = {};
+        }
+        draft.endpointsAssumed = draft.endpointsAssumed && scenario.endpoints == draft.scenario.endpoints;
+        draft.scenario = std::move(scenario);
+    });
 }
 
 } // namespace signalbox::ui

@@ -2,6 +2,7 @@
 
 #include "core/model/ids.h"
 #include "core/model/scenario.h"
+#include "ui/pages/commands.h"
 
 #include <QObject>
 
@@ -10,12 +11,22 @@
 
 namespace signalbox::ui {
 
+class RunWatcher;
+class Setup;
+
 /// What all pages share, and their only way to the rest of the window.
 class PageContext : public QObject {
     Q_OBJECT
 
 public:
-    using QObject::QObject;
+    explicit PageContext(QObject* parent = nullptr);
+    ~PageContext() override;
+
+    /// The run that is shown: its status, its latest snapshot, and a way to send it requests.
+    [[nodiscard]] RunWatcher& run() const { return *run_; }
+    /// For pages that edit the set-up. Others need only scenario().
+    [[nodiscard]] Setup& setup() const { return *setup_; }
+    [[nodiscard]] QAction* action(Command command) const { return actions_[static_cast<std::size_t>(command)]; }
 
     /// At most one of the two is selected, and the inspector shows it. Showing another run clears the selection.
     [[nodiscard]] TaskId selectedTask() const { return task_; }
@@ -28,7 +39,7 @@ public:
     void setCursor(std::optional<Time> cursor);
 
     /// The set-up that the next run would use, with the toolbar's strategy and settings. It may be empty.
-    [[nodiscard]] const Scenario& scenario() const { return scenario_; }
+    [[nodiscard]] const Scenario& scenario() const;
     void setScenario(Scenario scenario);
 
     /// The session that the window saves its runs in; empty until there is one.
@@ -39,6 +50,8 @@ signals:
     void selectionChanged();
     void cursorChanged();
     void scenarioChanged();
+    /// A demo asks for a race of these strategies on scenario().
+    void raceRequested(const QStringList& strategies, double speed);
 
     // A page emits these to ask something of the window.
 
@@ -46,6 +59,8 @@ signals:
     void simulationRequested(const signalbox::Scenario& scenario);
     /// Make this the set-up and ask the user to confirm a launch.
     void launchRequested(const signalbox::Scenario& scenario);
+    /// Runs were saved in sessionFile(), so the list of runs is out of date.
+    void sessionChanged();
     /// Bring the page with this title to the front.
     void pageRequested(const QString& title);
     /// Show this sentence in the status bar.
@@ -55,7 +70,9 @@ private:
     TaskId task_;
     EndpointId endpoint_;
     std::optional<Time> cursor_;
-    Scenario scenario_;
+    std::unique_ptr<RunWatcher> run_;
+    std::unique_ptr<Setup> setup_;
+    std::vector<QAction*> actions_;
     std::filesystem::path sessionFile_;
 };
 

@@ -21,6 +21,18 @@ QThreadPool* jobPool() {
 
 } // namespace
 
+void startInBackground(std::function<void()> work) {
+    jobPool()->start(std::move(work));
+}
+
+void discardInBackground(std::shared_ptr<const void> value) {
+    startInBackground([value = std::move(value)]() mutable { value.reset(); });
+}
+
+void finishBackgroundWork() {
+    jobPool()->waitForDone();
+}
+
 void Job::cancel() {
     if (control_) {
         control_->cancelled = true;

@@ -51,4 +51,13 @@ private:
     std::shared_ptr<Control> control_;
 };
 
+/// For work that has no result and throws nothing.
+void startInBackground(std::function<void()> work);
+
+/// Lets go of something whose destruction may be slow: a million tasks, or a run that must be stopped and saved.
+void discardInBackground(std::shared_ptr<const void> value);
+
+/// Blocks until no work is under way, so that all that was being saved is on disk.
+void finishBackgroundWork();
+
 } // namespace signalbox::ui

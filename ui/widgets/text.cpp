@@ -24,6 +24,12 @@ QString counted(std::size_t count, const QString& noun) {
     return countText(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
+QString joined(const std::vector<std::string>& words) {
+    QStringList list;
+    std::ranges::transform(words, std::back_inserter(list), qs);
+    return list.join(", ");
+}
+
 QString capitalised(QString text) {
     if (!text.isEmpty()) {
         text[0] = text[0].toUpper();

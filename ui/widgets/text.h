@@ -5,6 +5,7 @@
 #include <exception>
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
 namespace signalbox::ui {
 
@@ -19,6 +20,8 @@ std::filesystem::path pathFrom(const QString& text);
 QString countText(std::size_t count);
 /// "1 task", "1,240 tasks".
 QString counted(std::size_t count, const QString& noun);
+/// Separated by commas.
+QString joined(const std::vector<std::string>& words);
 /// With a capital first letter.
 QString capitalised(QString text);
 /// The first line, cut to a length that suits a table cell or a menu.

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/run/run_handle.h"
+#include "ui/widgets/job.h"
+
+#include <QPlainTextEdit>
+#include <QTimer>
+
+namespace signalbox::ui {
+
+/// The end of what an attempt has printed, fetched in the background, and again every second while it runs.
+class OutputView : public QPlainTextEdit {
+public:
+    OutputView();
+
+    /// A null run shows nothing.
+    void follow(const RunHandlePtr& run, AttemptId attempt, bool running);
+
+private:
+    void fetch();
+    void display(const TaskOutput& output);
+
+    std::weak_ptr<RunHandle> run_;
+    AttemptId attempt_;
+    bool running_ = false;
+    QString shown_;
+    Job fetching_;
+    QTimer again_;
+};
+
+} // namespace signalbox::ui

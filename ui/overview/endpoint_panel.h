@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/analysis/snapshot.h"
+
+#include <QWidget>
+
+namespace signalbox::ui {
+
+/// Every endpoint's state and load at a glance: a labelled bar each while they fit, and otherwise a cell each.
+class EndpointPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    EndpointPanel();
+
+    void present(SnapshotPtr snapshot);
+    void setSelected(EndpointId endpoint);
+    /// Where the endpoint is drawn.
+    [[nodiscard]] QRectF placeOf(EndpointId endpoint) const { return grid().cell(endpoint.index()); }
+
+    [[nodiscard]] QSize minimumSizeHint() const override { return {220, 130}; }
+
+signals:
+    void picked(signalbox::EndpointId endpoint);
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+
+private:
+    /// Filled column by column.
+    struct Grid {
+        QPointF origin;
+        QSizeF size; ///< Of a cell.
+        std::size_t rows = 1;
+        bool labelled = true;
+
+        [[nodiscard]] QRectF cell(std::size_t index) const;
+    };
+
+    [[nodiscard]] Grid grid() const;
+    [[nodiscard]] EndpointId endpointAt(const QPointF& point) const;
+    [[nodiscard]] QString summary() const;
+    void paintRow(QPainter& painter, const QRectF& area, EndpointId endpoint, double nameWidth) const;
+    void paintCell(QPainter& painter, const QRectF& area, EndpointId endpoint) const;
+
+    SnapshotPtr snapshot_;
+    EndpointId selected_;
+};
+
+} // namespace signalbox::ui

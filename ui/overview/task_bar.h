@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/analysis/totals.h"
+
+#include <QWidget>
+
+namespace signalbox::ui {
+
+/// All of a run's tasks as one bar, split by what has become of them.
+void paintTaskBar(QPainter& painter, const QRectF& area, const TaskCounts& counts);
+
+/// That bar, above a legend with the counts.
+class TaskBar : public QWidget {
+public:
+    TaskBar();
+
+    void setCounts(const TaskCounts& counts);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    TaskCounts counts_;
+};
+
+} // namespace signalbox::ui

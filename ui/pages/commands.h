@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+class QAction;
+class QObject;
+
+namespace signalbox::ui {
+
+/// Everything that a menu, a toolbar or a page's button can do. Each is one action, wherever it is offered.
+enum class Command : std::uint8_t {
+    Open,
+    OpenEndpoints,
+    OpenTrace,
+    OpenFunctions,
+    SaveScenario,
+    NewSession,
+    SaveSession,
+    Export,
+    Quit,
+
+    EditStrategy,
+    EditEndpoints,
+    EditFunctions,
+    EditTasks,
+    PasteTasks,
+    GenerateTasks,
+    ReshapeTasks,
+    Find,
+
+    Simulate,
+    Launch,
+    Rehearse,
+    Pause,
+    Step,
+    Stop,
+    Faster,
+    Slower,
+    WhatIf,
+    ChangeStrategy,
+    AddTasks,
+
+    TakeUpRun,
+    RenameRun,
+    AnnotateRun,
+    RunAgain,
+    RerunFailed,
+    ReplayAsTrace,
+    UseAsSetup,
+    DeleteRun,
+
+    CancelTask,
+    RetryTask,
+    CancelListed,
+    RetryListed,
+
+    AddEndpoint,
+    DrainEndpoint,
+    BlockEndpoint,
+    BreakEndpoint,
+    RemoveEndpoint,
+    TestEndpoint,
+
+    Replay,
+    FollowClock,
+    About,
+};
+
+/// An action for each Command, in its order, with its text, icon, shortcut and tip.
+std::vector<QAction*> makeActions(QObject* parent);
+
+} // namespace signalbox::ui

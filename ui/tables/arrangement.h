@@ -1,0 +1,45 @@
+#pragma once
+
+// Sorting and filtering of a snapshot's records, apart from any widget, for a background thread.
+
+#include "core/analysis/snapshot.h"
+
+#include <atomic>
+
+namespace signalbox::ui {
+
+/// What a column sorts by: a number, which is NaN where there is none, or a name. With neither, it is the records' own
+/// order. A name must lie in the snapshot or in static storage, since equal names are told by their address.
+struct SortKey {
+    double (*number)(const Snapshot&, std::size_t record) = nullptr;
+    std::string_view (*name)(const Snapshot&, std::size_t record) = nullptr;
+};
+
+using RecordTest = std::function<bool(std::size_t record)>;
+/// Prepares the test for one snapshot, which outlives it.
+using RecordFilter = std::function<RecordTest(const Snapshot&)>;
+
+struct TableQuery {
+    RecordFilter filter; ///< Empty keeps all.
+    SortKey key;
+    bool descending = false;
+
+    /// Whether each record's row is its own number.
+    [[nodiscard]] bool trivial() const {
+        return !filter && key.number == nullptr && key.name == nullptr && !descending;
+    }
+};
+
+struct Arrangement {
+    static constexpr std::uint32_t hidden = std::numeric_limits<std::uint32_t>::max();
+
+    std::vector<std::uint32_t> records; ///< By row.
+    std::vector<std::uint32_t> rows;    ///< By record.
+};
+
+/// Ties keep the records' order, and records without a value come last in both directions. The result means nothing
+/// once `cancelled` is set.
+Arrangement arrange(const Snapshot& snapshot, std::size_t count, const TableQuery& query,
+                    const std::atomic<bool>& cancelled);
+
+} // namespace signalbox::ui
