@@ -1,0 +1,159 @@
+#include "core/engine/driver.h"
+
+namespace signalbox {
+
+Driver::Driver(RunInputs inputs, StrategyRow strategy, Executor& executor, Time start)
+    : inputs_(std::move(inputs)), strategy_(std::move(strategy)), executor_(&executor),
+      scheduler_(inputs_.sharedCatalog(), strategy_, inputs_.scenario().settings, inputs_.scenario().priors,
+                 inputs_.scenario().seed, start) {
+    expect(TaskId(0));
+}
+
+void Driver::expect(TaskId first) {
+    fates_.resize(inputs_.taskCount(), Fate::Expected);
+    for (std::size_t index = first.index(); index < inputs_.taskCount(); ++index) {
+        arrivals_.emplace_back(index);
+    }
+    const auto pending = std::span(arrivals_).subspan(arrived_);
+    const auto arrivalOf = [&](TaskId id) { return inputs_.arrival(id); };
+    if (!std::ranges::is_sorted(pending, {}, arrivalOf)) {
+        std::ranges::stable_sort(pending, {}, arrivalOf);
+    }
+    findNextArrival();
+}
+
+void Driver::findNextArrival() {
+    while (arrived_ < arrivals_.size() && fates_[arrivals_[arrived_]] != Fate::Expected) {
+        ++arrived_;
+    }
+    nextArrival_ = arrived_ < arrivals_.size() ? inputs_.arrival(arrivals_[arrived_]) : never;
+}
+
+void Driver::restore(const std::vector<Recovered>& tasks) {
+    for (const Recovered& task : tasks) {
+        if (task.outcome) {
+            if (*task.outcome != Outcome::Completed) {
+                attemptsMade_[task.task] = task.past.attemptsMade;
+            }
+            fates_[task.task] = *task.outcome == Outcome::Completed ? Fate::Completed : Fate::NotCompleted;
+        }
+    }
+    for (const Recovered& task : tasks) {
+        if (!task.outcome) {
+            arrive(task.task, &task.past);
+        }
+    }
+    findNextArrival();
+}
+
+void Driver::arrive(TaskId id, const Past* past) {
+    Task task = inputs_.task(id);
+    Admission admission{.known = strategy_.knowsDurations ? inputs_.truth(id).duration : forever, .past = past};
+    if (!task.more().after.empty()) {
+        noteEndings();
+        for (const TaskId earlier : task.more().after) {
+            if (fates_[earlier] == Fate::NotCompleted) {
+                admission.failedAfter = earlier;
+            } else if (fates_[earlier] != Fate::Completed) {
+                admission.unfinishedAfter.push_back(earlier);
+            }
+        }
+        std::ranges::sort(admission.unfinishedAfter);
+        admission.unfinishedAfter.erase(std::ranges::unique(admission.unfinishedAfter).begin(),
+                                        admission.unfinishedAfter.end());
+    }
+    fates_[id] = Fate::Present;
+    scheduler_.submit(std::move(task), admission);
+}
+
+void Driver::noteEndings() {
+    const std::vector<Event>& events = scheduler_.events();
+    for (; eventsNoted_ < events.size(); ++eventsNoted_) {
+        if (const auto* ended = std::get_if<TaskEnded>(&events[eventsNoted_].what)) {
+            fates_[ended->task] = ended->outcome == Outcome::Completed ? Fate::Completed : Fate::NotCompleted;
+            if (ended->outcome == Outcome::Completed && !attemptsMade_.empty()) {
+                attemptsMade_.erase(ended->task);
+            }
+        } else if (const auto* attempt = std::get_if<AttemptEnded>(&events[eventsNoted_].what);
+                   attempt != nullptr && attempt->exit != Exit::Succeeded && attempt->exit != Exit::Superseded) {
+            std::uint32_t& made = attemptsMade_[attempt->attempt.task];
+            made = std::max(made, attempt->attempt.number);
+        }
+    }
+}
+
+std::vector<Event>& Driver::events() {
+    noteEndings();
+    // The caller may empty it. If it does not, noting the same endings again does no harm.
+    eventsNoted_ = 0;
+    return scheduler_.events();
+}
+
+void Driver::step(Time now) {
+    scheduler_.advance(now);
+    exchange_.settle(scheduler_, *executor_);
+    while (nextArrival_ <= now) {
+        arrive(arrivals_[arrived_]);
+        findNextArrival();
+    }
+    exchange_.pass(scheduler_, *executor_);
+}
+
+TaskId Driver::addTasks(std::shared_ptr<const Workload> tasks, const std::vector<FunctionEntry>& functions) {
+    const TaskId first = inputs_.addTasks(std::move(tasks), functions);
+    scheduler_.setCatalog(inputs_.sharedCatalog());
+    expect(first);
+    return first;
+}
+
+EndpointId Driver::addEndpoint(const EndpointEntry& endpoint) {
+    const EndpointId id = inputs_.addEndpoint(endpoint);
+    scheduler_.setCatalog(inputs_.sharedCatalog());
+    return id;
+}
+
+void Driver::setStrategy(StrategyRow strategy, const Settings& settings) {
+    for (const TaskId id : scheduler_.state().tasks.ids()) {
+        scheduler_.disclose(id, strategy.knowsDurations ? inputs_.truth(id).duration : forever);
+    }
+    scheduler_.setStrategy(strategy, settings);
+    strategy_ = std::move(strategy);
+}
+
+bool Driver::cancel(TaskId task) {
+    if (task.index() >= fates_.size()) {
+        return false;
+    }
+    if (fates_[task] == Fate::Expected) {
+        // It comes early, only to be cancelled, so that tasks that depend on it hear of it.
+        arrive(task);
+        findNextArrival();
+    }
+    return scheduler_.cancel(task);
+}
+
+bool Driver::retry(TaskId task) {
+    if (scheduler_.state().tasks.find(task) != nullptr) {
+        return scheduler_.retry(task);
+    }
+    noteEndings();
+    if (task.index() >= fates_.size() || fates_[task] != Fate::NotCompleted) {
+        return false;
+    }
+    scheduler_.events().emplace_back(scheduler_.state().now, TaskArrived{task});
+    const Past past{.attemptsMade = attemptsMade_[task]};
+    arrive(task, &past);
+    return true;
+}
+
+void Driver::stop(EndCause cause) {
+    scheduler_.endAll(cause);
+    for (; nextArrival_ != never; findNextArrival()) {
+        const TaskId id = arrivals_[arrived_];
+        fates_[id] = Fate::NotCompleted;
+        scheduler_.events().emplace_back(scheduler_.state().now,
+                                         TaskEnded{id, Outcome::Cancelled, 0, {.cause = cause}});
+    }
+}
+
+} // namespace signalbox

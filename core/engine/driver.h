@@ -1,0 +1,80 @@
+#pragma once
+
+#include "core/engine/exchange.h"
+#include "core/model/run_inputs.h"
+
+namespace signalbox {
+
+/// What had become of a task that had arrived when an earlier process stopped.
+struct Recovered {
+    TaskId task;
+    std::optional<Outcome> outcome; ///< If it had ended.
+    Past past;
+};
+
+/// Joins a run's inputs, a scheduler and an executor, under whatever clock calls step().
+///
+/// It holds what the scheduler may not: tasks yet to arrive, true durations, and how finished tasks ended.
+class Driver {
+public:
+    /// The executor must outlive it. `strategy` is copied.
+    Driver(RunInputs inputs, StrategyRow strategy, Executor& executor, Time start);
+
+    /// Before the first step of a resumed run. It makes no events: the session has them. The executor is expected to
+    /// report on each attempt in flight.
+    void restore(const std::vector<Recovered>& tasks);
+
+    /// Handles one instant: the executor's reports, then arrivals, then a pass. Call it at nextDue(), when the executor
+    /// has news, and after any request. Its events are added to events().
+    void step(Time now);
+    [[nodiscard]] Time nextDue() const { return std::min(nextArrival(), scheduler_.nextWake()); }
+
+    /// The caller empties it, after any step().
+    std::vector<Event>& events();
+
+    /// Every task has ended and every attempt has exited.
+    [[nodiscard]] bool done() const { return nextArrival() == never && scheduler_.state().tasks.size() == 0; }
+    /// Nothing can happen until an endpoint comes back, or the operator acts.
+    [[nodiscard]] bool stalled() const { return nextArrival() == never && scheduler_.stalled(); }
+
+    /// One whose arrival is past arrives at the next step. See RunInputs::addTasks.
+    TaskId addTasks(std::shared_ptr<const Workload> tasks, const std::vector<FunctionEntry>& functions = {});
+    EndpointId addEndpoint(const EndpointEntry& endpoint);
+    void setStrategy(StrategyRow strategy, const Settings& settings);
+    /// Also a task that has yet to arrive. False if it has ended.
+    bool cancel(TaskId task);
+    /// Runs again a task that ended without completing, or whose fate is unknown. It arrives anew, and its attempts
+    /// number on. False for any other task.
+    bool retry(TaskId task);
+    /// Ends all tasks, those yet to arrive included. Keep stepping until done(), to see their attempts exit.
+    void stop(EndCause cause = EndCause::RunStopped);
+
+    [[nodiscard]] const RunInputs& inputs() const { return inputs_; }
+    [[nodiscard]] const StrategyRow& strategy() const { return strategy_; }
+    [[nodiscard]] const Scheduler& scheduler() const { return scheduler_; }
+    /// For block(), unblock(), setService() and setPaused().
+    [[nodiscard]] Scheduler& scheduler() { return scheduler_; }
+
+private:
+    enum class Fate : std::uint8_t { Expected, Present, Completed, NotCompleted };
+
+    [[nodiscard]] Time nextArrival() const { return nextArrival_; }
+    void expect(TaskId first);
+    void findNextArrival();
+    void arrive(TaskId id, const Past* past = nullptr);
+    void noteEndings();
+
+    RunInputs inputs_;
+    StrategyRow strategy_;
+    Executor* executor_;
+    Scheduler scheduler_;
+    Exchange exchange_;
+    std::vector<TaskId> arrivals_; ///< In order of time, then of input.
+    std::size_t arrived_ = 0;
+    Time nextArrival_ = never;
+    IdVector<TaskId, Fate> fates_;
+    absl::flat_hash_map<TaskId, std::uint32_t> attemptsMade_; ///< Of tasks that have not completed.
+    std::size_t eventsNoted_ = 0;
+};
+
+} // namespace signalbox

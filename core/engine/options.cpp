@@ -1,0 +1,59 @@
+#include "core/engine/options.h"
+
+namespace signalbox {
+namespace {
+
+struct EngineSettings {
+    SettingSpec predictor{"predictor",
+                          SettingKind::Choice,
+                          "rolling-average",
+                          "How run times are predicted for each function and group.",
+                          {"rolling-average", "input-length"}};
+    SettingSpec lastN{
+        "last_n", SettingKind::Integer, "3", "How many recent run times the rolling average covers.", {}, 1, 1000};
+    SettingSpec trainEvery{
+        "train_every", SettingKind::Integer, "1", "How many new samples a fitted model waits for.", {}, 1};
+    SettingSpec maxBackups{"max_backups", SettingKind::Integer, "0",
+                           "The most backups that a late, repeatable task may get."};
+    SettingSpec backupDelay{
+        "backup_delay", SettingKind::Number, "2", "A task is late after this multiple of its predicted time.", {}, 1};
+    SettingSpec heartbeatTimeout{"heartbeat_timeout", SettingKind::Time, "75s",
+                                 "An endpoint silent for longer is dead."};
+    SettingSpec syncLevel{"sync_level",
+                          SettingKind::Choice,
+                          "exists",
+                          "When a file that a site already has is copied again.",
+                          {"exists", "size", "mtime", "checksum"}};
+    SettingSpec retries{"retries", SettingKind::Integer, "0", "How many times a failed task is tried again."};
+    SettingSpec quarantineAfter{"quarantine_after", SettingKind::Integer, "5",
+                                "Failures in a row that rest an endpoint while another is healthy; 0 never does."};
+};
+
+const EngineSettings& engineSettings() {
+    static const EngineSettings all;
+    return all;
+}
+
+std::uint32_t countOf(const SettingSpec& spec, const Settings& settings) {
+    return static_cast<std::uint32_t>(spec.integer(settings));
+}
+
+} // namespace
+
+EngineOptions::EngineOptions(const Settings& settings)
+    : predictor{engineSettings().predictor.choice<PredictorKind>(settings), engineSettings().lastN.integer(settings),
+                engineSettings().trainEvery.integer(settings)},
+      maxBackups(countOf(engineSettings().maxBackups, settings)),
+      backupDelay(engineSettings().backupDelay.number(settings)),
+      heartbeatTimeout(engineSettings().heartbeatTimeout.time(settings)),
+      syncLevel(engineSettings().syncLevel.choice<SyncLevel>(settings)),
+      retries(countOf(engineSettings().retries, settings)),
+      quarantineAfter(countOf(engineSettings().quarantineAfter, settings)) {}
+
+std::vector<SettingSpec> EngineOptions::specs() {
+    const EngineSettings& all = engineSettings();
+    return {all.predictor,        all.lastN,     all.trainEvery, all.maxBackups,     all.backupDelay,
+            all.heartbeatTimeout, all.syncLevel, all.retries,    all.quarantineAfter};
+}
+
+} // namespace signalbox

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/model/settings.h"
+#include "core/model/states.h"
+#include "core/predict/run_time.h"
+
+namespace signalbox {
+
+/// The settings that apply under every strategy.
+struct EngineOptions {
+    /// Throws InputError for a value that does not suit.
+    explicit EngineOptions(const Settings& settings);
+
+    static std::vector<SettingSpec> specs();
+
+    PredictorOptions predictor;
+    std::uint32_t maxBackups;
+    double backupDelay;
+    Duration heartbeatTimeout;
+    SyncLevel syncLevel;
+    std::uint32_t retries;
+    std::uint32_t quarantineAfter;
+};
+
+} // namespace signalbox

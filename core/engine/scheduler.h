@@ -1,0 +1,210 @@
+#pragma once
+
+#include "core/engine/options.h"
+#include "core/strategy/strategy.h"
+
+#include <queue>
+
+namespace signalbox {
+
+/// An attempt that was with an executor when an earlier process stopped.
+struct InFlight {
+    std::uint32_t number = 0;
+    AttemptKind kind = AttemptKind::First;
+    Allocation allocation;
+    Time sent;
+    Time started = never;
+};
+
+/// What had become of an unfinished task when an earlier process stopped.
+struct Past {
+    std::uint32_t attemptsMade = 0;
+    std::uint32_t failures = 0;
+    bool checkpointed = false;
+    std::vector<InFlight> inFlight;
+};
+
+/// What the scheduler must be told with a task, because it keeps no history.
+struct Admission {
+    std::vector<TaskId> unfinishedAfter; ///< Those of its dependencies that have not ended, each once.
+    TaskId failedAfter;                  ///< One that ended without completing.
+    Duration known = forever;            ///< See TaskState::known.
+    const Past* past = nullptr;          ///< Set for a task that arrived before a resume.
+};
+
+/// Reports and requests in, commands and events out. It has no clock, thread or file, and a copy is a whole scheduler.
+///
+/// For each instant: advance(), then any report(), submit() and operator's requests, then pass().
+class Scheduler {
+public:
+    Scheduler(std::shared_ptr<const Catalog> catalog, const StrategyRow& strategy, const Settings& settings,
+              const Priors& priors, std::uint64_t seed, Time start);
+
+    /// Time never goes back.
+    void advance(Time now) { state_.now = std::max(state_.now, now); }
+    /// Reports of attempts that it no longer has are ignored.
+    void report(const Report& report);
+    void submit(Task task, const Admission& admission = {});
+    /// Acts on what has changed. Throws InvalidPlan if the strategy breaks a rule.
+    void pass();
+
+    /// When pass() has something to do although nothing has been reported.
+    [[nodiscard]] Time nextWake() const;
+    /// True if the next pass() will ask the strategy for a plan, and that strategy wants Progress reports first.
+    [[nodiscard]] bool wantsProgress() const { return needs_.progress && planIsDue(); }
+
+    /// The caller empties these.
+    std::vector<Command>& commands() { return commands_; }
+    std::vector<Event>& events() { return events_; }
+
+    // The operator's requests. Each returns false, and changes nothing, if it cannot be met.
+
+    bool cancel(TaskId task);
+    /// Gives up on the attempt of a task whose fate is unknown, and runs it again.
+    bool retry(TaskId task);
+    /// Refused if no other endpoint would be left for the function. Repeating a block is no error.
+    bool block(EndpointId endpoint, FunctionId function);
+    void unblock(EndpointId endpoint, FunctionId function);
+    /// Out of service, an endpoint finishes what it has started; the rest of its work moves elsewhere.
+    void setService(EndpointId endpoint, Service service);
+    void setStrategy(const StrategyRow& strategy, const Settings& settings);
+    /// Takes a catalog that has grown.
+    void setCatalog(std::shared_ptr<const Catalog> catalog);
+    void disclose(TaskId task, Duration known) { state_.tasks[task].known = known; }
+    /// While paused it takes reports and stops what it is told to, but starts nothing.
+    void setPaused(bool paused) { paused_ = paused; }
+    /// Ends every task, and stops its attempts.
+    void endAll(EndCause cause);
+
+    [[nodiscard]] const State& state() const { return state_; }
+    [[nodiscard]] const Strategy& strategy() const { return *strategy_; }
+    [[nodiscard]] const Needs& needs() const { return needs_; }
+    /// True if there are tasks, and none can move until an endpoint comes back or a dependency arrives.
+    [[nodiscard]] bool stalled() const { return dormant_ > 0 && dormant_ == state_.tasks.size(); }
+    /// Why the task would be rejected, if it would.
+    [[nodiscard]] std::optional<EndReason> refusal(const Task& task) const;
+
+    /// Turns a copy into a rehearsal of the future. It gives no reasons, leaves the models as they are and makes no
+    /// backups; its only events are AttemptStarted and TaskEnded. commands() gets the transfers and probes under way.
+    void rehearse();
+
+private:
+    /// Copies by cloning.
+    class StrategyPtr : public std::unique_ptr<Strategy> {
+    public:
+        using std::unique_ptr<Strategy>::operator=;
+        StrategyPtr() = default;
+        StrategyPtr(const StrategyPtr& other) : std::unique_ptr<Strategy>(other->clone()) {}
+        StrategyPtr(StrategyPtr&&) = default;
+        StrategyPtr& operator=(const StrategyPtr& other) { return *this = StrategyPtr(other); }
+        StrategyPtr& operator=(StrategyPtr&&) = default;
+        ~StrategyPtr() = default;
+    };
+    enum class Alarm : std::uint8_t { Silence, Probation, Late };
+    struct Timer {
+        Time at;
+        Alarm alarm = Alarm::Silence;
+        EndpointId endpoint;
+        AttemptId attempt;
+
+        auto operator<=>(const Timer&) const = default;
+    };
+    /// What the engine keeps on an endpoint that strategies have no business with.
+    struct Watch {
+        Time deadAt = never;
+        Time probationAt = never;
+        std::uint32_t failuresInARow = 0;
+        std::uint32_t quarantines = 0;
+    };
+    struct Transfer {
+        Stage command;
+        std::vector<AttemptId> waiters;
+    };
+
+    template <typename What>
+    void emitEvent(What&& what) {
+        if (explained_) {
+            events_.emplace_back(state_.now, std::forward<What>(what));
+        }
+    }
+
+    // scheduler.cpp: passes and plans.
+    [[nodiscard]] bool planIsDue() const;
+    void fireTimers();
+    void commit(const Plan& plan);
+    void commitBinding(const Plan::Bound& bound);
+    void explainQueued(AttemptId id);
+    void watchLateness(const TaskState& task, AttemptState& attempt, Time from, Time eta);
+    void backUp(AttemptId late);
+
+    // scheduler_tasks.cpp: from arrival to end.
+    [[nodiscard]] std::optional<EndReason> refusal(const TaskState& task) const;
+    void restore(TaskState& task, const Past& past);
+    void setPhase(TaskState& task, TaskPhase phase);
+    void setWait(TaskState& task, const WaitReason& reason);
+    void makeReady(TaskState& task);
+    void reviewWaiting();
+    void endTask(TaskState& task, Outcome outcome, std::uint32_t attempt, const EndReason& reason);
+    void closeTask(TaskState& task, Outcome outcome, std::uint32_t attempt, const EndReason& reason);
+
+    // scheduler_attempts.cpp: from binding to exit.
+    void dispatchAll();
+    void dispatch(EndpointId endpoint);
+    void sendReserved();
+    bool trySend(TaskState& task, AttemptState& attempt);
+    void release(TaskState& task, AttemptState& attempt, Exit exit);
+    void wakeQueues(const AttemptState& attempt);
+    void stopAttempt(TaskState& task, AttemptState& attempt, Exit as);
+    void carryOutStop(TaskState& task, AttemptState& attempt);
+    void abandon(TaskState& task, AttemptState& attempt, Exit as);
+    void dropAttempt(TaskState& task, const Exited& end);
+    void reinstate(TaskState& task, std::uint32_t number);
+    void handle(const Started& report);
+    void handle(const Exited& report);
+    void handleFailure(TaskState& task, EndpointId endpoint, const Exited& report);
+    void requeue(TaskState& task, AttemptKind kind);
+
+    // scheduler_files.cpp: staging.
+    void stageFiles(const TaskState& task, AttemptState& attempt);
+    void handle(const Staged& report);
+
+    // scheduler_endpoints.cpp: health, warmth, blocks and quarantine.
+    void announce(EndpointId endpoint);
+    void topologyChanged();
+    void handle(const Heard& report);
+    void handle(const Silent& report);
+    void handle(const WarmthChanged& report);
+    void declareDead(EndpointId endpoint);
+    void evacuate(EndpointId endpoint, FunctionId only = {});
+    [[nodiscard]] bool hasAlternative(EndpointId endpoint, const TaskState& task);
+    void countFailure(EndpointId endpoint);
+    void endQuarantine(EndpointId endpoint);
+
+    EngineOptions options_;
+    State state_;
+    StrategyPtr strategy_;
+    Needs needs_;
+    /// What attempts really hold: from being sent until their exit is confirmed.
+    Ledger occupied_;
+    IdVector<EndpointId, Watch> watches_;
+    std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
+    absl::flat_hash_map<TaskId, std::vector<TaskId>> dependents_;
+    std::map<std::uint64_t, Transfer> transfers_;
+    std::vector<Probe> probes_;
+    std::vector<AttemptId> reserved_;
+    std::vector<EndpointId> toDispatch_;
+    std::uint64_t tickets_ = 0;
+    std::size_t dormant_ = 0; ///< Tasks that are blocked, parked or of unknown fate.
+    bool allInService_ = true;
+    bool changed_ = false;
+    bool paused_ = false;
+    bool reviewDue_ = false;
+    bool explained_ = true;
+    bool bindsEarly_ = false;
+
+    Plan::Steps steps_;
+    std::vector<Command> commands_;
+    std::vector<Event> events_;
+};
+
+} // namespace signalbox

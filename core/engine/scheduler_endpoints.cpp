@@ -1,0 +1,222 @@
+// Which endpoints are given work: health, warmth, service, blocks and quarantine.
+
+#include "core/engine/scheduler.h"
+#include "core/model/quantities.h"
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace {
+
+bool touches(const Catalog& catalog, const AttemptState& attempt, EndpointId endpoint) {
+    return attempt.endpoint == endpoint || std::ranges::any_of(attempt.allocation.shares, [&](const Share& share) {
+               return catalog.endpointOf(share.node) == endpoint;
+           });
+}
+
+} // namespace
+
+void Scheduler::setCatalog(std::shared_ptr<const Catalog> catalog) {
+    state_.catalog = std::move(catalog);
+    state_.models.edit().extend(state_.catalog);
+    state_.room.extend(state_.catalog);
+    state_.vacant = std::make_shared<Capacity>(state_.catalog);
+    occupied_.extend(*state_.catalog);
+    if (state_.endpoints.size() == state_.catalog->endpoints().size()) {
+        return;
+    }
+    while (state_.endpoints.size() < state_.catalog->endpoints().size()) {
+        const EndpointId id(state_.endpoints.size());
+        state_.endpoints.emplace_back().warmth =
+            (*state_.catalog)[id].launchTime > Duration{} ? Warmth::Cold : Warmth::Warm;
+        watches_.add({});
+        announce(id);
+        // One that is never heard from dies like any other.
+        handle(Silent{id, state_.now});
+    }
+    for (const TaskId id : state_.tasks.ids()) {
+        state_.tasks[id].wide = needsSeveralNodes(state_, state_.tasks[id].task);
+    }
+    topologyChanged();
+}
+
+void Scheduler::announce(EndpointId id) {
+    const EndpointState& endpoint = state_.endpoints[id];
+    emitEvent(EndpointChanged{id, endpoint.health, endpoint.warmth, endpoint.service});
+}
+
+void Scheduler::topologyChanged() {
+    ++state_.topology;
+    allInService_ = state_.blocks.empty() && std::ranges::all_of(state_.endpoints, &EndpointState::takesWork);
+    changed_ = reviewDue_ = true;
+}
+
+void Scheduler::handle(const Silent& report) {
+    Watch& watch = watches_[report.endpoint];
+    // Dead means silent for strictly longer than the timeout.
+    watch.deadAt = after(report.lastHeard, options_.heartbeatTimeout + Duration(1));
+    timers_.push({.at = watch.deadAt, .alarm = Alarm::Silence, .endpoint = report.endpoint});
+}
+
+void Scheduler::handle(const Heard& report) {
+    watches_[report.endpoint].deadAt = never;
+    const Health before = std::exchange(state_.endpoints[report.endpoint].health, Health::Alive);
+    if (before != Health::Alive) {
+        announce(report.endpoint);
+    }
+    if (before == Health::Dead) {
+        topologyChanged();
+        for (const TaskId id : state_.tasks.ids()) {
+            TaskState& task = state_.tasks[id];
+            if (task.phase == TaskPhase::Unknown && task.wait && task.wait->endpoint == report.endpoint) {
+                setPhase(task, TaskPhase::Placed);
+                task.wait.reset();
+            }
+        }
+    }
+}
+
+void Scheduler::declareDead(EndpointId id) {
+    EndpointState& endpoint = state_.endpoints[id];
+    if (std::exchange(endpoint.health, Health::Dead) == Health::Dead) {
+        return;
+    }
+    endpoint.loaded.clear();
+    announce(id);
+    topologyChanged();
+    for (const TaskId taskId : state_.tasks.ids()) {
+        TaskState& task = state_.tasks[taskId];
+        for (std::size_t i = task.attempts.size(); i-- > 0;) {
+            AttemptState& attempt = task.attempts[i];
+            if (!touches(*state_.catalog, attempt, id)) {
+                continue;
+            }
+            if (attempt.phase == AttemptPhase::Stopping) {
+                abandon(task, attempt, attempt.stopAs);
+            } else if (!attempt.launched || task.task.repeatable) {
+                abandon(task, attempt, attempt.launched ? Exit::Lost : Exit::Withdrawn);
+            } else {
+                setPhase(task, TaskPhase::Unknown);
+                setWait(task, {.cause = WaitCause::FateUnknown, .endpoint = id});
+            }
+        }
+        if (task.phase == TaskPhase::Ended && task.attempts.empty()) {
+            state_.tasks.remove(taskId);
+        } else {
+            requeue(task, AttemptKind::Moved);
+        }
+    }
+}
+
+void Scheduler::handle(const WarmthChanged& report) {
+    EndpointState& endpoint = state_.endpoints[report.endpoint];
+    const Warmth before = std::exchange(endpoint.warmth, report.warmth);
+    if (before == report.warmth) {
+        return;
+    }
+    if (report.warmth == Warmth::Cold) {
+        endpoint.loaded.clear();
+    } else if (report.warmth == Warmth::Warming) {
+        endpoint.warmingSince = state_.now;
+    } else if (before == Warmth::Warming && explained_) {
+        state_.models.edit().learnLaunch(report.endpoint, state_.now - endpoint.warmingSince);
+    }
+    endpoint.outlookValid = false;
+    announce(report.endpoint);
+}
+
+void Scheduler::evacuate(EndpointId endpoint, FunctionId only) {
+    std::vector<AttemptId> candidates(state_.endpoints[endpoint].active.begin(),
+                                      state_.endpoints[endpoint].active.end());
+    std::ranges::sort(candidates);
+    std::ranges::copy(state_.endpoints[endpoint].queue, std::back_inserter(candidates));
+    for (const AttemptId id : candidates) {
+        TaskState* task = state_.tasks.find(id.task);
+        AttemptState* attempt = task == nullptr ? nullptr : task->attempt(id.number);
+        if (attempt != nullptr && !attempt->launched && (!only || task->task.function == only)) {
+            stopAttempt(*task, *attempt, Exit::Withdrawn);
+            requeue(*task, AttemptKind::Moved);
+        }
+    }
+}
+
+void Scheduler::setService(EndpointId id, Service service) {
+    EndpointState& endpoint = state_.endpoints[id];
+    if (std::exchange(endpoint.service, service) == service) {
+        return;
+    }
+    watches_[id].probationAt = never;
+    announce(id);
+    topologyChanged();
+    if (service != Service::Open) {
+        evacuate(id);
+    }
+}
+
+bool Scheduler::hasAlternative(EndpointId endpoint, const TaskState& task) {
+    const auto [entry, added] = state_.blocks.emplace(endpoint, task.task.function);
+    const bool found = strategy_->couldRun(state_, task, {});
+    if (added) {
+        state_.blocks.erase(entry);
+    }
+    return found;
+}
+
+bool Scheduler::block(EndpointId endpoint, FunctionId function) {
+    if (state_.blocks.contains(std::pair(endpoint, function))) {
+        return true;
+    }
+    if (std::ranges::none_of(state_.endpoints.ids(), [&](EndpointId other) {
+            return other != endpoint && state_.endpoints[other].service != Service::Removed &&
+                   !state_.blocks.contains(std::pair(other, function));
+        })) {
+        return false;
+    }
+    state_.blocks.emplace(endpoint, function);
+    emitEvent(BlockChanged{endpoint, function, true});
+    topologyChanged();
+    evacuate(endpoint, function);
+    return true;
+}
+
+void Scheduler::unblock(EndpointId endpoint, FunctionId function) {
+    if (state_.blocks.erase(std::pair(endpoint, function)) > 0) {
+        emitEvent(BlockChanged{endpoint, function, false});
+        topologyChanged();
+    }
+}
+
+void Scheduler::countFailure(EndpointId id) {
+    constexpr Duration firstRest = std::chrono::minutes(1);
+    constexpr std::uint32_t mostDoublings = 8;
+    Watch& watch = watches_[id];
+    if (options_.quarantineAfter == 0 || ++watch.failuresInARow < options_.quarantineAfter ||
+        state_.endpoints[id].service != Service::Open) {
+        return;
+    }
+    // A broken host fails at once, often before any other has had time to succeed. So it is enough that another
+    // endpoint is not failing; if all come to fail, the fault is the work's and the quarantines are lifted.
+    const auto healthy = [&](EndpointId other) {
+        return state_.endpoints[other].takesWork() && watches_[other].failuresInARow < options_.quarantineAfter;
+    };
+    if (std::ranges::none_of(state_.endpoints.ids(), healthy)) {
+        std::ranges::for_each(state_.endpoints.ids(), [&](EndpointId other) { endQuarantine(other); });
+        return;
+    }
+    const Duration rest = firstRest * (1 << std::min(watch.quarantines++, mostDoublings));
+    emitEvent(Note{.level = LogLevel::Warning,
+                   .endpoint = id,
+                   .text = fmt::format("{} failed {} tasks in a row, so it gets no work for {}.",
+                                       (*state_.catalog)[id].name, watch.failuresInARow, formatDuration(rest))});
+    setService(id, Service::Quarantined);
+    watch.probationAt = after(state_.now, rest);
+    timers_.push({.at = watch.probationAt, .alarm = Alarm::Probation, .endpoint = id});
+}
+
+void Scheduler::endQuarantine(EndpointId endpoint) {
+    if (state_.endpoints[endpoint].service == Service::Quarantined) {
+        setService(endpoint, Service::Open);
+    }
+}
+
+} // namespace signalbox

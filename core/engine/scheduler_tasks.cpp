@@ -1,0 +1,235 @@
+// A task's life in the scheduler, from its arrival to its end.
+
+#include "core/engine/scheduler.h"
+
+namespace signalbox {
+namespace {
+
+constexpr bool isDormant(TaskPhase phase) {
+    return phase == TaskPhase::Blocked || phase == TaskPhase::Parked || phase == TaskPhase::Unknown;
+}
+
+/// The most of each resource that the task could have: on its own number of nodes, if it names one.
+Resources mostWithinReach(const State& state, const Task& task) {
+    Resources most;
+    for (const PartitionId partition : state.catalog->partitions().all().ids()) {
+        Resources total;
+        for (const EndpointId endpoint : state.catalog->members(partition)) {
+            if (state.suits(endpoint, task)) {
+                const Resources& perNode = (*state.catalog)[endpoint].perNode;
+                total = task.nodes > 0 ? eachMax(total, perNode * task.nodes) : total + state.vacant->free(endpoint);
+            }
+        }
+        most = eachMax(most, total);
+    }
+    return most;
+}
+
+} // namespace
+
+void Scheduler::submit(Task task, const Admission& admission) {
+    TaskState& added = state_.tasks.add(std::move(task));
+    ++dormant_;
+    added.known = admission.known;
+    added.wide = needsSeveralNodes(state_, added.task);
+    if (admission.past == nullptr) {
+        emitEvent(TaskArrived{added.task.id});
+    } else {
+        restore(added, *admission.past);
+        if (!added.attempts.empty()) {
+            return;
+        }
+    }
+    if (const std::optional<EndReason> reason = refusal(added)) {
+        endTask(added, Outcome::Rejected, 0, *reason);
+    } else if (admission.failedAfter) {
+        endTask(added, Outcome::Cancelled, 0, {.cause = EndCause::DependencyFailed, .other = admission.failedAfter});
+    } else if (!admission.unfinishedAfter.empty()) {
+        for (const TaskId earlier : admission.unfinishedAfter) {
+            dependents_[earlier].push_back(added.task.id);
+        }
+        added.blockers = static_cast<std::uint32_t>(admission.unfinishedAfter.size());
+        setWait(added, {.cause = WaitCause::Dependency, .other = admission.unfinishedAfter.back()});
+    } else {
+        makeReady(added);
+    }
+}
+
+void Scheduler::restore(TaskState& task, const Past& past) {
+    task.attemptsMade = past.attemptsMade;
+    task.failures = past.failures;
+    task.checkpointed = past.checkpointed;
+    task.nextKind =
+        past.attemptsMade == 0 ? AttemptKind::First : (past.checkpointed ? AttemptKind::Restart : AttemptKind::Moved);
+    for (const InFlight& flight : past.inFlight) {
+        AttemptState& attempt = task.attempts.emplace_back();
+        attempt.id = {task.task.id, flight.number};
+        attempt.endpoint = state_.catalog->endpointOf(flight.allocation.shares.front().node);
+        attempt.kind = flight.kind;
+        attempt.bound = attempt.filesDue = flight.sent;
+        attempt.since = flight.started == never ? flight.sent : flight.started;
+        attempt.launched = attempt.coldStart = true;
+        state_.reserve(attempt, flight.allocation);
+        occupied_.charge(attempt.allocation);
+        attempt.phase = flight.started == never ? AttemptPhase::Sent : AttemptPhase::Running;
+        if (flight.allocation.team) {
+            state_.teamsFormed = std::max(state_.teamsFormed, flight.allocation.team.index() + 1);
+        }
+        task.attemptsMade = std::max(task.attemptsMade, flight.number);
+        setPhase(task, TaskPhase::Placed);
+        strategy_->adopt(state_, task, attempt);
+    }
+}
+
+std::optional<EndReason> Scheduler::refusal(const Task& task) const {
+    return refusal(TaskState{.task = task, .wide = needsSeveralNodes(state_, task)});
+}
+
+std::optional<EndReason> Scheduler::refusal(const TaskState& task) const {
+    // Not being wide means that some node holds it whole.
+    if (!task.wide || strategy_->couldRun(state_, task, {.outOfServiceToo = true})) {
+        return std::nullopt;
+    }
+    const Task& asked = task.task;
+    if (asked.partition && state_.catalog->members(asked.partition).empty()) {
+        return EndReason{.cause = EndCause::NoSuchPartition};
+    }
+    if (!asked.more().files.empty()) {
+        TaskState withoutFiles = task;
+        withoutFiles.task.detail.reset();
+        withoutFiles.wide = needsSeveralNodes(state_, withoutFiles.task);
+        if (!refusal(withoutFiles)) {
+            return EndReason{.cause = EndCause::FilesUnreachable};
+        }
+    }
+    return EndReason{.cause = EndCause::TooLarge, .resource = scarcest(asked.request, mostWithinReach(state_, asked))};
+}
+
+void Scheduler::setPhase(TaskState& task, TaskPhase phase) {
+    dormant_ = dormant_ + (isDormant(phase) ? 1 : 0) - (isDormant(task.phase) ? 1 : 0);
+    task.phase = phase;
+}
+
+void Scheduler::setWait(TaskState& task, const WaitReason& reason) {
+    if (explained_ && task.wait != reason) {
+        task.wait = reason;
+        emitEvent(TaskWaiting{task.task.id, reason});
+    }
+}
+
+void Scheduler::makeReady(TaskState& task) {
+    if (allInService_ || strategy_->couldRun(state_, task, {})) {
+        setPhase(task, TaskPhase::Waiting);
+        strategy_->admit(state_, task);
+        changed_ = true;
+    } else {
+        setPhase(task, TaskPhase::Parked);
+        setWait(task, {.cause = WaitCause::NoEndpoint});
+    }
+}
+
+void Scheduler::reviewWaiting() {
+    for (const TaskId id : state_.tasks.ids()) {
+        TaskState& task = state_.tasks[id];
+        if (task.phase == TaskPhase::Parked) {
+            makeReady(task);
+        } else if (task.phase == TaskPhase::Waiting && !strategy_->couldRun(state_, task, {})) {
+            strategy_->withdraw(state_, task);
+            setPhase(task, TaskPhase::Parked);
+            setWait(task, {.cause = WaitCause::NoEndpoint});
+        }
+    }
+}
+
+void Scheduler::closeTask(TaskState& task, Outcome outcome, std::uint32_t attempt, const EndReason& reason) {
+    if (task.phase == TaskPhase::Waiting) {
+        strategy_->withdraw(state_, task);
+    }
+    const bool fateUnknown = task.phase == TaskPhase::Unknown;
+    setPhase(task, TaskPhase::Ended);
+    while (AttemptState* other = task.current()) {
+        if (fateUnknown) {
+            abandon(task, *other, Exit::Lost);
+        } else {
+            stopAttempt(task, *other, outcome == Outcome::Completed ? Exit::Superseded : Exit::Cancelled);
+        }
+    }
+    events_.emplace_back(state_.now, TaskEnded{task.task.id, outcome, attempt, reason});
+    changed_ = true;
+    if (task.attempts.empty()) {
+        state_.tasks.remove(task.task.id);
+    }
+}
+
+void Scheduler::endTask(TaskState& task, Outcome outcome, std::uint32_t attempt, const EndReason& reason) {
+    const TaskId id = task.task.id;
+    closeTask(task, outcome, attempt, reason);
+    if (dependents_.empty()) {
+        return;
+    }
+    // A list rather than recursion: a chain of dependencies may be a million long.
+    for (std::vector<TaskId> ended{id}; !ended.empty();) {
+        const TaskId earlier = ended.back();
+        ended.pop_back();
+        auto waiting = dependents_.extract(earlier);
+        for (const TaskId later : waiting ? waiting.mapped() : std::vector<TaskId>()) {
+            TaskState* dependent = state_.tasks.find(later);
+            if (dependent == nullptr || dependent->phase != TaskPhase::Blocked) {
+                continue;
+            }
+            if (outcome != Outcome::Completed) {
+                closeTask(*dependent, Outcome::Cancelled, 0, {.cause = EndCause::DependencyFailed, .other = earlier});
+                ended.push_back(later);
+            } else if (--dependent->blockers == 0) {
+                makeReady(*dependent);
+            } else if (dependent->wait && dependent->wait->other == earlier) {
+                const auto unfinished = [&](TaskId other) { return dependents_.contains(other); };
+                const std::vector<TaskId>& all = dependent->task.more().after;
+                if (const auto next = std::find_if(all.rbegin(), all.rend(), unfinished); next != all.rend()) {
+                    setWait(*dependent, {.cause = WaitCause::Dependency, .other = *next});
+                }
+            }
+        }
+    }
+}
+
+bool Scheduler::cancel(TaskId id) {
+    TaskState* task = state_.tasks.find(id);
+    if (task == nullptr || task->phase == TaskPhase::Ended) {
+        return false;
+    }
+    endTask(*task, Outcome::Cancelled, 0, {.cause = EndCause::Operator});
+    return true;
+}
+
+bool Scheduler::retry(TaskId id) {
+    TaskState* task = state_.tasks.find(id);
+    if (task == nullptr || task->phase != TaskPhase::Unknown) {
+        return false;
+    }
+    setPhase(*task, TaskPhase::Placed);
+    abandon(*task, *task->current(), Exit::Lost);
+    requeue(*task, AttemptKind::Retry);
+    return true;
+}
+
+void Scheduler::endAll(EndCause cause) {
+    // Blocked tasks go last, so that most end with the dependency that held them as their reason.
+    for (const bool blockedToo : {false, true}) {
+        for (const TaskId id : state_.tasks.ids()) {
+            TaskState* task = state_.tasks.find(id);
+            if (task == nullptr || task->phase == TaskPhase::Ended ||
+                (task->phase == TaskPhase::Blocked && !blockedToo)) {
+                continue;
+            }
+            if (task->phase == TaskPhase::Unknown) {
+                endTask(*task, Outcome::Lost, task->current()->id.number, {.cause = EndCause::FateUnknown});
+            } else {
+                endTask(*task, cause == EndCause::NoEndpoint ? Outcome::Failed : Outcome::Cancelled, 0,
+                        {.cause = cause});
+            }
+        }
+    }
+}
+
+} // namespace signalbox

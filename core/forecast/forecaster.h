@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/model/endpoint.h"
+#include "core/model/events.h"
+#include "core/model/settings.h"
+#include "core/model/task.h"
+#include "core/strategy/strategy_row.h"
+
+namespace signalbox {
+
+class Catalog;
+class Scheduler;
+
+/// A look ahead that is ready to be worked out. It holds copies of all it needs, so it may run on any thread.
+class Forecast {
+public:
+    Forecast() = default;
+    Forecast(const Forecast&) = delete;
+    Forecast& operator=(const Forecast&) = delete;
+    virtual ~Forecast() = default;
+
+    virtual void run() = 0;
+};
+
+/// How the tasks that are unfinished now are expected to go.
+struct Course {
+    Time finish = never; ///< Of the last that would complete.
+    std::size_t tasks = 0;
+    std::size_t deadlineMisses = 0;
+    std::optional<double> meanJct; ///< Seconds.
+    std::vector<Time> completions; ///< In order. The other tasks would never run.
+};
+
+/// Changes to try out. Ids are those of `catalog`.
+struct Supposition {
+    std::shared_ptr<const Catalog> catalog; ///< If it has grown: by an endpoint, or by the functions of `tasks`.
+    const StrategyRow* strategy = nullptr;
+    Settings settings; ///< For `strategy`.
+    std::vector<std::pair<EndpointId, Service>> services;
+    std::vector<std::pair<EndpointId, Duration>> outages; ///< Each from now.
+    std::vector<Task> tasks;
+    std::vector<TaskId> cancelled;
+};
+
+/// Gives tasks and the run their ETAs, as the `eta` setting asks, and learns from how they turn out.
+///
+/// After each step of a run: observe(); then, if prepare() gives a forecast, run it and publish() it. A simulation does
+/// all that at once. A live run hands the forecast to another thread and publishes it when it is back, with at most one
+/// out at a time.
+class Forecaster {
+public:
+    /// Throws InputError for a setting that does not suit.
+    explicit Forecaster(const Settings& settings);
+    Forecaster(Forecaster&&) noexcept;
+    Forecaster& operator=(Forecaster&&) noexcept;
+    ~Forecaster();
+
+    static std::vector<SettingSpec> specs();
+
+    /// Reads the events of the step just made, from `first` on, and appends the ETAs that need no look ahead.
+    void observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first = 0);
+    /// Null if none is needed, or the budget for them is spent.
+    [[nodiscard]] std::unique_ptr<Forecast> prepare(const Scheduler& scheduler);
+    void publish(Forecast& forecast, Time now, std::vector<Event>& events);
+
+    /// Copies what it needs now; the result may be called once, later, on any thread. It works under any `eta`.
+    [[nodiscard]] std::function<Course()> whatIf(const Scheduler& scheduler, Supposition changes) const;
+
+private:
+    class Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+} // namespace signalbox

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/forecast/forecaster.h"
+#include "core/simulate/simulation.h"
+
+namespace signalbox {
+
+/// A simulation with its forecasts, which are part of the run: the same inputs give the same events, however it is
+/// stepped.
+class SimulatedRun {
+public:
+    /// Under the scenario's strategy. Throws InputError if checkRunnable() does.
+    explicit SimulatedRun(const RunInputs& inputs);
+
+    [[nodiscard]] bool done() const { return simulation_.done() && started_; }
+    /// The time of the next instant; `never` once it is done.
+    [[nodiscard]] Time nextDue() { return started_ ? simulation_.nextDue() : simulation_.now(); }
+    /// Handles the next instant. The events, those of requests since the last step included, are good until the next
+    /// call of any other function. After a request, step() once even if done().
+    std::span<const Event> step();
+
+    /// For requests.
+    [[nodiscard]] Simulation& simulation();
+    [[nodiscard]] const RunInputs& inputs() const { return simulation_.driver().inputs(); }
+    [[nodiscard]] Time now() const { return simulation_.now(); }
+
+    /// See Forecaster::whatIf.
+    [[nodiscard]] std::function<Course()> whatIf(Supposition changes) const {
+        return forecaster_.whatIf(simulation_.driver().scheduler(), std::move(changes));
+    }
+
+private:
+    Simulation simulation_;
+    Forecaster forecaster_;
+    bool started_ = false;
+    bool eventsGiven_ = false;
+};
+
+} // namespace signalbox

@@ -1,0 +1,68 @@
+#include "core/predict/models.h"
+
+namespace signalbox {
+
+Models::Models(std::shared_ptr<const Catalog> catalog, const PredictorOptions& options, const Priors& priors)
+    : options_(options), dormantTransfers_(priors.transfers) {
+    for (const ImportPrior& prior : priors.imports) {
+        dormant_.push_back({"import", prior.package, prior.group, {toSeconds(prior.time)}});
+    }
+    std::ranges::move(parse(priors.learned), std::back_inserter(dormant_));
+    extend(std::move(catalog));
+}
+
+void Models::extend(std::shared_ptr<const Catalog> catalog) {
+    constexpr Duration firstLatencyGuess = std::chrono::milliseconds(100);
+    catalog_ = std::move(catalog);
+    runTimes_.resize(catalog_->functions().size());
+    imports_.resize(catalog_->groups().size());
+    while (startups_.size() < catalog_->endpoints().size()) {
+        startups_.add({{(*catalog_)[EndpointId(startups_.size())].launchTime}, {firstLatencyGuess}});
+    }
+    std::erase_if(dormantTransfers_, [&](const TransferPrior& prior) {
+        const SiteId from = catalog_->sites().find(prior.from);
+        const SiteId to = catalog_->sites().find(prior.to);
+        return from && to && transfers_.try_emplace({from, to}, prior).second;
+    });
+    std::erase_if(dormant_, [&](const Record& record) { return restore(record); });
+}
+
+RunTimeModel& Models::editRunTimeModel(FunctionId function, GroupId group) {
+    auto& byGroup = runTimes_[function];
+    if (byGroup.size() <= group.index()) {
+        byGroup.resize(group.index() + 1);
+    }
+    return byGroup[group];
+}
+
+void Models::learnRunTime(const Task& task, GroupId group, Duration time) {
+    editRunTimeModel(task.function, group).learn(task.inputSize, time, options_);
+}
+
+Duration Models::transferTime(SiteId from, SiteId to, Bytes size) const {
+    if (from == to) {
+        return {};
+    }
+    const Link* declared = catalog_->link(from, to);
+    const Link& link = declared != nullptr ? *declared : nominalLink();
+    auto model = transfers_.find({from, to});
+    if (model == transfers_.end()) {
+        model = transfers_.find({to, from});
+    }
+    return model == transfers_.end() ? link.timeFor(size) : model->second.predict(size, link);
+}
+
+void Models::learnTransfer(SiteId from, SiteId to, const TransferSample& sample) {
+    transfers_[{from, to}].learn(sample, options_.trainEvery);
+}
+
+Duration Models::importTime(const std::string& package, GroupId group) const {
+    const auto found = imports_[group].find(package);
+    return found == imports_[group].end() ? Duration{} : found->second.value;
+}
+
+void Models::learnImport(const std::string& package, GroupId group, Duration time) {
+    imports_[group][package].learn(time);
+}
+
+} // namespace signalbox

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "core/model/catalog.h"
+#include "core/model/task.h"
+#include "core/predict/run_time.h"
+#include "core/predict/transfer.h"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace signalbox {
+
+/// All that a run has learned. Its size follows the catalog, not the number of tasks.
+class Models {
+public:
+    Models(std::shared_ptr<const Catalog> catalog, const PredictorOptions& options, const Priors& priors);
+
+    /// Takes a catalog that has grown, and brings in the priors that its new names match.
+    void extend(std::shared_ptr<const Catalog> catalog);
+
+    /// Text for Priors::learned, keyed by name. It keeps what was loaded for names that this run does not have.
+    [[nodiscard]] std::string save() const;
+
+    [[nodiscard]] const RunTimeModel& runTimeModel(FunctionId function, GroupId group) const {
+        static const RunTimeModel unmeasured;
+        return group.index() < runTimes_[function].size() ? runTimes_[function][group] : unmeasured;
+    }
+    /// Nothing if the function has never completed in this group.
+    [[nodiscard]] std::optional<Duration> runTime(const Task& task, GroupId group) const {
+        return runTimeModel(task.function, group).predict(task.inputSize, options_);
+    }
+    void learnRunTime(const Task& task, GroupId group, Duration time);
+
+    /// From measurements in this direction, else in the other, else the declared link, else nominalLink().
+    [[nodiscard]] Duration transferTime(SiteId from, SiteId to, Bytes size) const;
+    void learnTransfer(SiteId from, SiteId to, const TransferSample& sample);
+
+    /// 0 if not known.
+    [[nodiscard]] Duration importTime(const std::string& package, GroupId group) const;
+    void learnImport(const std::string& package, GroupId group, Duration time);
+
+    /// From cold to warm. It starts from the declared time.
+    [[nodiscard]] Duration launchTime(EndpointId endpoint) const { return startups_[endpoint].launch.value; }
+    void learnLaunch(EndpointId endpoint, Duration time) { startups_[endpoint].launch.learn(time); }
+
+    /// From sending a task to a warm endpoint until it starts, a batch system's queue included. It starts from 0.1 s.
+    [[nodiscard]] Duration latency(EndpointId endpoint) const { return startups_[endpoint].latency.value; }
+    void learnLatency(EndpointId endpoint, Duration time) { startups_[endpoint].latency.learn(time); }
+
+private:
+    /// A guess until the first sample, then a moving average.
+    struct Smoothed {
+        Duration value{};
+        bool measured = false;
+
+        void learn(Duration sample) {
+            value = measured ? value + (sample - value) / 4 : sample;
+            measured = true;
+        }
+    };
+    struct Startup {
+        Smoothed launch;
+        Smoothed latency;
+    };
+    /// One line of the saved text.
+    struct Record {
+        std::string kind;
+        std::string first;
+        std::string second;
+        std::vector<double> numbers;
+    };
+
+    static std::vector<Record> parse(const std::string& text);
+    /// False if the catalog lacks the record's names.
+    bool restore(const Record& record);
+    [[nodiscard]] std::vector<Record> records() const;
+    RunTimeModel& editRunTimeModel(FunctionId function, GroupId group);
+
+    std::shared_ptr<const Catalog> catalog_;
+    PredictorOptions options_;
+    IdVector<FunctionId, IdVector<GroupId, RunTimeModel>> runTimes_;
+    std::map<std::pair<SiteId, SiteId>, TransferModel> transfers_;
+    IdVector<GroupId, std::map<std::string, Smoothed>> imports_;
+    IdVector<EndpointId, Startup> startups_;
+    std::vector<TransferPrior> dormantTransfers_;
+    std::vector<Record> dormant_;
+};
+
+} // namespace signalbox

@@ -1,0 +1,111 @@
+// The saved form of Models: a version line, then records of a kind, two quoted names, a count and that many numbers.
+// Records of an unknown kind are kept as they are. Learned models are only a head start, so damaged text is dropped
+// from the point of damage rather than refused.
+
+#include "core/predict/models.h"
+
+#include <fmt/format.h>
+
+#include <iomanip>
+#include <sstream>
+
+namespace signalbox {
+namespace {
+
+constexpr std::string_view modelsHeading = "signalbox-models 1";
+
+} // namespace
+
+std::vector<Models::Record> Models::parse(const std::string& text) {
+    std::vector<Record> records;
+    std::istringstream in(text);
+    in.imbue(std::locale::classic());
+    std::string heading;
+    if (!std::getline(in, heading) || heading != modelsHeading) {
+        return records;
+    }
+    Record record;
+    std::size_t count = 0;
+    while (in >> record.kind >> std::quoted(record.first) >> std::quoted(record.second) >> count &&
+           count <= text.size()) {
+        record.numbers.resize(count);
+        for (double& number : record.numbers) {
+            in >> number;
+        }
+        if (in && count > 0) {
+            records.push_back(record);
+        }
+    }
+    return records;
+}
+
+bool Models::restore(const Record& record) {
+    const Smoothed time{fromSeconds(std::max(record.numbers.front(), 0.0)), true};
+    if (record.kind == "run") {
+        const FunctionId function = catalog_->functionNames().find(record.first);
+        const GroupId group = catalog_->groups().find(record.second);
+        if (function && group) {
+            editRunTimeModel(function, group).load(record.numbers, options_);
+            return true;
+        }
+    } else if (record.kind == "transfer") {
+        const SiteId from = catalog_->sites().find(record.first);
+        const SiteId to = catalog_->sites().find(record.second);
+        if (from && to) {
+            transfers_[{from, to}].load(record.numbers);
+            return true;
+        }
+    } else if (record.kind == "import") {
+        if (const GroupId group = catalog_->groups().find(record.second)) {
+            imports_[group][record.first] = time;
+            return true;
+        }
+    } else if (record.kind == "launch" || record.kind == "latency") {
+        if (const EndpointId endpoint = catalog_->endpointNames().find(record.first)) {
+            (record.kind == "launch" ? startups_[endpoint].launch : startups_[endpoint].latency) = time;
+            return true;
+        }
+    }
+    return false;
+}
+
+std::vector<Models::Record> Models::records() const {
+    std::vector<Record> all = dormant_;
+    for (const FunctionId function : runTimes_.ids()) {
+        for (const GroupId group : runTimes_[function].ids()) {
+            if (const RunTimeModel& model = runTimes_[function][group]; model.measured()) {
+                all.push_back({"run", catalog_->functionNames()[function], catalog_->groups()[group], model.save()});
+            }
+        }
+    }
+    for (const auto& [sites, model] : transfers_) {
+        all.push_back({"transfer", catalog_->sites()[sites.first], catalog_->sites()[sites.second], model.save()});
+    }
+    const auto addTime = [&](const char* kind, const std::string& first, const std::string& second, Smoothed time) {
+        if (time.measured) {
+            all.push_back({kind, first, second, {toSeconds(time.value)}});
+        }
+    };
+    for (const GroupId group : imports_.ids()) {
+        for (const auto& [package, time] : imports_[group]) {
+            addTime("import", package, catalog_->groups()[group], time);
+        }
+    }
+    for (const EndpointId endpoint : startups_.ids()) {
+        addTime("launch", catalog_->endpointNames()[endpoint], "", startups_[endpoint].launch);
+        addTime("latency", catalog_->endpointNames()[endpoint], "", startups_[endpoint].latency);
+    }
+    return all;
+}
+
+std::string Models::save() const {
+    std::ostringstream out;
+    out << modelsHeading << '\n';
+    for (const Record& record : records()) {
+        out << record.kind << ' ' << std::quoted(record.first) << ' ' << std::quoted(record.second)
+            << fmt::format(" {} {}\n", record.numbers.size(), fmt::join(record.numbers, " "));
+    }
+    return out.str();
+}
+
+} // namespace signalbox

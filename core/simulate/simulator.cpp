@@ -1,0 +1,295 @@
+#include "core/simulate/simulator.h"
+
+#include "core/model/overloaded.h"
+#include "core/simulate/rates.h"
+
+namespace signalbox {
+
+std::uint64_t Simulator::schedule(Time at, Due due, std::uint32_t subject) {
+    if (at != never) {
+        alarms_.push({at, serial_ + 1, subject, due});
+    }
+    return ++serial_;
+}
+
+void Simulator::sayAt(Time at, Report report) {
+    messages_.emplace(schedule(at, Due::Message, 0), std::move(report));
+}
+
+void Simulator::execute(Time now, const Command& command) {
+    std::visit(Overloaded{
+                   [&](const Launch& launch) { prepare(addJob(launch), now); },
+                   [&](const Stop& request) { stop(request, now); },
+                   [&](const Resize& resize) {
+                       if (const auto slot = slotOf_.find(resize.attempt); slot != slotOf_.end()) {
+                           jobs_[slot->second].launch.allocation = resize.allocation;
+                           rate(slot->second, now);
+                       }
+                   },
+                   [&](const Stage& stage) {
+                       TransferSample sample{.time = world_->transferTime(stage)};
+                       for (const FileRef& file : stage.files) {
+                           sample.size += file.size;
+                       }
+                       sayAt(after(now, sample.time), Staged{.ticket = stage.ticket, .measured = sample});
+                   },
+                   [&](const Warm& request) { warm(request.endpoint, now); },
+                   [&](const Probe& probe) {
+                       const double seconds = world_->stepSeconds(probe.task.function, probe.servers, probe.workers);
+                       sayAt(after(now, probe.length),
+                             Probed{probe.task.function, probe.servers, probe.workers, 1 / seconds});
+                   },
+               },
+               command);
+}
+
+Time Simulator::nextDue() {
+    if (!ready_.empty()) {
+        return Time::min();
+    }
+    while (!alarms_.empty() && alarms_.top().due <= Due::JobEnd &&
+           jobs_[alarms_.top().subject].alarm != alarms_.top().serial) {
+        alarms_.pop();
+    }
+    return alarms_.empty() ? never : alarms_.top().at;
+}
+
+void Simulator::collect(Time now, std::vector<Report>& reports) {
+    while (!alarms_.empty() && alarms_.top().at <= now) {
+        const Alarm alarm = alarms_.top();
+        alarms_.pop();
+        const EndpointId endpoint(alarm.subject);
+        switch (alarm.due) {
+        case Due::JobStart:
+        case Due::JobEnd:
+            if (jobs_[alarm.subject].alarm == alarm.serial) {
+                alarm.due == Due::JobStart ? start(alarm.subject, alarm.at) : finish(alarm.subject, alarm.at);
+            }
+            break;
+        case Due::Message:
+            say(std::move(messages_.extract(alarm.serial).mapped()));
+            break;
+        case Due::Warm:
+            if (machines_[endpoint].warmAt == alarm.at && machines_[endpoint].outages == 0) {
+                say(WarmthChanged{endpoint, Warmth::Warm});
+            }
+            break;
+        case Due::Idle:
+            if (machines_[endpoint].idleAlarm == alarm.serial) {
+                cool(endpoint);
+            }
+            break;
+        case Due::Down:
+            goDown(endpoint, alarm.at);
+            break;
+        case Due::Up:
+            comeUp(endpoint, alarm.at);
+            break;
+        }
+    }
+    if (reports.empty()) {
+        reports.swap(ready_);
+    } else {
+        std::ranges::move(ready_, std::back_inserter(reports));
+        ready_.clear();
+    }
+}
+
+void Simulator::poll(Time now, std::vector<Report>& reports) {
+    for (Job& job : jobs_) {
+        if (job.started == never || job.cutOffBy) {
+            continue;
+        }
+        const Task& task = job.launch.task;
+        const double steps = world_->steps(task);
+        Progress progress{.attempt = job.launch.attempt, .steps = steps * doneBy(job, now)};
+        if (now > job.since && job.whole > Duration{}) {
+            progress.stepsPerSecond = steps / toSeconds(job.whole);
+        }
+        if (const std::optional<TrainingProfile>& training = world_->catalog()[task.function].training) {
+            while ((job.progress.epochsReported + 1) * training->stepsPerEpoch <= progress.steps) {
+                if (const std::optional<double> loss = world_->loss(task, ++job.progress.epochsReported)) {
+                    progress.losses.push_back(*loss);
+                }
+            }
+        }
+        reports.emplace_back(std::move(progress));
+    }
+}
+
+std::uint32_t Simulator::addJob(const Launch& launch) {
+    if (vacant_.empty()) {
+        vacant_.push_back(static_cast<std::uint32_t>(jobs_.size()));
+        jobs_.emplace_back();
+    }
+    const std::uint32_t slot = vacant_.back();
+    vacant_.pop_back();
+    slotOf_.emplace(launch.attempt, slot);
+    Job& job = jobs_[slot];
+    job.launch = launch;
+    job.work = world_->work(launch);
+    const auto saved = launch.resume ? checkpoints_.find(launch.attempt.task) : checkpoints_.end();
+    job.progress = saved == checkpoints_.end() ? Checkpoint{} : saved->second;
+    for (const EndpointId endpoint : endpointsOf(job)) {
+        ++machines_[endpoint].jobs;
+        machines_[endpoint].idleAlarm = 0;
+    }
+    return slot;
+}
+
+void Simulator::adopt(const Launch& launch, Time started, double done, Time asOf) {
+    const std::uint32_t slot = addJob(launch);
+    Job& job = jobs_[slot];
+    job.progress.done = done;
+    job.started = started;
+    job.since = asOf;
+    job.whole = {};
+    if (const TeamId team = launch.allocation.team) {
+        teams_[team].push_back(slot);
+        rateTeam(team, asOf);
+    } else {
+        rate(slot, asOf);
+    }
+}
+
+void Simulator::prepare(std::uint32_t slot, Time now) {
+    Job& job = jobs_[slot];
+    Time ready = now;
+    for (const EndpointId endpoint : endpointsOf(job)) {
+        Machine& machine = machines_[endpoint];
+        if (machine.outages > 0) {
+            job.cutOffBy = endpoint;
+            return;
+        }
+        warm(endpoint, now);
+        Time here = after(std::max(now, machine.warmAt), world_->latency(endpoint));
+        for (const std::string& package : world_->catalog()[job.launch.task.function].imports) {
+            const std::optional<Duration> time = world_->importTime(endpoint, package);
+            if (!time) {
+                job.endsAs = Exit::MissingModule;
+            } else if (std::ranges::find(machine.loaded, package) == machine.loaded.end()) {
+                machine.loaded.push_back(package);
+                here = after(here, *time);
+                sayAt(here, Imported{endpoint, package, *time});
+            }
+        }
+        ready = std::max(ready, here);
+    }
+    if (ready == now) {
+        start(slot, now);
+    } else {
+        job.alarm = schedule(ready, Due::JobStart, slot);
+    }
+}
+
+void Simulator::start(std::uint32_t slot, Time now) {
+    Job& job = jobs_[slot];
+    say(Started{job.launch.attempt});
+    job.started = now;
+    job.since = after(now, job.launch.startup);
+    job.whole = {};
+    if (job.endsAs) {
+        end(slot, now, *job.endsAs, "a package that the function imports is missing on this endpoint");
+    } else if (const TeamId team = job.launch.allocation.team) {
+        teams_[team].push_back(slot);
+        rateTeam(team, now);
+    } else {
+        rate(slot, now);
+    }
+}
+
+double Simulator::doneBy(const Job& job, Time now) {
+    if (now <= job.since || job.whole <= Duration{}) {
+        return job.progress.done;
+    }
+    return std::min(1.0, job.progress.done + toSeconds(now - job.since) / toSeconds(job.whole));
+}
+
+void Simulator::rate(std::uint32_t slot, Time now) {
+    Job& job = jobs_[slot];
+    if (job.started == never || job.cutOffBy) {
+        return;
+    }
+    const Catalog& catalog = world_->catalog();
+    absl::InlinedVector<const StageProfile*, 4> team;
+    if (job.launch.allocation.team) {
+        for (const std::uint32_t member : teams_.at(job.launch.allocation.team)) {
+            const Task& task = jobs_[member].launch.task;
+            team.push_back(stagesOf(task, catalog[task.function]));
+        }
+    }
+    const double stretch = stretchOf({*world_, job.launch.task, job.launch.allocation, team});
+    job.progress.done = doneBy(job, now);
+    job.since = std::max(job.since, now);
+    job.whole = stretch == 1 ? job.work.alone : fromSeconds(toSeconds(job.work.alone) * stretch);
+    const Duration left =
+        job.progress.done == 0 ? job.whole : fromSeconds((1 - job.progress.done) * toSeconds(job.whole));
+    const Time finish = after(job.since, left);
+    const Time limit = job.work.ignoresLimit ? never : after(job.started, job.launch.task.timeLimit);
+    job.endsAs = finish > limit ? Exit::TimedOut : (job.work.exitCode == 0 ? Exit::Succeeded : Exit::Failed);
+    job.alarm = schedule(std::max(now, std::min(finish, limit)), Due::JobEnd, slot);
+}
+
+void Simulator::rateTeam(TeamId team, Time now) {
+    for (const std::uint32_t member : teams_.at(team)) {
+        rate(member, now);
+    }
+}
+
+void Simulator::finish(std::uint32_t slot, Time now) {
+    if (!checkpoints_.empty()) {
+        checkpoints_.erase(jobs_[slot].launch.attempt.task);
+    }
+    end(slot, now, *jobs_[slot].endsAs);
+}
+
+void Simulator::stop(const Stop& command, Time now) {
+    const auto found = slotOf_.find(command.attempt);
+    if (found == slotOf_.end()) {
+        return;
+    }
+    const std::uint32_t slot = found->second;
+    Job& job = jobs_[slot];
+    if (command.as == Exit::Withdrawn && job.started != never) {
+        return;
+    }
+    if (job.cutOffBy) {
+        job.endsAs = command.as;
+        return;
+    }
+    if (command.as == Exit::Preempted && job.started != never) {
+        checkpoints_[command.attempt.task] = {doneBy(job, now), job.progress.epochsReported};
+    }
+    end(slot, now, command.as);
+}
+
+void Simulator::end(std::uint32_t slot, Time now, Exit exit, std::string message) {
+    Job& job = jobs_[slot];
+    Exited exited{
+        job.launch.attempt, exit, {}, job.started == never ? Duration{} : now - job.started, std::move(message)};
+    if (exit == Exit::Succeeded || exit == Exit::Failed || exit == Exit::MissingModule) {
+        exited.exitCode = exit == Exit::MissingModule ? 1 : job.work.exitCode;
+    }
+    say(std::move(exited));
+    for (const EndpointId endpoint : endpointsOf(job)) {
+        leave(endpoint, now);
+    }
+    slotOf_.erase(job.launch.attempt);
+    vacant_.push_back(slot);
+    job.launch.attempt = {};
+    job.started = never;
+    job.alarm = 0;
+    job.cutOffBy = {};
+    job.endsAs.reset();
+    if (const auto team = job.launch.allocation.team ? teams_.find(job.launch.allocation.team) : teams_.end();
+        team != teams_.end()) {
+        team->second.erase(std::ranges::remove(team->second, slot).begin(), team->second.end());
+        if (team->second.empty()) {
+            teams_.erase(team);
+        } else {
+            rateTeam(team->first, now);
+        }
+    }
+}
+
+} // namespace signalbox

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/model/catalog.h"
+#include "core/model/executor.h"
+
+namespace signalbox {
+
+/// What an attempt has to do.
+struct Work {
+    /// The whole task's time on these endpoints with all its memory, one server and one worker, and no team.
+    Duration alone{};
+    std::uint8_t exitCode = 0;
+    bool ignoresLimit = false;
+};
+
+/// How things go in a simulation: the truth, or a sample of what the scheduler believes.
+class World {
+public:
+    World() = default;
+    World(const World&) = delete;
+    World& operator=(const World&) = delete;
+    virtual ~World() = default;
+
+    [[nodiscard]] virtual const Catalog& catalog() const = 0;
+    [[nodiscard]] virtual Work work(const Launch& launch) const = 0;
+
+    /// A training job's pace in one allocation, as seconds for each step of the job.
+    [[nodiscard]] virtual double stepSeconds(FunctionId function, int servers, int workers) const = 0;
+    /// The steps or iterations in the whole task; 0 if it reports no progress.
+    [[nodiscard]] virtual double steps(const Task& task) const = 0;
+    /// A training job's loss after an epoch, counted from 1; nothing if it reports none.
+    [[nodiscard]] virtual std::optional<double> loss(const Task& task, int epoch) const = 0;
+
+    [[nodiscard]] virtual Duration latency(EndpointId endpoint) const = 0;
+    [[nodiscard]] virtual Duration launchTime(EndpointId endpoint) const = 0;
+    /// Nothing if the package is missing there.
+    [[nodiscard]] virtual std::optional<Duration> importTime(EndpointId endpoint, const std::string& package) const = 0;
+    [[nodiscard]] virtual Duration transferTime(const Stage& stage) const = 0;
+};
+
+} // namespace signalbox

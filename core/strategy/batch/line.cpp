@@ -1,0 +1,81 @@
+#include "core/strategy/batch/line.h"
+
+namespace signalbox {
+namespace {
+
+constexpr std::size_t largestBlock = 128;
+
+Line::Need lesser(const Line::Need& a, const Line::Need& b) {
+    return {eachMin(a.request, b.request), std::min(a.estimate, b.estimate)};
+}
+
+} // namespace
+
+std::size_t Line::blockFor(Key key) const {
+    const auto found = std::partition_point(blocks_.begin() + static_cast<std::ptrdiff_t>(first_), blocks_.end() - 1,
+                                            [&](const Block& block) { return block.entries.back().key < key; });
+    return static_cast<std::size_t>(found - blocks_.begin());
+}
+
+void Line::summarise(Block& block) {
+    if (!block.entries.empty()) {
+        block.least = block.entries.front().need;
+        for (const Entry& entry : block.entries) {
+            block.least = lesser(block.least, entry.need);
+        }
+    }
+}
+
+void Line::insert(const Entry& entry) {
+    if (empty()) {
+        // The last spent block still has its storage.
+        blocks_.resize(1);
+        first_ = 0;
+        blocks_[0].entries.push_back(entry);
+        blocks_[0].least = least_ = entry.need;
+        return;
+    }
+    least_ = lesser(least_, entry.need);
+    const std::size_t index = blockFor(entry.key);
+    Block& block = blocks_[index];
+    block.least = lesser(block.least, entry.need);
+    block.entries.insert(std::ranges::upper_bound(block.entries, entry.key, {}, &Entry::key), entry);
+    if (block.entries.size() > largestBlock) {
+        const auto middle = block.entries.begin() + largestBlock / 2;
+        Block upper{{middle, block.entries.end()}, block.least};
+        block.entries.erase(middle, block.entries.end());
+        blocks_.insert(blocks_.begin() + static_cast<std::ptrdiff_t>(index) + 1, std::move(upper));
+    }
+}
+
+void Line::erase(Key key) {
+    const std::size_t index = blockFor(key);
+    std::vector<Entry>& entries = blocks_[index].entries;
+    entries.erase(std::ranges::lower_bound(entries, key, {}, &Entry::key));
+    if (entries.empty()) {
+        dropBlock(index);
+    }
+}
+
+std::size_t Line::dropBlock(std::size_t index) {
+    if (index != first_) {
+        blocks_.erase(blocks_.begin() + static_cast<std::ptrdiff_t>(index));
+        return index;
+    }
+    ++first_;
+    if (!empty() && first_ * 2 >= blocks_.size()) {
+        blocks_.erase(blocks_.begin(), blocks_.begin() + static_cast<std::ptrdiff_t>(std::exchange(first_, 0)));
+    }
+    return first_;
+}
+
+std::vector<Line::Entry> Line::take() {
+    std::vector<Entry> all;
+    for (const Block& block : blocks_) {
+        all.insert(all.end(), block.entries.begin(), block.entries.end());
+    }
+    *this = {};
+    return all;
+}
+
+} // namespace signalbox

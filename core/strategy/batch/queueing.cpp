@@ -1,0 +1,271 @@
+#include "core/strategy/batch/queueing.h"
+
+namespace signalbox {
+namespace {
+
+bool shareNodes(const Catalog& catalog, PartitionId a, PartitionId b) {
+    return !a || !b || std::ranges::any_of(catalog.members(a), [&](EndpointId endpoint) {
+        return catalog[endpoint].inPartition(b);
+    });
+}
+
+WaitReason shortOfRoom(const State& state, const Task& task, Time until = never) {
+    return {.cause = WaitCause::Resources,
+            .resource = scarcest(task.request, state.room.free(task.partition)),
+            .until = until};
+}
+
+} // namespace
+
+QueueingStrategy::Queue& QueueingStrategy::queueOf(PartitionId partition) {
+    const auto found = std::ranges::find(queues_, partition, &Queue::partition);
+    return found != queues_.end() ? *found : queues_.emplace_back(Queue{.partition = partition});
+}
+
+void QueueingStrategy::admit(const State& state, const TaskState& task) {
+    const Duration length = estimate(state, task.task);
+    Line::Entry entry{{rank(state, task.task, length), admitted_++}, task.task.id, {task.task.request, length}};
+    tickets_.emplace(entry.task, Ticket{entry.key, length});
+    fresh_.push_back(entry.task);
+    Queue& queue = queueOf(task.task.partition);
+    queue.byRank.insert(entry);
+    if (passing_ == Passing::ShortestBackfill) {
+        entry.key.rank = length.count();
+        queue.byEstimate.insert(entry);
+    }
+}
+
+void QueueingStrategy::remove(const Task& task) {
+    const Ticket ticket = tickets_.extract(task.id).mapped();
+    Queue& queue = queueOf(task.partition);
+    queue.byRank.erase(ticket.key);
+    if (passing_ == Passing::ShortestBackfill) {
+        queue.byEstimate.erase({ticket.estimate.count(), ticket.key.serial});
+    }
+}
+
+void QueueingStrategy::withdraw(const State& /*state*/, const TaskState& task) {
+    remove(task.task);
+}
+
+void QueueingStrategy::rerank(const State& state) {
+    for (Queue& queue : queues_) {
+        std::vector<Line::Entry> entries = queue.byRank.take();
+        for (Line::Entry& entry : entries) {
+            entry.key.rank = rank(state, state.tasks[entry.task].task, entry.need.estimate);
+            tickets_[entry.task].key = entry.key;
+        }
+        std::ranges::sort(entries, {}, &Line::Entry::key);
+        for (const Line::Entry& entry : entries) {
+            queue.byRank.insert(entry);
+        }
+    }
+}
+
+void QueueingStrategy::track(AttemptId attempt, Time start, Duration estimate) {
+    if (backfills()) {
+        const Time end = after(start, estimate);
+        byEnd_.emplace(std::pair(end, attempt), Running{start, estimate});
+        ends_.emplace(attempt, end);
+    }
+}
+
+void QueueingStrategy::adopt(const State& state, const TaskState& task, const AttemptState& attempt) {
+    track(attempt.id, std::min(attempt.since, state.now), estimate(state, task.task));
+}
+
+void QueueingStrategy::released(const State& /*state*/, const TaskState& /*task*/, const AttemptState& attempt,
+                                Exit /*exit*/) {
+    if (const auto end = ends_.find(attempt.id); end != ends_.end()) {
+        byEnd_.erase({end->second, attempt.id});
+        ends_.erase(end);
+    }
+}
+
+void QueueingStrategy::start(const State& state, const Line::Entry& entry, Allocation allocation, const Choice& choice,
+                             Plan& plan) {
+    plan.start(entry.task, std::move(allocation), choice);
+    track(state.tasks[entry.task].attempts.back().id, state.now, entry.need.estimate);
+}
+
+void QueueingStrategy::plan(const State& state, Plan& plan) {
+    if (!tickets_.empty()) {
+        reviseOverdue(state);
+        startHeads(state, plan);
+        if (passing_ != Passing::None) {
+            for (Queue& queue : queues_) {
+                pass(state, queue, plan);
+            }
+        }
+        if (plan.explained()) {
+            explainFresh(state, plan);
+        }
+    }
+    fresh_.clear();
+}
+
+void QueueingStrategy::reviseOverdue(const State& state) {
+    for (auto next = byEnd_.begin(); next != byEnd_.end() && next->first.first <= state.now;) {
+        const auto [oldEnd, attempt] = next->first;
+        Running running = next->second;
+        const Task& task = state.tasks[attempt.task].task;
+        const Time end = after(running.start, revise(state, task, running.firstEstimate, running.revisions++));
+        if (end <= oldEnd) {
+            ++next;
+            continue;
+        }
+        byEnd_.erase(next);
+        byEnd_.emplace(std::pair(end, attempt), running);
+        ends_[attempt] = end;
+        next = byEnd_.lower_bound({oldEnd, attempt});
+    }
+}
+
+void QueueingStrategy::startHeads(const State& state, Plan& plan) {
+    reservations_.clear();
+    for (Queue& queue : queues_) {
+        queue.heldUp = false;
+    }
+    while (true) {
+        Queue* first = nullptr;
+        for (Queue& queue : queues_) {
+            if (!queue.heldUp && !queue.byRank.empty() &&
+                (first == nullptr || queue.byRank.front().key < first->byRank.front().key)) {
+                first = &queue;
+            }
+        }
+        if (first == nullptr) {
+            return;
+        }
+        const Line::Entry entry = first->byRank.front();
+        const TaskState& head = state.tasks[entry.task];
+        if (std::optional<Allocation> allocation = choose(state, head, {})) {
+            remove(head.task);
+            start(state, entry, std::move(*allocation), {.rule = headRule_}, plan);
+            continue;
+        }
+        reserve(state, head, plan);
+        for (Queue& queue : queues_) {
+            queue.heldUp =
+                queue.heldUp || &queue == first || shareNodes(*state.catalog, first->partition, queue.partition);
+        }
+    }
+}
+
+void QueueingStrategy::reserve(const State& state, const TaskState& head, Plan& plan) {
+    Reservation reservation{.task = head.task.id};
+    plan.suppose([&](Capacity& future) {
+        absl::InlinedVector<const Allocation*, 32> freed;
+        for (auto next = byEnd_.begin(); next != byEnd_.end();) {
+            const Time end = std::max(next->first.first, state.now);
+            if (const AttemptState* attempt = state.tasks.find(next->first.second); attempt->holdsRoom()) {
+                future.refund(*freed.emplace_back(&attempt->allocation));
+            }
+            // All that end together count towards what is spare. Tasks without an estimate do not end together: were
+            // they counted so, newcomers could use the spare room for ever.
+            if (++next != byEnd_.end() && next->first.first <= end && end != never) {
+                continue;
+            }
+            if (const std::optional<Allocation> allocation = place(state, future, head)) {
+                reservation.at = end;
+                for (const Share& share : allocation->shares) {
+                    reservation.spare.emplace_back(share.node, future.free(share.node) - share.held);
+                }
+                break;
+            }
+        }
+        for (const Allocation* allocation : freed) {
+            future.charge(*allocation);
+        }
+    });
+    if (plan.explained()) {
+        plan.wait(head.task.id, shortOfRoom(state, head.task, reservation.at));
+    }
+    reservations_.push_back(std::move(reservation));
+}
+
+void QueueingStrategy::pass(const State& state, Queue& queue, Plan& plan) {
+    if (queue.byRank.empty()) {
+        return;
+    }
+    // A task may fit only if the partition has its request free; and, if it outlasts the first reservation, has it free
+    // beside that reservation.
+    Resources free;
+    Resources freeForLong;
+    Duration window = forever;
+    const auto measure = [&] {
+        free = freeForLong = state.room.free(queue.partition);
+        if (backfills()) {
+            const Reservation& first = reservations_.front();
+            window = first.at - state.now;
+            for (const auto& [node, spare] : first.spare) {
+                if ((*state.catalog)[state.catalog->endpointOf(node)].inPartition(queue.partition)) {
+                    freeForLong -= state.room.free(node) - eachMin(state.room.free(node), spare);
+                }
+            }
+        }
+    };
+    const auto mayFit = [&](const Line::Need& need) {
+        return need.estimate <= window ? free.covers(need.request) : freeForLong.covers(need.request);
+    };
+    const bool shortestFirst = passing_ == Passing::ShortestBackfill;
+    measure();
+    (shortestFirst ? queue.byEstimate : queue.byRank).sweep(mayFit, [&](const Line::Entry& entry) {
+        if (!tryPassing(state, entry, plan)) {
+            return false;
+        }
+        const Ticket ticket = tickets_.extract(entry.task).mapped();
+        if (shortestFirst) {
+            queue.byRank.erase(ticket.key);
+        }
+        measure();
+        return true;
+    });
+}
+
+bool QueueingStrategy::tryPassing(const State& state, const Line::Entry& entry, Plan& plan) {
+    const Time end = after(state.now, entry.need.estimate);
+    const auto outlasts = [&](const Reservation& reservation) { return end > reservation.at || end == never; };
+    absl::flat_hash_map<NodeId, Resources> caps;
+    for (const Reservation& reservation : reservations_) {
+        if (outlasts(reservation)) {
+            caps.insert(reservation.spare.begin(), reservation.spare.end());
+        }
+    }
+    std::optional<Allocation> allocation = choose(state, state.tasks[entry.task], {.caps = &caps});
+    if (!allocation) {
+        return false;
+    }
+    for (Reservation& reservation : reservations_) {
+        for (auto& [node, spare] : reservation.spare) {
+            const auto* share = std::ranges::find(allocation->shares, node, &Share::node);
+            if (share != allocation->shares.end() && outlasts(reservation)) {
+                spare -= share->held;
+            }
+        }
+    }
+    start(state, entry, std::move(*allocation),
+          {.rule = backfills() ? Rule::Backfilled : Rule::FirstThatFits, .other = reservations_.front().task}, plan);
+    return true;
+}
+
+void QueueingStrategy::explainFresh(const State& state, Plan& plan) {
+    for (const TaskId id : fresh_) {
+        if (!tickets_.contains(id) || std::ranges::count(reservations_, id, &Reservation::task) > 0) {
+            continue;
+        }
+        const Task& task = state.tasks[id].task;
+        const Reservation& ahead = *std::ranges::find_if(reservations_, [&](const Reservation& reservation) {
+            return shareNodes(*state.catalog, task.partition, state.tasks[reservation.task].task.partition);
+        });
+        if (passing_ == Passing::None) {
+            plan.wait(id, {.cause = WaitCause::Behind, .other = ahead.task});
+        } else if (backfills() && place(state, state.room, state.tasks[id])) {
+            plan.wait(id, {.cause = WaitCause::Reservation, .other = ahead.task, .until = ahead.at});
+        } else {
+            plan.wait(id, shortOfRoom(state, task));
+        }
+    }
+}
+
+} // namespace signalbox

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "core/strategy/batch/line.h"
+#include "core/strategy/strategy.h"
+
+#include <absl/container/btree_map.h>
+
+namespace signalbox {
+
+inline constexpr std::string_view batchFamily = "batch queues";
+
+/// What may pass a task that does not fit.
+enum class Passing : std::uint8_t {
+    None,
+    Any,
+    /// Those that will not delay it, tried in queue order.
+    Backfill,
+    /// The same, tried shortest estimate first.
+    ShortestBackfill,
+};
+
+/// The frame of the batch strategies: tasks start from the head of a ranked queue while they fit.
+///
+/// Each partition has its own queue. A head that does not fit holds up only the queues whose nodes it could use. Under
+/// backfilling it gets a reservation at the earliest time that running tasks' estimates allow, made afresh each pass.
+class QueueingStrategy : public Strategy {
+public:
+    QueueingStrategy(Passing passing, Rule headRule) : passing_(passing), headRule_(headRule) {}
+
+    void admit(const State& state, const TaskState& task) override;
+    void withdraw(const State& state, const TaskState& task) override;
+    void adopt(const State& state, const TaskState& task, const AttemptState& attempt) override;
+    void released(const State& state, const TaskState& task, const AttemptState& attempt, Exit exit) override;
+    void plan(const State& state, Plan& plan) override;
+
+protected:
+    /// How long the task is expected to run, asked once as it joins the queue.
+    [[nodiscard]] virtual Duration estimate(const State& /*state*/, const Task& task) const { return task.timeLimit; }
+    /// A longer estimate for a task that has outlived `revisions` + 1 of them. No longer one means there is none.
+    [[nodiscard]] virtual Duration revise(const State& /*state*/, const Task& /*task*/, Duration first,
+                                          int /*revisions*/) const {
+        return first;
+    }
+    /// Smaller goes first; ties go in order of admission.
+    [[nodiscard]] virtual std::int64_t rank(const State& /*state*/, const Task& task, Duration /*estimate*/) const {
+        return task.arrival.time_since_epoch().count();
+    }
+    /// Where a task that may start now goes.
+    [[nodiscard]] virtual std::optional<Allocation> choose(const State& state, const TaskState& task,
+                                                           const Limits& limits) const {
+        return place(state, state.room, task, limits);
+    }
+
+    /// Asks every waiting task's rank again.
+    void rerank(const State& state);
+    [[nodiscard]] std::size_t waitingCount() const { return tickets_.size(); }
+
+private:
+    struct Queue {
+        PartitionId partition;
+        Line byRank;
+        Line byEstimate; ///< Only under Passing::ShortestBackfill.
+        bool heldUp = false;
+    };
+    struct Ticket {
+        Line::Key key;
+        Duration estimate{};
+    };
+    struct Running {
+        Time start;
+        Duration firstEstimate{};
+        int revisions = 0;
+    };
+    struct Reservation {
+        TaskId task;
+        Time at = never;
+        /// On each of its nodes, what will be left over when it starts.
+        absl::InlinedVector<std::pair<NodeId, Resources>, 1> spare;
+    };
+
+    Queue& queueOf(PartitionId partition);
+    void remove(const Task& task);
+    void start(const State& state, const Line::Entry& entry, Allocation allocation, const Choice& choice, Plan& plan);
+    void track(AttemptId attempt, Time start, Duration estimate);
+    void reviseOverdue(const State& state);
+    void startHeads(const State& state, Plan& plan);
+    void reserve(const State& state, const TaskState& head, Plan& plan);
+    void pass(const State& state, Queue& queue, Plan& plan);
+    bool tryPassing(const State& state, const Line::Entry& entry, Plan& plan);
+    void explainFresh(const State& state, Plan& plan);
+
+    [[nodiscard]] bool backfills() const { return passing_ >= Passing::Backfill; }
+
+    Passing passing_;
+    Rule headRule_;
+    std::vector<Queue> queues_;
+    absl::flat_hash_map<TaskId, Ticket> tickets_;
+    std::uint64_t admitted_ = 0;
+    std::vector<TaskId> fresh_;
+    std::vector<Reservation> reservations_;
+    absl::btree_map<std::pair<Time, AttemptId>, Running> byEnd_;
+    absl::flat_hash_map<AttemptId, Time> ends_;
+};
+
+} // namespace signalbox

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/strategy/ledger.h"
+
+namespace signalbox {
+
+/// A ledger with what placement needs: far memory, totals, and a search for the first node with room.
+class Capacity {
+public:
+    Capacity() = default;
+    explicit Capacity(std::shared_ptr<const Catalog> catalog) { extend(std::move(catalog)); }
+
+    /// Takes a catalog that has grown.
+    void extend(std::shared_ptr<const Catalog> catalog);
+
+    void charge(const Allocation& allocation);
+    void refund(const Allocation& allocation);
+
+    /// Free amounts go negative while a plan is overdrawn.
+    [[nodiscard]] const Resources& free(NodeId node) const { return ledger_.free(node); }
+    [[nodiscard]] const Resources& free(EndpointId endpoint) const { return pools_[endpoint].free; }
+    [[nodiscard]] const Resources& freeInAll() const { return freeInAll_; }
+    /// Summed over a partition's nodes; over all nodes for none.
+    [[nodiscard]] Resources free(PartitionId partition) const;
+
+    [[nodiscard]] Bytes farUsed(NodeId node) const { return farUsed_[node]; }
+    /// What is left of the node's own far memory and of its endpoint's pool.
+    [[nodiscard]] Bytes farFree(NodeId node) const;
+    [[nodiscard]] bool overdrawn(NodeId node) const;
+
+    /// The lowest-numbered node from `from` on that has `need` free, whatever the state of its endpoint; or none.
+    [[nodiscard]] NodeId firstFit(const Resources& need, NodeId from = NodeId(0)) const;
+
+private:
+    struct Pool {
+        Resources free;
+        Bytes farFree;
+    };
+
+    void book(const Share& share, const Resources& change, Bytes farChange);
+    void refreshIndex() const;
+
+    std::shared_ptr<const Catalog> catalog_;
+    Ledger ledger_;
+    IdVector<NodeId, Bytes> farUsed_;
+    IdVector<EndpointId, Pool> pools_;
+    Resources freeInAll_;
+
+    // A tree of the most that any node below has free. It is brought up to date only when searched, which strategies
+    // that bind to single-node endpoints never do.
+    mutable std::vector<Resources> most_;
+    mutable std::vector<NodeId> changed_;
+    mutable IdVector<NodeId, std::uint8_t> isChanged_;
+};
+
+} // namespace signalbox

@@ -1,0 +1,70 @@
+#include "core/strategy/delta/binding.h"
+
+namespace signalbox {
+namespace {
+
+const TaskState* stillWaiting(const State& state, TaskId id) {
+    const TaskState* task = state.tasks.find(id);
+    return task != nullptr && task->phase == TaskPhase::Waiting ? task : nullptr;
+}
+
+} // namespace
+
+void BindingStrategy::admit(const State& /*state*/, const TaskState& task) {
+    fresh_.push_back(task.task.id);
+}
+
+bool BindingStrategy::eligible(const State& state, const TaskState& task, EndpointId endpoint) {
+    return state.accepts(endpoint, task.task) && fitsEndpoint(state, task, endpoint) &&
+           (task.phase != TaskPhase::Placed ||
+            std::ranges::count(task.attempts, endpoint, &AttemptState::endpoint) == 0);
+}
+
+bool BindingStrategy::offer(const State& state, TaskId id, Plan& plan) {
+    const TaskState* task = stillWaiting(state, id);
+    const Verdict verdict = task == nullptr ? Verdict::Bound : bind(state, *task, plan);
+    if (verdict == Verdict::NoEndpoint) {
+        spanning_.push(id);
+    }
+    return verdict != Verdict::Hold;
+}
+
+void BindingStrategy::plan(const State& state, Plan& plan) {
+    for (auto line = held_.begin(); line != held_.end();) {
+        Fifo<TaskId>& tasks = line->second;
+        while (!tasks.empty() && offer(state, tasks[0], plan)) {
+            tasks.erase();
+        }
+        line = tasks.empty() ? held_.erase(line) : std::next(line);
+    }
+    for (const TaskId id : fresh_) {
+        const TaskState* task = stillWaiting(state, id);
+        if (task != nullptr && (held_.contains(task->task.function) || !offer(state, id, plan))) {
+            held_[task->task.function].push(id);
+            plan.wait(id, {.cause = WaitCause::Exploring});
+        }
+    }
+    fresh_.clear();
+    startSpanning(state, plan);
+}
+
+void BindingStrategy::startSpanning(const State& state, Plan& plan) {
+    for (; !spanning_.empty(); spanning_.erase()) {
+        if (const TaskState* task = stillWaiting(state, spanning_[0])) {
+            std::optional<Allocation> allocation = place(state, state.room, *task);
+            if (!allocation) {
+                plan.wait(spanning_[0], {.cause = WaitCause::Resources,
+                                         .resource = scarcest(task->task.request, state.room.freeInAll())});
+                return;
+            }
+            plan.start(spanning_[0], std::move(*allocation), {.rule = Rule::FirstThatFits});
+            adopt(state, *task, task->attempts.back());
+        }
+    }
+}
+
+void BindingStrategy::backUp(const State& state, const TaskState& task, Plan& plan) {
+    bind(state, task, plan);
+}
+
+} // namespace signalbox

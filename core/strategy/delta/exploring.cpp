@@ -1,0 +1,123 @@
+#include "core/strategy/delta/exploring.h"
+
+namespace signalbox {
+
+void ExploringStrategy::adopt(const State& /*state*/, const TaskState& /*task*/, const AttemptState& attempt) {
+    changed_.push_back(attempt.endpoint);
+}
+
+void ExploringStrategy::released(const State& state, const TaskState& task, const AttemptState& attempt,
+                                 Exit /*exit*/) {
+    changed_.push_back(attempt.endpoint);
+    if (!probes_.empty()) {
+        const auto probe = probes_.find(std::pair(task.task.function, (*state.catalog)[attempt.endpoint].groupId));
+        if (probe != probes_.end() && probe->second == task.task.id) {
+            probes_.erase(probe);
+        }
+    }
+}
+
+void ExploringStrategy::queueAt(const TaskState& task, const Prospect& prospect, const Choice& choice, Plan& plan) {
+    plan.queueAt(task.task.id, prospect, choice);
+    changed_.push_back(prospect.endpoint);
+}
+
+void ExploringStrategy::updateIndex(const State& state) {
+    byFirstFree_.resize(state.catalog->groups().size());
+    while (firstFree_.size() < state.endpoints.size()) {
+        changed_.push_back(firstFree_.add(never));
+    }
+    for (const EndpointId id : changed_) {
+        const bool idle = state.endpoints[id].queued == 0 && state.room.free(id).cpus > Cpus{};
+        const Time firstFree = idle ? Time::min() : outlookOf(state, id).firstFree();
+        if (firstFree != firstFree_[id]) {
+            auto& index = byFirstFree_[(*state.catalog)[id].groupId];
+            index.erase({firstFree_[id], id});
+            index.emplace(firstFree_[id] = firstFree, id);
+        }
+    }
+    changed_.clear();
+}
+
+std::optional<Prospect> ExploringStrategy::bestIn(const State& state, const TaskState& task, GroupId group) const {
+    std::optional<Prospect> best;
+    Time unbeatenFrom = never;
+    for (const auto& [firstFree, endpoint] : byFirstFree_[group]) {
+        if (best && std::max(firstFree, state.now) >= unbeatenFrom) {
+            break;
+        }
+        if (eligible(state, task, endpoint)) {
+            const Prospect prospect = prospectOf(state, task.task, endpoint);
+            if (!best || prospect.untilStart() < best->untilStart()) {
+                best = prospect;
+                // Endpoints of one group are taken to have about the same latency.
+                unbeatenFrom = state.now + prospect.untilStart() - state.models->latency(endpoint);
+            }
+        }
+    }
+    return best;
+}
+
+void ExploringStrategy::addRunnersUp(const State& state, const TaskState& task, const Prospect& winner,
+                                     Shortlist& shortlist) const {
+    for (const auto& [firstFree, endpoint] : byFirstFree_[(*state.catalog)[winner.endpoint].groupId]) {
+        if (shortlist.full()) {
+            return;
+        }
+        if (endpoint != winner.endpoint && eligible(state, task, endpoint)) {
+            shortlist.offer(prospectOf(state, task.task, endpoint));
+        }
+    }
+}
+
+BindingStrategy::Verdict ExploringStrategy::bind(const State& state, const TaskState& task, Plan& plan) {
+    updateIndex(state);
+    Shortlist shortlist;
+    for (const GroupId group : byFirstFree_.ids()) {
+        if (const std::optional<Prospect> best = bestIn(state, task, group)) {
+            if (best->run) {
+                shortlist.offer(*best);
+            } else if (task.phase == TaskPhase::Waiting) {
+                return explore(state, task, plan);
+            }
+        }
+    }
+    if (shortlist.empty()) {
+        return task.phase == TaskPhase::Waiting ? Verdict::NoEndpoint : explore(state, task, plan);
+    }
+    exploit(state, task, shortlist, plan);
+    return Verdict::Bound;
+}
+
+BindingStrategy::Verdict ExploringStrategy::explore(const State& state, const TaskState& task, Plan& plan) {
+    Shortlist idle;
+    std::optional<Prospect> unmeasured;
+    int groups = 0;
+    for (const GroupId group : byFirstFree_.ids()) {
+        const std::optional<Prospect> best = bestIn(state, task, group);
+        if (!best) {
+            continue;
+        }
+        ++groups;
+        if (!best->run) {
+            if (probes_.try_emplace(std::pair(task.task.function, group), task.task.id).second) {
+                queueAt(task, *best, Shortlist().choice(Rule::Exploring, *best), plan);
+                return Verdict::Bound;
+            }
+            unmeasured = best;
+        } else if (isIdleFor(state, task.task, best->endpoint)) {
+            idle.offer(*best);
+        }
+    }
+    if (groups == 1 && unmeasured && isIdleFor(state, task.task, unmeasured->endpoint)) {
+        idle.offer(*unmeasured);
+    }
+    if (idle.empty()) {
+        return Verdict::Hold;
+    }
+    queueAt(task, idle.best(), idle.choice(idle.best().run ? Rule::IdleWhileExploring : Rule::Exploring, idle.best()),
+            plan);
+    return Verdict::Bound;
+}
+
+} // namespace signalbox

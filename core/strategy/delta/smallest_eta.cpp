@@ -1,0 +1,27 @@
+#include "core/strategy/delta/exploring.h"
+#include "core/strategy/rows.h"
+
+namespace signalbox {
+namespace {
+
+class SmallestEta : public Cloned<SmallestEta, ExploringStrategy> {
+    void exploit(const State& state, const TaskState& task, const Shortlist& shortlist, Plan& plan) override {
+        Shortlist shown = shortlist;
+        if (plan.explained()) {
+            addRunnersUp(state, task, shortlist.best(), shown);
+        }
+        queueAt(task, shortlist.best(), shown.choice(Rule::SmallestEta, shortlist.best()), plan);
+    }
+};
+
+} // namespace
+
+StrategyRow smallestEtaRow() {
+    return {.name = "smallest-eta",
+            .family = std::string(deltaFamily),
+            .summary = "Sends each task where it is predicted to finish first, counting cold start, queue, transfer "
+                       "and run time.",
+            .make = [](const Settings&) { return std::make_unique<SmallestEta>(); }};
+}
+
+} // namespace signalbox

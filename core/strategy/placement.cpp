@@ -1,0 +1,259 @@
+#include "core/strategy/placement.h"
+
+namespace signalbox {
+namespace {
+
+/// Piece `first` up to `last` of an amount cut into `pieces`, such that all pieces add up to the whole.
+template <typename Quantity>
+Quantity slice(Quantity whole, std::int64_t first, std::int64_t last, std::int64_t pieces) {
+    const auto upTo = [&](std::int64_t piece) {
+        return whole.steps() / pieces * piece + std::min(piece, whole.steps() % pieces);
+    };
+    return Quantity(upTo(last) - upTo(first));
+}
+
+/// As slice(), in whole CPUs or GPUs where there is at least one for each piece.
+template <typename Quantity>
+Quantity wholeSlice(Quantity whole, std::int64_t first, std::int64_t last, std::int64_t pieces) {
+    const std::int64_t unit = Quantity::of(1).steps();
+    if (whole.steps() % unit != 0 || whole.steps() / unit < pieces) {
+        return slice(whole, first, last, pieces);
+    }
+    return slice(Quantity(whole.steps() / unit), first, last, pieces) * unit;
+}
+
+Resources sliceOf(const Resources& whole, std::int64_t first, std::int64_t last, std::int64_t pieces) {
+    return {wholeSlice(whole.cpus, first, last, pieces), slice(whole.memory, first, last, pieces),
+            wholeSlice(whole.gpus, first, last, pieces), slice(whole.bandwidth, first, last, pieces)};
+}
+
+/// One task's search for room.
+class Search {
+public:
+    Search(const State& state, const Capacity& capacity, const Task& task, const Limits& limits)
+        : state_(state), catalog_(*state.catalog), capacity_(capacity), task_(task), limits_(limits) {}
+
+    [[nodiscard]] std::optional<Allocation> anywhere(bool wide) const {
+        if (!capacity_.freeInAll().covers(task_.request)) {
+            return std::nullopt;
+        }
+        if (!wide) {
+            for (NodeId node = capacity_.firstFit(task_.request); node;) {
+                const EndpointId endpoint = catalog_.endpointOf(node);
+                const bool open = allowed(endpoint);
+                if (open && room(node).covers(task_.request)) {
+                    return onOneNode(node);
+                }
+                node =
+                    capacity_.firstFit(task_.request, open ? NodeId(node.index() + 1) : catalog_[endpoint].endNode());
+            }
+            if (!state_.functionOf(task_).training) {
+                return std::nullopt;
+            }
+        }
+        return state_.functionOf(task_).training ? inOneSite() : inOnePartition();
+    }
+
+    [[nodiscard]] std::optional<Allocation> within(EndpointId id) const {
+        const EndpointInfo& endpoint = catalog_[id];
+        if (!capacity_.free(id).covers(task_.request)) {
+            return std::nullopt;
+        }
+        if (task_.nodes <= 1 && endpoint.perNode.covers(task_.request)) {
+            const NodeId node = capacity_.firstFit(task_.request, endpoint.firstNode);
+            return node && node < endpoint.endNode() ? std::optional(onOneNode(node)) : std::nullopt;
+        }
+        return across(std::span(&id, 1));
+    }
+
+private:
+    [[nodiscard]] bool allowed(EndpointId endpoint) const {
+        if (limits_.outOfServiceToo) {
+            return state_.suits(endpoint, task_) && state_.endpoints[endpoint].service != Service::Removed;
+        }
+        return state_.accepts(endpoint, task_) &&
+               !(limits_.apartFromItself &&
+                 std::ranges::count(state_.tasks[task_.id].attempts, endpoint, &AttemptState::endpoint) > 0);
+    }
+
+    [[nodiscard]] Resources room(NodeId node) const {
+        if (limits_.caps != nullptr) {
+            if (const auto cap = limits_.caps->find(node); cap != limits_.caps->end()) {
+                return eachMin(cap->second, capacity_.free(node));
+            }
+        }
+        return capacity_.free(node);
+    }
+
+    [[nodiscard]] Allocation onOneNode(NodeId node) const {
+        Allocation allocation = Allocation::on(node, task_.request);
+        if (state_.functionOf(task_).training) {
+            allocation.shares[0].servers = allocation.shares[0].workers = 1;
+        }
+        return allocation;
+    }
+
+    template <typename Endpoints>
+    [[nodiscard]] std::optional<Allocation> acrossAllowed(Endpoints&& endpoints) const {
+        std::vector<EndpointId> open;
+        Resources free;
+        for (const EndpointId endpoint : std::forward<Endpoints>(endpoints)) {
+            if (allowed(endpoint)) {
+                open.push_back(endpoint);
+                free += capacity_.free(endpoint);
+            }
+        }
+        return free.covers(task_.request) ? across(open) : std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<Allocation> inOnePartition() const {
+        if (task_.partition) {
+            return acrossAllowed(catalog_.members(task_.partition));
+        }
+        for (const PartitionId partition : catalog_.partitions().all().ids()) {
+            if (std::optional<Allocation> found = acrossAllowed(catalog_.members(partition))) {
+                return found;
+            }
+        }
+        return std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<Allocation> inOneSite() const {
+        for (const SiteId site : catalog_.sites().all().ids()) {
+            const auto here = [&](EndpointId endpoint) { return catalog_[endpoint].siteId == site; };
+            if (std::optional<Allocation> found =
+                    acrossAllowed(catalog_.endpoints().ids() | std::views::filter(here))) {
+                return found;
+            }
+        }
+        return std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<Allocation> across(std::span<const EndpointId> endpoints) const {
+        if (const std::optional<TrainingProfile>& training = state_.functionOf(task_).training) {
+            return serverAndWorker(*training, nodesWith(eachMin(training->server, training->worker), endpoints));
+        }
+        if (task_.nodes > 0) {
+            return evenly(nodesWith(sliceOf(task_.request, task_.nodes - 1, task_.nodes, task_.nodes), endpoints));
+        }
+        // The task is cut at its GPUs, or else its CPUs, and the other resources follow in proportion.
+        const double cuts = task_.request.gpus > Gpus{} ? task_.request.gpus.value() : task_.request.cpus.value();
+        const auto pieces = std::max<std::int64_t>(1, static_cast<std::int64_t>(cuts));
+        return onFewest(pieces, nodesWith(sliceOf(task_.request, 0, 1, pieces), endpoints));
+    }
+
+    [[nodiscard]] std::vector<NodeId> nodesWith(const Resources& need, std::span<const EndpointId> endpoints) const {
+        std::vector<NodeId> nodes;
+        for (const EndpointId id : endpoints) {
+            const EndpointInfo& endpoint = catalog_[id];
+            for (std::size_t offset = 0; offset < endpoint.nodes; ++offset) {
+                if (room(endpoint.node(offset)).covers(need)) {
+                    nodes.push_back(endpoint.node(offset));
+                }
+            }
+        }
+        return nodes;
+    }
+
+    [[nodiscard]] std::optional<Allocation> serverAndWorker(const TrainingProfile& training,
+                                                            const std::vector<NodeId>& nodes) const {
+        for (const NodeId worker : nodes) {
+            if (!room(worker).covers(training.worker)) {
+                continue;
+            }
+            for (const NodeId server : nodes) {
+                if (server != worker && room(server).covers(training.server)) {
+                    return Allocation{.shares = {{.node = worker, .workers = 1, .held = training.worker},
+                                                 {.node = server, .servers = 1, .held = training.server}}};
+                }
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// The larger pieces come first, so a node too small for one of them is kept for a smaller.
+    [[nodiscard]] std::optional<Allocation> evenly(std::vector<NodeId> nodes) const {
+        const std::int64_t pieces = task_.nodes;
+        if (std::ssize(nodes) < pieces) {
+            return std::nullopt;
+        }
+        Allocation allocation;
+        for (std::int64_t piece = 0; piece < pieces; ++piece) {
+            const Resources part = sliceOf(task_.request, piece, piece + 1, pieces);
+            const auto unused = nodes.begin() + piece;
+            const auto node = std::find_if(unused, nodes.end(), [&](NodeId n) { return room(n).covers(part); });
+            if (node == nodes.end()) {
+                return std::nullopt;
+            }
+            allocation.shares.push_back({.node = *node, .held = part});
+            std::rotate(unused, node, node + 1);
+        }
+        return allocation;
+    }
+
+    /// Takes the roomiest nodes first.
+    [[nodiscard]] std::optional<Allocation> onFewest(std::int64_t pieces, const std::vector<NodeId>& nodes) const {
+        const Resources largestPiece = sliceOf(task_.request, 0, 1, pieces);
+        std::vector<std::pair<std::int64_t, NodeId>> offers;
+        for (const NodeId node : nodes) {
+            const Resources free = room(node);
+            auto count = static_cast<double>(pieces);
+            for (const Resource resource : allResources) {
+                if (largestPiece[resource] > 0) {
+                    count = std::min(count, std::floor(free[resource] / largestPiece[resource] + 1e-9));
+                }
+            }
+            offers.emplace_back(-static_cast<std::int64_t>(count), node);
+        }
+        std::ranges::sort(offers);
+        Allocation allocation;
+        std::int64_t done = 0;
+        for (const auto& [negatedCount, node] : offers) {
+            std::int64_t end = std::min(pieces, done - negatedCount);
+            while (!room(node).covers(sliceOf(task_.request, done, end, pieces))) {
+                --end;
+            }
+            allocation.shares.push_back({.node = node, .held = sliceOf(task_.request, done, end, pieces)});
+            if (done = end; done == pieces) {
+                return allocation;
+            }
+        }
+        return std::nullopt;
+    }
+
+    const State& state_;
+    const Catalog& catalog_;
+    const Capacity& capacity_;
+    const Task& task_;
+    Limits limits_;
+};
+
+} // namespace
+
+bool needsSeveralNodes(const State& state, const Task& task) {
+    return task.nodes > 1 || !Search(state, *state.vacant, task, {.outOfServiceToo = true}).anywhere(false);
+}
+
+std::optional<Allocation> place(const State& state, const Capacity& capacity, const TaskState& task,
+                                const Limits& limits) {
+    return Search(state, capacity, task.task, limits).anywhere(task.wide);
+}
+
+std::optional<Allocation> placeOn(const State& state, const Capacity& capacity, const Task& task, EndpointId endpoint) {
+    return Search(state, capacity, task, {}).within(endpoint);
+}
+
+bool fitsEndpoint(const State& state, const TaskState& task, EndpointId endpoint) {
+    if (task.wide || state.functionOf(task.task).training) {
+        return placeOn(state, *state.vacant, task.task, endpoint).has_value();
+    }
+    return (*state.catalog)[endpoint].perNode.covers(task.task.request);
+}
+
+Resource scarcest(const Resources& need, const Resources& free) {
+    return std::ranges::min(allResources, {}, [&](Resource resource) {
+        return need[resource] > 0 ? free[resource] / need[resource] : std::numeric_limits<double>::infinity();
+    });
+}
+
+} // namespace signalbox

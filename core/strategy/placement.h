@@ -1,0 +1,35 @@
+#pragma once
+
+// Where a task fits. One that fits a node stays on one: the lowest-numbered with room. A wider one spans nodes of one
+// partition. A training job gets one server and one worker, on nodes of one site.
+
+#include "core/strategy/state.h"
+
+namespace signalbox {
+
+/// Narrows a search for room.
+struct Limits {
+    /// Nodes on which less than all the free room may be used.
+    const absl::flat_hash_map<NodeId, Resources>* caps = nullptr;
+    /// Leave out endpoints that have an attempt of this task.
+    bool apartFromItself = false;
+    /// Count endpoints that are dead, drained or blocked, which may come back.
+    bool outOfServiceToo = false;
+};
+
+/// True if the task asks for several nodes, or no node that suits it is large enough.
+bool needsSeveralNodes(const State& state, const Task& task);
+
+std::optional<Allocation> place(const State& state, const Capacity& capacity, const TaskState& task,
+                                const Limits& limits = {});
+
+/// Within one endpoint, whatever its state.
+std::optional<Allocation> placeOn(const State& state, const Capacity& capacity, const Task& task, EndpointId endpoint);
+
+/// True if the task could run on this endpoint alone, were it idle.
+bool fitsEndpoint(const State& state, const TaskState& task, EndpointId endpoint);
+
+/// The resource in which `free` falls furthest short of `need`, or that comes closest to it.
+Resource scarcest(const Resources& need, const Resources& free);
+
+} // namespace signalbox

@@ -1,0 +1,173 @@
+#include "core/strategy/plan.h"
+
+#include "core/strategy/placement.h"
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace {
+
+[[noreturn]] void refuseStep(TaskId task, std::string_view fault) {
+    throw InvalidPlan(
+        fmt::format("The strategy's plan for the task in row {} is invalid: {}.", task.index() + 1, fault));
+}
+
+void checkAllocation(const State& state, const Task& task, const Allocation& allocation) {
+    Resources given;
+    for (const Share& share : allocation.shares) {
+        if (share.node.index() >= state.catalog->nodeCount() || !share.held.covers({}) || share.farMemory < Bytes{}) {
+            refuseStep(task.id, "a share of its allocation is malformed");
+        }
+        given += share.held + Resources{.memory = share.farMemory};
+    }
+    if (allocation.shares.empty() || !given.covers(task.request)) {
+        refuseStep(task.id, "its allocation is smaller than its request");
+    }
+    if (state.functionOf(task).training && (allocation.servers() == 0 || allocation.workers() == 0)) {
+        refuseStep(task.id, "a training job needs a server and a worker");
+    }
+}
+
+} // namespace
+
+void Plan::Steps::clear() {
+    stops.clear();
+    resizes.clear();
+    bindings.clear();
+    waits.clear();
+    probes.clear();
+    samples.clear();
+}
+
+TaskState& Plan::require(TaskId id, TaskPhase phase) {
+    TaskState* task = id ? state_.tasks.find(id) : nullptr;
+    if (task == nullptr || (task->phase != phase && id != backupOf_)) {
+        refuseStep(id, phase == TaskPhase::Waiting ? "it is not waiting" : "it is not placed");
+    }
+    return *task;
+}
+
+AttemptState& Plan::addAttempt(TaskState& task, EndpointId endpoint) {
+    AttemptState& attempt = task.attempts.emplace_back();
+    attempt.id = {task.task.id, ++task.attemptsMade};
+    attempt.endpoint = endpoint;
+    attempt.kind = task.task.id == std::exchange(backupOf_, {}) ? AttemptKind::Backup : task.nextKind;
+    attempt.bound = attempt.filesDue = state_.now;
+    task.phase = TaskPhase::Placed;
+    task.wait.reset();
+    return attempt;
+}
+
+void Plan::queueAt(TaskId id, const Prospect& prospect, const Choice& choice) {
+    TaskState& task = require(id, TaskPhase::Waiting);
+    if (prospect.endpoint.index() >= state_.endpoints.size() || !state_.accepts(prospect.endpoint, task.task) ||
+        !fitsEndpoint(state_, task, prospect.endpoint)) {
+        refuseStep(id, "its endpoint cannot take it");
+    }
+    AttemptState& attempt = addAttempt(task, prospect.endpoint);
+    attempt.filesDue = after(state_.now, prospect.transfer);
+
+    EndpointState& endpoint = state_.endpoints[prospect.endpoint];
+    if (endpoint.queued == 0) {
+        endpoint.queue = {};
+    }
+    endpoint.queue.push(attempt.id);
+    ++endpoint.queued;
+    if (endpoint.outlookValid) {
+        endpoint.outlook.enqueue(task.task.request, attempt.filesDue,
+                                 state_.models->latency(prospect.endpoint) +
+                                     assumedRunTime(state_, task.task, prospect.endpoint));
+    }
+    steps_.bindings.push_back({attempt.id, prospect.run ? after(state_.now, prospect.total()) : never, choice});
+}
+
+void Plan::start(TaskId id, Allocation allocation, const Choice& choice, Duration startup) {
+    TaskState& task = require(id, TaskPhase::Waiting);
+    checkAllocation(state_, task.task, allocation);
+    for (const Share& share : allocation.shares) {
+        if (!state_.accepts(state_.catalog->endpointOf(share.node), task.task)) {
+            refuseStep(id, "its endpoint cannot take it");
+        }
+    }
+    AttemptState& attempt = addAttempt(task, state_.catalog->endpointOf(allocation.shares.front().node));
+    attempt.startup = startup;
+    state_.reserve(attempt, std::move(allocation));
+    state_.endpoints[attempt.endpoint].outlookValid = false;
+    steps_.bindings.push_back({attempt.id, never, choice});
+}
+
+void Plan::resize(TaskId id, Allocation allocation) {
+    TaskState& task = require(id, TaskPhase::Placed);
+    AttemptState& attempt = *task.current();
+    checkAllocation(state_, task.task, allocation);
+    if (!attempt.holdsRoom() || allocation.team || attempt.allocation.team ||
+        !std::ranges::equal(allocation.shares, attempt.allocation.shares, {}, &Share::node, &Share::node)) {
+        refuseStep(id, "only an allocation of its own can be resized, on the same nodes");
+    }
+    if (allocation != attempt.allocation) {
+        state_.room.refund(attempt.allocation);
+        state_.room.charge(allocation);
+        steps_.resizes.push_back({attempt.id, allocation, std::exchange(attempt.allocation, allocation)});
+    }
+}
+
+void Plan::stop(TaskId id, Exit as) {
+    TaskState& task = require(id, TaskPhase::Placed);
+    task.served = task.attained(state_.now);
+    while (AttemptState* attempt = task.current()) {
+        if (attempt->phase == AttemptPhase::Running) {
+            if (as == Exit::Withdrawn) {
+                refuseStep(id, "it has started, so it cannot be recalled");
+            }
+            task.checkpointed = true;
+        }
+        attempt->stopAs = attempt->launched ? as : Exit::Withdrawn;
+        state_.release(*attempt);
+        steps_.stops.push_back(attempt->id);
+    }
+    task.phase = TaskPhase::Waiting;
+    task.nextKind = task.checkpointed ? AttemptKind::Restart : AttemptKind::Moved;
+}
+
+void Plan::preempt(TaskId task) {
+    stop(task, Exit::Preempted);
+}
+
+void Plan::recall(TaskId task) {
+    stop(task, Exit::Withdrawn);
+}
+
+void Plan::wait(TaskId id, const WaitReason& reason) {
+    if (explained_) {
+        if (TaskState& task = require(id, TaskPhase::Waiting); task.wait != reason) {
+            task.wait = reason;
+            steps_.waits.push_back({id, reason});
+        }
+    }
+}
+
+void Plan::sample(PolicySample sample) {
+    if (explained_) {
+        steps_.samples.push_back(std::move(sample));
+    }
+}
+
+void Plan::validate() const {
+    const auto check = [&](AttemptId id) {
+        const AttemptState& attempt = *state_.tasks.find(id);
+        for (const Share& share : attempt.allocation.shares) {
+            if (attempt.holdsRoom() && state_.room.overdrawn(share.node)) {
+                refuseStep(id.task,
+                           fmt::format("node {} would be over capacity", state_.catalog->nodeName(share.node)));
+            }
+        }
+    };
+    for (const Bound& bound : steps_.bindings) {
+        check(bound.attempt);
+    }
+    for (const Resized& resized : steps_.resizes) {
+        check(resized.attempt);
+    }
+}
+
+} // namespace signalbox

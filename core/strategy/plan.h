@@ -1,0 +1,90 @@
+#pragma once
+
+#include "core/model/executor.h"
+#include "core/strategy/prospect.h"
+
+namespace signalbox {
+
+/// A strategy broke a rule. It is a fault in the strategy: no step of the plan is carried out, and the run stops.
+class InvalidPlan : public std::logic_error {
+public:
+    using std::logic_error::logic_error;
+};
+
+/// What a strategy decides in one pass.
+///
+/// Each step shows in the State at once, so later steps see the room that earlier ones took or gave back. Nodes may be
+/// overdrawn between steps; the engine checks them when the plan is whole, and only then acts, releases first.
+class Plan {
+public:
+    struct Bound {
+        AttemptId attempt;
+        Time eta;
+        Choice choice;
+    };
+    struct Resized {
+        AttemptId attempt;
+        Allocation allocation;
+        Allocation previous;
+    };
+    struct Steps {
+        std::vector<AttemptId> stops;
+        std::vector<Resized> resizes;
+        std::vector<Bound> bindings;
+        std::vector<TaskWaiting> waits;
+        std::vector<Probe> probes;
+        std::vector<PolicySample> samples;
+
+        void clear();
+    };
+
+    Plan(State& state, Steps& steps, bool explained) : state_(state), steps_(steps), explained_(explained) {}
+
+    /// False when nobody will read reasons or samples, as in a forecast, so a strategy may skip working them out.
+    [[nodiscard]] bool explained() const { return explained_; }
+
+    /// Binds a waiting task to the back of an endpoint's queue; the engine starts it when there is room.
+    void queueAt(TaskId task, const Prospect& prospect, const Choice& choice);
+    /// Starts a waiting task. `startup` is simulated time without progress, for restoring a checkpoint.
+    void start(TaskId task, Allocation allocation, const Choice& choice, Duration startup = {});
+    /// Moves a placed task's memory between local and far, on the same nodes.
+    void resize(TaskId task, Allocation allocation);
+    /// Stops a placed task at a checkpoint. It is waiting again at once, without a call of Strategy::admit(), so
+    /// start() may follow: that is how a task is moved, rescaled or regrouped.
+    void preempt(TaskId task);
+    /// Takes back a placed task that has not started, as preempt() does. If it turns out to have started, it carries
+    /// on and whatever was planned in its place is withdrawn.
+    void recall(TaskId task);
+
+    /// Says why a task waits. Saying the same again costs nothing.
+    void wait(TaskId task, const WaitReason& reason);
+    void probe(Probe probe) { steps_.probes.push_back(std::move(probe)); }
+    void sample(PolicySample sample);
+
+    /// An id for Allocation::team that no other team has had.
+    TeamId formTeam() { return TeamId(state_.teamsFormed++); }
+
+    /// Calls `look` with room that it may refund and charge to try out a future, and must leave as it found it.
+    template <typename Look>
+    void suppose(Look look) {
+        look(state_.room);
+    }
+
+    /// Lets the next queueAt() or start() of this placed task add a backup.
+    void allowBackup(TaskId task) { backupOf_ = task; }
+
+    /// Throws InvalidPlan if a node is overdrawn.
+    void validate() const;
+
+private:
+    TaskState& require(TaskId id, TaskPhase phase);
+    AttemptState& addAttempt(TaskState& task, EndpointId endpoint);
+    void stop(TaskId id, Exit as);
+
+    State& state_;
+    Steps& steps_;
+    bool explained_;
+    TaskId backupOf_;
+};
+
+} // namespace signalbox

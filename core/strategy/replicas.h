@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/model/catalog.h"
+#include "core/model/states.h"
+#include "core/model/task.h"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace signalbox {
+
+/// The files that have been copied to each site, or are on their way.
+class Replicas {
+public:
+    struct Copy {
+        FileRef source;
+        std::uint64_t ticket = 0; ///< Of the transfer that is bringing it; 0 once it is there.
+        Time due;                 ///< Predicted.
+    };
+
+    /// What a task lacks at a site.
+    struct Needs {
+        std::map<SiteId, std::vector<FileRef>> toCopy; ///< By source.
+        std::vector<std::uint64_t> underWay;
+        Time underWayDue = Time::min();
+    };
+
+    [[nodiscard]] Needs needs(const Catalog& catalog, const Task& task, SiteId site, SyncLevel level) const;
+
+    void expect(SiteId site, const FileRef& file, std::uint64_t ticket, Time due);
+    /// Records the end of the transfer that was bringing this file.
+    void settle(SiteId site, const FileRef& file, std::uint64_t ticket, bool arrived);
+
+private:
+    absl::flat_hash_map<std::pair<SiteId, std::string>, Copy> copies_;
+};
+
+Bytes totalSize(std::span<const FileRef> files);
+
+} // namespace signalbox

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/predict/models.h"
+#include "core/strategy/capacity.h"
+#include "core/strategy/containers.h"
+#include "core/strategy/outlook.h"
+#include "core/strategy/replicas.h"
+#include "core/strategy/task_table.h"
+
+#include <absl/container/flat_hash_set.h>
+
+namespace signalbox {
+
+struct EndpointState {
+    Health health = Health::Unknown;
+    Warmth warmth = Warmth::Warm;
+    Service service = Service::Open;
+    Time warmingSince;
+    std::vector<std::string> loaded; ///< Packages that its workers have imported since it was last cold.
+
+    Fifo<AttemptId> queue;                    ///< May still list attempts that have left it.
+    std::uint32_t queued = 0;                 ///< Those that have not.
+    absl::InlinedVector<AttemptId, 1> active; ///< Attempts that hold room, and whose first node is here.
+
+    // Made on demand by outlookOf().
+    mutable Outlook outlook;
+    mutable bool outlookValid = false;
+    mutable std::uint32_t changesSinceOutlook = 0;
+
+    [[nodiscard]] bool takesWork() const { return health != Health::Dead && service == Service::Open; }
+};
+
+/// All that a live run would know. A strategy reads it, and changes it only through a Plan.
+struct State {
+    Time now;
+    std::uint64_t seed = 1;
+    SyncLevel syncLevel = SyncLevel::Exists;
+    std::shared_ptr<const Catalog> catalog;
+    CopyOnWrite<Models> models;
+    CopyOnWrite<Replicas> replicas;
+    TaskTable tasks;
+    IdVector<EndpointId, EndpointState> endpoints;
+    /// What is not promised to any attempt, the steps of the present plan included.
+    Capacity room;
+    /// The same cluster with nothing on it.
+    std::shared_ptr<const Capacity> vacant;
+    absl::flat_hash_set<std::pair<EndpointId, FunctionId>> blocks;
+    /// Grows whenever the answers of accepts() may have changed.
+    std::uint64_t topology = 0;
+    std::uint32_t teamsFormed = 0;
+    /// This is a copy that runs ahead for a forecast, so what it sees is not worth learning from.
+    bool rehearsing = false;
+
+    [[nodiscard]] const Function& functionOf(const Task& task) const { return (*catalog)[task.function]; }
+
+    /// True if the endpoint is in the task's partition and its files can get there.
+    [[nodiscard]] bool suits(EndpointId endpoint, const Task& task) const {
+        const EndpointInfo& info = (*catalog)[endpoint];
+        return info.inPartition(task.partition) && (info.takesFiles || task.more().files.empty());
+    }
+
+    /// True if the endpoint suits the task and may be given it now, room apart.
+    [[nodiscard]] bool accepts(EndpointId endpoint, const Task& task) const {
+        return endpoints[endpoint].takesWork() && suits(endpoint, task) &&
+               (blocks.empty() || !blocks.contains(std::pair(endpoint, task.function)));
+    }
+
+    /// Gives the attempt its allocation and charges `room`.
+    void reserve(AttemptState& attempt, Allocation allocation);
+    /// Takes the attempt out of its endpoint's queue, or refunds `room`, and marks it as stopping.
+    void release(AttemptState& attempt);
+};
+
+} // namespace signalbox

@@ -1,0 +1,74 @@
+#include "core/strategy/task_table.h"
+
+namespace signalbox {
+
+const AttemptState* TaskState::current() const {
+    for (auto candidate = attempts.rbegin(); candidate != attempts.rend(); ++candidate) {
+        if (candidate->phase != AttemptPhase::Stopping) {
+            return &*candidate;
+        }
+    }
+    return nullptr;
+}
+
+const AttemptState* TaskState::attempt(std::uint32_t number) const {
+    for (const AttemptState& candidate : attempts) {
+        if (candidate.id.number == number) {
+            return &candidate;
+        }
+    }
+    return nullptr;
+}
+
+Duration TaskState::attained(Time now) const {
+    const AttemptState* running = current();
+    return served + (running != nullptr && running->phase == AttemptPhase::Running ? now - running->since : Duration{});
+}
+
+TaskTable::TaskTable(const TaskTable& other) {
+    slots_.reserve(other.size());
+    slotOf_.reserve(other.size());
+    other.forEach([&](const TaskState& state) {
+        slotOf_.emplace(state.task.id, slots_.size());
+        slots_.push_back(state);
+    });
+}
+
+TaskState& TaskTable::add(Task task) {
+    constexpr std::size_t worthCompacting = 1024;
+    if (vacant_.size() > worthCompacting && vacant_.size() > 4 * size()) {
+        *this = TaskTable(*this);
+    }
+    const TaskId id = task.id;
+    if (vacant_.empty()) {
+        lastSlot_ = static_cast<std::uint32_t>(slots_.size());
+        slots_.push_back({.task = std::move(task)});
+    } else {
+        lastSlot_ = vacant_.back();
+        vacant_.pop_back();
+        std::destroy_at(&slots_[lastSlot_]);
+        std::construct_at(&slots_[lastSlot_], std::move(task));
+    }
+    slotOf_.emplace(id, lastSlot_);
+    return slots_[lastSlot_];
+}
+
+void TaskTable::remove(TaskId id) {
+    const auto found = slotOf_.find(id);
+    Task& task = slots_[found->second].task;
+    task.id = {};
+    task.detail.reset();
+    vacant_.push_back(found->second);
+    slotOf_.erase(found);
+}
+
+std::vector<TaskId> TaskTable::ids() const {
+    std::vector<std::pair<Time, TaskId>> order;
+    order.reserve(size());
+    forEach([&](const TaskState& state) { order.emplace_back(state.task.arrival, state.task.id); });
+    std::ranges::sort(order);
+    const auto sorted = std::views::values(order);
+    return {sorted.begin(), sorted.end()};
+}
+
+} // namespace signalbox
