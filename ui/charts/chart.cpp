@@ -18,7 +18,7 @@ QString describeSeries(const Chart& chart, const Series& series) {
         for (const QPointF& bar : series.points) {
             bars << rowName(chart, bar) + ' ' + formatValue(bar.x(), chart.x.unit);
         }
-        return (name.isEmpty() ? chart.x.title : name) + ": " + bars.join(", ") + '.';
+        return (name.isEmpty() ? name : name + ": ") + bars.join(", ") + '.';
     }
     const auto [least, most] = std::ranges::minmax(series.points, {}, &QPointF::y);
     const auto say = [&](const QPointF& point) { return formatValue(point.y(), chart.y.unit); };

@@ -2,7 +2,9 @@
 
 #include "core/analysis/breakdown.h"
 #include "core/model/random.h"
+#include "ui/charts/eta_figures.h"
 #include "ui/charts/thinning.h"
+#include "ui/widgets/text.h"
 
 #include <bit>
 
@@ -15,26 +17,9 @@ const char* const noEtasYet = "This fills in as tasks that were given an ETA com
 /// Beyond this many points, a level's mean says more than a solid block between its extremes.
 constexpr std::size_t mostReadableSteps = 600;
 
-QString countOf(std::size_t count) {
-    return formatValue(static_cast<double>(count), Unit::Count);
-}
-
 Series stroked(Series series, Qt::PenStyle stroke) {
     series.stroke = stroke;
     return series;
-}
-
-/// The sources that were scored beside the run's own.
-std::vector<EtaSource> baselinesOf(const Totals& totals) {
-    std::vector<EtaSource> sources;
-    std::ranges::copy_if(allEtaSources, std::back_inserter(sources), [&](EtaSource source) {
-        return source != totals.etaSource && totals.baselines[static_cast<std::size_t>(source)].count > 0;
-    });
-    return sources;
-}
-
-QString ownEtaTitle(const Totals& totals) {
-    return totals.etaSource ? titleOf(*totals.etaSource) : QString("ETA");
 }
 
 Ink baselineInk(EtaSource source) {
@@ -46,11 +31,6 @@ void addPoint(Series& series, Time at, double value) {
 }
 
 } // namespace
-
-QString titleOf(EtaSource source) {
-    static constexpr std::array titles{"Forecast", "Delta's formula", "Users' limits"};
-    return titles[static_cast<std::size_t>(source)];
-}
 
 Series levelSeries(const TimeSeries& level, QString name, Ink ink, Mark mark, bool keepPeaks) {
     Series series{.name = std::move(name), .mark = mark, .ink = ink};
@@ -160,7 +140,7 @@ Chart progressChart(const RunSummary& run) {
     }
     chart.series = {std::move(completed)};
     chart.guides = {{Guide::Kind::Horizontal, static_cast<double>(tasks.total), "all tasks"}};
-    chart.note = countOf(tasks.completed) + " of " + countOf(tasks.total);
+    chart.note = countText(tasks.completed) + " of " + countText(tasks.total);
     return chart;
 }
 
@@ -240,7 +220,7 @@ Chart endpointLoadChart(const Snapshot& run) {
         }
     }
     if (std::ssize(loads) > 2 * mostAtEachEnd) {
-        chart.note = "the busiest and idlest of " + countOf(loads.size());
+        chart.note = "the busiest and idlest of " + countText(loads.size());
         std::ranges::sort(loads, std::greater());
         loads.erase(loads.begin() + mostAtEachEnd, loads.end() - mostAtEachEnd);
     }
@@ -278,7 +258,7 @@ Chart predictedVsActualChart(const Snapshot& run, std::size_t mostTasks) {
                 toSeconds(task.finish - task.arrival), toSeconds(task.eta.expected - task.arrival));
         }
     }
-    chart.note = stride > 1 ? "1 task in " + countOf(stride) + " drawn" : QString();
+    chart.note = stride > 1 ? "1 task in " + countText(stride) + " drawn" : QString();
     return chart;
 }
 

@@ -34,9 +34,6 @@ Chart predictedVsActualChart(const Snapshot& run, std::size_t mostTasks = 20'000
 /// keep it off the window's thread.
 Chart completionTimesChart(const Snapshot& run);
 
-/// "Forecast", "Delta's formula", "Users' limits".
-QString titleOf(EtaSource source);
-
 // Parts, for charts of other series.
 
 /// A level as steps. Where its points were merged, `keepPeaks` shows their extremes, and otherwise their mean.

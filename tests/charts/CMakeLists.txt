@@ -1,0 +1,1 @@
+signalbox_tests(charts USES signalbox_ui PCH <QtWidgets>)

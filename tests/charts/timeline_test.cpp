@@ -1,0 +1,139 @@
+#include "tests/charts/sample_runs.h"
+#include "tests/support/suite.h"
+#include "ui/timeline/task_readout.h"
+#include "ui/timeline/timeline_view.h"
+
+#include <QSignalSpy>
+#include <QtWidgets>
+
+using namespace signalbox;
+using namespace signalbox::ui;
+
+class TimelineTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<TimelineView> view_;
+
+    /// Rows count from the top, and 0.5 is the middle of the first.
+    QPoint pointAt(double seconds, double row) {
+        return QPointF(view_->picture().x.pixel(seconds), view_->picture().y.pixel(row)).toPoint();
+    }
+
+    QColor shadeAt(double seconds, double row) { return view_->grab().toImage().pixelColor(pointAt(seconds, row)); }
+
+    void turnWheel(QPoint at, int notches, Qt::KeyboardModifiers keys = {}) {
+        QWheelEvent event(at, at, {}, {0, 120 * notches}, {}, keys, Qt::NoScrollPhase, false);
+        QCoreApplication::sendEvent(view_.get(), &event);
+    }
+
+private slots:
+    void init() {
+        applyTheme(ThemeChoice::Light);
+        view_ = std::make_unique<TimelineView>();
+        view_->resize(900, 400);
+        view_->setRun(test::storyRun().snapshot);
+        view_->show();
+    }
+
+    void cleanup() { view_.reset(); }
+
+    void barsAreSplitIntoTheirParts() {
+        const QColor run = color(functionInk(FunctionId(0)));
+        QCOMPARE(shadeAt(5, 0.5), color(Ink::MutedText));
+        QCOMPARE(shadeAt(15, 0.35), color(Ink::Surface));
+        QCOMPARE(shadeAt(25, 0.5), blend(run, color(Ink::Surface), 0.15));
+        QCOMPARE(shadeAt(33, 0.2), run);
+        QCOMPARE(shadeAt(63, 1), run); // One bar across both nodes, with no gap between them.
+        QCOMPARE(shadeAt(19.3, 1.15), color(Ink::Bad));
+        QCOMPARE(shadeAt(30.5, 1.15), color(Ink::Text));
+        QVERIFY(shadeAt(55, 2.5) != color(Ink::Surface));
+        QCOMPARE(shadeAt(75, 2.5), color(Ink::Surface));
+    }
+
+    void hoveringGivesTheParts() {
+        QStringList rows;
+        for (const Readout::Row& row : readoutAt(view_->picture(), BarInks(), pointAt(45, 0.5)).rows) {
+            rows << row.name + ' ' + row.value;
+        }
+        QCOMPARE(rows.mid(3).join(", "), "Wait 20 s, Transfer 10 s, Cold start 10 s, Run 30 s, State succeeded");
+    }
+
+    void clicksSelectAndMoveTheCursor() {
+        QSignalSpy tasks(view_.get(), &TimelineView::taskPicked);
+        QSignalSpy endpoints(view_.get(), &TimelineView::endpointPicked);
+        QSignalSpy times(view_.get(), &TimelineView::timePicked);
+        const auto taskAt = [&](double seconds, double row) {
+            QTest::mouseClick(view_.get(), Qt::LeftButton, {}, pointAt(seconds, row));
+            return tasks.back().at(0).value<TaskId>();
+        };
+        QCOMPARE(taskAt(40, 1.5), TaskId(2));
+        QCOMPARE(taskAt(80, 0.5), TaskId(1));
+        QCOMPARE(taskAt(90, 2.5), TaskId());
+        QTest::mouseClick(view_.get(), Qt::LeftButton, {}, {10, pointAt(0, 2.5).y()});
+        QCOMPARE(endpoints.at(0).at(0).value<EndpointId>(), EndpointId(1));
+        QTest::mouseClick(view_.get(), Qt::LeftButton, {}, {pointAt(25, 0).x(), 8});
+        COMPARE_NEAR(toSeconds(times.at(0).at(0).value<Time>()), 25, 0.2);
+        view_->setArrangement(Arrangement::ByTask);
+        QCOMPARE(taskAt(90, 3.5), TaskId(3));
+    }
+
+    void zoomHoldsThePointerAndSurvivesUpdates() {
+        view_->reset();
+        view_->setRun(test::gridRun(40, 2, 10));
+        const QPoint at = pointAt(4, 30);
+        turnWheel(at, 4);
+        turnWheel(at, 3, Qt::ControlModifier);
+        QVERIFY((pointAt(4, 30) - at).manhattanLength() <= 3);
+        QVERIFY(view_->findChild<QScrollBar*>()->isVisible());
+        QTest::mousePress(view_.get(), Qt::LeftButton, {}, at);
+        QTest::mouseMove(view_.get(), at - QPoint(100, 40));
+        QTest::mouseRelease(view_.get(), Qt::LeftButton, {}, at - QPoint(100, 40));
+        QVERIFY((pointAt(4, 30) - at + QPoint(100, 40)).manhattanLength() <= 3);
+        const Range times = view_->picture().x.values();
+        view_->setRun(test::gridRun(40, 2, 20));
+        QVERIFY(!view_->following());
+        QCOMPARE(view_->picture().x.values(), times);
+        view_->follow();
+        QCOMPARE(view_->picture().x.values(), (Range{0, 20}));
+        view_->reveal(TaskId(1020));
+        QCOMPARE(view_->picture().run[view_->picture().barAt(view_->picture().plot.center())->attempt].id.task,
+                 TaskId(1020));
+    }
+
+    void foldingLosesNoAttempt() {
+        const SnapshotPtr run = test::gridRun(1, 1, 5000);
+        for (const Range times : {Range{0, 5000}, {100.5, 3100.5}, {10.5, 20.5}}) {
+            std::vector<Bar> bars;
+            collectBars(*run, Arrangement::ByNode, {}, Scale(times, {0, 200}), never, bars);
+            QVERIFY(std::ssize(bars) <= 2 * 200 / narrowestBar);
+            double attempts = 0;
+            std::ranges::for_each(bars, [&](const Bar& bar) { attempts += bar.count; });
+            QCOMPARE(attempts, std::ceil(times.to) - std::floor(times.from));
+            QCOMPARE(bars.back().right, 200);
+        }
+    }
+
+    void stripsFollowPixels() {
+        for (const SnapshotPtr& run : {test::gridRun(1, 2000, 1), test::gridRun(1000, 2, 1)}) {
+            const Lanes lanes(Arrangement::ByNode, std::array{run.get()});
+            QCOMPARE(lanes.rows(), 2000);
+            QCOMPARE(stripsOf(lanes, Scale({0, 2000}, {0, 300})).size(), 100U);
+            const std::vector<Strip> close = stripsOf(lanes, Scale({1000, 1030}, {0, 310}));
+            QCOMPARE(close.size(), 30U);
+            QCOMPARE(lanes.top(close[7].lane) + static_cast<double>(close[7].track), 1007);
+        }
+    }
+
+    void anOverlayWidensTheViewAndIsOutlined() {
+        view_->reset();
+        view_->setRun(test::gridRun(2, 1, 4));
+        const int before = test::pixelsOf(view_->grab().toImage(), color(Ink::Text));
+        view_->setOverlay(test::gridRun(2, 2, 8));
+        QCOMPARE(view_->picture().x.values(), (Range{0, 8}));
+        QCOMPARE(view_->picture().lanes.rows(), 4);
+        QVERIFY(test::pixelsOf(view_->grab().toImage(), color(Ink::Text)) > before + 2000);
+    }
+};
+
+SIGNALBOX_SUITE(TimelineTest)
+#include "timeline_test.moc"

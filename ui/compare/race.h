@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/run/comparison.h"
+#include "ui/theme/theme.h"
+
+namespace signalbox::ui {
+
+/// A finished run, indexed so that its standing at any moment is exact and costs a few searches. That is what lets a
+/// race step backwards as easily as forwards.
+class Racer {
+public:
+    struct Standing {
+        std::size_t completed = 0;
+        std::size_t waiting = 0;
+        double waited = 0; ///< Seconds that all tasks together have spent holding no resources.
+    };
+
+    /// Needs Depth::Full.
+    Racer(QString label, Ink ink, SnapshotPtr run);
+
+    [[nodiscard]] const QString& label() const { return label_; }
+    [[nodiscard]] Ink ink() const { return ink_; }
+    [[nodiscard]] const Snapshot& run() const { return *run_; }
+    /// When its last task ended.
+    [[nodiscard]] Time finish() const { return finish_; }
+
+    [[nodiscard]] Standing standingAt(Time time) const;
+    /// The first `most` of the tasks that are waiting, longest first.
+    [[nodiscard]] std::vector<TaskId> waitingAt(Time time, std::size_t most) const;
+
+private:
+    /// Moments in order, with running totals of their seconds.
+    struct Moments {
+        std::vector<Time> times;
+        std::vector<double> sums;
+
+        void index();
+        [[nodiscard]] std::size_t countUpTo(Time time) const;
+        [[nodiscard]] double secondsSince(Time time) const;
+    };
+    struct Wait {
+        Time from;
+        Time to;
+        TaskId task;
+    };
+
+    QString label_;
+    Ink ink_;
+    SnapshotPtr run_;
+    Time finish_;
+    Moments completions_;
+    Moments waitBegins_;
+    Moments waitEnds_;
+    std::vector<Wait> waits_; ///< In order of `from`.
+};
+
+struct Race {
+    static constexpr std::size_t fewestRacers = 2;
+    static constexpr std::size_t mostRacers = 4;
+
+    /// Simulates again any contender whose snapshot has no timeline, so keep it off the window's thread.
+    explicit Race(std::span<const Contender> contenders, const KeepGoing& keepGoing = {});
+
+    [[nodiscard]] Time begin() const { return moments.front(); }
+    [[nodiscard]] Time end() const { return moments.back(); }
+    /// The next or the last moment at which something happened; the end or the beginning if there is none.
+    [[nodiscard]] Time momentAfter(Time time) const;
+    [[nodiscard]] Time momentBefore(Time time) const;
+
+    std::vector<Racer> racers;
+    std::vector<Time> moments; ///< At which a task arrived, started or ended in any of them; never empty.
+};
+
+} // namespace signalbox::ui
