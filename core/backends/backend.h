@@ -62,7 +62,8 @@ public:
     /// nobody can know. While the endpoint cannot be reached it reports Silent and keeps asking.
     virtual void reattach(const Job& job) = 0;
 
-    /// The job ends with `as`, unless it ended by itself first. An unknown id is ignored.
+    /// The job ends with `as`, unless it ended by itself first. An unknown id is ignored. Exit::Withdrawn takes back
+    /// only a job that has not started: one that has goes on.
     virtual void stop(JobId job, Exit as) = 0;
 
     /// Answered by Staged.

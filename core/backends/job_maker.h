@@ -10,7 +10,7 @@ class JobMaker {
 public:
     JobMaker(const RunInputs& inputs, std::filesystem::path startFolder);
 
-    /// Throws InputError if the task has neither a command nor a Python function, or its arguments are not JSON.
+    /// Throws InputError if the task has neither a command nor a Python function, or its command holds a NUL.
     Job make(const Launch& launch);
 
 private:

@@ -59,6 +59,7 @@ private:
         EndpointId endpoint;
         Job job;
         std::optional<Exited> success; ///< It has ended well, and waits for its outputs.
+        std::optional<Exit> stopped;   ///< Its outputs are no longer wanted.
     };
 
     void started(JobId job) override;

@@ -1,0 +1,70 @@
+#include "core/agent/cgroup.h"
+
+#include "core/agent/posix.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace signalbox::agent {
+namespace {
+
+bool writeControl(const std::filesystem::path& file, std::string_view value) {
+    const Fd fd(::open(file.c_str(), O_WRONLY | O_CLOEXEC));
+    return fd && writeAll(fd.get(), value);
+}
+
+bool hasControl(const std::filesystem::path& file) {
+    return ::access(file.c_str(), F_OK) == 0;
+}
+
+} // namespace
+
+MemoryGroup::MemoryGroup(const std::filesystem::path& delegated, std::uint64_t limit)
+    : folder_(delegated / ("signalbox-" + std::to_string(::getpid()))),
+      unified_(hasControl(delegated / "cgroup.subtree_control")) {
+    if (unified_ ? !writeControl(delegated / "cgroup.subtree_control", "+memory")
+                 : !hasControl(delegated / "memory.limit_in_bytes")) {
+        fail("cannot use the memory controller of " + delegated.string());
+    }
+    if (::mkdir(folder_.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+        fail("cannot create a cgroup in " + delegated.string());
+    }
+    try {
+        setLimit(limit);
+    } catch (const std::system_error&) {
+        ::rmdir(folder_.c_str());
+        throw;
+    }
+}
+
+MemoryGroup::~MemoryGroup() {
+    ::rmdir(folder_.c_str());
+}
+
+void MemoryGroup::setLimit(std::uint64_t limit) const {
+    const std::string value = limit > 0 ? std::to_string(limit) : (unified_ ? "max" : "-1");
+    if (!writeControl(folder_ / (unified_ ? "memory.high" : "memory.limit_in_bytes"), value)) {
+        fail("cannot set the memory limit to " + value + " bytes");
+    }
+}
+
+std::string MemoryGroup::problemWith(const std::filesystem::path& delegated) {
+    try {
+        const MemoryGroup trial(delegated, 0);
+        const pid_t child = ::fork();
+        if (child == 0) {
+            ::_exit(writeControl(trial.members(), std::to_string(::getpid())) ? 0 : 1);
+        }
+        int status = 1;
+        if (child < 0 || ::waitpid(child, &status, 0) < 0 || status != 0) {
+            return "this user may not move processes into " + delegated.string();
+        }
+        return {};
+    } catch (const std::system_error& error) {
+        return error.what();
+    }
+}
+
+} // namespace signalbox::agent

@@ -1,0 +1,80 @@
+#include "core/agent/daemon.h"
+
+#include "core/agent/server.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+
+namespace signalbox::agent {
+namespace {
+
+[[noreturn]] void becomeAgent(Server& server) {
+    ::setsid();
+    std::ignore = ::chdir("/");
+    {
+        const Fd nothing(::open("/dev/null", O_RDWR));
+        for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+            ::dup2(nothing.get(), fd);
+        }
+    }
+    server.serve();
+    ::_exit(0);
+}
+
+/// Does nothing if another agent holds the folder, which may be starting or leaving.
+void tryToStart(const std::filesystem::path& folder) {
+    makePrivateFolder(folder);
+    const Fd lock(::open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+    if (!lock || ::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
+        if (errno == EWOULDBLOCK) {
+            return;
+        }
+        fail("cannot lock " + folder.string());
+    }
+    // Made before the fork, so that its errors reach the console.
+    Server server(folder);
+    const pid_t child = ::fork();
+    if (child < 0) {
+        fail("cannot start a process");
+    }
+    if (child == 0) {
+        becomeAgent(server);
+    }
+}
+
+} // namespace
+
+Fd reachAgent(const std::filesystem::path& folder) {
+    const Clock::time_point giveUp = Clock::now() + std::chrono::seconds(30);
+    for (bool first = true; Clock::now() < giveUp; first = false) {
+        if (Fd agent = connectTo(Server::socketIn(folder))) {
+            return agent;
+        }
+        if (!first) {
+            ::usleep(20'000);
+        }
+        tryToStart(std::filesystem::absolute(folder));
+    }
+    errno = ETIMEDOUT;
+    fail("the agent in " + folder.string() + " does not answer");
+}
+
+void relay(const Fd& agent) {
+    std::array<pollfd, 2> fds{{{STDIN_FILENO, POLLIN, 0}, {agent.get(), POLLIN, 0}}};
+    const std::array targets{agent.get(), STDOUT_FILENO};
+    for (bool ended = !writeAll(STDOUT_FILENO, relayMark); !ended;) {
+        ::poll(fds.data(), fds.size(), -1);
+        for (std::size_t side = 0; side < fds.size() && !ended; ++side) {
+            if (fds[side].revents != 0 && !writeAll(targets[side], readSome(fds[side].fd, ended))) {
+                ended = true;
+            }
+        }
+    }
+}
+
+} // namespace signalbox::agent

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/agent/posix.h"
+#include "core/agent/protocol.h"
+
+#include <map>
+
+namespace signalbox::agent {
+
+/// What became of every job that an agent was given: frames, each followed by a checksum, in one file that only grows.
+///
+/// A record is written before the job starts, which survives the death of any process. It is not synced, for a sync
+/// costs more than a short job. So a power cut can lose records, and the journal then admits it by a new identity.
+class Journal {
+public:
+    /// Jobs that an earlier agent left running died with it, and become lost. `boot` differs after each start of the
+    /// machine.
+    Journal(const std::filesystem::path& file, const std::string& boot);
+
+    [[nodiscard]] const std::string& identity() const { return identity_; }
+
+    /// Started while it runs, then Ended; Unknown if it was never accepted.
+    [[nodiscard]] Message fate(Key key) const;
+
+    /// Throws if it cannot be recorded, and the job must then not start.
+    void accept(Key key);
+    /// If the disk refuses the record, it is kept for close().
+    void end(const Ended& ended);
+    /// Syncs. False if results are still not on disk, so that the agent must stay until they are collected.
+    bool close();
+
+private:
+    /// Returns whether the file accounts for every job.
+    bool load(std::string_view bytes, const std::string& boot);
+    bool append(const Message& message);
+
+    Fd file_;
+    std::size_t size_ = 0;
+    std::size_t reserved_ = 0;
+    std::string identity_;
+    std::map<Key, std::optional<Ended>> jobs_;
+    std::vector<Key> unwritten_;
+};
+
+} // namespace signalbox::agent

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/agent/connection.h"
+#include "core/agent/devices.h"
+#include "core/agent/journal.h"
+#include "core/agent/machine.h"
+
+#include <sys/resource.h>
+
+#include <set>
+
+namespace signalbox::agent {
+
+/// The agent of one run on one node: it serves a console, hands jobs to slots and journals their fates. It needs one
+/// descriptor and one process for each job that runs at once.
+class Server {
+public:
+    /// Opens the journal and the socket in the folder, whose lock the caller holds. Throws std::system_error.
+    explicit Server(std::filesystem::path folder);
+
+    /// Returns after Finish, or when it has been a while without a console or a job and all results are on disk.
+    void serve();
+
+    static std::filesystem::path socketIn(const std::filesystem::path& folder) { return folder / "socket"; }
+
+private:
+    struct Peer {
+        Connection connection;
+        pid_t slot = 0; ///< 0 for a console.
+        std::optional<Key> job;
+        std::uint64_t killsBefore = 0;
+        bool awaitingRoom = false;
+    };
+
+    Peer& addPeer(Fd socket, pid_t slot);
+    void watch(int operation, int fd, bool forRoom) const;
+    void hear(int fd);
+    void drop(int fd);
+    void send(int fd, const Message& message);
+    void flush();
+    /// Returns false when it is time to exit.
+    bool keepTime();
+
+    void greet(int fd, const Hello& hello);
+    void obey(Message message);
+    void launch(Launch launch);
+    void answer(const Ask& ask);
+    void read(const Read& read);
+    void forward(Key key, const Message& message);
+
+    int takeSlot();
+    void hearSlot(int fd, Message message);
+    void conclude(const Ended& ended);
+    void killOrphans() const;
+
+    std::filesystem::path folder_;
+    Journal journal_;
+    Fd listener_;
+    Fd poller_;
+    rlimit jobFileLimit_{};
+    std::map<int, Peer> peers_;
+    std::set<int> unflushed_;
+    int console_ = -1;
+    std::vector<int> idleSlots_;
+    std::map<Key, int> running_;
+    DevicePool devices_;
+    UsageMeter meter_;
+    std::uint64_t outOfMemoryKills_ = countOutOfMemoryKills();
+    Clock::duration beat_{};
+    Clock::time_point nextBeat_;
+    Clock::time_point leaveAt_;
+    bool finishing_ = false;
+};
+
+} // namespace signalbox::agent

@@ -1,0 +1,270 @@
+#include "core/agent/slot.h"
+
+#include "core/agent/cgroup.h"
+#include "core/agent/connection.h"
+#include "core/agent/descendants.h"
+#include "core/agent/output_log.h"
+#include "core/agent/spawn.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+namespace signalbox::agent {
+namespace {
+
+Clock::time_point afterMicros(std::uint64_t micros) {
+    constexpr std::uint64_t century = std::uint64_t{3'155'760'000} * 1'000'000;
+    return Clock::now() + std::chrono::microseconds(std::min(micros, century));
+}
+
+void enterFolder(std::string folder) {
+    if (folder == "~" || folder.starts_with("~/")) {
+        const char* home = std::getenv("HOME");
+        folder.replace(0, 1, home != nullptr ? home : "/");
+    }
+    if (::chdir(folder.c_str()) != 0) {
+        std::error_code ignored;
+        std::filesystem::create_directories(folder, ignored);
+        if (::chdir(folder.c_str()) != 0) {
+            fail("cannot enter the working folder " + folder);
+        }
+    }
+}
+
+void tell(const Connection& agent, const Message& message) {
+    std::string frame;
+    appendFrame(frame, message);
+    writeAll(agent.fd(), frame);
+}
+
+/// One job, from its start until none of its processes is left.
+class Supervision {
+public:
+    Supervision(Launch launch, Connection& agent, int childSignals)
+        : launch_(std::move(launch)), agent_(agent), childSignals_(childSignals),
+          outLog_(launch_.outputFolder + '/' + launch_.key.outputName(false), launch_.outputCap),
+          errLog_(launch_.outputFolder + '/' + launch_.key.outputName(true), launch_.outputCap),
+          result_{.key = launch_.key} {}
+
+    /// Throws std::system_error if nothing was started.
+    void start(const std::filesystem::path& agentFolder) {
+        enterFolder(launch_.folder);
+        if (!launch_.cgroup.empty()) {
+            group_.emplace(launch_.cgroup, launch_.memoryLimit);
+            launch_.env.push_back("SIGNALBOX_CGROUP_PROCS=" + group_->members().string());
+            launch_.script.insert(0, "echo $$ >\"$SIGNALBOX_CGROUP_PROCS\" || exit 126\n");
+        }
+        if (launch_.channel) {
+            channel_ = makeSocketPair();
+            launch_.env.push_back("SIGNALBOX_CHANNEL=" + std::to_string(channelFd));
+        }
+        began_ = Clock::now();
+        shell_ = spawn(shellArguments(agentFolder), launch_.env,
+                       {.out = out_.theirs.get(), .err = err_.theirs.get(), .channel = channel_.theirs.get()});
+        if (launch_.limitMicros > 0) {
+            deadline_ = afterMicros(launch_.limitMicros);
+        }
+    }
+
+    Ended finish() {
+        obeyAgent();
+        while (!childless_) {
+            waitOnce();
+        }
+        // A pipe holds at most 1 MiB; the bound is against a stranger that was handed its descriptor.
+        for (int round = 0; round < 32 && pump(); ++round) {
+        }
+        if (!scriptFile_.empty()) {
+            ::unlink(scriptFile_.c_str());
+        }
+        if (result_.status != 0) {
+            constexpr std::size_t errorTail = 2048;
+            result_.text = errLog_.tail(errorTail);
+        }
+        result_.outBytes = outLog_.close();
+        result_.errBytes = errLog_.close();
+        return result_;
+    }
+
+private:
+    std::vector<std::string> shellArguments(const std::filesystem::path& agentFolder) {
+        constexpr std::size_t longestArgument = 100'000; // Linux allows 128 KiB.
+        if (launch_.script.size() <= longestArgument) {
+            return {"/bin/sh", "-c", launch_.script};
+        }
+        scriptFile_ = agentFolder / (launch_.key.name() + ".sh");
+        const Fd file(::open(scriptFile_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
+        if (!file || !writeAll(file.get(), launch_.script)) {
+            fail("cannot write " + scriptFile_);
+        }
+        return {"/bin/sh", scriptFile_};
+    }
+
+    void waitOnce() {
+        const short channelEvents = toJob_.empty() ? POLLIN : POLLIN | POLLOUT;
+        std::array<pollfd, 5> fds{{{childSignals_, POLLIN, 0},
+                                   {agentGone_ ? -1 : agent_.fd(), POLLIN, 0},
+                                   {out_.ours.get(), POLLIN, 0},
+                                   {err_.ours.get(), POLLIN, 0},
+                                   {channel_.ours.get(), channelEvents, 0}}};
+        ::poll(fds.data(), fds.size(), millisecondsUntil(deadline_));
+        if (fds[0].revents != 0) {
+            reap();
+        }
+        if (fds[1].revents != 0) {
+            agentGone_ = !agent_.receive();
+            obeyAgent();
+        }
+        if ((fds[2].revents | fds[3].revents | fds[4].revents) != 0) {
+            pump();
+        }
+        if (!childless_ && Clock::now() >= deadline_) {
+            if (ending_) {
+                signalDescendants(SIGKILL);
+                deadline_ = Clock::now() + std::chrono::milliseconds(20);
+            } else {
+                beginEnding(Cause::TimedOut);
+            }
+        }
+    }
+
+    /// Returns whether anything was there.
+    bool pump() {
+        bool ended = false;
+        std::size_t moved = 0;
+        for (auto [pipe, log] : {std::pair(&out_, &outLog_), std::pair(&err_, &errLog_)}) {
+            const std::string_view bytes = readSome(pipe->ours.get(), ended);
+            log->write(bytes);
+            moved += bytes.size();
+        }
+        if (channel_.ours) {
+            sendSome(channel_.ours.get(), toJob_);
+            if (const std::string_view bytes = readSome(channel_.ours.get(), ended); !bytes.empty()) {
+                moved += bytes.size();
+                tell(agent_, Data{launch_.key, std::string(bytes)});
+            } else if (ended) {
+                channel_ = {};
+            }
+        }
+        return moved > 0;
+    }
+
+    void reap() {
+        bool ended = false;
+        readSome(childSignals_, ended);
+        int status = 0;
+        pid_t child = 0;
+        while ((child = ::waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
+            if (child == shell_) {
+                shell_ = 0;
+                result_.status =
+                    static_cast<std::uint32_t>(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
+                result_.runMicros = static_cast<std::uint64_t>((Clock::now() - began_) / std::chrono::microseconds(1));
+            }
+        }
+        childless_ = child < 0;
+        if (!childless_ && shell_ == 0) {
+            beginEnding(Cause::Exited);
+        }
+    }
+
+    void obeyAgent() {
+        while (const std::optional<Message> message = agent_.next()) {
+            if (const auto* stop = std::get_if<Stop>(&*message); stop != nullptr && shell_ != 0 && !ending_) {
+                result_.tag = stop->tag;
+                beginEnding(Cause::Stopped);
+            } else if (const auto* data = std::get_if<Data>(&*message); data != nullptr && channel_.ours) {
+                toJob_ += data->bytes;
+            } else if (const auto* limit = std::get_if<Limit>(&*message); limit != nullptr && group_) {
+                moveLimit(limit->memoryLimit);
+            }
+        }
+        if (agentGone_) {
+            beginEnding(Cause::Lost);
+            deadline_ = Clock::now();
+        }
+    }
+
+    void moveLimit(std::uint64_t limit) {
+        try {
+            group_->setLimit(limit);
+        } catch (const std::system_error& error) {
+            tell(agent_, Warning{launch_.key, error.what()});
+        }
+    }
+
+    void beginEnding(Cause cause) {
+        if (!std::exchange(ending_, true)) {
+            result_.cause = cause;
+            signalDescendants(SIGTERM);
+            deadline_ = afterMicros(launch_.graceMicros);
+        }
+    }
+
+    Launch launch_;
+    Connection& agent_;
+    int childSignals_;
+    // We keep the job's ends open too, which spares a wake-up for their closing just before its exit.
+    FdPair out_ = makePipe();
+    FdPair err_ = makePipe();
+    FdPair channel_;
+    OutputLog outLog_;
+    OutputLog errLog_;
+    std::string toJob_;
+    std::string scriptFile_;
+    std::optional<MemoryGroup> group_;
+    pid_t shell_ = 0;
+    Clock::time_point began_;
+    Clock::time_point deadline_ = Clock::time_point::max(); ///< For TERM, and once ending, for KILL.
+    bool ending_ = false;
+    bool childless_ = false;
+    bool agentGone_ = false;
+    Ended result_;
+};
+
+Ended supervise(Launch launch, Connection& agent, int childSignals, const std::filesystem::path& agentFolder) {
+    const Key key = launch.key;
+    std::optional<Supervision> job;
+    try {
+        job.emplace(std::move(launch), agent, childSignals).start(agentFolder);
+    } catch (const std::system_error& error) {
+        return {.key = key, .cause = Cause::NotStarted, .text = error.what()};
+    }
+    return job->finish();
+}
+
+} // namespace
+
+void runSlot(Fd socket, const std::filesystem::path& agentFolder) {
+    ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+    // Only the agent's end ends a slot, so that a signal meant for all of them cannot orphan a job.
+    sigset_t signals;
+    ::sigfillset(&signals);
+    ::sigprocmask(SIG_BLOCK, &signals, nullptr);
+    std::signal(SIGCHLD, SIG_DFL);
+    ::sigemptyset(&signals);
+    ::sigaddset(&signals, SIGCHLD);
+    const Fd childSignals(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
+    if (!childSignals) {
+        fail("cannot watch for the ends of processes");
+    }
+
+    Connection agent(std::move(socket));
+    while (agent.receive()) {
+        while (std::optional<Message> message = agent.next()) {
+            if (auto* launch = std::get_if<Launch>(&*message)) {
+                tell(agent, supervise(std::move(*launch), agent, childSignals.get(), agentFolder));
+            }
+        }
+    }
+}
+
+} // namespace signalbox::agent

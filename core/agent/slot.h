@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/agent/posix.h"
+
+namespace signalbox::agent {
+
+/// The life of a slot: a child of the agent that runs one job after another. As a subreaper it inherits whatever a job
+/// leaves behind, so "no children" means that nothing of the job is left. It takes Launch, Stop, Limit and Data from
+/// the socket, and answers with Ended, Data and Warning. If the agent dies it kills its job and returns.
+void runSlot(Fd socket, const std::filesystem::path& agentFolder);
+
+} // namespace signalbox::agent

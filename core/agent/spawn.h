@@ -1,0 +1,24 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+namespace signalbox::agent {
+
+/// Where a job finds its channel.
+inline constexpr int channelFd = 3;
+
+/// Descriptors for a child; -1 leaves it ours.
+struct ChildFds {
+    int out = -1;
+    int err = -1;
+    int channel = -1;
+};
+
+/// Starts a program in a session of its own, with every signal at its default and `env` over our environment. Throws
+/// std::system_error.
+pid_t spawn(const std::vector<std::string>& argv, const std::vector<std::string>& env, ChildFds fds);
+
+} // namespace signalbox::agent

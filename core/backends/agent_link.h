@@ -1,0 +1,72 @@
+#pragma once
+
+#include "core/agent/protocol.h"
+#include "core/backends/job.h"
+#include "core/backends/shell.h"
+
+#include <QTimer>
+
+#include <functional>
+
+class QIODevice;
+
+namespace signalbox {
+
+inline agent::Key keyOf(JobId job) {
+    return {job.attempt.task.index() + 1, job.attempt.number, job.part};
+}
+
+inline JobId jobOf(agent::Key key) {
+    return {{TaskId(key.task - 1), key.attempt}, key.part};
+}
+
+/// The connection to one agent: its socket on this computer, or a relay through ssh. It starts the agent, copies it to
+/// a host that lacks it, and connects again, ever more slowly, whenever it is cut off.
+class AgentLink {
+public:
+    struct Listener {
+        /// Welcome comes first on each connection.
+        std::function<void(agent::Message)> heard;
+        /// A connection has ended or could not be made; what was sent on it may not have arrived.
+        std::function<void(const std::string& why)> lost;
+    };
+
+    /// The agent's folder is a path here, or its name below ~/.local/state/signalbox on a host.
+    AgentLink(Shell shell, std::string folder, Duration beat, Listener listener);
+    ~AgentLink();
+
+    [[nodiscard]] bool up() const { return welcomed_; }
+    /// Dropped unless it is up.
+    void send(const agent::Message& message);
+    /// Gives up a connection that has gone quiet, or the wait for the next try.
+    void reconnect();
+    /// Says Finish, and does not connect again.
+    void finish();
+
+private:
+    void connect();
+    void connectHere();
+    void connectThroughSsh();
+    void adopt(QIODevice* device);
+    void write(const agent::Message& message);
+    void read();
+    void cutOff(const std::string& why);
+    void discardDevice();
+
+    Shell shell_;
+    std::string folder_;
+    Duration beat_;
+    Listener listener_;
+    /// The parent of the device and of helper processes, so that replacing it forgets all of one try.
+    QObject* attempt_ = nullptr;
+    QIODevice* device_ = nullptr;
+    std::optional<std::string> preamble_; ///< What a host has printed before the relay's mark.
+    agent::FrameReader reader_;
+    bool welcomed_ = false;
+    bool finished_ = false;
+    std::chrono::milliseconds backOff_{};
+    QTimer retry_;
+    QObject owner_;
+};
+
+} // namespace signalbox

@@ -1,0 +1,110 @@
+#include "core/backends/agent_messages.h"
+
+#include "core/backends/agent_check.h"
+#include "core/backends/agent_link.h"
+#include "core/backends/exits.h"
+#include "core/backends/workplace.h"
+#include "core/model/quantities.h"
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace {
+
+constexpr const char* visibleDevices = "CUDA_VISIBLE_DEVICES";
+
+std::uint64_t toWire(std::int64_t number) {
+    return static_cast<std::uint64_t>(std::max<std::int64_t>(number, 0));
+}
+
+std::int64_t fromWire(std::uint64_t number) {
+    return static_cast<std::int64_t>(std::min(number, std::uint64_t{1} << 56U));
+}
+
+/// Those that the endpoint's `env` names, or ours on this computer; else the first ones.
+std::vector<std::string> devicesOf(const Endpoint& endpoint, bool remote) {
+    std::vector<std::string> devices;
+    const double count = std::ceil(endpoint.perNode.gpus.value()) * (remote ? 1 : endpoint.nodes);
+    if (count == 0) {
+        return devices;
+    }
+    const auto given = endpoint.access.env.find(visibleDevices);
+    const QByteArray list = given != endpoint.access.env.end() ? QByteArray::fromStdString(given->second)
+                                                               : (remote ? QByteArray() : qgetenv(visibleDevices));
+    const QList<QByteArray> named = list.isEmpty() ? QList<QByteArray>() : list.split(',');
+    for (int index = 0; index < count && (named.empty() || index < named.size()); ++index) {
+        devices.push_back(named.empty() ? std::to_string(index) : named[index].trimmed().toStdString());
+    }
+    return devices;
+}
+
+} // namespace
+
+Resources heldBy(const Job& job) {
+    return job.share < job.allocation.shares.size() ? job.allocation.shares[job.share].held : Resources();
+}
+
+std::uint64_t memoryLimitOf(const Job& job) {
+    return toWire(heldBy(job).memory.steps());
+}
+
+agent::Launch launchMessage(const Job& job, const BackendContext& context, bool remote) {
+    const RunPlace& place = context.place;
+    agent::Launch launch{
+        .key = keyOf(job.id),
+        .script = job.script,
+        .folder = workFolder(context.endpoint, place.startFolder),
+        .outputFolder = remote ? "" : place.outputFolder().string(),
+        .outputCap = toWire(place.outputCap.steps()),
+        .limitMicros =
+            job.task.timeLimit < forever ? std::max<std::uint64_t>(toWire(job.task.timeLimit.count()), 1) : 0,
+        .graceMicros = toWire(place.grace.count()),
+        .devices = devicesOf(context.endpoint, remote),
+        .milliGpus = toWire(heldBy(job).gpus.steps()),
+        .team = job.allocation.team ? job.allocation.team.index() + 1 : 0,
+        .cgroup = place.limitMemory ? delegatedCgroup(context.endpoint) : "",
+        .memoryLimit = memoryLimitOf(job),
+        .channel = job.channel,
+    };
+    for (const auto& [name, value] : job.env) {
+        if (name != visibleDevices || launch.devices.empty()) {
+            launch.env.push_back(fmt::format("{}={}", name, value));
+        }
+    }
+    return launch;
+}
+
+Exited exitOf(const agent::Ended& ended, const Job& job) {
+    Exited how{.attempt = job.id.attempt,
+               .exitCode = static_cast<int>(ended.status),
+               .runTime = Duration(fromWire(ended.runMicros))};
+    switch (ended.cause) {
+    case agent::Cause::Exited:
+        return classifyExit(how.attempt, {*how.exitCode, how.runTime, ended.text, ended.outOfMemory});
+    case agent::Cause::TimedOut:
+        how.exit = Exit::TimedOut;
+        how.message = "stopped at its time limit of " + formatDuration(job.task.timeLimit);
+        return how;
+    case agent::Cause::Stopped:
+        how.exit = ended.tag > 0 && ended.tag <= std::to_underlying(Exit::Withdrawn) ? static_cast<Exit>(ended.tag)
+                                                                                     : Exit::Cancelled;
+        return how;
+    case agent::Cause::NotStarted:
+        return {.attempt = how.attempt, .exit = Exit::LaunchFailed, .message = lastLine(ended.text)};
+    case agent::Cause::Lost:
+        break;
+    }
+    return {.attempt = how.attempt, .exit = Exit::Lost, .message = lastLine(ended.text)};
+}
+
+NodeMeasured measurement(NodeId node, const agent::Beat& beat) {
+    return {.node = node,
+            .cpus = Cpus(fromWire(beat.milliCpus)),
+            .memory = Bytes(fromWire(beat.memory)),
+            .swap = Bytes(fromWire(beat.swap)),
+            .gpus = beat.hasGpus ? std::optional(Gpus(fromWire(beat.milliGpus))) : std::nullopt,
+            .disk = BitRate(fromWire(beat.diskBitRate)),
+            .network = BitRate(fromWire(beat.networkBitRate))};
+}
+
+} // namespace signalbox

@@ -1,0 +1,64 @@
+#include "core/backends/agent_program.h"
+
+#include "core/agent/posix.h"
+#include "core/backends/command_template.h"
+#include "core/model/errors.h"
+
+#include <QCryptographicHash>
+#include <QStandardPaths>
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace {
+
+constexpr const char* agentName = "signalbox-agent";
+
+const std::string& agentContent() {
+    static const std::string content = agent::readWhole(findProgram(agentName));
+    return content;
+}
+
+/// Sets $f to the place of this agent on a host.
+std::string locateCopy() {
+    static const std::string digest =
+        QCryptographicHash::hash(agentContent(), QCryptographicHash::Sha256).toHex().left(16).toStdString();
+    return fmt::format(R"(f="${{XDG_CACHE_HOME:-$HOME/.cache}}/signalbox/agent-{}")", digest);
+}
+
+} // namespace
+
+std::filesystem::path findProgram(const std::string& name) {
+    std::error_code unknown;
+    const std::filesystem::path beside = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
+    const QString wanted = QString::fromStdString(name);
+    QString found = QStandardPaths::findExecutable(
+        wanted, {QString::fromStdString(beside), qEnvironmentVariable("SIGNALBOX_PROGRAMS", beside.c_str())});
+    if (found.isEmpty()) {
+        found = QStandardPaths::findExecutable(wanted);
+    }
+    if (found.isEmpty()) {
+        throw EnvironmentError(
+            fmt::format("{} is neither in {} nor on the PATH. Install Signalbox again.", name, beside.string()));
+    }
+    return found.toStdString();
+}
+
+std::string agentScript(const Shell& shell, std::string_view arguments) {
+    if (!shell.remote()) {
+        return fmt::format("exec {} {}", shellQuote(findProgram(agentName).string()), arguments);
+    }
+    return fmt::format(R"({}; test -x "$f" || exit {}; "$f" --help >/dev/null 2>&1 || f={}; exec "$f" {})",
+                       locateCopy(), agentMissingStatus, agentName, arguments);
+}
+
+ProcessSpec agentInstallation(const Shell& shell) {
+    // The size is checked because a broken link looks like the end of the input.
+    const std::string script = fmt::format(
+        R"sh({}; mkdir -p "${{f%/*}}" && t=$(mktemp "$f.XXXXXX") || exit; cat >"$t" && test $(wc -c <"$t") -eq {} && )sh"
+        R"sh(chmod 700 "$t" && mv -f "$t" "$f" || {{ rm -f "$t"; exit 1; }})sh",
+        locateCopy(), agentContent().size());
+    return {.argv = shell.command(script), .input = agentContent(), .timeout = std::chrono::minutes(5)};
+}
+
+} // namespace signalbox

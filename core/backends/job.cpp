@@ -1,0 +1,15 @@
+#include "core/backends/job.h"
+
+#include "core/backends/agent_link.h"
+
+namespace signalbox {
+
+std::string JobId::name() const {
+    return keyOf(*this).name();
+}
+
+std::filesystem::path RunPlace::outputFile(JobId job, Stream stream) const {
+    return outputFolder() / keyOf(job).outputName(stream == Stream::Err);
+}
+
+} // namespace signalbox

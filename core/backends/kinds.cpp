@@ -1,0 +1,28 @@
+#include "core/backends/agent_backend.h"
+#include "core/backends/agent_check.h"
+#include "core/model/errors.h"
+
+namespace signalbox {
+namespace {
+
+template <typename Kind>
+std::unique_ptr<EndpointBackend> makeBackend(BackendContext context) {
+    return std::make_unique<Kind>(std::move(context));
+}
+
+const BackendKind kinds[] = {
+    {Backend::Local, "local", checkAgentEndpoint, makeBackend<AgentBackend>},
+    {Backend::Ssh, "ssh", checkAgentEndpoint, makeBackend<AgentBackend>},
+};
+
+} // namespace
+
+const BackendKind& backendKind(Backend backend) {
+    const BackendKind* kind = std::ranges::find(kinds, backend, &BackendKind::backend);
+    if (kind == std::end(kinds)) {
+        throw InputError("this build has no such back end", "Use local or ssh.");
+    }
+    return *kind;
+}
+
+} // namespace signalbox

@@ -1,0 +1,172 @@
+#include "core/backends/live_executor.h"
+
+#include "core/model/errors.h"
+#include "core/model/overloaded.h"
+
+namespace signalbox {
+
+LiveExecutor::LiveExecutor(const RunInputs& inputs, RunPlace place, std::function<Time()> clock)
+    : inputs_(inputs), place_(std::move(place)), clock_(std::move(clock)), jobs_(inputs, place_.startFolder) {
+    std::filesystem::create_directories(place_.outputFolder());
+    connectEndpoints();
+}
+
+LiveExecutor::~LiveExecutor() = default;
+
+void LiveExecutor::connectEndpoints() {
+    while (backends_.size() < catalog().endpoints().size()) {
+        const EndpointId id(backends_.size());
+        const EndpointInfo& endpoint = catalog()[id];
+        backends_.add(backendKind(endpoint.access.backend).make({id, endpoint, place_, *this}));
+    }
+}
+
+void LiveExecutor::execute(Time /*now*/, const Command& command) {
+    if (supervisor_ && supervisor_->execute(command)) {
+        return;
+    }
+    std::visit(Overloaded{
+                   [&](const Launch& launch) { begin(launch, &EndpointBackend::launch); },
+                   [&](const Stop& given) { stop(given); },
+                   [&](const Resize& resize) {
+                       if (const auto flight = flights_.find(resize.attempt); flight != flights_.end()) {
+                           backend(flight->second.endpoint).resize({resize.attempt}, resize.allocation);
+                       }
+                   },
+                   [&](const Stage& stage) { backend(stage.endpoint).stage(stage); },
+                   [&](const Warm& warm) { backend(warm.endpoint).warm(); },
+                   [&](const Probe& probe) { report(Probed{probe.task.function, probe.servers, probe.workers}); },
+               },
+               command);
+}
+
+void LiveExecutor::reattach(const Launch& launch) {
+    if (!supervisor_ || !supervisor_->reattach(launch)) {
+        begin(launch, &EndpointBackend::reattach);
+    }
+}
+
+void LiveExecutor::begin(const Launch& launch, void (EndpointBackend::*how)(const Job&)) {
+    Job job;
+    try {
+        job = makeJob(launch);
+    } catch (const InputError& error) {
+        report(Exited{.attempt = launch.attempt, .exit = Exit::Failed, .message = error.cause()});
+        return;
+    }
+    // A back end may end the job, and so remove the flight, before it returns. Only outputs need the job again.
+    flights_[launch.attempt] = {.endpoint = launch.endpoint, .job = job.outputs.empty() ? Job() : job};
+    (backend(launch.endpoint).*how)(job);
+}
+
+void LiveExecutor::stop(const Stop& stop) {
+    const auto flight = flights_.find(stop.attempt);
+    if (flight == flights_.end()) {
+        return;
+    }
+    if (stop.as != Exit::Withdrawn) {
+        flight->second.stopped = stop.as;
+    }
+    if (!flight->second.success) {
+        backend(flight->second.endpoint).stop({stop.attempt}, stop.as);
+    }
+}
+
+void LiveExecutor::collect(Time /*now*/, std::vector<Report>& reports) {
+    std::ranges::move(reports_, std::back_inserter(reports));
+    reports_.clear();
+}
+
+void LiveExecutor::poll(Time /*now*/, std::vector<Report>& reports) {
+    if (supervisor_) {
+        supervisor_->poll(reports);
+    }
+}
+
+void LiveExecutor::started(JobId job) {
+    if (job.part == 0) {
+        report(Started{job.attempt});
+    } else if (supervisor_) {
+        supervisor_->started(job);
+    }
+}
+
+void LiveExecutor::received(JobId job, std::string_view bytes) {
+    if (supervisor_) {
+        supervisor_->received(job, bytes);
+    }
+}
+
+void LiveExecutor::ended(JobId job, Exited how) {
+    if (job.part != 0) {
+        if (supervisor_) {
+            supervisor_->ended(job, std::move(how));
+        }
+        return;
+    }
+    const auto flight = flights_.find(job.attempt);
+    if (flight == flights_.end() || how.exit != Exit::Succeeded || flight->second.job.outputs.empty()) {
+        conclude(std::move(how));
+        return;
+    }
+    flight->second.success = std::move(how);
+    std::deque<AttemptId>& line = fetching_[job.attempt.task];
+    line.push_back(job.attempt);
+    if (line.size() == 1) {
+        fetchFor(job.attempt.task);
+    }
+}
+
+void LiveExecutor::fetchFor(TaskId task) {
+    const Flight flight = flights_.at(fetching_.at(task).front());
+    const auto done = [this, task, success = *flight.success](std::optional<FetchFailure> failure) {
+        std::deque<AttemptId>& line = fetching_.at(task);
+        line.pop_front();
+        Exited how = success;
+        if (failure) {
+            how.exit = failure->exit;
+            how.message = std::move(failure->message);
+        } else {
+            for (auto& [id, other] : std::ranges::subrange(flights_.lower_bound({task, 0}),
+                                                           flights_.lower_bound({TaskId(task.index() + 1), 0}))) {
+                other.stopped = other.stopped.value_or(Exit::Superseded);
+            }
+        }
+        conclude(std::move(how));
+        if (line.empty()) {
+            fetching_.erase(task);
+        } else {
+            fetchFor(task);
+        }
+    };
+    if (flight.stopped) {
+        done(FetchFailure{*flight.stopped, {}});
+    } else {
+        backend(flight.endpoint).fetchOutputs(flight.job, done);
+    }
+}
+
+void LiveExecutor::conclude(Exited how) {
+    flights_.erase(how.attempt);
+    report(std::move(how));
+}
+
+void LiveExecutor::refreshOutput(AttemptId attempt) {
+    if (const auto flight = flights_.find(attempt); flight != flights_.end()) {
+        backend(flight->second.endpoint).refreshOutput({attempt});
+    }
+}
+
+void LiveExecutor::wake() {
+    std::ranges::for_each(backends_, &EndpointBackend::wake);
+}
+
+void LiveExecutor::finish() {
+    std::ranges::for_each(backends_, &EndpointBackend::finish);
+}
+
+bool LiveExecutor::finished() const {
+    return std::ranges::all_of(backends_, &EndpointBackend::finished);
+}
+
+} // namespace signalbox

@@ -1,0 +1,38 @@
+#pragma once
+
+// Where an endpoint's commands run, and where their files lie.
+
+#include "core/backends/shell.h"
+#include "core/model/endpoint.h"
+#include "core/model/task.h"
+
+#include <filesystem>
+
+namespace signalbox {
+
+/// That node's host for SSH, the login host for Slurm, else this computer.
+Shell shellOf(const Endpoint& endpoint, std::size_t node = 0);
+
+/// Where an endpoint's commands run: absolute, or beginning with "~/". By default the start folder on this computer or
+/// with a shared file system, and ~/signalbox-work elsewhere.
+std::string workFolder(const Endpoint& endpoint, const std::filesystem::path& startFolder);
+
+/// False if the endpoint sees this computer's files where they are, so that nothing is copied either way.
+bool needsStaging(const Endpoint& endpoint, const std::filesystem::path& startFolder);
+
+/// The path by which a command on this endpoint finds an input. A staged file keeps its path from the start folder, or
+/// its whole path if it lies outside, below the working folder.
+std::string inputPath(const FileRef& file, const Endpoint& endpoint, const std::filesystem::path& startFolder);
+
+/// True if the endpoint reads the file where it is.
+bool liesInPlace(const FileRef& file, const Endpoint& endpoint, const std::filesystem::path& startFolder);
+
+/// A staged file is `root`/`relative` where it comes from, and `relative` below the working folder where it goes.
+struct FileOrigin {
+    std::string root; ///< Empty for the working folder of another site.
+    std::string relative;
+};
+
+FileOrigin originOf(const FileRef& file, const std::filesystem::path& startFolder);
+
+} // namespace signalbox

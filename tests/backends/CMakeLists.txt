@@ -1,0 +1,1 @@
+signalbox_tests(backends USES signalbox_backends NEEDS signalbox-agent)
