@@ -7,6 +7,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include <fstream>
+
 namespace signalbox {
 namespace {
 
@@ -118,6 +120,14 @@ bool isOnNetwork(const fs::path& path) {
 
 } // namespace
 
+bool hasSqliteHeader(const fs::path& path) {
+    constexpr std::string_view magic = "SQLite format 3";
+    std::string start(magic.size(), '\0');
+    std::error_code error;
+    return std::filesystem::is_regular_file(path, error) &&
+           std::ifstream(path, std::ios::binary).read(start.data(), magic.size()) && start == magic;
+}
+
 std::unique_ptr<SQLite::Database> openForReading(const fs::path& path) try {
     std::error_code error;
     if (!fs::is_regular_file(path, error)) {
@@ -181,7 +191,7 @@ void explainFailure(const fs::path& path, const SQLite::Exception& error) {
     };
     switch (error.getErrorCode() & 0xFF) {
     case SQLITE_NOTADB:
-        if (looksLikeSession(path)) {
+        if (hasSqliteHeader(path)) {
             refuseTruncated(path);
         }
         refuseForeign(path);

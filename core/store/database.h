@@ -9,6 +9,8 @@
 
 namespace signalbox {
 
+bool hasSqliteHeader(const std::filesystem::path& path);
+
 /// Checks that the file is a whole session of a format that this program knows.
 std::unique_ptr<SQLite::Database> openForReading(const std::filesystem::path& path);
 

@@ -1,8 +1,8 @@
 #include "core/store/session.h"
 
+#include "core/store/database.h"
 #include "core/store/session_lock.h"
 
-#include <fstream>
 
 namespace signalbox {
 
@@ -28,14 +28,7 @@ void addTo(RunInputs& inputs, const Addition& addition) {
 
 bool looksLikeSession(const std::filesystem::path& path) {
     // Closing any descriptor of a file drops the POSIX locks that SQLite holds on it in this process.
-    if (SessionLock::isHeld(path)) {
-        return true;
-    }
-    constexpr std::string_view magic = "SQLite format 3";
-    std::string start(magic.size(), '\0');
-    std::error_code error;
-    return std::filesystem::is_regular_file(path, error) &&
-           std::ifstream(path, std::ios::binary).read(start.data(), magic.size()) && start == magic;
+    return SessionLock::isHeld(path) || hasSqliteHeader(path);
 }
 
 } // namespace signalbox

@@ -30,8 +30,8 @@ struct RunInfo {
     Mode mode = Mode::Simulated;
     bool recorded = false; ///< What a trace says happened, rather than a run of ours.
     std::uint64_t seed = 1;
-    std::string command;        ///< The command line that reproduces it, if it came from files.
-    std::int64_t startedAt = 0; ///< Milliseconds since 1970; time 0 of a live run.
+    std::string command;              ///< The command line that reproduces it, if it came from files.
+    std::int64_t startedAt = 0;       ///< Milliseconds since 1970; time 0 of a live run.
     std::vector<std::string> ignored; ///< What the cluster's description has that the run does not model.
     RunProgress progress = RunProgress::Unfinished;
 };

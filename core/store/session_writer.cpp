@@ -122,8 +122,9 @@ RunNumber SessionWriter::beginRun(const RunInfo& info, const Scenario& scenario)
         change(database,
                "INSERT INTO runs (name, notes, strategy, mode, seed, command, ignored, started_ms, progress, tasks) "
                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-               info.name, info.notes, info.strategy, modeNameOf(info), info.seed, info.command, fmt::format("{}", fmt::join(info.ignored, "\n")), info.startedAt,
-               nameOf(info.progress), scenario.workload->size());
+               info.name, info.notes, info.strategy, modeNameOf(info), info.seed, info.command,
+               fmt::format("{}", fmt::join(info.ignored, "\n")), info.startedAt, nameOf(info.progress),
+               scenario.workload->size());
         run = static_cast<RunNumber>(database.getLastInsertRowid());
         insertInput(database, run, encodeInput(scenario));
         worker_->going.insert(run);

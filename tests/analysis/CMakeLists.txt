@@ -1,0 +1,1 @@
+signalbox_tests(analysis USES signalbox_analysis)
