@@ -22,7 +22,7 @@ void Scheduler::setStrategy(const StrategyRow& strategy, const Settings& setting
     emitEvent(StrategyChanged{strategy.name});
     for (const TaskId id : state_.tasks.ids()) {
         TaskState& task = state_.tasks[id];
-        const bool wasWaiting = task.phase == TaskPhase::Waiting;
+        const bool wasWaiting = task.phase == TaskStage::Waiting;
         for (std::size_t i = task.attempts.size(); i-- > 0;) {
             if (AttemptState& attempt = task.attempts[i]; attempt.phase == AttemptPhase::Queued) {
                 state_.release(attempt);
@@ -33,7 +33,7 @@ void Scheduler::setStrategy(const StrategyRow& strategy, const Settings& setting
         }
         if (wasWaiting) {
             makeReady(task);
-        } else if (task.phase == TaskPhase::Placed) {
+        } else if (task.phase == TaskStage::Placed) {
             requeue(task, AttemptKind::Moved);
         }
     }
@@ -160,7 +160,7 @@ void Scheduler::commit(const Plan& plan) {
         commands_.emplace_back(probes_.emplace_back(std::move(probe)));
     }
     for (const TaskWaiting& waiting : steps_.waits) {
-        if (state_.tasks[waiting.task].phase == TaskPhase::Waiting) {
+        if (state_.tasks[waiting.task].phase == TaskStage::Waiting) {
             emitEvent(waiting);
         }
     }
@@ -223,7 +223,7 @@ void Scheduler::watchLateness(const TaskState& task, AttemptState& attempt, Time
 void Scheduler::backUp(AttemptId late) {
     TaskState& task = state_.tasks[late.task];
     // Only the newest copy is judged: an older one has had its backup.
-    if (task.phase != TaskPhase::Placed || task.current()->id != late || task.backups >= options_.maxBackups) {
+    if (task.phase != TaskStage::Placed || task.current()->id != late || task.backups >= options_.maxBackups) {
         return;
     }
     Plan plan(state_, steps_, explained_);

@@ -140,7 +140,7 @@ private:
     // scheduler_tasks.cpp: from arrival to end.
     [[nodiscard]] std::optional<EndReason> refusal(const TaskState& task) const;
     void restore(TaskState& task, const Past& past);
-    void setPhase(TaskState& task, TaskPhase phase);
+    void setPhase(TaskState& task, TaskStage phase);
     void setWait(TaskState& task, const WaitReason& reason);
     void makeReady(TaskState& task);
     void reviewWaiting();

@@ -145,7 +145,7 @@ void Scheduler::dropAttempt(TaskState& task, const Exited& end) {
 }
 
 void Scheduler::reinstate(TaskState& task, std::uint32_t number) {
-    if (task.phase == TaskPhase::Waiting) {
+    if (task.phase == TaskStage::Waiting) {
         strategy_->withdraw(state_, task);
     }
     while (AttemptState* replacement = task.current()) {
@@ -154,7 +154,7 @@ void Scheduler::reinstate(TaskState& task, std::uint32_t number) {
     AttemptState& attempt = *task.attempt(number);
     state_.reserve(attempt, attempt.allocation);
     attempt.phase = AttemptPhase::Sent;
-    setPhase(task, TaskPhase::Placed);
+    setPhase(task, TaskStage::Placed);
     strategy_->adopt(state_, task, attempt);
 }
 
@@ -165,7 +165,7 @@ void Scheduler::handle(const Started& report) {
         return;
     }
     if (attempt->phase == AttemptPhase::Stopping && attempt->stopAs == Exit::Withdrawn) {
-        if (task->phase == TaskPhase::Ended) {
+        if (task->phase == TaskStage::Ended) {
             commands_.emplace_back(Stop{attempt->id, attempt->stopAs = Exit::Cancelled});
         } else {
             reinstate(*task, report.attempt.number);
@@ -210,7 +210,7 @@ void Scheduler::handle(const Exited& report) {
     }
     dropAttempt(*task, report);
 
-    if (task->phase == TaskPhase::Ended) {
+    if (task->phase == TaskStage::Ended) {
         if (task->attempts.empty()) {
             state_.tasks.remove(report.attempt.task);
         }
@@ -224,13 +224,13 @@ void Scheduler::handle(const Exited& report) {
 void Scheduler::handleFailure(TaskState& task, EndpointId endpoint, const Exited& report) {
     // An attempt that never ran may move without costing a retry, but not for ever.
     constexpr std::uint32_t mostFreeLaunches = 4;
-    setPhase(task, TaskPhase::Placed);
+    setPhase(task, TaskStage::Placed);
     const bool blocked =
         blocksEndpoint(report.exit) && hasAlternative(endpoint, task) && block(endpoint, task.task.function);
     if (report.exit == Exit::Failed || report.exit == Exit::LaunchFailed || report.exit == Exit::MissingOutput) {
         countFailure(endpoint);
     }
-    if (task.current() != nullptr || task.phase != TaskPhase::Placed) {
+    if (task.current() != nullptr || task.phase != TaskStage::Placed) {
         return; // Another attempt may yet succeed.
     }
     if (report.exit == Exit::Withdrawn || report.exit == Exit::Preempted) {
@@ -254,7 +254,7 @@ void Scheduler::handleFailure(TaskState& task, EndpointId endpoint, const Exited
 }
 
 void Scheduler::requeue(TaskState& task, AttemptKind kind) {
-    if (task.phase == TaskPhase::Placed && task.current() == nullptr) {
+    if (task.phase == TaskStage::Placed && task.current() == nullptr) {
         task.nextKind = kind;
         makeReady(task);
     }

@@ -68,8 +68,8 @@ void Scheduler::handle(const Heard& report) {
         topologyChanged();
         for (const TaskId id : state_.tasks.ids()) {
             TaskState& task = state_.tasks[id];
-            if (task.phase == TaskPhase::Unknown && task.wait && task.wait->endpoint == report.endpoint) {
-                setPhase(task, TaskPhase::Placed);
+            if (task.phase == TaskStage::Unknown && task.wait && task.wait->endpoint == report.endpoint) {
+                setPhase(task, TaskStage::Placed);
                 task.wait.reset();
             }
         }
@@ -96,11 +96,11 @@ void Scheduler::declareDead(EndpointId id) {
             } else if (!attempt.launched || task.task.repeatable) {
                 abandon(task, attempt, attempt.launched ? Exit::Lost : Exit::Withdrawn);
             } else {
-                setPhase(task, TaskPhase::Unknown);
+                setPhase(task, TaskStage::Unknown);
                 setWait(task, {.cause = WaitCause::FateUnknown, .endpoint = id});
             }
         }
-        if (task.phase == TaskPhase::Ended && task.attempts.empty()) {
+        if (task.phase == TaskStage::Ended && task.attempts.empty()) {
             state_.tasks.remove(taskId);
         } else {
             requeue(task, AttemptKind::Moved);

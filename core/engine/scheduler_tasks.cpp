@@ -5,8 +5,8 @@
 namespace signalbox {
 namespace {
 
-constexpr bool isDormant(TaskPhase phase) {
-    return phase == TaskPhase::Blocked || phase == TaskPhase::Parked || phase == TaskPhase::Unknown;
+constexpr bool isDormant(TaskStage phase) {
+    return phase == TaskStage::Blocked || phase == TaskStage::Parked || phase == TaskStage::Unknown;
 }
 
 /// The most of each resource that the task could have: on its own number of nodes, if it names one.
@@ -76,7 +76,7 @@ void Scheduler::restore(TaskState& task, const Past& past) {
             state_.teamsFormed = std::max(state_.teamsFormed, flight.allocation.team.index() + 1);
         }
         task.attemptsMade = std::max(task.attemptsMade, flight.number);
-        setPhase(task, TaskPhase::Placed);
+        setPhase(task, TaskStage::Placed);
         strategy_->adopt(state_, task, attempt);
     }
 }
@@ -105,7 +105,7 @@ std::optional<EndReason> Scheduler::refusal(const TaskState& task) const {
     return EndReason{.cause = EndCause::TooLarge, .resource = scarcest(asked.request, mostWithinReach(state_, asked))};
 }
 
-void Scheduler::setPhase(TaskState& task, TaskPhase phase) {
+void Scheduler::setPhase(TaskState& task, TaskStage phase) {
     dormant_ = dormant_ + (isDormant(phase) ? 1 : 0) - (isDormant(task.phase) ? 1 : 0);
     task.phase = phase;
 }
@@ -119,11 +119,11 @@ void Scheduler::setWait(TaskState& task, const WaitReason& reason) {
 
 void Scheduler::makeReady(TaskState& task) {
     if (allInService_ || strategy_->couldRun(state_, task, {})) {
-        setPhase(task, TaskPhase::Waiting);
+        setPhase(task, TaskStage::Waiting);
         strategy_->admit(state_, task);
         changed_ = true;
     } else {
-        setPhase(task, TaskPhase::Parked);
+        setPhase(task, TaskStage::Parked);
         setWait(task, {.cause = WaitCause::NoEndpoint});
     }
 }
@@ -131,22 +131,22 @@ void Scheduler::makeReady(TaskState& task) {
 void Scheduler::reviewWaiting() {
     for (const TaskId id : state_.tasks.ids()) {
         TaskState& task = state_.tasks[id];
-        if (task.phase == TaskPhase::Parked) {
+        if (task.phase == TaskStage::Parked) {
             makeReady(task);
-        } else if (task.phase == TaskPhase::Waiting && !strategy_->couldRun(state_, task, {})) {
+        } else if (task.phase == TaskStage::Waiting && !strategy_->couldRun(state_, task, {})) {
             strategy_->withdraw(state_, task);
-            setPhase(task, TaskPhase::Parked);
+            setPhase(task, TaskStage::Parked);
             setWait(task, {.cause = WaitCause::NoEndpoint});
         }
     }
 }
 
 void Scheduler::closeTask(TaskState& task, Outcome outcome, std::uint32_t attempt, const EndReason& reason) {
-    if (task.phase == TaskPhase::Waiting) {
+    if (task.phase == TaskStage::Waiting) {
         strategy_->withdraw(state_, task);
     }
-    const bool fateUnknown = task.phase == TaskPhase::Unknown;
-    setPhase(task, TaskPhase::Ended);
+    const bool fateUnknown = task.phase == TaskStage::Unknown;
+    setPhase(task, TaskStage::Ended);
     while (AttemptState* other = task.current()) {
         if (fateUnknown) {
             abandon(task, *other, Exit::Lost);
@@ -174,7 +174,7 @@ void Scheduler::endTask(TaskState& task, Outcome outcome, std::uint32_t attempt,
         auto waiting = dependents_.extract(earlier);
         for (const TaskId later : waiting ? waiting.mapped() : std::vector<TaskId>()) {
             TaskState* dependent = state_.tasks.find(later);
-            if (dependent == nullptr || dependent->phase != TaskPhase::Blocked) {
+            if (dependent == nullptr || dependent->phase != TaskStage::Blocked) {
                 continue;
             }
             if (outcome != Outcome::Completed) {
@@ -195,7 +195,7 @@ void Scheduler::endTask(TaskState& task, Outcome outcome, std::uint32_t attempt,
 
 bool Scheduler::cancel(TaskId id) {
     TaskState* task = state_.tasks.find(id);
-    if (task == nullptr || task->phase == TaskPhase::Ended) {
+    if (task == nullptr || task->phase == TaskStage::Ended) {
         return false;
     }
     endTask(*task, Outcome::Cancelled, 0, {.cause = EndCause::Operator});
@@ -204,10 +204,10 @@ bool Scheduler::cancel(TaskId id) {
 
 bool Scheduler::retry(TaskId id) {
     TaskState* task = state_.tasks.find(id);
-    if (task == nullptr || task->phase != TaskPhase::Unknown) {
+    if (task == nullptr || task->phase != TaskStage::Unknown) {
         return false;
     }
-    setPhase(*task, TaskPhase::Placed);
+    setPhase(*task, TaskStage::Placed);
     abandon(*task, *task->current(), Exit::Lost);
     requeue(*task, AttemptKind::Retry);
     return true;
@@ -218,11 +218,11 @@ void Scheduler::endAll(EndCause cause) {
     for (const bool blockedToo : {false, true}) {
         for (const TaskId id : state_.tasks.ids()) {
             TaskState* task = state_.tasks.find(id);
-            if (task == nullptr || task->phase == TaskPhase::Ended ||
-                (task->phase == TaskPhase::Blocked && !blockedToo)) {
+            if (task == nullptr || task->phase == TaskStage::Ended ||
+                (task->phase == TaskStage::Blocked && !blockedToo)) {
                 continue;
             }
-            if (task->phase == TaskPhase::Unknown) {
+            if (task->phase == TaskStage::Unknown) {
                 endTask(*task, Outcome::Lost, task->current()->id.number, {.cause = EndCause::FateUnknown});
             } else {
                 endTask(*task, cause == EndCause::NoEndpoint ? Outcome::Failed : Outcome::Cancelled, 0,

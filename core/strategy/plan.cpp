@@ -39,10 +39,10 @@ void Plan::Steps::clear() {
     samples.clear();
 }
 
-TaskState& Plan::require(TaskId id, TaskPhase phase) {
+TaskState& Plan::require(TaskId id, TaskStage phase) {
     TaskState* task = id ? state_.tasks.find(id) : nullptr;
     if (task == nullptr || (task->phase != phase && id != backupOf_)) {
-        refuseStep(id, phase == TaskPhase::Waiting ? "it is not waiting" : "it is not placed");
+        refuseStep(id, phase == TaskStage::Waiting ? "it is not waiting" : "it is not placed");
     }
     return *task;
 }
@@ -53,13 +53,13 @@ AttemptState& Plan::addAttempt(TaskState& task, EndpointId endpoint) {
     attempt.endpoint = endpoint;
     attempt.kind = task.task.id == std::exchange(backupOf_, {}) ? AttemptKind::Backup : task.nextKind;
     attempt.bound = attempt.filesDue = state_.now;
-    task.phase = TaskPhase::Placed;
+    task.phase = TaskStage::Placed;
     task.wait.reset();
     return attempt;
 }
 
 void Plan::queueAt(TaskId id, const Prospect& prospect, const Choice& choice) {
-    TaskState& task = require(id, TaskPhase::Waiting);
+    TaskState& task = require(id, TaskStage::Waiting);
     if (prospect.endpoint.index() >= state_.endpoints.size() || !state_.accepts(prospect.endpoint, task.task) ||
         !fitsEndpoint(state_, task, prospect.endpoint)) {
         refuseStep(id, "its endpoint cannot take it");
@@ -82,7 +82,7 @@ void Plan::queueAt(TaskId id, const Prospect& prospect, const Choice& choice) {
 }
 
 void Plan::start(TaskId id, Allocation allocation, const Choice& choice, Duration startup) {
-    TaskState& task = require(id, TaskPhase::Waiting);
+    TaskState& task = require(id, TaskStage::Waiting);
     checkAllocation(state_, task.task, allocation);
     for (const Share& share : allocation.shares) {
         if (!state_.accepts(state_.catalog->endpointOf(share.node), task.task)) {
@@ -97,7 +97,7 @@ void Plan::start(TaskId id, Allocation allocation, const Choice& choice, Duratio
 }
 
 void Plan::resize(TaskId id, Allocation allocation) {
-    TaskState& task = require(id, TaskPhase::Placed);
+    TaskState& task = require(id, TaskStage::Placed);
     AttemptState& attempt = *task.current();
     checkAllocation(state_, task.task, allocation);
     if (!attempt.holdsRoom() || allocation.team || attempt.allocation.team ||
@@ -112,7 +112,7 @@ void Plan::resize(TaskId id, Allocation allocation) {
 }
 
 void Plan::stop(TaskId id, Exit as) {
-    TaskState& task = require(id, TaskPhase::Placed);
+    TaskState& task = require(id, TaskStage::Placed);
     task.served = task.attained(state_.now);
     while (AttemptState* attempt = task.current()) {
         if (attempt->phase == AttemptPhase::Running) {
@@ -125,7 +125,7 @@ void Plan::stop(TaskId id, Exit as) {
         state_.release(*attempt);
         steps_.stops.push_back(attempt->id);
     }
-    task.phase = TaskPhase::Waiting;
+    task.phase = TaskStage::Waiting;
     task.nextKind = task.checkpointed ? AttemptKind::Restart : AttemptKind::Moved;
 }
 
@@ -139,7 +139,7 @@ void Plan::recall(TaskId task) {
 
 void Plan::wait(TaskId id, const WaitReason& reason) {
     if (explained_) {
-        if (TaskState& task = require(id, TaskPhase::Waiting); task.wait != reason) {
+        if (TaskState& task = require(id, TaskStage::Waiting); task.wait != reason) {
             task.wait = reason;
             steps_.waits.push_back({id, reason});
         }

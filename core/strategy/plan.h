@@ -77,7 +77,7 @@ public:
     void validate() const;
 
 private:
-    TaskState& require(TaskId id, TaskPhase phase);
+    TaskState& require(TaskId id, TaskStage phase);
     AttemptState& addAttempt(TaskState& task, EndpointId endpoint);
     void stop(TaskId id, Exit as);
 

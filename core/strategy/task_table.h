@@ -35,7 +35,7 @@ struct AttemptState {
     [[nodiscard]] bool holdsRoom() const { return phase != AttemptPhase::Queued && phase != AttemptPhase::Stopping; }
 };
 
-enum class TaskPhase : std::uint8_t {
+enum class TaskStage : std::uint8_t {
     Blocked, ///< By its dependencies.
     Parked,  ///< No endpoint in service could run it. The strategy does not see it.
     Waiting, ///< For the strategy's decision.
@@ -46,7 +46,7 @@ enum class TaskPhase : std::uint8_t {
 
 struct TaskState {
     Task task;
-    TaskPhase phase = TaskPhase::Blocked;
+    TaskStage phase = TaskStage::Blocked;
     AttemptKind nextKind = AttemptKind::First;
     bool checkpointed = false; ///< Its next attempt carries on from an earlier one.
     bool wide = false;         ///< It needs several nodes.

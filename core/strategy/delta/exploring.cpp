@@ -77,13 +77,13 @@ BindingStrategy::Verdict ExploringStrategy::bind(const State& state, const TaskS
         if (const std::optional<Prospect> best = bestIn(state, task, group)) {
             if (best->run) {
                 shortlist.offer(*best);
-            } else if (task.phase == TaskPhase::Waiting) {
+            } else if (task.phase == TaskStage::Waiting) {
                 return explore(state, task, plan);
             }
         }
     }
     if (shortlist.empty()) {
-        return task.phase == TaskPhase::Waiting ? Verdict::NoEndpoint : explore(state, task, plan);
+        return task.phase == TaskStage::Waiting ? Verdict::NoEndpoint : explore(state, task, plan);
     }
     exploit(state, task, shortlist, plan);
     return Verdict::Bound;
