@@ -49,7 +49,8 @@ void checkRunnable(const Scenario& scenario, Mode mode);
 /// The settings that take effect while loading: `transfer_model`, `import_model` and `workloads`.
 std::span<const SettingSpec> loadSettings();
 
-/// Measured workloads and training models. A task that names one gets it, unless the scenario defines that name.
+/// Measured workloads and training models. A task that names one, and has no duration or command of its own, gets it
+/// unless the scenario defines that name.
 const std::vector<FunctionEntry>& builtinFunctions();
 
 } // namespace signalbox

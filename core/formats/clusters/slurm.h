@@ -1,0 +1,51 @@
+#pragma once
+
+// Slurm's ways of writing things, for its accounting and its node descriptions alike.
+
+#include "core/formats/clusters/machines.h"
+
+namespace signalbox::formats {
+
+/// Trackable resources, as in "cpu=12,gres/gpu=2,mem=31000M,node=1". What is absent is 0.
+struct Tres {
+    double cpus = 0;
+    double nodes = 0;
+    double gpus = 0;
+    std::optional<Bytes> memory;
+};
+
+Tres parseTres(std::string_view text);
+
+struct GresGpus {
+    double count = 0;
+    std::string models;
+};
+
+/// Of generic resources such as "gpu:2" or "gpu:a100:4(S:0-1),vmem:2G".
+GresGpus gpusInGres(std::string_view text);
+
+/// The Key=Value pairs of a line, in order, with keys in lower case. A value may be in double quotes.
+std::vector<std::pair<std::string, std::string>> slurmPairs(std::string_view line);
+
+/// A node as any of Slurm's files describes it.
+struct SlurmNode {
+    Machine machine;
+    std::string state;
+
+    /// Takes a key of slurm.conf or scontrol, in lower case. Throws InputError for a bad number.
+    void set(std::string_view key, std::string_view value);
+    /// Works out the CPUs, memory and model from what was set.
+    void settle();
+
+private:
+    [[nodiscard]] double countOf(std::string_view key, std::string_view value) const;
+
+    std::map<std::string, double, std::less<>> counts_;
+    std::string features_;
+    GresGpus gpus_;
+};
+
+/// Leaves out nodes that do not exist yet or are in no partition, and says so in the notes.
+std::vector<EndpointEntry> endpointsOf(std::vector<SlurmNode> nodes, const Reading& reading);
+
+} // namespace signalbox::formats

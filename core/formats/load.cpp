@@ -1,0 +1,384 @@
+#include "core/formats/load.h"
+
+#include "core/formats/default_machine.h"
+#include "core/formats/native/entries.h"
+#include "core/formats/native/scenario_file.h"
+#include "core/formats/native/task_columns.h"
+#include "core/formats/native/task_table.h"
+#include "core/formats/native/values.h"
+#include "core/formats/text/strings.h"
+#include "core/formats/traces/readers.h"
+#include "core/formats/transforms.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace signalbox {
+namespace formats {
+namespace {
+
+/// Joins a request's files and overrides into one scenario.
+class Loader {
+public:
+    explicit Loader(const LoadRequest& request, bool inspecting = false) : request_(request), inspecting_(inspecting) {}
+
+    /// Of the file that was given as the scenario.
+    [[nodiscard]] const FormatInfo& format() const { return format_; }
+
+    LoadedScenario load() {
+        openScenario();
+        sortOverrides();
+        readFunctionsFile();
+        readEndpointsFile();
+        readWorkload();
+        addBuiltinFunctions(scenario());
+        applyLate("functions.");
+        if (file_.window != TimeWindow()) {
+            scenario().workload = cutWindow(*scenario().workload, file_.window.from, file_.window.to);
+        }
+        // Before the load is scaled, or the machine would grow with it.
+        settleEndpoints();
+        if (file_.load != 1) {
+            scenario().workload = scaleLoad(*scenario().workload, file_.load);
+        }
+        applyLate("endpoints.");
+        loadModels();
+        if (request_.progress && !request_.progress(1)) {
+            throw LoadCancelled();
+        }
+        return std::move(file_.loaded);
+    }
+
+private:
+    Scenario& scenario() { return file_.loaded.scenario; }
+    LoadNotes& notes() { return file_.loaded.notes; }
+
+    /// The file that was given as the scenario may turn out to be one of the others.
+    void openScenario() {
+        if (request_.scenario.empty() && request_.scenarioText.empty()) {
+            return;
+        }
+        Input input(request_.scenarioText.empty()
+                        ? Source::fromFile(traceFileIn(request_.scenario), request_.progress)
+                        : Source::fromBytes(request_.scenarioText,
+                                            request_.scenario.empty() ? "scenario.yaml" : request_.scenario.string()));
+        const bool named = !request_.format.empty() && request_.trace.empty() && !looksLikeDocument(input);
+        format_ = named ? formatNamed(request_.format).info : requireFormat(input).info;
+        const auto take = [&](std::optional<Input>& role, const std::filesystem::path& given, std::string_view flag) {
+            if (!given.empty()) {
+                throw InputError(fmt::format("this is no scenario but a second file for {}", flag),
+                                 "Give one of the two.", input.source().at());
+            }
+            role.emplace(std::move(input));
+        };
+        switch (format_.kind) {
+        case FileKind::Scenario:
+            file_ = readScenarioFile(input);
+            noteEncoding(input.source(), notes());
+            scenarioInput_.emplace(std::move(input));
+            break;
+        case FileKind::Endpoints:
+            take(endpointsInput_, request_.endpoints, "--endpoints");
+            break;
+        case FileKind::Functions:
+            take(functionsInput_, request_.functions, "--functions");
+            break;
+        case FileKind::Model:
+            if (inspecting_) {
+                loadModel(scenario().priors, format_.name == "import-model" ? "import_model" : "transfer_model",
+                          input.name());
+                break;
+            }
+            throw InputError("this is a model of transfer or import times, not a scenario",
+                             "Name it with --set transfer_model=FILE or import_model=FILE.", input.source().at());
+        default:
+            take(traceInput_, request_.trace, "--trace");
+        }
+    }
+
+    /// Applies those that steer the reading, and keeps those about endpoints and functions for later.
+    void sortOverrides() {
+        scenario().seed = request_.seed.value_or(scenario().seed);
+        columns_ = request_.columns;
+        for (const std::string& text : request_.overrides) {
+            const auto [key, value] = splitOverride(text);
+            const std::string_view rest = std::string_view(key).substr(key.find('.') + 1);
+            Node node = value.empty() ? Node() : Node::scalar(value);
+            node.key = key;
+            if (key.starts_with("endpoints.") || key.starts_with("functions.")) {
+                late_.emplace_back(key, value);
+            } else if (key.starts_with("columns.") || key.starts_with("units.")) {
+                const std::string field(taskFieldInfos()[static_cast<std::size_t>(taskFieldNamed(rest))].name);
+                ColumnSource& source = columns_.try_emplace(field, inherited(field)).first->second;
+                (key.starts_with("units.") ? source.unit : source.column) = value;
+            } else if (key.starts_with("generate.")) {
+                overrideGenerator(rest, std::move(node));
+            } else if (key == "load") {
+                file_.load = node ? positiveFrom(node) : 1;
+            } else if (key == "window.from") {
+                file_.window.from = node ? timeFrom(node) : Duration{};
+            } else if (key == "window.to") {
+                file_.window.to = node ? limitFrom(node) : forever;
+            } else {
+                applyOverride(scenario(), key, value);
+                overridden_.insert(key);
+                file_.loaded.settingLocations.erase(key);
+                file_.loaded.strategyLocation = key == "strategy" ? Location() : file_.loaded.strategyLocation;
+            }
+        }
+    }
+
+    [[nodiscard]] ColumnSource inherited(const std::string& field) const {
+        const auto found = file_.loaded.columns.find(field);
+        return found == file_.loaded.columns.end() ? ColumnSource() : found->second;
+    }
+
+    void overrideGenerator(std::string_view key, Node value) {
+        if (file_.tasks || !file_.loaded.trace.empty() || !request_.trace.empty() || traceInput_) {
+            throw InputError(fmt::format("generate.{} is set, but the tasks come from a file", key),
+                             "Leave it out, or use a scenario with `generate`.");
+        }
+        if (!file_.generate) {
+            file_.generate = Node::map();
+        }
+        const bool pace = isOneOf(key, "over every");
+        std::erase_if(file_.generate.items, [&](const Node& item) {
+            return keyOf(item.key) == keyOf(key) || (pace && isOneOf(keyOf(item.key), "over every"));
+        });
+        file_.generate.set(std::string(key), std::move(value));
+    }
+
+    void applyLate(std::string_view prefix) {
+        for (const auto& [key, value] : late_) {
+            if (key.starts_with(prefix)) {
+                applyOverride(scenario(), key, value);
+            }
+        }
+    }
+
+    /// Reads the file for one role, if there is any.
+    std::optional<Contents> readPart(std::optional<Input>& input, const std::filesystem::path& given,
+                                     const std::filesystem::path& named, FileKind kind) {
+        if (!input && given.empty() && named.empty()) {
+            return std::nullopt;
+        }
+        if (!input) {
+            input.emplace(Source::fromFile(given.empty() ? named : given));
+        }
+        const Format& format = given.empty() && named.empty() ? formatNamed(format_.name) : requireFormat(*input, kind);
+        return checked(format, kind, *input).readFrom({*input, {}, notes()});
+    }
+
+    static const Format& checked(const Format& format, FileKind kind, const Input& input) {
+        const FileKind found = format.info.kind == FileKind::Table ? FileKind::Trace : format.info.kind;
+        if (found != kind) {
+            throw InputError(
+                fmt::format("this file was given as the {}, but is in the format '{}'", nameOf(kind), format.info.name),
+                found == FileKind::Scenario ? fmt::format("Give it as the scenario, or add the key `{}`.",
+                                                          kind == FileKind::Trace ? "tasks" : nameOf(kind))
+                : found == FileKind::Model ? "Name it with --set transfer_model=FILE or import_model=FILE."
+                                            : fmt::format("Give it with --{}.", nameOf(found)),
+                input.source().at());
+        }
+        return format;
+    }
+
+    void readFunctionsFile() {
+        if (auto part = readPart(functionsInput_, request_.functions, file_.functionsFile, FileKind::Functions)) {
+            scenario().functions = std::move(part->functions);
+        }
+    }
+
+    void readEndpointsFile() {
+        std::optional<Contents> part =
+            readPart(endpointsInput_, request_.endpoints, file_.endpointsFile, FileKind::Endpoints);
+        if (!part) {
+            return;
+        }
+        scenario().endpoints = std::move(part->endpoints);
+        std::ranges::move(part->links, std::back_inserter(scenario().links));
+        for (const auto& [name, value] : part->settings) {
+            if (!overridden_.contains(name) && scenario().settings.try_emplace(name, value).second) {
+                file_.loaded.settingLocations[name] = part->settingLocations[name];
+            }
+        }
+    }
+
+    void readWorkload() {
+        LoadedScenario& loaded = file_.loaded;
+        if (!request_.trace.empty()) {
+            loaded.trace = request_.trace;
+            loaded.traceFormat.clear();
+        } else if (traceInput_) {
+            loaded.trace = request_.scenario;
+        }
+        if (!loaded.trace.empty()) {
+            readTrace();
+        } else if (file_.tasks) {
+            columns_.merge(loaded.columns);
+            scenario().workload = locateErrors(scenarioInput_->source().at(), [&] {
+                return readTaskList(file_.tasks, {*scenarioInput_, options(), notes()}).tasks;
+            });
+        } else if (file_.generate) {
+            scenario().workload =
+                locateErrors({scenarioInput_ ? scenarioInput_->name() : "", file_.generate.line}, [&] {
+                    return generateWorkload(generatorSpecFrom(file_.generate, scenario().seed), scenario().functions);
+                });
+        }
+    }
+
+    ReadOptions options() {
+        return {columns_, scenario().functions, scenario().settings, scenario().seed, file_.window};
+    }
+
+    void readTrace() {
+        LoadedScenario& loaded = file_.loaded;
+        if (!traceInput_) {
+            traceInput_.emplace(Source::fromFile(traceFileIn(loaded.trace), request_.progress));
+        }
+        Input& input = *traceInput_;
+        const std::string& named = request_.format.empty() ? loaded.traceFormat : request_.format;
+        const Format* format = named.empty() ? &requireFormat(input, FileKind::Trace) : &formatNamed(named);
+        // A scenario's mapping also serves another export of the same table.
+        const auto suits = [&](const auto& entry) {
+            const std::string& column = entry.second.column;
+            return column.empty() ||
+                   (input.layout() != nullptr && (column.starts_with('#') || input.layout()->has(keyOf(column))));
+        };
+        if (request_.trace.empty() || std::ranges::all_of(loaded.columns, suits)) {
+            columns_.merge(loaded.columns);
+        }
+        const bool mapped =
+            std::ranges::any_of(columns_, [](const auto& entry) { return !entry.second.column.empty(); });
+        if (named.empty() && mapped && format->read != readTasks && !looksLikeDocument(input)) {
+            format = &formatNamed("table");
+        }
+        Contents contents = checked(*format, FileKind::Trace, input).readFrom({input, options(), notes()});
+        if (contents.tasks->size() == 0) {
+            throw InputError("the file has no tasks", "Add rows below its header, or check the export that made it.",
+                             input.source().at());
+        }
+        if (!columns_.empty() && format->read != readTasks) {
+            notes().warnings.push_back(fmt::format("Columns and units apply to tables, not to the format '{}'. To use "
+                                                   "them, add --format table.",
+                                                   format->info.name));
+        }
+        format_ = format_.kind == FileKind::Scenario ? format_ : format->info;
+        loaded.traceFormat = format->info.name;
+        loaded.columns = std::move(contents.columns);
+        file_.window = contents.windowApplied ? TimeWindow() : file_.window;
+        traceMachine_ = std::move(contents.endpoints);
+        std::set<std::string> defined;
+        for (const FunctionEntry& function : scenario().functions) {
+            defined.insert(function.declared.name);
+        }
+        std::ranges::copy_if(contents.functions, std::back_inserter(scenario().functions),
+                             [&](const FunctionEntry& function) { return !defined.contains(function.declared.name); });
+        trace_ = contents.tasks;
+        scenario().workload = trace_;
+        traceInput_.reset();
+    }
+
+    void settleEndpoints() {
+        std::vector<EndpointEntry>& endpoints = scenario().endpoints;
+        file_.loaded.endpointsAssumed = endpoints.empty();
+        if (!endpoints.empty()) {
+            checkPartitions();
+        } else if (request_.mode == Mode::Live) {
+            endpoints = {{{.name = "local", .partitions = scenario().workload->partitions.all()}}};
+        } else if (!traceMachine_.empty() || inspecting_) {
+            endpoints = std::move(traceMachine_);
+        } else {
+            endpoints = {machineFor(scenario())};
+            const Endpoint& machine = endpoints.front().declared;
+            const double gpus = machine.perNode.gpus.value();
+            if (scenario().workload->size() > 0) {
+                notes().warnings.push_back(fmt::format(
+                    "No endpoints were given, so the tasks run on {} of {} CPUs{}. Name yours with --endpoints.",
+                    counted(machine.nodes, "node"), machine.perNode.cpus.value(),
+                    gpus > 0 ? fmt::format(" and {} GPUs", gpus) : ""));
+            }
+        }
+    }
+
+    /// A log replayed on a cluster that has none of its partitions is a what-if, not a mistake.
+    void checkPartitions() {
+        constexpr std::size_t mostNamed = 8;
+        const Workload& tasks = *scenario().workload;
+        std::set<std::string> offered;
+        for (const EndpointEntry& entry : scenario().endpoints) {
+            const Endpoint& endpoint = entry.declared;
+            offered.insert(endpoint.partitions.begin(), endpoint.partitions.end());
+            if (endpoint.partitions.empty()) {
+                offered.insert(endpoint.name);
+            }
+        }
+        std::vector<std::string> missing;
+        for (const std::string& name : tasks.partitions.all()) {
+            if (!offered.contains(name)) {
+                missing.push_back(shown(name));
+            }
+        }
+        if (missing.empty()) {
+            return;
+        }
+        const bool drop = missing.size() == tasks.partitions.size() && tasks.rows().front().truth.recorded;
+        notes().warnings.push_back(fmt::format(
+            "No endpoint is in the partition {}{}, so {}.",
+            fmt::join(std::span(missing).first(std::min(missing.size(), mostNamed)), " or "),
+            missing.size() > mostNamed ? " and others" : "",
+            drop ? "the jobs may run anywhere" : "tasks that ask for it are rejected; list it in `partitions`"));
+        if (drop) {
+            const auto freed = scenario().workload == trace_ ? trace_ : std::make_shared<Workload>(tasks);
+            for (const TaskId id : freed->rows().ids()) {
+                freed->row(id).partition = {};
+            }
+            freed->partitions = {};
+            scenario().workload = freed;
+        }
+    }
+
+    void loadModels() {
+        for (const auto& [name, path] : scenario().settings) {
+            if (isModelSetting(name) && !overridden_.contains(name)) {
+                loadModel(scenario().priors, name, path);
+            }
+        }
+    }
+
+    const LoadRequest& request_;
+    bool inspecting_;
+    FormatInfo format_;
+    ScenarioFile file_;
+    std::optional<Input> scenarioInput_;
+    std::optional<Input> endpointsInput_;
+    std::optional<Input> functionsInput_;
+    std::optional<Input> traceInput_;
+    ColumnMapping columns_;
+    std::set<std::string> overridden_;
+    std::vector<std::pair<std::string, std::string>> late_;
+    std::shared_ptr<Workload> trace_;
+    std::vector<EndpointEntry> traceMachine_;
+};
+
+} // namespace
+
+Inspected loadAnyFile(const std::filesystem::path& path, const LoadRequest& options) {
+    const LoadRequest request{.scenario = path,
+                              .format = options.format,
+                              .columns = options.columns,
+                              .overrides = options.overrides,
+                              .progress = options.progress};
+    Loader loader(request, true);
+    LoadedScenario loaded = loader.load();
+    return {loader.format(), std::move(loaded)};
+}
+
+} // namespace formats
+
+LoadedScenario loadScenario(const LoadRequest& request) {
+    return formats::Loader(request).load();
+}
+
+} // namespace signalbox

@@ -1,0 +1,180 @@
+#include "core/formats/input_limits.h"
+#include "core/formats/native/fields.h"
+#include "core/formats/text/hostlist.h"
+#include "core/formats/text/strings.h"
+
+#include <fmt/format.h>
+
+#define ENDPOINT(member) SIGNALBOX_MEMBER(EndpointEntry, e.member)
+
+namespace signalbox::formats {
+namespace {
+
+constexpr std::array<std::string_view, 4> backendWords{"local", "ssh", "slurm", "globus"};
+
+/// ssh would take a name that begins with '-' for an option.
+std::string checkedHost(std::string host, const Node& where) {
+    if (host.starts_with('-') || std::ranges::any_of(host, [](unsigned char c) { return c <= ' '; })) {
+        where.refuse(fmt::format("{} cannot be a host", shown(host)),
+                     "A host has no blanks and does not begin with '-'; put options in `ssh_config`.");
+    }
+    return host;
+}
+
+std::vector<std::string> hostsFrom(const Node& node) {
+    std::vector<std::string> hosts;
+    for (const std::string& item : textsFrom(node)) {
+        for (std::string& host : expandHostlist(item, limits::nodes - hosts.size(), node.line)) {
+            hosts.push_back(checkedHost(std::move(host), node));
+        }
+    }
+    return hosts;
+}
+
+std::vector<Outage> outagesFrom(const Node& node) {
+    static const std::vector<std::string> keys{"at", "for"};
+    std::vector<Outage> outages;
+    for (const Node& item : itemsFrom(node)) {
+        item.allowKeys("an outage", keys);
+        if (!item["at"]) {
+            item.refuse("an outage has no `at`", "Write it as {at: 10m, for: 2m}.");
+        }
+        outages.push_back({Time(timeFrom(item["at"])), item["for"] ? limitFrom(item["for"]) : forever});
+    }
+    return outages;
+}
+
+Node outagesNode(const std::vector<Outage>& outages) {
+    Node list = Node::list();
+    for (const Outage& outage : outages) {
+        Node& item = list.items.emplace_back(Node::map());
+        item.set("at", Node::scalar(timeText(outage.at.time_since_epoch())));
+        item.set("for", outage.length == forever ? Node() : Node::scalar(timeText(outage.length)));
+    }
+    return list;
+}
+
+/// Text is split at blanks, as a shell would, since an argument may hold commas.
+std::vector<std::string> argumentsFrom(const Node& node) {
+    if (!node.isScalar() || trim(node.text).starts_with('[')) {
+        return textsFrom(node);
+    }
+    const std::vector<std::string_view> words = split(node.text, " \t\n");
+    return {words.begin(), words.end()};
+}
+
+Field<EndpointEntry> hostsField() {
+    Field<EndpointEntry> field = makeField({"hosts", "SSH: a host for each node", "lab1, lab2"},
+                                           ENDPOINT(declared.access.hosts), Codec{hostsFrom, textsNode});
+    field.set = [setHosts = field.set](EndpointEntry& entry, const Node& node) {
+        setHosts(entry, node);
+        if (const std::size_t count = entry.declared.access.hosts.size(); count > 0) {
+            entry.declared.nodes = static_cast<std::uint32_t>(count);
+        }
+    };
+    return field;
+}
+
+Field<EndpointEntry> nodesField() {
+    const auto implied = [](const EndpointEntry& entry) {
+        return std::max<std::size_t>(entry.declared.access.hosts.size(), 1);
+    };
+    return {{"nodes", "How many identical nodes it has", "4"},
+            [=](EndpointEntry& entry, const Node& node) {
+                entry.declared.nodes =
+                    static_cast<std::uint32_t>(node ? wholeFrom(node, 1, limits::nodes) : implied(entry));
+            },
+            [=](EndpointEntry& entry) {
+                return entry.declared.nodes == 1 && implied(entry) == 1 ? Node() : numberNode(entry.declared.nodes);
+            }};
+}
+
+Field<EndpointEntry> cpusField() {
+    return {{"cpus", "CPUs of each node; a live run detects them if this is left out", "8"},
+            [](EndpointEntry& entry, const Node& node) {
+                entry.declared.perNode.cpus = node ? codecs::cpus.read(node) : Endpoint().perNode.cpus;
+                entry.declared.cpusGiven = static_cast<bool>(node);
+            },
+            [](EndpointEntry& entry) {
+                const Cpus cpus = entry.declared.perNode.cpus;
+                return entry.declared.cpusGiven || cpus != Endpoint().perNode.cpus ? codecs::cpus.write(cpus) : Node();
+            }};
+}
+
+} // namespace
+
+const std::vector<Field<EndpointEntry>>& fieldsOf(const EndpointEntry& /*kind*/) {
+    using namespace codecs;
+    using codecs::time;
+    static const Codec<Bytes> capacity{
+        [](const Node& node) { return keyOf(node.asText()) == "unlimited" ? Bytes::unlimited() : memoryFrom(node); },
+        memory.write};
+    static const Codec<Backend> backend{
+        [](const Node& node) { return static_cast<Backend>(choiceFrom(node, backendWords)); },
+        [](const Backend& value) { return Node::scalar(std::string(backendWords[static_cast<std::size_t>(value)])); }};
+    static const Codec<std::string> host{[](const Node& node) { return checkedHost(node.asText(), node); }, text.write};
+    static const Codec<std::uint32_t> count{
+        [](const Node& node) { return static_cast<std::uint32_t>(wholeFrom(node, 1, limits::tasks)); },
+        [](const std::uint32_t& value) { return numberNode(value); }};
+
+    static const std::vector<Field<EndpointEntry>> fields{
+        makeField({"name", "Its name", "lab"}, ENDPOINT(declared.name), text),
+        makeField({"group", "Its hardware class, which shares run-time models", "desktop"}, ENDPOINT(declared.group),
+                  text),
+        makeField({"site", "Endpoints of one site share storage", "campus"}, ENDPOINT(declared.site), text),
+        makeField({"backend", "How a live run reaches it: local, ssh, slurm or globus", "ssh"},
+                  ENDPOINT(declared.access.backend), backend),
+        hostsField(),
+        nodesField(),
+        cpusField(),
+        makeField({"memory", "Memory of each node", "32GiB"}, ENDPOINT(declared.perNode.memory), capacity),
+        makeField({"gpus", "GPUs of each node", "2"}, ENDPOINT(declared.perNode.gpus), gpus),
+        makeField({"bandwidth", "Network bandwidth of each node", "10Gbit/s"}, ENDPOINT(declared.perNode.bandwidth),
+                  rate),
+        makeField({"far_memory", "One pool of far memory for all its nodes", "16GiB"}, ENDPOINT(declared.farMemory),
+                  memory),
+        makeField({"far_memory_per_node", "Far memory that each node has to itself", "1GiB"},
+                  ENDPOINT(declared.farMemoryPerNode), memory),
+        makeField({"partitions", "The partitions that it belongs to", "normal, debug"}, ENDPOINT(declared.partitions),
+                  texts),
+        makeField({"launch_time", "Time to start when cold; with it, it starts cold", "20s"},
+                  ENDPOINT(declared.launchTime), time),
+        makeField({"idle_timeout", "Idle time after which it goes cold", "5m"}, ENDPOINT(declared.idleTimeout), limit),
+        makeField({"takes_files", "False if no transfer can reach it", "false"}, ENDPOINT(declared.takesFiles), flag),
+        makeField({"speed", "Simulated: a task takes its duration divided by this", "1.5"}, ENDPOINT(truth.speed),
+                  positive),
+        makeField({"latency", "Simulated: from sending a task to its start", "100ms"}, ENDPOINT(truth.latency), time),
+        makeField({"outages", "Simulated: when it is down", "[{at: 10m, for: 2m}]"}, ENDPOINT(truth.outages),
+                  Codec{outagesFrom, outagesNode}),
+        makeField({"import_times", "Simulated: the time to import each package", "{numpy: 0.5s}"},
+                  ENDPOINT(truth.importTimes), mapOf<codecs::time>()),
+        makeField({"missing_imports", "Simulated: packages that it lacks", "tensorflow"},
+                  ENDPOINT(truth.missingImports), texts),
+        makeField({"ssh_config", "SSH: a configuration file", "~/.ssh/lab.conf"}, ENDPOINT(declared.access.sshConfig),
+                  text),
+        makeField({"login", "Slurm: the SSH host on which to call it", "login.example.org"},
+                  ENDPOINT(declared.access.login), host),
+        makeField({"account", "Slurm: the account to charge", "physics"}, ENDPOINT(declared.access.account), text),
+        makeField({"qos", "Slurm: the quality of service", "normal"}, ENDPOINT(declared.access.qos), text),
+        makeField({"sbatch_args", "Slurm: further arguments of sbatch", "--constraint=avx2"},
+                  ENDPOINT(declared.access.sbatchArgs), Codec{argumentsFrom, textsNode}),
+        makeField({"time_limit", "Slurm: for tasks without a limit of their own", "2h"},
+                  ENDPOINT(declared.access.timeLimit), limit),
+        makeField({"max_submitted", "Slurm: the most jobs in its queue at once", "100"},
+                  ENDPOINT(declared.access.maxSubmitted), count),
+        makeField({"id", "Globus: the Compute endpoint's UUID", ""}, ENDPOINT(declared.access.id), text),
+        makeField({"collection", "Globus: the Transfer collection's UUID", ""}, ENDPOINT(declared.access.collection),
+                  text),
+        makeField({"workdir", "Where commands run and files are staged", "~/sweep"}, ENDPOINT(declared.access.workdir),
+                  text),
+        makeField({"shared_filesystem", "It sees this computer's files, so nothing is staged", "true"},
+                  ENDPOINT(declared.access.sharedFilesystem), flag),
+        makeField({"env", "Environment variables of its tasks", "{OMP_NUM_THREADS: 1}"}, ENDPOINT(declared.access.env),
+                  mapOf<codecs::text>()),
+        makeField({"setup", "A shell command to run before each task", ". venv/bin/activate"},
+                  ENDPOINT(declared.access.setup), text),
+    };
+    return fields;
+}
+
+} // namespace signalbox::formats

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "core/formats/reading.h"
+
+namespace signalbox::formats {
+
+enum class TaskField : std::uint8_t {
+    Id,
+    Function,
+    User,
+    Arrival,
+    Duration,
+    Cpus,
+    Memory,
+    Gpus,
+    Nodes,
+    Partition,
+    TimeLimit,
+    Slo,
+    Command,
+    After,
+    RecordedStart,
+    RecordedFinish,
+    RecordedHost,
+    Recorded,
+    Args,
+    InputSize,
+    Files,
+    Outputs,
+    Repeatable,
+    Epochs,
+    Stages,
+    IterationTime,
+    Iterations,
+    ExitCode,
+};
+inline constexpr std::size_t taskFieldCount = static_cast<std::size_t>(TaskField::ExitCode) + 1;
+
+/// What a field's unit can be.
+enum class Measure : std::uint8_t { Text, Number, Processors, Time, Moment, Memory, Size };
+
+struct TaskFieldInfo {
+    std::string_view name;
+    Measure measure = Measure::Text;
+    std::string_view summary;
+    std::string_view guesses; ///< Headings that other tools give it, best first, as keyOf() spells them.
+};
+
+/// In the order of TaskField.
+const std::array<TaskFieldInfo, taskFieldCount>& taskFieldInfos();
+/// Throws InputError, naming the near ones.
+TaskField taskFieldNamed(std::string_view name);
+/// The units to offer, the usual one first; empty if there is no choice.
+std::vector<std::string> unitsOf(Measure measure);
+
+/// Where a table has one field.
+struct BoundColumn {
+    Column column;
+    std::string unit;
+    double scale = 1; ///< The seconds, bytes or processors that a bare 1 stands for.
+    bool guessed = false;
+};
+
+/// Which column of a table holds each field of a task.
+class TaskColumns {
+public:
+    /// A field comes from the mapping, else from the column of its own name, else from a guess among the headings that
+    /// `mayGuess` allows. Throws InputError for a mapping that does not suit the table.
+    TaskColumns(Table& table, const ColumnMapping& mapping, const HeadingTest& mayGuess);
+
+    const BoundColumn& operator[](TaskField field) const { return fields_[static_cast<std::size_t>(field)]; }
+    /// Those that are no field.
+    [[nodiscard]] const std::vector<Column>& others() const { return others_; }
+    /// Every field that has a column.
+    [[nodiscard]] ColumnMapping mapping() const;
+    /// What was guessed, as "'Cores' as cpus"; empty if nothing was.
+    [[nodiscard]] std::vector<std::string> guesses() const;
+    [[nodiscard]] bool empty() const;
+
+private:
+    [[nodiscard]] Column named(std::string_view heading, std::string_view field) const;
+    [[nodiscard]] Column matching(std::string_view key, Measure measure, const HeadingTest& allowed) const;
+    void settleUnit(Table& table, const TaskFieldInfo& info, BoundColumn& bound) const;
+    [[nodiscard]] bool taken(Column column) const;
+
+    std::vector<std::string> headings_;
+    Location header_;
+    std::array<BoundColumn, taskFieldCount> fields_;
+    std::vector<Column> others_;
+};
+
+/// Allows the headings that no command in the source or the functions uses as {heading}.
+HeadingTest notInCommands(const Source& source, std::span<const FunctionEntry> functions);
+
+/// True if the table's own headings do not make it a task table.
+bool needsMapping(Input& input);
+
+} // namespace signalbox::formats

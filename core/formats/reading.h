@@ -1,0 +1,99 @@
+#pragma once
+
+// What passes between the loader and the reader of one format. It is not for use outside core/formats.
+
+#include "core/formats/inspect.h"
+#include "core/formats/submission.h"
+#include "core/formats/text/node.h"
+#include "core/formats/text/table.h"
+
+namespace signalbox::formats {
+
+/// A source, parsed as a table or a document when first asked, so that recognising and reading share the work.
+class Input {
+public:
+    explicit Input(Source source) : source_(std::move(source)) {}
+
+    [[nodiscard]] const Source& source() const { return source_; }
+    [[nodiscard]] const std::string& name() const { return source_.name(); }
+    /// Null if it does not seem to be a table.
+    const TableLayout* layout();
+    /// Throws InputError unless it is a table with these blank-separated headings, as keyOf() spells them.
+    Table table(std::string_view required = {});
+    const Node& document();
+
+private:
+    Source source_;
+    std::optional<std::optional<TableLayout>> layout_;
+    std::optional<Node> document_;
+};
+
+/// Counted from the first arrival.
+struct TimeWindow {
+    Duration from{};
+    Duration to = forever;
+
+    bool operator==(const TimeWindow&) const = default;
+};
+
+struct ReadOptions {
+    ColumnMapping columns;
+    std::span<const FunctionEntry> functions;
+    Settings settings;
+    std::uint64_t seed = 1;
+    TimeWindow window;                        ///< A reader whose whole trace would be too large applies it.
+    const SubmissionTarget* target = nullptr; ///< Set for tasks that join a run.
+};
+
+/// What one file gave.
+struct Contents {
+    std::shared_ptr<Workload> tasks;
+    std::vector<EndpointEntry> endpoints; ///< Of a trace: the machine that it describes.
+    std::vector<Link> links;
+    std::vector<FunctionEntry> functions;
+    Settings settings;
+    std::map<std::string, Location, std::less<>> settingLocations;
+    ColumnMapping columns;
+    bool windowApplied = false;
+};
+
+struct Reading {
+    Input& input;
+    const ReadOptions& options;
+    LoadNotes& notes;
+};
+
+/// A row of the table of formats.
+struct Format {
+    FormatInfo info;
+    /// Null for a scenario or a model, which the loader reads itself.
+    Contents (*read)(const Reading&) = nullptr;
+    /// Headings that mark a table as this format, as keyOf() spells them; '|' parts alternatives.
+    std::string_view headings;
+
+    /// Adds the file's name to errors, and notes a guessed encoding.
+    Contents readFrom(const Reading& reading) const;
+};
+
+const std::vector<Format>& allFormats();
+/// Throws InputError, naming the near ones.
+const Format& formatNamed(std::string_view name);
+/// True if it seems to be YAML or JSON rather than a table or lines.
+bool looksLikeDocument(Input& input);
+/// Null if the text is of no known format. `expected` settles a file that could be of several kinds.
+const Format* recognize(Input& input, FileKind expected = FileKind::Unknown);
+/// As recognize(), but throws InputError for an empty or unknown file.
+const Format& requireFormat(Input& input, FileKind expected = FileKind::Unknown);
+
+struct Inspected {
+    FormatInfo format;
+    LoadedScenario loaded;
+};
+
+/// As loadScenario() with this one file, but it also takes a model file, and makes up no endpoints.
+Inspected loadAnyFile(const std::filesystem::path& path, const LoadRequest& options);
+
+/// Warns if the source's encoding had to be guessed.
+void noteEncoding(const Source& source, LoadNotes& notes);
+
+} // namespace signalbox::formats

@@ -1,0 +1,92 @@
+#include "core/formats/load.h"
+#include "core/formats/text/strings.h"
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace {
+
+/// What a task lacks, as a complaint and its remedy.
+using Lack = std::optional<std::pair<const char*, const char*>>;
+
+Lack lackToSimulate(const TaskRow& row, const FunctionEntry& function) {
+    if (function.declared.training) {
+        const std::optional<TrainingTruth>& truth = function.truth.training;
+        if (!truth || truth->stepTime == TrainingTruth().stepTime) {
+            return {{"has no step time to simulate", "Give its function `training.step_time`."}};
+        }
+        if (!truth->loss && !(row.detail && row.detail->epochs)) {
+            return {{"would never end", "Give it `epochs`, or its function `training.loss`."}};
+        }
+    } else if (row.truth.duration == forever && !function.truth.duration && !function.declared.far) {
+        return {
+            {"has no duration to simulate", "Give it or its function a `duration`, or run its command with --live."}};
+    }
+    return std::nullopt;
+}
+
+Lack lackToRun(const TaskRow& row, const FunctionEntry& function) {
+    if (function.declared.command.empty() && function.declared.python.empty() &&
+        (!row.detail || row.detail->command.empty())) {
+        return {{"has no command to run", "Give it or its function a `command`, or simulate it."}};
+    }
+    return std::nullopt;
+}
+
+void checkReachable(const Endpoint& endpoint) {
+    const Access& access = endpoint.access;
+    const auto refuse = [&](std::string_view complaint, const char* remedy) {
+        throw InputError(fmt::format("the endpoint {} {}", formats::shown(endpoint.name), complaint), remedy);
+    };
+    if (access.backend == Backend::Ssh && access.hosts.size() < endpoint.nodes) {
+        refuse(fmt::format("has {} but {}", formats::counted(endpoint.nodes, "node"),
+                           formats::counted(access.hosts.size(), "host")),
+               "List a host for each node in `hosts`.");
+    }
+    if (access.backend == Backend::Local && !access.hosts.empty()) {
+        refuse("has hosts, but would run on this computer", "Add `backend: ssh`.");
+    }
+    if (access.backend == Backend::Globus && access.id.empty()) {
+        refuse("has no `id`", "Give the UUID of its Globus Compute endpoint.");
+    }
+}
+
+} // namespace
+
+void checkRunnable(const Scenario& scenario, Mode mode) {
+    const Workload& tasks = *scenario.workload;
+    const FunctionEntry undefined;
+    IdVector<FunctionId, const FunctionEntry*> functions(tasks.functions.size(), &undefined);
+    for (const FunctionEntry& function : scenario.functions) {
+        if (const FunctionId id = tasks.functions.find(function.declared.name)) {
+            functions[id] = &function;
+        }
+    }
+    for (const TaskId id : tasks.rows().ids()) {
+        const TaskRow& row = tasks.rows()[id];
+        const FunctionEntry& function = *functions[row.function];
+        const Lack lack = mode == Mode::Live ? lackToRun(row, function) : lackToSimulate(row, function);
+        if (!lack) {
+            continue;
+        }
+        const std::string& name = tasks.functions[row.function];
+        std::string remedy = lack->second;
+        if (&function == &undefined && !scenario.functions.empty()) {
+            std::vector<std::string> names;
+            for (const FunctionEntry& defined : scenario.functions) {
+                names.push_back(defined.declared.name);
+            }
+            remedy += " No function has that name. " + suggestNames(name, names);
+        }
+        throw InputError(fmt::format("the task {}, of the function {}, {}", formats::shown(tasks.name(id)),
+                                     formats::shown(name), lack->first),
+                         remedy);
+    }
+    if (mode == Mode::Live) {
+        for (const EndpointEntry& endpoint : scenario.endpoints) {
+            checkReachable(endpoint.declared);
+        }
+    }
+}
+
+} // namespace signalbox

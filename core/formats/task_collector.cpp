@@ -1,0 +1,294 @@
+#include "core/formats/task_collector.h"
+
+#include "core/formats/input_limits.h"
+#include "core/formats/text/strings.h"
+
+#include <fmt/format.h>
+
+namespace signalbox::formats {
+
+TaskCollector::TaskCollector(const Reading& reading, Origin origin)
+    : file_(reading.input.name()), out_(reading.notes), target_(reading.options.target),
+      firstId_(target_ != nullptr ? target_->taskCount : 0), origin_(target_ != nullptr ? Origin::Written : origin) {}
+
+Time TaskCollector::time(Instant instant, std::size_t line) {
+    if (instant.dated || instant.time != Duration{}) {
+        if (dated_.value_or(instant.dated) != instant.dated) {
+            throw RowError("the file has both dates and plain times", "Write all of them in one way.", {file_, line});
+        }
+        dated_ = instant.dated;
+    }
+    return Time(instant.time);
+}
+
+void TaskCollector::expect(std::size_t count, std::size_t line) {
+    if (count > limits::tasks) {
+        throw InputError(fmt::format("there are more than the limit of {} tasks", limits::tasks),
+                         "Split the trace, or take a shorter period.", {file_, line});
+    }
+    tasks_->reserve(count);
+    lines_.reserve(count);
+}
+
+void TaskCollector::add(TaskRow row, std::string_view name, std::size_t line, Recording recording) {
+    if (tasks_->size() == limits::tasks) {
+        expect(limits::tasks + 1, line);
+    }
+    std::string renamed;
+    if (!name.empty() || named_) {
+        const fmt::format_int digits(firstId_ + tasks_->size() + 1);
+        const std::string_view number(digits.data(), digits.size());
+        if (!named_ && name != number) {
+            named_ = true;
+            lastName_ = lines_.empty() ? "" : nameOf(TaskId(lines_.size() - 1));
+        }
+        if (named_) {
+            renamed = distinctName(name.empty() ? number : name, line);
+        }
+        name = !renamed.empty() ? renamed : name == number ? "" : name;
+    }
+    if (recording.start != never || !tasks_->recordings.empty()) {
+        tasks_->recordings.reserve(lines_.capacity());
+        tasks_->recordings.resize(tasks_->size());
+        tasks_->recordings.push_back(std::move(recording));
+    }
+    tasks_->add(std::move(row), name);
+    lines_.push_back(static_cast<std::uint32_t>(line));
+}
+
+std::string TaskCollector::nameOf(TaskId task) const {
+    const std::string_view given = tasks_->givenName(task);
+    return given.empty() ? std::to_string(firstId_ + task.index() + 1) : std::string(given);
+}
+
+/// Gives another name if this one is taken in a log, else empty.
+std::string TaskCollector::distinctName(std::string_view name, std::size_t line) {
+    if (target_ != nullptr && target_->findTask && target_->findTask(name)) {
+        throw InputError(fmt::format("the run already has a task with the id {}", shown(name)), "Give it another id.",
+                         {file_, line});
+    }
+    if (!indexed_ && std::pair(name.size(), name) > std::pair(lastName_.size(), std::string_view(lastName_))) {
+        lastName_ = name;
+        return {};
+    }
+    indexNames();
+    std::string other;
+    TaskId* slot = &slotOf(name);
+    if (*slot && origin_ == Origin::Written) {
+        const std::size_t before = lines_[slot->index()];
+        throw InputError(fmt::format("the id {} is a duplicate{}", shown(name),
+                                     before > 0 ? fmt::format(" of the one on line {}", before) : ""),
+                         "Give each task its own id, or leave the column out.", {file_, line});
+    }
+    if (*slot) {
+        note(line, "had a duplicate id, and got #2, #3 and so on after it");
+    }
+    while (*slot) {
+        other = fmt::format("{}#{}", name, ++repeats_[std::string(name)] + 1);
+        slot = &slotOf(other);
+    }
+    *slot = TaskId(tasks_->size());
+    return other;
+}
+
+void TaskCollector::indexNames() {
+    if (!std::exchange(indexed_, true)) {
+        byHash_.reserve(lines_.capacity());
+        for (const TaskId task : tasks_->rows().ids()) {
+            slotOf(nameOf(task)) = task;
+        }
+    }
+}
+
+TaskId& TaskCollector::slotOf(std::string_view name) {
+    for (std::size_t hash = std::hash<std::string_view>()(name);; ++hash) {
+        TaskId& slot = byHash_[hash];
+        if (!slot || nameOf(slot) == name) {
+            return slot;
+        }
+    }
+}
+
+void TaskCollector::addAfter(std::shared_ptr<TaskDetail> detail, std::vector<std::string> names) {
+    if (!names.empty()) {
+        waiting_.push_back({TaskId(tasks_->size()), std::move(detail), std::move(names)});
+    }
+}
+
+std::size_t TaskCollector::count(std::vector<Tally>& tallies, std::size_t line, std::string_view what) {
+    const auto found = std::ranges::find(tallies, what, &Tally::what);
+    Tally& tally = found != tallies.end() ? *found : tallies.emplace_back(Tally{std::string(what), 0, line});
+    return ++tally.count;
+}
+
+void TaskCollector::skip(std::size_t line, std::string_view reason, std::string message) {
+    ++out_.skipped;
+    if (count(skips_, line, reason) <= limits::listedProblems) {
+        out_.problems.push_back({{file_, line}, message.empty() ? std::string(reason) : std::move(message)});
+        if (!firstSkip_) {
+            firstSkip_ = out_.problems.back();
+        }
+    }
+}
+
+void TaskCollector::tolerate(const std::function<void()>& read) {
+    try {
+        read();
+    } catch (const RowError& error) {
+        if (origin_ == Origin::Written) {
+            throw;
+        }
+        skip(error.where().line, "a value could not be read", error.cause());
+    }
+}
+
+void TaskCollector::forEachRow(Table& table, const std::function<void()>& readRow) {
+    // Blank lines count toward the bound, so it may not be trusted with much memory.
+    constexpr std::size_t mostReserved = limits::tasks / 2;
+    expect(std::min(table.rowBound(), mostReserved));
+    const std::function<void()> checkedRow = [&] {
+        table.checkShape();
+        readRow();
+    };
+    while (table.next()) {
+        if (table.isTotal()) {
+            skip(table.line(), "it is a row of totals");
+        } else if (table.isShort() && origin_ == Origin::Logged) {
+            skip(table.line(), "it has fewer cells than the header");
+        } else {
+            tolerate(checkedRow);
+        }
+    }
+}
+
+void TaskCollector::resolveAfter() {
+    for (Waiting& waiting : waiting_) {
+        indexNames();
+        std::vector<TaskId>& after = waiting.detail->after;
+        for (const std::string& name : waiting.names) {
+            TaskId id = slotOf(name);
+            if (id) {
+                id = TaskId(firstId_ + id.index());
+            } else if (target_ != nullptr && target_->findTask) {
+                id = target_->findTask(name);
+            }
+            if (!id) {
+                throw InputError(fmt::format("the task {} waits for {}, but no task has that id",
+                                             shown(nameOf(waiting.task)), shown(name)),
+                                 "Correct `after`; several ids are separated by ';'.",
+                                 {file_, lines_[waiting.task.index()]});
+            }
+            after.push_back(id);
+        }
+        std::ranges::sort(after);
+        after.erase(std::unique(after.begin(), after.end()), after.end());
+    }
+}
+
+/// A depth-first search with a stack of its own, since a chain of tasks can be a million long.
+void TaskCollector::refuseCycles() const {
+    enum class Mark : std::uint8_t { New, OnPath, Done };
+    IdVector<TaskId, Mark> marks(waiting_.empty() ? 0 : tasks_->size());
+    std::vector<std::pair<TaskId, std::size_t>> path;
+    for (const Waiting& root : waiting_) {
+        path.emplace_back(root.task, 0);
+        while (!path.empty()) {
+            auto& [task, visited] = path.back();
+            const TaskDetail* detail = tasks_->rows()[task].detail.get();
+            if (marks[task] == Mark::Done || detail == nullptr || visited == detail->after.size()) {
+                marks[task] = Mark::Done;
+                path.pop_back();
+                continue;
+            }
+            marks[task] = Mark::OnPath;
+            const std::size_t index = detail->after[visited++].index();
+            if (index < firstId_) {
+                continue;
+            }
+            const TaskId next(index - firstId_);
+            if (marks[next] != Mark::OnPath) {
+                path.emplace_back(next, 0);
+                continue;
+            }
+            constexpr std::size_t mostNamed = 8;
+            const std::span cycle(std::ranges::find(path, next, &std::pair<TaskId, std::size_t>::first), path.end());
+            std::string names;
+            for (const auto& step : cycle.first(std::min(cycle.size(), mostNamed))) {
+                names += shown(nameOf(step.first)) + " waits for ";
+            }
+            throw InputError(fmt::format("the dependencies form a cycle: {}{}{}", names,
+                                         cycle.size() > mostNamed ? "others, which wait for " : "",
+                                         shown(nameOf(next))),
+                             "Remove one of these from `after`.", {file_, lines_[next.index()]});
+        }
+    }
+}
+
+/// A task without an arrival of its own has time 0, and keeps it.
+void TaskCollector::shiftToFirstArrival() {
+    Time first = never;
+    for (const TaskRow& row : tasks_->rows()) {
+        first = row.arrival == Time() && !rebase_ ? first : std::min(first, row.arrival);
+    }
+    const Duration shift = first == never ? Duration{} : first.time_since_epoch();
+    for (const TaskId task : tasks_->rows().ids()) {
+        Time& arrival = tasks_->row(task).arrival;
+        arrival = arrival == Time() ? arrival : arrival - shift;
+    }
+    for (Recording& recording : tasks_->recordings) {
+        for (Time* time : {&recording.start, &recording.finish}) {
+            *time = *time == never ? never : *time - shift;
+        }
+    }
+}
+
+void TaskCollector::report() const {
+    const auto warn = [&](const Tally& tally, const std::string& text) {
+        const std::string place =
+            tally.firstLine == 0 ? ""
+                                 : fmt::format(" ({}line {})", tally.count > 1 ? "the first on " : "", tally.firstLine);
+        out_.warnings.push_back(Problem{{file_}, text + place + "."}.text());
+    };
+    for (const Tally& tally : skips_) {
+        warn(tally, fmt::format("skipped {}: {}", counted(tally.count, "row"), tally.what));
+    }
+    for (const Tally& tally : notes_) {
+        warn(tally, fmt::format("{} {}", counted(tally.count, "task"), tally.what));
+    }
+}
+
+std::shared_ptr<Workload> TaskCollector::finish() {
+    if (tasks_->size() == 0 && firstSkip_) {
+        throw InputError(fmt::format("no row gives a task; the first was skipped because {}", firstSkip_->message),
+                         "Export a period with finished jobs, or check the format and its columns.", firstSkip_->where);
+    }
+    resolveAfter();
+    refuseCycles();
+    if (rebase_ || dated_.value_or(false)) {
+        shiftToFirstArrival();
+    }
+    report();
+    return tasks_;
+}
+
+TaskRow recordedRow(Time arrival, Duration duration) {
+    return {.arrival = arrival, .truth = {.duration = duration, .recorded = true}};
+}
+
+std::optional<double> processorsIn(Table& table, Column column, double scale) {
+    const std::optional<double> count = table.number(column);
+    if (count && *count * scale > limits::processors) {
+        table.refuse(column, "is too large", fmt::format("Give at most {}.", limits::processors));
+    }
+    return count ? std::optional(*count * scale) : std::nullopt;
+}
+
+std::optional<std::uint32_t> wholeNumberIn(Table& table, Column column, std::size_t most) {
+    const std::optional<double> count = table.number(column);
+    if (count && (*count != std::floor(*count) || *count > static_cast<double>(most))) {
+        table.refuse(column, "is out of range", fmt::format("Give a whole number up to {}.", most));
+    }
+    return count ? std::optional(static_cast<std::uint32_t>(*count)) : std::nullopt;
+}
+
+} // namespace signalbox::formats

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "core/formats/reading.h"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace signalbox::formats {
+
+/// Gathers the tasks of a trace and does what every reader needs: it counts skipped rows, keeps ids distinct,
+/// resolves dependencies and puts dates on the run's axis.
+class TaskCollector {
+public:
+    enum class Origin : std::uint8_t {
+        Written, ///< By a person, who can mend it: a bad row or a repeated id is an error.
+        Logged,  ///< By a machine: a bad row is skipped, and a repeated id is numbered.
+    };
+
+    explicit TaskCollector(const Reading& reading, Origin origin = Origin::Logged);
+
+    /// Empty is "task".
+    FunctionId function(std::string_view name) { return tasks_->functions.intern(name.empty() ? "task" : name); }
+    UserId user(std::string_view name) { return name.empty() ? UserId() : tasks_->users.intern(name); }
+    PartitionId partition(std::string_view name) {
+        return name.empty() ? PartitionId() : tasks_->partitions.intern(name);
+    }
+    /// Throws RowError if the trace mixes dates with plain times.
+    Time time(Instant instant, std::size_t line);
+    /// Makes the first arrival time 0, as a date does by itself.
+    void startAtFirstArrival() { rebase_ = true; }
+
+    /// Throws InputError if so many are past the limit.
+    void expect(std::size_t count, std::size_t line = 0);
+    void add(TaskRow row, std::string_view name, std::size_t line, Recording recording = {});
+    /// The task that is added next waits for these, which may come later in the file. `detail` is that task's.
+    void addAfter(std::shared_ptr<TaskDetail> detail, std::vector<std::string> names);
+
+    /// `reason` is a clause that is the same for all such rows; `message` may say more of this one.
+    void skip(std::size_t line, std::string_view reason, std::string message = {});
+    /// Counts a task for one warning: "3 tasks" and then `what`, in the past tense.
+    void note(std::size_t line, std::string_view what) { count(notes_, line, what); }
+
+    /// Calls `readRow` at each row. A RowError from it skips the row of a log.
+    void forEachRow(Table& table, const std::function<void()>& readRow);
+    /// Runs `read`, and if it throws RowError skips this row of a log.
+    void tolerate(const std::function<void()>& read);
+
+    /// Throws InputError for an unknown dependency, a cycle, or a file that gave no task.
+    std::shared_ptr<Workload> finish();
+
+private:
+    struct Tally {
+        std::string what;
+        std::size_t count = 0;
+        std::size_t firstLine = 0;
+    };
+    struct Waiting {
+        TaskId task;
+        std::shared_ptr<TaskDetail> detail;
+        std::vector<std::string> names;
+    };
+
+    static std::size_t count(std::vector<Tally>& tallies, std::size_t line, std::string_view what);
+    [[nodiscard]] std::string nameOf(TaskId task) const;
+    std::string distinctName(std::string_view name, std::size_t line);
+    void indexNames();
+    /// The slot of this name in the index, which holds no task if the name is free.
+    TaskId& slotOf(std::string_view name);
+    void resolveAfter();
+    void refuseCycles() const;
+    void shiftToFirstArrival();
+    void report() const;
+
+    std::string file_;
+    LoadNotes& out_;
+    const SubmissionTarget* target_;
+    std::size_t firstId_;
+    Origin origin_;
+    std::shared_ptr<Workload> tasks_ = std::make_shared<Workload>();
+    std::vector<std::uint32_t> lines_;
+    std::vector<Tally> skips_;
+    std::vector<Tally> notes_;
+    std::optional<Problem> firstSkip_;
+    std::vector<Waiting> waiting_;
+    /// While names only rise none can repeat, so most traces never need the index.
+    std::string lastName_;
+    bool named_ = false;
+    bool indexed_ = false;
+    absl::flat_hash_map<std::size_t, TaskId> byHash_;
+    absl::flat_hash_map<std::string, std::size_t> repeats_;
+    std::optional<bool> dated_;
+    bool rebase_ = false;
+};
+
+/// A job of a log, which holds its resources for this long and completes.
+TaskRow recordedRow(Time arrival, Duration duration);
+
+/// The amount in this column, times `scale`. Throws RowError if it is past the limit.
+std::optional<double> processorsIn(Table& table, Column column, double scale = 1);
+/// Throws RowError unless the cell is empty or a whole number up to `most`.
+std::optional<std::uint32_t> wholeNumberIn(Table& table, Column column, std::size_t most);
+
+} // namespace signalbox::formats

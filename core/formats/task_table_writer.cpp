@@ -1,0 +1,186 @@
+#include "core/formats/native/task_columns.h"
+#include "core/formats/native/values.h"
+#include "core/formats/scenario_writer.h"
+#include "core/formats/text/json.h"
+#include "core/formats/text/strings.h"
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace formats {
+namespace {
+
+template <typename Value, typename Write>
+std::string ifSet(Value value, const Write& write) {
+    return value == Value(TaskRow::unset) ? std::string() : write(value);
+}
+
+std::string limitText(Duration limit) {
+    return limit == forever ? "none" : secondsText(limit);
+}
+
+std::string momentText(Time time) {
+    return time == never ? "" : secondsText(time.time_since_epoch());
+}
+
+Node quotedNode(std::string text) {
+    return {.kind = Node::Kind::Scalar, .quoted = true, .text = std::move(text)};
+}
+
+std::string listCell(const std::vector<std::string>& items) {
+    if (std::ranges::none_of(items,
+                             [](const std::string& item) { return item.contains(';') || item.starts_with('['); })) {
+        return fmt::format("{}", fmt::join(items, ";"));
+    }
+    Node list = Node::list();
+    std::ranges::transform(items, std::back_inserter(list.items), quotedNode);
+    return toJson(list);
+}
+
+std::string filesCell(const std::vector<FileRef>& files) {
+    std::vector<std::string> brief;
+    Node full = Node::list();
+    for (const FileRef& file : files) {
+        if (file.modified == 0 && file.checksum.empty() && !file.site.contains(':')) {
+            brief.push_back(fmt::format("{}:{}:{}", file.site, file.path, file.size.steps()));
+        }
+        Node& item = full.items.emplace_back(Node::map());
+        item.set("site", file.site.empty() ? Node() : quotedNode(file.site));
+        item.set("path", quotedNode(file.path));
+        item.set("size", Node::scalar(std::to_string(file.size.steps())));
+        item.set("modified", file.modified == 0 ? Node() : Node::scalar(std::to_string(file.modified)));
+        item.set("checksum", file.checksum.empty() ? Node() : quotedNode(file.checksum));
+    }
+    return brief.size() == files.size() ? listCell(brief) : toJson(full);
+}
+
+std::string detailCell(const Workload& tasks, const TaskDetail& detail, TaskField field) {
+    std::vector<std::string> items;
+    switch (field) {
+    case TaskField::Command:
+        return detail.command;
+    case TaskField::Args:
+        return detail.args;
+    case TaskField::Files:
+        return filesCell(detail.files);
+    case TaskField::Outputs:
+        return listCell(detail.outputs);
+    case TaskField::After:
+        std::ranges::transform(detail.after, std::back_inserter(items), [&](TaskId id) { return tasks.name(id); });
+        return listCell(items);
+    case TaskField::Epochs:
+        return detail.epochs ? fmt::format("{}", *detail.epochs) : "";
+    case TaskField::Stages:
+        std::ranges::transform(detail.stages.value_or(StageProfile()).stages, std::back_inserter(items), secondsText);
+        return listCell(items);
+    case TaskField::IterationTime:
+        return detail.stages ? secondsText(detail.stages->iteration) : "";
+    default:
+        return {};
+    }
+}
+
+std::string fieldCell(const Workload& tasks, TaskId id, TaskField field) {
+    static const Recording none;
+    const TaskRow& row = tasks.rows()[id];
+    const Recording& recording = tasks.recordings.empty() ? none : tasks.recordings[id];
+    const auto amountText = [](auto amount) { return fmt::format("{}", amount.value()); };
+    switch (field) {
+    case TaskField::Id:
+        return std::string(tasks.givenName(id));
+    case TaskField::Function:
+        return tasks.functions[row.function];
+    case TaskField::User:
+        return row.user ? tasks.users[row.user] : "";
+    case TaskField::Partition:
+        return row.partition ? tasks.partitions[row.partition] : "";
+    case TaskField::Arrival:
+        return momentText(row.arrival);
+    case TaskField::Duration:
+        return row.truth.duration == forever ? "" : secondsText(row.truth.duration);
+    case TaskField::Cpus:
+        return ifSet(row.cpus, amountText);
+    case TaskField::Gpus:
+        return ifSet(row.gpus, amountText);
+    case TaskField::Memory:
+        return ifSet(row.memory, bytesText);
+    case TaskField::Nodes:
+        return row.nodes == 0 ? "" : std::to_string(row.nodes);
+    case TaskField::TimeLimit:
+        return ifSet(row.timeLimit, limitText);
+    case TaskField::Slo:
+        return ifSet(row.slo, limitText);
+    case TaskField::InputSize:
+        return row.inputSize < 0 ? "" : fmt::format("{}", row.inputSize);
+    case TaskField::Repeatable:
+        return row.repeatable ? fmt::format("{}", *row.repeatable) : "";
+    case TaskField::ExitCode:
+        return row.truth.exitCode == 0 ? "" : std::to_string(row.truth.exitCode);
+    case TaskField::Recorded:
+        return row.truth.recorded || !tasks.recordings.empty() ? fmt::format("{}", row.truth.recorded) : "";
+    case TaskField::RecordedStart:
+        return momentText(recording.start);
+    case TaskField::RecordedFinish:
+        return momentText(recording.finish);
+    case TaskField::RecordedHost:
+        return recording.host;
+    default:
+        return row.detail ? detailCell(tasks, *row.detail, field) : "";
+    }
+}
+
+void appendCell(std::string& out, std::string cell, bool first) {
+    out += first ? "" : ",";
+    if (cell.find_first_of(",\"\n") == std::string::npos && !cell.starts_with('#')) {
+        out += cell;
+        return;
+    }
+    replaceAll(cell, "\"", "\"\"");
+    out.append("\"").append(cell).append("\"");
+}
+
+} // namespace
+} // namespace formats
+
+std::string taskTableCsv(const Workload& tasks) {
+    using namespace formats;
+    std::string out;
+    std::vector<TaskField> fields;
+    for (std::size_t i = 0; i < taskFieldCount; ++i) {
+        const auto field = static_cast<TaskField>(i);
+        const auto uses = [&](TaskId id) { return !fieldCell(tasks, id, field).empty(); };
+        if (field == TaskField::Function || field == TaskField::Arrival ||
+            std::ranges::any_of(tasks.rows().ids(), uses)) {
+            appendCell(out, std::string(taskFieldInfos()[i].name), fields.empty());
+            fields.push_back(field);
+        }
+    }
+    NameTable<Column> others;
+    for (const TaskRow& row : tasks.rows()) {
+        for (std::size_t i = 0; row.detail && i < row.detail->columns.size(); ++i) {
+            others.intern(row.detail->columns[i].first);
+        }
+    }
+    for (const std::string& heading : others.all()) {
+        appendCell(out, heading, false);
+    }
+    out += '\n';
+    for (const TaskId id : tasks.rows().ids()) {
+        for (const TaskField field : fields) {
+            appendCell(out, fieldCell(tasks, id, field), field == fields.front());
+        }
+        IdVector<Column, std::string> cells(others.size());
+        if (const auto& detail = tasks.rows()[id].detail) {
+            for (const auto& [heading, text] : detail->columns) {
+                cells[others.find(heading)] = text;
+            }
+        }
+        for (std::string& cell : cells) {
+            appendCell(out, std::move(cell), false);
+        }
+        out += '\n';
+    }
+    return out;
+}
+
+} // namespace signalbox

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/formats/text/node.h"
+
+namespace signalbox::formats {
+
+/// None unless the text is a JSON object or array. Throws InputError past a limit. `source`, if given, hears of the
+/// progress.
+std::optional<Node> parseJson(const std::string& text, const Source* source = nullptr);
+/// A list of the objects, one a line. Throws InputError.
+Node parseJsonLines(const Source& source);
+
+/// True for any JSON value.
+bool isJson(std::string_view text);
+bool isUtf8(std::string_view text);
+
+/// On one line. A scalar without quotes stays a number or a truth value if it is one.
+std::string toJson(const Node& node);
+
+} // namespace signalbox::formats

@@ -1,0 +1,115 @@
+#pragma once
+
+#include "core/formats/text/dates.h"
+#include "core/formats/text/layout.h"
+#include "core/model/ids.h"
+
+namespace signalbox::formats {
+
+/// A fault of one row. A reader of logs skips the row; in a file that people write it stops the loading.
+class RowError : public InputError {
+public:
+    using InputError::InputError;
+};
+
+/// A column of a Table. None stands for one that is missing, whose cells are all empty.
+using Column = Id<struct ColumnTag>;
+
+/// A moment in a trace: a date, as the time since 1970, or a time on the trace's own axis.
+struct Instant {
+    Duration time{};
+    bool dated = false;
+};
+
+/// The one reader of rows and cells, under every tabular format.
+class Table {
+public:
+    /// Fills the cells of the row at an index, and gives its line.
+    using RowMaker = std::function<std::size_t(std::size_t index, std::vector<std::string>& cells)>;
+    /// Repairs a record of a format that does not quote.
+    using Mender = std::function<void(Records&)>;
+
+    Table(const Source& source, const TableLayout& layout, Mender mender = {});
+    /// Rows that come from a document or a generator.
+    Table(std::string file, std::vector<std::string> headings, std::size_t rows, RowMaker maker);
+
+    [[nodiscard]] const std::vector<std::string>& headings() const { return headings_; }
+    /// The column with the first of these blank-separated names that the table has, as keyOf() spells them.
+    [[nodiscard]] Column find(std::string_view keys) const;
+    /// The unit in a column's heading or in a row of units below it; empty if there is none.
+    [[nodiscard]] std::string unitOf(Column column) const;
+    /// Not below the number of rows.
+    [[nodiscard]] std::size_t rowBound() const;
+    [[nodiscard]] Location header() const { return {file_, headerLine_}; }
+
+    /// A copy that is before its first row, for looking ahead.
+    [[nodiscard]] Table rewound() const;
+    /// Goes to the next row, past blank rows, comments and repeats of the header. False at the end.
+    bool next();
+    [[nodiscard]] std::size_t line() const { return line_; }
+    [[nodiscard]] Location here() const { return {file_, line_}; }
+    /// The row lacks the cells of its last columns.
+    [[nodiscard]] bool isShort() const { return cells_.size() < namedWidth_; }
+    /// The row is the last, and holds sums under the word "Total".
+    [[nodiscard]] bool isTotal();
+    /// Throws RowError if the row has cells beyond the header or an unclosed quote.
+    void checkShape() const;
+
+    [[nodiscard]] std::string_view text(Column column) const {
+        return column.index() < cells_.size() ? cells_[column.index()] : std::string_view();
+    }
+
+    // Each gives none for an empty cell or a word such as "N/A", and throws RowError for any other text that is not a
+    // finite value of at least 0. `unit` is what a bare number counts.
+    std::optional<double> number(Column column);
+    std::optional<Duration> duration(Column column, double unitSeconds = 1);
+    std::optional<Bytes> bytes(Column column, Bytes unit);
+    std::optional<Instant> instant(Column column, double unitSeconds = 1);
+    /// The cell with its number's decimal comma and grouping undone. It lasts until the next call.
+    std::string_view plain(Column column);
+
+    /// Lets this column's numbers settle what "1,234" means in the others.
+    void markNumeric(Column column);
+    void setDateOrder(Column column, DateOrder order);
+    /// How many cells said "N/A" or the like.
+    [[nodiscard]] std::size_t placeholders() const { return placeholders_; }
+
+    /// Throws RowError, quoting the cell: "the duration 'x' " and then the complaint.
+    [[noreturn]] void refuse(Column column, std::string_view complaint, std::string remedy) const;
+
+private:
+    /// What a look over a whole column showed.
+    struct Habits {
+        bool numeric = false;
+        std::optional<bool> decimalComma;
+        std::optional<DateOrder> dateOrder;
+    };
+
+    void readUnitsRow();
+    [[nodiscard]] bool isNoise() const;
+    bool isAbsent(Column column);
+    bool usesDecimalComma(Column column);
+    DateOrder dateOrderOf(Column column);
+    [[noreturn]] void refuseValue(Column column, std::string_view kind, std::string remedy) const;
+
+    std::string file_;
+    std::vector<std::string> headings_;
+    std::vector<std::string> units_;
+    std::size_t namedWidth_ = 0;
+    std::size_t headerLine_ = 0;
+    std::optional<Records> records_;
+    std::optional<Records> start_;
+    Mender mender_;
+    RowMaker maker_;
+    std::size_t madeRows_ = 0;
+    std::size_t nextRow_ = 0;
+    std::vector<std::string> madeCells_;
+    std::vector<std::string_view> madeViews_;
+    std::span<const std::string_view> cells_;
+    std::size_t line_ = 0;
+    std::vector<Habits> habits_;
+    std::string scratch_;
+    std::size_t placeholders_ = 0;
+};
+
+} // namespace signalbox::formats

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/formats/text/node.h"
+
+namespace signalbox::formats {
+
+/// Expands aliases and `<<` merges. Throws InputError with a line but no file. `source`, if given, hears of the
+/// progress.
+Node parseYaml(std::string text, const Source* source = nullptr);
+
+/// Short lists and maps go on one line, and with `oneLine` all do.
+std::string toYaml(const Node& node, bool oneLine = false);
+
+} // namespace signalbox::formats

@@ -1,0 +1,221 @@
+#include "core/formats/clusters/slurm.h"
+#include "core/formats/input_limits.h"
+#include "core/formats/text/hostlist.h"
+#include "core/formats/text/strings.h"
+#include "core/formats/traces/logs.h"
+#include "core/formats/traces/readers.h"
+#include "core/formats/traces/sacct_rows.h"
+#include "core/model/quantities.h"
+
+#include <fmt/format.h>
+
+namespace signalbox::formats {
+namespace {
+
+constexpr std::string_view exportRemedy = "Export with: sacct --allusers --parsable2 --starttime DATE "
+                                          "--format=JobID,User,Partition,Submit,Eligible,Start,End,Elapsed,State,"
+                                          "NNodes,NCPUS,AllocTRES,Timelimit,NodeList,JobName";
+
+/// The columns that Open XDMoD asks of sacct, which it stores without a header.
+constexpr std::string_view xdmodColumns =
+    "JobID JobIDRaw Cluster Partition QOS Account Group GID User UID Submit Eligible Start End Elapsed ExitCode State "
+    "NNodes NCPUS ReqCPUS ReqMem ReqTRES AllocTRES Timelimit NodeList JobName";
+
+bool isXdmodRow(std::string_view line) {
+    constexpr std::size_t submitColumn = 10;
+    constexpr std::ptrdiff_t separators = 25;
+    if (std::ranges::count(line, '|') < separators || !isDigit(line.front())) {
+        return false;
+    }
+    for (std::size_t i = 0; i < submitColumn; ++i) {
+        line.remove_prefix(line.find('|') + 1);
+    }
+    return parseDate(line.substr(0, line.find('|'))).has_value();
+}
+
+bool isPaddedSacct(std::span<const std::string_view> lines) {
+    return lines.size() > 1 && trim(lines[0]).starts_with("JobID ") && lines[1].starts_with("-----");
+}
+
+Table sacctTable(Input& input) {
+    const std::vector<std::string_view> lines = firstLines(input.source(), 2);
+    if (isPaddedSacct(lines)) {
+        throw InputError("this is sacct's padded output, which cuts long values short", std::string(exportRemedy));
+    }
+    TableLayout layout{.dialect = {'|'}};
+    if (!lines.empty() && isXdmodRow(lines.front())) {
+        const std::vector<std::string_view> headings = split(xdmodColumns, " ");
+        layout.headings.assign(headings.begin(), headings.end());
+    } else if (input.layout() != nullptr) {
+        layout = *input.layout();
+    } else {
+        throw InputError("the file has no header of sacct's", std::string(exportRemedy));
+    }
+    // With another separator it has been through a spreadsheet, which quotes.
+    layout.dialect.quoting = layout.dialect.separator != '|';
+    return {input.source(), layout, layout.dialect.quoting ? Table::Mender() : SacctMender(layout.headings)};
+}
+
+class SacctReader {
+public:
+    explicit SacctReader(const Reading& reading) : table_(sacctTable(reading.input)), collector_(reading) {}
+
+    Contents read() {
+        if (!elapsed_ && !(start_ && end_)) {
+            throw InputError("the export has no run times: it lacks Elapsed, and Start with End",
+                             std::string(exportRemedy), table_.header());
+        }
+        if (!submit_ && !eligible_ && !start_) {
+            throw InputError("the export has no arrival times: it lacks Submit, Eligible and Start",
+                             std::string(exportRemedy), table_.header());
+        }
+        collector_.startAtFirstArrival();
+        collector_.forEachRow(table_, [this] { readJob(); });
+        return {.tasks = collector_.finish()};
+    }
+
+private:
+    std::optional<Time> time(Column column) { return timeIn(table_, column, collector_); }
+
+    /// Slurm shortens large counts, as "1.50K".
+    std::optional<double> count(Column column) {
+        const std::string_view cell = table_.text(column);
+        if (const auto scaled = cell.ends_with('K') ? quickNumber(cell.substr(0, cell.size() - 1)) : std::nullopt) {
+            return std::min(std::round(*scaled * 1024), limits::processors);
+        }
+        return processorsIn(table_, column);
+    }
+
+    void readJob() {
+        const std::size_t line = table_.line();
+        const std::string_view id = table_.text(id_);
+        const std::string_view state = table_.text(state_);
+        if (id.contains('.') || (!id_ && user_ && table_.text(user_).empty())) {
+            return collector_.skip(line, "it is a step, whose job is counted already");
+        }
+        const std::optional<Time> start = time(start_);
+        const std::optional<Time> end = time(end_);
+        std::optional<Duration> elapsed = table_.duration(elapsed_);
+        if (!elapsed && start && end && *end >= *start) {
+            elapsed = *end - *start;
+        }
+        const bool instant = elapsed.value_or(Duration{}) == Duration{};
+        if (state.starts_with("PENDING") ||
+            (instant && ((start_ && !start) || table_.text(hosts_) == "None assigned"))) {
+            return collector_.skip(line, "the job never started");
+        }
+        std::optional<Time> arrival = time(eligible_);
+        arrival = arrival ? arrival : time(submit_);
+        arrival = arrival ? arrival : start;
+        if (!elapsed || !arrival) {
+            return collector_.skip(line, elapsed ? "it has no submit time" : "it has no run time");
+        }
+        TaskRow row = recordedRow(std::min(*arrival, start.value_or(never)), *elapsed);
+        readRequest(row);
+        if (state.starts_with("RUNNING") || state.starts_with("SUSPENDED")) {
+            collector_.note(line, "had not ended; the time so far was taken as the run time");
+        }
+        if (id.contains('[')) {
+            collector_.note(line, "stood for a range of array tasks, and counted as one");
+        }
+        const std::string_view partition = table_.text(partition_);
+        row.function = collector_.function(table_.text(name_).empty() ? "job" : table_.text(name_));
+        row.user = collector_.user(table_.text(user_));
+        row.partition = collector_.partition(partition.substr(0, partition.find(',')));
+        // The clock can jump between Start and End, as when summer time ends, so Elapsed decides.
+        collector_.add(std::move(row), id, line,
+                       start ? Recording{*start, *start + *elapsed, firstHost(table_.text(hosts_))} : Recording());
+    }
+
+    void readRequest(TaskRow& row) {
+        const Tres tres =
+            parseTres(table_.text(allocated_).empty() ? table_.text(requested_) : table_.text(allocated_));
+        const double statedNodes = count(nodes_).value_or(0);
+        const double nodes = statedNodes > 0 ? statedNodes : tres.nodes;
+        const double statedCpus = count(cpus_).value_or(0);
+        const double cpus = statedCpus > 0 ? statedCpus : std::max({tres.cpus, nodes, 1.0});
+        if (nodes > static_cast<double>(limits::nodes)) {
+            table_.refuse(nodes_, "is too large", "Correct it.");
+        }
+        row.nodes = static_cast<std::uint32_t>(nodes);
+        row.cpus = Cpus::of(cpus);
+        row.memory = tres.memory ? *tres.memory : requestedMemory(cpus, std::max(nodes, 1.0));
+        const double gpus = tres.gpus > 0 ? tres.gpus : gpusInGres(table_.text(gres_)).count * std::max(nodes, 1.0);
+        row.gpus = gpus > 0 ? Gpus::of(std::min(gpus, limits::processors)) : row.gpus;
+        const std::string_view limit = table_.text(limit_);
+        if (!limit.empty() && isDigit(limit.front())) { // Else UNLIMITED or Partition_Limit. A bare number is minutes.
+            const Duration given = required(table_.duration(limit_, 60), table_, limit_);
+            row.timeLimit = given > Duration{} ? given : row.timeLimit;
+        }
+    }
+
+    /// "4Gn" is for each node, "2800Mc" for each CPU, and "500G" for the job.
+    Bytes requestedMemory(double cpus, double nodes) const {
+        std::string_view cell = table_.text(memory_);
+        double times = cell.ends_with('c') ? cpus : cell.ends_with('n') ? nodes : 1;
+        if (cell.ends_with('c') || cell.ends_with('n') || cell.ends_with('?')) {
+            cell.remove_suffix(1);
+        }
+        if (cell.empty()) {
+            return Bytes(TaskRow::unset);
+        }
+        std::optional<Bytes> size = parseBytes(cell, mebibytes(1));
+        // Old versions leak their flag for "per CPU", the top bit of a 32-bit count of MiB.
+        if (const Bytes flag = mebibytes(0x1p31); size >= flag && size < flag * 2) {
+            size = *size - flag;
+            times = cpus;
+        }
+        if (!size || (*size * std::llround(times)).isUnlimited()) {
+            table_.refuse(memory_, "is not an amount of memory", "Correct it.");
+        }
+        return *size * std::llround(times);
+    }
+
+    Table table_;
+    TaskCollector collector_;
+    Column id_ = table_.find("jobid jobidraw");
+    Column name_ = table_.find("jobname");
+    Column user_ = table_.find("user uid");
+    Column partition_ = table_.find("partition");
+    Column state_ = table_.find("state");
+    Column submit_ = table_.find("submit");
+    Column eligible_ = table_.find("eligible");
+    Column start_ = table_.find("start");
+    Column end_ = table_.find("end");
+    Column elapsed_ = table_.find("elapsedraw elapsed");
+    Column limit_ = table_.find("timelimit timelimitraw");
+    Column nodes_ = table_.find("nnodes allocnodes reqnodes");
+    Column cpus_ = table_.find("ncpus alloccpus reqcpus");
+    Column memory_ = table_.find("reqmem");
+    Column allocated_ = table_.find("alloctres");
+    Column requested_ = table_.find("reqtres");
+    Column gres_ = table_.find("reqgres allocgres");
+    Column hosts_ = table_.find("nodelist");
+};
+
+} // namespace
+
+bool hasSacctHeader(const TableLayout& layout) {
+    const auto own = std::ranges::count_if(layout.headings, [](const std::string& heading) {
+        return isOneOf(keyOf(heading), sacctHeadings) && !heading.contains('_');
+    });
+    const bool timed = layout.has("elapsed") || layout.has("submit") || layout.has("start end");
+    if (layout.has("duration") || layout.has("arrival")) {
+        return false;
+    }
+    if (layout.dialect.separator == '|') {
+        return own > 0 || (layout.has("jobid") && (timed || layout.has("state")));
+    }
+    return own > 1 && timed;
+}
+
+bool looksLikeBareSacct(const Source& source) {
+    const std::vector<std::string_view> lines = firstLines(source, 2);
+    return !lines.empty() && (isXdmodRow(lines.front()) || isPaddedSacct(lines));
+}
+
+Contents readSacct(const Reading& reading) {
+    return SacctReader(reading).read();
+}
+
+} // namespace signalbox::formats

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/formats/text/records.h"
+
+namespace signalbox::formats {
+
+/// Puts right the rows of `sacct --parsable2`, which does not quote: a job's name, comment or command line can hold
+/// the separator or a line break. What each other column may hold shows where such a cell ends.
+class SacctMender {
+public:
+    explicit SacctMender(const std::vector<std::string>& headings);
+
+    void operator()(Records& records) const;
+
+private:
+    enum class Shape : std::uint8_t { Any, Free, Name, JobId, Date, Span, Count, State, ExitCode };
+
+    static Shape shapeOf(std::string_view heading);
+    static bool fits(Shape shape, std::string_view cell);
+    static bool isFree(Shape shape) { return shape == Shape::Free || shape == Shape::Name; }
+    [[nodiscard]] bool beginsRow(std::string_view line) const;
+    void joinLines(Records& records) const;
+    void mergeCells(std::vector<std::string_view>& cells) const;
+
+    std::vector<Shape> shapes_;
+    std::string firstHeading_;
+};
+
+} // namespace signalbox::formats
