@@ -248,8 +248,7 @@ private:
             task.missed = deadline != never && (!completed || run.now > deadline);
             run.totals.deadlineMisses += task.missed ? 1 : 0;
         }
-        setPhase(event.task, task,
-                 phaseOf(event.outcome));
+        setPhase(event.task, task, phaseOf(event.outcome));
         task.finish = run.now;
         task.endReason = event.reason;
         for (AttemptIndex index = task.lastAttempt; index; index = run[index].previous) {

@@ -65,14 +65,16 @@ private:
         for (std::size_t step = 0; step < held_.size(); ++step) {
             const NodeId node((first + step) % held_.size());
             const EndpointInfo& endpoint = catalog_[catalog_.endpointOf(node)];
-            const double room = fractionThatFits(mindLoad ? endpoint.perNode - held_[node] : endpoint.perNode, task.request);
+            const double room =
+                fractionThatFits(mindLoad ? endpoint.perNode - held_[node] : endpoint.perNode, task.request);
             double part = endpoint.perNode.covers(task.request) ? left : std::min(left, room);
             part = task.nodes > 0 ? 1.0 / task.nodes : part;
             if (!endpoint.inPartition(task.partition) || part < rounding || room < part - rounding) {
                 continue;
             }
             left -= part;
-            allocation.shares.push_back({.node = node, .held = left < rounding ? rest : fractionOf(task.request, part)});
+            allocation.shares.push_back(
+                {.node = node, .held = left < rounding ? rest : fractionOf(task.request, part)});
             rest -= allocation.shares.back().held;
             if (left < rounding) {
                 return allocation;
@@ -108,7 +110,8 @@ std::vector<RecordedMoment> momentsOf(const Workload& tasks) {
             // Clocks disagree, so a log may start a job before it came.
             const Time start = std::max(recording.start, arrival);
             moments.push_back({start, Start, id});
-            moments.push_back({std::max(recording.finish, start), recording.finish > start ? Finish : FinishAtOnce, id});
+            moments.push_back(
+                {std::max(recording.finish, start), recording.finish > start ? Finish : FinishAtOnce, id});
         }
     }
     std::sort(moments.begin(), moments.end());
@@ -146,7 +149,8 @@ RunResult runAsRecorded(Scenario scenario, RecordOptions options) {
             }
         } else if (kind == RecordedMoment::Kind::Start) {
             const Allocation allocation = placer.place(inputs.task(task), tasks.recordings[task].host);
-            tell(at, AttemptBound{.attempt = attempt, .endpoint = inputs.catalog().endpointOf(allocation.shares.front().node)});
+            tell(at, AttemptBound{.attempt = attempt,
+                                  .endpoint = inputs.catalog().endpointOf(allocation.shares.front().node)});
             tell(at, AttemptSent{attempt, allocation});
             tell(at, AttemptStarted{attempt});
             running.try_emplace(task, at, allocation);
@@ -167,7 +171,8 @@ std::optional<ReplayDistance> distanceFromRecording(const Snapshot& replay) {
     std::vector<double> errors;
     for (std::size_t index = 0; index < std::min(recordings.size(), replay.tasks.size()); ++index) {
         const TaskRecord& task = replay.tasks[index];
-        if (const Recording& recording = recordings[TaskId(index)]; didRun(recording) && task.phase == TaskPhase::Completed) {
+        if (const Recording& recording = recordings[TaskId(index)];
+            didRun(recording) && task.phase == TaskPhase::Completed) {
             const double recordedWait = std::max(0.0, toSeconds(recording.start - task.arrival));
             distance.recordedMeanWait += recordedWait;
             distance.replayedMeanWait += waitOf(task);

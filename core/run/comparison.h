@@ -23,8 +23,8 @@ struct ComparisonPlan {
     std::vector<Variation> variations;
     std::size_t seeds = 1;
     Metric rankBy = Metric::MeanJct;
-    std::filesystem::path session; ///< If given, every run is saved there.
-    std::string command;           ///< See RunInfo::command.
+    std::filesystem::path session;    ///< If given, every run is saved there.
+    std::string command;              ///< See RunInfo::command.
     std::vector<std::string> ignored; ///< See RunInfo::ignored.
     /// Of the snapshot kept for each contender's first seed. Breakdowns need Depth::Tasks.
     Depth depth = Depth::Full;
@@ -58,6 +58,7 @@ struct Comparison {
     std::vector<Contender> contenders; ///< In the plan's order, then "as recorded" if the trace has a recording.
     std::size_t baseline = 0;
     Metric rankBy = Metric::MeanJct;
+    bool stopped = false; ///< Some contenders of the plan may be missing.
 
     /// Indexes of contenders, best first: by tasks completed, and then by the metric.
     [[nodiscard]] std::vector<std::size_t> ranking(Metric metric) const;

@@ -35,7 +35,8 @@ private:
             return;
         }
         const std::int64_t micros = std::abs(duration.count());
-        fmt::format_to(std::back_inserter(line_), "{}{}.{:06}", duration.count() < 0 ? "-" : "", micros / 1'000'000, micros % 1'000'000);
+        fmt::format_to(std::back_inserter(line_), "{}{}.{:06}", duration.count() < 0 ? "-" : "", micros / 1'000'000,
+                       micros % 1'000'000);
         line_.erase(line_.find_last_not_of('0') + 1);
         if (line_.back() == '.') {
             line_.pop_back();
@@ -62,7 +63,8 @@ std::string_view nameIn(const NameTable<Key>& names, Key key) {
 
 std::string csvField(std::string_view text) {
     const std::size_t first = text.find_first_not_of(' ');
-    const bool formula = first != std::string_view::npos && std::string_view("=+-@\t\r").contains(text[first]) && !parseNumber(text);
+    const bool formula =
+        first != std::string_view::npos && std::string_view("=+-@\t\r").contains(text[first]) && !parseNumber(text);
     std::string field = formula ? "'" : "";
     // Spreadsheets in many countries split at semicolons.
     if (text.find_first_of(",;\"\t\r\n") == std::string_view::npos) {
@@ -87,15 +89,16 @@ void writeTasksCsv(std::ostream& out, const Snapshot& snapshot) {
                  nameIn(catalog.endpointNames(), record.endpoint), task.request.cpus.value(),
                  toMebibytes(task.request.memory), task.request.gpus.value(), task.arrival, record.sent, record.start,
                  record.finish, task.deadline(), record.missed, record.eta.expected, record.eta.low, record.eta.high,
-                 record.attempts, record.exitCode, whyEnded(inputs, task.id, record), nameIn(catalog.users(), task.user),
-                 nameIn(catalog.partitions(), task.partition))
+                 record.attempts, record.exitCode, whyEnded(inputs, task.id, record),
+                 nameIn(catalog.users(), task.user), nameIn(catalog.partitions(), task.partition))
             .endRow();
     }
 }
 
 void writeAttemptsCsv(std::ostream& out, const Snapshot& snapshot) {
     out << "id,attempt,function,kind,endpoint,nodes,cpus,memory_mib,far_memory_mib,gpus,servers,workers,team,bound_s,"
-           "staged_s,sent_s,start_s,finish_s,run_s,restart_cost_s,eta_s,eta_reliable,outcome,exit_code,message,reason\n";
+           "staged_s,sent_s,start_s,finish_s,run_s,restart_cost_s,eta_s,eta_reliable,outcome,exit_code,message,"
+           "reason\n";
     const Catalog& catalog = snapshot.inputs.catalog();
     CsvRows rows(out);
     for (std::size_t index = 0; index < snapshot.attempts.size(); ++index) {
@@ -111,9 +114,9 @@ void writeAttemptsCsv(std::ostream& out, const Snapshot& snapshot) {
                  catalog[attempt.endpoint].name, nodes, held.cpus.value(), toMebibytes(held.memory),
                  toMebibytes(allocation.farMemory()), held.gpus.value(), allocation.servers(), allocation.workers(),
                  allocation.team ? std::optional(allocation.team.index()) : std::nullopt, attempt.bound, attempt.staged,
-                 attempt.sent, attempt.started, attempt.ended, attempt.exit ? attempt.runTime : forever, attempt.startup,
-                 attempt.eta, attempt.reliable, attempt.exit ? nameOf(*attempt.exit) : "", attempt.exitCode,
-                 snapshot.messageOf(attempt), whyHere(snapshot, AttemptIndex(index)))
+                 attempt.sent, attempt.started, attempt.ended, attempt.exit ? attempt.runTime : forever,
+                 attempt.startup, attempt.eta, attempt.reliable, attempt.exit ? nameOf(*attempt.exit) : "",
+                 attempt.exitCode, snapshot.messageOf(attempt), whyHere(snapshot, AttemptIndex(index)))
             .endRow();
     }
 }

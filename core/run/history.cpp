@@ -39,8 +39,9 @@ SnapshotPtr History::at(Time time) const {
     std::vector<std::shared_ptr<const std::string>> blocks;
     {
         const std::scoped_lock guard(mutex_);
-        const Checkpoint& nearest = *std::prev(std::partition_point(
-            checkpoints_.begin() + 1, checkpoints_.end(), [&](const Checkpoint& one) { return one.analysis.now() <= time; }));
+        const Checkpoint& nearest =
+            *std::prev(std::partition_point(checkpoints_.begin() + 1, checkpoints_.end(),
+                                            [&](const Checkpoint& one) { return one.analysis.now() <= time; }));
         if (!cursor_ || cursor_->reached.analysis.now() > time || cursor_->reached.blocks < nearest.blocks) {
             cursor_.emplace(Cursor{nearest});
         }

@@ -6,19 +6,44 @@ namespace {
 
 constexpr int jsonSchema = 1;
 
-constexpr std::array<std::string_view, curveCount> curveKeys{
-    "cpu", "memory", "gpu", "far_memory", "bandwidth", "queued", "running", "completed", "blocking_index",
-    "predicted_end_s", "predicted_end_low_s", "predicted_end_high_s", "measured_cpu", "measured_memory",
-    "eta_error_s", "eta_coverage", "forecast_error_s", "formula_error_s", "requested_error_s"};
+constexpr std::array<std::string_view, curveCount> curveKeys{"cpu",
+                                                             "memory",
+                                                             "gpu",
+                                                             "far_memory",
+                                                             "bandwidth",
+                                                             "queued",
+                                                             "running",
+                                                             "completed",
+                                                             "blocking_index",
+                                                             "predicted_end_s",
+                                                             "predicted_end_low_s",
+                                                             "predicted_end_high_s",
+                                                             "measured_cpu",
+                                                             "measured_memory",
+                                                             "eta_error_s",
+                                                             "eta_coverage",
+                                                             "forecast_error_s",
+                                                             "formula_error_s",
+                                                             "requested_error_s"};
 
-constexpr std::array<std::string_view, nodeFigureCount> nodeFigureKeys{
-    "cpus", "local_memory_bytes", "far_memory_bytes", "far_traffic_bps", "measured_cpus", "measured_memory_bytes",
-    "measured_swap_bytes", "measured_gpus", "measured_disk_bps", "measured_network_bps"};
+constexpr std::array<std::string_view, nodeFigureCount> nodeFigureKeys{"cpus",
+                                                                       "local_memory_bytes",
+                                                                       "far_memory_bytes",
+                                                                       "far_traffic_bps",
+                                                                       "measured_cpus",
+                                                                       "measured_memory_bytes",
+                                                                       "measured_swap_bytes",
+                                                                       "measured_gpus",
+                                                                       "measured_disk_bps",
+                                                                       "measured_network_bps"};
 
 void writeSpread(JsonWriter& json, std::string_view name, const std::optional<Spread>& spread) {
     json.key(name).beginObject();
-    for (const auto& [key, part] : {std::pair{"mean", &Spread::mean}, {"p50", &Spread::p50}, {"p95", &Spread::p95},
-                                    {"p99", &Spread::p99}, {"max", &Spread::max}}) {
+    for (const auto& [key, part] : {std::pair{"mean", &Spread::mean},
+                                    {"p50", &Spread::p50},
+                                    {"p95", &Spread::p95},
+                                    {"p99", &Spread::p99},
+                                    {"max", &Spread::max}}) {
         json.field(key, spread ? std::optional((*spread).*part) : std::nullopt);
     }
     json.end();
@@ -31,7 +56,10 @@ void writeEtaFields(JsonWriter& json, const EtaScore& score) {
 }
 
 void writeRunFields(JsonWriter& json, const RunInfo& info, const Totals& totals) {
-    json.field("schema", jsonSchema).field("strategy", info.strategy).field("mode", modeNameOf(info)).field("seed", info.seed);
+    json.field("schema", jsonSchema)
+        .field("strategy", info.strategy)
+        .field("mode", modeNameOf(info))
+        .field("seed", info.seed);
     const TaskCounts& tasks = totals.tasks;
     json.key("tasks").beginObject().field("total", tasks.total).field("completed", tasks.completed);
     json.field("failed", tasks.failed).field("rejected", tasks.rejected).field("cancelled", tasks.cancelled);
@@ -123,7 +151,8 @@ void writeComparisonJson(std::ostream& out, const Comparison& comparison) {
         json.field("baseline", index == comparison.baseline).field("seeds", contender.runs.size());
         json.field("completed", contender.meanCompleted());
         writeMeanInterval(json, "value", contender.figure(comparison.rankBy));
-        writeMeanInterval(json, "difference", contender.difference(comparison.contenders[comparison.baseline], comparison.rankBy));
+        writeMeanInterval(json, "difference",
+                          contender.difference(comparison.contenders[comparison.baseline], comparison.rankBy));
         writeDistance(json, contender.distance);
         json.end();
     }
@@ -143,7 +172,8 @@ void writeSeriesJson(std::ostream& out, const Snapshot& snapshot) {
         }
         json.key(snapshot.inputs.catalog().nodeName(NodeId(index))).beginObject();
         for (std::size_t figure = 0; figure < nodeFigureCount; ++figure) {
-            writeSeriesPoints(json, nodeFigureKeys.at(figure), snapshot.nodeSeries(NodeId(index), static_cast<NodeFigure>(figure)));
+            writeSeriesPoints(json, nodeFigureKeys.at(figure),
+                              snapshot.nodeSeries(NodeId(index), static_cast<NodeFigure>(figure)));
         }
         json.end();
     }

@@ -12,7 +12,9 @@ namespace {
 
 /// The length of the well-formed UTF-8 character that the text begins with; 0 if there is none.
 std::size_t utf8Length(std::string_view text) {
-    const auto byte = [&](std::size_t index) -> unsigned { return index < text.size() ? static_cast<unsigned char>(text[index]) : 0U; };
+    const auto byte = [&](std::size_t index) -> unsigned {
+        return index < text.size() ? static_cast<unsigned char>(text[index]) : 0U;
+    };
     const auto length = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(byte(0))));
     if (length < 2 || length > 4) {
         return length == 0 ? 1 : 0;

@@ -20,7 +20,8 @@ namespace fs = std::filesystem;
 bool isStream(const fs::path& path) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
-    return (fs::exists(status) && !fs::is_regular_file(status)) || path == "/dev/stdout" || path.parent_path() == "/dev/fd";
+    return (fs::exists(status) && !fs::is_regular_file(status)) || path == "/dev/stdout" ||
+           path.parent_path() == "/dev/fd";
 }
 
 fs::path resolvedOutput(const fs::path& path) {

@@ -75,7 +75,8 @@ std::vector<std::size_t> Comparison::ranking(Metric metric) const {
     for (const Contender& contender : contenders) {
         const std::optional<MeanInterval> figure = contender.figure(metric);
         const double sign = specOf(metric).higherIsBetter ? -1 : 1;
-        keys.emplace_back(-contender.meanCompleted(), figure ? sign * figure->mean : std::numeric_limits<double>::infinity());
+        keys.emplace_back(-contender.meanCompleted(),
+                          figure ? sign * figure->mean : std::numeric_limits<double>::infinity());
     }
     std::vector<std::size_t> order(contenders.size());
     std::iota(order.begin(), order.end(), 0);

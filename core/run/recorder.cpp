@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::size_t bytesPerBlock = std::size_t{256} << 10U;
 constexpr std::size_t tasksPerWrite = 4096;
+constexpr std::chrono::seconds flushPeriod{1};
 constexpr std::chrono::seconds summaryPeriod{5};
 
 Depth depthFor(const RecordOptions& options) {
@@ -27,7 +28,8 @@ std::shared_ptr<SessionWriter> reopen(const std::filesystem::path& session) {
 } // namespace
 
 Recorder::Recorder(RunInputs inputs, RecordOptions options, bool recorded)
-    : options_(std::move(options)), session_(options_.session.empty() ? nullptr : SessionWriter::open(options_.session)),
+    : options_(std::move(options)),
+      session_(options_.session.empty() ? nullptr : SessionWriter::open(options_.session)),
       analysis_(std::move(inputs), depthFor(options_)), history_(historyFor(analysis_.inputs(), options_.depth)) {
     using namespace std::chrono;
     const Scenario& scenario = analysis_.inputs().scenario();
@@ -46,7 +48,8 @@ Recorder::Recorder(RunInputs inputs, RecordOptions options, bool recorded)
 
 Recorder::Recorder(RunNumber run, RecordOptions options,
                    const std::function<void(const RunInputs&, std::span<const Event>)>& replayed)
-    : options_(std::move(options)), session_(reopen(options_.session)), info_(SessionReader(options_.session).run(run).info),
+    : options_(std::move(options)), session_(reopen(options_.session)),
+      info_(SessionReader(options_.session).run(run).info),
       analysis_(SessionReader(options_.session).inputs(info_.number), depthFor(options_)),
       history_(historyFor(analysis_.inputs(), options_.depth)) {
     info_.progress = RunProgress::Unfinished;
@@ -143,9 +146,16 @@ void Recorder::saveChangedTasks() {
 void Recorder::flush() {
     closeBlock();
     const auto now = std::chrono::steady_clock::now();
+    flushDue_ = now + flushPeriod;
     if (session_ && now >= summaryDue_) {
         session_->saveSummary(info_.number, *analysis_.frame(), RunProgress::Unfinished);
         summaryDue_ = now + summaryPeriod;
+    }
+}
+
+void Recorder::flushIfDue() {
+    if (std::chrono::steady_clock::now() >= flushDue_) {
+        flush();
     }
 }
 

@@ -8,9 +8,9 @@ namespace signalbox {
 
 /// How a run is observed and saved, whether simulated or live.
 struct RecordOptions {
-    std::filesystem::path session; ///< Empty saves nothing.
-    std::string name;              ///< Empty means the strategy's.
-    std::string command;           ///< See RunInfo::command.
+    std::filesystem::path session;    ///< Empty saves nothing.
+    std::string name;                 ///< Empty means the strategy's.
+    std::string command;              ///< See RunInfo::command.
     std::vector<std::string> ignored; ///< See RunInfo::ignored.
     /// Only Depth::Full can be scrubbed. A session raises it to Depth::Tasks.
     Depth depth = Depth::Full;
@@ -46,6 +46,8 @@ public:
     /// Queues all that was recorded for the session, with a summary at most every few seconds. Call it about once a
     /// second, and before SessionWriter::sync() if the events must be durable too.
     void flush();
+    /// Flushes if it has not for a second.
+    void flushIfDue();
     /// Saves the rest, waits until it is on disk and returns the exact snapshot. Throws EnvironmentError if the session
     /// could not be written. RunProgress::Unfinished leaves the run to be resumed.
     SnapshotPtr finish(RunProgress progress);
@@ -63,6 +65,7 @@ private:
     EventBlockWriter block_;
     std::vector<TaskId> changed_;
     std::chrono::steady_clock::time_point summaryDue_;
+    std::chrono::steady_clock::time_point flushDue_;
 };
 
 } // namespace signalbox

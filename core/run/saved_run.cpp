@@ -39,9 +39,7 @@ public:
     std::future<void> send(RunRequest) override { return refusedAsOver<void>(); }
     std::future<WhatIfAnswer> whatIf(std::vector<RunRequest>) override { return refusedAsOver<WhatIfAnswer>(); }
 
-    [[nodiscard]] TaskOutput output(AttemptId, std::size_t) const override {
-        return {.note = "This task was simulated, so it has no output."};
-    }
+    [[nodiscard]] TaskOutput output(AttemptId, std::size_t) const override { return simulatedOutput(); }
 
 private:
     void load(RunStatus status, const std::stop_token& stop) {

@@ -44,7 +44,8 @@ Scenario selectTasks(const RunInputs& inputs, const std::vector<bool>& chosen,
     const Catalog& catalog = inputs.catalog();
     Scenario scenario = inputs.scenario();
     for (std::size_t index = scenario.endpoints.size(); index < catalog.endpoints().size(); ++index) {
-        scenario.endpoints.push_back({static_cast<const Endpoint&>(catalog[EndpointId(index)]), inputs.truth(EndpointId(index))});
+        scenario.endpoints.push_back(
+            {static_cast<const Endpoint&>(catalog[EndpointId(index)]), inputs.truth(EndpointId(index))});
     }
     auto tasks = std::make_shared<Workload>();
     tasks->functions = catalog.functionNames();
@@ -135,7 +136,8 @@ Scenario rerunScenario(const Snapshot& snapshot, std::span<const Outcome> only) 
     std::vector<bool> chosen;
     Time first = never;
     for (const TaskRecord& task : snapshot.tasks) {
-        chosen.push_back(!task.ended() || std::ranges::any_of(only, [&](Outcome outcome) { return task.phase == phaseOf(outcome); }));
+        chosen.push_back(!task.ended() ||
+                         std::ranges::any_of(only, [&](Outcome outcome) { return task.phase == phaseOf(outcome); }));
     }
     chooseDependants(snapshot, chosen);
     for (std::size_t index = 0; index < chosen.size(); ++index) {
@@ -157,7 +159,8 @@ Scenario replayScenario(const Snapshot& snapshot) {
         Duration took = attempt.runTime > Duration{} ? attempt.runTime : attempt.ended - attempt.started;
         for (const AttemptIndex index : snapshot.attemptsOf(id)) {
             const AttemptRecord& earlier = snapshot[index];
-            took += earlier.exit == Exit::Preempted && earlier.started != never ? earlier.ended - earlier.started : Duration{};
+            took += earlier.exit == Exit::Preempted && earlier.started != never ? earlier.ended - earlier.started
+                                                                                : Duration{};
         }
         // A duration is at speed 1, and the simulator divides it by the speed of wherever the task lands.
         const std::map<std::string, double>& speeds = snapshot.inputs.truth(row.function).speedInGroup;
@@ -180,12 +183,14 @@ std::filesystem::path defaultSessionPath(std::string_view scenarioName) {
     } else if (home != nullptr && *home != '\0') {
         folder = std::filesystem::path(home) / ".local/share";
     } else {
-        throw EnvironmentError("There is no data folder for the session, because HOME is not set. Name one with --session.");
+        throw EnvironmentError(
+            "There is no data folder for the session, because HOME is not set. Name one with --session.");
     }
     folder /= "signalbox/sessions";
     std::error_code error;
     if (std::filesystem::create_directories(folder, error); error) {
-        throw EnvironmentError(fmt::format("Cannot create {} ({}). Name a session with --session.", folder.string(), error.message()));
+        throw EnvironmentError(
+            fmt::format("Cannot create {} ({}). Name a session with --session.", folder.string(), error.message()));
     }
     std::string stem(scenarioName.empty() ? "run" : scenarioName.substr(0, 40));
     std::ranges::replace_if(stem, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');

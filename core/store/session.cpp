@@ -3,7 +3,6 @@
 #include "core/store/database.h"
 #include "core/store/session_lock.h"
 
-
 namespace signalbox {
 
 std::string_view nameOf(RunProgress progress) {

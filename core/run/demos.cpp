@@ -1,0 +1,73 @@
+#include "core/run/demos.h"
+
+#include "core/formats/load.h"
+#include "core/run/demo_texts.h"
+
+#include <fmt/format.h>
+
+namespace signalbox {
+
+Scenario Demo::scenario() const {
+    Scenario loaded = loadScenario({.scenario = name + ".yaml",
+                                    .scenarioText = std::string(text),
+                                    .mode = live ? Mode::Live : Mode::Simulated})
+                          .scenario;
+    loaded.name = name;
+    return loaded;
+}
+
+const std::vector<Demo>& allDemos() {
+    static const std::vector<Demo> all = [] {
+        std::vector<Demo> demos{
+            {.name = "continuum",
+             .title = "Delta: from a Raspberry Pi to a GPU node",
+             .watchFor =
+                 "Each function is first tried on every kind of hardware, and then goes where it is predicted to "
+                 "finish soonest. Watch the ETA error fall as the run learns, and the slow endpoints take work only "
+                 "when the fast ones have queues.",
+             .speed = 30},
+            {.name = "backfill",
+             .title = "A batch queue with backfilling",
+             .watchFor =
+                 "Wide jobs hold a reservation while short ones slip into the gaps before it. Select a waiting job "
+                 "to see what it waits for, then compare with fcfs to see the gaps stay empty.",
+             .speed = 5000},
+            {.name = "outage",
+             .title = "An outage, stragglers and backups",
+             .watchFor =
+                 "The campus endpoint dies after four minutes, and once its heartbeats time out its work moves "
+                 "elsewhere. Tasks that run late get a backup on another endpoint, and the first to finish wins.",
+             .speed = 20},
+            {.name = "race",
+             .title = "Twelve jobs, three strategies",
+             .watchFor =
+                 "Under fcfs the wide job C blocks all behind it, while easy lets short jobs into the gap without "
+                 "delaying it. Then see auto reorder the queue so that most jobs finish sooner.",
+             .speed = 120,
+             .race = {"fcfs", "easy", "auto"}},
+            {.name = "local",
+             .title = "Real commands on this computer",
+             .watchFor = "Sixty harmless commands really run here: they sleep, count and take checksums, and write no "
+                         "files. The first of each kind has no ETA, and the error falls as their times are measured.",
+             .live = true},
+        };
+        for (Demo& demo : demos) {
+            demo.text = demoText(demo.name);
+        }
+        return demos;
+    }();
+    return all;
+}
+
+const Demo& findDemo(std::string_view name) {
+    std::vector<std::string> names;
+    for (const Demo& demo : allDemos()) {
+        if (demo.name == name) {
+            return demo;
+        }
+        names.push_back(demo.name);
+    }
+    throw InputError(fmt::format("there is no demo named '{}'", name), suggestNames(name, names));
+}
+
+} // namespace signalbox

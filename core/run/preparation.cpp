@@ -1,0 +1,32 @@
+#include "core/run/preparation.h"
+
+#include "core/forecast/strategies.h"
+#include "core/formats/load.h"
+#include "core/model/errors.h"
+
+namespace signalbox {
+
+const std::vector<SettingSpec>& knownSettings() {
+    static const std::vector<SettingSpec> known = [] {
+        std::vector<SettingSpec> specs = allSettings();
+        std::ranges::copy(loadSettings(), std::back_inserter(specs));
+        return specs;
+    }();
+    return known;
+}
+
+RunInputs prepareRun(Scenario scenario, Mode mode) {
+    const StrategyRow& strategy = findStrategy(scenario.strategy);
+    scenario.strategy = strategy.name;
+    validateSettings(scenario.settings, knownSettings());
+    if (mode == Mode::Live) {
+        checkRunnable(scenario, mode);
+    } else if (scenario.workload->size() == 0) {
+        throw InputError("there are no tasks to simulate", "Give a scenario that has some, or a trace.");
+    }
+    RunInputs inputs(std::move(scenario), mode);
+    checkRunnable(strategy, inputs);
+    return inputs;
+}
+
+} // namespace signalbox

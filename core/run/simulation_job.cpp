@@ -1,0 +1,97 @@
+#include "core/run/simulation_job.h"
+
+#include "core/forecast/simulated_run.h"
+#include "core/run/preparation.h"
+#include "core/run/steering.h"
+
+namespace signalbox {
+
+SimulationJob::SimulationJob(const RunInputs& inputs, RecordOptions options)
+    : run_(std::make_unique<SimulatedRun>(inputs)), recorder_(inputs, std::move(options)),
+      settings_(inputs.scenario().settings) {}
+
+SimulationJob::~SimulationJob() = default;
+
+bool SimulationJob::done() const {
+    return run_->done();
+}
+
+Time SimulationJob::now() const {
+    return run_->now();
+}
+
+Time SimulationJob::nextDue() {
+    return run_->nextDue();
+}
+
+bool SimulationJob::step() {
+    const std::span<const Event> events = run_->step();
+    recorder_.record(events);
+    return std::ranges::any_of(events, [](const Event& event) {
+        return std::holds_alternative<TaskArrived>(event.what) || std::holds_alternative<AttemptStarted>(event.what) ||
+               std::holds_alternative<AttemptEnded>(event.what) || std::holds_alternative<TaskEnded>(event.what);
+    });
+}
+
+void SimulationJob::stop() {
+    stopped_ = true;
+    run_->simulation().driver().stop();
+    do {
+        step();
+    } while (!done());
+}
+
+RunResult SimulationJob::runToEnd(const KeepGoing& keepGoing) {
+    using Clock = std::chrono::steady_clock;
+    constexpr std::chrono::milliseconds askingPeriod{100};
+    constexpr std::size_t stepsPerLookAtClock = 16;
+    Clock::time_point due = Clock::now() + askingPeriod;
+    for (std::size_t steps = 1; !done(); ++steps) {
+        step();
+        if (steps % stepsPerLookAtClock == 0 && Clock::now() >= due) {
+            due = Clock::now() + askingPeriod;
+            recorder_.flushIfDue();
+            if (keepGoing && !keepGoing(recorder_.analysis().counts()) && !done()) {
+                stop();
+            }
+        }
+    }
+    return finish();
+}
+
+RunResult SimulationJob::finish() {
+    SnapshotPtr snapshot = recorder_.finish(stopped_ ? RunProgress::Stopped : RunProgress::Finished);
+    return {recorder_.info(), std::move(snapshot)};
+}
+
+void SimulationJob::apply(Time at, const RunRequest& request) {
+    Simulation& simulation = run_->simulation();
+    simulation.driver().scheduler().advance(at);
+    if (const auto* add = std::get_if<request::AddEndpoint>(&request)) {
+        simulation.addEndpoint(add->endpoint);
+        recorder_.add(add->endpoint);
+    } else if (const auto* submit = std::get_if<request::SubmitTasks>(&request)) {
+        const AddedTasks added = arrivingAt(now(), submit->added);
+        simulation.addTasks(added.tasks, added.functions);
+        recorder_.add(added);
+    } else if (const auto* outage = std::get_if<request::BreakEndpoint>(&request)) {
+        checkEndpoint(run_->inputs(), outage->endpoint);
+        simulation.breakEndpoint(outage->endpoint, outage->length);
+    } else {
+        steer(simulation.driver(), settings_, request);
+    }
+    if (done() || nextDue() <= now()) {
+        step();
+    }
+}
+
+std::function<WhatIfAnswer()> SimulationJob::whatIf(std::span<const RunRequest> changes) const {
+    return askWhatIf(run_->inputs(), settings_, now(), changes,
+                     [this](Supposition supposed) { return run_->whatIf(std::move(supposed)); });
+}
+
+RunResult simulateToEnd(Scenario scenario, RecordOptions options, const KeepGoing& keepGoing) {
+    return SimulationJob(prepareRun(std::move(scenario), Mode::Simulated), std::move(options)).runToEnd(keepGoing);
+}
+
+} // namespace signalbox
