@@ -234,10 +234,7 @@ ColumnMapping TaskColumns::mapping() const {
     ColumnMapping result;
     for (std::size_t i = 0; i < taskFieldCount; ++i) {
         if (const Column column = fields_[i].column) {
-            const std::string& heading = headings_[column.index()];
-            const bool distinct = !heading.empty() && std::ranges::count(headings_, heading) == 1;
-            result[std::string(taskFieldInfos()[i].name)] = {
-                distinct ? heading : fmt::format("#{}", column.index() + 1), fields_[i].unit};
+            result[std::string(taskFieldInfos()[i].name)] = {referenceTo(headings_, column), fields_[i].unit};
         }
     }
     return result;
@@ -259,6 +256,12 @@ std::vector<std::string> TaskColumns::guesses() const {
 
 bool TaskColumns::empty() const {
     return others_.size() == headings_.size();
+}
+
+std::string referenceTo(std::span<const std::string> headings, Column column) {
+    const std::string& heading = headings[column.index()];
+    return !heading.empty() && std::ranges::count(headings, heading) == 1 ? heading
+                                                                          : fmt::format("#{}", column.index() + 1);
 }
 
 HeadingTest notInCommands(const Source& source, std::span<const FunctionEntry> functions) {

@@ -89,6 +89,9 @@ private:
     std::vector<Column> others_;
 };
 
+/// How a mapping names this column: by its heading if that is its own, else by its position.
+std::string referenceTo(std::span<const std::string> headings, Column column);
+
 /// Allows the headings that no command in the source or the functions uses as {heading}.
 HeadingTest notInCommands(const Source& source, std::span<const FunctionEntry> functions);
 

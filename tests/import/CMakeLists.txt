@@ -1,0 +1,1 @@
+signalbox_tests(import USES signalbox_ui signalbox_formats)

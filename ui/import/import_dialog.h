@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/formats/column_mapping.h"
+
+#include <filesystem>
+#include <functional>
+
+class QWidget;
+
+namespace signalbox::ui {
+
+/// Shows a table with its columns and units guessed, beyond those that are `known`, for the user to correct. Returns at
+/// once; `chosen` gets the mapping to load the file with, unless the user cancels.
+void importTable(QWidget* parent, const std::filesystem::path& path, ColumnMapping known,
+                 std::function<void(ColumnMapping)> chosen);
+
+} // namespace signalbox::ui
