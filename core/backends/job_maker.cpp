@@ -2,6 +2,7 @@
 
 #include "core/agent/posix.h"
 #include "core/backends/command_template.h"
+#include "core/backends/json_text.h"
 #include "core/backends/python_call.h"
 #include "core/backends/workplace.h"
 #include "core/model/errors.h"
@@ -17,14 +18,6 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-std::string wordFor(const QJsonValue& value) {
-    if (value.isString()) {
-        return value.toString().toStdString();
-    }
-    const QByteArray wrapped = QJsonDocument(QJsonArray{value}).toJson(QJsonDocument::Compact);
-    return wrapped.mid(1, wrapped.size() - 2).toStdString();
-}
-
 /// An argument by its key or, in a list, its position from 0. A list gives a word for each item.
 std::optional<Words> argumentNamed(const std::string& args, std::string_view name) {
     const QJsonDocument document = QJsonDocument::fromJson(QByteArray::fromStdString(args));
@@ -37,7 +30,7 @@ std::optional<Words> argumentNamed(const std::string& args, std::string_view nam
     }
     Words words;
     for (const auto& item : value.isArray() ? value.toArray() : QJsonArray{value}) {
-        words.push_back(wordFor(item));
+        words.push_back(textOf(item));
     }
     return words;
 }

@@ -1,4 +1,4 @@
-signalbox_library(run USES signalbox_store signalbox_formats signalbox_forecast PRIVATE Threads::Threads)
+signalbox_library(run USES signalbox_store signalbox_formats signalbox_forecast signalbox_backends PRIVATE Threads::Threads)
 
 file(GLOB demos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/demos/*.yaml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${demos})

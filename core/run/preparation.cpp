@@ -3,6 +3,7 @@
 #include "core/forecast/strategies.h"
 #include "core/formats/load.h"
 #include "core/model/errors.h"
+#include "core/run/live/live.h"
 
 namespace signalbox {
 
@@ -10,6 +11,7 @@ const std::vector<SettingSpec>& knownSettings() {
     static const std::vector<SettingSpec> known = [] {
         std::vector<SettingSpec> specs = allSettings();
         std::ranges::copy(loadSettings(), std::back_inserter(specs));
+        std::ranges::copy(liveSettings(), std::back_inserter(specs));
         return specs;
     }();
     return known;

@@ -1,3 +1,4 @@
+#include "core/run/live/live.h"
 #include "core/run/published_run.h"
 #include "core/run/sessions.h"
 
@@ -39,7 +40,12 @@ public:
     std::future<void> send(RunRequest) override { return refusedAsOver<void>(); }
     std::future<WhatIfAnswer> whatIf(std::vector<RunRequest>) override { return refusedAsOver<WhatIfAnswer>(); }
 
-    [[nodiscard]] TaskOutput output(AttemptId, std::size_t) const override { return simulatedOutput(); }
+    [[nodiscard]] TaskOutput output(AttemptId attempt, std::size_t mostBytes) const override {
+        if (const RunStatus saved = status(); saved.info.mode == Mode::Live) {
+            return savedOutput(saved.session, saved.info.number, attempt, mostBytes);
+        }
+        return simulatedOutput();
+    }
 
 private:
     void load(RunStatus status, const std::stop_token& stop) {

@@ -60,6 +60,10 @@ RunHandlePtr attachLive(const std::filesystem::path& session, RunNumber run = 0)
 /// Does nothing for any other handle. Throws EnvironmentError, and the run then goes on here.
 void continueInBackground(const RunHandlePtr& run);
 
+/// What launchLive() starts from, for Priors::learned: what this user's live runs have learned, else what the session's
+/// have. The session may be empty or missing.
+std::string learnedModelsFor(const std::filesystem::path& session);
+
 /// For LiveOptions::startFolder, when launching rerunScenario().
 std::filesystem::path startFolderOf(const std::filesystem::path& session, RunNumber run = 0);
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/model/settings.h"
+
+#include <QJsonObject>
+
+namespace signalbox {
+
+/// A string as it is; any other value as JSON on one line.
+std::string textOf(const QJsonValue& value);
+
+QJsonObject settingsObject(const Settings& settings);
+Settings settingsFrom(const QJsonObject& object);
+
+} // namespace signalbox

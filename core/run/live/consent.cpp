@@ -1,0 +1,233 @@
+#include "core/run/live/consent.h"
+
+#include "core/agent/posix.h"
+#include "core/model/errors.h"
+#include "core/run/live/live_record.h"
+
+#include <QCryptographicHash>
+#include <QFile>
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace signalbox {
+namespace {
+
+constexpr const char* trustFile = "trusted";
+
+class Fingerprint {
+public:
+    Fingerprint& add(std::string_view text) {
+        hash_.addData(fmt::format("{}:{}", text.size(), text));
+        return *this;
+    }
+    Fingerprint& addAll(const std::vector<std::string>& texts) {
+        add(std::to_string(texts.size()));
+        std::ranges::for_each(texts, [&](const std::string& text) { add(text); });
+        return *this;
+    }
+    [[nodiscard]] std::string done() const { return hash_.result().toHex().toStdString(); }
+
+private:
+    QCryptographicHash hash_{QCryptographicHash::Sha256};
+};
+
+/// Nothing in it can move the cursor, reverse the text or pass for another entry.
+std::string visible(std::string_view text) {
+    QString shown;
+    for (const QChar character : QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())).trimmed()) {
+        if (character == u'\n') {
+            shown += "\n      ";
+        } else if (character.isPrint() || character.isSurrogate()) {
+            shown += character;
+        } else {
+            shown += QStringLiteral("<U+%1>").arg(static_cast<uint>(character.unicode()), 4, 16, QChar(u'0'));
+        }
+    }
+    return shown.toStdString();
+}
+
+class ConsentBuilder {
+public:
+    explicit ConsentBuilder(std::filesystem::path startFolder) : startFolder_(std::move(startFolder)) {}
+
+    void add(const Scenario& scenario) {
+        for (const EndpointEntry& endpoint : scenario.endpoints) {
+            add(endpoint);
+        }
+        add(AddedTasks{scenario.workload, scenario.functions});
+        list("Started in", startFolder_.string());
+    }
+
+    void add(const EndpointEntry& entry) {
+        const Access& access = entry.declared.access;
+        constexpr std::array kinds{"this computer", "SSH", "Slurm", "Globus Compute"};
+        std::vector<std::string> details{kinds.at(static_cast<std::size_t>(access.backend))};
+        const auto detail = [&](std::string_view label, const auto& value) {
+            if (!value.empty()) {
+                details.push_back(fmt::format("{}: {}", label, value));
+            }
+        };
+        const bool byName = access.backend == Backend::Ssh && access.hosts.empty();
+        detail("hosts", byName ? entry.declared.name : fmt::format("{}", fmt::join(access.hosts, ", ")));
+        detail("login", access.login);
+        detail("account", access.account);
+        detail("qos", access.qos);
+        detail("sbatch_args", fmt::format("{}", fmt::join(access.sbatchArgs, " ")));
+        detail("id", access.id);
+        detail("collection", access.collection);
+        detail("workdir", access.workdir);
+        for (const auto& [name, value] : access.env) {
+            detail("env", fmt::format("{}={}", name, value));
+        }
+        detail("setup", access.setup);
+        list("Endpoints", fmt::format("{}: {}", entry.declared.name, fmt::join(details, "\n")));
+        if (std::error_code error; std::filesystem::is_regular_file(access.sshConfig, error)) {
+            details.push_back(fmt::format("{}\n{}", access.sshConfig, agent::readWhole(access.sshConfig)));
+            list("SSH configuration, which can run commands too", details.back());
+        } else if (!access.sshConfig.empty()) {
+            details.push_back(access.sshConfig + " (not a file)");
+            list("SSH configuration, which can run commands too", details.back());
+        }
+        consent_.fingerprints.push_back(Fingerprint().addAll(details).done());
+    }
+
+    void add(const AddedTasks& added) {
+        Fingerprint print;
+        print.add(startFolder_.native());
+        for (const auto& [function, truth] : added.functions) {
+            print.add(function.name).add(function.command).add(function.python);
+            print.addAll(function.imports).addAll(function.outputs);
+            if (!function.command.empty() || !function.python.empty()) {
+                list("Functions",
+                     fmt::format("{}: {}", function.name,
+                                 function.command.empty() ? "Python " + function.python : function.command));
+            }
+            listAll("Python imports", function.imports);
+            listAll("Outputs, written below the start folder", function.outputs);
+        }
+        for (const TaskId id : added.tasks->rows().ids()) {
+            addTask(*added.tasks, id, print);
+        }
+        consent_.fingerprints.push_back(print.done());
+    }
+
+    Consent done() {
+        for (const Section& section : sections_) {
+            consent_.text += fmt::format("{}:\n  {}\n", section.title, fmt::join(section.shown, "\n  "));
+            if (const std::size_t more = section.seen.size() - section.shown.size(); more > 0) {
+                consent_.text += fmt::format("  ... and {} more that are not shown\n", more);
+            }
+        }
+        return std::move(consent_);
+    }
+
+private:
+    struct Section {
+        std::string title;
+        std::set<std::size_t> seen;
+        std::vector<std::string> shown;
+    };
+
+    void addTask(const Workload& tasks, TaskId id, Fingerprint& print) {
+        const TaskRow& row = tasks.rows()[id];
+        const std::string& function = tasks.functions[row.function];
+        print.add(tasks.givenName(id)).add(function).add(row.user ? tasks.users[row.user] : "");
+        if (!row.detail) {
+            return;
+        }
+        const TaskDetail& detail = *row.detail;
+        std::vector<std::string> values;
+        for (const auto& [column, text] : detail.columns) {
+            values.push_back(fmt::format("{}={}", column, text));
+        }
+        std::vector<std::string> files;
+        for (const FileRef& file : detail.files) {
+            files.push_back(file.site.empty() ? file.path : file.site + ':' + file.path);
+        }
+        print.add(detail.command).add(detail.args).addAll(values).addAll(files).addAll(detail.outputs);
+        if (!detail.command.empty()) {
+            list("Commands", detail.command);
+        }
+        if (!detail.args.empty() || !values.empty()) {
+            list("Arguments", fmt::format("{}: {} {}", function, fmt::join(values, " "), detail.args));
+        }
+        listAll("Inputs, copied to endpoints", files);
+        listAll("Outputs, written below the start folder", detail.outputs);
+    }
+
+    void list(std::string_view title, const std::string& entry) {
+        constexpr std::size_t mostShown = 200;
+        auto section = std::ranges::find(sections_, title, &Section::title);
+        if (section == sections_.end()) {
+            section = sections_.insert(section, {.title = std::string(title)});
+        }
+        if (section->seen.insert(std::hash<std::string>()(entry)).second && section->shown.size() < mostShown) {
+            section->shown.push_back(visible(entry));
+        }
+    }
+
+    void listAll(std::string_view title, const std::vector<std::string>& entries) {
+        std::ranges::for_each(entries, [&](const std::string& entry) { list(title, entry); });
+    }
+
+    std::filesystem::path startFolder_;
+    std::vector<Section> sections_;
+    Consent consent_;
+};
+
+std::vector<std::string> notYetTrusted(std::vector<std::string> fingerprints) {
+    const std::string trusted = agent::readWhole(userDataFile(trustFile));
+    std::erase_if(fingerprints, [&](const std::string& print) { return trusted.contains(print); });
+    return fingerprints;
+}
+
+} // namespace
+
+bool Consent::given() const {
+    return notYetTrusted(fingerprints).empty();
+}
+
+void Consent::grant() const {
+    const std::vector<std::string> fresh = notYetTrusted(fingerprints);
+    if (fresh.empty()) {
+        return;
+    }
+    const QByteArray lines = QByteArray::fromStdString(fmt::format("{}\n", fmt::join(fresh, "\n")));
+    QFile file(userDataFile(trustFile));
+    if (!file.open(QIODevice::Append | QIODevice::Unbuffered, QFile::ReadOwner | QFile::WriteOwner) ||
+        file.write(lines) != lines.size()) {
+        throw EnvironmentError(
+            fmt::format("Cannot write {}: {}.", file.fileName().toStdString(), file.errorString().toStdString()));
+    }
+}
+
+Consent consentToLaunch(const Scenario& scenario, const std::filesystem::path& startFolder) {
+    ConsentBuilder builder(resolveStartFolder(startFolder));
+    builder.add(scenario);
+    return builder.done();
+}
+
+Consent consentToResume(const std::filesystem::path& session, RunNumber run) {
+    const LiveRecord record = LiveRecord::read(session, run);
+    const SessionReader reader(session);
+    ConsentBuilder builder(record.startFolder);
+    builder.add(reader.scenario(record.info.number));
+    for (const Addition& addition : reader.additions(record.info.number)) {
+        std::visit([&](const auto& added) { builder.add(added); }, addition);
+    }
+    return builder.done();
+}
+
+Consent consentToTest(const Endpoint& endpoint) {
+    return consentToAdd(EndpointEntry{.declared = endpoint}, {});
+}
+
+Consent consentToAdd(const Addition& addition, const std::filesystem::path& startFolder) {
+    ConsentBuilder builder(startFolder);
+    std::visit([&](const auto& added) { builder.add(added); }, addition);
+    return builder.done();
+}
+
+} // namespace signalbox

@@ -1,0 +1,132 @@
+#include "core/run/live/control_server.h"
+
+#include "core/backends/json_text.h"
+#include "core/model/overloaded.h"
+#include "core/run/live/live_loop.h"
+
+#include <QJsonArray>
+#include <QLocalSocket>
+#include <QPointer>
+
+namespace signalbox {
+namespace {
+
+constexpr const char* awaitingAnswer = "awaitingAnswer";
+
+QJsonObject errorObject(const std::exception_ptr& failure) {
+    try {
+        std::rethrow_exception(failure);
+    } catch (const InputError& error) {
+        return {{"kind", "input"},
+                {"cause", QString::fromStdString(error.cause())},
+                {"remedy", QString::fromStdString(error.remedy())},
+                {"file", QString::fromStdString(error.where().file)},
+                {"line", static_cast<qint64>(error.where().line)}};
+    } catch (const std::exception& error) {
+        return {{"kind", "environment"}, {"cause", error.what()}};
+    }
+}
+
+} // namespace
+
+ControlServer::ControlServer(LiveLoop& loop, std::filesystem::path socket)
+    : loop_(loop), path_(std::move(socket)), listener_(agent::listenAt(path_)),
+      arrivals_(listener_.get(), QSocketNotifier::Read) {
+    QObject::connect(&arrivals_, &QSocketNotifier::activated, &clients_, [this] { accept(); });
+}
+
+ControlServer::~ControlServer() {
+    std::error_code ignored;
+    std::filesystem::remove(path_, ignored);
+    for (QLocalSocket* client : clients_.findChildren<QLocalSocket*>()) {
+        client->disconnect();
+        client->flush();
+    }
+}
+
+void ControlServer::accept() {
+    while (agent::Fd connection = agent::acceptOwnUser(listener_.get())) {
+        auto* client = new QLocalSocket(&clients_);
+        client->setSocketDescriptor(connection.release());
+        client->setReadBufferSize(longestControlLine);
+        QObject::connect(client, &QLocalSocket::readyRead, client, [this, client] { serve(client); });
+        QObject::connect(
+            client, &QLocalSocket::bytesWritten, client, [this, client] { serve(client); }, Qt::QueuedConnection);
+        QObject::connect(client, &QLocalSocket::disconnected, client, &QObject::deleteLater);
+    }
+}
+
+void ControlServer::serve(QLocalSocket* client) {
+    // A client that does not read its answers gets no more, and its requests wait in its socket.
+    if (client->property(awaitingAnswer).toBool() || client->bytesToWrite() > 0) {
+        return;
+    }
+    if (!client->canReadLine()) {
+        if (std::cmp_greater_equal(client->bytesAvailable(), longestControlLine)) {
+            client->abort();
+        }
+        return;
+    }
+    client->setProperty(awaitingAnswer, true);
+    const Answer answer = [client = QPointer(client)](const std::exception_ptr& failure, QJsonObject object) {
+        if (failure) {
+            object = {{"error", errorObject(failure)}};
+        }
+        object["ok"] = !failure;
+        if (client && client->isWritable()) {
+            client->setProperty(awaitingAnswer, false);
+            client->write(QByteArray::fromStdString(textOf(object) + '\n'));
+        }
+    };
+    try {
+        perform(parseControlCall(client->readLine(), loop_.inputs(), finder_), answer);
+    } catch (const std::exception&) {
+        answer(std::current_exception(), {});
+    }
+}
+
+void ControlServer::perform(ControlCall call, const Answer& answer) {
+    std::visit(
+        Overloaded{
+            [&](control::Steer& given) { steer(std::move(given.requests), answer); },
+            [&](control::Status& status) {
+                answer({}, statusObject(*loop_.frame(), loop_.state(), loop_.record(), status.tasks));
+            },
+            [&](control::Close&) { loop_.close([answer](const std::exception_ptr& failure) { answer(failure, {}); }); },
+            [&](control::WhatIf& question) {
+                loop_.whatIf(question.changes, [answer](const std::exception_ptr& failure, const WhatIfAnswer& found) {
+                    answer(failure, whatIfObject(found));
+                });
+            },
+            [&](control::RefreshOutput& refresh) {
+                loop_.refreshOutput(refresh.attempt);
+                answer({}, {});
+            },
+        },
+        call);
+}
+
+void ControlServer::steer(std::vector<RunRequest> requests, const Answer& answer) {
+    struct Tally {
+        std::size_t left = 0;
+        std::exception_ptr firstFailure;
+        QJsonArray added;
+    };
+    const auto tally = std::make_shared<Tally>(requests.size() + 1);
+    const auto count = [tally, answer](const std::exception_ptr& failure) {
+        tally->firstFailure = tally->firstFailure ? tally->firstFailure : failure;
+        if (--tally->left == 0) {
+            answer(tally->firstFailure, {{"ids", tally->added}});
+        }
+    };
+    const std::size_t before = loop_.inputs().taskCount();
+    for (RunRequest& request : requests) {
+        loop_.request(std::move(request), count);
+    }
+    for (std::size_t index = before; index < loop_.inputs().taskCount(); ++index) {
+        tally->added.append(QString::fromStdString(loop_.inputs().taskName(TaskId(index))));
+    }
+    count({});
+}
+
+} // namespace signalbox

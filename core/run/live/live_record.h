@@ -1,0 +1,45 @@
+#pragma once
+
+// What is kept of a live run beyond its inputs and events, and where.
+
+#include "core/backends/job.h"
+#include "core/run/run_handle.h"
+#include "core/store/session_reader.h"
+#include "core/store/session_writer.h"
+
+namespace signalbox {
+
+struct LiveRecord {
+    std::filesystem::path session;
+    RunInfo info;
+    std::string token; ///< See RunPlace::token.
+    std::filesystem::path startFolder;
+    bool stayOpen = false;
+    /// As last changed; empty while they are the scenario's.
+    std::string strategy;
+    Settings settings;
+
+    /// Run 0 is the latest live one. Throws InputError if there is no such run, or it was not live.
+    static LiveRecord read(const std::filesystem::path& session, RunNumber run);
+    void save(SessionWriter& writer) const;
+
+    /// Beside the session. Its name is never taken from the file, but for a token that is checked to be hexadecimal.
+    [[nodiscard]] std::filesystem::path folder() const;
+    [[nodiscard]] std::filesystem::path controlSocket() const { return folder() / "control"; }
+    /// With the settings' part left at its defaults.
+    [[nodiscard]] RunPlace place() const { return {.token = token, .folder = folder(), .startFolder = startFolder}; }
+};
+
+/// As RunHandle::output, from the files that are here now.
+TaskOutput readOutput(const RunPlace& place, AttemptId attempt, std::size_t mostBytes);
+
+/// Absolute; empty means the working folder.
+std::filesystem::path resolveStartFolder(const std::filesystem::path& given);
+
+/// A file in the user's data folder, which is created. Throws EnvironmentError.
+std::filesystem::path userDataFile(std::string_view name);
+
+/// Replaces what learnedModelsFor() gives. Throws EnvironmentError.
+void saveLearnedByUser(const std::string& models);
+
+} // namespace signalbox

@@ -1,0 +1,43 @@
+#pragma once
+
+// What is settled before a live run, or anything added to one, may start.
+
+#include "core/backends/backend.h"
+#include "core/model/run_inputs.h"
+#include "core/strategy/strategy_row.h"
+
+namespace signalbox {
+
+struct LiveSettings {
+    explicit LiveSettings(const Settings& settings);
+
+    /// Fills in the part of a RunPlace that the settings decide.
+    [[nodiscard]] RunPlace applyTo(RunPlace place) const;
+
+    Duration heartbeatTimeout;
+    SyncLevel syncLevel;
+    Duration grace;
+    Bytes outputCap;
+    Duration giveUpAfter;
+    bool keepAwake;
+};
+
+constexpr bool needsTrainers(const Needs& needs) {
+    return needs.training || needs.stages || needs.progress;
+}
+
+/// Throws InputError if a task, from `first` on, has nothing to run, or could not stand what the strategy does to it.
+void checkLiveTasks(const StrategyRow& strategy, const RunInputs& inputs, TaskId first = TaskId(0));
+
+struct TestedEndpoints {
+    /// With what was discovered. One that is staged to over a network and names no site is a site of its own.
+    std::vector<EndpointEntry> endpoints;
+    std::vector<Note> warnings;
+};
+
+/// Tests them all at once, and blocks. Throws EnvironmentError if any fails or lacks something that it could be given,
+/// and InputError if its back end can never do what the strategy needs.
+TestedEndpoints testEndpoints(std::vector<EndpointEntry> endpoints, const StrategyRow& strategy,
+                              const std::filesystem::path& startFolder);
+
+} // namespace signalbox
