@@ -6,6 +6,7 @@ Driver::Driver(RunInputs inputs, StrategyRow strategy, Executor& executor, Time 
     : inputs_(std::move(inputs)), strategy_(std::move(strategy)), executor_(&executor),
       scheduler_(inputs_.sharedCatalog(), strategy_, inputs_.scenario().settings, inputs_.scenario().priors,
                  inputs_.scenario().seed, start) {
+    scheduler_.setLive(inputs_.mode() == Mode::Live);
     expect(TaskId(0));
 }
 

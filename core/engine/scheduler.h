@@ -40,6 +40,9 @@ public:
     Scheduler(std::shared_ptr<const Catalog> catalog, const StrategyRow& strategy, const Settings& settings,
               const Priors& priors, std::uint64_t seed, Time start);
 
+    /// See State::live.
+    void setLive(bool live) { state_.live = live; }
+
     /// Time never goes back.
     void advance(Time now) { state_.now = std::max(state_.now, now); }
     /// Reports of attempts that it no longer has are ignored.
@@ -51,7 +54,7 @@ public:
     /// When pass() has something to do although nothing has been reported.
     [[nodiscard]] Time nextWake() const;
     /// True if the next pass() will ask the strategy for a plan, and that strategy wants Progress reports first.
-    [[nodiscard]] bool wantsProgress() const { return needs_.progress && planIsDue(); }
+    [[nodiscard]] bool wantsProgress() const { return needs().progress && planIsDue(); }
 
     /// The caller empties these.
     std::vector<Command>& commands() { return commands_; }
@@ -78,7 +81,10 @@ public:
 
     [[nodiscard]] const State& state() const { return state_; }
     [[nodiscard]] const Strategy& strategy() const { return *strategy_; }
-    [[nodiscard]] const Needs& needs() const { return needs_; }
+    [[nodiscard]] const Needs& needs() const {
+        const Needs* present = strategy_->presentNeeds();
+        return present != nullptr ? *present : needs_;
+    }
     /// True if there are tasks, and none can move until an endpoint comes back or a dependency arrives.
     [[nodiscard]] bool stalled() const { return dormant_ > 0 && dormant_ == state_.tasks.size(); }
     /// Why the task would be rejected, if it would.

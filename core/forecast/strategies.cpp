@@ -1,6 +1,7 @@
 #include "core/forecast/strategies.h"
 
 #include "core/engine/scheduler.h"
+#include "core/forecast/auto/auto.h"
 #include "core/forecast/forecaster.h"
 #include "core/model/errors.h"
 #include "core/simulate/true_world.h"
@@ -11,7 +12,7 @@
 namespace signalbox {
 namespace {
 
-constexpr std::string_view defaultStrategy = "smallest-eta";
+constexpr std::string_view defaultStrategy = "auto";
 
 std::optional<std::string> whyTaskUnsuited(const StrategyRow& strategy, const RunInputs& inputs, TaskId id) {
     const Task task = inputs.task(id);
@@ -37,7 +38,11 @@ std::optional<std::string> whyTaskUnsuited(const StrategyRow& strategy, const Ru
 } // namespace
 
 const std::vector<StrategyRow>& allStrategies() {
-    static const std::vector<StrategyRow> all = strategyRows();
+    static const std::vector<StrategyRow> all = [] {
+        std::vector<StrategyRow> rows = strategyRows();
+        rows.push_back(autoRow());
+        return rows;
+    }();
     return all;
 }
 

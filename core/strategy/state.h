@@ -50,6 +50,8 @@ struct State {
     std::uint32_t teamsFormed = 0;
     /// This is a copy that runs ahead for a forecast, so what it sees is not worth learning from.
     bool rehearsing = false;
+    /// The tasks are real processes, which cannot be assumed to checkpoint or to have far memory.
+    bool live = false;
 
     [[nodiscard]] const Function& functionOf(const Task& task) const { return (*catalog)[task.function]; }
 

@@ -85,7 +85,9 @@ void QueueingStrategy::released(const State& /*state*/, const TaskState& /*task*
 void QueueingStrategy::start(const State& state, const Line::Entry& entry, Allocation allocation, const Choice& choice,
                              Plan& plan) {
     plan.start(entry.task, std::move(allocation), choice);
-    track(state.tasks[entry.task].attempts.back().id, state.now, entry.need.estimate);
+    const TaskState& task = state.tasks[entry.task];
+    track(task.attempts.back().id, state.now, entry.need.estimate);
+    started(state, task);
 }
 
 void QueueingStrategy::plan(const State& state, Plan& plan) {
@@ -139,7 +141,7 @@ void QueueingStrategy::startHeads(const State& state, Plan& plan) {
         }
         const Line::Entry entry = first->byRank.front();
         const TaskState& head = state.tasks[entry.task];
-        if (std::optional<Allocation> allocation = choose(state, head, {})) {
+        if (std::optional<Allocation> allocation = place(state, state.room, head)) {
             remove(head.task);
             start(state, entry, std::move(*allocation), {.rule = headRule_}, plan);
             continue;
@@ -224,7 +226,9 @@ void QueueingStrategy::pass(const State& state, Queue& queue, Plan& plan) {
 }
 
 bool QueueingStrategy::tryPassing(const State& state, const Line::Entry& entry, Plan& plan) {
-    const Time end = after(state.now, entry.need.estimate);
+    const TaskState& task = state.tasks[entry.task];
+    const Task& head = state.tasks[reservations_.front().task].task;
+    const Time end = after(state.now, lengthWhenPassing(state, task.task, entry.need.estimate, head));
     const auto outlasts = [&](const Reservation& reservation) { return end > reservation.at || end == never; };
     absl::flat_hash_map<NodeId, Resources> caps;
     for (const Reservation& reservation : reservations_) {
@@ -232,7 +236,7 @@ bool QueueingStrategy::tryPassing(const State& state, const Line::Entry& entry, 
             caps.insert(reservation.spare.begin(), reservation.spare.end());
         }
     }
-    std::optional<Allocation> allocation = choose(state, state.tasks[entry.task], {.caps = &caps});
+    std::optional<Allocation> allocation = place(state, state.room, task, {.caps = &caps});
     if (!allocation) {
         return false;
     }

@@ -45,11 +45,12 @@ protected:
     [[nodiscard]] virtual std::int64_t rank(const State& /*state*/, const Task& task, Duration /*estimate*/) const {
         return task.arrival.time_since_epoch().count();
     }
-    /// Where a task that may start now goes.
-    [[nodiscard]] virtual std::optional<Allocation> choose(const State& state, const TaskState& task,
-                                                           const Limits& limits) const {
-        return place(state, state.room, task, limits);
+    /// How long a task that wants to pass `head` is taken to run: at least its estimate.
+    [[nodiscard]] virtual Duration lengthWhenPassing(const State& /*state*/, const Task& /*task*/, Duration estimate,
+                                                     const Task& /*head*/) const {
+        return estimate;
     }
+    virtual void started(const State& /*state*/, const TaskState& /*task*/) {}
 
     /// Asks every waiting task's rank again.
     void rerank(const State& state);

@@ -58,16 +58,17 @@ std::optional<Prospect> ExploringStrategy::bestIn(const State& state, const Task
     return best;
 }
 
-void ExploringStrategy::addRunnersUp(const State& state, const TaskState& task, const Prospect& winner,
-                                     Shortlist& shortlist) const {
+void ExploringStrategy::queueAtBest(const State& state, const TaskState& task, Shortlist shortlist, Plan& plan) {
+    const Prospect winner = shortlist.best();
     for (const auto& [firstFree, endpoint] : byFirstFree_[(*state.catalog)[winner.endpoint].groupId]) {
-        if (shortlist.full()) {
-            return;
+        if (shortlist.full() || !plan.explained()) {
+            break;
         }
         if (endpoint != winner.endpoint && eligible(state, task, endpoint)) {
             shortlist.offer(prospectOf(state, task.task, endpoint));
         }
     }
+    queueAt(task, winner, shortlist.choice(Rule::SmallestEta, winner), plan);
 }
 
 BindingStrategy::Verdict ExploringStrategy::bind(const State& state, const TaskState& task, Plan& plan) {

@@ -21,8 +21,14 @@ protected:
     virtual void exploit(const State& state, const TaskState& task, const Shortlist& shortlist, Plan& plan) = 0;
 
     void queueAt(const TaskState& task, const Prospect& prospect, const Choice& choice, Plan& plan);
-    /// Adds the group's endpoints that are free soonest, until the shortlist is full.
-    void addRunnersUp(const State& state, const TaskState& task, const Prospect& winner, Shortlist& shortlist) const;
+    /// With fewer groups than a reason has candidates, the winner's own group supplies the other runners-up.
+    void queueAtBest(const State& state, const TaskState& task, Shortlist shortlist, Plan& plan);
+
+    /// The group's endpoints that will be free soonest and latest, as of the last updateIndex().
+    [[nodiscard]] std::pair<EndpointId, EndpointId> extremesOf(GroupId group) const {
+        return {byFirstFree_[group].begin()->second, byFirstFree_[group].rbegin()->second};
+    }
+    void updateIndex(const State& state);
 
 private:
     Verdict bind(const State& state, const TaskState& task, Plan& plan) final;
@@ -30,7 +36,6 @@ private:
 
     /// The eligible endpoint of the group that would start the task first.
     [[nodiscard]] std::optional<Prospect> bestIn(const State& state, const TaskState& task, GroupId group) const;
-    void updateIndex(const State& state);
 
     /// Each group's endpoints by the earliest time at which they could start anything, so a search can stop early.
     IdVector<GroupId, absl::btree_set<std::pair<Time, EndpointId>>> byFirstFree_;

@@ -6,11 +6,7 @@ namespace {
 
 class SmallestEta : public Cloned<SmallestEta, ExploringStrategy> {
     void exploit(const State& state, const TaskState& task, const Shortlist& shortlist, Plan& plan) override {
-        Shortlist shown = shortlist;
-        if (plan.explained()) {
-            addRunnersUp(state, task, shortlist.best(), shown);
-        }
-        queueAt(task, shortlist.best(), shown.choice(Rule::SmallestEta, shortlist.best()), plan);
+        queueAtBest(state, task, shortlist, plan);
     }
 };
 

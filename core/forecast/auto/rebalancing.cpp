@@ -1,0 +1,109 @@
+#include "core/forecast/auto/auto.h"
+#include "core/strategy/delta/exploring.h"
+
+namespace signalbox {
+namespace {
+
+class Rebalancing : public Cloned<Rebalancing, ExploringStrategy> {
+public:
+    void plan(const State& state, Plan& plan) override {
+        ExploringStrategy::plan(state, plan);
+        while (moveFromLongestQueue(state, plan)) {
+        }
+        moveFromBatchSystems(state, plan);
+    }
+
+    [[nodiscard]] Time nextWake() const override { return lookAgain_; }
+
+private:
+    void exploit(const State& state, const TaskState& task, const Shortlist& shortlist, Plan& plan) override {
+        queueAtBest(state, task, shortlist, plan);
+    }
+
+    /// Moves the task if an idle endpoint would finish it clearly sooner than `left` from now.
+    bool moveIfSooner(const State& state, const TaskState& task, Duration left, Plan& plan) {
+        // The margin keeps tasks from going to and fro on the noise of predictions.
+        constexpr double margin = 0.8;
+        updateIndex(state);
+        Shortlist idle;
+        for (const GroupId group : state.catalog->groups().all().ids()) {
+            const EndpointId endpoint = extremesOf(group).first;
+            if (isIdleFor(state, task.task, endpoint) && eligible(state, task, endpoint)) {
+                if (const Prospect prospect = prospectOf(state, task.task, endpoint); prospect.run) {
+                    idle.offer(prospect);
+                }
+            }
+        }
+        if (idle.empty() || toSeconds(idle.best().total()) >= margin * toSeconds(left) || task.attempts.size() > 1) {
+            return false;
+        }
+        released(state, task, *task.current(), Exit::Withdrawn);
+        plan.recall(task.task.id);
+        queueAt(task, idle.best(), idle.choice(Rule::FellIdle, idle.best()), plan);
+        return true;
+    }
+
+    bool moveFromLongestQueue(const State& state, Plan& plan) {
+        updateIndex(state);
+        EndpointId longest;
+        Time latest = state.now;
+        for (const GroupId group : state.catalog->groups().all().ids()) {
+            const EndpointId endpoint = extremesOf(group).second;
+            if (state.endpoints[endpoint].queued > 0 && outlookOf(state, endpoint).firstFree() > latest) {
+                longest = endpoint;
+                latest = outlookOf(state, endpoint).firstFree();
+            }
+        }
+        if (!longest) {
+            return false;
+        }
+        const Fifo<AttemptId>& queue = state.endpoints[longest].queue;
+        const auto last =
+            std::find_if(std::reverse_iterator(queue.end()), std::reverse_iterator(queue.begin()), [&](AttemptId id) {
+                const AttemptState* attempt = state.tasks.find(id);
+                return attempt != nullptr && attempt->phase == AttemptPhase::Queued;
+            });
+        const TaskState& task = state.tasks[last->task];
+        // The outlook starts a request for nothing when it starts the last task of the queue.
+        const Duration wait = std::max(outlookOf(state, longest).startOf({}), state.now) - state.now;
+        return moveIfSooner(state, task, wait + assumedRunTime(state, task.task, longest), plan);
+    }
+
+    /// A job that is pending in a batch system beyond its usual wait is expected to wait as long again.
+    void moveFromBatchSystems(const State& state, Plan& plan) {
+        constexpr Duration shortestLook = std::chrono::seconds(5);
+        lookAgain_ = never;
+        for (; examined_ < state.endpoints.size(); ++examined_) {
+            if ((*state.catalog)[EndpointId(examined_)].access.backend == Backend::Slurm) {
+                batchSystems_.emplace_back(examined_);
+            }
+        }
+        for (const EndpointId endpoint : batchSystems_) {
+            for (const AttemptId id : auto(state.endpoints[endpoint].active)) {
+                const TaskState& task = state.tasks[id.task];
+                const AttemptState& attempt = *task.attempt(id.number);
+                if (attempt.phase == AttemptPhase::Running) {
+                    continue;
+                }
+                const Duration pending = state.now - std::min(attempt.since, state.now);
+                const Duration wait = std::max(state.models->latency(endpoint) - pending, pending);
+                if (attempt.phase != AttemptPhase::Sent ||
+                    !moveIfSooner(state, task, wait + assumedRunTime(state, task.task, endpoint), plan)) {
+                    lookAgain_ = std::min(lookAgain_, state.now + std::max(shortestLook, pending / 4));
+                }
+            }
+        }
+    }
+
+    std::vector<EndpointId> batchSystems_;
+    std::size_t examined_ = 0;
+    Time lookAgain_ = never;
+};
+
+} // namespace
+
+std::unique_ptr<Strategy> makeRebalancing() {
+    return std::make_unique<Rebalancing>();
+}
+
+} // namespace signalbox

@@ -1,0 +1,44 @@
+#include "core/forecast/belief_world.h"
+
+namespace signalbox {
+
+Work BeliefWorld::work(const Launch& launch) const {
+    const Expectation& expected = expectations_.at(launch.task.id);
+    double seconds = expected.seconds;
+    if (const GroupId group = catalog()[launch.endpoint].groupId; expected.group && expected.group != group) {
+        const std::optional<Duration> here = state_.models->runTime(launch.task, group);
+        const std::optional<Duration> there = state_.models->runTime(launch.task, expected.group);
+        if (here && there && *there > Duration{}) {
+            seconds *= toSeconds(*here) / toSeconds(*there);
+        }
+    }
+    return {.alone = fromSeconds(seconds), .ignoresLimit = true};
+}
+
+double BeliefWorld::stepSeconds(FunctionId function, int servers, int workers) const {
+    return (function && servers && workers ? 1 : 1) /*TEMP1*/;
+}
+
+double BeliefWorld::steps(const Task& task) const {
+    const Function& function = state_.functionOf(task);
+    if (function.training) {
+        return expectations_.at(task.id).seconds / stepSeconds(task.function, 1, 1);
+    }
+    const StageProfile* stages = stagesOf(task, function);
+    return expectations_.at(task.id).seconds /
+           (stages != nullptr && stages->iteration > Duration{} ? toSeconds(stages->iteration) : 1);
+}
+
+Duration BeliefWorld::latency(EndpointId endpoint) const {
+    return state_.models->latency(endpoint);
+}
+
+std::optional<Duration> BeliefWorld::importTime(EndpointId endpoint, const std::string& package) const {
+    return state_.models->importTime(package, catalog()[endpoint].groupId);
+}
+
+Duration BeliefWorld::transferTime(const Stage& stage) const {
+    return state_.models->transferTime(stage.from, catalog()[stage.endpoint].siteId, totalSize(stage.files));
+}
+
+} // namespace signalbox

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/model/units.h"
+
+#include <array>
+#include <optional>
+
+namespace signalbox {
+
+/// Carries the waits of recent rehearsals over to arrivals for which no rehearsal can be afforded.
+class SharedWaits {
+public:
+    /// Counts work joining the queue, in seconds of the whole cluster.
+    void admit(double clusterSeconds) { admitted_ += clusterSeconds; }
+
+    /// A rehearsal found that a task needing this share of the cluster would wait so long, and be stretched so much.
+    void record(Time now, double share, double wait, double stretch) {
+        last_[classOf(share)] = Found{now, admitted_, wait, stretch, ++records_};
+    }
+
+    /// The wait of the most similar recent task, moved by the work that has come and the time that has gone since.
+    [[nodiscard]] std::optional<double> wait(Time now, double share) const {
+        const Found* found = nearest(share);
+        if (found == nullptr) {
+            return std::nullopt;
+        }
+        return std::max(found->wait / 4, found->wait + admitted_ - found->admitted - toSeconds(now - found->at));
+    }
+
+    [[nodiscard]] double stretch(double share) const {
+        const Found* found = nearest(share);
+        return found == nullptr ? 1 : found->stretch;
+    }
+
+private:
+    struct Found {
+        Time at;
+        double admitted = 0;
+        double wait = 0;
+        double stretch = 1;
+        std::uint64_t serial = 0;
+    };
+    static constexpr int classes = 12;
+
+    static std::size_t classOf(double share) {
+        return static_cast<std::size_t>(std::clamp(-std::ilogb(share + 1e-9), 0, classes - 1));
+    }
+
+    /// Each halving of the share counts as much as four later records.
+    [[nodiscard]] const Found* nearest(double share) const {
+        const Found* best = nullptr;
+        double least = 0;
+        for (std::size_t i = 0; i < last_.size(); ++i) {
+            if (last_[i]) {
+                const double distance = 4 * std::abs(static_cast<double>(i) - static_cast<double>(classOf(share))) +
+                                        static_cast<double>(records_ - last_[i]->serial);
+                if (best == nullptr || distance < least) {
+                    best = &*last_[i];
+                    least = distance;
+                }
+            }
+        }
+        return best;
+    }
+
+    std::array<std::optional<Found>, classes> last_;
+    double admitted_ = 0;
+    std::uint64_t records_ = 0;
+};
+
+} // namespace signalbox

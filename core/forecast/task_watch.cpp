@@ -1,0 +1,239 @@
+#include "core/forecast/task_watch.h"
+
+#include "core/model/overloaded.h"
+#include "core/predict/knob.h"
+#include "core/simulate/rates.h"
+
+namespace signalbox {
+namespace {
+
+/// Where the task is, else the first group in which its function has been measured.
+GroupId likelyGroup(const State& state, const Task& task, const AttemptState* attempt) {
+    if (attempt != nullptr) {
+        return (*state.catalog)[attempt->endpoint].groupId;
+    }
+    for (const GroupId group : state.catalog->groups().all().ids()) {
+        if (state.models->runTimeModel(task.function, group).measured()) {
+            return group;
+        }
+    }
+    return GroupId(0);
+}
+
+/// For tasks whose length follows from what they declare, rather than from their precedents.
+std::optional<double> declaredSeconds(const State& state, const Function& function, const Task& task) {
+    if (function.far) {
+        return function.far->secondsAt(1);
+    }
+    if (function.training && task.function.index() < state.catalog->functions().size()) {
+        if (const std::optional<double> step = std::nullopt /*TEMP2*/) {
+            return 1 /*TEMP3*/ * *step;
+        }
+    }
+    return std::nullopt;
+}
+
+double stretchIn(const State& state, const Task& task, const Allocation& allocation, std::span<const TaskId> team) {
+    static const Expectations none;
+    absl::InlinedVector<const StageProfile*, 4> profiles;
+    for (const TaskId id : team) {
+        if (const TaskState* member = state.tasks.find(id)) {
+            profiles.push_back(stagesOf(member->task, state.functionOf(member->task)));
+        }
+    }
+    return stretchOf({BeliefWorld(state, none), task, allocation, profiles});
+}
+
+} // namespace
+
+void TaskWatch::observe(const State& state, const Event& event) {
+    std::visit(Overloaded{
+                   [&](const TaskArrived& e) {
+                       if (const TaskState* task = state.tasks.find(e.task)) {
+                           arrived(state, *task);
+                       }
+                   },
+                   [&](const AttemptSent& e) {
+                       if (e.allocation.team) {
+                           if (std::exchange(teamsSent_, event.at) != event.at) {
+                               teams_.clear();
+                           }
+                           teams_[e.allocation.team].push_back(e.attempt.task);
+                       }
+                   },
+                   [&](const AttemptStarted& e) { started(state, e, event.at); },
+                   [&](const AttemptResized& e) {
+                       const auto found = watched_.find(e.attempt.task);
+                       if (found != watched_.end() && found->second.attempt == e.attempt.number) {
+                           Watched& watched = found->second;
+                           watched.worked += std::max(0.0, toSeconds(event.at - watched.since)) / watched.stretch;
+                           watched.since = std::max(watched.since, event.at);
+                           watched.stretch = stretchIn(state, watched.task, e.allocation, {});
+                       }
+                   },
+                   [&](const AttemptEnded& e) { ended(e, event.at); },
+                   [&](const TaskEnded& e) {
+                       if (const auto entry = watched_.extract(e.task); entry && learning_) {
+                           durations_.finished(entry.mapped().task, entry.mapped().group, event.at, std::nullopt);
+                       }
+                   },
+                   [](const auto&) {},
+               },
+               event.what);
+}
+
+void TaskWatch::believe(const State& state, const TaskState& task, Watched& watched, bool learnFromIt) {
+    const Function& function = state.functionOf(task.task);
+    watched.group = likelyGroup(state, task.task, task.current());
+    if (task.known != forever) {
+        watched.belief = DurationBelief::exactly(toSeconds(task.known));
+    } else if (const std::optional<double> seconds = declaredSeconds(state, function, task.task)) {
+        watched.belief = DurationBelief::exactly(*seconds);
+    } else if (learning_ && !function.training) {
+        watched.belief = learnFromIt ? durations_.expect(task.task, watched.group, state.now, *state.models)
+                                     : durations_.predict(task.task, watched.group, state.now, *state.models);
+    } else if (const std::optional<Duration> modelled = state.models->runTime(task.task, watched.group)) {
+        watched.belief = DurationBelief::exactly(toSeconds(*modelled));
+    }
+}
+
+void TaskWatch::arrived(const State& state, const TaskState& task) {
+    Watched& watched = watched_[task.task.id] = {.task = task.task};
+    believe(state, task, watched, true);
+}
+
+void TaskWatch::started(const State& state, const AttemptStarted& event, Time now) {
+    const TaskState* task = state.tasks.find(event.attempt.task);
+    const AttemptState* attempt = task == nullptr ? nullptr : task->attempt(event.attempt.number);
+    if (attempt == nullptr || task->phase == TaskStage::Ended) {
+        return;
+    }
+    const auto [entry, isNew] = watched_.try_emplace(task->task.id, Watched{.task = task->task});
+    Watched& watched = entry->second;
+    if (watched.attempt != 0) {
+        return; // It is a backup.
+    }
+    if (!task->checkpointed) {
+        watched.worked = 0;
+        if (isNew || now != task->task.arrival) {
+            believe(state, *task, watched, false);
+        }
+        if (learning_ && watched.belief) {
+            durations_.started(task->task, watched.group, now, *watched.belief);
+        }
+    }
+    const auto team = attempt->allocation.team ? teams_.find(attempt->allocation.team) : teams_.end();
+    watched.attempt = event.attempt.number;
+    watched.since = after(now, event.startup);
+    watched.stretch =
+        stretchIn(state, task->task, attempt->allocation,
+                  team == teams_.end() ? std::span<const TaskId>() : std::span<const TaskId>(team->second));
+}
+
+void TaskWatch::ended(const AttemptEnded& event, Time now) {
+    const auto found = watched_.find(event.attempt.task);
+    if (found == watched_.end() || found->second.attempt != event.attempt.number) {
+        return;
+    }
+    Watched& watched = found->second;
+    const bool plain = watched.worked == 0 && watched.stretch == 1;
+    watched.worked += std::max(0.0, toSeconds(now - watched.since)) / watched.stretch;
+    watched.attempt = 0;
+    if (event.exit == Exit::Succeeded || event.exit == Exit::TimedOut) {
+        const double seconds = plain ? toSeconds(event.runTime) : watched.worked;
+        typical_ += (seconds - typical_) / 8;
+        if (learning_) {
+            durations_.finished(watched.task, watched.group, now, seconds);
+        }
+    }
+    if (event.exit != Exit::Preempted) {
+        watched.worked = 0;
+    }
+}
+
+const std::optional<DurationBelief>& TaskWatch::belief(TaskId task) const {
+    static const std::optional<DurationBelief> unknown;
+    const auto found = watched_.find(task);
+    return found == watched_.end() ? unknown : found->second.belief;
+}
+
+void TaskWatch::reconsider(const State& state) {
+    state.tasks.forEach([&](const TaskState& task) {
+        if (task.phase != TaskStage::Ended) {
+            Watched& watched = watched_.try_emplace(task.task.id, Watched{.task = task.task}).first->second;
+            if (watched.attempt == 0 || !watched.belief || state.functionOf(task.task).training) {
+                believe(state, task, watched, false);
+            }
+        }
+    });
+}
+
+double TaskWatch::standIn(const Task& task) const {
+    return std::min(typical_, toSeconds(task.timeLimit));
+}
+
+Expectation TaskWatch::progressOf(const State& state, const TaskState& task) const {
+    const auto found = watched_.find(task.task.id);
+    const AttemptState* attempt = task.current();
+    Expectation progress{.asOf = attempt != nullptr && attempt->phase == AttemptPhase::Running ? attempt->since
+                                                                                               : state.now};
+    if (found != watched_.end()) {
+        progress.worked = found->second.worked;
+        progress.group = task.known == forever && !task.task.user ? found->second.group : GroupId();
+        progress.asOf = found->second.attempt != 0 ? found->second.since : progress.asOf;
+    }
+    return progress;
+}
+
+double TaskWatch::workedBy(const State& state, const TaskState& task) const {
+    const auto found = watched_.find(task.task.id);
+    const Expectation progress = progressOf(state, task);
+    return progress.worked +
+           std::max(0.0, toSeconds(state.now - progress.asOf)) / (found == watched_.end() ? 1 : found->second.stretch);
+}
+
+double TaskWatch::quantile(const State& state, const TaskState& task, double level) const {
+    const double worked = workedBy(state, task);
+    const std::optional<DurationBelief>& believed = belief(task.task.id);
+    return believed ? believed->quantileGiven(level, worked) : std::max(standIn(task.task), 2 * worked);
+}
+
+Expectations TaskWatch::expectations(const State& state) const {
+    Expectations all;
+    all.reserve(state.tasks.size());
+    state.tasks.forEach([&](const TaskState& task) {
+        Expectation expected = progressOf(state, task);
+        expected.seconds = quantile(
+            state, task,
+            task.task.arrival == state.now ? 0.5 : (expected.asOf < state.now ? KNOB(QRUN, 0.5) : KNOB(QWAIT, 0.5)));
+        all.emplace(task.task.id, expected);
+    });
+    return all;
+}
+
+Expectations TaskWatch::limits(const State& state) const {
+    Expectations all;
+    all.reserve(state.tasks.size());
+    state.tasks.forEach([&](const TaskState& task) {
+        Expectation expected = progressOf(state, task);
+        expected.group = {};
+        expected.seconds = task.task.timeLimit == forever ? quantile(state, task, 0.5) : toSeconds(task.task.timeLimit);
+        all.emplace(task.task.id, expected);
+    });
+    return all;
+}
+
+Expectation TaskWatch::expectation(const State& state, const Catalog& catalog, const Task& task) const {
+    Expectation expected{.seconds = standIn(task), .asOf = state.now};
+    if (const std::optional<double> seconds = declaredSeconds(state, catalog[task.function], task)) {
+        expected.seconds = *seconds;
+    } else if (task.function.index() < state.catalog->functions().size()) {
+        const GroupId group = likelyGroup(state, task, nullptr);
+        if (const std::optional<DurationBelief> believed = durations_.predict(task, group, state.now, *state.models)) {
+            expected = {.seconds = believed->median(), .group = group, .asOf = state.now};
+        }
+    }
+    return expected;
+}
+
+} // namespace signalbox
