@@ -1,11 +1,12 @@
 signalbox_library(ui COLD
     USES signalbox_model $<TARGET_NAME_IF_EXISTS:signalbox_analysis> $<TARGET_NAME_IF_EXISTS:signalbox_run> Qt6::Widgets
-    PRIVATE Qt6::Charts Qt6::Svg
+    PRIVATE signalbox_backends Qt6::Charts Qt6::Svg
     PCH <QAbstractTableModel> <QAction> <QApplication> <QBoxLayout> <QCheckBox> <QComboBox> <QDialog>
         <QDialogButtonBox> <QFileDialog> <QFormLayout> <QHeaderView> <QLabel> <QLineEdit> <QMenu> <QMessageBox>
         <QMouseEvent> <QPainter> <QPushButton> <QSpinBox> <QSplitter> <QStackedWidget> <QTableView> <QTimer>
         <QToolButton> <QWidget>)
 set_target_properties(signalbox_ui PROPERTIES AUTOMOC ON)
+set_source_files_properties(console.cpp PROPERTIES COMPILE_DEFINITIONS "SIGNALBOX_VERSION=\"${PROJECT_VERSION}\"")
 # These visit every task of a run, so they are optimised in every build.
 set_source_files_properties(tables/arrangement.cpp tables/filters.cpp PROPERTIES
     COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)

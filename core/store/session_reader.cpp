@@ -4,6 +4,7 @@
 #include "core/store/database.h"
 #include "core/store/event_codec.h"
 #include "core/store/input_codec.h"
+#include "core/store/session_lock.h"
 #include "core/store/summary_codec.h"
 
 #include <sstream>
@@ -190,6 +191,27 @@ std::optional<std::string> SessionReader::property(RunNumber number, std::string
 std::string SessionReader::learnedModels() const {
     const auto values = connection_->strings("SELECT value FROM properties WHERE run = 0 AND key = 'learned'");
     return values.empty() ? std::string() : values.front();
+}
+
+void SessionReader::copyTo(const std::filesystem::path& target) const {
+    namespace fs = std::filesystem;
+    std::error_code error;
+    if (fs::equivalent(connection_->path, target, error) || SessionLock::isHeld(target) ||
+        fs::exists(target.string() + "-wal", error)) {
+        throw InputError("that session is in use", "Choose another name for the copy.", {target.string()});
+    }
+    const fs::path draft = fs::absolute(target).string() + ".part";
+    try {
+        fs::remove(draft);
+        SQLite::Statement copy(*connection_->database, "VACUUM INTO ?");
+        copy.bind(1, draft.string());
+        copy.exec();
+        fs::permissions(draft, fs::status(connection_->path).permissions() | fs::perms::owner_write);
+        fs::rename(draft, target);
+    } catch (const std::exception& failure) {
+        fs::remove(draft, error);
+        throw EnvironmentError(fmt::format("cannot write {}: {}", target.string(), failure.what()));
+    }
 }
 
 } // namespace signalbox

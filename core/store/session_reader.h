@@ -35,6 +35,10 @@ public:
     /// For Priors::learned; empty if no live run has saved any.
     [[nodiscard]] std::string learnedModels() const;
 
+    /// Writes the session as it is at this moment to another file, which is replaced whole or not at all. Throws
+    /// InputError for the session's own file or one that is in use, and EnvironmentError if it cannot be written.
+    void copyTo(const std::filesystem::path& target) const;
+
 private:
     struct Connection;
     std::unique_ptr<Connection> connection_;

@@ -39,12 +39,6 @@ void setEditorText(QWidget* editor, const QString& text) {
     }
 }
 
-std::vector<FormField> fieldsFor(const std::vector<SettingSpec>& specs) {
-    std::vector<FormField> fields;
-    std::ranges::transform(specs, std::back_inserter(fields), [](const SettingSpec& spec) { return fieldFor(spec); });
-    return fields;
-}
-
 } // namespace
 
 FormField fieldFor(const SettingSpec& spec) {
@@ -61,18 +55,30 @@ FormField fieldFor(const SettingSpec& spec) {
     return field;
 }
 
-FormField fieldFor(const FieldInfo& info) {
-    return {.key = info.name,
-            .summary = qs(info.summary),
-            .placeholder = info.example.empty() ? QString() : "e.g. " + qs(info.example)};
+std::vector<FormField> fieldsFor(const std::vector<SettingSpec>& specs) {
+    std::vector<FormField> fields;
+    std::ranges::transform(specs, std::back_inserter(fields), [](const SettingSpec& spec) { return fieldFor(spec); });
+    return fields;
 }
 
-FieldForm::FieldForm(const std::vector<FormField>& fields, Read read, Write write)
+std::vector<FormField> fieldsFor(const std::vector<FieldInfo>& infos) {
+    std::vector<FormField> fields;
+    fields.reserve(infos.size());
+    for (const FieldInfo& info : infos) {
+        fields.push_back({.key = info.name,
+                          .summary = qs(info.summary),
+                          .placeholder = info.example.empty() ? QString() : "e.g. " + qs(info.example)});
+    }
+    return fields;
+}
+
+FieldForm::FieldForm(const std::vector<FormField>& fields, Read read, Write write, Shape shape)
     : read_(std::move(read)), write_(std::move(write)) {
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins(0, 0, 0, 0);
     grid->setHorizontalSpacing(12);
-    grid->setColumnStretch(2, 1);
+    grid->setColumnStretch(shape == Shape::Wide ? 2 : 1, 1);
+    grid->setVerticalSpacing(shape == Shape::Wide ? 6 : 2);
     QString section;
     for (const FormField& field : fields) {
         if (field.section != section) {
@@ -81,13 +87,13 @@ FieldForm::FieldForm(const std::vector<FormField>& fields, Read read, Write writ
             heading->setContentsMargins(0, rows_.empty() ? 0 : 12, 0, 2);
             grid->addWidget(heading, grid->rowCount(), 0, 1, 3);
         }
-        addRow(*grid, field);
+        addRow(*grid, field, shape);
     }
     grid->setRowStretch(grid->rowCount(), 1);
     refresh();
 }
 
-void FieldForm::addRow(QGridLayout& grid, const FormField& field) {
+void FieldForm::addRow(QGridLayout& grid, const FormField& field, Shape shape) {
     rows_.push_back({.field = field, .note = plainLabel(field.summary, Tone::Muted)});
     Row& added = rows_.back();
     QLabel* name = plainLabel(field.label.isEmpty() ? qs(field.key) : field.label);
@@ -96,12 +102,17 @@ void FieldForm::addRow(QGridLayout& grid, const FormField& field) {
     added.editor->setObjectName(qs(field.key));
     added.editor->setAccessibleName(name->text());
     added.editor->setAccessibleDescription(field.summary);
-    added.editor->setFixedWidth(fontMetrics().averageCharWidth() * 32);
 
     const int line = grid.rowCount();
     grid.addWidget(name, line, 0);
     grid.addWidget(added.editor, line, 1);
-    grid.addWidget(added.note, line, 2);
+    if (shape == Shape::Wide) {
+        added.editor->setFixedWidth(fontMetrics().averageCharWidth() * 32);
+        grid.addWidget(added.note, line, 2);
+    } else {
+        added.note->setContentsMargins(0, 0, 0, 6);
+        grid.addWidget(added.note, line + 1, 1);
+    }
 }
 
 QWidget* FieldForm::makeEditor(std::size_t index) {
@@ -177,14 +188,19 @@ ValuesForm::ValuesForm(const std::vector<SettingSpec>& specs, const std::shared_
     : FieldForm(
           fieldsFor(specs), [values](const std::string& key) { return settingText(*values, key); },
           [values, specs](const std::string& key, const std::string& text) {
-              if (text.empty()) {
-                  values->erase(key);
-              } else {
-                  validateSettings({{key, text}}, specs);
-                  (*values)[key] = text;
-              }
+              writeSetting(*values, specs, key, text);
           }),
       values_(values) {}
+
+void writeSetting(Settings& settings, std::span<const SettingSpec> specs, const std::string& name,
+                  const std::string& text) {
+    if (text.empty()) {
+        settings.erase(name);
+    } else {
+        validateSettings({{name, text}}, specs);
+        settings[name] = text;
+    }
+}
 
 std::string settingText(const Settings& settings, const std::string& name) {
     const auto found = settings.find(name);

@@ -23,7 +23,8 @@ struct FormField {
 };
 
 FormField fieldFor(const SettingSpec& spec);
-FormField fieldFor(const FieldInfo& info);
+std::vector<FormField> fieldsFor(const std::vector<SettingSpec>& specs);
+std::vector<FormField> fieldsFor(const std::vector<FieldInfo>& infos);
 
 /// A row for each field, with its explanation. A value that is refused stays in its box, with the reason beside it.
 class FieldForm : public QWidget {
@@ -32,7 +33,10 @@ public:
     /// Called when the user has changed a value. It throws InputError to refuse it.
     using Write = std::function<void(const std::string& key, const std::string& text)>;
 
-    FieldForm(const std::vector<FormField>& fields, Read read, Write write);
+    /// Whether each explanation is beside its box or under it.
+    enum class Shape : std::uint8_t { Wide, Narrow };
+
+    FieldForm(const std::vector<FormField>& fields, Read read, Write write, Shape shape = Shape::Wide);
 
     /// Shows the values as they now are. Refused text is kept unless `dropRefused`, as when another record is shown.
     void refresh(bool dropRefused = false);
@@ -47,7 +51,7 @@ private:
         bool refused = false;
     };
 
-    void addRow(QGridLayout& grid, const FormField& field);
+    void addRow(QGridLayout& grid, const FormField& field, Shape shape);
     QWidget* makeEditor(std::size_t index);
     void submit(std::size_t index);
     static void setRefusal(Row& row, const QString& reason);
@@ -72,5 +76,8 @@ private:
 
 /// Empty if the setting is not given.
 std::string settingText(const Settings& settings, const std::string& name);
+/// Empty text removes the setting. Throws InputError, and then has changed nothing.
+void writeSetting(Settings& settings, std::span<const SettingSpec> specs, const std::string& name,
+                  const std::string& text);
 
 } // namespace signalbox::ui

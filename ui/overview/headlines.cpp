@@ -111,6 +111,10 @@ QString momentText(Time time, const RunInfo& info) {
     return moment.toString(moment.date() == QDate::currentDate() ? "HH:mm:ss" : "d MMM HH:mm");
 }
 
+QString modeWord(const RunInfo& info) {
+    return info.recorded ? "recorded" : info.mode == Mode::Live ? "live" : "simulated";
+}
+
 QString outcomesText(const TaskCounts& counts) {
     QString text = countText(counts.completed) + " completed";
     for (const auto& [count, word] : {std::pair{counts.failed, "failed"},

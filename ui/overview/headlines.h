@@ -21,6 +21,9 @@ std::array<Headline, headlineCount> headlinesOf(const Snapshot& snapshot, const 
 /// A time of day in a live run, with the day if that is not today; else a time on the run's axis.
 QString momentText(Time time, const RunInfo& info);
 
+/// "simulated", "live" or "recorded".
+QString modeWord(const RunInfo& info);
+
 /// "198 completed, 2 failed", leaving out the outcomes that no task had.
 QString outcomesText(const TaskCounts& counts);
 

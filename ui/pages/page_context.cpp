@@ -50,6 +50,10 @@ void PageContext::setScenario(Scenario scenario) {
         if (scenario.workload != draft.scenario.workload) {
             draft = {};
         }
+        if (scenario.workload != draft.scenario.workload || scenario.endpoints != draft.scenario.endpoints ||
+            scenario.functions != draft.scenario.functions) {
+            draft.arguments.reset();
+        }
         draft.endpointsAssumed = draft.endpointsAssumed && scenario.endpoints == draft.scenario.endpoints;
         draft.scenario = std::move(scenario);
     });

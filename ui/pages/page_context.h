@@ -59,6 +59,10 @@ signals:
     void simulationRequested(const signalbox::Scenario& scenario);
     /// Make this the set-up and ask the user to confirm a launch.
     void launchRequested(const signalbox::Scenario& scenario);
+    void demoRequested(const QString& name);
+    void fileRequested(const QString& file);
+    /// Bring forward a page that shows the run, unless one is in front.
+    void runStarted();
     /// Runs were saved in sessionFile(), so the list of runs is out of date.
     void sessionChanged();
     /// Bring the page with this title to the front.

@@ -1,5 +1,12 @@
 #include "ui/pages/page_table.h"
 
+#include "ui/eta/eta_page.h"
+#include "ui/overview/overview_page.h"
+#include "ui/setup/setup_page.h"
+#include "ui/tables/endpoints_page.h"
+#include "ui/tables/table_page.h"
+#include "ui/welcome/welcome_page.h"
+
 namespace signalbox::ui {
 namespace {
 
@@ -11,8 +18,15 @@ Page* makePage(PageContext& context) {
 } // namespace
 
 std::span<const PageRow> pageTable() {
-    // Overview, Timeline, Tasks, Endpoints, ETA, Compare, Policy, Log.
-    static const std::vector<PageRow> rows{};
+    static constexpr PageRow rows[] = {
+        {"Welcome", "home", "What can I try?", WithoutRun::Itself, makePage<WelcomePage>},
+        {"Set-up", "settings", "What will the next run be made from?", WithoutRun::Itself, makePage<SetupPage>},
+        {"Overview", "overview", "Is it going well, and when will it end?", WithoutRun::Hint, makePage<OverviewPage>},
+        {"Tasks", "tasks", "Where is my task?", WithoutRun::Hint, makePage<TasksPage>},
+        {"Endpoints", "endpoints", "Who is alive, busy or idle, and why?", WithoutRun::Hint, makePage<EndpointsPage>},
+        {"ETA", "eta", "Can I trust the predictions?", WithoutRun::Hint, makePage<EtaPage>},
+        {"Log", "log", "What happened?", WithoutRun::Hint, makePage<LogPage>},
+    };
     return rows;
 }
 

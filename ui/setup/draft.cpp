@@ -1,5 +1,6 @@
 #include "ui/setup/draft.h"
 
+#include "core/backends/command_template.h"
 #include "core/formats/generator.h"
 
 #include <fmt/format.h>
@@ -53,9 +54,85 @@ void addNotes(LoadNotes& notes, const LoadNotes& more) {
     notes.problems.insert(notes.problems.end(), more.problems.begin(), more.problems.end());
 }
 
+void noteArguments(Draft& draft, const LoadRequest& request, const Settings& brought) {
+    if (!draft.arguments || draft.demo) {
+        draft.arguments.reset();
+        return;
+    }
+    std::vector<std::string>& words = *draft.arguments;
+    for (const auto& [flag, file] : {std::pair{"--endpoints", request.endpoints},
+                                     {"--functions", request.functions},
+                                     {"--trace", request.trace}}) {
+        if (file.empty()) {
+            continue;
+        }
+        if (const auto earlier = std::ranges::find(words, flag); earlier != words.end()) {
+            *std::next(earlier) = file.string();
+        } else {
+            words.insert(words.end(), {flag, file.string()});
+        }
+    }
+    if (!request.scenario.empty()) {
+        words.push_back(request.scenario.string());
+    }
+    draft.loadedSettings.insert(brought.begin(), brought.end());
+}
+
 } // namespace
 
+Draft Draft::of(Scenario scenario) {
+    Draft draft;
+    draft.scenario = std::move(scenario);
+    draft.arguments.reset();
+    return draft;
+}
+
+Draft Draft::ofDemo(const std::string& name, Scenario scenario, const std::string& description) {
+    Draft draft = of(std::move(scenario));
+    draft.demo = true;
+    draft.description = description;
+    draft.arguments = {"demo:" + name};
+    draft.loadedSettings = draft.scenario.settings;
+    return draft;
+}
+
+std::string Draft::command(Mode mode) const {
+    if (!arguments) {
+        return {};
+    }
+    std::vector<std::string> words = *arguments;
+    const auto set = [&words](const std::string& key, const std::string& value) {
+        words.insert(words.end(), {"--set", key + '=' + value});
+    };
+    if (!scenario.strategy.empty()) {
+        words.insert(words.end(), {"--strategy", scenario.strategy});
+    }
+    words.insert(words.end(), {"--seed", std::to_string(scenario.seed)});
+    for (const auto& [field, source] : columns) {
+        set("columns." + field, source.column);
+        if (!source.unit.empty()) {
+            set("units." + field, source.unit);
+        }
+    }
+    for (const auto& [name, value] : scenario.settings) {
+        if (const auto loaded = loadedSettings.find(name); loaded == loadedSettings.end() || loaded->second != value) {
+            set(name, value);
+        }
+    }
+    for (const std::string& name : loadedSettings | std::views::keys) {
+        if (!scenario.settings.contains(name)) {
+            set(name, {});
+        }
+    }
+    std::string line = "signalbox run";
+    for (const std::string& word : words) {
+        line += ' ' + shellQuote(word);
+    }
+    return mode == Mode::Live ? line + " --live" : line;
+}
+
 void Draft::setTasks(std::shared_ptr<const Workload> tasks) {
+    arguments.reset();
     scenario.workload = std::move(tasks);
     addBuiltinFunctions(scenario);
     if (scenario.endpoints.empty()) {
@@ -84,8 +161,10 @@ void layOver(Draft& draft, LoadRequest request) {
     LoadedScenario loaded = loadScenario(request);
     if (!request.scenario.empty() || (draft.demo && !request.trace.empty())) {
         draft = {std::move(loaded)};
+        noteArguments(draft, request, draft.scenario.settings);
         return;
     }
+    noteArguments(draft, request, loaded.scenario.settings);
     if (!request.trace.empty()) {
         takeTrace(draft, loaded);
         return;

@@ -9,6 +9,17 @@ struct Draft : LoadedScenario {
     /// A demo's endpoints, functions and settings give way to the user's own files rather than mixing with them.
     bool demo = false;
 
+    /// What the command line would be given to load the same endpoints, functions and tasks; nothing once they have
+    /// been edited.
+    std::optional<std::vector<std::string>> arguments = std::vector<std::string>();
+    Settings loadedSettings; ///< Those that the arguments bring.
+
+    static Draft of(Scenario scenario);
+    static Draft ofDemo(const std::string& name, Scenario scenario, const std::string& description);
+
+    /// The command line that makes the same run; empty if there is none.
+    [[nodiscard]] std::string command(Mode mode) const;
+
     [[nodiscard]] bool hasTasks() const { return scenario.workload->size() > 0; }
 
     /// Takes tasks that no file holds, with the built-in functions that they name, and a machine if there is none.

@@ -51,9 +51,9 @@ void sortRecords(const Snapshot& snapshot, const TableQuery& query, std::vector<
 
 } // namespace
 
-Arrangement arrange(const Snapshot& snapshot, std::size_t count, const TableQuery& query,
+RowOrder arrange(const Snapshot& snapshot, std::size_t count, const TableQuery& query,
                     const std::atomic<bool>& cancelled) {
-    Arrangement result;
+    RowOrder result;
     const RecordTest keep = query.filter ? query.filter(snapshot) : RecordTest();
     for (std::uint32_t record = 0; record < count && !cancelled.load(std::memory_order_relaxed); ++record) {
         if (!keep || keep(record)) {
@@ -68,7 +68,7 @@ Arrangement arrange(const Snapshot& snapshot, std::size_t count, const TableQuer
     } else if (query.descending) {
         std::ranges::reverse(result.records);
     }
-    result.rows.assign(count, Arrangement::hidden);
+    result.rows.assign(count, RowOrder::hidden);
     for (std::uint32_t row = 0; row < result.records.size(); ++row) {
         result.rows[result.records[row]] = row;
     }

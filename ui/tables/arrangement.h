@@ -30,7 +30,7 @@ struct TableQuery {
     }
 };
 
-struct Arrangement {
+struct RowOrder {
     static constexpr std::uint32_t hidden = std::numeric_limits<std::uint32_t>::max();
 
     std::vector<std::uint32_t> records; ///< By row.
@@ -39,7 +39,7 @@ struct Arrangement {
 
 /// Ties keep the records' order, and records without a value come last in both directions. The result means nothing
 /// once `cancelled` is set.
-Arrangement arrange(const Snapshot& snapshot, std::size_t count, const TableQuery& query,
+RowOrder arrange(const Snapshot& snapshot, std::size_t count, const TableQuery& query,
                     const std::atomic<bool>& cancelled);
 
 } // namespace signalbox::ui

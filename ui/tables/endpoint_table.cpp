@@ -75,7 +75,7 @@ std::optional<Meter> useMeter(const ResourceUse& use, Resource resource) {
 }
 
 template <ResourceUse (*Use)(const Snapshot&, std::size_t), Resource Which>
-Column useColumn(const char* title, int width) {
+RecordColumn useColumn(const char* title, int width) {
     return {.title = title,
             .width = width,
             .text = [](const Snapshot& run, std::size_t record) { return useText(Use(run, record), Which); },
@@ -87,7 +87,7 @@ Column useColumn(const char* title, int width) {
 }
 
 template <std::uint32_t EndpointRecord::* Member>
-Column countColumn(const char* title) {
+RecordColumn countColumn(const char* title) {
     return {
         .title = title,
         .width = 8,

@@ -46,7 +46,7 @@ public:
 RecordTable::RecordTable(TableSpec spec) : TableView(spec.name), model_(new SnapshotModel(std::move(spec), this)) {
     setModel(model_);
     setItemDelegate(new MeterDelegate(this));
-    for (int index = 0; const Column& each : model_->spec().columns) {
+    for (int index = 0; const RecordColumn& each : model_->spec().columns) {
         setColumnDigits(index++, each.width);
     }
     horizontalHeader()->setSectionsMovable(true);

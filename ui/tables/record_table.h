@@ -6,7 +6,7 @@
 namespace signalbox::ui {
 
 /// The view of a SnapshotModel. Its selection is a record, not a row, so it survives updates, sorting and being
-/// filtered out. Column widths and order are remembered.
+/// filtered out. RecordColumn widths and order are remembered.
 class RecordTable : public TableView {
     Q_OBJECT
 

@@ -63,9 +63,9 @@ void SnapshotModel::startArranging() {
     clock.start();
     arranging_.start(
         [snapshot = latest_, count = spec_.count(*latest_), query = query_](Job::Control& control) {
-            return std::make_shared<const Arrangement>(arrange(*snapshot, count, query, control.cancelled));
+            return std::make_shared<const RowOrder>(arrange(*snapshot, count, query, control.cancelled));
         },
-        [this, snapshot = latest_, clock](std::shared_ptr<const Arrangement> arrangement) {
+        [this, snapshot = latest_, clock](std::shared_ptr<const RowOrder> arrangement) {
             // A moving run must not keep a core busy with sorting.
             rested_.setRemainingTime(3 * clock.elapsed());
             queryChanged_ = false;
@@ -77,7 +77,7 @@ void SnapshotModel::startArranging() {
         });
 }
 
-void SnapshotModel::install(SnapshotPtr snapshot, std::shared_ptr<const Arrangement> arrangement) {
+void SnapshotModel::install(SnapshotPtr snapshot, std::shared_ptr<const RowOrder> arrangement) {
     emit aboutToArrange();
     const int rows = static_cast<int>(arrangement ? arrangement->records.size()
                                       : snapshot  ? spec_.count(*snapshot)
@@ -109,12 +109,12 @@ int SnapshotModel::rowOf(std::size_t record) const {
     if (!arrangement_) {
         return std::cmp_less(record, rows_) ? static_cast<int>(record) : -1;
     }
-    const bool listed = record < arrangement_->rows.size() && arrangement_->rows[record] != Arrangement::hidden;
+    const bool listed = record < arrangement_->rows.size() && arrangement_->rows[record] != RowOrder::hidden;
     return listed ? static_cast<int>(arrangement_->rows[record]) : -1;
 }
 
 std::optional<Meter> SnapshotModel::meterAt(const QModelIndex& index) const {
-    const Column& column = spec_.columns[static_cast<std::size_t>(index.column())];
+    const RecordColumn& column = spec_.columns[static_cast<std::size_t>(index.column())];
     return column.meter != nullptr ? column.meter(*shown_, recordAt(index.row())) : std::nullopt;
 }
 
@@ -130,7 +130,7 @@ QVariant SnapshotModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid()) {
         return {};
     }
-    const Column& column = spec_.columns[static_cast<std::size_t>(index.column())];
+    const RecordColumn& column = spec_.columns[static_cast<std::size_t>(index.column())];
     const std::size_t record = recordAt(index.row());
     switch (role) {
     case Qt::DisplayRole:
@@ -154,7 +154,7 @@ QVariant SnapshotModel::headerData(int section, Qt::Orientation orientation, int
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) {
         return {};
     }
-    const Column& column = spec_.columns[static_cast<std::size_t>(section)];
+    const RecordColumn& column = spec_.columns[static_cast<std::size_t>(section)];
     switch (role) {
     case Qt::DisplayRole:
         return QString(column.title);

@@ -16,7 +16,7 @@ struct Meter {
     std::optional<double> measured;
 };
 
-struct Column {
+struct RecordColumn {
     const char* title = "";
     int width = 10; ///< In digits.
     bool numeric = false;
@@ -31,7 +31,7 @@ struct Column {
 struct TableSpec {
     const char* name = "";
     std::size_t (*count)(const Snapshot&) = nullptr;
-    std::vector<Column> columns;
+    std::vector<RecordColumn> columns;
 };
 
 /// Shows a snapshot's records without copying them, and sorts and filters them off the window's thread. It is never
@@ -71,13 +71,13 @@ signals:
 private:
     void requery();
     void startArranging();
-    void install(SnapshotPtr snapshot, std::shared_ptr<const Arrangement> arrangement);
+    void install(SnapshotPtr snapshot, std::shared_ptr<const RowOrder> arrangement);
 
     TableSpec spec_;
     TableQuery query_;
     SnapshotPtr latest_;
     SnapshotPtr shown_;
-    std::shared_ptr<const Arrangement> arrangement_; ///< Null while each record's row is its own number.
+    std::shared_ptr<const RowOrder> arrangement_; ///< Null while each record's row is its own number.
     int rows_ = 0;
     bool queryChanged_ = false;
     Job arranging_;

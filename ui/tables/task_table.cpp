@@ -77,7 +77,7 @@ QString noteOfTask(const Snapshot& run, std::size_t task) {
 }
 
 template <std::string_view (*Name)(const Snapshot&, std::size_t)>
-Column nameColumn(const char* title, int width) {
+RecordColumn nameColumn(const char* title, int width) {
     return {.title = title,
             .width = width,
             .text = [](const Snapshot& run, std::size_t record) { return qs(Name(run, record)); },
@@ -85,7 +85,7 @@ Column nameColumn(const char* title, int width) {
 }
 
 template <double (*Seconds)(const Snapshot&, std::size_t)>
-Column durationColumn(const char* title, const char* tip) {
+RecordColumn durationColumn(const char* title, const char* tip) {
     return {.title = title,
             .width = 10,
             .numeric = true,
@@ -119,7 +119,7 @@ Badge badgeOf(TaskPhase phase) {
 
 TableSpec taskTable() {
     using Run = const Snapshot&;
-    Column function = nameColumn<functionOfTask>("Function", 13);
+    RecordColumn function = nameColumn<functionOfTask>("Function", 13);
     function.icon = [](Run run, std::size_t task) {
         return swatchOf(functionInk(run.inputs.task(TaskId(task)).function));
     };

@@ -46,6 +46,14 @@ QString withoutMnemonics(QString text) {
     return text.replace('&', "&&");
 }
 
+std::string unusedName(const std::string& name, const std::function<bool(const std::string&)>& taken) {
+    std::string result = name;
+    for (int number = 2; taken(result); ++number) {
+        result = name + '-' + std::to_string(number);
+    }
+    return result;
+}
+
 QString errorText(const std::exception& error) {
     const auto* input = dynamic_cast<const InputError*>(&error);
     if (input == nullptr) {

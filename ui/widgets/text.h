@@ -4,6 +4,7 @@
 
 #include <exception>
 #include <filesystem>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -28,6 +29,9 @@ QString capitalised(QString text);
 QString firstLine(const QString& text, int longest = 200);
 /// For buttons, menus and tabs, where & would mark a shortcut.
 QString withoutMnemonics(QString text);
+
+/// The name, or else the first of NAME-2, NAME-3, ... that is not taken.
+std::string unusedName(const std::string& name, const std::function<bool(const std::string&)>& taken);
 
 /// An InputError gives its place, cause and remedy on a line each.
 QString errorText(const std::exception& error);

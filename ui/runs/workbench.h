@@ -1,0 +1,32 @@
+#pragma once
+
+#include "ui/pages/page_context.h"
+#include "ui/pages/run_watcher.h"
+#include "ui/runs/run_list.h"
+#include "ui/setup/setup.h"
+#include "ui/widgets/chore_bar.h"
+#include "ui/widgets/panels.h"
+
+#include <QAction>
+
+namespace signalbox::ui {
+
+/// The parts of the window that its controllers work on.
+struct Workbench {
+    QWidget& window;
+    PageContext& context;
+    RunList& runs;
+    Banner& banner;
+    ChoreBar& chores;
+
+    [[nodiscard]] RunWatcher& run() const { return context.run(); }
+    [[nodiscard]] Setup& setup() const { return context.setup(); }
+
+    /// Makes `handler` what the command does, for as long as `owner` lives.
+    void on(Command command, QObject* owner, std::function<void()> handler) const {
+        QObject::connect(context.action(command), &QAction::triggered, owner, std::move(handler));
+    }
+    void enable(Command command, bool enabled) const { context.action(command)->setEnabled(enabled); }
+};
+
+} // namespace signalbox::ui
