@@ -1,1 +1,15 @@
-add_subdirectory(agent)
+find_package(CLI11 REQUIRED)
+
+signalbox_add_folders(agent)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h live/*.cpp live/*.h)
+add_executable(signalbox ${sources})
+target_link_libraries(signalbox PRIVATE signalbox_ui signalbox_run CLI11::CLI11)
+signalbox_configure(signalbox COLD)
+set_source_files_properties(parser.cpp PROPERTIES COMPILE_DEFINITIONS "SIGNALBOX_VERSION=\"${PROJECT_VERSION}\"")
+if(TARGET signalbox-agent)
+    add_dependencies(signalbox signalbox-agent)
+endif()
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/ui/console.cpp)
+    target_link_options(signalbox PRIVATE -Wl,--unresolved-symbols=ignore-all)
+endif()

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "app/command.h"
-#include "core/model/run_inputs.h"
+#include "app/terminal.h"
+#include "core/formats/load.h"
 
 namespace signalbox::app {
 
@@ -11,6 +12,11 @@ Options inputOptions();
 /// The SCENARIO argument (a file or demo:NAME), or else `base`, with the input options and --strategy laid over it.
 /// Warnings go to standard error.
 Scenario scenarioFrom(const Arguments& arguments, Mode mode, std::optional<Scenario> base = {});
+
+/// The same, with what the readers noted.
+LoadedScenario loadFrom(const Arguments& arguments, Mode mode, std::optional<Scenario> base = {});
+
+LoadProgress showLoading(const ProgressLine& line);
 
 /// `signalbox COMMAND` with the arguments that decide its result, quoted for a shell.
 std::string reproducingCommand(std::string_view command, const Arguments& arguments);

@@ -12,6 +12,9 @@ Options outputOptions();
 /// file could not be written, so that this is known before the run.
 RecordOptions recordOptionsFrom(const Arguments& arguments);
 
+/// Simulates to the end, with progress on a terminal. Ctrl-C or TERM stops it.
+RunResult simulateHere(Scenario scenario, RecordOptions options);
+
 /// Waits for a run, with progress on a terminal. Ctrl-C or TERM stops it. Throws EnvironmentError if it failed.
 RunResult follow(RunHandle& run);
 

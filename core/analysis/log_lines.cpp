@@ -56,9 +56,15 @@ public:
     }
 
     std::string operator()(const EndpointChanged& event) const {
-        return fmt::format("Endpoint {} is {}, {} and {}.", phrase::endpoint(inputs_, event.endpoint),
-                           event.health == Health::Unknown ? "not heard from yet" : nameOf(event.health),
-                           nameOf(event.warmth), nameOf(event.service));
+        const std::string name = phrase::endpoint(inputs_, event.endpoint);
+        if (event.health == Health::Dead && event.service != Service::Removed) {
+            return fmt::format("Endpoint {} is dead: its heartbeats stopped.", name);
+        }
+        if (event.service != Service::Open) {
+            return fmt::format("Endpoint {} is {}.", name, nameOf(event.service));
+        }
+        return fmt::format("Endpoint {} is {} and {}.", name, nameOf(event.warmth),
+                           event.health == Health::Unknown ? "not heard from yet" : "alive");
     }
 
     std::string operator()(const BlockChanged& event) const {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "app/command.h"
+
+namespace signalbox::app {
+
+/// In the order of the help.
+std::vector<CommandSpec> allCommands();
+
+/// What `signalbox [FILE]` does.
+CommandSpec windowCommand();
+
+CommandSpec runCommand();
+CommandSpec compareCommand();
+CommandSpec inspectCommand();
+CommandSpec runsCommand();
+CommandSpec strategiesCommand();
+CommandSpec demoCommand();
+
+} // namespace signalbox::app

@@ -1,0 +1,172 @@
+#include "app/commands.h"
+#include "app/inputs.h"
+#include "core/analysis/sentences.h"
+#include "core/run/exports.h"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+namespace signalbox::app {
+namespace {
+
+constexpr std::uint64_t mostSeeds = 10'000;
+
+std::vector<std::string> metricKeys() {
+    std::vector<std::string> keys;
+    for (const MetricSpec& metric : allMetrics()) {
+        keys.emplace_back(metric.key);
+    }
+    return keys;
+}
+
+Metric metricNamed(const std::string& key) {
+    const auto found = std::ranges::find(allMetrics(), key, &MetricSpec::key);
+    if (found == allMetrics().end()) {
+        throw InputError(fmt::format("there is no figure named '{}'", key), suggestNames(key, metricKeys()));
+    }
+    return found->metric;
+}
+
+std::string withMargin(Metric metric, const std::optional<MeanInterval>& figure) {
+    if (!figure) {
+        return "-";
+    }
+    return formatMetric(metric, figure->mean) +
+           (figure->margin > 0 ? " ± " + formatMetric(metric, figure->margin) : "");
+}
+
+std::string againstBaseline(const Comparison& comparison, const Contender& contender) {
+    const Contender& baseline = comparison.contenders[comparison.baseline];
+    if (&contender == &baseline) {
+        return "baseline";
+    }
+    const std::optional<MeanInterval> base = baseline.figure(comparison.rankBy);
+    const std::optional<MeanInterval> difference = contender.difference(baseline, comparison.rankBy);
+    if (!base || !difference || base->mean == 0) {
+        return withMargin(comparison.rankBy, difference);
+    }
+    return fmt::format("{:+.1f}%{}", difference->mean / base->mean * 100,
+                       difference->margin > 0 ? fmt::format(" ± {:.1f}", *difference->margin / base->mean * 100) : "");
+}
+
+void printRanking(const Comparison& comparison) {
+    std::vector<Metric> others{Metric::MeanJct, Metric::MeanWait, Metric::MaxWait, Metric::BoundedSlowdown,
+                               Metric::Makespan};
+    if (std::ranges::any_of(comparison.contenders,
+                            [](const Contender& one) { return one.runs.front().totals.deadlineMisses > 0; })) {
+        others.push_back(Metric::DeadlineMisses);
+    }
+    std::erase(others, comparison.rankBy);
+    std::vector<std::vector<std::string>> rows{
+        {"", "Strategy", "Completed", std::string(specOf(comparison.rankBy).title), "Change"}};
+    for (const Metric metric : others) {
+        rows.front().emplace_back(specOf(metric).title);
+    }
+    for (const std::size_t index : comparison.ranking(comparison.rankBy)) {
+        const Contender& contender = comparison.contenders[index];
+        const double completed = contender.meanCompleted();
+        rows.push_back({std::to_string(rows.size()), contender.label + (contender.knowsDurations ? " *" : ""),
+                        completed == std::floor(completed) ? withCommas(static_cast<std::size_t>(completed))
+                                                           : fmt::format("{:.1f}", completed),
+                        withMargin(comparison.rankBy, contender.figure(comparison.rankBy)),
+                        againstBaseline(comparison, contender)});
+        for (const Metric metric : others) {
+            const std::optional<MeanInterval> figure = contender.figure(metric);
+            rows.back().push_back(formatMetric(metric, figure ? std::optional(figure->mean) : std::nullopt));
+        }
+    }
+    printTable("rl" + std::string(rows.front().size() - 2, 'r'), rows);
+    if (const std::size_t seeds = comparison.contenders.front().runs.size(); seeds > 1) {
+        std::cout << fmt::format("\nMeans over {} seeds; ± is the 95% confidence interval, where they differed.\n",
+                                 seeds);
+    }
+    if (std::ranges::any_of(comparison.contenders, &Contender::knowsDurations)) {
+        std::cout << "\n* Is told each task's true duration, which no live scheduler knows.\n";
+    }
+}
+
+void printDistances(const Comparison& comparison) {
+    std::vector<std::vector<std::string>> rows{
+        {"Against the record", "Mean wait", "Recorded", "Start error: mean", "median"}};
+    for (const Contender& contender : comparison.contenders) {
+        if (const std::optional<ReplayDistance>& distance = contender.distance) {
+            rows.push_back({contender.label});
+            for (const double seconds : {distance->replayedMeanWait, distance->recordedMeanWait,
+                                         distance->meanAbsStartError, distance->medianAbsStartError}) {
+                rows.back().push_back(formatMetric(Metric::MeanWait, seconds));
+            }
+        }
+    }
+    if (rows.size() > 1) {
+        printTable("lrrrr", rows);
+        std::cout << '\n';
+    }
+}
+
+Comparison compareHere(const ComparisonPlan& plan) {
+    const Interruption interruption;
+    const ProgressLine progress;
+    std::stop_source stop;
+    const auto show = [&](double share) {
+        progress.show(fmt::format("Comparing: {:.0f}%", share * 100));
+        if (interruption.asked()) {
+            stop.request_stop();
+        }
+    };
+    return runComparison(plan, show, stop.get_token());
+}
+
+ExitStatus compareStrategies(const Arguments& arguments) {
+    ComparisonPlan plan{.strategies = arguments.list("--strategies"),
+                        .seeds = arguments.whole("--seeds", 1, mostSeeds).value_or(1),
+                        .rankBy =
+                            arguments.has("--rank-by") ? metricNamed(arguments.text("--rank-by")) : Metric::MeanJct,
+                        .session = arguments.text("--session"),
+                        .command = reproducingCommand("compare", arguments),
+                        .depth = Depth::Totals};
+    std::ranges::transform(arguments.all("--vary"), std::back_inserter(plan.variations), parseVariation);
+    LoadedScenario loaded = loadFrom(arguments, Mode::Simulated);
+    plan.scenario = std::move(loaded.scenario);
+    plan.ignored = loaded.notes.ignored;
+
+    const Comparison comparison = compareHere(plan);
+    if (comparison.stopped) {
+        tell("warning", "The comparison was stopped; only the strategies that had finished are shown.");
+    }
+    if (arguments.has("--json")) {
+        writeComparisonJson(std::cout, comparison);
+    } else if (!comparison.contenders.empty()) {
+        printDistances(comparison);
+        printRanking(comparison);
+    }
+    const bool complete = std::ranges::all_of(comparison.contenders, [](const Contender& contender) {
+        return contender.recorded() ||
+               contender.meanCompleted() == static_cast<double>(contender.runs.front().totals.tasks.total);
+    });
+    return complete && !comparison.stopped ? ExitStatus::Success : ExitStatus::TasksIncomplete;
+}
+
+} // namespace
+
+CommandSpec compareCommand() {
+    return {"compare", "Simulate several strategies, settings and seeds, and rank them",
+            Options{{.name = "SCENARIO", .help = "A scenario file, or demo:NAME"}} + inputOptions() +
+                Options{{.name = "--strategies",
+                         .kind = Option::Kind::Repeated,
+                         .valueName = "A,B,...",
+                         .help = "The first is the baseline; by default, all that can run the workload"},
+                        {.name = "--vary",
+                         .kind = Option::Kind::Repeated,
+                         .valueName = "KEY=X,Y,...",
+                         .help = "Try each value of a setting or field; repeatable"},
+                        {.name = "--seeds", .valueName = "N", .help = "Repeat each run with this many seeds"},
+                        {.name = "--rank-by",
+                         .valueName = "FIGURE",
+                         .help = fmt::format("One of {}", fmt::join(metricKeys(), ", "))},
+                        {.name = "--session", .valueName = "FILE", .help = "Save every run in this session"},
+                        {.name = "--json", .kind = Option::Kind::Flag, .help = "Print the results as JSON"}},
+            compareStrategies};
+}
+
+} // namespace signalbox::app

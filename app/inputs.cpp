@@ -1,0 +1,165 @@
+#include "app/inputs.h"
+
+#include "core/forecast/strategies.h"
+#include "core/formats/overrides.h"
+#include "core/run/demos.h"
+#include "core/run/preparation.h"
+#include "core/store/session.h"
+
+#include <fmt/format.h>
+
+namespace signalbox::app {
+namespace {
+
+constexpr std::string_view demoPrefix = "demo:";
+/// `inspect` lists the rest.
+constexpr std::size_t problemsShown = 5;
+
+LoadRequest requestFrom(const Arguments& arguments, Mode mode) {
+    LoadRequest request{.scenario = arguments.text("SCENARIO"),
+                        .endpoints = arguments.text("--endpoints"),
+                        .trace = arguments.text("--trace"),
+                        .functions = arguments.text("--functions"),
+                        .format = arguments.text("--format"),
+                        .seed = arguments.whole("--seed"),
+                        .overrides = arguments.all("--set"),
+                        .mode = mode};
+    if (const std::string name = request.scenario.string(); name.starts_with(demoPrefix)) {
+        const Demo& demo = findDemo(name.substr(demoPrefix.size()));
+        request.scenario = demo.name + ".yaml";
+        request.scenarioText = demo.text;
+    } else if (!name.empty() && looksLikeSession(name)) {
+        throw InputError("this is a session, not a scenario", "'signalbox rerun' runs a saved run again.", {name});
+    }
+    return request;
+}
+
+/// The base with each part that the request names replaced.
+LoadedScenario loadOver(Scenario base, LoadRequest request) {
+    const std::vector<std::string> overrides = std::exchange(request.overrides, {});
+    LoadedScenario loaded;
+    if (!request.endpoints.empty() || !request.trace.empty() || !request.functions.empty()) {
+        loaded = loadScenario(request);
+    }
+    if (!request.endpoints.empty()) {
+        base.endpoints = loaded.scenario.endpoints;
+        base.links = loaded.scenario.links.empty() ? base.links : loaded.scenario.links;
+    }
+    if (!request.trace.empty()) {
+        base.workload = loaded.scenario.workload;
+    }
+    // Of two functions with one name, a run takes the first.
+    base.functions.insert(request.functions.empty() ? base.functions.end() : base.functions.begin(),
+                          loaded.scenario.functions.begin(), loaded.scenario.functions.end());
+    base.seed = request.seed.value_or(base.seed);
+    for (const std::string& text : overrides) {
+        const auto [key, value] = splitOverride(text);
+        applyOverride(base, key, value);
+    }
+    loaded.scenario = std::move(base);
+    return loaded;
+}
+
+/// Checks the names that the readers leave alone, so that an error can say which line they came from.
+void checkNames(const LoadedScenario& loaded) {
+    Location where = loaded.strategyLocation;
+    try {
+        findStrategy(loaded.scenario.strategy);
+        for (const auto& setting : loaded.scenario.settings) {
+            const auto found = loaded.settingLocations.find(setting.first);
+            where = found == loaded.settingLocations.end() ? Location() : found->second;
+            validateSettings({setting}, knownSettings());
+        }
+    } catch (const InputError& error) {
+        throw InputError(error.cause(), error.remedy(), where);
+    }
+}
+
+void warnOf(const LoadNotes& notes) {
+    for (const std::string& warning : notes.warnings) {
+        tell("warning", warning);
+    }
+    for (const Problem& problem : notes.problems | std::views::take(problemsShown)) {
+        tell("warning", problem.text());
+    }
+    if (notes.problems.size() > problemsShown) {
+        tell("warning", "'signalbox inspect FILE' lists the other problems.");
+    }
+    for (const std::string& ignored : notes.ignored) {
+        tell("not modelled", ignored);
+    }
+}
+
+std::string shellWord(const std::string& word) {
+    const auto plain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || std::string_view("%+,-./:=@_").contains(static_cast<char>(letter));
+    };
+    if (!word.empty() && std::ranges::all_of(word, plain)) {
+        return word;
+    }
+    std::string quoted = "'";
+    for (const char letter : word) {
+        quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+    }
+    return quoted + "'";
+}
+
+} // namespace
+
+Options inputOptions() {
+    return {
+        {.name = "--endpoints", .valueName = "FILE", .help = "Endpoints: YAML, a table or a cluster's description"},
+        {.name = "--trace", .valueName = "FILE", .help = "Tasks: a task table, a log or a list of commands"},
+        {.name = "--functions", .valueName = "FILE", .help = "Functions: YAML or a table"},
+        {.name = "--format", .valueName = "NAME", .help = "The trace's format, instead of recognising it"},
+        {.name = "--seed", .valueName = "N", .help = "The seed of all random draws"},
+        {.name = "--set",
+         .kind = Option::Kind::Repeated,
+         .valueName = "KEY=VALUE",
+         .help = "A setting, or a field such as endpoints.lab.nodes; repeatable"},
+    };
+}
+
+LoadProgress showLoading(const ProgressLine& line) {
+    return [&line](double fraction) {
+        line.show(fmt::format("Reading: {:.0f}%", fraction * 100));
+        return true;
+    };
+}
+
+LoadedScenario loadFrom(const Arguments& arguments, Mode mode, std::optional<Scenario> base) {
+    const ProgressLine progress;
+    LoadRequest request = requestFrom(arguments, mode);
+    if (!base && mode == Mode::Simulated && request.scenario.empty() && request.trace.empty() &&
+        request.overrides.empty()) {
+        throw InputError("there is nothing to run",
+                         "Give a scenario, --trace FILE or demo:NAME; 'signalbox demo' lists the demos.");
+    }
+    request.progress = showLoading(progress);
+    LoadedScenario loaded = base ? loadOver(std::move(*base), request) : loadScenario(request);
+    if (arguments.has("--strategy")) {
+        loaded.scenario.strategy = arguments.text("--strategy");
+        loaded.strategyLocation = {};
+    }
+    checkNames(loaded);
+    warnOf(loaded.notes);
+    return loaded;
+}
+
+Scenario scenarioFrom(const Arguments& arguments, Mode mode, std::optional<Scenario> base) {
+    return loadFrom(arguments, mode, std::move(base)).scenario;
+}
+
+std::string reproducingCommand(std::string_view command, const Arguments& arguments) {
+    std::string text = fmt::format("signalbox {}", command);
+    for (const std::string_view name :
+         {"SCENARIO", "SESSION", "--run", "--only", "--endpoints", "--trace", "--functions", "--format", "--seed",
+          "--set", "--strategy", "--strategies", "--vary", "--seeds", "--rank-by"}) {
+        for (const std::string& value : arguments.all(name)) {
+            text += fmt::format("{} {}", name.starts_with('-') ? fmt::format(" {}", name) : "", shellWord(value));
+        }
+    }
+    return arguments.has("--live") ? text + " --live" : text;
+}
+
+} // namespace signalbox::app

@@ -1,0 +1,32 @@
+#include "app/commands.h"
+#include "app/parser.h"
+#include "app/terminal.h"
+#include "core/model/errors.h"
+
+#include <csignal>
+#include <iostream>
+
+int main(int argc, char** argv) {
+    using namespace signalbox;
+    using app::ExitStatus;
+
+    // A write past a file-size limit must fail like one to a full disk, not end the process.
+    std::signal(SIGXFSZ, SIG_IGN);
+    const auto fail = [](ExitStatus status, std::string_view text) {
+        app::tell("error", text);
+        return static_cast<int>(status);
+    };
+    try {
+        const ExitStatus status = app::dispatch({argv + 1, argv + argc}, app::allCommands(), app::windowCommand());
+        if (!std::cout.flush()) {
+            return fail(ExitStatus::EnvironmentFailed, "Cannot write to standard output.");
+        }
+        return static_cast<int>(status);
+    } catch (const InputError& error) {
+        return fail(ExitStatus::BadInput, error.what());
+    } catch (const std::bad_alloc&) {
+        return fail(ExitStatus::EnvironmentFailed, "Out of memory.");
+    } catch (const std::exception& error) {
+        return fail(ExitStatus::EnvironmentFailed, error.what());
+    }
+}

@@ -1,0 +1,215 @@
+#include "app/outputs.h"
+
+#include "app/terminal.h"
+#include "core/analysis/sentences.h"
+#include "core/model/errors.h"
+#include "core/model/quantities.h"
+#include "core/run/exports.h"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+namespace signalbox::app {
+namespace {
+
+struct FileOutput {
+    const char* option;
+    const char* help;
+    Depth depth;
+    void (*write)(std::ostream&, const Snapshot&);
+};
+
+constexpr std::array<FileOutput, 3> fileOutputs{{
+    {"--tasks-csv", "Write a row for each task", Depth::Tasks, writeTasksCsv},
+    {"--attempts-csv", "Write the execution log: a row for each attempt", Depth::Full, writeAttemptsCsv},
+    {"--series-json", "Write the time series of the run and its nodes", Depth::Full, writeSeriesJson},
+}};
+
+/// Unless a level is asked for: a trace may have a million failures, and the summary counts them.
+constexpr std::size_t mostWarnings = 20;
+
+LogLevel logLevelFrom(const Arguments& arguments) {
+    const std::string given = arguments.has("--log-level") ? arguments.text("--log-level") : "warning";
+    std::vector<std::string> names;
+    for (const LogLevel level : {LogLevel::Debug, LogLevel::Info, LogLevel::Warning, LogLevel::Error}) {
+        if (names.emplace_back(nameOf(level)) == given) {
+            return level;
+        }
+    }
+    throw InputError(fmt::format("there is no log level named '{}'", given), suggestNames(given, names));
+}
+
+void refuseOverwriting(const Arguments& arguments, const std::string& option) {
+    const std::filesystem::path output = arguments.text(option);
+    for (const std::string other : {"SCENARIO", "SESSION", "--session", "--trace", "--endpoints", "--functions",
+                                    "--tasks-csv", "--attempts-csv"}) {
+        std::error_code error;
+        const bool device = std::filesystem::exists(output, error) && !std::filesystem::is_regular_file(output, error);
+        if (other != option && arguments.has(other) && !device &&
+            (output == arguments.text(other) || std::filesystem::equivalent(output, arguments.text(other), error))) {
+            throw InputError(fmt::format("{} would overwrite the file given as {}", option, other),
+                             "Choose another name.", {output.string()});
+        }
+    }
+}
+
+std::string readable(double seconds) {
+    return formatDuration(fromSeconds(seconds));
+}
+
+std::string readable(const Spread& spread) {
+    return fmt::format("mean {}, median {}, 95th percentile {}, longest {}", readable(spread.mean),
+                       readable(spread.p50), readable(spread.p95), readable(spread.max));
+}
+
+/// ", 3 failed, 1 lost", leaving out what is 0.
+std::string nonZero(std::initializer_list<std::pair<std::string_view, std::size_t>> counts) {
+    std::string text;
+    for (const auto& [word, count] : counts) {
+        text += count == 0 ? "" : fmt::format(", {} {}", withCommas(count), word);
+    }
+    return text;
+}
+
+std::string readable(const Utilization& use) {
+    std::vector<std::string> parts;
+    for (const auto& [name, share] :
+         {std::pair{"CPU", use.cpu}, {"memory", use.memory}, {"GPU", use.gpu}, {"far memory", use.farMemory}}) {
+        if (share) {
+            parts.push_back(fmt::format("{} {:.1f}%", name, *share * 100));
+        }
+    }
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string readable(const EtaScore& score) {
+    if (!score.meanAbsError || !score.medianAbsError) {
+        return {};
+    }
+    return fmt::format("mean error {}, median {}{}", readable(*score.meanAbsError), readable(*score.medianAbsError),
+                       score.coverage ? fmt::format(", {:.0f}% inside the 80% interval", *score.coverage * 100) : "");
+}
+
+std::string progressText(const TaskCounts& counts) {
+    return fmt::format("{} of {} tasks done, {} running, {} waiting", withCommas(counts.ended()),
+                       withCommas(counts.total), withCommas(counts.running), withCommas(counts.waiting));
+}
+
+void printSummary(const RunResult& result) {
+    const Totals& totals = result.snapshot->totals;
+    const TaskCounts& tasks = totals.tasks;
+    const AttemptCounts& attempts = totals.attempts;
+    std::vector<std::vector<std::string>> rows{
+        {"Strategy", fmt::format("{} ({}, seed {})", result.info.strategy, modeNameOf(result.info), result.info.seed)},
+        {"Tasks", fmt::format("{} of {} completed{}", withCommas(tasks.completed), withCommas(tasks.total),
+                              nonZero({{"failed", tasks.failed},
+                                       {"rejected", tasks.rejected},
+                                       {"cancelled", tasks.cancelled},
+                                       {"lost", tasks.lost},
+                                       {"unfinished", tasks.total - tasks.ended()}}))},
+        {"Makespan", totals.makespan ? readable(*totals.makespan) : ""},
+        {"Wait", totals.wait ? readable(*totals.wait) : ""},
+        {"Completion time", totals.jct ? readable(*totals.jct) : ""},
+        {"Bounded slowdown", totals.boundedSlowdown ? fmt::format("{:.2f}", *totals.boundedSlowdown) : ""},
+        {"Deadline misses", totals.deadlineMisses > 0 ? withCommas(totals.deadlineMisses) : ""},
+        {"Utilization", readable(totals.utilization)},
+        {fmt::format("ETA ({})", totals.etaSource ? nameOf(*totals.etaSource) : ""), readable(totals.eta)},
+    };
+    for (const EtaSource source : allEtaSources) {
+        rows.push_back({fmt::format("  against {}", nameOf(source)),
+                        readable(totals.baselines.at(static_cast<std::size_t>(source)))});
+    }
+    const std::string extra = nonZero({{"retried", attempts.retries},
+                                       {"backed up", attempts.backups},
+                                       {"preempted", attempts.preemptions},
+                                       {"moved", attempts.moves}});
+    rows.push_back({"Attempts", extra.empty() ? "" : withCommas(attempts.total) + extra});
+    rows.push_back({"Spent restarting", attempts.startupSeconds > 0 ? readable(attempts.startupSeconds) : ""});
+    rows.push_back(
+        {"Saved as", result.info.number > 0 ? fmt::format("run {} of its session", result.info.number) : ""});
+    std::erase_if(rows, [](const std::vector<std::string>& row) { return row.back().empty(); });
+    printTable("ll", rows);
+}
+
+} // namespace
+
+Options outputOptions() {
+    Options options{{.name = "--json", .kind = Option::Kind::Flag, .help = "Print the result as JSON"}};
+    for (const FileOutput& output : fileOutputs) {
+        options.push_back({.name = output.option, .valueName = "FILE", .help = output.help});
+    }
+    options.push_back({.name = "--log-level",
+                       .valueName = "LEVEL",
+                       .help = "Log to standard error from debug, info, warning (the default) or error up"});
+    return options;
+}
+
+RecordOptions recordOptionsFrom(const Arguments& arguments) {
+    RecordOptions options{
+        .session = arguments.text("--session"), .depth = Depth::Totals, .logLevel = logLevelFrom(arguments)};
+    for (const FileOutput& output : fileOutputs) {
+        if (arguments.has(output.option)) {
+            refuseOverwriting(arguments, output.option);
+            checkWritable(arguments.text(output.option));
+            options.depth = std::max(options.depth, output.depth);
+        }
+    }
+    options.log = [limited = !arguments.has("--log-level"), lines = std::size_t{0}](Time at, LogLevel level,
+                                                                                    const std::string& text) mutable {
+        if (!limited || level == LogLevel::Error || ++lines <= mostWarnings) {
+            tell(nameOf(level), fmt::format("[{}] {}", formatClock(at), text));
+        } else if (lines == mostWarnings + 1) {
+            tell("warning", "No more are shown; --log-level warning shows them all.");
+        }
+    };
+    return options;
+}
+
+RunResult simulateHere(Scenario scenario, RecordOptions options) {
+    const Interruption interruption;
+    const ProgressLine progress;
+    return simulateToEnd(std::move(scenario), std::move(options), [&](const TaskCounts& counts) {
+        progress.show(progressText(counts));
+        return !interruption.asked();
+    });
+}
+
+RunResult follow(RunHandle& run) {
+    const Interruption interruption;
+    const ProgressLine progress;
+    bool stopping = false;
+    while (!run.waitUntilOver(std::chrono::milliseconds(100))) {
+        if (interruption.asked() && !std::exchange(stopping, true)) {
+            run.send(request::StopRun{});
+        }
+        progress.show((stopping ? "Stopping: " : "") + progressText(run.snapshot()->totals.tasks));
+    }
+    const RunStatus status = run.status();
+    if (status.state == RunState::Failed) {
+        throw EnvironmentError(status.problem);
+    }
+    if (!status.problem.empty()) {
+        tell("warning", status.problem);
+    }
+    return {status.info, run.snapshot()};
+}
+
+ExitStatus writeOutputs(const Arguments& arguments, const RunResult& result) {
+    const Snapshot& snapshot = *result.snapshot;
+    if (arguments.has("--json")) {
+        writeRunJson(std::cout, result.info, snapshot.totals);
+    } else {
+        printSummary(result);
+    }
+    std::cout.flush();
+    for (const FileOutput& output : fileOutputs) {
+        if (arguments.has(output.option)) {
+            writeFile(arguments.text(output.option), [&](std::ostream& out) { output.write(out, snapshot); });
+        }
+    }
+    return snapshot.totals.tasks.completed == snapshot.totals.tasks.total ? ExitStatus::Success
+                                                                          : ExitStatus::TasksIncomplete;
+}
+
+} // namespace signalbox::app

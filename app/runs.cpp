@@ -1,0 +1,85 @@
+#include "app/commands.h"
+#include "app/terminal.h"
+#include "core/analysis/sentences.h"
+#include "core/model/errors.h"
+#include "core/run/json_writer.h"
+#include "core/store/session_reader.h"
+#include "core/store/session_writer.h"
+
+#include <fmt/chrono.h>
+
+#include <iostream>
+
+namespace signalbox::app {
+namespace {
+
+void changeRun(const Arguments& arguments) {
+    const auto number = arguments.whole("--run", 1, std::numeric_limits<RunNumber>::max());
+    if (!number) {
+        throw InputError("it is not said which run to change", "Add --run N.");
+    }
+    const RunInfo run = SessionReader(arguments.text("SESSION")).run(static_cast<RunNumber>(*number)).info;
+    const auto writer = SessionWriter::open(arguments.text("SESSION"));
+    if (arguments.has("--name")) {
+        writer->rename(run.number, arguments.text("--name"));
+    }
+    if (arguments.has("--notes")) {
+        writer->annotate(run.number, arguments.text("--notes"));
+    }
+    if (arguments.has("--delete")) {
+        writer->remove(run.number);
+    }
+}
+
+void writeRunsJson(const std::vector<SavedRun>& runs) {
+    JsonWriter json(std::cout, 2);
+    json.beginObject().field("schema", 1).key("runs").beginArray();
+    for (const auto& [info, totals] : runs) {
+        json.beginObject().field("run", info.number).field("name", info.name).field("notes", info.notes);
+        json.field("strategy", info.strategy).field("mode", modeNameOf(info)).field("seed", info.seed);
+        json.field("progress", nameOf(info.progress))
+            .field("started_ms", info.startedAt)
+            .field("command", info.command);
+        json.field("tasks", totals.tasks.total).field("completed", totals.tasks.completed).end();
+    }
+    json.end().end();
+}
+
+void printRuns(const std::vector<SavedRun>& runs) {
+    std::vector<std::vector<std::string>> rows{
+        {"Run", "Name", "Mode", "Progress", "Started", "Completed", "Makespan", "Notes"}};
+    for (const auto& [info, totals] : runs) {
+        rows.push_back({std::to_string(info.number), info.name, std::string(modeNameOf(info)),
+                        std::string(nameOf(info.progress)),
+                        fmt::format("{:%Y-%m-%d %H:%M}", fmt::localtime(info.startedAt / 1000)),
+                        fmt::format("{} of {}", withCommas(totals.tasks.completed), withCommas(totals.tasks.total)),
+                        formatMetric(Metric::Makespan, totals.makespan), info.notes.substr(0, info.notes.find('\n'))});
+    }
+    printTable("rllllrrl", rows);
+}
+
+ExitStatus listRuns(const Arguments& arguments) {
+    const std::string session = arguments.text("SESSION");
+    if (arguments.has("--name") || arguments.has("--notes") || arguments.has("--delete")) {
+        changeRun(arguments);
+    }
+    const std::vector<SavedRun> runs = SessionReader(session).runs();
+    arguments.has("--json") ? writeRunsJson(runs) : printRuns(runs);
+    return ExitStatus::Success;
+}
+
+} // namespace
+
+CommandSpec runsCommand() {
+    return {"runs",
+            "List a session's runs, or rename, annotate or delete one",
+            {{.name = "SESSION", .help = "The session file", .required = true},
+             {.name = "--run", .valueName = "N", .help = "The run to change"},
+             {.name = "--name", .valueName = "TEXT", .help = "Rename it"},
+             {.name = "--notes", .valueName = "TEXT", .help = "Replace its notes"},
+             {.name = "--delete", .kind = Option::Kind::Flag, .help = "Delete it"},
+             {.name = "--json", .kind = Option::Kind::Flag, .help = "Print the list as JSON"}},
+            listRuns};
+}
+
+} // namespace signalbox::app

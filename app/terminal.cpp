@@ -1,0 +1,116 @@
+#include "app/terminal.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <iostream>
+#include <mutex>
+#include <sstream>
+
+namespace signalbox::app {
+namespace {
+
+std::atomic<bool> interrupted;
+std::mutex errorStreamMutex;
+
+/// Erases a line of progress, if there can be one.
+std::string_view freshLine() {
+    static const bool terminal = isatty(STDERR_FILENO) != 0;
+    return terminal ? "\r\x1b[K" : "";
+}
+
+void writeError(std::string_view text) {
+    const std::scoped_lock guard(errorStreamMutex);
+    std::cerr << fmt::format("{}{}", freshLine(), text);
+}
+
+void handleInterruptions(void (*handler)(int)) {
+    struct sigaction action{};
+    action.sa_handler = handler;
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    sigaction(SIGINT, &action, nullptr);
+    sigaction(SIGTERM, &action, nullptr);
+}
+
+std::size_t characterCount(std::string_view text) {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; }));
+}
+
+} // namespace
+
+std::string printable(std::string_view text) {
+    std::string result(text);
+    std::ranges::replace_if(
+        result, [](unsigned char byte) { return (byte < 0x20 && byte != '\n' && byte != '\t') || byte == 0x7F; }, '?');
+    return result;
+}
+
+std::string withCommas(std::size_t number) {
+    return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", withCommas(number / 1000), number % 1000);
+}
+
+void tell(std::string_view label, std::string_view text) {
+    writeError(fmt::format("{}: {}\n", label, printable(text)));
+}
+
+ProgressLine::~ProgressLine() {
+    show({});
+}
+
+void ProgressLine::show(std::string_view text) const {
+    if (!freshLine().empty()) {
+        writeError(printable(text));
+    }
+}
+
+Interruption::Interruption() {
+    interrupted = false;
+    handleInterruptions([](int) { interrupted = true; });
+}
+
+Interruption::~Interruption() {
+    handleInterruptions(SIG_DFL);
+}
+
+bool Interruption::asked() const {
+    return interrupted;
+}
+
+void printTable(std::string_view alignment, const std::vector<std::vector<std::string>>& rows) {
+    std::vector<std::size_t> widths(alignment.size());
+    for (const std::vector<std::string>& row : rows) {
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            widths.at(column) = std::max(widths.at(column), characterCount(row[column]));
+        }
+    }
+    for (const std::vector<std::string>& row : rows) {
+        std::string line;
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            const std::string padding(widths[column] - characterCount(row[column]), ' ');
+            line += (alignment[column] == 'r' ? padding + row[column] : row[column] + padding) + "  ";
+        }
+        std::cout << printable(line.substr(0, line.find_last_not_of(' ') + 1)) << '\n';
+    }
+}
+
+void printDefinitions(const std::vector<std::pair<std::string, std::string>>& definitions) {
+    constexpr std::size_t textWidth = 70;
+    std::vector<std::vector<std::string>> rows;
+    for (const auto& [term, text] : definitions) {
+        rows.push_back({term, ""});
+        std::istringstream words(text);
+        for (std::string word; words >> word;) {
+            if (rows.back().back().size() + word.size() > textWidth) {
+                rows.push_back({"", ""});
+            }
+            rows.back().back() += word + ' ';
+        }
+    }
+    printTable("ll", rows);
+}
+
+} // namespace signalbox::app

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace signalbox::app {
+
+/// Control characters other than line breaks become '?', so that a name from a file cannot steer the terminal.
+std::string printable(std::string_view text);
+
+/// "28,481".
+std::string withCommas(std::size_t number);
+
+/// Writes "label: text" to standard error, from any thread.
+void tell(std::string_view label, std::string_view text);
+
+/// A line of progress on standard error that is rewritten in place, if that is a terminal, and erased at the end.
+class ProgressLine {
+public:
+    ProgressLine() = default;
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+    ~ProgressLine();
+
+    void show(std::string_view text) const;
+};
+
+/// While one exists, the first Ctrl-C or TERM is noted, so that the work can end in order. A second ends the process.
+class Interruption {
+public:
+    Interruption();
+    Interruption(const Interruption&) = delete;
+    Interruption& operator=(const Interruption&) = delete;
+    ~Interruption();
+
+    [[nodiscard]] bool asked() const;
+};
+
+/// Prints rows to standard output in columns. `alignment` has an 'l' or an 'r' for each.
+void printTable(std::string_view alignment, const std::vector<std::vector<std::string>>& rows);
+
+/// Prints each term with its text beside it, wrapped.
+void printDefinitions(const std::vector<std::pair<std::string, std::string>>& definitions);
+
+} // namespace signalbox::app

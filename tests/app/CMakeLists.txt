@@ -1,0 +1,1 @@
+signalbox_tests(app NEEDS signalbox)

@@ -1,0 +1,1 @@
+signalbox_tests(run USES signalbox_run)

@@ -1,0 +1,90 @@
+#include "core/run/sessions.h"
+#include "tests/run/scenarios.h"
+#include "tests/support/files.h"
+#include "tests/support/script.h"
+#include "tests/support/suite.h"
+
+using namespace signalbox;
+using namespace signalbox::test;
+
+namespace {
+
+TaskRow comingAfter(std::vector<TaskId> others) {
+    return {.detail = std::make_shared<TaskDetail>(TaskDetail{.after = std::move(others)})};
+}
+
+/// `good` completes, `bad` fails, `child` waits on both, and `dropped` is cancelled.
+Script nightOfWork() {
+    Script script;
+    script.endpoint({.name = "lab", .perNode = {Cpus::of(2)}});
+    script.scenario.endpoints[0].truth.speed = 2;
+    const TaskId good = script.arrive(100, {}, "f", "good");
+    const TaskId bad = script.arrive(101, {}, "f", "bad");
+    script.run(good, 102, 107);
+    script.run(bad, 103, 106, 1, 1);
+    script.at(106, TaskEnded{script.arrive(104, comingAfter({good, bad}), "f", "child"),
+                             Outcome::Cancelled,
+                             0,
+                             {EndCause::DependencyFailed}});
+    script.at(108, TaskEnded{script.arrive(105, {}, "f", "dropped"), Outcome::Cancelled, 0, {EndCause::Operator}});
+    return script;
+}
+
+SnapshotPtr recordedLive(const Script& script) {
+    Recorder recorder(RunInputs(script.scenario, Mode::Live), {});
+    recorder.record(script.events());
+    return recorder.finish(RunProgress::Finished);
+}
+
+} // namespace
+
+class RerunTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void takesTheChosenTasksAndThoseThatWaitedOnThem() {
+        const Scenario again = rerunScenario(*recordedLive(nightOfWork()), std::array{Outcome::Failed});
+        const Workload& tasks = *again.workload;
+        QCOMPARE(tasks.size(), 2U);
+        QCOMPARE(tasks.name(TaskId(0)) + tasks.name(TaskId(1)), "badchild");
+        QCOMPARE(tasks.rows()[TaskId(0)].arrival, timeAt(0));
+        QCOMPARE(tasks.rows()[TaskId(1)].detail->after, std::vector{TaskId(0)});
+    }
+
+    void aLiveRunReplaysAsATrace() {
+        Scenario trace = replayScenario(*recordedLive(nightOfWork()));
+        trace.strategy = "fcfs";
+        const SnapshotPtr replay = simulateToEnd(trace).snapshot;
+        QCOMPARE(replay->totals.tasks.completed, 2U);
+        QCOMPARE(replay->tasks[0].ran, fromSeconds(5));
+        QCOMPARE(replay->tasks[1].ran, fromSeconds(3));
+        QCOMPARE(distanceFromRecording(*replay)->meanAbsStartError, 2.0);
+    }
+
+    void anUnfinishedRunIsCarriedOn() {
+        const Scratch scratch;
+        const Script script = nightOfWork();
+        const std::vector<Event> events = script.events();
+        const std::size_t before = script.events(104).size();
+        {
+            Recorder first(RunInputs(script.scenario, Mode::Live), {.session = scratch.path("s")});
+            first.record(std::span(events).first(before));
+            first.flush();
+        }
+        const RunHandlePtr found = openSavedRun(scratch.path("s"));
+        QVERIFY(found->waitUntilOver(std::chrono::minutes(1)));
+        QCOMPARE(found->status().state, RunState::Interrupted);
+        QCOMPARE(found->snapshot()->totals.tasks.running, 2U);
+
+        std::size_t replayed = 0;
+        Recorder second(1, {.session = scratch.path("s")},
+                        [&](const RunInputs&, std::span<const Event> part) { replayed += part.size(); });
+        QCOMPARE(replayed, before);
+        second.record(std::span(events).subspan(before));
+        second.finish(RunProgress::Finished);
+        QCOMPARE(everythingOf(*loadSavedRun(scratch.path("s")).snapshot), everythingOf(*recordedLive(script)));
+    }
+};
+
+SIGNALBOX_SUITE(RerunTest)
+#include "rerun_test.moc"
