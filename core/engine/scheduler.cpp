@@ -63,6 +63,9 @@ void Scheduler::report(const Report& report) {
                        if (attempt != nullptr && attempt->launched) {
                            TaskState& task = state_.tasks[progress.attempt.task];
                            task.steps = progress.steps;
+                           if (explained_ && state_.functionOf(task.task).training) {
+                               state_.models.edit().training().learn(task.task, attempt->allocation, progress);
+                           }
                            strategy_->progressed(state_, task, progress);
                        }
                    },
@@ -74,6 +77,8 @@ void Scheduler::report(const Report& report) {
                        if (probe != probes_.end()) {
                            probes_.erase(probe);
                        }
+                       // A rehearsal learns this too, because the strategy waits for it.
+                       state_.models.edit().training().learn(probed);
                        strategy_->probed(state_, probed);
                        changed_ = true;
                    },

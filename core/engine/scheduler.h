@@ -53,8 +53,10 @@ public:
 
     /// When pass() has something to do although nothing has been reported.
     [[nodiscard]] Time nextWake() const;
-    /// True if the next pass() will ask the strategy for a plan, and that strategy wants Progress reports first.
-    [[nodiscard]] bool wantsProgress() const { return needs().progress && planIsDue(); }
+    /// True if the next pass() will ask the strategy for a plan, and it or the models want Progress reports first.
+    [[nodiscard]] bool wantsProgress() const {
+        return (needs().progress || (explained_ && state_.models->training().followsJobs())) && planIsDue();
+    }
 
     /// The caller empties these.
     std::vector<Command>& commands() { return commands_; }

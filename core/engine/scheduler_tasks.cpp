@@ -32,6 +32,9 @@ void Scheduler::submit(Task task, const Admission& admission) {
     ++dormant_;
     added.known = admission.known;
     added.wide = needsSeveralNodes(state_, added.task);
+    if (explained_ && state_.functionOf(added.task).training) {
+        state_.models.edit().training().expect(added.task);
+    }
     if (admission.past == nullptr) {
         emitEvent(TaskArrived{added.task.id});
     } else {
@@ -153,6 +156,9 @@ void Scheduler::closeTask(TaskState& task, Outcome outcome, std::uint32_t attemp
         } else {
             stopAttempt(task, *other, outcome == Outcome::Completed ? Exit::Superseded : Exit::Cancelled);
         }
+    }
+    if (explained_ && state_.functionOf(task.task).training) {
+        state_.models.edit().training().forget(task.task, outcome == Outcome::Completed);
     }
     events_.emplace_back(state_.now, TaskEnded{task.task.id, outcome, attempt, reason});
     changed_ = true;

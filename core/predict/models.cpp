@@ -15,6 +15,7 @@ void Models::extend(std::shared_ptr<const Catalog> catalog) {
     constexpr Duration firstLatencyGuess = std::chrono::milliseconds(100);
     catalog_ = std::move(catalog);
     runTimes_.resize(catalog_->functions().size());
+    training_.extend(catalog_);
     imports_.resize(catalog_->groups().size());
     while (startups_.size() < catalog_->endpoints().size()) {
         startups_.add({{(*catalog_)[EndpointId(startups_.size())].launchTime}, {firstLatencyGuess}});

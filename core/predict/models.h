@@ -3,13 +3,14 @@
 #include "core/model/catalog.h"
 #include "core/model/task.h"
 #include "core/predict/run_time.h"
+#include "core/predict/training_models.h"
 #include "core/predict/transfer.h"
 
 #include <absl/container/flat_hash_map.h>
 
 namespace signalbox {
 
-/// All that a run has learned. Its size follows the catalog, not the number of tasks.
+/// All that a run has learned. Its size follows the catalog and the unfinished training jobs, not the number of tasks.
 class Models {
 public:
     Models(std::shared_ptr<const Catalog> catalog, const PredictorOptions& options, const Priors& priors);
@@ -46,6 +47,16 @@ public:
     [[nodiscard]] Duration latency(EndpointId endpoint) const { return startups_[endpoint].latency.value; }
     void learnLatency(EndpointId endpoint, Duration time) { startups_[endpoint].latency.learn(time); }
 
+    /// For one step of a training job at this size: as measured, else from the fitted curve. Nothing until then.
+    [[nodiscard]] std::optional<double> stepSeconds(FunctionId function, int servers, int workers) const {
+        return training_.speed(function).stepSeconds({servers, workers});
+    }
+    /// The steps in the whole of a training job: from its declared epochs, else its loss curve, else the mean of like
+    /// jobs, else 20 more epochs. 0 for any other task.
+    [[nodiscard]] double expectedSteps(const Task& task) const { return training_.expectedSteps(task); }
+    [[nodiscard]] const TrainingModels& training() const { return training_; }
+    [[nodiscard]] TrainingModels& training() { return training_; }
+
 private:
     /// A guess until the first sample, then a moving average.
     struct Smoothed {
@@ -81,6 +92,7 @@ private:
     std::map<std::pair<SiteId, SiteId>, TransferModel> transfers_;
     IdVector<GroupId, std::map<std::string, Smoothed>> imports_;
     IdVector<EndpointId, Startup> startups_;
+    TrainingModels training_;
     std::vector<TransferPrior> dormantTransfers_;
     std::vector<Record> dormant_;
 };

@@ -55,6 +55,14 @@ bool Models::restore(const Record& record) {
             transfers_[{from, to}].load(record.numbers);
             return true;
         }
+    } else if (record.kind == "speed") {
+        if (const FunctionId function = catalog_->functionNames().find(record.first)) {
+            const auto count = [](double number) { return static_cast<int>(std::clamp(number, 0.0, 65535.0)); };
+            for (auto point = std::span(record.numbers); point.size() >= 3; point = point.subspan(3)) {
+                training_.learnSpeed(function, {count(point[0]), count(point[1])}, point[2]);
+            }
+            return true;
+        }
     } else if (record.kind == "import") {
         if (const GroupId group = catalog_->groups().find(record.second)) {
             imports_[group][record.first] = time;
@@ -76,6 +84,13 @@ std::vector<Models::Record> Models::records() const {
             if (const RunTimeModel& model = runTimes_[function][group]; model.measured()) {
                 all.push_back({"run", catalog_->functionNames()[function], catalog_->groups()[group], model.save()});
             }
+        }
+        Record speed{"speed", catalog_->functionNames()[function]};
+        for (const auto& [size, seconds] : training_.speed(function).points()) {
+            speed.numbers.insert(speed.numbers.end(), {1.0 * size.servers, 1.0 * size.workers, seconds});
+        }
+        if (!speed.numbers.empty()) {
+            all.push_back(std::move(speed));
         }
     }
     for (const auto& [sites, model] : transfers_) {

@@ -21,13 +21,25 @@ class TrainingRate : public RateModel {
     }
 };
 
+class TeamRate : public RateModel {
+    [[nodiscard]] double stretch(const Placed& placed) const override {
+        if (placed.teamIteration <= 0) {
+            return 1;
+        }
+        const StageProfile* stages = stagesOf(placed.task, placed.world.catalog()[placed.task.function]);
+        return stages != nullptr && stages->iteration > Duration{} ? placed.teamIteration / toSeconds(stages->iteration)
+                                                                   : 1;
+    }
+};
+
 } // namespace
 
 double stretchOf(const Placed& placed) {
     static const FarMemoryRate farMemory;
     static const TrainingRate training;
+    static const TeamRate team;
     double product = 1;
-    for (const RateModel* model : std::initializer_list<const RateModel*>{&farMemory, &training}) {
+    for (const RateModel* model : std::initializer_list<const RateModel*>{&farMemory, &training, &team}) {
         product *= model->stretch(placed);
     }
     return product;

@@ -9,8 +9,8 @@ struct Placed {
     const World& world;
     const Task& task;
     const Allocation& allocation;
-    /// The stage profiles of its team's running members, its own included; empty if it has no team.
-    std::span<const StageProfile* const> team;
+    /// The seconds in which each running member of its team makes an iteration; 0 if it runs alone.
+    double teamIteration = 0;
 };
 
 /// One way in which an allocation sets a rate. Endpoint speed, the first, is already in Work::alone.

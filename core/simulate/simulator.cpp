@@ -1,5 +1,6 @@
 #include "core/simulate/simulator.h"
 
+#include "core/model/interleave.h"
 #include "core/model/overloaded.h"
 #include "core/simulate/rates.h"
 
@@ -35,7 +36,7 @@ void Simulator::execute(Time now, const Command& command) {
                    },
                    [&](const Warm& request) { warm(request.endpoint, now); },
                    [&](const Probe& probe) {
-                       const double seconds = world_->stepSeconds(probe.task.function, probe.servers, probe.workers);
+                       const double seconds = world_->probedSeconds(probe);
                        sayAt(after(now, probe.length),
                              Probed{probe.task.function, probe.servers, probe.workers, 1 / seconds});
                    },
@@ -44,6 +45,7 @@ void Simulator::execute(Time now, const Command& command) {
 }
 
 Time Simulator::nextDue() {
+    rateTeams();
     if (!ready_.empty()) {
         return Time::min();
     }
@@ -55,6 +57,7 @@ Time Simulator::nextDue() {
 }
 
 void Simulator::collect(Time now, std::vector<Report>& reports) {
+    rateTeams();
     while (!alarms_.empty() && alarms_.top().at <= now) {
         const Alarm alarm = alarms_.top();
         alarms_.pop();
@@ -86,6 +89,9 @@ void Simulator::collect(Time now, std::vector<Report>& reports) {
             comeUp(endpoint, alarm.at);
             break;
         }
+        if (!regrouped_.empty() && (alarms_.empty() || alarms_.top().at > alarm.at)) {
+            rateTeams();
+        }
     }
     if (reports.empty()) {
         reports.swap(ready_);
@@ -97,24 +103,31 @@ void Simulator::collect(Time now, std::vector<Report>& reports) {
 
 void Simulator::poll(Time now, std::vector<Report>& reports) {
     for (Job& job : jobs_) {
-        if (job.started == never || job.cutOffBy) {
-            continue;
+        if (job.started != never && !job.cutOffBy) {
+            reports.emplace_back(progressOf(job, now));
         }
-        const Task& task = job.launch.task;
-        const double steps = world_->steps(task);
-        Progress progress{.attempt = job.launch.attempt, .steps = steps * doneBy(job, now)};
-        if (now > job.since && job.whole > Duration{}) {
-            progress.stepsPerSecond = steps / toSeconds(job.whole);
-        }
-        if (const std::optional<TrainingProfile>& training = world_->catalog()[task.function].training) {
-            while ((job.progress.epochsReported + 1) * training->stepsPerEpoch <= progress.steps) {
-                if (const std::optional<double> loss = world_->loss(task, ++job.progress.epochsReported)) {
-                    progress.losses.push_back(*loss);
-                }
+    }
+}
+
+Progress Simulator::progressOf(Job& job, Time now) {
+    const Task& task = job.launch.task;
+    const double steps = world_->steps(task);
+    Progress progress{.attempt = job.launch.attempt, .steps = steps * doneBy(job, now)};
+    if (now > job.since && job.whole > Duration{}) {
+        progress.stepsPerSecond = steps / toSeconds(job.whole);
+    }
+    if (const std::optional<TrainingProfile>& training = world_->catalog()[task.function].training) {
+        while ((job.progress.epochsReported + 1) * training->stepsPerEpoch <= progress.steps) {
+            if (const std::optional<double> loss = world_->loss(task, ++job.progress.epochsReported)) {
+                progress.losses.push_back(*loss);
             }
         }
-        reports.emplace_back(std::move(progress));
+        if (job.work.stragglerSpeed < 1 && now > job.since) {
+            progress.workerSpeeds.assign(static_cast<std::size_t>(job.launch.allocation.workers()), 1);
+            progress.workerSpeeds.back() = job.work.stragglerSpeed;
+        }
     }
+    return progress;
 }
 
 std::uint32_t Simulator::addJob(const Launch& launch) {
@@ -146,7 +159,7 @@ void Simulator::adopt(const Launch& launch, Time started, double done, Time asOf
     job.whole = {};
     if (const TeamId team = launch.allocation.team) {
         teams_[team].push_back(slot);
-        rateTeam(team, asOf);
+        regroup(team, asOf);
     } else {
         rate(slot, asOf);
     }
@@ -192,7 +205,7 @@ void Simulator::start(std::uint32_t slot, Time now) {
         end(slot, now, *job.endsAs, "a package that the function imports is missing on this endpoint");
     } else if (const TeamId team = job.launch.allocation.team) {
         teams_[team].push_back(slot);
-        rateTeam(team, now);
+        regroup(team, now);
     } else {
         rate(slot, now);
     }
@@ -205,20 +218,12 @@ double Simulator::doneBy(const Job& job, Time now) {
     return std::min(1.0, job.progress.done + toSeconds(now - job.since) / toSeconds(job.whole));
 }
 
-void Simulator::rate(std::uint32_t slot, Time now) {
+void Simulator::rate(std::uint32_t slot, Time now, double teamIteration) {
     Job& job = jobs_[slot];
     if (job.started == never || job.cutOffBy) {
         return;
     }
-    const Catalog& catalog = world_->catalog();
-    absl::InlinedVector<const StageProfile*, 4> team;
-    if (job.launch.allocation.team) {
-        for (const std::uint32_t member : teams_.at(job.launch.allocation.team)) {
-            const Task& task = jobs_[member].launch.task;
-            team.push_back(stagesOf(task, catalog[task.function]));
-        }
-    }
-    const double stretch = stretchOf({*world_, job.launch.task, job.launch.allocation, team});
+    const double stretch = stretchOf({*world_, job.launch.task, job.launch.allocation, teamIteration});
     job.progress.done = doneBy(job, now);
     job.since = std::max(job.since, now);
     job.whole = stretch == 1 ? job.work.alone : fromSeconds(toSeconds(job.work.alone) * stretch);
@@ -230,13 +235,38 @@ void Simulator::rate(std::uint32_t slot, Time now) {
     job.alarm = schedule(std::max(now, std::min(finish, limit)), Due::JobEnd, slot);
 }
 
-void Simulator::rateTeam(TeamId team, Time now) {
-    for (const std::uint32_t member : teams_.at(team)) {
-        rate(member, now);
+void Simulator::regroup(TeamId team, Time now) {
+    if (regrouped_.empty() || regrouped_.back() != std::pair(team, now)) {
+        regrouped_.emplace_back(team, now);
     }
 }
 
+void Simulator::rateTeams() {
+    for (const auto& [id, when] : regrouped_) {
+        const auto team = teams_.find(id);
+        if (team == teams_.end()) {
+            continue;
+        }
+        absl::InlinedVector<const StageProfile*, cycleSlots> profiles;
+        for (const std::uint32_t member : team->second) {
+            const Task& task = jobs_[member].launch.task;
+            const StageProfile* stages = stagesOf(task, world_->catalog()[task.function]);
+            if (stages != nullptr && profiles.size() < cycleSlots) {
+                profiles.push_back(stages);
+            }
+        }
+        const double iteration = profiles.size() > 1 ? interleave(profiles).iteration : 0;
+        for (const std::uint32_t member : team->second) {
+            rate(member, when, iteration);
+        }
+    }
+    regrouped_.clear();
+}
+
 void Simulator::finish(std::uint32_t slot, Time now) {
+    if (Job& job = jobs_[slot]; world_->catalog()[job.launch.task.function].training) {
+        say(progressOf(job, now));
+    }
     if (!checkpoints_.empty()) {
         checkpoints_.erase(jobs_[slot].launch.attempt.task);
     }
@@ -287,7 +317,7 @@ void Simulator::end(std::uint32_t slot, Time now, Exit exit, std::string message
         if (team->second.empty()) {
             teams_.erase(team);
         } else {
-            rateTeam(team->first, now);
+            regroup(team->first, now);
         }
     }
 }

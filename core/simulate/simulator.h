@@ -75,8 +75,10 @@ private:
     void stop(const Stop& command, Time now);
     void finish(std::uint32_t slot, Time now);
     void end(std::uint32_t slot, Time now, Exit exit, std::string message = {});
-    void rate(std::uint32_t slot, Time now);
-    void rateTeam(TeamId team, Time now);
+    void rate(std::uint32_t slot, Time now, double teamIteration = 0);
+    void regroup(TeamId team, Time now);
+    void rateTeams();
+    Progress progressOf(Job& job, Time now);
     static double doneBy(const Job& job, Time now);
 
     // simulator_endpoints.cpp: warmth and outages.
@@ -94,6 +96,8 @@ private:
     std::vector<std::uint32_t> vacant_;
     absl::flat_hash_map<AttemptId, std::uint32_t> slotOf_;
     absl::flat_hash_map<TeamId, absl::InlinedVector<std::uint32_t, 4>> teams_;
+    /// Teams that have gained or lost members, and when. Each is rated once, after all the changes of that instant.
+    std::vector<std::pair<TeamId, Time>> regrouped_;
     absl::flat_hash_map<TaskId, Checkpoint> checkpoints_;
     std::map<std::uint64_t, Report> messages_; ///< By alarm.
     IdVector<EndpointId, Machine> machines_;

@@ -2,6 +2,7 @@
 
 #include "core/model/errors.h"
 #include "core/model/random.h"
+#include "core/model/training_curves.h"
 
 #include <fmt/format.h>
 
@@ -29,21 +30,6 @@ struct LuckSettings {
 const LuckSettings& luckSettings() {
     static const LuckSettings all;
     return all;
-}
-
-double lossAt(const std::array<double, 3>& curve, int epoch) {
-    return 1 / (curve[0] * epoch + curve[1]) + curve[2];
-}
-
-/// The first epoch at which the loss has fallen by no more than `converge` over a window of ten.
-int epochsToConverge(const std::array<double, 3>& curve, double converge) {
-    constexpr int window = 10;
-    constexpr int mostEpochs = 100;
-    int epoch = window;
-    while (epoch < mostEpochs && lossAt(curve, epoch - window + 1) - lossAt(curve, epoch) > converge) {
-        ++epoch;
-    }
-    return epoch;
 }
 
 Models measuredModels(const RunInputs& inputs) {
@@ -98,49 +84,62 @@ void TrueWorld::extend(RunInputs inputs) {
     measured_.extend(inputs_.sharedCatalog());
 }
 
+double TrueWorld::speedOf(FunctionId function, EndpointId endpoint) const {
+    const std::map<std::string, double>& byGroup = inputs_.truth(function).speedInGroup;
+    const auto own = byGroup.empty() ? byGroup.end() : byGroup.find(catalog().groups()[catalog()[endpoint].groupId]);
+    return own == byGroup.end() ? inputs_.truth(endpoint).speed : own->second;
+}
+
 double TrueWorld::speedOf(const Launch& launch) const {
-    const std::map<std::string, double>& byGroup = inputs_.truth(launch.task.function).speedInGroup;
     double slowest = std::numeric_limits<double>::infinity();
     for (const Share& share : launch.allocation.shares) {
-        const EndpointId endpoint = catalog().endpointOf(share.node);
-        const auto own =
-            byGroup.empty() ? byGroup.end() : byGroup.find(catalog().groups()[catalog()[endpoint].groupId]);
-        slowest = std::min(slowest, own == byGroup.end() ? inputs_.truth(endpoint).speed : own->second);
+        slowest = std::min(slowest, speedOf(launch.task.function, catalog().endpointOf(share.node)));
     }
     return slowest;
 }
 
-double TrueWorld::luckOf(AttemptId attempt) const {
-    const auto draw = [&](Purpose purpose) {
-        return Random(inputs_.scenario().seed, purpose, attempt.task.index(), attempt.number);
-    };
-    // Log-normal with mean 1, so that noise adds no load.
-    const double noise = noise_ > 0 ? std::exp(noise_ * (draw(Purpose::Noise).normal() - noise_ / 2)) : 1;
-    return noise * (stragglerRate_ > 0 && draw(Purpose::Straggler).uniform() < stragglerRate_ ? stragglerFactor_ : 1);
-}
-
 Work TrueWorld::work(const Launch& launch) const {
     const Task& task = launch.task;
+    const auto draw = [&](Purpose purpose) {
+        return Random(inputs_.scenario().seed, purpose, task.id.index(), launch.attempt.number);
+    };
     const TaskTruth truth = inputs_.truth(task.id);
     Work work{.alone = truth.duration, .exitCode = truth.exitCode, .ignoresLimit = truth.recorded};
-    if (catalog()[task.function].training) {
+    // Log-normal with mean 1, so that noise adds no load.
+    const double noise = noise_ > 0 ? std::exp(noise_ * (draw(Purpose::Noise).normal() - noise_ / 2)) : 1;
+    double lag = stragglerRate_ > 0 && draw(Purpose::Straggler).uniform() < stragglerRate_ ? stragglerFactor_ : 1;
+    if (const std::optional<TrainingProfile>& training = catalog()[task.function].training) {
         work.alone = fromSeconds(steps(task) * stepSeconds(task.function, 1, 1));
+        // One worker straggles. Synchronous steps wait for it; asynchronous ones only go without its share.
+        work.stragglerSpeed = static_cast<float>(1 / lag);
+        if (const double workers = launch.allocation.workers(); training->mode == TrainingMode::Async && lag > 1) {
+            lag = workers / (workers - 1 + 1 / lag);
+        }
     }
-    if (const double factor = luckOf(launch.attempt) / speedOf(launch); factor != 1) {
+    if (const double factor = noise * lag / speedOf(launch); factor != 1) {
         work.alone = fromSeconds(toSeconds(work.alone) * factor);
     }
-    if (failureRate_ > 0 &&
-        Random(inputs_.scenario().seed, Purpose::Failure, task.id.index(), launch.attempt.number).uniform() <
-            failureRate_) {
+    if (failureRate_ > 0 && draw(Purpose::Failure).uniform() < failureRate_) {
         work.exitCode = 1;
     }
     return work;
 }
 
 double TrueWorld::stepSeconds(FunctionId function, int servers, int workers) const {
-    const auto [a, b, c, d, e] = inputs_.truth(function).training->stepTime;
-    const double seconds = a / workers + b + c * workers / servers + d * workers + e * servers;
-    return catalog()[function].training->mode == TrainingMode::Async ? seconds / workers : seconds;
+    return StepCurve{inputs_.truth(function).training->stepTime, catalog()[function].training->mode}.seconds(servers,
+                                                                                                             workers);
+}
+
+double TrueWorld::probedSeconds(const Probe& probe) const {
+    // It goes at the pace of the first endpoint that could hold a worker.
+    const FunctionId function = probe.task.function;
+    for (const EndpointId id : catalog().endpoints().ids()) {
+        if (catalog()[id].inPartition(probe.task.partition) &&
+            catalog()[id].perNode.covers(catalog()[function].training->worker)) {
+            return World::probedSeconds(probe) / speedOf(function, id);
+        }
+    }
+    return World::probedSeconds(probe);
 }
 
 double TrueWorld::steps(const Task& task) const {
@@ -149,7 +148,8 @@ double TrueWorld::steps(const Task& task) const {
         const std::optional<double>& epochs = task.more().epochs;
         return function.training->stepsPerEpoch *
                (epochs ? *epochs
-                       : epochsToConverge(*inputs_.truth(task.function).training->loss, function.training->converge));
+                       : LossCurve{*inputs_.truth(task.function).training->loss}.epochsToConverge(
+                             function.training->converge));
     }
     // A job without a stage profile counts each second of work as a step.
     const StageProfile* stages = stagesOf(task, function);
@@ -159,7 +159,7 @@ double TrueWorld::steps(const Task& task) const {
 
 std::optional<double> TrueWorld::loss(const Task& task, int epoch) const {
     const std::optional<TrainingTruth>& training = inputs_.truth(task.function).training;
-    return training && training->loss ? std::optional(lossAt(*training->loss, epoch)) : std::nullopt;
+    return training && training->loss ? std::optional(LossCurve{*training->loss}.at(epoch)) : std::nullopt;
 }
 
 std::optional<Duration> TrueWorld::importTime(EndpointId endpoint, const std::string& package) const {

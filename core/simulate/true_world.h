@@ -22,6 +22,7 @@ public:
     [[nodiscard]] const Catalog& catalog() const override { return inputs_.catalog(); }
     [[nodiscard]] Work work(const Launch& launch) const override;
     [[nodiscard]] double stepSeconds(FunctionId function, int servers, int workers) const override;
+    [[nodiscard]] double probedSeconds(const Probe& probe) const override;
     [[nodiscard]] double steps(const Task& task) const override;
     [[nodiscard]] std::optional<double> loss(const Task& task, int epoch) const override;
     [[nodiscard]] Duration latency(EndpointId endpoint) const override { return inputs_.truth(endpoint).latency; }
@@ -30,9 +31,9 @@ public:
     [[nodiscard]] Duration transferTime(const Stage& stage) const override;
 
 private:
+    [[nodiscard]] double speedOf(FunctionId function, EndpointId endpoint) const;
     /// Of the slowest endpoint that the attempt is on.
     [[nodiscard]] double speedOf(const Launch& launch) const;
-    [[nodiscard]] double luckOf(AttemptId attempt) const;
 
     RunInputs inputs_;
     Models measured_; ///< The model files, which stand in where the scenario gives no link or import time.

@@ -11,6 +11,7 @@ struct Work {
     Duration alone{};
     std::uint8_t exitCode = 0;
     bool ignoresLimit = false;
+    float stragglerSpeed = 1; ///< Of a training job's slowest worker, beside the others. `alone` allows for it.
 };
 
 /// How things go in a simulation: the truth, or a sample of what the scheduler believes.
@@ -26,6 +27,10 @@ public:
 
     /// A training job's pace in one allocation, as seconds for each step of the job.
     [[nodiscard]] virtual double stepSeconds(FunctionId function, int servers, int workers) const = 0;
+    /// What a probe measures, in seconds for each step.
+    [[nodiscard]] virtual double probedSeconds(const Probe& probe) const {
+        return stepSeconds(probe.task.function, probe.servers, probe.workers);
+    }
     /// The steps or iterations in the whole task; 0 if it reports no progress.
     [[nodiscard]] virtual double steps(const Task& task) const = 0;
     /// A training job's loss after an epoch, counted from 1; nothing if it reports none.

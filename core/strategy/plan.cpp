@@ -107,7 +107,16 @@ void Plan::resize(TaskId id, Allocation allocation) {
     if (allocation != attempt.allocation) {
         state_.room.refund(attempt.allocation);
         state_.room.charge(allocation);
-        steps_.resizes.push_back({attempt.id, allocation, std::exchange(attempt.allocation, allocation)});
+        // Only the net change is carried out: a step on the way might not fit beside the others' final sizes.
+        const auto earlier = std::ranges::find(steps_.resizes, attempt.id, &Resized::attempt);
+        if (earlier == steps_.resizes.end()) {
+            steps_.resizes.push_back({attempt.id, allocation, attempt.allocation});
+        } else if (earlier->previous == allocation) {
+            steps_.resizes.erase(earlier);
+        } else {
+            earlier->allocation = allocation;
+        }
+        attempt.allocation = std::move(allocation);
     }
 }
 

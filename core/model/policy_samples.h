@@ -1,0 +1,24 @@
+#pragma once
+
+// The names and layouts of PolicySample events. Sessions store them: a layout may only grow at its end.
+
+#include <string_view>
+
+namespace signalbox::samples {
+
+/// A probe of the task's function is over: servers, workers, the seconds it took, steps a second (0 if it failed).
+inline constexpr std::string_view probe = "probe";
+
+/// The task's function has a new StepCurve: its five weights.
+inline constexpr std::string_view speedFit = "speed-fit";
+
+/// The task has a new LossCurve: b0, b1, b2, its origin, and the epochs that the task is expected to take.
+inline constexpr std::string_view lossFit = "loss-fit";
+
+/// What the task has reported since its last such sample: pairs of an epoch and its loss.
+inline constexpr std::string_view losses = "losses";
+
+/// From now on: the shares of the time for which storage, CPU, GPU and network are busy, averaged over all GPUs.
+inline constexpr std::string_view stageUse = "stage-use";
+
+} // namespace signalbox::samples
