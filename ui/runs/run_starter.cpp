@@ -100,7 +100,11 @@ void RunStarter::launch(MakeScenario make, RecordOptions record, std::function<s
 
 void RunStarter::rehearse(const Scenario& scenario) {
     introduction_ = "This is a rehearsal: nothing is run. Tasks take the times that earlier live runs measured.";
-    simulate([scenario] { return rehearsalScenario(scenario, learnedByUser()); }, {.name = "rehearsal"});
+    simulate(
+        [scenario, session = bench_.context.sessionFile()] {
+            return rehearsalScenario(scenario, learnedModelsFor(session));
+        },
+        {.name = "rehearsal"});
 }
 
 void RunStarter::rerun(bool onlyUnsuccessful) {
