@@ -1,5 +1,6 @@
 #include "core/forecast/task_watch.h"
 
+#include "core/model/interleave.h"
 #include "core/model/overloaded.h"
 #include "core/predict/knob.h"
 #include "core/simulate/rates.h"
@@ -38,10 +39,14 @@ double stretchIn(const State& state, const Task& task, const Allocation& allocat
     absl::InlinedVector<const StageProfile*, 4> profiles;
     for (const TaskId id : team) {
         if (const TaskState* member = state.tasks.find(id)) {
-            profiles.push_back(stagesOf(member->task, state.functionOf(member->task)));
+            const StageProfile* stages = stagesOf(member->task, state.functionOf(member->task));
+            if (stages != nullptr && profiles.size() < cycleSlots) {
+                profiles.push_back(stages);
+            }
         }
     }
-    return stretchOf({BeliefWorld(state, none), task, allocation, profiles});
+    const double iteration = profiles.size() > 1 ? interleave(profiles).iteration : 0;
+    return stretchOf({BeliefWorld(state, none), task, allocation, iteration});
 }
 
 } // namespace
