@@ -8,9 +8,18 @@ std::vector<CommandSpec> allCommands() {
         runCommand(),        //
         compareCommand(),    //
         inspectCommand(),    //
+        resumeCommand(),     //
+        rerunCommand(),      //
         runsCommand(),       //
         strategiesCommand(), //
         demoCommand(),       //
+        submitCommand(),     //
+        statusCommand(),     //
+        resultCommand(),     //
+        cancelCommand(),     //
+        blockCommand(),      //
+        unblockCommand(),    //
+        steerCommand(),      //
     };
 }
 

@@ -17,4 +17,14 @@ CommandSpec runsCommand();
 CommandSpec strategiesCommand();
 CommandSpec demoCommand();
 
+CommandSpec resumeCommand();
+CommandSpec rerunCommand();
+CommandSpec submitCommand();
+CommandSpec statusCommand();
+CommandSpec resultCommand();
+CommandSpec cancelCommand();
+CommandSpec blockCommand();
+CommandSpec unblockCommand();
+CommandSpec steerCommand();
+
 } // namespace signalbox::app

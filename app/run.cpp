@@ -1,11 +1,15 @@
 #include "app/commands.h"
 #include "app/inputs.h"
+#include "app/live/launch.h"
 #include "app/outputs.h"
 
 namespace signalbox::app {
 namespace {
 
 ExitStatus runScenario(const Arguments& arguments) {
+    if (wantsLive(arguments)) {
+        return runLive(arguments);
+    }
     RecordOptions options = recordOptionsFrom(arguments);
     LoadedScenario loaded = loadFrom(arguments, Mode::Simulated);
     options.command = reproducingCommand("run", arguments);
@@ -20,7 +24,7 @@ CommandSpec runCommand() {
             Options{{.name = "SCENARIO", .help = "A scenario file, or demo:NAME"}} + inputOptions() +
                 Options{{.name = "--strategy", .valueName = "NAME", .help = "One of 'signalbox strategies'"},
                         {.name = "--session", .valueName = "FILE", .help = "Save the run in this session"}} +
-                outputOptions(),
+                liveOptions() + outputOptions(),
             runScenario};
 }
 

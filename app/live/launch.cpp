@@ -1,0 +1,233 @@
+// The commands that drive a live run: `run --live`, `resume` and `rerun`.
+
+#include "app/live/launch.h"
+
+#include "app/commands.h"
+#include "app/inputs.h"
+#include "app/outputs.h"
+#include "app/terminal.h"
+#include "core/model/errors.h"
+#include "core/run/live/live.h"
+#include "core/run/live/live_record.h"
+#include "core/run/sessions.h"
+
+#include <QCoreApplication>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+#include <thread>
+
+namespace signalbox::app {
+namespace {
+
+using namespace std::chrono_literals;
+
+const Option backgroundOption{.name = "--background",
+                              .kind = Option::Kind::Flag,
+                              .help = "Live: leave the run going in the background, print its session and return"};
+const Options savedRunOptions{{.name = "SESSION", .help = "The session file", .required = true},
+                              {.name = "--run", .valueName = "N", .help = "Which of its runs; by default the latest"},
+                              {.name = "--live",
+                               .kind = Option::Kind::Flag,
+                               .help = "Agree to run the commands of a file that you have not launched before"},
+                              backgroundOption};
+
+/// What a process that drives a live run needs.
+class Console {
+public:
+    Console() {
+        // A closed terminal or pipe must not end the run.
+        std::signal(SIGHUP, SIG_IGN);
+        std::signal(SIGPIPE, SIG_IGN);
+    }
+
+private:
+    std::string name_ = "signalbox";
+    char* argument_ = name_.data();
+    int count_ = 1;
+    QCoreApplication application_{count_, &argument_};
+};
+
+RunNumber runNumberFrom(const Arguments& arguments) {
+    return static_cast<RunNumber>(arguments.whole("--run", 1, std::numeric_limits<RunNumber>::max()).value_or(0));
+}
+
+LiveOptions liveOptionsFrom(const Arguments& arguments) {
+    if (arguments.has("--background")) {
+        for (const Option& option : outputOptions()) {
+            if (arguments.has(option.name)) {
+                throw InputError(fmt::format("a run in the background cannot give {}", option.name),
+                                 "Ask `signalbox report` for it when the run is over.");
+            }
+        }
+    }
+    LiveOptions options{.record = recordOptionsFrom(arguments),
+                        .stayOpen = arguments.has("--stay-open"),
+                        .paused = arguments.has("--background")};
+    if (arguments.has("SESSION")) {
+        options.record.session = arguments.text("SESSION");
+    }
+    return options;
+}
+
+void obtainConsent(const Arguments& arguments, const Consent& consent) {
+    if (!arguments.has("--live") && !consent.given()) {
+        std::cerr << "You have not launched this before. It runs and contacts the following.\n\n"
+                  << consent.text << '\n';
+        std::string answer;
+        if (::isatty(STDIN_FILENO) != 0 && ::isatty(STDERR_FILENO) != 0) {
+            std::cerr << "Go ahead? [y/N] ";
+            std::getline(std::cin, answer);
+        }
+        if (answer != "y" && answer != "yes") {
+            throw InputError("nothing was started, for want of your consent",
+                             "If you trust all of the above, add --live.", {arguments.text("SESSION")});
+        }
+    }
+    consent.grant();
+}
+
+ExitStatus leaveInBackground(const RunHandlePtr& run) {
+    const RunStatus status = run->status();
+    continueInBackground(run);
+    for (const auto giveUp = std::chrono::steady_clock::now() + 60s;
+         livenessOf(status.session, status.info.number) == Liveness::Interrupted; std::this_thread::sleep_for(20ms)) {
+        if (std::chrono::steady_clock::now() > giveUp) {
+            throw EnvironmentError(fmt::format("The run did not go on in the background; see {}/console.log.",
+                                               LiveRecord::read(status.session, status.info.number).folder().string()));
+        }
+    }
+    std::cout << status.session.string() << '\n';
+    return ExitStatus::Success;
+}
+
+ExitStatus seeThrough(const Arguments& arguments, const RunHandlePtr& run) {
+    return arguments.has("--background") ? leaveInBackground(run) : writeOutputs(arguments, follow(*run));
+}
+
+ExitStatus launchAndFollow(const Arguments& arguments, Scenario scenario, LiveOptions options) {
+    const Console console;
+    const bool named = !options.record.session.empty();
+    const RunHandlePtr run = launchLive(std::move(scenario), std::move(options));
+    if (!named && !arguments.has("--background")) {
+        tell("session", run->status().session.string());
+    }
+    return seeThrough(arguments, run);
+}
+
+ExitStatus resume(const Arguments& arguments) {
+    const Console console;
+    const LiveOptions options = liveOptionsFrom(arguments);
+    const std::filesystem::path& session = options.record.session;
+    // A console that was killed a moment ago may not have let go yet.
+    for (const auto giveUp = std::chrono::steady_clock::now() + 2s;
+         SessionWriter::isLocked(session) &&
+         (arguments.has("--take-over") || std::chrono::steady_clock::now() < giveUp);) {
+        std::this_thread::sleep_for(20ms);
+    }
+    const RunInfo info = LiveRecord::read(session, runNumberFrom(arguments)).info;
+    if (info.progress != RunProgress::Unfinished) {
+        tell("note", fmt::format("Run {} is over already.", info.number));
+        return writeOutputs(arguments, loadSavedRun(session, info.number));
+    }
+    obtainConsent(arguments, consentToResume(session, info.number));
+    const ResumedRun resumed = resumeLive(options, info.number);
+    const std::jthread teller([account = resumed.account] {
+        try {
+            tell("resumed", account.get());
+        } catch (const InputError&) {
+            return; // The run ended first, and says why itself.
+        }
+    });
+    return seeThrough(arguments, resumed.handle);
+}
+
+std::vector<Outcome> outcomesFrom(const Arguments& arguments) {
+    const std::vector<Outcome> all{Outcome::Failed, Outcome::Lost, Outcome::Cancelled, Outcome::Rejected};
+    std::vector<std::string> names;
+    std::ranges::transform(all, std::back_inserter(names),
+                           [](Outcome outcome) { return std::string(nameOf(outcome)); });
+    std::vector<Outcome> chosen;
+    for (const std::string& name :
+         arguments.has("--only") ? arguments.list("--only") : std::vector(names.begin(), names.end() - 1)) {
+        const auto found = std::ranges::find(names, name);
+        if (found == names.end()) {
+            throw InputError(fmt::format("--only does not take '{}'", name), suggestNames(name, names));
+        }
+        chosen.push_back(all[static_cast<std::size_t>(found - names.begin())]);
+    }
+    return chosen;
+}
+
+ExitStatus rerun(const Arguments& arguments) {
+    LiveOptions options = liveOptionsFrom(arguments);
+    const std::filesystem::path session = options.record.session;
+    const std::vector<Outcome> outcomes = outcomesFrom(arguments);
+    const RunResult earlier = loadSavedRun(session, runNumberFrom(arguments), Depth::Tasks);
+    const RunInfo& info = earlier.info;
+    const Mode mode = info.recorded ? Mode::Simulated : info.mode;
+    if (mode == Mode::Live && info.progress == RunProgress::Unfinished) {
+        throw InputError(fmt::format("run {} has not ended, so its tasks may still be running", info.number),
+                         "Let it end first; if it was interrupted, use `signalbox resume`.", {session.string()});
+    }
+    Scenario scenario = rerunScenario(*earlier.snapshot, outcomes);
+    if (scenario.workload->size() == 0) {
+        tell("note", fmt::format("Run {} has no such task, so nothing was run.", info.number));
+        writeOutputs(arguments, {info, Analysis(RunInputs(std::move(scenario), mode)).snapshot()});
+        return ExitStatus::Success;
+    }
+    scenario = scenarioFrom(arguments, mode, std::move(scenario));
+    options.record.name = fmt::format("rerun of {}", info.number);
+    if (mode == Mode::Simulated) {
+        return writeOutputs(arguments, simulateHere(std::move(scenario), options.record));
+    }
+    obtainConsent(arguments, consentToResume(session, info.number));
+    options.startFolder = startFolderOf(session, info.number);
+    return launchAndFollow(arguments, std::move(scenario), std::move(options));
+}
+
+} // namespace
+
+Options liveOptions() {
+    return {{.name = "--live", .kind = Option::Kind::Flag, .help = "Really run the commands"},
+            {.name = "--stay-open",
+             .kind = Option::Kind::Flag,
+             .help = "Live: wait for submissions until the run is closed"},
+            backgroundOption};
+}
+
+bool wantsLive(const Arguments& arguments) {
+    for (const Option& option : liveOptions()) {
+        if (arguments.has(option.name) && !arguments.has("--live")) {
+            throw InputError(option.name + " applies only to a live run", "Add --live, or leave it out.");
+        }
+    }
+    return arguments.has("--live");
+}
+
+ExitStatus runLive(const Arguments& arguments) {
+    LiveOptions options = liveOptionsFrom(arguments);
+    options.record.command = reproducingCommand("run", arguments);
+    return launchAndFollow(arguments, scenarioFrom(arguments, Mode::Live), std::move(options));
+}
+
+CommandSpec resumeCommand() {
+    const Options own{{.name = "--take-over",
+                       .kind = Option::Kind::Flag,
+                       .help = "Wait for the process that has the session to let go of it"}};
+    return {"resume", "Carry on a live run that was interrupted", savedRunOptions + own + outputOptions(), resume};
+}
+
+CommandSpec rerunCommand() {
+    const Options own{{.name = "--only",
+                       .valueName = "STATES",
+                       .help = "Some of failed, lost, cancelled (the default is those three) and rejected"},
+                      {.name = "--strategy", .valueName = "NAME", .help = "Use another strategy"}};
+    return {"rerun", "Run again the tasks that did not complete, and those that waited on them",
+            savedRunOptions + own + inputOptions() + outputOptions(), rerun};
+}
+
+} // namespace signalbox::app

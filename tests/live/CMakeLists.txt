@@ -1,0 +1,1 @@
+signalbox_tests(live USES signalbox_run NEEDS signalbox signalbox-agent)

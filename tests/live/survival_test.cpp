@@ -1,0 +1,169 @@
+#include "core/model/random.h"
+#include "tests/live/desk.h"
+#include "tests/support/sshd.h"
+#include "tests/support/suite.h"
+
+#include <QScopeGuard>
+#include <QThread>
+
+#include <sys/resource.h>
+
+#include <csignal>
+#include <set>
+
+using namespace signalbox;
+using namespace signalbox::test;
+namespace fs = std::filesystem;
+
+class SurvivalTest : public QObject {
+    Q_OBJECT
+
+    static void sendSignal(const QProcess& console, int signal) {
+        ::kill(static_cast<pid_t>(console.processId()), signal);
+    }
+
+    static void checkEachRanOnce(const Desk& desk, std::size_t count) {
+        const std::vector<std::string> ran = desk.lines("count");
+        QCOMPARE(std::set(ran.begin(), ran.end()).size(), count);
+        QCOMPARE(ran.size(), count);
+    }
+
+private slots:
+    void isKilledAtSeededMoments_data() {
+        QTest::addColumn<QString>("head");
+        QTest::addColumn<int>("kills");
+        // Alone on this computer, intents are committed ahead; with two endpoints, each launch waits for its own.
+        QTest::newRow("ahead, bound early") << "strategy: round-robin\nendpoints: [{name: a, cpus: 3}]" << 20;
+        QTest::newRow("ahead, bound late") << "strategy: fcfs\nendpoints: [{name: a, cpus: 3}]" << 15;
+        QTest::newRow("local and ssh") << "endpoints: [{name: a, cpus: 1}, {name: b, backend: ssh, hosts: [b], cpus: "
+                                          "3, shared_filesystem: true, ssh_config: %1}]"
+                                       << 15;
+    }
+
+    void isKilledAtSeededMoments() {
+        QFETCH(QString, head);
+        QFETCH(int, kills);
+        std::optional<Sshd> sshd;
+        if (head.contains("%1")) {
+            REQUIRE_SSHD();
+            head = head.arg(sshd.emplace().clientConfig().c_str());
+        }
+        // The last task holds the run open, so that every kill finds a console.
+        constexpr std::size_t count = 3000;
+        std::vector<std::string> tasks = numbered(count - 1, "echo {id} >>count");
+        tasks.push_back("command: 'echo last >>count; " + untilGo + "'");
+        const Desk desk(head.toStdString(), tasks);
+        for (int kill = 0; kill < kills; ++kill) {
+            Random random(static_cast<std::uint64_t>(kills + head.size()), Purpose::Failure, kill);
+            QProcess console;
+            kill == 0 ? desk.start(console) : startSignalbox(console, desk, {"resume", "s.signalbox"});
+            // Two in three come amid launches, and the others while the console starts and recovers.
+            if (kill % 3 != 2) {
+                QVERIFY2(desk.awaitLines("count", std::min(count, desk.lines("count").size() + 1 + random.below(120))),
+                         console.readAllStandardError());
+            }
+            QThread::usleep(random.below(kill % 3 != 2 ? 3000 : 150'000));
+            console.kill();
+            QVERIFY2(finishOf(console).status == -1, "the console ended by itself");
+        }
+        desk.write("go", "");
+        const Finished last = runLine(desk, "resume s.signalbox --json");
+        QVERIFY2(last.status == 0, last.err + last.out);
+        QCOMPARE(countOf(last, "completed"), static_cast<int>(count));
+        checkEachRanOnce(desk, count);
+    }
+
+    void ctrlCLeavesNoDescendant() {
+        const Desk desk(
+            "strategy: fcfs\nsettings: {kill_grace: 0.2}\nendpoints: [{name: here, cpus: 2}]",
+            numbered(3, R"(trap "" TERM INT; setsid sh -c "echo \$\$ >>pids; exec sleep 600" & echo $$ >>pids; wait)"));
+        QProcess console;
+        desk.start(console, {"--json"});
+        QVERIFY(desk.awaitLines("pids", 4));
+        sendSignal(console, SIGINT);
+        const Finished finished = finishOf(console);
+        QCOMPARE(finished.status, 1);
+        QCOMPARE(countOf(finished, "cancelled"), 3);
+        QVERIFY(std::ranges::none_of(processesIn(desk.path("pids")), isRunning));
+    }
+
+    void outlivesLogoutAndSuspend() {
+        const Desk desk(
+            "strategy: fcfs\nsettings: {heartbeat_timeout: 1.5}\nendpoints: [{name: a, cpus: 1}, {name: b, cpus: 1}]",
+            numbered(2, "echo {id} >>count; echo $PPID >>slots; " + untilGo, ", repeatable: true"));
+        QProcess console;
+        desk.start(console, {"--log-level", "info"});
+        QVERIFY(desk.awaitLines("slots", 2));
+        sendSignal(console, SIGHUP);
+        // The agents sleep too, so no heartbeats wait to be read, and they are the last to wake.
+        std::vector<pid_t> sleepers{static_cast<pid_t>(console.processId())};
+        std::ranges::transform(processesIn(desk.path("slots")), std::back_inserter(sleepers), parentOf);
+        for (const int signal : {SIGSTOP, SIGCONT}) {
+            for (const pid_t sleeper : sleepers) {
+                ::kill(sleeper, signal);
+                QThread::msleep(signal == SIGSTOP ? 700 : 100);
+            }
+        }
+        desk.write("go", "");
+        const Finished finished = finishOf(console);
+        QVERIFY2(finished.status == 0 && !finished.err.contains("dead"), finished.err);
+        checkEachRanOnce(desk, 2);
+    }
+
+    void stopsLaunchingWhenTheSessionCannotGrow() {
+        const Desk desk("endpoints: [{name: a, cpus: 1}, {name: b, cpus: 1}]", numbered(400, "echo {id} >>count"));
+        QProcess console;
+        console.setChildProcessModifier([] {
+            const rlimit small{1U << 20U, RLIM_INFINITY};
+            ::setrlimit(RLIMIT_FSIZE, &small);
+        });
+        desk.start(console);
+        const Finished failed = finishOf(console);
+        QCOMPARE(failed.status, 3);
+        QVERIFY2(failed.err.contains("signalbox resume"), failed.err);
+        QVERIFY(desk.lines("count").size() < 400);
+        QCOMPARE(runLine(desk, "resume s.signalbox").status, 0);
+        checkEachRanOnce(desk, 400);
+    }
+
+    void rerunsOnlyWhatDidNotComplete() {
+        const Desk desk("name: chain", {"id: good, command: echo good >>count", "id: bad, command: test -e mended",
+                                        "id: next, after: bad, command: echo next >>count"});
+        QProcess console;
+        desk.start(console);
+        QCOMPARE(finishOf(console).status, 1);
+        QCOMPARE(runLine(desk, "resume s.signalbox").status, 1);
+        QCOMPARE(countOf(runLine(desk, "rerun s.signalbox --only lost --json"), "total"), 0);
+        QCOMPARE(runLine(desk, "rerun s.signalbox --only faild").status, 2);
+        desk.write("mended", "");
+        const Finished again = runSignalbox(Scratch(), {"rerun", desk.session().c_str(), "--json"});
+        QCOMPARE(again.status, 0);
+        QCOMPARE(countOf(again, "total"), 2);
+        checkEachRanOnce(desk, 2);
+    }
+
+    void anotherUserMustAgreeFirst() {
+        const Desk desk("strategy: fcfs\nendpoints: [{name: here, cpus: 1}]",
+                        numbered(2, "echo {id} >>count; " + untilGo + "; false"));
+        {
+            const RunHandlePtr run = desk.launch();
+            QVERIFY(desk.awaitLines("count", 1));
+        }
+        desk.write("go", "");
+        const QByteArray own = qgetenv("XDG_DATA_HOME");
+        const auto restore = qScopeGuard([&] { qputenv("XDG_DATA_HOME", own); });
+        for (const QString command : {"resume", "rerun"}) {
+            qputenv("XDG_DATA_HOME", desk.path(command.toStdString()).c_str());
+            const std::size_t before = desk.lines("count").size();
+            const Finished refused = runLine(desk, command + " s.signalbox");
+            QCOMPARE(refused.status, 2);
+            QVERIFY2(refused.err.contains("echo {id} >>count") && refused.err.contains("--live"), refused.err);
+            QCOMPARE(desk.lines("count").size(), before);
+            QCOMPARE(runLine(desk, command + " s.signalbox --live").status, 1);
+            QVERIFY(desk.lines("count").size() > before);
+        }
+    }
+};
+
+SIGNALBOX_SUITE(SurvivalTest)
+#include "survival_test.moc"
