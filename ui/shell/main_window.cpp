@@ -35,6 +35,14 @@ std::vector<std::filesystem::path> droppedFiles(const QMimeData& data) {
     return files;
 }
 
+/// Those whose positions are remembered. Qt's own dialogs have named ones too.
+QList<QSplitter*> namedSplitters(const QWidget& window) {
+    QList<QSplitter*> splitters = window.findChildren<QSplitter*>();
+    splitters.removeIf(
+        [&](const QSplitter* split) { return split->objectName().isEmpty() || split->window() != &window; });
+    return splitters;
+}
+
 } // namespace
 
 /// The widgets are the window's to delete.
@@ -151,10 +159,8 @@ void MainWindow::restoreLayout() {
     if (!restoreGeometry(settings.value("window/geometry").toByteArray())) {
         resize(QSize(1440, 860).boundedTo(screen()->availableSize()));
     }
-    for (QSplitter* split : findChildren<QSplitter*>()) {
-        if (!split->objectName().isEmpty()) {
-            split->restoreState(settings.value("splitters/" + split->objectName()).toByteArray());
-        }
+    for (QSplitter* split : namedSplitters(*this)) {
+        split->restoreState(settings.value("splitters/" + split->objectName()).toByteArray());
     }
     parts_->sidebar.setVisible(settings.value("window/sidebar", true).toBool());
 }
@@ -163,11 +169,8 @@ void MainWindow::saveLayout() const {
     QSettings settings;
     settings.setValue("window/geometry", saveGeometry());
     settings.setValue("window/sidebar", !parts_->sidebar.isHidden());
-    for (const QSplitter* split : centralWidget()->findChildren<QSplitter*>()
-                                      << static_cast<QSplitter*>(centralWidget())) {
-        if (!split->objectName().isEmpty()) {
-            settings.setValue("splitters/" + split->objectName(), split->saveState());
-        }
+    for (const QSplitter* split : namedSplitters(*this)) {
+        settings.setValue("splitters/" + split->objectName(), split->saveState());
     }
 }
 
