@@ -34,6 +34,7 @@ public:
         readWorkload();
         addBuiltinFunctions(scenario());
         applyLate("functions.");
+        warnOfMisspeltFunctions();
         if (file_.window != TimeWindow()) {
             scenario().workload = cutWindow(*scenario().workload, file_.window.from, file_.window.to);
         }
@@ -278,6 +279,25 @@ private:
         trace_ = contents.tasks;
         scenario().workload = trace_;
         traceInput_.reset();
+    }
+
+    /// A task may name a function that nothing defines, so "Resize" would otherwise miss "resize" in silence.
+    void warnOfMisspeltFunctions() {
+        std::map<std::string, std::string_view> spellings;
+        std::set<std::string_view> defined;
+        for (const FunctionEntry& function : scenario().functions) {
+            spellings.emplace(keyOf(function.declared.name), function.declared.name);
+            defined.insert(function.declared.name);
+        }
+        spellings.erase("");
+        for (const std::string& name : scenario().workload->functions.all()) {
+            if (const auto near = spellings.find(keyOf(name)); near != spellings.end() && !defined.contains(name)) {
+                notes().warnings.push_back(
+                    fmt::format("Tasks name the function {}, which is not {} and does not get its fields.", shown(name),
+                                shown(near->second)));
+                spellings.erase(near);
+            }
+        }
     }
 
     void settleEndpoints() {

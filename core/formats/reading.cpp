@@ -38,7 +38,7 @@ bool isKnownHeading(std::string_view heading) {
         return keys;
     }();
     constexpr std::size_t longest = 48;
-    if (heading.size() > longest || heading.starts_with('-')) {
+    if (heading.size() > longest || heading.starts_with('-') || heading.starts_with("./") || heading.starts_with('/')) {
         return false;
     }
     const std::optional<HeadingWithUnit> parts = splitUnit(heading);

@@ -40,7 +40,9 @@ std::string_view nativeFormatOf(std::span<const std::string> headings, FileKind 
         return "functions";
     }
     const bool timed = hasAny("function duration command user runtime elapsed time");
-    return hasAny("name endpoint host hostname node nodename") && !timed ? "endpoints" : "tasks";
+    return hasAny("name endpoint host hostname node nodename backend site speed launchtime farmemory") && !timed
+               ? "endpoints"
+               : "tasks";
 }
 
 std::string_view documentFormatOf(const Node& root, FileKind expected) {

@@ -1,6 +1,7 @@
 #include "core/formats/task_collector.h"
 
 #include "core/formats/input_limits.h"
+#include "core/formats/text/large_pages.h"
 #include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
@@ -27,6 +28,7 @@ void TaskCollector::expect(std::size_t count, std::size_t line) {
                          "Split the trace, or take a shorter period.", {file_, line});
     }
     tasks_->reserve(count);
+    preferLargePages(tasks_->rows());
     lines_.reserve(count);
 }
 
@@ -48,8 +50,11 @@ void TaskCollector::add(TaskRow row, std::string_view name, std::size_t line, Re
         name = !renamed.empty() ? renamed : name == number ? "" : name;
     }
     if (recording.start != never || !tasks_->recordings.empty()) {
-        tasks_->recordings.reserve(lines_.capacity());
-        tasks_->recordings.resize(tasks_->size());
+        if (tasks_->recordings.empty()) {
+            tasks_->recordings.reserve(lines_.capacity());
+            preferLargePages(tasks_->recordings);
+            tasks_->recordings.resize(tasks_->size());
+        }
         tasks_->recordings.push_back(std::move(recording));
     }
     tasks_->add(std::move(row), name);
@@ -143,9 +148,9 @@ void TaskCollector::tolerate(const std::function<void()>& read) {
 }
 
 void TaskCollector::forEachRow(Table& table, const std::function<void()>& readRow) {
-    // Blank lines count toward the bound, so it may not be trusted with much memory.
+    // The guess counts blank lines too, so it is not trusted with all the memory.
     constexpr std::size_t mostReserved = limits::tasks / 2;
-    expect(std::min(table.rowBound(), mostReserved));
+    expect(std::min(table.likelyRows(), mostReserved));
     const std::function<void()> checkedRow = [&] {
         table.checkShape();
         readRow();
@@ -273,14 +278,6 @@ std::shared_ptr<Workload> TaskCollector::finish() {
 
 TaskRow recordedRow(Time arrival, Duration duration) {
     return {.arrival = arrival, .truth = {.duration = duration, .recorded = true}};
-}
-
-std::optional<double> processorsIn(Table& table, Column column, double scale) {
-    const std::optional<double> count = table.number(column);
-    if (count && *count * scale > limits::processors) {
-        table.refuse(column, "is too large", fmt::format("Give at most {}.", limits::processors));
-    }
-    return count ? std::optional(*count * scale) : std::nullopt;
 }
 
 std::optional<std::uint32_t> wholeNumberIn(Table& table, Column column, std::size_t most) {

@@ -18,8 +18,10 @@ public:
     explicit TaskCollector(const Reading& reading, Origin origin = Origin::Logged);
 
     /// Empty is "task".
-    FunctionId function(std::string_view name) { return tasks_->functions.intern(name.empty() ? "task" : name); }
-    UserId user(std::string_view name) { return name.empty() ? UserId() : tasks_->users.intern(name); }
+    FunctionId function(std::string_view name) {
+        return intern(name.empty() ? "task" : name, tasks_->functions, recentFunctions_);
+    }
+    UserId user(std::string_view name) { return name.empty() ? UserId() : intern(name, tasks_->users, recentUsers_); }
     PartitionId partition(std::string_view name) {
         return name.empty() ? PartitionId() : tasks_->partitions.intern(name);
     }
@@ -59,6 +61,23 @@ private:
         std::vector<std::string> names;
     };
 
+    template <typename Key>
+    using Recent = std::array<Key, 1024>;
+
+    /// A few names recur in most rows, and a small cache finds those at a third of the table's cost.
+    template <typename Key>
+    static Key intern(std::string_view name, NameTable<Key>& table, Recent<Key>& recent) {
+        std::size_t hash = 0;
+        for (const char letter : name.substr(name.size() - std::min(name.size(), sizeof hash))) {
+            hash = hash * 31 + static_cast<unsigned char>(letter);
+        }
+        Key& key = recent[hash % recent.size()];
+        if (!key || table[key] != name) {
+            key = table.intern(name);
+        }
+        return key;
+    }
+
     static std::size_t count(std::vector<Tally>& tallies, std::size_t line, std::string_view what);
     [[nodiscard]] std::string nameOf(TaskId task) const;
     std::string distinctName(std::string_view name, std::size_t line);
@@ -76,6 +95,8 @@ private:
     std::size_t firstId_;
     Origin origin_;
     std::shared_ptr<Workload> tasks_ = std::make_shared<Workload>();
+    Recent<FunctionId> recentFunctions_;
+    Recent<UserId> recentUsers_;
     std::vector<std::uint32_t> lines_;
     std::vector<Tally> skips_;
     std::vector<Tally> notes_;
@@ -95,7 +116,14 @@ private:
 TaskRow recordedRow(Time arrival, Duration duration);
 
 /// The amount in this column, times `scale`. Throws RowError if it is past the limit.
-std::optional<double> processorsIn(Table& table, Column column, double scale = 1);
+inline std::optional<double> processorsIn(Table& table, Column column, double scale = 1) {
+    const std::optional<double> count = table.number(column);
+    if (count && *count * scale > limits::processors) {
+        table.refuse(column, "is too large", "Give at most a billion.");
+    }
+    return count ? std::optional(*count * scale) : std::nullopt;
+}
+
 /// Throws RowError unless the cell is empty or a whole number up to `most`.
 std::optional<std::uint32_t> wholeNumberIn(Table& table, Column column, std::size_t most);
 

@@ -54,12 +54,13 @@ MappingForm::MappingForm(Edited edited) : edited_(std::move(edited)), all_(new Q
         const QString title = fieldTitle(field.name);
         const Line& line = lines_.emplace_back(
             Line{&field, new QLabel(title), mappingBox("column-" + qs(field.name), title + " column", 13),
-                 mappingBox("unit-" + qs(field.name), title + " unit", 10), new ElidedLabel(Ink::MutedText)});
+                 mappingBox("unit-" + qs(field.name), title + " unit", 11), new ElidedLabel(Ink::MutedText)});
         line.name->setToolTip(qs(field.summary));
         line.name->setBuddy(line.column);
         line.reading->setObjectName("reading-" + qs(field.name));
         for (const std::string& unit : field.units) {
-            line.unit->addItem(unitTitle(qs(unit)), qs(unit));
+            const bool takesDates = unit == "s" && field.units.back() == "mdy";
+            line.unit->addItem(takesDates ? "date or seconds" : unitTitle(qs(unit)), qs(unit));
         }
         // Another column has its own unit, which is found afresh.
         connect(line.column, &QComboBox::activated, this,

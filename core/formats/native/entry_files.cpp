@@ -80,7 +80,8 @@ std::vector<EntryColumn> entryColumns(Table& table, std::span<const FieldInfo> f
 Node entriesInTable(const Reading& reading, std::span<const FieldInfo> fields) {
     Table table = reading.input.table();
     const std::vector<EntryColumn> columns = entryColumns(table, fields, reading.notes);
-    if (std::ranges::find(columns, "name", &EntryColumn::field) == columns.end()) {
+    const bool named = std::ranges::find(columns, "name", &EntryColumn::field) != columns.end();
+    if (!named && (columns.empty() || fields.data() != endpointFields().data())) {
         throw InputError("the table has no column 'name'", "Add one, with a different name in each row.",
                          table.header());
     }
@@ -95,6 +96,7 @@ Node entriesInTable(const Reading& reading, std::span<const FieldInfo> fields) {
         }
         Node& entry = list.items.emplace_back(Node::map());
         entry.line = static_cast<std::uint32_t>(table.line());
+        entry.set("name", named ? Node() : Node::scalar(fmt::format("endpoint-{}", list.items.size())));
         for (const auto& [column, field, unit, numeric] : columns) {
             const std::string_view cell = numeric ? table.plain(column) : table.text(column);
             if (!cell.empty() && cell != "-") {

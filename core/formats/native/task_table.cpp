@@ -87,12 +87,13 @@ private:
         if (hasRare_) {
             readRare(row);
         }
-        Recording recording = hasRecording_ ? readRecording(row, arrival.has_value()) : Recording();
+        
         std::shared_ptr<TaskDetail> detail = hasDetail_ ? readDetail() : nullptr;
         if (!text(Iterations).empty()) {
             readIterations(row, detail.get());
         }
-        if (detail) {
+        Recording recording = hasRecording_ ? readRecording(row, arrival.has_value()) : Recording();
+if (detail) {
             collector_.addAfter(detail, locateErrors(table_.here(), [&] { return listInCell(text(After)); }));
             row.detail = std::move(detail);
         }

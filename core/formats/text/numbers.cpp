@@ -52,6 +52,18 @@ DecimalMark decimalMarkOf(std::string_view cell) {
     return comma ? DecimalMark::Comma : DecimalMark::Point;
 }
 
+std::string withAsciiDigits(std::string_view cell) {
+    constexpr std::string_view lead =
+        "\xef\xbc"; // U+FF00 to U+FF3F, which follow the order of ASCII from the blank on.
+    std::string result;
+    while (!cell.empty()) {
+        const bool wide = cell.size() > lead.size() && cell.starts_with(lead);
+        result += wide ? static_cast<char>(' ' + (cell[lead.size()] & 0x3f)) : cell.front();
+        cell.remove_prefix(wide ? lead.size() + 1 : 1);
+    }
+    return result;
+}
+
 std::string withPlainNumber(std::string_view cell, bool decimalComma) {
     const auto [groups, marks, rest] = digitGroupsOf(cell);
     std::string result(groups.front());

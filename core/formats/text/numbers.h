@@ -22,4 +22,7 @@ DecimalMark decimalMarkOf(std::string_view cell);
 /// whose digits are not grouped in threes comes back as it is.
 std::string withPlainNumber(std::string_view cell, bool decimalComma);
 
+/// With the full-width digits and point of East Asian keyboards made plain.
+std::string withAsciiDigits(std::string_view cell);
+
 } // namespace signalbox::formats

@@ -22,7 +22,7 @@ bool Records::next() {
     raw_ = *line;
     line_ = lines_.number();
     unclosedQuote_ = false;
-    if (dialect_.separator == ' ' || (dialect_.quoting && raw_.contains('"'))) {
+    if (dialect_.separator == ' ' || (quoted_ && raw_.contains('"'))) {
         splitQuoted();
     } else {
         splitPlain();

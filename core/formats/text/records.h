@@ -16,7 +16,8 @@ struct Dialect {
 /// Cuts a text into records of trimmed cells, which point into the source wherever they can.
 class Records {
 public:
-    Records(const Source& source, Dialect dialect) : lines_(source), dialect_(dialect) {}
+    Records(const Source& source, Dialect dialect)
+        : lines_(source), dialect_(dialect), quoted_(dialect.quoting && source.hasQuotes()) {}
 
     /// False at the end. A blank line is a record of one empty cell.
     bool next();
@@ -43,6 +44,7 @@ private:
 
     Lines lines_;
     Dialect dialect_;
+    bool quoted_; ///< There is a quote somewhere, so lines must be searched for one.
     std::string_view raw_;
     std::size_t line_ = 0;
     std::vector<std::string_view> cells_;

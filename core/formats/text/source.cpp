@@ -2,6 +2,7 @@
 
 #include "core/formats/input_limits.h"
 #include "core/formats/text/encoding.h"
+#include "core/formats/text/large_pages.h"
 #include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
@@ -94,6 +95,7 @@ void Source::read(std::size_t most) {
     // The spare room lets the JSON parser work in place.
     constexpr std::size_t spare = 128;
     text_.reserve(std::min(size, most) + spare);
+    preferLargePages(text_);
     while (std::feof(file.get()) == 0 && text_.size() < most) {
         const std::size_t had = text_.size();
         const std::size_t wanted = std::min({chunkBytes, most - had, size > had ? size - had + 1 : chunkBytes});
@@ -132,6 +134,7 @@ void Source::decompress(std::size_t most) {
     }
     const std::size_t step = std::clamp(packed.size(), std::size_t{4096}, chunkBytes);
     text_.reserve(std::min({std::size_t{hint}, packed.size() * 32, most}) + step);
+    preferLargePages(text_);
 
     for (std::size_t used = 0;;) {
         const std::size_t had = text_.size();
@@ -173,6 +176,7 @@ void Source::decode() {
     refuseBinary(text_, at());
     encodingGuessed_ = !convertToUtf8(text_, whole_, at());
     tidyText(text_);
+hasQuotes_ = text_.contains('"');
     report(decodedShare);
 }
 

@@ -64,16 +64,14 @@ std::string Table::unitOf(Column column) const {
     return parts ? parts->unit : "";
 }
 
-std::size_t Table::rowBound() const {
+std::size_t Table::likelyRows() const {
     if (!records_) {
         return madeRows_;
     }
-    const std::string& text = records_->source().text();
-    std::size_t lines = 1;
-    for (std::size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at + 1)) {
-        ++lines;
-    }
-    return lines;
+    constexpr std::size_t sampledBytes = 1U << 16U;
+    const std::string_view text = records_->source().text();
+    const auto lines = static_cast<std::size_t>(std::ranges::count(text.substr(0, sampledBytes), '\n')) + 1;
+    return text.size() <= sampledBytes ? lines : text.size() / sampledBytes * lines * 5 / 4;
 }
 
 bool Table::next() {
@@ -104,8 +102,9 @@ bool Table::next() {
 
 bool Table::isNoise() const {
     const std::string_view first = cells_.front();
-    if (first.empty()) {
-        return records_->blank();
+    if (first.empty() || first.front() == '-') { // Blank, or a rule of dashes.
+        return std::ranges::all_of(
+            cells_, [](std::string_view cell) { return cell.find_first_not_of('-') == std::string_view::npos; });
     }
     if (first.front() == '#') { // Unless it is an id such as "#12".
         const std::string_view raw = records_->raw();

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/formats/input_limits.h"
 #include "core/formats/text/dates.h"
 #include "core/formats/text/layout.h"
+#include "core/formats/text/strings.h"
 #include "core/model/ids.h"
 
 namespace signalbox::formats {
@@ -38,8 +40,8 @@ public:
     [[nodiscard]] Column find(std::string_view keys) const;
     /// The unit in a column's heading or in a row of units below it; empty if there is none.
     [[nodiscard]] std::string unitOf(Column column) const;
-    /// Not below the number of rows.
-    [[nodiscard]] std::size_t rowBound() const;
+    /// A generous guess from the length of the first lines, for reserving room.
+    [[nodiscard]] std::size_t likelyRows() const;
     [[nodiscard]] Location header() const { return {file_, headerLine_}; }
 
     /// A copy that is before its first row, for looking ahead.
@@ -61,10 +63,24 @@ public:
 
     // Each gives none for an empty cell or a word such as "N/A", and throws RowError for any other text that is not a
     // finite value of at least 0. `unit` is what a bare number counts.
-    std::optional<double> number(Column column);
-    std::optional<Duration> duration(Column column, double unitSeconds = 1);
-    std::optional<Bytes> bytes(Column column, Bytes unit);
-    std::optional<Instant> instant(Column column, double unitSeconds = 1);
+    std::optional<double> number(Column column) {
+        const double value = quick(column);
+        return value >= 0 ? value : spelledNumber(column);
+    }
+    std::optional<Duration> duration(Column column, double unitSeconds = 1) {
+        const double seconds = quick(column) * unitSeconds;
+        return seconds >= 0 && seconds <= limits::seconds ? fromSeconds(seconds) : spelledDuration(column, unitSeconds);
+    }
+    std::optional<Bytes> bytes(Column column, Bytes unit) {
+        constexpr double surelyInRange = 1e18;
+        const double count = quick(column) * unit.value();
+        return count >= 0 && count < surelyInRange ? Bytes::of(count) : spelledBytes(column, unit);
+    }
+    std::optional<Instant> instant(Column column, double unitSeconds = 1) {
+        const double seconds = quick(column) * unitSeconds;
+        return seconds >= 0 && seconds <= limits::seconds ? Instant{fromSeconds(seconds)}
+                                                          : spelledInstant(column, unitSeconds);
+    }
     /// The cell with its number's decimal comma and grouping undone. It lasts until the next call.
     std::string_view plain(Column column);
 
@@ -84,6 +100,18 @@ private:
         std::optional<bool> decimalComma;
         std::optional<DateOrder> dateOrder;
     };
+
+    /// The cell's value if it is plain digits whose meaning is beyond doubt, as nearly all are; else -1.
+    [[nodiscard]] double quick(Column column) const {
+        const std::string_view cell = text(column);
+        const bool mayBeGrouped = cell.size() > 4 && cell.size() < 8 && cell[cell.size() - 4] == '.';
+        return mayBeGrouped && habits_[column.index()].decimalComma.value_or(true) ? -1
+                                                                                   : quickNumber(cell).value_or(-1);
+    }
+    std::optional<double> spelledNumber(Column column);
+    std::optional<Duration> spelledDuration(Column column, double unitSeconds);
+    std::optional<Bytes> spelledBytes(Column column, Bytes unit);
+    std::optional<Instant> spelledInstant(Column column, double unitSeconds);
 
     void readUnitsRow();
     [[nodiscard]] bool isNoise() const;

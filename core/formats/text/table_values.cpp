@@ -40,8 +40,8 @@ bool Table::usesDecimalComma(Column column) {
         return *known;
     }
     const char separator = records_ ? records_->dialect().separator : '\0';
-    const std::string_view whole = records_ ? std::string_view(records_->source().text()) : ",";
-    if (!whole.contains(separator == ',' ? '"' : ',') || (!records_ && !text(column).contains(','))) {
+    const bool mayHaveCommas = !records_ ? text(column).contains(',') : separator == ',' ? records_->source().hasQuotes() : records_->source().text().contains(',');
+    if (!mayHaveCommas) {
         return *(known = false);
     }
     MarkTally own;
@@ -82,6 +82,9 @@ std::string_view Table::plain(Column column) {
         (cell.end() - other < 4 || other - cell.begin() > 3 || habits_[column.index()].decimalComma == false)) {
         return cell;
     }
+    if (std::string narrow = withAsciiDigits(cell); narrow != cell && quickNumber(narrow)) {
+        return scratch_ = std::move(narrow);
+    }
     const DecimalMark mark = decimalMarkOf(cell);
     scratch_ =
         withPlainNumber(cell, mark == DecimalMark::Unclear ? usesDecimalComma(column) : mark == DecimalMark::Comma);
@@ -112,30 +115,23 @@ void Table::refuseValue(Column column, std::string_view kind, std::string remedy
     refuse(column, parseNumber(cell) ? "is too large" : fmt::format("is not {}", kind), std::move(remedy));
 }
 
-std::optional<double> Table::number(Column column) {
+std::optional<double> Table::spelledNumber(Column column) {
     if (isAbsent(column)) {
         return std::nullopt;
     }
-    const std::string_view cell = plain(column);
-    std::optional<double> value = quickNumber(cell);
-    if (!value) {
-        value = parseNumber(cell);
-    }
+    const std::optional<double> value = parseNumber(plain(column));
     if (!value || *value < 0) {
         refuseValue(column, "a number", "Give a number of at least 0, or leave the cell empty.");
     }
     return value;
 }
 
-std::optional<Duration> Table::duration(Column column, double unitSeconds) {
+std::optional<Duration> Table::spelledDuration(Column column, double unitSeconds) {
     if (isAbsent(column)) {
         return std::nullopt;
     }
     const std::string_view cell = plain(column);
-    std::optional<double> count = quickNumber(cell);
-    if (!count) {
-        count = parseNumber(cell);
-    }
+    const std::optional<double> count = parseNumber(cell);
     if (count && *count >= 0 && *count * unitSeconds <= limits::seconds) {
         return fromSeconds(*count * unitSeconds);
     }
@@ -148,16 +144,11 @@ std::optional<Duration> Table::duration(Column column, double unitSeconds) {
     return spelled;
 }
 
-std::optional<Bytes> Table::bytes(Column column, Bytes unit) {
+std::optional<Bytes> Table::spelledBytes(Column column, Bytes unit) {
     if (isAbsent(column)) {
         return std::nullopt;
     }
-    const std::string_view cell = plain(column);
-    constexpr double surelyInRange = 1e18;
-    if (const std::optional<double> count = quickNumber(cell); count && *count * unit.value() < surelyInRange) {
-        return Bytes::of(*count * unit.value());
-    }
-    const std::optional<Bytes> size = parseBytes(cell, unit);
+    const std::optional<Bytes> size = parseBytes(plain(column), unit);
     if (!size) {
         refuseValue(column, "a size", "Give a size such as 512MiB or 4G.");
     }
@@ -198,7 +189,7 @@ DateOrder Table::dateOrderOf(Column column) {
     return *(known = DateOrder::DayFirst);
 }
 
-std::optional<Instant> Table::instant(Column column, double unitSeconds) {
+std::optional<Instant> Table::spelledInstant(Column column, double unitSeconds) {
     const std::string_view cell = text(column);
     if (!cell.empty() && !quickNumber(cell)) {
         const bool ordered = needsDateOrder(cell);

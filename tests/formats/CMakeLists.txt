@@ -1,0 +1,3 @@
+find_package(ZLIB REQUIRED)
+
+signalbox_tests(formats USES signalbox_formats ZLIB::ZLIB)

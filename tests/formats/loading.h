@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/formats/inspect.h"
+#include "core/formats/scenario_writer.h"
+#include "tests/support/files.h"
+#include "tests/support/suite.h"
+
+namespace signalbox::test {
+
+/// Loads the text as a file of this name.
+LoadedScenario loadText(std::string_view text, std::vector<std::string> overrides = {},
+                        std::string_view name = "in.txt");
+
+/// The tasks as a task table, which is short enough to compare whole.
+QString tableOf(const LoadedScenario& loaded);
+QString warningsOf(const LoadedScenario& loaded);
+
+/// The message of the InputError that `action` throws, or "(accepted)".
+QString refusalOf(const std::function<void()>& action);
+
+std::string gzipped(std::string_view text);
+
+} // namespace signalbox::test
+
+#define VERIFY_CONTAINS(text, part)                                                                                    \
+    do {                                                                                                               \
+        const QString whole = (text);                                                                                  \
+        QVERIFY2(whole.contains(part), qPrintable(QStringLiteral("'%1' is not in: %2").arg(QString(part), whole)));    \
+    } while (false)
+
+/// Checks that the expression throws InputError with this in its message.
+#define VERIFY_REFUSED(expression, part)                                                                               \
+    VERIFY_CONTAINS(::signalbox::test::refusalOf([&] { (void)(expression); }), part)
