@@ -10,6 +10,3 @@ set_source_files_properties(parser.cpp PROPERTIES COMPILE_DEFINITIONS "SIGNALBOX
 if(TARGET signalbox-agent)
     add_dependencies(signalbox signalbox-agent)
 endif()
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/ui/console.cpp)
-    target_link_options(signalbox PRIVATE -Wl,--unresolved-symbols=ignore-all)
-endif()

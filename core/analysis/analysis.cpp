@@ -1,28 +1,15 @@
 #include "core/analysis/analysis.h"
 
+#include "core/analysis/cluster_keeper.h"
 #include "core/analysis/curve_keeper.h"
-#include "core/analysis/node_keeper.h"
 #include "core/analysis/sentences.h"
 #include "core/analysis/tally.h"
-#include "core/analysis/usage.h"
-#include "core/model/errors.h"
 
 namespace signalbox {
 namespace {
 
+constexpr std::size_t chunkSize = SharedVector<TaskRecord>::chunkSize;
 constexpr std::size_t alwaysRankedUpTo = 10'000;
-
-[[noreturn]] void refuseStream() {
-    throw InputError("the run's events name a task, attempt or endpoint that it does not have",
-                     "If this is a saved run, its session is damaged: restore it from a copy.");
-}
-
-template <typename Tag>
-void checkKnown(Id<Tag> id, std::size_t count) {
-    if (id.index() >= count) [[unlikely]] {
-        refuseStream();
-    }
-}
 
 std::size_t* counterOf(TaskCounts& counts, TaskPhase phase) {
     static constexpr std::array<std::size_t TaskCounts::*, 7> counters{
@@ -46,9 +33,9 @@ public:
         run.totals.tasks.total = run.inputs.taskCount();
         run.tasks.growTo(run.inputs.taskCount());
         run.endpoints.resize(run.inputs.catalog().endpoints().size());
-        settledInChunk_.resize(run.tasks.size() / SharedVector<TaskRecord>::chunkSize + 1);
+        settledInChunk_.resize(run.tasks.size() / chunkSize + 1);
         if (keeps(Depth::Full)) {
-            nodes_.growTo(run.inputs.catalog());
+            cluster_.nodes.growTo(run.inputs.catalog());
         }
     }
 
@@ -56,12 +43,22 @@ public:
         if (run.begin == never) {
             run.now = now;
         } else if (now > run.now) {
-            usage_.pass(now - run.now);
+            cluster_.usage.pass(now - run.now);
             if (keeps(Depth::Curves)) {
-                curves_.pass(run.now, now, usage_.now(), run.totals.tasks);
+                curves_.pass(run.now, now, cluster_.usage.now(), run.totals.tasks);
             }
             run.now = now;
         }
+    }
+
+    void forgetSettled() {
+        for (; !settledChunks_.empty(); settledChunks_.pop_back()) {
+            run.tasks.forgetChunk(settledChunks_.back());
+        }
+    }
+
+    [[nodiscard]] bool hasEnded(TaskId id) const {
+        return settledInChunk_[id.index() / chunkSize] == chunkSize || run[id].ended();
     }
 
     void add(const Event& event) {
@@ -88,8 +85,8 @@ public:
         }
         auto result = std::make_shared<Snapshot>(run);
         completions_.fill(result->totals);
-        result->totals.utilization = usage_.overMakespan();
-        result->inUse = usage_.now();
+        result->totals.utilization = cluster_.usage.overMakespan();
+        result->inUse = cluster_.usage.now();
         result->now = std::max(run.now, horizon);
         if (keeps(Depth::Curves) && run.begin != never) {
             CurveKeeper held = curves_;
@@ -98,7 +95,7 @@ public:
             }
             result->curves = held.until(result->now);
         }
-        result->nodes = nodes_.nodes();
+        result->nodes = cluster_.nodes.records();
         if (!keeps(Depth::Tasks)) {
             result->tasks = {};
         }
@@ -118,11 +115,6 @@ private:
     TaskRecord& edit(TaskId id) {
         checkKnown(id, run.tasks.size());
         return run.tasks.edit(id.index());
-    }
-
-    EndpointRecord& edit(EndpointId id) {
-        checkKnown(id, run.endpoints.size());
-        return run.endpoints[id];
     }
 
     /// None if the attempt has ended, or was never bound.
@@ -158,7 +150,9 @@ private:
         task.missed = false;
         task.finish = never;
         task.endReason = {};
-        task.arrival = run.inputs.arrival(id);
+        const Task given = run.inputs.task(id);
+        task.arrival = given.arrival;
+        anyDeadline_ = anyDeadline_ || given.slo != forever;
         run.begin = std::min({run.begin, task.arrival, run.now});
         setPhase(id, task, task.holding > 0 ? TaskPhase::Running : TaskPhase::Waiting);
     }
@@ -176,38 +170,10 @@ private:
         for (; task.lastAttempt; task.lastAttempt = run[task.lastAttempt].previous) {
             spareAttempts_.push_back(task.lastAttempt);
         }
-        constexpr std::size_t chunkSize = SharedVector<TaskRecord>::chunkSize;
         if (!keeps(Depth::Tasks) && task.phase == TaskPhase::Completed &&
             ++settledInChunk_[id.index() / chunkSize] == chunkSize) {
-            run.tasks.forgetChunk(id.index() / chunkSize);
+            settledChunks_.push_back(id.index() / chunkSize);
         }
-    }
-
-    void charge(const AttemptRecord& attempt, std::int64_t sign) {
-        const Allocation& allocation = attempt.allocation;
-        if (!(sign > 0 ? usage_.join(allocation.team) : usage_.leave(allocation.team))) {
-            return;
-        }
-        const Catalog& catalog = run.inputs.catalog();
-        for (const Share& share : allocation.shares) {
-            usage_.charge(share, sign);
-            EndpointRecord& endpoint = run.endpoints[catalog.endpointOf(share.node)];
-            endpoint.cpuSeconds += endpoint.held.cpus.value() * toSeconds(run.now - endpoint.lastChange);
-            endpoint.lastChange = run.now;
-            endpoint.held = sign > 0 ? endpoint.held + share.held : endpoint.held - share.held;
-            endpoint.farMemory += share.farMemory * sign;
-        }
-        if (keeps(Depth::Full)) {
-            nodes_.charge(run.now, run.inputs, attempt, sign);
-        }
-    }
-
-    void allocate(AttemptRecord& attempt, const Allocation& allocation) {
-        for (const Share& share : allocation.shares) {
-            checkKnown(share.node, run.inputs.catalog().nodeCount());
-        }
-        attempt.allocation = allocation;
-        charge(attempt, 1);
     }
 
     void on(const TaskArrived& event) { open(event.task, edit(event.task)); }
@@ -222,6 +188,7 @@ private:
 
     void on(const TaskPredicted& event) {
         TaskRecord& task = edit(event.task);
+        anyEta_ = true;
         if (event.baseline) {
             if (event.onArrival) {
                 task.baselineEta.at(static_cast<std::size_t>(event.source)) = event.finish.expected;
@@ -244,13 +211,15 @@ private:
         const bool completed = event.outcome == Outcome::Completed;
         if (completed || task.arrival != never) {
             open(event.task, task);
-            const Time deadline = run.inputs.task(event.task).deadline();
+            const Time deadline = anyDeadline_ ? run.inputs.task(event.task).deadline() : never;
             task.missed = deadline != never && (!completed || run.now > deadline);
             run.totals.deadlineMisses += task.missed ? 1 : 0;
         }
         setPhase(event.task, task, phaseOf(event.outcome));
         task.finish = run.now;
-        task.endReason = event.reason;
+        if (!completed) {
+ task.endReason = event.reason;
+}
         for (AttemptIndex index = task.lastAttempt; index; index = run[index].previous) {
             if (const AttemptRecord& decider = run[index]; decider.id.number == event.attempt) {
                 task.endpoint = decider.endpoint;
@@ -261,10 +230,13 @@ private:
         }
         if (completed || task.sent != never) {
             run.totals.makespan = toSeconds(run.now - run.begin);
-            usage_.markFinish();
+            cluster_.usage.markFinish();
         }
         if (completed) {
-            completions_.add(task);
+            completions_.addTimes(task);
+        }
+        if (completed && anyEta_) {
+            completions_.addEtas(task);
             if (keeps(Depth::Curves)) {
                 curves_.completed(task);
             }
@@ -274,7 +246,8 @@ private:
 
     void on(const AttemptBound& event) {
         TaskRecord& task = edit(event.attempt.task);
-        ++edit(event.endpoint).queued;
+        checkKnown(event.endpoint, run.endpoints.size());
+        ++run.endpoints[event.endpoint].queued;
         open(event.attempt.task, task);
         if (spareAttempts_.empty()) {
             spareAttempts_.emplace_back(run.attempts.size());
@@ -321,7 +294,8 @@ private:
         if (attempt.sent != never) {
             return;
         }
-        allocate(attempt, event.allocation);
+        attempt.allocation = event.allocation;
+        cluster_.charge(run, attempt, 1);
         attempt.sent = run.now;
         task.sent = std::min(task.sent, run.now);
         --run.endpoints[attempt.endpoint].queued;
@@ -331,7 +305,7 @@ private:
             setPhase(attempt.id.task, task, TaskPhase::Running);
         }
         if (keeps(Depth::Full)) {
-            nodes_.openSpans(run.now, index, event.allocation);
+            cluster_.nodes.openSpans(run.now, index, event.allocation);
         }
     }
 
@@ -343,8 +317,9 @@ private:
 
     void update(const AttemptResized& event, TaskRecord&, AttemptRecord& attempt, AttemptIndex) {
         if (attempt.sent != never) {
-            charge(attempt, -1);
-            allocate(attempt, event.allocation);
+            cluster_.charge(run, attempt, -1);
+            attempt.allocation = event.allocation;
+ cluster_.charge(run, attempt, 1);
         }
     }
 
@@ -374,9 +349,9 @@ private:
     }
 
     void release(TaskRecord& task, const AttemptRecord& attempt, AttemptIndex index) {
-        charge(attempt, -1);
+        cluster_.charge(run, attempt, -1);
         if (keeps(Depth::Full)) {
-            nodes_.closeSpans(run.now, index);
+            cluster_.nodes.closeSpans(run.now, index);
         }
         if (attempt.started != never) {
             const Duration ran = run.now - attempt.started;
@@ -390,47 +365,17 @@ private:
         }
     }
 
-    void on(const EndpointChanged& event) {
-        EndpointRecord& endpoint = edit(event.endpoint);
-        const bool wasCounted = endpoint.present && endpoint.service != Service::Removed;
-        const bool wasDead = endpoint.health == Health::Dead;
-        endpoint.present = true;
-        endpoint.health = event.health;
-        endpoint.warmth = event.warmth;
-        endpoint.service = event.service;
-        if (!wasCounted && event.service != Service::Removed) {
-            usage_.addCapacity(run.inputs.catalog()[event.endpoint]);
-        } else if (wasCounted && event.service == Service::Removed) {
-            usage_.setCapacity(run.inputs.catalog(), run.endpoints);
-        }
-        if (!keeps(Depth::Full) || wasDead == (event.health == Health::Dead)) {
-            return;
-        }
-        if (wasDead) {
-            run.outages.edit(openOutages_[event.endpoint]).to = run.now;
-        } else {
-            openOutages_[event.endpoint] = run.outages.size();
-            run.outages.append(OutageRecord{.endpoint = event.endpoint, .from = run.now});
-        }
-    }
-
-    void on(const BlockChanged& event) {
-        checkKnown(event.function, run.inputs.catalog().functions().size());
-        std::vector<FunctionId>& blocked = edit(event.endpoint).blocked;
-        std::erase(blocked, event.function);
-        if (event.blocked) {
-            blocked.push_back(event.function);
-        }
-    }
+    void on(const EndpointChanged& event) { cluster_.change(run, event); }
+    void on(const BlockChanged& event) { ClusterKeeper::change(run, event); }
 
     void on(const NodeMeasured& event) {
         const Catalog& catalog = run.inputs.catalog();
         checkKnown(event.node, catalog.nodeCount());
         if (keeps(Depth::Curves)) {
-            nodes_.growTo(catalog);
+            cluster_.nodes.growTo(catalog);
             curves_.measured(run.now, catalog[catalog.endpointOf(event.node)].perNode,
-                             nodes_.nodes()[event.node.index()].measured, event);
-            nodes_.measure(run.now, event);
+                             cluster_.nodes.records()[event.node.index()].measured, event);
+            cluster_.nodes.measure(run.now, event);
         }
     }
 
@@ -453,14 +398,16 @@ private:
 
     static inline const AttemptRecord unusedAttempt_;
 
-    UsageLedger usage_;
+    ClusterKeeper cluster_;
     CompletionTally completions_;
     std::size_t ranked_ = 0; ///< How many had completed when percentiles were last worked out.
+    // Until these are set, a task's end need not fetch its row or its ETAs from memory that has gone cold.
+    bool anyDeadline_ = false;
+    bool anyEta_ = false;
     CurveKeeper curves_;
-    NodeKeeper nodes_;
-    std::unordered_map<EndpointId, std::size_t> openOutages_;
     std::vector<AttemptIndex> spareAttempts_;
     std::vector<std::uint16_t> settledInChunk_;
+    std::vector<std::size_t> settledChunks_; ///< Those not yet forgotten.
 };
 
 Analysis::Analysis(RunInputs inputs, Depth depth) : state_(std::make_unique<State>(std::move(inputs), depth)) {}
@@ -486,6 +433,7 @@ const RunInputs& Analysis::inputs() const {
 }
 
 void Analysis::add(std::span<const Event> events) {
+    state_->forgetSettled();
     for (const Event& event : events) {
         state_->add(event);
     }
@@ -493,6 +441,10 @@ void Analysis::add(std::span<const Event> events) {
 
 const TaskRecord& Analysis::task(TaskId id) const {
     return state_->run[id];
+}
+
+bool Analysis::hasEnded(TaskId id) const {
+    return state_->hasEnded(id);
 }
 
 const TaskCounts& Analysis::counts() const {

@@ -20,8 +20,9 @@ public:
     /// Moves the clock on through a stretch without events.
     void advanceTo(Time now);
 
-    /// At Depth::Tasks and beyond.
+    /// Below Depth::Tasks, the record of a completed task is good only until the next add().
     [[nodiscard]] const TaskRecord& task(TaskId id) const;
+    [[nodiscard]] bool hasEnded(TaskId id) const;
     [[nodiscard]] const TaskCounts& counts() const;
     [[nodiscard]] Time now() const;
 

@@ -11,7 +11,7 @@ namespace signalbox {
 class NodeKeeper {
 public:
     void growTo(const Catalog& catalog);
-    [[nodiscard]] const SharedVector<NodeRecord>& nodes() const { return nodes_; }
+    [[nodiscard]] const SharedVector<NodeRecord>& records() const { return nodes_; }
 
     void openSpans(Time now, AttemptIndex attempt, const Allocation& allocation);
     void closeSpans(Time now, AttemptIndex attempt);

@@ -75,11 +75,14 @@ EtaScore EtaTally::score() const {
     return score;
 }
 
-void CompletionTally::add(const TaskRecord& task) {
+void CompletionTally::addTimes(const TaskRecord& task) {
     wait.add(waitOf(task));
     jct.add(jctOf(task));
     run += toSeconds(task.ran);
     slowdown += std::max(1.0, jctOf(task) / std::max(toSeconds(task.ran), slowdownBound));
+}
+
+void CompletionTally::addEtas(const TaskRecord& task) {
     eta.add(task.eta, task.finish);
     for (std::size_t source = 0; source < baselines.size(); ++source) {
         baselines[source].add({.expected = task.baselineEta[source]}, task.finish);

@@ -51,7 +51,8 @@ struct CompletionTally {
     EtaTally eta;
     std::array<EtaTally, allEtaSources.size()> baselines;
 
-    void add(const TaskRecord& task);
+    void addTimes(const TaskRecord& task);
+    void addEtas(const TaskRecord& task);
     void rank();
     /// Sets those of its members that are over completed tasks.
     void fill(Totals& totals) const;

@@ -25,12 +25,10 @@ void UsageLedger::addCapacity(const Endpoint& endpoint) {
 }
 
 bool UsageLedger::leave(TeamId team) {
-    if (team && --members_[team] > 0) {
+    if (--members_[team] > 0) {
         return false;
     }
-    if (team) {
-        members_.erase(team);
-    }
+    members_.erase(team);
     return true;
 }
 

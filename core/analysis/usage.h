@@ -15,7 +15,7 @@ public:
     void addCapacity(const Endpoint& endpoint);
 
     /// Returns whether the allocation is to be charged: a team's is, only for the first member to come.
-    bool join(TeamId team) { return !team || ++members_[team] == 1; }
+    bool join(TeamId team) { return ++members_[team] == 1; }
     /// Returns whether the allocation is to be refunded: a team's is, only for the last member to go.
     bool leave(TeamId team);
 

@@ -11,8 +11,9 @@ constexpr std::size_t tasksPerWrite = 4096;
 constexpr std::chrono::seconds flushPeriod{1};
 constexpr std::chrono::seconds summaryPeriod{5};
 
-Depth depthFor(const RecordOptions& options) {
-    return options.session.empty() ? options.depth : std::max(options.depth, Depth::Tasks);
+Depth depthFor(const RecordOptions& options, Mode mode) {
+    const Depth least = mode == Mode::Live ? Depth::Tasks : Depth::Curves;
+    return options.session.empty() ? options.depth : std::max(options.depth, least);
 }
 
 std::shared_ptr<History> historyFor(const RunInputs& inputs, Depth depth) {
@@ -27,10 +28,10 @@ std::shared_ptr<SessionWriter> reopen(const std::filesystem::path& session) {
 
 } // namespace
 
-Recorder::Recorder(RunInputs inputs, RecordOptions options, bool recorded)
+Recorder::Recorder(const RunInputs& inputs, RecordOptions options, bool recorded)
     : options_(std::move(options)),
       session_(options_.session.empty() ? nullptr : SessionWriter::open(options_.session)),
-      analysis_(std::move(inputs), depthFor(options_)), history_(historyFor(analysis_.inputs(), options_.depth)) {
+      analysis_(inputs, depthFor(options_, inputs.mode())), history_(historyFor(analysis_.inputs(), options_.depth)) {
     using namespace std::chrono;
     const Scenario& scenario = analysis_.inputs().scenario();
     info_ = {.name = options_.name.empty() ? scenario.strategy : options_.name,
@@ -50,7 +51,7 @@ Recorder::Recorder(RunNumber run, RecordOptions options,
                    const std::function<void(const RunInputs&, std::span<const Event>)>& replayed)
     : options_(std::move(options)), session_(reopen(options_.session)),
       info_(SessionReader(options_.session).run(run).info),
-      analysis_(SessionReader(options_.session).inputs(info_.number), depthFor(options_)),
+      analysis_(SessionReader(options_.session).inputs(info_.number), depthFor(options_, Mode::Live)),
       history_(historyFor(analysis_.inputs(), options_.depth)) {
     info_.progress = RunProgress::Unfinished;
     for (std::string& block : SessionReader(options_.session).eventBlocks(info_.number)) {
@@ -63,9 +64,9 @@ Recorder::Recorder(RunNumber run, RecordOptions options,
             history_->append(std::move(block), analysis_);
         }
     }
-    // The table may lag the events by the commit that a crash cut off.
+    // The table may differ from the events by the commit that a crash cut off.
     for (std::size_t index = 0; index < inputs().taskCount(); ++index) {
-        changed_.emplace_back(index);
+        noteTask(TaskId(index));
     }
 }
 
@@ -91,7 +92,7 @@ void Recorder::note(const Event& event) {
                        std::holds_alternative<AttemptStarted>(event.what) ||
                        std::holds_alternative<AttemptEnded>(event.what);
     if (session_ && (std::holds_alternative<TaskEnded>(event.what) || (moves && info_.mode == Mode::Live))) {
-        changed_.push_back(subjectOf(event).task);
+        noteTask(subjectOf(event).task);
     }
 }
 
@@ -128,19 +129,17 @@ void Recorder::closeBlock() {
     saveChangedTasks();
 }
 
-void Recorder::saveChangedTasks() {
-    std::ranges::sort(changed_);
-    changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
-    for (std::size_t first = 0; first < changed_.size(); first += tasksPerWrite) {
-        const std::size_t count = std::min(tasksPerWrite, changed_.size() - first);
-        std::vector<TaskUpdate> updates;
-        updates.reserve(count);
-        for (const TaskId id : std::span(changed_).subspan(first, count)) {
-            updates.push_back({id, analysis_.task(id)});
-        }
-        session_->saveTasks(info_.number, inputs(), std::move(updates));
+void Recorder::noteTask(TaskId task) {
+    changed_.push_back({task, analysis_.task(task)});
+    if (changed_.size() == tasksPerWrite) {
+        saveChangedTasks();
     }
-    changed_.clear();
+}
+
+void Recorder::saveChangedTasks() {
+    if (!changed_.empty()) {
+        session_->saveTasks(info_.number, inputs(), std::exchange(changed_, {}));
+    }
 }
 
 void Recorder::flush() {
@@ -162,8 +161,8 @@ void Recorder::flushIfDue() {
 SnapshotPtr Recorder::finish(RunProgress progress) {
     info_.progress = progress;
     for (std::size_t index = 0; session_ && index < inputs().taskCount(); ++index) {
-        if (!analysis_.task(TaskId(index)).ended()) {
-            changed_.emplace_back(index);
+        if (!analysis_.hasEnded(TaskId(index))) {
+            noteTask(TaskId(index));
         }
     }
     closeBlock();

@@ -12,7 +12,7 @@ struct RecordOptions {
     std::string name;                 ///< Empty means the strategy's.
     std::string command;              ///< See RunInfo::command.
     std::vector<std::string> ignored; ///< See RunInfo::ignored.
-    /// Only Depth::Full can be scrubbed. A session raises it to Depth::Tasks.
+    /// Only Depth::Full can be scrubbed. A session raises it to Depth::Curves, or Depth::Tasks for a live run.
     Depth depth = Depth::Full;
     LogLevel logLevel = LogLevel::Warning;
     /// Gets each event of `logLevel` or above as a line, on the run's thread.
@@ -23,7 +23,7 @@ struct RecordOptions {
 class Recorder {
 public:
     /// Begins a run, under the scenario's strategy, which must be named. Throws if the session cannot be written.
-    Recorder(RunInputs inputs, RecordOptions options, bool recorded = false);
+    Recorder(const RunInputs& inputs, RecordOptions options, bool recorded = false);
     /// Carries on a saved run of `options.session`, after passing its saved events to `replayed`.
     Recorder(RunNumber run, RecordOptions options,
              const std::function<void(const RunInputs&, std::span<const Event>)>& replayed = {});
@@ -55,6 +55,7 @@ public:
 private:
     void closeBlock();
     void note(const Event& event);
+    void noteTask(TaskId task);
     void saveChangedTasks();
 
     RecordOptions options_;
@@ -63,7 +64,7 @@ private:
     Analysis analysis_;
     std::shared_ptr<History> history_;
     EventBlockWriter block_;
-    std::vector<TaskId> changed_;
+    std::vector<TaskUpdate> changed_;
     std::chrono::steady_clock::time_point summaryDue_;
     std::chrono::steady_clock::time_point flushDue_;
 };

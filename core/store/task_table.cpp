@@ -62,7 +62,17 @@ void writeTaskRows(SQLite::Database& database, RunNumber run, const RunInputs& i
                      "eta_high_s, attempts, exit_code, reason) "
                      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     const Catalog& catalog = inputs.catalog();
-    for (const auto& [id, record] : tasks) {
+    // In order of key they fill the table's pages one after another. Of a task's updates, the last counts.
+    std::vector<std::pair<TaskId, std::size_t>> order;
+    for (const TaskUpdate& update : tasks) {
+        order.emplace_back(update.id, order.size());
+    }
+    std::ranges::sort(order);
+    for (std::size_t next = 0; next < order.size(); ++next) {
+        const auto& [id, record] = tasks[order[next].second];
+        if (next + 1 < order.size() && order[next + 1].first == id) {
+            continue;
+        }
         const Task task = inputs.task(id);
         const std::string reason = whyEnded(inputs, id, record);
         rows.insert(run, id.index(), inputs.taskName(id), catalog[task.function].name,

@@ -61,6 +61,7 @@ private slots:
             {"compare demo:race --vary retries", 2, "KEY=X,Y"},
             {"inspect", 2, "FILE"},
             {"runs missing", 2, "no such session"},
+            {"demo race", 3, "display"},
         };
         for (const auto& [line, status, complaint] : cases) {
             QTest::newRow(line) << line << status << QByteArray(complaint);

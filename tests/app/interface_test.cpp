@@ -31,10 +31,10 @@ const char* const pinnedRun = R"({"schema": 1, "strategy": "easy", "mode": "simu
  "jct_s": {"mean": 27.5, "p50": 20, "p95": 35, "p99": 35, "max": 35},
  "bounded_slowdown": {"mean": 1.375},
  "utilization": {"cpu": 0.75, "memory": 0.125, "gpu": null, "far_memory": null},
- "eta": {"count": 0, "mean_abs_error_s": null, "median_abs_error_s": null, "interval_coverage": null, "interval_score_s": null}})";
+ "eta": {"count": 2, "mean_abs_error_s": 15, "median_abs_error_s": 10, "interval_coverage": null, "interval_score_s": null}})";
 
 const QString pinnedInputs =
-    "--endpoints e.yaml --trace t.csv --functions f.yaml --format tasks --seed 7 --set eta=off";
+    "--endpoints e.yaml --trace t.csv --functions f.yaml --format tasks --seed 7 --set eta=requested";
 
 } // namespace
 
@@ -82,8 +82,8 @@ private slots:
         const QStringList tasks = QString::fromStdString(readFile(folder_.path("tasks.csv"))).split('\n');
         QVERIFY(tasks[0].startsWith("id,function,state,endpoint,cpus,memory_mib,gpus,arrival_s,sent_s,start_s,finish_s,"
                                     "deadline_s,missed,eta_s,eta_low_s,eta_high_s,attempts,exit_code,reason"));
-        QVERIFY2(tasks[1].startsWith("a,f,completed,lab,2,1024,0,0,0,0,20,,0,,,,1,0,"), qPrintable(tasks[1]));
-        QVERIFY2(tasks[2].startsWith("'=b,f,completed,lab,1,0,0,5,20,20,40,35,1,,,,1,0,"), qPrintable(tasks[2]));
+        QVERIFY2(tasks[1].startsWith("a,f,completed,lab,2,1024,0,0,0,0,20,,0,30,,,1,0,"), qPrintable(tasks[1]));
+        QVERIFY2(tasks[2].startsWith("'=b,f,completed,lab,1,0,0,5,20,20,40,35,1,60,,,1,0,"), qPrintable(tasks[2]));
         QVERIFY2(tasks[3].startsWith("c,f,rejected,,3,0,0,6,,,6,,0,,,,0,,\"It needs 3 CPUs"), qPrintable(tasks[3]));
         QCOMPARE(std::ranges::count(readFile(folder_.path("attempts.csv")), '\n'), 3);
     }

@@ -1,1 +1,4 @@
-signalbox_tests(run USES signalbox_run)
+find_package(SQLite3 REQUIRED)
+find_package(SQLiteCpp REQUIRED)
+
+signalbox_tests(run USES signalbox_run SQLiteCpp)

@@ -4,6 +4,8 @@
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
 
+#include <SQLiteCpp/Database.h>
+
 using namespace signalbox;
 using namespace signalbox::test;
 
@@ -133,6 +135,10 @@ private slots:
         run->send(request::Step{}).get();
         const WhatIfAnswer answer = run->whatIf({request::AddEndpoint{{{.name = "spare", .group = "lab"}}}}).get();
         QCOMPARE(answer.at, timeAt(10));
+        QCOMPARE(answer.current.tasks, 3U);
+        COMPARE_NEAR(toSeconds(answer.current.finish), 40, 3);
+        COMPARE_NEAR(toSeconds(answer.changed.finish), 30, 3);
+        QCOMPARE(answer.changed.unfinished.points().back().low, 0.0);
         QVERIFY_THROWS_EXCEPTION(InputError, run->whatIf({request::Pause{}}).get());
         QCOMPARE(everythingOf(*finishAtOnce(*run)), everythingOf(*simulateToEnd(fourInARow()).snapshot));
     }
@@ -145,8 +151,10 @@ settings: {eta: requested}
 endpoints: [{name: lab, nodes: 4, cpus: 3}]
 generate: {count: 20000, every: 1s, mix: [{function: f, duration: exponential(10s), time_limit: 1h}]}
 )");
-        const SnapshotPtr first =
-            simulateToEnd(scenario, {.session = scratch.path("s"), .depth = Depth::Totals}).snapshot;
+        simulateToEnd(scenario, {.session = scratch.path("s"), .depth = Depth::Totals});
+        const SnapshotPtr first = simulateToEnd(scenario).snapshot;
+        COMPARE_NEAR(SQLite::Database(scratch.path("s").string()).execAndGet("SELECT total(finish_s - arrival_s) FROM tasks").getDouble(),
+                     first->totals.jct->mean * 20'000, 1e-3);
         const RunHandlePtr run = openSavedRun(scratch.path("s"));
         QCOMPARE(run->snapshot()->totals, first->totals);
         QVERIFY(run->waitUntilOver(patience));

@@ -218,7 +218,7 @@ private slots:
             const auto writer = SessionWriter::open(path);
             writer->appendEvents(1, std::string(1'000'000, 'x'));
             const std::string complaint = complaintOf<EnvironmentError>([&] { writer->sync().get(); });
-return complaint == writer->problem();
+            return complaint == writer->problem();
         }));
         QCOMPARE(SessionReader(path).eventBlocks(1).size(), 1U);
         QCOMPARE(SessionReader(path).run(1).totals, saved->totals);

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/analysis/node_keeper.h"
+#include "core/analysis/snapshot.h"
+#include "core/analysis/usage.h"
+
+namespace signalbox {
+
+[[noreturn]] void refuseUnknownId();
+
+/// Events may come from a damaged file, so their ids are checked before they index anything.
+template <typename Tag>
+void checkKnown(Id<Tag> id, std::size_t count) {
+    if (id.index() >= count) [[unlikely]] {
+        refuseUnknownId();
+    }
+}
+
+/// Keeps the side of a snapshot that is about machines rather than tasks.
+class ClusterKeeper {
+public:
+    UsageLedger usage;
+    NodeKeeper nodes;
+
+    /// `sign` is 1 as the attempt takes its allocation and -1 as it gives it up.
+    void charge(Snapshot& run, const AttemptRecord& attempt, std::int64_t sign);
+    void change(Snapshot& run, const EndpointChanged& event);
+    static void change(Snapshot& run, const BlockChanged& event);
+
+private:
+    std::unordered_map<EndpointId, std::size_t> openOutages_;
+};
+
+} // namespace signalbox
