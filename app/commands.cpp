@@ -10,6 +10,7 @@ std::vector<CommandSpec> allCommands() {
         inspectCommand(),    //
         resumeCommand(),     //
         rerunCommand(),      //
+        reportCommand(),     //
         runsCommand(),       //
         strategiesCommand(), //
         demoCommand(),       //

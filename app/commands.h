@@ -13,6 +13,7 @@ CommandSpec windowCommand();
 CommandSpec runCommand();
 CommandSpec compareCommand();
 CommandSpec inspectCommand();
+CommandSpec reportCommand();
 CommandSpec runsCommand();
 CommandSpec strategiesCommand();
 CommandSpec demoCommand();

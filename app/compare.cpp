@@ -1,3 +1,5 @@
+#include "app/compare.h"
+
 #include "app/commands.h"
 #include "app/inputs.h"
 #include "core/analysis/sentences.h"
@@ -120,8 +122,7 @@ Comparison compareHere(const ComparisonPlan& plan) {
 ExitStatus compareStrategies(const Arguments& arguments) {
     ComparisonPlan plan{.strategies = arguments.list("--strategies"),
                         .seeds = arguments.whole("--seeds", 1, mostSeeds).value_or(1),
-                        .rankBy =
-                            arguments.has("--rank-by") ? metricNamed(arguments.text("--rank-by")) : Metric::MeanJct,
+                        .rankBy = rankByFrom(arguments),
                         .session = arguments.text("--session"),
                         .command = reproducingCommand("compare", arguments),
                         .depth = Depth::Totals};
@@ -149,6 +150,15 @@ ExitStatus compareStrategies(const Arguments& arguments) {
 
 } // namespace
 
+Option rankByOption() {
+    return {
+        .name = "--rank-by", .valueName = "FIGURE", .help = fmt::format("One of {}", fmt::join(metricKeys(), ", "))};
+}
+
+Metric rankByFrom(const Arguments& arguments) {
+    return arguments.has("--rank-by") ? metricNamed(arguments.text("--rank-by")) : Metric::MeanJct;
+}
+
 CommandSpec compareCommand() {
     return {"compare", "Simulate several strategies, settings and seeds, and rank them",
             Options{{.name = "SCENARIO", .help = "A scenario file, or demo:NAME"}} + inputOptions() +
@@ -161,9 +171,7 @@ CommandSpec compareCommand() {
                          .valueName = "KEY=X,Y,...",
                          .help = "Try each value of a setting or field; repeatable"},
                         {.name = "--seeds", .valueName = "N", .help = "Repeat each run with this many seeds"},
-                        {.name = "--rank-by",
-                         .valueName = "FIGURE",
-                         .help = fmt::format("One of {}", fmt::join(metricKeys(), ", "))},
+                        rankByOption(),
                         {.name = "--session", .valueName = "FILE", .help = "Save every run in this session"},
                         {.name = "--json", .kind = Option::Kind::Flag, .help = "Print the results as JSON"}},
             compareStrategies};

@@ -11,5 +11,10 @@ set_source_files_properties(console.cpp PROPERTIES COMPILE_DEFINITIONS "SIGNALBO
 set_source_files_properties(tables/arrangement.cpp tables/filters.cpp PROPERTIES
     COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 
+# These run for every bar or point of every frame.
+set_source_files_properties(timeline/lanes.cpp timeline/timeline_painter.cpp timeline/bar_painter.cpp charts/thinning.cpp
+    charts/chart_layout.cpp charts/chart_painter.cpp charts/run_charts.cpp PROPERTIES
+    COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(signalbox_ui icons PREFIX /icons BASE ${PROJECT_SOURCE_DIR}/resources/icons FILES ${icons})

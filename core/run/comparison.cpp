@@ -205,6 +205,11 @@ private:
     std::exception_ptr failure_;
 };
 
+std::string nameWithoutSeed(const RunInfo& run) {
+    const std::string suffix = fmt::format(", seed {}", run.seed);
+    return run.name.substr(0, run.name.size() - (run.name.ends_with(suffix) ? suffix.size() : 0));
+}
+
 Contender contenderOf(const RunResult& run) {
     const auto strategy = std::ranges::find(allStrategies(), run.info.strategy, &StrategyRow::name);
     return {.label = run.info.name,
@@ -243,9 +248,31 @@ Comparison runComparison(const ComparisonPlan& plan, const ComparisonProgress& p
     return comparison;
 }
 
+bool isFurtherSeed(const RunInfo& run, const RunInfo& other) {
+    return run.seed != other.seed && run.command == other.command && nameWithoutSeed(run) != run.name &&
+           nameWithoutSeed(run) == nameWithoutSeed(other);
+}
+
 Comparison comparisonOf(std::span<const RunResult> runs, Metric rankBy) {
     Comparison comparison{.rankBy = rankBy};
-    std::ranges::transform(runs, std::back_inserter(comparison.contenders), contenderOf);
+    for (const RunResult& run : runs) {
+        const auto known = std::ranges::find_if(comparison.contenders, [&](const Contender& contender) {
+            return std::ranges::all_of(contender.runs,
+                                       [&](const SavedRun& other) { return isFurtherSeed(run.info, other.info); });
+        });
+        if (known != comparison.contenders.end()) {
+            known->runs.push_back({run.info, run.snapshot->totals});
+            known->label = nameWithoutSeed(run.info);
+        } else {
+            comparison.contenders.push_back(contenderOf(run));
+        }
+    }
+    const std::vector<Contender> named = comparison.contenders;
+    for (Contender& contender : comparison.contenders) {
+        if (std::ranges::count(named, contender.label, &Contender::label) > 1) {
+            contender.label += fmt::format(" #{}", contender.runs.front().info.number);
+        }
+    }
     return comparison;
 }
 

@@ -72,7 +72,10 @@ using ComparisonProgress = std::function<void(double)>;
 Comparison runComparison(const ComparisonPlan& plan, const ComparisonProgress& progress = {},
                          const std::stop_token& stop = {});
 
-/// Runs that exist already, each as a contender; the first is the baseline.
+/// Whether runComparison() made the two as seeds of one contender.
+bool isFurtherSeed(const RunInfo& run, const RunInfo& other);
+
+/// Runs that exist already, each as a contender or a further seed of one; the first is the baseline.
 Comparison comparisonOf(std::span<const RunResult> runs, Metric rankBy = Metric::MeanJct);
 
 /// One slice of a contender beside the same slice of the baseline.

@@ -120,7 +120,8 @@ void SeriesScene::addMarks(const Series& series, std::size_t shape, const ChartL
 }
 
 void SeriesScene::paint(QPainter& painter, const Chart& chart, const ChartLayout& layout, Scheme scheme) {
-    plot_ = layout.plot;
+    // Qt Charts clips to its plot area, which would halve a line or a mark on the edge.
+    plot_ = layout.plot.adjusted(-5, -5, 5, 5);
     chart_->setGeometry(layout.frame);
     chart_->setPlotArea(plot_);
     chart_->layout()->activate();

@@ -75,7 +75,8 @@ ResultsView::ResultsView()
     connect(metric_, &QComboBox::currentIndexChanged, this, &ResultsView::rank);
     connect(baseline_, &QComboBox::currentIndexChanged, this, &ResultsView::rank);
     connect(dimension_, &QComboBox::currentIndexChanged, this, &ResultsView::showDifferences);
-    connect(ranking_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &ResultsView::showDifferences);
+    connect(ranking_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &ResultsView::selectionChanged);
+    connect(this, &ResultsView::selectionChanged, this, &ResultsView::showDifferences);
 }
 
 void ResultsView::addButton(QWidget* button) {

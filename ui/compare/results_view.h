@@ -13,6 +13,8 @@ namespace signalbox::ui {
 
 /// A finished comparison: the verdict, the ranking, overlaid charts, and who gains and who loses.
 class ResultsView : public QWidget {
+    Q_OBJECT
+
 public:
     ResultsView();
 
@@ -24,6 +26,9 @@ public:
     [[nodiscard]] std::vector<std::size_t> selected() const;
 
     void addButton(QWidget* button);
+
+signals:
+    void selectionChanged();
 
 private:
     void rank();

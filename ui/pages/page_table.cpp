@@ -1,10 +1,12 @@
 #include "ui/pages/page_table.h"
 
+#include "ui/compare/compare_page.h"
 #include "ui/eta/eta_page.h"
 #include "ui/overview/overview_page.h"
 #include "ui/setup/setup_page.h"
 #include "ui/tables/endpoints_page.h"
 #include "ui/tables/table_page.h"
+#include "ui/timeline/timeline_page.h"
 #include "ui/welcome/welcome_page.h"
 
 namespace signalbox::ui {
@@ -22,9 +24,11 @@ std::span<const PageRow> pageTable() {
         {"Welcome", "home", "What can I try?", WithoutRun::Itself, makePage<WelcomePage>},
         {"Set-up", "settings", "What will the next run be made from?", WithoutRun::Itself, makePage<SetupPage>},
         {"Overview", "overview", "Is it going well, and when will it end?", WithoutRun::Hint, makePage<OverviewPage>},
+        {"Timeline", "timeline", "What ran where?", WithoutRun::Hint, makePage<TimelinePage>},
         {"Tasks", "tasks", "Where is my task?", WithoutRun::Hint, makePage<TasksPage>},
         {"Endpoints", "endpoints", "Who is alive, busy or idle, and why?", WithoutRun::Hint, makePage<EndpointsPage>},
         {"ETA", "eta", "Can I trust the predictions?", WithoutRun::Hint, makePage<EtaPage>},
+        {"Compare", "compare", "Which strategy is better here?", WithoutRun::Itself, makePage<ComparePage>},
         {"Log", "log", "What happened?", WithoutRun::Hint, makePage<LogPage>},
     };
     return rows;

@@ -24,6 +24,7 @@ table{border-collapse:collapse;width:100%;font-size:14px}
 th,td{padding:5px 8px;text-align:left;vertical-align:top;border-bottom:1px solid %5}
 th{color:%3;font-size:13px;border-bottom-color:%4;vertical-align:bottom}
 .n{text-align:right;font-variant-numeric:tabular-nums}
+.n+:not(.n){padding-left:24px}
 td.n{white-space:nowrap}
 .swatch{display:inline-block;width:10px;height:10px;margin-right:6px;border-radius:2px;print-color-adjust:exact}
 pre{padding:12px;background:%1;border-radius:6px;white-space:pre-wrap;overflow-wrap:anywhere;font-size:13px}

@@ -158,17 +158,23 @@ private:
 
     static QFont cellFont(const Cell& cell) { return printFont(11, cell.strong ? QFont::Bold : QFont::Normal); }
 
+    /// Room for a swatch, and a gap where text would otherwise run on from a number.
+    static double indentOf(const std::vector<Column>& columns, std::size_t column, const Cell& cell) {
+        const bool afterNumber = column > 0 && columns[column - 1].numeric && !columns[column].numeric;
+        return (cell.swatch ? swatchRoom : 0) + (afterNumber ? 2 * cellPadding : 0);
+    }
+
     /// Where the natural widths do not fit, the widest columns give way, and wrap.
     static std::vector<double> columnWidths(const Table& table) {
         std::vector<double> widths;
         for (std::size_t column = 0; column < table.columns.size(); ++column) {
             double width = 0;
             for (const QString& word : table.columns[column].title.split(' ')) {
-                width = std::max(width, widthOf(word, cellFont({})));
+                width = std::max(width, widthOf(word, cellFont({})) + indentOf(table.columns, column, {}));
             }
             for (const std::vector<Cell>& row : table.rows) {
                 const Cell& cell = row[column];
-                width = std::max(width, widthOf(cell.text, cellFont(cell)) + (cell.swatch ? swatchRoom : 0));
+                width = std::max(width, widthOf(cell.text, cellFont(cell)) + indentOf(table.columns, column, cell));
             }
             widths.push_back(std::min(width + 2 * cellPadding + 2, pageWidth));
         }
@@ -189,8 +195,8 @@ private:
         qsizetype tallest = 1;
         for (std::size_t column = 0; column < cells.size(); ++column) {
             const Cell& cell = cells[column];
-            lines.push_back(
-                wrapped(cell.text, cellFont(cell), widths[column] - 2 * cellPadding - (cell.swatch ? swatchRoom : 0)));
+            lines.push_back(wrapped(cell.text, cellFont(cell),
+                                    widths[column] - 2 * cellPadding - indentOf(table.columns, column, cell)));
             if (lines.back().size() > mostLines) {
                 lines.back().resize(mostLines);
                 lines.back().back() = "…";
@@ -203,13 +209,14 @@ private:
             for (std::size_t column = 0; column < cells.size(); ++column) {
                 const Cell& cell = cells[column];
                 if (cell.swatch) {
-                    painter.fillRect(QRectF(cellPadding, 7, 9, 9), printed(*cell.swatch));
+                    painter.fillRect(QRectF(cellPadding + indentOf(columns, column, {}), 7, 9, 9),
+                                     printed(*cell.swatch));
                 }
                 double y = 4 + (header ? static_cast<double>(tallest - lines[column].size()) * pitch : 0);
                 for (const QString& line : lines[column]) {
                     const double x = columns[column].numeric
                                          ? widths[column] - cellPadding - widthOf(line, cellFont(cell))
-                                         : cellPadding + (cell.swatch ? swatchRoom : 0);
+                                         : cellPadding + indentOf(columns, column, cell);
                     write(painter, {x, y}, line, cellFont(cell), header ? Ink::MutedText : Ink::Text);
                     y += pitch;
                 }

@@ -1,0 +1,152 @@
+#include "app/commands.h"
+#include "app/compare.h"
+#include "app/terminal.h"
+#include "core/model/errors.h"
+#include "core/run/sessions.h"
+#include "ui/report/export.h"
+#include "ui/widgets/text.h"
+
+#include <QApplication>
+
+#include <charconv>
+
+namespace signalbox::app {
+namespace {
+
+RunNumber reportedRunNumber(const std::string& text) {
+    RunNumber number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc() || end != text.data() + text.size() || number < 1) {
+        throw InputError("--run takes the number of a run, not '" + text + "'", "'signalbox runs SESSION' lists them.");
+    }
+    return number;
+}
+
+/// Without a choice it is the latest run; but a report or chart of one that `compare` made is of that comparison.
+std::vector<RunNumber> runsToReport(const Arguments& arguments, const ui::FormatSpec& format) {
+    std::vector<RunNumber> numbers;
+    for (const std::string& text : arguments.list("--run")) {
+        if (const RunNumber number = reportedRunNumber(text); std::ranges::count(numbers, number) == 0) {
+            numbers.push_back(number);
+        }
+    }
+    if (!numbers.empty()) {
+        if (arguments.has("--all")) {
+            throw InputError("--all and --run contradict each other", "Give one of them.");
+        }
+        return numbers;
+    }
+    const SessionReader reader(arguments.text("SESSION"));
+    const RunInfo latest = reader.run(0).info;
+    const bool compared = format.drawn && latest.command.starts_with("signalbox compare ");
+    const std::vector<SavedRun> runs = reader.runs();
+    std::vector<std::pair<std::string, std::uint64_t>> taken;
+    for (const SavedRun& run : runs | std::views::reverse) {
+        // The same command, given twice, repeats its names and seeds.
+        const std::pair key{run.info.name, run.info.seed};
+        const bool belongs = compared && run.info.command == latest.command && std::ranges::count(taken, key) == 0;
+        if (!belongs && !arguments.has("--all") && !numbers.empty()) {
+            break;
+        }
+        taken.push_back(key);
+        numbers.insert(numbers.begin(), run.info.number);
+    }
+    if (numbers.size() < runs.size()) {
+        const std::string last = std::to_string(numbers.back());
+        tell("note", (numbers.size() == 1 ? "this is run " + last
+                                          : "these are runs " + std::to_string(numbers.front()) + " to " + last) +
+                         ", the latest; --run and --all choose others");
+    }
+    return numbers;
+}
+
+ui::ReportSubject loadSubject(const std::string& session, const std::vector<RunNumber>& numbers, Depth depth,
+                              Metric rankBy) {
+    const ProgressLine progress;
+    const SessionReader reader(session);
+    std::vector<RunResult> runs;
+    for (const RunNumber number : numbers) {
+        progress.show("Reading run " + std::to_string(number));
+        // Of a contender's further seeds, only the totals are shown.
+        const RunInfo info = reader.run(number).info;
+        const bool further =
+            std::ranges::any_of(runs, [&](const RunResult& run) { return isFurtherSeed(info, run.info); });
+        runs.push_back(loadSavedRun(session, number, further ? Depth::Totals : depth));
+    }
+    return runs.size() == 1 ? ui::ReportSubject(runs.front()) : ui::ReportSubject(comparisonOf(runs, rankBy));
+}
+
+ExitStatus writeReport(const Arguments& arguments) {
+    const std::string session = arguments.text("SESSION");
+    const std::string paper = ui::qs(arguments.text("--paper")).toLower().toStdString();
+    if (!paper.empty() && paper != "a4" && paper != "letter") {
+        throw InputError("there is no paper size '" + arguments.text("--paper") + "'", "Use a4 or letter.");
+    }
+    const ui::ExportRequest request{
+        .file = arguments.text("--output"),
+        .report = {ui::qs(arguments.text("--title")), ui::qs(arguments.text("--notes")), session},
+        .paper = paper == "letter" ? ui::Paper::Letter : ui::Paper::A4,
+        .chart = arguments.text("--chart")};
+    const ui::FormatSpec& format = ui::formatOf(request.file);
+    if (arguments.has("--chart") && format.format != ui::ExportFormat::Svg && format.format != ui::ExportFormat::Png) {
+        throw InputError("--chart saves one chart as a picture", "End the name of --output with .svg or .png.");
+    }
+    if (std::error_code error; std::filesystem::equivalent(session, request.file, error)) {
+        throw InputError("the output would replace the session", "Choose another name.", {session});
+    }
+    const ui::ReportSubject subject =
+        loadSubject(session, runsToReport(arguments, format), format.depth, rankByFrom(arguments));
+
+    std::string program = "signalbox";
+    std::array<char*, 2> words{program.data(), nullptr};
+    int count = 1;
+    std::optional<QApplication> application;
+    if (format.drawn) {
+        // Whatever desktop there is must not change the result.
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        qunsetenv("QT_QPA_PLATFORMTHEME");
+        qunsetenv("QT_SCALE_FACTOR");
+        application.emplace(count, words.data());
+    }
+    ui::prepareExport(subject, request)();
+    return ExitStatus::Success;
+}
+
+template <typename Figures>
+std::string chartKeys(const Figures& figures) {
+    std::string keys;
+    for (const auto& figure : figures) {
+        keys += (keys.empty() ? "" : ", ") + std::string(figure.key);
+    }
+    return keys;
+}
+
+} // namespace
+
+CommandSpec reportCommand() {
+    return {
+        "report",
+        "Write a report, data or a chart of saved runs; needs no display",
+        {{.name = "SESSION", .help = "The session file", .required = true},
+         {.name = "--output",
+          .valueName = "FILE",
+          .help =
+              "Its ending says what to write: .html .pdf .csv .attempts.csv .json .series.json .trace.json .svg .png",
+          .required = true},
+         {.name = "--run",
+          .kind = Option::Kind::Repeated,
+          .valueName = "N",
+          .help = "The run (default: the latest). Several are compared, with the first as baseline"},
+         {.name = "--all", .kind = Option::Kind::Flag, .help = "Compare all runs of the session"},
+         rankByOption(),
+         {.name = "--title", .valueName = "TEXT", .help = "The report's title"},
+         {.name = "--notes", .valueName = "TEXT", .help = "Put below the conclusion (default: the run's notes)"},
+         {.name = "--paper", .valueName = "SIZE", .help = "For PDF: a4 (default) or letter"},
+         {.name = "--chart",
+          .valueName = "NAME",
+          .help = "For SVG and PNG. Of a run: " + chartKeys(ui::runFigures()) +
+                  ". Of a comparison: " + chartKeys(ui::comparisonFigures())}},
+        writeReport};
+}
+
+} // namespace signalbox::app

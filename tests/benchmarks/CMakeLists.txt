@@ -1,0 +1,9 @@
+# Each source file is a program, build/bin/bench_NAME.
+find_package(benchmark REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(bench_${name} ${source})
+    target_link_libraries(bench_${name} PRIVATE signalbox_ui benchmark::benchmark)
+endforeach()

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/run/comparison.h"
+#include "ui/widgets/job.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QComboBox;
+class QLabel;
+class QLineEdit;
+class QSpinBox;
+class QVBoxLayout;
+
+namespace signalbox::ui {
+
+/// What to compare: strategies, a baseline, values to vary and seeds.
+class PlanForm : public QWidget {
+public:
+    PlanForm();
+
+    /// Offers the strategies that can run it, and its settings and endpoints to vary.
+    void setScenario(const Scenario& scenario);
+    /// Ticks just these; the first becomes the baseline.
+    void choose(const QStringList& strategies);
+
+    /// Throws InputError if it is incomplete.
+    [[nodiscard]] ComparisonPlan plan() const;
+    [[nodiscard]] bool savesRuns() const;
+
+private:
+    struct VariationRow {
+        QWidget* line;
+        QComboBox* key;
+        QLineEdit* values;
+    };
+
+    QLayout* makeStrategyGrid();
+    /// Takes the reason why each strategy cannot run the scenario; empty for those that can.
+    void offer(const QStringList& objections);
+    void addVariation();
+    [[nodiscard]] QStringList chosen() const;
+    [[nodiscard]] QStringList variableKeys() const;
+    void refresh();
+
+    Scenario scenario_;
+    bool untouched_ = true; ///< The ticks are ours, and may follow the scenario.
+    std::vector<QCheckBox*> strategies_;
+    std::vector<VariationRow> variations_;
+    QLabel* subject_;
+    QVBoxLayout* variationLines_;
+    QComboBox* baseline_;
+    QSpinBox* seeds_;
+    QCheckBox* save_;
+    QLabel* size_;
+    Job checking_;
+};
+
+} // namespace signalbox::ui
