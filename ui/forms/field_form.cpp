@@ -68,6 +68,11 @@ std::vector<FormField> fieldsFor(const std::vector<FieldInfo>& infos) {
         fields.push_back({.key = info.name,
                           .summary = qs(info.summary),
                           .placeholder = info.example.empty() ? QString() : "e.g. " + qs(info.example)});
+        if (info.name == "backend" || info.example == "true" || info.example == "false") {
+            fields.back().placeholder.clear();
+            fields.back().choices =
+                info.name == "backend" ? QStringList{"local", "ssh", "slurm", "globus"} : QStringList{"true", "false"};
+        }
     }
     return fields;
 }

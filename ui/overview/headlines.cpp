@@ -77,6 +77,9 @@ Headline useHeadline(const Snapshot& snapshot, bool over) {
     for (const auto& [name, share] : shares | std::views::drop(1)) {
         others << name + ' ' + percentText(share);
     }
+    if (others.isEmpty() && !over && mean.cpu) {
+        others << "mean " + percentText(*mean.cpu);
+    }
     return {capitalised(shares.front().first) + (over ? ", on average" : " allocated"),
             percentText(shares.front().second), others.join(", ")};
 }

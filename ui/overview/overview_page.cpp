@@ -126,7 +126,7 @@ void OverviewPage::reset() {
 }
 
 void OverviewPage::resizeEvent(QResizeEvent* event) {
-    const bool roomy = width() >= fontMetrics().height() * 84;
+    const bool roomy = width() >= fontMetrics().height() * 78;
     for (std::size_t index = 0; index < charts_.size(); ++index) {
         if (overviewCharts[index].column == spareColumn && charts_[index]->isHidden() == roomy) {
             charts_[index]->setVisible(roomy);

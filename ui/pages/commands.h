@@ -32,6 +32,7 @@ enum class Command : std::uint8_t {
     Simulate,
     Launch,
     Rehearse,
+    ShowRecorded,
     Pause,
     Step,
     Stop,
@@ -48,6 +49,7 @@ enum class Command : std::uint8_t {
     RerunFailed,
     ReplayAsTrace,
     UseAsSetup,
+    OverlayRun,
     DeleteRun,
 
     CancelTask,

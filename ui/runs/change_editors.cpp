@@ -27,7 +27,7 @@ QComboBox* endpointBox(const Catalog& catalog, EndpointId selected, const QStrin
 class StrategyChange : public ChangeEditor {
 public:
     explicit StrategyChange(const Snapshot& snapshot)
-        : before_(snapshot.inputs.scenario().settings), settings_(before_) {
+        : inForce_(snapshot.strategy), before_(snapshot.inputs.scenario().settings), settings_(before_) {
         setAccessibleName("Strategy");
         QVBoxLayout* layout = column(this, 10);
         layout->addWidget(box_);
@@ -51,6 +51,9 @@ public:
                 change.settings[spec.name] = spec.text(settings_);
             }
         }
+        if (change.strategy == inForce_ && settings_ == before_) {
+            return {};
+        }
         return [change] { return change; };
     }
 
@@ -71,6 +74,7 @@ private:
         formPlace_->addWidget(form_);
     }
 
+    std::string inForce_;
     Settings before_;
     Settings settings_;
     StrategyBox* box_ = new StrategyBox;

@@ -60,7 +60,9 @@ void RunList::setSaved(const std::vector<SavedRun>& saved) {
 
 void RunList::adopt(const RunHandlePtr& handle) {
     place({handle->status().info, RunState::Running, handle->snapshot()->totals.tasks, handle});
-    timer_.start();
+    if (!timer_.isActive()) {
+        timer_.start();
+    }
 }
 
 void RunList::clear() {
@@ -102,7 +104,7 @@ void RunList::poll() {
     if (std::ranges::none_of(runs_, [](const ListedRun& run) { return run.handle != nullptr; })) {
         timer_.stop();
     }
-    for (const auto& [status, tasks] : endings) {
+    for (const auto& [status, tasks] : endings | std::views::reverse) {
         emit ended(status, tasks);
     }
 }

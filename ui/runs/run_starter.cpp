@@ -1,9 +1,11 @@
 #include "ui/runs/run_starter.h"
 
+#include "core/run/as_recorded.h"
 #include "core/run/demos.h"
 #include "core/run/rehearsal.h"
 #include "core/run/sessions.h"
 #include "ui/runs/launch_dialog.h"
+#include "ui/runs/overlay_dialog.h"
 #include "ui/runs/speed_box.h"
 #include "ui/widgets/text.h"
 
@@ -19,6 +21,7 @@ RunStarter::RunStarter(const Workbench& bench, SpeedBox& speed) : bench_(bench),
     bench.on(Command::Simulate, this, fresh([this] { startSetup(Mode::Simulated); }));
     bench.on(Command::Launch, this, fresh([this] { startSetup(Mode::Live); }));
     bench.on(Command::Rehearse, this, [this] { rehearse(bench_.setup().draft().scenarioFor(Mode::Live)); });
+    bench.on(Command::ShowRecorded, this, fresh([this] { showRecorded(); }));
     bench.on(Command::RunAgain, this, fresh([this] { rerun(false); }));
     bench.on(Command::RerunFailed, this, fresh([this] { rerun(true); }));
     for (const auto& [request, mode] :
@@ -104,7 +107,19 @@ void RunStarter::rehearse(const Scenario& scenario) {
         [scenario, session = bench_.context.sessionFile()] {
             return rehearsalScenario(scenario, learnedModelsFor(session));
         },
-        {.name = "rehearsal"});
+        {.name = std::string(rehearsalName)});
+}
+
+void RunStarter::showRecorded() {
+    bench_.chores.start(
+        "Making the recorded run", "Cannot Show the Recording",
+        [draft = bench_.setup().draft(), session = bench_.context.sessionFile()](Job::Control&) {
+            const std::filesystem::path file = session.empty() ? defaultSessionPath(draft.scenario.name) : session;
+            const RunResult recorded =
+                runAsRecorded(draft.scenarioFor(Mode::Simulated), {.session = file, .depth = Depth::Tasks});
+            return openSavedRun(file, recorded.info.number);
+        },
+        [this](const RunHandlePtr& run) { adopt(run); });
 }
 
 void RunStarter::rerun(bool onlyUnsuccessful) {
@@ -127,6 +142,9 @@ void RunStarter::rerun(bool onlyUnsuccessful) {
 void RunStarter::adopt(const RunHandlePtr& run) {
     bench_.context.setSessionFile(run->status().session);
     bench_.runs.adopt(run);
+    if (run->snapshot()->inputs.scenario().workload == bench_.setup().scenario().workload) {
+        bench_.setup().markKept();
+    }
     bench_.run().watch(run);
     emit bench_.context.sessionChanged();
     emit bench_.context.runStarted();
@@ -140,6 +158,7 @@ void RunStarter::updateCommands() {
     for (const Command command : {Command::Simulate, Command::Launch, Command::Rehearse}) {
         bench_.enable(command, free && bench_.setup().draft().hasTasks());
     }
+    bench_.enable(Command::ShowRecorded, free && !bench_.setup().scenario().workload->recordings.empty());
     const RunWatcher& run = bench_.run();
     const bool repeatable = free && run.latest() && run.latest()->depth >= Depth::Tasks && !run.status().info.recorded;
     bench_.enable(Command::RunAgain, repeatable);

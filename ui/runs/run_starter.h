@@ -27,6 +27,7 @@ private:
     void simulate(MakeScenario make, RecordOptions record, std::optional<double> suited = {});
     void launch(MakeScenario make, RecordOptions record, std::function<std::filesystem::path()> startFolder = {});
     void rehearse(const Scenario& scenario);
+    void showRecorded();
     void rerun(bool onlyUnsuccessful);
     void adopt(const RunHandlePtr& run);
     void updateCommands();

@@ -2,6 +2,7 @@
 
 #include "core/run/sessions.h"
 #include "ui/report/export_dialog.h"
+#include "ui/runs/overlay_dialog.h"
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
 
@@ -15,6 +16,12 @@ SavedRunCommands::SavedRunCommands(const Workbench& bench) : bench_(bench) {
     bench.on(Command::DeleteRun, this, [this] { remove(); });
     bench.on(Command::UseAsSetup, this, [this] { makeSetup(false); });
     bench.on(Command::ReplayAsTrace, this, [this] { makeSetup(true); });
+    bench.on(Command::OverlayRun, this, [this] {
+        const RunWatcher& run = bench_.run();
+        overlayRuns(&bench_.window, run.status().session, {run.status().info, run.latest()}, bench_.runs);
+    });
+    connect(&bench.runs, &RunList::rowsInserted, this, &SavedRunCommands::updateCommands);
+    connect(&bench.runs, &RunList::rowsRemoved, this, &SavedRunCommands::updateCommands);
     bench.on(Command::SaveSession, this, [this] { saveCopy(); });
     bench.on(Command::Export, this, [this] {
         exportRun(&bench_.window, {bench_.run().status().info, bench_.run().latest()}, bench_.run().status().session,
@@ -91,6 +98,7 @@ void SavedRunCommands::makeSetup(bool asTrace) {
         },
         [this, asTrace](Scenario scenario) {
             bench_.setup().replace(asTrace ? "Replay as Trace" : "Use as Set-up", Draft::of(std::move(scenario)));
+            bench_.setup().markKept();
             emit bench_.context.pageRequested(asTrace ? "Compare" : "Set-up");
             if (asTrace) {
                 bench_.banner.post(Banner::Kind::Info,
@@ -126,6 +134,7 @@ void SavedRunCommands::updateCommands() {
     bench_.enable(Command::SaveSession, saved);
     bench_.enable(Command::DeleteRun, saved && !run.active());
     bench_.enable(Command::Export, whole);
+    bench_.enable(Command::OverlayRun, whole && bench_.runs.rowCount() > 1);
     bench_.enable(Command::UseAsSetup, free && whole);
     bench_.enable(Command::ReplayAsTrace, free && whole && run.live() && !run.active());
 }

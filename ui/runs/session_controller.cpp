@@ -3,14 +3,12 @@
 #include "core/run/sessions.h"
 #include "ui/overview/headlines.h"
 #include "ui/runs/launch_dialog.h"
+#include "ui/runs/overlay_dialog.h"
 #include "ui/runs/speed_box.h"
 #include "ui/welcome/recent_files.h"
-#include "ui/widgets/icons.h"
+#include "ui/widgets/notification.h"
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
-
-#include <QApplication>
-#include <QSystemTrayIcon>
 
 namespace signalbox::ui {
 
@@ -99,6 +97,9 @@ void SessionController::showRun(RunNumber number) {
     if (const ListedRun run = bench_.runs.runs()[static_cast<std::size_t>(line)]; run.handle) {
         bench_.run().watch(run.handle);
         bench_.run().relabel(run.info.name, run.info.notes);
+        if (!speed_.chosen() && !bench_.run().live()) {
+            speed_.setSuited(bench_.run().status().speed);
+        }
         return;
     }
     bench_.chores.start(
@@ -183,8 +184,9 @@ void SessionController::followRun() {
     if (setupWanted_ && run.latest()->depth >= Depth::Tasks && !following_.busy()) {
         following_.start([snapshot = run.latest()](Job::Control&) { return scenarioOf(snapshot->inputs); },
                          [this](Scenario scenario) {
-                             if (setupWanted_) {
+                             if (std::exchange(setupWanted_, false) && !bench_.setup().hasUnkeptEdits()) {
                                  bench_.setup().replace("Open Session", Draft::of(std::move(scenario)));
+                                 bench_.setup().markKept();
                              }
                          });
     }
@@ -214,14 +216,14 @@ void SessionController::announceEnd(const RunStatus& status, const TaskCounts& t
             tasks.completed + tasks.rejected < tasks.total) {
             bench_.banner.addButton(next->iconText() + u'…', [next] { next->trigger(); });
         }
+        if (std::ranges::any_of(bench_.runs.runs(), [&](const ListedRun& run) {
+                return run.info.name == rehearsalName && run.info.number == status.info.number - 1;
+            })) {
+            bench_.banner.addButton("Overlay the Rehearsal…",
+                                    [this] { bench_.context.action(Command::OverlayRun)->trigger(); });
+        }
     }
-    QApplication::alert(&bench_.window);
-    if (QSystemTrayIcon::isSystemTrayAvailable()) {
-        tray_ = tray_ != nullptr ? tray_ : new QSystemTrayIcon(icon("signalbox"), this);
-        tray_->show();
-        tray_->showMessage(title, outcomesText(tasks),
-                           flawless ? QSystemTrayIcon::Information : QSystemTrayIcon::Warning);
-    }
+    notifyUser(bench_.window, title, outcomesText(tasks));
 }
 
 std::vector<RunHandlePtr> SessionController::drivenRuns() const {

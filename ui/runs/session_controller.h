@@ -2,8 +2,6 @@
 
 #include "ui/runs/workbench.h"
 
-class QSystemTrayIcon;
-
 namespace signalbox::ui {
 
 class SpeedBox;
@@ -46,7 +44,6 @@ private:
     bool setupWanted_ = false; ///< The set-up is to be that of the shown run, once its tasks have been read.
     Job listing_;
     Job following_;
-    QSystemTrayIcon* tray_ = nullptr;
 };
 
 } // namespace signalbox::ui

@@ -20,6 +20,7 @@ QString speedText(double speed) {
 } // namespace
 
 SpeedBox::SpeedBox() {
+    setObjectName("speed");
     setAccessibleName("Speed");
     setToolTip("How much faster than real time simulations and replays go. Auto suits it to the run.");
     addItem("Auto");

@@ -13,6 +13,7 @@
 #include "ui/widgets/text.h"
 #include "ui/widgets/work_dialog.h"
 
+#include <QKeyEvent>
 #include <QTabWidget>
 
 namespace signalbox::ui {
@@ -77,9 +78,6 @@ public:
         sides->addWidget(tabs_);
         sides->addLayout(makeResults(), 1);
         body().addLayout(sides);
-        buttons().button(QDialogButtonBox::Ok)->setAutoDefault(false);
-        buttons().button(QDialogButtonBox::Ok)->setDefault(false);
-        buttons().button(QDialogButtonBox::Cancel)->setAutoDefault(false);
         resize(980, 560);
 
         if (status_.info.mode == Mode::Simulated && status_.state == RunState::Running) {
@@ -91,6 +89,14 @@ public:
         connect(&soon_, &QTimer::timeout, this, &WhatIfDialog::forecast);
         connect(tabs_, &QTabWidget::currentChanged, this, &WhatIfDialog::forecast);
         forecast();
+    }
+
+protected:
+    /// Enter in a box asks for its forecast, and must not apply the change.
+    void keyPressEvent(QKeyEvent* event) override {
+        if (event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter) {
+            WorkDialog::keyPressEvent(event);
+        }
     }
 
 private:
@@ -139,17 +145,21 @@ private:
         setProblem({});
         forecasting_.cancel();
         const ChangeEditor::MakeRequest make = editor().request();
-        withoutForecast(make ? "Forecasting…" : "Describe the change to see its forecast.");
-        if (!make) {
-            return;
-        }
+        withoutForecast(make ? "Forecasting…" : "Make a change on the left to see its forecast.");
         forecasting_.start(
-            [run = run_, make](Job::Control& control) { return awaitAnswer(run->whatIf({make()}), control); },
-            [this](const WhatIfAnswer& answer) {
-                verdict_->setText(verdictOf(answer));
+            [run = run_, make](Job::Control& control) {
+                return awaitAnswer(run->whatIf(make ? std::vector{make()} : std::vector<RunRequest>()), control);
+            },
+            [this, changed = static_cast<bool>(make)](const WhatIfAnswer& answer) {
+                Chart chart = coursesChart(answer);
                 showCourse(current_, answer.current);
-                showCourse(changed_, answer.changed);
-                chart_->setChart(coursesChart(answer));
+                if (changed) {
+                    verdict_->setText(verdictOf(answer));
+                    showCourse(changed_, answer.changed);
+                } else {
+                    chart.series.pop_back();
+                }
+                chart_->setChart(std::move(chart));
             },
             [this](const QString& problem) {
                 withoutForecast("There is no forecast.");

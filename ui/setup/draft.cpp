@@ -159,6 +159,9 @@ void layOver(Draft& draft, LoadRequest request) {
         request.overrides.push_back("workloads=" + names->second);
     }
     LoadedScenario loaded = loadScenario(request);
+    if (loaded.scenario.name.empty()) {
+        loaded.scenario.name = (request.scenario.empty() ? request.trace : request.scenario).stem().string();
+    }
     if (!request.scenario.empty() || (draft.demo && !request.trace.empty())) {
         draft = {std::move(loaded)};
         noteArguments(draft, request, draft.scenario.settings);

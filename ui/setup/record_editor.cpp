@@ -23,7 +23,7 @@ public:
         list_->setAccessibleName(noun + "s of the set-up");
         list_->setModel(names_);
         list_->setUniformItemSizes(true);
-        list_->setSpacing(1);
+        list_->setSpacing(3);
         list_->setEditTriggers(QListView::NoEditTriggers);
         list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
         list_->setFixedWidth(fontMetrics().height() * 12);

@@ -23,6 +23,10 @@ public:
     /// If `change` throws, nothing has changed.
     void edit(const QString& what, const std::function<void(Draft&)>& change);
 
+    /// Whether endpoints, functions or tasks were edited since the set-up was last saved or run.
+    [[nodiscard]] bool hasUnkeptEdits() const { return !draft_.arguments && !history_.isClean(); }
+    void markKept() { history_.setClean(); }
+
 signals:
     void changed();
 

@@ -165,15 +165,15 @@ void SetupPage::showChecked(const Checked& checked) {
                          : simulates           ? "Ready to simulate."
                                                : "Ready to launch.");
         verdicts_[1].say("info", Ink::Neutral,
-                         !launches    ? "Not to launch: " + checked.whyNotLive
-                         : !simulates ? "Not to simulate: " + checked.whyNotSimulated
+                         !launches    ? "It cannot be launched. " + checked.whyNotLive
+                         : !simulates ? "It cannot be simulated. " + checked.whyNotSimulated
                                       : QString());
     } else if (checked.whyNotSimulated == checked.whyNotLive) {
         verdicts_[0].say("error", Ink::Bad, checked.whyNotLive);
         verdicts_[1].say({}, Ink::Neutral, {});
     } else {
-        verdicts_[0].say("error", Ink::Bad, "Cannot simulate: " + checked.whyNotSimulated);
-        verdicts_[1].say("error", Ink::Bad, "Cannot launch: " + checked.whyNotLive);
+        verdicts_[0].say("error", Ink::Bad, "It cannot be simulated. " + checked.whyNotSimulated);
+        verdicts_[1].say("error", Ink::Bad, "It cannot be launched. " + checked.whyNotLive);
     }
 }
 

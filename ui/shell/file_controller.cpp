@@ -1,8 +1,8 @@
 #include "ui/shell/file_controller.h"
 
 #include "core/formats/scenario_writer.h"
-#include "ui/runs/session_controller.h"
 #include "ui/import/import_dialog.h"
+#include "ui/runs/session_controller.h"
 #include "ui/welcome/recent_files.h"
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
@@ -154,6 +154,7 @@ void FileController::save() {
             },
             [this](const std::filesystem::path& saved) {
                 rememberFile(saved);
+                bench_.setup().markKept();
                 emit bench_.context.messagePosted("Saved the set-up as " + pathText(saved));
             });
     };

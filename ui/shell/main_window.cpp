@@ -80,6 +80,11 @@ MainWindow::MainWindow() : parts_(std::make_unique<Parts>(*this)) {
     addTools(*this, context, &parts_->speed);
 
     connect(&parts_->sidebar, &Sidebar::runPicked, &parts_->session, &SessionController::showRun);
+    connect(&parts_->bench.chores, &ChoreBar::busyChanged, &parts_->sidebar, [this] {
+        if (!parts_->bench.chores.busy()) {
+            parts_->sidebar.markShownRun();
+        }
+    });
     connect(&context, &PageContext::demoRequested, this, &MainWindow::startDemo);
     connect(&context.run(), &RunWatcher::updated, this, &MainWindow::showTitle);
     showTitle();
@@ -129,6 +134,17 @@ void MainWindow::showTitle() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+    if (Setup& setup = parts_->context.setup(); setup.hasUnkeptEdits()) {
+        event->ignore();
+        const auto discard = [this, &setup] {
+            setup.markKept();
+            close();
+        };
+        ask(this, "Unsaved Set-up", "The set-up has edits that are in no file and no run.",
+            {{"Save Scenario…", [this] { context().action(Command::SaveScenario)->trigger(); }},
+             {"Discard Them", discard}});
+        return;
+    }
     if (!settled_ && parts_->session.drivesLiveRuns()) {
         event->ignore();
         parts_->session.settleLiveRuns("close the window", [this] {

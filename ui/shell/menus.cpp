@@ -117,11 +117,11 @@ void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& 
     addViewChoices(*addGroups(view, context, {{Replay, FollowClock}}), window, sidebar);
 
     addGroups(bar.addMenu("&Run"), context,
-              {{Simulate, Launch, Rehearse},
+              {{Simulate, Launch, Rehearse, ShowRecorded},
                {Pause, Step, Stop, Faster, Slower},
                {WhatIf, ChangeStrategy},
                {TakeUpRun, RunAgain, RerunFailed, ReplayAsTrace, UseAsSetup},
-               {RenameRun, AnnotateRun, DeleteRun}});
+               {OverlayRun, RenameRun, AnnotateRun, DeleteRun}});
     addGroups(bar.addMenu("&Task"), context, {{Find, AddTasks}, {CancelTask, RetryTask}, {CancelListed, RetryListed}});
     addGroups(bar.addMenu("E&ndpoint"), context,
               {{AddEndpoint}, {DrainEndpoint, BlockEndpoint, BreakEndpoint, RemoveEndpoint}, {TestEndpoint}});
@@ -169,6 +169,10 @@ void addTools(QMainWindow& window, PageContext& context, QWidget* speed) {
     add({Simulate, Launch});
     bar->addSeparator();
     add({Pause, Step, Stop});
+    // As wide as its other title, so that the buttons after it stay put.
+    QWidget* pause = bar->widgetForAction(context.action(Pause));
+    pause->setMinimumWidth(pause->sizeHint().width() + pause->fontMetrics().horizontalAdvance("Resume") -
+                           pause->fontMetrics().horizontalAdvance("Pause"));
     addLabelled("Speed", speed);
     bar->addSeparator();
     add({WhatIf, Export});

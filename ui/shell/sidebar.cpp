@@ -81,8 +81,8 @@ Sidebar::Sidebar(PageContext& context, RunList& runs)
     list_->viewport()->setAttribute(Qt::WA_Hover);
     list_->setContextMenuPolicy(Qt::ActionsContextMenu);
     for (const Command command :
-         {Command::RenameRun, Command::AnnotateRun, Command::Export, Command::RunAgain, Command::RerunFailed,
-          Command::ReplayAsTrace, Command::UseAsSetup, Command::DeleteRun}) {
+         {Command::RenameRun, Command::AnnotateRun, Command::Export, Command::OverlayRun, Command::RunAgain,
+          Command::RerunFailed, Command::ReplayAsTrace, Command::UseAsSetup, Command::DeleteRun}) {
         list_->addAction(context.action(command));
     }
     noRuns_ = plainLabel("Each run is saved as it goes, and listed here.", Tone::Muted);
@@ -95,6 +95,9 @@ Sidebar::Sidebar(PageContext& context, RunList& runs)
          std::initializer_list<QWidget*>{sidebarHeading("Runs"), noRuns_, list_, sidebarHeading("Next run"), name_}) {
         layout->addWidget(part);
     }
+    QVBoxLayout* parts = column(nullptr, 0, 0);
+    parts->setContentsMargins(4, 0, 0, 0);
+    layout->addLayout(parts);
     for (std::size_t index = 0; index < parts_.size(); ++index) {
         const QAction* action = context.action(setupParts.at(index));
         auto* part = new QToolButton;
@@ -104,7 +107,7 @@ Sidebar::Sidebar(PageContext& context, RunList& runs)
         part->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
         part->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         connect(part, &QToolButton::clicked, action, &QAction::trigger);
-        layout->addWidget(parts_[index] = part);
+        parts->addWidget(parts_[index] = part);
     }
     setMinimumWidth(fontMetrics().height() * 10);
 
@@ -124,7 +127,7 @@ Sidebar::Sidebar(PageContext& context, RunList& runs)
 }
 
 QSize Sidebar::sizeHint() const {
-    return {fontMetrics().height() * 13, 400};
+    return {fontMetrics().height() * 14, 400};
 }
 
 void Sidebar::paintEvent(QPaintEvent* /*event*/) {

@@ -19,6 +19,9 @@ class Sidebar : public QWidget {
 public:
     Sidebar(PageContext& context, RunList& runs);
 
+    /// Selects the run that is shown, as is needed once the one that was picked has failed to open.
+    void markShownRun();
+
     [[nodiscard]] QSize sizeHint() const override;
 
 signals:
@@ -28,7 +31,6 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    void markShownRun();
     void summarise();
 
     PageContext& context_;

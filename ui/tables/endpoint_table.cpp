@@ -83,14 +83,19 @@ RecordColumn useColumn(const char* title, int width) {
                 return useMeter(Use(run, record), Which).value_or(Meter{std::nan("")}).allocated;
             }},
             .meter = [](const Snapshot& run, std::size_t record) { return useMeter(Use(run, record), Which); },
-            .tip = "The bar is what is allocated. In a live run, the line under it is what is measured"};
+            .tip = "The bar is what is allocated. In a live run, the line under it is what is measured",
+            .applies =
+                [](const Snapshot& run) {
+                    const ResourceUse whole{run.inputs.catalog().totalResources()};
+                    return whole.bounded(Which) || (Which == Resource::Memory && run.inputs.mode() == Mode::Live);
+                }};
 }
 
 template <std::uint32_t EndpointRecord::* Member>
 RecordColumn countColumn(const char* title) {
     return {
         .title = title,
-        .width = 8,
+        .width = 7,
         .numeric = true,
         .text = [](const Snapshot& run, std::size_t endpoint) { return countText(run[EndpointId(endpoint)].*Member); },
         .key = {[](const Snapshot& run, std::size_t endpoint) {
@@ -104,6 +109,11 @@ QString blockedText(const Snapshot& run, std::size_t endpoint) {
         names << qs(run.inputs.catalog()[function].name);
     }
     return names.join(", ");
+}
+
+std::string_view ownerOfNode(const Snapshot& run, std::size_t node) {
+    const Catalog& catalog = run.inputs.catalog();
+    return catalog[catalog.endpointOf(NodeId(node))].name;
 }
 
 QString nodeTrafficText(const Snapshot& run, std::size_t node) {
@@ -178,7 +188,13 @@ TableSpec nodeTable() {
              useColumn<useOfNode, Resource::Cpu>("CPUs", 18),
              useColumn<useOfNode, Resource::Memory>("Memory", 24),
              useColumn<useOfNode, Resource::Gpu>("GPUs", 10),
-             {.title = "Other use", .width = 20, .text = nodeTrafficText}}};
+             {.title = "Endpoint",
+              .width = 13,
+              .text = [](Run run, std::size_t node) { return qs(ownerOfNode(run, node)); },
+              .key = {.name = ownerOfNode}},
+             {.title = "Other use", .width = 20, .text = nodeTrafficText, .applies = [](Run run) {
+                  return run.inputs.mode() == Mode::Live || run.inputs.catalog().totalFarMemory() > Bytes();
+              }}}};
 }
 
 } // namespace signalbox::ui

@@ -46,11 +46,6 @@ EndpointsPage::EndpointsPage(PageContext& context)
 }
 
 void EndpointsPage::present(const SnapshotPtr& snapshot) {
-    const int gpuColumn = 4;
-    const int nodeGpuColumn = 3;
-    const bool noGpus = snapshot->inputs.catalog().totalResources().gpus == Gpus();
-    endpoints_->setColumnHidden(gpuColumn, noGpus);
-    nodes_->setColumnHidden(nodeGpuColumn, noGpus);
     endpoints_->records().present(snapshot);
     nodes_->records().present(snapshot);
 }

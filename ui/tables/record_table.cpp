@@ -29,7 +29,7 @@ public:
         const auto part = [&](double share) {
             return QRect(track.topLeft(), QSize(qRound(track.width() * std::clamp(share, 0.0, 1.0)), track.height()));
         };
-        painter->fillRect(option.rect.adjusted(2, 3, -6, -3), color(Ink::Grid));
+        painter->fillRect(track, color(Ink::Grid));
         painter->fillRect(part(meter->allocated), blend(color(Ink::Accent), color(Ink::Surface), 0.38));
         if (meter->measured) {
             painter->fillRect(part(*meter->measured).adjusted(0, track.height() - 3, 0, 0), color(Ink::Orange));
@@ -61,6 +61,7 @@ RecordTable::RecordTable(TableSpec spec) : TableView(spec.name), model_(new Snap
         setAutoScroll(false);
     });
     connect(model_, &SnapshotModel::arranged, this, [this] {
+        hideIdleColumns();
         restoreSelection();
         setAutoScroll(true);
         arranging_ = false;
@@ -95,6 +96,14 @@ void RecordTable::clear() {
     atTail_ = true;
     model_->clear();
     sortByColumn(-1, Qt::AscendingOrder);
+}
+
+void RecordTable::hideIdleColumns() {
+    if (const SnapshotPtr& snapshot = model_->snapshot()) {
+        for (int index = 0; const RecordColumn& each : model_->spec().columns) {
+            setColumnHidden(index++, !each.applies(*snapshot));
+        }
+    }
 }
 
 void RecordTable::restoreSelection() {

@@ -33,6 +33,7 @@ protected:
 
 private:
     [[nodiscard]] QString settingsKey() const;
+    void hideIdleColumns();
     void restoreSelection();
 
     SnapshotModel* model_;

@@ -25,6 +25,8 @@ struct RecordColumn {
     QIcon (*icon)(const Snapshot&, std::size_t record) = nullptr;
     std::optional<Meter> (*meter)(const Snapshot&, std::size_t record) = nullptr;
     const char* tip = "";
+    /// The column is hidden for a run of which this is false.
+    bool (*applies)(const Snapshot&) = [](const Snapshot&) { return true; };
 };
 
 /// One kind of record of a snapshot, as a table.

@@ -138,12 +138,6 @@ TasksPage::TasksPage(PageContext& context)
     connect(context.action(Command::RetryListed), &QAction::triggered, this, [this] { actOnListed(true); });
 }
 
-void TasksPage::present(const SnapshotPtr& snapshot) {
-    FilteredTablePage::present(snapshot);
-    const int userColumn = 3;
-    table().setColumnHidden(userColumn, snapshot->inputs.catalog().users().size() == 0);
-}
-
 RecordFilter TasksPage::filter(int kind, EndpointId endpoint, std::string search) const {
     return filterOf(TaskFilter{taskKinds().at(static_cast<std::size_t>(kind)).second, endpoint, std::move(search)});
 }

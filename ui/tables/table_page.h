@@ -50,8 +50,6 @@ class TasksPage : public FilteredTablePage {
 public:
     explicit TasksPage(PageContext& context);
 
-    void present(const SnapshotPtr& snapshot) override;
-
 private:
     [[nodiscard]] RecordFilter filter(int kind, EndpointId endpoint, std::string search) const override;
     void actOnListed(bool retry);

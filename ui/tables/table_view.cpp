@@ -37,6 +37,12 @@ void TableView::setColumnDigits(int column, int digits) {
     setColumnWidth(column, digits * fontMetrics().horizontalAdvance('0') + 12);
 }
 
+void TableView::initViewItemOption(QStyleOptionViewItem* option) const {
+    QTableView::initViewItemOption(option);
+    option->palette.setColor(QPalette::Highlight, blend(color(Ink::Accent), color(Ink::Surface), 0.22));
+    option->palette.setColor(QPalette::HighlightedText, color(Ink::Text));
+}
+
 void TableView::paintEvent(QPaintEvent* event) {
     QTableView::paintEvent(event);
     if (model() != nullptr && model()->rowCount() == 0) {

@@ -15,6 +15,8 @@ public:
     void setColumnDigits(int column, int digits);
 
 protected:
+    /// A pale selection, on which the colours of states and functions still show.
+    void initViewItemOption(QStyleOptionViewItem* option) const override;
     void paintEvent(QPaintEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     /// Qt 6.4 visits every cell of a changed range to find those in sight.

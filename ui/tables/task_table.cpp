@@ -123,11 +123,13 @@ TableSpec taskTable() {
     function.icon = [](Run run, std::size_t task) {
         return swatchOf(functionInk(run.inputs.task(TaskId(task)).function));
     };
+    RecordColumn user = nameColumn<userOfTask>("User", 7);
+    user.applies = [](Run run) { return run.inputs.catalog().users().size() > 0; };
     return {
         "Tasks",
         [](Run run) { return run.tasks.size(); },
         {{.title = "Task",
-          .width = 8,
+          .width = 7,
           .text = [](Run run, std::size_t task) { return qs(run.inputs.taskName(TaskId(task))); },
           .tip = "Sorts in the order of the input"},
          {.title = "State",
@@ -136,10 +138,10 @@ TableSpec taskTable() {
           .key = {[](Run run, std::size_t task) { return static_cast<double>(run.tasks[task].phase); }},
           .icon = [](Run run, std::size_t task) { return iconOf(badgeOf(run.tasks[task].phase)); }},
          function,
-         nameColumn<userOfTask>("User", 7),
+         user,
          nameColumn<endpointOfTask>("Endpoint", 11),
          {.title = "Request",
-          .width = 15,
+          .width = 14,
           .text = [](Run run, std::size_t task) { return qs(formatResources(run.inputs.task(TaskId(task)).request)); },
           .key = {[](Run run, std::size_t task) { return run.inputs.task(TaskId(task)).request.cpus.value(); }},
           .tip = "Sorts by CPUs"},
