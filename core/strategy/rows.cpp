@@ -15,6 +15,21 @@ std::vector<StrategyRow> strategyRows() {
         firstFitRow(),
         edfRow(),
         multifactorRow(),
+        // Far memory
+        farUniformRow(),
+        farVariableRow(),
+        farOptimalRow(),
+        // Elastic training
+        optimusRow(),
+        drfRow(),
+        tetrisRow(),
+        // GPU sharing
+        srtfRow(),
+        srsfRow(),
+        tiresiasRow(),
+        themisRow(),
+        muriShortestRow(),
+        muriLeastServedRow(),
     };
 }
 

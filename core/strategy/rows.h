@@ -18,4 +18,19 @@ StrategyRow firstFitRow();
 StrategyRow edfRow();
 StrategyRow multifactorRow();
 
+StrategyRow farUniformRow();
+StrategyRow farVariableRow();
+StrategyRow farOptimalRow();
+
+StrategyRow optimusRow();
+StrategyRow drfRow();
+StrategyRow tetrisRow();
+
+StrategyRow srtfRow();
+StrategyRow srsfRow();
+StrategyRow tiresiasRow();
+StrategyRow themisRow();
+StrategyRow muriShortestRow();
+StrategyRow muriLeastServedRow();
+
 } // namespace signalbox

@@ -1,0 +1,264 @@
+// The strategies that choose how many servers and workers each training job has, and change their minds as it runs.
+
+#include "core/model/policy_samples.h"
+#include "core/strategy/elastic/prober.h"
+#include "core/strategy/elastic/round.h"
+#include "core/strategy/replanning.h"
+#include "core/strategy/rows.h"
+
+namespace signalbox {
+namespace {
+
+struct ElasticSettings {
+    SettingSpec slot{
+        "slot", SettingKind::Time, "10m", "How often jobs are resized, besides at arrivals and completions.", {}, 1,
+        1e9};
+    SettingSpec maxServers{"max_servers", SettingKind::Integer, "16", "The most parameter servers of a job.", {}, 1,
+                           1024};
+    SettingSpec maxWorkers{"max_workers", SettingKind::Integer, "16", "The most workers of a job.", {}, 1, 1024};
+    SettingSpec probeTime{
+        "probe_time", SettingKind::Time, "20s", "How long each probe of a function's speed takes.", {}, 0, 1e9};
+    SettingSpec gainPer{"gain_per",
+                        SettingKind::Choice,
+                        "amount",
+                        "Time saved is divided by a task's amount of its dominant resource, or by its share of it.",
+                        {"amount", "share"}};
+    SettingSpec earlyWeight{"early_weight",
+                            SettingKind::Number,
+                            "1",
+                            "Multiplies the gain of a job in its first fifth, when its length is least sure.",
+                            {},
+                            0.01,
+                            1};
+};
+
+const ElasticSettings& elasticSettings() {
+    static const ElasticSettings all;
+    return all;
+}
+
+RoundRules rulesOf(ElasticPolicy policy, const Settings& settings) {
+    constexpr Duration usualRestart = std::chrono::seconds(15);
+    const ElasticSettings& all = elasticSettings();
+    return {policy,
+            {all.maxServers.integer(settings), all.maxWorkers.integer(settings)},
+            all.gainPer.choice<GainBasis>(settings),
+            all.earlyWeight.number(settings),
+            restartCostSetting().given(settings) ? restartCostSetting().time(settings) : usualRestart};
+}
+
+/// A lone worker is measured against the normal speed, which is 1.
+bool hasStraggler(std::vector<double> speeds) {
+    std::ranges::sort(speeds);
+    return !speeds.empty() && 2 * speeds.front() <= (speeds.size() > 1 ? speeds[speeds.size() / 2] : 1);
+}
+
+class Elastic : public Cloned<Elastic> {
+public:
+    Elastic(ElasticPolicy policy, const Settings& settings)
+        : rules_(rulesOf(policy, settings)), slot_(elasticSettings().slot.time(settings)),
+          prober_(aims[static_cast<std::size_t>(policy)], elasticSettings().probeTime.time(settings), rules_.most) {}
+
+    void admit(const State& /*state*/, const TaskState& task) override {
+        roster_.add(task.task.id);
+        roundDue_ = true;
+    }
+    void withdraw(const State& /*state*/, const TaskState& /*task*/) override { roundDue_ = true; }
+    void adopt(const State& state, const TaskState& task, const AttemptState& /*attempt*/) override {
+        admit(state, task);
+    }
+    void released(const State& /*state*/, const TaskState& /*task*/, const AttemptState& /*attempt*/,
+                  Exit /*exit*/) override {
+        roundDue_ = true;
+    }
+    void probed(const State& /*state*/, const Probed& result) override { prober_.answered(result); }
+
+    void progressed(const State& /*state*/, const TaskState& /*task*/, const Progress& progress) override {
+        if (rules_.policy == ElasticPolicy::Optimus && hasStraggler(progress.workerSpeeds)) {
+            straggling_.insert(progress.attempt);
+        }
+    }
+
+    void plan(const State& state, Plan& plan) override {
+        prober_.review(state, plan);
+        std::vector<const TaskState*> jobs = roster_.review(state);
+        if (plan.explained()) {
+            sampleFits(state, jobs, plan);
+        }
+        holdBackUnprobed(state, jobs, plan);
+        if (roundDue_ || state.now >= nextSlot_ || state.topology != topology_ || jobs.size() != jobsInRound_) {
+            resizeAll(state, jobs, plan);
+        }
+        replaceStragglers(state, plan);
+
+        roundDue_ = false;
+        topology_ = state.topology;
+        jobsInRound_ = jobs.size();
+        nextSlot_ = nextMultiple(state.now, slot_);
+        constexpr int looksPerSlot = 8;
+        const bool looking = rules_.policy == ElasticPolicy::Optimus && !state.rehearsing;
+        wake_ =
+            std::min({nextSlot_, looking ? nextMultiple(state.now, slot_ / looksPerSlot) : never, prober_.nextWake()});
+    }
+
+    [[nodiscard]] Time nextWake() const override { return wake_; }
+
+private:
+    struct Entry {
+        TaskId id;
+        int epochSampled = 0;
+    };
+
+    static constexpr std::array aims{Prober::Aim::WholeCurve, Prober::Aim::Nothing, Prober::Aim::SmallestSize};
+    static constexpr std::array ruleOfPolicy{Rule::MarginalGain, Rule::FairShare, Rule::BestPacking};
+
+    static Time nextMultiple(Time now, Duration period) {
+        const Duration past = now.time_since_epoch() % period;
+        return now - past + (past < Duration{} ? Duration{} : period);
+    }
+
+    void holdBackUnprobed(const State& state, std::vector<const TaskState*>& jobs, Plan& plan) {
+        std::erase_if(jobs, [&](const TaskState* job) {
+            if (!state.functionOf(job->task).training || !prober_.probing(state, job->task, plan)) {
+                return false;
+            }
+            if (job->phase == TaskStage::Waiting) {
+                plan.wait(job->task.id, {.cause = WaitCause::Exploring});
+            }
+            return true;
+        });
+    }
+
+    void resizeAll(const State& state, const std::vector<const TaskState*>& unordered, Plan& plan) const {
+        std::vector<const TaskState*> jobs = unordered;
+        std::ranges::sort(jobs, {}, [](const TaskState* job) { return std::pair(job->task.arrival, job->task.id); });
+        std::vector<std::optional<Allocation>> allocations = planRound(state, jobs, rules_);
+        for (std::size_t i = 0; i < jobs.size(); ++i) {
+            const TaskState& job = *jobs[i];
+            if (job.phase == TaskStage::Placed) {
+                if (job.current()->allocation == allocations[i]) {
+                    continue;
+                }
+                plan.preempt(job.task.id);
+            }
+            if (allocations[i]) {
+                start(job, std::move(*allocations[i]), ruleOfPolicy[static_cast<std::size_t>(rules_.policy)], plan);
+            }
+        }
+        for (const TaskState* job : jobs) {
+            if (plan.explained() && job->phase == TaskStage::Waiting) {
+                plan.wait(job->task.id,
+                          {.cause = WaitCause::Resources,
+                           .resource = scarcest(job->task.request, state.room.free(job->task.partition))});
+            }
+        }
+    }
+
+    void start(const TaskState& job, Allocation allocation, Rule rule, Plan& plan) const {
+        plan.start(job.task.id, std::move(allocation), {.rule = rule},
+                   job.checkpointed ? rules_.restartCost : Duration{});
+    }
+
+    /// New processes take over from a checkpoint. An attempt that this pass has replaced already is passed over.
+    void replaceStragglers(const State& state, Plan& plan) {
+        for (const AttemptId id : std::exchange(straggling_, {})) {
+            const TaskState* job = state.tasks.find(id.task);
+            if (job != nullptr && job->phase == TaskStage::Placed && movable(state, *job) && job->current()->id == id) {
+                Allocation allocation = job->current()->allocation;
+                plan.preempt(id.task);
+                start(*job, std::move(allocation), Rule::StragglerReplaced, plan);
+            }
+        }
+    }
+
+    void sampleFits(const State& state, const std::vector<const TaskState*>& jobs, Plan& plan) {
+        const TrainingModels& models = state.models->training();
+        for (std::size_t i = 0; i < jobs.size(); ++i) {
+            const Task& task = jobs[i]->task;
+            if (const SpeedModel& speed = models.speed(task.function); speed.ready()) {
+                sampleSpeed(task, speed.curve(), plan);
+            }
+            // A job's losses are reported in a few dozen batches at most, however often there is a pass.
+            constexpr int batchesSoFar = 8;
+            int& sampled = roster_.entries()[i].epochSampled;
+            const LossHistory* history = models.history(task.id);
+            if (history == nullptr || history->losses.empty() ||
+                history->losses.back().epoch <= sampled + sampled / batchesSoFar) {
+                continue;
+            }
+            PolicySample losses{.name = std::string(samples::losses), .task = task.id};
+            for (const auto& [epoch, loss] : history->losses) {
+                if (epoch > sampled) {
+                    losses.values.insert(losses.values.end(), {1.0 * epoch, loss});
+                }
+            }
+            plan.sample(std::move(losses));
+            sampled = history->losses.back().epoch;
+            if (const std::optional<LossCurve>& curve = history->curve) {
+                const double epochs = models.expectedSteps(task) / state.functionOf(task).training->stepsPerEpoch;
+                plan.sample({.name = std::string(samples::lossFit),
+                             .task = task.id,
+                             .values = {curve->b[0], curve->b[1], curve->b[2], 1.0 * curve->origin, epochs}});
+            }
+        }
+    }
+
+    void sampleSpeed(const Task& task, const StepCurve& curve, Plan& plan) {
+        constexpr double noticeable = 0.005;
+        const double scale = std::ranges::max(curve.weights);
+        StepCurve::Terms& shown = speedsSampled_[task.function];
+        if (!std::ranges::equal(shown, curve.weights,
+                                [&](double a, double b) { return std::abs(a - b) <= noticeable * scale; })) {
+            shown = curve.weights;
+            plan.sample(
+                {.name = std::string(samples::speedFit), .task = task.id, .values = {shown.begin(), shown.end()}});
+        }
+    }
+
+    RoundRules rules_;
+    Duration slot_;
+    Prober prober_;
+    Roster<Entry> roster_;
+    absl::btree_set<AttemptId> straggling_;
+    std::map<FunctionId, StepCurve::Terms> speedsSampled_;
+    bool roundDue_ = false;
+    std::size_t jobsInRound_ = 0;
+    std::uint64_t topology_ = 0;
+    Time nextSlot_ = never;
+    Time wake_ = never;
+};
+
+StrategyRow elasticRow(std::string name, std::string summary, ElasticPolicy policy) {
+    const ElasticSettings& all = elasticSettings();
+    StrategyRow row{.name = std::move(name),
+                    .family = "elastic training (Optimus)",
+                    .summary = std::move(summary),
+                    .settings = {all.slot, restartCostSetting(), all.maxServers, all.maxWorkers},
+                    .needs = {.training = true, .preemption = true, .progress = true},
+                    .make = [policy](const Settings& settings) { return std::make_unique<Elastic>(policy, settings); }};
+    if (policy != ElasticPolicy::Drf) {
+        row.settings.push_back(all.probeTime);
+    }
+    if (policy == ElasticPolicy::Optimus) {
+        row.settings.insert(row.settings.end(), {all.gainPer, all.earlyWeight});
+    }
+    return row;
+}
+
+} // namespace
+
+StrategyRow optimusRow() {
+    return elasticRow("optimus", "Gives each server and worker to the job that it speeds up most, by fitted curves.",
+                      ElasticPolicy::Optimus);
+}
+
+StrategyRow drfRow() {
+    return elasticRow("drf", "Gives each training job an equal share of its dominant resource.", ElasticPolicy::Drf);
+}
+
+StrategyRow tetrisRow() {
+    return elasticRow("tetris", "Packs nodes with servers and workers, favouring the jobs with least work left.",
+                      ElasticPolicy::Tetris);
+}
+
+} // namespace signalbox

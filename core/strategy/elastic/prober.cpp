@@ -1,0 +1,96 @@
+#include "core/strategy/elastic/prober.h"
+
+#include "core/model/policy_samples.h"
+#include "core/model/random.h"
+
+namespace signalbox {
+
+std::vector<JobSize> Prober::sizesFor(const State& state, const Task& task) const {
+    constexpr int largestProbed = 10;
+    const SpeedModel& known = state.models->training().speed(task.function);
+    if (aim_ == Aim::SmallestSize) {
+        return known.stepSeconds({1, 1}) ? std::vector<JobSize>() : std::vector<JobSize>{{1, 1}};
+    }
+    const TrainingProfile& profile = *state.functionOf(task).training;
+    const Resources room = state.vacant->free(task.partition);
+    std::vector<JobSize> possible;
+    for (int servers = 1; servers <= std::min(largestProbed, most_.servers); ++servers) {
+        for (int workers = 1; workers <= std::min(largestProbed, most_.workers); ++workers) {
+            if (room.covers(profile.server * servers + profile.worker * workers)) {
+                possible.push_back({servers, workers});
+            }
+        }
+    }
+    // Sizes are drawn at random, and kept only if they tell something new: equal numbers of servers and workers, for
+    // one, can never tell all the terms apart.
+    std::vector<JobSize> sizes;
+    std::ranges::transform(known.points(), std::back_inserter(sizes), &SpeedModel::Point::size);
+    const auto measured = std::ssize(sizes);
+    Random random(state.seed, Purpose::Probe, task.function.index());
+    for (std::size_t terms = termsSeparatedBy(sizes); terms < StepCurve::Terms().size() && !possible.empty();) {
+        std::swap(possible[random.below(possible.size())], possible.back());
+        sizes.push_back(possible.back());
+        possible.pop_back();
+        if (const std::size_t separated = termsSeparatedBy(sizes); separated > terms) {
+            terms = separated;
+        } else {
+            sizes.pop_back();
+        }
+    }
+    return {sizes.begin() + measured, sizes.end()};
+}
+
+bool Prober::probing(const State& state, const Task& task, Plan& plan) {
+    if (aim_ == Aim::Nothing) {
+        return false;
+    }
+    const auto [entry, first] = courses_.try_emplace(task.function);
+    Course& course = entry->second;
+    if (first) {
+        course.toTry = sizesFor(state, task);
+    }
+    if (!course.toTry.empty() && course.sent == never) {
+        plan.probe({task, course.toTry.back().servers, course.toTry.back().workers, length_});
+        course.task = task.id;
+        course.sent = state.now;
+    }
+    return !course.toTry.empty();
+}
+
+void Prober::answered(const Probed& result) {
+    const auto found = courses_.find(result.function);
+    if (found != courses_.end() && found->second.sent != never &&
+        found->second.toTry.back() == JobSize{result.servers, result.workers}) {
+        found->second.speed = result.stepsPerSecond;
+    }
+}
+
+Time Prober::deadlineOf(const Course& course) const {
+    constexpr Duration grace = std::chrono::minutes(5);
+    return after(course.sent, 2 * length_ + grace);
+}
+
+Time Prober::nextWake() const {
+    Time first = never;
+    for (const auto& [function, course] : courses_) {
+        first = std::min(first, deadlineOf(course));
+    }
+    return first;
+}
+
+void Prober::review(const State& state, Plan& plan) {
+    for (auto& [function, course] : courses_) {
+        if (course.speed || deadlineOf(course) <= state.now) {
+            const auto [servers, workers] = course.toTry.back();
+            const double took = toSeconds(std::min(state.now, deadlineOf(course)) - course.sent);
+            plan.sample({.name = std::string(samples::probe),
+                         .task = course.task,
+                         .values = {1.0 * servers, 1.0 * workers, took, course.speed.value_or(0)}});
+            course.toTry.pop_back();
+            course.sent = never;
+            course.speed.reset();
+        }
+    }
+}
+
+} // namespace signalbox

@@ -1,0 +1,201 @@
+// The strategies that give each job GPUs of its own, against which Muri is measured.
+
+#include "core/strategy/gpu/gpu_strategy.h"
+#include "core/strategy/rows.h"
+
+namespace signalbox {
+namespace {
+
+class ShortestRemaining : public Cloned<ShortestRemaining, GpuStrategy> {
+public:
+    ShortestRemaining(const Settings& settings, bool timesGpus) : Cloned(settings), timesGpus_(timesGpus) {}
+
+    static StrategyRow row(std::string name, std::string summary, bool timesGpus) {
+        return rowOf(std::move(name), std::move(summary), true, [timesGpus](const Settings& settings) {
+            return std::make_unique<ShortestRemaining>(settings, timesGpus);
+        });
+    }
+
+private:
+    Verdict choose(const GpuPass& pass, const Scratch& empty) override {
+        const auto left = [&](std::uint32_t job) {
+            return pass.secondsLeft(job) * (timesGpus_ ? pass.jobs[job].gpus : 1);
+        };
+        return inOrder(pass.rankedBy(left), empty);
+    }
+
+    bool timesGpus_;
+};
+
+/// Discretised two-dimensional least attained service, after Gu et al. (NSDI 2019).
+class Tiresias : public Cloned<Tiresias, GpuStrategy> {
+public:
+    explicit Tiresias(const Settings& settings)
+        : Cloned(settings), limits_{toSeconds(specs()[0].time(settings)), toSeconds(specs()[1].time(settings))} {}
+
+    static StrategyRow row() {
+        StrategyRow row = rowOf("tiresias", "Three queues, down which a job moves as it uses GPU time.", false,
+                                [](const Settings& settings) { return std::make_unique<Tiresias>(settings); });
+        row.settings.insert(row.settings.end(), specs().begin(), specs().end());
+        return row;
+    }
+
+    [[nodiscard]] Time nextWake() const override { return nextDemotion_; }
+
+private:
+    static const std::array<SettingSpec, 2>& specs() {
+        static const std::array<SettingSpec, 2> all{{
+            {"first_queue_limit", SettingKind::Time, "3250s", "The GPU time after which a job leaves the first queue."},
+            {"second_queue_limit", SettingKind::Time, "7200s", "The GPU time after which it leaves the second."},
+        }};
+        return all;
+    }
+
+    /// The running time until the job leaves its queue.
+    [[nodiscard]] Duration timeInQueue(const GpuPass& pass, std::uint32_t job) const {
+        const auto queue = static_cast<std::size_t>(pass.jobs[job].queue);
+        return queue >= limits_.size() || pass.jobs[job].gpus <= 0
+                   ? forever
+                   : fromSeconds(std::ceil(limits_[queue] / pass.jobs[job].gpus)) -
+                         pass.tasks[job]->attained(pass.state.now);
+    }
+
+    Verdict choose(const GpuPass& pass, const Scratch& empty) override {
+        const std::vector<std::uint32_t> order = pass.rankedBy([&](std::uint32_t job) {
+            const int before = pass.jobs[job].queue;
+            while (timeInQueue(pass, job) <= Duration{}) {
+                ++pass.jobs[job].queue;
+            }
+            return 2 * pass.jobs[job].queue + (pass.jobs[job].queue == before ? 0 : 1);
+        });
+        // Jobs are selected by their number of GPUs, then packed, largest first. Room that packing leaves is offered
+        // to the rest.
+        std::vector<std::uint32_t> selected;
+        std::vector<std::uint32_t> rest;
+        double free = empty.freeGpus();
+        for (const std::uint32_t job : order) {
+            const bool fits = pass.jobs[job].gpus <= free;
+            (fits ? selected : rest).push_back(job);
+            free -= fits ? pass.jobs[job].gpus : 0;
+        }
+        std::ranges::stable_sort(selected, std::greater(), [&](std::uint32_t job) { return pass.jobs[job].gpus; });
+        selected.insert(selected.end(), rest.begin(), rest.end());
+        Verdict verdict{inOrder(std::move(selected), empty).crews, order};
+
+        std::vector<bool> runs(order.size());
+        nextDemotion_ = never;
+        for (const Crew& crew : verdict.crews) {
+            const std::uint32_t job = crew.jobs[0];
+            runs[job] = true;
+            // A job that has yet to start would otherwise be looked at ever more often.
+            const Duration left = std::max<Duration>(timeInQueue(pass, job), std::chrono::seconds(1));
+            nextDemotion_ = std::min(nextDemotion_, after(pass.state.now, left));
+        }
+        std::ranges::stable_partition(verdict.order, [&](std::uint32_t job) { return runs[job]; });
+        return verdict;
+    }
+
+    std::array<double, 2> limits_;
+    Time nextDemotion_ = never;
+};
+
+/// Finish-time fairness, after Mahajan et al. (NSDI 2020), without the auction. A job's rho is its time on the shared
+/// cluster over its time on an equal share of it, and each job is allotted the share of time that makes the largest
+/// rho least.
+class Themis : public Cloned<Themis, GpuStrategy> {
+public:
+    explicit Themis(const Settings& settings) : Cloned(settings) {}
+
+    static StrategyRow row() {
+        return rowOf("themis", "Favours the jobs that sharing the cluster has slowed the most.", true,
+                     [](const Settings& settings) { return std::make_unique<Themis>(settings); });
+    }
+
+private:
+    struct Claim {
+        double gpus = 0;
+        double age = 0;
+        double left = 0;
+        double fairTotal = 0;
+
+        [[nodiscard]] double shareFor(double rho) const { return left / std::max(rho * fairTotal - age, left); }
+    };
+
+    static double leastRho(const std::vector<Claim>& claims, double gpus) {
+        constexpr int halvings = 24;
+        constexpr double beyondReason = 1e30;
+        const auto fits = [&](double rho) {
+            double need = 0;
+            for (const Claim& claim : claims) {
+                need += claim.gpus * claim.shareFor(rho);
+            }
+            return need <= gpus;
+        };
+        double low = 0;
+        for (const Claim& claim : claims) {
+            low = std::max(low, (claim.age + claim.left) / claim.fairTotal);
+        }
+        double high = low;
+        while (!fits(high) && high < beyondReason) {
+            low = std::exchange(high, 2 * high);
+        }
+        for (int halving = 0; halving < halvings && low < high; ++halving) {
+            const double middle = (low + high) / 2;
+            (fits(middle) ? high : low) = middle;
+        }
+        return high;
+    }
+
+    Verdict choose(const GpuPass& pass, const Scratch& empty) override {
+        constexpr double instant = 1e-6;
+        const double gpus = std::max(empty.freeGpus(), 1.0);
+        const double equalGpus = std::ceil(gpus / static_cast<double>(std::max<std::size_t>(pass.jobs.size(), 1)));
+        std::vector<Claim> claims;
+        for (std::uint32_t index = 0; index < pass.jobs.size(); ++index) {
+            GpuJob& job = pass.jobs[index];
+            const double left = std::max(pass.secondsLeft(index), instant);
+            if (job.lastFairShare > 0) {
+                job.fairTime += std::max(job.lastLeft - left, 0.0) / job.lastFairShare;
+                job.owed += job.lastShare * toSeconds(pass.state.now - lastPass_);
+            }
+            job.lastLeft = left;
+            job.lastFairShare = equalGpus / std::max(job.gpus, equalGpus);
+            claims.push_back({job.gpus, toSeconds(pass.state.now - pass.tasks[index]->task.arrival), left,
+                              job.fairTime + left / job.lastFairShare});
+        }
+        lastPass_ = pass.state.now;
+
+        const double rho = leastRho(claims, gpus);
+        std::vector<std::tuple<double, double, double>> urgency;
+        for (std::uint32_t job = 0; job < pass.jobs.size(); ++job) {
+            const double share = pass.jobs[job].lastShare = claims[job].shareFor(rho);
+            const double ran = pass.secondsRun(job);
+            urgency.emplace_back(share / std::max(ran, instant * instant), pass.jobs[job].owed - ran, share);
+        }
+        std::vector<std::uint32_t> order = pass.rankedBy([](std::uint32_t) { return 0; });
+        std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t job) -> const auto& { return urgency[job]; });
+        return inOrder(std::move(order), empty);
+    }
+
+    Time lastPass_;
+};
+
+} // namespace
+
+StrategyRow srtfRow() {
+    return ShortestRemaining::row("srtf", "The jobs with the least time left run, preempting others.", false);
+}
+
+StrategyRow srsfRow() {
+    return ShortestRemaining::row("srsf", "The jobs with the least GPU time left run, preempting others.", true);
+}
+
+StrategyRow tiresiasRow() {
+    return Tiresias::row();
+}
+
+StrategyRow themisRow() {
+    return Themis::row();
+}
+
+} // namespace signalbox

@@ -1,0 +1,106 @@
+#pragma once
+
+#include "core/model/interleave.h"
+#include "core/strategy/replanning.h"
+
+namespace signalbox {
+
+/// What is remembered of a job from one pass to the next.
+struct GpuJob {
+    TaskId id;
+    double gpus = 0;
+    const StageProfile* stages = nullptr; ///< Good for one pass.
+    std::uint32_t kind = 0;               ///< Muri: its stage profile, numbered from 1.
+    int queue = 0;                        ///< Tiresias.
+    // Themis, in seconds.
+    double fairTime = 0; ///< What its work so far would have taken on an equal share of the cluster.
+    double owed = 0;     ///< The running time that it has been allotted.
+    double lastLeft = 0;
+    double lastFairShare = 0;
+    double lastShare = 0;
+};
+
+/// One to four jobs that are to run on one allocation. A job is a position in the pass's lists.
+struct Crew {
+    absl::InlinedVector<std::uint32_t, cycleSlots> jobs;
+    Interleaving timing; ///< Not needed for a single job.
+};
+
+struct ChosenCrew : Crew {
+    Allocation fallback; ///< Where it fits if every chosen crew goes to its own.
+};
+
+/// The movable jobs of one pass.
+struct GpuPass {
+    const State& state;
+    std::span<GpuJob> jobs;
+    std::span<const TaskState* const> tasks;
+
+    /// The job's time still to run alone. Only for a strategy that knows durations.
+    [[nodiscard]] double secondsLeft(std::uint32_t job) const;
+    [[nodiscard]] double secondsRun(std::uint32_t job) const { return toSeconds(tasks[job]->attained(state.now)); }
+    /// All jobs by rising key, with ties in their present order.
+    [[nodiscard]] std::vector<std::uint32_t> rankedBy(const std::function<double(std::uint32_t)>& key) const;
+    [[nodiscard]] std::optional<Allocation> place(const Capacity& room, const Crew& crew) const;
+};
+
+/// Room on a cluster without the movable jobs, for trying out who would fit.
+class Scratch {
+public:
+    Scratch(const GpuPass& pass, Capacity room) : pass_(pass), room_(std::move(room)) {}
+
+    /// If the crew fits, it takes its room and is added to chosen().
+    bool take(const Crew& crew);
+    bool take(std::uint32_t job) { return hasGpusFor(job) && take(Crew{.jobs = {job}}); }
+    /// The GPUs that are free on endpoints that take work.
+    [[nodiscard]] double freeGpus() const;
+    [[nodiscard]] std::vector<ChosenCrew>& chosen() { return chosen_; }
+
+private:
+    [[nodiscard]] bool hasGpusFor(std::uint32_t job) const {
+        return pass_.jobs[job].gpus <= room_.freeInAll().gpus.value();
+    }
+
+    const GpuPass& pass_;
+    Capacity room_;
+    std::vector<ChosenCrew> chosen_;
+};
+
+/// Chooses who runs as if the cluster were empty, at every arrival and completion, and then disturbs as few running
+/// jobs as it can to bring that about.
+class GpuStrategy : public Strategy {
+public:
+    void admit(const State& state, const TaskState& task) override;
+    void withdraw(const State& /*state*/, const TaskState& /*task*/) override {}
+    void adopt(const State& state, const TaskState& task, const AttemptState& /*attempt*/) override {
+        admit(state, task);
+    }
+    void backUp(const State& /*state*/, const TaskState& /*task*/, Plan& /*plan*/) override {}
+    void plan(const State& state, Plan& plan) final;
+
+protected:
+    explicit GpuStrategy(const Settings& settings);
+
+    struct Verdict {
+        std::vector<ChosenCrew> crews;    ///< Those that a Scratch took.
+        std::vector<std::uint32_t> order; ///< Of all jobs, in the next pass.
+    };
+
+    /// `empty` is for copying.
+    virtual Verdict choose(const GpuPass& pass, const Scratch& empty) = 0;
+
+    /// Takes the jobs in order, skipping those that do not fit.
+    static Verdict inOrder(std::vector<std::uint32_t> order, Scratch scratch);
+    static StrategyRow rowOf(std::string name, std::string summary, bool knowsDurations,
+                             std::function<std::unique_ptr<Strategy>(const Settings&)> make);
+
+private:
+    void start(const GpuPass& pass, const Crew& crew, Allocation allocation, Plan& plan) const;
+    void sampleStageUse(const GpuPass& pass, const std::vector<ChosenCrew>& crews, Plan& plan);
+
+    std::optional<Duration> restartCost_;
+    Roster<GpuJob> roster_;
+    std::vector<double> stageUse_ = std::vector<double>(cycleSlots);
+};
+
+} // namespace signalbox

@@ -1,0 +1,188 @@
+#include "core/strategy/gpu/matchmaker.h"
+
+#include <numeric>
+
+namespace signalbox {
+namespace {
+
+/// Looks a value up, else makes and stores it. A full table starts again.
+template <typename Table, typename Make>
+typename Table::mapped_type remembered(CopyOnWrite<Table>& table, const typename Table::key_type& key,
+                                       std::size_t mostEntries, Make make) {
+    if (const auto found = table->find(key); found != table->end()) {
+        return found->second;
+    }
+    if (table->size() >= mostEntries) {
+        table = {};
+    }
+    return table.edit().emplace(key, make()).first->second;
+}
+
+/// The team in which all the crew's jobs are running, if there is one.
+TeamId teamOf(const GpuPass& pass, const Crew& crew) {
+    const auto teamOfJob = [&](std::uint32_t job) {
+        const AttemptState* attempt = pass.tasks[job]->current();
+        return attempt == nullptr ? TeamId() : attempt->allocation.team;
+    };
+    const TeamId team = teamOfJob(crew.jobs[0]);
+    return std::ranges::all_of(crew.jobs, [&](std::uint32_t job) { return teamOfJob(job) == team; }) ? team : TeamId();
+}
+
+/// Decides which crews make up the pairs that a matching of kinds calls for.
+class Introductions {
+public:
+    Introductions(std::vector<std::size_t> kindOf, std::size_t kinds, const std::vector<KindPairs>& pairs)
+        : kindOf_(std::move(kindOf)), mates_(kindOf_.size()), wanted_(kinds) {
+        std::iota(mates_.begin(), mates_.end(), 0);
+        for (const auto& [first, second, count] : pairs) {
+            wanted_[first].emplace_back(second, count);
+            if (second != first) {
+                wanted_[second].emplace_back(first, count);
+            }
+        }
+    }
+
+    /// Does nothing if either has a mate, or no more such pairs are wanted.
+    void introduce(std::size_t a, std::size_t b) {
+        int* count = wantedOf(kindOf_[a], kindOf_[b]);
+        if (mates_[a] == a && mates_[b] == b && count != nullptr && *count > 0) {
+            *wantedOf(kindOf_[b], kindOf_[a]) = --*count;
+            std::swap(mates_[a], mates_[b]);
+        }
+    }
+
+    /// Each crew in turn takes the first that it may.
+    std::vector<std::size_t> finish() && {
+        const std::size_t none = mates_.size();
+        std::vector<std::size_t> firstOfKind(wanted_.size(), none);
+        std::vector<std::size_t> nextOfKind(none);
+        for (std::size_t crew = none; crew-- > 0;) {
+            nextOfKind[crew] = std::exchange(firstOfKind[kindOf_[crew]], crew);
+        }
+        for (std::size_t crew = 0; crew < none; ++crew) {
+            std::size_t best = none;
+            for (const auto& [kind, count] : wanted_[kindOf_[crew]]) {
+                std::size_t& first = firstOfKind[kind];
+                while (first < none && (first <= crew || mates_[first] != first)) {
+                    first = nextOfKind[first];
+                }
+                best = count > 0 ? std::min(best, first) : best;
+            }
+            if (best != none) {
+                introduce(crew, best);
+            }
+        }
+        return std::move(mates_);
+    }
+
+private:
+    int* wantedOf(std::size_t a, std::size_t b) {
+        const auto found = std::ranges::find(wanted_[a], b, &std::pair<std::size_t, int>::first);
+        return found == wanted_[a].end() ? nullptr : &found->second;
+    }
+
+    std::vector<std::size_t> kindOf_;
+    std::vector<std::size_t> mates_;
+    std::vector<absl::InlinedVector<std::pair<std::size_t, int>, 4>> wanted_;
+};
+
+} // namespace
+
+std::uint32_t Matchmaker::kindOf(const StageProfile& profile) {
+    const std::pair key(profile.iteration, profile.stages);
+    if (!kinds_->numbers.contains(key)) {
+        Kinds& kinds = kinds_.edit();
+        kinds.profiles.push_back(profile);
+        kinds.numbers.emplace(key, kinds.profiles.size());
+    }
+    return kinds_->numbers.at(key);
+}
+
+Matchmaker::Mix Matchmaker::mixOf(const GpuPass& pass, const Crew& crew) {
+    Mix mix{};
+    std::ranges::transform(crew.jobs, mix.begin(), [&](std::uint32_t job) { return pass.jobs[job].kind; });
+    return mix;
+}
+
+Interleaving Matchmaker::timingOf(const Mix& mix) {
+    constexpr std::size_t mostTimings = 1U << 16U;
+    return remembered(timings_, mix, mostTimings, [&] {
+        absl::InlinedVector<const StageProfile*, cycleSlots> members;
+        for (const std::uint32_t kind : mix) {
+            if (kind != 0) {
+                members.push_back(&kinds_->profiles[kind - 1]);
+            }
+        }
+        return interleave(members);
+    });
+}
+
+double Matchmaker::worthOf(const Mix& first, const Mix& second) {
+    std::array<std::uint32_t, 2 * cycleSlots> both{};
+    std::ranges::merge(first, second, both.begin(), std::greater());
+    if (both[largestCrew_] != 0) {
+        return 0;
+    }
+    Mix mix{};
+    std::copy_n(both.begin(), mix.size(), mix.begin());
+    return timingOf(mix).efficiency;
+}
+
+std::vector<KindPairs> Matchmaker::pairsFor(const Census& census) {
+    constexpr std::size_t mostMatchings = 1024;
+    return remembered(matchings_, census, mostMatchings, [&] {
+        const std::size_t kinds = census.size();
+        std::vector<int> counts;
+        std::vector<double> weights(kinds * kinds);
+        for (std::size_t a = 0; a < kinds; ++a) {
+            counts.push_back(census[a].second);
+            for (std::size_t b = 0; b <= a; ++b) {
+                weights[a * kinds + b] = weights[b * kinds + a] = worthOf(census[a].first, census[b].first);
+            }
+        }
+        return pairKinds(counts, weights);
+    });
+}
+
+std::vector<std::size_t> Matchmaker::match(const GpuPass& pass, const std::vector<Crew>& crews) {
+    Census census;
+    const auto find = [&](const Mix& mix) {
+        return std::ranges::lower_bound(census, mix, {}, &Census::value_type::first);
+    };
+    std::vector<Mix> mixes;
+    for (const Crew& crew : crews) {
+        const Mix& mix = mixes.emplace_back(mixOf(pass, crew));
+        if (const auto entry = find(mix); entry != census.end() && entry->first == mix) {
+            ++entry->second;
+        } else {
+            census.emplace(entry, mix, 1);
+        }
+    }
+    std::vector<std::size_t> kindOfCrew;
+    std::vector<std::pair<TeamId, std::size_t>> running;
+    for (std::size_t crew = 0; crew < crews.size(); ++crew) {
+        kindOfCrew.push_back(static_cast<std::size_t>(find(mixes[crew]) - census.begin()));
+        if (const TeamId team = teamOf(pass, crews[crew])) {
+            running.emplace_back(team, crew);
+        }
+    }
+    Introductions introductions(std::move(kindOfCrew), census.size(), pairsFor(census));
+    std::ranges::sort(running);
+    for (std::size_t a = 0; a < running.size(); ++a) {
+        for (std::size_t b = a + 1; b < running.size() && running[b].first == running[a].first; ++b) {
+            introductions.introduce(running[a].second, running[b].second);
+        }
+    }
+    return std::move(introductions).finish();
+}
+
+Crew Matchmaker::merge(const GpuPass& pass, const Crew& first, const Crew& second) {
+    Crew crew;
+    // In the order of its Mix, to which the timing's positions refer.
+    std::ranges::merge(first.jobs, second.jobs, std::back_inserter(crew.jobs),
+                       [&](std::uint32_t a, std::uint32_t b) { return pass.jobs[a].kind > pass.jobs[b].kind; });
+    crew.timing = timingOf(mixOf(pass, crew));
+    return crew;
+}
+
+} // namespace signalbox

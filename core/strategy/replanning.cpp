@@ -1,0 +1,38 @@
+#include "core/strategy/replanning.h"
+
+namespace signalbox {
+
+bool movable(const State& state, const TaskState& task) {
+    if (task.phase != TaskStage::Placed) {
+        return task.phase == TaskStage::Waiting;
+    }
+    const AttemptState* attempt = task.current();
+    return attempt != nullptr && std::ranges::all_of(attempt->allocation.shares, [&](const Share& share) {
+               return state.accepts(state.catalog->endpointOf(share.node), task.task);
+           });
+}
+
+Capacity roomWithout(const State& state, std::span<const TaskState* const> tasks) {
+    Capacity room = state.room;
+    for (const TaskState* task : tasks) {
+        // The older of two copies keeps its room: the job may stay as it is.
+        if (task->phase == TaskStage::Placed) {
+            room.refund(task->current()->allocation);
+        }
+    }
+    return room;
+}
+
+const SettingSpec& restartCostSetting() {
+    static const SettingSpec spec{"restart_cost",
+                                  SettingKind::Time,
+                                  "",
+                                  "Simulated: the time to restore a checkpoint; by default 15s for an elastic job, and "
+                                  "the model's measured start-up time for a GPU job.",
+                                  {},
+                                  0,
+                                  1e9};
+    return spec;
+}
+
+} // namespace signalbox

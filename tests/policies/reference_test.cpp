@@ -1,0 +1,100 @@
+// Results of the systems' own simulators, and of an independent one, on public traces and cases.
+
+#include "tests/policies/workloads.h"
+#include "tests/support/files.h"
+#include "tests/support/suite.h"
+
+using namespace signalbox;
+using namespace signalbox::test;
+
+namespace {
+
+void expectWithin(const char* figure, double actual, double expected, double tolerance) {
+    qInfo("%s %.1f, reference %.1f (%+.2f%%)", figure, actual, expected, 100 * (actual / expected - 1));
+    COMPARE_NEAR(actual, expected, tolerance * expected);
+}
+
+Outturn simulateElasticCase(const std::string& strategy) {
+    return simulateFiles({.scenario = sharedPath("cases/elastic/mixed.yaml")}, strategy);
+}
+
+} // namespace
+
+class ReferenceTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void farMemoryCases_data() {
+        QTest::addColumn<QString>("scenario");
+        QTest::addColumn<QString>("strategy");
+        QTest::addColumn<double>("makespan");
+        QTest::addColumn<double>("jct");
+        for (const auto& [scenario, strategy, makespan, jct] : {std::tuple{"small", "first-fit", 2646.1, 890.8},
+                                                                {"small", "far-uniform", 1858.5, 769.6},
+                                                                {"small", "far-variable", 1859.1, 763.7},
+                                                                {"small", "far-optimal", 1852.9, 754.1},
+                                                                {"rack", "first-fit", 10890.8, 4133.1},
+                                                                {"rack", "far-uniform", 8488.6, 3708.8},
+                                                                {"rack", "far-variable", 8530.5, 3777.6},
+                                                                {"rack", "far-optimal", 8409.5, 3787.9}}) {
+            QTest::addRow("%s %s", scenario, strategy) << scenario << strategy << makespan << jct;
+        }
+    }
+
+    void farMemoryCases() {
+        REQUIRE_SHARED("cases/far-memory");
+        QFETCH(QString, scenario);
+        QFETCH(QString, strategy);
+        QFETCH(double, makespan);
+        QFETCH(double, jct);
+        const Outturn outturn = simulateFiles(
+            {.scenario = sharedPath("cases/far-memory/" + scenario.toStdString() + ".yaml")}, strategy.toStdString());
+        QCOMPARE(outturn.unfinished, 0U);
+        expectWithin("makespan", outturn.makespan, makespan, strategy == "far-optimal" ? 0.05 : 0.03);
+        expectWithin("JCT", outturn.meanJct, jct, 0.05);
+    }
+
+    void elasticCase() {
+        REQUIRE_SHARED("cases/elastic");
+        const Outturn fixed = simulateElasticCase("fcfs");
+        expectWithin("fcfs makespan", fixed.makespan, 28658, 0.05);
+        expectWithin("fcfs JCT", fixed.meanJct, 9440, 0.05);
+        expectWithin("drf JCT", simulateElasticCase("drf").meanJct, 8742, 0.1);
+        for (const auto& [strategy, most] : {std::pair{"tetris", 11500}, {"optimus", 7300}}) {
+            const Outturn outturn = simulateElasticCase(strategy);
+            qInfo("%s makespan %.1f, JCT %.1f", strategy, outturn.makespan, outturn.meanJct);
+            QCOMPARE(outturn.unfinished, 0U);
+            QVERIFY(outturn.meanJct <= most);
+        }
+    }
+
+    void gpuTraces_data() {
+        REQUIRE_SHARED("traces/muri/reference.csv");
+        QTest::addColumn<QStringList>("row");
+        const QStringList strategies{"srtf", "srsf", "tiresias", "muri-s", "muri-l"};
+        for (const QString& line :
+             QString::fromStdString(readFile(sharedPath("traces/muri/reference.csv"))).split('\n')) {
+            const QStringList row = line.toLower().split(',');
+            if (row.size() > 5 && row[2] == "1x8x8" && strategies.contains(row[3]) &&
+                (row[0] == "muri-sim" || row[4] == "unstated")) {
+                QTest::newRow(qPrintable(row[1] + ' ' + row[3] + ' ' + row[4])) << row;
+            }
+        }
+    }
+
+    void gpuTraces() {
+        QFETCH(QStringList, row);
+        const auto meanJct = [&](const std::string& autopack) {
+            const Outturn outturn = simulateFiles({.endpoints = sharedPath("traces/muri/n8g8.csv"),
+                                                   .trace = sharedPath("traces/muri/" + row[1].toStdString() + ".csv"),
+                                                   .overrides = {"autopack=" + autopack}},
+                                                  row[3].toStdString());
+            return outturn.unfinished == 0 ? outturn.meanJct : 0;
+        };
+        // The paper's figures were made with autopack off.
+        expectWithin("JCT", meanJct(row[4] == "on" ? "true" : "false"), row[5].toDouble(), 0.05);
+    }
+};
+
+SIGNALBOX_SUITE(ReferenceTest)
+#include "reference_test.moc"
