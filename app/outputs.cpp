@@ -125,6 +125,7 @@ void printSummary(const RunResult& result) {
                                        {"preempted", attempts.preemptions},
                                        {"moved", attempts.moves}});
     rows.push_back({"Attempts", extra.empty() ? "" : withCommas(attempts.total) + extra});
+    rows.push_back({"Spent probing", attempts.probeSeconds > 0 ? readable(attempts.probeSeconds) : ""});
     rows.push_back({"Spent restarting", attempts.startupSeconds > 0 ? readable(attempts.startupSeconds) : ""});
     rows.push_back(
         {"Saved as", result.info.number > 0 ? fmt::format("run {} of its session", result.info.number) : ""});

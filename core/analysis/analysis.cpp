@@ -4,6 +4,7 @@
 #include "core/analysis/curve_keeper.h"
 #include "core/analysis/sentences.h"
 #include "core/analysis/tally.h"
+#include "core/model/policy_samples.h"
 
 namespace signalbox {
 namespace {
@@ -389,6 +390,9 @@ private:
     void on(const StrategyChanged& event) { run.strategy = event.strategy; }
 
     void on(const PolicySample& event) {
+        if (event.name == samples::probe && event.values.size() > 2) {
+            run.totals.attempts.probeSeconds += event.values[2];
+        }
         if (keeps(Depth::Full)) {
             run.policySamples.append(TimedSample{run.now, event});
         }

@@ -69,6 +69,7 @@ struct AttemptCounts {
     std::size_t preemptions = 0;
     std::size_t moves = 0;
     double startupSeconds = 0; ///< Spent restoring checkpoints.
+    double probeSeconds = 0;   ///< Spent measuring the speed of training jobs.
 
     bool operator==(const AttemptCounts&) const = default;
 };

@@ -86,7 +86,8 @@ void writeRunFields(JsonWriter& json, const RunInfo& info, const Totals& totals)
     const AttemptCounts& attempts = totals.attempts;
     json.key("attempts").beginObject().field("total", attempts.total).field("retries", attempts.retries);
     json.field("backups", attempts.backups).field("backups_won", attempts.backupsWon).field("moves", attempts.moves);
-    json.field("preemptions", attempts.preemptions).field("restart_cost_s", attempts.startupSeconds).end();
+    json.field("preemptions", attempts.preemptions).field("restart_cost_s", attempts.startupSeconds);
+    json.field("probing_s", attempts.probeSeconds).end();
 }
 
 void writeContenderFields(JsonWriter& json, const Contender& contender) {

@@ -9,7 +9,8 @@ void fields(auto& archive, Is<TaskCounts> auto& it) {
     archive(it.total, it.completed, it.failed, it.rejected, it.cancelled, it.lost, it.waiting, it.running);
 }
 void fields(auto& archive, Is<AttemptCounts> auto& it) {
-    archive(it.total, it.retries, it.backups, it.backupsWon, it.preemptions, it.moves, it.startupSeconds);
+    archive(it.total, it.retries, it.backups, it.backupsWon, it.preemptions, it.moves, it.startupSeconds,
+            it.probeSeconds);
 }
 void fields(auto& archive, Is<Spread> auto& it) {
     archive(it.mean, it.p50, it.p95, it.p99, it.max);

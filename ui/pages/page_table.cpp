@@ -3,6 +3,7 @@
 #include "ui/compare/compare_page.h"
 #include "ui/eta/eta_page.h"
 #include "ui/overview/overview_page.h"
+#include "ui/policy/policy_page.h"
 #include "ui/setup/setup_page.h"
 #include "ui/tables/endpoints_page.h"
 #include "ui/tables/table_page.h"
@@ -29,6 +30,7 @@ std::span<const PageRow> pageTable() {
         {"Endpoints", "endpoints", "Who is alive, busy or idle, and why?", WithoutRun::Hint, makePage<EndpointsPage>},
         {"ETA", "eta", "Can I trust the predictions?", WithoutRun::Hint, makePage<EtaPage>},
         {"Compare", "compare", "Which strategy is better here?", WithoutRun::Itself, makePage<ComparePage>},
+        {"Policy", "policy", "What is this policy doing?", WithoutRun::Hidden, makePage<PolicyPage>},
         {"Log", "log", "What happened?", WithoutRun::Hint, makePage<LogPage>},
     };
     return rows;

@@ -1,6 +1,7 @@
 #include "ui/charts/eta_figures.h"
 #include "ui/charts/run_charts.h"
 #include "ui/compare/comparison_figures.h"
+#include "ui/policy/policy_figures.h"
 #include "ui/report/sections.h"
 #include "ui/timeline/timeline_picture.h"
 #include "ui/widgets/text.h"
@@ -100,6 +101,19 @@ void addUtilization(Document& document, const Snapshot& run) {
     addCharts(document, {queueChart(run), progressChart(run)});
     if (run.endpoints.size() > 1) {
         addCharts(document, {endpointLoadChart(run)});
+    }
+}
+
+void addPolicy(Document& document, const Snapshot& run) {
+    if (const std::optional<PolicyKind> kind = policyKindOf(run)) {
+        PolicyFigures figures = policyFigures(run, *kind);
+        block::Tiles totals;
+        for (const auto& [name, value] : figures.totals) {
+            totals.tiles.push_back({name, value});
+        }
+        document.blocks.emplace_back(block::Heading{figures.title});
+        document.blocks.emplace_back(std::move(totals));
+        addCharts(document, std::move(figures.charts));
     }
 }
 
@@ -206,6 +220,7 @@ Document runReport(const RunResult& run, const ReportOptions& options) {
               {{"Strategy", qs(info.strategy) + (switched ? ", later " + qs(snapshot.strategy) : QString())},
                {"Seed", QString::number(info.seed)}});
     addUtilization(document, snapshot);
+    addPolicy(document, snapshot);
     addTimes(document, snapshot);
     addEtaAccuracy(document, snapshot);
     if (!snapshot.attempts.empty()) {
