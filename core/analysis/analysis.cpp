@@ -219,8 +219,8 @@ private:
         setPhase(event.task, task, phaseOf(event.outcome));
         task.finish = run.now;
         if (!completed) {
- task.endReason = event.reason;
-}
+            task.endReason = event.reason;
+        }
         for (AttemptIndex index = task.lastAttempt; index; index = run[index].previous) {
             if (const AttemptRecord& decider = run[index]; decider.id.number == event.attempt) {
                 task.endpoint = decider.endpoint;
@@ -320,7 +320,7 @@ private:
         if (attempt.sent != never) {
             cluster_.charge(run, attempt, -1);
             attempt.allocation = event.allocation;
- cluster_.charge(run, attempt, 1);
+            cluster_.charge(run, attempt, 1);
         }
     }
 

@@ -106,7 +106,7 @@ std::vector<Slice> breakdown(const Snapshot& snapshot, Dimension dimension) {
         slices[slice].deadlineMisses += task.missed ? 1 : 0;
         if (task.phase == TaskPhase::Completed) {
             tallies[slice].addTimes(task);
-tallies[slice].addEtas(task);
+            tallies[slice].addEtas(task);
         }
     }
     for (std::size_t slice = 0; slice < slices.size(); ++slice) {

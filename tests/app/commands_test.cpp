@@ -108,8 +108,9 @@ private slots:
     void anInterruptedRunEndsInOrder() {
         const Scratch folder;
         // Nobody reads its log until the signal is sent, so it cannot get to the end first.
-        folder.write("s.yaml", "endpoints: [{name: lab}]\nsettings: {eta: off}\ngenerate: {count: 40000, every: 1s, mix: "
-                               "[{function: f, duration: 1}]}");
+        folder.write("s.yaml",
+                     "endpoints: [{name: lab}]\nsettings: {eta: off}\ngenerate: {count: 40000, every: 1s, mix: "
+                     "[{function: f, duration: 1}]}");
         QProcess process;
         startSignalbox(process, folder, {"run", "s.yaml", "--json", "--session", "s", "--log-level", "debug"});
         process.setReadChannel(QProcess::StandardError);

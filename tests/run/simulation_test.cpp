@@ -153,7 +153,9 @@ generate: {count: 20000, every: 1s, mix: [{function: f, duration: exponential(10
 )");
         simulateToEnd(scenario, {.session = scratch.path("s"), .depth = Depth::Totals});
         const SnapshotPtr first = simulateToEnd(scenario).snapshot;
-        COMPARE_NEAR(SQLite::Database(scratch.path("s").string()).execAndGet("SELECT total(finish_s - arrival_s) FROM tasks").getDouble(),
+        COMPARE_NEAR(SQLite::Database(scratch.path("s").string())
+                         .execAndGet("SELECT total(finish_s - arrival_s) FROM tasks")
+                         .getDouble(),
                      first->totals.jct->mean * 20'000, 1e-3);
         const RunHandlePtr run = openSavedRun(scratch.path("s"));
         QCOMPARE(run->snapshot()->totals, first->totals);
