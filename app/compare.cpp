@@ -161,7 +161,7 @@ Metric rankByFrom(const Arguments& arguments) {
 
 CommandSpec compareCommand() {
     return {"compare", "Simulate several strategies, settings and seeds, and rank them",
-            Options{{.name = "SCENARIO", .help = "A scenario file, or demo:NAME"}} + inputOptions() +
+            scenarioOptions() + inputOptions() +
                 Options{{.name = "--strategies",
                          .kind = Option::Kind::Repeated,
                          .valueName = "A,B,...",

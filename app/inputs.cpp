@@ -4,7 +4,7 @@
 #include "core/formats/overrides.h"
 #include "core/run/demos.h"
 #include "core/run/preparation.h"
-#include "core/store/session.h"
+#include "core/run/sessions.h"
 
 #include <fmt/format.h>
 
@@ -28,10 +28,24 @@ LoadRequest requestFrom(const Arguments& arguments, Mode mode) {
         const Demo& demo = findDemo(name.substr(demoPrefix.size()));
         request.scenario = demo.name + ".yaml";
         request.scenarioText = demo.text;
-    } else if (!name.empty() && looksLikeSession(name)) {
-        throw InputError("this is a session, not a scenario", "'signalbox rerun' runs a saved run again.", {name});
     }
     return request;
+}
+
+/// A live run becomes a trace of what it measured; any other gives its inputs.
+Scenario savedScenario(const std::filesystem::path& session, RunNumber number, Mode mode) {
+    if (mode == Mode::Live) {
+        throw InputError("this is a session, not a scenario", "'signalbox rerun' launches a saved run again.",
+                         {session.string()});
+    }
+    const SessionReader reader(session);
+    const RunInfo info = reader.run(number).info;
+    Scenario scenario = info.mode == Mode::Live ? replayScenario(*loadSavedRun(session, info.number).snapshot)
+                                                : scenarioOf(reader.inputs(info.number));
+    if (info.recorded) {
+        scenario.strategy.clear();
+    }
+    return scenario;
 }
 
 /// The base with each part that the request names replaced.
@@ -106,6 +120,11 @@ std::string shellWord(const std::string& word) {
 
 } // namespace
 
+Options scenarioOptions() {
+    return {{.name = "SCENARIO", .help = "A scenario file, demo:NAME, or a session to simulate a run of again"},
+            {.name = "--run", .valueName = "N", .help = "Which run, if SCENARIO is a session; by default the latest"}};
+}
+
 Options inputOptions() {
     return {
         {.name = "--endpoints", .valueName = "FILE", .help = "Endpoints: YAML, a table or a cluster's description"},
@@ -136,6 +155,13 @@ LoadedScenario loadFrom(const Arguments& arguments, Mode mode, std::optional<Sce
                          "Give a scenario, --trace FILE or demo:NAME; 'signalbox demo' lists the demos.");
     }
     request.progress = showLoading(progress);
+    if (!request.scenario.empty() && request.scenarioText.empty() && looksLikeSession(request.scenario)) {
+        const auto number = arguments.whole("--run", 1, std::numeric_limits<RunNumber>::max()).value_or(0);
+        base = savedScenario(std::exchange(request.scenario, {}), static_cast<RunNumber>(number), mode);
+    } else if (!base && arguments.has("--run")) {
+        throw InputError("--run chooses a run of a session, and no session is given",
+                         "Give one in place of the scenario.");
+    }
     LoadedScenario loaded = base ? loadOver(std::move(*base), request) : loadScenario(request);
     if (arguments.has("--strategy")) {
         loaded.scenario.strategy = arguments.text("--strategy");

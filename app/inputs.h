@@ -6,11 +6,14 @@
 
 namespace signalbox::app {
 
+/// SCENARIO and --run.
+Options scenarioOptions();
+
 /// --endpoints, --trace, --functions, --format, --seed and --set.
 Options inputOptions();
 
-/// The SCENARIO argument (a file or demo:NAME), or else `base`, with the input options and --strategy laid over it.
-/// Warnings go to standard error.
+/// The SCENARIO argument (a file, demo:NAME or a session), or else `base`, with the input options and --strategy laid
+/// over it. Warnings go to standard error.
 Scenario scenarioFrom(const Arguments& arguments, Mode mode, std::optional<Scenario> base = {});
 
 /// The same, with what the readers noted.

@@ -21,7 +21,7 @@ ExitStatus runScenario(const Arguments& arguments) {
 
 CommandSpec runCommand() {
     return {"run", "Simulate a scenario or trace, or run it for real with --live",
-            Options{{.name = "SCENARIO", .help = "A scenario file, or demo:NAME"}} + inputOptions() +
+            scenarioOptions() + inputOptions() +
                 Options{{.name = "--strategy", .valueName = "NAME", .help = "One of 'signalbox strategies'"},
                         {.name = "--session", .valueName = "FILE", .help = "Save the run in this session"}} +
                 liveOptions() + outputOptions(),

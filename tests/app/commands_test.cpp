@@ -105,6 +105,24 @@ private slots:
         QCOMPARE(runLine(folder, "inspect s --json").json().value("tasks"), 12);
     }
 
+    void aSavedRunServesAsAScenario() {
+        const Scratch folder;
+        const Finished first = runLine(folder, "run demo:outage --session s --json");
+        folder.write(
+            "live.yaml",
+            "endpoints: [{name: here, cpus: 1}]\ntasks: [{command: sleep 0.2; echo >> log}, {command: sleep 0.2}]");
+        QCOMPARE(runLine(folder, "run live.yaml --live --session s").status, 0);
+        QCOMPARE(runLine(folder, "run s --run 1 --json").out, first.out);
+        QCOMPARE(runLine(folder, "run s --live").status, 2);
+
+        const QJsonValue runs =
+            runLine(folder, "compare s --strategies fcfs --vary endpoints.here.cpus=1,2 --json").json().value("runs");
+        QVERIFY(runs[0]["wait_s"]["max"].toDouble() >= 0.2);
+        QCOMPARE(runs[1]["wait_s"]["max"], 0);
+        QCOMPARE(runs[2]["strategy"], "as recorded");
+        QCOMPARE(readFile(folder.path("log")), "\n");
+    }
+
     void anInterruptedRunEndsInOrder() {
         const Scratch folder;
         // Nobody reads its log until the signal is sent, so it cannot get to the end first.

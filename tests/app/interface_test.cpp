@@ -54,9 +54,18 @@ private slots:
         const QString inputs = " --endpoints --trace --functions --format --seed --set";
         const QString outputs = " --json --tasks-csv --attempts-csv --log-level";
         const std::pair<QString, QString> commands[] = {
-            {"run", "SCENARIO --strategy --session" + inputs + outputs},
+            {"run", "SCENARIO --strategy --live --session" + inputs + outputs},
             {"compare", "SCENARIO --strategies --vary --seeds --session --json" + inputs},
             {"inspect", "FILE --json"},
+            {"resume", "SESSION" + outputs},
+            {"rerun", "SESSION --run --only" + inputs + outputs},
+            {"report", "SESSION --run --output"},
+            {"submit", "--session"},
+            {"status", "--session"},
+            {"result", "--session"},
+            {"cancel", "--session"},
+            {"block", "--session"},
+            {"unblock", "--session"},
             {"strategies", "--json"},
             {"demo", "NAME"},
         };
@@ -118,7 +127,8 @@ private slots:
         const QByteArray listed = runLine(folder_, "strategies --json").out;
         QVERIFY(QJsonDocument::fromJson(listed).isObject());
         const QByteArray names =
-            "round-robin fastest-endpoint smallest-eta fcfs easy easy++ first-fit edf multifactor predictor last_n "
+            "round-robin fastest-endpoint smallest-eta fcfs easy easy++ first-fit edf multifactor auto predictor "
+            "last_n "
             "train_every max_backups backup_delay heartbeat_timeout sync_level transfer_model import_model retries eta "
             "workloads";
         for (const QByteArray& name : names.split(' ')) {
