@@ -2,6 +2,7 @@
 #include "core/model/errors.h"
 #include "core/store/event_codec.h"
 #include "core/store/input_codec.h"
+#include "tests/support/files.h"
 #include "tests/support/suite.h"
 
 using namespace signalbox;
@@ -69,6 +70,14 @@ private slots:
         QCOMPARE(std::get<AttemptSent>(decoded[6].what).allocation, std::get<AttemptSent>(events[6].what).allocation);
         QCOMPARE(std::get<AttemptEnded>(decoded[9].what).exitCode, -9);
         QCOMPARE(std::get<AttemptEnded>(decoded[9].what).message.size(), 3U);
+    }
+
+    void aBlockOfVersion1StillMeansTheSame() {
+        const std::string now = blockOf(oneOfEachKind());
+        const std::string then =
+            QByteArray::fromHex(test::readFile(test::sourcePath("tests/store/data/events-1.hex")).c_str())
+                .toStdString();
+        QVERIFY2(!then.empty() && blockOf(decodeEventBlock(then)) == now, QByteArray::fromStdString(now).toHex());
     }
 
     void damageIsRefusedNotMisread() {
