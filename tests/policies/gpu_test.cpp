@@ -169,6 +169,14 @@ private slots:
                  (std::vector<double>{1010, 110}));
     }
 
+    void themisTriesEveryNewJobSoon() {
+        ScenarioBuilder builder = gpuCluster("themis", 1, 1);
+        for (int job = 0; job < 3; ++job) {
+            builder.add(gpuJob(0, 1e5, 1));
+        }
+        QCOMPARE(std::ranges::max(Trial(builder).finish().tasks, {}, &Fate::start).start, 720);
+    }
+
     void nothingIsSharedWhileEverythingFits() {
         QCOMPARE(finishesOf(gpuCluster("muri-s", 1, 2), {iterationsOf(a2c, 1000), iterationsOf(gpt2, 1000)}),
                  (std::vector<double>{563, 444}));

@@ -166,7 +166,8 @@ private slots:
                              qPrintable(QString("seed %1 strands a task").arg(seed)));
                 }
                 if (seed % 8 == 0) {
-                    QCOMPARE(Trial(builder).finish().transcript(), trial.transcript());
+                    QVERIFY2(Trial(builder).runUntil(1e7).finish().transcript() == trial.transcript(),
+                             qPrintable(QString("seed %1 does not repeat").arg(seed)));
                 }
             } catch (const std::logic_error& error) {
                 QFAIL(qPrintable(QString("seed %1: %2").arg(seed).arg(error.what())));

@@ -109,7 +109,12 @@ void growByMarginalGain(std::span<Bidder> jobs, Budget budget, GainBasis basis) 
         const Bidder& job = jobs[index];
         const auto [p, w] = job.size;
         const double now = job.secondsLeft(job.size);
-        const auto gain = [&](JobSize size, double cost) { return job.weight * (now - job.secondsLeft(size)) / cost; };
+        const auto gain = [&](JobSize size, double cost) {
+            // Rounding in the fit must not pass for a gain.
+            constexpr double noticeable = 1e-6;
+            const double saved = now - job.secondsLeft(size);
+            return saved > noticeable * now ? job.weight * saved / cost : 0;
+        };
         const double server =
             p < budget.most.servers && budget.free.covers(job.server) ? gain({p + 1, w}, costs[index].first) : 0;
         const double worker =

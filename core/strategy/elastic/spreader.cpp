@@ -64,6 +64,24 @@ NodeId Spreader::firstWithRoom(const Request& request, const Resources& need, No
     return node;
 }
 
+NodeId Spreader::firstForServersOnly(const Request& request) {
+    const Catalog& catalog = *state_.catalog;
+    const auto [entry, fresh] = serversOnly_.try_emplace(request.task.function);
+    if (fresh) {
+        std::ranges::copy_if(catalog.endpoints().ids(), std::back_inserter(entry->second),
+                             [&](EndpointId id) { return !catalog[id].perNode.covers(request.profile.worker); });
+    }
+    for (const EndpointId id : entry->second) {
+        if (room_.free(id).covers(request.profile.server) && usable(request, id)) {
+            if (const NodeId node = room_.firstFit(request.profile.server, catalog[id].firstNode);
+                node < catalog[id].endNode()) {
+                return node;
+            }
+        }
+    }
+    return {};
+}
+
 template <typename Suits>
 std::vector<NodeId> Spreader::emptiest(const Request& request, int count, Suits suits) {
     // Past this many, the indexed search for the first node with room is the better way.
@@ -127,11 +145,14 @@ void Spreader::addBundles(Allocation& allocation, const Request& request, int co
 
 void Spreader::addInTurn(Allocation& allocation, const Request& request, JobSize size) {
     const auto addOne = [&](NodeId& from, JobSize task) {
-        from = firstWithRoom(request, needOf(request.profile, task), from);
-        if (from) {
-            add(allocation, request, from, task);
+        NodeId node = task.servers > 0 ? firstForServersOnly(request) : NodeId();
+        if (!node) {
+            node = from = firstWithRoom(request, needOf(request.profile, task), from);
         }
-        return static_cast<bool>(from);
+        if (node) {
+            add(allocation, request, node, task);
+        }
+        return static_cast<bool>(node);
     };
     NodeId forServer(0);
     NodeId forWorker(0);

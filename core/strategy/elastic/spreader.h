@@ -43,6 +43,8 @@ private:
 
     [[nodiscard]] bool usable(const Request& request, EndpointId endpoint) const;
     [[nodiscard]] NodeId firstWithRoom(const Request& request, const Resources& need, NodeId from) const;
+    /// A node with room for a server that could never hold a worker, whose room is therefore not missed.
+    NodeId firstForServersOnly(const Request& request);
     /// Up to `count` usable nodes for which `suits` holds.
     template <typename Suits>
     std::vector<NodeId> emptiest(const Request& request, int count, Suits suits);
@@ -56,6 +58,7 @@ private:
     const State& state_;
     Capacity room_;
     IdVector<SiteId, ByRoom> byRoom_; ///< Made when it is first needed.
+    std::map<FunctionId, std::vector<EndpointId>> serversOnly_;
 };
 
 } // namespace signalbox

@@ -111,6 +111,8 @@ public:
                      [](const Settings& settings) { return std::make_unique<Themis>(settings); });
     }
 
+    [[nodiscard]] Time nextWake() const override { return leaseEnd_; }
+
 private:
     struct Claim {
         double gpus = 0;
@@ -174,10 +176,21 @@ private:
         }
         std::vector<std::uint32_t> order = pass.rankedBy([](std::uint32_t) { return 0; });
         std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t job) -> const auto& { return urgency[job]; });
-        return inOrder(std::move(order), empty);
+        Verdict verdict = inOrder(std::move(order), empty);
+
+        // Jobs that have never run go first. Were they to take their turns only at completions, a batch of long ones
+        // would hold the cluster for as long as the shortest of them takes.
+        constexpr Duration lease = std::chrono::minutes(6);
+        const auto untried = [&](std::uint32_t job) { return pass.secondsRun(job) == 0; };
+        const auto starting =
+            std::ranges::count_if(verdict.crews, untried, [](const Crew& crew) { return crew.jobs[0]; });
+        const bool turnsOwed = starting > 0 && std::ranges::count_if(verdict.order, untried) > starting;
+        leaseEnd_ = turnsOwed ? after(pass.state.now, lease) : never;
+        return verdict;
     }
 
     Time lastPass_;
+    Time leaseEnd_ = never;
 };
 
 } // namespace
