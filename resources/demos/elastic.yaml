@@ -1,14 +1,14 @@
 # Training jobs that run until their loss levels off. The models are built in: their speeds were measured.
 strategy: optimus
-settings: {slot: 5m, straggler_rate: 0.04}
+settings: {slot: 5m, max_servers: 4, straggler_rate: 0.04}
 endpoints:
-  - {name: node, nodes: 9, cpus: 16, memory: 64GiB, gpus: 2}
+  - {name: node, nodes: 8, cpus: 12, memory: 64GiB, gpus: 2}
 generate:
-  count: 18
-  over: 4h
+  count: 20
+  arrivals: regular
+  over: 160m
   mix:
-    - {function: resnet-50, weight: 2}
-    - {function: inception-bn, weight: 2}
-    - {function: seq2seq}
+    - {function: inception-bn, weight: 3}
+    - {function: seq2seq, weight: 2}
     - {function: dssm}
-    - {function: wlm}
+    - {function: cnn-text}

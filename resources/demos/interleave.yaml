@@ -3,12 +3,12 @@
 strategy: muri-s
 settings: {restart_cost: 5s}
 endpoints:
-  - {name: node, nodes: 2, cpus: 64, gpus: 4}
+  - {name: node, nodes: 2, cpus: 32, gpus: 4}
 functions:
-  - {name: images, gpus: 1, stages: [420ms, 110ms, 70ms, 20ms]}
-  - {name: agent, gpus: 1, stages: [20ms, 440ms, 40ms, 10ms]}
-  - {name: language, gpus: 1, stages: [10ms, 20ms, 430ms, 70ms]}
-  - {name: embedding, gpus: 1, stages: [40ms, 50ms, 110ms, 380ms]}
+  - {name: images, cpus: 8, gpus: 1, stages: [420ms, 110ms, 70ms, 20ms]}
+  - {name: agent, cpus: 8, gpus: 1, stages: [20ms, 440ms, 40ms, 10ms]}
+  - {name: language, cpus: 8, gpus: 1, stages: [10ms, 20ms, 430ms, 70ms]}
+  - {name: embedding, cpus: 8, gpus: 1, stages: [40ms, 50ms, 110ms, 380ms]}
 generate:
   count: 120
   over: 5h

@@ -60,7 +60,7 @@ int BoardView::columns() const {
 }
 
 double BoardView::rowHeight() const {
-    const double lanes = board_.lanes.isEmpty() ? 1.35 : 0.8 * static_cast<double>(board_.lanes.size());
+    const double lanes = board_.lanes.isEmpty() ? 1.35 : 0.9 * static_cast<double>(board_.lanes.size());
     return std::round((lanes + 1.45) * fontMetrics().height());
 }
 

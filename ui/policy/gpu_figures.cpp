@@ -120,7 +120,7 @@ Board teamBoard(const Snapshot& run) {
                 : "two iterations of each team",
         .lanes = {stageNames.begin(), stageNames.end()},
         .legend = {{"starting", Ink::Neutral, Board::Fill::Faint}},
-        .rowWidth = 42};
+        .rowWidth = 52};
     for (const Team& team : teams | std::views::take(mostTeams)) {
         board.rows.push_back(teamRow(run, team));
     }

@@ -135,11 +135,11 @@ Chart speedChart(const Fits& fits, const Allocation& latest) {
     }
     const int servers = std::max(latest.servers(), 1);
     const int mostWorkers = std::max(latest.workers() + 2, 12);
-    for (const int count : {std::max(servers / 2, 1), 2 * servers, servers}) {
+    for (const int count : {1, std::max(servers / 2, 1), servers}) {
         const bool present = count == servers;
         Series line{.name = counted(static_cast<std::size_t>(count), "server"),
                     .ink = present ? Ink::Blue : Ink::Neutral,
-                    .stroke = present ? Qt::SolidLine : (count < servers ? Qt::DotLine : Qt::DashLine)};
+                    .stroke = present ? Qt::SolidLine : (count == 1 ? Qt::DotLine : Qt::DashLine)};
         for (int workers = 1; workers <= mostWorkers; ++workers) {
             line.points.emplace_back(workers, 1 / fits.speed->seconds(count, workers));
         }

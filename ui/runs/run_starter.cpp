@@ -54,6 +54,12 @@ void RunStarter::startDemo(const Demo& demo) {
             } else if (demo.live) {
                 startSetup(Mode::Live);
             } else {
+                if (!demo.page.empty()) {
+                    const auto showPage = [this, &demo] { emit bench_.context.pageRequested(qs(demo.page)); };
+                    // Queued, because the page may have no tab until the window has seen the new run.
+                    connect(&bench_.run(), &RunWatcher::replaced, this, showPage,
+                            static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
+                }
                 speed_.setCurrentIndex(0);
                 simulate([draft] { return draft.scenario; }, {.command = draft.command(Mode::Simulated)}, demo.speed);
             }
