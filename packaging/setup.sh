@@ -21,8 +21,24 @@ install_packages() {
     echo "Installing: ${missing[*]}" >&2
     ((EUID == 0)) || sudo=(sudo)
     "${sudo[@]}" apt-get update -qq >&2 </dev/null
-    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+    (
+        # The tests start their own sshd, munge and Slurm. Installing these must start no service, now or at boot.
+        policy=/usr/sbin/policy-rc.d
+        if [[ ! -e $policy ]]; then
+            trap '"${sudo[@]}" rm -f "$policy"' EXIT
+            printf '#!/bin/sh\nexit 101\n' | "${sudo[@]}" install -m 755 /dev/stdin "$policy"
+        fi
+        "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null || exit
+        command -v systemctl >/dev/null || exit 0
+        for package in "${missing[@]}"; do
+            case $package in
+            munge | slurmctld | slurmd | openssh-server)
+                "${sudo[@]}" systemctl --quiet disable "${package/openssh-server/ssh}" >&2 || true
+                ;;
+            esac
+        done
+    )
 }
 
 # configure [-DOPTION=VALUE]...: prepares build/, unless it is ready and no option is given.

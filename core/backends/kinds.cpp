@@ -1,5 +1,6 @@
 #include "core/backends/agent_backend.h"
 #include "core/backends/agent_check.h"
+#include "core/backends/slurm/slurm_backend.h"
 #include "core/model/errors.h"
 
 namespace signalbox {
@@ -13,6 +14,7 @@ std::unique_ptr<EndpointBackend> makeBackend(BackendContext context) {
 const BackendKind kinds[] = {
     {Backend::Local, "local", checkAgentEndpoint, makeBackend<AgentBackend>},
     {Backend::Ssh, "ssh", checkAgentEndpoint, makeBackend<AgentBackend>},
+    {Backend::Slurm, "slurm", checkSlurmEndpoint, makeBackend<SlurmBackend>},
 };
 
 } // namespace
@@ -20,7 +22,7 @@ const BackendKind kinds[] = {
 const BackendKind& backendKind(Backend backend) {
     const BackendKind* kind = std::ranges::find(kinds, backend, &BackendKind::backend);
     if (kind == std::end(kinds)) {
-        throw InputError("this build has no such back end", "Use local or ssh.");
+        throw InputError("this build has no such back end", "Use local, ssh, slurm or globus.");
     }
     return *kind;
 }

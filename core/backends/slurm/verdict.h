@@ -1,0 +1,44 @@
+#pragma once
+
+// What Slurm's word on a job and the job's own records add up to.
+
+#include "core/model/executor.h"
+
+namespace signalbox::slurm {
+
+enum class Standing : std::uint8_t {
+    Waiting, ///< For its first start, or for another after a requeue.
+    Active,  ///< Also any state that a later Slurm may add.
+    Over,
+};
+
+Standing standingOf(std::string_view state);
+
+/// True for a reason for waiting that means that the job can never start. By default Slurm accepts such jobs.
+bool isHopeless(std::string_view reason);
+
+/// True for a reason for waiting that will not pass unless somebody acts.
+bool needsAttention(std::string_view reason);
+
+struct ExitRecord {
+    int status = 0;
+    Duration runTime{};
+    bool signalled = false; ///< Slurm told the job to end.
+};
+
+/// All that is known of a job that will run no more.
+struct Evidence {
+    std::string state; ///< Empty if Slurm has forgotten it.
+    bool started = false;
+    bool requeued = false; ///< After it had started.
+    std::optional<ExitRecord> record;
+    std::optional<Exit> stopAs;
+    Duration timeLimit = forever;
+    bool repeatable = false;
+    std::string obstacle; ///< The hopeless reason for which it was taken back.
+};
+
+/// The attempt is left for the caller to fill in.
+Exited verdictOn(const Evidence& evidence, std::string_view errorTail);
+
+} // namespace signalbox::slurm
