@@ -1,5 +1,6 @@
 #include "core/backends/agent_backend.h"
 #include "core/backends/agent_check.h"
+#include "core/backends/globus/globus_backend.h"
 #include "core/backends/slurm/slurm_backend.h"
 #include "core/model/errors.h"
 
@@ -15,6 +16,7 @@ const BackendKind kinds[] = {
     {Backend::Local, "local", checkAgentEndpoint, makeBackend<AgentBackend>},
     {Backend::Ssh, "ssh", checkAgentEndpoint, makeBackend<AgentBackend>},
     {Backend::Slurm, "slurm", checkSlurmEndpoint, makeBackend<SlurmBackend>},
+    {Backend::Globus, "globus", checkGlobusEndpoint, makeBackend<GlobusBackend>},
 };
 
 } // namespace

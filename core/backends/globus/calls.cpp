@@ -1,0 +1,145 @@
+#include "core/backends/globus/calls.h"
+
+#include "core/backends/exits.h"
+#include "core/backends/workplace.h"
+#include "core/model/quantities.h"
+
+#include <QJsonDocument>
+#include <QUrl>
+
+#include <fmt/format.h>
+
+namespace signalbox::globus {
+namespace {
+
+constexpr const char* runnerSource =
+#include "core/backends/globus/runner.py.inc"
+    ;
+
+/// Of each stream. Both come back in base64, and a result may be 10 MiB.
+constexpr std::int64_t mostOutputBytes = 3 << 20;
+
+} // namespace
+
+QString frame(const QString& buffer) {
+    return QString::number(buffer.toUcs4().size()) + '\n' + buffer;
+}
+
+QString payload(const QJsonObject& keywords) {
+    return frame("11\n[]") + frame("11\n" + QString::fromUtf8(QJsonDocument(keywords).toJson(QJsonDocument::Compact)));
+}
+
+Request registration() {
+    // The versions are those of the SDK whose forms these are.
+    const QJsonObject meta{{"python_version", "3.11.2"}, {"sdk_version", "4.15.0"}, {"serde_identifier", "st"}};
+    return {.path = "/v3/functions",
+            .body = QJsonObject{{"function_name", "signalbox_run"},
+                                {"function_code", frame(QString("st\nsignalbox_run:") + runnerSource)},
+                                {"meta", meta}}};
+}
+
+Request submission(const Endpoint& endpoint, const QString& function, const QJsonArray& payloads,
+                   const QString& group) {
+    Request request = endpointRequest(endpoint, "v3", "/submit");
+    request.body = {{"tasks", QJsonObject{{function, payloads}}},
+                    {"result_serializers", QJsonArray{"globus_compute_sdk.serialize.concretes.JSONData"}}};
+    if (!group.isEmpty()) {
+        request.body->insert("task_group_id", group);
+    }
+    request.once = true;
+    return request;
+}
+
+QStringList taskIdsIn(const Reply& reply, const QString& function) {
+    return reply.body[u"tasks"][function].toVariant().toStringList();
+}
+
+Request statusRequest(const QStringList& taskIds) {
+    return {.path = "/v2/batch_status", .body = QJsonObject{{"task_ids", QJsonArray::fromStringList(taskIds)}}};
+}
+
+Request endpointRequest(const Endpoint& endpoint, const char* version, const char* detail) {
+    const QString id = QUrl::toPercentEncoding(QString::fromStdString(endpoint.access.id));
+    return {.path = '/' + QString(version) + "/endpoints/" + id + detail};
+}
+
+QString markOf(JobId job, const RunPlace& place) {
+    return QString::fromStdString(fmt::format("{}-{}", place.token, job.name()));
+}
+
+QJsonObject runArguments(const Job& job, const Endpoint& endpoint, const RunPlace& place) {
+    QJsonObject env;
+    for (const auto& [name, value] : job.env) {
+        env[QString::fromStdString(name)] = QString::fromStdString(value);
+    }
+    QJsonArray outputs;
+    for (const std::string& output : job.outputs) {
+        outputs.append(QString::fromStdString(output));
+    }
+    return {{"mark", markOf(job.id, place)},
+            {"folder", QString::fromStdString(workFolder(endpoint, place.startFolder))},
+            {"script", QString(QByteArray::fromStdString(job.script).toBase64())},
+            {"env", env},
+            {"outputs", outputs},
+            {"limit", job.task.timeLimit < forever ? toSeconds(std::max(job.task.timeLimit, Duration(1))) : 0.0},
+            {"grace", toSeconds(place.grace)},
+            {"cap", static_cast<qint64>(std::min(place.outputCap.steps(), mostOutputBytes))}};
+}
+
+QJsonObject stopArguments(JobId job, const Endpoint& endpoint, const RunPlace& place) {
+    return {{"mark", markOf(job, place)},
+            {"folder", QString::fromStdString(workFolder(endpoint, place.startFolder))},
+            {"stop", true}};
+}
+
+TaskStatus::TaskStatus(const QJsonObject& record) {
+    const QString status = record[u"status"].toString().toLower();
+    over = status == u"success" || status == u"failed";
+    begun = over || status == u"running" || status.startsWith(u"execution-") || status.startsWith(u"result-");
+    if (const QString buffer = record[u"result"].toString(); status == u"success" && buffer.startsWith(u"11\n")) {
+        result = QJsonDocument::fromJson(buffer.mid(3).toUtf8()).object();
+    }
+    if (over && result.isEmpty()) {
+        failure = lastLine(record[record.contains(u"exception") ? u"exception" : u"reason"].toString().toStdString());
+        if (failure.empty()) {
+            failure = status == u"success" ? "its result is not JSON; the endpoint must be of version 3.6 or later"
+                                           : "Globus Compute gave no reason";
+        }
+    }
+}
+
+QByteArray TaskStatus::output(Stream stream) const {
+    return QByteArray::fromBase64(result[stream == Stream::Out ? u"out" : u"err"].toString().toLatin1());
+}
+
+Exited TaskStatus::verdict(Duration timeLimit) const {
+    if (result.isEmpty()) {
+        if (failure.contains("DeserializationError")) {
+            return {.exit = Exit::LaunchFailed, .message = failure};
+        }
+        if (failure.contains("WorkerLost") || failure.contains("ManagerLost") || failure.contains("not JSON")) {
+            return {.exit = Exit::Lost, .message = failure};
+        }
+        Exited failed = classifyExit({}, {.status = 1, .errorTail = failure});
+        failed.exitCode.reset();
+        return failed;
+    }
+    const QString cause = result[u"cause"].toString();
+    if (cause == u"not-started") {
+        return {.exit = Exit::LaunchFailed, .message = lastLine(result[u"message"].toString().toStdString())};
+    }
+    const std::string tail = output(Stream::Err).right(4096).toStdString();
+    Exited how = classifyExit({}, {result[u"status"].toInt(1), fromSeconds(result[u"seconds"].toDouble()), tail});
+    if (cause == u"timed-out") {
+        how.exit = Exit::TimedOut;
+        how.message = "stopped at its time limit of " + formatDuration(timeLimit);
+    } else if (cause == u"stopped") {
+        how.exit = Exit::Cancelled;
+    } else if (how.exit == Exit::Succeeded && result.contains(u"missing")) {
+        how.exit = Exit::MissingOutput;
+        how.message = "it did not write " + result[u"missing"].toString().toStdString();
+    }
+    return how;
+}
+
+} // namespace signalbox::globus

@@ -1,0 +1,53 @@
+#pragma once
+
+// Requests to Globus Compute and its answers, in the forms that need no Python on this side.
+
+#include "core/backends/globus/client.h"
+#include "core/backends/job.h"
+#include "core/model/endpoint.h"
+
+#include <QJsonArray>
+
+namespace signalbox::globus {
+
+/// The service's limit on one submission is 10 MB. This leaves room for the request around the payloads.
+inline constexpr qsizetype mostPayloadBytes = 9'000'000;
+inline constexpr qsizetype mostTasksInRequest = 128;
+
+/// A buffer after its length, which counts code points.
+QString frame(const QString& buffer);
+/// For a call with these keyword arguments.
+QString payload(const QJsonObject& keywords);
+
+/// Registers runner.py.
+Request registration();
+/// Without a group, the service opens one.
+Request submission(const Endpoint& endpoint, const QString& function, const QJsonArray& payloads,
+                   const QString& group = {});
+/// In the order of the payloads.
+QStringList taskIdsIn(const Reply& reply, const QString& function);
+Request statusRequest(const QStringList& taskIds);
+/// `detail` follows the endpoint's id in the path.
+Request endpointRequest(const Endpoint& endpoint, const char* version, const char* detail);
+
+/// Names a job on the far side, and comes back with its result.
+QString markOf(JobId job, const RunPlace& place);
+/// The arguments of runner.py.
+QJsonObject runArguments(const Job& job, const Endpoint& endpoint, const RunPlace& place);
+QJsonObject stopArguments(JobId job, const Endpoint& endpoint, const RunPlace& place);
+
+/// One entry of a status reply.
+struct TaskStatus {
+    explicit TaskStatus(const QJsonObject& record);
+
+    /// For one that is over. The attempt is left for the caller to fill in.
+    [[nodiscard]] Exited verdict(Duration timeLimit) const;
+    [[nodiscard]] QByteArray output(Stream stream) const;
+
+    bool begun = false;
+    bool over = false;
+    QJsonObject result;  ///< What runner.py returned; empty if it did not.
+    std::string failure; ///< Why it did not.
+};
+
+} // namespace signalbox::globus

@@ -1,0 +1,281 @@
+#include "core/backends/globus/client.h"
+
+#include "core/backends/exits.h"
+
+#include <QEventLoop>
+#include <QHostAddress>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QNetworkProxy>
+#include <QNetworkReply>
+#include <QRandomGenerator>
+#include <QTimer>
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <mutex>
+
+namespace signalbox::globus {
+namespace {
+
+using namespace std::chrono_literals;
+using std::chrono::milliseconds;
+
+constexpr const char* idVariable = "GLOBUS_COMPUTE_CLIENT_ID";
+constexpr const char* secretVariable = "GLOBUS_COMPUTE_CLIENT_SECRET";
+
+struct ApiRow {
+    const char* variable;
+    const char* address;
+    const char* scope;
+    const char* resourceServer;
+};
+
+constexpr std::array<ApiRow, 3> apis{{
+    {"SIGNALBOX_GLOBUS_AUTH_URL", "https://auth.globus.org"},
+    {"SIGNALBOX_GLOBUS_COMPUTE_URL", "https://compute.api.globus.org",
+     "https://auth.globus.org/scopes/facd7ccc-c5f4-42aa-916b-a0e270e2c2a9/all", "funcx_service"},
+    {"SIGNALBOX_GLOBUS_TRANSFER_URL", "https://transfer.api.globus.org",
+     "urn:globus:auth:scope:transfer.api.globus.org:all", "transfer.api.globus.org"},
+}};
+
+const ApiRow& rowOf(Api api) {
+    return apis[std::to_underlying(api)];
+}
+
+QString addressOf(const ApiRow& api) {
+    return qEnvironmentVariableIsEmpty(api.variable) ? api.address : qEnvironmentVariable(api.variable);
+}
+
+bool isOnLoopback(const QUrl& url) {
+    return QHostAddress(url.host()).isLoopback();
+}
+
+/// Books a request, and says how long it must wait. Compute allows 20 in 10 s; the rest of the window is for jitter.
+milliseconds bookRequest(const QString& address) {
+    constexpr std::size_t most = 20;
+    constexpr auto window = 11s;
+    static std::mutex mutex;
+    static std::map<QString, std::deque<std::chrono::steady_clock::time_point>> bookings;
+    const std::scoped_lock lock(mutex);
+    const auto now = std::chrono::steady_clock::now();
+    auto& booked = bookings[address];
+    booked.push_back(booked.size() < most ? now : std::max(now, booked.front() + window));
+    if (booked.size() > most) {
+        booked.pop_front();
+    }
+    return std::chrono::ceil<milliseconds>(booked.back() - now);
+}
+
+/// If a connection closes before the answer, Qt sends the request again, even a POST, unless it cannot rewind the body.
+class ReadOnce final : public QIODevice {
+public:
+    ReadOnce(QByteArray content, QObject* parent) : QIODevice(parent), rest_(std::move(content)) {
+        QIODevice::open(ReadOnly | Unbuffered);
+    }
+
+    [[nodiscard]] bool isSequential() const override { return true; }
+    [[nodiscard]] qint64 bytesAvailable() const override { return rest_.size(); }
+    bool reset() override { return !touched_; }
+
+private:
+    qint64 readData(char* data, qint64 most) override {
+        if (rest_.isEmpty()) {
+            return -1;
+        }
+        const qint64 count = std::min<qint64>(most, rest_.size());
+        std::copy_n(rest_.constData(), count, data);
+        rest_.remove(0, count);
+        touched_ = true;
+        return count;
+    }
+    qint64 writeData(const char* /*data*/, qint64 /*size*/) override { return -1; }
+
+    QByteArray rest_;
+    bool touched_ = false;
+};
+
+/// Auth, Compute and Transfer each have their own fields for it.
+QString complaintIn(const QJsonObject& body) {
+    QStringList parts;
+    for (const char* field : {"code", "error", "error_description", "reason", "message", "detail"}) {
+        const QJsonValue value = body[QLatin1String(field)];
+        for (const auto& item : value.isArray() ? value.toArray() : QJsonArray{value}) {
+            parts.append(item.isObject() ? item[u"msg"].toString() : item.toString());
+        }
+    }
+    parts.removeAll(QString());
+    parts.removeDuplicates();
+    return parts.join(": ").simplified();
+}
+
+Reply replyFrom(QNetworkReply& answer) {
+    Reply reply{.status = answer.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt()};
+    const QJsonDocument document = QJsonDocument::fromJson(answer.isOpen() ? answer.readAll() : QByteArray());
+    reply.body = document.object();
+    const std::string host = answer.url().host().toStdString();
+    const QNetworkReply::NetworkError error = answer.error();
+    if (reply.status >= 300) {
+        const QString code = reply.body.value(u"code").toString();
+        reply.error = fmt::format("{} answered {} {}", host, reply.status, complaintIn(reply.body).toStdString());
+        reply.uncertain = reply.status >= 500 && (reply.status != 503 || !answer.hasRawHeader("Retry-After"));
+        reply.passing = (reply.status == 429 || (reply.status >= 500 && reply.status != 501)) &&
+                        !code.contains(u"ExternalError") && !code.contains(u"EndpointError");
+    } else if (error != QNetworkReply::NoError || !document.isObject()) {
+        reply.error = fmt::format("no answer from {}: {}", host,
+                                  error == QNetworkReply::NoError ? "not JSON" : answer.errorString().toStdString());
+        reply.passing = true;
+        reply.uncertain = error != QNetworkReply::ConnectionRefusedError && error != QNetworkReply::HostNotFoundError &&
+                          error != QNetworkReply::SslHandshakeFailedError;
+    }
+    return reply;
+}
+
+milliseconds pauseAfter(const QNetworkReply& answer, int tries) {
+    bool given = false;
+    const int seconds = answer.rawHeader("Retry-After").toInt(&given);
+    if (given) {
+        return std::chrono::seconds(std::clamp(seconds, 0, 60));
+    }
+    return std::min<milliseconds>(milliseconds(QRandomGenerator::global()->bounded(250, 750) << tries), 10s);
+}
+
+} // namespace
+
+std::string whyNoLogin() {
+    if (qEnvironmentVariableIsEmpty(idVariable) || qEnvironmentVariableIsEmpty(secretVariable)) {
+        return fmt::format("There is no Globus login. Set {} and {} in the environment.", idVariable, secretVariable);
+    }
+    for (const ApiRow& api : apis) {
+        if (const QUrl url(addressOf(api));
+            url.scheme() != u"https" && !(url.scheme() == u"http" && isOnLoopback(url))) {
+            return fmt::format("{} would send secrets unencrypted. Give an https address, or unset it.", api.variable);
+        }
+    }
+    return {};
+}
+
+Client::Client() : id_(qgetenv(idVariable)), secret_(qgetenv(secretVariable)) {}
+
+void Client::send(Request request, Done done) {
+    begin({std::move(request), std::move(done)});
+}
+
+Reply Client::await(Request request) {
+    QEventLoop loop;
+    Reply result;
+    send(std::move(request), [&](const Reply& reply) {
+        result = reply;
+        loop.quit();
+    });
+    loop.exec();
+    return result;
+}
+
+void Client::begin(Call call) {
+    const Api api = call.request.api;
+    if (const std::string why = whyNoLogin(); !why.empty()) {
+        QTimer::singleShot(0, &network_, [why, done = call.done] { done({.error = why}); });
+    } else if (api == Api::Auth) {
+        transmit(call, "grant_type=client_credentials&scope=" +
+                           QUrl::toPercentEncoding(call.request.body->value(u"scope").toString()));
+    } else if (tokens_[api].renewal.hasExpired()) {
+        awaitingLogin_[api].push_back(std::move(call));
+        if (awaitingLogin_[api].size() == 1) {
+            logIn(api);
+        }
+    } else {
+        const milliseconds wait = api == Api::Compute ? bookRequest(addressOf(rowOf(api))) : 0ms;
+        QTimer::singleShot(wait, Qt::PreciseTimer, &network_, [this, call = std::move(call)] {
+            transmit(call, QJsonDocument(call.request.body.value_or(QJsonObject())).toJson(QJsonDocument::Compact));
+        });
+    }
+}
+
+void Client::logIn(Api api) {
+    // One scope at a time, so that a client that may not use Transfer can still compute.
+    const Request request{Api::Auth, "/v2/oauth2/token", QJsonObject{{"scope", rowOf(api).scope}}, false,
+                          awaitingLogin_[api].front().request.retries};
+    send(request, [this, api](const Reply& reply) {
+        QJsonArray offered = reply.body[u"other_tokens"].toArray();
+        offered.append(reply.body);
+        bool granted = false;
+        for (const auto& token : std::as_const(offered)) {
+            if (token[u"resource_server"].toString() == QLatin1String(rowOf(api).resourceServer)) {
+                const int life = std::max(token[u"expires_in"].toInt(), 2);
+                tokens_[api] = {token[u"access_token"].toString().toUtf8(),
+                                QDeadlineTimer(std::chrono::seconds(std::max(life - 60, life / 2)))};
+                granted = true;
+            }
+        }
+        for (Call& call : std::exchange(awaitingLogin_[api], {})) {
+            if (granted) {
+                begin(std::move(call));
+            } else {
+                call.done({.error = "the login failed: " + (reply.ok() ? "no token was given" : reply.error),
+                           .passing = reply.passing});
+            }
+        }
+    });
+}
+
+void Client::transmit(Call call, const QByteArray& content) {
+    const Request& request = call.request;
+    const bool login = request.api == Api::Auth;
+    QNetworkRequest http(QUrl(addressOf(rowOf(request.api)) + request.path));
+    http.setRawHeader("Authorization",
+                      login ? "Basic " + (id_ + ':' + secret_).toBase64() : "Bearer " + tokens_[request.api].text);
+    http.setHeader(QNetworkRequest::UserAgentHeader, "signalbox");
+    http.setAttribute(QNetworkRequest::RedirectPolicyAttribute, QNetworkRequest::ManualRedirectPolicy);
+    http.setAttribute(QNetworkRequest::Http2AllowedAttribute, false);
+    http.setTransferTimeout(60'000);
+    if (request.body) {
+        http.setHeader(QNetworkRequest::ContentTypeHeader,
+                       login ? "application/x-www-form-urlencoded" : "application/json");
+        http.setHeader(QNetworkRequest::ContentLengthHeader, content.size());
+    }
+    // A kept connection may have gone stale, and its failure could not be told from a lost answer.
+    QNetworkAccessManager* manager = request.once ? new QNetworkAccessManager(&network_) : &network_;
+    manager->setProxy(isOnLoopback(http.url()) ? QNetworkProxy::NoProxy : QNetworkProxy::DefaultProxy);
+    QNetworkReply* answer = nullptr;
+    if (request.once) {
+        http.setAttribute(QNetworkRequest::DoNotBufferUploadDataAttribute, true);
+        answer = manager->post(http, new ReadOnce(content, manager));
+    } else {
+        answer = request.body ? manager->post(http, content) : manager->get(http);
+    }
+    QObject::connect(answer, &QNetworkReply::finished, &network_, [this, answer, manager, call = std::move(call)] {
+        (manager == &network_ ? static_cast<QObject*>(answer) : manager)->deleteLater();
+        handle(call, *answer);
+    });
+}
+
+void Client::handle(Call call, QNetworkReply& answer) {
+    Reply reply = replyFrom(answer);
+    const Request& request = call.request;
+    if (reply.status == 401 && request.api != Api::Auth && !std::exchange(call.renewed, true)) {
+        tokens_[request.api].renewal = {};
+        begin(std::move(call));
+    } else if (reply.passing && !(request.once && reply.uncertain) && call.tries < request.retries) {
+        const milliseconds pause = pauseAfter(answer, call.tries++);
+        QTimer::singleShot(pause, Qt::PreciseTimer, &network_, [this, call = std::move(call)] { begin(call); });
+    } else {
+        reply.error = withoutSecrets(QByteArray::fromStdString(reply.error));
+        call.done(reply);
+    }
+}
+
+std::string Client::withoutSecrets(QByteArray text) const {
+    QByteArrayList secrets{secret_, (id_ + ':' + secret_).toBase64()};
+    for (const auto& [api, token] : tokens_) {
+        secrets.append(token.text);
+    }
+    secrets.removeAll(QByteArray());
+    for (const QByteArray& secret : std::as_const(secrets)) {
+        text.replace(secret, "[hidden]");
+    }
+    return lastLine(text.toStdString());
+}
+
+} // namespace signalbox::globus

@@ -1,0 +1,114 @@
+#include "core/agent/posix.h"
+#include "core/backends/globus/globus_backend.h"
+#include "core/backends/workplace.h"
+
+#include <QThread>
+#include <QUuid>
+#include <QVersionNumber>
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace {
+
+/// Somebody is waiting for the answer.
+globus::Reply askBriefly(globus::Client& client, globus::Request request) {
+    request.retries = 1;
+    return client.await(std::move(request));
+}
+
+std::string remedyFor(const globus::Reply& reply) {
+    if (reply.passing) {
+        return "Check the network, and try again.";
+    }
+    if (reply.status == 0) {
+        return "Check GLOBUS_COMPUTE_CLIENT_ID and GLOBUS_COMPUTE_CLIENT_SECRET.";
+    }
+    return "Check `id`, and that the endpoint is open to the client, which is an identity of its own.";
+}
+
+void trySetup(globus::Client& client, const Endpoint& endpoint, const RunPlace& place, EndpointCheck& check) {
+    constexpr std::chrono::seconds patience(20);
+    const Job job{.task = {.timeLimit = patience}, .script = endpoint.access.setup, .env = endpoint.access.env};
+    globus::Reply reply = askBriefly(client, globus::registration());
+    const QString function = reply.body.value(u"function_uuid").toString();
+    if (reply.ok()) {
+        const QString payload = globus::payload(globus::runArguments(job, endpoint, place));
+        reply = askBriefly(client, globus::submission(endpoint, function, {payload}));
+    }
+    if (!reply.ok()) {
+        check.problems.push_back(fmt::format("The endpoint takes no task ({}). {}", reply.error, remedyFor(reply)));
+        return;
+    }
+    const QStringList ids = globus::taskIdsIn(reply, function);
+    for (const QDeadlineTimer deadline(patience); !deadline.hasExpired();) {
+        QThread::sleep(1);
+        const QJsonValue results = askBriefly(client, globus::statusRequest(ids)).body.value(u"results");
+        if (const globus::TaskStatus status(results[ids.value(0)].toObject()); status.over) {
+            if (const Exited how = status.verdict(patience); how.exit != Exit::Succeeded) {
+                check.problems.push_back(
+                    fmt::format("A trial of `setup` in {} fails ({}). Check `setup` and `workdir`.",
+                                workFolder(endpoint, place.startFolder), how.message));
+            }
+            return;
+        }
+    }
+    check.warnings.emplace_back("No worker took a trial task in time, so `setup` and `workdir` are untried.");
+}
+
+} // namespace
+
+EndpointCheck checkGlobusEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder) {
+    EndpointCheck check{.discovered = endpoint};
+    if (QUuid::fromString(QString::fromStdString(endpoint.access.id)).isNull()) {
+        check.problems.emplace_back("`id` is not a UUID. Give the one that `globus-compute-endpoint list` shows.");
+    }
+    if (std::string why = globus::whyNoLogin(); !why.empty()) {
+        check.problems.push_back(std::move(why));
+    }
+    if (!check.problems.empty()) {
+        return check;
+    }
+    globus::Client client;
+    const globus::Reply status = askBriefly(client, globus::endpointRequest(endpoint, "v2", "/status"));
+    if (!status.ok() || status.body[u"status"].toString() != u"online") {
+        check.problems.push_back(
+            status.ok() ? "The endpoint is offline. Start it with `globus-compute-endpoint start`."
+                        : fmt::format("Cannot use Globus Compute ({}). {}", status.error, remedyFor(status)));
+        return check;
+    }
+    const globus::Reply about = askBriefly(client, globus::endpointRequest(endpoint, "v2", ""));
+    const QVersionNumber version = QVersionNumber::fromString(about.body[u"endpoint_version"].toString());
+    if (!version.isNull() && version < QVersionNumber(3, 6)) {
+        check.problems.push_back(
+            fmt::format("The endpoint is of version {}, which cannot return JSON. Upgrade it to 3.6 "
+                        "or later.",
+                        version.toString().toStdString()));
+    }
+    const globus::Reply allowed = askBriefly(client, globus::endpointRequest(endpoint, "v3", "/allowed_functions"));
+    if (allowed.body[u"restricted"].toBool()) {
+        check.problems.emplace_back("The endpoint runs only listed functions, and Signalbox registers its own for each "
+                                    "run. Use an endpoint without `allowed_functions`.");
+    }
+    const QJsonValue details = status.body[u"details"];
+    const int workers = details[u"total_workers"].toInt();
+    if (!endpoint.cpusGiven && workers > 0 && endpoint.nodes == 1) {
+        check.discovered.perNode.cpus = Cpus::of(workers);
+    } else if (!endpoint.cpusGiven) {
+        check.warnings.emplace_back("Each node will run one task at a time. Give `cpus` to run more.");
+    }
+    if (needsStaging(endpoint, startFolder) && endpoint.access.collection.empty()) {
+        check.discovered.takesFiles = false;
+        check.warnings.emplace_back("It has no `collection`, so no files can be staged or fetched.");
+    }
+    if (check.problems.empty() && details[u"idle_workers"].toInt() > 0) {
+        trySetup(client, endpoint, {.token = agent::randomToken(), .startFolder = startFolder}, check);
+    } else if (!endpoint.access.setup.empty()) {
+        check.warnings.emplace_back("No worker is idle, so `setup` is untried.");
+    }
+    check.summary =
+        fmt::format("online, {}", details.isObject() ? fmt::format("{} workers", workers) : "workers unknown");
+    return check;
+}
+
+} // namespace signalbox

@@ -1,0 +1,119 @@
+// What the Globus back end makes of the states of its tasks.
+
+#include "core/agent/posix.h"
+#include "core/backends/durable_file.h"
+#include "core/backends/globus/globus_backend.h"
+#include "core/model/errors.h"
+
+namespace signalbox {
+
+void GlobusBackend::pollTasks() {
+    tasks_.asked(context_.listener.now());
+    QStringList marks;
+    QStringList ids;
+    // With more jobs than one request holds, each poll goes on from where the last left off.
+    auto job = jobs_.upper_bound(lastPolled_);
+    for (std::size_t count = 0; count < jobs_.size(); ++count, ++job) {
+        job = job == jobs_.end() ? jobs_.begin() : job;
+        QStringList more = ids + receipts_.candidates(job->first);
+        more.removeDuplicates();
+        if (more.size() > globus::mostTasksInRequest && !ids.empty()) {
+            tasks_.hurry();
+            break;
+        }
+        if (job->second.phase == Phase::Sent) {
+            ids = more;
+            marks.append(lastPolled_ = job->first);
+        }
+    }
+    ask(globus::statusRequest(ids), [this, marks](const globus::Reply& reply) {
+        for (const QString& mark : reply.ok() ? marks : QStringList()) {
+            if (jobs_.contains(mark)) {
+                judge(mark, reply.body[u"results"].toObject());
+            }
+        }
+    });
+}
+
+void GlobusBackend::judge(const QString& mark, const QJsonObject& results) {
+    Tracked& tracked = jobs_.at(mark);
+    const QStringList candidates = receipts_.candidates(mark);
+    bool pending = false;
+    bool begun = true;
+    std::optional<globus::TaskStatus> failed;
+    for (const QString& id : candidates) {
+        if (!results.contains(id)) {
+            continue;
+        }
+        globus::TaskStatus status(results[id].toObject());
+        if (status.result.value(u"mark").toString() == mark) {
+            conclude(mark, status);
+            return;
+        }
+        pending = pending || !status.over;
+        begun = begun && status.begun;
+        if (status.over && status.result.isEmpty()) {
+            failed = std::move(status);
+        }
+    }
+    const Time now = context_.listener.now();
+    tracked.missingSince = pending ? never : std::min(tracked.missingSince, now);
+    if (pending && begun) {
+        noteStarted(tracked);
+    } else if (!pending && failed) {
+        // A failure has no mark, but no other task is left that could be this job.
+        conclude(mark, *failed);
+    } else if (now - tracked.missingSince > context_.place.heartbeatTimeout) {
+        endAll({mark}, {.exit = Exit::Lost,
+                        .message = "Globus Compute no longer knows the task; it keeps a result for 30 minutes"});
+    }
+}
+
+void GlobusBackend::noteStarted(Tracked& tracked) {
+    if (!std::exchange(tracked.started, true)) {
+        context_.listener.report(WarmthChanged{context_.id, Warmth::Warm});
+        context_.listener.started(tracked.job.id);
+    }
+}
+
+void GlobusBackend::conclude(const QString& mark, const globus::TaskStatus& status) {
+    Tracked& tracked = jobs_.at(mark);
+    for (const Stream stream : {Stream::Out, Stream::Err}) {
+        try {
+            if (const QByteArray bytes = status.output(stream); !bytes.isEmpty()) {
+                if (agent::nearlyFull(context_.place.folder)) {
+                    throw EnvironmentError("The task's output was not kept: the disk is nearly full.");
+                }
+                writeDurably(context_.place.outputFile(tracked.job.id, stream), bytes.toStdString());
+            }
+        } catch (const EnvironmentError& error) {
+            contact_.note(LogLevel::Warning, error.what(), tracked.job.task.id);
+        }
+    }
+    const Exited how = status.verdict(tracked.job.task.timeLimit);
+    receipts_.noteEnding(mark, {how, status.result[u"outputs"].toArray()});
+    if (how.exit != Exit::LaunchFailed) {
+        noteStarted(tracked);
+    }
+    tasks_.hurry();
+    end(mark, how);
+}
+
+void GlobusBackend::endAll(const QStringList& marks, const Exited& how) {
+    for (const QString& mark : marks) {
+        if (jobs_.contains(mark)) {
+            receipts_.noteEnding(mark, {how});
+            end(mark, how);
+        }
+    }
+}
+
+void GlobusBackend::end(const QString& mark, Exited how) {
+    const JobId id = jobs_.at(mark).job.id;
+    jobs_.erase(mark);
+    line_.removeOne(QString(mark));
+    how.attempt = id.attempt;
+    context_.listener.ended(id, std::move(how));
+}
+
+} // namespace signalbox
