@@ -1,5 +1,6 @@
 #include "core/backends/live_executor.h"
 
+#include "core/backends/trainer/trainers.h"
 #include "core/model/errors.h"
 #include "core/model/overloaded.h"
 
@@ -9,6 +10,7 @@ LiveExecutor::LiveExecutor(const RunInputs& inputs, RunPlace place, std::functio
     : inputs_(inputs), place_(std::move(place)), clock_(std::move(clock)), jobs_(inputs, place_.startFolder) {
     std::filesystem::create_directories(place_.outputFolder());
     connectEndpoints();
+    supervise(superviseTrainers(*this));
 }
 
 LiveExecutor::~LiveExecutor() = default;

@@ -1,0 +1,110 @@
+#include "core/backends/trainer/roster.h"
+
+#include "core/backends/workplace.h"
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace {
+
+bool hasAgents(const Endpoint& endpoint) {
+    return endpoint.access.backend == Backend::Local || endpoint.access.backend == Backend::Ssh;
+}
+
+std::map<std::string, std::string> sharedVariables(const Launch& launch, const Function& function, bool probe) {
+    std::map<std::string, std::string> env{{"SIGNALBOX_RESUME", launch.resume ? "1" : "0"},
+                                           {"SIGNALBOX_PROBE", probe ? "1" : "0"}};
+    if (const std::optional<double> epochs = launch.task.more().epochs) {
+        env["SIGNALBOX_EPOCHS"] = fmt::format("{}", *epochs);
+    }
+    if (const std::optional<TrainingProfile>& profile = function.training) {
+        env["SIGNALBOX_MODE"] = profile->mode == TrainingMode::Sync ? "sync" : "async";
+        env["SIGNALBOX_STEPS_PER_EPOCH"] = fmt::format("{}", profile->stepsPerEpoch);
+        env["SIGNALBOX_CONVERGE"] = fmt::format("{}", profile->converge);
+    }
+    return env;
+}
+
+} // namespace
+
+bool isTrainer(const Launch& launch, const Catalog& catalog) {
+    const Function& function = catalog[launch.task.function];
+    return (function.training || stagesOf(launch.task, function) != nullptr) && !launch.allocation.shares.empty() &&
+           std::ranges::all_of(launch.allocation.shares,
+                               [&](const Share& share) { return hasAgents(catalog[catalog.endpointOf(share.node)]); });
+}
+
+std::vector<Member> rosterOf(LiveExecutor& executor, const Launch& launch, bool probe) {
+    const Catalog& catalog = executor.catalog();
+    const Function& function = catalog[launch.task.function];
+    const bool counted = function.training && launch.allocation.workers() > 0;
+    std::vector<Member> members;
+    std::map<std::string, std::string> shared = sharedVariables(launch, function, probe);
+    for (const bool server : {true, false}) {
+        int rank = 0;
+        for (std::size_t index = 0; index < launch.allocation.shares.size(); ++index) {
+            const Share& share = launch.allocation.shares[index];
+            Launch there = launch;
+            there.endpoint = catalog.endpointOf(share.node);
+            if (counted) {
+                there.allocation.shares[index].held = server ? function.training->server : function.training->worker;
+            }
+            const EndpointInfo& endpoint = catalog[there.endpoint];
+            const Shell shell = shellOf(endpoint, share.node.index() - endpoint.firstNode.index());
+            const std::string host = shell.remote() ? shell.host().substr(shell.host().find('@') + 1) : "localhost";
+            const int count = counted ? (server ? share.servers : share.workers) : (server ? 0 : 1);
+            for (int made = 0; made < count; ++made) {
+                Member& member = members.emplace_back(executor.makeJob(there), there.endpoint, server, rank++, host);
+                member.job.id.part = static_cast<std::uint32_t>(members.size());
+                member.job.share = index;
+            }
+        }
+        shared[server ? "SIGNALBOX_SERVERS" : "SIGNALBOX_WORKERS"] = std::to_string(rank);
+    }
+    // Only the shell knows the working folder in full.
+    const std::string checkpoint =
+        fmt::format("export SIGNALBOX_CHECKPOINT=\"$PWD\"/.signalbox-checkpoint-{}-{}{}\n", executor.place().token,
+                    launch.task.id.index() + 1, probe ? "-probe" : "");
+    for (Member& member : members) {
+        member.job.channel = true;
+        member.job.script.insert(0, checkpoint);
+        member.job.env.insert(shared.begin(), shared.end());
+        member.job.env["SIGNALBOX_ROLE"] = member.role();
+        member.job.env["SIGNALBOX_RANK"] = std::to_string(member.rank);
+    }
+    return members;
+}
+
+std::optional<Allocation> placeProbe(const Probe& probe, const Catalog& catalog, std::map<NodeId, int> processes) {
+    const TrainingProfile profile = catalog[probe.task.function].training.value_or(TrainingProfile());
+    Allocation allocation;
+    SiteId site;
+    for (int index = 0; index < probe.workers + probe.servers; ++index) {
+        const bool worker = index < probe.workers;
+        NodeId best;
+        double least = std::numeric_limits<double>::infinity();
+        for (const EndpointInfo& endpoint : catalog.endpoints()) {
+            const bool suits = hasAgents(endpoint) && endpoint.inPartition(probe.task.partition) &&
+                               (!site || endpoint.siteId == site) &&
+                               endpoint.perNode.covers(worker ? profile.worker : profile.server);
+            for (std::size_t offset = 0; suits && offset < endpoint.nodes; ++offset) {
+                const double load = (processes[endpoint.node(offset)] + 1) / endpoint.perNode.cpus.value();
+                if (load < least) {
+                    least = load;
+                    best = endpoint.node(offset);
+                }
+            }
+        }
+        if (!best) {
+            return std::nullopt;
+        }
+        site = catalog[catalog.endpointOf(best)].siteId;
+        ++processes[best];
+        auto* const found = std::ranges::find(allocation.shares, best, &Share::node);
+        Share& share = found != allocation.shares.end() ? *found : allocation.shares.emplace_back(Share{.node = best});
+        ++(worker ? share.workers : share.servers);
+    }
+    return allocation.workers() > 0 ? std::optional(allocation) : std::nullopt;
+}
+
+} // namespace signalbox

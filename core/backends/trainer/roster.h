@@ -1,0 +1,30 @@
+#pragma once
+
+// Which processes a training attempt has, and what each is told at its start. docs/trainers.md is the contract.
+
+#include "core/backends/live_executor.h"
+
+namespace signalbox {
+
+struct Member {
+    Job job;
+    EndpointId endpoint;
+    bool server = false;
+    int rank = 0; ///< Among those of its role, from 0.
+    std::string host;
+
+    [[nodiscard]] const char* role() const { return server ? "server" : "worker"; }
+};
+
+/// True for a task with a training or stage profile, on nodes that all have agents.
+bool isTrainer(const Launch& launch, const Catalog& catalog);
+
+/// Servers first, then workers; an allocation that counts no workers has one on each node. The same launch always gives
+/// the same parts, which a later console relies on. Throws InputError if the task has nothing to run.
+std::vector<Member> rosterOf(LiveExecutor& executor, const Launch& launch, bool probe);
+
+/// Spreads a probe over the least busy nodes of one site. `processes` counts those that each node has already. Nothing
+/// if no node could hold one of its processes.
+std::optional<Allocation> placeProbe(const Probe& probe, const Catalog& catalog, std::map<NodeId, int> processes);
+
+} // namespace signalbox

@@ -1,0 +1,177 @@
+#include "core/backends/trainer/trainers.h"
+
+#include "core/backends/trainer/crew.h"
+#include "core/backends/trainer/turns.h"
+#include "core/model/errors.h"
+
+#include <QRandomGenerator>
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace {
+
+class Trainers final : public Supervisor {
+public:
+    explicit Trainers(LiveExecutor& executor) : executor_(executor) {}
+
+    bool execute(const Command& command) override {
+        if (const auto* launch = std::get_if<Launch>(&command)) {
+            return take(*launch, &Crew::launch);
+        }
+        if (const auto* probe = std::get_if<Probe>(&command)) {
+            return tryOut(*probe);
+        }
+        const auto* stop = std::get_if<Stop>(&command);
+        const auto crew = stop != nullptr ? crews_.find(stop->attempt) : crews_.end();
+        if (crew != crews_.end()) {
+            crew->second.stop(stop->as);
+        }
+        return crew != crews_.end();
+    }
+
+    bool reattach(const Launch& launch) override { return take(launch, &Crew::reattach); }
+
+    void poll(std::vector<Report>& reports) override {
+        for (auto& [id, crew] : crews_) {
+            if (std::optional<Progress> progress = crew.probing() ? std::nullopt : crew.takeProgress()) {
+                reports.emplace_back(std::move(*progress));
+            }
+        }
+    }
+
+    void started(JobId job) override {
+        later(job, [job](Crew& crew) { crew.started(job); });
+    }
+
+    void received(JobId job, std::string_view bytes) override {
+        later(job, [this, job, bytes = std::string(bytes)](Crew& crew) {
+            for (const QJsonObject& message : crew.received(job, bytes)) {
+                if (message[u"type"].toString() == u"done") {
+                    turns_.release(job);
+                    grantTurns();
+                    continue;
+                }
+                tickets_[job] = message[u"ticket"];
+                const TeamId team = crew.origin().allocation.team;
+                if (team) {
+                    turns_.ask(team, message[u"stage"].toString().toStdString(), job);
+                }
+                if (std::ranges::count(grantTurns(), job) == 0) {
+                    crew.tell(job, {{"type", team ? "wait" : "go"}, {"ticket", tickets_[job]}});
+                }
+            }
+        });
+    }
+
+    void ended(JobId job, Exited how) override {
+        later(job, [this, job, how = std::move(how)](Crew& crew) {
+            crew.ended(job, how);
+            turns_.release(job);
+            tickets_.erase(job);
+            grantTurns();
+            if (crew.over()) {
+                conclude(crew);
+                crews_.erase(job.attempt);
+            }
+        });
+    }
+
+private:
+    /// A back end may call from within a call of a crew's, which must not end under its own feet.
+    void later(JobId job, std::function<void(Crew&)> act) {
+        QMetaObject::invokeMethod(
+            &owner_,
+            [this, job, act = std::move(act)] {
+                if (const auto crew = crews_.find(job.attempt); crew != crews_.end()) {
+                    act(crew->second);
+                }
+            },
+            Qt::QueuedConnection);
+    }
+
+    bool take(const Launch& launch, void (Crew::*how)(), std::optional<Duration> probeLength = {}) {
+        if (!isTrainer(launch, executor_.catalog())) {
+            return false;
+        }
+        try {
+            (crews_.try_emplace(launch.attempt, executor_, launch, probeLength).first->second.*how)();
+            return true;
+        } catch (const InputError&) {
+            return false; // The executor meets the same error, and reports it.
+        }
+    }
+
+    bool tryOut(const Probe& probe) {
+        std::map<NodeId, int> processes;
+        for (const auto& [id, crew] : crews_) {
+            crew.countProcesses(processes);
+        }
+        const std::optional<Allocation> allocation = placeProbe(probe, executor_.catalog(), std::move(processes));
+        // An agent never runs an id twice, and remembers those of earlier consoles. No attempt's number is this high.
+        const AttemptId id{probe.task.id, QRandomGenerator::global()->bounded(1U << 30U, 1U << 31U)};
+        return allocation &&
+               take({id, executor_.catalog().endpointOf(allocation->shares[0].node), *allocation, probe.task},
+                    &Crew::launch, probe.length);
+    }
+
+    std::vector<JobId> grantTurns() {
+        std::vector<JobId> granted = turns_.takeGranted();
+        for (const JobId job : granted) {
+            crews_.at(job.attempt).tell(job, {{"type", "go"}, {"ticket", tickets_[job]}});
+        }
+        return granted;
+    }
+
+    void conclude(Crew& crew) {
+        const Launch& launch = crew.origin();
+        Exited how = crew.verdict();
+        if (crew.probing()) {
+            const Probed probed{launch.task.function, launch.allocation.servers(), launch.allocation.workers(),
+                                crew.stepsPerSecond()};
+            if (probed.stepsPerSecond == 0) {
+                executor_.report(
+                    Note{LogLevel::Warning, launch.task.id, launch.endpoint,
+                         fmt::format("A probe with {} servers and {} workers measured nothing ({}).", probed.servers,
+                                     probed.workers,
+                                     how.exit == Exit::Preempted || how.message.empty() ? "it reported too few steps"
+                                                                                        : how.message)});
+            }
+            executor_.report(probed);
+            return;
+        }
+        if (std::optional<Progress> progress = crew.takeProgress()) {
+            executor_.report(std::move(*progress));
+        }
+        if (std::string usage = crew.usage(); !usage.empty()) {
+            executor_.report(Note{LogLevel::Info, launch.task.id, launch.endpoint, std::move(usage)});
+        }
+        const Member& lead = crew.lead();
+        if (how.exit != Exit::Succeeded || lead.job.outputs.empty()) {
+            executor_.report(std::move(how));
+            return;
+        }
+        executor_.backend(lead.endpoint)
+            .fetchOutputs(lead.job, [this, how](std::optional<FetchFailure> failure) mutable {
+                if (failure) {
+                    how.exit = failure->exit;
+                    how.message = std::move(failure->message);
+                }
+                executor_.report(how);
+            });
+    }
+
+    LiveExecutor& executor_;
+    std::map<AttemptId, Crew> crews_;
+    Turns turns_;
+    std::map<JobId, QJsonValue> tickets_; ///< Of each process's latest request for a turn.
+    QObject owner_;
+};
+
+} // namespace
+
+std::unique_ptr<Supervisor> superviseTrainers(LiveExecutor& executor) {
+    return std::make_unique<Trainers>(executor);
+}
+
+} // namespace signalbox
