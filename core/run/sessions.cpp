@@ -149,9 +149,9 @@ Scenario rerunScenario(const Snapshot& snapshot, std::span<const Outcome> only) 
 }
 
 Scenario replayScenario(const Snapshot& snapshot) {
-    std::vector<bool> chosen;
-    for (std::size_t index = 0; index < snapshot.tasks.size(); ++index) {
-        chosen.push_back(snapshot.tasks[index].ended() && telling(snapshot, TaskId(index)) != nullptr);
+    std::vector<bool> chosen(snapshot.tasks.size());
+    for (std::size_t index = 0; index < chosen.size(); ++index) {
+        chosen[index] = snapshot.tasks[index].ended() && telling(snapshot, TaskId(index)) != nullptr;
     }
     const Catalog& catalog = snapshot.inputs.catalog();
     return selectTasks(snapshot.inputs, chosen, [&](TaskId id, TaskRow& row, Workload& tasks) {

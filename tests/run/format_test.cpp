@@ -7,6 +7,7 @@
 #include "tests/support/suite.h"
 
 #include <SQLiteCpp/Database.h>
+#include <fmt/format.h>
 
 using namespace signalbox;
 using namespace signalbox::test;
