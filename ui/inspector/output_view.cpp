@@ -29,8 +29,9 @@ OutputView::OutputView() {
     setReadOnly(true);
     setFont(scaled(QFontDatabase::systemFont(QFontDatabase::FixedFont), 0.95));
     setWordWrapMode(QTextOption::WrapAnywhere);
-    setMinimumHeight(fontMetrics().height() * 8);
-    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+    setFixedHeight(fontMetrics().height() * 11);
+    setFrameShape(QFrame::NoFrame);
+    viewport()->setBackgroundRole(QPalette::Window);
     again_.setSingleShot(true);
     again_.setInterval(1000);
     connect(&again_, &QTimer::timeout, this, &OutputView::fetch);

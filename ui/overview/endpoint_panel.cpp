@@ -14,16 +14,26 @@ namespace {
 constexpr int panelMargin = 10;
 
 /// The share of whichever resource is most taken.
-double loadOf(const Snapshot& snapshot, EndpointId endpoint) {
-    const EndpointInfo& info = snapshot.inputs.catalog()[endpoint];
-    const Resources capacity = info.perNode * info.nodes;
+double loadOf(const Resources& held, const Resources& capacity) {
     double load = 0;
     for (const Resource resource : allResources) {
         if (capacity[resource] > 0) {
-            load = std::max(load, snapshot[endpoint].held[resource] / capacity[resource]);
+            load = std::max(load, held[resource] / capacity[resource]);
         }
     }
     return std::min(load, 1.0);
+}
+
+double loadOf(const Snapshot& snapshot, EndpointId endpoint) {
+    const EndpointInfo& info = snapshot.inputs.catalog()[endpoint];
+    return loadOf(snapshot[endpoint].held, info.perNode * info.nodes);
+}
+
+/// A cell that fills from the bottom.
+void paintLoad(QPainter& painter, const QRectF& area, double load) {
+    painter.fillRect(area, color(Ink::Grid));
+    painter.fillRect(area.adjusted(0, area.height() * (1 - load), 0, 0),
+                     blend(color(Ink::Accent), color(Ink::Surface), 0.5));
 }
 
 QString activityText(const EndpointRecord& endpoint, bool brief) {
@@ -159,6 +169,8 @@ void EndpointPanel::paintEvent(QPaintEvent* /*event*/) {
             paintCell(painter, area.adjusted(1, 1, -1, -1), endpoint);
         }
     }
+    const QPointF below(panelMargin, cells.cell(cells.rows - 1).bottom() + 6);
+    paintNodes(painter, QRectF(below, QPointF(width() - panelMargin, height() - 8)));
 }
 
 void EndpointPanel::paintRow(QPainter& painter, const QRectF& area, EndpointId endpoint, double nameWidth) const {
@@ -187,12 +199,47 @@ void EndpointPanel::paintRow(QPainter& painter, const QRectF& area, EndpointId e
 
 void EndpointPanel::paintCell(QPainter& painter, const QRectF& area, EndpointId endpoint) const {
     const EndpointState state = stateOf((*snapshot_)[endpoint]);
-    painter.fillRect(area, color(Ink::Grid));
-    if (state.word == "busy" || state.word == "idle") {
-        painter.fillRect(area.adjusted(0, area.height() * (1 - loadOf(*snapshot_, endpoint)), 0, 0),
-                         blend(color(Ink::Accent), color(Ink::Surface), 0.7));
-    } else {
-        iconOf(state.badge).paint(&painter, area.toRect());
+    const bool serving = state.word == "busy" || state.word == "idle";
+    paintLoad(painter, area, serving ? loadOf(*snapshot_, endpoint) : 0);
+    if (area.height() < 2 * fontMetrics().height() || area.width() < 3 * fontMetrics().height()) {
+        if (!serving) {
+            iconOf(state.badge).paint(&painter, area.toRect());
+        }
+        return;
+    }
+    // Names that share a prefix differ at their ends.
+    painter.setFont(scaled(font(), 0.85));
+    const auto cut = [&](const QString& text, Qt::TextElideMode mode) {
+        return painter.fontMetrics().elidedText(text.simplified(), mode, qRound(area.width()) - 4);
+    };
+    painter.setPen(color(Ink::Text));
+    painter.drawText(area, Qt::AlignCenter,
+                     cut(qs(snapshot_->inputs.catalog()[endpoint].name), Qt::ElideLeft) + '\n' +
+                         cut(state.badge.glyph + ' ' + activityText((*snapshot_)[endpoint], true), Qt::ElideRight));
+}
+
+void EndpointPanel::paintNodes(QPainter& painter, QRectF area) const {
+    constexpr int smallest = 5;
+    const auto count = static_cast<double>(snapshot_->nodes.size());
+    const QRectF caption(area.topLeft(), QSizeF(area.width(), fontMetrics().height() + 4));
+    area.setTop(caption.bottom());
+    int side = 2 * fontMetrics().height();
+    while (side >= smallest && std::floor(area.width() / side) * std::floor(area.height() / side) < count) {
+        --side;
+    }
+    if (side < smallest || snapshot_->nodes.size() <= snapshot_->endpoints.size()) {
+        return;
+    }
+    painter.setPen(color(Ink::MutedText));
+    painter.drawText(caption, Qt::AlignTop, "Load of each of the " + counted(snapshot_->nodes.size(), "node"));
+    const Catalog& catalog = snapshot_->inputs.catalog();
+    const int across = static_cast<int>(area.width()) / side;
+    const int gap = side < 10 ? 1 : 2;
+    for (int index = 0; const NodeRecord& node : snapshot_->nodes) {
+        const QPoint corner = area.topLeft().toPoint() + QPoint(index % across, index / across) * side;
+        const EndpointId endpoint = catalog.endpointOf(NodeId(static_cast<std::size_t>(index++)));
+        paintLoad(painter, QRectF(corner, QSizeF(side - gap, side - gap)),
+                  loadOf(node.held, catalog[endpoint].perNode));
     }
 }
 

@@ -44,6 +44,8 @@ private:
     [[nodiscard]] QString summary() const;
     void paintRow(QPainter& painter, const QRectF& area, EndpointId endpoint, double nameWidth) const;
     void paintCell(QPainter& painter, const QRectF& area, EndpointId endpoint) const;
+    /// Only if there is room, and there are more of them than endpoints.
+    void paintNodes(QPainter& painter, QRectF area) const;
 
     SnapshotPtr snapshot_;
     EndpointId selected_;

@@ -24,7 +24,7 @@ constexpr CommandRow commandRows[] = {
     {Command::OpenFunctions, "Open &Functions…", "Functions", "function", "", "Take functions from a file"},
     {Command::SaveScenario, "&Save Scenario…", "Save Scenario", "save", "Ctrl+S", "Save the set-up as a scenario file"},
     {Command::NewSession, "Ne&w Session", "New Session", "add", "Ctrl+N", "Save the next runs in a new session"},
-    {Command::SaveSession, "Save Session &As…", "Save Session", "", "Ctrl+Shift+S", "Copy the session and carry on in the copy"},
+    {Command::SaveSession, "Save a &Copy of the Session…", "Save a Copy", "", "Ctrl+Shift+S", "Write all its runs to another file"},
     {Command::Export, "&Export…", "Export", "export", "Ctrl+E", "Write a report, or the run's data, to a file"},
     {Command::Quit, "&Quit", "Quit", "", "Ctrl+Q", "Close the window"},
 
@@ -43,7 +43,7 @@ constexpr CommandRow commandRows[] = {
     {Command::ShowRecorded, "Show as Recor&ded", "As Recorded", "", "", "Make a run of what the trace says really happened"},
     {Command::Pause, "&Pause", "Pause", "pause", "Ctrl+P", "Stop the clock; in a live run, start nothing more"},
     {Command::Step, "St&ep", "Step", "step", "Ctrl+.", "Go to the next moment at which something happens"},
-    {Command::Stop, "S&top", "Stop", "stop", "Ctrl+Shift+.", "Cancel all that is unfinished and end the run"},
+    {Command::Stop, "S&top", "Stop", "stop", "Ctrl+K", "Cancel all that is unfinished and end the run"},
     {Command::Faster, "&Faster", "Faster", "", "Ctrl+]", "Raise the speed of simulation and replay"},
     {Command::Slower, "Slo&wer", "Slower", "", "Ctrl+[", "Lower the speed of simulation and replay"},
     {Command::WhatIf, "What &If…", "What If", "what-if", "Ctrl+I", "Forecast a change before making it"},

@@ -33,6 +33,7 @@ SessionController::SessionController(const Workbench& bench, SpeedBox& speed) : 
     connect(&bench.run(), &RunWatcher::replaced, this, [this] {
         bench_.banner.hide();
         problemShown_.clear();
+        heldAfterResuming_ = false;
         setupWanted_ = false;
     });
     connect(&bench.setup(), &Setup::changed, this, [this] { setupWanted_ = false; });
@@ -122,21 +123,16 @@ void SessionController::show(const Opened& opened) {
     constexpr double replaySeconds = 30;
     speed_.setSuited(std::max(1.0, toSeconds(snapshot.now - std::min(snapshot.begin, snapshot.now)) / replaySeconds));
 
-    const auto offer = [this](const QString& text, Command command) {
-        bench_.banner.addButton(text, [this, command] {
-            bench_.banner.hide();
-            bench_.context.action(command)->trigger();
-        });
-    };
     if (opened.account) {
         bench_.banner.post(Banner::Kind::Warning, "This live run was interrupted. " + qs(*opened.account) +
                                                       " It is paused, and starts nothing until you resume it.");
-        offer("Resume", Command::Pause);
+        bench_.banner.addButton("Resume", [this] { bench_.run().send(request::Resume{}); });
+        heldAfterResuming_ = true;
     } else if (opened.liveness == Liveness::Interrupted) {
         bench_.banner.post(Banner::Kind::Warning,
                            "This live run was interrupted, and some of its tasks may still be running. This is what "
                            "was last saved; no host has been contacted.");
-        offer("Resume…", Command::TakeUpRun);
+        bench_.banner.addButton("Resume…", [this] { takeUp(); });
     } else if (opened.liveness == Liveness::Driven) {
         attached_.push_back(opened.handle);
         bench_.banner.post(Banner::Kind::Info, "Another process drives this live run. You can steer it from here, and "
@@ -176,6 +172,10 @@ void SessionController::followRun() {
     if (!run.handle()) {
         following_.cancel();
         return;
+    }
+    if (heldAfterResuming_ && run.status().state == RunState::Running) {
+        heldAfterResuming_ = false;
+        bench_.banner.hide();
     }
     if (const std::string& problem = run.status().problem;
         std::exchange(problemShown_, problem) != problem && !problem.empty()) {

@@ -40,8 +40,9 @@ private:
     SpeedBox& speed_;
     std::vector<std::weak_ptr<RunHandle>> attached_; ///< Runs that go on without this window.
     std::string problemShown_;
-    bool opened_ = false;      ///< By the user, rather than begun by a run.
-    bool setupWanted_ = false; ///< The set-up is to be that of the shown run, once its tasks have been read.
+    bool heldAfterResuming_ = false; ///< The banner says so, until the user lets the run go on.
+    bool opened_ = false;            ///< By the user, rather than begun by a run.
+    bool setupWanted_ = false;       ///< The set-up is to be that of the shown run, once its tasks have been read.
     Job listing_;
     Job following_;
 };

@@ -28,7 +28,7 @@ SpeedBox::SpeedBox() {
         addItem(speedText(step));
     }
     setMaxVisibleItems(count());
-    setMinimumContentsLength(11);
+    setMinimumContentsLength(13);
 }
 
 std::optional<double> SpeedBox::chosen() const {

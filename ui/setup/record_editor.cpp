@@ -26,7 +26,8 @@ public:
         list_->setSpacing(3);
         list_->setEditTriggers(QListView::NoEditTriggers);
         list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-        list_->setFixedWidth(fontMetrics().height() * 12);
+        list_->setFixedWidth(fontMetrics().height() * 14);
+        list_->setTextElideMode(Qt::ElideMiddle);
         form_ = new FieldForm(
             fieldsFor(fields), [this](const std::string& key) { return fieldText(chosen(), key); },
             [this](const std::string& key, const std::string& text) { write(key, text); });

@@ -120,9 +120,9 @@ void FileController::report(const std::vector<Part>& parts, const Draft& before)
     QString text = QString("Read %1. The set-up has %2 and %3.")
                        .arg(pathText(parts.back().file.filename()), counted(draft.scenario.workload->size(), "task"),
                             counted(draft.scenario.endpoints.size(), "endpoint"));
+    emit bench_.context.messagePosted(text);
     const std::string details = describeNotes(notes);
     if (details.empty() || (!newTasks && details == describeNotes(before.notes))) {
-        emit bench_.context.messagePosted(text);
         draft.description.empty() ? bench_.banner.hide()
                                   : bench_.banner.post(Banner::Kind::Info, qs(draft.description).left(600));
         return;

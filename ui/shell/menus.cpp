@@ -85,6 +85,28 @@ void addViewChoices(QMenu& view, QMainWindow& window, QWidget& sidebar) {
     }
 }
 
+/// Drops the titles of its lesser buttons where they do not fit, before Qt would hide whole buttons.
+class FittingToolBar : public QToolBar {
+public:
+    explicit FittingToolBar(QList<QAction*> lesser) : QToolBar("Main"), lesser_(std::move(lesser)) {}
+
+protected:
+    void resizeEvent(QResizeEvent* event) override {
+        if (titledWidth_ == 0) {
+            titledWidth_ = sizeHint().width();
+        }
+        for (QAction* action : lesser_) {
+            static_cast<QToolButton*>(widgetForAction(action))
+                ->setToolButtonStyle(width() < titledWidth_ ? Qt::ToolButtonIconOnly : Qt::ToolButtonTextBesideIcon);
+        }
+        QToolBar::resizeEvent(event);
+    }
+
+private:
+    QList<QAction*> lesser_;
+    int titledWidth_ = 0;
+};
+
 QWidget* strategyChooser(PageContext& context) {
     auto* box = new StrategyBox;
     box->setToolTip("The strategy of the next run");
@@ -139,7 +161,11 @@ void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& 
 
 void addTools(QMainWindow& window, PageContext& context, QWidget* speed) {
     using enum Command;
-    QToolBar* bar = window.addToolBar("Main");
+    QList<QAction*> lesser;
+    for (const Command command : {Open, OpenEndpoints, OpenTrace, Step, Stop, WhatIf, Export}) {
+        lesser << context.action(command);
+    }
+    auto* bar = new FittingToolBar(lesser);
     bar->setObjectName("toolbar");
     bar->setMovable(false);
     bar->setIconSize({18, 18});
@@ -176,6 +202,7 @@ void addTools(QMainWindow& window, PageContext& context, QWidget* speed) {
     addLabelled("Speed", speed);
     bar->addSeparator();
     add({WhatIf, Export});
+    window.addToolBar(bar);
 }
 
 void applySavedTheme() {

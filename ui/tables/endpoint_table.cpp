@@ -59,8 +59,8 @@ QString useText(const ResourceUse& use, Resource resource) {
     QString text = amountText(use.held, resource);
     if (use.bounded(resource)) {
         text += " of " + amountText(use.capacity, resource);
-    } else if (use.held[resource] == 0 && !use.hasMeasured(resource)) {
-        return {};
+    } else if (use.held[resource] == 0) {
+        return use.hasMeasured(resource) ? "using " + amountText(*use.measured, resource) : QString();
     }
     return use.hasMeasured(resource) ? text + ", using " + amountText(*use.measured, resource) : text;
 }
@@ -183,15 +183,15 @@ TableSpec nodeTable() {
     return {"Nodes",
             [](Run run) { return run.nodes.size(); },
             {{.title = "Node",
-              .width = 27,
+              .width = 13,
               .text = [](Run run, std::size_t node) { return qs(run.inputs.catalog().nodeName(NodeId(node))); }},
-             useColumn<useOfNode, Resource::Cpu>("CPUs", 18),
-             useColumn<useOfNode, Resource::Memory>("Memory", 24),
-             useColumn<useOfNode, Resource::Gpu>("GPUs", 10),
              {.title = "Endpoint",
               .width = 13,
               .text = [](Run run, std::size_t node) { return qs(ownerOfNode(run, node)); },
               .key = {.name = ownerOfNode}},
+             useColumn<useOfNode, Resource::Cpu>("CPUs", 18),
+             useColumn<useOfNode, Resource::Memory>("Memory", 24),
+             useColumn<useOfNode, Resource::Gpu>("GPUs", 10),
              {.title = "Other use", .width = 20, .text = nodeTrafficText, .applies = [](Run run) {
                   return run.inputs.mode() == Mode::Live || run.inputs.catalog().totalFarMemory() > Bytes();
               }}}};

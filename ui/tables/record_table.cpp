@@ -62,6 +62,7 @@ RecordTable::RecordTable(TableSpec spec) : TableView(spec.name), model_(new Snap
     });
     connect(model_, &SnapshotModel::arranged, this, [this] {
         hideIdleColumns();
+        widenColumns();
         restoreSelection();
         setAutoScroll(true);
         arranging_ = false;
@@ -76,6 +77,7 @@ RecordTable::RecordTable(TableSpec spec) : TableView(spec.name), model_(new Snap
 }
 
 RecordTable::~RecordTable() {
+    narrowColumns();
     QSettings().setValue(settingsKey(), horizontalHeader()->saveState());
 }
 
@@ -95,6 +97,7 @@ void RecordTable::clear() {
     record_.reset();
     atTail_ = true;
     model_->clear();
+    narrowColumns();
     sortByColumn(-1, Qt::AscendingOrder);
 }
 
@@ -102,6 +105,38 @@ void RecordTable::hideIdleColumns() {
     if (const SnapshotPtr& snapshot = model_->snapshot()) {
         for (int index = 0; const RecordColumn& each : model_->spec().columns) {
             setColumnHidden(index++, !each.applies(*snapshot));
+        }
+    }
+}
+
+void RecordTable::widenColumns() {
+    constexpr int samples = 40;
+    const int rows = model_->rowCount();
+    if (widened_ || rows == 0) {
+        return;
+    }
+    widened_.emplace();
+    const Snapshot& snapshot = *model_->snapshot();
+    const int most = fontMetrics().horizontalAdvance('0') * 26;
+    for (int index = 0; index + 1 < model_->columnCount(); ++index) {
+        const RecordColumn& each = model_->spec().columns[static_cast<std::size_t>(index)];
+        int needed = 0;
+        for (int line = rows - 1; line >= 0; line -= 1 + rows / samples) {
+            needed =
+                std::max(needed, fontMetrics().horizontalAdvance(each.text(snapshot, model_->recordAt(line)).left(60)));
+        }
+        needed = std::min(needed + (each.icon != nullptr ? 36 : 16), most);
+        if (!isColumnHidden(index) && needed > columnWidth(index)) {
+            widened_->push_back({index, columnWidth(index), needed});
+            setColumnWidth(index, needed);
+        }
+    }
+}
+
+void RecordTable::narrowColumns() {
+    for (const Widened& change : std::exchange(widened_, std::nullopt).value_or(std::vector<Widened>())) {
+        if (columnWidth(change.column) == change.to) {
+            setColumnWidth(change.column, change.from);
         }
     }
 }

@@ -34,10 +34,19 @@ protected:
 private:
     [[nodiscard]] QString settingsKey() const;
     void hideIdleColumns();
+    /// Widens columns for this run's names, judging by a sample of its rows, and takes that back.
+    void widenColumns();
+    void narrowColumns();
     void restoreSelection();
 
     SnapshotModel* model_;
     std::optional<std::size_t> record_;
+    struct Widened {
+        int column = 0;
+        int from = 0;
+        int to = 0;
+    };
+    std::optional<std::vector<Widened>> widened_; ///< Nothing until the run has rows.
     bool arranging_ = false;
     bool reveal_ = false; ///< The selection is to be scrolled to once it has a row.
     bool followsTail_ = false;
