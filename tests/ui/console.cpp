@@ -37,6 +37,7 @@ Console::Console(const ui::ConsoleStart& start) {
 }
 
 void Console::waitFor(const QString& what, const std::function<bool()>& condition, Here here) const {
+    // A shorter limit saves time while a test is being written.
     const int limit = qEnvironmentVariableIntValue("SIGNALBOX_TEST_PATIENCE_MS");
     if (!QTest::qWaitFor(condition, limit > 0 ? limit : patienceMs)) {
         throw std::runtime_error(fmt::format("{}:{}: gave up waiting for {}. The screen says:\n{}", here.file_name(),

@@ -59,7 +59,10 @@ class FinishTest : public QObject {
                              widget->inherits("QAbstractSpinBox") || widget->inherits("QPlainTextEdit") ||
                              (widget->inherits("QAbstractItemView") && !widget->inherits("QHeaderView"));
         const QWidget* parent = widget->parentWidget();
-        return control && widget->isVisible() && !parent->inherits("QAbstractSpinBox") &&
+        const QList<QLabel*> labels = parent->findChildren<QLabel*>();
+        const bool labelled =
+            std::ranges::any_of(labels, [widget](const QLabel* label) { return label->buddy() == widget; });
+        return control && !labelled && widget->isVisible() && !parent->inherits("QAbstractSpinBox") &&
                !parent->inherits("QLineEdit");
     }
 

@@ -1,0 +1,187 @@
+// The real window under a million tasks on 1,000 nodes: bench_window [TASKS [STRATEGY]]
+//
+// Prints the longest stall of the event loop on each page during a simulation at full speed, how long sorting and
+// filtering take, and how soon the saved run shows its Overview again. Each figure is by the wall clock and in CPU
+// time, which is the one to trust on a busy machine.
+
+#include "core/formats/load.h"
+#include "ui/pages/page_table.h"
+#include "ui/pages/run_watcher.h"
+#include "ui/shell/main_window.h"
+#include "ui/shell/menus.h"
+#include "ui/tables/filters.h"
+#include "ui/tables/record_table.h"
+
+#include <QAction>
+#include <QApplication>
+#include <QComboBox>
+#include <QTemporaryDir>
+#include <QTimer>
+
+#include <fmt/format.h>
+
+#include <ctime>
+
+namespace {
+
+using namespace signalbox;
+using namespace signalbox::ui;
+
+/// Milliseconds.
+struct Cost {
+    double wall = 0;
+    double cpu = 0;
+};
+
+class Stopwatch {
+public:
+    explicit Stopwatch(clockid_t cpuClock) : cpuClock_(cpuClock), last_(read()) {}
+
+    /// Since the last lap.
+    Cost lap() {
+        const Cost before = std::exchange(last_, read());
+        return {last_.wall - before.wall, last_.cpu - before.cpu};
+    }
+
+private:
+    [[nodiscard]] Cost read() const {
+        const auto milliseconds = [](clockid_t clock) {
+            timespec time{};
+            clock_gettime(clock, &time);
+            return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+        };
+        return {milliseconds(CLOCK_MONOTONIC), milliseconds(cpuClock_)};
+    }
+
+    clockid_t cpuClock_;
+    Cost last_;
+};
+
+void print(std::string_view what, const Cost& cost) {
+    fmt::print("{:<44}{:>8.0f} ms{:>8.0f} ms CPU\n", what, cost.wall, cost.cpu);
+    std::fflush(stdout);
+}
+
+/// Turns the event loop, asking every millisecond that it is free.
+void turnUntil(const std::function<bool()>& done) {
+    QEventLoop loop;
+    QTimer timer;
+    timer.setTimerType(Qt::PreciseTimer);
+    QObject::connect(&timer, &QTimer::timeout, &loop, [&] {
+        if (done()) {
+            loop.quit();
+        }
+    });
+    timer.start(1);
+    loop.exec();
+}
+
+/// About 90% of the 8,000 CPUs are asked for.
+Scenario largeScenario(std::size_t tasks, std::string_view strategy) {
+    std::string text = fmt::format("strategy: {}\nendpoints:\n", strategy);
+    for (int rack = 1; rack <= 20; ++rack) {
+        text += fmt::format("  - {{name: rack{}, group: racks, partitions: [all], nodes: 50, cpus: 8}}\n", rack);
+    }
+    text += fmt::format("generate:\n  count: {}\n  over: {}\n  users: 50\n  mix:\n", tasks, tasks / 10);
+    for (const char* function : {"align", "render", "train", "index"}) {
+        text += fmt::format(
+            "    - {{function: {}, duration: 'uniform(1m, 11m)', cpus: 'choice(1, 1, 2, 4)', time_limit: 2x}}\n",
+            function);
+    }
+    return loadScenario({.scenario = "large.yaml", .scenarioText = text}).scenario;
+}
+
+void measureStalls(MainWindow& window) {
+    PageContext& context = window.context();
+    std::vector<const char*> titles;
+    for (const PageRow& page : pageTable()) {
+        if (page.withoutRun == WithoutRun::Hint) {
+            titles.push_back(page.title);
+        }
+    }
+    std::vector<Cost> worst(titles.size());
+    std::size_t shown = 0;
+    QTimer turning;
+    QObject::connect(&turning, &QTimer::timeout, &context, [&] {
+        shown = (shown + 1) % titles.size();
+        emit context.pageRequested(titles[shown]);
+    });
+    turning.start(1000);
+    Stopwatch whole(CLOCK_PROCESS_CPUTIME_ID);
+    Stopwatch watch(CLOCK_THREAD_CPUTIME_ID);
+    turnUntil([&] {
+        const Cost stall = watch.lap();
+        worst[shown] = {std::max(worst[shown].wall, stall.wall), std::max(worst[shown].cpu, stall.cpu)};
+        return context.run().handle() && !context.run().active();
+    });
+    print("Simulation, saved", whole.lap());
+    for (std::size_t page = 0; page < titles.size(); ++page) {
+        print(fmt::format("Longest stall on {}", titles[page]), worst[page]);
+    }
+}
+
+void measureTable(MainWindow& window) {
+    emit window.context().pageRequested("Tasks");
+    SnapshotModel& model = window.findChild<RecordTable*>("Tasks")->records();
+    const auto measure = [&](const std::string& what, const std::function<void()>& change) {
+        Stopwatch watch(CLOCK_PROCESS_CPUTIME_ID);
+        change();
+        turnUntil([&] { return model.settled(); });
+        print(what, watch.lap());
+    };
+    for (int column = 0; column < model.columnCount(); ++column) {
+        measure("Sort by " + model.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString().toStdString(),
+                [&] { model.sort(column, Qt::DescendingOrder); });
+    }
+    model.sort(-1, Qt::AscendingOrder);
+    measure("Filter by state", [&] { model.setFilter(filterOf(TaskFilter{.phases = {TaskPhase::Completed}})); });
+    measure("Search for two words", [&] { model.setFilter(filterOf(TaskFilter{.search = "render 77"})); });
+}
+
+void measureReopening(const std::filesystem::path& session) {
+    Stopwatch watch(CLOCK_PROCESS_CPUTIME_ID);
+    MainWindow window;
+    window.show();
+    window.begin({.file = session});
+    const RunWatcher& run = window.context().run();
+    turnUntil([&] { return run.handle() != nullptr; });
+    window.repaint();
+    print("New window to the saved Overview, painted", watch.lap());
+    turnUntil([&] { return run.status().state != RunState::Loading; });
+    print("The rest of the run, in the background", watch.lap());
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    const QTemporaryDir home;
+    for (const char* variable : {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"}) {
+        qputenv(variable, home.path().toUtf8());
+    }
+    if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    }
+    const QApplication application(argc, argv);
+    applySavedTheme();
+    try {
+        std::filesystem::path session;
+        {
+            MainWindow window;
+            window.resize(1366, 768);
+            window.show();
+            auto* speed = window.findChild<QComboBox*>("speed");
+            speed->setCurrentIndex(speed->count() - 1);
+            window.context().setScenario(
+                largeScenario(argc > 1 ? std::stoul(argv[1]) : 1'000'000, argc > 2 ? argv[2] : "easy"));
+            QApplication::processEvents();
+            window.context().action(Command::Simulate)->trigger();
+            measureStalls(window);
+            measureTable(window);
+            session = window.context().sessionFile();
+        }
+        measureReopening(session);
+    } catch (const std::exception& error) {
+        std::fputs(error.what(), stderr);
+        return 1;
+    }
+}
