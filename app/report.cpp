@@ -7,6 +7,7 @@
 #include "ui/widgets/text.h"
 
 #include <QApplication>
+#include <QTemporaryDir>
 
 #include <charconv>
 
@@ -100,12 +101,17 @@ ExitStatus writeReport(const Arguments& arguments) {
     std::string program = "signalbox";
     std::array<char*, 2> words{program.data(), nullptr};
     int count = 1;
+    std::optional<QTemporaryDir> runtimeFolder;
     std::optional<QApplication> application;
     if (format.drawn) {
         // Whatever desktop there is must not change the result.
         qputenv("QT_QPA_PLATFORM", "offscreen");
         qunsetenv("QT_QPA_PLATFORMTHEME");
         qunsetenv("QT_SCALE_FACTOR");
+        // Qt complains where there is no such folder, as under cron, though it puts nothing there.
+        if (qEnvironmentVariableIsEmpty("XDG_RUNTIME_DIR")) {
+            qputenv("XDG_RUNTIME_DIR", runtimeFolder.emplace().path().toLocal8Bit());
+        }
         application.emplace(count, words.data());
     }
     ui::prepareExport(subject, request)();

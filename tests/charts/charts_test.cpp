@@ -68,7 +68,7 @@ private slots:
         QCOMPARE(labels({0, 30 * 86400}, Unit::Seconds), "0|10 d|20 d|30 d");
         QCOMPARE(labels({0, 2.4}, Unit::Seconds), "0|0.5 s|1.0 s|1.5 s|2.0 s");
         QCOMPARE(labels({200 * 86400 + 1, 200 * 86400 + 21}, Unit::Seconds),
-                 "200 d 00:00:05|200 d 00:00:10|200 d 00:00:15|200 d 00:00:20");
+                 "200d 00:00:05|200d 00:00:10|200d 00:00:15|200d 00:00:20");
         QCOMPARE(labels({0.5, 4000}, Unit::Seconds, true), "1 s|10 s|1 min|10 min|1 h");
         QCOMPARE(labels({0, 1}, Unit::Share), "0%|20%|40%|60%|80%|100%");
         QCOMPARE(labels({0, 2}, Unit::Count), "0|1|2");
@@ -187,6 +187,17 @@ private slots:
         QCOMPARE(describe(endpointLoadChart(*run)), "lab 80%, cloud 40%.");
         QCOMPARE(describe(etaBaselinesChart(*run)), "Forecast 10 s, Users' limits 1 min 40 s.");
         QCOMPARE(etaScoreTable(run->totals).rows[0].back().text, "30 s");
+    }
+
+    void timeLeftFallsAsTheClockNearsTheExpectedEnd() {
+        Analysis analysis(test::storyRun().snapshot->inputs);
+        analysis.add(std::array{Event{timeAt(0), TaskArrived{TaskId(0)}},
+                                Event{timeAt(0), RunPredicted{{timeAt(100), timeAt(80), timeAt(150)}}}});
+        analysis.advanceTo(timeAt(40));
+        const Chart chart = predictedEndChart(*analysis.snapshot());
+        QCOMPARE(chart.series.at(0).points, (std::vector<QPointF>{{0, 100}, {40, 60}}));
+        QCOMPARE(chart.series.at(1).low, (std::vector<double>{80, 40}));
+        QCOMPARE(chart.series.at(1).high, (std::vector<double>{150, 110}));
     }
 
     void tablesKeepOrderAndSelectionAsTheyChange() {

@@ -198,6 +198,16 @@ private slots:
         QCOMPARE(race.racers[1].finish(), timeAt(150));
     }
 
+    void overlaysLeaveOutWhatWouldCoincide() {
+        const Comparison comparison =
+            runComparison({.scenario = backfillScenario(), .strategies = {"fcfs", "easy", "first-fit"}});
+        const Chart chart = overlaidCurves(comparison, Curve::Completed);
+        QCOMPARE(chart.series.size(), 2U);
+        QCOMPARE(chart.series[0].points.back(), QPointF(150, 3));
+        QCOMPARE(chart.series[1].name, "fcfs");
+        QVERIFY(chart.series[0].stroke != chart.series[1].stroke);
+    }
+
     void mistakesAreNamed() {
         tick({"fcfs"});
         press(*page_, "Race Them");

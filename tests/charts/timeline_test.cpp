@@ -1,7 +1,10 @@
+#include "core/run/sessions.h"
 #include "tests/charts/sample_runs.h"
+#include "tests/support/files.h"
 #include "tests/support/suite.h"
+#include "ui/pages/run_watcher.h"
 #include "ui/timeline/task_readout.h"
-#include "ui/timeline/timeline_view.h"
+#include "ui/timeline/timeline_page.h"
 
 #include <QSignalSpy>
 #include <QtWidgets>
@@ -113,6 +116,13 @@ private slots:
         }
     }
 
+    void aDenseRunLeavesNoGapsInItsLanes() {
+        view_->reset();
+        view_->setRun(test::gridRun(2, 1, 3000));
+        const QImage image = view_->grab().toImage().copy(QRect(pointAt(0, 0.2), pointAt(2990, 0.8)));
+        QCOMPARE(test::pixelsOf(image, color(Ink::Blue)) + test::pixelsOf(image, color(Ink::Orange)), image.width() * image.height());
+    }
+
     void stripsFollowPixels() {
         for (const SnapshotPtr& run : {test::gridRun(1, 2000, 1), test::gridRun(1000, 2, 1)}) {
             const Lanes lanes(Arrangement::ByNode, std::array{run.get()});
@@ -122,6 +132,21 @@ private slots:
             QCOMPARE(close.size(), 30U);
             QCOMPARE(lanes.top(close[7].lane) + static_cast<double>(close[7].track), 1007);
         }
+    }
+
+    void aLiveRunGetsItsRehearsalAsOverlay() {
+        const test::Scratch scratch;
+        const auto session = scratch.path("night.signalbox");
+        const Scenario scenario = test::storyRun({.session = session, .name = "rehearsal"}).snapshot->inputs.scenario();
+        Recorder(RunInputs(scenario, Mode::Live), {.session = session}).finish(RunProgress::Stopped);
+        PageContext context;
+        TimelinePage page(context);
+        context.run().watch(openSavedRun(session, 2));
+        QTRY_VERIFY_WITH_TIMEOUT(context.run().latest()->depth == Depth::Full, 60'000);
+        page.present(context.run().latest());
+        auto* view = page.findChild<TimelineView*>();
+        QTRY_VERIFY_WITH_TIMEOUT(view->picture().overlay != nullptr, 60'000);
+        QCOMPARE(view->picture().overlay->attempts.size(), 5U);
     }
 
     void anOverlayWidensTheViewAndIsOutlined() {

@@ -111,7 +111,7 @@ double placeLegend(ChartLayout& layout, const Chart& chart, double top) {
     std::vector<std::size_t> named;
     for (std::size_t i = 0; i < chart.series.size(); ++i) {
         const Series& series = chart.series[i];
-        if (!series.name.isEmpty() && !series.points.empty() && !(layout.dense && series.mark == Mark::Scatter)) {
+        if (!series.name.isEmpty() && !series.points.empty() && (!layout.dense || series.mark != Mark::Scatter)) {
             named.push_back(i);
         }
     }

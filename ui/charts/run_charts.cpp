@@ -145,18 +145,31 @@ Chart progressChart(const RunSummary& run) {
 }
 
 Chart predictedEndChart(const RunSummary& run) {
-    Chart chart = chartOverTime(run, "Expected end of the run", {.title = "Ends at", .unit = Unit::Seconds},
+    // Against the clock, the end of a long trace would be a diagonal that hides its interval.
+    Chart chart = chartOverTime(run, "Expected time left", {.unit = Unit::Seconds},
                                 "This fills in once there is a forecast for the tasks that have arrived.");
-    Series band = levelSeries(run.curve(Curve::PredictedEndLow), "80% interval", Ink::Blue, Mark::Band, false);
-    const Series high = levelSeries(run.curve(Curve::PredictedEndHigh), {}, Ink::Blue, Mark::Steps, false);
+    chart.note = "for the tasks that had arrived";
+    const auto timeLeft = [&](Curve curve, const char* name, Mark mark) {
+        Series series{.name = name, .mark = mark};
+        const TimeSeries& ends = run.curve(curve);
+        for (const SeriesPoint& point : ends.thinned(std::min(run.begin, run.now), run.now, 150)) {
+            const Time middle = point.from + (point.to - point.from) / 2;
+            for (const Time at : point.low == point.high ? std::vector{point.from, point.to} : std::vector{middle}) {
+                addPoint(series, at, std::max(point.mean - toSeconds(at), 0.0));
+            }
+        }
+        return series;
+    };
+    Series band = timeLeft(Curve::PredictedEnd, "80% interval", Mark::Band);
+    const Series low = timeLeft(Curve::PredictedEndLow, "", Mark::Line);
+    const Series high = timeLeft(Curve::PredictedEndHigh, "", Mark::Line);
     for (const QPointF& point : band.points) {
-        band.low.push_back(point.y());
-        band.high.push_back(valueAt(high.points, true, point.x()).value_or(point.y()));
+        band.low.push_back(valueAt(low.points, false, point.x()).value_or(point.y()));
+        band.high.push_back(valueAt(high.points, false, point.x()).value_or(point.y()));
     }
-    chart.series = {levelSeries(run.curve(Curve::PredictedEnd), "Expected", Ink::Blue, Mark::Steps, false),
-                    std::move(band)};
-    if (run.totals.tasks.ended() == run.totals.tasks.total && run.totals.makespan) {
-        chart.guides = {{Guide::Kind::Horizontal, toSeconds(run.begin) + *run.totals.makespan, "actual end"}};
+    chart.series = {timeLeft(Curve::PredictedEnd, "Expected", Mark::Line)};
+    if (!high.points.empty()) {
+        chart.series.push_back(std::move(band));
     }
     return chart;
 }

@@ -15,7 +15,7 @@ Chart utilizationChart(const RunSummary& run);
 Chart queueChart(const RunSummary& run);
 /// Tasks completed so far.
 Chart progressChart(const RunSummary& run);
-/// When the run was expected to end, with the 80% interval, as that changed.
+/// How long the tasks that had arrived were expected still to take, with the 80% interval.
 Chart predictedEndChart(const RunSummary& run);
 /// The mean error of recent ETAs, beside the baselines'.
 Chart etaErrorChart(const RunSummary& run);

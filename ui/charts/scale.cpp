@@ -130,7 +130,7 @@ std::vector<Tick> ticksAcross(const Scale& scale, Unit unit, const QFontMetricsF
         std::vector<Tick> ticks = ticksOf(scale, unit, spacing);
         const auto collide = [&](const Tick& a, const Tick& b) {
             const double needed = (metrics.horizontalAdvance(a.label) + metrics.horizontalAdvance(b.label)) / 2;
-            return scale.pixel(b.value) - scale.pixel(a.value) < needed + 0.7 * metrics.height();
+            return scale.pixel(b.value) - scale.pixel(a.value) < needed + metrics.height();
         };
         if (std::ranges::adjacent_find(ticks, collide) == ticks.end() || spacing > scale.pixels().length()) {
             return ticks;
@@ -142,13 +142,13 @@ std::vector<Tick> ticksAcross(const Scale& scale, Unit unit, const QFontMetricsF
 QString formatClock(double seconds, double resolution) {
     const int decimals = std::clamp(static_cast<int>(-std::floor(std::log10(resolution) + 1e-9)), 0, 6);
     const auto perSecond = std::llround(std::pow(10, decimals));
-    const auto parts = std::llround(std::abs(seconds) * static_cast<double>(perSecond));
+    const auto parts = static_cast<long long>(std::abs(seconds) * static_cast<double>(perSecond) + 1e-2);
     const auto whole = parts / perSecond;
     const auto padded = [](long long value, int width) { return QString::number(value).rightJustified(width, '0'); };
     const bool days = whole >= 86400;
     QString text = seconds < 0 && parts > 0 ? "−" : "";
-    text += days ? QString::number(whole / 86400) + " d " : "";
-    text += padded(whole / 3600 % 24, days ? 2 : 1) + ':' + padded(whole / 60 % 60, 2);
+    text += days ? QString::number(whole / 86400) + "d " : "";
+    text += padded(whole / 3600 % 24, 2) + ':' + padded(whole / 60 % 60, 2);
     if (!days || resolution < minute) {
         text += ':' + padded(whole % 60, 2);
     }

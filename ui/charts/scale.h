@@ -72,7 +72,7 @@ std::vector<Tick> ticksOf(const Scale& scale, Unit unit, double spacing);
 /// As many as have room for their labels side by side.
 std::vector<Tick> ticksAcross(const Scale& scale, Unit unit, const QFontMetricsF& metrics);
 
-/// A moment on the run's axis, down to `resolution` seconds: "0:41:10", "12 d 03:00", "0:00:01.250".
+/// A moment on the run's axis, down to `resolution` seconds: "00:41:10", "12d 03:00", "00:00:01.250".
 QString formatClock(double seconds, double resolution = 1);
 
 } // namespace signalbox::ui

@@ -84,8 +84,14 @@ std::vector<const Contender*> overlaidContenders(const Comparison& comparison) {
     const Contender* baseline = &comparison.contenders[comparison.baseline];
     for (const std::size_t index : comparison.ranking(comparison.rankBy)) {
         const Contender* contender = &comparison.contenders[index];
-        const bool roomKept = std::ranges::count(shown, baseline) > 0 || contender == baseline;
-        if (contender->snapshot && shown.size() + (roomKept ? 0 : 1) < overlayStrokes.size()) {
+        const auto alike = [&](const Contender* other) {
+            const Totals& mine = contender->runs.front().totals;
+            const Totals& theirs = other->runs.front().totals;
+            return mine.jct == theirs.jct && mine.wait == theirs.wait && mine.utilization == theirs.utilization;
+        };
+        const bool roomKept = std::ranges::count(shown, baseline) > 0;
+        const bool hidden = alike(baseline) || std::ranges::any_of(shown, alike);
+        if (contender == baseline || (!hidden && shown.size() + (roomKept ? 0 : 1) < overlayStrokes.size())) {
             shown.push_back(contender);
         }
     }
@@ -99,7 +105,7 @@ Chart withOverlays(Chart chart, const Comparison& comparison, Make make) {
         chart.series.back().stroke = overlayStrokes[chart.series.size() - 1];
     }
     if (chart.series.size() < comparison.contenders.size()) {
-        chart.note = QStringLiteral("%1 of %2").arg(chart.series.size()).arg(comparison.contenders.size());
+        chart.note = QStringLiteral("%1 of %2 drawn").arg(chart.series.size()).arg(comparison.contenders.size());
     }
     chart.emptyText = "No task got this far.";
     return chart;
@@ -287,9 +293,9 @@ Chart overlaidCurves(const Comparison& comparison, Curve curve) {
         if (curve == Curve::Completed && !series.points.empty()) {
             series.points.emplace_back(toSeconds(run.now), static_cast<double>(run.totals.tasks.completed));
         }
-        if (use && run.curve(curve).points().size() > 120) {
+        if (use && run.curve(curve).points().size() > 40) {
             // Several jagged lines would only hide each other.
-            series = runningMeanSeries(run.curve(curve), series.name, series.ink, 60);
+            series = runningMeanSeries(run.curve(curve), series.name, series.ink, 30);
         }
         return series;
     });
@@ -306,9 +312,12 @@ Chart overlaidDistributions(const Comparison& comparison, TaskFigure figure) {
     });
 }
 
+bool gpuBound(const Totals& totals) {
+    return totals.utilization.gpu > 0.0 && totals.utilization.gpu >= totals.utilization.cpu;
+}
+
 Curve mainUseCurve(const Comparison& comparison) {
-    const auto usesGpus = [](const Contender& contender) { return meanOf(contender, Metric::GpuUtilization) > 0.0; };
-    return std::ranges::any_of(comparison.contenders, usesGpus) ? Curve::GpuUse : Curve::CpuUse;
+    return gpuBound(comparison.contenders[comparison.baseline].runs.front().totals) ? Curve::GpuUse : Curve::CpuUse;
 }
 
 } // namespace signalbox::ui

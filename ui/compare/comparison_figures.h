@@ -31,14 +31,16 @@ Table differencesTable(const Comparison& comparison, std::size_t contender, Dime
 /// The comparison's metric as bars, with confidence intervals.
 Chart rankingChart(const Comparison& comparison);
 
-// These overlay the first seeds of the best few contenders and the baseline.
+// These overlay the first seeds of the baseline and the best few contenders that did not fare just as another did.
 
 /// For Curve::Completed, Curve::Queued or a curve of use.
 Chart overlaidCurves(const Comparison& comparison, Curve curve);
 /// It sorts the tasks of each.
 Chart overlaidDistributions(const Comparison& comparison, TaskFigure figure);
 
-/// GPUs if any contender used them, else CPUs.
+/// Whether its GPUs were busier than its CPUs, which makes theirs the utilization to lead with.
+bool gpuBound(const Totals& totals);
+/// By the baseline.
 Curve mainUseCurve(const Comparison& comparison);
 
 } // namespace signalbox::ui

@@ -196,7 +196,7 @@ void PlanForm::refresh() {
     baseline_->clear();
     baseline_->addItems(chosen());
     baseline_->setCurrentText(baseline);
-    auto runs = static_cast<std::size_t>(baseline_->count() * seeds_->value());
+    auto runs = static_cast<std::size_t>(baseline_->count()) * static_cast<std::size_t>(seeds_->value());
     for (const VariationRow& variation : variations_) {
         runs *= static_cast<std::size_t>(variation.values->text().split(',', Qt::SkipEmptyParts).size());
     }

@@ -80,7 +80,7 @@ void RaceBoard::paintEvent(QPaintEvent* /*event*/) {
                       QRectF(card.left(), card.top(), panel, card.height()).adjusted(0.6 * line, 0.45 * line, 0, -4),
                       type);
         const TimelinePicture picture(
-            racer.run(), lanes_, QRectF(card).adjusted(panel, 0, 0, 0), type,
+            racer.run(), lanes_, QRectF(card).adjusted(panel, 0, 0, 0), scaled(type, 0.94),
             {.times = times, .rows = Range{0, std::max(lanes_.rows(), 1.0)}, .until = time_, .legend = false});
         paintTimeline(painter, picture, inks_[index], currentScheme());
         const double now = picture.x.clampedPixel(toSeconds(std::min(time_, racer.finish())));

@@ -76,6 +76,7 @@ ResultsView::ResultsView()
     connect(baseline_, &QComboBox::currentIndexChanged, this, &ResultsView::rank);
     connect(dimension_, &QComboBox::currentIndexChanged, this, &ResultsView::showDifferences);
     connect(ranking_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &ResultsView::selectionChanged);
+    connect(this, &ResultsView::selectionChanged, this, &ResultsView::drawCharts);
     connect(this, &ResultsView::selectionChanged, this, &ResultsView::showDifferences);
 }
 
@@ -114,21 +115,35 @@ void ResultsView::rank() {
     verdict_->setText((replay ? distanceSentence(labelOf(baseline), *baseline.distance) + '\n' : QString()) +
                       verdictOf(comparison_));
     ranking_->setTable(rankingTable(comparison_));
-    footnote_->setText(rankingFootnote(comparison_));
-    footnote_->setHidden(footnote_->text().isEmpty());
+    footnote_->setText((rankingFootnote(comparison_) + tr(" Select rows to chart, race or launch them.")).trimmed());
+
     drawCharts();
     showDifferences();
 }
 
+Comparison ResultsView::selectedOrAll() const {
+    const std::vector<std::size_t> chosen = selected();
+    if (chosen.empty()) {
+        return comparison_;
+    }
+    Comparison some{.contenders = {comparison_.contenders[comparison_.baseline]}, .rankBy = comparison_.rankBy};
+    for (const std::size_t index : chosen) {
+        if (index != comparison_.baseline) {
+            some.contenders.push_back(comparison_.contenders[index]);
+        }
+    }
+    return some;
+}
+
 void ResultsView::drawCharts() {
     drawing_.start(
-        [all = comparison_](Job::Control&) {
+        [all = comparison_, some = selectedOrAll()](Job::Control&) {
             return std::array{rankingChart(all),
-                              overlaidCurves(all, Curve::Completed),
-                              overlaidCurves(all, Curve::Queued),
-                              overlaidCurves(all, mainUseCurve(all)),
-                              overlaidDistributions(all, TaskFigure::Wait),
-                              overlaidDistributions(all, TaskFigure::Jct)};
+                              overlaidCurves(some, Curve::Completed),
+                              overlaidCurves(some, Curve::Queued),
+                              overlaidCurves(some, mainUseCurve(all)),
+                              overlaidDistributions(some, TaskFigure::Wait),
+                              overlaidDistributions(some, TaskFigure::Jct)};
         },
         [this](std::array<Chart, 6> charts) {
             for (std::size_t place = 0; place < charts.size(); ++place) {

@@ -32,6 +32,8 @@ signals:
 
 private:
     void rank();
+    /// The selected contenders and the baseline.
+    [[nodiscard]] Comparison selectedOrAll() const;
     void drawCharts();
     void showDifferences();
 

@@ -38,7 +38,8 @@ std::vector<std::pair<QString, QString>> factsOf(const Comparison& comparison) {
 void addDifferences(Document& document, const Comparison& comparison, std::size_t challenger) {
     std::vector<Table> tables;
     for (const Dimension dimension : {Dimension::Width, Dimension::Partition, Dimension::User, Dimension::Function}) {
-        if (Table table = differencesTable(comparison, challenger, dimension); table.rows.size() > 1) {
+        if (Table table = differencesTable(comparison, challenger, dimension);
+            worthListing(table, comparison.contenders[challenger].snapshot->totals)) {
             tables.push_back(std::move(table));
         }
     }
@@ -118,7 +119,8 @@ Document comparisonReport(const Comparison& comparison, const ReportOptions& opt
                       .subtitle = "Comparison of " + counted(runs.size(), "run") +
                                   (live == 0 ? QString(" · simulated") : " · " + countText(live) + " live")};
     if (document.title.isEmpty()) {
-        document.title = scenario.isEmpty() ? QString("Strategies compared") : scenario + ": strategies compared";
+        document.title = (scenario.isEmpty() ? counted(baseline.snapshot->totals.tasks.total, "task") : scenario) +
+                         ": strategies compared";
     }
 
     constexpr auto lead = block::Paragraph::Weight::Lead;

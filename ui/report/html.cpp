@@ -13,8 +13,8 @@ p{margin:10px 0;white-space:pre-wrap}
 .lead{font-size:17px}
 .aside{color:%3;font-size:13px}
 .tiles{display:flex;flex-wrap:wrap;margin:16px -4px}
-.tiles div{flex:1 1 120px;margin:4px;padding:10px 12px;border:1px solid %4;border-radius:6px}
-.tiles b{display:block;font-size:19px;white-space:nowrap}
+.tiles div{flex:1 1 0;white-space:nowrap;margin:4px;padding:10px;border:1px solid %4;border-radius:6px}
+.tiles b{display:block;font-size:18px}
 .tiles span{color:%3;font-size:13px}
 .figures{display:flex;flex-wrap:wrap;margin:10px 0}
 figure{margin:0}

@@ -39,7 +39,7 @@ std::span<const NamedFigure<RunResult>> runFigures() {
         {"eta-error", "ETA error", ofRun<etaErrorChart>},
         {"eta-coverage", "Finished inside the interval", ofRun<etaCoverageChart>},
         {"eta-sources", "Mean ETA error by source", ofRun<etaBaselinesChart>},
-        {"expected-end", "Expected end of the run", ofRun<predictedEndChart>},
+        {"time-left", "Expected time left", ofRun<predictedEndChart>},
     };
     return figures;
 }

@@ -55,7 +55,7 @@ QString conclusionOf(const RunResult& run) {
 
 block::Tiles tilesOf(const Totals& totals) {
     block::Tiles row{{{"Completed", countText(totals.tasks.completed)}}};
-    const bool gpus = totals.utilization.gpu > 0.0;
+    const bool gpus = gpuBound(totals);
     for (const Metric metric : {Metric::Makespan, Metric::MeanWait, Metric::MeanJct,
                                 gpus ? Metric::GpuUtilization : Metric::CpuUtilization, Metric::EtaError}) {
         if (const auto value = specOf(metric).of(totals)) {
@@ -152,7 +152,7 @@ void addTimes(Document& document, const Snapshot& run) {
                                   cellOf(slice.maxWait, Unit::Seconds), cellOf(slice.meanRun, Unit::Seconds),
                                   cellOf(slice.meanJct, Unit::Seconds)});
         }
-        if (slices.size() > 1) {
+        if (worthListing(table, run.totals)) {
             addTable(document, std::move(table));
         }
     }
@@ -202,7 +202,7 @@ Document runReport(const RunResult& run, const ReportOptions& options) {
     const QString name = qs(info.name.empty() ? info.strategy : info.name);
     Document document{.title = options.title, .subtitle = subtitleOf(info)};
     if (document.title.isEmpty()) {
-        document.title = scenario.isEmpty() ? name : scenario + ": " + name;
+        document.title = (scenario.isEmpty() ? counted(snapshot.totals.tasks.total, "task") : scenario) + ": " + name;
     }
 
     constexpr auto lead = block::Paragraph::Weight::Lead;

@@ -62,6 +62,10 @@ void addTable(Document& document, Table table, std::size_t mostRows) {
     }
 }
 
+bool worthListing(const Table& slices, const Totals& totals) {
+    return slices.rows.size() > 1 && slices.rows.size() <= std::max(totals.tasks.total / 2, seriesInkCount);
+}
+
 void addCharts(Document& document, std::vector<Chart> charts) {
     std::erase_if(charts, [](const Chart& chart) { return chart.empty(); });
     for (std::size_t first = 0; first < charts.size(); first += 2) {

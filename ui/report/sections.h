@@ -10,6 +10,8 @@ void addParagraph(Document& document, const QString& text,
                   block::Paragraph::Weight weight = block::Paragraph::Weight::Body);
 /// The first `mostRows`, and a line that counts the rest. Nothing if it has no rows.
 void addTable(Document& document, Table table, std::size_t mostRows = 15);
+/// False for a breakdown that has one row, or nearly as many as there are tasks.
+bool worthListing(const Table& slices, const Totals& totals);
 /// Two to a row, or one across the page if it is left over. Empty ones are left out.
 void addCharts(Document& document, std::vector<Chart> charts);
 

@@ -210,7 +210,7 @@ void paintCard(QPainter& painter, const QRect& rect) {
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(color(Ink::Border));
     painter.setBrush(color(Ink::Surface));
-    painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5);
+    painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
     painter.restore();
 }
 

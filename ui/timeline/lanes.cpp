@@ -18,6 +18,14 @@ std::size_t firstEndingAfter(const Track& track, std::size_t from, Time time) {
     return to;
 }
 
+std::size_t tasksUpToLastArrived(const Snapshot& run) {
+    std::size_t count = run.tasks.size();
+    while (count > 0 && run.tasks[count - 1].phase == TaskPhase::Future) {
+        --count;
+    }
+    return count;
+}
+
 Bar barBetween(const Scale& x, Time from, Time to, AttemptIndex attempt) {
     return {x.clampedPixel(toSeconds(from)), x.clampedPixel(toSeconds(to)), attempt};
 }
@@ -57,7 +65,7 @@ Lanes::Lanes(Arrangement arrangement, std::span<const Snapshot* const> runs) : a
         if (run == nullptr) {
             continue;
         }
-        count_ = std::max(count_, arrangement == Arrangement::ByTask ? run->tasks.size() : run->nodes.size());
+        count_ = std::max(count_, arrangement == Arrangement::ByTask ? tasksUpToLastArrived(*run) : run->nodes.size());
         if (arrangement == Arrangement::ByNode) {
             tracks_.resize(count_, 1);
             for (std::size_t node = 0; node < run->nodes.size(); ++node) {
@@ -68,10 +76,10 @@ Lanes::Lanes(Arrangement arrangement, std::span<const Snapshot* const> runs) : a
     if (tracks_.empty()) {
         return;
     }
-    // A small node keeps a third of the mean height, or it would vanish beside a wide one.
+    // A small node keeps half the mean height, or it would vanish beside a wide one.
     double least = 0;
     for (const std::size_t tracks : tracks_) {
-        least += static_cast<double>(tracks) / (3 * static_cast<double>(count_));
+        least += static_cast<double>(tracks) / (2 * static_cast<double>(count_));
     }
     tops_.push_back(0);
     for (const std::size_t tracks : tracks_) {

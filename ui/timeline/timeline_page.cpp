@@ -34,12 +34,10 @@ TimelinePage::TimelinePage(PageContext& context)
     : Page(context), view_(new TimelineView),
       colourBy_(choiceOf(tr("Colours"), {tr("Colour by function"), tr("Colour by user"), tr("Colour by task")})) {
     QComboBox* lanes = choiceOf(tr("Lanes"), {tr("A lane per node"), tr("A lane per task")});
-    auto* overlay = new QToolButton;
-    overlay->setText(tr("Overlay"));
+    auto* overlay = new QPushButton(tr("Overlay"));
     overlay->setToolTip(tr("Draw a rehearsal, or another run of these tasks, in outline"));
-    overlay->setPopupMode(QToolButton::InstantPopup);
+
     overlay->setMenu(new QMenu(overlay));
-    overlay->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Minimum);
 
     QHBoxLayout* tools = row(nullptr, 0, 4);
     tools->addWidget(lanes);

@@ -1,7 +1,7 @@
 #include "ui/timeline/bar_painter.h"
 #include "ui/widgets/text.h"
 
-#include <QPaintEngine>
+
 #include <QPainter>
 
 #include <unordered_map>
@@ -19,6 +19,21 @@ QRectF rectOf(const Bar& bar, const QRectF& row) {
     const double left = std::round(bar.left);
     const double width = std::round(bar.right) - left;
     return {left, row.top(), std::max(width >= detailedWidth ? width - 1 : width, 1.0), row.height()};
+}
+
+void fillPixels(QImage& image, const QList<QRectF>& rects, QRgb fill) {
+    const double ratio = image.devicePixelRatio();
+    const auto pixel = [ratio](double at, int most) { return std::clamp(qRound(at * ratio), 0, most); };
+    auto* const pixels = reinterpret_cast<QRgb*>(image.bits());
+    const QSize size = image.size();
+    const qsizetype stride = image.bytesPerLine() / qsizetype{sizeof(QRgb)};
+    for (const QRectF& rect : rects) {
+        const int left = pixel(rect.left(), size.width());
+        const int right = pixel(rect.right(), size.width());
+        for (int y = pixel(rect.top(), size.height()); y < pixel(rect.bottom(), size.height()); ++y) {
+            std::fill(pixels + y * stride + left, pixels + y * stride + right, fill);
+        }
+    }
 }
 
 class TimelinePainter {
@@ -105,9 +120,8 @@ public:
             for (auto bar = bars.begin(); bar != bars.end();) {
                 Bar stretch = *bar;
                 const bool thin = strip.bottom - strip.top < 2 * thinnestStrip;
-                while (++bar != bars.end() && bar->left - stretch.right < narrowestBar &&
-                       (thin || bar->right - bar->left < 2 * detailedWidth)) {
-                    stretch.right = std::max(stretch.right, bar->right);
+                for (++bar; bar != bars.end() && bar->left - stretch.right < narrowestBar && (thin || bar->right - bar->left < 2 * detailedWidth); ++bar) {
+stretch.right = std::max(stretch.right, bar->right);
                 }
                 const QRectF rect = rectOf(stretch, BarPainter::rowOf(strip, plot_));
                 if (thin) {
@@ -157,9 +171,7 @@ public:
         }
         at = picture_.legend.topLeft() + QPointF(0, 1.15 * line_);
         if (std::ranges::any_of(picture_.strips, &Strip::sampled)) {
-            const double every = picture_.y.value(thinnestStrip) - picture_.y.value(0);
-            legendEntry(at, {}, {},
-                        QStringLiteral("1 row in %1 drawn.").arg(formatValue(std::max(every, 1.1), Unit::Number)));
+            legendEntry(at, {}, {}, "Rows too thin to draw are sampled.");
         }
         const Catalog& catalog = run_.inputs.catalog();
         const std::vector<std::string>& functions = catalog.functionNames().all();
@@ -228,14 +240,15 @@ private:
         }
     }
 
-    /// fillRect() is the fast way to pixels, and drawRects() the brief way to SVG and PDF.
     void fillPlain() {
-        const bool pixels = painter_.paintEngine()->type() == QPaintEngine::Raster;
+        // A frame can have 70,000 of these, and QPainter spends longer preparing each than filling it.
+        const bool image = painter_.device()->devType() == QInternal::Image && !painter_.hasClipping() && painter_.worldTransform().isIdentity();
+        auto* pixels = image ? static_cast<QImage*>(painter_.device()) : nullptr;
         painter_.setPen(Qt::NoPen);
         for (std::size_t ink = 0; ink < plain_.size(); ++ink) {
             const QColor fill = shade(static_cast<Ink>(ink));
-            if (pixels) {
-                std::ranges::for_each(plain_[ink], [&](const QRectF& rect) { painter_.fillRect(rect, fill); });
+            if (pixels != nullptr && pixels->format() == QImage::Format_RGB32) {
+                fillPixels(*pixels, plain_[ink], fill.rgb());
             } else {
                 painter_.setBrush(fill);
                 painter_.drawRects(plain_[ink]);

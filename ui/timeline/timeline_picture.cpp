@@ -16,10 +16,12 @@ constexpr double legendHeight = 2.9;
 
 ColourBy BarInks::suiting(const Snapshot& run) {
     const Catalog& catalog = run.inputs.catalog();
-    if (catalog.functions().size() > 1) {
-        return ColourBy::Function;
+    const std::size_t functions = catalog.functions().size();
+    const std::size_t users = catalog.users().size();
+    if (users > 1 && (functions <= 1 || (functions > seriesInkCount && users < functions))) {
+        return ColourBy::User;
     }
-    return catalog.users().size() > 1 ? ColourBy::User : ColourBy::Task;
+    return functions > 1 ? ColourBy::Function : ColourBy::Task;
 }
 
 Ink BarInks::of(const Snapshot& run, TaskId task) const {

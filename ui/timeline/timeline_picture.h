@@ -12,7 +12,7 @@ class BarInks {
 public:
     explicit BarInks(ColourBy by = ColourBy::Function) : by_(by) {}
 
-    /// The first that tells the run's tasks apart.
+    /// The one that tells the run's tasks apart best with the colours that there are.
     static ColourBy suiting(const Snapshot& run);
 
     [[nodiscard]] ColourBy by() const { return by_; }
