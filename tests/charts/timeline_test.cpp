@@ -120,7 +120,8 @@ private slots:
         view_->reset();
         view_->setRun(test::gridRun(2, 1, 3000));
         const QImage image = view_->grab().toImage().copy(QRect(pointAt(0, 0.2), pointAt(2990, 0.8)));
-        QCOMPARE(test::pixelsOf(image, color(Ink::Blue)) + test::pixelsOf(image, color(Ink::Orange)), image.width() * image.height());
+        QCOMPARE(test::pixelsOf(image, color(Ink::Blue)) + test::pixelsOf(image, color(Ink::Orange)),
+                 image.width() * image.height());
     }
 
     void stripsFollowPixels() {

@@ -49,7 +49,7 @@ ComparePage::ComparePage(PageContext& context)
     column(holder)->addWidget(race_);
     holder->setFocusProxy(race_);
     tabs_->setDocumentMode(true);
-tabs_->setAccessibleName(tr("Steps of a comparison"));
+    tabs_->setAccessibleName(tr("Steps of a comparison"));
     tabs_->addTab(makeSetUpTab(), tr("Choose"));
     tabs_->addTab(results_, tr("Results"));
     tabs_->addTab(holder, tr("Race"));

@@ -128,8 +128,8 @@ public:
     void operator()(const Table& table) {
         const std::vector<double> widths = columnWidths(table);
         std::vector<Cell> titles(table.columns.size());
-std::ranges::transform(table.columns, titles.begin(), [](const Column& column) { return Cell{column.title}; });
-const auto header = std::make_shared<const Piece>(tableRow(table, widths, titles, true));
+        std::ranges::transform(table.columns, titles.begin(), [](const Column& column) { return Cell{column.title}; });
+        const auto header = std::make_shared<const Piece>(tableRow(table, widths, titles, true));
         pieces.push_back(*header);
         for (const std::vector<Cell>& cells : table.rows) {
             pieces.push_back(tableRow(table, widths, cells, false));
@@ -231,9 +231,9 @@ std::vector<std::vector<const Piece*>> paginate(const std::vector<Piece>& pieces
     for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {
         double needed = piece->height;
         for (auto next = piece + 1; next != pieces.end() && std::prev(next)->keepWithNext; ++next) {
-needed += next->height;
-}
-if (piece->paint && used + (needed <= pageHeight ? needed : piece->height) > pageHeight) {
+            needed += next->height;
+        }
+        if (piece->paint && used + (needed <= pageHeight ? needed : piece->height) > pageHeight) {
             pages.emplace_back();
             used = 0;
             if (piece->header) {

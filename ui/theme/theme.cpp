@@ -3,7 +3,8 @@
 #include <QApplication>
 #include <QHash>
 #include <QPainter>
-#include <QStyle>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QToolTip>
 
 #include <array>
@@ -73,6 +74,30 @@ QPalette paletteOf(Scheme scheme) {
     return palette;
 }
 
+/// Fusion outlines boxes in a darker shade of the window, which cannot be seen when the window is dark already.
+class OutlinedFusion : public QProxyStyle {
+public:
+    OutlinedFusion() : QProxyStyle("Fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        const bool tick = element == PE_IndicatorCheckBox || element == PE_IndicatorRadioButton;
+        const bool field =
+            (element == PE_FrameLineEdit || element == PE_Frame) && !option->state.testFlag(State_HasFocus);
+        if ((tick || field) && currentScheme() == Scheme::Dark) {
+            const QRectF edge = QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5);
+            const double radius = element == PE_IndicatorRadioButton ? edge.width() / 2 : 1.5;
+            painter->save();
+            painter->setRenderHint(QPainter::Antialiasing);
+            painter->setPen(color(tick && option->state.testFlag(State_Enabled) ? Ink::Neutral : Ink::Border));
+            painter->setBrush(Qt::NoBrush);
+            painter->drawRoundedRect(edge, radius, radius);
+            painter->restore();
+        }
+    }
+};
+
 /// An empty glyph gives a swatch.
 QIcon cachedIcon(Ink ink, const QString& glyph) {
     const QColor shade = color(ink);
@@ -120,8 +145,8 @@ Badge pickBadge(State state, std::initializer_list<std::pair<Ink, char16_t>> bad
 void applyTheme(ThemeChoice choice) {
     // Qt 6.4 cannot be asked for the desktop's scheme, but the palette it starts with reflects it.
     static const Scheme desktop = currentScheme();
-    if (QApplication::style()->name() != "fusion") {
-        QApplication::setStyle("Fusion");
+    if (dynamic_cast<OutlinedFusion*>(QApplication::style()) == nullptr) {
+        QApplication::setStyle(new OutlinedFusion);
     }
     const Scheme chosen = choice == ThemeChoice::Dark ? Scheme::Dark : Scheme::Light;
     const QPalette palette = paletteOf(choice == ThemeChoice::System ? desktop : chosen);

@@ -1,7 +1,6 @@
 #include "ui/timeline/bar_painter.h"
 #include "ui/widgets/text.h"
 
-
 #include <QPainter>
 
 #include <unordered_map>
@@ -120,8 +119,10 @@ public:
             for (auto bar = bars.begin(); bar != bars.end();) {
                 Bar stretch = *bar;
                 const bool thin = strip.bottom - strip.top < 2 * thinnestStrip;
-                for (++bar; bar != bars.end() && bar->left - stretch.right < narrowestBar && (thin || bar->right - bar->left < 2 * detailedWidth); ++bar) {
-stretch.right = std::max(stretch.right, bar->right);
+                for (++bar; bar != bars.end() && bar->left - stretch.right < narrowestBar &&
+                            (thin || bar->right - bar->left < 2 * detailedWidth);
+                     ++bar) {
+                    stretch.right = std::max(stretch.right, bar->right);
                 }
                 const QRectF rect = rectOf(stretch, BarPainter::rowOf(strip, plot_));
                 if (thin) {
@@ -242,7 +243,8 @@ private:
 
     void fillPlain() {
         // A frame can have 70,000 of these, and QPainter spends longer preparing each than filling it.
-        const bool image = painter_.device()->devType() == QInternal::Image && !painter_.hasClipping() && painter_.worldTransform().isIdentity();
+        const bool image = painter_.device()->devType() == QInternal::Image && !painter_.hasClipping() &&
+                           painter_.worldTransform().isIdentity();
         auto* pixels = image ? static_cast<QImage*>(painter_.device()) : nullptr;
         painter_.setPen(Qt::NoPen);
         for (std::size_t ink = 0; ink < plain_.size(); ++ink) {
