@@ -58,7 +58,8 @@ def main() -> None:
             inputs = ["--endpoints", str(traces / "n8g8.csv"), "--trace", str(traces / f"{trace}.csv")]
             for strategy in ("muri-s", "muri-l"):
                 for autopack in ("true", "false"):
-                    seconds = least_cpu_seconds([*run, *inputs, "--strategy", strategy, "--set", f"autopack={autopack}"])
+                    choice = ["--strategy", strategy, "--set", f"autopack={autopack}"]
+                    seconds = least_cpu_seconds([*run, *inputs, *choice])
                     print(f"{strategy:7} autopack={autopack:5} {trace:13} {seconds:6.2f} s (target {target} s)")
 
 

@@ -5,6 +5,8 @@
 #include "tests/policies/workloads.h"
 #include "tests/support/suite.h"
 
+#include <fmt/format.h>
+
 using namespace signalbox;
 using namespace signalbox::test;
 
