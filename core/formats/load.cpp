@@ -168,10 +168,10 @@ private:
             input.emplace(Source::fromFile(given.empty() ? named : given));
         }
         const Format& format = given.empty() && named.empty() ? formatNamed(format_.name) : requireFormat(*input, kind);
-        return checked(format, kind, *input).readFrom({*input, {}, notes()});
+        return readAs(format, kind, {*input, {}, notes()});
     }
 
-    static const Format& checked(const Format& format, FileKind kind, const Input& input) {
+    static Contents readAs(const Format& format, FileKind kind, const Reading& reading) {
         const FileKind found = format.info.kind == FileKind::Table ? FileKind::Trace : format.info.kind;
         if (found != kind) {
             throw InputError(
@@ -180,9 +180,9 @@ private:
                                                           kind == FileKind::Trace ? "tasks" : nameOf(kind))
                 : found == FileKind::Model ? "Name it with --set transfer_model=FILE or import_model=FILE."
                                             : fmt::format("Give it with --{}.", nameOf(found)),
-                input.source().at());
+                reading.input.source().at());
         }
-        return format;
+        return format.readFrom(reading);
     }
 
     void readFunctionsFile() {
@@ -255,7 +255,7 @@ private:
         if (named.empty() && mapped && format->read != readTasks && !looksLikeDocument(input)) {
             format = &formatNamed("table");
         }
-        Contents contents = checked(*format, FileKind::Trace, input).readFrom({input, options(), notes()});
+        Contents contents = readAs(*format, FileKind::Trace, {input, options(), notes()});
         if (contents.tasks->size() == 0) {
             throw InputError("the file has no tasks", "Add rows below its header, or check the export that made it.",
                              input.source().at());

@@ -73,6 +73,7 @@ void checkRunnable(const Scenario& scenario, Mode mode) {
         std::string remedy = lack->second;
         if (&function == &undefined && !scenario.functions.empty()) {
             std::vector<std::string> names;
+            names.reserve(scenario.functions.size());
             for (const FunctionEntry& defined : scenario.functions) {
                 names.push_back(defined.declared.name);
             }

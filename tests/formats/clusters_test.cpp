@@ -68,7 +68,7 @@ private slots:
         VERIFY_CONTAINS(warningsOf(loaded), "'absent.conf' is not here");
         VERIFY_CONTAINS(warningsOf(loaded), "1 node in no partition");
 
-        QCOMPARE(endpointsIn(loadText("NodeName=a\nPartitionName=p Nodes=ALL\n")), "a|a||1|||p");
+        QCOMPARE(endpointsIn(loadText("NodeName=a\nPartitionName=p\u00a0Nodes=ALL\n")), "a|a||1|||p");
         VERIFY_REFUSED(loadText("NodeName=a\nNodeName=b CPUs=many\n"), "in.txt:2: 'many' is not a value of cpus");
         VERIFY_REFUSED(loadText("NodeName=a[1-2]\nNodeName=a2\n"), "in.txt:2: the node 'a2' is described twice");
         VERIFY_REFUSED(loadText("NodeName=a\nInclude in.txt\n"), "include each other");

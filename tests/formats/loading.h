@@ -5,6 +5,8 @@
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
 
+#include <fmt/format.h>
+
 namespace signalbox::test {
 
 /// Loads the text as a file of this name.

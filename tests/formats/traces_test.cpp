@@ -61,6 +61,10 @@ private slots:
                  "7,x|y,u,0,60,4,2000MiB,1,p,3600,9,69,n1,true\n");
         QCOMPARE(tableOf(loadText("JobIDRaw;Submit;ElapsedRaw;TimelimitRaw;AllocCPUS\n5;1700000000;30;2;4\n")),
                  "id,function,arrival,duration,cpus,time_limit,recorded\n5,job,0,30,4,120,true\n");
+        QCOMPARE(
+            tableOf(loadText("\"JobID\"|\"Submit\"|\"Elapsed\"\n\"5\"|\"1700000000\"|\"00:30\"\n")).section('\n', 1),
+            "5,job,0,30,1,true\n");
+        VERIFY_REFUSED(loadText("JobID|Submit|Elapsed\n5|45352.25|00:30\n"), "is not a date");
         VERIFY_REFUSED(loadText("Submit|CPUTimeRAW|State\n2024-01-01T00:00:00|5|FAILED\n"), "has no run times");
         VERIFY_REFUSED(loadText("JobID    Elapsed\n------ --------\n1 00:00:01\n"), "--parsable2");
     }
@@ -198,6 +202,13 @@ private slots:
         QCOMPARE(tableOf(loadText(
                      "job_id,num_gpu,submit_time,iterations,model_name,duration,interval\n0,2,30,606,vgg19,164,30\n")),
                  "id,function,arrival,duration,cpus,gpus\n0,vgg19,30,164,0,2\n");
+    }
+
+    void muriStagesGoByTheirNames() {
+        QCOMPARE(tableOf(loadText("resource_time_2,resource_time_1,resource_time_0,num_gpu,submit_time,iterations,"
+                                  "iteration_time\n3,2,1,1,0,1,200\n"))
+                     .section('\n', 1),
+                 "job,0,0.203,0,1,0.001;0.002;0.003,0.203\n");
     }
 
     void cfm() {

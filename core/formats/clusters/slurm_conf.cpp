@@ -78,6 +78,7 @@ private:
                 line.append(line.ends_with(',') || line.ends_with(' ') || !more.starts_with(' ') ? "" : " ")
                     .append(content(more));
             }
+            replaceAll(line, "\u00a0", " ");
             if (isOneOf(lower(line.substr(0, line.find_first_of(" \t"))), "include")) {
                 include(trim(std::string_view(line).substr(std::string_view("include").size())), source, where, depth);
             } else {

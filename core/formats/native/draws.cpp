@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace signalbox::formats {
 namespace {
 
@@ -30,7 +32,7 @@ CellPattern::CellPattern(std::string_view column, std::string_view pattern) {
     for (std::size_t at = 0; at < pattern.size();) {
         const std::string_view rest = pattern.substr(at);
         const bool wordStart =
-            at == 0 || !(isLetter(pattern[at - 1]) || pattern[at - 1] == '_' || pattern[at - 1] == '.');
+            at == 0 || (!isLetter(pattern[at - 1]) && pattern[at - 1] != '_' && pattern[at - 1] != '.');
         const auto* name = std::ranges::find_if(drawNames, [&](std::string_view candidate) {
             return wordStart && rest.starts_with(candidate) && rest.substr(candidate.size()).starts_with('(');
         });

@@ -219,7 +219,7 @@ void checkFarProfile(const std::string& name, const FarProfile& far) {
     constexpr int steps = 2000;
     for (int step = steps; step >= 0; --step) {
         const double ratio = far.minRatio + (1 - far.minRatio) * step / steps;
-        if (const double seconds = far.secondsAt(ratio); !(seconds > 0 && seconds < limits::seconds)) {
+        if (const double seconds = far.secondsAt(ratio); seconds <= 0 || seconds >= limits::seconds) {
             throw InputError(fmt::format("the far-memory profile of {} has a duration that is {} at a local ratio of "
                                          "{:.3g}",
                                          shown(name), seconds > 0 ? "too long" : "not positive", ratio),

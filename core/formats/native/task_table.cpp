@@ -87,13 +87,13 @@ private:
         if (hasRare_) {
             readRare(row);
         }
-        
+
         std::shared_ptr<TaskDetail> detail = hasDetail_ ? readDetail() : nullptr;
         if (!text(Iterations).empty()) {
             readIterations(row, detail.get());
         }
         Recording recording = hasRecording_ ? readRecording(row, arrival.has_value()) : Recording();
-if (detail) {
+        if (detail) {
             collector_.addAfter(detail, locateErrors(table_.here(), [&] { return listInCell(text(After)); }));
             row.detail = std::move(detail);
         }

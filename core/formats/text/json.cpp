@@ -14,7 +14,7 @@ namespace ondemand = simdjson::ondemand;
 /// Copies a document into Nodes. The on-demand parser is used because only it tells where a value stands.
 class JsonCopier {
 public:
-    JsonCopier(std::string_view text, const Source* source) : text_(text), counted_(text.data()), source_(source) {}
+    JsonCopier(std::string_view text, const Source* source) : text_(text), counted_(text.begin()), source_(source) {}
 
     /// False if the JSON is malformed.
     bool copy(ondemand::value value, Node& node, std::size_t depth) {
@@ -23,7 +23,7 @@ public:
             return false;
         }
         const std::string_view token = value.raw_json_token();
-        enter(node, token.data(), depth);
+        enter(node, token.begin(), depth);
         switch (type) {
         case ondemand::json_type::array:
             return copyArray(value, node, depth);
@@ -164,7 +164,7 @@ std::optional<Node> parseJson(const std::string& text, const Source* source) {
     Node node;
     const bool valid = parser.iterate(padded).get(document) == simdjson::SUCCESS &&
                        document.get_value().get(root) == simdjson::SUCCESS &&
-                       JsonCopier(padded, source).copy(root, node, 0) &&
+                       JsonCopier({padded.data(), padded.size()}, source).copy(root, node, 0) &&
                        document.current_location().error() == simdjson::OUT_OF_BOUNDS;
     return valid ? std::optional(std::move(node)) : std::nullopt;
 }

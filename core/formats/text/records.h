@@ -2,6 +2,7 @@
 
 #include "core/formats/text/source.h"
 
+#include <algorithm>
 #include <deque>
 
 namespace signalbox::formats {

@@ -9,6 +9,8 @@
 #include <zlib.h>
 
 #include <cstring>
+#include <memory>
+#include <utility>
 
 namespace signalbox::formats {
 namespace {
@@ -176,7 +178,7 @@ void Source::decode() {
     refuseBinary(text_, at());
     encodingGuessed_ = !convertToUtf8(text_, whole_, at());
     tidyText(text_);
-hasQuotes_ = text_.contains('"');
+    hasQuotes_ = text_.contains('"');
     report(decodedShare);
 }
 

@@ -27,7 +27,7 @@ public:
     /// The text was not valid UTF-8, so it was read as Windows-1252.
     [[nodiscard]] bool encodingGuessed() const { return encodingGuessed_; }
     [[nodiscard]] bool hasQuotes() const { return hasQuotes_; }
-[[nodiscard]] Location at(std::size_t line = 0) const { return {name_, line}; }
+    [[nodiscard]] Location at(std::size_t line = 0) const { return {name_, line}; }
 
     /// Reports that this share of the text is dealt with. Throws LoadCancelled.
     void reportParsed(double fraction) const;
@@ -45,7 +45,7 @@ private:
     std::string text_;
     bool whole_ = true;
     bool encodingGuessed_ = false;
-bool hasQuotes_ = false;
+    bool hasQuotes_ = false;
 };
 
 /// Walks over the lines of a source, reporting progress.

@@ -40,7 +40,9 @@ bool Table::usesDecimalComma(Column column) {
         return *known;
     }
     const char separator = records_ ? records_->dialect().separator : '\0';
-    const bool mayHaveCommas = !records_ ? text(column).contains(',') : separator == ',' ? records_->source().hasQuotes() : records_->source().text().contains(',');
+    const bool mayHaveCommas = !records_          ? text(column).contains(',')
+                               : separator == ',' ? records_->source().hasQuotes()
+                                                  : records_->source().text().contains(',');
     if (!mayHaveCommas) {
         return *(known = false);
     }

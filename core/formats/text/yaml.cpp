@@ -9,8 +9,10 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <map>
 #include <set>
 #include <sstream>
+#include <utility>
 
 namespace signalbox::formats {
 namespace {

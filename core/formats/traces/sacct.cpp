@@ -51,8 +51,8 @@ Table sacctTable(Input& input) {
     } else {
         throw InputError("the file has no header of sacct's", std::string(exportRemedy));
     }
-    // With another separator it has been through a spreadsheet, which quotes.
-    layout.dialect.quoting = layout.dialect.separator != '|';
+    // With another separator or a quoted header it has been through a spreadsheet, which quotes.
+    layout.dialect.quoting = layout.dialect.separator != '|' || (!lines.empty() && lines.front().starts_with('"'));
     return {input.source(), layout, layout.dialect.quoting ? Table::Mender() : SacctMender(layout.headings)};
 }
 
@@ -75,7 +75,15 @@ public:
     }
 
 private:
-    std::optional<Time> time(Column column) { return timeIn(table_, column, collector_); }
+    /// A bare number is seconds since 1970, so a small one is a spreadsheet's count of days, or damage.
+    std::optional<Time> time(Column column) {
+        constexpr double year1973 = 1e8;
+        const std::optional<Time> time = timeIn(table_, column, collector_);
+        if (time && toSeconds(*time) < year1973) {
+            table_.refuse(column, "is not a date", "Export again, and keep the file out of spreadsheets.");
+        }
+        return time;
+    }
 
     /// Slurm shortens large counts, as "1.50K".
     std::optional<double> count(Column column) {

@@ -47,6 +47,7 @@ Contents readMuri(const Reading& reading) {
             table.markNumeric(stages.emplace_back(i));
         }
     }
+    std::ranges::stable_sort(stages, {}, [&](Column stage) { return keyOf(table.headings()[stage.index()]); });
     if (!stages.empty() && stages.size() != 3 && stages.size() != 4) {
         throw InputError(fmt::format("the trace has {} of resource_time", counted(stages.size(), "column")),
                          "Give three or four.", table.header());
