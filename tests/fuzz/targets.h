@@ -1,0 +1,40 @@
+#pragma once
+
+// Every parser of the project behind one signature, for libFuzzer (./check fuzz) and for the seeded tests alike.
+
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace signalbox::fuzz {
+
+struct Target {
+    std::string name;
+    /// False if the parser refused the input in its proper way. It throws only if the parser is at fault.
+    std::function<bool(std::string_view input)> run;
+    std::vector<std::string> seeds; ///< Each is accepted.
+};
+
+/// Those of core/formats, then those of protocols and sessions.
+std::vector<Target> formatTargets();
+std::vector<Target> protocolTargets();
+
+inline std::vector<Target> allTargets() {
+    std::vector<Target> targets = formatTargets();
+    std::ranges::move(protocolTargets(), std::back_inserter(targets));
+    return targets;
+}
+
+/// Throws std::logic_error unless the property holds.
+void require(bool property, std::string_view what);
+
+/// A folder of this process's own, removed at exit.
+const std::filesystem::path& scratchFolder();
+std::filesystem::path writeScratch(std::string_view name, std::string_view content);
+
+/// True if the text could make a reader look at files outside the scratch folder, which targets then leave alone.
+bool reachesOut(std::string_view text);
+
+} // namespace signalbox::fuzz
