@@ -23,8 +23,8 @@ RunHandlePtr launchIn(const Scratch& folder, const std::string& scenario) {
 
 std::size_t attemptsWhere(const Snapshot& run, const std::function<bool(const AttemptRecord&)>& wanted) {
     std::size_t count = 0;
-    for (std::size_t index = 0; index < run.attempts.size(); ++index) {
-        count += wanted(run.attempts[index]) ? 1 : 0;
+    for (const AttemptRecord& attempt : run.attempts) {
+        count += wanted(attempt) ? 1 : 0;
     }
     return count;
 }
@@ -158,8 +158,8 @@ trace: tasks.csv
         QVERIFY(readFile(start.path("a.json")).contains("\"step\": 20,"));
         const SnapshotPtr end = run->snapshot();
         int measured = 0;
-        for (std::size_t index = 0; index < end->policySamples.size(); ++index) {
-            const PolicySample& sample = end->policySamples[index].sample;
+        for (const TimedSample& timed : end->policySamples) {
+            const PolicySample& sample = timed.sample;
             measured += sample.name == "probe" && sample.values.back() > 0 ? 1 : 0;
         }
         QVERIFY(measured > 0);
