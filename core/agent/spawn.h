@@ -17,8 +17,8 @@ struct ChildFds {
     int channel = -1;
 };
 
-/// Starts a program in a session of its own, with every signal at its default and `env` over our environment. Throws
-/// std::system_error.
+/// Starts a program in a process group of its own, with every signal at its default and `env` over our environment. Not
+/// in a session: Linux would make a scheduling group for each. Throws std::system_error.
 pid_t spawn(const std::vector<std::string>& argv, const std::vector<std::string>& env, ChildFds fds);
 
 } // namespace signalbox::agent

@@ -83,7 +83,7 @@ Exited exitOf(const agent::Ended& ended, const Job& job) {
         return classifyExit(how.attempt, {*how.exitCode, how.runTime, ended.text, ended.outOfMemory});
     case agent::Cause::TimedOut:
         how.exit = Exit::TimedOut;
-        how.message = "stopped at its time limit of " + formatDuration(job.task.timeLimit);
+        how.message = "the limit is " + formatDuration(job.task.timeLimit);
         return how;
     case agent::Cause::Stopped:
         how.exit = ended.tag > 0 && ended.tag <= std::to_underlying(Exit::Withdrawn) ? static_cast<Exit>(ended.tag)

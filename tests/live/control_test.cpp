@@ -66,17 +66,22 @@ private slots:
                         "functions: [{name: f, command: echo $SIGNALBOX_ENDPOINT}]");
         QProcess console;
         desk.start(console, {"--stay-open"});
-        QVERIFY(eventually([&] { return desk.tell("steer", {"pause"}).status == 0; }));
+        QVERIFY(eventually([&] { return desk.tell("submit", {"--id", "again", "test -e mended"}).status == 0; }));
+        QCOMPARE(desk.tell("result", {"again", "--wait"}).status, 1);
+        desk.write("mended", "");
+        desk.tell("steer", {"pause"});
+        desk.tell("steer", {"retry", "again"});
         desk.tell("steer", {"drain", "a"});
         desk.tell("block", {"b", "f"});
         desk.tell("steer", {"strategy", "first-fit"});
-        QCOMPARE(desk.tell("submit", {"--function", "f"}).out, "1\n");
+        QCOMPARE(desk.tell("submit", {"--function", "f"}).out, "2\n");
         console.kill();
         console.waitForFinished();
         QCOMPARE(desk.tell("status", {"--json"}).json()["state"].toString(), "interrupted");
 
         QCOMPARE(runLine(desk, "resume s.signalbox --background").status, 0);
-        QCOMPARE(desk.tell("result", {"1", "--wait"}).out, "c\n");
+        QCOMPARE(desk.tell("result", {"2", "--wait"}).out, "c\n");
+        QCOMPARE(desk.tell("result", {"again", "--wait"}).status, 0);
         const QJsonObject status = desk.tell("status", {"--json"}).json();
         QVERIFY(status["open"].toBool() && status["strategy"] == "first-fit");
         QCOMPARE(desk.tell("cancel", {"--all"}).status, 0);

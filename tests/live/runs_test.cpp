@@ -111,6 +111,26 @@ private slots:
         QCOMPARE(last->endpoints[EndpointId(0)].blocked.size(), 1U);
     }
 
+    void quarantinesAnEndpointThatFailsEverything() {
+        const Desk desk("strategy: first-fit\nsettings: {retries: 5}\n"
+                        "endpoints: [{name: bad, cpus: 1}, {name: good, cpus: 1}]",
+                        numbered(40, "test $SIGNALBOX_ENDPOINT = good"));
+        const SnapshotPtr last = ending(desk.launch());
+        QCOMPARE(last->totals.tasks.completed, 40U);
+        QVERIFY(last->endpoints[EndpointId(0)].failed <= 5);
+    }
+
+    void stagesFromAThirdSite() {
+        REQUIRE_SSHD();
+        const Sshd sshd;
+        const Desk desk(
+            fmt::format("endpoints: [{{name: here, site: desk, workdir: work}}, {}]", sshEndpoint(sshd)),
+            {"id: make, partition: lab, command: 'mkdir d; echo made >d/data'",
+             "after: make, partition: here, files: 'lab:d/data:5', command: 'cp {files} copy', outputs: copy"});
+        QCOMPARE(ending(desk.launch())->totals.tasks.completed, 2U);
+        QCOMPARE(readFile(desk.path("copy")), "made\n");
+    }
+
     void cancelsALosingBackup() {
         std::vector<std::string> tasks = numbered(10, "true", ", function: backed");
         tasks.emplace_back("function: backed, repeatable: true, after: '1;2;3;4;5;6;7;8;9;10', command: 'mkdir first "
@@ -210,6 +230,10 @@ private slots:
         const Desk broken("endpoints: [{name: fine}, {name: odd, setup: 'false'}]", numbered(1, "touch ran"));
         QVERIFY_THROWS_EXCEPTION(EnvironmentError, std::ignore = broken.launch());
         QVERIFY(!fs::exists(broken.path("ran")) && !fs::exists(broken.session()));
+        const Desk far("strategy: far-uniform\nendpoints: [{name: here, memory: 1GiB, far_memory: 1GiB}]",
+                       numbered(1, "touch ran", ", memory: 100"));
+        const Finished refused = runLine(far, "run s.yaml --live");
+        QVERIFY2(refused.status == 3 && refused.err.contains("SIGNALBOX_CGROUP"), refused.err);
         QVERIFY_THROWS_EXCEPTION(InputError, std::ignore = Desk("name: idle", {"duration: 5"}).launch());
     }
 

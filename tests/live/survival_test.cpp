@@ -1,4 +1,5 @@
 #include "core/model/random.h"
+#include "core/run/live/live_record.h"
 #include "tests/live/desk.h"
 #include "tests/support/sshd.h"
 #include "tests/support/suite.h"
@@ -35,9 +36,10 @@ private slots:
         // Alone on this computer, intents are committed ahead; with two endpoints, each launch waits for its own.
         QTest::newRow("ahead, bound early") << "strategy: round-robin\nendpoints: [{name: a, cpus: 3}]" << 20;
         QTest::newRow("ahead, bound late") << "strategy: fcfs\nendpoints: [{name: a, cpus: 3}]" << 15;
-        QTest::newRow("local and ssh") << "endpoints: [{name: a, cpus: 1}, {name: b, backend: ssh, hosts: [b], cpus: "
-                                          "3, shared_filesystem: true, ssh_config: %1}]"
-                                       << 15;
+        QTest::newRow("local and ssh")
+            << "strategy: first-fit\nendpoints: [{name: a, cpus: 1}, {name: b, backend: ssh, hosts: [b], cpus: "
+               "3, shared_filesystem: true, ssh_config: %1}]"
+            << 15;
     }
 
     void isKilledAtSeededMoments() {
@@ -48,29 +50,53 @@ private slots:
             REQUIRE_SSHD();
             head = head.arg(sshd.emplace().clientConfig().c_str());
         }
-        // The last task holds the run open, so that every kill finds a console.
-        constexpr std::size_t count = 3000;
-        std::vector<std::string> tasks = numbered(count - 1, "echo {id} >>count");
-        tasks.push_back("command: 'echo last >>count; " + untilGo + "'");
-        const Desk desk(head.toStdString(), tasks);
+        // Tasks are let through a batch at a time, so that every kill finds work left however slow this process is.
+        constexpr int batch = 60;
+        const int count = (kills + 1) * batch;
+        const Desk desk(
+            head.toStdString(),
+            numbered(count, fmt::format(
+                                "echo {{id}} >>count; until test -e go -o -e open$(({{id}} / {})); do sleep 0.01; done",
+                                batch)));
         for (int kill = 0; kill < kills; ++kill) {
-            Random random(static_cast<std::uint64_t>(kills + head.size()), Purpose::Failure, kill);
+            Random random(static_cast<std::uint64_t>(kills + sshd.has_value()), Purpose::Failure, kill);
+            desk.write(fmt::format("open{}", kill), "");
             QProcess console;
             kill == 0 ? desk.start(console) : startSignalbox(console, desk, {"resume", "s.signalbox"});
             // Two in three come amid launches, and the others while the console starts and recovers.
-            if (kill % 3 != 2) {
-                QVERIFY2(desk.awaitLines("count", std::min(count, desk.lines("count").size() + 1 + random.below(120))),
-                         console.readAllStandardError());
-            }
-            QThread::usleep(random.below(kill % 3 != 2 ? 3000 : 150'000));
+            const bool amid = kill % 3 != 2;
+            QVERIFY2(!amid || desk.awaitLines("count", kill * batch + 1 + random.below(batch - 10)),
+                     console.readAllStandardError());
+            QThread::usleep(random.below(amid ? 2000 : 80'000));
             console.kill();
             QVERIFY2(finishOf(console).status == -1, "the console ended by itself");
         }
         desk.write("go", "");
         const Finished last = runLine(desk, "resume s.signalbox --json");
         QVERIFY2(last.status == 0, last.err + last.out);
-        QCOMPARE(countOf(last, "completed"), static_cast<int>(count));
+        QCOMPARE(countOf(last, "completed"), count);
         checkEachRanOnce(desk, count);
+    }
+
+    void callsLostWhatAPowerCutLeavesInDoubt() {
+        const Desk desk("strategy: fcfs\nendpoints: [{name: here, cpus: 1}]",
+                        numbered(600, "echo {id} >>count; test {id} != 100 || { echo $PPID >slot; exec sleep 600; }"));
+        QProcess console;
+        desk.start(console);
+        QVERIFY(desk.awaitLines("slot", 1));
+        console.kill();
+        console.waitForFinished();
+        const pid_t slot = processesIn(desk.path("slot")).at(0);
+        ::kill(parentOf(slot), SIGKILL);
+        QVERIFY(eventually([&] { return !isRunning(slot); }));
+        // Nothing of the journal had reached the disk.
+        fs::resize_file(LiveRecord::read(desk.session(), 0).folder() / "agent-0/journal", 0);
+
+        const Finished resumed = runLine(desk, "resume s.signalbox --json");
+        QCOMPARE(resumed.status, 1);
+        QCOMPARE(countOf(resumed, "completed") + countOf(resumed, "lost"), 600);
+        QVERIFY(countOf(resumed, "lost") >= 1 && countOf(resumed, "lost") <= 300);
+        checkEachRanOnce(desk, desk.lines("count").size());
     }
 
     void ctrlCLeavesNoDescendant() {

@@ -177,10 +177,15 @@ private:
     Consent consent_;
 };
 
-std::vector<std::string> notYetTrusted(std::vector<std::string> fingerprints) {
+std::vector<std::string> notYetTrusted(const std::vector<std::string>& fingerprints) {
+    std::set<std::string, std::less<>> fresh(fingerprints.begin(), fingerprints.end());
     const std::string trusted = agent::readWhole(userDataFile(trustFile));
-    std::erase_if(fingerprints, [&](const std::string& print) { return trusted.contains(print); });
-    return fingerprints;
+    for (const auto line : std::views::split(trusted, '\n')) {
+        if (const auto found = fresh.find(std::string_view(line.begin(), line.end())); found != fresh.end()) {
+            fresh.erase(found);
+        }
+    }
+    return {fresh.begin(), fresh.end()};
 }
 
 } // namespace
@@ -194,7 +199,8 @@ void Consent::grant() const {
     if (fresh.empty()) {
         return;
     }
-    const QByteArray lines = QByteArray::fromStdString(fmt::format("{}\n", fmt::join(fresh, "\n")));
+    // The line break comes first, so that a line cut short by a full disk spoils no later one.
+    const QByteArray lines = QByteArray::fromStdString(fmt::format("\n{}", fmt::join(fresh, "\n")));
     QFile file(userDataFile(trustFile));
     if (!file.open(QIODevice::Append | QIODevice::Unbuffered, QFile::ReadOwner | QFile::WriteOwner) ||
         file.write(lines) != lines.size()) {

@@ -15,7 +15,7 @@ namespace signalbox {
 inline constexpr int controlVersion = 1;
 inline constexpr std::size_t longestControlLine = std::size_t{256} << 20U;
 
-/// Finds a run's tasks by name. Of two with one name, such as a task and its retry, it finds the later.
+/// Finds a run's tasks by name.
 class TaskFinder {
 public:
     /// None if there is no such task. The inputs may have grown since the last call.

@@ -9,6 +9,13 @@
 #include <fmt/format.h>
 
 namespace signalbox {
+namespace {
+
+bool costsRetry(Exit exit) {
+    return isFailure(exit) && exit != Exit::LaunchFailed && !blocksEndpoint(exit);
+}
+
+} // namespace
 
 using namespace std::chrono_literals;
 
@@ -17,6 +24,7 @@ Recovery::Recovery(Recorder& recorder, LiveExecutor& executor, std::uint32_t ret
       endedBefore_(recorder.analysis().counts().ended()) {
     const SnapshotPtr saved = recorder_.analysis().snapshot();
     endpoints_ = saved->endpoints;
+    savedUntil_ = saved->now;
     // Before the first connection, which is when a back end decides whether it can still vouch for them.
     for (const AttemptRecord& attempt : saved->attempts) {
         if (!attempt.exit && attempt.sent != never) {
@@ -119,12 +127,16 @@ void Recovery::recoverTask(const Snapshot& saved, TaskId id, std::vector<Event>&
             overdue = {id, Outcome::Completed, number, {}};
         } else if (attempt.exit == Exit::Preempted) {
             task.past.checkpointed = true;
-        } else if (attempt.exit == Exit::Lost && !saved.inputs.task(id).repeatable && !overdue) {
-            overdue = {id, Outcome::Lost, number, {.cause = EndCause::FateUnknown}};
-        } else if (isFailure(*attempt.exit) && attempt.exit != Exit::Lost && attempt.exit != Exit::LaunchFailed &&
-                   !blocksEndpoint(*attempt.exit) && task.past.failures++ >= retries_ && task.past.inFlight.empty() &&
-                   !overdue) {
-            overdue = {id, Outcome::Failed, number, {.cause = EndCause::AttemptFailed}};
+        } else if (const bool lost = attempt.exit == Exit::Lost;
+                   lost ? !saved.inputs.task(id).repeatable
+                        : costsRetry(*attempt.exit) && task.past.failures++ >= retries_) {
+            // If it ended earlier and the task is still open, the operator has asked for a retry.
+            if (attempt.ended >= savedUntil_ && task.past.inFlight.empty() && !overdue) {
+                overdue = {id,
+                           lost ? Outcome::Lost : Outcome::Failed,
+                           number,
+                           {.cause = lost ? EndCause::FateUnknown : EndCause::AttemptFailed}};
+            }
         }
     }
     if (record.ended()) {

@@ -33,6 +33,7 @@ private:
     LiveExecutor& executor_;
     std::uint32_t retries_;
     Time began_;
+    Time savedUntil_; ///< The last instant of the saved events.
     Time lastAnswer_;
     std::size_t endedBefore_;
     std::vector<Recovered> tasks_;
