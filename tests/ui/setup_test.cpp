@@ -80,6 +80,25 @@ private slots:
         });
     }
 
+    void aRunTakesWhatIsStillBeingTyped() {
+        play([] {
+            const Scratch folder;
+            const Console console({.file = folder.write("tasks.csv", "duration\n10\n")});
+            console.waitForText("Ready to simulate");
+            console.command(Command::EditStrategy);
+            auto& retries = console.find<QLineEdit>("retries");
+            retries.setFocus();
+            QTest::keyClicks(&retries, "3x");
+            console.click("Simulate");
+            console.waitForText("not a valid value");
+            QTest::keyClick(&retries, Qt::Key_Backspace);
+            console.click("Simulate");
+            console.waitForText("SIMULATED");
+            QCOMPARE(console.rowCount("Runs"), 1);
+            QCOMPARE(console.snapshot().inputs.scenario().settings.at("retries"), "3");
+        });
+    }
+
     void generatesCutsAndSaves() {
         play([] {
             const Scratch folder;

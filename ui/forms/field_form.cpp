@@ -197,6 +197,12 @@ ValuesForm::ValuesForm(const std::vector<SettingSpec>& specs, const std::shared_
           }),
       values_(values) {}
 
+bool commitTyping(const QWidget& window) {
+    const QWidget* editor = window.focusWidget();
+    auto* form = editor != nullptr && editor->isVisible() ? dynamic_cast<FieldForm*>(editor->parentWidget()) : nullptr;
+    return form == nullptr || form->commit();
+}
+
 void writeSetting(Settings& settings, std::span<const SettingSpec> specs, const std::string& name,
                   const std::string& text) {
     if (text.empty()) {

@@ -74,6 +74,9 @@ private:
     std::shared_ptr<Settings> values_;
 };
 
+/// Commits the form that has the window's focus, if one does; false if it refuses a value.
+bool commitTyping(const QWidget& window);
+
 /// Empty if the setting is not given.
 std::string settingText(const Settings& settings, const std::string& name);
 /// Empty text removes the setting. Throws InputError, and then has changed nothing.

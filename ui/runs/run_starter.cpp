@@ -18,9 +18,9 @@ RunStarter::RunStarter(const Workbench& bench, SpeedBox& speed) : bench_(bench),
             start();
         };
     };
-    bench.on(Command::Simulate, this, fresh([this] { startSetup(Mode::Simulated); }));
-    bench.on(Command::Launch, this, fresh([this] { startSetup(Mode::Live); }));
-    bench.on(Command::Rehearse, this, [this] { rehearse(bench_.setup().draft().scenarioFor(Mode::Live)); });
+    bench.onSetup(Command::Simulate, this, fresh([this] { startSetup(Mode::Simulated); }));
+    bench.onSetup(Command::Launch, this, fresh([this] { startSetup(Mode::Live); }));
+    bench.onSetup(Command::Rehearse, this, [this] { rehearse(bench_.setup().draft().scenarioFor(Mode::Live)); });
     bench.on(Command::ShowRecorded, this, fresh([this] { showRecorded(); }));
     bench.on(Command::RunAgain, this, fresh([this] { rerun(false); }));
     bench.on(Command::RerunFailed, this, fresh([this] { rerun(true); }));

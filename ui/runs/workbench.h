@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/forms/field_form.h"
 #include "ui/pages/page_context.h"
 #include "ui/pages/run_watcher.h"
 #include "ui/runs/run_list.h"
@@ -25,6 +26,15 @@ struct Workbench {
     /// Makes `handler` what the command does, for as long as `owner` lives.
     void on(Command command, QObject* owner, std::function<void()> handler) const {
         QObject::connect(context.action(command), &QAction::triggered, owner, std::move(handler));
+    }
+    /// The same for a command that uses the set-up. Toolbars and shortcuts leave the focus in a box, so what is being
+    /// typed there is taken first; if it is refused, so is the command.
+    void onSetup(Command command, QObject* owner, std::function<void()> handler) const {
+        on(command, owner, [parent = &window, handler = std::move(handler)] {
+            if (commitTyping(*parent)) {
+                handler();
+            }
+        });
     }
     void enable(Command command, bool enabled) const { context.action(command)->setEnabled(enabled); }
 };

@@ -36,7 +36,7 @@ FileController::FileController(const Workbench& bench, SessionController& sessio
     bench.on(Command::OpenEndpoints, this, [this] { choose("Open Endpoints", FileKind::Endpoints); });
     bench.on(Command::OpenTrace, this, [this] { choose("Open Trace", FileKind::Trace); });
     bench.on(Command::OpenFunctions, this, [this] { choose("Open Functions", FileKind::Functions); });
-    bench.on(Command::SaveScenario, this, [this] { save(); });
+    bench.onSetup(Command::SaveScenario, this, [this] { save(); });
     connect(&bench.context, &PageContext::fileRequested, this, [this](const QString& file) { open({pathFrom(file)}); });
     connect(&bench.chores, &ChoreBar::busyChanged, this, &FileController::updateCommands);
     connect(&bench.setup(), &Setup::changed, this, &FileController::updateCommands);

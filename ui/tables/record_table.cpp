@@ -19,7 +19,12 @@ public:
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
         QStyleOptionViewItem plain = option;
-        plain.state &= ~QStyle::State_HasFocus;
+        if ((option.state & QStyle::State_Selected) != 0) {
+            painter->fillRect(option.rect, option.palette.highlight());
+        }
+        // Drawn as selected, an icon would be tinted, and its colour is what it has to say.
+        plain.state &= ~(QStyle::State_HasFocus | QStyle::State_Selected);
+        plain.rect.adjust(2, 0, -3, 0);
         const std::optional<Meter> meter = static_cast<const SnapshotModel*>(index.model())->meterAt(index);
         QStyledItemDelegate::paint(painter, plain, index);
         if (!meter) {

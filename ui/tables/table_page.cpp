@@ -145,6 +145,10 @@ RecordFilter TasksPage::filter(int kind, EndpointId endpoint, std::string search
 void TasksPage::actOnListed(bool retry) {
     emit context().pageRequested("Tasks");
     const SnapshotModel& records = table().records();
+    if (!records.settled()) {
+        emit context().messagePosted("The list is still being filtered. Try again in a moment.");
+        return;
+    }
     const SnapshotPtr latest = context().run().latest();
     std::vector<TaskId> tasks;
     for (int line = 0; line < records.rowCount(); ++line) {
