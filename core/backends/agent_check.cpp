@@ -141,6 +141,7 @@ std::size_t agentCount(const Endpoint& endpoint) {
 
 EndpointCheck checkAgentEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder) {
     std::vector<std::future<HostFacts>> surveys;
+    surveys.reserve(agentCount(endpoint));
     for (std::size_t node = 0; node < agentCount(endpoint); ++node) {
         surveys.push_back(std::async(std::launch::async, surveyHost, endpoint, shellOf(endpoint, node),
                                      workFolder(endpoint, startFolder)));

@@ -181,7 +181,7 @@ void Stager::fetch(const std::vector<std::string>& outputs, FetchDone done) {
     };
     // On standard input, for the login shell need not understand a line break in a name.
     run({.argv = shell_.command("exec /bin/sh"), .input = Shell::marked(script)},
-        [=, this](const ProcessResult& listed, Duration) {
+        [=, this, done = std::move(done)](const ProcessResult& listed, Duration) {
             const std::string names(Shell::unmarked(listed.out));
             if (listed.status == missingOutputStatus) {
                 const auto index =

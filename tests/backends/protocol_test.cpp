@@ -22,7 +22,8 @@ class ProtocolTest : public QObject {
         const Key key{static_cast<std::uint32_t>(random.bits()), static_cast<std::uint32_t>(random.below(4)), 0};
         const std::uint64_t number = random.bits() >> random.below(64);
         const Message choices[] = {
-            Launch{.key = key, .script = anyBytes(random), .env = {anyBytes(random), ""}, .limitMicros = number},
+            signalbox::agent::Launch{
+                .key = key, .script = anyBytes(random), .env = {anyBytes(random), ""}, .limitMicros = number},
             Ended{.key = key, .cause = Cause::Lost, .runMicros = number, .text = anyBytes(random)},
             Chunk{key, true, anyBytes(random)},
             Beat{.memory = number},

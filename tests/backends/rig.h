@@ -4,6 +4,8 @@
 #include "tests/support/files.h"
 #include "tests/support/processes.h"
 
+#include <fmt/format.h>
+
 namespace signalbox::test {
 
 /// Text that a careless shell would split, expand or run.

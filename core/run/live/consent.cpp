@@ -139,10 +139,12 @@ private:
         }
         const TaskDetail& detail = *row.detail;
         std::vector<std::string> values;
+        values.reserve(detail.columns.size());
         for (const auto& [column, text] : detail.columns) {
             values.push_back(fmt::format("{}={}", column, text));
         }
         std::vector<std::string> files;
+        files.reserve(detail.files.size());
         for (const FileRef& file : detail.files) {
             files.push_back(file.site.empty() ? file.path : file.site + ':' + file.path);
         }
