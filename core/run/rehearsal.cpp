@@ -5,6 +5,8 @@
 #include "core/model/run_inputs.h"
 #include "core/predict/models.h"
 
+#include <fmt/format.h>
+
 #include <thread>
 
 namespace signalbox {

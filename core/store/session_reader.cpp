@@ -7,6 +7,8 @@
 #include "core/store/session_lock.h"
 #include "core/store/summary_codec.h"
 
+#include <fmt/format.h>
+
 #include <sstream>
 
 namespace signalbox {

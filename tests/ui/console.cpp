@@ -16,6 +16,8 @@
 #include <QTabBar>
 #include <QTableView>
 
+#include <fmt/format.h>
+
 namespace signalbox::test {
 namespace {
 

@@ -11,6 +11,8 @@
 #include <QSettings>
 #include <QSplitter>
 
+#include <fmt/format.h>
+
 using namespace signalbox;
 using namespace signalbox::test;
 

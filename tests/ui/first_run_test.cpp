@@ -11,6 +11,8 @@
 #include <QJsonObject>
 #include <QTableView>
 
+#include <fmt/format.h>
+
 using namespace signalbox;
 using namespace signalbox::test;
 

@@ -8,9 +8,10 @@
 #include <QPushButton>
 #include <QSlider>
 
+#include <fmt/format.h>
+
 using namespace signalbox;
 using namespace signalbox::test;
-using ui::Command;
 
 class OperatorTest : public QObject {
     Q_OBJECT
@@ -43,7 +44,7 @@ class OperatorTest : public QObject {
     }
 
     static void inspect(const Console& console, const QString& task) {
-        console.command(Command::Find);
+        console.command(ui::Command::Find);
         console.type("Search", task);
         console.waitForText("1 of 40 tasks");
         console.waitFor("its row", [&] { return console.cell("Tasks", 0, "Task") == task; });
@@ -84,11 +85,11 @@ private slots:
             console.openTab("Tasks");
             console.type("Search", "T2 REND");
             console.waitForText("11 of 40 tasks");
-            console.command(Command::CancelListed);
+            console.command(ui::Command::CancelListed);
             console.click("Cancel 10 tasks");
             console.waitFor("the cancellations", [&] { return console.tasks().cancelled == 10; });
             runToTheEnd(console);
-            console.command(Command::RerunFailed);
+            console.command(ui::Command::RerunFailed);
             console.waitForText("run #2 has finished: 10 completed.");
         });
     }
@@ -153,10 +154,10 @@ private slots:
             console.click("Apply");
             console.waitFor("the endpoint", [&] { return console.snapshot().endpoints.size() == 3; });
 
-            console.command(Command::ChangeStrategy);
+            console.command(ui::Command::ChangeStrategy);
             console.choose("Strategy", "easy");
             console.click("Apply");
-            console.command(Command::AddTasks);
+            console.command(ui::Command::AddTasks);
             console.type("Commands or task table", "id,function,duration,after\nextra,render,10,t40");
             console.click("Apply");
             console.waitForDialogsToClose();
@@ -199,13 +200,13 @@ private slots:
             startAndStepUntil(console, 0);
             runToTheEnd(console);
             const Totals first = console.snapshot().totals;
-            console.command(Command::RunAgain);
+            console.command(ui::Command::RunAgain);
             console.waitForText("run #2 has finished");
             console.waitForState(RunState::Finished);
             QVERIFY(console.snapshot().totals == first);
 
             for (const auto& [command, text] :
-                 {std::pair{Command::RenameRun, "Tuesday"}, {Command::AnnotateRun, "With\ncare"}}) {
+                 {std::pair{ui::Command::RenameRun, "Tuesday"}, {ui::Command::AnnotateRun, "With\ncare"}}) {
                 console.command(command);
                 QPushButton& save = console.find<QPushButton>("Save");
                 static_cast<QInputDialog*>(save.window())->setTextValue(text);
@@ -216,11 +217,11 @@ private slots:
 
             console.clickRow("Runs", 1);
             console.waitForText("#1  fcfs, finished");
-            console.command(Command::DeleteRun);
+            console.command(ui::Command::DeleteRun);
             console.click("Delete");
             console.waitFor("one run", [&] { return console.rowCount("Runs") == 1; });
             console.clickRow("Runs", 0);
-            console.command(Command::SaveSession);
+            console.command(ui::Command::SaveSession);
             console.pickFile(folder.path("copy.signalbox"));
             console.waitForText("Saved a copy");
             const std::vector<SavedRun> runs = SessionReader(folder.path("copy.signalbox")).runs();

@@ -8,9 +8,10 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 
+#include <fmt/format.h>
+
 using namespace signalbox;
 using namespace signalbox::test;
-using ui::Command;
 
 class SetupTest : public QObject {
     Q_OBJECT
@@ -27,7 +28,7 @@ private slots:
         play([] {
             Console console;
             const Scenario& scenario = console.context().scenario();
-            console.command(Command::EditEndpoints);
+            console.command(ui::Command::EditEndpoints);
             console.click("Add Endpoint");
             console.type("name", "lab");
             console.type("memory", "32 GiB");
@@ -65,7 +66,7 @@ private slots:
             const Console console;
             const Settings& settings = console.context().scenario().settings;
             console.choose("Strategy", "multifactor");
-            console.command(Command::EditStrategy);
+            console.command(ui::Command::EditStrategy);
             console.waitForText("Settings of multifactor");
             console.type("retries", "-1");
             console.waitForText("not a valid value of the setting retries");
@@ -85,7 +86,7 @@ private slots:
             const Scratch folder;
             const Console console({.file = folder.write("tasks.csv", "duration\n10\n")});
             console.waitForText("Ready to simulate");
-            console.command(Command::EditStrategy);
+            console.command(ui::Command::EditStrategy);
             auto& retries = console.find<QLineEdit>("retries");
             retries.setFocus();
             QTest::keyClicks(&retries, "3x");
@@ -128,7 +129,7 @@ private slots:
                 toSeconds(scenario.workload->rows().back().arrival - scenario.workload->rows().front().arrival),
                 29 * 30, 15);
 
-            console.command(Command::EditFunctions);
+            console.command(ui::Command::EditFunctions);
             console.type("slo", "5m");
             QCOMPARE(scenario.functions.size(), 1U);
             console.click("Save Scenario");
@@ -170,7 +171,7 @@ private slots:
             console.click("Details");
             QVERIFY(console.find<QPlainTextEdit>("Notes on the Files").toPlainText().contains("log.swf:4"));
             console.click("Close");
-            console.command(Command::ShowRecorded);
+            console.command(ui::Command::ShowRecorded);
             console.waitForState(RunState::Finished);
             QCOMPARE(console.text("mode"), "RECORDED");
             QCOMPARE(console.tasks().completed, 2U);

@@ -11,6 +11,8 @@
 #include <QScrollBar>
 #include <QSignalSpy>
 
+#include <fmt/format.h>
+
 using namespace signalbox;
 using namespace signalbox::ui;
 

@@ -9,6 +9,8 @@
 #include "ui/runs/speed_box.h"
 #include "ui/widgets/text.h"
 
+#include <fmt/format.h>
+
 namespace signalbox::ui {
 
 RunStarter::RunStarter(const Workbench& bench, SpeedBox& speed) : bench_(bench), speed_(speed) {
@@ -170,7 +172,7 @@ void RunStarter::updateCommands() {
     bench_.enable(Command::RunAgain, repeatable);
     const TaskCounts tasks = repeatable ? run.latest()->totals.tasks : TaskCounts{};
     // The tasks of an interrupted live run may still be running, so it is resumed rather than run again.
-    const bool over = !run.active() && !(run.live() && run.status().state == RunState::Interrupted);
+    const bool over = !run.active() && (!run.live() || run.status().state != RunState::Interrupted);
     bench_.enable(Command::RerunFailed, over && tasks.completed + tasks.rejected < tasks.total);
 }
 

@@ -15,6 +15,8 @@
 #include <QPlainTextEdit>
 #include <QTableWidget>
 
+#include <fmt/format.h>
+
 namespace signalbox::ui {
 namespace {
 

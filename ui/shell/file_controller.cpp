@@ -60,6 +60,7 @@ void FileController::choose(const QString& title, FileKind kind) {
 
 void FileController::open(const std::vector<std::filesystem::path>& files) {
     std::vector<Part> parts;
+    parts.reserve(files.size());
     for (const std::filesystem::path& file : files) {
         parts.push_back({file, recognizeFile(file).kind});
     }

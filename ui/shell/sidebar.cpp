@@ -41,7 +41,7 @@ public:
                                QFont::Weight weight) {
             painter->setFont(scaled(option.font, 1, weight));
             painter->setPen(color(ink));
-            painter->drawText(place, side.toInt(),
+            painter->drawText(place, static_cast<int>(side.toInt()),
                               painter->fontMetrics().elidedText(text, Qt::ElideRight, place.width()));
         };
         swatchOf(strategyInk(run.info.strategy)).paint(painter, QRect(line.left() - 2, line.center().y() - 7, 14, 14));

@@ -40,6 +40,6 @@ struct RowOrder {
 /// Ties keep the records' order, and records without a value come last in both directions. The result means nothing
 /// once `cancelled` is set.
 RowOrder arrange(const Snapshot& snapshot, std::size_t count, const TableQuery& query,
-                    const std::atomic<bool>& cancelled);
+                 const std::atomic<bool>& cancelled);
 
 } // namespace signalbox::ui

@@ -24,7 +24,7 @@ struct ResourceUse {
         return measured && (resource != Resource::Gpu || gpusMeasured);
     }
     [[nodiscard]] bool bounded(Resource resource) const {
-        return capacity[resource] > 0 && !(resource == Resource::Memory && capacity.memory.isUnlimited());
+        return capacity[resource] > 0 && (resource != Resource::Memory || !capacity.memory.isUnlimited());
     }
 };
 
