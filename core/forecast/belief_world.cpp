@@ -16,7 +16,7 @@ Work BeliefWorld::work(const Launch& launch) const {
 }
 
 double BeliefWorld::stepSeconds(FunctionId function, int servers, int workers) const {
-    return (function && servers && workers ? 1 : 1) /*TEMP1*/;
+    return state_.models->stepSeconds(function, servers, workers).value_or(1);
 }
 
 double BeliefWorld::steps(const Task& task) const {

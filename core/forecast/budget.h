@@ -1,5 +1,4 @@
 #pragma once
-#include "core/predict/knob.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -11,17 +10,24 @@ namespace signalbox {
 /// back, so they do not depend on how long the trace will turn out to be.
 class Budget {
 public:
+    /// Forecasts may cost `multiple` times the run's own effort, and `grant` more in all.
+    Budget(double multiple, double grant) : multiple_(multiple), grantLeft_(grant) {}
+
     /// The run itself has spent this much.
     void earn(double effort, std::size_t arrivals) {
-        const double gift = std::min(giftLeft_, giftPerArrival * static_cast<double>(arrivals));
-        giftLeft_ -= gift;
-        credit_ = std::min(credit_ + multiple * effort + gift, mostSaved);
+        credit_ = std::min(credit_ + multiple_ * effort, mostSaved);
+        // The grant comes with arrivals, so that one long queue cannot use it all.
+        const double granted =
+            std::min({grantLeft_, grantPerArrival * static_cast<double>(arrivals), mostSaved - credit_});
+        grantLeft_ -= granted;
+        credit_ += granted;
         spentByRun_ += effort;
         sinceRefresh_ += effort;
     }
 
     /// A forecast may run into debt, which later arrivals pay off by sharing it.
     [[nodiscard]] bool allows() const { return credit_ > 0; }
+    [[nodiscard]] bool isAmple() const { return credit_ > mostSaved / 20; }
     void spend(double effort) { credit_ -= effort; }
 
     /// Whether to predict everything again, given about what that would cost. A short run is refreshed often. A long
@@ -32,15 +38,15 @@ public:
     void refreshed() { sinceRefresh_ = 0; }
 
 private:
-    double multiple = KNOB(MULT, 6);
-    double giftPerArrival = KNOB(GIFT, 60);
+    static constexpr double grantPerArrival = 400;
     static constexpr double mostSaved = 1e6;
     static constexpr double oftenest = 0.02;
-    static constexpr double rarest = 8;
+    static constexpr double rarest = 16;
     static constexpr double shortRun = 2e4;
 
+    double multiple_;
+    double grantLeft_;
     double credit_ = 1e5;
-    double giftLeft_ = KNOB(GIFTS, 4e6);
     double spentByRun_ = 0;
     double sinceRefresh_ = 0;
 };

@@ -6,12 +6,21 @@
 
 namespace signalbox {
 
+/// A distribution as equally likely values: its quantiles at 1/14, 3/14 and so on.
+struct Spread {
+    static constexpr std::size_t size = 7;
+    static constexpr double level(std::size_t index) { return (static_cast<double>(index) + 0.5) / size; }
+
+    std::array<double, size> values{};
+
+    [[nodiscard]] double median() const { return values[size / 2]; }
+};
+
 /// A forecast before calibration, in seconds from now.
 struct RawEta {
     /// What the rehearsal says of the time before the task runs; or of all its time, if the strategy reshapes tasks.
     double delay = 0;
-    /// The 10%, 50% and 90% quantiles of the run time that follows.
-    std::array<double, 3> run{};
+    Spread run;          ///< The run time that follows.
     double share = 0;    ///< Of the cluster, that the task needs.
     bool shared = false; ///< The delay comes from another task's rehearsal.
 };
@@ -19,9 +28,9 @@ struct RawEta {
 /// Corrects forecasts by the errors seen so far, and sizes their 80% intervals.
 ///
 /// A rehearsal knows neither later arrivals nor the luck of the tasks ahead. What those do to a wait is learned as
-/// quantiles of actual over predicted, for each class of task and length of wait. The interval's width is then steered
-/// by its own misses (adaptive conformal inference: Gibbs and Candes, 2021), which holds the coverage whatever is wrong
-/// with the rest.
+/// quantiles of actual over predicted, for each class of task and length of wait. The finish is the sum of that
+/// distribution and the run time's. The interval's width is then steered by its own misses (adaptive conformal
+/// inference: Gibbs and Candes, 2021), which holds the coverage whatever is wrong with the rest.
 class Calibration {
 public:
     [[nodiscard]] Estimate finish(Time now, const RawEta& raw) const;
@@ -34,24 +43,26 @@ public:
     void ended(TaskId task, Time now, bool completed);
 
 private:
-    /// Logarithms of the 10%, 50% and 90% quantiles of actual over predicted delay.
+    /// Of actual over predicted delay.
     struct Ratios {
-        std::array<double, 3> logs{-0.7, 0, 0.7};
+        Spread spread{{0.55, 0.75, 0.9, 1, 1.1, 1.3, 1.8}};
         int samples = 0;
     };
     struct Promise {
         Time at;
-        RawEta raw;
-        Estimate given;
-        bool delayed = true;
+        double delay = 0; ///< 0 once it is over.
+        int ratioClass = 0;
+        std::uint32_t kind = 0;
+        Time low;
+        Time high;
     };
 
     static int classOf(const RawEta& raw);
-    static std::size_t kindOf(const RawEta& raw) { return raw.delay > raw.run[1] / 10 ? 1 : 0; }
-    [[nodiscard]] std::array<double, 3> delays(const RawEta& raw) const;
+    static std::uint32_t kindOf(const RawEta& raw) { return raw.delay > raw.run.median() / 10 ? 1 : 0; }
+    [[nodiscard]] const Spread& ratiosFor(const RawEta& raw) const;
 
     absl::flat_hash_map<int, Ratios> ratios_;
-    std::array<double, 2> logWidths_{}; ///< For tasks that hardly wait, and for those that do.
+    std::array<double, 2> widths_{1, 1}; ///< For tasks that hardly wait, and for those that do.
     absl::flat_hash_map<TaskId, Promise> promises_;
 };
 

@@ -2,7 +2,7 @@
 
 #include "core/model/interleave.h"
 #include "core/model/overloaded.h"
-#include "core/predict/knob.h"
+#include "core/model/random.h"
 #include "core/simulate/rates.h"
 
 namespace signalbox {
@@ -27,8 +27,8 @@ std::optional<double> declaredSeconds(const State& state, const Function& functi
         return function.far->secondsAt(1);
     }
     if (function.training && task.function.index() < state.catalog->functions().size()) {
-        if (const std::optional<double> step = std::nullopt /*TEMP2*/) {
-            return 1 /*TEMP3*/ * *step;
+        if (const std::optional<double> step = state.models->stepSeconds(task.function, 1, 1)) {
+            return state.models->expectedSteps(task) * *step;
         }
     }
     return std::nullopt;
@@ -47,6 +47,14 @@ double stretchIn(const State& state, const Task& task, const Allocation& allocat
     }
     const double iteration = profiles.size() > 1 ? interleave(profiles).iteration : 0;
     return stretchOf({BeliefWorld(state, none), task, allocation, iteration});
+}
+
+template <typename Expect>
+Expectations forEveryTask(const State& state, Expect expect) {
+    Expectations all;
+    all.reserve(state.tasks.size());
+    state.tasks.forEach([&](const TaskState& task) { all.emplace(task.task.id, expect(task)); });
+    return all;
 }
 
 } // namespace
@@ -71,7 +79,7 @@ void TaskWatch::observe(const State& state, const Event& event) {
                        const auto found = watched_.find(e.attempt.task);
                        if (found != watched_.end() && found->second.attempt == e.attempt.number) {
                            Watched& watched = found->second;
-                           watched.worked += std::max(0.0, toSeconds(event.at - watched.since)) / watched.stretch;
+                           watched.worked = watched.workedBy(event.at);
                            watched.since = std::max(watched.since, event.at);
                            watched.stretch = stretchIn(state, watched.task, e.allocation, {});
                        }
@@ -90,6 +98,8 @@ void TaskWatch::observe(const State& state, const Event& event) {
 void TaskWatch::believe(const State& state, const TaskState& task, Watched& watched, bool learnFromIt) {
     const Function& function = state.functionOf(task.task);
     watched.group = likelyGroup(state, task.task, task.current());
+    // Each revision waits for more evidence than the last, or a long batch would cost its length squared.
+    watched.staleAt = durations_.evidenceOn(task.task) + (1U << std::min(watched.revisions++ / 2, 20U));
     if (task.known != forever) {
         watched.belief = DurationBelief::exactly(toSeconds(task.known));
     } else if (const std::optional<double> seconds = declaredSeconds(state, function, task.task)) {
@@ -142,7 +152,7 @@ void TaskWatch::ended(const AttemptEnded& event, Time now) {
     }
     Watched& watched = found->second;
     const bool plain = watched.worked == 0 && watched.stretch == 1;
-    watched.worked += std::max(0.0, toSeconds(now - watched.since)) / watched.stretch;
+    watched.worked = watched.workedBy(now);
     watched.attempt = 0;
     if (event.exit == Exit::Succeeded || event.exit == Exit::TimedOut) {
         const double seconds = plain ? toSeconds(event.runTime) : watched.worked;
@@ -156,76 +166,83 @@ void TaskWatch::ended(const AttemptEnded& event, Time now) {
     }
 }
 
-const std::optional<DurationBelief>& TaskWatch::belief(TaskId task) const {
-    static const std::optional<DurationBelief> unknown;
-    const auto found = watched_.find(task);
-    return found == watched_.end() ? unknown : found->second.belief;
-}
-
-void TaskWatch::reconsider(const State& state) {
+std::size_t TaskWatch::reconsider(const State& state) {
+    std::size_t count = 0;
     state.tasks.forEach([&](const TaskState& task) {
-        if (task.phase != TaskStage::Ended) {
-            Watched& watched = watched_.try_emplace(task.task.id, Watched{.task = task.task}).first->second;
-            if (watched.attempt == 0 || !watched.belief || state.functionOf(task.task).training) {
-                believe(state, task, watched, false);
+        if (task.phase == TaskStage::Ended) {
+            return;
+        }
+        auto found = watched_.find(task.task.id);
+        if (found == watched_.end()) {
+            // It arrived before a resume, or with ETAs off.
+            found = watched_.emplace(task.task.id, Watched{.task = task.task}).first;
+            if (const AttemptState* attempt = task.current();
+                attempt != nullptr && attempt->phase == AttemptPhase::Running) {
+                found->second.attempt = attempt->id.number;
+                found->second.since = attempt->since;
             }
         }
+        Watched& watched = found->second;
+        if (!learning_ || state.functionOf(task.task).training || durations_.evidenceOn(task.task) >= watched.staleAt) {
+            believe(state, task, watched, false);
+            ++count;
+        }
     });
+    return count;
 }
 
 double TaskWatch::standIn(const Task& task) const {
     return std::min(typical_, toSeconds(task.timeLimit));
 }
 
-Expectation TaskWatch::progressOf(const State& state, const TaskState& task) const {
+std::optional<Spread> TaskWatch::spread(const State& state, const TaskState& task) const {
     const auto found = watched_.find(task.task.id);
-    const AttemptState* attempt = task.current();
-    Expectation progress{.asOf = attempt != nullptr && attempt->phase == AttemptPhase::Running ? attempt->since
-                                                                                               : state.now};
-    if (found != watched_.end()) {
-        progress.worked = found->second.worked;
-        progress.group = task.known == forever && !task.task.user ? found->second.group : GroupId();
-        progress.asOf = found->second.attempt != 0 ? found->second.since : progress.asOf;
+    if (found == watched_.end() || !found->second.belief) {
+        return std::nullopt;
     }
-    return progress;
+    Spread result;
+    for (std::size_t i = 0; i < Spread::size; ++i) {
+        result.values[i] = found->second.belief->quantileGiven(Spread::level(i), found->second.workedBy(state.now));
+    }
+    return result;
 }
 
-double TaskWatch::workedBy(const State& state, const TaskState& task) const {
+Expectation TaskWatch::expect(const State& state, const TaskState& task, double level) const {
     const auto found = watched_.find(task.task.id);
-    const Expectation progress = progressOf(state, task);
-    return progress.worked +
-           std::max(0.0, toSeconds(state.now - progress.asOf)) / (found == watched_.end() ? 1 : found->second.stretch);
-}
-
-double TaskWatch::quantile(const State& state, const TaskState& task, double level) const {
-    const double worked = workedBy(state, task);
-    const std::optional<DurationBelief>& believed = belief(task.task.id);
-    return believed ? believed->quantileGiven(level, worked) : std::max(standIn(task.task), 2 * worked);
+    if (found == watched_.end()) {
+        return {.seconds = standIn(task.task), .asOf = state.now};
+    }
+    const Watched& watched = found->second;
+    const double worked = watched.workedBy(state.now);
+    return {.seconds = watched.belief ? watched.belief->quantileGiven(level, worked)
+                                      : std::max(standIn(task.task), 2 * worked),
+            .group = task.known == forever && !task.task.user ? watched.group : GroupId(),
+            .worked = watched.worked,
+            .asOf = watched.attempt != 0 ? watched.since : state.now};
 }
 
 Expectations TaskWatch::expectations(const State& state) const {
-    Expectations all;
-    all.reserve(state.tasks.size());
-    state.tasks.forEach([&](const TaskState& task) {
-        Expectation expected = progressOf(state, task);
-        expected.seconds = quantile(
-            state, task,
-            task.task.arrival == state.now ? 0.5 : (expected.asOf < state.now ? KNOB(QRUN, 0.5) : KNOB(QWAIT, 0.5)));
-        all.emplace(task.task.id, expected);
+    return forEveryTask(state, [&](const TaskState& task) { return expect(state, task, 0.5); });
+}
+
+Expectations TaskWatch::sample(const State& state, std::uint32_t draw, std::uint32_t draws) const {
+    return forEveryTask(state, [&](const TaskState& task) {
+        const auto instant = static_cast<std::uint64_t>(state.now.time_since_epoch().count());
+        const std::uint64_t stratum =
+            (Random(state.seed, Purpose::Forecast, task.task.id.index(), instant).below(draws) + draw) % draws;
+        return expect(state, task, (static_cast<double>(stratum) + 0.5) / draws);
     });
-    return all;
 }
 
 Expectations TaskWatch::limits(const State& state) const {
-    Expectations all;
-    all.reserve(state.tasks.size());
-    state.tasks.forEach([&](const TaskState& task) {
-        Expectation expected = progressOf(state, task);
-        expected.group = {};
-        expected.seconds = task.task.timeLimit == forever ? quantile(state, task, 0.5) : toSeconds(task.task.timeLimit);
-        all.emplace(task.task.id, expected);
+    return forEveryTask(state, [&](const TaskState& task) {
+        Expectation expected = expect(state, task, 0.5);
+        if (task.task.timeLimit != forever) {
+            expected.seconds = toSeconds(task.task.timeLimit);
+            expected.group = {};
+        }
+        return expected;
     });
-    return all;
 }
 
 Expectation TaskWatch::expectation(const State& state, const Catalog& catalog, const Task& task) const {

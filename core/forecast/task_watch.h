@@ -2,6 +2,7 @@
 
 #include "core/engine/scheduler.h"
 #include "core/forecast/belief_world.h"
+#include "core/forecast/calibration.h"
 #include "core/predict/durations.h"
 
 namespace signalbox {
@@ -14,16 +15,16 @@ public:
 
     void observe(const State& state, const Event& event);
 
-    /// Nothing if nothing is known of it.
-    [[nodiscard]] const std::optional<DurationBelief>& belief(TaskId task) const;
-    /// Its time alone; for one that has begun, given how long it has run.
-    [[nodiscard]] double quantile(const State& state, const TaskState& task, double level) const;
+    /// Its time alone, given how long it has run; nothing if nothing is known of it.
+    [[nodiscard]] std::optional<Spread> spread(const State& state, const TaskState& task) const;
 
-    /// Predicts waiting tasks again, from all that has finished since they arrived.
-    void reconsider(const State& state);
+    /// Predicts again the tasks of which more has been learned since. Returns how many.
+    std::size_t reconsider(const State& state);
 
     /// For every unfinished task. One of which nothing is known gets a stand-in, so that the rest can be forecast.
     [[nodiscard]] Expectations expectations(const State& state) const;
+    /// The same, as one of several draws that between them cover each task's distribution evenly.
+    [[nodiscard]] Expectations sample(const State& state, std::uint32_t draw, std::uint32_t draws) const;
     /// The same, if every task took its time limit.
     [[nodiscard]] Expectations limits(const State& state) const;
     /// For a task that has not arrived.
@@ -38,14 +39,20 @@ private:
         double worked = 0;         ///< Seconds of running alone, as of `since`.
         Time since;
         double stretch = 1;
+        std::uint32_t staleAt = 0; ///< In Durations::evidenceOn().
+        std::uint32_t revisions = 0;
+
+        [[nodiscard]] double workedBy(Time now) const {
+            return worked + (attempt == 0 ? 0 : std::max(0.0, toSeconds(now - since)) / stretch);
+        }
     };
 
     void arrived(const State& state, const TaskState& task);
     void started(const State& state, const AttemptStarted& event, Time now);
     void ended(const AttemptEnded& event, Time now);
     void believe(const State& state, const TaskState& task, Watched& watched, bool learnFromIt);
-    [[nodiscard]] Expectation progressOf(const State& state, const TaskState& task) const;
-    [[nodiscard]] double workedBy(const State& state, const TaskState& task) const;
+    /// If it takes the time at this quantile.
+    [[nodiscard]] Expectation expect(const State& state, const TaskState& task, double level) const;
     [[nodiscard]] double standIn(const Task& task) const;
 
     bool learning_;

@@ -1,6 +1,5 @@
 #include "core/predict/attention.h"
 
-#include "core/predict/knob.h"
 
 #include <algorithm>
 #include <cmath>
@@ -36,11 +35,10 @@ std::vector<DurationBelief::Weighted> Attention::weigh(std::span<const Precedent
 
 void Attention::learn(std::span<const Precedent> precedents, double actualSeconds) {
     std::vector<DurationBelief::Weighted> weighted = weigh(precedents);
-    const double power = KNOB(POWER, 0.5);
-    const double actual = std::pow(actualSeconds, power);
+    const double actual = std::sqrt(actualSeconds);
     double mean = 0;
     for (DurationBelief::Weighted& entry : weighted) {
-        entry.seconds = std::pow(entry.seconds, static_cast<float>(power));
+        entry.seconds = std::sqrt(entry.seconds);
         mean += static_cast<double>(entry.weight) * entry.seconds;
     }
     // The score's slope in a precedent's weight is its distance from the truth less its mean distance from the others.
@@ -63,8 +61,8 @@ void Attention::learn(std::span<const Precedent> precedents, double actualSecond
         }
     }
     // AdaGrad with slow forgetting: its steps do not depend on the unit of time, and never quite stop.
-    const auto rate = static_cast<float>(KNOB(RATE, 0.3));
-    const auto kept = static_cast<float>(KNOB(KEPT, 0.9999));
+    constexpr float rate = 0.1F;
+    constexpr float kept = 0.9999F;
     const auto noiseFloor = static_cast<float>(mean * mean * 1e-4 + 1e-12);
     for (std::size_t cue = 0; cue < gradient.size(); ++cue) {
         squaredGradients_[cue] = kept * squaredGradients_[cue] + gradient[cue] * gradient[cue];

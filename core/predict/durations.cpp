@@ -1,6 +1,5 @@
 #include "core/predict/durations.h"
 
-#include "core/predict/knob.h"
 
 #include <bit>
 
@@ -8,10 +7,10 @@ namespace signalbox {
 namespace {
 
 // How much is remembered, which bounds both memory and the cost of a prediction.
-#define samplesOfOwner static_cast<std::size_t>(KNOB(NOWN, 16))
-#define samplesOfShape static_cast<std::size_t>(KNOB(NSHAPE, 16))
-#define samplesOfLimit static_cast<std::size_t>(KNOB(NLIM, 8))
-#define underwayOfOwner static_cast<std::size_t>(KNOB(NRUN, 6))
+constexpr std::size_t samplesOfOwner = 16;
+constexpr std::size_t samplesOfShape = 16;
+constexpr std::size_t samplesOfLimit = 8;
+constexpr std::size_t underwayOfOwner = 6;
 constexpr std::size_t mostShapes = 200'000;
 constexpr std::size_t mostGrounds = 2048;
 
@@ -239,6 +238,7 @@ void Durations::finished(const Task& task, GroupId group, Time now, std::optiona
         byLimit_.clear();
     }
     const Sample sample{Traits(task, group), now, static_cast<float>(*seconds)};
+    ++recent.results;
     remember(recent.samples, sample, samplesOfOwner);
     remember(byShape_[shapeOf(task, group)], sample, samplesOfShape);
     if (task.user) {

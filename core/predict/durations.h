@@ -21,6 +21,12 @@ public:
     /// `seconds` is nothing if the task ended without showing how long it takes.
     void finished(const Task& task, GroupId group, Time now, std::optional<double> seconds);
 
+    /// Grows with each result that bears on this task, so a belief is stale if it was formed at a smaller number.
+    [[nodiscard]] std::uint32_t evidenceOn(const Task& task) const {
+        const auto owner = byOwner_.find(ownerOf(task));
+        return owner == byOwner_.end() ? 0 : owner->second.results;
+    }
+
 private:
     /// A task's features, with the logarithms that comparing them needs.
     struct Traits {
@@ -51,6 +57,7 @@ private:
     struct Recent {
         std::vector<Sample> samples;
         std::vector<Underway> underway;
+        std::uint32_t results = 0;
     };
     class Gathering;
 

@@ -1,6 +1,6 @@
 #include "core/forecast/auto/auto.h"
 
-#include "core/forecast/strategies.h"
+#include "core/strategy/rows.h"
 
 namespace signalbox {
 namespace {
@@ -23,8 +23,10 @@ WorkKind kindOf(const State& state, const Task& task) {
 }
 
 const StrategyRow& specialistFor(WorkKind kind) {
-    return findStrategy(kind == WorkKind::Training ? "optimus"
-                                                   : (kind == WorkKind::Interleaving ? "muri-l" : "far-variable"));
+    static const std::vector<StrategyRow> rows = strategyRows();
+    const char* name =
+        kind == WorkKind::Training ? "optimus" : (kind == WorkKind::Interleaving ? "muri-l" : "far-variable");
+    return rows.at(static_cast<std::size_t>(std::ranges::find(rows, name, &StrategyRow::name) - rows.begin()));
 }
 
 /// True if it matters where a task runs, and not only when.

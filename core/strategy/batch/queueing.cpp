@@ -86,8 +86,7 @@ void QueueingStrategy::start(const State& state, const Line::Entry& entry, Alloc
                              Plan& plan) {
     plan.start(entry.task, std::move(allocation), choice);
     const TaskState& task = state.tasks[entry.task];
-    track(task.attempts.back().id, state.now, entry.need.estimate);
-    started(state, task);
+    track(task.attempts.back().id, state.now, started(state, task.task, entry.need.estimate));
 }
 
 void QueueingStrategy::plan(const State& state, Plan& plan) {

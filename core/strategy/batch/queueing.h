@@ -50,7 +50,8 @@ protected:
                                                      const Task& /*head*/) const {
         return estimate;
     }
-    virtual void started(const State& /*state*/, const TaskState& /*task*/) {}
+    /// Tells of a start, and asks how long reservations should expect the task to hold its room.
+    virtual Duration started(const State& /*state*/, const Task& /*task*/, Duration estimate) { return estimate; }
 
     /// Asks every waiting task's rank again.
     void rerank(const State& state);

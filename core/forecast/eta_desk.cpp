@@ -1,0 +1,285 @@
+#include "core/forecast/eta_desk.h"
+
+
+namespace signalbox {
+namespace {
+
+/// Nothing if the task was not asked about, or would not complete.
+std::optional<Rehearsal::Times> timesIn(const Rehearsal& rehearsal, const Question& question) {
+    const auto found = rehearsal.times().find(question.task);
+    if (found == rehearsal.times().end() || found->second.finish == never) {
+        return std::nullopt;
+    }
+    return Rehearsal::Times{std::min({question.start, found->second.start, found->second.finish}),
+                            found->second.finish};
+}
+
+double secondsFrom(Time at, Time until) {
+    return std::max(0.0, toSeconds(until - at));
+}
+
+/// One rehearsal can turn on which of two tasks happens to end first. The median of several does not.
+double steadiedWait(const LookAhead& ahead, const Question& question, double wait) {
+    constexpr double trust = 0.6; // So few samples have noise of their own.
+ absl::InlinedVector<double, 8> waits{wait};
+    for (const Rehearsal& future : ahead.sampled) {
+        if (const std::optional<Rehearsal::Times> times = timesIn(future, question)) {
+            waits.push_back(secondsFrom(ahead.at, times->start));
+        }
+    }
+    std::ranges::sort(waits);
+    return std::lerp(wait, waits[waits.size() / 2], trust);
+}
+
+} // namespace
+
+void EtaDesk::observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first) {
+    const State& state = scheduler.state();
+    reshapes_ = reshapes(scheduler);
+    arrived_.clear();
+    for (const Event& event : std::span(events).subspan(first)) {
+        watch_.observe(state, event);
+        formula_.observe(event);
+        if (const auto* arrived = std::get_if<TaskArrived>(&event.what)) {
+            arrived_.push_back(arrived->task);
+        } else if (const auto* started = std::get_if<AttemptStarted>(&event.what); started != nullptr && !reshapes_) {
+            calibration_.delayEnded(started->attempt.task, event.at);
+        } else if (const auto* ended = std::get_if<TaskEnded>(&event.what)) {
+            calibration_.ended(ended->task, event.at, ended->outcome == Outcome::Completed);
+            told_.erase(ended->task);
+        }
+    }
+    if (events.size() > first) {
+        const double effort = effortOfInstant(scheduler) + static_cast<double>(arrived_.size());
+        budget_.earn(effort, arrived_.size());
+        extrasBudget_.earn(effort, arrived_.size());
+    }
+    const Outbox out{events, state.now};
+    for (const TaskId id : arrived_) {
+        if (const TaskState* task = state.tasks.find(id); task != nullptr && task->phase != TaskStage::Ended) {
+            greet(state, *task, out);
+        }
+    }
+    formula_.endStep();
+    if (source_ == EtaSource::Formula &&
+        budget_.refreshIsDue(static_cast<double>(state.tasks.size() + state.endpoints.size()))) {
+        refreshByFormula(state, out);
+    }
+}
+
+Question EtaDesk::ask(const State& state, const TaskState& task) const {
+    Question question{.task = task.task.id,
+                      .share = dominantShare(*state.catalog, task.task.request),
+                      .run = watch_.spread(state, task),
+                      .limit = task.task.timeLimit};
+    if (const AttemptState* attempt = task.current(); attempt != nullptr && attempt->phase == AttemptPhase::Running) {
+        question.start = attempt->since;
+    }
+    return question;
+}
+
+void EtaDesk::greet(const State& state, const TaskState& task, const Outbox& out) {
+    const FormulaEtas::Times formula = formula_.onArrival(state, task);
+    if (formula.finish != never) {
+        tell({task.task.id, EtaSource::Formula, true, false, formula.start, {formula.finish}}, out);
+    }
+    Question question = ask(state, task);
+    if (source_ == EtaSource::Formula || (source_ == EtaSource::Forecast ? !question.run : question.limit == forever)) {
+        return;
+    }
+    question.onArrival = true;
+    question.roughStart = formula.start;
+    if (task.phase == TaskStage::Placed) {
+        // An endpoint's queue is served in order, so the formula has all that a rehearsal would find.
+        question.start = formula.start;
+    } else {
+        waits_.admit(question.share *
+                     (source_ == EtaSource::Forecast ? question.run->median() : toSeconds(question.limit)));
+    }
+    if ((question.start == never || reshapes_) && budget_.allows()) {
+        pending_.push_back(question);
+    } else {
+        answerFromOthers(question, out);
+    }
+}
+
+void EtaDesk::answerFromOthers(const Question& question, const Outbox& out) {
+    const bool settled = question.start != never;
+    const double wait = settled
+                            ? secondsFrom(out.now, question.start)
+                            : waits_.wait(out.now, question.share).value_or(secondsFrom(out.now, question.roughStart));
+    if (source_ == EtaSource::Requested) {
+        tellByLimit(question, out.now, wait, out);
+        return;
+    }
+    RawEta raw{.delay = wait, .run = *question.run, .share = question.share, .shared = !settled};
+    if (reshapes_) {
+        raw = {.delay = wait + raw.run.median() * waits_.stretch(question.share), .share = raw.share, .shared = true};
+    }
+    tellLearned(question, out.now, wait, raw, out);
+    tellByLimit(question, out.now, settled ? wait : wait * limitWaits_ / learnedWaits_, out);
+}
+
+std::unique_ptr<LookAhead> EtaDesk::prepare(const Scheduler& scheduler) {
+    // Predicting a task's run time costs about as much as simulating five starts.
+    constexpr double effortOfBelief = 5;
+ constexpr std::uint32_t futures = 4;
+ constexpr std::size_t fewTasks = 64;
+    const State& state = scheduler.state();
+    const double wholeCost = static_cast<double>(state.tasks.size()) * effortOfInstant(scheduler) +
+                             static_cast<double>(state.endpoints.size()) / 4;
+    const bool whole = source_ != EtaSource::Formula && state.tasks.size() > 0 && budget_.refreshIsDue(wholeCost);
+    if (!whole && pending_.empty()) {
+        return nullptr;
+    }
+    auto ahead = std::make_unique<LookAhead>();
+    ahead->at = state.now;
+    ahead->whole = whole;
+    ahead->questions = std::exchange(pending_, {});
+    budget_.spend(effortOfBelief * static_cast<double>(watch_.reconsider(state)));
+    const bool extras = source_ == EtaSource::Forecast && !ahead->questions.empty() && extrasBudget_.allows();
+    if (source_ == EtaSource::Requested ||
+        (extras && std::ranges::any_of(ahead->questions, [](const Question& q) { return q.limit != forever; }))) {
+        ahead->byLimits.emplace(scheduler, watch_.limits(state));
+    }
+    if (extras && !reshapes_ && state.tasks.size() < fewTasks && extrasBudget_.isAmple()) {
+        for (std::uint32_t future = 0; future < futures; ++future) {
+            ahead->sampled.emplace_back(scheduler,
+                                        watch_.sample(state, future, futures));
+        }
+    }
+    if (whole) {
+        budget_.refreshed();
+        state.tasks.forEach([&](const TaskState& task) {
+            if (task.phase != TaskStage::Ended) {
+                ahead->questions.push_back(ask(state, task));
+            }
+        });
+    }
+    if (source_ == EtaSource::Forecast &&
+        std::ranges::any_of(ahead->questions, [](const Question& q) { return q.run.has_value(); })) {
+        ahead->learned.emplace(scheduler, watch_.expectations(state));
+    }
+    return ahead;
+}
+
+void EtaDesk::publish(const LookAhead& ahead, Time now, std::vector<Event>& events) {
+    for (const Rehearsal& future : ahead.sampled) {
+        extrasBudget_.spend(future.effort());
+    }
+    if (ahead.learned) {
+        budget_.spend(ahead.learned->effort());
+        answerLearned(ahead, {events, now});
+    }
+    if (ahead.byLimits) {
+        (source_ == EtaSource::Requested ? budget_ : extrasBudget_).spend(ahead.byLimits->effort());
+        answerByLimits(ahead, {events, now});
+    }
+}
+
+void EtaDesk::answerLearned(const LookAhead& ahead, const Outbox& out) {
+    Estimate end{Time::min(), Time::min(), Time::min()};
+    for (const Question& question : ahead.questions) {
+        const std::optional<Rehearsal::Times> times = timesIn(*ahead.learned, question);
+        if (!question.run || !times) {
+            continue;
+        }
+        double wait = secondsFrom(ahead.at, times->start);
+        const double left = secondsFrom(ahead.at, times->finish) - wait;
+        RawEta raw{.delay = wait + left, .share = question.share};
+        if (!reshapes_) {
+            raw.delay = wait = question.onArrival ? steadiedWait(ahead, question, wait) : wait;
+            std::ranges::transform(question.run->values, raw.run.values.begin(),
+                                   [&](double run) { return std::max(0.0, left + run - question.run->median()); });
+        }
+        const Estimate finish = tellLearned(question, ahead.at, wait, raw, out);
+        end = {std::max(end.expected, finish.expected), std::max(end.low, finish.low), std::max(end.high, finish.high)};
+        if (!question.onArrival) {
+            continue;
+        }
+        waits_.record(ahead.at, question.share, wait, question.run->median() > 0 ? left / question.run->median() : 1);
+        if (!ahead.byLimits) {
+            tellByLimit(question, ahead.at, wait * limitWaits_ / learnedWaits_, out);
+        } else if (const std::optional<Rehearsal::Times> byLimit = timesIn(*ahead.byLimits, question)) {
+            constexpr double kept = 0.98;
+            limitWaits_ = kept * limitWaits_ + secondsFrom(ahead.at, byLimit->start) + 1e-6;
+            learnedWaits_ = kept * learnedWaits_ + wait + 1e-6;
+        }
+    }
+    if (ahead.whole && end.expected != Time::min()) {
+        out.events.emplace_back(out.now, RunPredicted{end});
+    }
+}
+
+void EtaDesk::answerByLimits(const LookAhead& ahead, const Outbox& out) {
+    Time end = Time::min();
+    for (const Question& question : ahead.questions) {
+        const std::optional<Rehearsal::Times> times = timesIn(*ahead.byLimits, question);
+        if (question.limit == forever || !times) {
+            continue;
+        }
+        if (question.onArrival && source_ == EtaSource::Requested) {
+            waits_.record(ahead.at, question.share, secondsFrom(ahead.at, times->start), 1);
+        }
+        tell({question.task, EtaSource::Requested, question.onArrival, false, times->start, {times->finish}}, out);
+        end = std::max(end, times->finish);
+    }
+    if (ahead.whole && source_ == EtaSource::Requested && end != Time::min()) {
+        out.events.emplace_back(out.now, RunPredicted{{end}});
+    }
+}
+
+void EtaDesk::refreshByFormula(const State& state, const Outbox& out) {
+    budget_.refreshed();
+    Time end = Time::min();
+    for (const EndpointId endpoint : state.endpoints.ids()) {
+        const GroupId group = (*state.catalog)[endpoint].groupId;
+        projectEndpoint(state, endpoint, [&](const TaskState& task, Time start, Time finish) {
+            if (state.models->runTimeModel(task.task.function, group).measured()) {
+                tell({task.task.id, EtaSource::Formula, false, false, start, {finish}}, out);
+                end = std::max(end, finish);
+            }
+        });
+    }
+    if (end != Time::min()) {
+        out.events.emplace_back(out.now, RunPredicted{{end}});
+    }
+}
+
+Estimate EtaDesk::tellLearned(const Question& question, Time at, double wait, const RawEta& raw, const Outbox& out) {
+    const Estimate finish = calibration_.finish(at, raw);
+    if (question.onArrival) {
+        calibration_.promise(question.task, at, raw, finish);
+    }
+    const Time start =
+        wait > 0 && !reshapes_ ? calibration_.start(at, raw) : std::min(question.start, after(at, fromSeconds(wait)));
+    tell({question.task, EtaSource::Forecast, question.onArrival, false, start, finish}, out);
+    return finish;
+}
+
+void EtaDesk::tellByLimit(const Question& question, Time at, double wait, const Outbox& out) {
+    if (question.limit != forever) {
+        const Time start = after(at, fromSeconds(wait));
+        tell({question.task, EtaSource::Requested, true, false, start, {after(start, question.limit)}}, out);
+    }
+}
+
+void EtaDesk::tell(TaskPredicted eta, const Outbox& out) {
+    // A refresh is sent only if it moves the ETA by more than one part in this many of the time left.
+    constexpr int noticeable = 20;
+    eta.baseline = eta.source != source_;
+    if (eta.baseline && !eta.onArrival) {
+        return;
+    }
+    if (!eta.baseline) {
+        Time& told = told_[eta.task];
+        if (!eta.onArrival &&
+            std::chrono::abs(eta.finish.expected - told) <= (eta.finish.expected - out.now) / noticeable) {
+            return;
+        }
+        told = eta.finish.expected;
+    }
+    out.events.emplace_back(out.now, eta);
+}
+
+} // namespace signalbox

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/forecast/budget.h"
+#include "core/forecast/formula.h"
+#include "core/forecast/look_ahead.h"
+#include "core/forecast/shared_waits.h"
+#include "core/forecast/task_watch.h"
+
+namespace signalbox {
+
+/// Decides which tasks get a rehearsal, and turns what is found into ETA events. See Forecaster for the order of calls.
+class EtaDesk {
+public:
+    /// The other sources give baselines, where they can.
+    explicit EtaDesk(EtaSource source) : source_(source), watch_(source == EtaSource::Forecast) {}
+
+    void observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first);
+    [[nodiscard]] std::unique_ptr<LookAhead> prepare(const Scheduler& scheduler);
+    void publish(const LookAhead& ahead, Time now, std::vector<Event>& events);
+
+    [[nodiscard]] const TaskWatch& watch() const { return watch_; }
+
+private:
+    /// Where ETAs go, and the time at which they are sent: in a live run, later than that of the question.
+    struct Outbox {
+        std::vector<Event>& events;
+        Time now;
+    };
+
+    [[nodiscard]] Question ask(const State& state, const TaskState& task) const;
+    void greet(const State& state, const TaskState& task, const Outbox& out);
+    void answerFromOthers(const Question& question, const Outbox& out);
+    void answerLearned(const LookAhead& ahead, const Outbox& out);
+    void answerByLimits(const LookAhead& ahead, const Outbox& out);
+    void refreshByFormula(const State& state, const Outbox& out);
+    Estimate tellLearned(const Question& question, Time at, double wait, const RawEta& raw, const Outbox& out);
+    void tellByLimit(const Question& question, Time at, double wait, const Outbox& out);
+    void tell(TaskPredicted eta, const Outbox& out);
+
+    EtaSource source_;
+    bool reshapes_ = false;
+    TaskWatch watch_;
+    FormulaEtas formula_;
+    Calibration calibration_;
+    Budget budget_{4, 9e6};
+    Budget extrasBudget_{1, 2e6}; ///< For sampled futures and the baseline's rehearsals.
+    SharedWaits waits_;
+    /// Fading sums of the waits found by limits and by learned times for the same tasks. Their ratio stands in when
+    /// the baseline cannot have its own rehearsal.
+    double limitWaits_ = 1;
+    double learnedWaits_ = 1;
+    std::vector<TaskId> arrived_;
+    std::vector<Question> pending_;
+    absl::flat_hash_map<TaskId, Time> told_;
+};
+
+} // namespace signalbox

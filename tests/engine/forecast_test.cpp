@@ -1,0 +1,194 @@
+#include "core/forecast/strategies.h"
+#include "core/model/random.h"
+#include "tests/support/scenarios.h"
+#include "tests/support/suite.h"
+
+using namespace signalbox;
+using namespace signalbox::test;
+
+namespace {
+
+/// Eight users with habits of their own and generous limits, at about 85% load on 32 CPUs.
+std::vector<Job> usersJobs(std::size_t count) {
+    std::vector<Job> jobs;
+    Random random(7, Purpose::Workload);
+    for (double now = 0; jobs.size() < count; now += std::round(330 * random.exponential())) {
+        const std::uint64_t user = random.below(8);
+        const double usual = 30 * std::pow(2.0, static_cast<double>(user));
+        jobs.push_back({.arrival = now,
+                        .duration = std::min(10000.0, std::ceil(usual * std::exp(0.4 * random.normal()))),
+                        .cpus = static_cast<double>(1 + random.below(16)),
+                        .limit = 10000,
+                        .user = "u" + std::to_string(user)});
+    }
+    return jobs;
+}
+
+ScenarioBuilder batchOf(const std::vector<Job>& jobs, std::string strategy, Settings settings = {}) {
+    ScenarioBuilder builder(std::move(strategy), std::move(settings));
+    builder.endpoint("machine", 32);
+    std::ranges::for_each(jobs, [&](const Job& job) { builder.add(job); });
+    return builder;
+}
+
+double meanEtaError(const Trial& trial) {
+    double total = 0;
+    for (const Fate& fate : trial.tasks) {
+        total += std::abs(toSeconds(fate.eta.value().expected) - fate.finish);
+    }
+    return total / static_cast<double>(trial.tasks.size());
+}
+
+/// One CPU that has learned a 10 s function, and is given five more at 100 s.
+ScenarioBuilder fiveQueued(std::string strategy, Settings settings = {}) {
+    ScenarioBuilder builder(std::move(strategy), std::move(settings));
+    builder.endpoint("one");
+    builder.add({.duration = 10});
+    for (int i = 0; i < 5; ++i) {
+        builder.add({.arrival = 100, .duration = 10, .slo = 25});
+    }
+    return builder;
+}
+
+} // namespace
+
+class ForecastTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void aPredictableRunIsPredictedExactly() {
+        for (const char* strategy : {"fcfs", "easy", "smallest-eta", "auto"}) {
+            for (const char* eta : {"forecast", "formula"}) {
+                Trial trial(fiveQueued(strategy, {{"eta", eta}}));
+                QVERIFY(!trial.finish()[0].eta);
+                for (std::size_t i = 1; i <= 5; ++i) {
+                    // The formula of a strategy with one queue leaves out what is running.
+                    const bool rough = eta == std::string("formula") && strategy != std::string("smallest-eta");
+                    COMPARE_NEAR(toSeconds(trial[i].eta->expected), trial[i].finish, rough ? 10 : 1e-3);
+                }
+            }
+        }
+        Trial trial(fiveQueued("easy"));
+        QCOMPARE(trial.runUntil(100).all<RunPredicted>().back().second.finish.expected, timeAt(150));
+    }
+
+    void requestedRunsTheScheduleAheadOnLimits() {
+        const std::vector<Job> jobs{
+            {.duration = 5, .cpus = 32, .limit = 100}, {.arrival = 1, .duration = 5, .limit = 50}, {.arrival = 2}};
+        Trial trial(batchOf(jobs, "easy", {{"eta", "requested"}}));
+        QCOMPARE(trial.finish()[1].eta->expected, timeAt(150));
+        QVERIFY(!trial[2].eta);
+    }
+
+    void learnedEtasBeatLimitsAndTheirIntervalsHold() {
+        const std::vector<Job> jobs = usersJobs(3000);
+        Trial learned(batchOf(jobs, "easy"));
+        Trial requested(batchOf(jobs, "easy", {{"eta", "requested"}}));
+        QVERIFY(meanEtaError(learned.finish()) < meanEtaError(requested.finish()) / 5);
+        const auto inside = std::ranges::count_if(learned.tasks, [](const Fate& fate) {
+            return toSeconds(fate.eta->low) <= fate.finish && fate.finish <= toSeconds(fate.eta->high);
+        });
+        COMPARE_NEAR(static_cast<double>(inside) / 3000, 0.8, 0.05);
+    }
+
+    void forecastsChangeNoDecision() {
+        for (const char* strategy : {"easy++", "smallest-eta", "auto"}) {
+            Trial with(batchOf(usersJobs(400), strategy));
+            Trial without(batchOf(usersJobs(400), strategy, {{"eta", "off"}}));
+            QVERIFY(std::ranges::equal(with.finish().tasks, without.finish().tasks, {}, &Fate::start, &Fate::start));
+        }
+    }
+
+    void nothingBeforeATimeDependsOnWhatComesAfter() {
+        constexpr double cut = 80'000.5;
+        for (const StrategyRow& strategy : allStrategies()) {
+            std::vector<Job> jobs = usersJobs(400);
+            if (whyUnsuited(strategy, batchOf(jobs, strategy.name).inputs())) {
+                continue;
+            }
+            Trial original(batchOf(jobs, strategy.name));
+            original.finish();
+            for (std::size_t i = 0; i < jobs.size(); ++i) {
+                jobs[i].duration += original[i].finish > cut ? 777 : 0;
+                jobs[i].arrival += jobs[i].arrival > cut ? static_cast<double>(i % 50) : 0;
+            }
+            jobs.resize(350);
+            Trial altered(batchOf(jobs, strategy.name));
+            QVERIFY2(altered.finish().transcript(cut) == original.transcript(cut), strategy.name.c_str());
+            QVERIFY(altered.transcript(cut + 5000) != original.transcript(cut + 5000));
+        }
+    }
+
+    void whatIfTriesChangesWithoutMakingThem() {
+        Trial trial(fiveQueued("fcfs"));
+        const Course asItIs = trial.runUntil(100).run.whatIf({})();
+        QCOMPARE(asItIs.finish, timeAt(150));
+        QCOMPARE(asItIs.deadlineMisses, 3U);
+        QCOMPARE(asItIs.meanJct, 30.0);
+
+        RunInputs grown = trial.run.inputs();
+        grown.addEndpoint({{.name = "more", .group = "one", .nodes = 4}});
+        COMPARE_NEAR(toSeconds(trial.run.whatIf({.catalog = grown.sharedCatalog()})().finish), 110, 0.2);
+        QCOMPARE(trial.run.whatIf({.cancelled = {TaskId(5)}})().finish, timeAt(140));
+        QCOMPARE(trial.run.whatIf({.outages = {{EndpointId(0), forever}}})().completions.size(), 0U);
+        Task extra = grown.task(TaskId(5));
+        extra.id = TaskId(6);
+        QCOMPARE(trial.run.whatIf({.strategy = &findStrategy("round-robin"), .tasks = {extra}})().finish, timeAt(160));
+        QCOMPARE(trial.finish().makespan(), 150.0);
+    }
+
+    void autoCutsWaitsWithoutStarvingAnyone() {
+        const auto waits = [](const char* strategy) {
+            Trial trial(batchOf(usersJobs(3000), strategy, {{"eta", "off"}}));
+            std::pair<double, double> totalAndLongest;
+            for (const Fate& fate : trial.finish().tasks) {
+                totalAndLongest.first += fate.start - fate.arrival;
+                totalAndLongest.second = std::max(totalAndLongest.second, fate.start - fate.arrival);
+            }
+            return totalAndLongest;
+        };
+        const auto [easyTotal, easyLongest] = waits("easy");
+        const auto [total, longest] = waits("auto");
+        QVERIFY(total < 0.7 * easyTotal);
+        QVERIFY(longest < 1.5 * easyLongest);
+    }
+
+    void autoOrdersForItsObjective() {
+        const std::pair<const char*, std::size_t> firsts[] = {
+            {"completion-time", 5}, {"makespan", 4}, {"deadlines", 3}};
+        for (const auto& [objective, first] : firsts) {
+            ScenarioBuilder builder("auto", {{"objective", objective}});
+            builder.endpoint("one");
+            for (const double arrival : {0, 1000}) {
+                builder.add({.arrival = arrival, .duration = 50, .function = "middling", .slo = 60});
+                builder.add({.arrival = arrival, .duration = 100, .function = "long", .slo = 20});
+                builder.add({.arrival = arrival, .duration = 10, .function = "short", .slo = 500});
+            }
+            QCOMPARE(Trial(builder).finish()[first].start, 1000.0);
+        }
+    }
+
+    void autoMovesUnstartedWorkToAnEndpointThatFallsIdle() {
+        for (const Backend backend : {Backend::Local, Backend::Slurm}) {
+            ScenarioBuilder builder("auto");
+            builder.endpoint("steady");
+            EndpointEntry& other = builder.endpoint("other");
+            other.declared.access.backend = backend;
+            // Either the other endpoint's queue is stuck behind a straggler, or its batch system is slow.
+            other.truth.latency = fromSeconds(backend == Backend::Slurm ? 5000 : 0);
+            builder.add({.duration = 10});
+            builder.add({.duration = 10});
+            for (int i = 0; i < 10; ++i) {
+                builder.add({.arrival = 100, .duration = i == 1 && backend == Backend::Local ? 900.0 : 10});
+            }
+            Trial trial(builder);
+            trial.finish();
+            QVERIFY(std::ranges::any_of(trial.all<AttemptBound>(),
+                                        [](const auto& bound) { return bound.second.choice.rule == Rule::FellIdle; }));
+            QVERIFY(std::ranges::all_of(trial.tasks, [](const Fate& fate) { return fate.start < 400; }));
+        }
+    }
+};
+
+SIGNALBOX_SUITE(ForecastTest)
+#include "forecast_test.moc"
