@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Every benchmark in turn, for ./check bench. Those on public traces run if SIGNALBOX_SHARED, or "shared" beside the
+# checkout, has them. A missed target is printed and does not stop the rest.
+set -uo pipefail
+here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+bin=$here/../../build/bin
+traces=${SIGNALBOX_SHARED:-$here/../../../shared}/traces
+export QT_QPA_PLATFORM=offscreen
+
+section() {
+    printf '\n== %s\n' "$1"
+    "${@:2}"
+}
+
+section "Beside SimGrid" python3 "$here/engine.py" "$bin"
+section "Growth" python3 "$here/engine.py" "$bin" --scaling
+section "Sessions" python3 "$here/sessions.py" "$bin/signalbox"
+section "Live launches" python3 "$here/live_launches.py"
+section "Interleaved trainers" python3 "$here/interleaving.py"
+if [[ -d $traces ]]; then
+    section "Policies" python3 "$here/policies.py" "$bin/signalbox" "$traces/muri"
+    section "Forecasts" python3 "$here/forecasts.py" "$bin/signalbox" "$traces"/swf/{KTH,CTC,SDSC,LANL}*
+else
+    section "Policies" python3 "$here/policies.py" "$bin/signalbox"
+fi
+for program in "$bin"/bench_*; do
+    section "${program##*/bench_}" "$program"
+done
