@@ -12,6 +12,7 @@ include(packaging/cmake/Targets.cmake)
 
 add_subdirectory(core)
 signalbox_add_folders(resources ui app)
+include(packaging/cmake/Install.cmake)
 
 if(SIGNALBOX_TESTS)
     enable_testing()
