@@ -1,6 +1,5 @@
 #include "core/forecast/eta_desk.h"
 
-
 namespace signalbox {
 namespace {
 
@@ -21,7 +20,7 @@ double secondsFrom(Time at, Time until) {
 /// One rehearsal can turn on which of two tasks happens to end first. The median of several does not.
 double steadiedWait(const LookAhead& ahead, const Question& question, double wait) {
     constexpr double trust = 0.6; // So few samples have noise of their own.
- absl::InlinedVector<double, 8> waits{wait};
+    absl::InlinedVector<double, 8> waits{wait};
     for (const Rehearsal& future : ahead.sampled) {
         if (const std::optional<Rehearsal::Times> times = timesIn(future, question)) {
             waits.push_back(secondsFrom(ahead.at, times->start));
@@ -123,8 +122,8 @@ void EtaDesk::answerFromOthers(const Question& question, const Outbox& out) {
 std::unique_ptr<LookAhead> EtaDesk::prepare(const Scheduler& scheduler) {
     // Predicting a task's run time costs about as much as simulating five starts.
     constexpr double effortOfBelief = 5;
- constexpr std::uint32_t futures = 4;
- constexpr std::size_t fewTasks = 64;
+    constexpr std::uint32_t futures = 4;
+    constexpr std::size_t fewTasks = 64;
     const State& state = scheduler.state();
     const double wholeCost = static_cast<double>(state.tasks.size()) * effortOfInstant(scheduler) +
                              static_cast<double>(state.endpoints.size()) / 4;
@@ -144,8 +143,7 @@ std::unique_ptr<LookAhead> EtaDesk::prepare(const Scheduler& scheduler) {
     }
     if (extras && !reshapes_ && state.tasks.size() < fewTasks && extrasBudget_.isAmple()) {
         for (std::uint32_t future = 0; future < futures; ++future) {
-            ahead->sampled.emplace_back(scheduler,
-                                        watch_.sample(state, future, futures));
+            ahead->sampled.emplace_back(scheduler, watch_.sample(state, future, futures));
         }
     }
     if (whole) {

@@ -1,6 +1,5 @@
 #include "core/predict/attention.h"
 
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>

@@ -1,6 +1,5 @@
 #include "core/predict/durations.h"
 
-
 #include <bit>
 
 namespace signalbox {

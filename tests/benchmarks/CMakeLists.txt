@@ -7,3 +7,7 @@ foreach(source IN LISTS sources)
     add_executable(bench_${name} ${source})
     target_link_libraries(bench_${name} PRIVATE signalbox_ui benchmark::benchmark)
 endforeach()
+
+find_library(SIMGRID simgrid REQUIRED)
+add_executable(simgrid_round_robin peers/simgrid_round_robin.cpp)
+target_link_libraries(simgrid_round_robin PRIVATE ${SIMGRID})

@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Time no-op commands run live, journalled, beside xargs -P and GNU parallel.
+"""Time no-op commands run live, journalled, beside xargs -P, GNU parallel and Dask.
 
 Each tool runs every command through a shell, at equal parallelism. The figures are medians of alternating runs, and
 Signalbox's is its whole process, from reading the task table to closing the session.
 """
 
 import argparse
+import importlib.util
 import os
 import shutil
 import statistics
@@ -36,7 +37,7 @@ def main() -> int:
     parser.add_argument("--tasks", type=int, default=5000)
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--no-parallel", action="store_true", help="leave out GNU parallel, which takes longest")
+    parser.add_argument("--no-parallel", action="store_true", help="leave out GNU parallel and Dask, which are slow")
     options, passed_on = parser.parse_known_args()
 
     tools = {
@@ -46,6 +47,8 @@ def main() -> int:
     }
     if shutil.which("parallel") and not options.no_parallel:
         tools["parallel"] = ["parallel", "--will-cite", "-j", str(options.jobs)]
+    if importlib.util.find_spec("distributed") and not options.no_parallel:
+        tools["dask"] = [sys.executable, str(ROOT / "tests/benchmarks/peers/dask_launches.py"), str(options.jobs)]
     times: dict[str, list[float]] = {name: [] for name in tools}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
