@@ -2,6 +2,14 @@
 
 namespace signalbox {
 
+std::optional<double> believedStepSeconds(const Models& models, FunctionId function, int servers, int workers) {
+    const SpeedModel& speed = models.training().speed(function);
+    if (speed.points().empty()) {
+        return std::nullopt;
+    }
+    return speed.measured({servers, workers}).value_or(speed.curve().seconds(servers, workers));
+}
+
 Work BeliefWorld::work(const Launch& launch) const {
     const Expectation& expected = expectations_.at(launch.task.id);
     double seconds = expected.seconds;
@@ -16,7 +24,7 @@ Work BeliefWorld::work(const Launch& launch) const {
 }
 
 double BeliefWorld::stepSeconds(FunctionId function, int servers, int workers) const {
-    return state_.models->stepSeconds(function, servers, workers).value_or(1);
+    return believedStepSeconds(*state_.models, function, servers, workers).value_or(1);
 }
 
 double BeliefWorld::steps(const Task& task) const {

@@ -15,6 +15,9 @@ struct Expectation {
 
 using Expectations = absl::flat_hash_map<TaskId, Expectation>;
 
+/// A training step's time: measured, else from the best curve so far, however few points it rests on.
+std::optional<double> believedStepSeconds(const Models& models, FunctionId function, int servers, int workers);
+
 /// The world as a scheduler believes it to be: nothing fails, nothing breaks, and everything takes its predicted time.
 class BeliefWorld : public World {
 public:

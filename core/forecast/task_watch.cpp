@@ -27,7 +27,7 @@ std::optional<double> declaredSeconds(const State& state, const Function& functi
         return function.far->secondsAt(1);
     }
     if (function.training && task.function.index() < state.catalog->functions().size()) {
-        if (const std::optional<double> step = state.models->stepSeconds(task.function, 1, 1)) {
+        if (const std::optional<double> step = believedStepSeconds(*state.models, task.function, 1, 1)) {
             return state.models->expectedSteps(task) * *step;
         }
     }
