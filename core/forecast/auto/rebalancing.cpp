@@ -10,6 +10,8 @@ public:
         ExploringStrategy::plan(state, plan);
         while (moveFromLongestQueue(state, plan)) {
         }
+        const bool woken = std::exchange(lookAgain_, never) <= state.now;
+        moveFromBehindStragglers(state, woken, plan);
         moveFromBatchSystems(state, plan);
     }
 
@@ -43,6 +45,49 @@ private:
         return true;
     }
 
+    static const TaskState& lastQueued(const State& state, EndpointId endpoint) {
+        const Fifo<AttemptId>& queue = state.endpoints[endpoint].queue;
+        for (std::size_t i = queue.size() - 1;; --i) {
+            const AttemptState* attempt = state.tasks.find(queue[i]);
+            if (attempt != nullptr && attempt->phase == AttemptPhase::Queued) {
+                return state.tasks[queue[i].task];
+            }
+        }
+    }
+
+    /// How long even the least late of the endpoint's tasks has outlived its prediction; not positive if one has not.
+    static Duration overdueOn(const State& state, EndpointId endpoint) {
+        Duration least = state.endpoints[endpoint].active.empty() ? Duration{} : forever;
+        for (const AttemptId id : state.endpoints[endpoint].active) {
+            const Time since = std::min(state.tasks.find(id)->since, state.now);
+            least = std::min(least, state.now - since - assumedRunTime(state, state.tasks[id.task].task, endpoint));
+        }
+        return least;
+    }
+
+    /// A queue behind overdue tasks looks short, and nothing happens there to correct that. Such tasks are expected to
+    /// be as late again. This visits every endpoint, so a large cluster does it only on some passes.
+    void moveFromBehindStragglers(const State& state, bool woken, Plan& plan) {
+        constexpr std::size_t endpointsPerPass = 32;
+        constexpr Duration shortestLook = std::chrono::milliseconds(100);
+        if (woken || ++passesSinceLook_ > state.endpoints.size() / endpointsPerPass) {
+            passesSinceLook_ = 0;
+            lookEvery_ = forever;
+            for (const EndpointId endpoint : state.endpoints.ids()) {
+                while (state.endpoints[endpoint].queued > 0) {
+                    const TaskState& task = lastQueued(state, endpoint);
+                    const Duration run = assumedRunTime(state, task.task, endpoint);
+                    const Duration overdue = overdueOn(state, endpoint);
+                    if (overdue <= Duration{} || !moveIfSooner(state, task, overdue + run, plan)) {
+                        lookEvery_ = std::min(lookEvery_, std::max({shortestLook, run, overdue / 2}));
+                        break;
+                    }
+                }
+            }
+        }
+        lookAgain_ = after(state.now, lookEvery_);
+    }
+
     bool moveFromLongestQueue(const State& state, Plan& plan) {
         updateIndex(state);
         EndpointId longest;
@@ -57,13 +102,7 @@ private:
         if (!longest) {
             return false;
         }
-        const Fifo<AttemptId>& queue = state.endpoints[longest].queue;
-        const auto last =
-            std::find_if(std::reverse_iterator(queue.end()), std::reverse_iterator(queue.begin()), [&](AttemptId id) {
-                const AttemptState* attempt = state.tasks.find(id);
-                return attempt != nullptr && attempt->phase == AttemptPhase::Queued;
-            });
-        const TaskState& task = state.tasks[last->task];
+        const TaskState& task = lastQueued(state, longest);
         // The outlook starts a request for nothing when it starts the last task of the queue.
         const Duration wait = std::max(outlookOf(state, longest).startOf({}), state.now) - state.now;
         return moveIfSooner(state, task, wait + assumedRunTime(state, task.task, longest), plan);
@@ -72,7 +111,6 @@ private:
     /// A job that is pending in a batch system beyond its usual wait is expected to wait as long again.
     void moveFromBatchSystems(const State& state, Plan& plan) {
         constexpr Duration shortestLook = std::chrono::seconds(5);
-        lookAgain_ = never;
         for (; examined_ < state.endpoints.size(); ++examined_) {
             if ((*state.catalog)[EndpointId(examined_)].access.backend == Backend::Slurm) {
                 batchSystems_.emplace_back(examined_);
@@ -97,6 +135,8 @@ private:
 
     std::vector<EndpointId> batchSystems_;
     std::size_t examined_ = 0;
+    std::size_t passesSinceLook_ = 0;
+    Duration lookEvery_ = forever;
     Time lookAgain_ = never;
 };
 
