@@ -1,8 +1,7 @@
 """Run clang-tidy on C++ sources: tidy.py BUILD_FOLDER SOURCE...
 
 clang-tidy spends about ten seconds on each unit's system headers, whatever the unit holds. So the sources of one
-folder that share compiler flags are checked together, as one unit that includes them all. Names private to a file
-must therefore be unique within its folder.
+folder that share compiler flags are checked together, as one unit that includes them all.
 """
 
 import json
@@ -16,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CHECKED_HEADERS = f"^{re.escape(str(ROOT))}/(app|core|ui|resources|tests)/"
-GCC_ONLY = {"-Winvalid-pch", "-Werror", "-fno-semantic-interposition"}
+GCC_ONLY = {"-Winvalid-pch", "-Werror", "-fno-semantic-interposition", "-Wno-subobject-linkage"}
 OPTIONS_WITH_VALUE = {"-o", "-c", "-include"}
 
 Flags = tuple[str, ...]
@@ -34,10 +33,17 @@ def clang_flags(command: str) -> Flags:
     return tuple(flags)
 
 
+def members(unit: Path) -> list[Path]:
+    """Return the sources that one of the build's units compiles: itself, or the batch that it includes."""
+    if unit.parent.name != "Unity":
+        return [unit]
+    return [Path(name) for name in re.findall(r'^#include "(.+)"', unit.read_text(), re.M)]
+
+
 def group_sources(build: Path, sources: set[Path]) -> dict[tuple[Path, Flags], list[Path]]:
     """Group the sources by folder and flags. One that this configuration does not build borrows the nearest flags."""
     entries = json.loads((build / "compile_commands.json").read_text())
-    built = {Path(entry["file"]): clang_flags(entry["command"]) for entry in entries}
+    built = {source: clang_flags(entry["command"]) for entry in entries for source in members(Path(entry["file"]))}
     groups: dict[tuple[Path, Flags], list[Path]] = {}
     for source in sorted(sources):
         nearest = source if source in built else max(built, key=lambda other: len(os.path.commonpath([source, other])))

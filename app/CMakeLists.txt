@@ -1,12 +1,10 @@
 find_package(CLI11 REQUIRED)
 
-signalbox_add_folders(agent)
+add_subdirectory(agent)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h live/*.cpp live/*.h)
 add_executable(signalbox ${sources})
 target_link_libraries(signalbox PRIVATE signalbox_ui signalbox_run CLI11::CLI11)
-signalbox_configure(signalbox COLD)
+signalbox_configure(signalbox)
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_DEFINITIONS "SIGNALBOX_VERSION=\"${PROJECT_VERSION}\"")
-if(TARGET signalbox-agent)
-    add_dependencies(signalbox signalbox-agent)
-endif()
+add_dependencies(signalbox signalbox-agent)

@@ -1,2 +1,4 @@
 # A folder uses only those named before it.
-signalbox_add_folders(model predict strategy engine simulate forecast analysis formats store agent backends run)
+foreach(folder model predict strategy engine simulate forecast analysis formats store agent backends run)
+    add_subdirectory(${folder})
+endforeach()

@@ -9,23 +9,24 @@ std::optional<double> partOf(const Totals& totals) {
     return spread ? std::optional((*spread).*Part) : std::nullopt;
 }
 
-using enum MetricSpec::Unit;
-
 constexpr std::array<MetricSpec, 10> metricTable{{
-    {Metric::MeanJct, "mean-jct", "Mean JCT", Seconds, false, partOf<&Totals::jct, &Spread::mean>},
-    {Metric::P95Jct, "p95-jct", "95th pct. JCT", Seconds, false, partOf<&Totals::jct, &Spread::p95>},
-    {Metric::MeanWait, "mean-wait", "Mean wait", Seconds, false, partOf<&Totals::wait, &Spread::mean>},
-    {Metric::MaxWait, "max-wait", "Longest wait", Seconds, false, partOf<&Totals::wait, &Spread::max>},
-    {Metric::Makespan, "makespan", "Makespan", Seconds, false, [](const Totals& all) { return all.makespan; }},
-    {Metric::BoundedSlowdown, "slowdown", "Bounded slowdown", Plain, false,
+    {Metric::MeanJct, "mean-jct", "Mean JCT", MetricSpec::Unit::Seconds, false, partOf<&Totals::jct, &Spread::mean>},
+    {Metric::P95Jct, "p95-jct", "95th pct. JCT", MetricSpec::Unit::Seconds, false, partOf<&Totals::jct, &Spread::p95>},
+    {Metric::MeanWait, "mean-wait", "Mean wait", MetricSpec::Unit::Seconds, false,
+     partOf<&Totals::wait, &Spread::mean>},
+    {Metric::MaxWait, "max-wait", "Longest wait", MetricSpec::Unit::Seconds, false,
+     partOf<&Totals::wait, &Spread::max>},
+    {Metric::Makespan, "makespan", "Makespan", MetricSpec::Unit::Seconds, false,
+     [](const Totals& all) { return all.makespan; }},
+    {Metric::BoundedSlowdown, "slowdown", "Bounded slowdown", MetricSpec::Unit::Plain, false,
      [](const Totals& all) { return all.boundedSlowdown; }},
-    {Metric::DeadlineMisses, "deadline-misses", "Deadline misses", Plain, false,
+    {Metric::DeadlineMisses, "deadline-misses", "Deadline misses", MetricSpec::Unit::Plain, false,
      [](const Totals& all) { return std::optional(static_cast<double>(all.deadlineMisses)); }},
-    {Metric::CpuUtilization, "cpu", "CPU utilization", Share, true,
+    {Metric::CpuUtilization, "cpu", "CPU utilization", MetricSpec::Unit::Share, true,
      [](const Totals& all) { return all.utilization.cpu; }},
-    {Metric::GpuUtilization, "gpu", "GPU utilization", Share, true,
+    {Metric::GpuUtilization, "gpu", "GPU utilization", MetricSpec::Unit::Share, true,
      [](const Totals& all) { return all.utilization.gpu; }},
-    {Metric::EtaError, "eta-error", "Mean ETA error", Seconds, false,
+    {Metric::EtaError, "eta-error", "Mean ETA error", MetricSpec::Unit::Seconds, false,
      [](const Totals& all) { return all.eta.meanAbsError; }},
 }};
 

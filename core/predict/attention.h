@@ -2,6 +2,7 @@
 
 #include "core/predict/duration_belief.h"
 
+#include <cstdint>
 #include <vector>
 
 namespace signalbox {

@@ -1,3 +1,1 @@
-signalbox_library(simulate USES signalbox_engine
-    PCH <absl/container/btree_map.h> <absl/container/btree_set.h> <absl/container/flat_hash_map.h>
-        <absl/container/flat_hash_set.h>)
+signalbox_library(simulate USES signalbox_engine)

@@ -1,1 +1,1 @@
-signalbox_tests(charts USES signalbox_ui PCH <QtWidgets>)
+signalbox_tests(charts USES signalbox_ui)
