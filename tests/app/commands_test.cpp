@@ -1,4 +1,5 @@
 #include "tests/app/program.h"
+#include "tests/support/processes.h"
 #include "tests/support/suite.h"
 
 #include <csignal>
@@ -133,7 +134,7 @@ private slots:
         startSignalbox(process, folder, {"run", "s.yaml", "--json", "--session", "s", "--log-level", "debug"});
         process.setReadChannel(QProcess::StandardError);
         QVERIFY(process.waitForReadyRead(60'000));
-        kill(static_cast<pid_t>(process.processId()), SIGINT);
+        signalProgram(static_cast<pid_t>(process.processId()), SIGINT);
         const Finished run = finishOf(process);
         QCOMPARE(run.status, 1);
         QVERIFY(run.json().value("tasks")["cancelled"].toInt() > 0);

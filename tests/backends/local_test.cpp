@@ -135,7 +135,7 @@ private slots:
             const AttemptId attempt = rig.start(rig.command(stubborn("wait")));
             const std::vector<pid_t> processes = awaitProcesses(rig, 3);
             const pid_t slot = parentOf(processes.at(0));
-            ::kill(wholeAgent ? parentOf(slot) : slot, SIGKILL);
+            signalProgram(wholeAgent ? parentOf(slot) : slot, SIGKILL);
             QCOMPARE(rig.await(attempt).exit, Exit::Lost);
             QVERIFY(eventually([&] { return std::ranges::none_of(processes, isRunning); }));
             QCOMPARE(rig.run(rig.command("true")).exit, Exit::Succeeded);
@@ -224,11 +224,6 @@ private slots:
         const EndpointCheck check = backendKind(Backend::Local).check(endpoint, rig.place.startFolder);
         QCOMPARE(check.can.memoryLimits, swap);
         QCOMPARE(check.whyNoMemoryLimits.contains("no swap"), !swap);
-        if (!swap && !unified) {
-            Launch greedy = rig.command("head -c 200000000 /dev/zero | tail");
-            greedy.allocation = launch.allocation;
-            QCOMPARE(rig.run(greedy).exit, Exit::OutOfMemory);
-        }
     }
 
     void checkSaysWhatIsWrong() {

@@ -20,7 +20,7 @@ class SurvivalTest : public QObject {
     Q_OBJECT
 
     static void sendSignal(const QProcess& console, int signal) {
-        ::kill(static_cast<pid_t>(console.processId()), signal);
+        signalProgram(static_cast<pid_t>(console.processId()), signal);
     }
 
     static void checkEachRanOnce(const Desk& desk, std::size_t count) {
@@ -87,7 +87,7 @@ private slots:
         console.kill();
         console.waitForFinished();
         const pid_t slot = processesIn(desk.path("slot")).at(0);
-        ::kill(parentOf(slot), SIGKILL);
+        signalProgram(parentOf(slot), SIGKILL);
         QVERIFY(eventually([&] { return !isRunning(slot); }));
         // Nothing of the journal had reached the disk.
         fs::resize_file(LiveRecord::read(desk.session(), 0).folder() / "agent-0/journal", 0);
@@ -126,7 +126,7 @@ private slots:
         std::ranges::transform(processesIn(desk.path("slots")), std::back_inserter(sleepers), parentOf);
         for (const int signal : {SIGSTOP, SIGCONT}) {
             for (const pid_t sleeper : sleepers) {
-                ::kill(sleeper, signal);
+                signalProgram(sleeper, signal);
                 QThread::msleep(signal == SIGSTOP ? 700 : 100);
             }
         }

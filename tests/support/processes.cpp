@@ -4,6 +4,7 @@
 #include <QDeadlineTimer>
 #include <QThread>
 
+#include <csignal>
 #include <fstream>
 
 namespace signalbox::test {
@@ -49,6 +50,14 @@ std::vector<pid_t> childrenOf(pid_t process) {
         }
     }
     return children;
+}
+
+void signalProgram(pid_t process, int signal) {
+    const std::string name = process > 1 ? statusField(process, "Name") : "";
+    if (name != "signalbox" && name != "signalbox-agent") {
+        throw std::runtime_error("process " + std::to_string(process) + " is not one of Signalbox's");
+    }
+    ::kill(process, signal);
 }
 
 std::vector<std::string> linesOf(const std::filesystem::path& file) {
