@@ -57,7 +57,7 @@ private:
 
     /// How long even the least late of the endpoint's tasks has outlived its prediction; not positive if one has not.
     static Duration overdueOn(const State& state, EndpointId endpoint) {
-        Duration least = state.endpoints[endpoint].active.empty() ? Duration{} : forever;
+        Duration least = forever;
         for (const AttemptId id : state.endpoints[endpoint].active) {
             const Time since = std::min(state.tasks.find(id)->since, state.now);
             least = std::min(least, state.now - since - assumedRunTime(state, state.tasks[id.task].task, endpoint));
@@ -74,7 +74,7 @@ private:
             passesSinceLook_ = 0;
             lookEvery_ = forever;
             for (const EndpointId endpoint : state.endpoints.ids()) {
-                while (state.endpoints[endpoint].queued > 0) {
+                while (state.endpoints[endpoint].queued > 0 && !state.endpoints[endpoint].active.empty()) {
                     const TaskState& task = lastQueued(state, endpoint);
                     const Duration run = assumedRunTime(state, task.task, endpoint);
                     const Duration overdue = overdueOn(state, endpoint);
