@@ -5,7 +5,9 @@
 namespace signalbox {
 
 void Scheduler::dispatchAll() {
-    sendReserved();
+    if (!reserved_.empty()) {
+        sendReserved();
+    }
     for (const EndpointId endpoint : toDispatch_) {
         dispatch(endpoint);
     }

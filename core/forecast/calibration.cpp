@@ -9,7 +9,7 @@ int Calibration::classOf(const RawEta& raw) {
     return (wait * 3 + width) * 2 + (raw.shared ? 1 : 0);
 }
 
-const Spread& Calibration::ratiosFor(const RawEta& raw) const {
+const Quantiles& Calibration::ratiosFor(const RawEta& raw) const {
     static const Ratios untrained;
     const auto found = ratios_.find(classOf(raw));
     return (found == ratios_.end() ? untrained : found->second).spread;
@@ -24,7 +24,7 @@ Estimate Calibration::finish(Time now, const RawEta& raw) const {
     double middle = raw.run.median();
     double high = raw.run.values.back();
     if (raw.delay > 0) {
-        std::array<double, Spread::size * Spread::size> sums{};
+        std::array<double, Quantiles::size * Quantiles::size> sums{};
         auto* sum = sums.begin();
         for (const double ratio : ratiosFor(raw).values) {
             sum = std::ranges::transform(raw.run.values, sum, [&](double run) { return ratio * raw.delay + run; }).out;
@@ -57,11 +57,12 @@ void Calibration::delayEnded(TaskId task, Time now) {
     const double actual = toSeconds(now - found->second.at) / std::exchange(found->second.delay, 0);
     Ratios& ratios = ratios_[found->second.ratioClass];
     const double step = std::max(smallestStep, firstStep / std::sqrt(++ratios.samples));
-    for (std::size_t i = 0; i < Spread::size; ++i) {
+    for (std::size_t i = 0; i < Quantiles::size; ++i) {
         // A step down or up in the proportions that balance at this quantile; but never past the sample, so that an
         // exact forecast stays exact.
         double& ratio = ratios.spread.values[i];
-        ratio = std::clamp(actual, ratio / (1 + step * (1 - Spread::level(i))), ratio * (1 + step * Spread::level(i)));
+        ratio = std::clamp(actual, ratio / (1 + step * (1 - Quantiles::level(i))),
+                           ratio * (1 + step * Quantiles::level(i)));
         ratio = std::clamp(ratio, 1 / furthest, furthest);
     }
 }

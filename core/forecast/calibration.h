@@ -7,7 +7,7 @@
 namespace signalbox {
 
 /// A distribution as equally likely values: its quantiles at 1/14, 3/14 and so on.
-struct Spread {
+struct Quantiles {
     static constexpr std::size_t size = 7;
     static constexpr double level(std::size_t index) { return (static_cast<double>(index) + 0.5) / size; }
 
@@ -20,7 +20,7 @@ struct Spread {
 struct RawEta {
     /// What the rehearsal says of the time before the task runs; or of all its time, if the strategy reshapes tasks.
     double delay = 0;
-    Spread run;          ///< The run time that follows.
+    Quantiles run;       ///< The run time that follows.
     double share = 0;    ///< Of the cluster, that the task needs.
     bool shared = false; ///< The delay comes from another task's rehearsal.
 };
@@ -45,7 +45,7 @@ public:
 private:
     /// Of actual over predicted delay.
     struct Ratios {
-        Spread spread{{0.55, 0.75, 0.9, 1, 1.1, 1.3, 1.8}};
+        Quantiles spread{{0.55, 0.75, 0.9, 1, 1.1, 1.3, 1.8}};
         int samples = 0;
     };
     struct Promise {
@@ -59,7 +59,7 @@ private:
 
     static int classOf(const RawEta& raw);
     static std::uint32_t kindOf(const RawEta& raw) { return raw.delay > raw.run.median() / 10 ? 1 : 0; }
-    [[nodiscard]] const Spread& ratiosFor(const RawEta& raw) const;
+    [[nodiscard]] const Quantiles& ratiosFor(const RawEta& raw) const;
 
     absl::flat_hash_map<int, Ratios> ratios_;
     std::array<double, 2> widths_{1, 1}; ///< For tasks that hardly wait, and for those that do.

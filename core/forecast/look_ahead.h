@@ -10,7 +10,7 @@ struct Question {
     TaskId task;
     bool onArrival = false;
     double share = 0;
-    std::optional<Spread> run; ///< Its whole time alone.
+    std::optional<Quantiles> run; ///< Its whole time alone.
     Duration limit = forever;
     Time start = never; ///< If that is settled without a rehearsal.
     Time roughStart;    ///< By the formula, for want of anything better.

@@ -24,16 +24,32 @@ Simulation& SimulatedRun::simulation() {
 }
 
 std::span<const Event> SimulatedRun::step() {
+    stepAndKeep();
+    kept_ = 0;
+    eventsGiven_ = true;
+    return simulation_.driver().events();
+}
+
+std::size_t SimulatedRun::stepAndKeep() {
     simulation().step();
-    started_ = eventsGiven_ = true;
-    const Scheduler& scheduler = simulation_.driver().scheduler();
-    std::vector<Event>& events = simulation_.driver().events();
-    forecaster_.observe(scheduler, events);
-    if (const std::unique_ptr<Forecast> forecast = forecaster_.prepare(scheduler)) {
+    started_ = true;
+    Scheduler& scheduler = simulation_.driver().scheduler();
+    std::vector<Event>& events = scheduler.events();
+    forecaster_.observe(scheduler, events, kept_);
+    // A forecast copies the scheduler, and must not pay for its events.
+    std::vector<Event> aside = std::exchange(events, {});
+    const std::unique_ptr<Forecast> forecast = forecaster_.prepare(scheduler);
+    events = std::move(aside);
+    if (forecast) {
         forecast->run();
         forecaster_.publish(*forecast, now(), events);
     }
-    return events;
+    return kept_ = events.size();
+}
+
+void SimulatedRun::takeEvents(std::vector<Event>& empty) {
+    simulation().driver().events().swap(empty);
+    kept_ = 0;
 }
 
 } // namespace signalbox

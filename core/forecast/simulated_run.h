@@ -18,6 +18,10 @@ public:
     /// Handles the next instant. The events, those of requests since the last step included, are good until the next
     /// call of any other function. After a request, step() once even if done().
     std::span<const Event> step();
+    /// As step(), but its events join those of earlier instants until takeEvents(). Returns how many there are.
+    std::size_t stepAndKeep();
+    /// Swaps the kept events with an empty vector.
+    void takeEvents(std::vector<Event>& empty);
 
     /// For requests.
     [[nodiscard]] Simulation& simulation();
@@ -34,6 +38,7 @@ private:
     Forecaster forecaster_;
     bool started_ = false;
     bool eventsGiven_ = false;
+    std::size_t kept_ = 0;
 };
 
 } // namespace signalbox

@@ -195,14 +195,14 @@ double TaskWatch::standIn(const Task& task) const {
     return std::min(typical_, toSeconds(task.timeLimit));
 }
 
-std::optional<Spread> TaskWatch::spread(const State& state, const TaskState& task) const {
+std::optional<Quantiles> TaskWatch::spread(const State& state, const TaskState& task) const {
     const auto found = watched_.find(task.task.id);
     if (found == watched_.end() || !found->second.belief) {
         return std::nullopt;
     }
-    Spread result;
-    for (std::size_t i = 0; i < Spread::size; ++i) {
-        result.values[i] = found->second.belief->quantileGiven(Spread::level(i), found->second.workedBy(state.now));
+    Quantiles result;
+    for (std::size_t i = 0; i < Quantiles::size; ++i) {
+        result.values[i] = found->second.belief->quantileGiven(Quantiles::level(i), found->second.workedBy(state.now));
     }
     return result;
 }

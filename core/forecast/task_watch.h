@@ -16,7 +16,7 @@ public:
     void observe(const State& state, const Event& event);
 
     /// Its time alone, given how long it has run; nothing if nothing is known of it.
-    [[nodiscard]] std::optional<Spread> spread(const State& state, const TaskState& task) const;
+    [[nodiscard]] std::optional<Quantiles> spread(const State& state, const TaskState& task) const;
 
     /// Predicts again the tasks of which more has been learned since. Returns how many.
     std::size_t reconsider(const State& state);

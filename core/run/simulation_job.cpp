@@ -4,6 +4,8 @@
 #include "core/run/preparation.h"
 #include "core/run/steering.h"
 
+#include <future>
+
 namespace signalbox {
 
 SimulationJob::SimulationJob(const RunInputs& inputs, RecordOptions options)
@@ -45,10 +47,29 @@ RunResult SimulationJob::runToEnd(const KeepGoing& keepGoing) {
     using Clock = std::chrono::steady_clock;
     constexpr std::chrono::milliseconds askingPeriod{100};
     constexpr std::size_t stepsPerLookAtClock = 16;
+    constexpr std::size_t eventsPerBatch = 8192;
+    // One batch of events is recorded on another thread while the next is simulated.
+    std::vector<Event> batch;
+    std::future<void> recording;
+    const auto takeBatch = [&] {
+        if (recording.valid()) {
+            recording.get();
+        }
+        run_->takeEvents(batch);
+    };
+    const auto recordBatch = [&] {
+        recorder_.record(batch);
+        batch.clear();
+    };
     Clock::time_point due = Clock::now() + askingPeriod;
     for (std::size_t steps = 1; !done(); ++steps) {
-        step();
+        if (run_->stepAndKeep() >= eventsPerBatch) {
+            takeBatch();
+            recording = std::async(std::launch::async, recordBatch);
+        }
         if (steps % stepsPerLookAtClock == 0 && Clock::now() >= due) {
+            takeBatch();
+            recordBatch();
             due = Clock::now() + askingPeriod;
             recorder_.flushIfDue();
             if (keepGoing && !keepGoing(recorder_.analysis().counts()) && !done()) {
@@ -56,6 +77,8 @@ RunResult SimulationJob::runToEnd(const KeepGoing& keepGoing) {
             }
         }
     }
+    takeBatch();
+    recordBatch();
     return finish();
 }
 

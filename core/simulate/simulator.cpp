@@ -45,7 +45,9 @@ void Simulator::execute(Time now, const Command& command) {
 }
 
 Time Simulator::nextDue() {
-    rateTeams();
+    if (!regrouped_.empty()) {
+        rateTeams();
+    }
     if (!ready_.empty()) {
         return Time::min();
     }
@@ -57,7 +59,9 @@ Time Simulator::nextDue() {
 }
 
 void Simulator::collect(Time now, std::vector<Report>& reports) {
-    rateTeams();
+    if (!regrouped_.empty()) {
+        rateTeams();
+    }
     while (!alarms_.empty() && alarms_.top().at <= now) {
         const Alarm alarm = alarms_.top();
         alarms_.pop();
@@ -293,14 +297,18 @@ void Simulator::stop(const Stop& command, Time now) {
     end(slot, now, command.as);
 }
 
-void Simulator::end(std::uint32_t slot, Time now, Exit exit, std::string message) {
+void Simulator::end(std::uint32_t slot, Time now, Exit exit, std::string_view message) {
     Job& job = jobs_[slot];
-    Exited exited{
-        job.launch.attempt, exit, {}, job.started == never ? Duration{} : now - job.started, std::move(message)};
+    auto& exited = std::get<Exited>(ready_.emplace_back(std::in_place_type<Exited>));
+    exited.attempt = job.launch.attempt;
+    exited.exit = exit;
+    exited.runTime = job.started == never ? Duration{} : now - job.started;
+    if (!message.empty()) {
+        exited.message = message;
+    }
     if (exit == Exit::Succeeded || exit == Exit::Failed || exit == Exit::MissingModule) {
         exited.exitCode = exit == Exit::MissingModule ? 1 : job.work.exitCode;
     }
-    say(std::move(exited));
     for (const EndpointId endpoint : endpointsOf(job)) {
         leave(endpoint, now);
     }

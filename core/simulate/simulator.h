@@ -26,7 +26,10 @@ public:
     /// Whatever runs on the endpoint dies, and nothing is heard from it until the outage is over.
     void addOutage(EndpointId endpoint, Time from, Duration length);
     /// Adds a report of its own to the next collect().
-    void say(Report report) { ready_.push_back(std::move(report)); }
+    template <typename What>
+    void say(What&& report) {
+        ready_.emplace_back(std::forward<What>(report));
+    }
 
     /// Takes over an attempt that started at `started`, and has `done` of its task behind it as of `asOf`.
     void adopt(const Launch& launch, Time started, double done, Time asOf);
@@ -74,7 +77,7 @@ private:
     void start(std::uint32_t slot, Time now);
     void stop(const Stop& command, Time now);
     void finish(std::uint32_t slot, Time now);
-    void end(std::uint32_t slot, Time now, Exit exit, std::string message = {});
+    void end(std::uint32_t slot, Time now, Exit exit, std::string_view message = {});
     void rate(std::uint32_t slot, Time now, double teamIteration = 0);
     void regroup(TeamId team, Time now);
     void rateTeams();

@@ -5,12 +5,18 @@ namespace signalbox {
 void Outlook::reset(Time from, const Resources& total) {
     clock_ = from;
     free_ = total;
-    releases_.erase(releases_.begin(), releases_.end());
+    while (!releases_.empty()) {
+        releases_.pop_back(); // clear() would give the memory back.
+    }
 }
 
 void Outlook::hold(const Resources& request, Time until) {
     free_ -= request;
-    releases_.insert(std::ranges::upper_bound(releases_, until, std::greater(), &Release::at), {until, request});
+    if (releases_.empty() || releases_.back().at >= until) {
+        releases_.push_back({until, request});
+    } else {
+        releases_.insert(std::ranges::upper_bound(releases_, until, std::greater(), &Release::at), {until, request});
+    }
 }
 
 Time Outlook::enqueue(const Resources& request, Time notBefore, Duration length) {

@@ -68,7 +68,7 @@ void Plan::queueAt(TaskId id, const Prospect& prospect, const Choice& choice) {
     attempt.filesDue = after(state_.now, prospect.transfer);
 
     EndpointState& endpoint = state_.endpoints[prospect.endpoint];
-    if (endpoint.queued == 0) {
+    if (endpoint.queued == 0 && !endpoint.queue.empty()) {
         endpoint.queue = {};
     }
     endpoint.queue.push(attempt.id);

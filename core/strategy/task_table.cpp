@@ -11,15 +11,6 @@ const AttemptState* TaskState::current() const {
     return nullptr;
 }
 
-const AttemptState* TaskState::attempt(std::uint32_t number) const {
-    for (const AttemptState& candidate : attempts) {
-        if (candidate.id.number == number) {
-            return &candidate;
-        }
-    }
-    return nullptr;
-}
-
 Duration TaskState::attained(Time now) const {
     const AttemptState* running = current();
     return served + (running != nullptr && running->phase == AttemptPhase::Running ? now - running->since : Duration{});
@@ -40,17 +31,19 @@ TaskState& TaskTable::add(Task task) {
         *this = TaskTable(*this);
     }
     const TaskId id = task.id;
+    auto slot = static_cast<std::uint32_t>(slots_.size());
     if (vacant_.empty()) {
-        lastSlot_ = static_cast<std::uint32_t>(slots_.size());
         slots_.push_back({.task = std::move(task)});
     } else {
-        lastSlot_ = vacant_.back();
+        slot = vacant_.back();
         vacant_.pop_back();
-        std::destroy_at(&slots_[lastSlot_]);
-        std::construct_at(&slots_[lastSlot_], std::move(task));
+        std::destroy_at(&slots_[slot]);
+        std::construct_at(&slots_[slot], std::move(task));
     }
-    slotOf_.emplace(id, lastSlot_);
-    return slots_[lastSlot_];
+    slotOf_.emplace(id, slot);
+    lastId_ = id;
+    last_ = &slots_[slot];
+    return slots_[slot];
 }
 
 void TaskTable::remove(TaskId id) {
@@ -60,6 +53,15 @@ void TaskTable::remove(TaskId id) {
     task.detail.reset();
     vacant_.push_back(found->second);
     slotOf_.erase(found);
+    lastId_ = id;
+    last_ = nullptr;
+}
+
+const TaskState* TaskTable::lookUp(TaskId id) const {
+    const auto found = slotOf_.find(id);
+    lastId_ = id;
+    last_ = found == slotOf_.end() ? nullptr : &slots_[found->second];
+    return last_;
 }
 
 std::vector<TaskId> TaskTable::ids() const {

@@ -65,7 +65,14 @@ struct TaskState {
     [[nodiscard]] const AttemptState* current() const;
     [[nodiscard]] AttemptState* current() { return const_cast<AttemptState*>(std::as_const(*this).current()); }
     /// Null if it has ended.
-    [[nodiscard]] const AttemptState* attempt(std::uint32_t number) const;
+    [[nodiscard]] const AttemptState* attempt(std::uint32_t number) const {
+        for (const AttemptState& candidate : attempts) {
+            if (candidate.id.number == number) {
+                return &candidate;
+            }
+        }
+        return nullptr;
+    }
     [[nodiscard]] AttemptState* attempt(std::uint32_t number) {
         return const_cast<AttemptState*>(std::as_const(*this).attempt(number));
     }
@@ -91,14 +98,7 @@ public:
     /// Null if the task is not here.
     [[nodiscard]] const TaskState* find(TaskId id) const {
         // One event touches the same task many times over.
-        if (lastSlot_ >= slots_.size() || slots_[lastSlot_].task.id != id) {
-            const auto found = slotOf_.find(id);
-            if (found == slotOf_.end()) {
-                return nullptr;
-            }
-            lastSlot_ = found->second;
-        }
-        return &slots_[lastSlot_];
+        return lastId_ == id ? last_ : lookUp(id);
     }
     [[nodiscard]] TaskState* find(TaskId id) { return const_cast<TaskState*>(std::as_const(*this).find(id)); }
     [[nodiscard]] const AttemptState* find(AttemptId id) const {
@@ -124,10 +124,13 @@ public:
     }
 
 private:
+    [[nodiscard]] const TaskState* lookUp(TaskId id) const;
+
     std::vector<TaskState> slots_;
     std::vector<std::uint32_t> vacant_;
     absl::flat_hash_map<TaskId, std::uint32_t> slotOf_;
-    mutable std::uint32_t lastSlot_ = 0;
+    mutable TaskId lastId_;
+    mutable const TaskState* last_ = nullptr;
 };
 
 } // namespace signalbox

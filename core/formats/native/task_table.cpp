@@ -23,6 +23,7 @@ public:
           kept_(std::move(kept)) {
         using enum TaskField;
         hasDetail_ = !kept_.empty() || hasAny({Command, After, Args, Files, Outputs, Epochs, Stages, IterationTime});
+        hasRequest_ = hasAny({Cpus, Memory, Gpus, TimeLimit});
         hasRare_ = hasAny({Nodes, Slo, InputSize, Repeatable, ExitCode});
         hasRecording_ = hasAny({RecordedStart, RecordedFinish, Recorded});
     }
@@ -78,12 +79,14 @@ private:
     void readRow() {
         using enum TaskField;
         const std::optional<Time> arrival = moment(Arrival);
-        TaskRow row{.arrival = arrival.value_or(Time()),
-                    .cpus = processors<signalbox::Cpus>(Cpus),
-                    .memory = bytes(Memory).value_or(Bytes(TaskRow::unset)),
-                    .gpus = processors<signalbox::Gpus>(Gpus),
-                    .timeLimit = limit(TimeLimit),
-                    .truth = {.duration = duration(Duration).value_or(forever)}};
+        TaskRow row{.arrival = arrival.value_or(Time())};
+        if (hasRequest_) {
+            row.cpus = processors<signalbox::Cpus>(Cpus);
+            row.memory = bytes(Memory).value_or(Bytes(TaskRow::unset));
+            row.gpus = processors<signalbox::Gpus>(Gpus);
+            row.timeLimit = limit(TimeLimit);
+        }
+        row.truth.duration = duration(Duration).value_or(forever);
         if (hasRare_) {
             readRare(row);
         }
@@ -239,6 +242,7 @@ private:
     std::filesystem::path folder_;
     std::vector<Column> kept_;
     bool hasDetail_ = false;
+    bool hasRequest_ = false;
     bool hasRare_ = false;
     bool hasRecording_ = false;
 };

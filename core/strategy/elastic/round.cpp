@@ -45,7 +45,7 @@ public:
 private:
     struct Site {
         std::vector<EndpointId> endpoints;
-        Budget budget;
+        Allowance budget;
         std::vector<std::size_t> jobs;
         std::vector<Bidder> bidders;
     };

@@ -30,11 +30,11 @@ struct GrowthOffer {
     }
 };
 
-bool mayAddBundle(const Bidder& job, const Budget& budget) {
+bool mayAddBundle(const Bidder& job, const Allowance& budget) {
     return job.size.workers < std::min(budget.most.servers, budget.most.workers) && budget.free.covers(job.bundle());
 }
 
-void addBundle(Bidder& job, Budget& budget) {
+void addBundle(Bidder& job, Allowance& budget) {
     budget.free -= job.bundle();
     ++job.size.servers;
     ++job.size.workers;
@@ -96,7 +96,7 @@ BundleLine* bestLine(std::vector<BundleLine>& lines, const Resources& free, cons
 
 } // namespace
 
-void growByMarginalGain(std::span<Bidder> jobs, Budget budget, GainBasis basis) {
+void growByMarginalGain(std::span<Bidder> jobs, Allowance budget, GainBasis basis) {
     const auto costOf = [&](const Resources& task) {
         constexpr double nextToNothing = 1e-9;
         const Resource dominant = dominantOf(task, budget.total);
@@ -139,7 +139,7 @@ void growByMarginalGain(std::span<Bidder> jobs, Budget budget, GainBasis basis) 
     }
 }
 
-void growByFairShare(std::span<Bidder> jobs, Budget budget) {
+void growByFairShare(std::span<Bidder> jobs, Allowance budget) {
     std::priority_queue<GrowthOffer> offers;
     const auto offer = [&](std::size_t job) {
         const Resources held = jobs[job].bundle() * jobs[job].size.workers;
@@ -156,7 +156,7 @@ void growByFairShare(std::span<Bidder> jobs, Budget budget) {
     }
 }
 
-void growByPacking(std::span<Bidder> jobs, Budget budget, std::vector<Resources> nodes) {
+void growByPacking(std::span<Bidder> jobs, Allowance budget, std::vector<Resources> nodes) {
     Resources largestNode;
     for (const Resources& node : nodes) {
         largestNode = eachMax(largestNode, node);

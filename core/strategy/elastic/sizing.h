@@ -21,7 +21,7 @@ struct Bidder {
     [[nodiscard]] double secondsLeft(JobSize at) const { return stepsLeft * curve.seconds(at.servers, at.workers); }
 };
 
-struct Budget {
+struct Allowance {
     Resources total;
     Resources free; ///< After each job's first server and worker.
     JobSize most;
@@ -33,13 +33,13 @@ enum class GainBasis : std::uint8_t { Amount, Share };
 // Each takes jobs in order of arrival, which breaks ties, and passes over whatever does not fit.
 
 /// Optimus: the next server or worker goes to the job whose remaining time it shortens most for what it takes.
-void growByMarginalGain(std::span<Bidder> jobs, Budget budget, GainBasis basis);
+void growByMarginalGain(std::span<Bidder> jobs, Allowance budget, GainBasis basis);
 
 /// DRF: the next server and worker, as a bundle, go to the job with the least dominant share.
-void growByFairShare(std::span<Bidder> jobs, Budget budget);
+void growByFairShare(std::span<Bidder> jobs, Allowance budget);
 
 /// Tetris: fills nodes in turn with the bundles that match their free room best, of the jobs with least work left.
 /// `nodes` is the room of each before any job has any.
-void growByPacking(std::span<Bidder> jobs, Budget budget, std::vector<Resources> nodes);
+void growByPacking(std::span<Bidder> jobs, Allowance budget, std::vector<Resources> nodes);
 
 } // namespace signalbox

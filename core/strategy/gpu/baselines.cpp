@@ -84,7 +84,7 @@ private:
 
         std::vector<bool> runs(order.size());
         nextDemotion_ = never;
-        for (const Crew& crew : verdict.crews) {
+        for (const GpuCrew& crew : verdict.crews) {
             const std::uint32_t job = crew.jobs[0];
             runs[job] = true;
             // A job that has yet to start would otherwise be looked at ever more often.
@@ -183,7 +183,7 @@ private:
         constexpr Duration lease = std::chrono::minutes(6);
         const auto untried = [&](std::uint32_t job) { return pass.secondsRun(job) == 0; };
         const auto starting =
-            std::ranges::count_if(verdict.crews, untried, [](const Crew& crew) { return crew.jobs[0]; });
+            std::ranges::count_if(verdict.crews, untried, [](const GpuCrew& crew) { return crew.jobs[0]; });
         const bool turnsOwed = starting > 0 && std::ranges::count_if(verdict.order, untried) > starting;
         leaseEnd_ = turnsOwed ? after(pass.state.now, lease) : never;
         return verdict;

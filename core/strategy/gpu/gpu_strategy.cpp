@@ -22,7 +22,7 @@ std::vector<std::uint32_t> GpuPass::rankedBy(const std::function<double(std::uin
     return {ranked.begin(), ranked.end()};
 }
 
-std::optional<Allocation> GpuPass::place(const Capacity& room, const Crew& crew) const {
+std::optional<Allocation> GpuPass::place(const Capacity& room, const GpuCrew& crew) const {
     const TaskState& first = *tasks[crew.jobs[0]];
     Resources most;
     for (const std::uint32_t job : crew.jobs) {
@@ -37,7 +37,7 @@ std::optional<Allocation> GpuPass::place(const Capacity& room, const Crew& crew)
     return signalbox::place(state, room, largest);
 }
 
-bool Scratch::take(const Crew& crew) {
+bool Scratch::take(const GpuCrew& crew) {
     std::optional<Allocation> allocation = hasGpusFor(crew.jobs[0]) ? pass_.place(room_, crew) : std::nullopt;
     if (allocation) {
         room_.charge(*allocation);
@@ -123,7 +123,7 @@ void GpuStrategy::plan(const State& state, Plan& plan) {
     std::ranges::transform(verdict.order, pass.jobs.begin(), [&](std::uint32_t job) { return before[job]; });
 }
 
-void GpuStrategy::start(const GpuPass& pass, const Crew& crew, Allocation allocation, Plan& plan) const {
+void GpuStrategy::start(const GpuPass& pass, const GpuCrew& crew, Allocation allocation, Plan& plan) const {
     // One process runs a whole team, and loads its members in turn. A job without stage times comes from a log whose
     // durations include starting.
     Duration startup{};
@@ -150,7 +150,7 @@ void GpuStrategy::start(const GpuPass& pass, const Crew& crew, Allocation alloca
 void GpuStrategy::sampleStageUse(const GpuPass& pass, const std::vector<ChosenCrew>& crews, Plan& plan) {
     constexpr double resolution = 1e4;
     std::vector<double> use(cycleSlots);
-    for (const Crew& crew : crews) {
+    for (const GpuCrew& crew : crews) {
         for (const std::uint32_t member : crew.jobs) {
             const GpuJob& job = pass.jobs[member];
             if (job.stages == nullptr || job.stages->iteration <= Duration{}) {

@@ -21,12 +21,12 @@ struct GpuJob {
 };
 
 /// One to four jobs that are to run on one allocation. A job is a position in the pass's lists.
-struct Crew {
+struct GpuCrew {
     absl::InlinedVector<std::uint32_t, cycleSlots> jobs;
     Interleaving timing; ///< Not needed for a single job.
 };
 
-struct ChosenCrew : Crew {
+struct ChosenCrew : GpuCrew {
     Allocation fallback; ///< Where it fits if every chosen crew goes to its own.
 };
 
@@ -41,7 +41,7 @@ struct GpuPass {
     [[nodiscard]] double secondsRun(std::uint32_t job) const { return toSeconds(tasks[job]->attained(state.now)); }
     /// All jobs by rising key, with ties in their present order.
     [[nodiscard]] std::vector<std::uint32_t> rankedBy(const std::function<double(std::uint32_t)>& key) const;
-    [[nodiscard]] std::optional<Allocation> place(const Capacity& room, const Crew& crew) const;
+    [[nodiscard]] std::optional<Allocation> place(const Capacity& room, const GpuCrew& crew) const;
 };
 
 /// Room on a cluster without the movable jobs, for trying out who would fit.
@@ -50,8 +50,8 @@ public:
     Scratch(const GpuPass& pass, Capacity room) : pass_(pass), room_(std::move(room)) {}
 
     /// If the crew fits, it takes its room and is added to chosen().
-    bool take(const Crew& crew);
-    bool take(std::uint32_t job) { return hasGpusFor(job) && take(Crew{.jobs = {job}}); }
+    bool take(const GpuCrew& crew);
+    bool take(std::uint32_t job) { return hasGpusFor(job) && take(GpuCrew{.jobs = {job}}); }
     /// The GPUs that are free on endpoints that take work.
     [[nodiscard]] double freeGpus() const;
     [[nodiscard]] std::vector<ChosenCrew>& chosen() { return chosen_; }
@@ -95,7 +95,7 @@ protected:
                              std::function<std::unique_ptr<Strategy>(const Settings&)> make);
 
 private:
-    void start(const GpuPass& pass, const Crew& crew, Allocation allocation, Plan& plan) const;
+    void start(const GpuPass& pass, const GpuCrew& crew, Allocation allocation, Plan& plan) const;
     void sampleStageUse(const GpuPass& pass, const std::vector<ChosenCrew>& crews, Plan& plan);
 
     std::optional<Duration> restartCost_;

@@ -19,7 +19,7 @@ typename Table::mapped_type remembered(CopyOnWrite<Table>& table, const typename
 }
 
 /// The team in which all the crew's jobs are running, if there is one.
-TeamId teamOf(const GpuPass& pass, const Crew& crew) {
+TeamId teamOf(const GpuPass& pass, const GpuCrew& crew) {
     const auto teamOfJob = [&](std::uint32_t job) {
         const AttemptState* attempt = pass.tasks[job]->current();
         return attempt == nullptr ? TeamId() : attempt->allocation.team;
@@ -98,7 +98,7 @@ std::uint32_t Matchmaker::kindOf(const StageProfile& profile) {
     return kinds_->numbers.at(key);
 }
 
-Matchmaker::Mix Matchmaker::mixOf(const GpuPass& pass, const Crew& crew) {
+Matchmaker::Mix Matchmaker::mixOf(const GpuPass& pass, const GpuCrew& crew) {
     Mix mix{};
     std::ranges::transform(crew.jobs, mix.begin(), [&](std::uint32_t job) { return pass.jobs[job].kind; });
     return mix;
@@ -144,13 +144,13 @@ std::vector<KindPairs> Matchmaker::pairsFor(const Census& census) {
     });
 }
 
-std::vector<std::size_t> Matchmaker::match(const GpuPass& pass, const std::vector<Crew>& crews) {
+std::vector<std::size_t> Matchmaker::match(const GpuPass& pass, const std::vector<GpuCrew>& crews) {
     Census census;
     const auto find = [&](const Mix& mix) {
         return std::ranges::lower_bound(census, mix, {}, &Census::value_type::first);
     };
     std::vector<Mix> mixes;
-    for (const Crew& crew : crews) {
+    for (const GpuCrew& crew : crews) {
         const Mix& mix = mixes.emplace_back(mixOf(pass, crew));
         if (const auto entry = find(mix); entry != census.end() && entry->first == mix) {
             ++entry->second;
@@ -176,8 +176,8 @@ std::vector<std::size_t> Matchmaker::match(const GpuPass& pass, const std::vecto
     return std::move(introductions).finish();
 }
 
-Crew Matchmaker::merge(const GpuPass& pass, const Crew& first, const Crew& second) {
-    Crew crew;
+GpuCrew Matchmaker::merge(const GpuPass& pass, const GpuCrew& first, const GpuCrew& second) {
+    GpuCrew crew;
     // In the order of its Mix, to which the timing's positions refer.
     std::ranges::merge(first.jobs, second.jobs, std::back_inserter(crew.jobs),
                        [&](std::uint32_t a, std::uint32_t b) { return pass.jobs[a].kind > pass.jobs[b].kind; });

@@ -18,9 +18,9 @@ public:
 
     /// A matching with the greatest total efficiency: for each crew its mate's position, or its own. Among equal
     /// matchings it prefers jobs that are running together.
-    std::vector<std::size_t> match(const GpuPass& pass, const std::vector<Crew>& crews);
+    std::vector<std::size_t> match(const GpuPass& pass, const std::vector<GpuCrew>& crews);
     /// With its timing.
-    Crew merge(const GpuPass& pass, const Crew& first, const Crew& second);
+    GpuCrew merge(const GpuPass& pass, const GpuCrew& first, const GpuCrew& second);
 
 private:
     /// The kinds of a crew's jobs, largest first, then zeros.
@@ -31,7 +31,7 @@ private:
         std::map<std::pair<Duration, std::vector<Duration>>, std::uint32_t> numbers;
     };
 
-    static Mix mixOf(const GpuPass& pass, const Crew& crew);
+    static Mix mixOf(const GpuPass& pass, const GpuCrew& crew);
     Interleaving timingOf(const Mix& mix);
     double worthOf(const Mix& first, const Mix& second);
     std::vector<KindPairs> pairsFor(const Census& census);

@@ -22,7 +22,7 @@ const MuriSettings& muriSettings() {
 struct Bucket {
     std::vector<std::uint32_t> jobs;
     std::size_t marked = 0; ///< The first so many are candidates.
-    std::vector<Crew> crews;
+    std::vector<GpuCrew> crews;
 };
 
 class Muri : public Cloned<Muri, GpuStrategy> {
@@ -93,7 +93,7 @@ private:
             return;
         }
         const std::vector<std::size_t> mates = matchmaker_.match(pass, bucket.crews);
-        std::vector<Crew> merged;
+        std::vector<GpuCrew> merged;
         merged.reserve(mates.size());
         for (std::size_t crew = 0; crew < mates.size(); ++crew) {
             const std::size_t mate = mates[crew];
@@ -110,7 +110,8 @@ private:
         bucket.crews = std::move(merged);
     }
 
-    std::vector<Crew> formCrews(const GpuPass& pass, const std::vector<std::uint32_t>& ranked, const Scratch& empty) {
+    std::vector<GpuCrew> formCrews(const GpuPass& pass, const std::vector<std::uint32_t>& ranked,
+                                   const Scratch& empty) {
         std::vector<Bucket> buckets = candidates(pass, ranked, empty);
         double shortage = -empty.freeGpus();
         for (const Bucket& bucket : buckets) {
@@ -121,12 +122,12 @@ private:
                 mergeRound(pass, bucket, shortage);
             }
         }
-        std::vector<Crew> crews;
+        std::vector<GpuCrew> crews;
         for (Bucket& bucket : buckets) {
-            for (Crew& crew : bucket.crews) {
+            for (GpuCrew& crew : bucket.crews) {
                 if (autopack_ && crew.jobs.size() > 1 && crew.timing.iteration > secondsInTurn(pass, crew)) {
                     std::ranges::transform(crew.jobs, std::back_inserter(crews),
-                                           [](std::uint32_t job) { return Crew{.jobs = {job}}; });
+                                           [](std::uint32_t job) { return GpuCrew{.jobs = {job}}; });
                 } else {
                     crews.push_back(std::move(crew));
                 }
@@ -135,7 +136,7 @@ private:
         return crews;
     }
 
-    static double secondsInTurn(const GpuPass& pass, const Crew& crew) {
+    static double secondsInTurn(const GpuPass& pass, const GpuCrew& crew) {
         Duration total{};
         for (const std::uint32_t job : crew.jobs) {
             total += pass.jobs[job].stages->iteration;
@@ -147,9 +148,9 @@ private:
         const std::vector<std::uint32_t> ranked = pass.rankedBy([&](std::uint32_t job) {
             return pass.jobs[job].gpus * (knowsDurations_ ? pass.secondsLeft(job) : pass.secondsRun(job));
         });
-        const std::vector<Crew> crews = formCrews(pass, ranked, empty);
-        std::vector<const Crew*> crewOf(ranked.size());
-        for (const Crew& crew : crews) {
+        const std::vector<GpuCrew> crews = formCrews(pass, ranked, empty);
+        std::vector<const GpuCrew*> crewOf(ranked.size());
+        for (const GpuCrew& crew : crews) {
             for (const std::uint32_t job : crew.jobs) {
                 crewOf[job] = &crew;
             }
@@ -160,7 +161,7 @@ private:
 
         Scratch scratch = empty;
         for (const std::uint32_t job : autopack_ ? ranked : largestFirst) {
-            if (const Crew* crew = crewOf[job]) {
+            if (const GpuCrew* crew = crewOf[job]) {
                 const bool taken = scratch.take(*crew);
                 for (const std::uint32_t member : crew->jobs) {
                     crewOf[member] = nullptr;

@@ -35,7 +35,7 @@ private:
     [[nodiscard]] double gpusOf(std::size_t crew) const { return pass_.jobs[crews_[crew].jobs[0]].gpus; }
 
     /// Null unless these jobs, and no others, are running together.
-    [[nodiscard]] const Allocation* present(const Crew& crew) const {
+    [[nodiscard]] const Allocation* present(const GpuCrew& crew) const {
         const AttemptState* first = pass_.tasks[crew.jobs[0]]->current();
         if (first == nullptr) {
             return nullptr;
