@@ -117,7 +117,8 @@ void Rehearsal::play() {
     }
 
     // Copying a task costs about a quarter of starting it.
-    effort_ = static_cast<double>(state.tasks.size() + state.endpoints.size() + state.catalog->nodeCount() / 8) / 4;
+    const std::size_t copied = state.tasks.size() + state.endpoints.size() + state.catalog->nodeCount() / 8;
+    effort_ = static_cast<double>(copied) / 4;
     const bool startSettles = !reshapes(scheduler_) && !changes_;
     std::size_t unsettled = times_.size();
     Exchange exchange;

@@ -72,8 +72,8 @@ private:
             return state_.suits(endpoint, task_) && state_.endpoints[endpoint].service != Service::Removed;
         }
         return state_.accepts(endpoint, task_) &&
-               !(limits_.apartFromItself &&
-                 std::ranges::count(state_.tasks[task_.id].attempts, endpoint, &AttemptState::endpoint) > 0);
+               (!limits_.apartFromItself ||
+                std::ranges::count(state_.tasks[task_.id].attempts, endpoint, &AttemptState::endpoint) == 0);
     }
 
     [[nodiscard]] Resources room(NodeId node) const {

@@ -26,7 +26,7 @@ void State::release(AttemptState& attempt) {
     attempt.phase = AttemptPhase::Stopping;
 
     // Rebuilding an outlook costs the endpoint's backlog, so a long backlog waits for more changes.
-    constexpr std::uint32_t backlogPerChange = 16;
+    constexpr std::size_t backlogPerChange = 16;
     if (++endpoint.changesSinceOutlook * backlogPerChange > endpoint.queued + endpoint.active.size()) {
         endpoint.outlookValid = false;
     }

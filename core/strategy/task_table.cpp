@@ -3,12 +3,10 @@
 namespace signalbox {
 
 const AttemptState* TaskState::current() const {
-    for (auto candidate = attempts.rbegin(); candidate != attempts.rend(); ++candidate) {
-        if (candidate->phase != AttemptPhase::Stopping) {
-            return &*candidate;
-        }
-    }
-    return nullptr;
+    const auto newest = std::find_if(attempts.rbegin(), attempts.rend(), [](const AttemptState& candidate) {
+        return candidate.phase != AttemptPhase::Stopping;
+    });
+    return newest == attempts.rend() ? nullptr : &*newest;
 }
 
 Duration TaskState::attained(Time now) const {

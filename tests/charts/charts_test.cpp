@@ -77,11 +77,12 @@ private slots:
 
     void thinningKeepsSpikes() {
         std::vector<QPointF> points;
+        points.reserve(100'000);
         for (int i = 0; i < 100'000; ++i) {
             points.emplace_back(i, i == 77'777 ? 100 : i == 12'345 ? 0 : 50 + i % 3);
         }
         const QList<QPointF> path = thinnedPath(points, true, Scale({0, 100'000}, {0, 200}), Scale({0, 100}, {0, 100}));
-        QVERIFY(path.size() <= 5 * 201);
+        QVERIFY(path.size() <= qsizetype{5} * 201);
         QCOMPARE(std::ranges::max(path, {}, &QPointF::y).y(), 100);
         QCOMPARE(std::ranges::min(path, {}, &QPointF::y).y(), 0);
     }

@@ -91,8 +91,11 @@ Trial& Trial::finish() {
 }
 
 void Trial::book(const Allocation& allocation, int sign) {
-    if (allocation.team && (teams_[allocation.team] += sign) != (sign > 0 ? 1 : 0)) {
-        return;
+    if (allocation.team) {
+        const int members = teams_[allocation.team] += sign;
+        if (members != (sign > 0 ? 1 : 0)) {
+            return;
+        }
     }
     const Catalog& catalog = run.inputs().catalog();
     for (const Share& share : allocation.shares) {

@@ -34,7 +34,7 @@ void TableView::setEmptyText(const QString& text) {
 }
 
 void TableView::setColumnDigits(int column, int digits) {
-    setColumnWidth(column, digits * fontMetrics().horizontalAdvance('0') + 12);
+    setColumnWidth(column, digits * fontMetrics().horizontalAdvance('0') + 18);
 }
 
 void TableView::initViewItemOption(QStyleOptionViewItem* option) const {

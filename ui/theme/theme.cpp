@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <QProxyStyle>
 #include <QStyleOption>
+#include <QTableView>
 #include <QToolTip>
 
 #include <array>
@@ -78,6 +79,13 @@ QPalette paletteOf(Scheme scheme) {
 class OutlinedFusion : public QProxyStyle {
 public:
     OutlinedFusion() : QProxyStyle("Fusion") {}
+
+    /// Keeps a right-aligned column apart from a left-aligned one that follows it.
+    int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override {
+        const bool inTable = metric == PM_HeaderMargin ||
+                             (metric == PM_FocusFrameHMargin && qobject_cast<const QTableView*>(widget) != nullptr);
+        return QProxyStyle::pixelMetric(metric, option, widget) + (inTable ? 3 : 0);
+    }
 
     void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                        const QWidget* widget) const override {

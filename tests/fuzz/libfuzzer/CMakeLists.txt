@@ -25,6 +25,7 @@ set_source_files_properties(main.cpp ${others} PROPERTIES SKIP_UNITY_BUILD_INCLU
 target_include_directories(fuzz PRIVATE ${root})
 target_compile_definitions(fuzz PRIVATE forever=forever _GLIBCXX_ASSERTIONS)
 target_compile_options(fuzz PRIVATE -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-target_link_options(fuzz PRIVATE -fsanitize=fuzzer,address,undefined)
+# The ordinary build's batches hold the parsers too. The linker keeps the first definition, which is the instrumented one.
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer,address,undefined LINKER:--allow-multiple-definition)
 target_link_libraries(fuzz PRIVATE "$<LINK_GROUP:RESCAN,${libraries}>" absl::flat_hash_map absl::flat_hash_set fmt::fmt
     simdjson::simdjson yaml-cpp ZLIB::ZLIB zstd::libzstd_shared SQLiteCpp SQLite::SQLite3 Eigen3::Eigen Qt6::Core Qt6::Network)
