@@ -26,6 +26,8 @@ public:
         return chrono::sys_days(date).time_since_epoch() + clock_;
     }
 
+    bool dependsOnOrder() { return scanDay(DateOrder::MonthFirst) && swapped_; }
+
 private:
     [[nodiscard]] std::size_t digitsAhead() const {
         return static_cast<std::size_t>(std::ranges::find_if_not(rest_, isDigit) - rest_.begin());
@@ -106,6 +108,9 @@ private:
             day_ = digits(2);
         } else {
             day_ = digits(2);
+            if (digitsAhead() > 0) {
+                return false;
+            }
             const bool dotted = rest_.starts_with('.');
             skip("-/. ");
             const bool numbered = digitsAhead() > 0;
@@ -115,7 +120,8 @@ private:
             }
             skip(" ");
             scanYear();
-            if (numbered && !dotted && order == DateOrder::MonthFirst) {
+            swapped_ = numbered && !dotted && order == DateOrder::MonthFirst;
+            if (swapped_) {
                 std::swap(day_, month_);
             }
         }
@@ -166,6 +172,7 @@ private:
     int month_ = 0;
     int day_ = 0;
     bool compact_ = false;
+    bool swapped_ = false;
     Duration clock_{};
 };
 
@@ -178,9 +185,7 @@ std::optional<Duration> parseDate(std::string_view text, DateOrder order) {
 }
 
 bool needsDateOrder(std::string_view text) {
-    const auto mark = static_cast<std::size_t>(std::ranges::find_if_not(text, isDigit) - text.begin());
-    return (mark == 1 || mark == 2) && mark + 1 < text.size() && (text[mark] == '/' || text[mark] == '-') &&
-           isDigit(text[mark + 1]) && text.find(text[mark], mark + 1) <= mark + 3;
+    return DateScanner(text).dependsOnOrder();
 }
 
 } // namespace signalbox::formats
