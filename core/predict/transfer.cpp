@@ -54,7 +54,7 @@ Duration TransferModel::predict(Bytes size, const Link& link) const {
     }
     const double assumed = toSeconds(link.timeFor(last_.size));
     const double mean = fit_.solve()[0];
-    return fromSeconds(assumed > 0 ? mean * toSeconds(link.timeFor(size)) / assumed : mean);
+    return std::max(fromSeconds(assumed > 0 ? mean * toSeconds(link.timeFor(size)) / assumed : mean), Duration{});
 }
 
 std::vector<double> TransferModel::save() const {
