@@ -47,8 +47,9 @@ void Calibration::promise(TaskId task, Time now, const RawEta& raw, const Estima
 }
 
 void Calibration::delayEnded(TaskId task, Time now) {
-    constexpr double firstStep = 0.3;
-    constexpr double smallestStep = 0.01;
+    // Small, since tasks that queue together err together, and one bad afternoon must not move the ratios far.
+    constexpr double firstStep = 0.1;
+    constexpr double smallestStep = 0.002;
     constexpr double furthest = 50;
     const auto found = promises_.find(task);
     if (found == promises_.end() || found->second.delay <= 0) {

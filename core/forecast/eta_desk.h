@@ -12,7 +12,9 @@ namespace signalbox {
 class EtaDesk {
 public:
     /// The other sources give baselines, where they can.
-    explicit EtaDesk(EtaSource source) : source_(source), watch_(source == EtaSource::Forecast) {}
+    explicit EtaDesk(EtaSource source)
+        : source_(source), watch_(source == EtaSource::Forecast),
+          budget_(source == EtaSource::Requested ? Budget(20, 3e7) : Budget(4, 9e6)) {}
 
     void observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first);
     [[nodiscard]] std::unique_ptr<LookAhead> prepare(const Scheduler& scheduler);
@@ -42,7 +44,7 @@ private:
     TaskWatch watch_;
     FormulaEtas formula_;
     Calibration calibration_;
-    Budget budget_{4, 9e6};
+    Budget budget_;               ///< Larger when going by limits, which spends no time on predicting run times.
     Budget extrasBudget_{1, 2e6}; ///< For sampled futures and the baseline's rehearsals.
     SharedWaits waits_;
     /// Fading sums of the waits found by limits and by learned times for the same tasks. Their ratio stands in when

@@ -60,7 +60,7 @@ void Attention::learn(std::span<const Precedent> precedents, double actualSecond
         }
     }
     // AdaGrad with slow forgetting: its steps do not depend on the unit of time, and never quite stop.
-    constexpr float rate = 0.1F;
+    constexpr float rate = 0.07F;
     constexpr float kept = 0.9999F;
     const auto noiseFloor = static_cast<float>(mean * mean * 1e-4 + 1e-12);
     for (std::size_t cue = 0; cue < gradient.size(); ++cue) {

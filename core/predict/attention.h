@@ -21,8 +21,10 @@ enum class Cue : std::uint8_t {
     Latest,
     ArrivalGap,
     FinishGap,
-    Rescaled, ///< Its time was scaled by the ratio of the limits.
-    Stranger, ///< It is another user's.
+    HourGap,   ///< Between the times of day at which the two arrived.
+    LatestGap, ///< Between its run time and that of the nearest recent precedent.
+    Rescaled,  ///< Its time was scaled by the ratio of the limits.
+    Stranger,  ///< It is another user's.
     Unfinished,
     UnfinishedShare, ///< How much of its limit an unfinished one has used.
     ShareOfLimit,

@@ -7,11 +7,13 @@ namespace {
 
 // How much is remembered, which bounds both memory and the cost of a prediction.
 constexpr std::size_t samplesOfOwner = 16;
-constexpr std::size_t samplesOfShape = 16;
+constexpr std::size_t samplesOfShape = 32;
 constexpr std::size_t samplesOfLimit = 8;
 constexpr std::size_t underwayOfOwner = 6;
 constexpr std::size_t mostShapes = 200'000;
 constexpr std::size_t mostGrounds = 2048;
+
+constexpr double secondsPerDay = 86400;
 
 template <typename Item>
 void remember(std::vector<Item>& recent, const Item& item, std::size_t most) {
@@ -109,7 +111,9 @@ public:
         std::vector<Precedent> result;
         result.reserve(keys.size());
         for (const std::uint64_t key : keys) {
-            result.push_back(found_[static_cast<std::uint32_t>(key)]);
+            Precedent& precedent = result.emplace_back(found_[static_cast<std::uint32_t>(key)]);
+            precedent[Cue::LatestGap] =
+                std::min(1.0F, std::abs(roughLog(precedent.seconds) - roughLog(found_.front().seconds)) / 2);
         }
         return result;
     }
@@ -156,6 +160,8 @@ private:
         precedent[Cue::Rank] = roughLog(static_cast<double>(rank)) / 2;
         precedent[Cue::Latest] = flag(rank == 0);
         precedent[Cue::ArrivalGap] = roughLog(toSeconds(wanted_.arrival - other.arrival) / 60) / 4;
+        const double days = toSeconds(wanted_.arrival - other.arrival) / secondsPerDay;
+        precedent[Cue::HourGap] = static_cast<float>(2 * std::abs(days - std::round(days)));
         return precedent;
     }
 

@@ -66,8 +66,8 @@ private slots:
               "Thu Feb  1 15:04:05 UTC 2024", "20240201T203405+0530", "2024-02-01 10:04:05 -05:00"}) {
             QVERIFY2(formats::parseDate(text) == expected, text);
         }
-        for (const char* text :
-             {"2023-02-29", "2024-13-01", "2024-01-01 25:00", "1-02:03:04", "20240201", "1.234.567", "may be"}) {
+        for (const char* text : {"2023-02-29", "2024-13-01", "2024-01-01 25:00", "1-02:03:04", "20240201", "1.234.567",
+                                 "may be", "203-10"}) {
             QVERIFY2(!formats::parseDate(text), text);
         }
     }
@@ -75,6 +75,7 @@ private slots:
     void refusesWhatIsAmbiguous() {
         const char* dates = "arrival,duration\n01/02/2024,1\n02/02/2024,1\n";
         VERIFY_REFUSED(loadText(dates), "in.txt:2: the date '01/02/2024' is ambiguous");
+        VERIFY_REFUSED(loadText("arrival,duration\nThu 01/02/2024,1\n"), "is ambiguous");
         QCOMPARE(loadText(dates, {"units.arrival=dmy"}).scenario.workload->rows().back().arrival, timeAt(86400));
         VERIFY_REFUSED(loadText("arrival;duration\n0;1,234\n"),
                        "in.txt:2: '1,234' in the column 'duration' is ambiguous");
