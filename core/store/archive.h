@@ -141,6 +141,13 @@ private:
     static std::int64_t unzigzag(std::uint64_t value) {
         return static_cast<std::int64_t>((value >> 1U) ^ (0 - (value & 1U)));
     }
+    /// Refuses what would overflow when times are added.
+    static Duration plausible(Duration value) {
+        if (value > forever + forever / 2 || value < -forever - forever / 2) [[unlikely]] {
+            refuseDamaged();
+        }
+        return value;
+    }
     std::uint64_t getByte() {
         if (atEnd()) [[unlikely]] {
             refuseDamaged();
@@ -164,11 +171,12 @@ private:
     }
     void get(Duration& value) {
         const std::uint64_t code = getWhole();
-        value = code == 0 ? forever : Duration(unzigzag(code - 1));
+        value = code == 0 ? forever : plausible(Duration(unzigzag(code - 1)));
     }
     void get(Time& value) {
         const std::uint64_t code = getWhole();
-        value = code == 0 ? never : origin + Duration(unzigzag(code - 1));
+        value =
+            code == 0 ? never : Time(plausible(origin.time_since_epoch() + plausible(Duration(unzigzag(code - 1)))));
     }
     void get(TaskId& id) {
         const std::uint64_t code = getWhole();

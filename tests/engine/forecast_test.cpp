@@ -153,6 +153,17 @@ private slots:
         QVERIFY(longest < 1.5 * easyLongest);
     }
 
+    void autoLetsAWholeClusterJobThroughAStreamOfSmallOnes() {
+        ScenarioBuilder builder("auto", {{"eta", "off"}});
+        builder.endpoint("cluster", 8);
+        builder.add({.arrival = 500, .duration = 10, .cpus = 8, .limit = 100, .user = "wide"});
+        for (int i = 0; i < 2000; ++i) {
+            builder.add({.arrival = 5.0 * i, .duration = 18, .limit = 1000, .user = "small"});
+        }
+        // The stream lasts 10,000 s, and never leaves the cluster empty.
+        QVERIFY(Trial(builder).finish()[0].start < 800);
+    }
+
     void autoOrdersForItsObjective() {
         const std::pair<const char*, std::size_t> firsts[] = {
             {"completion-time", 5}, {"makespan", 4}, {"deadlines", 3}};

@@ -102,6 +102,12 @@ private slots:
         }
     }
 
+    void aDamagedTransferModelPredictsNoNegativeTime() {
+        TransferModel model;
+        model.load(std::vector<double>{5, 1, 1, 5, 1.6, -4e6, 1, 0, 0, 0, 0, 0, 0, 0});
+        QCOMPARE(model.predict(Bytes(9), nominalLink()), Duration{});
+    }
+
     void aBeliefMovesOnAsItsTaskOutlivesIt() {
         const std::vector<DurationBelief::Weighted> twoKinds{{10, 0.65F}, {1000, 0.35F}};
         const DurationBelief belief(twoKinds, 1500);

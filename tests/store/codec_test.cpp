@@ -1,5 +1,6 @@
 #include "core/analysis/sentences.h"
 #include "core/model/errors.h"
+#include "core/store/archive.h"
 #include "core/store/event_codec.h"
 #include "core/store/input_codec.h"
 #include "tests/support/files.h"
@@ -54,6 +55,14 @@ class CodecTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void refusesATimeThatWouldOverflow() {
+        Encoder encoder;
+        encoder(Time(Duration::max() / 2));
+        Decoder decoder(encoder.blob());
+        Time time;
+        QVERIFY_THROWS_EXCEPTION(InputError, decoder(time));
+    }
+
     void everyKindOfEventComesBack() {
         const std::vector<Event> events = oneOfEachKind();
         QCOMPARE(events.size(), std::variant_size_v<decltype(Event::what)>);

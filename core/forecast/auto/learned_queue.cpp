@@ -10,11 +10,13 @@ namespace {
 
 /// The most that a task is moved up the queue: this many run times, plus this share of the longest present wait.
 constexpr double headStartRuns = 6;
-constexpr double headStartShare = 0.6;
+constexpr double headStartShare = 0.5;
 /// How sure a task must be of ending in time to pass a head that has just come, and one that has waited `patience`.
 constexpr double boldLevel = 0.2;
 constexpr double carefulLevel = 0.9;
 constexpr double patience = 8;
+/// A head that has been held up for this long is passed only by tasks whose limits prove them harmless.
+constexpr double endurance = 5;
 
 /// A task queues as if it had arrived earlier, by a head start that follows from the objective. The head start is less
 /// than the oldest task's wait once that is long, so nothing starves; and no rank ever changes.
@@ -91,6 +93,7 @@ private:
     void forget(const State& state, const Task& task, std::optional<double> seconds) {
         constexpr double tasksRemembered = 2000;
         beliefs_.erase(task.id);
+        heldUpSince_.erase(task.id);
         if (state.rehearsing) {
             return;
         }
@@ -157,9 +160,16 @@ private:
         return quantileOf(task, std::lerp(boldLevel, carefulLevel, impatience));
     }
 
+    /// Without this, a steady stream of small tasks would keep a head that needs the whole cluster waiting for ever.
+    bool insistsOnLimits(const State& state, const Task& head) override {
+        const Time since = heldUpSince_.try_emplace(head.id, state.now).first->second;
+        return toSeconds(state.now - since) > endurance * meanSeconds_;
+    }
+
     Objective objective_;
     CopyOnWrite<Durations> durations_;
     absl::flat_hash_map<TaskId, DurationBelief> beliefs_;
+    absl::flat_hash_map<TaskId, Time> heldUpSince_;
     Fifo<TaskId> byAdmission_;
     // The first task to finish replaces these guesses.
     double meanSeconds_ = 3600;

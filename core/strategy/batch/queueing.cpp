@@ -28,11 +28,11 @@ void QueueingStrategy::admit(const State& state, const TaskState& task) {
     tickets_.emplace(entry.task, Ticket{entry.key, length});
     fresh_.push_back(entry.task);
     Queue& queue = queueOf(task.task.partition);
-    queue.byRank.insert(entry);
     if (passing_ == Passing::ShortestBackfill) {
-        entry.key.rank = length.count();
-        queue.byEstimate.insert(entry);
+        queue.byEstimate.insert({{length.count(), entry.key.serial}, entry.task, entry.need});
+        entry.need.estimate = task.task.timeLimit;
     }
+    queue.byRank.insert(entry);
 }
 
 void QueueingStrategy::remove(const Task& task) {
@@ -52,8 +52,9 @@ void QueueingStrategy::rerank(const State& state) {
     for (Queue& queue : queues_) {
         std::vector<Line::Entry> entries = queue.byRank.take();
         for (Line::Entry& entry : entries) {
-            entry.key.rank = rank(state, state.tasks[entry.task].task, entry.need.estimate);
-            tickets_[entry.task].key = entry.key;
+            Ticket& ticket = tickets_[entry.task];
+            entry.key.rank = rank(state, state.tasks[entry.task].task, ticket.estimate);
+            ticket.key = entry.key;
         }
         std::ranges::sort(entries, {}, &Line::Entry::key);
         for (const Line::Entry& entry : entries) {
@@ -82,20 +83,20 @@ void QueueingStrategy::released(const State& /*state*/, const TaskState& /*task*
     }
 }
 
-void QueueingStrategy::start(const State& state, const Line::Entry& entry, Allocation allocation, const Choice& choice,
-                             Plan& plan) {
-    plan.start(entry.task, std::move(allocation), choice);
-    const TaskState& task = state.tasks[entry.task];
-    track(task.attempts.back().id, state.now, started(state, task.task, entry.need.estimate));
+void QueueingStrategy::start(const State& state, TaskId id, Allocation allocation, const Choice& choice, Plan& plan) {
+    plan.start(id, std::move(allocation), choice);
+    const TaskState& task = state.tasks[id];
+    track(task.attempts.back().id, state.now, started(state, task.task, tickets_.at(id).estimate));
 }
 
 void QueueingStrategy::plan(const State& state, Plan& plan) {
     if (!tickets_.empty()) {
         reviseOverdue(state);
         startHeads(state, plan);
-        if (passing_ != Passing::None) {
+        if (passing_ != Passing::None && !reservations_.empty()) {
+            const bool onLimits = insistsOnLimits(state, state.tasks[reservations_.front().task].task);
             for (Queue& queue : queues_) {
-                pass(state, queue, plan);
+                pass(state, queue, onLimits, plan);
             }
         }
         if (plan.explained()) {
@@ -138,11 +139,10 @@ void QueueingStrategy::startHeads(const State& state, Plan& plan) {
         if (first == nullptr) {
             return;
         }
-        const Line::Entry entry = first->byRank.front();
-        const TaskState& head = state.tasks[entry.task];
+        const TaskState& head = state.tasks[first->byRank.front().task];
         if (std::optional<Allocation> allocation = place(state, state.room, head)) {
+            start(state, head.task.id, std::move(*allocation), {.rule = headRule_}, plan);
             remove(head.task);
-            start(state, entry, std::move(*allocation), {.rule = headRule_}, plan);
             continue;
         }
         reserve(state, head, plan);
@@ -185,7 +185,7 @@ void QueueingStrategy::reserve(const State& state, const TaskState& head, Plan& 
     reservations_.push_back(std::move(reservation));
 }
 
-void QueueingStrategy::pass(const State& state, Queue& queue, Plan& plan) {
+void QueueingStrategy::pass(const State& state, Queue& queue, bool onLimits, Plan& plan) {
     if (queue.byRank.empty()) {
         return;
     }
@@ -209,25 +209,29 @@ void QueueingStrategy::pass(const State& state, Queue& queue, Plan& plan) {
     const auto mayFit = [&](const Line::Need& need) {
         return need.estimate <= window ? free.covers(need.request) : freeForLong.covers(need.request);
     };
-    const bool shortestFirst = passing_ == Passing::ShortestBackfill;
+    const bool shortestFirst = passing_ == Passing::ShortestBackfill && !onLimits;
+    const Task& head = state.tasks[reservations_.front().task].task;
     measure();
     (shortestFirst ? queue.byEstimate : queue.byRank).sweep(mayFit, [&](const Line::Entry& entry) {
-        if (!tryPassing(state, entry, plan)) {
+        const TaskState& task = state.tasks[entry.task];
+        const Duration length =
+            onLimits ? task.task.timeLimit : lengthWhenPassing(state, task.task, entry.need.estimate, head);
+        if (!mayFit({task.task.request, length}) || !tryPassing(state, task, length, plan)) {
             return false;
         }
         const Ticket ticket = tickets_.extract(entry.task).mapped();
         if (shortestFirst) {
             queue.byRank.erase(ticket.key);
+        } else if (passing_ == Passing::ShortestBackfill) {
+            queue.byEstimate.erase({ticket.estimate.count(), ticket.key.serial});
         }
         measure();
         return true;
     });
 }
 
-bool QueueingStrategy::tryPassing(const State& state, const Line::Entry& entry, Plan& plan) {
-    const TaskState& task = state.tasks[entry.task];
-    const Task& head = state.tasks[reservations_.front().task].task;
-    const Time end = after(state.now, lengthWhenPassing(state, task.task, entry.need.estimate, head));
+bool QueueingStrategy::tryPassing(const State& state, const TaskState& task, Duration length, Plan& plan) {
+    const Time end = after(state.now, length);
     const auto outlasts = [&](const Reservation& reservation) { return end > reservation.at || end == never; };
     absl::flat_hash_map<NodeId, Resources> caps;
     for (const Reservation& reservation : reservations_) {
@@ -247,7 +251,7 @@ bool QueueingStrategy::tryPassing(const State& state, const Line::Entry& entry, 
             }
         }
     }
-    start(state, entry, std::move(*allocation),
+    start(state, task.task.id, std::move(*allocation),
           {.rule = backfills() ? Rule::Backfilled : Rule::FirstThatFits, .other = reservations_.front().task}, plan);
     return true;
 }

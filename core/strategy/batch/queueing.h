@@ -50,6 +50,9 @@ protected:
                                                      const Task& /*head*/) const {
         return estimate;
     }
+    /// Asked on each pass in which `head` does not fit. If true, tasks pass it as under Passing::Backfill, on their
+    /// limits.
+    virtual bool insistsOnLimits(const State& /*state*/, const Task& /*head*/) { return false; }
     /// Tells of a start, and asks how long reservations should expect the task to hold its room.
     virtual Duration started(const State& /*state*/, const Task& /*task*/, Duration estimate) { return estimate; }
 
@@ -60,7 +63,7 @@ protected:
 private:
     struct Queue {
         PartitionId partition;
-        Line byRank;
+        Line byRank;     ///< Under Passing::ShortestBackfill it holds limits in place of estimates.
         Line byEstimate; ///< Only under Passing::ShortestBackfill.
         bool heldUp = false;
     };
@@ -82,13 +85,13 @@ private:
 
     Queue& queueOf(PartitionId partition);
     void remove(const Task& task);
-    void start(const State& state, const Line::Entry& entry, Allocation allocation, const Choice& choice, Plan& plan);
+    void start(const State& state, TaskId id, Allocation allocation, const Choice& choice, Plan& plan);
     void track(AttemptId attempt, Time start, Duration estimate);
     void reviseOverdue(const State& state);
     void startHeads(const State& state, Plan& plan);
     void reserve(const State& state, const TaskState& head, Plan& plan);
-    void pass(const State& state, Queue& queue, Plan& plan);
-    bool tryPassing(const State& state, const Line::Entry& entry, Plan& plan);
+    void pass(const State& state, Queue& queue, bool onLimits, Plan& plan);
+    bool tryPassing(const State& state, const TaskState& task, Duration length, Plan& plan);
     void explainFresh(const State& state, Plan& plan);
 
     [[nodiscard]] bool backfills() const { return passing_ >= Passing::Backfill; }
