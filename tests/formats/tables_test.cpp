@@ -75,7 +75,7 @@ private slots:
     void refusesWhatIsAmbiguous() {
         const char* dates = "arrival,duration\n01/02/2024,1\n02/02/2024,1\n";
         VERIFY_REFUSED(loadText(dates), "in.txt:2: the date '01/02/2024' is ambiguous");
-        VERIFY_REFUSED(loadText("arrival,duration\nThu 01/02/2024,1\n"), "is ambiguous");
+        VERIFY_REFUSED(loadText("arrival,duration\nThu 01/02/2024,1\nFri 02/02/2024,1\n"), "is ambiguous");
         QCOMPARE(loadText(dates, {"units.arrival=dmy"}).scenario.workload->rows().back().arrival, timeAt(86400));
         VERIFY_REFUSED(loadText("arrival;duration\n0;1,234\n"),
                        "in.txt:2: '1,234' in the column 'duration' is ambiguous");

@@ -56,9 +56,9 @@ class CodecTest : public QObject {
 
 private slots:
     void refusesATimeThatWouldOverflow() {
-        Encoder encoder;
+        archive::Encoder encoder;
         encoder(Time(Duration::max() / 2));
-        Decoder decoder(encoder.blob());
+        archive::Decoder decoder(encoder.blob());
         Time time;
         QVERIFY_THROWS_EXCEPTION(InputError, decoder(time));
     }
