@@ -60,7 +60,9 @@ def scaling(programs: Path, folder: Path) -> None:
         write_inputs(folder, tasks)
         steady = (folder / "tasks.csv").rename(folder / f"steady{tasks}.csv")
         at_once = folder / f"at-once{tasks}.csv"
-        at_once.write_text("".join(line.split(",")[1] + "\n" for line in steady.read_text().splitlines()))
+        # Line by line, since a child's peak memory starts from its parent's.
+        with steady.open() as rows, at_once.open("w") as durations:
+            durations.writelines(row.split(",")[1] for row in rows)
         traces[tasks] = (steady, at_once)
     few = write_endpoints(folder / "few.csv", ENDPOINTS, 10)
     many = write_endpoints(folder / "many.csv", 10 * ENDPOINTS, 10)
