@@ -4,6 +4,8 @@
 #include "core/run/published_run.h"
 #include "core/run/simulation_job.h"
 
+#include <unistd.h>
+
 #include <thread>
 
 namespace signalbox {
@@ -20,7 +22,12 @@ public:
         status_.info = job_->recorder().info();
         setHistory(job_->recorder().history());
         publishFrame();
-        thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
+        thread_ = std::jthread([this](const std::stop_token& stop) {
+            // At full speed it would take a core from the window. On Linux this affects only the calling thread.
+            constexpr int lowerPriority = 10;
+            std::ignore = ::nice(lowerPriority);
+            serve(stop);
+        });
     }
 
     [[nodiscard]] bool accepts(const RunRequest& request) const override {
