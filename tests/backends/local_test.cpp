@@ -47,7 +47,7 @@ class LocalTest : public QObject {
 
 private slots:
     void agentIsOneStaticFile() {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef SIGNALBOX_SANITIZED
         QSKIP("sanitizers link dynamically");
 #endif
         QVERIFY(

@@ -8,7 +8,8 @@ namespace signalbox::ui {
 namespace {
 
 QString rowName(const Chart& chart, const QPointF& bar) {
-    return chart.y.categories.value(qRound(bar.y()));
+    const bool named = bar.y() >= 0 && bar.y() < static_cast<double>(chart.y.categories.size());
+    return named ? chart.y.categories.value(qRound(bar.y())) : QString();
 }
 
 QString describeSeries(const Chart& chart, const Series& series) {

@@ -15,7 +15,7 @@ Readout barsAt(const Chart& chart, double row) {
     Readout readout{.heading = chart.y.categories.value(qRound(row))};
     for (const Series& series : chart.series) {
         for (std::size_t i = 0; i < series.points.size(); ++i) {
-            if (qRound(series.points[i].y()) != qRound(row)) {
+            if (std::round(series.points[i].y()) != std::round(row)) {
                 continue;
             }
             QString value = formatValue(series.points[i].x(), chart.x.unit);
