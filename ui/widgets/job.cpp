@@ -6,15 +6,47 @@
 #include <QPointer>
 #include <QThreadPool>
 
+#include <mutex>
+#include <queue>
+
 namespace signalbox::ui {
 namespace {
 
+/// Carries calls to another thread. Qt's own queues would do, but ThreadSanitizer cannot see their locks.
+class CallQueue {
+public:
+    void push(std::function<void()> call) {
+        const std::scoped_lock lock(mutex_);
+        calls_.push(std::move(call));
+    }
+
+    void callNext() {
+        std::unique_lock lock(mutex_);
+        const std::function<void()> call = std::move(calls_.front());
+        calls_.pop();
+        lock.unlock();
+        call();
+    }
+
+private:
+    std::mutex mutex_;
+    std::queue<std::function<void()>> calls_;
+};
+
 /// Apart from Qt's pool, which has a thread for each core: a sort must not wait behind a load or a silent host.
-QThreadPool* jobPool() {
-    static QPointer<QThreadPool> pool;
+class JobPool : public QThreadPool {
+public:
+    JobPool() : QThreadPool(QCoreApplication::instance()) { setMaxThreadCount(32); }
+    ~JobPool() override { waitForDone(); }
+
+    CallQueue toWorkers;
+    CallQueue toWindow;
+};
+
+JobPool* jobPool() {
+    static QPointer<JobPool> pool;
     if (pool == nullptr) {
-        pool = new QThreadPool(QCoreApplication::instance());
-        pool->setMaxThreadCount(32);
+        pool = new JobPool;
     }
     return pool;
 }
@@ -22,7 +54,9 @@ QThreadPool* jobPool() {
 } // namespace
 
 void startInBackground(std::function<void()> work) {
-    jobPool()->start(std::move(work));
+    JobPool* pool = jobPool();
+    pool->toWorkers.push(std::move(work));
+    pool->start([pool] { pool->toWorkers.callNext(); });
 }
 
 void discardInBackground(std::shared_ptr<const void> value) {
@@ -43,8 +77,8 @@ void Job::cancel() {
 void Job::submit(std::function<std::function<void()>(Control&)> work, Failed failed) {
     cancel();
     control_ = std::make_shared<Control>();
-    QThreadPool* pool = jobPool();
-    pool->start([this, pool, control = control_, work = std::move(work), failed = std::move(failed)] {
+    JobPool* pool = jobPool();
+    startInBackground([this, pool, control = control_, work = std::move(work), failed = std::move(failed)] {
         std::function<void()> finish;
         try {
             finish = work(*control);
@@ -53,13 +87,13 @@ void Job::submit(std::function<std::function<void()>(Control&)> work, Failed fai
                 failed ? failed(problem) : qWarning("%s", qPrintable(problem));
             };
         }
-        const auto deliver = [this, control, finish = std::move(finish)] {
+        pool->toWindow.push([this, control, finish = std::move(finish)] {
             if (!control->cancelled) {
                 control_.reset();
                 finish();
             }
-        };
-        QMetaObject::invokeMethod(pool, deliver, Qt::QueuedConnection);
+        });
+        QMetaObject::invokeMethod(pool, [pool] { pool->toWindow.callNext(); }, Qt::QueuedConnection);
     });
 }
 
