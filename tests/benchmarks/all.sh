@@ -12,14 +12,16 @@ section() {
     "${@:2}"
 }
 
-section "Beside SimGrid" python3 "$here/engine.py" "$bin"
+shopt -s nullglob
+section "Beside SimGrid" python3 "$here/engine.py" "$bin" "$traces"/swf/SDSC-BLUE*
 section "Growth" python3 "$here/engine.py" "$bin" --scaling
 section "Sessions" python3 "$here/sessions.py" "$bin/signalbox"
-section "Live launches" python3 "$here/live_launches.py"
-section "Interleaved trainers" python3 "$here/interleaving.py"
+# Dask comes from Debian, so it needs Debian's Python.
+section "Live launches" /usr/bin/python3 "$here/live_launches.py"
+section "Interleaved trainers" python3 "$here/interleaving.py" "$bin/signalbox"
 if [[ -d $traces ]]; then
     section "Policies" python3 "$here/policies.py" "$bin/signalbox" "$traces/muri"
-    section "Forecasts" python3 "$here/forecasts.py" "$bin/signalbox" "$traces"/swf/{KTH,CTC,SDSC,LANL}*
+    section "Forecasts" python3 "$here/forecasts.py" "$bin/signalbox" "$traces"/swf/{KTH,CTC,SDSC,LANL,RICC}*
 else
     section "Policies" python3 "$here/policies.py" "$bin/signalbox"
 fi

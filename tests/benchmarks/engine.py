@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Simulation speed beside SimGrid, and how cost grows with tasks and nodes, for the general strategies.
 
-Usage: tests/benchmarks/engine.py build/bin [--scaling]
+Usage: tests/benchmarks/engine.py build/bin [--scaling | LOG.swf]
 
-Times are CPU seconds of the whole process, reading the CSV included: the median of alternating runs.
+Times are of the whole process, reading the files included: medians of alternating runs. Growth is in CPU time.
 """
 
 import json
@@ -16,7 +16,7 @@ from pathlib import Path
 from sessions import ENDPOINTS, Cost, measure, write_inputs
 
 TASKS = 1_000_000
-REPEATS = 3
+REPEATS = 5
 STRATEGIES = ["round-robin", "fastest-endpoint", "smallest-eta", "fcfs", "first-fit", "easy", "easy++", "edf",
               "multifactor", "auto"]
 
@@ -31,23 +31,28 @@ def write_endpoints(path: Path, count: int, groups: int) -> Path:
     return path
 
 
-def beside_simgrid(programs: Path, folder: Path) -> None:
+def beside_simgrid(programs: Path, folder: Path, logs: list[str]) -> None:
     write_inputs(folder, TASKS)
     trace = folder / "tasks.csv"
     grouped = write_endpoints(folder / "grouped.csv", ENDPOINTS, 10)
     commands = {"SimGrid, round robin": [str(programs / "simgrid_round_robin"), str(trace), str(ENDPOINTS)],
                 "round-robin": simulation(programs, folder / "endpoints.yaml", trace, "round-robin"),
                 "smallest-eta, 10 groups": simulation(programs, grouped, trace, "smallest-eta")}
+    for log in logs:
+        commands[f"easy, {Path(log).name[:20]}"] = [str(programs / "signalbox"), "run", "--trace", log, "--strategy",
+                                                    "easy", "--set", "eta=off", "--log-level", "error"]
     theirs = float(subprocess.check_output(commands["SimGrid, round robin"]).split()[1])
     ours = json.loads(subprocess.check_output(commands["round-robin"]))["jct_s"]["mean"]
     if abs(ours - theirs) > 1e-3 * theirs:
         sys.exit(f"The two did different work: mean JCT {ours} against SimGrid's {theirs}.")
 
-    rounds = [{name: measure(command).cpu for name, command in commands.items()} for _ in range(REPEATS)]
-    medians = {name: statistics.median(times[name] for times in rounds) for name in commands}
+    rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(REPEATS)]
+    walls = {name: statistics.median(costs[name].wall for costs in rounds) for name in commands}
     print(f"{TASKS:,} tasks on {ENDPOINTS:,} one-CPU endpoints at 90% load; both give a mean JCT of {ours:.2f} s")
-    for name, seconds in medians.items():
-        print(f"  {name:26} {seconds:6.2f} s   {medians['SimGrid, round robin'] / seconds:5.2f} times SimGrid's speed")
+    for name, wall in walls.items():
+        cpu = statistics.median(costs[name].cpu for costs in rounds)
+        print(f"  {name:26} {wall:6.2f} s wall {cpu:6.2f} s CPU   SimGrid's time over it: "
+              f"{walls['SimGrid, round robin'] / wall:5.2f}")
 
 
 def growth(small: Cost, large: Cost) -> str:
@@ -81,7 +86,10 @@ def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as name:
-        (scaling if "--scaling" in sys.argv else beside_simgrid)(Path(sys.argv[1]), Path(name))
+        if "--scaling" in sys.argv:
+            scaling(Path(sys.argv[1]), Path(name))
+        else:
+            beside_simgrid(Path(sys.argv[1]), Path(name), sys.argv[2:])
 
 
 if __name__ == "__main__":
