@@ -57,6 +57,9 @@ std::string Cluster::whyUnavailable() {
     if (::geteuid() != 0) {
         return "needs root, as slurmd does to start jobs";
     }
+    if (!std::filesystem::exists("/sys/fs/cgroup")) {
+        return "needs /sys/fs/cgroup, without which slurmd does not start";
+    }
     return ownLoopback().isNull() ? "needs this computer's name to stand for a loopback address" : "";
 }
 
