@@ -69,7 +69,7 @@ const std::vector<Demo>& allDemos() {
             {.name = "local",
              .title = "Real commands on this computer",
              .watchFor = "Sixty harmless commands really run here: they sleep, count and take checksums, and write no "
-                         "files. The first of each kind has no ETA, and the error falls as their times are measured.",
+                         "files. The first ETAs rest on time limits, and the error falls as run times are measured.",
              .live = true},
         };
         for (Demo& demo : demos) {

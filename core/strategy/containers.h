@@ -43,6 +43,8 @@ public:
 
     void push(const Item& item) { items_.push_back(item); }
 
+    void dropLast() { items_.pop_back(); }
+
     /// Costs the number of items before it.
     void erase(std::size_t index = 0) {
         for (std::size_t i = head_ + index; i > head_; --i) {

@@ -143,6 +143,13 @@ void Plan::preempt(TaskId task) {
 }
 
 void Plan::recall(TaskId task) {
+    // Work is mostly taken from the back of a queue, where a search for the next would trip over what was left.
+    if (const AttemptState* attempt = require(task, TaskStage::Placed).current()) {
+        Fifo<AttemptId>& queue = state_.endpoints[attempt->endpoint].queue;
+        if (!queue.empty() && queue[queue.size() - 1] == attempt->id) {
+            queue.dropLast();
+        }
+    }
     stop(task, Exit::Withdrawn);
 }
 
