@@ -15,7 +15,7 @@ struct RecordOptions {
     /// Only Depth::Full can be scrubbed. A session raises it to Depth::Curves, or Depth::Tasks for a live run.
     Depth depth = Depth::Full;
     LogLevel logLevel = LogLevel::Warning;
-    /// Gets each event of `logLevel` or above as a line, on the run's thread.
+    /// Gets each event of `logLevel` or above as a line, on the thread that records, which may not be the caller's.
     std::function<void(Time, LogLevel, const std::string&)> log;
 };
 

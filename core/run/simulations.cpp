@@ -3,8 +3,7 @@
 #include "core/run/preparation.h"
 #include "core/run/published_run.h"
 #include "core/run/simulation_job.h"
-
-#include <unistd.h>
+#include "core/run/thread_priority.h"
 
 #include <thread>
 
@@ -23,9 +22,8 @@ public:
         setHistory(job_->recorder().history());
         publishFrame();
         thread_ = std::jthread([this](const std::stop_token& stop) {
-            // At full speed it would take a core from the window. On Linux this affects only the calling thread.
-            constexpr int lowerPriority = 10;
-            std::ignore = ::nice(lowerPriority);
+            // At full speed it would take a core from the window.
+            lowerThisThread(ThreadPriority::Low);
             serve(stop);
         });
     }

@@ -6,12 +6,11 @@
 #include "core/run/live/control_server.h"
 #include "core/run/live/keep_awake.h"
 #include "core/run/published_run.h"
+#include "core/run/thread_priority.h"
 
 #include <QCoreApplication>
 
 #include <fmt/format.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 namespace signalbox {
 namespace {
@@ -177,8 +176,7 @@ void LiveLoop::forecast() {
     }
     forecasting_ = true;
     inBackground([this, forecast]() -> std::function<void()> {
-        constexpr int lowestPriority = 19;
-        ::setpriority(PRIO_PROCESS, static_cast<id_t>(::gettid()), lowestPriority);
+        lowerThisThread(ThreadPriority::Lowest);
         forecast->run();
         return [this, forecast] {
             std::vector<Event> events;
