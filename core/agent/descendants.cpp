@@ -1,6 +1,7 @@
 #include "core/agent/descendants.h"
 
 #include "core/agent/posix.h"
+#include "core/agent/system_text.h"
 
 #include <unistd.h>
 

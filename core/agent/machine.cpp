@@ -1,6 +1,7 @@
 #include "core/agent/machine.h"
 
 #include "core/agent/spawn.h"
+#include "core/agent/system_text.h"
 
 #include <poll.h>
 #include <sched.h>
@@ -8,33 +9,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <iterator>
 #include <sstream>
 
 namespace signalbox::agent {
 namespace {
 
 constexpr std::uint64_t kibibyte = 1024;
-
-/// Each line of a file as its words.
-std::vector<std::vector<std::string>> readTable(const std::string& text) {
-    std::vector<std::vector<std::string>> rows;
-    std::istringstream lines(text);
-    for (std::string line; std::getline(lines, line);) {
-        std::ranges::replace(line, ':', ' ');
-        std::istringstream words(line);
-        rows.emplace_back(std::istream_iterator<std::string>(words), std::istream_iterator<std::string>());
-    }
-    return rows;
-}
-
-std::uint64_t sumOf(const std::vector<std::string>& row, std::initializer_list<std::size_t> columns) {
-    std::uint64_t sum = 0;
-    for (const std::size_t column : columns) {
-        sum += column < row.size() ? numberAfter(row[column], "") : 0;
-    }
-    return sum;
-}
 
 /// A pipe on which nvidia-smi prints each GPU's use in percent; none if it is not installed.
 Fd queryGpus() {
@@ -46,17 +26,6 @@ Fd queryGpus() {
     } catch (const std::system_error&) {
         return {};
     }
-}
-
-/// Leaves out the complaints that nvidia-smi prints in place of figures.
-std::vector<std::uint64_t> gpuPercentages(const std::string& answer) {
-    std::vector<std::uint64_t> percentages;
-    for (const std::vector<std::string>& row : readTable(answer)) {
-        if (row.size() == 1) {
-            percentages.push_back(sumOf(row, {0}));
-        }
-    }
-    return percentages;
 }
 
 std::size_t countGpus() {

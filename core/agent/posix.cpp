@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <random>
 
 namespace signalbox::agent {
@@ -152,19 +151,6 @@ std::string readWhole(const std::filesystem::path& file) {
         content += readSome(fd.get(), ended);
     }
     return content;
-}
-
-std::uint64_t numberAfter(std::string_view text, std::string_view label) {
-    std::size_t at = text.find(label);
-    while (at != std::string_view::npos && at > 0 && text[at - 1] != '\n') {
-        at = text.find(label, at + 1);
-    }
-    std::uint64_t number = 0;
-    if (at != std::string_view::npos) {
-        at = std::min(text.find_first_not_of(" \t", at + label.size()), text.size());
-        std::from_chars(text.data() + at, text.data() + text.size(), number);
-    }
-    return number;
 }
 
 bool nearlyFull(const std::filesystem::path& folder) {

@@ -59,8 +59,6 @@ bool writeAll(int fd, std::string_view bytes);
 std::string_view readSome(int fd, bool& ended);
 /// Empty if the file cannot be read.
 std::string readWhole(const std::filesystem::path& file);
-/// The number that follows the label, which must begin a line; 0 if there is none.
-std::uint64_t numberAfter(std::string_view text, std::string_view label);
 
 /// True if so little is free that output must not be written, lest a session or journal find no room.
 bool nearlyFull(const std::filesystem::path& folder);

@@ -1,6 +1,7 @@
 #include "core/backends/agent_backend.h"
 
 #include "core/agent/posix.h"
+#include "core/agent/system_text.h"
 #include "core/backends/agent_check.h"
 #include "core/backends/agent_messages.h"
 #include "core/backends/durable_file.h"

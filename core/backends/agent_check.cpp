@@ -2,6 +2,7 @@
 
 #include "core/agent/posix.h"
 #include "core/agent/protocol.h"
+#include "core/agent/system_text.h"
 #include "core/backends/agent_program.h"
 #include "core/backends/command_template.h"
 #include "core/backends/workplace.h"

@@ -43,7 +43,7 @@ std::string lastLine(std::string_view text) {
 }
 
 Exited classifyExit(AttemptId attempt, const ScriptEnd& end) {
-    Exited exited{.attempt = attempt, .exitCode = end.status, .runTime = end.runTime};
+    Exited exited{.attempt = attempt, .exitCode = end.status, .runTime = std::max(end.runTime, Duration{})};
     if (end.status == 0) {
         return exited;
     }

@@ -1,6 +1,7 @@
 #include "core/backends/stager.h"
 
 #include "core/backends/command_template.h"
+#include "core/backends/rsync_listing.h"
 
 #include <QTimer>
 
@@ -45,7 +46,7 @@ ProcessSpec rsync(Way way, const std::string& here, const Shell& shell, const st
                   const std::vector<std::string>& options) {
     std::vector<std::string> argv{
         "rsync",   "--recursive",    "--copy-links",  "--times",           "--perms",
-        "--from0", "--files-from=-", "--timeout=120", "--no-implied-dirs", "--out-format=%i %l"};
+        "--from0", "--files-from=-", "--timeout=120", "--no-implied-dirs", rsyncListingOption};
     argv.insert(argv.end(), options.begin(), options.end());
     if (shell.remote()) {
         argv.insert(argv.end(), {"--blocking-io", remoteShellOption(shell, there)});
@@ -68,18 +69,6 @@ std::vector<std::string> optionsFor(SyncLevel level) {
         return {"--checksum"};
     }
     return {};
-}
-
-/// From lines such as "<f+++++++++ 1024", one for each file that was sent.
-Bytes bytesSent(std::string_view listing) {
-    Bytes total;
-    for (const auto line : std::views::split(listing, '\n')) {
-        const std::string text(line.begin(), line.end());
-        if (text.starts_with("<f") || text.starts_with(">f")) {
-            total += Bytes(std::atoll(text.c_str() + text.rfind(' ') + 1));
-        }
-    }
-    return total;
 }
 
 bool linkBroke(const ProcessResult& result) {

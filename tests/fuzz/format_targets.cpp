@@ -7,6 +7,8 @@
 #include "core/model/quantities.h"
 #include "tests/fuzz/targets.h"
 
+#include <ranges>
+
 namespace signalbox::fuzz {
 namespace {
 
@@ -34,7 +36,8 @@ const std::vector<std::vector<std::string>>& formatSeeds() {
          "id,function,arrival,duration,cpus,memory,after,args,files,stages,iterations,slo\n"
          "a,f,0,1.5h,0.5,2G,,\"[1,2]\",s:p:5,1;2;3,9,none\nb,\"g\"\"\",1-02:03:04,2,1,512,a,,,,,5m\n",
          "Title\n\nJob;Submitted;Run time (ms);Start;End\n1;31.01.2024 10:00;1.234,5;;\n2;1 Feb 2024;7;;\nTotal;;8\n",
-         "{\"id\": 1, \"command\": \"ls\"}\n{\"id\": 2, \"after\": [1]}\n"},
+         "{\"id\": 1, \"command\": \"ls\"}\n{\"id\": 2, \"after\": [1]}\n",
+         "@arrival|#1|dmy\n@duration|took|ms\n@memory|ram|GiB\n@id||\nday,took,ram\n01/02/2024,1500,2\n"},
         {"commands", "A=1 python3 -u a.py \\\n -v\n# note\ncd x && ./b | wc\n"},
         {"swf", "; MaxProcs: 8\n1 0 5 50 4 1.5 -1 8 40 64 1 7 1 3 -1 -1 -1 -1\n2 9 -1 5 2 -1 -1 -1 -1 -1 0 7 1 -1 -1 "
                 "-1 1 -1\n"},
@@ -122,7 +125,24 @@ void checkTasks(const Workload& tasks) {
     }
 }
 
+/// Removes leading lines of "@FIELD|COLUMN|UNIT", which stand for a scenario's `columns` and `units`.
+ColumnMapping takeMapping(std::string_view& bytes) {
+    ColumnMapping mapping;
+    while (bytes.starts_with('@') && bytes.contains('\n')) {
+        const std::size_t end = bytes.find('\n');
+        std::vector<std::string> parts;
+        for (const auto part : std::views::split(bytes.substr(1, end - 1), '|')) {
+            parts.emplace_back(part.begin(), part.end());
+        }
+        parts.resize(3);
+        mapping[parts[0]] = {parts[1], parts[2]};
+        bytes.remove_prefix(end + 1);
+    }
+    return mapping;
+}
+
 void readAs(const Format* format, std::string_view bytes) {
+    const ColumnMapping columns = takeMapping(bytes);
     Input input = inputOf(bytes);
     format = format != nullptr ? format : &requireFormat(input);
     const std::string& text = input.source().text();
@@ -131,7 +151,7 @@ void readAs(const Format* format, std::string_view bytes) {
         return;
     }
     LoadNotes notes;
-    const Contents contents = format->readFrom({input, {}, notes});
+    const Contents contents = format->readFrom({input, {.columns = columns}, notes});
     require(notes.problems.size() <= notes.skipped, "each listed row is counted");
     if (contents.tasks) {
         checkTasks(*contents.tasks);

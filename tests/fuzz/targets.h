@@ -17,13 +17,15 @@ struct Target {
     std::vector<std::string> seeds; ///< Each is accepted.
 };
 
-/// Those of core/formats, then those of protocols and sessions.
+/// Those of core/formats, of protocols and sessions, and of what other programs print.
 std::vector<Target> formatTargets();
 std::vector<Target> protocolTargets();
+std::vector<Target> replyTargets();
 
 inline std::vector<Target> allTargets() {
     std::vector<Target> targets = formatTargets();
     std::ranges::move(protocolTargets(), std::back_inserter(targets));
+    std::ranges::move(replyTargets(), std::back_inserter(targets));
     return targets;
 }
 

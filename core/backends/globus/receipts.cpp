@@ -66,7 +66,7 @@ void Receipts::apply(const QJsonObject& line) {
         endings_[line[u"ended"].toString()] = {
             {.exit = static_cast<Exit>(exit),
              .exitCode = code.isDouble() ? std::optional(code.toInt()) : std::nullopt,
-             .runTime = fromSeconds(line[u"seconds"].toDouble()),
+             .runTime = fromSeconds(std::max(line[u"seconds"].toDouble(), 0.0)),
              .message = line[u"message"].toString().toStdString()},
             line[u"outputs"].toArray()};
     }

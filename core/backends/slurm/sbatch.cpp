@@ -1,6 +1,7 @@
 #include "core/backends/slurm/sbatch.h"
 
 #include "core/backends/command_template.h"
+#include "core/backends/slurm/replies.h"
 #include "core/backends/workplace.h"
 
 #include <fmt/format.h>
@@ -37,16 +38,6 @@ std::string exports(const std::map<std::string, std::string>& env) {
         script += fmt::format("command export {}; ", shellQuote(fmt::format("{}={}", name, value)));
     }
     return script;
-}
-
-std::vector<std::string> split(std::string_view text, std::string_view separators) {
-    std::vector<std::string> words;
-    for (std::size_t from = text.find_first_not_of(separators); from != std::string_view::npos;) {
-        const std::size_t to = text.find_first_of(separators, from);
-        words.emplace_back(text.substr(from, to - from));
-        from = text.find_first_not_of(separators, to);
-    }
-    return words;
 }
 
 std::vector<std::string> partitionsOf(const Endpoint& endpoint, const std::set<std::string>& known) {

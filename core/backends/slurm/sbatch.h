@@ -15,9 +15,6 @@ ProcessSpec onLoginHost(const Endpoint& endpoint, std::string_view script);
 /// Shell commands that set these variables.
 std::string exports(const std::map<std::string, std::string>& env);
 
-/// The words of a text that are separated by any of these characters.
-std::vector<std::string> split(std::string_view text, std::string_view separators);
-
 /// Of Slurm's partitions, those that the endpoint stands for: the ones in `sbatch_args`, else in `partitions`, else the
 /// one with its name. None means Slurm's default.
 std::vector<std::string> partitionsOf(const Endpoint& endpoint, const std::set<std::string>& known);

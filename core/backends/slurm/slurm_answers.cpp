@@ -14,23 +14,6 @@
 namespace signalbox {
 namespace {
 
-/// Removes the first word from the text.
-std::string takeWord(std::string_view& text) {
-    const std::size_t space = std::min(text.find(' '), text.size());
-    std::string word(text.substr(0, space));
-    text.remove_prefix(std::min(space + 1, text.size()));
-    return word;
-}
-
-std::int64_t takeNumber(std::string_view& text) {
-    return std::atoll(takeWord(text).c_str());
-}
-
-/// The digits with which it begins: sbatch may add ";cluster".
-std::string slurmIdIn(const std::string& text) {
-    return text.substr(0, text.find_first_not_of("0123456789"));
-}
-
 std::string endOfFile(const std::filesystem::path& path) {
     constexpr qint64 most = 4096;
     QFile file(path);
@@ -42,14 +25,7 @@ std::string endOfFile(const std::filesystem::path& path) {
 } // namespace
 
 void SlurmBackend::digest(std::string_view answer, const std::vector<JobId>& asked) {
-    std::map<std::string, Sighting> sightings;
-    for (const std::string& line : slurm::split(answer, "\n")) {
-        std::string_view rest = line;
-        const std::string word = takeWord(rest);
-        const std::string name = takeWord(rest);
-        Sighting& sighting = sightings[name.empty() ? "-" : name];
-        (word == "queued" ? sighting.queued.emplace_back() : sighting.lines[word]) = rest;
-    }
+    std::map<std::string, slurm::Sighting> sightings = slurm::sightingsIn(answer);
     std::map<std::string, std::string>& general = sightings["-"].lines;
     if (general.contains("partitions")) {
         const std::vector<std::string> names = slurm::split(general["partitions"], " ");
@@ -72,7 +48,7 @@ void SlurmBackend::digest(std::string_view answer, const std::vector<JobId>& ask
 
     std::vector<JobId> returned;
     for (const JobId id : asked) {
-        const Sighting& sighting = sightings[id.name()];
+        const slurm::Sighting& sighting = sightings[id.name()];
         Tracked& tracked = jobs_.at(id);
         const bool hadStarted = tracked.evidence.started;
         noteRecords(tracked, sighting);
@@ -96,7 +72,7 @@ void SlurmBackend::digest(std::string_view answer, const std::vector<JobId>& ask
     }
 }
 
-void SlurmBackend::noteSubmission(Tracked& tracked, const Sighting& sighting) {
+void SlurmBackend::noteSubmission(Tracked& tracked, const slurm::Sighting& sighting) {
     records_.hurry();
     if (tracked.evidence.started) {
         refused_ = false;
@@ -104,7 +80,7 @@ void SlurmBackend::noteSubmission(Tracked& tracked, const Sighting& sighting) {
     }
     if (const auto accepted = sighting.lines.find("submitted"); accepted != sighting.lines.end()) {
         tracked.phase = Phase::Submitted;
-        tracked.slurmId = slurmIdIn(accepted->second);
+        tracked.slurmId = slurm::slurmIdIn(accepted->second);
         contact_.note(LogLevel::Debug, fmt::format("Submitted as Slurm job {}.", tracked.slurmId), tracked.job.task.id);
         refused_ = false;
         refusals_.hurry();
@@ -116,7 +92,7 @@ void SlurmBackend::noteSubmission(Tracked& tracked, const Sighting& sighting) {
         return;
     }
     std::string_view complaint = refusal->second;
-    const auto status = static_cast<int>(takeNumber(complaint));
+    const int status = slurm::takeStatus(complaint);
     const slurm::Refusal kind = slurm::refusalOf(status, complaint);
     if (kind == slurm::Refusal::Final) {
         end(tracked.job.id, {.exit = Exit::LaunchFailed, .message = lastLine(complaint)});
@@ -134,15 +110,14 @@ void SlurmBackend::noteSubmission(Tracked& tracked, const Sighting& sighting) {
     }
 }
 
-void SlurmBackend::noteRecords(Tracked& tracked, const Sighting& sighting) {
+void SlurmBackend::noteRecords(Tracked& tracked, const slurm::Sighting& sighting) {
     slurm::Evidence& evidence = tracked.evidence;
     for (const auto& [word, details] : sighting.lines) {
-        std::string_view rest = details;
         if (word == "claim" && details == "sealed") {
             tracked.sealed = true;
         } else if (word == "claim" && !std::exchange(evidence.started, true)) {
             tracked.phase = Phase::Submitted;
-            tracked.slurmId = slurmIdIn(details);
+            tracked.slurmId = slurm::slurmIdIn(details);
             if (evidence.stopAs == Exit::Withdrawn) {
                 evidence.stopAs.reset();
             }
@@ -150,7 +125,7 @@ void SlurmBackend::noteRecords(Tracked& tracked, const Sighting& sighting) {
             context_.listener.report(WarmthChanged{context_.id, Warmth::Warm});
             context_.listener.started(tracked.job.id);
         } else if (word == "exit" && !evidence.record) {
-            evidence.record = {static_cast<int>(takeNumber(rest)), Duration(takeNumber(rest)), takeNumber(rest) != 0};
+            evidence.record = slurm::exitRecordIn(details);
             queue_.hurry();
         } else if (word == "again") {
             evidence.requeued = true;
@@ -159,20 +134,16 @@ void SlurmBackend::noteRecords(Tracked& tracked, const Sighting& sighting) {
             queue_.hurry();
         } else if (word == "past") {
             tracked.askedPast = true;
-            const std::string state = takeWord(rest);
+            const std::string state = details.substr(0, details.find(' '));
             evidence.state = slurm::standingOf(state) == slurm::Standing::Over ? state : "";
         }
     }
 }
 
-void SlurmBackend::noteQueue(Tracked& tracked, const Sighting& sighting, bool hadStarted) {
+void SlurmBackend::noteQueue(Tracked& tracked, const slurm::Sighting& sighting, bool hadStarted) {
     slurm::Evidence& evidence = tracked.evidence;
     bool present = false;
-    for (std::string_view row : sighting.queued) {
-        const std::string id = slurmIdIn(takeWord(row));
-        const std::string state = takeWord(row);
-        // The reason of a job in several partitions is true of only one.
-        const bool onePartition = !takeWord(row).contains(',');
+    for (const auto& [id, state, reason, onePartition] : sighting.queued) {
         if (evidence.started && !tracked.slurmId.empty() && id != tracked.slurmId) {
             continue;
         }
@@ -186,11 +157,11 @@ void SlurmBackend::noteQueue(Tracked& tracked, const Sighting& sighting, bool ha
         tracked.slurmId = id;
         // A job may start between squeue and the reading of its claim, so only an earlier claim shows a requeue.
         evidence.requeued = evidence.requeued || (standing == slurm::Standing::Waiting && hadStarted);
-        if (onePartition && slurm::isHopeless(row) && !evidence.started && !evidence.stopAs) {
-            evidence.obstacle = row;
+        if (onePartition && slurm::isHopeless(reason) && !evidence.started && !evidence.stopAs) {
+            evidence.obstacle = reason;
             stop(tracked.job.id, Exit::Withdrawn);
-        } else if (slurm::needsAttention(row) && std::exchange(tracked.reason, row) != row) {
-            contact_.note(LogLevel::Warning, fmt::format("Slurm job {} will not start as things are: {}.", id, row),
+        } else if (slurm::needsAttention(reason) && std::exchange(tracked.reason, reason) != reason) {
+            contact_.note(LogLevel::Warning, fmt::format("Slurm job {} will not start as things are: {}.", id, reason),
                           tracked.job.task.id);
         }
     }
@@ -242,10 +213,7 @@ void SlurmBackend::copyOutput() {
         for (const JobId id : chosen) {
             bool more = false;
             for (const Stream stream : {Stream::Out, Stream::Err}) {
-                std::string_view count = answer.substr(0, answer.find('\n'));
-                answer.remove_prefix(std::min(count.size() + 1, answer.size()));
-                const std::string_view bytes = answer.substr(0, static_cast<std::size_t>(takeNumber(count)));
-                answer.remove_prefix(bytes.size());
+                const std::string_view bytes = slurm::takeBlock(answer);
                 more = (keepOutput(id, stream, bytes) && bytes.size() == mostBytes) || more;
             }
             if (const Tracked& tracked = jobs_.at(id); tracked.phase == Phase::Over && !more) {

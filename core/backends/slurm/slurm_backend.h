@@ -2,7 +2,7 @@
 
 #include "core/backends/contact.h"
 #include "core/backends/pace.h"
-#include "core/backends/slurm/verdict.h"
+#include "core/backends/slurm/replies.h"
 #include "core/backends/stager.h"
 
 #include <QTimer>
@@ -53,11 +53,6 @@ private:
         bool askedPast = false;
         Time goneAt = never; ///< When Slurm was first seen to be done with it.
     };
-    /// What one round says of one job.
-    struct Sighting {
-        std::map<std::string, std::string> lines; ///< The details, by first word.
-        std::vector<std::string> queued; ///< "ID STATE PARTITIONS REASON"; several after a repeated submission.
-    };
 
     void proceed();
     void talk();
@@ -67,9 +62,9 @@ private:
     void call(const std::string& script, std::function<void(std::string_view)> answered);
 
     void digest(std::string_view answer, const std::vector<JobId>& asked);
-    void noteSubmission(Tracked& tracked, const Sighting& sighting);
-    void noteQueue(Tracked& tracked, const Sighting& sighting, bool hadStarted);
-    void noteRecords(Tracked& tracked, const Sighting& sighting);
+    void noteSubmission(Tracked& tracked, const slurm::Sighting& sighting);
+    void noteQueue(Tracked& tracked, const slurm::Sighting& sighting, bool hadStarted);
+    void noteRecords(Tracked& tracked, const slurm::Sighting& sighting);
     void settle(Tracked& tracked);
 
     void copyOutput();

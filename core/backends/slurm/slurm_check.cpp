@@ -10,60 +10,18 @@
 namespace signalbox {
 namespace {
 
+using slurm::Seat;
+
 enum SurveyStatus : std::uint8_t { NoSlurm = 96, NoController, NoFolder, SetupFailed };
-
-/// One line of sinfo: a node in one of its partitions.
-struct Seat {
-    std::string node;
-    std::string partition;
-    bool isDefault = false;
-    Resources size;
-    bool working = false;
-    bool open = false;
-    Duration timeLimit = forever;
-};
-
-/// From "gpu:a100:2(S:0,1),gpu:v100:1,mps:100".
-Gpus gpusIn(const std::string& gres) {
-    double count = 0;
-    for (const std::string& entry : slurm::split(gres, ",")) {
-        const std::vector<std::string> fields = slurm::split(entry.substr(0, entry.find('(')), ":");
-        if (!fields.empty() && fields.front() == "gpu") {
-            count += parseNumber(fields.back()).value_or(1);
-        }
-    }
-    return Gpus::of(count);
-}
-
-std::vector<Seat> seatsIn(std::string_view listing) {
-    std::vector<Seat> seats;
-    for (const std::string& line : slurm::split(listing, "\n")) {
-        const std::vector<std::string> fields = slurm::split(line, "|");
-        if (fields.size() != 8) {
-            continue;
-        }
-        const std::string& state = fields[5];
-        const auto number = [&](std::size_t field) { return parseNumber(fields[field]).value_or(0); };
-        seats.push_back({.node = fields[0],
-                         .partition = fields[1].substr(0, fields[1].find('*')),
-                         .isDefault = fields[1].ends_with('*'),
-                         .size = {Cpus::of(number(2)), mebibytes(number(3)), gpusIn(fields[4])},
-                         .working = !state.contains('*') && !state.starts_with("down") && !state.starts_with("drain") &&
-                                    !state.starts_with("fail") && !state.starts_with("inval") && state != "future",
-                         .open = fields[6] == "up",
-                         .timeLimit = parseDuration(fields[7]).value_or(forever)});
-    }
-    return seats;
-}
 
 std::string slurmSurvey(const Endpoint& endpoint, const std::string& folder) {
     return fmt::format(
         "for c in sbatch squeue scancel sinfo timeout; do command -v $c >/dev/null || {{ echo $c >&2; exit {}; }}; "
         "done\nmkdir -p {} && cd {} && test -w . || exit {}\n/bin/sh -c {} >&2 || exit {}\n"
         "command -v rsync >/dev/null && echo has-rsync\nunset SINFO_PARTITION\n"
-        "timeout 25 sinfo --noheader --all --Node --format='%N|%P|%c|%m|%G|%T|%a|%l' || exit {}",
+        "timeout 25 sinfo --noheader --all --Node --format='{}' || exit {}",
         +NoSlurm, shellPath(folder), shellPath(folder), +NoFolder, shellQuote(endpoint.access.setup), +SetupFailed,
-        +NoController);
+        slurm::seatFormat, +NoController);
 }
 
 std::string surveyProblem(const ProcessResult& result, const Shell& shell, const std::string& folder) {
@@ -148,7 +106,7 @@ EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem
         check.problems.push_back(surveyProblem(survey, shell, folder));
         return check;
     }
-    std::vector<Seat> seats = seatsIn(Shell::unmarked(survey.out));
+    std::vector<Seat> seats = slurm::seatsIn(Shell::unmarked(survey.out));
     std::set<std::string> known;
     for (const Seat& seat : seats) {
         known.insert(seat.partition);

@@ -12,7 +12,6 @@ namespace {
 
 /// EX_TEMPFAIL. A status, unlike a message, still tells a stop from a finish if the console was away at the time.
 constexpr int checkpointedStatus = 75;
-constexpr std::size_t longestMessage = 64 << 10;
 /// For a trainer to write its checkpoint, and for a probe to make its first step.
 constexpr std::chrono::minutes trainerPatience(2);
 
@@ -87,21 +86,16 @@ void Crew::started(JobId job) {
 
 std::vector<QJsonObject> Crew::received(JobId job, std::string_view bytes) {
     Part& part = parts_.at(job.part - 1);
-    part.unread += bytes;
+    const MessageLines::Batch batch = part.lines.feed(bytes);
     std::vector<QJsonObject> others;
-    std::size_t from = 0;
-    for (std::size_t to = 0; (to = part.unread.find('\n', from)) != std::string::npos; from = to + 1) {
-        const QJsonObject message =
-            QJsonDocument::fromJson(QByteArray::fromStdString(part.unread.substr(from, to - from))).object();
+    for (const QJsonObject& message : batch.messages) {
         if (message[u"type"].toString() == u"turn" || message[u"type"].toString() == u"done") {
             others.push_back(message);
         } else {
             hear(part, message);
         }
     }
-    part.unread.erase(0, from);
-    if (part.unread.size() > longestMessage) {
-        part.unread.clear();
+    if (batch.overlong) {
         complain(part, "sent a line of more than 64 KiB, which is ignored");
     }
     return others;

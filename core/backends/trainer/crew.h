@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/backends/trainer/message_lines.h"
 #include "core/backends/trainer/roster.h"
 
 #include <QJsonObject>
@@ -42,7 +43,7 @@ public:
 
 private:
     struct Part : Member {
-        std::string unread;
+        MessageLines lines;
         std::optional<QString> address; ///< Once it has registered.
         QJsonObject progress;           ///< The latest.
         std::optional<Exited> end;

@@ -17,12 +17,16 @@ file(GLOB others CONFIGURE_DEPENDS ${root}/tests/fuzz/*targets.cpp ${root}/core/
 list(APPEND others ${root}/core/model/quantities.cpp ${root}/core/agent/protocol.cpp ${root}/core/agent/journal.cpp
     ${root}/core/backends/command_template.cpp ${root}/core/predict/models_text.cpp ${root}/core/store/archive.cpp
     ${root}/core/run/live/control_protocol.cpp)
+set(replies agent/system_text backends/exits backends/slurm/replies backends/slurm/verdict backends/globus/calls
+    backends/globus/receipts backends/trainer/message_lines)
+list(TRANSFORM replies REPLACE ".+" "${root}/core/\\0.cpp")
+list(APPEND others ${replies})
 file(GLOB libraries ${root}/build/core/*/libsignalbox_*.a)
 
 add_executable(fuzz main.cpp ${formats} ${others})
 set_target_properties(fuzz PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 set_source_files_properties(main.cpp ${others} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(fuzz PRIVATE ${root})
+target_include_directories(fuzz PRIVATE ${root} ${root}/build/core/backends/scripts)
 target_compile_definitions(fuzz PRIVATE forever=forever _GLIBCXX_ASSERTIONS)
 target_compile_options(fuzz PRIVATE -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 # The ordinary build's batches hold the parsers too. The linker keeps the first definition, which is the instrumented one.

@@ -1,0 +1,52 @@
+#include "core/agent/system_text.h"
+
+#include <algorithm>
+#include <charconv>
+#include <iterator>
+#include <sstream>
+
+namespace signalbox::agent {
+
+std::uint64_t numberAfter(std::string_view text, std::string_view label) {
+    std::size_t at = text.find(label);
+    while (at != std::string_view::npos && at > 0 && text[at - 1] != '\n') {
+        at = text.find(label, at + 1);
+    }
+    std::uint64_t number = 0;
+    if (at != std::string_view::npos) {
+        at = std::min(text.find_first_not_of(" \t", at + label.size()), text.size());
+        std::from_chars(text.data() + at, text.data() + text.size(), number);
+    }
+    return number;
+}
+
+std::vector<std::vector<std::string>> readTable(const std::string& text) {
+    std::vector<std::vector<std::string>> rows;
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+        std::ranges::replace(line, ':', ' ');
+        std::istringstream words(line);
+        rows.emplace_back(std::istream_iterator<std::string>(words), std::istream_iterator<std::string>());
+    }
+    return rows;
+}
+
+std::uint64_t sumOf(const std::vector<std::string>& row, std::initializer_list<std::size_t> columns) {
+    std::uint64_t sum = 0;
+    for (const std::size_t column : columns) {
+        sum += column < row.size() ? numberAfter(row[column], "") : 0;
+    }
+    return sum;
+}
+
+std::vector<std::uint64_t> gpuPercentages(const std::string& answer) {
+    std::vector<std::uint64_t> percentages;
+    for (const std::vector<std::string>& row : readTable(answer)) {
+        if (row.size() == 1) {
+            percentages.push_back(sumOf(row, {0}));
+        }
+    }
+    return percentages;
+}
+
+} // namespace signalbox::agent

@@ -1,0 +1,57 @@
+#pragma once
+
+// Reads what login.sh and sinfo print. Any text is safe: what makes no sense is passed over or read as zero.
+
+#include "core/backends/slurm/verdict.h"
+
+#include <map>
+
+namespace signalbox::slurm {
+
+/// The words of a text that are separated by any of these characters.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+
+/// Removes the first word, and gives it as an exit status.
+int takeStatus(std::string_view& text);
+/// Removes a line with a count, and as many bytes after it, which it returns.
+std::string_view takeBlock(std::string_view& text);
+
+/// The digits with which it begins: sbatch may add ";cluster".
+std::string slurmIdIn(std::string_view text);
+
+/// A job in squeue's list.
+struct QueueRow {
+    std::string id;
+    std::string state;
+    std::string reason;
+    bool onePartition = true; ///< The reason of a job in several partitions is true of only one.
+};
+
+/// What one round says of one job.
+struct Sighting {
+    std::map<std::string, std::string> lines; ///< The details, by first word.
+    std::vector<QueueRow> queued;             ///< Several after a repeated submission.
+};
+
+/// From lines of "WORD JOB DETAILS", by job. What concerns no job is under "-".
+std::map<std::string, Sighting> sightingsIn(std::string_view answer);
+
+/// From "STATUS MICROSECONDS SIGNALLED". The time is by the node's wall clock; if that was set back, it is zero.
+ExitRecord exitRecordIn(std::string_view details);
+
+/// One line of sinfo: a node in one of its partitions.
+struct Seat {
+    std::string node;
+    std::string partition;
+    bool isDefault = false;
+    Resources size;
+    bool working = false;
+    bool open = false;
+    Duration timeLimit = forever;
+};
+
+/// The --format of sinfo that seatsIn reads.
+inline constexpr std::string_view seatFormat = "%N|%P|%c|%m|%G|%T|%a|%l";
+std::vector<Seat> seatsIn(std::string_view listing);
+
+} // namespace signalbox::slurm
