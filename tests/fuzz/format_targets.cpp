@@ -29,12 +29,14 @@ tasks:
   - {after: [a], command: "echo {w}", w: 1}
 )yaml";
 
+constexpr const char* taskTableSeed =
+    "id,function,arrival,duration,cpus,memory,after,args,files,stages,iterations,slo\n"
+    "a,f,0,1.5h,0.5,2G,,\"[1,2]\",s:p:5,1;2;3,9,none\nb,\"g\"\"\",1-02:03:04,2,1,512,a,,,,,5m\n";
+
 /// The first is the format's name.
 const std::vector<std::vector<std::string>>& formatSeeds() {
     static const std::vector<std::vector<std::string>> seeds{
-        {"tasks",
-         "id,function,arrival,duration,cpus,memory,after,args,files,stages,iterations,slo\n"
-         "a,f,0,1.5h,0.5,2G,,\"[1,2]\",s:p:5,1;2;3,9,none\nb,\"g\"\"\",1-02:03:04,2,1,512,a,,,,,5m\n",
+        {"tasks", taskTableSeed,
          "Title\n\nJob;Submitted;Run time (ms);Start;End\n1;31.01.2024 10:00;1.234,5;;\n2;1 Feb 2024;7;;\nTotal;;8\n",
          "{\"id\": 1, \"command\": \"ls\"}\n{\"id\": 2, \"after\": [1]}\n",
          "@arrival|#1|dmy\n@duration|took|ms\n@memory|ram|GiB\n@id||\nday,took,ram\n01/02/2024,1500,2\n"},

@@ -13,6 +13,11 @@
 namespace signalbox::fuzz {
 namespace {
 
+constexpr const char* receiptsSeed = R"({"sending": ["m"]}
+{"sent": ["i"], "ordered": true}
+{"ended": "m", "exit": 1, "code": 3, "seconds": 2.5}
+)";
+
 void checkEnd(const Exited& how) {
     require(how.runTime >= Duration{} && how.runTime <= forever, "a run time is in range");
 }
@@ -78,9 +83,7 @@ std::vector<Target> replyTargets() {
               "n1|batch*|8|64000|gpu:a100:2(S:0,1),gpu:1|idle|up|1-00:00:00\n", "3\nabc0\n",
               "<f+++++++++ 1024\ncd+++++++++ 4096\n>f.st...... 7\n", "MemTotal:   2048 kB\n35\n[N/A]\n",
               R"({"status": "success", "result": "11\n{\"status\": 1, \"seconds\": 2.5, \"err\": \"bm8K\"}"})",
-              R"({"status": "failed", "exception": "a\nWorkerLost"})",
-              "{\"sending\": [\"m\"]}\n{\"sent\": [\"i\"], \"ordered\": true}\n"
-              "{\"ended\": \"m\", \"exit\": 1, \"code\": 3, \"seconds\": 2.5}\n",
+              R"({"status": "failed", "exception": "a\nWorkerLost"})", receiptsSeed,
               "{\"type\": \"register\", \"version\": 1}\n{\"type\": \"progress\", \"steps\": 4}\n"}}};
 }
 
