@@ -296,9 +296,13 @@ private:
             return;
         }
         attempt.allocation = event.allocation;
-        cluster_.charge(run, attempt, 1);
         attempt.sent = run.now;
         task.sent = std::min(task.sent, run.now);
+        hold(task, attempt, index);
+    }
+
+    void hold(TaskRecord& task, const AttemptRecord& attempt, AttemptIndex index) {
+        cluster_.charge(run, attempt, 1);
         --run.endpoints[attempt.endpoint].queued;
         ++run.endpoints[attempt.endpoint].running;
         ++task.holding;
@@ -306,18 +310,48 @@ private:
             setPhase(attempt.id.task, task, TaskPhase::Running);
         }
         if (keeps(Depth::Full)) {
-            cluster_.nodes.openSpans(run.now, index, event.allocation);
+            cluster_.nodes.openSpans(run.now, index, attempt.allocation);
         }
     }
 
-    void update(const AttemptStarted& event, TaskRecord& task, AttemptRecord& attempt, AttemptIndex) {
+    void update(const AttemptPending& event, TaskRecord& task, AttemptRecord& attempt, AttemptIndex index) {
+        attempt.job = event.job ? event.job : attempt.job;
+        if (attempt.sent == never || attempt.started != never) {
+            return;
+        }
+        if (!std::exchange(attempt.pending, true)) {
+            release(task, attempt, index);
+            ++run.endpoints[attempt.endpoint].queued;
+        }
+        attempt.message = keepMessage(event.reason);
+        task.waiting = {.cause = WaitCause::BatchQueue, .endpoint = attempt.endpoint, .until = event.start};
+        task.hasWaitReason = true;
+    }
+
+    Id<std::string> keepMessage(const std::string& text) {
+        if (!keeps(Depth::Full) || text.empty()) {
+            return {};
+        }
+        if (run.messages.empty() || run.messages.back() != text) {
+            run.messages.append(text);
+        }
+        return Id<std::string>(run.messages.size() - 1);
+    }
+
+    void update(const AttemptStarted& event, TaskRecord& task, AttemptRecord& attempt, AttemptIndex index) {
+        if (std::exchange(attempt.pending, false)) {
+            attempt.message = {};
+            hold(task, attempt, index);
+        }
         attempt.started = std::min(attempt.started, run.now);
         attempt.startup = event.startup;
         task.start = std::min(task.start, run.now);
     }
 
     void update(const AttemptResized& event, TaskRecord&, AttemptRecord& attempt, AttemptIndex) {
-        if (attempt.sent != never) {
+        if (attempt.pending) {
+            attempt.allocation = event.allocation;
+        } else if (attempt.sent != never) {
             cluster_.charge(run, attempt, -1);
             attempt.allocation = event.allocation;
             cluster_.charge(run, attempt, 1);
@@ -330,20 +364,17 @@ private:
         attempt.exitCode = event.exitCode;
         attempt.runTime = event.runTime;
         run.totals.attempts.preemptions += event.exit == Exit::Preempted ? 1 : 0;
-        if (keeps(Depth::Full) && !event.message.empty()) {
-            attempt.message = Id<std::string>(run.messages.size());
-            run.messages.append(event.message);
-        }
+        attempt.message = keepMessage(event.message);
         EndpointRecord& endpoint = run.endpoints[attempt.endpoint];
         endpoint.succeeded += event.exit == Exit::Succeeded ? 1 : 0;
         if (isFailure(event.exit)) {
             ++endpoint.failed;
             task.lastFailure = event.exit;
         }
-        if (attempt.sent == never) {
+        if (attempt.sent == never || attempt.pending) {
             --endpoint.queued;
+            task.hasWaitReason = task.hasWaitReason && !attempt.pending;
         } else {
-            --endpoint.running;
             release(task, attempt, index);
         }
         recycle(event.attempt.task, task);
@@ -351,6 +382,7 @@ private:
 
     void release(TaskRecord& task, const AttemptRecord& attempt, AttemptIndex index) {
         cluster_.charge(run, attempt, -1);
+        --run.endpoints[attempt.endpoint].running;
         if (keeps(Depth::Full)) {
             cluster_.nodes.closeSpans(run.now, index);
         }

@@ -43,6 +43,10 @@ public:
         return fmt::format("{} was sent, with {}.", subject(event.attempt), formatResources(event.allocation.held()));
     }
 
+    std::string operator()(const AttemptPending& event) const {
+        return fmt::format("{} is pending. {}", subject(event.attempt), phrase::pending(event.job, event.reason));
+    }
+
     std::string operator()(const AttemptStarted& event) const { return subject(event.attempt) + " started."; }
 
     std::string operator()(const AttemptResized& event) const {

@@ -150,8 +150,15 @@ WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reaso
     case WaitCause::FateUnknown:
         return {fmt::format("It was running on {}, which fell silent, and it may not run twice.", place),
                 fmt::format("It carries on if {} answers again; retry it if running it twice is safe.", place)};
+    case WaitCause::BatchQueue:
+        return {fmt::format("It is pending on {}.", place), fmt::format("It starts when Slurm gives it room{}.", when)};
     }
     return {};
+}
+
+std::string pending(BatchJobId job, std::string_view reason) {
+    const std::string state = job ? fmt::format("Slurm job {} is pending", job.index()) : "Slurm has yet to accept it";
+    return reason.empty() ? state + '.' : fmt::format("{}: {}.", state, reason);
 }
 
 } // namespace signalbox::phrase

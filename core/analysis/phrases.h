@@ -19,5 +19,7 @@ std::string exit(Exit exit, std::optional<int> code);
 std::string rule(const RunInputs& inputs, const Choice& choice);
 /// What a waiting task is told, from the reason alone.
 WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reason);
+/// A sentence on a job in a batch system's queue.
+std::string pending(BatchJobId job, std::string_view reason);
 
 } // namespace signalbox::phrase

@@ -62,10 +62,12 @@ struct AttemptRecord {
     AttemptKind kind = AttemptKind::First;
     Rule rule = Rule::FirstThatFits;
     bool reliable = false;
+    bool pending = false;     ///< It waits in a batch system's queue, or ended there, and holds nothing.
     std::optional<Exit> exit; ///< Empty until it ends.
     std::optional<int> exitCode;
     Id<Choice> choice;       ///< See Snapshot::choiceOf().
-    Id<std::string> message; ///< See Snapshot::messageOf().
+    Id<std::string> message; ///< See Snapshot::messageOf(). While it is pending, the batch system's reason.
+    BatchJobId job;
     Time bound = never;
     Time staged = never;
     Time sent = never;
@@ -89,8 +91,8 @@ struct EndpointRecord {
     Health health = Health::Unknown;
     Warmth warmth = Warmth::Warm;
     Service service = Service::Open;
-    std::uint32_t queued = 0;  ///< Attempts bound here and not yet sent.
-    std::uint32_t running = 0; ///< Attempts sent here and not yet ended.
+    std::uint32_t queued = 0;  ///< Attempts bound here and not yet sent, or pending.
+    std::uint32_t running = 0; ///< Attempts that hold resources here.
     std::uint32_t succeeded = 0;
     std::uint32_t failed = 0;
     Resources held; ///< Over its nodes, with a team's allocation counted once.

@@ -133,6 +133,9 @@ WaitExplanation whyWaiting(const Snapshot& snapshot, TaskId id) {
     WaitExplanation explanation = phrase::wait(snapshot.inputs, id, reason);
     if (reason.cause == WaitCause::Resources) {
         explanation.why = shortfall(snapshot, snapshot.inputs.task(id), reason.resource);
+    } else if (reason.cause == WaitCause::BatchQueue && snapshot.depth == Depth::Full) {
+        const AttemptRecord& attempt = snapshot[task.lastAttempt];
+        explanation.why = phrase::pending(attempt.job, snapshot.messageOf(attempt));
     }
     return explanation;
 }

@@ -79,7 +79,7 @@ void AgentBackend::stage(const Stage& stage) {
 }
 
 void AgentBackend::fetchOutputs(const Job& job, FetchDone done) {
-    hostOf(job).stager().fetch(job.outputs, std::move(done));
+    hostOf(job).stager().fetch(job, std::move(done));
 }
 
 void AgentBackend::checkPulses() {

@@ -33,6 +33,9 @@ public:
     /// For all but Started and Exited: Heard (owed once the endpoint first answers), Silent, Staged, WarmthChanged,
     /// NodeMeasured and Note.
     virtual void report(Report report) = 0;
+    /// Nothing can be launched until the user mends something, such as a working folder that has gone. The console
+    /// leaves the run to be resumed. End the job that could not start with Exit::Withdrawn. `why` is a sentence.
+    virtual void halt(std::string why) = 0;
 };
 
 struct BackendContext {

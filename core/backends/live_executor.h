@@ -49,10 +49,15 @@ public:
     [[nodiscard]] Job makeJob(const Launch& launch) { return jobs_.make(launch); }
     [[nodiscard]] EndpointBackend& backend(EndpointId endpoint) { return *backends_[endpoint]; }
     [[nodiscard]] const RunPlace& place() const { return place_; }
+    /// For settings that have changed. They hold for the jobs that are launched from now on.
+    void setPlace(RunPlace place) { place_ = std::move(place); }
 
     [[nodiscard]] Time now() const override { return clock_(); }
     [[nodiscard]] const Catalog& catalog() const override { return inputs_.catalog(); }
     void report(Report report) override { reports_.push_back(std::move(report)); }
+    void halt(std::string why) override { halted_ = std::move(why); }
+    /// Why a back end has called halt(); empty if none has.
+    [[nodiscard]] const std::string& halted() const { return halted_; }
 
 private:
     struct Flight {
@@ -76,6 +81,7 @@ private:
     std::function<Time()> clock_;
     JobMaker jobs_;
     std::vector<Report> reports_;
+    std::string halted_;
     std::map<AttemptId, Flight> flights_;
     /// Successful attempts of a task, in order. Only the first fetches, so that a backup never overwrites the winner.
     std::map<TaskId, std::deque<AttemptId>> fetching_;

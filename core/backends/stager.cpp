@@ -157,7 +157,8 @@ void Stager::copyNext(const std::shared_ptr<Staging>& staging) {
     });
 }
 
-void Stager::fetch(const std::vector<std::string>& outputs, FetchDone done) {
+void Stager::fetch(const Job& job, FetchDone done) {
+    const std::vector<std::string> outputs = job.outputs;
     std::string script = fmt::format("cd {} || exit", shellPath(folder_));
     for (std::size_t index = 0; index < outputs.size(); ++index) {
         // A name that looks like a pattern, and matches nothing, is left by the shell as it is.

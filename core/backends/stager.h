@@ -22,7 +22,7 @@ public:
     /// answer has no ticket. It may come from within the call.
     void stage(const std::vector<FileRef>& files, SyncLevel level, std::function<void(Staged)> done);
     /// As EndpointBackend::fetchOutputs.
-    void fetch(const std::vector<std::string>& outputs, FetchDone done);
+    void fetch(const Job& job, FetchDone done);
 
 private:
     using Finished = std::function<void(const ProcessResult&, Duration)>;

@@ -21,8 +21,9 @@ struct EngineSettings {
                                  "An endpoint silent for longer is dead."};
     SettingSpec syncLevel{"sync_level",
                           SettingKind::Choice,
-                          "exists",
-                          "When a file that a site already has is copied again.",
+                          "",
+                          "When a file that a site already has is copied again; by default, checksum in a live run and "
+                          "exists in a simulation.",
                           {"exists", "size", "mtime", "checksum"}};
     SettingSpec retries{"retries", SettingKind::Integer, "0", "How many times a failed task is tried again."};
     SettingSpec quarantineAfter{"quarantine_after", SettingKind::Integer, "5",
@@ -46,7 +47,9 @@ EngineOptions::EngineOptions(const Settings& settings)
       maxBackups(countOf(engineSettings().maxBackups, settings)),
       backupDelay(engineSettings().backupDelay.number(settings)),
       heartbeatTimeout(engineSettings().heartbeatTimeout.time(settings)),
-      syncLevel(engineSettings().syncLevel.choice<SyncLevel>(settings)),
+      syncLevel(engineSettings().syncLevel.given(settings)
+                    ? std::optional(engineSettings().syncLevel.choice<SyncLevel>(settings))
+                    : std::nullopt),
       retries(countOf(engineSettings().retries, settings)),
       quarantineAfter(countOf(engineSettings().quarantineAfter, settings)) {}
 

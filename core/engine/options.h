@@ -13,11 +13,16 @@ struct EngineOptions {
 
     static std::vector<SettingSpec> specs();
 
+    /// Real files change unseen, so unless it is told otherwise a live run compares their content.
+    [[nodiscard]] SyncLevel syncLevelFor(bool live) const {
+        return syncLevel.value_or(live ? SyncLevel::Checksum : SyncLevel::Exists);
+    }
+
     PredictorOptions predictor;
     std::uint32_t maxBackups;
     double backupDelay;
     Duration heartbeatTimeout;
-    SyncLevel syncLevel;
+    std::optional<SyncLevel> syncLevel; ///< See syncLevelFor().
     std::uint32_t retries;
     std::uint32_t quarantineAfter;
 };

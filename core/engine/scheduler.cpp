@@ -8,7 +8,7 @@ Scheduler::Scheduler(std::shared_ptr<const Catalog> catalog, const StrategyRow& 
                      const Priors& priors, std::uint64_t seed, Time start)
     : options_(settings), state_{.now = start,
                                  .seed = seed,
-                                 .syncLevel = options_.syncLevel,
+                                 .syncLevel = options_.syncLevelFor(false),
                                  .models = CopyOnWrite(Models(catalog, options_.predictor, priors))},
       needs_(strategy.needs) {
     strategy_ = strategy.make(settings);
@@ -17,6 +17,10 @@ Scheduler::Scheduler(std::shared_ptr<const Catalog> catalog, const StrategyRow& 
 
 void Scheduler::setStrategy(const StrategyRow& strategy, const Settings& settings) {
     strategy_ = strategy.make(settings);
+    options_ = EngineOptions(settings);
+    options_.maxBackups = state_.rehearsing ? 0 : options_.maxBackups;
+    state_.syncLevel = options_.syncLevelFor(state_.live);
+    state_.models.edit().setOptions(options_.predictor);
     needs_ = strategy.needs;
     bindsEarly_ = false;
     emitEvent(StrategyChanged{strategy.name});
@@ -83,6 +87,7 @@ void Scheduler::report(const Report& report) {
                        changed_ = true;
                    },
                    [&](const NodeMeasured& measured) { emitEvent(measured); },
+                   [&](const AttemptPending& pending) { emitEvent(pending); },
                    [&](const Note& note) { emitEvent(note); },
                    [&](const auto& other) { handle(other); },
                },

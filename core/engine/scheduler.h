@@ -41,7 +41,10 @@ public:
               const Priors& priors, std::uint64_t seed, Time start);
 
     /// See State::live.
-    void setLive(bool live) { state_.live = live; }
+    void setLive(bool live) {
+        state_.live = live;
+        state_.syncLevel = options_.syncLevelFor(live);
+    }
 
     /// Time never goes back.
     void advance(Time now) { state_.now = std::max(state_.now, now); }
@@ -166,6 +169,7 @@ private:
     void carryOutStop(TaskState& task, AttemptState& attempt);
     void abandon(TaskState& task, AttemptState& attempt, Exit as);
     void dropAttempt(TaskState& task, const Exited& end);
+    void cancelRestart(TaskState& task);
     void reinstate(TaskState& task, std::uint32_t number);
     void handle(const Started& report);
     void handle(const Exited& report);

@@ -146,13 +146,17 @@ void Scheduler::dropAttempt(TaskState& task, const Exited& end) {
     task.attempts.erase(attempt);
 }
 
-void Scheduler::reinstate(TaskState& task, std::uint32_t number) {
+void Scheduler::cancelRestart(TaskState& task) {
     if (task.phase == TaskStage::Waiting) {
         strategy_->withdraw(state_, task);
     }
     while (AttemptState* replacement = task.current()) {
         stopAttempt(task, *replacement, Exit::Withdrawn);
     }
+}
+
+void Scheduler::reinstate(TaskState& task, std::uint32_t number) {
+    cancelRestart(task);
     AttemptState& attempt = *task.attempt(number);
     state_.reserve(attempt, attempt.allocation);
     attempt.phase = AttemptPhase::Sent;
@@ -199,6 +203,8 @@ void Scheduler::handle(const Exited& report) {
     }
     const EndpointId endpoint = attempt->endpoint;
     const bool wasStopping = attempt->phase == AttemptPhase::Stopping;
+    const bool preemptedInVain =
+        wasStopping && attempt->stopAs == Exit::Preempted && report.exit != Exit::Preempted && state_.live;
     if (report.exit == Exit::Succeeded) {
         watches_[endpoint].failuresInARow = 0;
         const GroupId group = (*state_.catalog)[endpoint].groupId;
@@ -218,6 +224,10 @@ void Scheduler::handle(const Exited& report) {
         }
     } else if (report.exit == Exit::Succeeded) {
         endTask(*task, Outcome::Completed, report.attempt.number, {});
+    } else if (preemptedInVain) {
+        // It ended by itself, with no checkpoint, so the restart that was planned would run it a second time.
+        cancelRestart(*task);
+        handleFailure(*task, endpoint, report);
     } else if (!wasStopping) {
         handleFailure(*task, endpoint, report);
     }

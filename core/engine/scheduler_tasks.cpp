@@ -150,6 +150,12 @@ void Scheduler::closeTask(TaskState& task, Outcome outcome, std::uint32_t attemp
     }
     const bool fateUnknown = task.phase == TaskStage::Unknown;
     setPhase(task, TaskStage::Ended);
+    for (AttemptState& preempted : task.attempts) {
+        // A real one goes on until it can checkpoint, which may be never.
+        if (state_.live && preempted.phase == AttemptPhase::Stopping && preempted.stopAs == Exit::Preempted) {
+            commands_.emplace_back(Stop{preempted.id, preempted.stopAs = Exit::Cancelled});
+        }
+    }
     while (AttemptState* other = task.current()) {
         if (fateUnknown) {
             abandon(task, *other, Exit::Lost);

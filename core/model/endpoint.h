@@ -19,15 +19,20 @@ struct Access {
     std::string login; ///< Slurm: the SSH host on which to call it; empty for this computer.
     std::string account;
     std::string qos;
+    std::string constraint; ///< Slurm: the node features that its jobs ask for.
+    std::string gpuType;    ///< Slurm.
     std::vector<std::string> sbatchArgs;
     Duration timeLimit = forever; ///< Slurm: for tasks without a limit of their own.
     std::uint32_t maxSubmitted = 100;
-    std::string id;         ///< Globus Compute endpoint.
-    std::string collection; ///< Globus Transfer collection.
+    std::string id;                 ///< Globus Compute endpoint.
+    std::string userEndpointConfig; ///< Globus: a JSON object that fills the endpoint's template.
+    std::string collection;         ///< Globus Transfer collection.
+    std::string collectionRoot;     ///< The folder of the host that is "/" in the collection.
     std::string workdir;
     bool sharedFilesystem = false;
     std::map<std::string, std::string> env;
     std::string setup;
+    std::string shell; ///< Empty means the run's.
 
     bool operator==(const Access&) const = default;
 };
@@ -40,7 +45,9 @@ struct Endpoint {
     std::uint32_t nodes = 1;
     Resources perNode{.cpus = Cpus(1000), .memory = Bytes::unlimited(), .bandwidth = BitRate::unlimited()};
     bool cpusGiven = false; ///< Otherwise a live run detects them.
-    Bytes farMemory;        ///< One pool for all its nodes.
+    /// Its memory was measured and not declared, so it is no ground for rejecting a task.
+    bool memoryDetected = false;
+    Bytes farMemory; ///< One pool for all its nodes.
     Bytes farMemoryPerNode;
     Duration launchTime{}; ///< If positive, the endpoint starts cold.
     Duration idleTimeout = forever;

@@ -4,8 +4,8 @@
 //
 // A task's events are: TaskArrived; any number of TaskWaiting, TaskPredicted and attempts; TaskEnded, once. A run that
 // is stopped ends tasks that never arrived, too. An attempt's are: AttemptBound; AttemptStaged, if it had files to wait
-// for; AttemptSent; AttemptStarted; any number of AttemptResized; AttemptEnded, which may come at any point after the
-// first, and for a losing or cancelled attempt after TaskEnded.
+// for; AttemptSent; any number of AttemptPending; AttemptStarted; AttemptEnded, which may come at any point after the
+// first, and for a losing or cancelled attempt after TaskEnded. AttemptResized may come at any point after AttemptSent.
 
 #include "core/model/allocation.h"
 #include "core/model/reasons.h"
@@ -67,10 +67,18 @@ struct AttemptStaged {
     AttemptId attempt;
 };
 
-/// The attempt holds its allocation from now until it ends.
+/// The attempt holds its allocation from now until it ends, except while it is pending.
 struct AttemptSent {
     AttemptId attempt;
     Allocation allocation;
+};
+
+/// The attempt waits in a batch system's queue, and holds nothing until it starts. Sent again when any part changes.
+struct AttemptPending {
+    AttemptId attempt;
+    BatchJobId job;     ///< None until the batch system has accepted it.
+    std::string reason; ///< In the batch system's words; empty if it has given none.
+    Time start = never; ///< The batch system's estimate.
 };
 
 struct AttemptStarted {
@@ -78,7 +86,7 @@ struct AttemptStarted {
     Duration startup{}; ///< The time it will spend restoring a checkpoint before it makes progress.
 };
 
-/// The same nodes, with another split of local and far memory.
+/// The same nodes, with another split of local and far memory. An attempt that is pending may change its nodes too.
 struct AttemptResized {
     AttemptId attempt;
     Allocation allocation;
@@ -146,7 +154,7 @@ struct Event {
     Time at;
     std::variant<TaskArrived, TaskWaiting, TaskPredicted, TaskEnded, AttemptBound, AttemptStaged, AttemptSent,
                  AttemptStarted, AttemptResized, AttemptEnded, EndpointChanged, BlockChanged, NodeMeasured,
-                 RunPredicted, StrategyChanged, PolicySample, Note>
+                 RunPredicted, StrategyChanged, PolicySample, Note, AttemptPending>
         what;
 };
 

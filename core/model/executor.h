@@ -115,9 +115,9 @@ struct WarmthChanged {
     Warmth warmth = Warmth::Warm;
 };
 
-/// NodeMeasured and Note pass through to the event stream.
-using Report =
-    std::variant<Exited, Started, Staged, Imported, Progress, Probed, Heard, Silent, WarmthChanged, NodeMeasured, Note>;
+/// NodeMeasured, Note and AttemptPending pass through to the event stream.
+using Report = std::variant<Exited, Started, Staged, Imported, Progress, Probed, Heard, Silent, WarmthChanged,
+                            NodeMeasured, Note, AttemptPending>;
 
 class Executor {
 public:

@@ -58,7 +58,10 @@ struct Function {
     std::vector<std::string> imports;
     std::string command; ///< A template: {name} is a column or argument of the task.
     std::string python;  ///< "file.py:name", in place of a command.
+    std::string shell;   ///< Empty means the endpoint's.
     std::vector<std::string> outputs;
+    std::string constraint; ///< Slurm: the node features that its tasks ask for.
+    std::string gpuType;    ///< Slurm.
     std::optional<FarProfile> far;
     std::optional<TrainingProfile> training;
     std::optional<StageProfile> stages;

@@ -44,6 +44,8 @@ using SiteId = Id<struct SiteTag>;
 using PartitionId = Id<struct PartitionTag>;
 /// A set of attempts that interleave on one allocation.
 using TeamId = Id<struct TeamTag>;
+/// A batch system's own number for a job.
+using BatchJobId = Id<struct BatchJobTag>;
 
 /// One try at a task. It is never reused within a run, so the far side can remember it.
 struct AttemptId {

@@ -71,6 +71,7 @@ enum class WaitCause : std::uint8_t {
     Outranked,     ///< Tasks of higher priority hold the resources.
     FarMemory,     ///< It would squeeze tasks below their minimum, or overflow far memory.
     FateUnknown,   ///< It was running on `endpoint`, which fell silent, and it may not run twice.
+    BatchQueue,    ///< It pends in the batch system of `endpoint`, which expects to start it at `until`.
 };
 
 struct WaitReason {

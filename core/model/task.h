@@ -15,6 +15,7 @@ struct FileRef {
     Bytes size;
     std::int64_t modified = 0; ///< Seconds since 1970, or any number that grows with each version; 0 if not known.
     std::string checksum;      ///< Empty if not known.
+    bool produced = false;     ///< An earlier task writes it, so it need not exist yet. The path may be a glob.
 
     bool operator==(const FileRef&) const = default;
 };
@@ -30,6 +31,8 @@ struct TaskDetail {
     std::optional<StageProfile> stages;
     /// Other columns of the task's row, as written, for command templates.
     std::vector<std::pair<std::string, std::string>> columns;
+    /// The command came by itself, from a list of commands or the command line, so its braces may be its own.
+    bool plain = false;
 
     bool operator==(const TaskDetail&) const = default;
 };

@@ -18,8 +18,14 @@ public:
     /// Takes a catalog that has grown, and brings in the priors that its new names match.
     void extend(std::shared_ptr<const Catalog> catalog);
 
+    /// They hold for what is learned and predicted from now on.
+    void setOptions(const PredictorOptions& options) { options_ = options; }
+
     /// Text for Priors::learned, keyed by name. It keeps what was loaded for names that this run does not have.
     [[nodiscard]] std::string save() const;
+    /// Saved text that has what a run has learned since it saved `before`, and for the rest what `shared` has: other
+    /// runs may have added to that meanwhile.
+    static std::string merge(const std::string& shared, const std::string& before, const std::string& now);
 
     [[nodiscard]] const RunTimeModel& runTimeModel(FunctionId function, GroupId group) const {
         static const RunTimeModel unmeasured;
@@ -81,6 +87,7 @@ private:
     };
 
     static std::vector<Record> parse(const std::string& text);
+    static std::string textOf(const std::vector<Record>& records);
     /// False if the catalog lacks the record's names.
     bool restore(const Record& record);
     [[nodiscard]] std::vector<Record> records() const;

@@ -114,9 +114,32 @@ std::vector<Models::Record> Models::records() const {
 }
 
 std::string Models::save() const {
+    return textOf(records());
+}
+
+std::string Models::merge(const std::string& shared, const std::string& before, const std::string& now) {
+    const auto byName = [](const std::string& text) {
+        std::map<std::array<std::string, 3>, Record> named;
+        for (const Record& record : parse(text)) {
+            named[{record.kind, record.first, record.second}] = record;
+        }
+        return named;
+    };
+    auto merged = byName(shared);
+    auto earlier = byName(before);
+    for (const auto& [name, record] : byName(now)) {
+        if (!merged.contains(name) || earlier[name].numbers != record.numbers) {
+            merged[name] = record;
+        }
+    }
+    const auto all = std::views::values(merged);
+    return textOf({all.begin(), all.end()});
+}
+
+std::string Models::textOf(const std::vector<Record>& records) {
     std::ostringstream out;
     out << modelsHeading << '\n';
-    for (const Record& record : records()) {
+    for (const Record& record : records) {
         out << record.kind << ' ' << std::quoted(record.first) << ' ' << std::quoted(record.second)
             << fmt::format(" {} {}\n", record.numbers.size(), fmt::join(record.numbers, " "));
     }

@@ -24,7 +24,7 @@ void RunTimeModel::learn(double inputSize, Duration time, const PredictorOptions
 }
 
 void RunTimeModel::keepRecent(Duration time, const PredictorOptions& options) {
-    if (std::ssize(recent_) >= options.lastN) {
+    while (std::ssize(recent_) >= options.lastN) {
         std::shift_left(recent_.begin(), recent_.end(), 1);
         recent_.pop_back();
     }

@@ -18,7 +18,7 @@
 
 namespace signalbox::archive {
 
-inline constexpr std::uint8_t blobVersion = 1;
+inline constexpr std::uint8_t blobVersion = 2;
 
 /// The type, const or not.
 template <typename Actual, typename Wanted>

@@ -52,6 +52,9 @@ void fields(auto& archive, Is<AttemptStaged> auto& it) {
 void fields(auto& archive, Is<AttemptSent> auto& it) {
     archive(it.attempt, it.allocation);
 }
+void fields(auto& archive, Is<AttemptPending> auto& it) {
+    archive(it.attempt, it.job, it.reason, it.start);
+}
 void fields(auto& archive, Is<AttemptStarted> auto& it) {
     archive(it.attempt, it.startup);
 }
@@ -107,7 +110,7 @@ struct EventTags {
 /// An event is stored under its position here, whatever the order of Event::what. Add to the end only.
 using StoredEvents = EventTags<TaskArrived, TaskWaiting, TaskPredicted, TaskEnded, AttemptBound, AttemptStaged,
                                AttemptSent, AttemptStarted, AttemptResized, AttemptEnded, EndpointChanged, BlockChanged,
-                               NodeMeasured, RunPredicted, StrategyChanged, PolicySample, Note>;
+                               NodeMeasured, RunPredicted, StrategyChanged, PolicySample, Note, AttemptPending>;
 
 } // namespace
 

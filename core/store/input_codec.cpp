@@ -8,10 +8,16 @@ namespace archive {
 void fields(auto& archive, Is<Access> auto& it) {
     archive(it.backend, it.hosts, it.sshConfig, it.login, it.account, it.qos, it.sbatchArgs, it.timeLimit,
             it.maxSubmitted, it.id, it.collection, it.workdir, it.sharedFilesystem, it.env, it.setup);
+    if (archive.version >= 2) {
+        archive(it.shell, it.constraint, it.gpuType, it.userEndpointConfig, it.collectionRoot);
+    }
 }
 void fields(auto& archive, Is<Endpoint> auto& it) {
     archive(it.name, it.group, it.site, it.nodes, it.perNode, it.cpusGiven, it.farMemory, it.farMemoryPerNode,
             it.launchTime, it.idleTimeout, it.takesFiles, it.partitions, it.access);
+    if (archive.version >= 2) {
+        archive(it.memoryDetected);
+    }
 }
 void fields(auto& archive, Is<Outage> auto& it) {
     archive(it.at, it.length);
@@ -38,6 +44,9 @@ void fields(auto& archive, Is<StageProfile> auto& it) {
 void fields(auto& archive, Is<Function> auto& it) {
     archive(it.name, it.request, it.timeLimit, it.slo, it.repeatable, it.imports, it.command, it.python, it.outputs,
             it.far, it.training, it.stages);
+    if (archive.version >= 2) {
+        archive(it.shell, it.constraint, it.gpuType);
+    }
 }
 void fields(auto& archive, Is<TrainingTruth> auto& it) {
     archive(it.stepTime, it.loss);
@@ -66,9 +75,15 @@ void fields(auto& archive, Is<Scenario> auto& it) {
 
 void fields(auto& archive, Is<FileRef> auto& it) {
     archive(it.site, it.path, it.size, it.modified, it.checksum);
+    if (archive.version >= 2) {
+        archive(it.produced);
+    }
 }
 void fields(auto& archive, Is<TaskDetail> auto& it) {
     archive(it.command, it.args, it.files, it.outputs, it.after, it.epochs, it.stages, it.columns);
+    if (archive.version >= 2) {
+        archive(it.plain);
+    }
 }
 /// All but its detail.
 void fields(auto& archive, Is<TaskRow> auto& it) {

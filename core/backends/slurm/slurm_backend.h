@@ -26,7 +26,7 @@ public:
     void reattach(const Job& job) override;
     void stop(JobId job, Exit as) override;
     void stage(const Stage& stage) override;
-    void fetchOutputs(const Job& job, FetchDone done) override { stager_.fetch(job.outputs, std::move(done)); }
+    void fetchOutputs(const Job& job, FetchDone done) override { stager_.fetch(job, std::move(done)); }
     void refreshOutput(JobId job) override;
     void wake() override;
     void finish() override;

@@ -156,7 +156,11 @@ const std::vector<Field<EndpointEntry>>& fieldsOf(const EndpointEntry& /*kind*/)
                   ENDPOINT(declared.access.login), host),
         makeField({"account", "Slurm: the account to charge", "physics"}, ENDPOINT(declared.access.account), text),
         makeField({"qos", "Slurm: the quality of service", "normal"}, ENDPOINT(declared.access.qos), text),
-        makeField({"sbatch_args", "Slurm: further arguments of sbatch", "--constraint=avx2"},
+        makeField({"constraint", "Slurm: the node features that its jobs ask for", "avx2"},
+                  ENDPOINT(declared.access.constraint), text),
+        makeField({"gpu_type", "Slurm: the type of GPU that its jobs ask for", "a100"},
+                  ENDPOINT(declared.access.gpuType), text),
+        makeField({"sbatch_args", "Slurm: further arguments of sbatch", "--exclusive"},
                   ENDPOINT(declared.access.sbatchArgs), Codec{argumentsFrom, textsNode}),
         makeField({"time_limit", "Slurm: for tasks without a limit of their own", "2h"},
                   ENDPOINT(declared.access.timeLimit), limit),
@@ -165,6 +169,8 @@ const std::vector<Field<EndpointEntry>>& fieldsOf(const EndpointEntry& /*kind*/)
         makeField({"id", "Globus: the Compute endpoint's UUID", ""}, ENDPOINT(declared.access.id), text),
         makeField({"collection", "Globus: the Transfer collection's UUID", ""}, ENDPOINT(declared.access.collection),
                   text),
+        makeField({"collection_root", "Globus: the host's folder that is / in the collection", "/projects"},
+                  ENDPOINT(declared.access.collectionRoot), text),
         makeField({"workdir", "Where commands run and files are staged", "~/sweep"}, ENDPOINT(declared.access.workdir),
                   text),
         makeField({"shared_filesystem", "It sees this computer's files, so nothing is staged", "true"},
@@ -173,6 +179,7 @@ const std::vector<Field<EndpointEntry>>& fieldsOf(const EndpointEntry& /*kind*/)
                   mapOf<codecs::text>()),
         makeField({"setup", "A shell command to run before each task", ". venv/bin/activate"},
                   ENDPOINT(declared.access.setup), text),
+        makeField({"shell", "The shell that runs its commands", "zsh"}, ENDPOINT(declared.access.shell), text),
     };
     return fields;
 }

@@ -143,9 +143,10 @@ RunHandlePtr launchLive(Scenario scenario, LiveOptions options) {
                          "Give a scenario or a trace, or --stay-open to submit them later.");
     }
     const StrategyRow& strategy = findStrategy(scenario.strategy);
-    checkLiveTasks(strategy, declared);
+    std::vector<Note> warnings = checkLiveTasks(strategy, declared);
 
-    TestedEndpoints tested = testEndpoints(scenario.endpoints, strategy, startFolder);
+    TestedEndpoints tested = testEndpoints(scenario.endpoints, strategy, declared, startFolder);
+    std::ranges::move(tested.warnings, std::back_inserter(warnings));
     scenario.endpoints = std::move(tested.endpoints);
     consentToLaunch(scenario, startFolder).grant();
     if (options.record.session.empty()) {
@@ -165,7 +166,7 @@ RunHandlePtr launchLive(Scenario scenario, LiveOptions options) {
     record.save(*recorder->session());
     recorder->session()->sync().get();
     return std::make_shared<DrivenRun>(
-        LiveStart{record, std::move(recorder), inputs, options.paused, std::move(tested.warnings), {}});
+        LiveStart{record, std::move(recorder), inputs, options.paused, std::move(warnings), {}});
 }
 
 Liveness livenessOf(const std::filesystem::path& session, RunNumber run) {

@@ -49,6 +49,14 @@ RunPlace makePlace(const LiveRecord& record, const LiveSettings& settings, const
     return place;
 }
 
+void haltFor(const std::string& problem) {
+    if (!problem.empty()) {
+        throw EnvironmentError(fmt::format("{} Nothing more is started; running tasks go on. Once that is mended, "
+                                           "`signalbox resume` collects them and carries on.",
+                                           problem));
+    }
+}
+
 } // namespace
 
 LiveLoop::LiveLoop(LiveStart start, std::shared_ptr<Mailbox> mailbox)
@@ -103,11 +111,7 @@ std::pair<RunProgress, SnapshotPtr> LiveLoop::run(const Publisher& publish) {
         if (time >= flushed + tick) {
             recorder_->flush();
             flushed = time;
-            if (const std::string problem = recorder_->session()->problem(); !problem.empty()) {
-                throw EnvironmentError(fmt::format("{} Nothing more is started; running tasks go on. Once that is "
-                                                   "mended, `signalbox resume` collects them and carries on.",
-                                                   problem));
-            }
+            haltFor(recorder_->session()->problem());
         }
         if (time >= modelsSaved + modelsPeriod) {
             saveModels();
@@ -150,6 +154,7 @@ void LiveLoop::turn(Time now) {
         gate_.observer = {};
         recovery_.reset();
     }
+    haltFor(executor_.halted());
     giveUpIfStranded(now);
     if (std::exchange(stepDue_, false) || executor_.hasReports() || driver_.nextDue() <= now) {
         step(now);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/forecast/forecaster.h"
+#include "core/run/live/endpoint_tests.h"
 #include "core/run/live/launch_gate.h"
 #include "core/run/live/live_record.h"
 #include "core/run/live/preflight.h"

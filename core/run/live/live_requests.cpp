@@ -65,11 +65,12 @@ void LiveLoop::apply(const RunRequest& request) {
         const AddedTasks added = arrivingAt(driver_.scheduler().state().now, submit->added);
         RunInputs grown = inputs();
         const TaskId first = grown.addTasks(added.tasks, added.functions);
-        checkLiveTasks(driver_.strategy(), grown, first);
+        const std::vector<Note> warnings = checkLiveTasks(driver_.strategy(), grown, first);
         checkDependencies(grown, first);
         checkRunnable(driver_.strategy(), grown);
         join(added);
         driver_.addTasks(added.tasks, added.functions);
+        std::ranges::for_each(warnings, [&](const Note& warning) { executor_.report(warning); });
     } else if (const auto* change = std::get_if<request::ChangeStrategy>(&request)) {
         checkChange(*change);
         steer(driver_, settings_, request);
@@ -115,12 +116,13 @@ void LiveLoop::addEndpoint(const EndpointEntry& endpoint, const Reply& reply) {
             reply(std::current_exception());
         }
     };
-    inBackground([=, strategy = driver_.strategy(), folder = record_.startFolder]() -> std::function<void()> {
-        const std::shared_future test =
-            std::async(std::launch::deferred, testEndpoints, std::vector{endpoint}, strategy, folder).share();
-        test.wait();
-        return [=] { admit(test); };
-    });
+    inBackground(
+        [=, strategy = driver_.strategy(), work = inputs(), folder = record_.startFolder]() -> std::function<void()> {
+            const std::shared_future test =
+                std::async(std::launch::deferred, testEndpoints, std::vector{endpoint}, strategy, work, folder).share();
+            test.wait();
+            return [=] { admit(test); };
+        });
 }
 
 void LiveLoop::close(const Reply& reply) {

@@ -1,10 +1,8 @@
 #include "core/run/live/preflight.h"
 
-#include "core/backends/workplace.h"
 #include "core/engine/options.h"
 #include "core/model/errors.h"
 #include "core/run/live/live.h"
-#include "core/run/live/live_record.h"
 
 #include <fmt/format.h>
 
@@ -19,20 +17,6 @@ const std::array<SettingSpec, 4> liveSpecs{{
     {"keep_awake", SettingKind::Flag, "true", "Live: keep this computer from sleeping."},
 }};
 
-void checkAbility(const StrategyRow& strategy, const EndpointCheck& check, std::vector<std::string>& problems) {
-    const Endpoint& endpoint = check.discovered;
-    const bool lacksLimits = strategy.needs.farMemory && !check.can.memoryLimits;
-    if (lacksLimits && !check.whyNoMemoryLimits.empty()) {
-        problems.push_back(
-            fmt::format("{}: {} limits each task's memory. {}", endpoint.name, strategy.name, check.whyNoMemoryLimits));
-    } else if (lacksLimits || (needsTrainers(strategy.needs) && !check.can.trainers)) {
-        throw InputError(fmt::format("{} has to {}, which the {} endpoint '{}' cannot do", strategy.name,
-                                     lacksLimits ? "limit each task's memory" : "talk to trainers",
-                                     backendKind(endpoint.access.backend).name, endpoint.name),
-                         "Use local or ssh endpoints, or another strategy.");
-    }
-}
-
 } // namespace
 
 std::span<const SettingSpec> liveSettings() {
@@ -43,7 +27,7 @@ LiveSettings::LiveSettings(const Settings& settings) {
     const auto& [graceSpec, outputSpec, giveUpSpec, awakeSpec] = liveSpecs;
     const EngineOptions engine(settings);
     heartbeatTimeout = engine.heartbeatTimeout;
-    syncLevel = engine.syncLevel;
+    syncLevel = engine.syncLevelFor(true);
     grace = graceSpec.time(settings);
     outputCap = mebibytes(outputSpec.number(settings));
     giveUpAfter = giveUpSpec.given(settings) ? giveUpSpec.time(settings) : 4 * heartbeatTimeout;
@@ -58,7 +42,7 @@ RunPlace LiveSettings::applyTo(RunPlace place) const {
     return place;
 }
 
-void checkLiveTasks(const StrategyRow& strategy, const RunInputs& inputs, TaskId first) {
+std::vector<Note> checkLiveTasks(const StrategyRow& strategy, const RunInputs& inputs, TaskId first) {
     for (TaskId id = first; id.index() < inputs.taskCount(); id = TaskId(id.index() + 1)) {
         const Task task = inputs.task(id);
         const Function& function = inputs.catalog()[task.function];
@@ -79,48 +63,7 @@ void checkLiveTasks(const StrategyRow& strategy, const RunInputs& inputs, TaskId
                    "Give it one, or choose a strategy that learns them.");
         }
     }
-}
-
-EndpointCheck testEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder) {
-    try {
-        return backendKind(endpoint.access.backend).check(endpoint, resolveStartFolder(startFolder));
-    } catch (const std::runtime_error& error) {
-        return {.discovered = endpoint, .problems = {error.what()}};
-    }
-}
-
-TestedEndpoints testEndpoints(std::vector<EndpointEntry> endpoints, const StrategyRow& strategy,
-                              const std::filesystem::path& startFolder) {
-    std::vector<std::future<EndpointCheck>> checks;
-    checks.reserve(endpoints.size());
-    for (const EndpointEntry& entry : endpoints) {
-        checks.push_back(std::async(std::launch::async, backendKind(entry.declared.access.backend).check,
-                                    entry.declared, startFolder));
-    }
-    TestedEndpoints tested{.endpoints = std::move(endpoints)};
-    std::vector<std::string> problems;
-    for (std::size_t index = 0; index < checks.size(); ++index) {
-        const EndpointCheck check = checks[index].get();
-        Endpoint& endpoint = tested.endpoints[index].declared = check.discovered;
-        for (const std::string& problem : check.problems) {
-            problems.push_back(fmt::format("{}: {}", endpoint.name, problem));
-        }
-        for (const std::string& warning : check.warnings) {
-            tested.warnings.push_back(
-                {.level = LogLevel::Warning, .text = fmt::format("{}: {}", endpoint.name, warning)});
-        }
-        if (check.problems.empty()) {
-            checkAbility(strategy, check, problems);
-        }
-        const bool far = endpoint.access.backend == Backend::Globus || shellOf(endpoint).remote();
-        if (endpoint.site.empty() && far && needsStaging(endpoint, startFolder)) {
-            endpoint.site = endpoint.name;
-        }
-    }
-    if (!problems.empty()) {
-        throw EnvironmentError(fmt::format("Nothing was started.\n{}", fmt::join(problems, "\n")));
-    }
-    return tested;
+    return {};
 }
 
 } // namespace signalbox

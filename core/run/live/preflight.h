@@ -27,17 +27,7 @@ constexpr bool needsTrainers(const Needs& needs) {
 }
 
 /// Throws InputError if a task, from `first` on, has nothing to run, or could not stand what the strategy does to it.
-void checkLiveTasks(const StrategyRow& strategy, const RunInputs& inputs, TaskId first = TaskId(0));
-
-struct TestedEndpoints {
-    /// With what was discovered. One that is staged to over a network and names no site is a site of its own.
-    std::vector<EndpointEntry> endpoints;
-    std::vector<Note> warnings;
-};
-
-/// Tests them all at once, and blocks. Throws EnvironmentError if any fails or lacks something that it could be given,
-/// and InputError if its back end can never do what the strategy needs.
-TestedEndpoints testEndpoints(std::vector<EndpointEntry> endpoints, const StrategyRow& strategy,
-                              const std::filesystem::path& startFolder);
+/// Returns the warnings to give before any of them starts.
+std::vector<Note> checkLiveTasks(const StrategyRow& strategy, const RunInputs& inputs, TaskId first = TaskId(0));
 
 } // namespace signalbox
