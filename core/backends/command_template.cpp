@@ -8,11 +8,6 @@
 namespace signalbox {
 namespace {
 
-bool isPlainCharacter(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-           std::string_view("_./:,+@%-").contains(c);
-}
-
 bool isPlainWord(std::string_view text) {
     return !text.empty() && std::ranges::all_of(text, isPlainCharacter);
 }
@@ -76,6 +71,11 @@ private:
 };
 
 } // namespace
+
+bool isPlainCharacter(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+           std::string_view("_./:,+@%-").contains(c);
+}
 
 std::string shellQuote(std::string_view text) {
     if (isPlainWord(text)) {

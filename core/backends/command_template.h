@@ -8,6 +8,9 @@
 
 namespace signalbox {
 
+/// A letter, a digit or mild punctuation, which no shell treats specially.
+bool isPlainCharacter(char c);
+
 /// One word of /bin/sh that stands for exactly this text.
 std::string shellQuote(std::string_view text);
 /// The same for a path, but a leading "~" or "~/" is the home folder.

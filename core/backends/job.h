@@ -26,9 +26,15 @@ struct Job {
     std::string taskName; ///< For people; it may hold any character.
     Allocation allocation;
     std::size_t share = 0; ///< The share of the allocation on whose node the script runs.
-    /// For /bin/sh, in the endpoint's working folder. It includes the endpoint's `setup`, and the wrapper of a Python
-    /// function. It may be longer than one argument of a program can be.
+    /// Always for /bin/sh, in the endpoint's working folder: the script itself turns into the task's shell (see
+    /// scriptFor() in task_shell.h, which also serves to test a `setup`). It includes the endpoint's `setup`, and the
+    /// wrapper of a Python function. It may be longer than one argument of a program can be.
+    ///
+    /// What it leaves running when it exits gets RunPlace::grace to end by itself, then TERM and KILL; a back end that
+    /// has to stop something says so in a warning Note on the task.
     std::string script;
+    /// If not empty, starting this program is the same as running `script`, only cheaper. A back end may ignore it.
+    std::vector<std::string> program;
     std::map<std::string, std::string> env; ///< The endpoint's `env`, and SIGNALBOX_TASK and its kin.
     std::vector<std::string> outputs;       ///< Paths or globs, from the working folder.
     /// Gives the script a stream socket to the console, whose descriptor is in $SIGNALBOX_CHANNEL. Needs
@@ -50,6 +56,8 @@ struct RunPlace {
     Duration grace = std::chrono::seconds(5); ///< From TERM to KILL.
     Bytes outputCap = mebibytes(64);          ///< For each stream of each job.
     SyncLevel syncLevel = SyncLevel::Exists;
+    std::string shell;        ///< For functions and endpoints that name none; see task_shell.h.
+    bool templates = true;    ///< Fill each {name} in commands and outputs.
     bool limitMemory = false; ///< Hold each job to the local memory of its allocation.
     /// The folder had vanished when the run was resumed, so that finding no trace of a job proves nothing.
     bool recordsLost = false;

@@ -4,6 +4,7 @@
 #include "core/backends/command_template.h"
 #include "core/backends/json_text.h"
 #include "core/backends/python_call.h"
+#include "core/backends/task_shell.h"
 #include "core/backends/workplace.h"
 #include "core/model/errors.h"
 
@@ -97,8 +98,7 @@ struct TaskValues {
 
 } // namespace
 
-JobMaker::JobMaker(const RunInputs& inputs, std::filesystem::path startFolder)
-    : inputs_(inputs), startFolder_(std::move(startFolder)) {}
+JobMaker::JobMaker(const RunInputs& inputs, const RunPlace& place) : inputs_(inputs), place_(place) {}
 
 Job JobMaker::make(const Launch& launch) {
     const Catalog& catalog = inputs_.catalog();
@@ -110,7 +110,7 @@ Job JobMaker::make(const Launch& launch) {
             .taskName = inputs_.taskName(launch.task.id),
             .allocation = launch.allocation,
             .env = endpoint.access.env};
-    const TemplateValues values = TaskValues{inputs_, job, endpoint, startFolder_};
+    const TemplateValues values = TaskValues{inputs_, job, endpoint, place_.startFolder};
 
     Words outputs;
     for (const std::string& output : detail.outputs.empty() ? function.outputs : detail.outputs) {
@@ -118,23 +118,27 @@ Job JobMaker::make(const Launch& launch) {
     }
     job.outputs = std::move(outputs);
 
+    const std::string& setup = endpoint.access.setup;
+    const std::string& endpointShell = endpoint.access.shell.empty() ? place_.shell : endpoint.access.shell;
+    const std::string& shell = function.shell.empty() ? endpointShell : function.shell;
     if (const std::string& command = detail.command.empty() ? function.command : detail.command; !command.empty()) {
-        job.script = expandCommand(command, values);
+        const std::string filled = expandCommand(command, values);
+        job.script = scriptFor(shell, setup, filled);
+        job.program = shell.empty() && setup.empty() ? directProgram(filled) : Words();
     } else if (const std::size_t colon = function.python.rfind(':'); colon != std::string::npos) {
         const std::string file = function.python.substr(0, colon);
         const auto [source, isNew] = pythonSources_.try_emplace(file);
-        if (std::error_code error; isNew && std::filesystem::is_regular_file(startFolder_ / file, error)) {
-            source->second = agent::readWhole(startFolder_ / file);
+        if (std::error_code error; isNew && std::filesystem::is_regular_file(place_.startFolder / file, error)) {
+            source->second = agent::readWhole(place_.startFolder / file);
         }
         job.script =
             pythonScript({file, function.python.substr(colon + 1), source->second, function.imports, detail.args});
+        if (!setup.empty()) {
+            job.script = scriptFor(isBourneShell(shell) ? shell : "", setup, job.script);
+        }
     } else {
         throw InputError(fmt::format("task '{}' has nothing to run", job.taskName),
                          "Give it or its function a command, or python: file.py:name.");
-    }
-    if (!endpoint.access.setup.empty()) {
-        // Standard output is the task's result, so the set-up keeps out of it.
-        job.script = fmt::format("{{ {}\n}} >&2 || exit\n{}", endpoint.access.setup, job.script);
     }
     if (job.script.contains('\0')) {
         throw InputError(fmt::format("the command of task '{}' holds a NUL character", job.taskName),

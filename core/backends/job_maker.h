@@ -8,14 +8,15 @@ namespace signalbox {
 /// Turns a launch into the script and surroundings that any back end can run.
 class JobMaker {
 public:
-    JobMaker(const RunInputs& inputs, std::filesystem::path startFolder);
+    /// Both must outlive it.
+    JobMaker(const RunInputs& inputs, const RunPlace& place);
 
     /// Throws InputError if the task has neither a command nor a Python function, or its command holds a NUL.
     Job make(const Launch& launch);
 
 private:
     const RunInputs& inputs_;
-    std::filesystem::path startFolder_;
+    const RunPlace& place_;
     /// Read once, so that editing a file does not change a run half-way.
     std::map<std::string, std::optional<std::string>> pythonSources_;
 };

@@ -7,7 +7,7 @@
 namespace signalbox {
 
 LiveExecutor::LiveExecutor(const RunInputs& inputs, RunPlace place, std::function<Time()> clock)
-    : inputs_(inputs), place_(std::move(place)), clock_(std::move(clock)), jobs_(inputs, place_.startFolder) {
+    : inputs_(inputs), place_(std::move(place)), clock_(std::move(clock)), jobs_(inputs, place_) {
     std::filesystem::create_directories(place_.outputFolder());
     connectEndpoints();
     supervise(superviseTrainers(*this));

@@ -68,6 +68,7 @@ std::vector<Member> rosterOf(LiveExecutor& executor, const Launch& launch, bool 
     for (Member& member : members) {
         member.job.channel = true;
         member.job.script.insert(0, checkpoint);
+        member.job.program.clear();
         member.job.env.insert(shared.begin(), shared.end());
         member.job.env["SIGNALBOX_ROLE"] = member.role();
         member.job.env["SIGNALBOX_RANK"] = std::to_string(member.rank);
