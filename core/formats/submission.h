@@ -1,11 +1,16 @@
 #pragma once
 
 #include "core/formats/notes.h"
-#include "core/model/scenario.h"
+#include "core/model/run_inputs.h"
 
 #include <filesystem>
 
 namespace signalbox {
+
+struct IncompleteTask {
+    TaskId id;
+    bool ended = false;
+};
 
 /// The run that tasks are being added to. The defaults stand for an empty one, as for pasted commands.
 struct SubmissionTarget {
@@ -14,6 +19,12 @@ struct SubmissionTarget {
     std::function<TaskId(std::string_view name)> findTask;
     std::filesystem::path folder; ///< For relative paths in `files`; empty is the working folder.
     std::string source;           ///< What errors call the text.
+    bool plain = false;           ///< The commands came by themselves; see TaskDetail::plain.
+    /// For its functions' `files` and `outputs`, and those of its tasks.
+    const RunInputs* run = nullptr;
+    /// The run's tasks that have not completed, in order; without this, all are taken to be under way. It is asked only
+    /// if a new task has input files.
+    std::function<std::vector<IncompleteTask>()> incomplete;
 };
 
 /// Ready for RunInputs::addTasks(). Arrivals are as written, 0 by default.

@@ -60,8 +60,9 @@ struct Function {
     std::string python;  ///< "file.py:name", in place of a command.
     std::string shell;   ///< Empty means the endpoint's.
     std::vector<std::string> outputs;
-    std::string constraint; ///< Slurm: the node features that its tasks ask for.
-    std::string gpuType;    ///< Slurm.
+    std::vector<std::string> files; ///< Templates of inputs that each of its tasks gets beside its own.
+    std::string constraint;         ///< Slurm: the node features that its tasks ask for.
+    std::string gpuType;            ///< Slurm.
     std::optional<FarProfile> far;
     std::optional<TrainingProfile> training;
     std::optional<StageProfile> stages;

@@ -108,7 +108,8 @@ double takePrefix(std::string_view& unit, double base) {
 
 template <typename Quantity>
 std::optional<Quantity> inRange(double value) {
-    return value >= 0 && value < Quantity::unlimited().value() / 2 ? std::optional(Quantity::of(value)) : std::nullopt;
+    return value >= 0 && value < Quantity::unlimited().value() / 2 ? std::optional(Quantity::atMost(value))
+                                                                   : std::nullopt;
 }
 
 std::string scaled(double value, double base, std::initializer_list<std::string_view> units) {

@@ -21,6 +21,18 @@ struct FunctionEntry {
     bool operator==(const FunctionEntry&) const = default;
 };
 
+/// A file as it was when a scenario was read from it.
+struct SourceFile {
+    std::string path;
+    std::uint32_t checksum = 0;
+};
+
+/// What a rerun knows a task by, as digests.
+struct TaskDigest {
+    std::uint64_t work = 0; ///< Of its command and all that fills it.
+    std::uint64_t name = 0;
+};
+
 /// Everything that a run is made from. A copy shares the workload, so it is cheap.
 struct Scenario {
     std::string name;
@@ -32,6 +44,8 @@ struct Scenario {
     std::vector<FunctionEntry> functions; ///< Tasks may also name functions that are not here.
     std::shared_ptr<const Workload> workload = std::make_shared<Workload>();
     Priors priors;
+    std::vector<SourceFile> sources;          ///< Only if it was read for a live run.
+    std::vector<TaskDigest> completedEarlier; ///< In a rerun, the tasks that were left out because they had completed.
 };
 
 } // namespace signalbox

@@ -16,6 +16,7 @@ struct FileRef {
     std::int64_t modified = 0; ///< Seconds since 1970, or any number that grows with each version; 0 if not known.
     std::string checksum;      ///< Empty if not known.
     bool produced = false;     ///< An earlier task writes it, so it need not exist yet. The path may be a glob.
+    bool inherited = false;    ///< It is one of the function's files.
 
     bool operator==(const FileRef&) const = default;
 };

@@ -54,6 +54,13 @@ public:
     /// From the resource's everyday unit: CPUs, GPUs, bytes or bits a second.
     static Amount of(double units) { return Amount(std::llround(units * Tag::stepsPerUnit)); }
 
+    /// The same, rounded down, so that parts which add up to a whole still fit in it. More than nothing stays so.
+    static Amount atMost(double units) {
+        constexpr double binaryError = 1e-3;
+        const auto steps = static_cast<std::int64_t>(units * Tag::stepsPerUnit + binaryError);
+        return steps > 0 ? Amount(steps) : of(units);
+    }
+
     [[nodiscard]] constexpr std::int64_t steps() const { return steps_; }
     /// In the resource's everyday unit.
     [[nodiscard]] constexpr double value() const { return static_cast<double>(steps_) / Tag::stepsPerUnit; }

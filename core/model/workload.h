@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/errors.h"
 #include "core/model/names.h"
 #include "core/model/task.h"
 #include "core/model/truth.h"
@@ -53,6 +54,8 @@ public:
     NameTable<PartitionId> partitions;
     /// Empty, or one for each task.
     IdVector<TaskId, Recording> recordings;
+    /// A line whose encoding had to be guessed, and whose text would reach a command. Such tasks are not launched.
+    std::optional<Location> recoded;
 
 private:
     IdVector<TaskId, TaskRow> rows_;

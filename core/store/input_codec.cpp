@@ -45,7 +45,7 @@ void fields(auto& archive, Is<Function> auto& it) {
     archive(it.name, it.request, it.timeLimit, it.slo, it.repeatable, it.imports, it.command, it.python, it.outputs,
             it.far, it.training, it.stages);
     if (archive.version >= 2) {
-        archive(it.shell, it.constraint, it.gpuType);
+        archive(it.shell, it.constraint, it.gpuType, it.files);
     }
 }
 void fields(auto& archive, Is<TrainingTruth> auto& it) {
@@ -67,16 +67,25 @@ void fields(auto& archive, Is<TransferPrior> auto& it) {
 void fields(auto& archive, Is<ImportPrior> auto& it) {
     archive(it.package, it.group, it.time);
 }
+void fields(auto& archive, Is<SourceFile> auto& it) {
+    archive(it.path, it.checksum);
+}
+void fields(auto& archive, Is<TaskDigest> auto& it) {
+    archive(it.work, it.name);
+}
 /// All but its workload.
 void fields(auto& archive, Is<Scenario> auto& it) {
     archive(it.name, it.strategy, it.settings, it.seed, it.endpoints, it.links, it.functions, it.priors.transfers,
             it.priors.imports, it.priors.learned);
+    if (archive.version >= 2) {
+        archive(it.sources, it.completedEarlier);
+    }
 }
 
 void fields(auto& archive, Is<FileRef> auto& it) {
     archive(it.site, it.path, it.size, it.modified, it.checksum);
     if (archive.version >= 2) {
-        archive(it.produced);
+        archive(it.produced, it.inherited);
     }
 }
 void fields(auto& archive, Is<TaskDetail> auto& it) {
