@@ -3,10 +3,11 @@
 // Where an endpoint's commands run, and where their files lie.
 
 #include "core/backends/shell.h"
-#include "core/model/endpoint.h"
+#include "core/model/catalog.h"
 #include "core/model/task.h"
 
 #include <filesystem>
+#include <span>
 
 namespace signalbox {
 
@@ -17,11 +18,24 @@ Shell shellOf(const Endpoint& endpoint, std::size_t node = 0);
 /// with a shared file system, and ~/signalbox-work elsewhere.
 std::string workFolder(const Endpoint& endpoint, const std::filesystem::path& startFolder);
 
+/// With this computer's home folder for a leading "~".
+std::string withHomeFolder(std::string folder);
+
 /// False if the endpoint sees this computer's files where they are, so that nothing is copied either way.
 bool needsStaging(const Endpoint& endpoint, const std::filesystem::path& startFolder);
 
-/// The path by which a command on this endpoint finds an input. A staged file keeps its path from the start folder, or
-/// its whole path if it lies outside, below the working folder.
+/// A task's files as they are now: a file for each match of a glob, and those that tasks produced where they lie, by
+/// absolute path. One that is missing is kept, so that whoever needs it can name it; one at another site is unchanged.
+std::vector<FileRef> locateFiles(std::span<const FileRef> files, const Catalog& catalog,
+                                 const std::filesystem::path& startFolder);
+
+/// The same, and measured. The checksum of a file on this computer stands for its version: it differs whenever the
+/// file, or anything in the folder, has been written. This walks each folder.
+std::vector<FileRef> presentFiles(std::span<const FileRef> files, const Catalog& catalog,
+                                  const std::filesystem::path& startFolder);
+
+/// The path by which a command on this endpoint finds one of those files. A staged file keeps its path from the start
+/// folder, or its whole path if it lies outside, below the working folder.
 std::string inputPath(const FileRef& file, const Endpoint& endpoint, const std::filesystem::path& startFolder);
 
 /// True if the endpoint reads the file where it is.
