@@ -153,7 +153,10 @@ private slots:
         QVERIFY(eventually([&] { return !rig.seen<Note>().empty(); }));
         QVERIFY(rig.seen<Note>().back().text.contains("not a JSON object"));
         rig.executor().execute({}, Stop{mute, Exit::Preempted});
-        QCOMPARE(rig.await(mute).message, "stopped without a new checkpoint");
+        QTest::qWait(200);
+        QCOMPARE(rig.seen<Exited>().size(), 1U); // It cannot checkpoint, so it runs on.
+        rig.executor().execute({}, Stop{mute, Exit::Cancelled});
+        QCOMPARE(rig.await(mute).exit, Exit::Cancelled);
     }
 
     void keepsTeamMatesOutOfEachOthersStage() {

@@ -50,14 +50,28 @@ void Crew::launch() {
         showOutputOf(parts_[lead_], Stream::Out);
         showOutputOf(parts_[lead_], Stream::Err);
     }
-    for (const Part& part : parts_) {
+    std::ranges::for_each(parts_, [this](Part& part) { launchPart(part); });
+}
+
+void Crew::launchLeadFirst() {
+    // A trainer may wait for its peers by other means before it registers.
+    constexpr std::chrono::seconds headStart(10);
+    launchPart(parts_[lead_]);
+    othersDue_.setSingleShot(true);
+    othersDue_.callOnTimeout([this] { launch(); });
+    othersDue_.start(headStart);
+}
+
+void Crew::launchPart(Part& part) {
+    if (!part.end && !std::exchange(part.launched, true)) {
         executor_.backend(part.endpoint).launch(part.job);
     }
 }
 
 void Crew::reattach() {
     inherited_ = true;
-    for (const Part& part : parts_) {
+    for (Part& part : parts_) {
+        part.launched = true;
         executor_.backend(part.endpoint).reattach(part.job);
     }
 }
@@ -69,10 +83,21 @@ void Crew::stop(Exit as) {
         }
         return;
     }
-    stopAs_ = as;
-    // One that has not registered has done no training yet, or does not speak the protocol.
-    const bool listens = inherited_ || everyWorker([](const Part& part) { return part.address.has_value(); });
-    as == Exit::Preempted&& listens ? askToStop(trainerPatience) : killAll(as);
+    if (as == Exit::Preempted) {
+        preemptionDue_ = true;
+        preemptIfPossible();
+    } else {
+        stopAs_ = as;
+        killAll(as);
+    }
+}
+
+void Crew::preemptIfPossible() {
+    if (preemptionDue_ && !stopAs_ && !failure_ &&
+        everyWorker([](const Part& part) { return part.address.has_value(); })) {
+        stopAs_ = Exit::Preempted;
+        askToStop(trainerPatience);
+    }
 }
 
 void Crew::started(JobId job) {
@@ -110,7 +135,12 @@ void Crew::hear(Part& part, const QJsonObject& message) {
         killAll(Exit::Superseded);
     } else if (type == u"register") {
         part.address = message[u"address"].toString();
+        if (othersDue_.isActive()) {
+            othersDue_.stop();
+            launch();
+        }
         introduce();
+        preemptIfPossible();
     } else if (type == u"progress") {
         noteProgress(part, message);
     } else if (type == u"loss" && message[u"value"].isDouble() && message[u"epoch"].toDouble(-1) > lastEpoch_) {
@@ -160,7 +190,13 @@ void Crew::introduce() {
 void Crew::ended(JobId job, const Exited& how) {
     Part& part = parts_.at(job.part - 1);
     part.end = how;
-    if (how.exit == Exit::Failed && how.exitCode == checkpointedStatus) {
+    for (Part& other : parts_) {
+        if (!other.launched) {
+            other.end = Exited{.exit = Exit::Superseded};
+        }
+    }
+    // From a command that is no trainer, that status is a failure like any other.
+    if (how.exit == Exit::Failed && how.exitCode == checkpointedStatus && (part.address || inherited_)) {
         askToStop(trainerPatience);
     } else if (how.exit != Exit::Succeeded && how.exit != Exit::Superseded && !failure_ && !stopping_) {
         failure_ = how;
@@ -176,8 +212,10 @@ void Crew::ended(JobId job, const Exited& how) {
 }
 
 void Crew::tell(JobId job, const QJsonObject& message) {
-    executor_.backend(parts_.at(job.part - 1).endpoint)
-        .send(job, (QJsonDocument(message).toJson(QJsonDocument::Compact) + '\n').toStdString());
+    if (const Part& part = parts_.at(job.part - 1); part.launched) {
+        executor_.backend(part.endpoint)
+            .send(job, (QJsonDocument(message).toJson(QJsonDocument::Compact) + '\n').toStdString());
+    }
 }
 
 void Crew::askToStop(Duration patience) {
@@ -194,7 +232,9 @@ void Crew::killAll(Exit as) {
         stopping_ = true; // Those that lose their peers have not failed.
     }
     for (const Part& part : parts_) {
-        executor_.backend(part.endpoint).stop(part.job.id, as);
+        if (part.launched) {
+            executor_.backend(part.endpoint).stop(part.job.id, as);
+        }
     }
 }
 

@@ -18,7 +18,10 @@ public:
     Crew(LiveExecutor& executor, const Launch& launch, std::optional<Duration> probeLength = {});
 
     void launch();
+    /// For a command that may be no trainer: the others follow worker 0 once it has registered, or has run a while.
+    void launchLeadFirst();
     void reattach();
+    /// A preemption waits until every worker has registered, so a command that is no trainer runs on to its end.
     void stop(Exit as);
 
     void started(JobId job);
@@ -35,6 +38,7 @@ public:
 
     [[nodiscard]] bool over() const;
     [[nodiscard]] Exited verdict() const;
+    [[nodiscard]] bool leadRegistered() const { return parts_[lead_].address.has_value(); }
     [[nodiscard]] bool probing() const { return probeLength_.has_value(); }
     [[nodiscard]] const Launch& origin() const { return launch_; }
     /// Worker 0, whose output and files are the attempt's.
@@ -47,9 +51,12 @@ private:
         std::optional<QString> address; ///< Once it has registered.
         QJsonObject progress;           ///< The latest.
         std::optional<Exited> end;
+        bool launched = false;
         bool warned = false;
     };
 
+    void launchPart(Part& part);
+    void preemptIfPossible();
     void hear(Part& part, const QJsonObject& message);
     void noteProgress(Part& part, const QJsonObject& message);
     void introduce();
@@ -66,6 +73,7 @@ private:
     std::size_t lead_ = 0;
     bool inherited_ = false;
     bool started_ = false;
+    bool preemptionDue_ = false;
     bool stopping_ = false; ///< They have been asked to checkpoint.
     bool overtime_ = false; ///< The probe's time is up, and it waits for a second step.
     std::optional<Exit> stopAs_;
@@ -74,6 +82,7 @@ private:
     double lastEpoch_ = -1;
     std::vector<double> losses_;
     QTimer deadline_;
+    QTimer othersDue_;
 };
 
 } // namespace signalbox

@@ -7,10 +7,6 @@
 namespace signalbox {
 namespace {
 
-bool hasAgents(const Endpoint& endpoint) {
-    return endpoint.access.backend == Backend::Local || endpoint.access.backend == Backend::Ssh;
-}
-
 std::map<std::string, std::string> sharedVariables(const Launch& launch, const Function& function, bool probe) {
     std::map<std::string, std::string> env{{"SIGNALBOX_RESUME", launch.resume ? "1" : "0"},
                                            {"SIGNALBOX_PROBE", probe ? "1" : "0"}};
@@ -26,6 +22,10 @@ std::map<std::string, std::string> sharedVariables(const Launch& launch, const F
 }
 
 } // namespace
+
+bool hasAgents(const Endpoint& endpoint) {
+    return endpoint.access.backend == Backend::Local || endpoint.access.backend == Backend::Ssh;
+}
 
 bool isTrainer(const Launch& launch, const Catalog& catalog) {
     const Function& function = catalog[launch.task.function];

@@ -16,6 +16,9 @@ struct Member {
     [[nodiscard]] const char* role() const { return server ? "server" : "worker"; }
 };
 
+/// Only an agent can give a process its channel to the console.
+bool hasAgents(const Endpoint& endpoint);
+
 /// True for a task with a training or stage profile, on nodes that all have agents.
 bool isTrainer(const Launch& launch, const Catalog& catalog);
 

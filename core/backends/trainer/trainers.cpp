@@ -103,6 +103,10 @@ private:
     }
 
     bool tryOut(const Probe& probe) {
+        const auto known = registers_.find(probe.task.function);
+        if (known != registers_.end() && !known->second) {
+            return false;
+        }
         std::map<NodeId, int> processes;
         for (const auto& [id, crew] : crews_) {
             crew.countProcesses(processes);
@@ -112,7 +116,7 @@ private:
         const AttemptId id{probe.task.id, QRandomGenerator::global()->bounded(1U << 30U, 1U << 31U)};
         return allocation &&
                take({id, executor_.catalog().endpointOf(allocation->shares[0].node), *allocation, probe.task},
-                    &Crew::launch, probe.length);
+                    known != registers_.end() ? &Crew::launch : &Crew::launchLeadFirst, probe.length);
     }
 
     std::vector<JobId> grantTurns() {
@@ -127,9 +131,17 @@ private:
         const Launch& launch = crew.origin();
         Exited how = crew.verdict();
         if (crew.probing()) {
+            bool& registers = registers_[launch.task.function];
+            registers = registers || crew.leadRegistered();
             const Probed probed{launch.task.function, launch.allocation.servers(), launch.allocation.workers(),
                                 crew.stepsPerSecond()};
-            if (probed.stepsPerSecond == 0) {
+            if (!registers) {
+                executor_.report(Note{LogLevel::Warning, launch.task.id, launch.endpoint,
+                                      fmt::format("Its command never registered as a trainer{}, so {} is not probed "
+                                                  "again, and its tasks are not resized or preempted.",
+                                                  how.message.empty() ? "" : " (" + how.message + ")",
+                                                  executor_.catalog()[launch.task.function].name)});
+            } else if (probed.stepsPerSecond == 0) {
                 executor_.report(
                     Note{LogLevel::Warning, launch.task.id, launch.endpoint,
                          fmt::format("A probe with {} servers and {} workers measured nothing ({}).", probed.servers,
@@ -163,6 +175,7 @@ private:
 
     LiveExecutor& executor_;
     std::map<AttemptId, Crew> crews_;
+    std::map<FunctionId, bool> registers_; ///< Whether its probes have shown it to speak the trainer protocol.
     Turns turns_;
     std::map<JobId, QJsonValue> tickets_; ///< Of each process's latest request for a turn.
     QObject owner_;
