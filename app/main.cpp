@@ -13,7 +13,8 @@ int main(int argc, char** argv) {
     // A write past a file-size limit must fail like one to a full disk, not end the process.
     std::signal(SIGXFSZ, SIG_IGN);
     const auto fail = [](ExitStatus status, std::string_view text) {
-        app::tell("error", text);
+        // An error in the input is one line, and quotes that input.
+        (status == ExitStatus::BadInput ? app::tell : app::tellLines)("error", text);
         return static_cast<int>(status);
     };
     try {

@@ -1,5 +1,7 @@
 #include "app/terminal.h"
 
+#include "app/error_stream.h"
+
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -7,14 +9,13 @@
 #include <atomic>
 #include <csignal>
 #include <iostream>
-#include <mutex>
+#include <ranges>
 #include <sstream>
 
 namespace signalbox::app {
 namespace {
 
 std::atomic<bool> interrupted;
-std::mutex errorStreamMutex;
 
 /// Erases a line of progress, if there can be one.
 std::string_view freshLine() {
@@ -23,8 +24,7 @@ std::string_view freshLine() {
 }
 
 void writeError(std::string_view text) {
-    const std::scoped_lock guard(errorStreamMutex);
-    std::cerr << fmt::format("{}{}", freshLine(), text);
+    writeToErrorStream(fmt::format("{}{}", freshLine(), text));
 }
 
 void handleInterruptions(void (*handler)(int)) {
@@ -43,9 +43,15 @@ std::size_t characterCount(std::string_view text) {
 } // namespace
 
 std::string printable(std::string_view text) {
-    std::string result(text);
-    std::ranges::replace_if(
-        result, [](unsigned char byte) { return (byte < 0x20 && byte != '\n' && byte != '\t') || byte == 0x7F; }, '?');
+    const auto isPlain = [](unsigned char byte) { return byte == '\t' || (byte >= ' ' && byte <= '~'); };
+    std::string result;
+    for (const char* next = text.begin(); next != text.end();) {
+        const char* const other = std::find_if_not(next, text.end(), isPlain);
+        result.append(next, other);
+        next = std::find_if(other, text.end(), isPlain);
+        const std::string quoted = fmt::format("{:?}", std::string(other, next));
+        result.append(quoted, 1, quoted.size() - 2);
+    }
     return result;
 }
 
@@ -57,8 +63,18 @@ void tell(std::string_view label, std::string_view text) {
     writeError(fmt::format("{}: {}\n", label, printable(text)));
 }
 
+void tellLines(std::string_view label, std::string_view text) {
+    std::string shown;
+    for (const auto line : std::views::split(text, '\n')) {
+        shown += (shown.empty() ? "" : "\n  ") + printable({line.begin(), line.end()});
+    }
+    writeError(fmt::format("{}: {}\n", label, shown));
+}
+
 ProgressLine::~ProgressLine() {
     show({});
+    // What goes to standard output next should come after the log.
+    awaitErrorStream(std::chrono::seconds(1));
 }
 
 void ProgressLine::show(std::string_view text) const {
@@ -84,13 +100,13 @@ void printTable(std::string_view alignment, const std::vector<std::vector<std::s
     std::vector<std::size_t> widths(alignment.size());
     for (const std::vector<std::string>& row : rows) {
         for (std::size_t column = 0; column < row.size(); ++column) {
-            widths.at(column) = std::max(widths.at(column), characterCount(row[column]));
+            widths.at(column) = std::max(widths.at(column), characterCount(printable(row[column])));
         }
     }
     for (const std::vector<std::string>& row : rows) {
         std::string line;
         for (std::size_t column = 0; column < row.size(); ++column) {
-            const std::string padding(widths[column] - characterCount(row[column]), ' ');
+            const std::string padding(widths[column] - characterCount(printable(row[column])), ' ');
             line += (alignment[column] == 'r' ? padding + row[column] : row[column] + padding) + "  ";
         }
         std::cout << printable(line.substr(0, line.find_last_not_of(' ') + 1)) << '\n';

@@ -6,7 +6,8 @@
 
 namespace signalbox::app {
 
-/// Control characters other than line breaks become '?', so that a name from a file cannot steer the terminal.
+/// With escapes such as \n and \u202e for all that is not a tab or a visible character, so that a name from a file can
+/// neither steer the terminal nor pass for a line of ours.
 std::string printable(std::string_view text);
 
 /// "28,481".
@@ -14,6 +15,9 @@ std::string withCommas(std::size_t number);
 
 /// Writes "label: text" to standard error, from any thread.
 void tell(std::string_view label, std::string_view text);
+
+/// The same for a message of several lines. Those after the first are indented.
+void tellLines(std::string_view label, std::string_view text);
 
 /// A line of progress on standard error that is rewritten in place, if that is a terminal, and erased at the end.
 class ProgressLine {

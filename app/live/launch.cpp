@@ -3,6 +3,7 @@
 #include "app/live/launch.h"
 
 #include "app/commands.h"
+#include "app/error_stream.h"
 #include "app/inputs.h"
 #include "app/outputs.h"
 #include "app/terminal.h"
@@ -49,6 +50,7 @@ private:
     char* argument_ = name_.data();
     int count_ = 1;
     QCoreApplication application_{count_, &argument_};
+    QueuedErrorStream errors_;
 };
 
 RunNumber runNumberFrom(const Arguments& arguments) {
