@@ -56,9 +56,22 @@ std::optional<QJsonObject> tryAsking(const Arguments& arguments, const QJsonObje
     return askRun(record, request);
 }
 
+/// Prints the answer's warnings.
 QJsonObject askOrFail(const Arguments& arguments, const QJsonObject& request) {
-    if (std::optional<QJsonObject> answer = tryAsking(arguments, request)) {
-        return *answer;
+    try {
+        if (const std::optional<QJsonObject> answer = tryAsking(arguments, request)) {
+            for (const auto& warning : (*answer)["warnings"].toArray()) {
+                tell("warning", textOf(warning));
+            }
+            return *answer;
+        }
+    } catch (const NoAnswer& silence) {
+        throw EnvironmentError(fmt::format(
+            "{} The request may have been accepted; if so, it takes effect once the run goes on, as after `signalbox "
+            "resume`. {}",
+            silence.what(),
+            request["op"] == "submit" ? "Repeating it with the same --id is safe: an id that the run has is refused."
+                                      : "`signalbox status` shows whether it was."));
     }
     const RunInfo info = addressee(arguments).info;
     throw EnvironmentError(fmt::format("{}: run {} is not going. {}", arguments.text("--session"), info.number,
@@ -70,8 +83,14 @@ QJsonObject askOrFail(const Arguments& arguments, const QJsonObject& request) {
 /// From the run itself, or from its session if it is not going.
 QJsonObject statusOf(const Arguments& arguments, const std::vector<std::string>& tasks) {
     const QJsonObject request{{"op", "status"}, {"tasks", jsonList(tasks)}};
-    if (std::optional<QJsonObject> answer = tryAsking(arguments, request)) {
-        return *answer;
+    try {
+        if (std::optional<QJsonObject> answer = tryAsking(arguments, request)) {
+            return *answer;
+        }
+    } catch (const NoAnswer&) {
+        if (isDriven(addressee(arguments))) {
+            throw;
+        }
     }
     const LiveRecord record = addressee(arguments);
     const RunResult saved = loadSavedRun(record.session, record.info.number);
@@ -98,6 +117,7 @@ ExitStatus submit(const Arguments& arguments) {
             std::ranges::transform(words, words.begin(), shellQuote);
         }
         task["command"] = QString::fromStdString(fmt::format("{}", fmt::join(words, " ")));
+        request["plain"] = true;
     }
     if (task.empty() != arguments.has("--trace")) {
         throw InputError(task.empty() ? "there is nothing to submit" : "--trace cannot be mixed with a single task",
@@ -131,7 +151,7 @@ void printObjects(const QJsonValue& objects, const std::vector<std::string>& key
     for (const QJsonValue object : objects.toArray()) {
         std::ranges::transform(keys, std::back_inserter(rows.emplace_back()), [&](const std::string& key) {
             const QJsonValue value = object[key.c_str()];
-            return value.isNull() || value == QJsonArray() ? "" : printable(textOf(value));
+            return value.isNull() || value == QJsonArray() ? "" : textOf(value);
         });
     }
     printTable(std::string(keys.size(), 'l'), rows);

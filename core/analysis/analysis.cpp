@@ -3,6 +3,7 @@
 #include "core/analysis/cluster_keeper.h"
 #include "core/analysis/curve_keeper.h"
 #include "core/analysis/sentences.h"
+#include "core/analysis/spill.h"
 #include "core/analysis/tally.h"
 #include "core/model/policy_samples.h"
 
@@ -104,6 +105,22 @@ public:
             result->attempts = {};
         }
         return result;
+    }
+
+    void spill(Spill& spill) {
+        const auto all = [&](auto chunk) { return spill.put(chunk); };
+        run.inputs.spill(all);
+        // The far end of a long queue has no ETAs, and is left alone until its turn comes.
+        spill.putSettled(run.tasks, [](const TaskRecord& task) {
+            return task.ended() ||
+                   (task.phase == TaskPhase::Waiting && task.attempts == 0 && task.latestEta.expected == never);
+        });
+        spill.putSettled(run.attempts, [](const AttemptRecord& attempt) { return attempt.exit.has_value(); });
+        run.log.spill(all);
+        run.policySamples.spill(all);
+        run.choices.spill(all);
+        run.messages.spill(all);
+        cluster_.nodes.spill(spill);
     }
 
     Snapshot run;
@@ -493,6 +510,10 @@ Time Analysis::now() const {
 
 void Analysis::advanceTo(Time now) {
     state_->horizon = now;
+}
+
+void Analysis::spill(Spill& spill) {
+    state_->spill(spill);
 }
 
 SnapshotPtr Analysis::snapshot() {

@@ -4,6 +4,8 @@
 
 namespace signalbox {
 
+class Spill;
+
 /// Turns a run's events into snapshots. One thread uses it. A copy shares history, so it serves as a checkpoint.
 class Analysis {
 public:
@@ -25,6 +27,9 @@ public:
     [[nodiscard]] bool hasEnded(TaskId id) const;
     [[nodiscard]] const TaskCounts& counts() const;
     [[nodiscard]] Time now() const;
+
+    /// Moves the records of what has ended out of memory; see SharedVector::spill(). Snapshots read as before.
+    void spill(Spill& spill);
 
     /// Exact in every figure.
     [[nodiscard]] SnapshotPtr snapshot();

@@ -85,4 +85,15 @@ void NodeKeeper::measure(Time now, const NodeMeasured& measured) {
     }
 }
 
+void NodeKeeper::spill(Spill& spill) {
+    const auto isLong = [](const Track& track) { return track.size() >= Track::chunkSize; };
+    for (std::size_t index = 0; index < nodes_.size(); ++index) {
+        if (std::ranges::any_of(nodes_[index].tracks, isLong)) {
+            for (Track& track : nodes_.edit(index).tracks) {
+                spill.putSettled(track, [](const LaneSpan& span) { return span.to != never; });
+            }
+        }
+    }
+}
+
 } // namespace signalbox

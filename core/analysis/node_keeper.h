@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/analysis/records.h"
-#include "core/model/run_inputs.h"
+#include "core/analysis/spill.h"
 
 #include <unordered_map>
 
@@ -18,6 +17,7 @@ public:
     /// `sign` is 1 to charge and -1 to refund.
     void charge(Time now, const RunInputs& inputs, const AttemptRecord& attempt, std::int64_t sign);
     void measure(Time now, const NodeMeasured& measured);
+    void spill(Spill& spill);
 
 private:
     struct Place {

@@ -53,9 +53,9 @@ constexpr bool isFailure(Exit exit) {
            exit != Exit::Withdrawn;
 }
 
-/// A row of the execution log. From `bound` it waits for files until `staged` (`never` if it had none), queues until
-/// `sent`, starts cold until `started`, restores for `startup`, and runs until `ended`.
-struct AttemptRecord {
+/// The members of AttemptRecord that can be copied as bytes. From `bound` it waits for files until `staged` (`never` if
+/// it had none), queues until `sent`, starts cold until `started`, restores for `startup`, and runs until `ended`.
+struct AttemptFields {
     AttemptId id;
     EndpointId endpoint;
     AttemptIndex previous; ///< Of the same task.
@@ -76,6 +76,10 @@ struct AttemptRecord {
     Time eta = never;
     Duration startup{};
     Duration runTime{};
+};
+
+/// A row of the execution log.
+struct AttemptRecord : AttemptFields {
     Allocation allocation; ///< The latest; it has no shares before `sent`.
 };
 

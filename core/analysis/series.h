@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/shared_vector.h"
+#include "core/model/shared_vector.h"
 #include "core/model/units.h"
 
 namespace signalbox {

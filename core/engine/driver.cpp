@@ -1,5 +1,7 @@
 #include "core/engine/driver.h"
 
+#include "core/engine/oversize.h"
+
 namespace signalbox {
 
 Driver::Driver(RunInputs inputs, StrategyRow strategy, Executor& executor, Time start)
@@ -64,7 +66,11 @@ void Driver::arrive(TaskId id, const Past* past) {
                                         admission.unfinishedAfter.end());
     }
     fates_[id] = Fate::Present;
+    const std::optional<Note> warning = fitToDetectedMemory(task, scheduler_.state());
     scheduler_.submit(std::move(task), admission);
+    if (warning && past == nullptr) {
+        scheduler_.report(*warning);
+    }
 }
 
 void Driver::noteEndings() {
@@ -90,27 +96,47 @@ std::vector<Event>& Driver::events() {
     return scheduler_.events();
 }
 
-void Driver::step(Time now) {
+void Driver::step(Time now, std::size_t mostArrivals) {
     scheduler_.advance(now);
     exchange_.settle(scheduler_, *executor_);
-    while (nextArrival_ <= now) {
+    for (; nextArrival_ <= now && mostArrivals > 0; --mostArrivals) {
         arrive(arrivals_[arrived_]);
         findNextArrival();
     }
     exchange_.pass(scheduler_, *executor_);
 }
 
-TaskId Driver::addTasks(std::shared_ptr<const Workload> tasks, const std::vector<FunctionEntry>& functions) {
-    const TaskId first = inputs_.addTasks(std::move(tasks), functions);
-    scheduler_.setCatalog(inputs_.sharedCatalog());
-    expect(first);
+TaskId Driver::addTasks(const std::shared_ptr<const Workload>& tasks, const std::vector<FunctionEntry>& functions) {
+    const TaskId first = inputs_.addTasks(tasks, functions);
+    takeGrowth();
     return first;
 }
 
 EndpointId Driver::addEndpoint(const EndpointEntry& endpoint) {
     const EndpointId id = inputs_.addEndpoint(endpoint);
-    scheduler_.setCatalog(inputs_.sharedCatalog());
+    takeGrowth();
     return id;
+}
+
+void Driver::setInputs(RunInputs inputs) {
+    inputs_ = std::move(inputs);
+    takeGrowth();
+}
+
+void Driver::takeGrowth() {
+    if (inputs_.sharedCatalog() != scheduler_.state().catalog) {
+        scheduler_.setCatalog(inputs_.sharedCatalog());
+    }
+    if (inputs_.taskCount() > fates_.size()) {
+        expect(TaskId(fates_.size()));
+    }
+}
+
+void Driver::shrinkToFit() {
+    // A copy of a container takes only the room that its items need.
+    scheduler_ = Scheduler(scheduler_);
+    arrivals_ =
+        std::vector(arrivals_.begin() + static_cast<std::ptrdiff_t>(std::exchange(arrived_, 0)), arrivals_.end());
 }
 
 void Driver::setStrategy(StrategyRow strategy, const Settings& settings) {

@@ -25,8 +25,8 @@ public:
     void restore(const std::vector<Recovered>& tasks);
 
     /// Handles one instant: the executor's reports, then arrivals, then a pass. Call it at nextDue(), when the executor
-    /// has news, and after any request. Its events are added to events().
-    void step(Time now);
+    /// has news, and after any request. Its events are added to events(). Arrivals past `mostArrivals` stay due.
+    void step(Time now, std::size_t mostArrivals = std::numeric_limits<std::size_t>::max());
     [[nodiscard]] Time nextDue() const { return std::min(nextArrival(), scheduler_.nextWake()); }
 
     /// The caller empties it, after any step().
@@ -38,8 +38,12 @@ public:
     [[nodiscard]] bool stalled() const { return nextArrival() == never && scheduler_.stalled(); }
 
     /// One whose arrival is past arrives at the next step. See RunInputs::addTasks.
-    TaskId addTasks(std::shared_ptr<const Workload> tasks, const std::vector<FunctionEntry>& functions = {});
+    TaskId addTasks(const std::shared_ptr<const Workload>& tasks, const std::vector<FunctionEntry>& functions = {});
     EndpointId addEndpoint(const EndpointEntry& endpoint);
+    /// Takes inputs that have all the tasks and endpoints of its own, and perhaps more.
+    void setInputs(RunInputs inputs);
+    /// Gives back the memory that a longer queue needed. It costs as much as a copy of the scheduler.
+    void shrinkToFit();
     void setStrategy(StrategyRow strategy, const Settings& settings);
     /// Also a task that has yet to arrive. False if it has ended.
     bool cancel(TaskId task);
@@ -63,6 +67,7 @@ private:
     void findNextArrival();
     void arrive(TaskId id, const Past* past = nullptr);
     void noteEndings();
+    void takeGrowth();
 
     RunInputs inputs_;
     StrategyRow strategy_;

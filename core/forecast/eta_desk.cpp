@@ -3,6 +3,12 @@
 namespace signalbox {
 namespace {
 
+/// Beliefs about each task and a copy of the scheduler would treble the memory of a live run's queue.
+bool isTooLongToRunAhead(const State& state) {
+    constexpr std::size_t longest = 50'000;
+    return state.live && state.tasks.size() > longest;
+}
+
 /// Nothing if the task was not asked about, or would not complete.
 std::optional<Rehearsal::Times> timesIn(const Rehearsal& rehearsal, const Question& question) {
     const auto found = rehearsal.times().find(question.task);
@@ -36,7 +42,12 @@ void EtaDesk::observe(const Scheduler& scheduler, std::vector<Event>& events, st
     const State& state = scheduler.state();
     reshapes_ = reshapes(scheduler);
     arrived_.clear();
+    const bool tooLong = isTooLongToRunAhead(state);
+    std::size_t endings = 0;
     for (const Event& event : std::span(events).subspan(first)) {
+        if (tooLong && std::holds_alternative<TaskArrived>(event.what)) {
+            continue; // It is taken up when it starts, or when the queue is shorter.
+        }
         watch_.observe(state, event);
         formula_.observe(event);
         if (const auto* arrived = std::get_if<TaskArrived>(&event.what)) {
@@ -46,6 +57,7 @@ void EtaDesk::observe(const Scheduler& scheduler, std::vector<Event>& events, st
         } else if (const auto* ended = std::get_if<TaskEnded>(&event.what)) {
             calibration_.ended(ended->task, event.at, ended->outcome == Outcome::Completed);
             told_.erase(ended->task);
+            ++endings;
         }
     }
     if (events.size() > first) {
@@ -60,9 +72,24 @@ void EtaDesk::observe(const Scheduler& scheduler, std::vector<Event>& events, st
         }
     }
     formula_.endStep();
+    if (tooLong) {
+        predictByThroughput(state, endings, events);
+        return;
+    }
+    throughput_.reset();
     if (source_ == EtaSource::Formula &&
         budget_.refreshIsDue(static_cast<double>(state.tasks.size() + state.endpoints.size()))) {
         refreshByFormula(state, out);
+    }
+}
+
+void EtaDesk::predictByThroughput(const State& state, std::size_t ended, std::vector<Event>& events) {
+    if (!throughput_) {
+        throughput_.emplace();
+        pending_.clear();
+    }
+    if (const std::optional<Time> end = throughput_->predictEnd(state.now, ended, state.tasks.size())) {
+        events.emplace_back(state.now, RunPredicted{{*end}});
     }
 }
 
@@ -128,7 +155,7 @@ std::unique_ptr<LookAhead> EtaDesk::prepare(const Scheduler& scheduler) {
     const double wholeCost = static_cast<double>(state.tasks.size()) * effortOfInstant(scheduler) +
                              static_cast<double>(state.endpoints.size()) / 4;
     const bool whole = source_ != EtaSource::Formula && state.tasks.size() > 0 && budget_.refreshIsDue(wholeCost);
-    if (!whole && pending_.empty()) {
+    if (isTooLongToRunAhead(state) || (!whole && pending_.empty())) {
         return nullptr;
     }
     auto ahead = std::make_unique<LookAhead>();
@@ -179,7 +206,7 @@ void EtaDesk::answerLearned(const LookAhead& ahead, const Outbox& out) {
     Estimate end{Time::min(), Time::min(), Time::min()};
     for (const Question& question : ahead.questions) {
         const std::optional<Rehearsal::Times> times = timesIn(*ahead.learned, question);
-        if (!question.run || !times) {
+        if (!question.run || !times || !watch_.isUnfinished(question.task)) {
             continue;
         }
         double wait = secondsFrom(ahead.at, times->start);
@@ -213,7 +240,7 @@ void EtaDesk::answerByLimits(const LookAhead& ahead, const Outbox& out) {
     Time end = Time::min();
     for (const Question& question : ahead.questions) {
         const std::optional<Rehearsal::Times> times = timesIn(*ahead.byLimits, question);
-        if (question.limit == forever || !times) {
+        if (question.limit == forever || !times || !watch_.isUnfinished(question.task)) {
             continue;
         }
         if (question.onArrival && source_ == EtaSource::Requested) {

@@ -5,6 +5,7 @@
 #include "core/forecast/look_ahead.h"
 #include "core/forecast/shared_waits.h"
 #include "core/forecast/task_watch.h"
+#include "core/forecast/throughput.h"
 
 namespace signalbox {
 
@@ -30,6 +31,7 @@ private:
     };
 
     [[nodiscard]] Question ask(const State& state, const TaskState& task) const;
+    void predictByThroughput(const State& state, std::size_t ended, std::vector<Event>& events);
     void greet(const State& state, const TaskState& task, const Outbox& out);
     void answerFromOthers(const Question& question, const Outbox& out);
     void answerLearned(const LookAhead& ahead, const Outbox& out);
@@ -51,6 +53,7 @@ private:
     /// the baseline cannot have its own rehearsal.
     double limitWaits_ = 1;
     double learnedWaits_ = 1;
+    std::optional<Throughput> throughput_; ///< While the queue is too long to run ahead.
     std::vector<TaskId> arrived_;
     std::vector<Question> pending_;
     absl::flat_hash_map<TaskId, Time> told_;

@@ -59,7 +59,13 @@ std::unique_ptr<Forecast> Forecaster::prepare(const Scheduler& scheduler) {
 }
 
 void Forecaster::publish(Forecast& forecast, Time now, std::vector<Event>& events) {
-    parts_->desk->publish(dynamic_cast<const LookAhead&>(forecast), now, events);
+    if (parts_->desk) {
+        parts_->desk->publish(dynamic_cast<const LookAhead&>(forecast), now, events);
+    }
+}
+
+void Forecaster::shrinkToFit() {
+    parts_ = std::make_unique<Parts>(*parts_);
 }
 
 std::function<Course()> Forecaster::whatIf(const Scheduler& scheduler, Supposition changes) const {

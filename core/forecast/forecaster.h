@@ -63,6 +63,9 @@ public:
     [[nodiscard]] std::unique_ptr<Forecast> prepare(const Scheduler& scheduler);
     void publish(Forecast& forecast, Time now, std::vector<Event>& events);
 
+    /// Gives back the memory that a longer queue needed.
+    void shrinkToFit();
+
     /// Copies what it needs now; the result may be called once, later, on any thread. It works under any `eta`.
     [[nodiscard]] std::function<Course()> whatIf(const Scheduler& scheduler, Supposition changes) const;
 

@@ -15,6 +15,9 @@ public:
 
     void observe(const State& state, const Event& event);
 
+    /// A forecast that was worked out on another thread may come back after its task has ended.
+    [[nodiscard]] bool isUnfinished(TaskId task) const { return watched_.contains(task); }
+
     /// Its time alone, given how long it has run; nothing if nothing is known of it.
     [[nodiscard]] std::optional<Quantiles> spread(const State& state, const TaskState& task) const;
 

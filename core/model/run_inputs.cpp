@@ -31,43 +31,62 @@ RunInputs::RunInputs(Scenario scenario, Mode mode)
     }
     catalog_ = std::move(catalog);
     truths_ = std::move(truths);
-    addTasks(scenario_->workload, scenario_->functions);
+    scenarioIds_ = std::make_shared<IdMap>(addNames(*scenario_->workload, scenario_->functions));
+    firstSubmitted_ = scenario_->workload->size();
 }
 
-TaskId RunInputs::addTasks(std::shared_ptr<const Workload> tasks, const std::vector<FunctionEntry>& functions) {
-    auto catalog = std::make_shared<Catalog>(*catalog_);
-    auto truths = std::make_shared<Truths>(*truths_);
+RunInputs::IdMap RunInputs::addNames(const Workload& tasks, const std::vector<FunctionEntry>& functions) {
+    // Most submissions name nothing new, and then the catalog is not copied.
+    std::shared_ptr<Catalog> catalog;
+    std::shared_ptr<Truths> truths;
+    const auto grown = [&]() -> Catalog& {
+        if (!catalog) {
+            catalog_ = catalog = std::make_shared<Catalog>(*catalog_);
+            truths_ = truths = std::make_shared<Truths>(*truths_);
+        }
+        return *catalog;
+    };
     const auto addFunction = [&](const FunctionEntry& function) {
-        const FunctionId id = catalog->addFunction(function.declared);
-        if (id.index() == truths->functions.size()) {
+        FunctionId id = catalog_->functionNames().find(function.declared.name);
+        if (!id) {
+            id = grown().addFunction(function.declared);
             truths->functions.add(function.truth);
         }
         return id;
     };
     std::ranges::for_each(functions, addFunction);
 
-    const TaskId first(taskCount_);
-    auto batch = std::make_shared<Batch>(Batch{.first = first, .tasks = std::move(tasks)});
-    for (const std::string& name : batch->tasks->functions.all()) {
-        batch->functions.add(addFunction({.declared = {.name = name}}));
+    IdMap ids;
+    for (const std::string& name : tasks.functions.all()) {
+        ids.functions.add(addFunction({.declared = {.name = name}}));
     }
-    for (const std::string& name : batch->tasks->users.all()) {
-        batch->users.add(catalog->addUser(name));
+    for (const std::string& name : tasks.users.all()) {
+        const UserId known = catalog_->users().find(name);
+        ids.users.add(known ? known : grown().addUser(name));
     }
-    for (const std::string& name : batch->tasks->partitions.all()) {
-        batch->partitions.add(catalog->addPartition(name));
+    for (const std::string& name : tasks.partitions.all()) {
+        const PartitionId known = catalog_->partitions().find(name);
+        ids.partitions.add(known ? known : grown().addPartition(name));
     }
-    for (const TaskRow& row : batch->tasks->rows()) {
-        if (row.detail) {
-            for (const FileRef& file : row.detail->files) {
-                catalog->addSite(file.site);
+    for (const TaskRow& row : tasks.rows()) {
+        for (const FileRef& file : row.detail ? std::span(row.detail->files) : std::span<const FileRef>()) {
+            if (!catalog_->sites().find(file.site)) {
+                grown().addSite(file.site);
             }
         }
     }
-    taskCount_ += batch->tasks->size();
-    batches_.push_back(std::move(batch));
-    catalog_ = std::move(catalog);
-    truths_ = std::move(truths);
+    return ids;
+}
+
+TaskId RunInputs::addTasks(const std::shared_ptr<const Workload>& tasks, const std::vector<FunctionEntry>& functions) {
+    const TaskId first(taskCount());
+    const IdMap ids = addNames(*tasks, functions);
+    for (const TaskId id : tasks->rows().ids()) {
+        TaskRow& row = submitted_.append(SubmittedTask{tasks->rows()[id], std::string(tasks->givenName(id))}).row;
+        row.function = ids.functions[row.function];
+        row.user = ids.of(row.user);
+        row.partition = ids.of(row.partition);
+    }
     return first;
 }
 
@@ -81,24 +100,23 @@ EndpointId RunInputs::addEndpoint(const EndpointEntry& endpoint) {
     return id;
 }
 
-std::pair<const RunInputs::Batch&, TaskId> RunInputs::locate(TaskId id) const {
-    if (batches_.size() == 1) {
-        return {*batches_.front(), id};
-    }
-    const Batch& batch = **std::prev(std::ranges::upper_bound(batches_, id, {}, &Batch::first));
-    return {batch, TaskId(id.index() - batch.first.index())};
+const TaskRow& RunInputs::rowOf(TaskId id) const {
+    return wasSubmitted(id) ? submitted_[id.index() - firstSubmitted_].row : scenario_->workload->rows()[id];
+}
+
+FunctionId RunInputs::functionOf(TaskId id, const TaskRow& row) const {
+    return wasSubmitted(id) ? row.function : scenarioIds_->functions[row.function];
 }
 
 Task RunInputs::task(TaskId id) const {
-    const auto [batch, local] = locate(id);
-    const TaskRow& row = batch.tasks->rows()[local];
-    const FunctionId functionId = batch.functions[row.function];
+    const TaskRow& row = rowOf(id);
+    const FunctionId functionId = functionOf(id, row);
     const Function& function = (*catalog_)[functionId];
     Task task{
         .id = id,
         .function = functionId,
-        .user = row.user ? batch.users[row.user] : UserId(),
-        .partition = row.partition ? batch.partitions[row.partition] : PartitionId(),
+        .user = wasSubmitted(id) ? row.user : scenarioIds_->of(row.user),
+        .partition = wasSubmitted(id) ? row.partition : scenarioIds_->of(row.partition),
         .arrival = row.arrival,
         .request = {givenOr(row.cpus, function.request.cpus), givenOr(row.memory, function.request.memory),
                     givenOr(row.gpus, function.request.gpus), function.request.bandwidth},
@@ -119,22 +137,23 @@ Task RunInputs::task(TaskId id) const {
 }
 
 Time RunInputs::arrival(TaskId id) const {
-    const auto [batch, local] = locate(id);
-    return batch.tasks->rows()[local].arrival;
+    return rowOf(id).arrival;
+}
+
+std::string_view RunInputs::givenName(TaskId id) const {
+    return wasSubmitted(id) ? submitted_[id.index() - firstSubmitted_].name : scenario_->workload->givenName(id);
 }
 
 std::string RunInputs::taskName(TaskId id) const {
-    const auto [batch, local] = locate(id);
-    const std::string_view given = batch.tasks->givenName(local);
+    const std::string_view given = givenName(id);
     return given.empty() ? std::to_string(id.index() + 1) : std::string(given);
 }
 
 TaskTruth RunInputs::truth(TaskId id) const {
-    const auto [batch, local] = locate(id);
-    const TaskRow& row = batch.tasks->rows()[local];
+    const TaskRow& row = rowOf(id);
     TaskTruth result = row.truth;
     if (result.duration == forever) {
-        const FunctionId function = batch.functions[row.function];
+        const FunctionId function = functionOf(id, row);
         const std::optional<FarProfile>& far = (*catalog_)[function].far;
         result.duration = truth(function).duration.value_or(far ? fromSeconds(far->secondsAt(1)) : forever);
     }

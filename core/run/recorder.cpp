@@ -17,7 +17,7 @@ Depth depthFor(const RecordOptions& options, Mode mode) {
 }
 
 std::shared_ptr<History> historyFor(const RunInputs& inputs, Depth depth) {
-    return depth == Depth::Full ? std::make_shared<History>(inputs) : nullptr;
+    return depth == Depth::Full && inputs.mode() != Mode::Live ? std::make_shared<History>(inputs) : nullptr;
 }
 
 /// A writer would create the file, and a run can only be carried on in one that exists.
@@ -51,17 +51,13 @@ Recorder::Recorder(RunNumber run, RecordOptions options,
                    const std::function<void(const RunInputs&, std::span<const Event>)>& replayed)
     : options_(std::move(options)), session_(reopen(options_.session)),
       info_(SessionReader(options_.session).run(run).info),
-      analysis_(SessionReader(options_.session).inputs(info_.number), depthFor(options_, Mode::Live)),
-      history_(historyFor(analysis_.inputs(), options_.depth)) {
+      analysis_(SessionReader(options_.session).inputs(info_.number), depthFor(options_, Mode::Live)) {
     info_.progress = RunProgress::Unfinished;
-    for (std::string& block : SessionReader(options_.session).eventBlocks(info_.number)) {
+    for (const std::string& block : SessionReader(options_.session).eventBlocks(info_.number)) {
         const std::vector<Event> events = decodeEventBlock(block);
         analysis_.add(events);
         if (replayed) {
             replayed(inputs(), events);
-        }
-        if (history_) {
-            history_->append(std::move(block), analysis_);
         }
     }
     // The table may differ from the events by the commit that a crash cut off.
@@ -160,7 +156,10 @@ void Recorder::flushIfDue() {
 
 SnapshotPtr Recorder::finish(RunProgress progress) {
     info_.progress = progress;
-    for (std::size_t index = 0; session_ && index < inputs().taskCount(); ++index) {
+    const TaskCounts& counts = analysis_.counts();
+    const bool allEnded =
+        counts.completed + counts.failed + counts.rejected + counts.cancelled + counts.lost == counts.total;
+    for (std::size_t index = 0; session_ && !allEnded && index < inputs().taskCount(); ++index) {
         if (!analysis_.hasEnded(TaskId(index))) {
             noteTask(TaskId(index));
         }

@@ -24,7 +24,7 @@ class Recorder {
 public:
     /// Begins a run, under the scenario's strategy, which must be named. Throws if the session cannot be written.
     Recorder(const RunInputs& inputs, RecordOptions options, bool recorded = false);
-    /// Carries on a saved run of `options.session`, after passing its saved events to `replayed`.
+    /// Carries on a saved live run of `options.session`, after passing its saved events to `replayed`.
     Recorder(RunNumber run, RecordOptions options,
              const std::function<void(const RunInputs&, std::span<const Event>)>& replayed = {});
     Recorder(const Recorder&) = delete;
@@ -37,7 +37,7 @@ public:
     [[nodiscard]] Analysis& analysis() { return analysis_; }
     /// Null without a session.
     [[nodiscard]] const std::shared_ptr<SessionWriter>& session() const { return session_; }
-    /// Null below Depth::Full. It has the events up to the last flush().
+    /// Null below Depth::Full, and for a live run, which has SessionHistory. It has the events up to the last flush().
     [[nodiscard]] const std::shared_ptr<History>& history() const { return history_; }
 
     /// Before any event names what was added.

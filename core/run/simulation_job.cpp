@@ -3,6 +3,7 @@
 #include "core/forecast/simulated_run.h"
 #include "core/run/preparation.h"
 #include "core/run/steering.h"
+#include "core/run/unused_settings.h"
 
 #include <future>
 
@@ -10,7 +11,12 @@ namespace signalbox {
 
 SimulationJob::SimulationJob(const RunInputs& inputs, RecordOptions options)
     : run_(std::make_unique<SimulatedRun>(inputs)), recorder_(inputs, std::move(options)),
-      settings_(inputs.scenario().settings) {}
+      settings_(inputs.scenario().settings) {
+    Driver& driver = run_->simulation().driver();
+    for (const Note& warning : unusedSettings(settings_, driver.strategy(), inputs)) {
+        driver.scheduler().report(warning);
+    }
+}
 
 SimulationJob::~SimulationJob() = default;
 

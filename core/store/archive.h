@@ -7,8 +7,7 @@
 // from the last, which is what makes them small. A structure is its members in the order of its fields() function,
 // which serves both directions. To add a member, raise blobVersion and guard the member with `archive.version`.
 
-#include "core/model/ids.h"
-#include "core/model/resources.h"
+#include "core/model/allocation.h"
 
 #include <array>
 #include <bit>
@@ -243,6 +242,12 @@ private:
 
 void fields(auto& archive, Is<Resources> auto& it) {
     archive(it.cpus, it.memory, it.gpus, it.bandwidth);
+}
+void fields(auto& archive, Is<Share> auto& it) {
+    archive(it.node, it.servers, it.workers, it.held, it.farMemory);
+}
+void fields(auto& archive, Is<Allocation> auto& it) {
+    archive(it.shares, it.team, it.position);
 }
 
 } // namespace signalbox::archive

@@ -16,7 +16,6 @@ namespace fs = std::filesystem;
 
 /// "SgBx".
 constexpr int applicationId = 0x53674278;
-constexpr int busyMilliseconds = 20'000;
 
 /// Step N takes a file from format N to N + 1. A step never changes once released. Readers do not migrate, so a step
 /// may add tables and columns but must leave what is there readable.
@@ -97,12 +96,13 @@ std::unique_ptr<SQLite::Database> connect(const fs::path& path, int flags, std::
         uri += letter == '/' ? "/" : fmt::format("%{:02x}", letter);
     }
     return std::make_unique<SQLite::Database>(uri.append(query), flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
-                                              busyMilliseconds);
+                                              static_cast<int>(lockPatience.count()));
 }
 
-/// A write-ahead log needs shared memory, which network file systems cannot give.
-bool isOnNetwork(const fs::path& path) {
-    constexpr std::array<std::uint32_t, 9> kinds{
+} // namespace
+
+bool isNetworkFileSystem(std::uint32_t kind) {
+    constexpr std::array<std::uint32_t, 11> kinds{
         0x6969,     // NFS
         0x517B,     // SMB
         0xFE534D42, // SMB 2
@@ -112,13 +112,11 @@ bool isOnNetwork(const fs::path& path) {
         0x0BD00BD0, // Lustre
         0x47504653, // GPFS
         0x19830326, // BeeGFS
+        0x65735546, // FUSE: sshfs, rclone, virtiofs and others
+        0x01021997, // 9p: the host's folders in WSL and in virtual machines
     };
-    struct statfs system{};
-    return statfs(path.c_str(), &system) == 0 &&
-           std::ranges::find(kinds, static_cast<std::uint32_t>(system.f_type)) != kinds.end();
+    return std::ranges::find(kinds, kind) != kinds.end();
 }
-
-} // namespace
 
 bool hasSqliteHeader(const fs::path& path) {
     constexpr std::string_view magic = "SQLite format 3";
@@ -171,9 +169,13 @@ std::unique_ptr<SQLite::Database> openForWriting(const fs::path& path) try {
                                    fmt::join(std::span(migrations).subspan(static_cast<std::size_t>(format)), ";"),
                                    applicationId, presentFormat));
     }
+    // A write-ahead log needs shared memory, which network file systems cannot give.
+    struct statfs system{};
+    const bool onNetwork =
+        statfs(path.c_str(), &system) == 0 && isNetworkFileSystem(static_cast<std::uint32_t>(system.f_type));
     // Commits are few and large, so each can afford to reach the disk.
-    database->exec(fmt::format("PRAGMA journal_mode = {}; PRAGMA synchronous = FULL; PRAGMA cache_size = -16000",
-                               isOnNetwork(path) ? "DELETE" : "WAL"));
+    database->exec(fmt::format("PRAGMA journal_mode = {}; PRAGMA synchronous = FULL; PRAGMA cache_size = -2000",
+                               onNetwork ? "DELETE" : "WAL"));
     return database;
 } catch (const SQLite::Exception& error) {
     explainFailure(path, error);

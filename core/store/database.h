@@ -9,6 +9,12 @@
 
 namespace signalbox {
 
+/// How long a connection waits for another program to unlock the session.
+inline constexpr std::chrono::milliseconds lockPatience{20'000};
+
+/// By the number that statfs() gives.
+bool isNetworkFileSystem(std::uint32_t kind);
+
 bool hasSqliteHeader(const std::filesystem::path& path);
 
 /// Checks that the file is a whole session of a format that this program knows.

@@ -6,12 +6,6 @@ namespace archive {
 void fields(auto& archive, Is<AttemptId> auto& it) {
     archive(it.task, it.number);
 }
-void fields(auto& archive, Is<Share> auto& it) {
-    archive(it.node, it.servers, it.workers, it.held, it.farMemory);
-}
-void fields(auto& archive, Is<Allocation> auto& it) {
-    archive(it.shares, it.team, it.position);
-}
 void fields(auto& archive, Is<Candidate> auto& it) {
     archive(it.endpoint, it.coldStart, it.queue, it.transfer, it.run);
 }

@@ -136,6 +136,12 @@ void decodeNames(archive::Decoder& decoder, NameTable<Key>& table) {
     }
 }
 
+std::shared_ptr<const TaskDetail> decodeDetail(archive::Decoder& decoder) {
+    auto detail = std::make_shared<TaskDetail>();
+    decoder(*detail);
+    return detail;
+}
+
 void decodeRows(std::string_view blob, Workload& tasks) {
     archive::Decoder rows(blob);
     const std::size_t count = rows.length();
@@ -152,11 +158,7 @@ void decodeRows(std::string_view blob, Workload& tasks) {
             (row.partition && row.partition.index() >= tasks.partitions.size())) {
             archive::refuseDamaged();
         }
-        if (detailed) {
-            auto detail = std::make_shared<TaskDetail>();
-            rows(*detail);
-            row.detail = std::move(detail);
-        }
+        row.detail = detailed ? decodeDetail(rows) : nullptr;
         if (recorded) {
             rows(tasks.recordings.emplace_back());
         }
@@ -214,6 +216,28 @@ Addition decodeAddition(const InputBlobs& blobs) {
     EndpointEntry endpoint;
     archive::Decoder(blobs.head)(endpoint);
     return endpoint;
+}
+
+std::string encodeSubmittedTasks(std::span<const SubmittedTask> tasks) {
+    archive::Encoder encoder;
+    for (const auto& [row, name] : tasks) {
+        encoder(row, name, row.detail != nullptr);
+        if (row.detail) {
+            encoder(*row.detail);
+        }
+    }
+    return encoder.blob();
+}
+
+std::vector<SubmittedTask> decodeSubmittedTasks(std::string_view blob) {
+    std::vector<SubmittedTask> tasks;
+    for (archive::Decoder decoder(blob); !decoder.atEnd();) {
+        auto& [row, name] = tasks.emplace_back();
+        bool detailed = false;
+        decoder(row, name, detailed);
+        row.detail = detailed ? decodeDetail(decoder) : nullptr;
+    }
+    return tasks;
 }
 
 } // namespace signalbox

@@ -18,4 +18,7 @@ InputBlobs encodeInput(const Addition& addition);
 Scenario decodeScenario(const InputBlobs& blobs);
 Addition decodeAddition(const InputBlobs& blobs);
 
+std::string encodeSubmittedTasks(std::span<const SubmittedTask> tasks);
+std::vector<SubmittedTask> decodeSubmittedTasks(std::string_view blob);
+
 } // namespace signalbox

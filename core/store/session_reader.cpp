@@ -95,19 +95,21 @@ struct SessionReader::Connection {
         return guarded([&] { return decodeScenario(rows.empty() ? InputBlobs{} : rows.front()); });
     }
 
-    std::vector<Addition> additions(RunNumber run, bool withTasks) const {
-        std::vector<Addition> result;
-        for (const InputBlobs& row : inputRows(run, withTasks, 1, std::numeric_limits<int>::max())) {
-            result.push_back(guarded([&] { return decodeAddition(row); }));
+    void readAdditions(RunNumber run, bool withTasks, const std::function<void(const Addition&)>& take,
+                       int first) const {
+        constexpr int page = 256;
+        for (bool more = true; more; first += page) {
+            const std::vector<InputBlobs> rows = inputRows(run, withTasks, first, first + page - 1);
+            for (const InputBlobs& row : rows) {
+                take(guarded([&] { return decodeAddition(row); }));
+            }
+            more = std::ssize(rows) == page;
         }
-        return result;
     }
 
     RunInputs inputs(const RunInfo& run, bool withTasks) const {
         RunInputs result(scenario(run.number, withTasks), run.mode);
-        for (const Addition& addition : additions(run.number, withTasks)) {
-            addTo(result, addition);
-        }
+        readAdditions(run.number, withTasks, [&](const Addition& addition) { addTo(result, addition); }, 1);
         return result;
     }
 };
@@ -149,8 +151,9 @@ Scenario SessionReader::scenario(RunNumber number) const {
     return connection_->scenario(run(number).info.number, true);
 }
 
-std::vector<Addition> SessionReader::additions(RunNumber number) const {
-    return connection_->additions(run(number).info.number, true);
+void SessionReader::readAdditions(RunNumber number, const std::function<void(const Addition&)>& take,
+                                  std::size_t skipped) const {
+    connection_->readAdditions(run(number).info.number, true, take, static_cast<int>(skipped) + 1);
 }
 
 RunInputs SessionReader::inputs(RunNumber number) const {

@@ -20,7 +20,8 @@ public:
 
     /// As the run began.
     [[nodiscard]] Scenario scenario(RunNumber run) const;
-    [[nodiscard]] std::vector<Addition> additions(RunNumber run) const;
+    /// Passes on what joined the run, in order, leaving out the first `skipped`.
+    void readAdditions(RunNumber run, const std::function<void(const Addition&)>& take, std::size_t skipped = 0) const;
     /// With all additions.
     [[nodiscard]] RunInputs inputs(RunNumber run) const;
 

@@ -116,6 +116,14 @@ std::string SessionWriter::problem() const {
     return worker_->queue.problem();
 }
 
+void SessionWriter::waitForLocks() {
+    worker_->queue.waitForLocks();
+}
+
+std::chrono::milliseconds SessionWriter::lockedFor() const {
+    return worker_->queue.lockedFor();
+}
+
 RunNumber SessionWriter::beginRun(const RunInfo& info, const Scenario& scenario) {
     RunNumber run = 0;
     const auto insert = [&](SQLite::Database& database) {

@@ -29,6 +29,12 @@ public:
     [[nodiscard]] const std::filesystem::path& path() const;
     [[nodiscard]] std::string problem() const;
 
+    /// From now on a write waits for as long as another program has the session locked, rather than failing. On a
+    /// network file system, reading it is enough to lock it.
+    void waitForLocks();
+    /// How long the present write has waited so.
+    [[nodiscard]] std::chrono::milliseconds lockedFor() const;
+
     /// Waits until the run and its inputs are on disk.
     RunNumber beginRun(const RunInfo& info, const Scenario& scenario);
     void add(RunNumber run, Addition addition);

@@ -2,6 +2,8 @@
 
 #include "core/model/errors.h"
 
+#include <sqlite3.h>
+
 namespace signalbox {
 namespace {
 
@@ -11,8 +13,25 @@ constexpr std::chrono::milliseconds gatheringTime{250};
 
 } // namespace
 
+WriteQueue::NewFile::NewFile(const std::filesystem::path& path) {
+    if (std::error_code error;
+        std::filesystem::symlink_status(path, error).type() == std::filesystem::file_type::not_found) {
+        path_ = path;
+    }
+}
+
+WriteQueue::NewFile::~NewFile() {
+    if (path_.empty()) {
+        return;
+    }
+    for (const char* suffix : {"", "-journal", "-wal", "-shm"}) {
+        std::error_code ignored;
+        std::filesystem::remove(path_.string() + suffix, ignored);
+    }
+}
+
 WriteQueue::WriteQueue(const std::filesystem::path& path)
-    : path_(path), lock_(path), database_(openForWriting(path)), thread_([this] { serve(); }) {}
+    : path_(path), lock_(path), newFile_(path), database_(openForWriting(path)), thread_([this] { serve(); }) {}
 
 WriteQueue::~WriteQueue() {
     {
@@ -22,6 +41,19 @@ WriteQueue::~WriteQueue() {
     changed_.notify_all();
     thread_.join();
     settle(*database_);
+    if (problem_.empty()) {
+        newFile_.keep();
+    }
+}
+
+void WriteQueue::waitForLocks() {
+    const auto wait = [](void* queue, int tries) {
+        constexpr std::chrono::milliseconds pause{20};
+        static_cast<WriteQueue*>(queue)->lockedFor_ = tries * pause;
+        std::this_thread::sleep_for(pause);
+        return 1;
+    };
+    commit([this, wait](SQLite::Database& database) { sqlite3_busy_handler(database.getHandle(), wait, this); }).get();
 }
 
 void WriteQueue::post(Write write, std::size_t bytes) {
@@ -58,6 +90,8 @@ void WriteQueue::transact(std::vector<Job>& jobs) try {
         }
     }
     database_->exec("COMMIT");
+    lockedFor_ = std::chrono::milliseconds(0);
+    newFile_.keep();
 } catch (const SQLite::Exception& error) {
     explainFailure(path_, error);
 }

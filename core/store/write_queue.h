@@ -24,6 +24,10 @@ public:
     /// Commits without delay. The future is ready after that, with the failure or the write's InputError, if any.
     std::future<void> commit(Write write = {}, std::function<void()> done = {});
 
+    /// See SessionWriter::waitForLocks().
+    void waitForLocks();
+    [[nodiscard]] std::chrono::milliseconds lockedFor() const { return lockedFor_; }
+
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     [[nodiscard]] std::string problem() const;
 
@@ -35,11 +39,27 @@ private:
         std::exception_ptr refusal;
     };
 
+    /// Removes a file that this queue made, if no write to it has succeeded.
+    class NewFile {
+    public:
+        explicit NewFile(const std::filesystem::path& path);
+        NewFile(const NewFile&) = delete;
+        NewFile& operator=(const NewFile&) = delete;
+        ~NewFile();
+
+        void keep() { path_.clear(); }
+
+    private:
+        std::filesystem::path path_; ///< Empty if there is nothing to remove.
+    };
+
     void serve();
     void transact(std::vector<Job>& jobs);
 
     std::filesystem::path path_;
     SessionLock lock_;
+    NewFile newFile_;
+    std::atomic<std::chrono::milliseconds> lockedFor_{};
     std::unique_ptr<SQLite::Database> database_;
 
     mutable std::mutex mutex_;

@@ -18,6 +18,7 @@ section "Growth" python3 "$here/engine.py" "$bin" --scaling
 section "Sessions" python3 "$here/sessions.py" "$bin/signalbox"
 # Dask comes from Debian, so it needs Debian's Python.
 section "Live launches" /usr/bin/python3 "$here/live_launches.py"
+section "Memory of live runs" python3 "$here/live_memory.py"
 section "Interleaved trainers" python3 "$here/interleaving.py" "$bin/signalbox"
 if [[ -d $traces ]]; then
     section "Policies" python3 "$here/policies.py" "$bin/signalbox" "$traces/muri"

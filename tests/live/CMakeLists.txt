@@ -1,1 +1,4 @@
-signalbox_tests(live USES signalbox_run NEEDS signalbox signalbox-agent)
+find_package(SQLite3 REQUIRED)
+find_package(SQLiteCpp REQUIRED)
+
+signalbox_tests(live USES signalbox_run SQLiteCpp NEEDS signalbox signalbox-agent)

@@ -40,6 +40,7 @@ std::vector<Event> oneOfEachKind() {
         {timeAt(8), StrategyChanged{"easy"}},
         {timeAt(8), PolicySample{"loss", TaskId(1), NodeId(2), {0.5, -2}}},
         {timeAt(1e9), Note{LogLevel::Error, TaskId(), EndpointId(0), "text"}},
+        {timeAt(1e9), AttemptPending{attempt, BatchJobId(77), "Priority", timeAt(2e9)}},
     };
 }
 
@@ -82,7 +83,8 @@ private slots:
     }
 
     void aBlockOfVersion1StillMeansTheSame() {
-        const std::string now = blockOf(oneOfEachKind());
+        constexpr std::size_t kindsInVersion1 = 17;
+        const std::string now = blockOf(std::span<const Event>(oneOfEachKind()).first(kindsInVersion1));
         const std::string then =
             QByteArray::fromHex(test::readFile(test::sourcePath("tests/store/data/events-1.hex")).c_str())
                 .toStdString();
@@ -106,33 +108,50 @@ private slots:
         const Duration second = fromSeconds(1);
         const Resources some{Cpus(1), Bytes(2), Gpus(3), BitRate(4)};
         const StageProfile stages{{second, 2 * second, 3 * second}, 5 * second};
-        const Access access{Backend::Slurm, {"a", "b"},   "config", "login", "account",    "qos",  {"--x"}, second, 7,
-                            "id",           "collection", "~/w",    true,    {{"K", "v"}}, "setup"};
-        const Scenario given{
-            "name",
-            "easy",
-            {{"eta", "off"}},
-            UINT64_MAX,
-            {{{"lab", "group", "site", 2, some, true, Bytes(5), Bytes(6), second, 2 * second, false, {"p"}, access},
-              {1.5, second, {{timeAt(1), second}}, {{"numpy", second}}, {"torch"}}}},
-            {{"a", "b", second, BitRate(9)}},
-            {{{"f",
-               some,
-               second,
-               2 * second,
-               true,
-               {"numpy"},
-               "cmd",
-               "a.py:f",
-               {"out"},
-               FarProfile{0.5, {1, 2}},
-               TrainingProfile{TrainingMode::Async, 3, 0.1, some, some * 2},
-               stages},
-              {second, {{"gpu", 8}}, TrainingTruth{{1, 2, 3, 4, 5}, {{6, 7, 8}}}}}},
-            nullptr,
-            {{{"a", "b", {{Bytes(1), second}}, {{1, 2, 3}}}}, {{"numpy", "g", second}}, "learned"}};
-        const TaskDetail detail{"cmd",  "[1]",       {{"s", "p", Bytes(1), -2, "sum"}}, {"o"}, {TaskId(0)}, 3,
-                                stages, {{"k", "v"}}};
+        const Access access{Backend::Slurm, {"a", "b"},   "config", "login", "account", "qos",        "fast",  "a100",
+                            {"--x"},        second,       7,        "id",    "{}",      "collection", "/root", "~/w",
+                            true,           {{"K", "v"}}, "setup",  "zsh"};
+        const Scenario given{"name",
+                             "easy",
+                             {{"eta", "off"}},
+                             UINT64_MAX,
+                             {{{"lab",
+                                "group",
+                                "site",
+                                2,
+                                some,
+                                true,
+                                true,
+                                Bytes(5),
+                                Bytes(6),
+                                second,
+                                2 * second,
+                                false,
+                                {"p"},
+                                access},
+                               {1.5, second, {{timeAt(1), second}}, {{"numpy", second}}, {"torch"}}}},
+                             {{"a", "b", second, BitRate(9)}},
+                             {{{"f",
+                                some,
+                                second,
+                                2 * second,
+                                true,
+                                {"numpy"},
+                                "cmd",
+                                "a.py:f",
+                                "bash",
+                                {"out"},
+                                {"in"},
+                                "big",
+                                "h100",
+                                FarProfile{0.5, {1, 2}},
+                                TrainingProfile{TrainingMode::Async, 3, 0.1, some, some * 2},
+                                stages},
+                               {second, {{"gpu", 8}}, TrainingTruth{{1, 2, 3, 4, 5}, {{6, 7, 8}}}}}},
+                             nullptr,
+                             {{{"a", "b", {{Bytes(1), second}}, {{1, 2, 3}}}}, {{"numpy", "g", second}}, "learned"}};
+        const TaskDetail detail{
+            "cmd", "[1]", {{"s", "p", Bytes(1), -2, "sum", true}}, {"o"}, {TaskId(0)}, 3, stages, {{"k", "v"}}, true};
         auto tasks = std::make_shared<Workload>();
         tasks->add({.function = tasks->functions.intern("g"), .arrival = timeAt(9)});
         tasks->add({tasks->functions.intern("f"),

@@ -1,5 +1,6 @@
 #include "core/analysis/analysis.h"
 #include "core/model/errors.h"
+#include "core/store/database.h"
 #include "core/store/event_codec.h"
 #include "core/store/session_lock.h"
 #include "core/store/session_reader.h"
@@ -9,6 +10,7 @@
 #include "tests/support/suite.h"
 
 #include <SQLiteCpp/Database.h>
+#include <linux/magic.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -205,6 +207,28 @@ private slots:
         });
         fs::permissions(scratch.path(), fs::perms::owner_all);
         QVERIFY(held);
+    }
+
+    void aFailedFirstWriteLeavesNoFile() {
+        for (const rlim_t most : {4096, 100'000}) {
+            const test::Scratch scratch;
+            QVERIFY(inChild([&] {
+                std::signal(SIGXFSZ, SIG_IGN);
+                const rlimit limit{most, most};
+                setrlimit(RLIMIT_FSIZE, &limit);
+                return complaintOf<EnvironmentError>([&] {
+                           SessionWriter::open(scratch.path("s"))->beginRun({.notes = std::string(500'000, 'x')}, {});
+                       }) != "no error";
+            }));
+            QVERIFY(fs::is_empty(scratch.path()));
+        }
+    }
+
+    void fuseAnd9pCountAsNetworkFileSystems() {
+        for (const std::uint32_t kind : {FUSE_SUPER_MAGIC, V9FS_MAGIC, NFS_SUPER_MAGIC}) {
+            QVERIFY(isNetworkFileSystem(kind));
+        }
+        QVERIFY(!isNetworkFileSystem(EXT4_SUPER_MAGIC));
     }
 
     void aFailedWriteKeepsWhatWasCommitted() {

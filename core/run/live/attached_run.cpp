@@ -3,7 +3,7 @@
 #include "core/run/live/control_client.h"
 #include "core/run/live/live.h"
 #include "core/run/live/live_handle.h"
-#include "core/store/event_codec.h"
+#include "core/store/spill_file.h"
 
 #include <QJsonArray>
 
@@ -15,10 +15,8 @@ namespace {
 class AttachedRun final : public LiveHandle {
 public:
     AttachedRun(const std::filesystem::path& session, RunNumber run)
-        : record_(LiveRecord::read(session, run)), reader_(session),
-          analysis_(RunInputs(reader_.scenario(record_.info.number), Mode::Live)),
-          history_(std::make_shared<History>(analysis_.inputs())) {
-        setHistory(history_);
+        : LiveHandle(LiveRecord::read(session, run)), replay_(session, record().info.number),
+          spill_(spillToFileIn(record().folder())) {
         if (catchUp()) {
             follower_ = std::jthread([this](const std::stop_token& stop) { follow(stop); });
         }
@@ -48,7 +46,7 @@ public:
                                {"attempt", qint64{attempt.number}}};
         };
         std::ignore = ask<void>(refresh, [](const QJsonObject&) {});
-        return readOutput(record_.place(), attempt, mostBytes);
+        return readOutput(record().place(), attempt, mostBytes);
     }
 
 private:
@@ -56,9 +54,9 @@ private:
     template <typename Answer>
     std::future<Answer> ask(std::function<QJsonObject(const RunInputs&)> question,
                             std::function<Answer(const QJsonObject&)> convert) const {
-        std::packaged_task<Answer()> exchange([record = record_, inputs = snapshot()->inputs,
+        std::packaged_task<Answer()> exchange([driven = record(), inputs = snapshot()->inputs,
                                                question = std::move(question), convert = std::move(convert)] {
-            const std::optional<QJsonObject> answer = askRun(record, question(inputs));
+            const std::optional<QJsonObject> answer = askRun(driven, question(inputs));
             return answer ? convert(*answer) : refusedAsOver<Answer>().get();
         });
         std::future<Answer> answer = exchange.get_future();
@@ -84,52 +82,38 @@ private:
             while (!sleeper.wait_for(guard, stop, period, [&] { return stop.stop_requested(); }) && catchUp()) {
             }
         } catch (const std::exception& error) {
-            publish(
-                nullptr,
-                {.info = record_.info, .state = RunState::Failed, .session = record_.session, .problem = error.what()});
+            publish(nullptr, {.info = record().info,
+                              .state = RunState::Failed,
+                              .session = record().session,
+                              .problem = error.what()});
         }
     }
 
     /// Returns whether the run goes on. Each read may name what only a later one finds, hence their order.
     bool catchUp() {
-        const RunNumber run = record_.info.number;
+        const RunNumber run = record().info.number;
         std::optional<QJsonObject> answer;
         try {
-            answer = askRun(record_, {{"op", "status"}}, std::chrono::seconds(2));
+            answer = askRun(record(), {{"op", "status"}}, std::chrono::seconds(2));
         } catch (const EnvironmentError&) {
             answer.emplace(); // It is stopped or busy, but there.
         }
-        RunStatus status{.info = reader_.run(run).info, .session = record_.session};
-        std::vector<std::string> blocks = reader_.eventBlocks(run, blocksRead_);
-        if (!blocks.empty()) {
-            const std::vector<Addition> additions = reader_.additions(run);
-            for (; additionsRead_ < additions.size(); ++additionsRead_) {
-                RunInputs grown = analysis_.inputs();
-                addTo(grown, additions[additionsRead_]);
-                analysis_.setInputs(std::move(grown));
-            }
-        }
-        for (std::string& block : blocks) {
-            analysis_.add(decodeEventBlock(block));
-            history_->append(std::move(block), analysis_);
-            ++blocksRead_;
-        }
+        RunStatus status{.info = replay_.reader().run(run).info, .session = record().session};
+        replay_.catchUp();
+        Analysis& analysis = replay_.analysis();
+        analysis.spill(*spill_);
         const bool going = answer && status.info.progress == RunProgress::Unfinished;
         if (!going) {
             status.state = stateAfter(status.info.progress);
         } else if (answer->value("state") == "paused") {
             status.state = RunState::Paused;
         }
-        publish(going ? analysis_.frame() : analysis_.snapshot(), std::move(status));
+        publishFrame(going ? analysis.frame() : analysis.snapshot(), std::move(status));
         return going;
     }
 
-    const LiveRecord record_;
-    SessionReader reader_;
-    Analysis analysis_;
-    std::shared_ptr<History> history_;
-    std::size_t blocksRead_ = 0;
-    std::size_t additionsRead_ = 0;
+    SessionReplay replay_;
+    std::unique_ptr<Spill> spill_;
     mutable std::mutex askMutex_;
     mutable std::future<void> lastAsked_;
     std::jthread follower_;

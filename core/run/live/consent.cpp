@@ -2,7 +2,6 @@
 
 #include "core/agent/posix.h"
 #include "core/model/errors.h"
-#include "core/run/live/live_record.h"
 
 #include <QCryptographicHash>
 #include <QFile>
@@ -19,7 +18,12 @@ constexpr const char* trustFile = "trusted";
 class Fingerprint {
 public:
     Fingerprint& add(std::string_view text) {
-        hash_.addData(fmt::format("{}:{}", text.size(), text));
+        constexpr std::size_t batch = 65'536;
+        pending_.append(fmt::format_int(text.size()).c_str()).append(1, ':').append(text);
+        if (pending_.size() > batch) {
+            hash_.addData(pending_);
+            pending_.clear();
+        }
         return *this;
     }
     Fingerprint& addAll(const std::vector<std::string>& texts) {
@@ -27,10 +31,14 @@ public:
         std::ranges::for_each(texts, [&](const std::string& text) { add(text); });
         return *this;
     }
-    [[nodiscard]] std::string done() const { return hash_.result().toHex().toStdString(); }
+    [[nodiscard]] std::string done() {
+        hash_.addData(pending_);
+        return hash_.result().toHex().toStdString();
+    }
 
 private:
     QCryptographicHash hash_{QCryptographicHash::Sha256};
+    std::string pending_;
 };
 
 /// Nothing in it can move the cursor, reverse the text or pass for another entry.
@@ -50,13 +58,28 @@ std::string visible(std::string_view text) {
 
 class ConsentBuilder {
 public:
-    explicit ConsentBuilder(std::filesystem::path startFolder) : startFolder_(std::move(startFolder)) {}
+    enum class Output : std::uint8_t { FingerprintsOnly, WithText };
+
+    explicit ConsentBuilder(std::filesystem::path startFolder, Output output = Output::WithText)
+        : startFolder_(std::move(startFolder)), output_(output) {}
+
+    void add(const Settings& settings) {
+        if (const auto shell = settings.find("shell"); shell != settings.end()) {
+            list("Shell", shell->second);
+            consent_.fingerprints.push_back(Fingerprint().add("shell").add(shell->second).done());
+        }
+    }
+
+    void add(const Addition& addition) {
+        std::visit([this](const auto& added) { add(added); }, addition);
+    }
 
     void add(const Scenario& scenario) {
         for (const EndpointEntry& endpoint : scenario.endpoints) {
             add(endpoint);
         }
         add(AddedTasks{scenario.workload, scenario.functions});
+        add(scenario.settings);
         list("Started in", startFolder_.string());
     }
 
@@ -82,6 +105,9 @@ public:
             detail("env", fmt::format("{}={}", name, value));
         }
         detail("setup", access.setup);
+        detail("shell", access.shell);
+        detail("user_endpoint_config", access.userEndpointConfig);
+        detail("collection_root", access.collectionRoot);
         list("Endpoints", fmt::format("{}: {}", entry.declared.name, fmt::join(details, "\n")));
         if (std::error_code error; std::filesystem::is_regular_file(access.sshConfig, error)) {
             details.push_back(fmt::format("{}\n{}", access.sshConfig, agent::readWhole(access.sshConfig)));
@@ -103,6 +129,10 @@ public:
                 list("Functions",
                      fmt::format("{}: {}", function.name,
                                  function.command.empty() ? "Python " + function.python : function.command));
+            }
+            if (!function.shell.empty()) {
+                print.add("shell").add(function.shell);
+                list("Shell", fmt::format("{}: {}", function.name, function.shell));
             }
             listAll("Python imports", function.imports);
             listAll("Outputs, written below the start folder", function.outputs);
@@ -161,6 +191,9 @@ private:
 
     void list(std::string_view title, const std::string& entry) {
         constexpr std::size_t mostShown = 200;
+        if (output_ == Output::FingerprintsOnly) {
+            return;
+        }
         auto section = std::ranges::find(sections_, title, &Section::title);
         if (section == sections_.end()) {
             section = sections_.insert(section, {.title = std::string(title)});
@@ -175,13 +208,19 @@ private:
     }
 
     std::filesystem::path startFolder_;
+    Output output_;
     std::vector<Section> sections_;
     Consent consent_;
 };
 
-std::vector<std::string> notYetTrusted(const std::vector<std::string>& fingerprints) {
-    std::set<std::string, std::less<>> fresh(fingerprints.begin(), fingerprints.end());
-    const std::string trusted = agent::readWhole(userDataFile(trustFile));
+std::filesystem::path runTrustFile(const std::string& token) {
+    return userDataFile("trusted-additions") / token;
+}
+
+std::vector<std::string> notYetTrusted(const Consent& consent) {
+    std::set<std::string, std::less<>> fresh(consent.fingerprints.begin(), consent.fingerprints.end());
+    const std::string trusted = agent::readWhole(userDataFile(trustFile)) +
+                                (consent.runToken.empty() ? "" : agent::readWhole(runTrustFile(consent.runToken)));
     for (const auto line : std::views::split(trusted, '\n')) {
         if (const auto found = fresh.find(std::string_view(line.begin(), line.end())); found != fresh.end()) {
             fresh.erase(found);
@@ -190,25 +229,54 @@ std::vector<std::string> notYetTrusted(const std::vector<std::string>& fingerpri
     return {fresh.begin(), fresh.end()};
 }
 
-} // namespace
-
-bool Consent::given() const {
-    return notYetTrusted(fingerprints).empty();
-}
-
-void Consent::grant() const {
-    const std::vector<std::string> fresh = notYetTrusted(fingerprints);
-    if (fresh.empty()) {
+void appendTrusted(const std::filesystem::path& path, const std::vector<std::string>& fingerprints) {
+    if (fingerprints.empty()) {
         return;
     }
     // The line break comes first, so that a line cut short by a full disk spoils no later one.
-    const QByteArray lines = QByteArray::fromStdString(fmt::format("\n{}", fmt::join(fresh, "\n")));
-    QFile file(userDataFile(trustFile));
+    const QByteArray lines = QByteArray::fromStdString(fmt::format("\n{}", fmt::join(fingerprints, "\n")));
+    std::error_code ignored;
+    std::filesystem::create_directory(path.parent_path(), ignored);
+    QFile file(path);
     if (!file.open(QIODevice::Append | QIODevice::Unbuffered, QFile::ReadOwner | QFile::WriteOwner) ||
         file.write(lines) != lines.size()) {
-        throw EnvironmentError(
-            fmt::format("Cannot write {}: {}.", file.fileName().toStdString(), file.errorString().toStdString()));
+        throw EnvironmentError(fmt::format("Cannot write {}: {}.", path.string(), file.errorString().toStdString()));
     }
+}
+
+template <typename Part>
+Consent fingerprintsOf(const Part& part, const std::filesystem::path& startFolder) {
+    ConsentBuilder builder(startFolder, ConsentBuilder::Output::FingerprintsOnly);
+    builder.add(part);
+    return builder.done();
+}
+
+} // namespace
+
+bool Consent::given() const {
+    return notYetTrusted(*this).empty();
+}
+
+void Consent::grant() const {
+    appendTrusted(userDataFile(trustFile), notYetTrusted(*this));
+}
+
+void grantLaunch(const Scenario& scenario, const std::filesystem::path& startFolder) {
+    fingerprintsOf(scenario, startFolder).grant();
+}
+
+void grantAddition(const Addition& addition, const LiveRecord& run) {
+    const Consent consent = fingerprintsOf(addition, run.startFolder);
+    if (std::holds_alternative<EndpointEntry>(addition)) {
+        consent.grant();
+    } else {
+        // There may be millions of submissions, so this neither reads the user's list nor lengthens it.
+        appendTrusted(runTrustFile(run.token), consent.fingerprints);
+    }
+}
+
+void grantSettings(const Settings& settings) {
+    fingerprintsOf(settings, {}).grant();
 }
 
 Consent consentToLaunch(const Scenario& scenario, const std::filesystem::path& startFolder) {
@@ -222,10 +290,11 @@ Consent consentToResume(const std::filesystem::path& session, RunNumber run) {
     const SessionReader reader(session);
     ConsentBuilder builder(record.startFolder);
     builder.add(reader.scenario(record.info.number));
-    for (const Addition& addition : reader.additions(record.info.number)) {
-        std::visit([&](const auto& added) { builder.add(added); }, addition);
-    }
-    return builder.done();
+    builder.add(record.settings);
+    reader.readAdditions(record.info.number, [&](const Addition& addition) { builder.add(addition); });
+    Consent consent = builder.done();
+    consent.runToken = record.token;
+    return consent;
 }
 
 Consent consentToTest(const Endpoint& endpoint) {
@@ -234,7 +303,7 @@ Consent consentToTest(const Endpoint& endpoint) {
 
 Consent consentToAdd(const Addition& addition, const std::filesystem::path& startFolder) {
     ConsentBuilder builder(startFolder);
-    std::visit([&](const auto& added) { builder.add(added); }, addition);
+    builder.add(addition);
     return builder.done();
 }
 

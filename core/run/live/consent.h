@@ -3,7 +3,7 @@
 // What a user agrees to before anything from a file is run or contacted. The record of what this user has agreed to is
 // in the user's data folder, never in the file. Nothing here starts or contacts anything.
 
-#include "core/store/session.h"
+#include "core/run/live/live_record.h"
 
 namespace signalbox {
 
@@ -13,6 +13,8 @@ struct Consent {
     std::string text;
     /// One for each part that decides what is run, so that changing any part needs consent again.
     std::vector<std::string> fingerprints;
+    /// Of the saved run that it is about, if any. What was added to a run is remembered in a file for that run.
+    std::string runToken;
 
     /// True if this user has launched, or granted, every part before.
     [[nodiscard]] bool given() const;
@@ -28,5 +30,10 @@ Consent consentToResume(const std::filesystem::path& session, RunNumber run = 0)
 Consent consentToTest(const Endpoint& endpoint);
 /// For tasks or an endpoint that join a run.
 Consent consentToAdd(const Addition& addition, const std::filesystem::path& startFolder);
+
+// Each remembers what this user has just asked for, without describing it. They throw EnvironmentError.
+void grantLaunch(const Scenario& scenario, const std::filesystem::path& startFolder);
+void grantAddition(const Addition& addition, const LiveRecord& run);
+void grantSettings(const Settings& settings);
 
 } // namespace signalbox

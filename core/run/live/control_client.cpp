@@ -15,17 +15,20 @@ bool isDriven(const LiveRecord& record) {
 
 std::optional<QJsonObject> askRun(const LiveRecord& record, QJsonObject request, std::chrono::milliseconds patience) {
     const agent::Fd socket = agent::connectTo(record.controlSocket());
+    if (!socket) {
+        return std::nullopt;
+    }
     request["version"] = controlVersion;
     std::string unsent = textOf(request) + '\n';
     std::string line;
-    for (bool ended = !socket; !line.ends_with('\n'); line += agent::readSome(socket.get(), ended)) {
+    for (bool ended = false; !line.ends_with('\n'); line += agent::readSome(socket.get(), ended)) {
         if (ended) {
-            return std::nullopt;
+            throw NoAnswer("The run's process ended before it answered.");
         }
         agent::sendSome(socket.get(), unsent);
         pollfd wanted{socket.get(), static_cast<short>(unsent.empty() ? POLLIN : POLLIN | POLLOUT), 0};
         if (::poll(&wanted, 1, static_cast<int>(patience.count())) == 0) {
-            throw EnvironmentError("The run does not answer. Is its process stopped?");
+            throw NoAnswer("The run does not answer. Is its process stopped?");
         }
     }
     QJsonObject answer = QJsonDocument::fromJson(QByteArray::fromStdString(line)).object();

@@ -16,6 +16,10 @@ namespace {
 
 using Requests = std::vector<RunRequest>;
 
+RunRequest requestFor(const Submission& submission) {
+    return request::SubmitTasks{{submission.tasks, submission.functions}};
+}
+
 class CallReader {
 public:
     CallReader(QJsonObject object, const RunInputs& inputs, TaskFinder& finder)
@@ -32,6 +36,13 @@ public:
         if (op == "refresh-output") {
             return control::RefreshOutput{
                 {task(object_["task"]), static_cast<std::uint32_t>(object_["attempt"].toInt())}};
+        }
+        if (op == "submit") {
+            Submission parsed = submission();
+            for (const Problem& problem : parsed.notes.problems) {
+                parsed.notes.warnings.push_back(problem.text());
+            }
+            return control::Steer{{requestFor(parsed)}, std::move(parsed.notes.warnings)};
         }
         if (op != "what-if") {
             return control::Steer{requests()};
@@ -56,7 +67,7 @@ private:
             };
         };
         const std::pair<std::string, std::function<Requests()>> readers[] = {
-            {"submit", [&] { return Requests{submission()}; }},
+            {"submit", [&] { return Requests{requestFor(submission())}; }},
             {"cancel", [&] { return forEachTask<request::CancelTask>(); }},
             {"retry", [&] { return forEachTask<request::RetryTask>(); }},
             {"block", block(true)},
@@ -141,11 +152,12 @@ private:
         return each;
     }
 
-    [[nodiscard]] RunRequest submission() const {
+    [[nodiscard]] Submission submission() const {
         const SubmissionTarget target{.taskCount = inputs_.taskCount(),
                                       .findTask = [&](std::string_view name) { return finder_.find(inputs_, name); },
                                       .folder = object_["folder"].toString().toStdString(),
-                                      .source = object_["source"].toString("the submission").toStdString()};
+                                      .source = object_["source"].toString("the submission").toStdString(),
+                                      .plain = object_["plain"].toBool()};
         std::vector<TaskCells> rows;
         for (const auto& row : object_.contains("text") ? QJsonArray() : list("tasks")) {
             const QJsonObject cells = row.toObject();
@@ -154,10 +166,9 @@ private:
                 task.emplace_back(column.toStdString(), textOf(cells[column]));
             }
         }
-        Submission parsed = object_.contains("text")
-                                ? parseSubmission(text("text"), target, object_["format"].toString().toStdString())
-                                : parseSubmission(rows, target);
-        return request::SubmitTasks{{std::move(parsed.tasks), std::move(parsed.functions)}};
+        return object_.contains("text")
+                   ? parseSubmission(text("text"), target, object_["format"].toString().toStdString())
+                   : parseSubmission(rows, target);
     }
 
     [[nodiscard]] RunRequest addition() const {
@@ -186,14 +197,6 @@ QJsonObject additionObject(const Addition& addition) {
 
 InputError onlySimulated() {
     return {"only a simulation can do that", "A live run keeps real time, and its endpoints fail by themselves."};
-}
-
-TaskId TaskFinder::find(const RunInputs& inputs, std::string_view name) {
-    for (; known_ < inputs.taskCount(); ++known_) {
-        ids_[inputs.taskName(TaskId(known_))] = TaskId(known_);
-    }
-    const auto found = ids_.find(std::string(name));
-    return found == ids_.end() ? TaskId() : found->second;
 }
 
 ControlCall parseControlCall(const QByteArray& line, const RunInputs& inputs, TaskFinder& finder) {

@@ -4,32 +4,21 @@
 
 #include "core/model/errors.h"
 #include "core/run/live/live_record.h"
+#include "core/run/live/task_finder.h"
 #include "core/run/run_handle.h"
 
 #include <QJsonObject>
-
-#include <unordered_map>
 
 namespace signalbox {
 
 inline constexpr int controlVersion = 1;
 inline constexpr std::size_t longestControlLine = std::size_t{256} << 20U;
 
-/// Finds a run's tasks by name.
-class TaskFinder {
-public:
-    /// None if there is no such task. The inputs may have grown since the last call.
-    TaskId find(const RunInputs& inputs, std::string_view name);
-
-private:
-    std::unordered_map<std::string, TaskId> ids_;
-    std::size_t known_ = 0;
-};
-
 namespace control {
 
 struct Steer {
     std::vector<RunRequest> requests;
+    std::vector<std::string> warnings; ///< From reading a submission.
 };
 struct Status {
     std::vector<TaskId> tasks; ///< Those to describe one by one.

@@ -1,5 +1,6 @@
 #include "core/run/live/control_server.h"
 
+#include "core/analysis/sentences.h"
 #include "core/backends/json_text.h"
 #include "core/model/overloaded.h"
 #include "core/run/live/live_loop.h"
@@ -88,7 +89,7 @@ void ControlServer::serve(QLocalSocket* client) {
 void ControlServer::perform(ControlCall call, const Answer& answer) {
     std::visit(
         Overloaded{
-            [&](control::Steer& given) { steer(std::move(given.requests), answer); },
+            [&](control::Steer& given) { steer(std::move(given), answer); },
             [&](control::Status& status) {
                 answer({}, statusObject(*loop_.frame(), loop_.state(), loop_.record(), status.tasks));
             },
@@ -106,23 +107,34 @@ void ControlServer::perform(ControlCall call, const Answer& answer) {
         call);
 }
 
-void ControlServer::steer(std::vector<RunRequest> requests, const Answer& answer) {
+void ControlServer::steer(control::Steer given, const Answer& answer) {
     struct Tally {
         std::size_t left = 0;
         std::exception_ptr firstFailure;
         QJsonArray added;
+        QJsonArray warnings;
     };
-    const auto tally = std::make_shared<Tally>(requests.size() + 1);
+    const auto tally = std::make_shared<Tally>(given.requests.size() + 1);
     const auto count = [tally, answer](const std::exception_ptr& failure) {
         tally->firstFailure = tally->firstFailure ? tally->firstFailure : failure;
         if (--tally->left == 0) {
-            answer(tally->firstFailure, {{"ids", tally->added}});
+            QJsonObject object{{"ids", tally->added}};
+            if (!tally->warnings.empty()) {
+                object["warnings"] = tally->warnings;
+            }
+            answer(tally->firstFailure, object);
         }
     };
     const std::size_t before = loop_.inputs().taskCount();
-    for (RunRequest& request : requests) {
-        loop_.request(std::move(request), count);
+    for (const std::string& warning : given.warnings) {
+        tally->warnings.append(QString::fromStdString(warning));
     }
+    for (RunRequest& request : given.requests) {
+        for (const Note& warning : loop_.request(std::move(request), count)) {
+            tally->warnings.append(QString::fromStdString(describe(loop_.inputs(), {Time(), warning})));
+        }
+    }
+    finder_.catchUp(loop_.inputs());
     for (std::size_t index = before; index < loop_.inputs().taskCount(); ++index) {
         tally->added.append(QString::fromStdString(loop_.inputs().taskName(TaskId(index))));
     }

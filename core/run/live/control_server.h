@@ -25,7 +25,7 @@ private:
     void accept();
     void serve(QLocalSocket* client);
     void perform(ControlCall call, const Answer& answer);
-    void steer(std::vector<RunRequest> requests, const Answer& answer);
+    void steer(control::Steer given, const Answer& answer);
 
     LiveLoop& loop_;
     std::filesystem::path path_;

@@ -1,5 +1,7 @@
 #include "core/run/live/launch_gate.h"
 
+#include "core/backends/trainer/roster.h"
+
 namespace signalbox {
 namespace {
 
@@ -19,6 +21,15 @@ bool isPlainTask(const Task& task, const Function& function) {
            task.more().outputs.empty();
 }
 
+/// Only an agent can ask a task to checkpoint. Elsewhere one that may run only once keeps its place until it ends.
+bool wouldRunTwice(const Stop& stop, Recorder& recorder) {
+    if (stop.as != Exit::Preempted || recorder.inputs().task(stop.attempt.task).repeatable) {
+        return false;
+    }
+    const EndpointId endpoint = recorder.analysis().task(stop.attempt.task).endpoint;
+    return endpoint && !hasAgents(recorder.inputs().catalog()[endpoint]);
+}
+
 } // namespace
 
 LaunchGate::LaunchGate(LiveExecutor& executor, Recorder& recorder, std::shared_ptr<Mailbox> mailbox)
@@ -26,13 +37,16 @@ LaunchGate::LaunchGate(LiveExecutor& executor, Recorder& recorder, std::shared_p
 
 void LaunchGate::execute(Time now, const Command& command) {
     if (const auto* given = std::get_if<Launch>(&command)) {
-        launch(now, *given);
+        // The scheduler may have given it a whole node; its command is told what it asked for.
+        Launch asked = *given;
+        asked.task.request = recorder_.inputs().task(asked.task.id).request;
+        launch(now, asked);
     } else if (const auto* stop = std::get_if<Stop>(&command)) {
         const auto drop = [&](std::vector<Command>& held, std::size_t index) {
             held.erase(held.begin() + static_cast<std::ptrdiff_t>(index));
             executor_.report(Exited{stop->attempt, stop->as});
         };
-        if (!withHeldLaunch(stop->attempt, drop)) {
+        if (!withHeldLaunch(stop->attempt, drop) && !wouldRunTwice(*stop, recorder_)) {
             next_.commands.push_back(command);
         }
     } else if (const auto* resize = std::get_if<Resize>(&command);

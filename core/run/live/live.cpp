@@ -7,6 +7,7 @@
 #include "core/run/live/live_loop.h"
 #include "core/run/preparation.h"
 #include "core/run/sessions.h"
+#include "core/run/unused_settings.h"
 #include "core/store/session_lock.h"
 
 #include <QProcess>
@@ -47,11 +48,10 @@ private:
 /// A run that this process drives, on a thread of its own.
 class DrivenRun final : public LiveHandle {
 public:
-    explicit DrivenRun(LiveStart start) : record_(start.record) {
-        setHistory(start.recorder->history());
+    explicit DrivenRun(LiveStart start) : LiveHandle(start.record) {
         const RunStatus status{.info = start.recorder->info(),
                                .state = start.paused ? RunState::Paused : RunState::Running,
-                               .session = record_.session};
+                               .session = record().session};
         publish(start.recorder->analysis().frame(), status);
         thread_.reset(
             QThread::create([this, status](LiveStart given) { drive(std::move(given), status); }, std::move(start)));
@@ -82,15 +82,13 @@ public:
 
     [[nodiscard]] TaskOutput output(AttemptId attempt, std::size_t mostBytes) const override {
         mailbox_->post([this, attempt] { loop_->refreshOutput(attempt); });
-        return readOutput(record_.place(), attempt, mostBytes);
+        return readOutput(record().place(), attempt, mostBytes);
     }
 
     void letGo() {
         mailbox_->post([this] { loop_->letGo(); });
         thread_->wait();
     }
-
-    [[nodiscard]] const LiveRecord& record() const { return record_; }
 
 private:
     void drive(LiveStart start, RunStatus status) {
@@ -100,7 +98,7 @@ private:
             loop_ = &loop;
             std::tie(status.info.progress, last) = loop.run([&](SnapshotPtr frame, RunState state) {
                 status.state = state;
-                publish(std::move(frame), status);
+                publishFrame(std::move(frame), status);
             });
             status.state = stateAfter(status.info.progress);
         } catch (const std::exception& error) {
@@ -112,7 +110,6 @@ private:
         publish(std::move(last), std::move(status));
     }
 
-    const LiveRecord record_;
     std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
     LiveLoop* loop_ = nullptr; ///< For letters alone: they are delivered only while it exists.
     std::unique_ptr<QThread> thread_;
@@ -127,9 +124,7 @@ RunInputs inputsToResume(const LiveRecord& record) {
     }
     scenario.priors.learned = learnedModelsFor(record.session);
     RunInputs inputs(std::move(scenario), Mode::Live);
-    for (const Addition& addition : reader.additions(record.info.number)) {
-        addTo(inputs, addition);
-    }
+    reader.readAdditions(record.info.number, [&](const Addition& addition) { addTo(inputs, addition); });
     return inputs;
 }
 
@@ -144,11 +139,12 @@ RunHandlePtr launchLive(Scenario scenario, LiveOptions options) {
     }
     const StrategyRow& strategy = findStrategy(scenario.strategy);
     std::vector<Note> warnings = checkLiveTasks(strategy, declared);
+    std::ranges::move(unusedSettings(scenario.settings, strategy, declared), std::back_inserter(warnings));
 
     TestedEndpoints tested = testEndpoints(scenario.endpoints, strategy, declared, startFolder);
     std::ranges::move(tested.warnings, std::back_inserter(warnings));
     scenario.endpoints = std::move(tested.endpoints);
-    consentToLaunch(scenario, startFolder).grant();
+    grantLaunch(scenario, startFolder);
     if (options.record.session.empty()) {
         options.record.session = defaultSessionPath(scenario.name);
     }

@@ -20,6 +20,8 @@ using namespace std::chrono_literals;
 /// The longest that the loop sleeps, and that events wait to be handed to the session.
 constexpr Duration tick = 200ms;
 constexpr Duration modelsPeriod = 30s;
+/// A longer list is taken in over several steps, so that its first tasks start at once.
+constexpr std::size_t arrivalsPerStep = 10'000;
 /// A run that is over by then has no need to keep the computer awake.
 constexpr auto awakeAfter = 2s;
 
@@ -69,7 +71,9 @@ LiveLoop::LiveLoop(LiveStart start, std::shared_ptr<Mailbox> mailbox)
                               : std::nullopt),
       account_(std::move(start.account)),
       driver_(start.inputs, findStrategy(start.inputs.scenario().strategy), gate_, recovery_ ? now() : Time()),
-      forecaster_(settings_), paused_(start.paused), lastTurn_(now()) {
+      forecaster_(settings_), trimmer_(record_.folder()), modelsSaved_(driver_.scheduler().state().models->save()),
+      paused_(start.paused), lastTurn_(now()), background_(mailbox_) {
+    recorder_->session()->waitForLocks();
     driver_.scheduler().setPaused(paused_);
     if (recovery_) {
         recovery_->restore(driver_);
@@ -101,7 +105,7 @@ std::pair<RunProgress, SnapshotPtr> LiveLoop::run(const Publisher& publish) {
     }
     Time published = Time() - tick;
     Time flushed;
-    Time modelsSaved = now();
+    Time modelsDue = now() + modelsPeriod;
     for (Time time = now(); turn(time), !over(); time = now()) {
         if (time >= published + (unpublished_ ? Duration(PublishedRun::framePeriod) : tick)) {
             publish(frame(), state());
@@ -111,17 +115,22 @@ std::pair<RunProgress, SnapshotPtr> LiveLoop::run(const Publisher& publish) {
         if (time >= flushed + tick) {
             recorder_->flush();
             flushed = time;
-            haltFor(recorder_->session()->problem());
+            checkSession();
         }
-        if (time >= modelsSaved + modelsPeriod) {
+        trimmer_.trim(time, recorder_->analysis(), driver_, forecaster_);
+        if (time >= modelsDue) {
             saveModels();
-            modelsSaved = time;
+            modelsDue = time + modelsPeriod;
         }
         wait(std::min(paused_ ? never : driver_.nextDue(),
                       published + (unpublished_ ? Duration(PublishedRun::framePeriod) : tick)));
     }
 
     saveModels();
+    for (const std::future<void> saved = recorder_->session()->sync();
+         saved.wait_for(tick) != std::future_status::ready;) {
+        checkSession();
+    }
     const RunProgress ending = stopping_ ? RunProgress::Stopped : RunProgress::Finished;
     const RunProgress progress = leaving_ ? RunProgress::Unfinished : ending;
     SnapshotPtr last = recorder_->finish(progress);
@@ -134,6 +143,16 @@ std::pair<RunProgress, SnapshotPtr> LiveLoop::run(const Publisher& publish) {
         }
     }
     return {progress, std::move(last)};
+}
+
+void LiveLoop::checkSession() {
+    if (std::optional<std::string> warning = monitor_.check(*recorder_->session())) {
+        // Not through the scheduler, which may have made its last step.
+        recorder_->record(std::array{Event{std::max(driver_.scheduler().state().now, recorder_->analysis().now()),
+                                           Note{.level = LogLevel::Warning, .text = std::move(*warning)}}});
+        unpublished_ = true;
+    }
+    haltFor(recorder_->session()->problem());
 }
 
 bool LiveLoop::over() const {
@@ -163,7 +182,7 @@ void LiveLoop::turn(Time now) {
 }
 
 void LiveLoop::step(Time now) {
-    driver_.step(now);
+    driver_.step(now, arrivalsPerStep);
     std::vector<Event>& events = driver_.events();
     forecaster_.observe(driver_.scheduler(), events);
     recorder_->record(events);
@@ -180,29 +199,25 @@ void LiveLoop::forecast() {
         return;
     }
     forecasting_ = true;
-    inBackground([this, forecast]() -> std::function<void()> {
+    const auto work = [forecast] {
         lowerThisThread(ThreadPriority::Lowest);
         forecast->run();
-        return [this, forecast] {
-            std::vector<Event> events;
-            forecaster_.publish(*forecast, std::max(driver_.scheduler().state().now, recorder_->analysis().now()),
-                                events);
-            recorder_->record(events);
-            forecasting_ = false;
-            unpublished_ = stepDue_ = true;
-        };
-    });
-}
-
-void LiveLoop::inBackground(std::function<std::function<void()>()> work) {
-    background_.remove_if([](const std::future<void>& job) { return job.wait_for(0s) == std::future_status::ready; });
-    background_.push_back(std::async(std::launch::async, [this, mailbox = mailbox_, work = std::move(work)] {
+    };
+    background_.run(work, [this, forecast](const std::shared_future<void>& result) {
+        forecasting_ = false;
         try {
-            mailbox->post(work());
+            result.get();
         } catch (const std::exception& error) {
-            mailbox->post([this, text = std::string(error.what())] { note(LogLevel::Error, text); });
+            if (std::exchange(forecastFailure_, error.what()) != error.what()) {
+                note(LogLevel::Warning, fmt::format("A forecast failed, and the run goes on: {}", error.what()));
+            }
+            return;
         }
-    }));
+        std::vector<Event> events;
+        forecaster_.publish(*forecast, std::max(driver_.scheduler().state().now, recorder_->analysis().now()), events);
+        recorder_->record(events);
+        unpublished_ = stepDue_ = true;
+    });
 }
 
 void LiveLoop::giveUpIfStranded(Time now) {
@@ -249,7 +264,10 @@ void LiveLoop::saveModels() {
     const std::string models = driver_.scheduler().state().models->save();
     recorder_->session()->saveLearnedModels(models);
     try {
-        saveLearnedByUser(models);
+        if (models != modelsSaved_) {
+            saveLearnedByUser(modelsSaved_, models);
+            modelsSaved_ = models;
+        }
     } catch (const EnvironmentError& error) {
         note(LogLevel::Warning, fmt::format("What the run has learned is not kept for later runs. {}", error.what()));
     }

@@ -1,15 +1,16 @@
 #pragma once
 
 #include "core/forecast/forecaster.h"
+#include "core/run/live/background.h"
 #include "core/run/live/endpoint_tests.h"
 #include "core/run/live/launch_gate.h"
 #include "core/run/live/live_record.h"
+#include "core/run/live/memory_trimmer.h"
 #include "core/run/live/preflight.h"
 #include "core/run/live/recovery.h"
+#include "core/run/live/session_monitor.h"
 
 #include <QTimer>
-
-#include <list>
 
 namespace signalbox {
 
@@ -41,7 +42,8 @@ public:
     std::pair<RunProgress, SnapshotPtr> run(const Publisher& publish);
 
     /// The reply comes once the change is on disk, so that what was acknowledged survives a crash.
-    void request(RunRequest request, const Reply& reply);
+    /// Returns the warnings that it has logged about the request.
+    std::vector<Note> request(RunRequest request, const Reply& reply);
     /// The run ends once it has nothing left to do.
     void close(const Reply& reply);
     void whatIf(const std::vector<RunRequest>& changes, const WhatIfReply& reply);
@@ -64,12 +66,13 @@ private:
     void wait(Time until);
     void saveModels();
     [[nodiscard]] bool over() const;
-    /// Runs `work` on a thread of its own, and then what it returns on this one.
-    void inBackground(std::function<std::function<void()>()> work);
+    void checkSession();
     void note(LogLevel level, std::string text);
 
     // live_requests.cpp
-    void apply(const RunRequest& request);
+    std::vector<Note> apply(const RunRequest& request);
+    std::vector<Note> submit(const AddedTasks& given);
+    std::vector<Note> changeStrategy(request::ChangeStrategy change);
     void addEndpoint(const EndpointEntry& endpoint, const Reply& reply);
     void join(const Addition& addition);
     void checkChange(const request::ChangeStrategy& change) const;
@@ -87,6 +90,10 @@ private:
     std::function<void(const std::string&)> account_;
     Driver driver_;
     Forecaster forecaster_;
+    MemoryTrimmer trimmer_;
+    SessionMonitor monitor_;
+    std::string modelsSaved_;     ///< As this run last shared them.
+    std::string forecastFailure_; ///< The latest.
 
     bool paused_;
     bool stopping_ = false;
@@ -99,7 +106,7 @@ private:
     Time strandedSince_ = never;
     Time alarmAt_ = never;
     QTimer alarm_;
-    std::list<std::future<void>> background_;
+    Background background_;
 };
 
 } // namespace signalbox

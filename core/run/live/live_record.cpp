@@ -4,12 +4,14 @@
 #include "core/backends/durable_file.h"
 #include "core/backends/json_text.h"
 #include "core/model/errors.h"
+#include "core/predict/models.h"
 #include "core/run/live/live.h"
 #include "core/store/session_lock.h"
 
 #include <QFile>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QLockFile>
 #include <QStandardPaths>
 
 #include <fmt/format.h>
@@ -108,8 +110,14 @@ std::string learnedModelsFor(const std::filesystem::path& session) {
     return learned.empty() && looksLikeSession(session) ? SessionReader(session).learnedModels() : learned;
 }
 
-void saveLearnedByUser(const std::string& models) {
-    writeDurably(userDataFile(modelsFile), models);
+void saveLearnedByUser(const std::string& before, const std::string& now) {
+    const std::filesystem::path file = userDataFile(modelsFile);
+    QLockFile lock(QString::fromStdString(file.string() + ".lock"));
+    if (!lock.tryLock(std::chrono::seconds(2))) {
+        throw EnvironmentError(fmt::format("Cannot lock {}.", file.string()));
+    }
+    const std::string shared = agent::readWhole(file);
+    writeDurably(file, shared.empty() ? now : Models::merge(shared, before, now));
 }
 
 std::filesystem::path startFolderOf(const std::filesystem::path& session, RunNumber run) {

@@ -39,7 +39,8 @@ std::filesystem::path resolveStartFolder(const std::filesystem::path& given);
 /// A file in the user's data folder, which is created. Throws EnvironmentError.
 std::filesystem::path userDataFile(std::string_view name);
 
-/// Replaces what learnedModelsFor() gives. Throws EnvironmentError.
-void saveLearnedByUser(const std::string& models);
+/// Adds what a run has learned between two of its saves to what learnedModelsFor() gives, and keeps what other runs
+/// have added meanwhile. Throws EnvironmentError.
+void saveLearnedByUser(const std::string& before, const std::string& now);
 
 } // namespace signalbox

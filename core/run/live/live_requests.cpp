@@ -1,10 +1,13 @@
 // What a live run does with its operator's requests.
 
+#include "core/backends/agent_node.h"
 #include "core/forecast/strategies.h"
+#include "core/formats/load.h"
 #include "core/run/live/consent.h"
 #include "core/run/live/control_protocol.h"
 #include "core/run/live/live_loop.h"
 #include "core/run/steering.h"
+#include "core/run/unused_settings.h"
 
 #include <fmt/format.h>
 
@@ -22,9 +25,30 @@ void checkDependencies(const RunInputs& inputs, TaskId first) {
     }
 }
 
+/// Takes out of a change the settings that a run cannot take up once it has begun, with a warning for each.
+std::vector<Note> dropFixedSettings(Settings& change, const Settings& present, const RunPlace& place) {
+    std::vector<Note> warnings;
+    const auto drop = [&](const std::string& name, std::string_view why) {
+        const auto [given, held] = std::pair(change.find(name), present.find(name));
+        if (given != change.end() && (held == present.end() || held->second != given->second)) {
+            change.erase(given);
+            warnings.push_back(
+                {.level = LogLevel::Warning, .text = fmt::format("The setting {} stays as it was: {}.", name, why)});
+        }
+    };
+    for (const SettingSpec& spec : loadSettings()) {
+        drop(spec.name, "it applies only when files are loaded");
+    }
+    drop("keep_awake", "it is read only when a run starts");
+    if (LiveSettings(change).heartbeatTimeout < std::min(place.heartbeatTimeout, 8 * beatPeriod(place))) {
+        drop("heartbeat_timeout", "the endpoints' heartbeats are too far apart for it");
+    }
+    return warnings;
+}
+
 } // namespace
 
-void LiveLoop::request(RunRequest request, const Reply& reply) {
+std::vector<Note> LiveLoop::request(RunRequest request, const Reply& reply) {
     driver_.scheduler().advance(now());
     stepDue_ = unpublished_ = true;
     try {
@@ -34,13 +58,16 @@ void LiveLoop::request(RunRequest request, const Reply& reply) {
         }
         if (const auto* add = std::get_if<request::AddEndpoint>(&request)) {
             addEndpoint(add->endpoint, reply);
-            return;
+            return {};
         }
-        apply(request);
+        std::vector<Note> warnings = apply(request);
+        std::ranges::for_each(warnings, [&](const Note& warning) { executor_.report(warning); });
         acknowledge(reply);
+        return warnings;
     } catch (const std::runtime_error& error) {
         note(LogLevel::Info, fmt::format("A request was refused: {}", error.what()));
         reply(std::current_exception());
+        return {};
     }
 }
 
@@ -52,7 +79,7 @@ void LiveLoop::acknowledge(const Reply& reply) {
     });
 }
 
-void LiveLoop::apply(const RunRequest& request) {
+std::vector<Note> LiveLoop::apply(const RunRequest& request) {
     if (std::holds_alternative<request::Pause>(request) || std::holds_alternative<request::Resume>(request)) {
         paused_ = std::holds_alternative<request::Pause>(request);
         driver_.scheduler().setPaused(paused_);
@@ -61,25 +88,45 @@ void LiveLoop::apply(const RunRequest& request) {
         paused_ = false;
         driver_.scheduler().setPaused(false);
         driver_.stop();
-    } else if (const auto* submit = std::get_if<request::SubmitTasks>(&request)) {
-        const AddedTasks added = arrivingAt(driver_.scheduler().state().now, submit->added);
-        RunInputs grown = inputs();
-        const TaskId first = grown.addTasks(added.tasks, added.functions);
-        const std::vector<Note> warnings = checkLiveTasks(driver_.strategy(), grown, first);
-        checkDependencies(grown, first);
-        checkRunnable(driver_.strategy(), grown);
-        join(added);
-        driver_.addTasks(added.tasks, added.functions);
-        std::ranges::for_each(warnings, [&](const Note& warning) { executor_.report(warning); });
+    } else if (const auto* submission = std::get_if<request::SubmitTasks>(&request)) {
+        return submit(submission->added);
     } else if (const auto* change = std::get_if<request::ChangeStrategy>(&request)) {
-        checkChange(*change);
-        steer(driver_, settings_, request);
-        record_.strategy = driver_.strategy().name;
-        record_.settings = settings_;
-        record_.save(*recorder_->session());
+        return changeStrategy(*change);
     } else if (!steer(driver_, settings_, request)) {
         throw onlySimulated();
     }
+    return {};
+}
+
+std::vector<Note> LiveLoop::submit(const AddedTasks& given) {
+    const AddedTasks added = arrivingAt(driver_.scheduler().state().now, given);
+    RunInputs grown = inputs();
+    const TaskId first = grown.addTasks(added.tasks, added.functions);
+    std::vector<Note> warnings = checkLiveTasks(driver_.strategy(), grown, first);
+    checkDependencies(grown, first);
+    checkRunnable(driver_.strategy(), grown);
+    join(added);
+    return warnings;
+}
+
+std::vector<Note> LiveLoop::changeStrategy(request::ChangeStrategy change) {
+    checkChange(change);
+    std::vector<Note> warnings = dropFixedSettings(change.settings, settings_, executor_.place());
+    const Settings before = settings_;
+    grantSettings(change.settings);
+    steer(driver_, settings_, change);
+    live_ = LiveSettings(settings_);
+    RunPlace place = live_.applyTo(executor_.place());
+    place.heartbeatTimeout = executor_.place().heartbeatTimeout; // It has set the pace of the agents' heartbeats.
+    executor_.setPlace(std::move(place));
+    if (const SettingSpec eta = Forecaster::specs().front(); eta.text(before) != eta.text(settings_)) {
+        forecaster_ = Forecaster(settings_);
+    }
+    record_.strategy = driver_.strategy().name;
+    record_.settings = settings_;
+    record_.save(*recorder_->session());
+    std::ranges::move(unusedSettings(settings_, driver_.strategy(), inputs()), std::back_inserter(warnings));
+    return warnings;
 }
 
 void LiveLoop::checkChange(const request::ChangeStrategy& change) const {
@@ -94,8 +141,9 @@ void LiveLoop::checkChange(const request::ChangeStrategy& change) const {
 }
 
 void LiveLoop::join(const Addition& addition) {
-    consentToAdd(addition, record_.startFolder).grant();
+    grantAddition(addition, record_);
     recorder_->add(addition);
+    driver_.setInputs(inputs());
 }
 
 void LiveLoop::addEndpoint(const EndpointEntry& endpoint, const Reply& reply) {
@@ -105,9 +153,8 @@ void LiveLoop::addEndpoint(const EndpointEntry& endpoint, const Reply& reply) {
         try {
             const EndpointEntry& tested = test.get().endpoints.front();
             RunInputs(inputs()).addEndpoint(tested); // Throws if the name is taken.
-            join(tested);
             driver_.scheduler().advance(now());
-            driver_.addEndpoint(tested);
+            join(tested);
             executor_.connectEndpoints();
             std::ranges::for_each(test.get().warnings, [&](const Note& warning) { executor_.report(warning); });
             acknowledge(reply);
@@ -116,13 +163,9 @@ void LiveLoop::addEndpoint(const EndpointEntry& endpoint, const Reply& reply) {
             reply(std::current_exception());
         }
     };
-    inBackground(
-        [=, strategy = driver_.strategy(), work = inputs(), folder = record_.startFolder]() -> std::function<void()> {
-            const std::shared_future test =
-                std::async(std::launch::deferred, testEndpoints, std::vector{endpoint}, strategy, work, folder).share();
-            test.wait();
-            return [=] { admit(test); };
-        });
+    background_.run([endpoint, strategy = driver_.strategy(), work = inputs(),
+                     folder = record_.startFolder] { return testEndpoints({endpoint}, strategy, work, folder); },
+                    admit);
 }
 
 void LiveLoop::close(const Reply& reply) {
@@ -138,11 +181,11 @@ void LiveLoop::whatIf(const std::vector<RunRequest>& changes, const WhatIfReply&
             askWhatIf(inputs(), settings_, driver_.scheduler().state().now, changes, [this](Supposition supposed) {
                 return forecaster_.whatIf(driver_.scheduler(), std::move(supposed));
             });
-        inBackground([question, reply]() -> std::function<void()> {
+        background_.run(question, [reply](const std::shared_future<WhatIfAnswer>& answer) {
             try {
-                return [reply, answer = question()] { reply({}, answer); };
+                reply({}, answer.get());
             } catch (const std::exception&) {
-                return [reply, failure = std::current_exception()] { reply(failure, {}); };
+                reply(std::current_exception(), {});
             }
         });
     } catch (const InputError&) {

@@ -2,11 +2,19 @@
 
 #include <atomic>
 #include <cstddef>
+#include <functional>
 #include <iterator>
+#include <memory>
+#include <mutex>
+#include <span>
 #include <utility>
 #include <vector>
 
 namespace signalbox {
+
+/// Reads back values that were moved out of memory. Any thread may call it.
+template <typename Value>
+using ChunkLoader = std::function<std::vector<Value>()>;
 
 /// A vector whose copies share its chunks: a copy costs a pointer for each chunk, and a write copies only a chunk that
 /// another vector still holds. Copies may be read and destroyed on other threads while the original is written.
@@ -62,7 +70,7 @@ public:
 
     /// False only if the chunk around `index` is the very same in both, so that a table can skip unchanged rows.
     [[nodiscard]] bool mayDiffer(const SharedVector& other, std::size_t index) const {
-        return index >= other.size_ || &chunks_[index / chunkSize].read() != &other.chunks_[index / chunkSize].read();
+        return index >= other.size_ || !chunks_[index / chunkSize].isSame(other.chunks_[index / chunkSize]);
     }
 
     /// The reference is good until this vector is next copied or grows.
@@ -93,6 +101,16 @@ public:
     /// Frees a full chunk; its values read as defaults from then on.
     void forgetChunk(std::size_t chunk) { chunks_[chunk] = blank(); }
 
+    /// Offers each full chunk to `store`, which returns a loader for it, or an empty one to leave it in memory. A chunk
+    /// that was stored comes back whenever it is read, and leaves again once two calls of this find it unused. No value
+    /// changes, but references into this vector end; those into its copies do not.
+    template <typename Store>
+    void spill(Store store) {
+        for (Chunk& chunk : std::span(chunks_).first(size_ / chunkSize)) {
+            chunk.spill(store);
+        }
+    }
+
 private:
     /// Counts its holders itself, because shared_ptr::use_count() does not order the last reader before the writer.
     class Chunk {
@@ -110,25 +128,59 @@ private:
             }
         }
 
-        [[nodiscard]] const std::vector<Value>& read() const { return block_->values; }
+        [[nodiscard]] const std::vector<Value>& read() const {
+            if (block_->loader) [[unlikely]] {
+                load();
+            }
+            return block_->values;
+        }
         std::vector<Value>& write() {
-            if (block_->holders.load(std::memory_order_acquire) != 1) [[unlikely]] {
+            if (block_->holders.load(std::memory_order_acquire) != 1 || block_->loader) [[unlikely]] {
                 detach();
             }
             return block_->values;
         }
+        [[nodiscard]] bool isSame(const Chunk& other) const {
+            return block_ == other.block_ || (block_->loader && block_->loader == other.block_->loader);
+        }
+
+        template <typename Store>
+        void spill(Store& store) {
+            if (!block_->loader) {
+                if (ChunkLoader<Value> loader = store(std::span<const Value>(block_->values))) {
+                    unload(std::make_shared<const ChunkLoader<Value>>(std::move(loader)));
+                }
+            } else if (block_->use.load(std::memory_order_relaxed) != Use::Never &&
+                       block_->use.exchange(Use::Earlier, std::memory_order_relaxed) == Use::Earlier) {
+                unload(block_->loader);
+            }
+        }
 
     private:
+        void unload(std::shared_ptr<const ChunkLoader<Value>> loader) {
+            *this = Chunk();
+            block_->loader = std::move(loader);
+        }
+
+        [[gnu::noinline]] void load() const {
+            std::call_once(block_->loaded, [this] { block_->values = (*block_->loader)(); });
+            block_->use.store(Use::Lately, std::memory_order_relaxed);
+        }
+
         [[gnu::noinline]] void detach() {
             std::vector<Value> values;
-            values.reserve(block_->values.capacity());
+            values.reserve(read().capacity());
             values.assign(block_->values.begin(), block_->values.end());
             *this = Chunk(std::move(values));
         }
 
+        enum class Use : std::uint8_t { Never, Earlier, Lately };
         struct Block {
             std::vector<Value> values;
             std::atomic<std::size_t> holders{1};
+            std::shared_ptr<const ChunkLoader<Value>> loader; ///< If set, `values` are filled by the first read.
+            std::once_flag loaded;
+            std::atomic<Use> use{Use::Never};
         };
         Block* block_;
     };
