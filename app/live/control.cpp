@@ -3,6 +3,7 @@
 #include "app/commands.h"
 #include "app/terminal.h"
 #include "core/agent/posix.h"
+#include "core/backends/byte_strings.h"
 #include "core/backends/command_template.h"
 #include "core/backends/json_text.h"
 #include "core/formats/load.h"
@@ -101,7 +102,7 @@ QJsonObject statusOf(const Arguments& arguments, const std::vector<std::string>&
 }
 
 ExitStatus submit(const Arguments& arguments) {
-    QJsonObject request{{"op", "submit"}, {"folder", std::filesystem::current_path().c_str()}};
+    QJsonObject request{{"op", "submit"}, {"folder", decodeBytes(std::filesystem::current_path().native())}};
     QJsonObject task;
     for (const char* column : {"id", "function", "args"}) {
         if (const std::string option = fmt::format("--{}", column); arguments.has(option)) {
@@ -130,7 +131,7 @@ ExitStatus submit(const Arguments& arguments) {
         request["text"] = QString::fromStdString(file == "-" ? std::string(std::istreambuf_iterator(std::cin), {})
                                                              : agent::readWhole(file));
         request["source"] = file == "-" ? "standard input" : file.c_str();
-        request["folder"] = std::filesystem::absolute(file).parent_path().c_str();
+        request["folder"] = decodeBytes(std::filesystem::absolute(file).parent_path().native());
         request["format"] = QString::fromStdString(arguments.text("--format"));
     } else {
         request["tasks"] = QJsonArray{task};
@@ -187,8 +188,8 @@ ExitStatus result(const Arguments& arguments) {
         std::this_thread::sleep_for(pause);
     }
     const bool completed = task["state"] == "completed";
-    std::string out = agent::readWhole(task["stdout_file"].toString().toStdString());
-    const std::string err = agent::readWhole(task["stderr_file"].toString().toStdString());
+    std::string out = agent::readWhole(encodeBytes(task["stdout_file"].toString()));
+    const std::string err = agent::readWhole(encodeBytes(task["stderr_file"].toString()));
     // Not through QJsonValue where it can be helped, which would round a long integer and sort the keys.
     constexpr std::string_view valueStart = "{\"value\": ";
     if (task["python"].toBool()) {

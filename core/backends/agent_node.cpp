@@ -2,11 +2,10 @@
 
 #include "core/agent/posix.h"
 #include "core/backends/agent_messages.h"
+#include "core/backends/byte_strings.h"
 #include "core/backends/durable_file.h"
 #include "core/model/errors.h"
 #include "core/model/overloaded.h"
-
-#include <QFile>
 
 #include <fmt/format.h>
 
@@ -235,7 +234,7 @@ void AgentNode::noteChunk(Tracked& tracked, const agent::Chunk& chunk) {
     const JobId id = tracked.job.id;
     std::uint64_t& copied = tracked.copied[chunk.error ? 1 : 0];
     if (!chunk.bytes.empty()) {
-        QFile file(context_.place.outputFile(id, chunk.error ? Stream::Err : Stream::Out));
+        FileAtPath file(context_.place.outputFile(id, chunk.error ? Stream::Err : Stream::Out));
         const auto size = static_cast<qint64>(chunk.bytes.size());
         if (!agent::nearlyFull(context_.place.folder) &&
             file.open(copied == 0 ? QIODevice::WriteOnly : QIODevice::Append) &&

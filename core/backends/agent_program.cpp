@@ -5,9 +5,11 @@
 #include "core/model/errors.h"
 
 #include <QCryptographicHash>
-#include <QStandardPaths>
 
 #include <fmt/format.h>
+#include <unistd.h>
+
+#include <ranges>
 
 namespace signalbox {
 namespace {
@@ -31,17 +33,19 @@ std::string locateCopy() {
 std::filesystem::path findProgram(const std::string& name) {
     std::error_code unknown;
     const std::filesystem::path beside = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
-    const QString wanted = QString::fromStdString(name);
-    QString found = QStandardPaths::findExecutable(
-        wanted, {QString::fromStdString(beside), qEnvironmentVariable("SIGNALBOX_PROGRAMS", beside.c_str())});
-    if (found.isEmpty()) {
-        found = QStandardPaths::findExecutable(wanted);
+    std::vector<std::filesystem::path> folders{beside, qgetenv("SIGNALBOX_PROGRAMS").toStdString()};
+    const std::string searched = qgetenv("PATH").toStdString();
+    for (const auto folder : std::views::split(searched, ':')) {
+        folders.emplace_back(folder.begin(), folder.end());
     }
-    if (found.isEmpty()) {
-        throw EnvironmentError(
-            fmt::format("{} is neither in {} nor on the PATH. Install Signalbox again.", name, beside.string()));
+    for (const std::filesystem::path& folder : folders) {
+        if (const std::filesystem::path file = folder / name;
+            !folder.empty() && std::filesystem::is_regular_file(file, unknown) && ::access(file.c_str(), X_OK) == 0) {
+            return std::filesystem::absolute(file).lexically_normal();
+        }
     }
-    return found.toStdString();
+    throw EnvironmentError(
+        fmt::format("{} is neither in {} nor on the PATH. Install Signalbox again.", name, beside.string()));
 }
 
 std::string agentScript(const Shell& shell, std::string_view arguments) {

@@ -3,21 +3,29 @@
 #include "core/agent/posix.h"
 #include "core/model/errors.h"
 
-#include <QSaveFile>
-
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace signalbox {
 
 void writeDurably(const std::filesystem::path& file, std::string_view content) {
-    QSaveFile saved(QString::fromStdString(file));
-    if (!saved.open(QIODevice::WriteOnly) || saved.write(content.data(), static_cast<qint64>(content.size())) < 0 ||
-        !saved.commit()) {
-        throw EnvironmentError(fmt::format("Cannot write {}: {}.", file.string(), saved.errorString().toStdString()));
+    std::error_code unknown;
+    const std::filesystem::path linked = std::filesystem::canonical(file, unknown);
+    const std::filesystem::path& target = unknown ? file : linked;
+    const std::string temporary = fmt::format("{}.{}", target.native(), agent::randomToken().substr(0, 8));
+    const agent::Fd written(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (struct stat old{}; written && ::stat(target.c_str(), &old) == 0) {
+        ::fchmod(written.get(), old.st_mode & ACCESSPERMS);
     }
-    const agent::Fd folder(::open(file.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (!written || !agent::writeAll(written.get(), content) || ::fdatasync(written.get()) != 0 ||
+        ::rename(temporary.c_str(), target.c_str()) != 0) {
+        const std::string cause = std::generic_category().message(errno);
+        ::unlink(temporary.c_str());
+        throw EnvironmentError(fmt::format("Cannot write {}: {}.", file.string(), cause));
+    }
+    const agent::Fd folder(::open(target.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     ::fsync(folder.get());
 }
 

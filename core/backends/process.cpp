@@ -1,22 +1,54 @@
 #include "core/backends/process.h"
 
 #include "core/backends/exits.h"
+#include "core/model/errors.h"
 #include "core/model/quantities.h"
 
 #include <QProcess>
 #include <QTimer>
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <thread>
 
 namespace signalbox {
 namespace {
 
-bool isSecret(const QString& name) {
-    return (name.contains(u"GLOBUS") || name.startsWith(u"FUNCX_")) &&
-           (name.contains(u"SECRET") || name.contains(u"TOKEN"));
+bool isSecret(std::string_view variable) {
+    const std::string_view name = variable.substr(0, variable.find('='));
+    return (name.contains("GLOBUS") || name.starts_with("FUNCX_")) &&
+           (name.contains("SECRET") || name.contains("TOKEN"));
+}
+
+/// Strings in the form that exec takes.
+class ExecList {
+public:
+    explicit ExecList(std::vector<std::string> strings) : strings_(std::move(strings)), pointers_(strings_.size() + 1) {
+        std::ranges::transform(strings_, pointers_.begin(), [](std::string& each) { return each.data(); });
+    }
+    ExecList(const ExecList&) = delete;
+    ExecList& operator=(const ExecList&) = delete;
+
+    [[nodiscard]] char* const* get() const { return pointers_.data(); }
+
+private:
+    std::vector<std::string> strings_;
+    std::vector<char*> pointers_;
+};
+
+std::vector<std::string> environmentWithoutSecrets() {
+    std::vector<std::string> variables;
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+        if (!isSecret(*variable)) {
+            variables.emplace_back(*variable);
+        }
+    }
+    return variables;
 }
 
 int millisecondsOf(Duration duration) {
@@ -29,14 +61,6 @@ void beginProcess(QProcess& process, const ProcessSpec& spec) {
     if (process.state() != QProcess::NotRunning) {
         process.write(spec.input.data(), static_cast<qint64>(spec.input.size()));
         process.closeWriteChannel();
-    }
-}
-
-/// With the helpers that it has started, such as rsync's ssh.
-void killGroup(QProcess& process) {
-    if (const auto leader = static_cast<pid_t>(process.processId()); leader > 0) {
-        ::kill(-leader, SIGKILL);
-        process.kill();
     }
 }
 
@@ -89,20 +113,45 @@ std::string ProcessResult::complaint() const {
 }
 
 void prepareProcess(QProcess& process, const std::vector<std::string>& argv) {
-    QStringList arguments;
-    for (const std::string& argument : argv) {
-        arguments.append(QString::fromStdString(argument));
+    QStringList recoded;
+    std::ranges::transform(argv, std::back_inserter(recoded), &QString::fromStdString);
+    process.setProgram(recoded.takeFirst());
+    process.setArguments(recoded);
+    // QProcess would replace bytes that are not UTF-8, so the child calls exec itself. If that fails, so does
+    // QProcess's own call, which reports why.
+    process.setChildProcessModifier([arguments = std::make_shared<ExecList>(argv),
+                                     environment = std::make_shared<ExecList>(environmentWithoutSecrets())] {
+        ::setsid();
+        ::execvpe(*arguments->get(), arguments->get(), environment->get());
+    });
+}
+
+void killGroup(QProcess& process) {
+    if (const auto leader = static_cast<pid_t>(process.processId()); leader > 0) {
+        ::kill(-leader, SIGKILL);
+        process.kill();
     }
-    process.setProgram(arguments.takeFirst());
-    process.setArguments(arguments);
-    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    for (const QString& name : environment.keys()) {
-        if (isSecret(name)) {
-            environment.remove(name);
-        }
+}
+
+void startDetached(const std::vector<std::string>& argv, const std::filesystem::path& log) {
+    posix_spawn_file_actions_t files;
+    ::posix_spawn_file_actions_init(&files);
+    ::posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    ::posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0666);
+    ::posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+    ::posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+    posix_spawnattr_t attributes;
+    ::posix_spawnattr_init(&attributes);
+    ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    pid_t child = 0;
+    const int error = ::posix_spawn(&child, argv.front().c_str(), &files, &attributes, ExecList(argv).get(), environ);
+    ::posix_spawnattr_destroy(&attributes);
+    ::posix_spawn_file_actions_destroy(&files);
+    if (error != 0) {
+        throw EnvironmentError(fmt::format("Cannot start {} in the background, with its output in {}: {}.",
+                                           argv.front(), log.string(), std::generic_category().message(error)));
     }
-    process.setProcessEnvironment(environment);
-    process.setChildProcessModifier([] { ::setsid(); });
+    std::thread([child] { ::waitpid(child, nullptr, 0); }).detach();
 }
 
 ProcessResult runProcess(const ProcessSpec& spec) {

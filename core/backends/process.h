@@ -5,6 +5,7 @@
 
 #include "core/model/units.h"
 
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
@@ -39,5 +40,12 @@ void startProcess(QObject& owner, const ProcessSpec& spec, std::function<void(Pr
 
 /// Sets the program, arguments, environment and session of a process that the caller will start and talk to.
 void prepareProcess(QProcess& process, const std::vector<std::string>& argv);
+
+/// Kills such a process with the helpers that it has started, such as rsync's ssh.
+void killGroup(QProcess& process);
+
+/// Starts a program, given by its path, that outlives this one and has its whole environment. What it prints is added
+/// to `log`. Throws EnvironmentError.
+void startDetached(const std::vector<std::string>& argv, const std::filesystem::path& log);
 
 } // namespace signalbox

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/backends/byte_strings.h"
 #include "core/model/executor.h"
 
-#include <QFile>
 #include <QJsonArray>
 #include <QJsonObject>
 
@@ -43,7 +43,7 @@ private:
     bool append(const QJsonObject& line);
     void apply(const QJsonObject& line);
 
-    QFile file_;
+    FileAtPath file_;
     QString group_;
     QStringList sending_;
     std::set<QString> known_;

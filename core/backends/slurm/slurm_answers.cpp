@@ -1,13 +1,12 @@
 // What the Slurm back end makes of the answers of login.sh.
 
 #include "core/agent/posix.h"
+#include "core/backends/byte_strings.h"
 #include "core/backends/durable_file.h"
 #include "core/backends/exits.h"
 #include "core/backends/slurm/sbatch.h"
 #include "core/backends/slurm/slurm_backend.h"
 #include "core/model/errors.h"
-
-#include <QFile>
 
 #include <fmt/format.h>
 
@@ -16,7 +15,7 @@ namespace {
 
 std::string endOfFile(const std::filesystem::path& path) {
     constexpr qint64 most = 4096;
-    QFile file(path);
+    FileAtPath file(path);
     return file.open(QIODevice::ReadOnly) && file.seek(std::max<qint64>(file.size() - most, 0))
                ? file.readAll().toStdString()
                : "";
@@ -205,8 +204,9 @@ void SlurmBackend::copyOutput() {
     for (const JobId id : chosen) {
         jobs_.at(id).watched = false;
         for (const Stream stream : {Stream::Out, Stream::Err}) {
+            FileAtPath kept(context_.place.outputFile(id, stream));
             script += fmt::format("output {}.{} {} {}\n", id.name(), stream == Stream::Out ? "out" : "err",
-                                  QFile(context_.place.outputFile(id, stream)).size(), mostBytes);
+                                  kept.open(QIODevice::ReadOnly) ? kept.size() : 0, mostBytes);
         }
     }
     call(script, [this, chosen](std::string_view answer) {
@@ -224,7 +224,7 @@ void SlurmBackend::copyOutput() {
 }
 
 bool SlurmBackend::keepOutput(JobId id, Stream stream, std::string_view bytes) {
-    QFile file(context_.place.outputFile(id, stream));
+    FileAtPath file(context_.place.outputFile(id, stream));
     const QByteArray block = QByteArrayView(bytes).toByteArray();
     if (bytes.empty() || (!agent::nearlyFull(context_.place.folder) && file.open(QIODevice::Append) &&
                           file.write(block) == block.size() && file.flush())) {

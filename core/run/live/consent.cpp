@@ -1,10 +1,10 @@
 #include "core/run/live/consent.h"
 
 #include "core/agent/posix.h"
+#include "core/backends/byte_strings.h"
 #include "core/model/errors.h"
 
 #include <QCryptographicHash>
-#include <QFile>
 
 #include <fmt/format.h>
 
@@ -237,9 +237,8 @@ void appendTrusted(const std::filesystem::path& path, const std::vector<std::str
     const QByteArray lines = QByteArray::fromStdString(fmt::format("\n{}", fmt::join(fingerprints, "\n")));
     std::error_code ignored;
     std::filesystem::create_directory(path.parent_path(), ignored);
-    QFile file(path);
-    if (!file.open(QIODevice::Append | QIODevice::Unbuffered, QFile::ReadOwner | QFile::WriteOwner) ||
-        file.write(lines) != lines.size()) {
+    FileAtPath file(path, 0600);
+    if (!file.open(QIODevice::Append | QIODevice::Unbuffered) || file.write(lines) != lines.size()) {
         throw EnvironmentError(fmt::format("Cannot write {}: {}.", path.string(), file.errorString().toStdString()));
     }
 }

@@ -1,6 +1,7 @@
 // What the control socket says back.
 
 #include "core/analysis/sentences.h"
+#include "core/backends/byte_strings.h"
 #include "core/run/live/control_protocol.h"
 
 #include <QJsonArray>
@@ -40,7 +41,7 @@ QJsonObject taskObject(const Snapshot& snapshot, const RunPlace& place, TaskId i
     const Function& function = catalog[task.function];
     const AttemptRecord* attempt = decidingAttempt(snapshot, id);
     const auto file = [&](Stream stream) {
-        return attempt != nullptr ? jsonText(place.outputFile({attempt->id}, stream).native()) : QJsonValue();
+        return attempt != nullptr ? decodeBytes(place.outputFile({attempt->id}, stream).native()) : QJsonValue();
     };
     return {{"id", jsonText(snapshot.inputs.taskName(id))},
             {"function", jsonText(function.name)},

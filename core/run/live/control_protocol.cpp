@@ -1,5 +1,6 @@
 #include "core/run/live/control_protocol.h"
 
+#include "core/backends/byte_strings.h"
 #include "core/backends/json_text.h"
 #include "core/formats/submission.h"
 #include "core/model/errors.h"
@@ -155,7 +156,7 @@ private:
     [[nodiscard]] Submission submission() const {
         const SubmissionTarget target{.taskCount = inputs_.taskCount(),
                                       .findTask = [&](std::string_view name) { return finder_.find(inputs_, name); },
-                                      .folder = object_["folder"].toString().toStdString(),
+                                      .folder = encodeBytes(object_["folder"].toString()),
                                       .source = object_["source"].toString("the submission").toStdString(),
                                       .plain = object_["plain"].toBool()};
         std::vector<TaskCells> rows;

@@ -10,7 +10,6 @@
 #include "core/run/unused_settings.h"
 #include "core/store/session_lock.h"
 
-#include <QProcess>
 #include <QThread>
 
 #include <fmt/format.h>
@@ -216,17 +215,9 @@ void continueInBackground(const RunHandlePtr& run) {
         return;
     }
     const LiveRecord& record = driven->record();
-    const QString log = QString::fromStdString(record.folder() / "console.log");
-    QProcess successor;
-    successor.setProgram(QString::fromStdString(findProgram("signalbox")));
-    successor.setArguments({"resume", QString::fromStdString(record.session), "--run",
-                            QString::number(record.info.number), "--take-over"});
-    successor.setStandardInputFile(QProcess::nullDevice());
-    successor.setStandardOutputFile(log, QIODevice::Append);
-    successor.setStandardErrorFile(log, QIODevice::Append);
-    if (!successor.startDetached()) {
-        throw EnvironmentError("Cannot start a Signalbox in the background: " + successor.errorString().toStdString());
-    }
+    startDetached({findProgram("signalbox"), "resume", record.session, "--run", std::to_string(record.info.number),
+                   "--take-over"},
+                  record.folder() / "console.log");
     driven->letGo();
 }
 

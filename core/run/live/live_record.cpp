@@ -1,6 +1,7 @@
 #include "core/run/live/live_record.h"
 
 #include "core/agent/posix.h"
+#include "core/backends/byte_strings.h"
 #include "core/backends/durable_file.h"
 #include "core/backends/json_text.h"
 #include "core/model/errors.h"
@@ -8,12 +9,11 @@
 #include "core/run/live/live.h"
 #include "core/store/session_lock.h"
 
-#include <QFile>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QLockFile>
-#include <QStandardPaths>
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 namespace signalbox {
@@ -36,7 +36,7 @@ RunInfo findLiveRun(const SessionReader& reader, const std::filesystem::path& se
 
 /// Returns whether there was more before it.
 bool readTail(const std::filesystem::path& path, std::size_t mostBytes, std::string& text) {
-    QFile file(path);
+    FileAtPath file(path);
     if (!file.open(QIODevice::ReadOnly)) {
         return false;
     }
@@ -61,7 +61,7 @@ LiveRecord LiveRecord::read(const std::filesystem::path& session, RunNumber run)
     }
     const QJsonDocument fields = QJsonDocument::fromJson(QByteArray::fromStdString(*saved));
     record.token = fields["token"].toString().toStdString();
-    record.startFolder = fields["start_folder"].toString().toStdString();
+    record.startFolder = encodeBytes(fields["start_folder"].toString());
     record.stayOpen = fields["stay_open"].toBool();
     record.strategy = fields["strategy"].toString().toStdString();
     record.settings = settingsFrom(fields["settings"].toObject());
@@ -76,7 +76,7 @@ LiveRecord LiveRecord::read(const std::filesystem::path& session, RunNumber run)
 void LiveRecord::save(SessionWriter& writer) const {
     const QJsonObject fields{{"version", recordVersion},
                              {"token", QString::fromStdString(token)},
-                             {"start_folder", QString::fromStdString(startFolder)},
+                             {"start_folder", decodeBytes(startFolder.native())},
                              {"stay_open", stayOpen},
                              {"strategy", QString::fromStdString(strategy)},
                              {"settings", settingsObject(settings)}};
@@ -95,8 +95,9 @@ std::filesystem::path resolveStartFolder(const std::filesystem::path& given) {
 }
 
 std::filesystem::path userDataFile(std::string_view name) {
-    const std::filesystem::path folder =
-        QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation).toStdString() + "/signalbox";
+    const std::filesystem::path given = qgetenv("XDG_DATA_HOME").toStdString();
+    const std::filesystem::path home = qEnvironmentVariableIsEmpty("HOME") ? "/" : qgetenv("HOME").toStdString();
+    const std::filesystem::path folder = (given.is_absolute() ? given : home / ".local/share") / "signalbox";
     if (std::error_code error; !std::filesystem::create_directories(folder, error) && error) {
         throw EnvironmentError(
             fmt::format("Cannot create {} ({}). Point XDG_DATA_HOME at a folder that you can write to.",
@@ -112,7 +113,9 @@ std::string learnedModelsFor(const std::filesystem::path& session) {
 
 void saveLearnedByUser(const std::string& before, const std::string& now) {
     const std::filesystem::path file = userDataFile(modelsFile);
-    QLockFile lock(QString::fromStdString(file.string() + ".lock"));
+    // By descriptor, since Qt cannot name a folder whose path is not UTF-8.
+    const agent::Fd folder(::open(file.parent_path().c_str(), O_PATH | O_CLOEXEC));
+    QLockFile lock(QString::fromStdString(fmt::format("/proc/self/fd/{}/{}.lock", folder.get(), modelsFile)));
     if (!lock.tryLock(std::chrono::seconds(2))) {
         throw EnvironmentError(fmt::format("Cannot lock {}.", file.string()));
     }
