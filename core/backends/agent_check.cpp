@@ -55,6 +55,7 @@ std::string surveyScript(const Endpoint& endpoint, const Shell& shell, const std
 }
 
 HostFacts surveyHost(const Endpoint& endpoint, const Shell& shell, const std::string& folder) {
+    shell.forgetRefusal();
     const ProcessSpec survey{.argv = shell.command("exec /bin/sh"),
                              .input = Shell::marked(surveyScript(endpoint, shell, folder))};
     HostFacts facts{.name = shell.remote() ? shell.host() : "this computer"};
@@ -78,8 +79,8 @@ HostFacts surveyHost(const Endpoint& endpoint, const Shell& shell, const std::st
         facts.problem = fmt::format("`setup` fails on {} ({}). It is run by /bin/sh in {}.", facts.name,
                                     result.complaint(), folder);
     } else if (!result.ok() || facts.number("protocol") != agent::protocolVersion) {
-        facts.problem = fmt::format("The agent does not run on {} ({}). On another architecture, build this version "
-                                    "of signalbox-agent there and put it on the PATH.",
+        facts.problem = fmt::format("The agent does not run on {} ({}). Put this version of signalbox-agent, built "
+                                    "for that host, on its PATH.",
                                     facts.name, result.ok() ? "it speaks another protocol" : result.complaint());
     }
     return facts;

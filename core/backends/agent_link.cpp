@@ -25,7 +25,7 @@ AgentLink::~AgentLink() {
     discardDevice();
     for (QProcess* process : owner_.findChildren<QProcess*>()) {
         process->disconnect();
-        process->kill();
+        killGroup(*process);
         process->waitForFinished();
     }
 }
@@ -69,8 +69,13 @@ void AgentLink::connectThroughSsh() {
                        : fmt::format("The agent on {} has gone ({}).", shell_.host(), result.complaint()));
             return;
         }
+        if (std::exchange(copied_, false)) {
+            cutOff(fmt::format("The agent was copied to {}, and is not there. Check ~/.cache there.", shell_.host()));
+            return;
+        }
         startProcess(*attempt_, agentInstallation(shell_), [this, mine = attempt_](const ProcessResult& copied) {
             if (mine == attempt_) {
+                copied_ = copied.ok();
                 copied.ok() ? reconnect() : cutOff("The agent cannot be copied: " + copied.complaint());
             }
         });
@@ -122,6 +127,7 @@ void AgentLink::read() {
                     throw agent::ProtocolError(fmt::format("it speaks version {}", welcome->version));
                 }
                 welcomed_ = true;
+                copied_ = false;
                 backOff_ = {};
             }
             listener_.heard(std::move(*message));
@@ -136,7 +142,7 @@ void AgentLink::discardDevice() {
     if (device_ != nullptr) {
         device_->disconnect();
         if (auto* process = qobject_cast<QProcess*>(device_)) {
-            process->kill();
+            killGroup(*process);
             process->waitForFinished();
         }
     }

@@ -64,6 +64,7 @@ private:
     agent::FrameReader reader_;
     bool welcomed_ = false;
     bool finished_ = false;
+    bool copied_ = false; ///< The agent has been copied, and has not answered since.
     std::chrono::milliseconds backOff_{};
     QTimer retry_;
     QObject owner_;

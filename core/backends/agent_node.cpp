@@ -186,7 +186,8 @@ void AgentNode::rememberIdentity() {
 void AgentNode::lose(const std::string& why) {
     tried_ = true;
     lastTry_ = context_.listener.now();
-    if (std::exchange(lastComplaint_, why).empty()) {
+    if (const std::string before = std::exchange(lastComplaint_, why);
+        before.empty() || (Shell::saysRefused(why) && why != before)) {
         note(LogLevel::Warning, why + " Trying again.");
     }
     changed();

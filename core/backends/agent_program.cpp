@@ -52,8 +52,13 @@ std::string agentScript(const Shell& shell, std::string_view arguments) {
     if (!shell.remote()) {
         return fmt::format("exec {} {}", shellQuote(findProgram(agentName).string()), arguments);
     }
-    return fmt::format(R"({}; test -x "$f" || exit {}; "$f" --help >/dev/null 2>&1 || f={}; exec "$f" {})",
-                       locateCopy(), agentMissingStatus, agentName, arguments);
+    // On one line, for the login shell need not understand a line break.
+    return fmt::format(
+        R"sh({0}; other=$(command -v {1}); if test -f "$f"; then test -x "$f" || chmod 700 "$f"; )sh"
+        R"sh(elif test -z "$other" || {{ mkdir -p "${{f%/*}}" && test -w "${{f%/*}}"; }} 2>/dev/null; then exit {2}; fi; )sh"
+        R"sh("$f" --help >/dev/null 2>&1 || f=$other; test -n "$f" || {{ echo "its copy cannot run, as in a home )sh"
+        R"sh(folder mounted noexec, and no {1} is on the PATH" >&2; exit 126; }}; exec "$f" {3})sh",
+        locateCopy(), agentName, agentMissingStatus, arguments);
 }
 
 ProcessSpec agentInstallation(const Shell& shell) {

@@ -18,7 +18,8 @@ inline constexpr int agentMissingStatus = 97;
 
 /// A script that becomes the agent, with arguments that are already quoted. A host keeps it in ~/.cache/signalbox under
 /// a name made from its content, so consoles of different versions do not disturb each other. Where our copy cannot
-/// run, as on another architecture, a signalbox-agent on the host's PATH is used.
+/// be made or run, as on another architecture or in a home folder mounted noexec, a signalbox-agent on the host's PATH
+/// is used.
 std::string agentScript(const Shell& shell, std::string_view arguments);
 
 /// Copies the agent to the host.

@@ -1,5 +1,7 @@
 #include "core/backends/contact.h"
 
+#include "core/backends/shell.h"
+
 namespace signalbox {
 
 void Contact::heard() {
@@ -17,8 +19,12 @@ void Contact::missed(const std::string& why) {
         // Polls may be far apart, and the pause between two is not the endpoint's silence.
         lastHeard_ = context_.listener.now();
     }
-    if (std::exchange(up_, false) != false) {
+    const bool first = std::exchange(up_, false) != false;
+    if (const std::string before = std::exchange(lastComplaint_, why);
+        first || (Shell::saysRefused(why) && why != before)) {
         note(LogLevel::Warning, why + " Trying again.");
+    }
+    if (first) {
         context_.listener.report(Silent{context_.id, lastHeard_});
     }
 }

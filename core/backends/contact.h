@@ -25,6 +25,7 @@ private:
     const BackendContext& context_;
     Time lastHeard_;
     std::optional<bool> up_;
+    std::string lastComplaint_;
 };
 
 } // namespace signalbox

@@ -7,33 +7,73 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <mutex>
+#include <set>
+
 namespace signalbox {
 namespace {
 
 constexpr std::string_view outputMark = "signalbox-output-follows";
 
-/// Where this process keeps the socket of its shared connection to a host; empty if there is no private place for it.
-std::string controlPath(const std::string& host, const std::string& config) {
-    static const std::string folder = []() -> std::string {
-        // ssh adds 17 characters to a path of at most 107, and reads "%" and spaces as syntax.
-        constexpr std::size_t longest = 40;
-        const char* given = std::getenv("XDG_RUNTIME_DIR");
-        const std::string_view runtime = given != nullptr ? given : "";
-        const bool usable = runtime.starts_with('/') && runtime.size() <= longest &&
-                            runtime.find_first_of("%\"' ") == std::string_view::npos;
-        for (const std::string_view parent : {usable ? runtime : "/tmp", std::string_view("/tmp")}) {
-            try {
-                std::string path = fmt::format("{}/signalbox-{}", parent, ::geteuid());
-                agent::makePrivateFolder(path);
-                return path;
-            } catch (const std::system_error&) {
-                continue;
-            }
+constexpr const char* sshClientScript =
+#include "core/backends/ssh_client.sh.inc"
+    ;
+
+/// Empty if there is none. It is sought each time, since the runtime folder goes when the user logs out.
+std::string privateFolder() {
+    // ssh adds 17 characters to a path of at most 107, and reads "%" and spaces as syntax.
+    constexpr std::size_t longest = 40;
+    const char* given = std::getenv("XDG_RUNTIME_DIR");
+    const std::string_view runtime = given != nullptr ? given : "";
+    std::error_code unknown;
+    const bool usable = runtime.starts_with('/') && runtime.size() <= longest &&
+                        runtime.find_first_of("%\"' ") == std::string_view::npos &&
+                        std::filesystem::is_directory(runtime, unknown);
+    for (const std::string_view parent : {usable ? runtime : "/tmp", std::string_view("/tmp")}) {
+        try {
+            std::string path = fmt::format("{}/signalbox-{}", parent, ::geteuid());
+            agent::makePrivateFolder(path);
+            return path;
+        } catch (const std::system_error&) {
+            continue;
         }
-        return {};
-    }();
-    const std::size_t hash = std::hash<std::string>()(host + '\n' + config);
-    return folder.empty() ? "" : fmt::format("{}/{}-{:x}", folder, ::getpid(), hash);
+    }
+    return {};
+}
+
+/// Where ssh_client.sh records a refused login.
+std::string refusalFile(const std::string& socket) {
+    return socket + ".refused";
+}
+
+/// The sockets of this process's shared connections. Their records of refused logins go with the process.
+class ControlSockets {
+public:
+    ~ControlSockets() {
+        for (const std::string& socket : given_) {
+            ::unlink(refusalFile(socket).c_str());
+        }
+    }
+
+    /// Empty if there is no private place for it.
+    std::string pathFor(const std::string& host, const std::string& config) {
+        const std::string folder = privateFolder();
+        if (folder.empty()) {
+            return {};
+        }
+        const std::size_t hash = std::hash<std::string>()(host + '\n' + config);
+        const std::scoped_lock lock(mutex_);
+        return *given_.insert(fmt::format("{}/{}-{:x}", folder, ::getpid(), hash)).first;
+    }
+
+private:
+    std::mutex mutex_;
+    std::set<std::string> given_;
+};
+
+std::string controlPath(const std::string& host, const std::string& config) {
+    static ControlSockets sockets;
+    return sockets.pathFor(host, config);
 }
 
 } // namespace
@@ -49,21 +89,25 @@ Shell::Shell(std::string host, std::string sshConfig) : host_(std::move(host)), 
 }
 
 std::vector<std::string> Shell::client() const {
-    std::vector<std::string> words{"ssh",
-                                   "-T",
-                                   "-oBatchMode=yes",
-                                   "-oConnectTimeout=20",
-                                   "-oServerAliveInterval=5",
-                                   "-oServerAliveCountMax=4",
-                                   "-oRemoteCommand=none",
-                                   "-oClearAllForwardings=yes"};
-    if (const std::string path = controlPath(host_, config_); !path.empty()) {
-        words.insert(words.end(), {"-oControlMaster=auto", "-oControlPersist=10", "-oControlPath=" + path});
-    }
-    if (!config_.empty()) {
+    std::vector<std::string> words{"ssh"};
+    if (const std::string socket = controlPath(host_, config_); !socket.empty()) {
+        words = {"/bin/sh", "-c", sshClientScript, "ssh", socket, config_, host_};
+    } else if (!config_.empty()) {
         words.insert(words.end(), {"-F", config_});
     }
+    words.insert(words.end(), {"-T", "-oBatchMode=yes", "-oConnectTimeout=20", "-oServerAliveInterval=5",
+                               "-oServerAliveCountMax=4", "-oRemoteCommand=none", "-oClearAllForwardings=yes"});
     return words;
+}
+
+void Shell::forgetRefusal() const {
+    if (const std::string socket = remote() ? controlPath(host_, config_) : ""; !socket.empty()) {
+        ::unlink(refusalFile(socket).c_str());
+    }
+}
+
+bool Shell::saysRefused(std::string_view complaint) {
+    return complaint.contains("before it logs in again");
 }
 
 std::vector<std::string> Shell::command(std::string_view script) const {
@@ -91,8 +135,17 @@ std::string Shell::explain(std::string_view complaint) const {
     std::string remedy = fmt::format("Check that {} logs in without a prompt.", byHand);
     if (complaint.contains("Host key verification failed")) {
         remedy = fmt::format("Its host key is unknown or has changed: run {} once and check the key.", byHand);
+    } else if (complaint.contains("keyboard-interactive")) {
+        remedy = fmt::format("Signalbox cannot answer a prompt. If the site asks for a second factor, give that host "
+                             "`ControlMaster auto`, a `ControlPath` and `ControlPersist yes` in your SSH configuration "
+                             "and run {} once: Signalbox uses that connection. Otherwise add your key to the host.",
+                             byHand);
     } else if (complaint.contains("Permission denied")) {
         remedy = "Signalbox cannot type a password: add your key to the host, and to ssh-agent if it has a passphrase.";
+    } else if (complaint.contains("Too many authentication failures")) {
+        remedy = "Name the host's key with `IdentityFile` and `IdentitiesOnly yes` in your SSH configuration.";
+    } else if (complaint.contains("is not installed")) {
+        remedy = "Install openssh-client.";
     } else if (complaint.contains("Could not resolve")) {
         remedy = "Check the spelling of the host.";
     } else if (complaint.contains("refused") || complaint.contains("timed out") || complaint.contains("No route")) {

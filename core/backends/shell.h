@@ -7,7 +7,9 @@
 namespace signalbox {
 
 /// A place to run /bin/sh: this computer, or a host through the system's OpenSSH client with the user's configuration.
-/// Host keys are checked as that says, and nothing prompts. All calls of one process to one host share a connection.
+/// Host keys are checked as that says, and nothing prompts. All calls of one process to one host share a connection:
+/// the user's own master connection while there is one. After a refused login they fail without contacting the host
+/// for some minutes, unless such a connection is open.
 class Shell {
 public:
     /// The status with which ssh reports its own failure.
@@ -23,8 +25,13 @@ public:
     /// The program and arguments that run the script, whose standard input, output and status are those of the call.
     /// A login script on the host may print before it does: see `marked`.
     [[nodiscard]] std::vector<std::string> command(std::string_view script) const;
-    /// ssh and its options, without the host.
+    /// A program that stands for ssh to this host, and its options, without the host.
     [[nodiscard]] std::vector<std::string> client() const;
+
+    /// Lets the next call log in, whatever became of the last. For a test that the user has asked for.
+    void forgetRefusal() const;
+    /// True if the complaint, or its explanation, is of a refused login.
+    static bool saysRefused(std::string_view complaint);
 
     /// Makes a script print a mark first, and `unmarked` gives what follows the mark.
     static std::string marked(std::string_view script);

@@ -34,7 +34,7 @@ bool Sshd::available() {
     return std::filesystem::exists(sshdProgram, ignored);
 }
 
-Sshd::Sshd() {
+Sshd::Sshd(const std::string& settings) {
     for (const char* key : {"host_key", "user_key"}) {
         QProcess::execute("ssh-keygen", {"-q", "-t", "ed25519", "-N", "", "-f", folder_.path(key).c_str()});
     }
@@ -44,13 +44,16 @@ Sshd::Sshd() {
     probe.close();
 
     folder_.write("home/.bashrc", "echo Welcome to the test host\n");
-    folder_.write("sshd_config",
-                  fmt::format("ListenAddress 127.0.0.1\nPort {0}\nHostKey {1}/host_key\nPidFile none\n"
-                              "AuthorizedKeysFile {1}/user_key.pub\nStrictModes no\nUsePAM no\nPermitUserRC no\n"
-                              "PasswordAuthentication no\nKexAlgorithms curve25519-sha256\nSetEnv HOME={1}/home\n",
-                              port_, folder_.path().string()));
+    folder_.write(
+        "sshd_config",
+        settings +
+            fmt::format("\nLogLevel VERBOSE\nListenAddress 127.0.0.1\nPort {0}\nHostKey {1}/host_key\nPidFile none\n"
+                        "AuthorizedKeysFile {1}/authorized\nStrictModes no\nUsePAM no\nPermitUserRC no\n"
+                        "PasswordAuthentication no\nKexAlgorithms curve25519-sha256\nSetEnv HOME={1}/home\n",
+                        port_, folder_.path().string()));
     folder_.write("known_hosts", fmt::format("[127.0.0.1]:{} {}", port_, readFile(folder_.path("host_key.pub"))));
     folder_.write("ssh_config", clientEntry("*"));
+    acceptKey(true);
     start();
 }
 
@@ -82,6 +85,10 @@ void Sshd::stop() {
     }
 }
 
+void Sshd::acceptKey(bool accepted) {
+    folder_.write("authorized", accepted ? readFile(folder_.path("user_key.pub")) : "");
+}
+
 std::string Sshd::clientEntry(const std::string& host) const {
     return fmt::format("Host {}\nHostName 127.0.0.1\nPort {}\nIdentityFile {}\nIdentitiesOnly yes\nIdentityAgent none\n"
                        "UserKnownHostsFile {}\nGlobalKnownHostsFile none\n",
@@ -89,7 +96,11 @@ std::string Sshd::clientEntry(const std::string& host) const {
 }
 
 int Sshd::logins() const {
-    return static_cast<int>(QByteArray::fromStdString(readFile(folder_.path("log"))).count("Accepted publickey"));
+    return static_cast<int>(QByteArray::fromStdString(log()).count("Accepted publickey"));
+}
+
+int Sshd::connections() const {
+    return static_cast<int>(QByteArray::fromStdString(log()).count("Connection from "));
 }
 
 Endpoint Sshd::endpoint(const std::string& name, int cpus) const {

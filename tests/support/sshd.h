@@ -11,7 +11,8 @@ namespace signalbox::test {
 /// name lead to it, and logins print a greeting first, as some do. Throws if it cannot start.
 class Sshd {
 public:
-    Sshd();
+    /// The lines go before those of its own configuration, and so override them.
+    explicit Sshd(const std::string& settings = {});
     ~Sshd();
 
     /// False if sshd is not installed, or cannot run for this user.
@@ -22,6 +23,8 @@ public:
     void dropConnections();
     /// Cuts every connection, and refuses new ones.
     void stop();
+    /// Whether the client's key is good for new logins.
+    void acceptKey(bool accepted);
 
     [[nodiscard]] std::filesystem::path home() const { return folder_.path("home"); }
     [[nodiscard]] std::filesystem::path clientConfig() const { return folder_.path("ssh_config"); }
@@ -30,6 +33,10 @@ public:
     [[nodiscard]] std::string clientEntry(const std::string& host) const;
     /// How many times a client has logged in.
     [[nodiscard]] int logins() const;
+    /// How many connections have been made, with or without a login.
+    [[nodiscard]] int connections() const;
+    [[nodiscard]] std::string log() const { return readFile(folder_.path("log")); }
+    [[nodiscard]] int port() const { return port_; }
     /// With one host, also called `name`.
     [[nodiscard]] Endpoint endpoint(const std::string& name, int cpus = 2) const;
 

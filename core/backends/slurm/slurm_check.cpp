@@ -100,6 +100,7 @@ void trySubmission(const Endpoint& endpoint, const std::vector<std::string>& par
 EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder) {
     EndpointCheck check{.discovered = endpoint};
     const Shell shell = shellOf(endpoint);
+    shell.forgetRefusal();
     const std::string folder = workFolder(endpoint, startFolder);
     const ProcessResult survey = runProcess(slurm::onLoginHost(endpoint, slurmSurvey(endpoint, folder)));
     if (!survey.ok()) {
