@@ -380,6 +380,11 @@ private:
         attempt.exit = event.exit;
         attempt.exitCode = event.exitCode;
         attempt.runTime = event.runTime;
+        if (attempt.started == run.now && attempt.sent < run.now) {
+            // Its start was learned only with its end.
+            attempt.started = std::max(attempt.sent, run.now - event.runTime);
+            task.start = std::min(task.start, attempt.started);
+        }
         run.totals.attempts.preemptions += event.exit == Exit::Preempted ? 1 : 0;
         attempt.message = keepMessage(event.message);
         EndpointRecord& endpoint = run.endpoints[attempt.endpoint];

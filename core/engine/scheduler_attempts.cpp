@@ -201,6 +201,14 @@ void Scheduler::handle(const Exited& report) {
     if (attempt == nullptr || !attempt->launched) {
         return;
     }
+    const bool unstarted = attempt->phase == AttemptPhase::Sent ||
+                           (attempt->phase == AttemptPhase::Stopping && attempt->stopAs == Exit::Withdrawn);
+    if (state_.live && unstarted && report.runTime > Duration{}) {
+        // It ran, and its endpoint could not say when it began. That time is no part of the endpoint's latency.
+        attempt->since = std::min(state_.now, after(attempt->since, report.runTime));
+        handle(Started{report.attempt});
+        attempt = task->attempt(report.attempt.number);
+    }
     const EndpointId endpoint = attempt->endpoint;
     const bool wasStopping = attempt->phase == AttemptPhase::Stopping;
     const bool preemptedInVain =

@@ -53,7 +53,10 @@ void EtaDesk::observe(const Scheduler& scheduler, std::vector<Event>& events, st
         if (const auto* arrived = std::get_if<TaskArrived>(&event.what)) {
             arrived_.push_back(arrived->task);
         } else if (const auto* started = std::get_if<AttemptStarted>(&event.what); started != nullptr && !reshapes_) {
-            calibration_.delayEnded(started->attempt.task, event.at);
+            // A start that is learned only with the end is followed by it.
+            const auto* end = &event == &events.back() ? nullptr : std::get_if<AttemptEnded>(&std::next(&event)->what);
+            const bool late = state.live && end != nullptr && end->attempt == started->attempt;
+            calibration_.delayEnded(started->attempt.task, late ? event.at - end->runTime : event.at);
         } else if (const auto* ended = std::get_if<TaskEnded>(&event.what)) {
             calibration_.ended(ended->task, event.at, ended->outcome == Outcome::Completed);
             told_.erase(ended->task);
