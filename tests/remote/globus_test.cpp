@@ -1,8 +1,7 @@
 #include "core/backends/globus/calls.h"
 #include "tests/backends/rig.h"
+#include "tests/remote/globus_service.h"
 #include "tests/support/suite.h"
-
-#include <QProcess>
 
 using namespace signalbox;
 using namespace signalbox::test;
@@ -13,57 +12,16 @@ namespace fs = std::filesystem;
 class GlobusTest : public QObject {
     Q_OBJECT
 
-    std::unique_ptr<Scratch> far_;
-    QProcess server_;
+    std::unique_ptr<GlobusService> far_;
 
-    static Endpoint endpoint() {
-        return {.name = "cloud",
-                .access = {
-                    .backend = Backend::Globus, .id = "11111111-1111-4111-8111-111111111111", .collection = "there"}};
-    }
-
-    /// When each request came whose line holds the text.
-    [[nodiscard]] std::vector<double> requests(std::string_view text) const {
-        std::vector<double> times;
-        for (const std::string& line : linesOf(far_->path("requests"))) {
-            if (line.contains(text)) {
-                times.push_back(std::stod(line));
-            }
-        }
-        return times;
-    }
-
-    [[nodiscard]] std::vector<std::string> ran() const { return linesOf(far_->path("home/signalbox-work/ran")); }
-
-    [[nodiscard]] EndpointCheck check(const Endpoint& given) const {
-        return backendKind(Backend::Globus).check(given, far_->path());
-    }
+    static Endpoint endpoint() { return GlobusService::endpoint(); }
+    [[nodiscard]] std::vector<double> requests(std::string_view text) const { return far_->requests(text); }
+    [[nodiscard]] std::vector<std::string> ran() const { return far_->ran(); }
+    [[nodiscard]] EndpointCheck check(const Endpoint& given) const { return far_->check(given); }
 
 private slots:
-    void init() {
-        far_ = std::make_unique<Scratch>();
-        qputenv("GLOBUS_COMPUTE_CLIENT_ID", "test-client");
-        qputenv("GLOBUS_COMPUTE_CLIENT_SECRET", "test-secret");
-        qputenv("SIGNALBOX_GLOBUS_COLLECTION", "here");
-        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-        environment.insert("HOME", far_->path("home").c_str());
-        server_.setProcessEnvironment(environment);
-        server_.setProcessChannelMode(QProcess::ForwardedErrorChannel);
-        server_.start("python3", {sourcePath("tests/remote/globus_server.py").c_str(), far_->path().c_str()});
-        server_.waitForReadyRead(120'000);
-        const int port = server_.readLine().trimmed().toInt();
-        for (const char* service : {"AUTH", "COMPUTE", "TRANSFER"}) {
-            qputenv(fmt::format("SIGNALBOX_GLOBUS_{}_URL", service).c_str(),
-                    "http://127.0.0.1:" + QByteArray::number(port));
-        }
-        QVERIFY(port > 0);
-    }
-
-    void cleanup() {
-        server_.closeWriteChannel();
-        server_.waitForFinished();
-        QCOMPARE(fmt::format("{}", fmt::join(linesOf(far_->path("violations")), "; ")).c_str(), "");
-    }
+    void init() { far_ = std::make_unique<GlobusService>(); }
+    void cleanup() { QCOMPARE(std::exchange(far_, {})->violations(), ""); }
 
     void framesInCodePoints() {
         QCOMPARE(globus::payload({}), "5\n11\n[]5\n11\n{}");
@@ -75,7 +33,7 @@ private slots:
         far_->write("status.json", R"({"status": "online", "details": {"total_workers": 6, "idle_workers": 1}})");
         Endpoint given = endpoint();
         QVERIFY(check(given).discovered.perNode.cpus == Cpus::of(6));
-        given.access.setup = "echo no venv >&2; false";
+        given.access.setup = "[[ -e venv ]] || { source /dev/null && echo no venv >&2; false; }";
         QVERIFY(check(given).problems.at(0).contains("no venv"));
         far_->write("status.json", R"({"status": "offline"})");
         QVERIFY(check(given).problems.at(0).contains("offline"));
@@ -121,6 +79,26 @@ private slots:
         QCOMPARE(requests("/token").size(), 1U);
     }
 
+    void runsUnderBashAndGivesLeftoversTheirGrace() {
+        Rig patient(endpoint());
+        patient.place.grace = 10min;
+        const AttemptId late = patient.start(patient.command("echo part{1..2} > >(sleep 1; cat >ran)"));
+        Endpoint given = endpoint();
+        given.access.shell = "dash";
+        Rig rig(given);
+        const Exited left = rig.run(
+            rig.command("echo part{1..2}; setsid sleep 600 & echo $! >pids; env -i sleep 600 & echo $! >>pids"));
+        QCOMPARE(left.exit, Exit::Succeeded);
+        QCOMPARE(rig.output(left.attempt), "part{1..2}\n");
+        QVERIFY(rig.seen<Note>().at(0).text.contains("left running (") &&
+                rig.seen<Note>()[0].task == left.attempt.task);
+        QVERIFY(eventually(
+            [&] { return std::ranges::none_of(processesIn(far_->path("home/signalbox-work/pids")), isRunning); }));
+        QCOMPARE(patient.await(late).exit, Exit::Succeeded);
+        QCOMPARE(ran().at(0), "part1 part2");
+        QVERIFY(patient.seen<Note>().empty());
+    }
+
     void splitsLargeBatchesAndKeepsToTheRate() {
         Rig rig(endpoint());
         for (int count = 0; count < 150; ++count) {
@@ -158,7 +136,7 @@ private slots:
         far_->write("faults", "/submit 403");
         const Exited refused = rig.run(rig.command("true"));
         QCOMPARE(refused.exit, Exit::LaunchFailed);
-        QVERIFY2(refused.message.ends_with("Bearer [hidden]"), refused.message.c_str());
+        QVERIFY2(refused.message.contains("Bearer [hidden]. A personal endpoint"), refused.message.c_str());
         for (const auto& entry : fs::recursive_directory_iterator(rig.place.folder)) {
             QVERIFY(entry.is_directory() || !readFile(entry).contains("token-"));
         }
@@ -195,10 +173,10 @@ private slots:
         rig.place.heartbeatTimeout = 2s;
         const AttemptId attempt = rig.start(rig.command("echo $$ >ran; exec sleep 600"));
         QVERIFY(eventually([&] { return !requests("/batch_status").empty(); }));
-        QVERIFY(rig.seen<Started>().empty());
+        QVERIFY(ran().empty());
         rig.executor().execute({}, Stop{attempt, Exit::Withdrawn});
         fs::remove(far_->path("hold"));
-        QVERIFY(eventually([&] { return !rig.seen<Started>().empty() && !ran().empty(); }));
+        QVERIFY(eventually([&] { return !ran().empty(); }));
         rig.executor().execute({}, Stop{attempt, Exit::Cancelled});
         QCOMPARE(rig.await(attempt).exit, Exit::Cancelled);
         QVERIFY(eventually([&] { return !isRunning(std::stoi(ran()[0])); }));

@@ -1,10 +1,12 @@
 #include "core/backends/globus/calls.h"
 
+#include "core/backends/byte_strings.h"
 #include "core/backends/exits.h"
 #include "core/backends/workplace.h"
 #include "core/model/quantities.h"
 
 #include <QJsonDocument>
+#include <QSysInfo>
 #include <QUrl>
 
 #include <fmt/format.h>
@@ -19,6 +21,31 @@ constexpr const char* runnerSource =
 /// Of each stream. Both come back in base64, and a result may be 10 MiB.
 constexpr std::int64_t mostOutputBytes = 3 << 20;
 
+// The versions of the SDK whose forms these are, and of a Python that runs runner.py.
+constexpr const char* sdkVersion = "4.15.0";
+constexpr const char* pythonVersion = "3.11.2";
+
+/// What an endpoint's template may ask about whoever submits. One that does fails to render without it.
+QJsonObject userRuntime() {
+    const QString machine = QSysInfo::currentCpuArchitecture().replace("arm64", "aarch64");
+    const QJsonObject python{{"version", pythonVersion},
+                             {"version_tuple", QJsonArray{3, 11, 2}},
+                             {"version_info", QJsonArray{3, 11, 2, "final", 0}},
+                             {"implementation", "CPython"},
+                             {"compiler", ""}};
+    const QJsonObject platform{{"architecture", QJsonArray{QString::number(QSysInfo::WordSize) + "bit", "ELF"}},
+                               {"machine", machine},
+                               {"node", QSysInfo::machineHostName()},
+                               {"platform", QString("Linux-" + QSysInfo::kernelVersion() + '-' + machine)},
+                               {"processor", machine},
+                               {"release", QSysInfo::kernelVersion()}};
+    return {{"globus_compute_sdk_version", sdkVersion},
+            {"globus_sdk_version", "4.9.0"},
+            {"python_version", pythonVersion},
+            {"python", python},
+            {"platform", platform}};
+}
+
 } // namespace
 
 QString frame(const QString& buffer) {
@@ -30,8 +57,7 @@ QString payload(const QJsonObject& keywords) {
 }
 
 Request registration() {
-    // The versions are those of the SDK whose forms these are.
-    const QJsonObject meta{{"python_version", "3.11.2"}, {"sdk_version", "4.15.0"}, {"serde_identifier", "st"}};
+    const QJsonObject meta{{"python_version", pythonVersion}, {"sdk_version", sdkVersion}, {"serde_identifier", "st"}};
     return {.path = "/v3/functions",
             .body = QJsonObject{{"function_name", "signalbox_run"},
                                 {"function_code", frame(QString("st\nsignalbox_run:") + runnerSource)},
@@ -42,7 +68,13 @@ Request submission(const Endpoint& endpoint, const QString& function, const QJso
                    const QString& group) {
     Request request = endpointRequest(endpoint, "v3", "/submit");
     request.body = {{"tasks", QJsonObject{{function, payloads}}},
-                    {"result_serializers", QJsonArray{"globus_compute_sdk.serialize.concretes.JSONData"}}};
+                    {"result_serializers", QJsonArray{"globus_compute_sdk.serialize.concretes.JSONData"}},
+                    {"user_runtime", userRuntime()}};
+    // On every submission, since each configuration has workers of its own.
+    if (const std::string& config = endpoint.access.userEndpointConfig; !config.empty()) {
+        request.body->insert("user_endpoint_config",
+                             QJsonDocument::fromJson(QByteArray::fromStdString(config)).object());
+    }
     if (!group.isEmpty()) {
         request.body->insert("task_group_id", group);
     }
@@ -63,6 +95,14 @@ Request endpointRequest(const Endpoint& endpoint, const char* version, const cha
     return {.path = '/' + QString(version) + "/endpoints/" + id + detail};
 }
 
+std::string accessRemedy() {
+    return hasUserToken(Api::Compute)
+               ? "A personal endpoint takes only its owner's tasks: give a token of the user who started it."
+               : "A personal endpoint takes only its owner's tasks: start it with the same GLOBUS_COMPUTE_CLIENT_ID "
+                 "and "
+                 "GLOBUS_COMPUTE_CLIENT_SECRET, or set SIGNALBOX_GLOBUS_COMPUTE_TOKEN to your own access token.";
+}
+
 QString markOf(JobId job, const RunPlace& place) {
     return QString::fromStdString(fmt::format("{}-{}", place.token, job.name()));
 }
@@ -70,14 +110,14 @@ QString markOf(JobId job, const RunPlace& place) {
 QJsonObject runArguments(const Job& job, const Endpoint& endpoint, const RunPlace& place) {
     QJsonObject env;
     for (const auto& [name, value] : job.env) {
-        env[QString::fromStdString(name)] = QString::fromStdString(value);
+        env[decodeBytes(name)] = decodeBytes(value);
     }
     QJsonArray outputs;
     for (const std::string& output : job.outputs) {
-        outputs.append(QString::fromStdString(output));
+        outputs.append(decodeBytes(output));
     }
     return {{"mark", markOf(job.id, place)},
-            {"folder", QString::fromStdString(workFolder(endpoint, place.startFolder))},
+            {"folder", decodeBytes(workFolder(endpoint, place.startFolder))},
             {"script", QString(QByteArray::fromStdString(job.script).toBase64())},
             {"env", env},
             {"outputs", outputs},
@@ -87,9 +127,8 @@ QJsonObject runArguments(const Job& job, const Endpoint& endpoint, const RunPlac
 }
 
 QJsonObject stopArguments(JobId job, const Endpoint& endpoint, const RunPlace& place) {
-    return {{"mark", markOf(job, place)},
-            {"folder", QString::fromStdString(workFolder(endpoint, place.startFolder))},
-            {"stop", true}};
+    return {
+        {"mark", markOf(job, place)}, {"folder", decodeBytes(workFolder(endpoint, place.startFolder))}, {"stop", true}};
 }
 
 TaskStatus::TaskStatus(const QJsonObject& record) {
@@ -100,7 +139,8 @@ TaskStatus::TaskStatus(const QJsonObject& record) {
         result = QJsonDocument::fromJson(buffer.mid(3).toUtf8()).object();
     }
     if (over && result.isEmpty()) {
-        failure = lastLine(record[record.contains(u"exception") ? u"exception" : u"reason"].toString().toStdString());
+        unknown = status == u"failed" && record[u"exception"].toString().isEmpty();
+        failure = lastLine(record[unknown ? u"reason" : u"exception"].toString().toStdString());
         if (failure.empty()) {
             failure = status == u"success" ? "its result is not JSON; the endpoint must be of version 3.6 or later"
                                            : "Globus Compute gave no reason";
@@ -113,6 +153,11 @@ QByteArray TaskStatus::output(Stream stream) const {
 }
 
 Exited TaskStatus::verdict(Duration timeLimit) const {
+    if (unknown) {
+        return {.exit = Exit::Lost,
+                .message = fmt::format("Globus Compute no longer knows the task ({}); it keeps a result for 30 minutes",
+                                       failure)};
+    }
     if (result.isEmpty()) {
         if (failure.contains("DeserializationError")) {
             return {.exit = Exit::LaunchFailed, .message = failure};

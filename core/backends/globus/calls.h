@@ -29,6 +29,8 @@ QStringList taskIdsIn(const Reply& reply, const QString& function);
 Request statusRequest(const QStringList& taskIds);
 /// `detail` follows the endpoint's id in the path.
 Request endpointRequest(const Endpoint& endpoint, const char* version, const char* detail);
+/// A sentence for an endpoint that refuses this login.
+std::string accessRemedy();
 
 /// Names a job on the far side, and comes back with its result.
 QString markOf(JobId job, const RunPlace& place);
@@ -44,10 +46,11 @@ struct TaskStatus {
     [[nodiscard]] Exited verdict(Duration timeLimit) const;
     [[nodiscard]] QByteArray output(Stream stream) const;
 
-    bool begun = false;
+    bool begun = false; ///< Endpoints do not say so while a task runs, though the service has words for it.
     bool over = false;
-    QJsonObject result;  ///< What runner.py returned; empty if it did not.
-    std::string failure; ///< Why it did not.
+    bool unknown = false; ///< The service calls it failed, but has no word from a worker: it may have run.
+    QJsonObject result;   ///< What runner.py returned; empty if it did not.
+    std::string failure;  ///< Why it did not.
 };
 
 } // namespace signalbox::globus

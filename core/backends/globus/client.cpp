@@ -30,14 +30,20 @@ struct ApiRow {
     const char* address;
     const char* scope;
     const char* resourceServer;
+    const char* tokenVariable;
+    /// No more requests than this go in one window. That is longer than the service's own, for jitter.
+    std::size_t mostRequests;
+    milliseconds window;
 };
 
 constexpr std::array<ApiRow, 3> apis{{
     {"SIGNALBOX_GLOBUS_AUTH_URL", "https://auth.globus.org"},
     {"SIGNALBOX_GLOBUS_COMPUTE_URL", "https://compute.api.globus.org",
-     "https://auth.globus.org/scopes/facd7ccc-c5f4-42aa-916b-a0e270e2c2a9/all", "funcx_service"},
+     "https://auth.globus.org/scopes/facd7ccc-c5f4-42aa-916b-a0e270e2c2a9/all", "funcx_service",
+     "SIGNALBOX_GLOBUS_COMPUTE_TOKEN", 20, 11s},
     {"SIGNALBOX_GLOBUS_TRANSFER_URL", "https://transfer.api.globus.org",
-     "urn:globus:auth:scope:transfer.api.globus.org:all", "transfer.api.globus.org"},
+     "urn:globus:auth:scope:transfer.api.globus.org:all", "transfer.api.globus.org", "SIGNALBOX_GLOBUS_TRANSFER_TOKEN",
+     20, 2s},
 }};
 
 const ApiRow& rowOf(Api api) {
@@ -52,16 +58,15 @@ bool isOnLoopback(const QUrl& url) {
     return QHostAddress(url.host()).isLoopback();
 }
 
-/// Books a request, and says how long it must wait. Compute allows 20 in 10 s; the rest of the window is for jitter.
-milliseconds bookRequest(const QString& address) {
-    constexpr std::size_t most = 20;
-    constexpr auto window = 11s;
+/// Books a request, and says how long it must wait. Compute allows 20 in 10 s, and Transfer 20 a second.
+milliseconds bookRequest(Api api) {
+    const std::size_t most = rowOf(api).mostRequests;
     static std::mutex mutex;
-    static std::map<QString, std::deque<std::chrono::steady_clock::time_point>> bookings;
+    static std::map<std::pair<Api, QString>, std::deque<std::chrono::steady_clock::time_point>> bookings;
     const std::scoped_lock lock(mutex);
     const auto now = std::chrono::steady_clock::now();
-    auto& booked = bookings[address];
-    booked.push_back(booked.size() < most ? now : std::max(now, booked.front() + window));
+    auto& booked = bookings[{api, addressOf(rowOf(api))}];
+    booked.push_back(booked.size() < most ? now : std::max(now, booked.front() + rowOf(api).window));
     if (booked.size() > most) {
         booked.pop_front();
     }
@@ -117,7 +122,7 @@ Reply replyFrom(QNetworkReply& answer) {
     const std::string host = answer.url().host().toStdString();
     const QNetworkReply::NetworkError error = answer.error();
     if (reply.status >= 300) {
-        const QString code = reply.body.value(u"code").toString();
+        const QString code = reply.code();
         reply.error = fmt::format("{} answered {} {}", host, reply.status, complaintIn(reply.body).toStdString());
         reply.uncertain = reply.status >= 500 && (reply.status != 503 || !answer.hasRawHeader("Retry-After"));
         reply.passing = (reply.status == 429 || (reply.status >= 500 && reply.status != 501)) &&
@@ -143,20 +148,36 @@ milliseconds pauseAfter(const QNetworkReply& answer, int tries) {
 
 } // namespace
 
-std::string whyNoLogin() {
-    if (qEnvironmentVariableIsEmpty(idVariable) || qEnvironmentVariableIsEmpty(secretVariable)) {
-        return fmt::format("There is no Globus login. Set {} and {} in the environment.", idVariable, secretVariable);
+bool hasUserToken(Api api) {
+    return api != Api::Auth && !qEnvironmentVariableIsEmpty(rowOf(api).tokenVariable);
+}
+
+std::string whyNoLogin(Api api) {
+    if (!hasUserToken(api) &&
+        (qEnvironmentVariableIsEmpty(idVariable) || qEnvironmentVariableIsEmpty(secretVariable))) {
+        return fmt::format("There is no Globus login. Set {} and {} in the environment, or {} to your access token.",
+                           idVariable, secretVariable, rowOf(api).tokenVariable);
     }
-    for (const ApiRow& api : apis) {
-        if (const QUrl url(addressOf(api));
+    for (const ApiRow& row : apis) {
+        if (const QUrl url(addressOf(row));
             url.scheme() != u"https" && !(url.scheme() == u"http" && isOnLoopback(url))) {
-            return fmt::format("{} would send secrets unencrypted. Give an https address, or unset it.", api.variable);
+            return fmt::format("{} would send secrets unencrypted. Give an https address, or unset it.", row.variable);
         }
     }
     return {};
 }
 
-Client::Client() : id_(qgetenv(idVariable)), secret_(qgetenv(secretVariable)) {}
+std::string whyHalted(const Reply& reply) {
+    return fmt::format("Globus refuses the login: {}. Set a new one.", reply.error);
+}
+
+Client::Client() : id_(qgetenv(idVariable)), secret_(qgetenv(secretVariable)) {
+    for (const Api api : {Api::Compute, Api::Transfer}) {
+        if (hasUserToken(api)) {
+            tokens_[api] = {qgetenv(rowOf(api).tokenVariable).trimmed(), QDeadlineTimer::Forever};
+        }
+    }
+}
 
 void Client::send(Request request, Done done) {
     begin({std::move(request), std::move(done)});
@@ -175,29 +196,31 @@ Reply Client::await(Request request) {
 
 void Client::begin(Call call) {
     const Api api = call.request.api;
-    if (const std::string why = whyNoLogin(); !why.empty()) {
-        QTimer::singleShot(0, &network_, [why, done = call.done] { done({.error = why}); });
-    } else if (api == Api::Auth) {
+    if (api == Api::Auth) {
         transmit(call, "grant_type=client_credentials&scope=" +
                            QUrl::toPercentEncoding(call.request.body->value(u"scope").toString()));
-    } else if (tokens_[api].renewal.hasExpired()) {
+    } else if (const std::string why = whyNoLogin(api); !why.empty()) {
+        QTimer::singleShot(0, &network_, [why, done = call.done] { done({.error = why}); });
+    } else if (tokens_[api].renewal.hasExpired() || !std::ranges::includes(tokens_[api].consents, call.consents)) {
         awaitingLogin_[api].push_back(std::move(call));
         if (awaitingLogin_[api].size() == 1) {
             logIn(api);
         }
     } else {
-        const milliseconds wait = api == Api::Compute ? bookRequest(addressOf(rowOf(api))) : 0ms;
-        QTimer::singleShot(wait, Qt::PreciseTimer, &network_, [this, call = std::move(call)] {
+        QTimer::singleShot(bookRequest(api), Qt::PreciseTimer, &network_, [this, call = std::move(call)] {
             transmit(call, QJsonDocument(call.request.body.value_or(QJsonObject())).toJson(QJsonDocument::Compact));
         });
     }
 }
 
 void Client::logIn(Api api) {
-    // One scope at a time, so that a client that may not use Transfer can still compute.
-    const Request request{Api::Auth, "/v2/oauth2/token", QJsonObject{{"scope", rowOf(api).scope}}, false,
-                          awaitingLogin_[api].front().request.retries};
-    send(request, [this, api](const Reply& reply) {
+    // One service at a time, so that a client that may not use Transfer can still compute.
+    const Call& first = awaitingLogin_[api].front();
+    std::set<QString> consents = tokens_[api].consents;
+    consents.insert(first.consents.begin(), first.consents.end());
+    const QString scope = consents.empty() ? rowOf(api).scope : QStringList(consents.begin(), consents.end()).join(' ');
+    const Request request{Api::Auth, "/v2/oauth2/token", QJsonObject{{"scope", scope}}, false, first.request.retries};
+    send(request, [this, api, consents, asked = first.consents](const Reply& reply) {
         QJsonArray offered = reply.body[u"other_tokens"].toArray();
         offered.append(reply.body);
         bool granted = false;
@@ -205,12 +228,13 @@ void Client::logIn(Api api) {
             if (token[u"resource_server"].toString() == QLatin1String(rowOf(api).resourceServer)) {
                 const int life = std::max(token[u"expires_in"].toInt(), 2);
                 tokens_[api] = {token[u"access_token"].toString().toUtf8(),
-                                QDeadlineTimer(std::chrono::seconds(std::max(life - 60, life / 2)))};
+                                QDeadlineTimer(std::chrono::seconds(std::max(life - 60, life / 2))), consents};
                 granted = true;
             }
         }
         for (Call& call : std::exchange(awaitingLogin_[api], {})) {
-            if (granted) {
+            // A consent that is refused is no reason to fail the calls that do not need it.
+            if (granted || call.consents != asked) {
                 begin(std::move(call));
             } else {
                 call.done({.error = "the login failed: " + (reply.ok() ? "no token was given" : reply.error),
@@ -254,7 +278,20 @@ void Client::transmit(Call call, const QByteArray& content) {
 void Client::handle(Call call, QNetworkReply& answer) {
     Reply reply = replyFrom(answer);
     const Request& request = call.request;
-    if (reply.status == 401 && request.api != Api::Auth && !std::exchange(call.renewed, true)) {
+    const bool wantsConsent = reply.code() == u"ConsentRequired" && addConsents(call, reply);
+    if (hasUserToken(request.api) && reply.status == 401) {
+        call.done({.status = reply.status,
+                   .error = fmt::format("the token in {} has expired or is wrong", rowOf(request.api).tokenVariable),
+                   .passing = true,
+                   .tokenExpired = true});
+    } else if (hasUserToken(request.api) && wantsConsent) {
+        reply.error = withoutSecrets(QByteArray::fromStdString(fmt::format("the token in {} lacks the scope ",
+                                                                           rowOf(request.api).tokenVariable)) +
+                                     QStringList(call.consents.begin(), call.consents.end()).join(' ').toUtf8());
+        call.done(reply);
+    } else if (wantsConsent) {
+        begin(std::move(call));
+    } else if (reply.status == 401 && request.api != Api::Auth && !std::exchange(call.renewed, true)) {
         tokens_[request.api].renewal = {};
         begin(std::move(call));
     } else if (reply.passing && !(request.once && reply.uncertain) && call.tries < request.retries) {
@@ -264,6 +301,19 @@ void Client::handle(Call call, QNetworkReply& answer) {
         reply.error = withoutSecrets(QByteArray::fromStdString(reply.error));
         call.done(reply);
     }
+}
+
+bool Client::addConsents(Call& call, const Reply& reply) {
+    constexpr std::size_t mostConsents = 8;
+    const std::size_t before = call.consents.size();
+    for (const auto& scope : reply.body[u"required_scopes"].toArray()) {
+        // Only for the service that asks, which is the one that will get the token.
+        if (call.request.api != Api::Auth && before < mostConsents &&
+            scope.toString().startsWith(QLatin1String(rowOf(call.request.api).scope))) {
+            call.consents.insert(scope.toString());
+        }
+    }
+    return call.consents.size() > before;
 }
 
 std::string Client::withoutSecrets(QByteArray text) const {

@@ -11,6 +11,15 @@ namespace signalbox {
 using namespace std::chrono_literals;
 using globus::Reply;
 
+namespace {
+
+Exited refusedSubmission(const Reply& reply) {
+    return {.exit = Exit::LaunchFailed,
+            .message = reply.status == 403 ? reply.error + ". " + globus::accessRemedy() : reply.error};
+}
+
+} // namespace
+
 GlobusBackend::GlobusBackend(BackendContext context)
     : context_(std::move(context)), contact_(context_),
       receipts_(context_.place.folder / fmt::format("globus-{}.v1.jsonl", context_.id.index())),
@@ -40,9 +49,6 @@ void GlobusBackend::reattach(const Job& job) {
     const QString mark = globus::markOf(job.id, context_.place);
     Tracked& tracked = jobs_[mark] = {.job = job, .phase = Phase::Sent, .inherited = true};
     if (const globus::Receipts::Ending* ending = receipts_.ending(mark)) {
-        if (ending->how.exitCode) {
-            noteStarted(tracked);
-        }
         end(mark, ending->how);
     } else if (receipts_.sending().contains(mark)) {
         tracked.phase = Phase::Sending;
@@ -134,6 +140,9 @@ void GlobusBackend::ask(globus::Request request, Handler handler) {
     busy_ = true;
     client_.send(std::move(request), [this, handler = std::move(handler)](const Reply& reply) {
         busy_ = false;
+        if (reply.tokenExpired) {
+            context_.listener.halt(globus::whyHalted(reply));
+        }
         if (!reply.ok() && (reply.passing || reply.status == 0) && !reply.uncertain) {
             restUntil_ = context_.listener.now() + 5s;
         }
@@ -152,8 +161,9 @@ void GlobusBackend::askEndpoint() {
         }
         contact_.heard();
         if (const QJsonValue workers = reply.body[u"details"][u"total_workers"]; workers.toInt() > 0) {
+            countsWorkers_ = true;
             context_.listener.report(WarmthChanged{context_.id, Warmth::Warm});
-        } else if (workers.isDouble() && jobs_.empty()) {
+        } else if (countsWorkers_ && workers.isDouble() && jobs_.empty()) {
             context_.listener.report(WarmthChanged{context_.id, Warmth::Cold});
         }
     });
@@ -164,7 +174,7 @@ void GlobusBackend::prepare() {
         submissions_.asked(context_.listener.now());
         if (!reply.passing) {
             stops_.clear();
-            endAll(QStringList(line_), {.exit = Exit::LaunchFailed, .message = reply.error});
+            endAll(QStringList(line_), refusedSubmission(reply));
         }
     };
     if (function_.isEmpty()) {
@@ -234,7 +244,7 @@ void GlobusBackend::submit() {
             receipts_.noteGroup({});
         }
         if (!reply.ok() && !reply.passing) {
-            endAll(marks, {.exit = Exit::LaunchFailed, .message = reply.error});
+            endAll(marks, refusedSubmission(reply));
         }
         resolveSubmission(ids, true);
     });

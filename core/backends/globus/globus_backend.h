@@ -10,7 +10,7 @@
 
 namespace signalbox {
 
-/// Logs in and asks about the endpoint. It runs `setup` only if a worker is idle.
+/// Logs in and asks about the endpoint and its collection. It runs `setup` only if a worker is idle.
 EndpointCheck checkGlobusEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder);
 
 /// A Globus Compute endpoint: a call of runner.py for each attempt. It has one request to Compute open at a time.
@@ -77,6 +77,7 @@ private:
     Pace health_;
     Pace tasks_;
     Pace submissions_;
+    bool countsWorkers_ = false; ///< The manager of a templated endpoint reports none, however many there are.
     bool busy_ = false;
     bool finishing_ = false;
     QTimer timer_;

@@ -1,6 +1,8 @@
 #include "core/agent/posix.h"
 #include "core/backends/globus/globus_backend.h"
+#include "core/backends/task_shell.h"
 #include "core/backends/workplace.h"
+#include "core/model/errors.h"
 
 #include <QThread>
 #include <QUuid>
@@ -18,18 +20,63 @@ globus::Reply askBriefly(globus::Client& client, globus::Request request) {
 }
 
 std::string remedyFor(const globus::Reply& reply) {
+    if (reply.tokenExpired) {
+        return "Set a new one.";
+    }
     if (reply.passing) {
         return "Check the network, and try again.";
     }
     if (reply.status == 0) {
         return "Check GLOBUS_COMPUTE_CLIENT_ID and GLOBUS_COMPUTE_CLIENT_SECRET.";
     }
-    return "Check `id`, and that the endpoint is open to the client, which is an identity of its own.";
+    return reply.status == 400 || reply.status == 422 ? "Check `user_endpoint_config` against the endpoint's template."
+                                                      : "Check `id`. " + globus::accessRemedy();
+}
+
+/// Lists a folder, or its parent if the first task has yet to make it. False if no transfer could succeed.
+bool tryCollection(globus::Client& client, const globus::Collection& collection, const std::filesystem::path& folder,
+                   EndpointCheck& check) {
+    const auto warn = [&](std::string_view why, std::string_view remedy) {
+        check.warnings.push_back(fmt::format("{} cannot be listed in the collection {} ({}), so files may not move. {}",
+                                             folder.string(), collection.id.toStdString(), why, remedy));
+    };
+    globus::Reply reply;
+    const auto missing = [&] { return reply.code() == u"ClientError.NotFound"; };
+    try {
+        reply = askBriefly(client, collection.listing(folder));
+        if (missing() && collection.pathOf(folder) != u"/") {
+            reply = askBriefly(client, collection.listing((folder / "").parent_path().parent_path()));
+        }
+    } catch (const EnvironmentError& error) {
+        warn(error.what(), "Work in a folder below it, and write both paths in the same way.");
+        return false;
+    }
+    if (missing()) {
+        warn(reply.error, fmt::format("If the collection shows only a part of its machine, give that folder as {}.",
+                                      collection.rootSetting));
+    } else if (!reply.ok()) {
+        warn(reply.error, reply.passing ? remedyFor(reply) : "Check the collection, and that this login may use it.");
+    }
+    return reply.ok() || reply.passing || missing() || reply.code().startsWith(u"ExternalError");
+}
+
+void checkFiles(globus::Client& client, const Endpoint& endpoint, const std::filesystem::path& startFolder,
+                EndpointCheck& check) {
+    if (endpoint.access.collection.empty()) {
+        check.discovered.takesFiles = false;
+        check.warnings.emplace_back("It has no `collection`, so no files can be staged or fetched.");
+    } else if (!tryCollection(client, globus::Collection::of(endpoint), workFolder(endpoint, startFolder), check)) {
+        check.discovered.takesFiles = false;
+    } else if (const globus::Collection here = globus::Collection::ofThisComputer(); !here.id.isEmpty()) {
+        tryCollection(client, here, startFolder, check);
+    }
 }
 
 void trySetup(globus::Client& client, const Endpoint& endpoint, const RunPlace& place, EndpointCheck& check) {
     constexpr std::chrono::seconds patience(20);
-    const Job job{.task = {.timeLimit = patience}, .script = endpoint.access.setup, .env = endpoint.access.env};
+    const Job job{.task = {.timeLimit = patience},
+                  .script = scriptFor(endpoint.access.shell, endpoint.access.setup, ""),
+                  .env = endpoint.access.env};
     globus::Reply reply = askBriefly(client, globus::registration());
     const QString function = reply.body.value(u"function_uuid").toString();
     if (reply.ok()) {
@@ -63,7 +110,7 @@ EndpointCheck checkGlobusEndpoint(const Endpoint& endpoint, const std::filesyste
     if (QUuid::fromString(QString::fromStdString(endpoint.access.id)).isNull()) {
         check.problems.emplace_back("`id` is not a UUID. Give the one that `globus-compute-endpoint list` shows.");
     }
-    if (std::string why = globus::whyNoLogin(); !why.empty()) {
+    if (std::string why = globus::whyNoLogin(globus::Api::Compute); !why.empty()) {
         check.problems.push_back(std::move(why));
     }
     if (!check.problems.empty()) {
@@ -95,19 +142,19 @@ EndpointCheck checkGlobusEndpoint(const Endpoint& endpoint, const std::filesyste
     if (!endpoint.cpusGiven && workers > 0 && endpoint.nodes == 1) {
         check.discovered.perNode.cpus = Cpus::of(workers);
     } else if (!endpoint.cpusGiven) {
-        check.warnings.emplace_back("Each node will run one task at a time. Give `cpus` to run more.");
+        check.warnings.push_back(fmt::format(
+            "{}Each node will run one task at a time. Give `cpus`, the number of tasks that it can run at once.",
+            workers > 0 ? "" : "It reports no workers, which is usual from version 4 on. "));
     }
-    if (needsStaging(endpoint, startFolder) && endpoint.access.collection.empty()) {
-        check.discovered.takesFiles = false;
-        check.warnings.emplace_back("It has no `collection`, so no files can be staged or fetched.");
+    if (needsStaging(endpoint, startFolder)) {
+        checkFiles(client, endpoint, startFolder, check);
     }
     if (check.problems.empty() && details[u"idle_workers"].toInt() > 0) {
         trySetup(client, endpoint, {.token = agent::randomToken(), .startFolder = startFolder}, check);
     } else if (!endpoint.access.setup.empty()) {
         check.warnings.emplace_back("No worker is idle, so `setup` is untried.");
     }
-    check.summary =
-        fmt::format("online, {}", details.isObject() ? fmt::format("{} workers", workers) : "workers unknown");
+    check.summary = fmt::format("online, {}", workers > 0 ? fmt::format("{} workers", workers) : "workers unknown");
     return check;
 }
 

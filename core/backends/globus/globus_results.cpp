@@ -2,8 +2,12 @@
 
 #include "core/agent/posix.h"
 #include "core/backends/durable_file.h"
+#include "core/backends/exits.h"
 #include "core/backends/globus/globus_backend.h"
 #include "core/model/errors.h"
+#include "core/model/quantities.h"
+
+#include <fmt/format.h>
 
 namespace signalbox {
 
@@ -52,7 +56,7 @@ void GlobusBackend::judge(const QString& mark, const QJsonObject& results) {
         }
         pending = pending || !status.over;
         begun = begun && status.begun;
-        if (status.over && status.result.isEmpty()) {
+        if (status.over && status.result.isEmpty() && !(failed && failed->unknown)) {
             failed = std::move(status);
         }
     }
@@ -92,9 +96,17 @@ void GlobusBackend::conclude(const QString& mark, const globus::TaskStatus& stat
     }
     const Exited how = status.verdict(tracked.job.task.timeLimit);
     receipts_.noteEnding(mark, {how, status.result[u"outputs"].toArray()});
-    if (how.exit != Exit::LaunchFailed) {
-        noteStarted(tracked);
+    if (!status.result.isEmpty()) {
+        context_.listener.report(WarmthChanged{context_.id, Warmth::Warm});
     }
+    if (const QStringList names = status.result[u"leftovers"].toVariant().toStringList(); !names.empty()) {
+        contact_.note(LogLevel::Warning,
+                      fmt::format("Processes that the command left running ({}) were stopped after {}. End the command "
+                                  "with `wait`, or raise kill_grace.",
+                                  lastLine(names.join(", ").toStdString()), formatDuration(context_.place.grace)),
+                      tracked.job.task.id);
+    }
+    // No start is reported now, for it is long past: the scheduler dates it from the run time.
     tasks_.hurry();
     end(mark, how);
 }

@@ -13,6 +13,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from pathlib import Path
 from typing import IO, Any
 
 TAIL = 8192
@@ -42,18 +43,40 @@ class Capture(threading.Thread):
         return base64.b64encode(self.head + notice + self.tail).decode()
 
 
+def processes_of(leader: int, mark: str) -> dict[int, str]:
+    """The names of those in the script's group, and of those that have left it but have its mark in the environment."""
+    found = {}
+    for folder in glob.glob("/proc/[0-9]*"):
+        with contextlib.suppress(OSError, ValueError):
+            name, _, rest = Path(folder, "stat").read_bytes().partition(b"(")[2].rpartition(b")")
+            state, _, group = rest.split()[:3]
+            if state != b"Z" and (int(group) == leader or f"SIGNALBOX_JOB={mark}".encode() in
+                                  Path(folder, "environ").read_bytes().split(b"\0")):
+                found[int(os.path.basename(folder))] = name.decode(errors="replace")
+    return found
+
+
 def signal_all(leader: int, mark: str, number: int) -> None:
-    """Reaches the script's group, and those that have left it by the mark in their environment."""
     with contextlib.suppress(OSError):
         os.killpg(leader, number)
-    for path in glob.glob("/proc/[0-9]*/environ"):
-        with contextlib.suppress(OSError), open(path, "rb") as environ:
-            if f"SIGNALBOX_JOB={mark}".encode() in environ.read().split(b"\0"):
-                os.kill(int(path.split("/")[2]), number)
+    for process in processes_of(leader, mark):
+        with contextlib.suppress(OSError):
+            if os.getpgid(process) != leader:
+                os.kill(process, number)
 
 
-def supervise(process: subprocess.Popen[bytes], job: dict[str, Any], stop_file: str) -> str:
-    """Waits until the script and all that it started have gone, and says why it ended."""
+def await_all(process: subprocess.Popen[bytes], mark: str, seconds: float) -> list[str]:
+    """Waits so long at most for the script and all that it started. Returns the names of those that are left."""
+    deadline = time.monotonic() + seconds
+    while True:
+        left = processes_of(process.pid, mark)
+        if (not left and process.poll() is not None) or time.monotonic() >= deadline:
+            return sorted(set(left.values()))
+        time.sleep(0.05)
+
+
+def supervise(process: subprocess.Popen[bytes], job: dict[str, Any], stop_file: str) -> dict[str, Any]:
+    """Waits until the script and all that it started have gone. Says why it ended, and what it left to be stopped."""
     deadline = time.monotonic() + (job["limit"] or float("inf"))
     cause = "exited"
     while process.poll() is None and cause == "exited":
@@ -64,13 +87,13 @@ def supervise(process: subprocess.Popen[bytes], job: dict[str, Any], stop_file: 
         else:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(0.25)
-    if cause != "exited":
+    leftovers = await_all(process, job["mark"], job["grace"]) if cause == "exited" else []
+    if cause != "exited" or leftovers:
         signal_all(process.pid, job["mark"], signal.SIGTERM)
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(job["grace"])
+        await_all(process, job["mark"], job["grace"])
     signal_all(process.pid, job["mark"], signal.SIGKILL)
     process.wait()
-    return cause
+    return {"cause": cause, "leftovers": leftovers}
 
 
 def find_outputs(folder: str, patterns: list[str]) -> dict[str, Any]:
@@ -97,9 +120,9 @@ def run_script(job: dict[str, Any], folder: str, stop_file: str) -> dict[str, An
         process = subprocess.Popen(["/bin/sh", script.name], cwd=folder, env=env, stdin=subprocess.DEVNULL,
                                    stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True)
         out, err = Capture(process.stdout, job["cap"]), Capture(process.stderr, job["cap"])
-        cause = supervise(process, job, stop_file)
+        ending = supervise(process, job, stop_file)
     status = process.returncode
-    return {"cause": cause, "status": status if status >= 0 else 128 - status, "seconds": time.monotonic() - began,
+    return {**ending, "status": status if status >= 0 else 128 - status, "seconds": time.monotonic() - began,
             "out": out.encoded(), "err": err.encoded(), **find_outputs(folder, job["outputs"])}
 
 

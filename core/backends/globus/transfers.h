@@ -1,22 +1,17 @@
 #pragma once
 
-#include "core/backends/backend.h"
-#include "core/backends/globus/client.h"
+#include "core/backends/globus/collection.h"
+#include "core/backends/globus/transfer_queue.h"
 
 #include <QJsonArray>
 
-#include <set>
-
 namespace signalbox::globus {
-
-/// The variable of the environment that names this computer's collection.
-inline constexpr const char* localCollectionVariable = "SIGNALBOX_GLOBUS_COLLECTION";
 
 /// Moves files between other collections and one endpoint's working folder with Globus Transfer.
 class Transfers {
 public:
     /// Both must outlive it.
-    Transfers(const BackendContext& context, Client& client) : context_(context), client_(client) {}
+    Transfers(const BackendContext& context, Client& client) : context_(context), queue_(context, client) {}
 
     /// As Stager::stage.
     void stage(const std::vector<FileRef>& files, SyncLevel level, const std::function<void(Staged)>& done);
@@ -24,19 +19,15 @@ public:
     void fetch(const QJsonArray& outputs, const FetchDone& done);
 
 private:
-    using Finished = std::function<void(Staged)>;
-
     /// Null if no endpoint there has a collection.
     [[nodiscard]] const Endpoint* doorTo(const std::string& site) const;
-    [[nodiscard]] QString collectionAt(const std::string& site) const;
-    void transfer(const QString& from, const QString& to, const QJsonArray& items, std::optional<SyncLevel> level,
-                  const Finished& done);
-    void follow(const QString& task, Time began, Time lastSound, const Finished& done);
+    /// Both throw EnvironmentError if there is none.
+    [[nodiscard]] Collection collectionAt(const std::string& site) const;
+    [[nodiscard]] Collection ownCollection() const;
 
     const BackendContext& context_;
-    Client& client_;
-    std::set<std::tuple<std::string, std::string, Bytes, std::int64_t, std::string>> present_;
-    QObject owner_;
+    TransferQueue queue_;
+    std::map<std::string, std::string> present_; ///< The version last copied to each path of the working folder.
 };
 
 } // namespace signalbox::globus

@@ -1,6 +1,7 @@
 #include "core/formats/input_limits.h"
 #include "core/formats/native/fields.h"
 #include "core/formats/text/hostlist.h"
+#include "core/formats/text/json.h"
 #include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
@@ -61,6 +62,13 @@ std::vector<std::string> argumentsFrom(const Node& node) {
     }
     const std::vector<std::string_view> words = split(node.text, " \t\n");
     return {words.begin(), words.end()};
+}
+
+/// A map of any values, as JSON. It is written back as that text, which keeps "007" apart from 7.
+std::string jsonObjectFrom(const Node& node) {
+    Node map = Node::map();
+    map.items = membersFrom(node);
+    return map.items.empty() ? "" : toJson(map);
 }
 
 Field<EndpointEntry> hostsField() {
@@ -167,6 +175,8 @@ const std::vector<Field<EndpointEntry>>& fieldsOf(const EndpointEntry& /*kind*/)
         makeField({"max_submitted", "Slurm: the most jobs in its queue at once", "100"},
                   ENDPOINT(declared.access.maxSubmitted), count),
         makeField({"id", "Globus: the Compute endpoint's UUID", ""}, ENDPOINT(declared.access.id), text),
+        makeField({"user_endpoint_config", "Globus: values for the endpoint's template", "{account: physics}"},
+                  ENDPOINT(declared.access.userEndpointConfig), Codec{jsonObjectFrom, text.write}),
         makeField({"collection", "Globus: the Transfer collection's UUID", ""}, ENDPOINT(declared.access.collection),
                   text),
         makeField({"collection_root", "Globus: the host's folder that is / in the collection", "/projects"},

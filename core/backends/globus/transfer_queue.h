@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/backends/backend.h"
+#include "core/backends/globus/client.h"
+
+#include <QTimer>
+
+#include <list>
+
+namespace signalbox::globus {
+
+/// Turns many small copies into few tasks of Globus Transfer, which works on three of a user's at once and refuses more
+/// than a hundred. Copies that wait together go in one task; if a file spoils it, they go again in halves.
+class TransferQueue {
+public:
+    struct Route {
+        QString from; ///< Collections.
+        QString to;
+        std::optional<SyncLevel> level; ///< None copies everything.
+
+        bool operator==(const Route&) const = default;
+    };
+    struct Source {
+        QString path;
+        bool folder = false;
+
+        bool operator==(const Source&) const = default;
+    };
+    /// By the path that each is copied to.
+    using Items = std::map<QString, Source>;
+    /// Of the copies in one task, only the first gets the measurement.
+    using Finished = std::function<void(Staged)>;
+
+    /// Both must outlive it.
+    TransferQueue(const BackendContext& context, Client& client);
+
+    void add(Route route, Items items, Finished done);
+
+private:
+    struct Copy {
+        Items items;
+        Finished done;
+    };
+    struct Batch {
+        Route route;
+        std::vector<Copy> copies;
+        Items items;      ///< Of them all.
+        bool open = true; ///< To merging.
+        Time began;
+    };
+    using BatchRef = std::list<Batch>::iterator;
+
+    void dispatch();
+    [[nodiscard]] bool isBeingWritten(const Batch& batch) const;
+    /// Moves the copies of `other` over, if they can go in the same task.
+    static bool merge(Batch& batch, Batch& other);
+    void submit(BatchRef batch, Duration lastPause = {});
+    void follow(BatchRef batch, const QString& task, Time lastSound);
+    /// `ofAFile` says that the others of the batch might succeed without the file that failed.
+    void fail(BatchRef batch, const std::string& why, bool ofAFile);
+    void finish(BatchRef batch, Staged staged);
+    /// As Client::send, but an expired token halts the run, and `done` is not called.
+    void send(Request request, Client::Done done);
+    void later(Duration pause, const std::function<void()>& action);
+
+    const BackendContext& context_;
+    Client& client_;
+    std::list<Batch> waiting_;
+    std::list<Batch> active_;
+    QTimer gathering_;
+};
+
+} // namespace signalbox::globus
