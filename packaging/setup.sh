@@ -9,7 +9,7 @@ install_packages() {
         echo "This is not a Debian system: install the equivalents of packaging/packages.txt yourself." >&2
         return
     fi
-    local purpose packages package missing=() sudo=()
+    local purpose packages package service missing=() sudo=()
     while read -r purpose packages; do
         [[ -n $purpose && " $* " == *" $purpose "* ]] || continue
         for package in $packages; do
@@ -22,7 +22,7 @@ install_packages() {
     ((EUID == 0)) || sudo=(sudo)
     "${sudo[@]}" apt-get update -qq >&2 </dev/null
     (
-        # The tests start their own sshd, munge and Slurm. Installing these must start no service, now or at boot.
+        # The tests start their own sshd, munge, Slurm and MariaDB. Installing these must start no service, now or at boot.
         policy=/usr/sbin/policy-rc.d
         if [[ ! -e $policy ]]; then
             trap '"${sudo[@]}" rm -f "$policy"' EXIT
@@ -33,10 +33,12 @@ install_packages() {
         command -v systemctl >/dev/null || exit 0
         for package in "${missing[@]}"; do
             case $package in
-            munge | slurmctld | slurmd | openssh-server)
-                "${sudo[@]}" systemctl --quiet disable "${package/openssh-server/ssh}" >&2 || true
-                ;;
+            munge | slurmctld | slurmd | slurmdbd) service=$package ;;
+            mariadb-server) service=mariadb ;;
+            openssh-server) service=ssh ;;
+            *) continue ;;
             esac
+            "${sudo[@]}" systemctl --quiet disable "$service" >&2 || true
         done
     )
 }

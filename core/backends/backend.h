@@ -12,6 +12,8 @@
 
 namespace signalbox {
 
+class RunInputs;
+
 /// Hears what becomes of jobs.
 class JobListener {
 public:
@@ -116,6 +118,9 @@ struct BackendKind {
     EndpointCheck (*check)(const Endpoint& endpoint, const std::filesystem::path& startFolder) = nullptr;
     /// Begins to connect at once.
     std::unique_ptr<EndpointBackend> (*make)(BackendContext context) = nullptr;
+    /// If set, it replaces `check` before a launch, where what the endpoint will take depends on the tasks.
+    EndpointCheck (*checkFor)(const Endpoint& endpoint, const std::filesystem::path& startFolder,
+                              const RunInputs& work) = nullptr;
 };
 
 /// Throws InputError if this build has no such back end.

@@ -2,6 +2,7 @@
 #include "core/backends/agent_check.h"
 #include "core/backends/globus/globus_backend.h"
 #include "core/backends/slurm/slurm_backend.h"
+#include "core/backends/slurm/slurm_check.h"
 #include "core/model/errors.h"
 
 namespace signalbox {
@@ -15,7 +16,7 @@ std::unique_ptr<EndpointBackend> makeBackend(BackendContext context) {
 const BackendKind kinds[] = {
     {Backend::Local, "local", checkAgentEndpoint, makeBackend<AgentBackend>},
     {Backend::Ssh, "ssh", checkAgentEndpoint, makeBackend<AgentBackend>},
-    {Backend::Slurm, "slurm", checkSlurmEndpoint, makeBackend<SlurmBackend>},
+    {Backend::Slurm, "slurm", checkSlurmEndpoint, makeBackend<SlurmBackend>, checkSlurmEndpointFor},
     {Backend::Globus, "globus", checkGlobusEndpoint, makeBackend<GlobusBackend>},
 };
 

@@ -28,9 +28,11 @@ void Scheduler::setStrategy(const StrategyRow& strategy, const Settings& setting
         TaskState& task = state_.tasks[id];
         const bool wasWaiting = task.phase == TaskStage::Waiting;
         for (std::size_t i = task.attempts.size(); i-- > 0;) {
-            if (AttemptState& attempt = task.attempts[i]; attempt.phase == AttemptPhase::Queued) {
+            if (AttemptState& attempt = task.attempts[i];
+                attempt.phase == AttemptPhase::Queued && task.phase != TaskStage::Unknown) {
                 state_.release(attempt);
-                dropAttempt(task, {attempt.id, Exit::Withdrawn});
+                attempt.stopAs = Exit::Withdrawn;
+                carryOutStop(task, attempt);
             } else if (attempt.holdsRoom()) {
                 strategy_->adopt(state_, task, attempt);
             }
@@ -48,6 +50,9 @@ void Scheduler::rehearse() {
     explained_ = paused_ = false;
     state_.rehearsing = true;
     options_.maxBackups = 0;
+    for (const AttemptId id : submittedAhead()) {
+        state_.tasks[id.task].attempt(id.number)->launched = false;
+    }
     for (const auto& [ticket, transfer] : transfers_) {
         commands_.emplace_back(transfer.command);
     }
@@ -87,7 +92,6 @@ void Scheduler::report(const Report& report) {
                        changed_ = true;
                    },
                    [&](const NodeMeasured& measured) { emitEvent(measured); },
-                   [&](const AttemptPending& pending) { emitEvent(pending); },
                    [&](const Note& note) { emitEvent(note); },
                    [&](const auto& other) { handle(other); },
                },
@@ -214,7 +218,7 @@ void Scheduler::explainQueued(AttemptId id) {
         if (attempt->transfers > 0) {
             setWait(state_.tasks[id.task],
                     {.cause = WaitCause::Files, .endpoint = attempt->endpoint, .until = attempt->filesDue});
-        } else if (attempt->phase == AttemptPhase::Queued) {
+        } else if (attempt->phase == AttemptPhase::Queued && !attempt->launched) {
             setWait(state_.tasks[id.task], {.cause = WaitCause::EndpointQueue, .endpoint = attempt->endpoint});
         }
     }

@@ -79,8 +79,9 @@ public:
     /// Takes a catalog that has grown.
     void setCatalog(std::shared_ptr<const Catalog> catalog);
     void disclose(TaskId task, Duration known) { state_.tasks[task].known = known; }
-    /// While paused it takes reports and stops what it is told to, but starts nothing.
-    void setPaused(bool paused) { paused_ = paused; }
+    /// While paused it takes reports and stops what it is told to, but starts nothing. Pausing takes back what was
+    /// submitted ahead to batch systems.
+    void setPaused(bool paused);
     /// Ends every task, and stops its attempts.
     void endAll(EndCause cause);
 
@@ -163,6 +164,7 @@ private:
     void dispatch(EndpointId endpoint);
     void sendReserved();
     bool trySend(TaskState& task, AttemptState& attempt);
+    void launch(const TaskState& task, AttemptState& attempt, const Allocation& allocation);
     void release(TaskState& task, AttemptState& attempt, Exit exit);
     void wakeQueues(const AttemptState& attempt);
     void stopAttempt(TaskState& task, AttemptState& attempt, Exit as);
@@ -175,6 +177,13 @@ private:
     void handle(const Exited& report);
     void handleFailure(TaskState& task, EndpointId endpoint, const Exited& report);
     void requeue(TaskState& task, AttemptKind kind);
+
+    // scheduler_batch.cpp: attempts that are pending in a batch system.
+    void submitAhead(EndpointId endpoint);
+    [[nodiscard]] std::vector<AttemptId> submittedAhead() const;
+    void grantRoom(AttemptState& attempt, Allocation allocation);
+    void makeRoomForStart(const TaskState& task, AttemptState& attempt);
+    void handle(const AttemptPending& report);
 
     // scheduler_files.cpp: staging.
     void stageFiles(const TaskState& task, AttemptState& attempt);

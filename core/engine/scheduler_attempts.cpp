@@ -11,6 +11,11 @@ void Scheduler::dispatchAll() {
     for (const EndpointId endpoint : toDispatch_) {
         dispatch(endpoint);
     }
+    for (const EndpointId endpoint : state_.slurmEndpoints) {
+        if (state_.submitsAhead(endpoint) && !state_.rehearsing && !toDispatch_.empty()) {
+            submitAhead(endpoint);
+        }
+    }
     toDispatch_.clear();
 }
 
@@ -46,6 +51,10 @@ void Scheduler::dispatch(EndpointId id) {
         }
         endpoint.queue.erase(i);
         --endpoint.queued;
+        if (attempt->launched) {
+            grantRoom(*attempt, std::move(*allocation));
+            continue;
+        }
         state_.reserve(*attempt, std::move(*allocation));
         if (!trySend(*task, *attempt)) {
             reserved_.push_back(attempt->id);
@@ -68,7 +77,14 @@ bool Scheduler::trySend(TaskState& task, AttemptState& attempt) {
         std::ranges::count(task.attempts, AttemptPhase::Stopping, &AttemptState::phase) > 0) {
         return false;
     }
-    for (const Share& share : attempt.allocation.shares) {
+    occupied_.charge(attempt.allocation);
+    attempt.phase = AttemptPhase::Sent;
+    launch(task, attempt, attempt.allocation);
+    return true;
+}
+
+void Scheduler::launch(const TaskState& task, AttemptState& attempt, const Allocation& allocation) {
+    for (const Share& share : allocation.shares) {
         const EndpointId id = state_.catalog->endpointOf(share.node);
         EndpointState& endpoint = state_.endpoints[id];
         attempt.coldStart = attempt.coldStart || endpoint.warmth != Warmth::Warm;
@@ -83,14 +99,14 @@ bool Scheduler::trySend(TaskState& task, AttemptState& attempt) {
             }
         }
     }
-    occupied_.charge(attempt.allocation);
-    attempt.phase = AttemptPhase::Sent;
     attempt.launched = true;
     attempt.since = state_.now;
-    emitEvent(AttemptSent{attempt.id, attempt.allocation});
+    emitEvent(AttemptSent{attempt.id, allocation});
+    if (state_.isBatch(attempt.endpoint)) {
+        emitEvent(AttemptPending{attempt.id});
+    }
     commands_.emplace_back(
-        Launch{attempt.id, attempt.endpoint, attempt.allocation, task.task, task.checkpointed, attempt.startup});
-    return true;
+        Launch{attempt.id, attempt.endpoint, allocation, task.task, task.checkpointed, attempt.startup});
 }
 
 void Scheduler::wakeQueues(const AttemptState& attempt) {
@@ -142,6 +158,9 @@ void Scheduler::dropAttempt(TaskState& task, const Exited& end) {
     if (attempt->launched) {
         occupied_.refund(attempt->allocation);
     }
+    if (!state_.batchStarts.empty()) {
+        state_.batchStarts.erase(end.attempt);
+    }
     emitEvent(AttemptEnded{end.attempt, end.exit, end.exitCode, end.runTime, end.message});
     task.attempts.erase(attempt);
 }
@@ -177,6 +196,9 @@ void Scheduler::handle(const Started& report) {
             reinstate(*task, report.attempt.number);
             attempt = task->attempt(report.attempt.number);
         }
+    }
+    if (state_.isBatch(attempt->endpoint) && attempt->phase != AttemptPhase::Stopping) {
+        makeRoomForStart(*task, *attempt);
     }
     events_.emplace_back(state_.now, AttemptStarted{attempt->id, attempt->startup});
     if (attempt->phase != AttemptPhase::Sent) {
@@ -247,7 +269,11 @@ void Scheduler::handleFailure(TaskState& task, EndpointId endpoint, const Exited
     setPhase(task, TaskStage::Placed);
     const bool blocked =
         blocksEndpoint(report.exit) && hasAlternative(endpoint, task) && block(endpoint, task.task.function);
-    if (report.exit == Exit::Failed || report.exit == Exit::LaunchFailed || report.exit == Exit::MissingOutput) {
+    // One task that a batch system refuses again and again says nothing of the others.
+    const bool refusedAgain =
+        report.exit == Exit::LaunchFailed && state_.isBatch(endpoint) && report.attempt.number > 1;
+    if (report.exit == Exit::Failed || report.exit == Exit::MissingOutput ||
+        (report.exit == Exit::LaunchFailed && !refusedAgain)) {
         countFailure(endpoint);
     }
     if (task.current() != nullptr || task.phase != TaskStage::Placed) {

@@ -30,6 +30,9 @@ void Scheduler::setCatalog(std::shared_ptr<const Catalog> catalog) {
         state_.endpoints.emplace_back().warmth =
             (*state_.catalog)[id].launchTime > Duration{} ? Warmth::Cold : Warmth::Warm;
         watches_.add({});
+        if ((*state_.catalog)[id].access.backend == Backend::Slurm) {
+            state_.slurmEndpoints.push_back(id);
+        }
         announce(id);
         // One that is never heard from dies like any other.
         handle(Silent{id, state_.now});
@@ -133,7 +136,12 @@ void Scheduler::evacuate(EndpointId endpoint, FunctionId only) {
     for (const AttemptId id : candidates) {
         TaskState* task = state_.tasks.find(id.task);
         AttemptState* attempt = task == nullptr ? nullptr : task->attempt(id.number);
-        if (attempt != nullptr && !attempt->launched && (!only || task->task.function == only)) {
+        if (attempt == nullptr || (only && task->task.function != only)) {
+            continue;
+        }
+        const bool pending = state_.isBatch(endpoint) && task->phase == TaskStage::Placed &&
+                             (attempt->phase == AttemptPhase::Queued || attempt->phase == AttemptPhase::Sent);
+        if (!attempt->launched || pending) {
             stopAttempt(*task, *attempt, Exit::Withdrawn);
             requeue(*task, AttemptKind::Moved);
         }

@@ -72,9 +72,17 @@ void Scheduler::restore(TaskState& task, const Past& past) {
         attempt.bound = attempt.filesDue = flight.sent;
         attempt.since = flight.started == never ? flight.sent : flight.started;
         attempt.launched = attempt.coldStart = true;
-        state_.reserve(attempt, flight.allocation);
-        occupied_.charge(attempt.allocation);
-        attempt.phase = flight.started == never ? AttemptPhase::Sent : AttemptPhase::Running;
+        if (flight.started == never && state_.submitsAhead(attempt.endpoint) && !needs_.preemption &&
+            !occupied_.hasRoomFor(flight.allocation)) {
+            EndpointState& endpoint = state_.endpoints[attempt.endpoint];
+            endpoint.queue.push(attempt.id);
+            ++endpoint.queued;
+            toDispatch_.push_back(attempt.endpoint);
+        } else {
+            state_.reserve(attempt, flight.allocation);
+            occupied_.charge(attempt.allocation);
+            attempt.phase = flight.started == never ? AttemptPhase::Sent : AttemptPhase::Running;
+        }
         if (flight.allocation.team) {
             state_.teamsFormed = std::max(state_.teamsFormed, flight.allocation.team.index() + 1);
         }

@@ -33,6 +33,8 @@ void takeOver(Simulator& simulator, const State& state, const Expectations& expe
                 simulator.say(Exited{attempt.id, attempt.stopAs});
             } else if (task.phase == TaskStage::Unknown) {
                 continue;
+            } else if (attempt.phase == AttemptPhase::Sent && state.isBatch(attempt.endpoint)) {
+                simulator.adoptPending(launchOf(task, attempt), expectedStart(state, attempt));
             } else if (attempt.phase == AttemptPhase::Sent) {
                 simulator.execute(state.now, launchOf(task, attempt));
             } else if (attempt.phase == AttemptPhase::Running) {

@@ -169,6 +169,11 @@ void Simulator::adopt(const Launch& launch, Time started, double done, Time asOf
     }
 }
 
+void Simulator::adoptPending(const Launch& launch, Time start) {
+    const std::uint32_t slot = addJob(launch);
+    jobs_[slot].alarm = schedule(start, Due::JobStart, slot);
+}
+
 void Simulator::prepare(std::uint32_t slot, Time now) {
     Job& job = jobs_[slot];
     Time ready = now;

@@ -33,6 +33,8 @@ public:
 
     /// Takes over an attempt that started at `started`, and has `done` of its task behind it as of `asOf`.
     void adopt(const Launch& launch, Time started, double done, Time asOf);
+    /// Takes over an attempt that a batch system will start at `start`.
+    void adoptPending(const Launch& launch, Time start);
     /// Records that `done` of a task is saved in a checkpoint.
     void setCheckpoint(TaskId task, double done) { checkpoints_[task] = {done}; }
 

@@ -33,9 +33,7 @@ void rebuildOutlook(const State& state, EndpointId id, const Tell& tell) {
     endpoint.outlook.reset(ready, info.perNode * info.nodes);
     for (const AttemptId attemptId : endpoint.active) {
         const TaskState& task = state.tasks[attemptId.task];
-        const AttemptState& attempt = *task.attempt(attemptId.number);
-        const Time start =
-            attempt.phase == AttemptPhase::Running ? attempt.since : std::max(ready, attempt.filesDue) + latency;
+        const Time start = expectedStart(state, *task.attempt(attemptId.number));
         const Time finish = std::max(state.now, after(start, assumedRunTime(state, task.task, id)));
         endpoint.outlook.hold(task.task.request, finish);
         tell(task, start, finish);
@@ -87,6 +85,23 @@ Duration assumedRunTime(const State& state, const Task& task, EndpointId endpoin
         return std::min(*measured, task.timeLimit);
     }
     return task.timeLimit == forever ? Duration(std::chrono::seconds(1)) : task.timeLimit;
+}
+
+Time expectedStart(const State& state, const AttemptState& attempt) {
+    if (attempt.phase == AttemptPhase::Running) {
+        return attempt.since;
+    }
+    const Time usual = std::max(after(state.now, launchLeft(state, attempt.endpoint)), attempt.filesDue) +
+                       state.models->latency(attempt.endpoint);
+    if (attempt.phase != AttemptPhase::Sent || !state.isBatch(attempt.endpoint)) {
+        return usual;
+    }
+    if (const auto said = state.batchStarts.find(attempt.id);
+        said != state.batchStarts.end() && said->second > state.now) {
+        return said->second;
+    }
+    // A job that has been pending for longer than usual is expected to wait as long again.
+    return std::max(usual, after(state.now, state.now - attempt.since));
 }
 
 bool isIdleFor(const State& state, const Task& task, EndpointId endpoint) {

@@ -29,6 +29,9 @@ Duration transferLeft(const State& state, const Task& task, EndpointId endpoint)
 /// The predicted run time; for a function not yet measured in that group, a stand-in that lets queues be compared.
 Duration assumedRunTime(const State& state, const Task& task, EndpointId endpoint);
 
+/// For an attempt that holds room: when it started, or is predicted to.
+Time expectedStart(const State& state, const AttemptState& attempt);
+
 /// True if the task would start on the endpoint at once.
 bool isIdleFor(const State& state, const Task& task, EndpointId endpoint);
 

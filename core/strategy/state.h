@@ -52,6 +52,19 @@ struct State {
     bool rehearsing = false;
     /// The tasks are real processes, which cannot be assumed to checkpoint or to have far memory.
     bool live = false;
+    std::vector<EndpointId> slurmEndpoints;
+    /// When a batch system expects to start its pending attempts, for those of which it has said so.
+    absl::flat_hash_map<AttemptId, Time> batchStarts;
+
+    /// True if a real batch system decides when, and on which nodes, the endpoint's attempts start.
+    [[nodiscard]] bool isBatch(EndpointId endpoint) const {
+        return live && (*catalog)[endpoint].access.backend == Backend::Slurm;
+    }
+    /// True if attempts in the endpoint's queue are submitted before there is room for them, so that the batch system
+    /// has the next at hand when one ends. A declared size is a limit that only the scheduler can keep.
+    [[nodiscard]] bool submitsAhead(EndpointId endpoint) const {
+        return isBatch(endpoint) && !(*catalog)[endpoint].cpusGiven;
+    }
 
     [[nodiscard]] const Function& functionOf(const Task& task) const { return (*catalog)[task.function]; }
 

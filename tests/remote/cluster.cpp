@@ -46,9 +46,27 @@ QHostAddress ownLoopback() {
     return first != addresses.end() && first->isLoopback() ? *first : QHostAddress();
 }
 
+std::string shortHostName() {
+    return QHostInfo::localHostName().section('.', 0, 0).toStdString();
+}
+
+std::vector<std::uint16_t> freePorts(std::size_t count) {
+    std::vector<std::uint16_t> ports;
+    for (std::list<QTcpServer> probes(count); QTcpServer & probe : probes) {
+        probe.listen(QHostAddress::LocalHost);
+        ports.push_back(probe.serverPort());
+    }
+    return ports;
+}
+
 } // namespace
 
-std::string Cluster::whyUnavailable() {
+std::string Cluster::whyUnavailable(Kind kind) {
+    for (const char* program : {"/usr/sbin/slurmdbd", "/usr/sbin/mariadbd", "/usr/bin/mariadb-install-db"}) {
+        if (kind == Kind::Accounting && !std::filesystem::exists(program)) {
+            return fmt::format("needs {}, from slurmdbd and mariadb-server", program);
+        }
+    }
     for (const char* program : {"/usr/sbin/munged", "/usr/sbin/slurmctld", "/usr/sbin/slurmd", "/usr/bin/sbatch"}) {
         if (!std::filesystem::exists(program)) {
             return fmt::format("needs {}, from munge, slurmctld, slurmd and slurm-client", program);
@@ -63,28 +81,24 @@ std::string Cluster::whyUnavailable() {
     return ownLoopback().isNull() ? "needs this computer's name to stand for a loopback address" : "";
 }
 
-Cluster::Cluster() : environment_(QProcessEnvironment::systemEnvironment()) {
+Cluster::Cluster(Kind kind) {
     namespace fs = std::filesystem;
-    environment_.insert("SLURM_CONF", folder_.path("slurm.conf").c_str());
     fs::permissions(folder_.write("munge.key", agent::randomToken() + agent::randomToken()), fs::perms::owner_read);
-    for (const char* name : {"state", "spool/n1", "spool/n2"}) {
-        fs::create_directories(folder_.path(name));
-    }
-    writeConfiguration();
     QStringList options{"--foreground", "--force"};
     for (const auto& [option, file] : {std::pair("key-file", "key"), std::pair("socket", "sock"),
                                        std::pair("pid-file", "pid"), std::pair("seed-file", "seed")}) {
         options.append(fmt::format("--{}={}.{}", option, folder_.path("munge").string(), file).c_str());
     }
-    startDaemon(munge_, "munged", options);
-    eventually([&] { return fs::exists(folder_.path("munge.sock")) || munge_.state() == QProcess::NotRunning; });
-    startDaemon(controller_, "slurmctld", {"-D"});
-    startDaemon(nodes_[0], "slurmd", {"-D", "-N", "n1"});
-    startDaemon(nodes_[1], "slurmd", {"-D", "-N", "n2"});
-    const auto idle = [&] { return run("sinfo", {"-h", "-N", "-p", "main", "-o", "%T"}) == "idle\nidle"; };
-    if (!eventually([&] { return idle() || controller_.state() == QProcess::NotRunning; }) || !idle()) {
+    try {
+        startDaemon("munged", options);
+        await([&] { return fs::exists(folder_.path("munge.sock")); });
+        if (kind == Kind::Accounting) {
+            startAccounting();
+        }
+        startCluster("test", {"n1", "n2"});
+    } catch (const std::runtime_error&) {
         shutDown();
-        throw std::runtime_error("Slurm did not start: " + readFile(folder_.path("daemons.log")));
+        throw;
     }
 }
 
@@ -93,31 +107,89 @@ Cluster::~Cluster() {
 }
 
 void Cluster::shutDown() {
-    for (const char* spool : {"spool/n1", "spool/n2"}) {
-        std::ranges::for_each(stepDaemonsIn(folder_.path(spool)), killTree);
+    for (const std::string& node : nodes_ | std::views::keys) {
+        std::ranges::for_each(stepDaemonsIn(folder_.path("spool") / node), killTree);
     }
-    for (QProcess* daemon : {&nodes_[0], &nodes_[1], &controller_, &munge_}) {
-        killTree(static_cast<pid_t>(daemon->processId()));
-        daemon->waitForFinished();
+    for (QProcess& daemon : daemons_) {
+        killTree(static_cast<pid_t>(daemon.processId()));
+        daemon.waitForFinished();
     }
 }
 
-void Cluster::writeConfiguration() const {
-    std::array<QTcpServer, 3> probes;
-    for (QTcpServer& probe : probes) {
-        probe.listen(QHostAddress::LocalHost);
+void Cluster::await(const std::function<bool()>& condition) const {
+    const auto anyEnded = [&] { return std::ranges::count(daemons_, QProcess::NotRunning, &QProcess::state) > 0; };
+    if (!eventually([&] { return anyEnded() || condition(); }) || anyEnded()) {
+        throw std::runtime_error("Slurm did not start: " + readFile(folder_.path("daemons.log")));
     }
-    const QString host = QHostInfo::localHostName();
-    folder_.write("slurm.conf", fmt::format(R"(ClusterName=test
-SlurmctldHost={1}({2})
-SlurmctldPort={3}
-SlurmUser=root
-AuthType=auth/munge
-AuthInfo=socket={0}/munge.sock
+}
+
+void Cluster::startAccounting() {
+    // The data need not outlive the test, so the server is small and never waits for the disk.
+    const QStringList options{"--no-defaults",
+                              ("--datadir=" + folder_.path("database").string()).c_str(),
+                              "--innodb-log-file-size=8M",
+                              "--innodb-buffer-pool-size=32M",
+                              "--innodb-flush-log-at-trx-commit=0",
+                              "--debug-no-sync"};
+    run("mariadb-install-db", options + QStringList{"--skip-test-db"});
+    const std::filesystem::path socket = folder_.path("mysql.sock");
+    startDaemon("mariadbd",
+                options + QStringList{"--user=root", "--skip-networking", ("--socket=" + socket.string()).c_str()});
+    await([&] { return std::filesystem::exists(socket); });
+
+    accountingPort_ = freePorts(1).front();
+    const std::string settings = commonSettings() + fmt::format(R"(CommunicationParameters=NoInAddrAny
+DbdHost={}
+DbdAddr={}
+DbdPort={}
+PidFile={}
+StorageType=accounting_storage/mysql
+StorageHost=localhost
+StorageUser=root
+)",
+                                                                shortHostName(), ownLoopback().toString().toStdString(),
+                                                                accountingPort_, folder_.path("dbd.pid").string());
+    std::filesystem::permissions(folder_.write("test/slurmdbd.conf", settings),
+                                 std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
+    startDaemon("slurmdbd", {"-D"});
+}
+
+void Cluster::startCluster(const std::string& name, const std::vector<std::string>& nodes) {
+    std::filesystem::create_directories(folder_.path(name) / "state");
+    writeConfiguration(name, nodes);
+    if (accountingPort_ != 0) {
+        await([&] {
+            run("sacctmgr", {"-i", "add", "cluster", name.c_str()});
+            return run("sacctmgr", {"-nP", "list", "cluster", name.c_str(), "format=cluster"}) == name;
+        });
+    }
+    startDaemon("slurmctld", {"-D"}, name);
+    for (const std::string& node : nodes) {
+        std::filesystem::create_directories(folder_.path("spool") / node);
+        nodes_[node] = &startDaemon("slurmd", {"-D", "-N", node.c_str()}, name);
+    }
+    const QString conf = ("SLURM_CONF=" + (folder_.path(name) / "slurm.conf").string()).c_str();
+    await([&] {
+        return run("env", {conf, "sinfo", "-h", "-p", "main", "-o", "%D %T"}) == fmt::format("{} idle", nodes.size());
+    });
+}
+
+std::string Cluster::commonSettings() const {
+    return fmt::format("SlurmUser=root\nAuthType=auth/munge\nAuthInfo=socket={}\n",
+                       folder_.path("munge.sock").string());
+}
+
+void Cluster::writeConfiguration(const std::string& name, const std::vector<std::string>& nodes) const {
+    const std::vector<std::uint16_t> ports = freePorts(nodes.size() + 1);
+    const std::string address = ownLoopback().toString().toStdString();
+    std::string text =
+        commonSettings() + fmt::format(R"(ClusterName={1}
+SlurmctldHost={2}({3})
+SlurmctldPort={4}
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
-StateSaveLocation={0}/state
+StateSaveLocation={0}/{1}/state
 SlurmdSpoolDir={0}/spool/%n
-SlurmctldPidFile={0}/controller.pid
+SlurmctldPidFile={0}/{1}/controller.pid
 SlurmdPidFile={0}/%n.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
@@ -127,46 +199,102 @@ SelectTypeParameters=CR_Core_Memory
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
 DefMemPerCPU=100
-NodeName=n1 NodeHostname=localhost NodeAddr={2} Port={4} CPUs=4 RealMemory=4000
-NodeName=n2 NodeHostname=localhost NodeAddr={2} Port={5} CPUs=4 RealMemory=4000
-PartitionName=main Nodes=n1,n2 Default=YES MaxTime=INFINITE State=UP
-PartitionName=short Nodes=n2 MaxTime=5 State=UP
 )",
-                                            folder_.path().string(), host.section('.', 0, 0).toStdString(),
-                                            ownLoopback().toString().toStdString(), probes[0].serverPort(),
-                                            probes[1].serverPort(), probes[2].serverPort()));
+                                       folder_.path().string(), name, shortHostName(), address, ports.back());
+    if (accountingPort_ != 0) {
+        text += fmt::format(R"(AccountingStorageType=accounting_storage/slurmdbd
+AccountingStorageHost={}
+AccountingStoragePort={}
+AccountingStoragePass={}
+AccountingStorageEnforce=associations,limits,qos
+AccountingStorageTRES=gres/gpu
+GresTypes=gpu
+JobAcctGatherType=jobacct_gather/linux
+JobAcctGatherParams=OverMemoryKill
+JobAcctGatherFrequency=1
+)",
+                            address, accountingPort_, folder_.path("munge.sock").string());
+        // Slurm wants a device for each GPU, and never opens it.
+        folder_.write(name + "/gres.conf", fmt::format(R"(NodeName={0} Name=gpu Type=a100 File=/dev/null
+NodeName={0} Name=gpu Type=a100 File=/dev/zero
+NodeName=n2 Name=gpu Type=t4 File=/dev/null
+)",
+                                                       nodes.front()));
+    }
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+        const char* hardware = index == 0 ? "Features=fast Gres=gpu:a100:2" : "Features=slow Gres=gpu:t4:1";
+        text += fmt::format("NodeName={} NodeHostname=localhost NodeAddr={} Port={} CPUs=4 RealMemory=4000 {}\n",
+                            nodes[index], address, ports[index], accountingPort_ != 0 ? hardware : "");
+    }
+    text += fmt::format("PartitionName=main Nodes=ALL Default=YES MaxTime=INFINITE State=UP\n"
+                        "PartitionName=short Nodes={} MaxTime=5 State=UP\n",
+                        nodes.back());
+    folder_.write(name + "/slurm.conf", text);
 }
 
-void Cluster::startDaemon(QProcess& daemon, const QString& program, const QStringList& arguments) {
-    daemon.setProcessEnvironment(environment_);
+QProcessEnvironment Cluster::environmentOf(const std::string& cluster) const {
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    environment.insert("SLURM_CONF", (folder_.path(cluster) / "slurm.conf").c_str());
+    environment.insert("MYSQL_UNIX_PORT", folder_.path("mysql.sock").c_str());
+    return environment;
+}
+
+QProcess& Cluster::startDaemon(const QString& program, const QStringList& arguments, const std::string& cluster) {
+    QProcess& daemon = daemons_.emplace_front();
+    daemon.setProcessEnvironment(environmentOf(cluster));
     daemon.setProcessChannelMode(QProcess::MergedChannels);
     daemon.setStandardOutputFile(folder_.path("daemons.log").c_str(), QIODevice::Append);
     daemon.start("/usr/sbin/" + program, arguments);
     daemon.waitForStarted();
+    return daemon;
 }
 
 Endpoint Cluster::endpoint(const std::string& name) const {
-    return {.name = name, .access = {.backend = Backend::Slurm, .env = {{"SLURM_CONF", folder_.path("slurm.conf")}}}};
+    return {.name = name,
+            .access = {.backend = Backend::Slurm, .env = {{"SLURM_CONF", folder_.path("test/slurm.conf")}}}};
+}
+
+std::string Cluster::fields() const {
+    return fmt::format("backend: slurm, env: {{SLURM_CONF: '{}'}}", folder_.path("test/slurm.conf").string());
 }
 
 std::string Cluster::run(const QString& program, const QStringList& arguments) const {
     QProcess process;
-    process.setProcessEnvironment(environment_);
+    process.setProcessEnvironment(environmentOf("test"));
     process.start(program, arguments);
-    process.waitForFinished();
+    process.waitForFinished(120'000);
     return process.readAllStandardOutput().trimmed().toStdString();
 }
 
-void Cluster::setPartitionUp(bool up) const {
-    run("scontrol", {"update", "PartitionName=main", up ? "State=UP" : "State=DOWN"});
+void Cluster::setPartitionState(const QString& state) const {
+    run("scontrol", {"update", "PartitionName=main", "State=" + state});
+}
+
+void Cluster::configure(const std::string& line) const {
+    folder_.write("test/slurm.conf", readFile(folder_.path("test/slurm.conf")) + line + '\n');
+    run("scontrol", {"reconfigure"});
 }
 
 void Cluster::killNode(std::size_t index) {
     const std::string name = fmt::format("n{}", index + 1);
-    killTree(static_cast<pid_t>(nodes_[index].processId()));
-    nodes_[index].waitForFinished();
+    killTree(static_cast<pid_t>(nodes_.at(name)->processId()));
+    nodes_.at(name)->waitForFinished();
     std::ranges::for_each(stepDaemonsIn(folder_.path("spool") / name), killTree);
     run("scontrol", {"update", ("NodeName=" + name).c_str(), "State=DOWN", "Reason=killed"});
+}
+
+void Cluster::addQos(const QString& name, const QStringList& limits) const {
+    run("sacctmgr", QStringList{"-i", "add", "qos", name} + limits);
+    run("sacctmgr", {"-i", "modify", "user", "root", "set", "qos+=" + name});
+    // slurmdbd tells the controller in its own time.
+    await([&] {
+        return !run("sh", {"-c", R"(sbatch --test-only --qos="$0" --wrap=true 2>&1)", name}).contains("Invalid qos");
+    });
+}
+
+void Cluster::addSecondCluster() {
+    startCluster("other", {"m1"});
+    await([&] { return run("sinfo", {"-h", "--clusters=other", "-p", "main", "-o", "%N"}).contains("m1"); });
 }
 
 } // namespace signalbox::test

@@ -1,3 +1,4 @@
+#include "core/backends/slurm/refusals.h"
 #include "core/backends/slurm/sbatch.h"
 #include "core/backends/slurm/verdict.h"
 #include "tests/support/suite.h"
@@ -5,7 +6,7 @@
 using namespace signalbox;
 using namespace signalbox::slurm;
 
-/// The states and refusals that a small cluster without cgroups or accounting cannot produce.
+/// The states and refusals that a small cluster without cgroups cannot produce.
 class SlurmStatesTest : public QObject {
     Q_OBJECT
 
@@ -26,8 +27,7 @@ private slots:
                                {"NODE_FAIL", Withdrawn, Lost, Lost},
                                {"BOOT_FAIL", Withdrawn, Lost, Lost},
                                {"OUT_OF_MEMORY", LaunchFailed, OutOfMemory, OutOfMemory},
-                               {"PREEMPTED", Withdrawn, Lost, Lost},
-                               {"REVOKED", Withdrawn, Lost, Lost}}) {
+                               {"PREEMPTED", Withdrawn, Lost, Lost}}) {
             QCOMPARE(standingOf(row.state), Standing::Over);
             QCOMPARE(verdictOn({row.state}, "").exit, row.unstarted);
             QCOMPARE(verdictOn({row.state, true}, "").exit, row.withoutRecord);
@@ -36,6 +36,54 @@ private slots:
         for (const char* state : {"RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING", "STAGE_OUT", "SOMETHING_NEW"}) {
             QCOMPARE(standingOf(state), Standing::Active);
         }
+    }
+
+    void warnsOfReasonsThatDoNotPass() {
+        for (const char* reason : {"QOSMinGRES", "QOSMaxCpuPerNode", "AssocMaxMemPerNode", "MaxMemPerLimit",
+                                   "JobHoldMaxRequeue", "ReqNodeNotAvail, UnavailableNodes:n1", "JobHeldAdmin"}) {
+            QVERIFY2(needsAttention(reason), reason);
+        }
+        for (const char* reason : {"Priority", "Resources", "QOSMaxJobsPerUserLimit", "AssocGrpCpuLimit"}) {
+            QVERIFY2(!needsAttention(reason), reason);
+        }
+    }
+
+    void readsTheAccountsOfAJobKilledForMemory() {
+        auto sightings = sightingsIn("accounts j FAILED|0:9||20M;CANCELLED by 0|0:9|96M|;\nstatus j 9\npast j \n");
+        Evidence evidence{.state = "FAILED", .started = true, .accounts = accountsIn(sightings["j"])};
+        QCOMPARE(verdictOn(evidence, "").exit, Exit::OutOfMemory);
+        QCOMPARE(verdictOn(evidence, "").message.c_str(),
+                 "killed for want of memory; it used at least 96 MiB, and asked for 20 MiB");
+        evidence.accounts.requested = mebibytes(200);
+        QCOMPARE(verdictOn(evidence, "").exit, Exit::Failed);
+        QVERIFY(verdictOn(evidence, "").message.contains("SIGKILL"));
+    }
+
+    void saysWhatSbatchArgsTakeFromATask() {
+        const Request request{.each = {Cpus::of(4), mebibytes(2048), Gpus::of(2)},
+                              .timeLimit = std::chrono::hours(2),
+                              .gpuType = "a100",
+                              .constraint = "ib"};
+        const auto unmet = [&](std::vector<std::string> arguments) {
+            return unmetRequests({}, {}, request, {.access = {.sbatchArgs = std::move(arguments)}}).size();
+        };
+        for (const char* option : {"--gres=gpu:a100:1", "--gres=tmp:1G,gpu:2", "-Ga100:1", "--gpus-per-node=t4:2",
+                                   "-c2", "--mem=1G", "--mem-per-gpu=512", "--time=1:30:00", "-t90", "-Cfast"}) {
+            QVERIFY2(unmet({option}) == 1, option);
+        }
+        QCOMPARE(unmet({"--gres", "gpu:a100:4", "--mem=0", "--time=1-0", "-c", "8", "--exclusive"}), 0U);
+        const std::string options = sbatchOptions(request, {.access = {.sbatchArgs = {"--gres=tmp:1G"}}});
+        QVERIFY2(options.find("--gres=gpu:a100:2,tmp:1G") > options.find("--gres=tmp:1G"), options.c_str());
+        QVERIFY(options.contains("--gres=gpu:a100:2,tmp:1G"));
+    }
+
+    void aColumnThatFillsTheCommandIsNotAConstraint() {
+        const Task task{.detail = std::make_shared<TaskDetail>(TaskDetail{.columns = {{"constraint", "a|b"}}})};
+        const Endpoint endpoint{.access = {.constraint = "ib"}};
+        QCOMPARE(requestOf(task, {.command = "solve"}, endpoint).constraint, "ib&(a|b)");
+        const Function solver{.command = "solve {constraint}"};
+        QCOMPARE(requestOf(task, solver, endpoint).constraint, "ib");
+        QCOMPARE(unmetRequests(task, solver, {}, endpoint).size(), 1U);
     }
 
     void weighsStatusZeroAgainstTheState() {
@@ -54,13 +102,15 @@ private slots:
         QCOMPARE(refusalOf(1, policy), Refusal::Limit);
         QCOMPARE(refusalOf(1, "sbatch: error: AssocMaxSubmitJobLimit " + policy), Refusal::Limit);
         QCOMPARE(refusalOf(1, "sbatch: error: QOSMaxWallDurationPerJobLimit " + policy), Refusal::Final);
+        QCOMPARE(refusalOf(1, "sbatch: error: MaxCpuPerAccount " + policy), Refusal::Final);
+        QCOMPARE(refusalOf(1, "sbatch: error: MaxSubmitJobsPerAccount " + policy), Refusal::Limit);
         QCOMPARE(refusalOf(124, ""), Refusal::Uncertain);
         QCOMPARE(refusalOf(127, "sbatch: not found"), Refusal::Final);
     }
 
     void roundsRequestsUp() {
-        const Job job{.allocation = Allocation::on(NodeId(0), {Cpus(100), Bytes(1), Gpus(500)})};
-        const std::string options = sbatchOptions(job, {.access = {.qos = "high"}}, {"a", "b"});
+        const std::string options =
+            sbatchOptions({.each = {Cpus(100), Bytes(1), Gpus(500)}, .partition = "a,b"}, {.access = {.qos = "high"}});
         for (const char* option : {"--cpus-per-task=1", "--mem=1M", "--gres=gpu:1", "--partition=a,b", "--qos=high"}) {
             QVERIFY2(options.contains(option), options.c_str());
         }

@@ -1,5 +1,4 @@
-#include "tests/backends/rig.h"
-#include "tests/remote/cluster.h"
+#include "tests/remote/slurm_rig.h"
 #include "tests/support/sshd.h"
 #include "tests/support/suite.h"
 
@@ -7,36 +6,6 @@ using namespace signalbox;
 using namespace signalbox::test;
 using namespace std::chrono_literals;
 namespace fs = std::filesystem;
-
-namespace {
-
-/// Polls ten times as often as a real run.
-struct SlurmRig : Rig {
-    explicit SlurmRig(Endpoint endpoint, std::vector<FunctionEntry> functions = {})
-        : Rig(std::move(endpoint), std::move(functions)) {
-        place.heartbeatTimeout = 7s;
-    }
-
-    bool awaitStarts(std::size_t count) {
-        return eventually([&] { return seen<Started>().size() >= count; });
-    }
-
-    bool noted(std::string_view text) {
-        return std::ranges::any_of(seen<Note>(), [&](const Note& note) { return note.text.contains(text); });
-    }
-
-    std::vector<std::string> lines(const char* name) const { return linesOf(place.startFolder / name); }
-};
-
-/// Puts a script in front of one of Slurm's commands. It finds the real one in $real.
-void intercept(Endpoint& endpoint, const Scratch& folder, const std::string& command, const std::string& script) {
-    fs::permissions(
-        folder.write(command, fmt::format("#!/bin/sh\nreal=/usr/bin/{} here=${{0%/*}}\n{}", command, script)),
-        fs::perms::owner_all);
-    endpoint.access.env["PATH"] = folder.path().string() + ":/usr/bin:/bin";
-}
-
-} // namespace
 
 class SlurmTest : public QObject {
     Q_OBJECT
@@ -177,6 +146,9 @@ private slots:
         const AttemptId queued = rig.start(rig.command("echo second >>ran"));
         const AttemptId held = rig.start(rig.command("echo third >>ran"));
         QVERIFY(eventually([&] { return rig.noted("PartitionDown"); }));
+        const AttemptPending pending = rig.awaitPending(queued, "PartitionDown");
+        QCOMPARE(std::to_string(pending.job.index()), cluster_->run("squeue", {"-h", "-t", "PENDING", "-o", "%i"}));
+        QCOMPARE(rig.awaitPending(held, "max_submitted is 2").attempt, held);
         QCOMPARE(cluster_->queue("%T").c_str(), "PENDING\nRUNNING");
         QCOMPARE(rig.seen<Started>().size(), 1U);
         rig.executor().execute({}, Stop{running, Exit::Withdrawn});
@@ -239,6 +211,7 @@ exec $real "$@")");
 
         rig.crash();
         fs::remove_all(rig.place.startFolder);
+        fs::create_directory(rig.place.startFolder);
         rig.executor().reattach(done);
         QCOMPARE(rig.await(done.attempt).exit, Exit::Lost);
     }
@@ -262,6 +235,105 @@ exec $real "$@")");
         QCOMPARE(rig.await(requeued).exit, Exit::Preempted);
         QVERIFY(awaitQueue(""));
         QCOMPARE(rig.lines("requeued").size(), 1U);
+    }
+
+    void holdsJobsWhileTheirPartitionIsDrained() {
+        Endpoint endpoint = cluster_->endpoint();
+        endpoint.partitions = {"main"};
+        SlurmRig rig(endpoint);
+        cluster_->setPartitionState("DRAIN");
+        const auto reopen = qScopeGuard([&] { cluster_->setPartitionUp(true); });
+        const EndpointCheck check = backendKind(Backend::Slurm).check(endpoint, rig.place.startFolder);
+        QVERIFY(check.problems.empty() && !check.warnings.empty());
+        const AttemptId first = rig.start(rig.command("echo a >>ran"));
+        const AttemptId second = rig.start(rig.command("echo b >>ran"));
+        QCOMPARE(rig.awaitPending(second, "Required partition not available").attempt, second);
+        QVERIFY(rig.seen<Exited>().empty());
+        cluster_->setPartitionUp(true);
+        QCOMPARE(rig.await(first).exit, Exit::Succeeded);
+        QCOMPARE(rig.await(second).exit, Exit::Succeeded);
+        QCOMPARE(rig.lines("ran").size(), 2U);
+    }
+
+    void leavesOutMemBesideMemPerCpu() {
+        Endpoint endpoint = cluster_->endpoint();
+        endpoint.access.sbatchArgs = {"--mem-per-cpu", "150"};
+        SlurmRig rig(endpoint);
+        const Launch launch = rig.command("echo $SLURM_MEM_PER_CPU");
+        QCOMPARE(rig.output(rig.run(SlurmRig::sized(launch, {Cpus::of(2), mebibytes(300)})).attempt), "150\n");
+        QVERIFY(!rig.noted("`sbatch_args` win"));
+        QCOMPARE(rig.run(SlurmRig::sized(rig.command("true"), {Cpus::of(1), mebibytes(300)})).exit, Exit::Succeeded);
+        QVERIFY(rig.noted("memory of 300 MiB, but `sbatch_args` win and give it 150 MiB"));
+    }
+
+    void runsCommandsUnderBashAndGivesSrunTheirCpus() {
+        SlurmRig rig(cluster_->endpoint());
+        const Launch launch =
+            rig.command("[[ -n $BASH ]] && srun printenv SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK &>said");
+        QCOMPARE(rig.run(SlurmRig::sized(launch, {Cpus::of(3)})).exit, Exit::Succeeded);
+        QVERIFY(readFile(rig.place.startFolder / "said").ends_with("3\n3\n"));
+    }
+
+    void givesLeftoversTimeAndWarnsOfThoseItKills() {
+        SlurmRig patient(cluster_->endpoint());
+        patient.place.grace = 10min;
+        SlurmRig hasty(cluster_->endpoint());
+        const AttemptId late = patient.start(patient.command("echo whole > >(sleep 1; cat >late)"));
+        const AttemptId endless =
+            hasty.start(hasty.command("env -i sleep 600 & echo $! >pids; setsid sleep 600 & echo $! >>pids"));
+        QCOMPARE(patient.await(late).exit, Exit::Succeeded);
+        QCOMPARE(readFile(patient.place.startFolder / "late"), "whole\n");
+        QVERIFY(!patient.noted("left processes"));
+        QCOMPARE(hasty.await(endless).exit, Exit::Succeeded);
+        QVERIFY(hasty.noted("left processes running"));
+        QVERIFY(std::ranges::none_of(processesIn(hasty.place.startFolder / "pids"), isRunning));
+    }
+
+    void leavesSuspendedTimeOutOfTheLimit() {
+        SlurmRig rig(cluster_->endpoint());
+        // It suspends itself, so that a slow test cannot use up its time.
+        Launch launch = rig.command("echo $SLURM_JOB_ID >job; scontrol suspend $SLURM_JOB_ID; " + awaitGo);
+        launch.task.timeLimit = 6s;
+        const AttemptId attempt = rig.start(launch);
+        QVERIFY(eventually([&] { return rig.noted("suspended job"); }));
+        QTest::qWait(7000);
+        rig.scratch.write("start/go", "");
+        cluster_->run("scontrol", {"resume", rig.lines("job").at(0).c_str()});
+        QCOMPARE(rig.await(attempt).exit, Exit::Succeeded);
+        QVERIFY(rig.await(attempt).runTime < launch.task.timeLimit);
+    }
+
+    void namesTheSignalThatEndedAJobWithoutAccounting() {
+        SlurmRig rig(cluster_->endpoint());
+        const Exited killed = rig.run(rig.command("scancel --full --signal=SEGV $SLURM_JOB_ID; sleep 600"));
+        QCOMPARE(killed.exit, Exit::Failed);
+        QCOMPARE(killed.message.c_str(), "the job was ended by SIGSEGV");
+    }
+
+    void haltsWhenItsWorkingFolderIsMoved() {
+        const Scratch site;
+        Endpoint endpoint = cluster_->endpoint();
+        endpoint.access.workdir = site.path("work");
+        SlurmRig rig(endpoint);
+        const Launch running = rig.command(": >began; " + awaitGo + "; echo result");
+        rig.start(running);
+        QVERIFY(rig.awaitStarts(1));
+        QVERIFY(eventually([&] { return fs::exists(site.path("work/began")); }));
+        fs::rename(site.path("work"), site.path("moved"));
+        site.write("moved/go", "");
+        QVERIFY(eventually([&] { return !rig.executor().halted().empty(); }));
+        QVERIFY(rig.executor().halted().contains(site.path("work").string() + " has been moved or deleted"));
+        QVERIFY(awaitQueue(""));
+
+        rig.crash();
+        rig.executor().reattach(running);
+        QVERIFY(eventually([&] { return !rig.executor().halted().empty(); }));
+        QVERIFY(!fs::exists(site.path("work")));
+        rig.crash();
+        fs::rename(site.path("moved"), site.path("work"));
+        rig.executor().reattach(running);
+        QCOMPARE(rig.await(running.attempt).exit, Exit::Succeeded);
+        QCOMPARE(rig.output(running.attempt), "result\n");
     }
 
     void reportsTheJobOfADeadNodeAsLost() {

@@ -1,6 +1,7 @@
 #include "ui/compare/race.h"
 
 #include "ui/compare/comparison_figures.h"
+#include "ui/timeline/held_from.h"
 
 namespace signalbox::ui {
 
@@ -41,8 +42,8 @@ Racer::Racer(QString label, Ink ink, SnapshotPtr run) : label_(std::move(label))
             }
         };
         for (const AttemptIndex attempt : run_->attemptsOf(TaskId(index))) {
-            if (const AttemptRecord& record = (*run_)[attempt]; record.sent != never) {
-                waitUntil(record.sent);
+            if (const AttemptRecord& record = (*run_)[attempt]; heldFrom(record) != never) {
+                waitUntil(heldFrom(record));
                 free = std::max(free, record.ended);
             }
         }
@@ -80,7 +81,7 @@ Race::Race(std::span<const Contender> contenders, const KeepGoing& keepGoing) {
             moments.insert(moments.end(), {task.arrival, task.finish});
         }
         for (const AttemptRecord& attempt : run->attempts) {
-            moments.insert(moments.end(), {attempt.sent, attempt.ended});
+            moments.insert(moments.end(), {heldFrom(attempt), attempt.ended});
         }
         racers.emplace_back(labelOf(contender), inkOf(contender), std::move(run));
     }

@@ -1,5 +1,6 @@
 #include "ui/inspector/task_details.h"
 
+#include "core/analysis/current_estimates.h"
 #include "core/analysis/sentences.h"
 #include "core/model/quantities.h"
 #include "ui/inspector/candidate_bars.h"
@@ -7,6 +8,7 @@
 #include "ui/inspector/output_view.h"
 #include "ui/pages/run_watcher.h"
 #include "ui/tables/table_specs.h"
+#include "ui/timeline/held_from.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
@@ -54,10 +56,11 @@ FactList taskFacts(const Snapshot& snapshot, TaskId id) {
         {"Command", qs(command).left(600)},
         {"Arrival", clockText(task.arrival)},
         {"Start", clockText(record.start)},
-        {"Likely start", record.phase == TaskPhase::Waiting ? clockText(record.latestEtaStart) : QString()},
+        {"Likely start", record.phase == TaskPhase::Waiting ? clockText(currentEtaStart(snapshot, record)) : QString()},
         {"Finish", clockText(record.finish)},
         {"Deadline", clockText(task.deadline()) + (record.missed ? ", missed" : "")},
-        {"ETA now", record.ended() || record.latestEta == record.eta ? QString() : estimateText(record.latestEta)},
+        {"ETA now",
+         record.ended() || record.latestEta == record.eta ? QString() : estimateText(currentEta(snapshot, record))},
         {"First ETA", estimateText(record.eta)}};
 }
 
@@ -73,21 +76,24 @@ FactList attemptFacts(const Snapshot& snapshot, const AttemptRecord& attempt) {
     const auto until = [&](Time time) { return std::min({time, attempt.ended, snapshot.now}); };
     const Allocation& allocation = attempt.allocation;
     const bool trains = allocation.workers() > 0;
-    return {{"Node", nodesText(snapshot.inputs.catalog(), allocation)},
-            {"Far memory", allocation.farMemory() > Bytes() ? qs(formatBytes(allocation.farMemory())) : QString()},
-            {"Size", trains ? counted(static_cast<std::size_t>(allocation.servers()), "server") + ", " +
-                                  counted(static_cast<std::size_t>(allocation.workers()), "worker")
-                            : QString()},
-            {"Transfer", spanText(attempt.bound, attempt.staged)},
-            {"Queued", spanText(attempt.staged != never ? attempt.staged : attempt.bound, until(attempt.sent))},
-            {"Cold start", spanText(attempt.sent, until(attempt.started))},
-            {"Ran", spanText(attempt.started, until(never))},
-            {"Exit code", attempt.exitCode ? QString::number(*attempt.exitCode) : QString()},
-            {"Message", qs(snapshot.messageOf(attempt)).left(1000)}};
+    return {
+        {"Node", attempt.pending ? QString() : nodesText(snapshot.inputs.catalog(), allocation)},
+        {"Slurm job", attempt.job ? QString::number(attempt.job.index()) : QString()},
+        {"Far memory", allocation.farMemory() > Bytes() ? qs(formatBytes(allocation.farMemory())) : QString()},
+        {"Size", trains ? counted(static_cast<std::size_t>(allocation.servers()), "server") + ", " +
+                              counted(static_cast<std::size_t>(allocation.workers()), "worker")
+                        : QString()},
+        {"Transfer", spanText(attempt.bound, attempt.staged)},
+        {"Queued", spanText(attempt.staged != never ? attempt.staged : attempt.bound, until(attempt.sent))},
+        {heldFrom(attempt) == attempt.sent ? "Cold start" : "Pending", spanText(attempt.sent, until(attempt.started))},
+        {"Ran", spanText(attempt.started, until(never))},
+        {"Exit code", attempt.exitCode ? QString::number(*attempt.exitCode) : QString()},
+        {"Message", qs(snapshot.messageOf(attempt)).left(1000)}};
 }
 
 QString attemptTitle(const Snapshot& snapshot, const AttemptRecord& attempt) {
-    const QString state = attempt.exit ? qs(nameOf(*attempt.exit)) : attempt.sent == never ? "queued" : "running";
+    const char* unended = attempt.sent == never ? "queued" : attempt.pending ? "pending" : "running";
+    const QString state = attempt.exit ? qs(nameOf(*attempt.exit)) : unended;
     const QString kind = attempt.kind == AttemptKind::First ? QString() : " (" + qs(nameOf(attempt.kind)) + ")";
     return QString("Attempt %1%2: %3 on %4")
         .arg(QString::number(attempt.id.number), kind, state, qs(snapshot.inputs.catalog()[attempt.endpoint].name));

@@ -1,5 +1,6 @@
 #include "ui/overview/headlines.h"
 
+#include "core/analysis/current_estimates.h"
 #include "core/analysis/sentences.h"
 #include "core/model/quantities.h"
 #include "ui/charts/chart.h"
@@ -42,7 +43,7 @@ Headline endHeadline(const Snapshot& snapshot, const RunInfo& info, bool over) {
     // A forecast knows of no arrival to come, so until the last it speaks of the work in hand.
     const bool allArrived = tasks.ended() + tasks.waiting + tasks.running == tasks.total;
     const QString caption = allArrived ? "Predicted end" : "Work in hand ends";
-    const Estimate& end = snapshot.predictedEnd;
+    const Estimate end = currentPredictedEnd(snapshot);
     if (tasks.waiting + tasks.running == 0) {
         return {caption, noFigure, "nothing is in hand"};
     }

@@ -2,6 +2,7 @@
 
 #include "core/forecast/strategies.h"
 #include "ui/charts/run_charts.h"
+#include "ui/timeline/held_from.h"
 #include "ui/widgets/text.h"
 
 #include <set>
@@ -100,8 +101,8 @@ bool startingUp(const Snapshot& run, const AttemptRecord& attempt) {
 }
 
 void StackBuilder::add(const AttemptRecord& attempt, std::size_t layer, double amount) {
-    if (attempt.sent < attempt.ended) {
-        changes_.emplace_back(attempt.sent, layer, amount);
+    if (heldFrom(attempt) < attempt.ended) {
+        changes_.emplace_back(heldFrom(attempt), layer, amount);
         changes_.emplace_back(attempt.ended, layer, -amount);
     }
 }

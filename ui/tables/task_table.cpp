@@ -1,3 +1,4 @@
+#include "core/analysis/current_estimates.h"
 #include "core/analysis/sentences.h"
 #include "core/model/quantities.h"
 #include "ui/tables/table_specs.h"
@@ -54,7 +55,7 @@ double runTimeOfTask(const Snapshot& run, std::size_t task) {
 
 double finishOfTask(const Snapshot& run, std::size_t task) {
     const TaskRecord& record = run.tasks[task];
-    return secondsOrNone(record.ended() ? record.finish : record.latestEta.expected);
+    return secondsOrNone(record.ended() ? record.finish : currentEta(run, record).expected);
 }
 
 QString finishText(const Snapshot& run, std::size_t task) {
@@ -62,7 +63,8 @@ QString finishText(const Snapshot& run, std::size_t task) {
     if (record.ended()) {
         return clockText(record.finish);
     }
-    return record.latestEta.expected == never ? QString() : "≈ " + clockText(record.latestEta.expected);
+    const Time expected = currentEta(run, record).expected;
+    return expected == never ? QString() : "≈ " + clockText(expected);
 }
 
 QString noteOfTask(const Snapshot& run, std::size_t task) {

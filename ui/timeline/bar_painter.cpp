@@ -1,5 +1,6 @@
 #include "ui/timeline/bar_painter.h"
 
+#include "ui/timeline/held_from.h"
 #include "ui/widgets/text.h"
 
 #include <QPainter>
@@ -111,7 +112,7 @@ QRectF BarPainter::between(const QRectF& row, Time from, Time to) const {
 
 Time BarPainter::waitingSince(TaskId task, AttemptIndex previous, Time before) const {
     for (; previous; previous = picture_.run[previous].previous) {
-        if (picture_.run[previous].sent != never) {
+        if (heldFrom(picture_.run[previous]) != never) {
             return std::min(picture_.run[previous].ended, before);
         }
     }
@@ -120,8 +121,8 @@ Time BarPainter::waitingSince(TaskId task, AttemptIndex previous, Time before) c
 
 void BarPainter::leadIn(const AttemptRecord& attempt, const QRectF& row, double from) {
     const QRectF free(QPointF(from, row.top()), row.bottomRight());
-    const Time since = std::min(waitingSince(attempt.id.task, attempt.previous, attempt.sent), attempt.bound);
-    part(BarPart::Wait, between(free, since, attempt.sent), {});
+    const Time since = std::min(waitingSince(attempt.id.task, attempt.previous, heldFrom(attempt)), attempt.bound);
+    part(BarPart::Wait, between(free, since, heldFrom(attempt)), {});
     if (attempt.staged != never) {
         part(BarPart::Transfer, between(free, attempt.bound, attempt.staged), {});
     }
@@ -143,8 +144,8 @@ void BarPainter::attempt(const AttemptRecord& attempt, const QRectF& bar, Ink in
     const QColor fill = wasted ? blend(shade(ink), shade(Ink::Surface), 0.45) : shade(ink);
     part(BarPart::Run, bar, fill);
     QRectF rest = bar;
-    if (const Time working = after(attempt.started, attempt.startup); working > attempt.sent) {
-        const QRectF cold = between(bar, attempt.sent, working);
+    if (const Time working = after(attempt.started, attempt.startup); working > heldFrom(attempt)) {
+        const QRectF cold = between(bar, heldFrom(attempt), working);
         part(BarPart::ColdStart, cold, fill);
         rest.setLeft(cold.right());
     }

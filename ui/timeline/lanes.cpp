@@ -1,5 +1,7 @@
 #include "ui/timeline/lanes.h"
 
+#include "ui/timeline/held_from.h"
+
 namespace signalbox::ui {
 namespace {
 
@@ -30,13 +32,18 @@ Bar barBetween(const Scale& x, Time from, Time to, AttemptIndex attempt) {
     return {x.clampedPixel(toSeconds(from)), x.clampedPixel(toSeconds(to)), attempt};
 }
 
-void collectTrack(const Track& track, const Scale& x, Time until, std::vector<Bar>& bars) {
+void collectTrack(const Snapshot& run, const Track& track, const Scale& x, Time until, std::vector<Bar>& bars) {
     const Time first = timeAt(x.values().from);
     const Time last = std::min(timeAt(x.values().to), until);
     const Duration fold = fromSeconds(x.value(narrowestBar) - x.value(0));
     std::size_t index = track.partitionPoint([&](const LaneSpan& span) { return span.to < first; });
     while (index < track.size() && track[index].from <= last) {
         const LaneSpan& span = track[index];
+        // An attempt that goes on to be pending leaves a span of no length where it is sent.
+        if (span.to == span.from && heldFrom(run[span.attempt]) != span.from) {
+            ++index;
+            continue;
+        }
         const std::size_t next =
             span.to - span.from >= fold ? index + 1 : firstEndingAfter(track, index, std::min(span.from + fold, last));
         bars.push_back(barBetween(x, span.from, std::min(track[next - 1].to, until), span.attempt));
@@ -50,8 +57,9 @@ void collectTask(const Snapshot& run, TaskId task, const Scale& x, Time until, s
     for (AttemptIndex index = run[task].lastAttempt; index && index.index() < run.attempts.size();) {
         const AttemptRecord& attempt = run[index];
         const Time end = std::min(attempt.ended, until);
-        if (attempt.sent <= until && toSeconds(attempt.sent) <= x.values().to && toSeconds(end) >= x.values().from) {
-            bars.push_back(barBetween(x, attempt.sent, end, index));
+        if (heldFrom(attempt) <= until && toSeconds(heldFrom(attempt)) <= x.values().to &&
+            toSeconds(end) >= x.values().from) {
+            bars.push_back(barBetween(x, heldFrom(attempt), end, index));
         }
         index = attempt.previous;
     }
@@ -126,7 +134,7 @@ void collectBars(const Snapshot& run, Arrangement arrangement, const Strip& stri
             collectTask(run, TaskId(strip.lane), x, until, bars);
         }
     } else if (strip.lane < run.nodes.size() && strip.track < run.nodes[strip.lane].tracks.size()) {
-        collectTrack(run.nodes[strip.lane].tracks[strip.track], x, until, bars);
+        collectTrack(run, run.nodes[strip.lane].tracks[strip.track], x, until, bars);
     }
 }
 

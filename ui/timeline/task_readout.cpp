@@ -1,6 +1,7 @@
 #include "ui/timeline/task_readout.h"
 
 #include "core/analysis/sentences.h"
+#include "ui/timeline/held_from.h"
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {
@@ -40,12 +41,12 @@ Readout readoutAt(const TimelinePicture& picture, const BarInks& inks, QPointF p
                            .arg(run[task.id].attempts)
                            .arg(qs(nameOf(attempt.kind))));
     }
-    addTime(attempt.previous ? "After arrival" : "Wait", run[task.id].arrival, attempt.sent);
+    addTime(attempt.previous ? "After arrival" : "Wait", run[task.id].arrival, heldFrom(attempt));
     if (attempt.staged != never) {
         addTime("Transfer", attempt.bound, attempt.staged);
     }
     const Time working = std::min(after(attempt.started, attempt.startup), attempt.ended);
-    addTime("Cold start", attempt.sent, working);
+    addTime("Cold start", heldFrom(attempt), working);
     addTime("Run", working, attempt.ended);
     add("State", attempt.exit ? qs(nameOf(*attempt.exit)) : QString("running"));
     return readout;

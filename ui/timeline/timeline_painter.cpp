@@ -1,4 +1,5 @@
 #include "ui/timeline/bar_painter.h"
+#include "ui/timeline/held_from.h"
 #include "ui/widgets/text.h"
 
 #include <QPainter>
@@ -200,7 +201,7 @@ private:
     [[nodiscard]] QColor shade(Ink ink) const { return color(ink, scheme_); }
 
     /// A task that waited in a common queue belonged to no node yet.
-    static bool waitedHere(const AttemptRecord& attempt) { return attempt.bound < attempt.sent; }
+    static bool waitedHere(const AttemptRecord& attempt) { return attempt.bound < heldFrom(attempt); }
 
     void text(const QRectF& box, int alignment, const QString& words, Ink ink = Ink::MutedText) {
         painter_.setPen(shade(ink));
@@ -276,7 +277,7 @@ private:
 
 /// Where an attempt lies in a node's lane; nothing if it has not reached it.
 std::optional<Range> rowsOnNode(const TimelinePicture& picture, NodeId node, AttemptIndex attempt) {
-    const Time sent = picture.run[attempt].sent;
+    const Time sent = heldFrom(picture.run[attempt]);
     const std::vector<Track>& tracks = picture.run[node].tracks;
     const double top = picture.lanes.top(node.index());
     const double pitch =
@@ -340,18 +341,18 @@ void paintHighlight(QPainter& painter, const TimelinePicture& picture, TaskId ta
     const auto pixel = [&](Time time) { return picture.x.clampedPixel(toSeconds(std::min(time, picture.until))); };
     for (const AttemptIndex index : picture.run.attemptsOf(task)) {
         const AttemptRecord& attempt = picture.run[index];
-        for (const Range& rows : attempt.sent <= picture.until ? rowsOf(picture, index) : std::vector<Range>()) {
+        for (const Range& rows : heldFrom(attempt) <= picture.until ? rowsOf(picture, index) : std::vector<Range>()) {
             const QRectF row(QPointF(picture.plot.left(), std::round(picture.y.clampedPixel(rows.from))),
                              QPointF(picture.plot.right(), std::round(picture.y.clampedPixel(rows.to))));
             if (rows.to <= picture.y.values().from || rows.from >= picture.y.values().to) {
                 continue;
             }
             parts.leadIn(attempt, row, row.left());
-            if (toSeconds(attempt.sent) <= picture.x.values().to &&
+            if (toSeconds(heldFrom(attempt)) <= picture.x.values().to &&
                 toSeconds(attempt.ended) >= picture.x.values().from) {
                 painter.setPen(QPen(outline, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
                 painter.drawRect(
-                    QRectF(QPointF(pixel(attempt.sent), row.top()), QPointF(pixel(attempt.ended), row.bottom())));
+                    QRectF(QPointF(pixel(heldFrom(attempt)), row.top()), QPointF(pixel(attempt.ended), row.bottom())));
             }
         }
     }

@@ -1,7 +1,8 @@
 # shellcheck shell=sh
 # What the console does where Slurm's commands are, in the folder of records (see job.sh). Each function answers in
-# lines of "WORD NAME DETAILS". $prefix begins the name of each of our jobs.
-: "${prefix:?}"
+# lines of "WORD NAME DETAILS". $prefix begins the name of each of our jobs. $cluster is the option that names
+# another cluster, or empty.
+: "${prefix:?}" "${cluster?}"
 unset SQUEUE_ACCOUNT SQUEUE_LICENSES SQUEUE_NAMES SQUEUE_PARTITION SQUEUE_QOS SBATCH_WAIT SBATCH_ARRAY_INX
 unset SCANCEL_ACCOUNT SCANCEL_INTERACTIVE SCANCEL_NAME SCANCEL_PARTITION SCANCEL_QOS SCANCEL_STATE SINFO_PARTITION
 
@@ -9,11 +10,21 @@ oneline() {
     printf '%s' "$1" | tr '\n' ' '
 }
 
-# enter FOLDER EXPECTED: if a folder that was expected has vanished, the lack of a record there proves nothing.
+# enter FOLDER STATE: STATE is "new" if the working folder may be made, "unmade" if only the folder of records may,
+# "expected" if an earlier console made that, and "seen" if this one has been in it. Once it has had to be made again,
+# the lack of a record there proves nothing.
 enter() {
     if ! test -d "$1"; then
-        mkdir -p "${1%/*}" && mkdir -m 700 "$1" || exit
-        test "$2" = false || : >"$1/recreated"
+        test "$2" != new || mkdir -p "${1%/*}" || exit
+        above=${1%/*}
+        until test -d "${above:-/}"; do above=${above%/*}; done
+        # Where it could not even be made, a file system is more likely out of reach for a while.
+        if test -w "${above:-/}"; then
+            test "$above" = "${1%/*}" || { echo "vanished workdir" && exit; }
+            test "$2" != seen || { echo "vanished records" && exit; }
+        fi
+        mkdir -m 700 "$1" || exit
+        case $2 in expected | seen) : >"$1/recreated" ;; esac
     fi
     cd "$1" || exit
     test ! -e recreated || echo recreated
@@ -24,9 +35,12 @@ store() {
     printf '%s' "$2" >"$1.new" && mv -f "$1.new" "$1"
 }
 
+# The default partition has a star.
 partitions() {
-    text=$(timeout 30 sinfo --noheader --all --format=%R 2>&1) || { echo "down - $(oneline "$text")" && return; }
-    echo "partitions - $(oneline "$text")"
+    text=$(timeout 30 sinfo ${cluster:+"$cluster"} --noheader --all --format=%P 2>&1) ||
+        { echo "down - $(oneline "$text")" && return; }
+    echo "partitions - $(oneline "$(printf '%s\n' "$text" | grep -v '^CLUSTER: ')")"
+    echo "preferred - $(oneline "$SBATCH_PARTITION")"
 }
 
 # log NAME: where Slurm tells a job why it ends. It would take some characters of the folder's path for a pattern.
@@ -41,7 +55,8 @@ log() {
 submit() {
     test -z "$refused" || { echo "skipped $1" && return; }
     name=$1
-    text=$(store "$name.sh" "$2" 2>&1) && shift 2 && id=$(timeout 30 sbatch "$@" 2>sbatch.err </dev/null)
+    text=$(store "$name.sh" "$2" 2>&1) && shift 2 &&
+        id=$(timeout 30 sbatch ${cluster:+"$cluster"} "$@" 2>sbatch.err </dev/null)
     status=$?
     if test $status = 0; then
         echo "submitted $name $(printf '%s\n' "$id" | tail -n 1)"
@@ -58,27 +73,35 @@ seal() {
 
 # cancel NAME [ID]
 cancel() {
-    timeout 30 scancel --quiet --user="$(id -u)" "${2:---name=$prefix$1}" >/dev/null 2>&1 && echo "cancelled $1"
+    timeout 30 scancel ${cluster:+"$cluster"} --quiet --user="$(id -u)" --name="$prefix$1" ${2:+"$2"} >/dev/null 2>&1 &&
+        echo "cancelled $1"
 }
 
+# Expected starts, and the time of the listing, are seconds since 1970.
 queue() {
-    text=$(timeout 30 squeue --noheader --all --states=all --user="$(id -u)" --format='%j %i %T %P %r' 2>&1) ||
-        { echo "down - $(oneline "$text")" && return; }
+    text=$(SLURM_TIME_FORMAT=%s timeout 30 squeue ${cluster:+"$cluster"} --noheader --all --states=all \
+        --user="$(id -u)" --format='%j %i %T %P %r|%S' 2>&1) || { echo "down - $(oneline "$text")" && return; }
     printf '%s\n' "$text" | sed -n "s/^$prefix/queued /p"
-    echo listed
+    echo "listed - $(date +%s)"
 }
 
-# past NAME [ID]: how a job ended that squeue has forgotten, from the accounts or else from what Slurm told the job.
+# past NAME [ID]: how a job ended, from the accounts, from the controller, and from what Slurm told the job.
 past() {
-    state=$(test -n "$2" && timeout 30 sacct --noheader --allocations --parsable2 --format=State --jobs="$2" 2>/dev/null)
-    test -n "$state" || case $(cat "$1.log" 2>/dev/null) in
-    *oom[-_]kill*) state=OUT_OF_MEMORY ;;
-    *"DUE TO TIME LIMIT"*) state=TIMEOUT ;;
-    *"DUE TO PREEMPTION"* | *"DUE TO JOB REQUEUE"*) state=PREEMPTED ;;
-    *"DUE TO NODE FAILURE"*) state=NODE_FAIL ;;
-    *"CANCELLED AT"*) state=CANCELLED ;;
+    if test -n "$2"; then
+        echo "accounts $1 $(timeout 30 sacct ${cluster:+"$cluster"} --noheader --parsable2 --units=M --name="$prefix$1" \
+            --jobs="$2" --format=State,ExitCode,MaxRSS,ReqMem 2>/dev/null | tr '\n' ';')"
+        echo "status $1 $(timeout 30 squeue ${cluster:+"$cluster"} --noheader --states=all --name="$prefix$1" \
+            --jobs="$2" --Format=exit_code 2>/dev/null | tail -n 1)"
+    fi
+    case $(cat "$1.log" 2>/dev/null) in
+    *oom[-_]kill* | *"xceeded job memory limit"* | *"exceeded memory limit"*) told=OUT_OF_MEMORY ;;
+    *"DUE TO TIME LIMIT"*) told=TIMEOUT ;;
+    *"DUE TO PREEMPTION"* | *"DUE TO JOB REQUEUE"*) told=PREEMPTED ;;
+    *"DUE TO NODE FAILURE"*) told=NODE_FAIL ;;
+    *"CANCELLED AT"*) told=CANCELLED ;;
+    *) told= ;;
     esac
-    echo "past $1 $(oneline "$state")"
+    echo "past $1 $told"
 }
 
 records() {

@@ -23,13 +23,15 @@ std::int64_t takeNumber(std::string_view& text, std::int64_t most) {
     return std::clamp<std::int64_t>(number, 0, most);
 }
 
-/// From "ID STATE PARTITIONS REASON".
+/// From "ID STATE PARTITIONS REASON|START".
 QueueRow queueRowIn(std::string_view details) {
     QueueRow row;
     row.id = slurmIdIn(takeWord(details));
     row.state = takeWord(details);
     row.onePartition = !takeWord(details).contains(',');
-    row.reason = details;
+    const std::size_t bar = details.rfind('|');
+    row.reason = details.substr(0, bar);
+    row.start = bar == std::string_view::npos ? std::nullopt : wallTimeIn(details.substr(bar + 1));
     return row;
 }
 
@@ -41,15 +43,29 @@ double countIn(std::string_view text, double otherwise) {
 }
 
 /// From "gpu:a100:2(S:0,1),gpu:v100:1,mps:100".
-Gpus gpusIn(std::string_view gres) {
-    Gpus gpus;
+std::map<std::string, Gpus> gpusIn(std::string_view gres) {
+    std::map<std::string, Gpus> byType;
     for (const std::string& entry : split(gres, ",")) {
         const std::vector<std::string> fields = split(entry.substr(0, entry.find('(')), ":");
         if (!fields.empty() && fields.front() == "gpu") {
-            gpus += Gpus::of(countIn(fields.back(), 1));
+            byType[fields.size() > 1 && (fields.size() > 2 || !parseNumber(fields[1])) ? fields[1] : ""] +=
+                Gpus::of(countIn(fields.back(), 1));
         }
     }
-    return gpus;
+    return byType;
+}
+
+/// From "94.57M". Before 21.08 a request ends in "n" for a node, or in "c" for a CPU, which is of no use here.
+Bytes memoryIn(std::string_view text) {
+    return text.ends_with('c') ? Bytes() : mebibytes(countIn(text.substr(0, text.find('M')), 0));
+}
+
+/// From "STATUS:SIGNAL", or from the status that wait() gives.
+int signalIn(std::string_view code) {
+    constexpr std::int64_t signalBits = 0x7F;
+    constexpr std::int64_t statusBits = 0xFFFF;
+    code.remove_prefix(code.find(':') + 1);
+    return static_cast<int>(takeNumber(code, statusBits + 1) & signalBits);
 }
 
 } // namespace
@@ -97,28 +113,80 @@ std::map<std::string, Sighting> sightingsIn(std::string_view answer) {
     return sightings;
 }
 
+std::optional<std::chrono::sys_seconds> wallTimeIn(std::string_view text) {
+    constexpr std::int64_t farFuture = std::int64_t{1} << 40U;
+    const bool digits = !text.empty() && slurmIdIn(text) == text;
+    return digits ? std::optional(std::chrono::sys_seconds(std::chrono::seconds(takeNumber(text, farFuture))))
+                  : std::nullopt;
+}
+
+Accounts accountsIn(const Sighting& sighting) {
+    const auto line = [&](const char* word) {
+        const auto found = sighting.lines.find(word);
+        return found == sighting.lines.end() ? std::string_view() : std::string_view(found->second);
+    };
+    Accounts accounts{.told = std::string(line("past")), .signal = signalIn(line("status"))};
+    // The job's own row comes first, then one for each step.
+    for (const std::string& row : split(line("accounts"), ";")) {
+        std::vector<std::string_view> fields;
+        for (const auto field : std::views::split(row, '|')) {
+            fields.emplace_back(field.begin(), field.end());
+        }
+        if (fields.size() != 4) {
+            continue;
+        }
+        if (accounts.state.empty()) {
+            accounts.state = takeWord(fields[0]);
+            accounts.signal = std::max(accounts.signal, signalIn(fields[1]));
+            accounts.requested = memoryIn(fields[3]);
+        }
+        accounts.used = std::max(accounts.used, memoryIn(fields[2]));
+    }
+    return accounts;
+}
+
+Partitions partitionsIn(std::string_view names, std::string_view preferred) {
+    Partitions partitions{.byDefault = split(preferred, ", ")};
+    for (const std::string& word : split(names, " ")) {
+        const std::string name = word.substr(0, word.find('*'));
+        partitions.all.insert(name);
+        if (name != word && partitions.byDefault.empty()) {
+            partitions.byDefault = {name};
+        }
+    }
+    return partitions;
+}
+
 ExitRecord exitRecordIn(std::string_view details) {
     return {.status = takeStatus(details),
             .runTime = Duration(takeNumber(details, forever.count())),
-            .signalled = takeNumber(details, 1) != 0};
+            .signalled = takeNumber(details, 1) != 0,
+            .leftovers = split(details, " ")};
 }
 
 std::vector<Seat> seatsIn(std::string_view listing) {
     std::vector<Seat> seats;
     for (const std::string& line : split(listing, "\n")) {
         const std::vector<std::string> fields = split(line, "|");
-        if (fields.size() != 8) {
+        if (fields.size() < 8) {
             continue;
         }
         const std::string& state = fields[5];
+        const std::map<std::string, Gpus> gpusByType = gpusIn(fields[4]);
+        Gpus gpus;
+        for (const auto& [type, count] : gpusByType) {
+            gpus += count;
+        }
         seats.push_back({.node = fields[0],
                          .partition = fields[1].substr(0, fields[1].find('*')),
                          .isDefault = fields[1].ends_with('*'),
-                         .size = {Cpus::of(countIn(fields[2], 0)), mebibytes(countIn(fields[3], 0)), gpusIn(fields[4])},
+                         .size = {Cpus::of(countIn(fields[2], 0)), mebibytes(countIn(fields[3], 0)), gpus},
                          .working = !state.contains('*') && !state.starts_with("down") && !state.starts_with("drain") &&
                                     !state.starts_with("fail") && !state.starts_with("inval") && state != "future",
                          .open = fields[6] == "up",
-                         .timeLimit = parseDuration(fields[7]).value_or(forever)});
+                         .timeLimit = parseDuration(fields[7]).value_or(forever),
+                         .gpusByType = gpusByType,
+                         .features = fields.size() > 8 ? split(fields[8], ",") : std::vector<std::string>()});
     }
     return seats;
 }

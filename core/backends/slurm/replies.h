@@ -5,6 +5,7 @@
 #include "core/backends/slurm/verdict.h"
 
 #include <map>
+#include <set>
 
 namespace signalbox::slurm {
 
@@ -24,8 +25,12 @@ struct QueueRow {
     std::string id;
     std::string state;
     std::string reason;
-    bool onePartition = true; ///< The reason of a job in several partitions is true of only one.
+    bool onePartition = true;                      ///< The reason of a job in several partitions is true of only one.
+    std::optional<std::chrono::sys_seconds> start; ///< Slurm's estimate, while it is pending.
 };
+
+/// From seconds since 1970.
+std::optional<std::chrono::sys_seconds> wallTimeIn(std::string_view text);
 
 /// What one round says of one job.
 struct Sighting {
@@ -36,7 +41,19 @@ struct Sighting {
 /// From lines of "WORD JOB DETAILS", by job. What concerns no job is under "-".
 std::map<std::string, Sighting> sightingsIn(std::string_view answer);
 
-/// From "STATUS MICROSECONDS SIGNALLED". The time is by the node's wall clock; if that was set back, it is zero.
+/// From the lines with which login.sh answers `past`.
+Accounts accountsIn(const Sighting& sighting);
+
+struct Partitions {
+    std::set<std::string> all;
+    std::vector<std::string> byDefault; ///< For a job that names none, unless the site routes it.
+};
+
+/// From sinfo's names, the default with a star, and the value of SBATCH_PARTITION.
+Partitions partitionsIn(std::string_view names, std::string_view preferred);
+
+/// From "STATUS MICROSECONDS SIGNALLED [PROGRAM...]". The time is by the node's wall clock; if that was set back, it is
+/// zero.
 ExitRecord exitRecordIn(std::string_view details);
 
 /// One line of sinfo: a node in one of its partitions.
@@ -48,10 +65,12 @@ struct Seat {
     bool working = false;
     bool open = false;
     Duration timeLimit = forever;
+    std::map<std::string, Gpus> gpusByType;
+    std::vector<std::string> features;
 };
 
 /// The --format of sinfo that seatsIn reads.
-inline constexpr std::string_view seatFormat = "%N|%P|%c|%m|%G|%T|%a|%l";
+inline constexpr std::string_view seatFormat = "%N|%P|%c|%m|%G|%T|%a|%l|%f";
 std::vector<Seat> seatsIn(std::string_view listing);
 
 } // namespace signalbox::slurm

@@ -1,35 +1,68 @@
 #include "core/backends/slurm/sbatch.h"
 
 #include "core/backends/command_template.h"
-#include "core/backends/slurm/replies.h"
+#include "core/backends/slurm/sbatch_args.h"
 #include "core/backends/workplace.h"
+#include "core/model/quantities.h"
 
 #include <fmt/format.h>
 
 namespace signalbox::slurm {
 namespace {
 
-std::string partitionArgument(const std::vector<std::string>& arguments) {
-    std::string value;
-    for (std::size_t index = 0; index < arguments.size(); ++index) {
-        const std::string& argument = arguments[index];
-        if ((argument == "-p" || argument == "--partition") && index + 1 < arguments.size()) {
-            value = arguments[++index];
-        } else if (argument.starts_with("--partition=")) {
-            value = argument.substr(argument.find('=') + 1);
-        } else if (argument.starts_with("-p")) {
-            value = argument.substr(2);
+std::int64_t roundedUp(double amount) {
+    return std::max<std::int64_t>(std::llround(std::ceil(amount)), 1);
+}
+
+const std::string* columnOf(const Task& task, std::string_view name) {
+    const auto& columns = task.more().columns;
+    const auto found = std::ranges::find(columns, name, [](const auto& column) -> auto& { return column.first; });
+    return found == columns.end() ? nullptr : &found->second;
+}
+
+/// Such a column may be a parameter of the user's program that only shares its name with one of Slurm's.
+bool fillsCommand(const Task& task, const Function& function, std::string_view name) {
+    return (task.more().command.empty() ? function.command : task.more().command).contains(fmt::format("{{{}}}", name));
+}
+
+const std::string& columnOr(const Task& task, const Function& function, std::string_view name,
+                            const std::string& otherwise) {
+    const std::string* own = columnOf(task, name);
+    return own != nullptr && !fillsCommand(task, function, name) ? *own : otherwise;
+}
+
+std::string bothConstraints(const std::string& first, const std::string& second) {
+    if (first.empty() || second.empty() || first == second) {
+        return first.empty() ? second : first;
+    }
+    // Slurm nests no brackets.
+    const auto grouped = [](const std::string& text) {
+        return text.contains('|') && text.find_first_of("([") == std::string::npos ? '(' + text + ')' : text;
+    };
+    return grouped(first) + '&' + grouped(second);
+}
+
+/// What `sbatch_args` give each node in place of --mem. Nothing if they leave it alone, or ask for all of it.
+std::optional<Bytes> memoryGiven(const std::vector<std::string>& arguments, double cpus, double gpus) {
+    for (const auto& [name, times] : {std::pair("mem", 1.0), {"mem-per-cpu", cpus}, {"mem-per-gpu", gpus}}) {
+        if (const std::optional<Bytes> size = sizeIn(optionIn(arguments, name).value_or("")); size > Bytes()) {
+            return Bytes::of(size->value() * times);
         }
     }
-    return value;
+    return std::nullopt;
 }
 
 } // namespace
 
 ProcessSpec onLoginHost(const Endpoint& endpoint, std::string_view script) {
+    // Each of Slurm's commands reads variables of its own, so they are all told outright.
+    const std::optional<std::string> named = optionIn(endpoint.access.sbatchArgs, "clusters", 'M');
+    const std::string cluster = fmt::format("cluster={}; cluster=${{cluster:+--clusters=$cluster}}",
+                                            named ? shellQuote(*named) : "${SBATCH_CLUSTERS:-$SLURM_CLUSTERS}");
     // The braces make the shell read it all first, so that a link that breaks midway runs nothing.
     return {.argv = shellOf(endpoint).command("exec /bin/sh"),
-            .input = Shell::marked(fmt::format("{{ {}\n{}\n}} </dev/null\n", exports(endpoint.access.env), script))};
+            .input = Shell::marked(
+                fmt::format("{{ {}{}\n{}\n}} </dev/null\n", exports(endpoint.access.env), cluster, script))};
 }
 
 std::string exports(const std::map<std::string, std::string>& env) {
@@ -41,7 +74,7 @@ std::string exports(const std::map<std::string, std::string>& env) {
 }
 
 std::vector<std::string> partitionsOf(const Endpoint& endpoint, const std::set<std::string>& known) {
-    std::vector<std::string> chosen = split(partitionArgument(endpoint.access.sbatchArgs), ",");
+    std::vector<std::string> chosen = split(optionIn(endpoint.access.sbatchArgs, "partition", 'p').value_or(""), ",");
     if (chosen.empty()) {
         std::ranges::copy_if(endpoint.partitions, std::back_inserter(chosen),
                              [&](const std::string& name) { return known.contains(name); });
@@ -52,34 +85,58 @@ std::vector<std::string> partitionsOf(const Endpoint& endpoint, const std::set<s
     return chosen;
 }
 
+std::string partitionFor(const std::string& own, const Endpoint& endpoint, const Partitions& known) {
+    const bool overruled = optionIn(endpoint.access.sbatchArgs, "partition", 'p').has_value();
+    if (known.all.contains(own) && !overruled) {
+        return own;
+    }
+    // The check adds the default partition to an endpoint that names none, so that tasks can name it. To ask for it
+    // would bypass a site's routing of jobs that name no partition.
+    const std::vector<std::string>& listed = endpoint.partitions;
+    if (!overruled && listed.size() == 2 && listed[0] == endpoint.name && !known.all.contains(endpoint.name) &&
+        std::ranges::count(known.byDefault, listed[1]) > 0) {
+        return {};
+    }
+    return fmt::format("{}", fmt::join(partitionsOf(endpoint, known.all), ","));
+}
+
 Duration timeLimitOf(const Task& task, const Endpoint& endpoint) {
     return task.timeLimit < forever ? task.timeLimit : endpoint.access.timeLimit;
 }
 
-std::string sbatchOptions(const Job& job, const Endpoint& endpoint, const std::vector<std::string>& partitions) {
-    Resources each;
-    for (const Share& share : job.allocation.shares) {
-        each = eachMax(each, share.held);
-    }
-    const auto whole = [](double amount) { return std::max<std::int64_t>(std::llround(std::ceil(amount)), 1); };
-    const std::size_t nodes = std::max<std::size_t>(job.allocation.shares.size(), 1);
-    std::vector<std::string> options{fmt::format("--nodes={}", nodes), fmt::format("--ntasks={}", nodes),
-                                     fmt::format("--cpus-per-task={}", whole(each.cpus.value()))};
+Request requestOf(const Task& task, const Function& function, const Endpoint& endpoint) {
+    const Access& access = endpoint.access;
+    return {
+        .timeLimit = timeLimitOf(task, endpoint),
+        .gpuType = columnOr(task, function, "gpu_type", function.gpuType.empty() ? access.gpuType : function.gpuType),
+        .constraint = bothConstraints(access.constraint, columnOr(task, function, "constraint", function.constraint))};
+}
+
+std::string sbatchOptions(const Request& request, const Endpoint& endpoint) {
+    const Access& access = endpoint.access;
+    const Resources& each = request.each;
+    std::vector<std::string> options{fmt::format("--nodes={}", request.nodes),
+                                     fmt::format("--ntasks={}", request.nodes),
+                                     fmt::format("--cpus-per-task={}", roundedUp(each.cpus.value()))};
     const auto add = [&](bool wanted, std::string_view option, const auto& value) {
         if (wanted) {
             options.push_back(fmt::format("{}{}", option, value));
         }
     };
-    const Access& access = endpoint.access;
-    const Duration limit = timeLimitOf(job.task, endpoint);
     // To Slurm, no memory means all of the node's.
-    add(each.memory > Bytes(), "--mem=", fmt::format("{}M", whole(toMebibytes(each.memory))));
-    add(each.gpus > Gpus(), "--gres=gpu:", whole(each.gpus.value()));
-    add(limit < forever, "--time=", whole(toSeconds(limit) / 60));
-    add(!partitions.empty(), "--partition=", fmt::format("{}", fmt::join(partitions, ",")));
+    add(each.memory > Bytes() && !excludesMem(access.sbatchArgs),
+        "--mem=", fmt::format("{}M", roundedUp(toMebibytes(each.memory))));
+    add(request.timeLimit < forever, "--time=", roundedUp(toSeconds(request.timeLimit) / 60));
+    add(!request.partition.empty(), "--partition=", request.partition);
+    add(!request.constraint.empty(), "--constraint=", request.constraint);
     add(!access.account.empty(), "--account=", access.account);
     add(!access.qos.empty(), "--qos=", access.qos);
     options.insert(options.end(), access.sbatchArgs.begin(), access.sbatchArgs.end());
+    // Only the last --gres counts, so one for local disk or the like has to share it with the GPUs.
+    const std::string others = optionIn(access.sbatchArgs, "gres").value_or("none");
+    add(each.gpus > Gpus() && !gpuOptionIn(access.sbatchArgs), "--gres=gpu:",
+        fmt::format("{}{}{}{}", request.gpuType, request.gpuType.empty() ? "" : ":", roundedUp(each.gpus.value()),
+                    others == "none" ? "" : ',' + others));
     std::string words;
     for (const std::string& option : options) {
         words += (words.empty() ? "" : " ") + shellQuote(option);
@@ -87,21 +144,59 @@ std::string sbatchOptions(const Job& job, const Endpoint& endpoint, const std::v
     return words;
 }
 
-Refusal refusalOf(int status, std::string_view complaint) {
-    const auto says = [&](std::initializer_list<std::string_view> phrases) {
-        return std::ranges::any_of(phrases, [&](std::string_view phrase) { return complaint.contains(phrase); });
+std::vector<std::string> unmetRequests(const Task& task, const Function& function, const Request& request,
+                                       const Endpoint& endpoint) {
+    const std::vector<std::string>& arguments = endpoint.access.sbatchArgs;
+    std::vector<std::string> unmet;
+    const auto overruled = [&](std::string_view what, const auto& asked, const auto& given) {
+        unmet.push_back(
+            fmt::format("The task asks for {} {}, but `sbatch_args` win and give it {}. Take that option out "
+                        "to let each task have its own.",
+                        what, asked, given));
     };
-    // One sentence covers limits on the number of jobs and on their size. The name of the limit, if given, tells which.
-    if (says({"MaxSubmit", "GrpSubmit"}) || (says({"job submit limit"}) && !says({"error: QOS", "error: Assoc"}))) {
-        return Refusal::Limit;
+    const auto number = [&](std::string_view name, char letter, double otherwise) {
+        return parseNumber(optionIn(arguments, name, letter).value_or("")).value_or(otherwise);
+    };
+    const auto nodes = static_cast<double>(request.nodes);
+    if (const double given = number("nodes", 'N', nodes); given < nodes) {
+        overruled("a node count of", nodes, given);
     }
-    constexpr int timedOutStatus = 124;
-    if (status >= timedOutStatus + 4 || status == timedOutStatus ||
-        says({"timed out", "Unable to contact", "emporarily una", "Zero Bytes", "Transport endpoint", "standby mode",
-              "Communication connection failure", "Connection re", "Unexpected message"})) {
-        return Refusal::Uncertain;
+    const auto cpus = static_cast<double>(roundedUp(request.each.cpus.value()));
+    const double cpusGiven = number("cpus-per-task", 'c', cpus);
+    if (cpusGiven < cpus && !optionIn(arguments, "ntasks", 'n') && !optionIn(arguments, "ntasks-per-node")) {
+        overruled("a CPU count of", cpus, cpusGiven);
     }
-    return Refusal::Final;
+    double gpus = std::ceil(request.each.gpus.value());
+    if (const std::optional<GpuOption> given = gpuOptionIn(arguments)) {
+        if (const double asked = given->perNode ? gpus : gpus * nodes; given->count < asked) {
+            overruled("a GPU count of", asked, given->count);
+        }
+        if (gpus > 0 && !request.gpuType.empty() && given->type != request.gpuType) {
+            overruled("GPUs of type", request.gpuType, given->type.empty() ? "any type" : given->type);
+        }
+        gpus = given->perNode ? given->count : given->count / nodes;
+    }
+    if (const std::optional<Bytes> given = memoryGiven(arguments, cpusGiven, gpus);
+        given && *given < request.each.memory) {
+        overruled("memory of", formatBytes(request.each.memory), formatBytes(*given));
+    }
+    if (const std::optional<Duration> given = timeIn(optionIn(arguments, "time", 't').value_or(""));
+        given && request.timeLimit < forever && *given < request.timeLimit) {
+        overruled("a time limit of", formatDuration(request.timeLimit), formatDuration(*given));
+    }
+    if (const std::optional<std::string> given = optionIn(arguments, "constraint", 'C');
+        given && !request.constraint.empty() && *given != request.constraint) {
+        overruled("the constraint", request.constraint, *given);
+    }
+    for (const char* name : {"gpu_type", "constraint"}) {
+        if (columnOf(task, name) != nullptr && fillsCommand(task, function, name)) {
+            unmet.push_back(
+                fmt::format("The column {0} fills the command, so it is not passed to Slurm. To do both, let "
+                            "the command take the value from a column of another name.",
+                            name));
+        }
+    }
+    return unmet;
 }
 
 } // namespace signalbox::slurm

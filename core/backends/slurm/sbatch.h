@@ -1,15 +1,15 @@
 #pragma once
 
-// What is said to Slurm's commands, and what their refusals mean.
+// What is said to Slurm's commands.
 
 #include "core/backends/backend.h"
 #include "core/backends/process.h"
-
-#include <set>
+#include "core/backends/slurm/replies.h"
 
 namespace signalbox::slurm {
 
 /// Runs a script where the endpoint's Slurm commands are, with its `env`. Read the output with Shell::unmarked.
+/// If sbatch would send jobs to another cluster, $cluster is the option that makes any of the commands go there.
 ProcessSpec onLoginHost(const Endpoint& endpoint, std::string_view script);
 
 /// Shell commands that set these variables.
@@ -19,18 +19,30 @@ std::string exports(const std::map<std::string, std::string>& env);
 /// one with its name. None means Slurm's default.
 std::vector<std::string> partitionsOf(const Endpoint& endpoint, const std::set<std::string>& known);
 
+/// The value of --partition for a task that names `own`, or none. Empty leaves the choice to Slurm.
+std::string partitionFor(const std::string& own, const Endpoint& endpoint, const Partitions& known);
+
 /// The task's own limit, else the endpoint's.
 Duration timeLimitOf(const Task& task, const Endpoint& endpoint);
 
-/// sbatch's options for a job's resources and the endpoint's account, as shell words. `sbatch_args` come last, and win.
-std::string sbatchOptions(const Job& job, const Endpoint& endpoint, const std::vector<std::string>& partitions);
-
-enum class Refusal : std::uint8_t {
-    Limit,     ///< Too many jobs are in the queue; it will be taken later.
-    Uncertain, ///< The controller did not answer, and may have taken the job.
-    Final,
+/// What a job asks of Slurm.
+struct Request {
+    std::int64_t nodes = 1;
+    Resources each; ///< On each node.
+    Duration timeLimit = forever;
+    std::string partition;
+    std::string gpuType;
+    std::string constraint;
 };
 
-Refusal refusalOf(int status, std::string_view complaint);
+/// For a task, without its size and partition.
+Request requestOf(const Task& task, const Function& function, const Endpoint& endpoint);
+
+/// sbatch's options for a request and the endpoint's account, as shell words. `sbatch_args` come last, and win.
+std::string sbatchOptions(const Request& request, const Endpoint& endpoint);
+
+/// A sentence for each thing that the task asks for and that its job will not get.
+std::vector<std::string> unmetRequests(const Task& task, const Function& function, const Request& request,
+                                       const Endpoint& endpoint);
 
 } // namespace signalbox::slurm

@@ -4,6 +4,7 @@
 #include "core/backends/byte_strings.h"
 #include "core/backends/durable_file.h"
 #include "core/backends/exits.h"
+#include "core/backends/slurm/refusals.h"
 #include "core/backends/slurm/sbatch.h"
 #include "core/backends/slurm/slurm_backend.h"
 #include "core/model/errors.h"
@@ -27,8 +28,7 @@ void SlurmBackend::digest(std::string_view answer, const std::vector<JobId>& ask
     std::map<std::string, slurm::Sighting> sightings = slurm::sightingsIn(answer);
     std::map<std::string, std::string>& general = sightings["-"].lines;
     if (general.contains("partitions")) {
-        const std::vector<std::string> names = slurm::split(general["partitions"], " ");
-        partitions_.emplace(names.begin(), names.end());
+        partitions_ = slurm::partitionsIn(general["partitions"], general["preferred"]);
     }
     try {
         if (!opened_) {
@@ -39,18 +39,21 @@ void SlurmBackend::digest(std::string_view answer, const std::vector<JobId>& ask
         general["down"] = error.what();
     }
     const bool listed = general.contains("listed");
+    listedAt_ = listed ? slurm::wallTimeIn(general["listed"]) : std::nullopt;
     if (general.contains("down")) {
         contact_.missed(fmt::format("Slurm cannot be used ({}).", lastLine(general["down"])));
     } else if (listed && partitions_) {
         contact_.heard();
     }
 
+    const Time now = context_.listener.now();
     std::vector<JobId> returned;
+    std::ptrdiff_t ahead = 0;
     for (const JobId id : asked) {
         const slurm::Sighting& sighting = sightings[id.name()];
         Tracked& tracked = jobs_.at(id);
         const bool hadStarted = tracked.evidence.started;
-        noteRecords(tracked, sighting);
+        noteRecords(tracked, sighting, now);
         if (sighting.lines.contains("submitted") || sighting.lines.contains("refused") ||
             sighting.lines.contains("skipped")) {
             noteSubmission(tracked, sighting);
@@ -58,31 +61,38 @@ void SlurmBackend::digest(std::string_view answer, const std::vector<JobId>& ask
             noteQueue(tracked, sighting, hadStarted);
         }
         if (jobs_.contains(id) && tracked.phase == Phase::Unsent) {
+            // A refusal that names no limit may be of this job's size, so the others are tried first.
+            const auto refusal = sighting.lines.find("refused");
+            const bool suspect = refusal != sighting.lines.end() && refusal->second.contains("job submit limit") &&
+                                 slurm::limitNamedIn(refusal->second).empty();
+            line_.insert(suspect ? line_.end() : line_.begin() + ahead++, id);
             returned.push_back(id);
         } else if (jobs_.contains(id)) {
             settle(tracked);
         }
     }
-    line_.insert(line_.begin(), returned.begin(), returned.end());
     for (const JobId id : returned) {
         if (const std::optional<Exit> as = jobs_.at(id).evidence.stopAs) {
             end(id, {.exit = *as});
         }
     }
+    reportUnsent();
+    reportStarts();
 }
 
 void SlurmBackend::noteSubmission(Tracked& tracked, const slurm::Sighting& sighting) {
     records_.hurry();
     if (tracked.evidence.started) {
-        refused_ = false;
+        holds_.erase(partitionOf(tracked));
         return;
     }
     if (const auto accepted = sighting.lines.find("submitted"); accepted != sighting.lines.end()) {
         tracked.phase = Phase::Submitted;
         tracked.slurmId = slurm::slurmIdIn(accepted->second);
         contact_.note(LogLevel::Debug, fmt::format("Submitted as Slurm job {}.", tracked.slurmId), tracked.job.task.id);
-        refused_ = false;
-        refusals_.hurry();
+        holds_.erase(partitionOf(tracked));
+        reportPending(tracked, {});
+        queue_.hurry();
         return;
     }
     const auto refusal = sighting.lines.find("refused");
@@ -97,19 +107,24 @@ void SlurmBackend::noteSubmission(Tracked& tracked, const slurm::Sighting& sight
         end(tracked.job.id, {.exit = Exit::LaunchFailed, .message = lastLine(complaint)});
         return;
     }
-    if (!std::exchange(refused_, true)) {
-        contact_.note(LogLevel::Warning,
-                      fmt::format("Slurm takes no more jobs for now, so they wait here ({}).", lastLine(complaint)));
+    const auto [hold, isNew] = holds_.try_emplace(partitionOf(tracked), Hold{.pace = refusals_});
+    const std::string_view limit = slurm::limitNamedIn(complaint);
+    hold->second.reason = limit.empty() ? lastLine(complaint) : limit;
+    hold->second.pace.asked(context_.listener.now());
+    // A limit on submitted jobs is met again each time that one of them ends.
+    const std::string warning =
+        fmt::format("Slurm takes no more jobs for now, so they wait here ({}).", hold->second.reason);
+    if (isNew && (kind != slurm::Refusal::Limit || warned_.insert(warning).second)) {
+        contact_.note(LogLevel::Warning, warning);
     }
-    refusals_.asked(context_.listener.now());
-    if (kind == slurm::Refusal::Limit) {
+    if (kind != slurm::Refusal::Uncertain) {
         tracked.phase = Phase::Unsent;
     } else {
         queue_.hurry();
     }
 }
 
-void SlurmBackend::noteRecords(Tracked& tracked, const slurm::Sighting& sighting) {
+void SlurmBackend::noteRecords(Tracked& tracked, const slurm::Sighting& sighting, Time now) {
     slurm::Evidence& evidence = tracked.evidence;
     for (const auto& [word, details] : sighting.lines) {
         if (word == "claim" && details == "sealed") {
@@ -121,10 +136,10 @@ void SlurmBackend::noteRecords(Tracked& tracked, const slurm::Sighting& sighting
                 evidence.stopAs.reset();
             }
             records_.hurry();
-            context_.listener.report(WarmthChanged{context_.id, Warmth::Warm});
-            context_.listener.started(tracked.job.id);
+            lastStart_ = tracked.claimSeen = now;
         } else if (word == "exit" && !evidence.record) {
             evidence.record = slurm::exitRecordIn(details);
+            tracked.recordSeen = now;
             queue_.hurry();
         } else if (word == "again") {
             evidence.requeued = true;
@@ -133,8 +148,12 @@ void SlurmBackend::noteRecords(Tracked& tracked, const slurm::Sighting& sighting
             queue_.hurry();
         } else if (word == "past") {
             tracked.askedPast = true;
-            const std::string state = details.substr(0, details.find(' '));
-            evidence.state = slurm::standingOf(state) == slurm::Standing::Over ? state : "";
+            evidence.accounts = slurm::accountsIn(sighting);
+            for (const std::string& state : {evidence.accounts.state, evidence.accounts.told}) {
+                if (evidence.state.empty() && slurm::standingOf(state) == slurm::Standing::Over) {
+                    evidence.state = state;
+                }
+            }
         }
     }
 }
@@ -142,26 +161,39 @@ void SlurmBackend::noteRecords(Tracked& tracked, const slurm::Sighting& sighting
 void SlurmBackend::noteQueue(Tracked& tracked, const slurm::Sighting& sighting, bool hadStarted) {
     slurm::Evidence& evidence = tracked.evidence;
     bool present = false;
-    for (const auto& [id, state, reason, onePartition] : sighting.queued) {
-        if (evidence.started && !tracked.slurmId.empty() && id != tracked.slurmId) {
+    bool elsewhere = false;
+    for (const slurm::QueueRow& row : sighting.queued) {
+        if (evidence.started && !tracked.slurmId.empty() && row.id != tracked.slurmId) {
             continue;
         }
         tracked.phase = Phase::Submitted;
-        const slurm::Standing standing = slurm::standingOf(state);
+        const slurm::Standing standing = slurm::standingOf(row.state);
         if (standing == slurm::Standing::Over) {
-            evidence.state = state;
+            evidence.state = row.state;
+            continue;
+        }
+        tracked.slurmId = row.id;
+        if (standing == slurm::Standing::Elsewhere) {
+            elsewhere = true;
             continue;
         }
         present = true;
-        tracked.slurmId = id;
         // A job may start between squeue and the reading of its claim, so only an earlier claim shows a requeue.
         evidence.requeued = evidence.requeued || (standing == slurm::Standing::Waiting && hadStarted);
-        if (onePartition && slurm::isHopeless(reason) && !evidence.started && !evidence.stopAs) {
-            evidence.obstacle = reason;
-            stop(tracked.job.id, Exit::Withdrawn);
-        } else if (slurm::needsAttention(reason) && std::exchange(tracked.reason, reason) != reason) {
-            contact_.note(LogLevel::Warning, fmt::format("Slurm job {} will not start as things are: {}.", id, reason),
+        if (!evidence.started) {
+            noteWaiting(tracked, row);
+        } else if (const bool suspended = row.state == "SUSPENDED";
+                   std::exchange(tracked.suspended, suspended) != suspended) {
+            contact_.note(LogLevel::Info,
+                          fmt::format("Slurm has {} job {}.", suspended ? "suspended" : "resumed", row.id),
                           tracked.job.task.id);
+        }
+    }
+    // This cluster may say no more of a job that a sibling runs, so then the job's own record tells of its end.
+    if (elsewhere && !present && evidence.state.empty() && !evidence.record) {
+        present = true;
+        if (!evidence.started) {
+            reportPending(tracked, "another cluster of the federation has taken it");
         }
     }
     if (present) {
@@ -177,7 +209,7 @@ void SlurmBackend::noteQueue(Tracked& tracked, const slurm::Sighting& sighting, 
 
 void SlurmBackend::settle(Tracked& tracked) {
     const slurm::Evidence& evidence = tracked.evidence;
-    const bool gone = tracked.goneAt != never && (!evidence.state.empty() || tracked.askedPast);
+    const bool gone = tracked.goneAt != never && (tracked.askedPast || !slurm::needsAccounts(evidence));
     if (tracked.sealed && gone && recordsDoubted_) {
         end(tracked.job.id, {.exit = Exit::Lost, .message = "its records have vanished from the working folder"});
     } else if (tracked.sealed && gone && tracked.inherited && !evidence.stopAs) {
@@ -186,7 +218,9 @@ void SlurmBackend::settle(Tracked& tracked) {
         conclude(tracked);
     } else if (evidence.started && gone) {
         // A network file system may show a record a while after the job that wrote it has ended.
-        const bool expected = evidence.state.empty() || evidence.state == "COMPLETED" || evidence.state == "FAILED";
+        const bool killed = evidence.accounts.signal != 0 || evidence.accounts.told == "OUT_OF_MEMORY";
+        const bool expected =
+            evidence.state.empty() || evidence.state == "COMPLETED" || (evidence.state == "FAILED" && !killed);
         if (evidence.record || !expected || evidence.requeued ||
             context_.listener.now() - tracked.goneAt > context_.place.heartbeatTimeout) {
             tracked.phase = Phase::Over;
@@ -240,6 +274,13 @@ void SlurmBackend::conclude(const Tracked& tracked) {
     evidence.timeLimit = slurm::timeLimitOf(tracked.job.task, context_.endpoint);
     evidence.repeatable = tracked.job.task.repeatable;
     const JobId id = tracked.job.id;
+    if (evidence.record && !evidence.record->leftovers.empty()) {
+        contact_.note(LogLevel::Warning,
+                      fmt::format("The command left processes running ({}), which were stopped before they had "
+                                  "finished. End it with `wait`, or raise kill_grace.",
+                                  lastLine(fmt::format("{}", fmt::join(evidence.record->leftovers, ", ")))),
+                      id.attempt.task);
+    }
     end(id, slurm::verdictOn(evidence, endOfFile(context_.place.outputFile(id, Stream::Err))));
 }
 

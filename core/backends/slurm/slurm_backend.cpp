@@ -1,4 +1,5 @@
-// What the Slurm back end asks, and when. slurm_answers.cpp has what it makes of the answers.
+// What the Slurm back end asks, and when. slurm_answers.cpp has what it makes of the answers, and
+// slurm_pending.cpp what it tells of jobs that wait.
 
 #include "core/backends/slurm/slurm_backend.h"
 
@@ -37,14 +38,14 @@ SlurmBackend::SlurmBackend(BackendContext context)
       prefix_(fmt::format("signalbox-{}-", context_.place.token.substr(0, 8))),
       openedFile_(context_.place.folder / fmt::format("slurm-{}.opened", context_.id.index())),
       opened_(std::filesystem::exists(openedFile_)), records_(paceWithin(context_.place, 500ms, 5s)),
-      queue_(paceWithin(context_.place, 2s, 60s)), refusals_(paceWithin(context_.place, 5s, 5min)) {
+      queue_(paceWithin(context_.place, 2s, 60s)), refusals_(paceWithin(context_.place, 5s, 60s)) {
     timer_.setSingleShot(true);
     timer_.callOnTimeout([this] { proceed(); });
     timer_.start(0);
 }
 
 void SlurmBackend::launch(const Job& job) {
-    jobs_[job.id] = {.job = job};
+    jobs_[job.id] = {.job = job, .launchedAt = context_.listener.now()};
     stager_.stage(job.task.more().files, context_.place.syncLevel, [this, id = job.id](const Staged& staged) {
         const auto found = jobs_.find(id);
         if (found != jobs_.end() && !staged.error.empty()) {
@@ -58,7 +59,7 @@ void SlurmBackend::launch(const Job& job) {
 }
 
 void SlurmBackend::reattach(const Job& job) {
-    jobs_[job.id] = {.job = job, .phase = Phase::Uncertain, .inherited = true};
+    jobs_[job.id] = {.job = job, .phase = Phase::Uncertain, .inherited = true, .launchedAt = context_.listener.now()};
     queue_.hurry();
     timer_.start(0);
 }
@@ -120,14 +121,16 @@ void SlurmBackend::proceed() {
             end(id, {.exit = Exit::Withdrawn});
         }
     }
-    const std::size_t sent = jobsWhere([](const Tracked& tracked) { return tracked.phase > Phase::Unsent; }).size();
+    const std::size_t sent = submittedCount();
     const Time now = context_.listener.now();
     Time due = queue_.due();
     if (sent > 0) {
         due = std::min(due, urgent_ ? now : records_.due());
     }
-    if (contact_.up() && opened_ && !line_.empty() && sent < context_.endpoint.access.maxSubmitted) {
-        due = std::min(due, refused_ ? refusals_.due() : now);
+    if (contact_.up() && opened_ && sent < context_.endpoint.access.maxSubmitted) {
+        for (auto next = line_.begin(); next != line_.end() && due > now; ++next) {
+            due = std::min(due, submissionDue(jobs_.at(*next)));
+        }
     }
     const bool copyWanted =
         !jobsWhere([](const Tracked& tracked) { return tracked.watched || tracked.phase == Phase::Over; }).empty();
@@ -148,12 +151,13 @@ void SlurmBackend::talk() {
     std::string script = submissions();
     const std::vector<JobId> asked = jobsWhere(
         [](const Tracked& tracked) { return tracked.phase == Phase::Uncertain || tracked.phase == Phase::Submitted; });
+    const bool listing = now >= queue_.due();
     std::string names;
     for (const JobId id : asked) {
-        script += interventions(jobs_.at(id));
+        script += interventions(jobs_.at(id), listing);
         names += ' ' + id.name();
     }
-    if (now >= queue_.due()) {
+    if (listing) {
         queue_.asked(now);
         script += partitions_ ? "queue\n" : "partitions; queue\n";
     }
@@ -164,51 +168,82 @@ void SlurmBackend::talk() {
     call(script, [this, asked](std::string_view answer) { digest(answer, asked); });
 }
 
+const std::string& SlurmBackend::partitionOf(Tracked& tracked) const {
+    if (!tracked.partition) {
+        const PartitionId own = tracked.job.task.partition;
+        tracked.partition = slurm::partitionFor(own ? context_.listener.catalog().partitions()[own] : "",
+                                                context_.endpoint, *partitions_);
+    }
+    return *tracked.partition;
+}
+
+Time SlurmBackend::submissionDue(Tracked& tracked) const {
+    const auto hold = holds_.find(partitionOf(tracked));
+    return hold == holds_.end() ? Time(-forever) : hold->second.pace.due();
+}
+
+std::size_t SlurmBackend::submittedCount() const {
+    return jobsWhere([](const Tracked& tracked) { return tracked.phase > Phase::Unsent; }).size();
+}
+
 std::string SlurmBackend::submissions() {
-    const Time now = context_.listener.now();
-    if (!contact_.up() || !opened_ || (refused_ && now < refusals_.due())) {
+    if (!contact_.up() || !opened_) {
         return {};
     }
-    std::string script;
-    const std::size_t sent = jobsWhere([](const Tracked& tracked) { return tracked.phase > Phase::Unsent; }).size();
+    const Time now = context_.listener.now();
+    const std::size_t sent = submittedCount();
     const std::size_t most =
         std::min<std::size_t>(sent + mostSubmissionsInRound, context_.endpoint.access.maxSubmitted);
-    for (std::size_t count = sent; count < most && !line_.empty(); ++count, line_.pop_front()) {
-        Tracked& tracked = jobs_.at(line_.front());
+    std::string script;
+    for (auto next = line_.begin(); next != line_.end() && sent + submitting_.size() < most;) {
+        Tracked& tracked = jobs_.at(*next);
+        if (submissionDue(tracked) > now) {
+            ++next;
+            continue;
+        }
         tracked.phase = Phase::Uncertain;
         script += submission(tracked);
+        submitting_.push_back(*next);
+        next = line_.erase(next);
     }
     return script.empty() ? "" : fmt::format("store job.sh {}\n{}", shellQuote(jobScript), script);
 }
 
-std::string SlurmBackend::submission(const Tracked& tracked) const {
+std::string SlurmBackend::submission(Tracked& tracked) {
     const Job& job = tracked.job;
-    std::vector<std::string> partitions = slurm::partitionsOf(context_.endpoint, *partitions_);
-    if (job.task.partition) {
-        if (const std::string& own = context_.listener.catalog().partitions()[job.task.partition];
-            partitions_->contains(own)) {
-            partitions = {own};
+    const Function& function = context_.listener.catalog()[job.task.function];
+    slurm::Request request = slurm::requestOf(job.task, function, context_.endpoint);
+    request.partition = partitionOf(tracked);
+    request.nodes = std::max<std::int64_t>(std::ssize(job.allocation.shares), 1);
+    for (const Share& share : job.allocation.shares) {
+        request.each = eachMax(request.each, share.held);
+    }
+    for (const std::string& unmet : slurm::unmetRequests(job.task, function, request, context_.endpoint)) {
+        constexpr std::size_t mostWarnings = 100;
+        if (warned_.size() < mostWarnings && warned_.insert(unmet).second) {
+            contact_.note(LogLevel::Warning, unmet, job.task.id);
         }
     }
     // Slurm chooses the nodes, so the scheduler's names for them would mislead.
     std::map<std::string, std::string> env = job.env;
     env.erase("SIGNALBOX_NODES");
-    const Duration limit = slurm::timeLimitOf(job.task, context_.endpoint);
     return fmt::format("submit {0} {1} {2} --parsable --no-requeue --job-name={3}{0} --chdir=. --output=$(log {0}) "
-                       "--error=$(log {0}) --open-mode=append job.sh {0} {4:.6f} {5:.3f} {6}\n",
+                       "--error=$(log {0}) --open-mode=append job.sh {0} {4} {5} {6}\n",
                        job.id.name(), shellQuote(slurm::exports(env) + job.script),
-                       slurm::sbatchOptions(job, context_.endpoint, partitions), prefix_,
-                       limit < forever ? toSeconds(std::max(limit, Duration(1))) : 0.0,
-                       std::max(toSeconds(context_.place.grace), 0.001), context_.place.outputCap.steps());
+                       slurm::sbatchOptions(request, context_.endpoint), prefix_,
+                       request.timeLimit < forever ? std::max(request.timeLimit, Duration(1)).count() : 0,
+                       std::max<Duration>(context_.place.grace, 1ms).count(), context_.place.outputCap.steps());
 }
 
-std::string SlurmBackend::interventions(const Tracked& tracked) {
+std::string SlurmBackend::interventions(const Tracked& tracked, bool listing) {
     const slurm::Evidence& evidence = tracked.evidence;
     const std::string name = tracked.job.id.name();
     const std::string cancel = fmt::format("cancel {} {}\n", name, tracked.slurmId);
     if (tracked.goneAt != never) {
+        // The accounts lag behind the controller, so they are asked again for as long as there is no exit record.
+        const bool ask = slurm::needsAccounts(evidence) && (!tracked.askedPast || (listing && !evidence.record));
         return (evidence.started ? "" : fmt::format("seal {}\n", name)) +
-               (evidence.state.empty() && !tracked.askedPast ? fmt::format("past {} {}\n", name, tracked.slurmId) : "");
+               (ask ? fmt::format("past {} {}\n", name, tracked.slurmId) : "");
     }
     if (evidence.stopAs == Exit::Withdrawn) {
         return fmt::format("seal {} && {}", name, cancel);
@@ -218,9 +253,13 @@ std::string SlurmBackend::interventions(const Tracked& tracked) {
 
 void SlurmBackend::call(const std::string& script, std::function<void(std::string_view)> answered) {
     constexpr std::string_view mark = "entered\n";
-    ProcessSpec spec = slurm::onLoginHost(
-        context_.endpoint, fmt::format("prefix={}\n{}\nenter {} {}\nprintf '{}'\n{}\nexit 0", prefix_, loginScript,
-                                       shellPath(folder_), opened_ || context_.place.recordsLost, mark, script));
+    const bool makesWorkdir =
+        needsStaging(context_.endpoint, context_.place.startFolder) || !context_.endpoint.access.workdir.empty();
+    const char* unopened = makesWorkdir ? "new" : "unmade";
+    const char* state = entered_ ? "seen" : (opened_ || context_.place.recordsLost ? "expected" : unopened);
+    ProcessSpec spec = slurm::onLoginHost(context_.endpoint,
+                                          fmt::format("prefix={}\n{}\nenter {} {}\nprintf '{}'\n{}\nexit 0", prefix_,
+                                                      loginScript, shellPath(folder_), state, mark, script));
     spec.timeout = 5min;
     busy_ = true;
     startProcess(timer_, spec, [this, mark, answered = std::move(answered)](const ProcessResult& result) {
@@ -230,12 +269,18 @@ void SlurmBackend::call(const std::string& script, std::function<void(std::strin
             finish();
             return;
         }
+        if (answer.starts_with("vanished")) {
+            noteVanished(answer.starts_with("vanished workdir"));
+            return;
+        }
+        submitting_.clear();
         const std::size_t at = answer.find(mark);
         const bool failed = !result.ok() || at == std::string_view::npos;
         if (std::exchange(linkFailed_, failed) != failed) {
             queue_.hurry();
         }
         if (!failed) {
+            entered_ = true;
             recordsDoubted_ = answer.starts_with("recreated");
             answered(answer.substr(at + mark.size()));
         } else {
@@ -247,7 +292,33 @@ void SlurmBackend::call(const std::string& script, std::function<void(std::strin
     });
 }
 
+void SlurmBackend::noteVanished(bool workdir) {
+    if (jobs_.empty() && contact_.up()) {
+        proceed(); // It may be back before it is needed.
+        return;
+    }
+    const std::string host = shell_.remote() ? " on " + shell_.host() : "";
+    context_.listener.halt(
+        workdir ? fmt::format("The working folder {}{} has been moved or deleted: put it back, or make it anew.",
+                              workFolder(context_.endpoint, context_.place.startFolder), host)
+                : fmt::format("The folder {}{}, in which Slurm's jobs keep their records, has been moved or deleted: "
+                              "put it back, or the tasks that were there count as lost.",
+                              folder_, host));
+    std::vector<JobId> unsent = jobsWhere([](const Tracked& tracked) { return tracked.phase <= Phase::Unsent; });
+    std::ranges::copy(std::exchange(submitting_, {}), std::back_inserter(unsent));
+    for (const JobId id : unsent) {
+        end(id, {.exit = Exit::Withdrawn});
+    }
+}
+
 void SlurmBackend::end(JobId id, Exited how) {
+    if (Tracked& tracked = jobs_.at(id); tracked.evidence.started) {
+        reportStart(tracked);
+        // It has made room under a limit on submitted jobs.
+        for (auto& [partition, hold] : holds_) {
+            hold.pace.hurry();
+        }
+    }
     jobs_.erase(id);
     std::erase(line_, id);
     if (jobs_.empty() && context_.endpoint.launchTime > Duration{}) {
@@ -255,6 +326,7 @@ void SlurmBackend::end(JobId id, Exited how) {
     }
     how.attempt = id.attempt;
     context_.listener.ended(id, std::move(how));
+    reportStarts();
 }
 
 std::vector<JobId> SlurmBackend::jobsWhere(const std::function<bool(const Tracked&)>& wanted) const {

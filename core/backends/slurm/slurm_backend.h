@@ -9,9 +9,6 @@
 
 namespace signalbox {
 
-/// Asks sinfo for the endpoint's partitions and nodes, and sbatch whether it would take a job.
-EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder);
-
 /// A Slurm partition: a batch job for each attempt.
 ///
 /// It talks in rounds, one at a time. A round is one script on the login host, which submits, cancels and reads the
@@ -45,27 +42,50 @@ private:
         Phase phase = Phase::Staging;
         slurm::Evidence evidence;
         std::string slurmId;
-        std::string reason;     ///< For waiting, as last logged.
-        bool inherited = false; ///< From an earlier console, so never to be submitted.
-        bool sealed = false;    ///< It has not started, and cannot.
+        std::optional<std::string> partition; ///< See slurm::partitionFor().
+        AttemptPending pending;               ///< As last reported.
+        std::string warning;                  ///< The reason for waiting that was last logged.
+        bool inherited = false;               ///< From an earlier console, so never to be submitted.
+        bool sealed = false;                  ///< It has not started, and cannot.
         bool cancelled = false;
         bool watched = false;
         bool askedPast = false;
-        Time goneAt = never; ///< When Slurm was first seen to be done with it.
+        bool suspended = false;
+        bool startReported = false;
+        Time launchedAt;
+        Time reportedAt;         ///< As pending.
+        Time claimSeen = never;  ///< When its claim was first read.
+        Time recordSeen = never; ///< When its exit record was.
+        Time goneAt = never;     ///< When Slurm was first seen to be done with it.
+    };
+    /// Slurm takes no jobs for a partition for now.
+    struct Hold {
+        Pace pace;
+        std::string reason;
     };
 
     void proceed();
     void talk();
+    [[nodiscard]] const std::string& partitionOf(Tracked& tracked) const;
+    [[nodiscard]] Time submissionDue(Tracked& tracked) const;
+    [[nodiscard]] std::size_t submittedCount() const;
     [[nodiscard]] std::string submissions();
-    [[nodiscard]] std::string submission(const Tracked& tracked) const;
-    [[nodiscard]] static std::string interventions(const Tracked& tracked);
+    [[nodiscard]] std::string submission(Tracked& tracked);
+    [[nodiscard]] static std::string interventions(const Tracked& tracked, bool listing);
     void call(const std::string& script, std::function<void(std::string_view)> answered);
+    void noteVanished(bool workdir);
 
     void digest(std::string_view answer, const std::vector<JobId>& asked);
     void noteSubmission(Tracked& tracked, const slurm::Sighting& sighting);
     void noteQueue(Tracked& tracked, const slurm::Sighting& sighting, bool hadStarted);
-    void noteRecords(Tracked& tracked, const slurm::Sighting& sighting);
+    void noteRecords(Tracked& tracked, const slurm::Sighting& sighting, Time now);
+    void noteWaiting(Tracked& tracked, const slurm::QueueRow& row);
     void settle(Tracked& tracked);
+
+    void reportPending(Tracked& tracked, std::string reason, Time start = never);
+    void reportUnsent();
+    void reportStarts();
+    void reportStart(Tracked& tracked);
 
     void copyOutput();
     bool keepOutput(JobId id, Stream stream, std::string_view bytes);
@@ -82,14 +102,19 @@ private:
     /// Exists once the folder of records does, and before anything is submitted.
     std::filesystem::path openedFile_;
     bool opened_;
+    bool entered_ = false; ///< By this console.
     bool recordsDoubted_ = false;
-    std::optional<std::set<std::string>> partitions_;
+    std::optional<slurm::Partitions> partitions_;
     std::map<JobId, Tracked> jobs_;
-    std::deque<JobId> line_; ///< Unsent jobs, in order of launch.
+    std::deque<JobId> line_;        ///< Unsent jobs, in order of launch.
+    std::vector<JobId> submitting_; ///< In the round that is under way.
     Pace records_;
     Pace queue_;
-    Pace refusals_;
-    bool refused_ = false;
+    Pace refusals_;                                    ///< That of a new hold.
+    std::map<std::string, Hold> holds_;                ///< By partition.
+    std::set<std::string> warned_;                     ///< Of what tasks ask for in vain.
+    std::optional<std::chrono::sys_seconds> listedAt_; ///< By the login host's clock.
+    Time lastStart_;
     bool urgent_ = false; ///< A stop waits to be passed on.
     bool copiedLast_ = false;
     bool busy_ = false;

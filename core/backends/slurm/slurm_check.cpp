@@ -1,6 +1,9 @@
+#include "core/backends/slurm/slurm_check.h"
+
 #include "core/backends/command_template.h"
-#include "core/backends/slurm/sbatch.h"
-#include "core/backends/slurm/slurm_backend.h"
+#include "core/backends/slurm/test_jobs.h"
+#include "core/backends/task_shell.h"
+#include "core/backends/workplace.h"
 #include "core/model/quantities.h"
 
 #include <QStandardPaths>
@@ -12,16 +15,20 @@ namespace {
 
 using slurm::Seat;
 
-enum SurveyStatus : std::uint8_t { NoSlurm = 96, NoController, NoFolder, SetupFailed };
+enum SurveyStatus : std::uint8_t { NoSlurm = 96, NoController, NoFolder, SetupFailed, SeveralClusters };
+
+constexpr std::string_view preferredMark = "preferred-partition ";
 
 std::string slurmSurvey(const Endpoint& endpoint, const std::string& folder) {
     return fmt::format(
         "for c in sbatch squeue scancel sinfo timeout; do command -v $c >/dev/null || {{ echo $c >&2; exit {}; }}; "
         "done\nmkdir -p {} && cd {} && test -w . || exit {}\n/bin/sh -c {} >&2 || exit {}\n"
-        "command -v rsync >/dev/null && echo has-rsync\nunset SINFO_PARTITION\n"
-        "timeout 25 sinfo --noheader --all --Node --format='{}' || exit {}",
-        +NoSlurm, shellPath(folder), shellPath(folder), +NoFolder, shellQuote(endpoint.access.setup), +SetupFailed,
-        slurm::seatFormat, +NoController);
+        "case $cluster in *,* | *=all) echo \"${{cluster#*=}}\" >&2; exit {}; esac\n"
+        "command -v rsync >/dev/null && echo has-rsync\necho \"{}$SBATCH_PARTITION\"\nunset SINFO_PARTITION\n"
+        "timeout 25 sinfo ${{cluster:+\"$cluster\"}} --noheader --all --Node --format='{}' || exit {}",
+        +NoSlurm, shellPath(folder), shellPath(folder), +NoFolder,
+        shellQuote(scriptFor(endpoint.access.shell, endpoint.access.setup, "")), +SetupFailed, +SeveralClusters,
+        preferredMark, slurm::seatFormat, +NoController);
 }
 
 std::string surveyProblem(const ProcessResult& result, const Shell& shell, const std::string& folder) {
@@ -35,11 +42,54 @@ std::string surveyProblem(const ProcessResult& result, const Shell& shell, const
         return fmt::format("The working folder {} cannot be written on {} ({}). Change `workdir`.", folder, host,
                            result.complaint());
     case SetupFailed:
-        return fmt::format("`setup` fails on {} ({}). It is run by /bin/sh in {}.", host, result.complaint(), folder);
+        return fmt::format("`setup` or `shell` fails on {} ({}). They are run in {}.", host, result.complaint(),
+                           folder);
+    case SeveralClusters:
+        return fmt::format("SBATCH_CLUSTERS, SLURM_CLUSTERS or --clusters sends jobs to any of several clusters ({}), "
+                           "where they could not be followed. Name one in `sbatch_args` with --clusters, and add an "
+                           "endpoint for each of the others.",
+                           slurm::split(result.err, "\n").back());
     default:
         return shell.remote() && result.status != NoController
                    ? shell.explain(result.complaint())
                    : fmt::format("Slurm does not answer on {} ({}). Try `sinfo` there.", host, result.complaint());
+    }
+}
+
+/// For features joined by & and |, which Slurm reads from left to right. Any other form is taken to suit every node.
+bool hasFeatures(const Seat& seat, std::string_view constraint) {
+    if (constraint.find_first_of("[(*") != std::string_view::npos) {
+        return true;
+    }
+    bool suits = true;
+    for (char joint = '&'; !constraint.empty();) {
+        const std::size_t end = std::min(constraint.find_first_of("&,|"), constraint.size());
+        const bool has = std::ranges::count(seat.features, constraint.substr(0, end)) > 0;
+        suits = joint == '|' ? suits || has : suits && has;
+        joint = end < constraint.size() ? constraint[end] : '&';
+        constraint.remove_prefix(std::min(end + 1, constraint.size()));
+    }
+    return suits;
+}
+
+/// Leaves the nodes and GPUs that the endpoint's `constraint` and `gpu_type` select.
+void selectNodes(std::vector<Seat>& seats, EndpointCheck& check) {
+    const Access& access = check.discovered.access;
+    std::erase_if(seats, [&](const Seat& seat) { return !hasFeatures(seat, access.constraint); });
+    if (seats.empty()) {
+        check.problems.push_back(fmt::format(
+            "No node of the partition has the features '{}'. Change `constraint`; `sinfo -o '%P %f'` lists them.",
+            access.constraint));
+    } else if (!access.gpuType.empty()) {
+        std::erase_if(seats, [&](const Seat& seat) { return !seat.gpusByType.contains(access.gpuType); });
+        if (seats.empty()) {
+            check.problems.push_back(fmt::format(
+                "No node of the partition has GPUs of type '{}'. Change `gpu_type`; `sinfo -o '%P %G'` lists them.",
+                access.gpuType));
+        }
+        for (Seat& seat : seats) {
+            seat.size.gpus = seat.gpusByType.at(access.gpuType);
+        }
     }
 }
 
@@ -70,6 +120,9 @@ void describeNodes(const std::vector<Seat>& seats, EndpointCheck& check) {
     if (each.memory.isUnlimited() && memory > mebibytes(1)) {
         each.memory = memory;
     }
+    // Jobs are submitted ahead only where that cannot take more of the cluster than was declared.
+    const Resources all{cpus, memory > mebibytes(1) ? memory : Bytes(), each.gpus > Gpus() ? gpus : Gpus()};
+    endpoint.cpusGiven = !(each * endpoint.nodes).covers(all * count) || (endpoint.nodes > 1 && each.cpus != cpus);
     if (each.cpus > largest.cpus || each.gpus > largest.gpus ||
         (!each.memory.isUnlimited() && each.memory > largest.memory)) {
         check.warnings.push_back(fmt::format("The endpoint declares more than any node has ({} CPUs, {}, {} GPUs), so "
@@ -80,24 +133,17 @@ void describeNodes(const std::vector<Seat>& seats, EndpointCheck& check) {
         fmt::format("{} nodes of {} CPUs, {}, {} GPUs", count, cpus.value(), formatBytes(memory), gpus.value());
 }
 
-void trySubmission(const Endpoint& endpoint, const std::vector<std::string>& partitions, EndpointCheck& check) {
-    const ProcessResult result =
-        runProcess(slurm::onLoginHost(endpoint, fmt::format("timeout 25 sbatch {} --test-only --wrap=true",
-                                                            slurm::sbatchOptions({}, endpoint, partitions))));
-    if (result.ok()) {
-        return;
+slurm::Partitions partitionsOfSurvey(const std::vector<Seat>& seats, std::string_view survey) {
+    std::string names;
+    for (const Seat& seat : seats) {
+        names += seat.partition + (seat.isDefault ? "* " : " ");
     }
-    const bool passing = slurm::refusalOf(result.status, result.err) != slurm::Refusal::Final ||
-                         result.err.contains("Required node not available");
-    (passing ? check.warnings : check.problems)
-        .push_back(fmt::format("Slurm would refuse a job of one CPU ({}). {}", result.complaint(),
-                               passing ? "Tasks will wait until it takes them."
-                                       : "Check `account`, `qos`, `time_limit` and `sbatch_args`."));
+    const std::size_t mark = survey.find(preferredMark);
+    survey.remove_prefix(mark == std::string_view::npos ? survey.size() : mark + preferredMark.size());
+    return slurm::partitionsIn(names, survey.substr(0, survey.find('\n')));
 }
 
-} // namespace
-
-EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder) {
+EndpointCheck checkSlurm(const Endpoint& endpoint, const std::filesystem::path& startFolder, const RunInputs* work) {
     EndpointCheck check{.discovered = endpoint};
     const Shell shell = shellOf(endpoint);
     shell.forgetRefusal();
@@ -108,13 +154,11 @@ EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem
         return check;
     }
     std::vector<Seat> seats = slurm::seatsIn(Shell::unmarked(survey.out));
-    std::set<std::string> known;
-    for (const Seat& seat : seats) {
-        known.insert(seat.partition);
-    }
+    const slurm::Partitions partitions = partitionsOfSurvey(seats, survey.out);
+    const std::set<std::string>& known = partitions.all;
     const std::vector<std::string> chosen = slurm::partitionsOf(endpoint, known);
     std::erase_if(seats, [&](const Seat& seat) {
-        return chosen.empty() ? !seat.isDefault : std::ranges::count(chosen, seat.partition) == 0;
+        return std::ranges::count(chosen.empty() ? partitions.byDefault : chosen, seat.partition) == 0;
     });
     if (seats.empty() || (chosen.empty() && !endpoint.partitions.empty())) {
         const std::vector<std::string>& named = chosen.empty() ? endpoint.partitions : chosen;
@@ -122,6 +166,10 @@ EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem
             fmt::format("Slurm has no {}. Name one of these in `partitions`: {}.",
                         named.empty() ? "default partition" : fmt::format("partition '{}'", named.front()),
                         fmt::join(known, ", ")));
+        return check;
+    }
+    selectNodes(seats, check);
+    if (seats.empty()) {
         return check;
     }
     const Seat& first = seats.front();
@@ -140,7 +188,7 @@ EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem
         check.problems.push_back(
             fmt::format("The partition allows jobs of {} at most. Shorten `time_limit`.", formatDuration(longest)));
     } else {
-        trySubmission(endpoint, chosen, check);
+        slurm::tryTestJobs(partitions, work, check);
     }
     if (needsStaging(endpoint, startFolder) &&
         (!survey.out.contains("has-rsync") || QStandardPaths::findExecutable("rsync").isEmpty())) {
@@ -149,6 +197,17 @@ EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem
             "rsync is missing here or on the login host, so no files can be staged or fetched.");
     }
     return check;
+}
+
+} // namespace
+
+EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder) {
+    return checkSlurm(endpoint, startFolder, nullptr);
+}
+
+EndpointCheck checkSlurmEndpointFor(const Endpoint& endpoint, const std::filesystem::path& startFolder,
+                                    const RunInputs& work) {
+    return checkSlurm(endpoint, startFolder, &work);
 }
 
 } // namespace signalbox

@@ -5,8 +5,13 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
+#include <cstring>
+
 namespace signalbox::slurm {
 namespace {
+
+constexpr int statusOfSignals = 128;
 
 bool isAmong(std::string_view word, std::initializer_list<std::string_view> words) {
     return std::ranges::find(words, word) != words.end();
@@ -27,7 +32,7 @@ Exited verdictOnUnstarted(const Evidence& evidence) {
     if (evidence.state == "DEADLINE") {
         return {.exit = Exit::TimedOut, .message = "Slurm could not start the job before its deadline"};
     }
-    if (isAmong(evidence.state, {"NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "REVOKED"})) {
+    if (isAmong(evidence.state, {"NODE_FAIL", "BOOT_FAIL", "PREEMPTED"})) {
         return {.exit = Exit::Withdrawn, .message = fmt::format("the job ended as {} before it began", evidence.state)};
     }
     return {.exit = Exit::LaunchFailed,
@@ -36,6 +41,32 @@ Exited verdictOnUnstarted(const Evidence& evidence) {
                            : fmt::format("the job ended as {} without running the task; can the nodes write to the "
                                          "working folder?",
                                          evidence.state)};
+}
+
+bool endedByItself(const Evidence& evidence) {
+    return evidence.record && !evidence.record->signalled && evidence.record->status < statusOfSignals;
+}
+
+bool ranOutOfMemory(const Evidence& evidence) {
+    if (evidence.state == "OUT_OF_MEMORY") {
+        return true;
+    }
+    // Where memory is watched by polling, Slurm kills the whole job and calls it failed or cancelled.
+    const Accounts& accounts = evidence.accounts;
+    const bool overLimit = accounts.requested > Bytes() && accounts.used > accounts.requested;
+    return isAmong(evidence.state, {"FAILED", "CANCELLED"}) && !endedByItself(evidence) &&
+           (accounts.told == "OUT_OF_MEMORY" ||
+            (evidence.state == "FAILED" && accounts.signal == SIGKILL && overLimit));
+}
+
+std::string memoryUseOf(const Accounts& accounts) {
+    if (accounts.requested == Bytes()) {
+        return {};
+    }
+    // Use is sampled, so the peak may have been missed.
+    return accounts.used == Bytes() ? fmt::format("; it asked for {}", formatBytes(accounts.requested))
+                                    : fmt::format("; it used at least {}, and asked for {}", formatBytes(accounts.used),
+                                                  formatBytes(accounts.requested));
 }
 
 /// For a job that did not end by itself, or left no record of it.
@@ -61,6 +92,10 @@ std::pair<Exit, std::string> interruptionOf(const Evidence& evidence) {
     if (state == "COMPLETED") {
         return {Exit::Succeeded, ""};
     }
+    if (const char* signal = ::sigabbrev_np(evidence.accounts.signal);
+        state == "FAILED" && evidence.accounts.signal > 0 && signal != nullptr) {
+        return {Exit::Failed, fmt::format("the job was ended by SIG{}{}", signal, memoryUseOf(evidence.accounts))};
+    }
     if (state == "FAILED") {
         return {Exit::Failed, "the job failed, and left no exit record"};
     }
@@ -73,8 +108,11 @@ Standing standingOf(std::string_view state) {
     if (isAmong(state, {"PENDING", "REQUEUED", "REQUEUE_FED", "REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT"})) {
         return Standing::Waiting;
     }
+    if (state == "REVOKED") {
+        return Standing::Elsewhere;
+    }
     return isAmong(state, {"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "DEADLINE", "NODE_FAIL", "BOOT_FAIL",
-                           "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "LAUNCH_FAILED"})
+                           "OUT_OF_MEMORY", "PREEMPTED", "LAUNCH_FAILED"})
                ? Standing::Over
                : Standing::Active;
 }
@@ -84,9 +122,21 @@ bool isHopeless(std::string_view reason) {
 }
 
 bool needsAttention(std::string_view reason) {
+    const std::initializer_list<std::string_view> parts = {"Held",    "held",           "JobHold", "PerJob",
+                                                           "PerNode", "MaxMemPerLimit", "QOSMin",  "ReqNodeNotAvail"};
     return isAmong(reason, {"PartitionNodeLimit", "PartitionDown", "PartitionInactive", "InvalidAccount", "InvalidQOS",
-                            "AccountNotAllowed", "QOSNotAllowed"}) ||
-           isHopeless(reason) || reason.contains("Held") || reason.contains("held") || reason.contains("PerJob");
+                            "AccountNotAllowed", "QOSNotAllowed", "ReservationDeleted"}) ||
+           isHopeless(reason) ||
+           std::ranges::any_of(parts, [&](std::string_view part) { return reason.contains(part); });
+}
+
+bool needsAccounts(const Evidence& evidence) {
+    if (evidence.state.empty()) {
+        return true;
+    }
+    return evidence.started && !evidence.stopAs &&
+           (evidence.state == "OUT_OF_MEMORY" ||
+            (isAmong(evidence.state, {"FAILED", "CANCELLED"}) && !endedByItself(evidence)));
 }
 
 Exited verdictOn(const Evidence& evidence, std::string_view errorTail) {
@@ -95,12 +145,12 @@ Exited verdictOn(const Evidence& evidence, std::string_view errorTail) {
     }
     const ExitRecord record = evidence.record.value_or(ExitRecord{.status = 1, .signalled = true});
     const std::optional<int> code = evidence.record ? std::optional(record.status) : std::nullopt;
-    if (evidence.state == "OUT_OF_MEMORY" && !evidence.stopAs) {
+    if (ranOutOfMemory(evidence) && !evidence.stopAs) {
         // Also with status 0: the kernel killed one process, and the script went on without it.
         return {.exit = Exit::OutOfMemory,
                 .exitCode = code,
                 .runTime = record.runTime,
-                .message = "killed for want of memory"};
+                .message = "killed for want of memory" + memoryUseOf(evidence.accounts)};
     }
     if (record.status != 0 && record.runTime >= evidence.timeLimit) {
         return {.exit = Exit::TimedOut,
@@ -109,10 +159,8 @@ Exited verdictOn(const Evidence& evidence, std::string_view errorTail) {
                 .message = "stopped at its time limit of " + formatDuration(evidence.timeLimit)};
     }
     // Slurm's signal may reach the task well before the script that writes the record.
-    constexpr int signalBase = 128;
     const bool ownEnd = !evidence.requeued && isAmong(evidence.state, {"COMPLETED", "FAILED", ""});
-    if (evidence.record &&
-        (ownEnd ? !record.signalled || !evidence.state.empty() : !record.signalled && record.status < signalBase)) {
+    if (evidence.record && (ownEnd ? !record.signalled || !evidence.state.empty() : endedByItself(evidence))) {
         return classifyExit({}, {record.status, record.runTime, errorTail});
     }
     auto [exit, message] = interruptionOf(evidence);

@@ -10,6 +10,7 @@ enum class Standing : std::uint8_t {
     Waiting, ///< For its first start, or for another after a requeue.
     Active,  ///< Also any state that a later Slurm may add.
     Over,
+    Elsewhere, ///< Another cluster of the federation has taken it.
 };
 
 Standing standingOf(std::string_view state);
@@ -23,7 +24,17 @@ bool needsAttention(std::string_view reason);
 struct ExitRecord {
     int status = 0;
     Duration runTime{};
-    bool signalled = false; ///< Slurm told the job to end.
+    bool signalled = false;             ///< Slurm told the job to end.
+    std::vector<std::string> leftovers; ///< Programs that outlived the task and its grace period, and were stopped.
+};
+
+/// What Slurm has kept of a job that is over. Any of it may be missing.
+struct Accounts {
+    std::string state; ///< From sacct.
+    std::string told;  ///< The state that follows from Slurm's last words to the job.
+    int signal = 0;    ///< That ended the batch script.
+    Bytes used;        ///< The most memory that was measured.
+    Bytes requested;
 };
 
 /// All that is known of a job that will run no more.
@@ -36,7 +47,11 @@ struct Evidence {
     Duration timeLimit = forever;
     bool repeatable = false;
     std::string obstacle; ///< The hopeless reason for which it was taken back.
+    Accounts accounts;
 };
+
+/// True if the state and the job's own record leave open how it ended.
+bool needsAccounts(const Evidence& evidence);
 
 /// The attempt is left for the caller to fill in.
 Exited verdictOn(const Evidence& evidence, std::string_view errorTail);

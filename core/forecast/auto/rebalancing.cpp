@@ -36,7 +36,8 @@ private:
                 }
             }
         }
-        if (idle.empty() || toSeconds(idle.best().total()) >= margin * toSeconds(left) || task.attempts.size() > 1) {
+        if (idle.empty() || toSeconds(idle.best().total()) >= margin * toSeconds(left) || task.attempts.size() > 1 ||
+            task.phase != TaskStage::Placed) {
             return false;
         }
         released(state, task, *task.current(), Exit::Withdrawn);
@@ -111,12 +112,7 @@ private:
     /// A job that is pending in a batch system beyond its usual wait is expected to wait as long again.
     void moveFromBatchSystems(const State& state, Plan& plan) {
         constexpr Duration shortestLook = std::chrono::seconds(5);
-        for (; examined_ < state.endpoints.size(); ++examined_) {
-            if ((*state.catalog)[EndpointId(examined_)].access.backend == Backend::Slurm) {
-                batchSystems_.emplace_back(examined_);
-            }
-        }
-        for (const EndpointId endpoint : batchSystems_) {
+        for (const EndpointId endpoint : state.slurmEndpoints) {
             for (const AttemptId id : auto(state.endpoints[endpoint].active)) {
                 const TaskState& task = state.tasks[id.task];
                 const AttemptState& attempt = *task.attempt(id.number);
@@ -133,8 +129,6 @@ private:
         }
     }
 
-    std::vector<EndpointId> batchSystems_;
-    std::size_t examined_ = 0;
     std::size_t passesSinceLook_ = 0;
     Duration lookEvery_ = forever;
     Time lookAgain_ = never;

@@ -266,6 +266,9 @@ std::string referenceTo(std::span<const std::string> headings, Column column) {
 
 HeadingTest notInCommands(const Source& source, std::span<const FunctionEntry> functions) {
     return [&source, functions](std::string_view heading) {
+        if (heading == "gpu_type" || heading == "constraint") {
+            return false; // They go into the sbatch command.
+        }
         const std::string mark = fmt::format("{{{}}}", heading);
         const auto uses = [&](const std::string& text) { return text.contains(mark); };
         return !uses(source.text()) && std::ranges::none_of(functions, [&](const FunctionEntry& function) {

@@ -343,10 +343,12 @@ Contents readTaskFile(const Reading& reading) {
     // Keeping a column costs some 300 bytes a task, which a long log should not pay for nothing.
     constexpr std::size_t largestKeptWhole = std::size_t{4} << 20U;
     const bool keepUnused = options.target != nullptr || (!foreign && source.text().size() <= largestKeptWhole);
+    const bool keepAny = keepUnused || columns[TaskField::Command].column || !options.functions.empty();
     const auto origin = foreign ? TaskCollector::Origin::Logged : TaskCollector::Origin::Written;
     Contents contents{
-        .tasks =
-            TaskRowReader(table, columns, reading, origin, templateColumns(table, columns, unused, keepUnused)).read(),
+        .tasks = TaskRowReader(table, columns, reading, origin,
+                               keepAny ? templateColumns(table, columns, unused, keepUnused) : std::vector<Column>())
+                     .read(),
         .columns = foreign || !options.columns.empty() ? columns.mapping() : ColumnMapping()};
     for (const auto& [field, given] : options.columns) {
         contents.columns.try_emplace(field, given);

@@ -1,5 +1,6 @@
 // What the control socket says back.
 
+#include "core/analysis/current_estimates.h"
 #include "core/analysis/sentences.h"
 #include "core/backends/byte_strings.h"
 #include "core/run/live/control_protocol.h"
@@ -50,11 +51,12 @@ QJsonObject taskObject(const Snapshot& snapshot, const RunPlace& place, TaskId i
             {"ended", record.ended()},
             {"reason", jsonText(record.ended() ? whyEnded(snapshot, id) : whyWaiting(snapshot, id).why)},
             {"endpoint", record.endpoint ? jsonText(catalog[record.endpoint].name) : QJsonValue()},
+            {"job_id", attempt != nullptr && attempt->job ? jsonCount(attempt->job.index()) : QJsonValue()},
             {"attempts", jsonCount(record.attempts)},
             {"exit_code", record.exitCode ? *record.exitCode : QJsonValue()},
             {"start_s", jsonTime(record.start)},
             {"finish_s", jsonTime(record.finish)},
-            {"eta_s", jsonTime(record.latestEta.expected)},
+            {"eta_s", jsonTime(currentEta(snapshot, record).expected)},
             {"stdout_file", file(Stream::Out)},
             {"stderr_file", file(Stream::Err)}};
 }
@@ -121,7 +123,7 @@ QJsonObject statusObject(const Snapshot& snapshot, RunState state, const LiveRec
             {"open", record.stayOpen},
             {"strategy", jsonText(snapshot.strategy)},
             {"now_s", jsonTime(snapshot.now)},
-            {"predicted_end_s", jsonTime(snapshot.predictedEnd.expected)},
+            {"predicted_end_s", jsonTime(currentPredictedEnd(snapshot).expected)},
             {"tasks", QJsonObject{{"total", jsonCount(counts.total)},
                                   {"waiting", jsonCount(counts.waiting)},
                                   {"running", jsonCount(counts.running)},

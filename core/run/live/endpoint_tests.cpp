@@ -25,6 +25,20 @@ void checkAbility(const StrategyRow& strategy, const EndpointCheck& check, std::
     }
 }
 
+/// With the run's shell, unless the endpoint names its own.
+EndpointCheck checkForRun(Endpoint endpoint, const RunInputs& work, const std::filesystem::path& startFolder) {
+    const std::string ownShell = endpoint.access.shell;
+    const Settings& settings = work.scenario().settings;
+    if (const auto shell = settings.find("shell"); shell != settings.end() && ownShell.empty()) {
+        endpoint.access.shell = shell->second;
+    }
+    const BackendKind& kind = backendKind(endpoint.access.backend);
+    EndpointCheck check =
+        kind.checkFor != nullptr ? kind.checkFor(endpoint, startFolder, work) : kind.check(endpoint, startFolder);
+    check.discovered.access.shell = ownShell;
+    return check;
+}
+
 } // namespace
 
 EndpointCheck testEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder) {
@@ -35,13 +49,13 @@ EndpointCheck testEndpoint(const Endpoint& endpoint, const std::filesystem::path
     }
 }
 
-TestedEndpoints testEndpoints(std::vector<EndpointEntry> endpoints, const StrategyRow& strategy,
-                              const RunInputs& /*work*/, const std::filesystem::path& startFolder) {
+TestedEndpoints testEndpoints(std::vector<EndpointEntry> endpoints, const StrategyRow& strategy, const RunInputs& work,
+                              const std::filesystem::path& startFolder) {
     std::vector<std::future<EndpointCheck>> checks;
     checks.reserve(endpoints.size());
     for (const EndpointEntry& entry : endpoints) {
-        checks.push_back(std::async(std::launch::async, backendKind(entry.declared.access.backend).check,
-                                    entry.declared, startFolder));
+        checks.push_back(
+            std::async(std::launch::async, checkForRun, entry.declared, std::cref(work), std::cref(startFolder)));
     }
     TestedEndpoints tested{.endpoints = std::move(endpoints)};
     std::vector<std::string> problems;

@@ -179,6 +179,8 @@ void Recovery::observe(const Report& report) {
     };
     if (const auto* started = std::get_if<Started>(&report)) {
         find(started->attempt, Finding::Running);
+    } else if (const auto* pending = std::get_if<AttemptPending>(&report)) {
+        find(pending->attempt, Finding::Pending);
     } else if (const auto* exited = std::get_if<Exited>(&report)) {
         const Finding ended = exited->exit == Exit::Lost ? Finding::Lost : Finding::Finished;
         find(exited->attempt, exited->exit == Exit::Withdrawn ? Finding::NeverStarted : ended);
@@ -195,6 +197,7 @@ std::string Recovery::account() const {
     const std::pair<Finding, std::string_view> phrases[] = {
         {Finding::Finished, "ended meanwhile"},
         {Finding::Running, "still running"},
+        {Finding::Pending, "still pending in Slurm"},
         {Finding::NeverStarted, "never started"},
         {Finding::Lost, "lost (a task that is not repeatable runs again only with rerun)"},
         {Finding::NoAnswer, "on endpoints that have not answered yet"},

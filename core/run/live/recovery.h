@@ -23,7 +23,7 @@ public:
     [[nodiscard]] std::string account() const;
 
 private:
-    enum class Finding : std::uint8_t { NoAnswer, Running, Finished, NeverStarted, Lost };
+    enum class Finding : std::uint8_t { NoAnswer, Pending, Running, Finished, NeverStarted, Lost };
 
     void adoptAhead();
     void recoverTask(const Snapshot& saved, TaskId id, std::vector<Event>& missing);

@@ -15,6 +15,12 @@ WaitReason shortOfRoom(const State& state, const Task& task, Time until = never)
             .until = until};
 }
 
+bool fitsAnotherEndpoint(const State& state, const TaskState& task, EndpointId endpoint) {
+    return std::ranges::any_of(state.endpoints.ids(), [&](EndpointId other) {
+        return other != endpoint && state.accepts(other, task.task) && fitsEndpoint(state, task, other);
+    });
+}
+
 } // namespace
 
 QueueingStrategy::Queue& QueueingStrategy::queueOf(PartitionId partition) {
@@ -104,6 +110,7 @@ void QueueingStrategy::plan(const State& state, Plan& plan) {
         }
     }
     fresh_.clear();
+    recallToIdleEndpoints(state, plan);
 }
 
 void QueueingStrategy::reviseOverdue(const State& state) {
@@ -145,10 +152,55 @@ void QueueingStrategy::startHeads(const State& state, Plan& plan) {
             remove(head.task);
             continue;
         }
+        if (queueAhead(state, head, plan)) {
+            remove(head.task);
+            continue;
+        }
         reserve(state, head, plan);
         for (Queue& queue : queues_) {
             queue.heldUp =
                 queue.heldUp || &queue == first || shareNodes(*state.catalog, first->partition, queue.partition);
+        }
+    }
+}
+
+bool QueueingStrategy::queueAhead(const State& state, const TaskState& head, Plan& plan) {
+    for (const EndpointId id : state.slurmEndpoints) {
+        const EndpointState& endpoint = state.endpoints[id];
+        if (!state.submitsAhead(id) ||
+            endpoint.active.size() + endpoint.queued >= (*state.catalog)[id].access.maxSubmitted ||
+            !state.accepts(id, head.task) || !fitsEndpoint(state, head, id)) {
+            continue;
+        }
+        // A task that waits there is passed by those that start elsewhere, so with a choice it takes only one refill.
+        if (endpoint.queued < endpoint.active.size() || !fitsAnotherEndpoint(state, head, id)) {
+            const Prospect prospect = prospectOf(state, head.task, id);
+            plan.queueAt(head.task.id, prospect, Shortlist().choice(headRule_, prospect));
+            track(head.attempts.back().id, state.now, tickets_.at(head.task.id).estimate);
+            return true;
+        }
+    }
+    return false;
+}
+
+void QueueingStrategy::recallToIdleEndpoints(const State& state, Plan& plan) {
+    for (const EndpointId id : state.slurmEndpoints) {
+        const Fifo<AttemptId>& queue = state.endpoints[id].queue;
+        // A recall may drop the queue's last entry, which leaves the earlier ones where they are.
+        for (std::size_t i = queue.size(); state.endpoints[id].queued > 0 && i-- > 0;) {
+            const AttemptState* attempt = state.tasks.find(queue[i]);
+            if (attempt == nullptr || attempt->phase != AttemptPhase::Queued) {
+                continue;
+            }
+            const TaskState& task = state.tasks[attempt->id.task];
+            std::optional<Allocation> allocation = place(state, state.room, task, {.apartFromItself = true});
+            if (!allocation || task.attempts.size() > 1 || task.phase != TaskStage::Placed) {
+                break;
+            }
+            QueueingStrategy::released(state, task, *attempt, Exit::Withdrawn);
+            plan.recall(task.task.id);
+            plan.start(task.task.id, std::move(*allocation), {.rule = Rule::FellIdle});
+            track(task.attempts.back().id, state.now, started(state, task.task, estimate(state, task.task)));
         }
     }
 }

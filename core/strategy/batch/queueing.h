@@ -23,6 +23,7 @@ enum class Passing : std::uint8_t {
 ///
 /// Each partition has its own queue. A head that does not fit holds up only the queues whose nodes it could use. Under
 /// backfilling it gets a reservation at the earliest time that running tasks' estimates allow, made afresh each pass.
+/// Where an endpoint submits ahead, such a head joins that endpoint's queue instead, up to `max_submitted`.
 class QueueingStrategy : public Strategy {
 public:
     QueueingStrategy(Passing passing, Rule headRule) : passing_(passing), headRule_(headRule) {}
@@ -89,6 +90,8 @@ private:
     void track(AttemptId attempt, Time start, Duration estimate);
     void reviseOverdue(const State& state);
     void startHeads(const State& state, Plan& plan);
+    bool queueAhead(const State& state, const TaskState& head, Plan& plan);
+    void recallToIdleEndpoints(const State& state, Plan& plan);
     void reserve(const State& state, const TaskState& head, Plan& plan);
     void pass(const State& state, Queue& queue, bool onLimits, Plan& plan);
     bool tryPassing(const State& state, const TaskState& task, Duration length, Plan& plan);

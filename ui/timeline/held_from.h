@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/analysis/records.h"
+
+namespace signalbox::ui {
+
+/// When the attempt took its allocation: one that was pending in a batch system held nothing until it started.
+inline Time heldFrom(const AttemptRecord& attempt) {
+    return attempt.pending || attempt.job ? attempt.started : attempt.sent;
+}
+
+} // namespace signalbox::ui
