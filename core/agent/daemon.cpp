@@ -15,7 +15,6 @@ namespace {
 
 [[noreturn]] void becomeAgent(Server& server) {
     ::setsid();
-    std::ignore = ::chdir("/");
     {
         const Fd nothing(::open("/dev/null", O_RDWR));
         for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {

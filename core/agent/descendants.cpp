@@ -52,10 +52,7 @@ private:
     std::map<pid_t, std::vector<pid_t>> children_;
 };
 
-} // namespace
-
-std::size_t signalDescendants(int signal, const std::set<pid_t>& spared) {
-    // The whole tree is read first: a process that dies of its signal hands its children to us behind our back.
+std::vector<pid_t> listDescendants(const std::set<pid_t>& spared) {
     ProcessTree tree;
     std::vector<pid_t> found{::getpid()};
     for (std::size_t index = 0; index < found.size(); ++index) {
@@ -65,11 +62,34 @@ std::size_t signalDescendants(int signal, const std::set<pid_t>& spared) {
             }
         }
     }
-    for (std::size_t index = 1; index < found.size(); ++index) {
-        ::kill(found[index], signal);
-        ::kill(found[index], SIGCONT);
+    found.erase(found.begin());
+    return found;
+}
+
+} // namespace
+
+std::size_t signalDescendants(int signal, const std::set<pid_t>& spared) {
+    // The whole tree is read first: a process that dies of its signal hands its children to us behind our back.
+    const std::vector<pid_t> found = listDescendants(spared);
+    for (const pid_t process : found) {
+        ::kill(process, signal);
+        ::kill(process, SIGCONT);
     }
-    return found.size() - 1;
+    return found.size();
+}
+
+std::string nameDescendants() {
+    constexpr std::size_t mostNamed = 5;
+    std::set<std::string> names;
+    std::string list;
+    for (const pid_t process : listDescendants({})) {
+        std::string name = readWhole("/proc/" + std::to_string(process) + "/comm");
+        std::erase_if(name, [](unsigned char c) { return c < ' ' || c > '~'; });
+        if (!name.empty() && names.size() < mostNamed && names.insert(name).second) {
+            list += (list.empty() ? "" : ", ") + name;
+        }
+    }
+    return list;
 }
 
 } // namespace signalbox::agent

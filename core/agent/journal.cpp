@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace signalbox::agent {
 namespace {
 
@@ -19,59 +21,93 @@ std::string checksumOf(std::string_view frame) {
             static_cast<char>(hash >> 24U)};
 }
 
-/// Removes the first record from `bytes`; nothing if it is cut short or damaged.
+/// Removes the first record from `bytes`; nothing if it is cut short. Throws ProtocolError if it is damaged.
 std::optional<Message> takeRecord(std::string_view& bytes) {
-    try {
-        const std::optional<std::size_t> size = frameSize(bytes);
-        if (!size || bytes.substr(*size, checksumSize) != checksumOf(bytes.substr(0, *size))) {
-            return std::nullopt;
-        }
-        Message record = decodeFrame(bytes.substr(0, *size)).value_or(Unknown{});
-        bytes.remove_prefix(*size + checksumSize);
-        return record;
-    } catch (const ProtocolError&) {
+    const std::optional<std::size_t> size = frameSize(bytes);
+    if (!size || bytes.size() < *size + checksumSize) {
         return std::nullopt;
     }
+    if (bytes.substr(*size, checksumSize) != checksumOf(bytes.substr(0, *size))) {
+        throw ProtocolError("a record is damaged");
+    }
+    Message record = decodeFrame(bytes.substr(0, *size)).value_or(Unknown{});
+    bytes.remove_prefix(*size + checksumSize);
+    return record;
 }
 
 } // namespace
 
 Journal::Journal(const std::filesystem::path& file, const std::string& boot)
-    : file_(::open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
+    : file_(::open(file.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR)),
+      index_(file.string() + ".index") {
     if (!file_) {
         fail("cannot open " + file.string());
     }
-    if (!load(readWhole(file), boot)) {
+    if (!load(boot)) {
         identity_ = randomToken();
     }
     if (::ftruncate(file_.get(), static_cast<off_t>(size_)) != 0 || !append(Opened{identity_, boot}) ||
         ::fdatasync(file_.get()) != 0) {
         fail("cannot write " + file.string());
     }
-    for (const auto& [key, ended] : jobs_) {
+    for (const auto& [key, ended] : std::map(jobs_)) {
         if (!ended) {
             end({.key = key, .cause = Cause::Lost, .text = "its agent or its machine went down while it ran"});
         }
     }
 }
 
-bool Journal::load(std::string_view bytes, const std::string& boot) {
-    const std::size_t whole = bytes.size();
+std::uint64_t Journal::scan(std::uint64_t from, std::uint64_t to, const Visitor& visit) const {
+    constexpr std::uint64_t chunkSize = std::uint64_t{64} << 10U;
+    std::string buffer; // What has been read from `from` on.
+    while (from + buffer.size() < to) {
+        const std::size_t held = buffer.size();
+        buffer.resize(std::min(held + chunkSize, to - from));
+        const ssize_t count =
+            ::pread(file_.get(), &buffer[held], buffer.size() - held, static_cast<off_t>(from + held));
+        if (count <= 0) {
+            break;
+        }
+        buffer.resize(held + static_cast<std::size_t>(count));
+        std::string_view rest = buffer;
+        const std::uint64_t bufferEnd = from + buffer.size();
+        try {
+            while (const std::optional<Message> record = takeRecord(rest)) {
+                const std::uint64_t begin = std::exchange(from, bufferEnd - rest.size());
+                visit(*record, begin, from);
+            }
+        } catch (const ProtocolError&) {
+            break;
+        }
+        buffer.erase(0, buffer.size() - rest.size());
+    }
+    return from;
+}
+
+bool Journal::load(const std::string& boot) {
+    const auto whole = static_cast<std::uint64_t>(std::max<off_t>(::lseek(file_.get(), 0, SEEK_END), 0));
     bool complete = false;
-    while (std::optional<Message> record = takeRecord(bytes)) {
-        if (const auto* opened = std::get_if<Opened>(&*record)) {
+    size_ = scan(0, whole, [&](const Message& record, std::uint64_t begin, std::uint64_t end) {
+        if (const auto* opened = std::get_if<Opened>(&record)) {
             identity_ = opened->identity;
             complete = opened->boot == boot;
-        } else if (const auto* started = std::get_if<Started>(&*record)) {
+        } else if (const auto* started = std::get_if<Started>(&record)) {
             jobs_[started->key];
-        } else if (const auto* ended = std::get_if<Ended>(&*record)) {
-            jobs_[ended->key] = *ended;
-        } else if (std::holds_alternative<Closed>(*record)) {
+        } else if (const auto* ended = std::get_if<Ended>(&record)) {
+            index(*ended, begin, end);
+        } else if (std::holds_alternative<Closed>(record)) {
             complete = true;
         }
+    });
+    return complete && size_ == whole;
+}
+
+void Journal::index(const Ended& ended, std::uint64_t begin, std::uint64_t end) {
+    if (index_.add(ended.key, begin, end)) {
+        jobs_.erase(ended.key);
+    } else {
+        jobs_[ended.key] = ended;
     }
-    size_ = whole - bytes.size();
-    return complete && bytes.empty();
 }
 
 bool Journal::append(const Message& message) {
@@ -95,11 +131,20 @@ bool Journal::append(const Message& message) {
 }
 
 Message Journal::fate(Key key) const {
-    const auto job = jobs_.find(key);
-    if (job == jobs_.end()) {
-        return Unknown{key};
+    if (const auto job = jobs_.find(key); job != jobs_.end()) {
+        return job->second ? Message(*job->second) : Started{key};
     }
-    return job->second ? Message(*job->second) : Started{key};
+    Message found = Unknown{key};
+    const auto match = [&](const Message& record, std::uint64_t /*begin*/, std::uint64_t /*end*/) {
+        if (const auto* ended = std::get_if<Ended>(&record); ended != nullptr && ended->key == key) {
+            found = record;
+        }
+    };
+    const std::optional<JournalIndex::Row> row = index_.find(key.task);
+    if (!row || (key.attempt <= row->lastAttempt && scan(row->begin, row->end, match) != row->end)) {
+        return Ended{.key = key, .cause = Cause::Lost, .text = "the agent's records cannot be read; it may have run"};
+    }
+    return found;
 }
 
 void Journal::accept(Key key) {
@@ -110,8 +155,10 @@ void Journal::accept(Key key) {
 }
 
 void Journal::end(const Ended& ended) {
-    jobs_[ended.key] = ended;
-    if (!append(ended)) {
+    if (const std::uint64_t begin = size_; append(ended)) {
+        index(ended, begin, size_);
+    } else {
+        jobs_[ended.key] = ended;
         unwritten_.push_back(ended.key);
     }
 }

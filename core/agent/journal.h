@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/agent/posix.h"
-#include "core/agent/protocol.h"
+#include "core/agent/journal_index.h"
 
+#include <functional>
 #include <map>
 
 namespace signalbox::agent {
@@ -30,14 +30,23 @@ public:
     bool close();
 
 private:
+    /// Takes a record, and where it begins and ends.
+    using Visitor = std::function<void(const Message&, std::uint64_t, std::uint64_t)>;
+
+    /// Reads the records from one offset to another, or to the first that is damaged. Returns where it stopped.
+    std::uint64_t scan(std::uint64_t from, std::uint64_t to, const Visitor& visit) const;
     /// Returns whether the file accounts for every job.
-    bool load(std::string_view bytes, const std::string& boot);
+    bool load(const std::string& boot);
+    /// Takes a job out of memory, if the index can hold it.
+    void index(const Ended& ended, std::uint64_t begin, std::uint64_t end);
     bool append(const Message& message);
 
     Fd file_;
+    JournalIndex index_;
     std::size_t size_ = 0;
     std::size_t reserved_ = 0;
     std::string identity_;
+    /// Those that run, and those whose ends the disk has refused.
     std::map<Key, std::optional<Ended>> jobs_;
     std::vector<Key> unwritten_;
 };

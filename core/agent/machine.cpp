@@ -1,5 +1,7 @@
 #include "core/agent/machine.h"
 
+#include "core/agent/container.h"
+#include "core/agent/devices.h"
 #include "core/agent/spawn.h"
 #include "core/agent/system_text.h"
 
@@ -51,10 +53,15 @@ std::string describeMachine() {
     utsname system{};
     ::uname(&system);
     const std::string memory = readWhole("/proc/meminfo");
+    const ContainerLimits limits = containerLimits(readWhole("/proc/self/cgroup"), readWhole("/proc/self/mountinfo"));
     std::ostringstream text;
     text << "protocol " << protocolVersion << "\nsystem " << system.sysname << ' ' << system.machine << "\ncpus "
-         << countCpus() << "\nmemory " << numberAfter(memory, "MemTotal:") * kibibyte << "\nswap "
+         << std::min(static_cast<std::uint64_t>(countCpus()), limits.cpus) << "\nmemory "
+         << std::min(numberAfter(memory, "MemTotal:") * kibibyte, limits.memory) << "\nswap "
          << numberAfter(memory, "SwapTotal:") * kibibyte << "\ngpus " << countGpus() << '\n';
+    if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) {
+        text << "visible-gpus " << devicesNamedBy(visible).size() << '\n';
+    }
     return text.str();
 }
 
@@ -94,8 +101,10 @@ void UsageMeter::measureGpus() {
             return;
         }
         milliGpus_.reset();
-        for (const std::uint64_t percent : gpuPercentages(std::exchange(gpuAnswer_, {}))) {
-            milliGpus_ = milliGpus_.value_or(0) + percent * 10;
+        for (const std::optional<std::uint64_t>& percent : gpuPercentages(std::exchange(gpuAnswer_, {}))) {
+            if (percent) {
+                milliGpus_ = milliGpus_.value_or(0) + *percent * 10;
+            }
         }
     }
     if (!gpuToolMissing_) {

@@ -5,7 +5,8 @@
 
 namespace signalbox::agent {
 
-/// Lines of "name value": protocol, system, cpus, memory, swap and gpus.
+/// Lines of "name value": protocol, system, cpus and memory (within a container's limits), swap, gpus, and if
+/// CUDA_VISIBLE_DEVICES is set, visible-gpus.
 std::string describeMachine();
 
 /// How many processes the kernel has killed for want of memory since it started.

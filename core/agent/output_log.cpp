@@ -2,11 +2,13 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace signalbox::agent {
 namespace {
 
 constexpr std::size_t keptTail = std::size_t{64} << 10U;
+constexpr std::string_view folderGone = "its folder has been deleted";
 
 } // namespace
 
@@ -16,37 +18,53 @@ void OutputLog::write(std::string_view bytes) {
         tail_.erase(0, tail_.size() - keptTail);
     }
     tail_ += bytes;
-    if (bytes.empty() || diskFull_ || stored_ >= cap_) {
+    if (bytes.empty() || !loss_.empty()) {
+        return;
+    }
+    if (!file_ && ::access(folder_.c_str(), F_OK) != 0) {
+        folder_ = spareFolder_;
+    }
+    if (stored_ >= cap_) {
         return;
     }
     if (stored_ >= nextSpaceCheck_) {
         nextSpaceCheck_ = stored_ + (std::uint64_t{1} << 20U);
-        diskFull_ = nearlyFull(std::filesystem::path(path_).parent_path());
+        if (nearlyFull(folder_)) {
+            loss_ = "the disk is nearly full";
+            return;
+        }
     }
-    diskFull_ = diskFull_ || !store(bytes.substr(0, cap_ - stored_));
+    store(bytes.substr(0, cap_ - stored_));
 }
 
-bool OutputLog::store(std::string_view bytes) {
+void OutputLog::store(std::string_view bytes) {
     if (!file_) {
-        file_ = Fd(::open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
+        file_ =
+            Fd(::open((folder_ + '/' + name_).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
     }
-    if (!file_ || !writeAll(file_.get(), bytes)) {
-        return false;
+    if (file_ && writeAll(file_.get(), bytes)) {
+        stored_ += bytes.size();
+    } else if (const int error = errno; loss_.empty()) {
+        loss_ = error == ENOENT ? std::string(folderGone) : std::generic_category().message(error);
     }
-    stored_ += bytes.size();
-    return true;
 }
 
 std::uint64_t OutputLog::close() {
     if (seen_ > stored_) {
         // The little that is written to a nearly full disk comes out of the room kept for sessions.
         constexpr std::size_t shortTail = 2048;
-        const std::string_view end = tail(std::min<std::uint64_t>(seen_ - stored_, diskFull_ ? shortTail : keptTail));
-        if (const std::uint64_t dropped = seen_ - stored_ - end.size(); dropped > 0) {
-            store("\n[signalbox: " + std::to_string(dropped) + " bytes left out: " +
-                  (diskFull_ ? "the disk is nearly full" : "the output is over max_output") + "]\n");
+        const std::string_view end =
+            tail(std::min<std::uint64_t>(seen_ - stored_, loss_.empty() ? keptTail : shortTail));
+        if (const std::uint64_t dropped = seen_ - stored_ - end.size(); dropped == 0) {
+            loss_.clear();
+        } else {
+            store("\n[signalbox: " + std::to_string(dropped) +
+                  " bytes left out: " + (loss_.empty() ? "the output is over max_output" : loss_) + "]\n");
         }
         store(end);
+    }
+    if (struct stat status{}; file_ && ::fstat(file_.get(), &status) == 0 && status.st_nlink == 0) {
+        loss_ = "its file has been deleted";
     }
     file_ = Fd();
     return stored_;

@@ -8,24 +8,30 @@ namespace signalbox::agent {
 /// cap or a full disk. A stream that stays empty makes no file.
 class OutputLog {
 public:
-    OutputLog(std::string file, std::uint64_t cap) : path_(std::move(file)), cap_(cap) {}
+    /// `spareFolder` takes the place of a `folder` that has gone by the time of the first write.
+    OutputLog(std::string folder, std::string spareFolder, std::string name, std::uint64_t cap)
+        : folder_(std::move(folder)), spareFolder_(std::move(spareFolder)), name_(std::move(name)), cap_(cap) {}
 
     void write(std::string_view bytes);
     /// Returns the size of the file.
     std::uint64_t close();
+    /// After close(): why output that is within the cap was not kept. Empty if it all was.
+    [[nodiscard]] const std::string& loss() const { return loss_; }
     /// The end of the stream, whether or not it reached the file.
     [[nodiscard]] std::string_view tail(std::size_t most) const;
 
 private:
-    bool store(std::string_view bytes);
+    void store(std::string_view bytes);
 
-    std::string path_;
+    std::string folder_;
+    std::string spareFolder_;
+    std::string name_;
     std::uint64_t cap_;
     Fd file_;
     std::uint64_t seen_ = 0;
     std::uint64_t stored_ = 0;
     std::uint64_t nextSpaceCheck_ = 0;
-    bool diskFull_ = false;
+    std::string loss_;
     std::string tail_;
 };
 

@@ -13,9 +13,18 @@ template <typename Value>
 concept HasFields = requires(Value value) { Value::fields(value); };
 
 template <typename Value>
+concept HasLaterFields = requires(Value value) { Value::laterFields(value); };
+
+template <typename Value>
 void put(std::string& bytes, const Value& value) {
     if constexpr (HasFields<Value>) {
-        std::apply([&](const auto&... field) { (put(bytes, field), ...); }, Value::fields(value));
+        const auto putAll = [&](const auto&... field) { (put(bytes, field), ...); };
+        std::apply(putAll, Value::fields(value));
+        if constexpr (HasLaterFields<Value>) {
+            if (const Value defaults; Value::laterFields(value) != Value::laterFields(defaults)) {
+                std::apply(putAll, Value::laterFields(value));
+            }
+        }
     } else if constexpr (std::is_same_v<Value, std::string>) {
         put(bytes, value.size());
         bytes += value;
@@ -60,7 +69,11 @@ std::size_t takeLength(std::string_view& bytes, std::size_t most) {
 template <typename Value>
 void take(std::string_view& bytes, Value& value) {
     if constexpr (HasFields<Value>) {
-        std::apply([&](auto&... field) { ((bytes.empty() ? void() : take(bytes, field)), ...); }, Value::fields(value));
+        const auto takeAll = [&](auto&... field) { ((bytes.empty() ? void() : take(bytes, field)), ...); };
+        std::apply(takeAll, Value::fields(value));
+        if constexpr (HasLaterFields<Value>) {
+            std::apply(takeAll, Value::laterFields(value));
+        }
     } else if constexpr (std::is_same_v<Value, std::string>) {
         const std::size_t length = takeLength(bytes, largestFrame);
         value = bytes.substr(0, length);

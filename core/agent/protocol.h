@@ -5,6 +5,7 @@
 // A frame is a 32-bit little-endian length and that many bytes: the message's position in Message, then its fields in
 // order. A number is a base-128 varint; a text or list has its length first. Within one version, messages and fields
 // are only added at the end: a reader skips those that it does not know, and leaves missing fields at their defaults.
+// The `laterFields` of a message are sent only if one of them is not at its default.
 
 #include <cstdint>
 #include <optional>
@@ -53,11 +54,13 @@ struct Welcome {
     static auto fields(auto& m) { return std::tie(m.version, m.identity); }
 };
 
-/// Answered by Started and Ended. For a key that the agent has seen it starts nothing, and is answered like Ask.
+/// Answered by Started and Ended. For a key that the agent has seen it starts nothing, and is answered like Ask. While
+/// the agent lacks a descriptor or a process for it, it waits; it is then forgotten if the console leaves, and a Stop
+/// is answered by Unknown.
 struct Launch {
     Key key;
     std::string script;
-    std::string folder;           ///< Created if missing; "~" is the home folder.
+    std::string folder;           ///< "~" is the home folder. Created if missing, unless UseFolder has named it.
     std::vector<std::string> env; ///< NAME=VALUE, over the agent's own.
     std::string outputFolder;     ///< Empty for the agent's own, from which Read reads.
     std::uint64_t outputCap = 0;
@@ -69,11 +72,15 @@ struct Launch {
     std::string cgroup;     ///< The folder of a delegated cgroup, if the job's memory is to be limited.
     std::uint64_t memoryLimit = 0;
     bool channel = false;
+    std::vector<std::string> program; ///< Started in place of the script, if it can be.
+    bool hostDevices = false;         ///< If the agent has a CUDA_VISIBLE_DEVICES of its own, that names the devices.
+    std::uint64_t folderInode = 0;    ///< From the agent to a slot: what `folder` must be, unless this is 0.
 
     static auto fields(auto& m) {
         return std::tie(m.key, m.script, m.folder, m.env, m.outputFolder, m.outputCap, m.limitMicros, m.graceMicros,
                         m.devices, m.milliGpus, m.team, m.cgroup, m.memoryLimit, m.channel);
     }
+    static auto laterFields(auto& m) { return std::tie(m.program, m.hostDevices, m.folderInode); }
 };
 
 struct Started {
@@ -94,11 +101,14 @@ struct Ended {
     std::uint64_t outBytes = 0; ///< The sizes of its output files.
     std::uint64_t errBytes = 0;
     bool outOfMemory = false;
-    std::string text; ///< The end of standard error after a failure, or why it did not start or was lost.
+    std::string text;      ///< The end of standard error after a failure, or why it did not start or was lost.
+    bool noFolder = false; ///< It did not start because the working folder has gone.
+    std::vector<std::string> warnings; ///< Sentences.
 
     static auto fields(auto& m) {
         return std::tie(m.key, m.cause, m.tag, m.status, m.runMicros, m.outBytes, m.errBytes, m.outOfMemory, m.text);
     }
+    static auto laterFields(auto& m) { return std::tie(m.noFolder, m.warnings); }
 };
 
 struct Stop {
@@ -194,8 +204,17 @@ struct Closed {
     static auto fields(auto& /*m*/) { return std::tie(); }
 };
 
+/// Names the working folder. Once that is moved, deleted or replaced, nothing more starts in it.
+struct UseFolder {
+    std::string folder;
+    bool create = false;
+    bool again = false; ///< The same console has said so before, so the folder of that time still counts.
+
+    static auto fields(auto& m) { return std::tie(m.folder, m.create, m.again); }
+};
+
 using Message = std::variant<Hello, Welcome, Launch, Started, Ended, Stop, Ask, Unknown, Limit, Read, Chunk, Data,
-                             Warning, Beat, Finish, Opened, Closed>;
+                             Warning, Beat, Finish, Opened, Closed, UseFolder>;
 
 class ProtocolError : public std::runtime_error {
 public:

@@ -10,6 +10,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <span>
@@ -21,6 +22,8 @@ constexpr auto firstConsoleWait = std::chrono::seconds(10);
 /// Leaving loses nothing, for the next agent reads the journal; staying a moment spares a reconnecting console a start.
 constexpr auto idleWait = std::chrono::seconds(1);
 constexpr std::uint32_t killedStatus = 128 + SIGKILL;
+/// Kept from the slots, for a console that reconnects, the reading of output and the measuring of the machine.
+constexpr rlim_t spareDescriptors = 6;
 
 } // namespace
 
@@ -35,6 +38,9 @@ Server::Server(std::filesystem::path folder)
 }
 
 void Server::serve() {
+    if (::chdir(folder_.c_str()) != 0) {
+        fail("cannot enter " + folder_.string());
+    }
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     for (const int signal : {SIGCHLD, SIGHUP, SIGPIPE, SIGXFSZ}) {
         std::signal(signal, SIG_IGN);
@@ -46,6 +52,7 @@ void Server::serve() {
     leaveAt_ = Clock::now() + firstConsoleWait;
     std::array<epoll_event, 64> events{};
     while (keepTime()) {
+        startWaiting();
         flush();
         const int count = ::epoll_wait(poller_.get(), events.data(), events.size(),
                                        millisecondsUntil(console_ >= 0 ? nextBeat_ : leaveAt_));
@@ -57,8 +64,10 @@ void Server::serve() {
             }
         }
     }
-    std::error_code ignored;
-    std::filesystem::remove_all(finishing_ ? folder_ : socketIn(folder_), ignored);
+    ::unlink(socketIn(".").c_str());
+    if (std::error_code gone; finishing_) {
+        std::filesystem::remove_all(std::filesystem::current_path(gone), gone);
+    }
 }
 
 bool Server::keepTime() {
@@ -132,6 +141,7 @@ void Server::drop(int fd) {
     std::erase(idleSlots_, fd);
     if (fd == console_) {
         console_ = -1;
+        waiting_.clear();
     }
     if (job) {
         killOrphans();
@@ -186,11 +196,13 @@ void Server::obey(Message message) {
                    [&](Launch& given) { launch(std::move(given)); },
                    [&](Ask& ask) { answer(ask); },
                    [&](Read& given) { read(given); },
-                   [&](Stop& stop) { forward(stop.key, message); },
-                   [&](Limit& limit) { forward(limit.key, message); },
+                   [&](Stop& given) { stop(given); },
+                   [&](Limit& given) { limit(given); },
+                   [&](UseFolder& order) { workFolder_.use(order); },
                    [&](Data& data) { forward(data.key, message); },
                    [&](Finish&) {
                        finishing_ = true;
+                       waiting_.clear();
                        for (const auto& [key, slot] : running_) {
                            send(slot, Stop{key});
                        }
@@ -206,29 +218,74 @@ void Server::launch(Launch launch) {
         send(console_, fate);
         return;
     }
+    if (findWaiting(key) == nullptr && (!waiting_.empty() || !tryToStart(launch))) {
+        waiting_.push_back(std::move(launch));
+    }
+}
+
+void Server::startWaiting() {
+    while (!waiting_.empty() && (!idleSlots_.empty() || running_.empty()) && tryToStart(waiting_.front())) {
+        waiting_.pop_front();
+    }
+}
+
+Launch* Server::findWaiting(Key key) {
+    const auto found = std::ranges::find(waiting_, key, &Launch::key);
+    return found == waiting_.end() ? nullptr : &*found;
+}
+
+void Server::stop(const Stop& stop) {
+    if (std::erase_if(waiting_, [&](const Launch& launch) { return launch.key == stop.key; }) > 0) {
+        send(console_, Unknown{stop.key});
+    }
+    forward(stop.key, stop);
+}
+
+void Server::limit(const Limit& limit) {
+    if (Launch* launch = findWaiting(limit.key)) {
+        launch->memoryLimit = limit.memoryLimit;
+    }
+    forward(limit.key, limit);
+}
+
+bool Server::tryToStart(Launch& launch) {
+    const Key key = launch.key;
     int slot = -1;
     try {
-        journal_.accept(key);
         slot = takeSlot();
-    } catch (const std::system_error& error) {
+        if (std::optional<std::string> devices = devices_.claim(launch)) {
+            launch.env.push_back("CUDA_VISIBLE_DEVICES=" + *devices);
+        }
+        journal_.accept(key);
+    } catch (const std::runtime_error& error) {
+        if (slot >= 0) {
+            idleSlots_.push_back(slot);
+        } else if (!running_.empty()) {
+            if (!std::exchange(warnedOfWaiting_, true)) {
+                send(console_,
+                     Warning{key, "Only " + std::to_string(running_.size()) +
+                                      " tasks can run at once on its machine (" + error.what() +
+                                      "), so the others wait. `ulimit -Hn` and `ulimit -u` give the limits."});
+            }
+            return false;
+        }
         conclude({.key = key, .cause = Cause::NotStarted, .text = error.what()});
-        return;
+        return true;
     }
-    if (launch.outputFolder.empty()) {
-        launch.outputFolder = folder_ / "output";
-    }
-    if (!launch.devices.empty()) {
-        launch.env.push_back("CUDA_VISIBLE_DEVICES=" + devices_.claim(launch));
-    }
+    launch.folderInode = workFolder_.inodeOf(launch.folder);
     Peer& peer = peers_.at(slot);
     peer.job = key;
     peer.killsBefore = outOfMemoryKills_;
     running_[key] = slot;
     send(slot, std::move(launch));
     send(console_, Started{key});
+    return true;
 }
 
 void Server::answer(const Ask& ask) {
+    if (findWaiting(ask.key) != nullptr) {
+        return; // Started is the answer, in time.
+    }
     const Message fate = journal_.fate(ask.key);
     if (ask.doubt && std::holds_alternative<Unknown>(fate)) {
         conclude({.key = ask.key, .cause = Cause::Lost, .text = "the agent's records were lost; it may have run"});
@@ -239,7 +296,7 @@ void Server::answer(const Ask& ask) {
 
 void Server::read(const Read& read) {
     constexpr std::size_t chunkSize = std::size_t{256} << 10U;
-    const Fd file(::open((folder_ / "output" / read.key.outputName(read.error)).c_str(), O_RDONLY | O_CLOEXEC));
+    const Fd file(::open(("output/" + read.key.outputName(read.error)).c_str(), O_RDONLY | O_CLOEXEC));
     std::string bytes(file ? chunkSize : 0, '\0');
     const ssize_t count = ::pread(file.get(), bytes.data(), bytes.size(), static_cast<off_t>(read.offset));
     bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
@@ -259,6 +316,11 @@ int Server::takeSlot() {
         return slot;
     }
     FdPair sockets = makeSocketPair();
+    // Descriptors are given out from the lowest, so all below this one are in use.
+    if (!running_.empty() && static_cast<rlim_t>(sockets.theirs.get()) + spareDescriptors > jobFileLimit_.rlim_max) {
+        errno = EMFILE;
+        fail("cannot make a socket");
+    }
     const pid_t child = ::fork();
     if (child < 0) {
         fail("cannot start a process");
@@ -271,7 +333,7 @@ int Server::takeSlot() {
         ::closefrom(socket + 1);
         ::setrlimit(RLIMIT_NOFILE, &jobFileLimit_);
         try {
-            runSlot(Fd(socket), folder_);
+            runSlot(Fd(socket));
         } catch (const std::exception&) {
             ::_exit(1); // The agent sees the socket close, kills what is left and calls the job lost.
         }

@@ -4,21 +4,24 @@
 #include "core/agent/devices.h"
 #include "core/agent/journal.h"
 #include "core/agent/machine.h"
+#include "core/agent/work_folder.h"
 
 #include <sys/resource.h>
 
+#include <deque>
 #include <set>
 
 namespace signalbox::agent {
 
 /// The agent of one run on one node: it serves a console, hands jobs to slots and journals their fates. It needs one
-/// descriptor and one process for each job that runs at once.
+/// descriptor and one process for each job that runs at once; a job for which it has none waits for another's end.
 class Server {
 public:
     /// Opens the journal and the socket in the folder, whose lock the caller holds. Throws std::system_error.
     explicit Server(std::filesystem::path folder);
 
     /// Returns after Finish, or when it has been a while without a console or a job and all results are on disk.
+    /// It works from within the folder, which may therefore be moved.
     void serve();
 
     static std::filesystem::path socketIn(const std::filesystem::path& folder) { return folder / "socket"; }
@@ -44,6 +47,12 @@ private:
     void greet(int fd, const Hello& hello);
     void obey(Message message);
     void launch(Launch launch);
+    void startWaiting();
+    /// False if it has to wait.
+    bool tryToStart(Launch& launch);
+    void stop(const Stop& stop);
+    void limit(const Limit& limit);
+    Launch* findWaiting(Key key);
     void answer(const Ask& ask);
     void read(const Read& read);
     void forward(Key key, const Message& message);
@@ -63,6 +72,9 @@ private:
     int console_ = -1;
     std::vector<int> idleSlots_;
     std::map<Key, int> running_;
+    std::deque<Launch> waiting_; ///< Not in the journal.
+    bool warnedOfWaiting_ = false;
+    WorkFolder workFolder_;
     DevicePool devices_;
     UsageMeter meter_;
     std::uint64_t outOfMemoryKills_ = countOutOfMemoryKills();

@@ -5,6 +5,7 @@
 #include "core/agent/descendants.h"
 #include "core/agent/output_log.h"
 #include "core/agent/spawn.h"
+#include "core/agent/work_folder.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -25,20 +26,6 @@ Clock::time_point afterMicros(std::uint64_t micros) {
     return Clock::now() + std::chrono::microseconds(std::min(micros, century));
 }
 
-void enterFolder(std::string folder) {
-    if (folder == "~" || folder.starts_with("~/")) {
-        const char* home = std::getenv("HOME");
-        folder.replace(0, 1, home != nullptr ? home : "/");
-    }
-    if (::chdir(folder.c_str()) != 0) {
-        std::error_code ignored;
-        std::filesystem::create_directories(folder, ignored);
-        if (::chdir(folder.c_str()) != 0) {
-            fail("cannot enter the working folder " + folder);
-        }
-    }
-}
-
 void tell(const Connection& agent, const Message& message) {
     std::string frame;
     appendFrame(frame, message);
@@ -48,27 +35,29 @@ void tell(const Connection& agent, const Message& message) {
 /// One job, from its start until none of its processes is left.
 class Supervision {
 public:
-    Supervision(Launch launch, Connection& agent, int childSignals)
-        : launch_(std::move(launch)), agent_(agent), childSignals_(childSignals),
-          outLog_(launch_.outputFolder + '/' + launch_.key.outputName(false), launch_.outputCap),
-          errLog_(launch_.outputFolder + '/' + launch_.key.outputName(true), launch_.outputCap),
-          result_{.key = launch_.key} {}
+    /// `agentFolder` leads to that folder even after it has been moved.
+    Supervision(Launch launch, Connection& agent, int childSignals, const std::string& agentFolder)
+        : launch_(std::move(launch)), agent_(agent), childSignals_(childSignals), agentFolder_(agentFolder),
+          outLog_(makeLog(false)), errLog_(makeLog(true)), result_{.key = launch_.key} {}
 
     /// Throws std::system_error if nothing was started.
-    void start(const std::filesystem::path& agentFolder) {
-        enterFolder(launch_.folder);
+    void start() {
         if (!launch_.cgroup.empty()) {
             group_.emplace(launch_.cgroup, launch_.memoryLimit);
             launch_.env.push_back("SIGNALBOX_CGROUP_PROCS=" + group_->members().string());
             launch_.script.insert(0, "echo $$ >\"$SIGNALBOX_CGROUP_PROCS\" || exit 126\n");
+            launch_.program.clear();
         }
         if (launch_.channel) {
             channel_ = makeSocketPair();
             launch_.env.push_back("SIGNALBOX_CHANNEL=" + std::to_string(channelFd));
         }
         began_ = Clock::now();
-        shell_ = spawn(shellArguments(agentFolder), launch_.env,
-                       {.out = out_.theirs.get(), .err = err_.theirs.get(), .channel = channel_.theirs.get()});
+        const ChildFds fds{.out = out_.theirs.get(), .err = err_.theirs.get(), .channel = channel_.theirs.get()};
+        shell_ = launch_.program.empty() ? 0 : spawnWithoutShell(launch_.program, launch_.env, fds);
+        if (shell_ == 0) {
+            shell_ = spawn(shellArguments(), launch_.env, fds);
+        }
         if (launch_.limitMicros > 0) {
             deadline_ = afterMicros(launch_.limitMicros);
         }
@@ -79,6 +68,7 @@ public:
         while (!childless_) {
             waitOnce();
         }
+        result_.runMicros = static_cast<std::uint64_t>((Clock::now() - began_) / std::chrono::microseconds(1));
         // A pipe holds at most 1 MiB; the bound is against a stranger that was handed its descriptor.
         for (int round = 0; round < 32 && pump(); ++round) {
         }
@@ -91,16 +81,27 @@ public:
         }
         result_.outBytes = outLog_.close();
         result_.errBytes = errLog_.close();
+        if (const std::string& loss = outLog_.loss().empty() ? errLog_.loss() : outLog_.loss(); !loss.empty()) {
+            result_.warnings.push_back("Output of the task was not kept: " + loss + '.');
+        }
         return result_;
     }
 
 private:
-    std::vector<std::string> shellArguments(const std::filesystem::path& agentFolder) {
+    [[nodiscard]] OutputLog makeLog(bool error) const {
+        const std::string& given = launch_.outputFolder;
+        // A console on this machine keeps output beside the agent's folder, so the two move together.
+        const std::string spare =
+            agentFolder_ + (given.empty() ? "/output" : "/../" + given.substr(given.rfind('/') + 1));
+        return {given.empty() ? spare : given, spare, launch_.key.outputName(error), launch_.outputCap};
+    }
+
+    std::vector<std::string> shellArguments() {
         constexpr std::size_t longestArgument = 100'000; // Linux allows 128 KiB.
         if (launch_.script.size() <= longestArgument) {
             return {"/bin/sh", "-c", launch_.script};
         }
-        scriptFile_ = agentFolder / (launch_.key.name() + ".sh");
+        scriptFile_ = std::filesystem::canonical(agentFolder_) / (launch_.key.name() + ".sh");
         const Fd file(::open(scriptFile_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
         if (!file || !writeAll(file.get(), launch_.script)) {
             fail("cannot write " + scriptFile_);
@@ -130,6 +131,8 @@ private:
             if (ending_) {
                 signalDescendants(SIGKILL);
                 deadline_ = Clock::now() + std::chrono::milliseconds(20);
+            } else if (shell_ == 0) {
+                stopLeftovers();
             } else {
                 beginEnding(Cause::TimedOut);
             }
@@ -167,18 +170,18 @@ private:
                 shell_ = 0;
                 result_.status =
                     static_cast<std::uint32_t>(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
-                result_.runMicros = static_cast<std::uint64_t>((Clock::now() - began_) / std::chrono::microseconds(1));
+                if (!ending_) {
+                    // Such as the gzip of `> >(gzip)`, which has yet to write its end.
+                    deadline_ = std::min(deadline_, afterMicros(launch_.graceMicros));
+                }
             }
         }
         childless_ = child < 0;
-        if (!childless_ && shell_ == 0) {
-            beginEnding(Cause::Exited);
-        }
     }
 
     void obeyAgent() {
         while (const std::optional<Message> message = agent_.next()) {
-            if (const auto* stop = std::get_if<Stop>(&*message); stop != nullptr && shell_ != 0 && !ending_) {
+            if (const auto* stop = std::get_if<Stop>(&*message); stop != nullptr && !childless_ && !ending_) {
                 result_.tag = stop->tag;
                 beginEnding(Cause::Stopped);
             } else if (const auto* data = std::get_if<Data>(&*message); data != nullptr && channel_.ours) {
@@ -201,6 +204,16 @@ private:
         }
     }
 
+    void stopLeftovers() {
+        reap();
+        if (!childless_) {
+            result_.warnings.push_back(
+                "The command left processes running (" + nameDescendants() +
+                "), which were stopped before they had finished. End it with `wait`, or raise kill_grace.");
+            beginEnding(Cause::Exited);
+        }
+    }
+
     void beginEnding(Cause cause) {
         if (!std::exchange(ending_, true)) {
             result_.cause = cause;
@@ -212,6 +225,7 @@ private:
     Launch launch_;
     Connection& agent_;
     int childSignals_;
+    const std::string& agentFolder_;
     // We keep the job's ends open too, which spares a wake-up for their closing just before its exit.
     FdPair out_ = makePipe();
     FdPair err_ = makePipe();
@@ -230,20 +244,23 @@ private:
     Ended result_;
 };
 
-Ended supervise(Launch launch, Connection& agent, int childSignals, const std::filesystem::path& agentFolder) {
+Ended supervise(Launch launch, Connection& agent, int childSignals, const std::string& agentFolder) {
     const Key key = launch.key;
     std::optional<Supervision> job;
+    bool entered = false;
     try {
-        job.emplace(std::move(launch), agent, childSignals).start(agentFolder);
-    } catch (const std::system_error& error) {
-        return {.key = key, .cause = Cause::NotStarted, .text = error.what()};
+        enterFolder(launch);
+        entered = true;
+        job.emplace(std::move(launch), agent, childSignals, agentFolder).start();
+    } catch (const std::runtime_error& error) {
+        return {.key = key, .cause = Cause::NotStarted, .text = error.what(), .noFolder = !entered};
     }
     return job->finish();
 }
 
 } // namespace
 
-void runSlot(Fd socket, const std::filesystem::path& agentFolder) {
+void runSlot(Fd socket) {
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     // Only the agent's end ends a slot, so that a signal meant for all of them cannot orphan a job.
     sigset_t signals;
@@ -256,6 +273,9 @@ void runSlot(Fd socket, const std::filesystem::path& agentFolder) {
     if (!childSignals) {
         fail("cannot watch for the ends of processes");
     }
+
+    const Fd home(::open(".", O_PATH | O_DIRECTORY | O_CLOEXEC));
+    const std::string agentFolder = "/proc/self/fd/" + std::to_string(home.get());
 
     Connection agent(std::move(socket));
     while (agent.receive()) {

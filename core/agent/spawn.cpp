@@ -3,10 +3,13 @@
 #include "core/agent/posix.h"
 
 #include <spawn.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+#include <optional>
+#include <ranges>
 
 namespace signalbox::agent {
 namespace {
@@ -20,9 +23,9 @@ std::vector<char*> pointersTo(const std::vector<std::string>& texts) {
     return pointers;
 }
 
-} // namespace
-
-pid_t spawn(const std::vector<std::string>& argv, const std::vector<std::string>& env, ChildFds fds) {
+/// Returns 0, with errno set, if it cannot.
+pid_t spawnFile(const std::string& file, const std::vector<std::string>& argv, const std::vector<std::string>& env,
+                ChildFds fds) {
     std::vector<char*> arguments = pointersTo(argv);
     arguments.push_back(nullptr);
     std::vector<char*> variables = pointersTo(env);
@@ -53,14 +56,58 @@ pid_t spawn(const std::vector<std::string>& argv, const std::vector<std::string>
     ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
     pid_t child = 0;
-    const int error = ::posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), variables.data());
+    const int error = ::posix_spawnp(&child, file.c_str(), &actions, &attributes, arguments.data(), variables.data());
     ::posix_spawnattr_destroy(&attributes);
     ::posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) {
-        errno = error;
+    errno = error;
+    return error == 0 ? child : 0;
+}
+
+std::optional<std::string_view> variableOver(const std::vector<std::string>& env, const std::string& name) {
+    for (const std::string_view variable : env) {
+        if (variable.starts_with(name) && variable.substr(name.size()).starts_with('=')) {
+            return variable.substr(name.size() + 1);
+        }
+    }
+    const char* inherited = std::getenv(name.c_str());
+    return inherited != nullptr ? std::optional<std::string_view>(inherited) : std::nullopt;
+}
+
+/// Empty if there is none.
+std::string searchPath(const std::string& program, std::string_view path) {
+    for (const auto folder : std::views::split(path, ':')) {
+        std::string file = (folder.empty() ? std::string(".") : std::string(std::string_view(folder))) + '/' + program;
+        if (struct stat status{}; ::stat(file.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+            return file;
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+pid_t spawn(const std::vector<std::string>& argv, const std::vector<std::string>& env, ChildFds fds) {
+    const pid_t child = spawnFile(argv[0], argv, env, fds);
+    if (child == 0) {
         fail("cannot start " + argv[0]);
     }
     return child;
+}
+
+pid_t spawnWithoutShell(const std::vector<std::string>& argv, std::vector<std::string> env, ChildFds fds) {
+    // Bash would read that file first, call that function, or put the home folder for a tilde.
+    const std::string_view path = variableOver(env, "PATH").value_or("");
+    if (variableOver(env, "BASH_ENV") || variableOver(env, "BASH_FUNC_" + argv[0] + "%%") || path.contains('~')) {
+        return 0;
+    }
+    const std::string file = argv[0].contains('/') ? argv[0] : searchPath(argv[0], path);
+    std::error_code error;
+    if (const std::string_view named = variableOver(env, "PWD").value_or("");
+        !named.starts_with('/') || !std::filesystem::equivalent(named, ".", error)) {
+        std::erase_if(env, [](const std::string& variable) { return variable.starts_with("PWD="); });
+        env.push_back("PWD=" + std::filesystem::current_path(error).string());
+    }
+    return file.empty() ? 0 : spawnFile(file, argv, env, fds);
 }
 
 } // namespace signalbox::agent

@@ -21,4 +21,8 @@ struct ChildFds {
 /// in a session: Linux would make a scheduling group for each. Throws std::system_error.
 pid_t spawn(const std::vector<std::string>& argv, const std::vector<std::string>& env, ChildFds fds);
 
+/// The same, as a shell would: it searches the PATH of `env`, and sets PWD. Returns 0, having started nothing, if a
+/// shell might do otherwise or would have something to say.
+pid_t spawnWithoutShell(const std::vector<std::string>& argv, std::vector<std::string> env, ChildFds fds);
+
 } // namespace signalbox::agent

@@ -39,11 +39,13 @@ std::uint64_t sumOf(const std::vector<std::string>& row, std::initializer_list<s
     return sum;
 }
 
-std::vector<std::uint64_t> gpuPercentages(const std::string& answer) {
-    std::vector<std::uint64_t> percentages;
+std::vector<std::optional<std::uint64_t>> gpuPercentages(const std::string& answer) {
+    std::vector<std::optional<std::uint64_t>> percentages;
     for (const std::vector<std::string>& row : readTable(answer)) {
-        if (row.size() == 1) {
-            percentages.push_back(sumOf(row, {0}));
+        if (row.size() == 1 && row[0].find_first_not_of("0123456789") == std::string::npos) {
+            percentages.emplace_back(sumOf(row, {0}));
+        } else if (!row.empty() && (row[0] == "N/A" || (row[0].starts_with('[') && row.back().ends_with(']')))) {
+            percentages.emplace_back();
         }
     }
     return percentages;

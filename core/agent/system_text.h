@@ -3,6 +3,7 @@
 // Reads the text of /proc and of nvidia-smi. What is missing or no number counts as zero.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,7 +17,7 @@ std::uint64_t numberAfter(std::string_view text, std::string_view label);
 std::vector<std::vector<std::string>> readTable(const std::string& text);
 std::uint64_t sumOf(const std::vector<std::string>& row, std::initializer_list<std::size_t> columns);
 
-/// Leaves out the complaints that nvidia-smi prints in place of figures.
-std::vector<std::uint64_t> gpuPercentages(const std::string& answer);
+/// One for each GPU, and empty for one whose use is "[N/A]" or the like. Leaves out the complaints of nvidia-smi.
+std::vector<std::optional<std::uint64_t>> gpuPercentages(const std::string& answer);
 
 } // namespace signalbox::agent

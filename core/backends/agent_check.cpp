@@ -1,10 +1,12 @@
 #include "core/backends/agent_check.h"
 
+#include "core/agent/devices.h"
 #include "core/agent/posix.h"
 #include "core/agent/protocol.h"
 #include "core/agent/system_text.h"
 #include "core/backends/agent_program.h"
 #include "core/backends/command_template.h"
+#include "core/backends/task_shell.h"
 #include "core/backends/workplace.h"
 #include "core/model/quantities.h"
 
@@ -19,6 +21,15 @@ namespace {
 
 constexpr int noFolderStatus = 98;
 constexpr int setupFailedStatus = 99;
+
+// busctl prints a line for each property, such as `b true` or `as 1 "root"`.
+constexpr std::string_view askLogind = R"sh(echo "user $(id -un 2>/dev/null)"
+busctl --timeout=5 get-property org.freedesktop.login1 /org/freedesktop/login1 org.freedesktop.login1.Manager \
+    KillUserProcesses KillExcludeUsers KillOnlyUsers </dev/null 2>/dev/null | {
+    read -r _ kills && read -r _ excluded && read -r _ only &&
+        printf 'logind-kills %s\nlogind-excluded %s\nlogind-only %s\n' "$kills" "$excluded" "$only"
+}
+)sh";
 
 struct HostFacts {
     std::string name;
@@ -39,18 +50,17 @@ struct HostFacts {
 
 std::string surveyScript(const Endpoint& endpoint, const Shell& shell, const std::string& folder) {
     std::string script = fmt::format("(mkdir -p {0} && cd {0}) || exit {1}\n", shellPath(folder), noFolderStatus);
-    if (!endpoint.access.setup.empty()) {
+    if (!endpoint.access.setup.empty() || !endpoint.access.shell.empty()) {
         script += fmt::format("(cd {} && env", shellPath(folder));
         for (const auto& [name, value] : endpoint.access.env) {
             script += ' ' + shellQuote(fmt::format("{}={}", name, value));
         }
-        script += fmt::format(" /bin/sh -c {}) </dev/null >&2 || exit {}\n", shellQuote(endpoint.access.setup),
-                              setupFailedStatus);
+        script +=
+            fmt::format(" /bin/sh -c {}) </dev/null >&2 || exit {}\n",
+                        shellQuote(scriptFor(endpoint.access.shell, endpoint.access.setup, "")), setupFailedStatus);
     }
     const std::string cgroup = delegatedCgroup(endpoint);
-    return script + "echo; command -v rsync >/dev/null && echo rsync 1\n" +
-           "grep -qsE '^KillUserProcesses=(yes|true|on|1)' /etc/systemd/logind.conf /etc/systemd/logind.conf.d/*.conf "
-           "&& echo logout-kills 1\n" +
+    return script + "echo; command -v rsync >/dev/null && echo rsync 1\n" + std::string(askLogind) +
            agentScript(shell, cgroup.empty() ? "describe" : "describe " + shellQuote(cgroup)) + '\n';
 }
 
@@ -76,8 +86,14 @@ HostFacts surveyHost(const Endpoint& endpoint, const Shell& shell, const std::st
         facts.problem = fmt::format("The working folder {} cannot be made on {} ({}). Change `workdir`.", folder,
                                     facts.name, result.complaint());
     } else if (result.status == setupFailedStatus) {
-        facts.problem = fmt::format("`setup` fails on {} ({}). It is run by /bin/sh in {}.", facts.name,
-                                    result.complaint(), folder);
+        const Access& access = endpoint.access;
+        facts.problem = access.setup.empty() ? fmt::format("The shell {} does not run on {} ({}). Change `shell`.",
+                                                           access.shell, facts.name, result.complaint())
+                                             : fmt::format("`setup` fails on {} ({}). It is run in {}, by {}.",
+                                                           facts.name, result.complaint(), folder,
+                                                           access.shell.empty() || !isBourneShell(access.shell)
+                                                               ? "bash, or /bin/sh where there is none"
+                                                               : access.shell);
     } else if (!result.ok() || facts.number("protocol") != agent::protocolVersion) {
         facts.problem = fmt::format("The agent does not run on {} ({}). Put this version of signalbox-agent, built "
                                     "for that host, on its PATH.",
@@ -101,6 +117,42 @@ std::string whyNoLimitsOn(const HostFacts& host, const std::string& cgroup) {
     return {};
 }
 
+/// As logind's manager_shall_kill() decides.
+bool logoutKills(const HostFacts& host) {
+    const std::string user = host.text("user");
+    const std::string excluded = host.text("logind-excluded");
+    const std::string only = host.text("logind-only");
+    const std::string quoted = '"' + user + '"';
+    if (excluded.contains(quoted) || (excluded == "0" && user == "root")) {
+        return false;
+    }
+    return only.contains('"') ? only.contains(quoted) : host.text("logind-kills") == "true";
+}
+
+/// How many GPUs CUDA_VISIBLE_DEVICES leaves to the endpoint on this host, if it is set.
+std::optional<std::int64_t> visibleGpus(const HostFacts& host, const Endpoint& endpoint) {
+    if (const auto given = endpoint.access.env.find("CUDA_VISIBLE_DEVICES"); given != endpoint.access.env.end()) {
+        return std::ssize(agent::devicesNamedBy(given->second));
+    }
+    return host.text("visible-gpus").empty() ? std::nullopt : std::optional(host.number("visible-gpus"));
+}
+
+void judgeGpus(const HostFacts& host, const Endpoint& endpoint, EndpointCheck& check) {
+    const std::int64_t nodes = endpoint.access.backend == Backend::Local ? std::max(endpoint.nodes, 1U) : 1;
+    const double declared = endpoint.perNode.gpus.value();
+    const std::optional<std::int64_t> visible = visibleGpus(host, endpoint);
+    if (const std::int64_t each = visible.value_or(0) / nodes; visible && declared > static_cast<double>(each)) {
+        Gpus& gpus = check.discovered.perNode.gpus;
+        gpus = std::min(gpus, Gpus::of(static_cast<double>(each)));
+        check.warnings.push_back(fmt::format(
+            "The endpoint declares {} GPUs, but CUDA_VISIBLE_DEVICES names {} on {}. The run uses no others.",
+            declared * static_cast<double>(nodes), *visible, host.name));
+    } else if (declared > static_cast<double>(host.number("gpus"))) {
+        check.warnings.push_back(fmt::format("The endpoint declares {} GPUs, but nvidia-smi finds {} on {}.", declared,
+                                             host.number("gpus"), host.name));
+    }
+}
+
 void judgeHost(const HostFacts& host, const Endpoint& endpoint, bool staged, EndpointCheck& check) {
     const Resources& declared = endpoint.perNode;
     if (check.whyNoMemoryLimits.empty()) {
@@ -111,16 +163,17 @@ void judgeHost(const HostFacts& host, const Endpoint& endpoint, bool staged, End
         check.warnings.push_back(fmt::format("rsync is missing on {}, so no files can be staged or fetched.",
                                              host.number("rsync") == 0 ? host.name : "this computer"));
     }
-    if (!declared.memory.isUnlimited() && declared.memory.value() > 1.1 * static_cast<double>(host.number("memory"))) {
+    if (const Bytes memory(host.number("memory")); declared.memory.isUnlimited() || endpoint.memoryDetected) {
+        if (memory > Bytes()) {
+            check.discovered.perNode.memory = std::min(check.discovered.perNode.memory, memory);
+            check.discovered.memoryDetected = true;
+        }
+    } else if (declared.memory.value() > 1.1 * memory.value()) {
         check.warnings.push_back(fmt::format("The endpoint declares {} of memory, but {} has {}.",
-                                             formatBytes(declared.memory), host.name,
-                                             formatBytes(Bytes(host.number("memory")))));
+                                             formatBytes(declared.memory), host.name, formatBytes(memory)));
     }
-    if (declared.gpus.value() > static_cast<double>(host.number("gpus"))) {
-        check.warnings.push_back(fmt::format("The endpoint declares {} GPUs, but nvidia-smi finds {} on {}.",
-                                             declared.gpus.value(), host.number("gpus"), host.name));
-    }
-    if (host.number("logout-kills") != 0) {
+    judgeGpus(host, endpoint, check);
+    if (logoutKills(host)) {
         check.warnings.push_back(fmt::format("On {}, logind kills a user's processes at logout (KillUserProcesses), "
                                              "so tasks will not survive one. Add this user to KillExcludeUsers.",
                                              host.name));
@@ -149,6 +202,9 @@ EndpointCheck checkAgentEndpoint(const Endpoint& endpoint, const std::filesystem
                                      workFolder(endpoint, startFolder)));
     }
     EndpointCheck check{.discovered = endpoint, .can = {.trainers = true}};
+    if (endpoint.memoryDetected) {
+        check.discovered.perNode.memory = Bytes::unlimited(); // An earlier run's finding.
+    }
     std::vector<std::string> unreachable;
     std::optional<HostFacts> smallest;
     for (std::future<HostFacts>& survey : surveys) {

@@ -1,5 +1,6 @@
 #include "core/backends/agent_messages.h"
 
+#include "core/agent/devices.h"
 #include "core/backends/agent_check.h"
 #include "core/backends/agent_link.h"
 #include "core/backends/exits.h"
@@ -21,19 +22,20 @@ std::int64_t fromWire(std::uint64_t number) {
     return static_cast<std::int64_t>(std::min(number, std::uint64_t{1} << 56U));
 }
 
-/// Those that the endpoint's `env` names, or ours on this computer; else the first ones.
+/// Those that CUDA_VISIBLE_DEVICES names, as far as it is known here; else the first ones.
 std::vector<std::string> devicesOf(const Endpoint& endpoint, bool remote) {
+    const auto count =
+        static_cast<std::size_t>(std::ceil(endpoint.perNode.gpus.value())) * (remote ? 1 : endpoint.nodes);
+    const auto given = endpoint.access.env.find(visibleDevices);
+    const char* ours = remote ? nullptr : std::getenv(visibleDevices);
     std::vector<std::string> devices;
-    const double count = std::ceil(endpoint.perNode.gpus.value()) * (remote ? 1 : endpoint.nodes);
-    if (count == 0) {
+    if (const char* list = given != endpoint.access.env.end() ? given->second.c_str() : ours) {
+        devices = agent::devicesNamedBy(list);
+        devices.resize(std::min(devices.size(), count));
         return devices;
     }
-    const auto given = endpoint.access.env.find(visibleDevices);
-    const QByteArray list = given != endpoint.access.env.end() ? QByteArray::fromStdString(given->second)
-                                                               : (remote ? QByteArray() : qgetenv(visibleDevices));
-    const QList<QByteArray> named = list.isEmpty() ? QList<QByteArray>() : list.split(',');
-    for (int index = 0; index < count && (named.empty() || index < named.size()); ++index) {
-        devices.push_back(named.empty() ? std::to_string(index) : named[index].trimmed().toStdString());
+    while (devices.size() < count) {
+        devices.push_back(std::to_string(devices.size()));
     }
     return devices;
 }
@@ -65,6 +67,8 @@ agent::Launch launchMessage(const Job& job, const BackendContext& context, bool 
         .cgroup = place.limitMemory ? delegatedCgroup(context.endpoint) : "",
         .memoryLimit = memoryLimitOf(job),
         .channel = job.channel,
+        .program = job.program,
+        .hostDevices = remote && !context.endpoint.access.env.contains(visibleDevices),
     };
     for (const auto& [name, value] : job.env) {
         if (name != visibleDevices || launch.devices.empty()) {
@@ -90,7 +94,9 @@ Exited exitOf(const agent::Ended& ended, const Job& job) {
                                                                                      : Exit::Cancelled;
         return how;
     case agent::Cause::NotStarted:
-        return {.attempt = how.attempt, .exit = Exit::LaunchFailed, .message = lastLine(ended.text)};
+        return {.attempt = how.attempt,
+                .exit = ended.noFolder ? Exit::Withdrawn : Exit::LaunchFailed,
+                .message = lastLine(ended.text)};
     case agent::Cause::Lost:
         break;
     }

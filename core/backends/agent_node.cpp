@@ -4,10 +4,14 @@
 #include "core/backends/agent_messages.h"
 #include "core/backends/byte_strings.h"
 #include "core/backends/durable_file.h"
+#include "core/backends/exits.h"
+#include "core/backends/workplace.h"
 #include "core/model/errors.h"
 #include "core/model/overloaded.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 namespace signalbox {
 namespace {
@@ -26,6 +30,8 @@ Duration beatPeriod(const RunPlace& place) {
 
 AgentNode::AgentNode(const BackendContext& context, std::size_t index)
     : context_(context), index_(index), shell_(shellOf(context.endpoint, index)), stager_(context, shell_),
+      outputFolder_(shell_.remote() ? ::open(context.place.outputFolder().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)
+                                    : -1),
       identityFile_(context.place.folder / fmt::format("agent-{}.identity", context.endpoint.node(index).index())),
       knownIdentity_(agent::readWhole(identityFile_)), lastHeard_(context.listener.now()), lastTry_(lastHeard_),
       link_(shell_, agentFolder(context, shell_, index), beatPeriod(context.place),
@@ -119,12 +125,16 @@ void AgentNode::hear(agent::Message message) {
             rememberIdentity();
         }
     };
+    const auto aboutOver = [&](agent::Key key, const auto& act) {
+        abandoned_.erase(jobOf(key));
+        about(key, act);
+    };
     std::visit(
         Overloaded{
             [&](agent::Welcome& given) { welcome(given); },
             [&](agent::Started& given) { about(given.key, [&](Tracked& job) { noteStarted(job); }); },
-            [&](agent::Ended& given) { about(given.key, [&](Tracked& job) { noteEnded(job, given); }); },
-            [&](agent::Unknown& given) { about(given.key, [&](Tracked& job) { noteUnknown(job); }); },
+            [&](agent::Ended& given) { aboutOver(given.key, [&](Tracked& job) { noteEnded(job, given); }); },
+            [&](agent::Unknown& given) { aboutOver(given.key, [&](Tracked& job) { noteUnknown(job); }); },
             [&](agent::Chunk& given) { about(given.key, [&](Tracked& job) { noteChunk(job, given); }); },
             [&](agent::Data& given) { context_.listener.received(jobOf(given.key), given.bytes); },
             [&](agent::Warning& given) {
@@ -144,10 +154,12 @@ void AgentNode::welcome(const agent::Welcome& welcome) {
         note(LogLevel::Info, "Connected again.");
     }
     tried_ = true;
+    nameWorkFolder();
     identity_ = welcome.identity;
     doubted_.clear();
     for (const JobId id : abandoned_) {
         link_.send(agent::Stop{keyOf(id), std::to_underlying(Exit::Lost)});
+        link_.send(agent::Ask{keyOf(id)});
     }
     for (auto& [id, tracked] : jobs_) {
         tracked.reading = 0;
@@ -160,6 +172,16 @@ void AgentNode::welcome(const agent::Welcome& welcome) {
         }
     }
     rememberIdentity();
+}
+
+void AgentNode::nameWorkFolder() {
+    // Only a run's first contact with a host makes the folder. Later, one that is missing has taken files with it.
+    const std::string folder = workFolder(context_.endpoint, context_.place.startFolder);
+    const bool firstContact = knownIdentity_.empty() && !context_.place.recordsLost;
+    std::error_code unknown;
+    const bool mayCreate = shell_.remote() || std::filesystem::is_directory(context_.place.startFolder, unknown);
+    link_.send(agent::UseFolder{
+        .folder = folder, .create = firstContact && mayCreate, .again = !firstContact && !identity_.empty()});
 }
 
 void AgentNode::rememberIdentity() {
@@ -212,7 +234,7 @@ void AgentNode::noteEnded(Tracked& tracked, agent::Ended ended) {
         noteStarted(tracked);
     }
     if (!shell_.remote() || ended.outBytes + ended.errBytes == 0) {
-        end(tracked.job.id, exitOf(ended, tracked.job));
+        conclude(tracked, ended);
         return;
     }
     tracked.ended = std::move(ended);
@@ -231,24 +253,48 @@ void AgentNode::copyOutput(Tracked& tracked) {
     }
 }
 
+std::string AgentNode::storeChunk(const agent::Chunk& chunk, bool first) const {
+    if (agent::nearlyFull(fmt::format("/proc/self/fd/{}", outputFolder_.get()))) {
+        return "the disk is nearly full";
+    }
+    const agent::Fd file(::openat(outputFolder_.get(), chunk.key.outputName(chunk.error).c_str(),
+                                  O_WRONLY | O_CLOEXEC | (first ? O_CREAT | O_TRUNC : O_APPEND), S_IRUSR | S_IWUSR));
+    if (file && agent::writeAll(file.get(), chunk.bytes)) {
+        return {};
+    }
+    return errno == ENOENT ? "its folder has been deleted" : std::generic_category().message(errno);
+}
+
 void AgentNode::noteChunk(Tracked& tracked, const agent::Chunk& chunk) {
-    const JobId id = tracked.job.id;
     std::uint64_t& copied = tracked.copied[chunk.error ? 1 : 0];
     if (!chunk.bytes.empty()) {
-        FileAtPath file(context_.place.outputFile(id, chunk.error ? Stream::Err : Stream::Out));
-        const auto size = static_cast<qint64>(chunk.bytes.size());
-        if (!agent::nearlyFull(context_.place.folder) &&
-            file.open(copied == 0 ? QIODevice::WriteOnly : QIODevice::Append) &&
-            file.write(chunk.bytes.data(), size) == size && file.flush()) {
+        const std::string loss = storeChunk(chunk, copied == 0);
+        if (loss.empty()) {
             copied += chunk.bytes.size();
             link_.send(agent::Read{chunk.key, chunk.error, copied});
             return;
         }
-        note(LogLevel::Warning, "Some of the task's output was not kept: the disk is nearly full.", id.attempt.task);
+        // Until the job has ended, the next copy may succeed.
+        const std::string warning = fmt::format("Output of the task was not kept: {}.", loss);
+        if (tracked.readingFinal && tracked.ended && std::ranges::count(tracked.ended->warnings, warning) == 0) {
+            tracked.ended->warnings.push_back(warning);
+        }
     }
     if (--tracked.reading == 0 && tracked.ended) {
-        tracked.readingFinal ? end(id, exitOf(*tracked.ended, tracked.job)) : copyOutput(tracked);
+        tracked.readingFinal ? conclude(tracked, *tracked.ended) : copyOutput(tracked);
     }
+}
+
+void AgentNode::conclude(Tracked& tracked, const agent::Ended& ended) {
+    for (const std::string& warning : ended.warnings) {
+        note(LogLevel::Warning, warning, tracked.job.task.id);
+    }
+    // An earlier console has halted for its own jobs, and the folder may be back.
+    if (ended.noFolder && !tracked.inherited) {
+        context_.listener.halt(fmt::format("On {}, {}. If it was moved or deleted, put it back.",
+                                           shell_.remote() ? shell_.host() : "this computer", lastLine(ended.text)));
+    }
+    end(tracked.job.id, exitOf(ended, tracked.job));
 }
 
 void AgentNode::end(JobId id, Exited how) {
@@ -297,7 +343,7 @@ void AgentNode::abandonSent() {
     const auto sent = [](const auto& entry) { return entry.second.phase >= Phase::Sent; };
     for (auto job = std::ranges::find_if(jobs_, sent); job != jobs_.end(); job = std::ranges::find_if(jobs_, sent)) {
         if (job->second.job.task.repeatable || job->second.stopAs) {
-            abandoned_.push_back(job->first);
+            abandoned_.insert(job->first);
         }
         end(job->first, {.exit = job->second.stopAs.value_or(Exit::Lost),
                          .message = fmt::format("{} stopped answering", shell_.host())});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/agent/posix.h"
 #include "core/backends/agent_link.h"
 #include "core/backends/stager.h"
 
@@ -55,6 +56,7 @@ private:
 
     void hear(agent::Message message);
     void welcome(const agent::Welcome& welcome);
+    void nameWorkFolder();
     void lose(const std::string& why);
     void stageInputs(Tracked& tracked);
     void transmit(Tracked& tracked);
@@ -63,7 +65,10 @@ private:
     void noteEnded(Tracked& tracked, agent::Ended ended);
     void noteUnknown(Tracked& tracked);
     void copyOutput(Tracked& tracked);
+    /// Returns why the bytes were not kept; empty if they were.
+    [[nodiscard]] std::string storeChunk(const agent::Chunk& chunk, bool first) const;
     void noteChunk(Tracked& tracked, const agent::Chunk& chunk);
+    void conclude(Tracked& tracked, const agent::Ended& ended);
     void end(JobId id, Exited how);
     void rememberIdentity();
     void note(LogLevel level, std::string text, TaskId task = {});
@@ -73,7 +78,8 @@ private:
     Shell shell_;
     Stager stager_;
     std::map<JobId, Tracked> jobs_;
-    std::vector<JobId> abandoned_;
+    std::set<JobId> abandoned_; ///< Reported as lost, and to be stopped: kept until the agent says that they are over.
+    agent::Fd outputFolder_;    ///< For a host's output, so that it follows a session that is moved.
     /// The identity of the journal to which jobs have been sent; see agent::Welcome. It is on disk before any is.
     std::filesystem::path identityFile_;
     std::string knownIdentity_;

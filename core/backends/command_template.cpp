@@ -1,73 +1,176 @@
 #include "core/backends/command_template.h"
 
+#include "core/backends/shell_syntax.h"
+#include "core/model/errors.h"
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
 namespace signalbox {
 namespace {
 
-bool isPlainWord(std::string_view text) {
-    return !text.empty() && std::ranges::all_of(text, isPlainCharacter);
+/// Calls `visit` with the place and the name of each {name}.
+void forEachBraced(std::string_view text, const auto& visit) {
+    for (std::size_t at = text.find('{'); at != std::string_view::npos; at = text.find('{', at + 1)) {
+        if (const std::size_t end = text.find_first_of("{}", at + 1);
+            end != std::string_view::npos && text[end] == '}') {
+            visit(at, text.substr(at + 1, end - at - 1));
+        }
+    }
 }
 
-struct Placeholder {
-    std::size_t length = 0;
-    std::vector<std::string> words;
-};
-
-std::optional<Placeholder> placeholderAt(std::string_view text, const TemplateValues& values) {
-    if (!text.starts_with('{')) {
-        return std::nullopt;
+std::string withinSingleQuotes(std::string_view text) {
+    std::string escaped;
+    for (const char c : text) {
+        escaped += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
     }
-    const std::size_t end = text.find_first_of("{}", 1);
-    if (end == std::string_view::npos || text[end] != '}') {
-        return std::nullopt;
-    }
-    std::optional<std::vector<std::string>> words = values(text.substr(1, end - 1));
-    return words ? std::optional(Placeholder{end + 1, std::move(*words)}) : std::nullopt;
+    return escaped;
 }
 
-/// Follows a script far enough to know which quotes are open. Were it wrong, a value would be split or left unexpanded,
-/// but never run.
-class QuoteTracker {
+bool needsQuotes(std::string_view word, QuoteLevel level) {
+    return !isPlainWord(word) || level.joins || (level.inBraces && (word.contains(',') || word.contains("..")));
+}
+
+std::string quotedForInnerShell(std::string_view word, Quoting quoting) {
+    const std::string escaped = withinSingleQuotes(word);
+    if (quoting == Quoting::Single) {
+        return escaped;
+    }
+    return quoting == Quoting::Double ? fmt::format("\"'{}'\"", escaped) : fmt::format("'{}'", escaped);
+}
+
+std::string referenceToVariable(std::string_view variable, Quoting quoting) {
+    switch (quoting) {
+    case Quoting::Single:
+        return fmt::format("'\"${}\"'", variable);
+    case Quoting::Escapes:
+        return fmt::format("'\"${}\"$'", variable);
+    case Quoting::Double:
+    case Quoting::HereDocument:
+        return fmt::format("${{{}}}", variable);
+    case Quoting::None:
+        break;
+    }
+    return fmt::format("\"${}\"", variable);
+}
+
+/// Such as `a[$(command)]`.
+bool holdsCodeInSubscript(std::string_view word) {
+    const std::string_view subscript = word.substr(std::min(word.find('[', 1), word.size()));
+    return subscript.contains("$(") || subscript.contains('`') || subscript.contains("${");
+}
+
+[[noreturn]] void refuseValue(std::string_view typed, Hazard hazard, bool bourne) {
+    const auto refusal = [&](std::string_view where, std::string remedy) {
+        return InputError(fmt::format("the value of {} is more than a plain word, and {}", typed, where),
+                          std::move(remedy));
+    };
+    if (!bourne) {
+        throw refusal("its shell does not quote as sh does",
+                      "Run this command under bash, and call the other shell from it with the value as an argument.");
+    }
+    if (hazard == Hazard::Arithmetic) {
+        throw refusal("the shell's arithmetic could run it as code",
+                      "Give a number, or leave the calculation to a program that takes the value as an argument.");
+    }
+    const std::string asArgument =
+        fmt::format(R"(Pass it as an argument, as in: bash -c 'program "$1"' bash {})", typed);
+    if (hazard == Hazard::InnerCommand) {
+        throw refusal(
+            "an inner shell would run it as a command",
+            fmt::format(R"({}. If it is meant to be code, say so: code={}; bash -c "$code")", asArgument, typed));
+    }
+    throw refusal(hazard == Hazard::PrintedCode ? "a shell would run the text that holds it"
+                                                : "it stands where a shell could read it as code",
+                  asArgument);
+}
+
+/// Builds the script for one task.
+class TemplateFiller {
 public:
-    /// Returns how many characters of `rest` it took.
-    std::size_t advance(std::string_view rest) {
-        const char c = rest.front();
-        const bool wordStart = std::string_view(" \t\n;").contains(std::exchange(previous_, c));
-        if (inside('\'')) {
-            if (c == '\'') {
-                open_.pop_back();
-            }
-        } else if (c == '\\' || rest.starts_with("${")) {
-            return std::min<std::size_t>(2, rest.size());
-        } else if (rest.starts_with("$(")) {
-            open_ += ')';
-            return 2;
-        } else if (inside(c)) {
-            open_.pop_back();
-        } else if (c == '"' || c == '`' || (!inside('"') && (c == '\'' || c == '('))) {
-            open_ += c == '(' ? ')' : c;
-        } else if (c == '#' && wordStart && !inside('"')) {
-            return std::min(rest.find('\n'), rest.size());
-        }
-        return 1;
-    }
+    TemplateFiller(std::string_view command, CommandLayout layout, bool bourne)
+        : command_(command), layout_(std::move(layout)), bourne_(bourne) {}
 
-    [[nodiscard]] std::string reference(std::string_view variable) const {
-        if (inside('"')) {
-            return fmt::format("${{{}}}", variable);
+    std::string fill(const std::vector<std::vector<std::string>>& values) {
+        for (std::size_t index = 0; index < values.size(); ++index) {
+            const Placeholder& placeholder = layout_.placeholders[index];
+            if (!placeholder.asTyped) {
+                std::vector<std::string> words;
+                for (const std::string& word : values[index]) {
+                    words.push_back(spell(word, placeholder));
+                }
+                edits_[placeholder.at] = {placeholder.length, fmt::format("{}", fmt::join(words, " "))};
+            }
         }
-        return inside('\'') ? fmt::format("'\"${}\"'", variable) : fmt::format("\"${}\"", variable);
+        for (const std::size_t document : expanding_) {
+            makeExpanding(layout_.literalDocuments[document]);
+        }
+        std::string script = assignments_;
+        std::size_t done = 0;
+        for (const auto& [at, edit] : edits_) {
+            if (at >= done) {
+                script.append(command_, done, at - done).append(edit.text);
+                done = at + edit.length;
+            }
+        }
+        return script.append(command_, done);
     }
 
 private:
-    [[nodiscard]] bool inside(char closer) const { return open_.ends_with(closer); }
+    struct Edit {
+        std::size_t length = 0;
+        std::string text;
+    };
 
-    std::string open_; ///< What closes each open construct.
-    char previous_ = ' ';
+    std::string spell(std::string word, const Placeholder& placeholder) {
+        const std::string_view typed = command_.substr(placeholder.at, placeholder.length);
+        if (!bourne_ || placeholder.hazard != Hazard::None || placeholder.levels.empty()) {
+            if (!isPlainWord(word)) {
+                refuseValue(typed, placeholder.hazard, bourne_);
+            }
+            return word;
+        }
+        if (layout_.evaluates && holdsCodeInSubscript(word)) {
+            refuseValue(typed, Hazard::Arithmetic, bourne_);
+        }
+        for (std::size_t level = placeholder.levels.size() - 1; level > 0; --level) {
+            if (needsQuotes(word, placeholder.levels[level])) {
+                word = quotedForInnerShell(word, placeholder.levels[level].quoting);
+            }
+        }
+        if (!needsQuotes(word, placeholder.levels.front())) {
+            return word;
+        }
+        if (placeholder.literalDocument) {
+            expanding_.insert(*placeholder.literalDocument);
+        }
+        const std::string variable = fmt::format("signalbox_{}", ++variables_);
+        assignments_ += fmt::format("{}={}; ", variable, shellQuote(word));
+        return referenceToVariable(variable, placeholder.levels.front().quoting);
+    }
+
+    /// Takes the quotes off the delimiter, and escapes what the shell would then expand.
+    void makeExpanding(const LiteralDocument& document) {
+        edits_[document.delimiterAt] = {document.delimiterEnd - document.delimiterAt, ' ' + document.delimiter};
+        for (std::size_t at = document.bodyAt; at < document.bodyEnd; ++at) {
+            if (std::string_view("\\$`").contains(command_[at])) {
+                edits_[at] = {1, {'\\', command_[at]}};
+            }
+        }
+    }
+
+    std::string_view command_;
+    CommandLayout layout_;
+    bool bourne_;
+    std::map<std::size_t, Edit> edits_;
+    std::set<std::size_t> expanding_; ///< Literal documents that now hold a variable.
+    std::string assignments_;
+    int variables_ = 0;
 };
 
 } // namespace
@@ -77,15 +180,12 @@ bool isPlainCharacter(char c) {
            std::string_view("_./:,+@%-").contains(c);
 }
 
+bool isPlainWord(std::string_view text) {
+    return !text.empty() && std::ranges::all_of(text, isPlainCharacter);
+}
+
 std::string shellQuote(std::string_view text) {
-    if (isPlainWord(text)) {
-        return std::string(text);
-    }
-    std::string quoted = "'";
-    for (const char c : text) {
-        quoted += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
-    }
-    return quoted + '\'';
+    return isPlainWord(text) ? std::string(text) : '\'' + withinSingleQuotes(text) + '\'';
 }
 
 std::string shellPath(std::string_view path) {
@@ -105,41 +205,51 @@ std::string shellGlob(std::string_view pattern) {
     return word;
 }
 
-std::string expandCommand(std::string_view command, const TemplateValues& values) {
-    std::string assignments;
-    std::string script;
-    QuoteTracker quotes;
-    int variables = 0;
-    while (!command.empty()) {
-        const std::optional<Placeholder> found = placeholderAt(command, values);
-        const std::size_t taken = found ? found->length : quotes.advance(command);
-        if (!found) {
-            script += command.substr(0, taken);
+std::vector<std::string_view> bracedNames(std::string_view text) {
+    std::vector<std::string_view> names;
+    forEachBraced(text, [&](std::size_t /*at*/, std::string_view name) { names.push_back(name); });
+    return names;
+}
+
+std::string expandCommand(std::string_view command, const TemplateValues& values, bool bourne) {
+    std::vector<Placeholder> placeholders;
+    std::vector<std::vector<std::string>> found;
+    forEachBraced(command, [&](std::size_t at, std::string_view name) {
+        if (std::optional<std::vector<std::string>> words = values(name)) {
+            placeholders.push_back({.at = at, .length = name.size() + 2});
+            found.push_back(std::move(*words));
         }
-        for (std::size_t index = 0; found && index < found->words.size(); ++index) {
-            const std::string& word = found->words[index];
-            script += index > 0 ? " " : "";
-            if (isPlainWord(word)) {
-                script += word;
-            } else {
-                const std::string variable = fmt::format("signalbox_{}", ++variables);
-                assignments += fmt::format("{}={}; ", variable, shellQuote(word));
-                script += quotes.reference(variable);
-            }
-        }
-        command.remove_prefix(taken);
+    });
+    if (found.empty()) {
+        return std::string(command);
     }
-    return assignments + script;
+    return TemplateFiller(command, layOut(command, std::move(placeholders)), bourne).fill(found);
+}
+
+bool takesAnyValues(std::string_view command) {
+    std::vector<Placeholder> placeholders;
+    forEachBraced(command, [&](std::size_t at, std::string_view name) {
+        // Any other is taken for the shell's own syntax, such as ${name:offset}.
+        if (name.find_first_of("'\"`$;:![()\\\n") == std::string_view::npos) {
+            placeholders.push_back({.at = at, .length = name.size() + 2});
+        }
+    });
+    const CommandLayout layout = layOut(command, std::move(placeholders));
+    return !layout.evaluates && std::ranges::all_of(layout.placeholders, [](const Placeholder& placeholder) {
+        return placeholder.asTyped || placeholder.hazard == Hazard::None;
+    });
 }
 
 std::string expandText(std::string_view text, const TemplateValues& values) {
     std::string expanded;
-    while (!text.empty()) {
-        const std::optional<Placeholder> found = placeholderAt(text, values);
-        expanded += found ? fmt::format("{}", fmt::join(found->words, " ")) : std::string(1, text.front());
-        text.remove_prefix(found ? found->length : 1);
-    }
-    return expanded;
+    std::size_t done = 0;
+    forEachBraced(text, [&](std::size_t at, std::string_view name) {
+        if (const std::optional<std::vector<std::string>> words = values(name)) {
+            expanded += fmt::format("{}{}", text.substr(done, at - done), fmt::join(*words, " "));
+            done = at + name.size() + 2;
+        }
+    });
+    return expanded.append(text, done);
 }
 
 } // namespace signalbox

@@ -48,6 +48,11 @@ Exited classifyExit(AttemptId attempt, const ScriptEnd& end) {
         return exited;
     }
     exited.message = lastLine(end.errorTail);
+    if (exited.message.contains("bash: -c: line ") && exited.message.contains(": `")) {
+        // Bash follows a syntax error with the line that holds it.
+        const std::string_view tail = end.errorTail.substr(0, end.errorTail.find_last_not_of('\n'));
+        exited.message = lastLine(tail.substr(0, tail.rfind('\n')));
+    }
     exited.exit = failureOf(end, exited.message);
     if (end.outOfMemory) {
         exited.message = "killed for want of memory";

@@ -1,8 +1,12 @@
 #include "core/backends/live_executor.h"
 
+#include "core/backends/python_call.h"
 #include "core/backends/trainer/trainers.h"
+#include "core/backends/workplace.h"
 #include "core/model/errors.h"
 #include "core/model/overloaded.h"
+
+#include <fmt/format.h>
 
 namespace signalbox {
 
@@ -28,14 +32,18 @@ void LiveExecutor::execute(Time /*now*/, const Command& command) {
         return;
     }
     std::visit(Overloaded{
-                   [&](const Launch& launch) { begin(launch, &EndpointBackend::launch); },
+                   [&](const Launch& given) { launch(given); },
                    [&](const Stop& given) { stop(given); },
                    [&](const Resize& resize) {
                        if (const auto flight = flights_.find(resize.attempt); flight != flights_.end()) {
                            backend(flight->second.endpoint).resize({resize.attempt}, resize.allocation);
                        }
                    },
-                   [&](const Stage& stage) { backend(stage.endpoint).stage(stage); },
+                   [&](const Stage& stage) {
+                       if (hasStartFolder()) {
+                           backend(stage.endpoint).stage(stage);
+                       }
+                   },
                    [&](const Warm& warm) { backend(warm.endpoint).warm(); },
                    [&](const Probe& probe) { report(Probed{probe.task.function, probe.servers, probe.workers}); },
                },
@@ -44,11 +52,29 @@ void LiveExecutor::execute(Time /*now*/, const Command& command) {
 
 void LiveExecutor::reattach(const Launch& launch) {
     if (!supervisor_ || !supervisor_->reattach(launch)) {
-        begin(launch, &EndpointBackend::reattach);
+        begin(launch, jobs_.describe(launch), &EndpointBackend::reattach);
     }
 }
 
-void LiveExecutor::begin(const Launch& launch, void (EndpointBackend::*how)(const Job&)) {
+bool LiveExecutor::hasStartFolder() {
+    std::error_code unknown;
+    const bool there = std::filesystem::is_directory(place_.startFolder, unknown);
+    if (!there) {
+        halt(fmt::format("The working folder {} has been moved or deleted. Put it back.", place_.startFolder.string()));
+    }
+    return there;
+}
+
+void LiveExecutor::launch(const Launch& launch) {
+    const Function& function = catalog()[launch.task.function];
+    const TaskDetail& detail = launch.task.more();
+    const bool usesStartFolder = !detail.files.empty() || !detail.outputs.empty() || !function.outputs.empty() ||
+                                 callsPython(launch.task, function) ||
+                                 !needsStaging(catalog()[launch.endpoint], place_.startFolder);
+    if (!halted_.empty() || (usesStartFolder && !hasStartFolder())) {
+        report(Exited{.attempt = launch.attempt, .exit = Exit::Withdrawn});
+        return;
+    }
     Job job;
     try {
         job = makeJob(launch);
@@ -56,8 +82,14 @@ void LiveExecutor::begin(const Launch& launch, void (EndpointBackend::*how)(cons
         report(Exited{.attempt = launch.attempt, .exit = Exit::Failed, .message = error.cause()});
         return;
     }
+    begin(launch, job, &EndpointBackend::launch);
+}
+
+void LiveExecutor::begin(const Launch& launch, const Job& job, void (EndpointBackend::*how)(const Job&)) {
     // A back end may end the job, and so remove the flight, before it returns. Only outputs need the job again.
-    flights_[launch.attempt] = {.endpoint = launch.endpoint, .job = job.outputs.empty() ? Job() : job};
+    flights_[launch.attempt] = {.endpoint = launch.endpoint,
+                                .job = job.outputs.empty() ? Job() : job,
+                                .python = callsPython(job.task, catalog()[job.task.function])};
     (backend(launch.endpoint).*how)(job);
 }
 
@@ -107,6 +139,9 @@ void LiveExecutor::ended(JobId job, Exited how) {
         return;
     }
     const auto flight = flights_.find(job.attempt);
+    if (flight != flights_.end() && flight->second.python && how.exit == Exit::Succeeded) {
+        checkPythonValue(flight->second.endpoint, how);
+    }
     if (flight == flights_.end() || how.exit != Exit::Succeeded || flight->second.job.outputs.empty()) {
         conclude(std::move(how));
         return;
@@ -116,6 +151,20 @@ void LiveExecutor::ended(JobId job, Exited how) {
     line.push_back(job.attempt);
     if (line.size() == 1) {
         fetchFor(job.attempt.task);
+    }
+}
+
+void LiveExecutor::checkPythonValue(EndpointId endpoint, Exited& how) {
+    if (std::error_code unknown; !std::filesystem::is_directory(place_.outputFolder(), unknown)) {
+        return; // The session has been moved, and the value with it.
+    }
+    PythonVerdict verdict =
+        judgePythonResult(place_.outputFile({how.attempt}, Stream::Out), place_.outputFile({how.attempt}, Stream::Err));
+    if (!verdict.failure.empty()) {
+        how.exit = Exit::Failed;
+        how.message = std::move(verdict.failure);
+    } else if (!verdict.warning.empty()) {
+        report(Note{LogLevel::Warning, how.attempt.task, endpoint, std::move(verdict.warning)});
     }
 }
 
@@ -143,7 +192,7 @@ void LiveExecutor::fetchFor(TaskId task) {
     };
     if (flight.stopped) {
         done(FetchFailure{*flight.stopped, {}});
-    } else {
+    } else if (hasStartFolder()) { // Otherwise the console that resumes the run fetches them.
         backend(flight.endpoint).fetchOutputs(flight.job, done);
     }
 }

@@ -63,6 +63,7 @@ private:
     struct Flight {
         EndpointId endpoint;
         Job job;
+        bool python = false;
         std::optional<Exited> success; ///< It has ended well, and waits for its outputs.
         std::optional<Exit> stopped;   ///< Its outputs are no longer wanted.
     };
@@ -71,7 +72,11 @@ private:
     void received(JobId job, std::string_view bytes) override;
     void ended(JobId job, Exited how) override;
 
-    void begin(const Launch& launch, void (EndpointBackend::*how)(const Job&));
+    void launch(const Launch& launch);
+    void begin(const Launch& launch, const Job& job, void (EndpointBackend::*how)(const Job&));
+    /// Halts if it has gone.
+    bool hasStartFolder();
+    void checkPythonValue(EndpointId endpoint, Exited& how);
     void stop(const Stop& stop);
     void fetchFor(TaskId task);
     void conclude(Exited how);

@@ -1,6 +1,8 @@
 #include "core/backends/python_call.h"
 
+#include "core/agent/posix.h"
 #include "core/backends/command_template.h"
+#include "core/backends/exits.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -8,41 +10,22 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
+
 namespace signalbox {
 namespace {
 
-// The call comes on standard input, because an argument holds only 128 KiB.
-constexpr std::string_view wrapper = R"(
-import importlib, json, os, sys, traceback, types
-call = json.loads(sys.stdin.buffer.read())
-result = os.fdopen(os.dup(1), "w")
-os.dup2(2, 1)
-try:
-    path = call["file"]
-    sys.path.insert(0, os.path.dirname(path))
-    for package in call["imports"]:
-        importlib.import_module(package)
-    source = call["source"] if "source" in call else open(path, "rb").read()
-    module = sys.modules["signalbox_task"] = types.ModuleType("signalbox_task")
-    module.__file__ = path
-    exec(compile(source, path, "exec"), vars(module))
-    function = getattr(module, call["name"])
-    args = json.loads(call["args"] or "[]")
-    if isinstance(args, dict):
-        value = function(**args)
-    else:
-        value = function(*args) if isinstance(args, list) else function(args)
-    plain = lambda other: other.tolist() if hasattr(other, "tolist") else repr(other)
-    text = json.dumps(value, default=plain)
-    print(json.dumps({"value": json.loads(text, parse_constant=str)}), file=result, flush=True)
-except BaseException as error:
-    trace = "".join(traceback.format_exception(type(error), error, error.__traceback__.tb_next))
-    exception = {"type": type(error).__name__, "message": str(error), "traceback": trace}
-    print(json.dumps({"exception": exception}), file=result, flush=True)
-    sys.stdout.flush()
-    sys.stderr.write(trace)
-    sys.exit(1)
-)";
+constexpr std::string_view pythonRunner =
+#include "core/backends/python_runner.py.inc"
+    ;
+
+/// The last few KiB.
+std::string endOfFile(const std::filesystem::path& path) {
+    constexpr std::streamoff most = 8192;
+    std::ifstream file(path, std::ios::binary | std::ios::ate);
+    file.seekg(std::max<std::streamoff>(static_cast<std::streamoff>(file.tellg()) - most, 0));
+    return {std::istreambuf_iterator<char>(file), {}};
+}
 
 } // namespace
 
@@ -56,11 +39,29 @@ std::string pythonScript(const PythonCall& call) {
                        {"args", QString::fromStdString(call.args)},
                        {"imports", imports}};
     if (call.source) {
-        object["source"] = QString::fromStdString(*call.source);
+        object["source"] = QString(QByteArray::fromStdString(*call.source).toBase64());
     }
     // Compact JSON is one line, which begins with a brace, so it cannot end the here-document.
-    return fmt::format("python3 -c {} <<'END'\n{}\nEND\n", shellQuote(wrapper),
+    return fmt::format("python3 -c {} <<'END'\n{}\nEND\n", shellQuote(pythonRunner),
                        QJsonDocument(object).toJson(QJsonDocument::Compact).toStdString());
+}
+
+PythonVerdict judgePythonResult(const std::filesystem::path& output, const std::filesystem::path& errors) {
+    constexpr std::string_view warningMark = "signalbox: warning: ";
+    PythonVerdict verdict;
+    // The answer is one line, and each back end's notice of a cut begins another with a bracket.
+    const std::string answer = agent::readWhole(output);
+    if (answer.contains("\n[")) {
+        verdict.failure = "its value was not kept whole: raise max_output, or write the value to a file";
+    } else if (!answer.ends_with("}\n")) {
+        verdict.failure = "it left no value: Python ended before the function returned, or its output was lost";
+    }
+    const std::string tail = endOfFile(errors);
+    if (const std::size_t at = tail.rfind(warningMark); at != std::string::npos) {
+        const std::string_view rest = std::string_view(tail).substr(at + warningMark.size());
+        verdict.warning = lastLine(rest.substr(0, rest.find('\n')));
+    }
+    return verdict;
 }
 
 } // namespace signalbox

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,5 +20,14 @@ struct PythonCall {
 /// {"type", "message", "traceback"}}; what the function prints goes to standard error. After an exception it ends with
 /// status 1 and the traceback on standard error, as classifyExit expects.
 std::string pythonScript(const PythonCall& call);
+
+/// Either may be empty.
+struct PythonVerdict {
+    std::string failure; ///< A clause on why there is no whole value.
+    std::string warning; ///< A sentence on what JSON could not hold.
+};
+
+/// Reads what that script has printed, after it has ended with status 0.
+PythonVerdict judgePythonResult(const std::filesystem::path& output, const std::filesystem::path& errors);
 
 } // namespace signalbox

@@ -1,6 +1,7 @@
 #include "core/backends/task_shell.h"
 
 #include "core/backends/command_template.h"
+#include "core/backends/inner_shell.h"
 
 #include <fmt/format.h>
 
@@ -32,10 +33,6 @@ std::vector<std::string> splitAtBlanks(std::string_view text) {
         at = text.find_first_not_of(" \t", end);
     }
     return words;
-}
-
-bool isListed(std::string_view word, std::string_view spacedList) {
-    return spacedList.contains(fmt::format(" {} ", word));
 }
 
 std::string execOf(std::string_view shell) {
@@ -82,10 +79,9 @@ std::string scriptFor(std::string_view shell, std::string_view setup, std::strin
 
 bool isBourneShell(std::string_view shell) {
     const std::vector<std::string> words = splitAtBlanks(shell);
-    const auto nameOf = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
-    const auto program =
-        std::ranges::find_if(words, [&](const std::string& word) { return !isListed(nameOf(word), " env busybox "); });
-    return program == words.end() || isListed(nameOf(*program), " sh bash dash ash ksh ksh93 mksh zsh yash posh ");
+    const auto program = std::ranges::find_if(
+        words, [](const std::string& word) { return !isListed(word.substr(word.rfind('/') + 1), " env busybox "); });
+    return program == words.end() || isBourneName(*program);
 }
 
 std::vector<std::string> directProgram(std::string_view command) {

@@ -1,4 +1,5 @@
 #include "core/agent/cgroup.h"
+#include "core/agent/container.h"
 #include "core/agent/posix.h"
 #include "core/backends/process.h"
 #include "tests/backends/rig.h"
@@ -233,7 +234,10 @@ private slots:
         };
         const EndpointCheck fine = check({});
         QVERIFY(fine.problems.empty() && fine.whyNoMemoryLimits.contains("SIGNALBOX_CGROUP"));
-        QCOMPARE(fmt::format("{}\n", fine.discovered.perNode.cpus.value()), runProcess({.argv = {"nproc"}}).out);
+        const agent::ContainerLimits limits =
+            agent::containerLimits(agent::readWhole("/proc/self/cgroup"), agent::readWhole("/proc/self/mountinfo"));
+        QCOMPARE(static_cast<std::uint64_t>(fine.discovered.perNode.cpus.value()),
+                 std::min<std::uint64_t>(std::stoul(runProcess({.argv = {"nproc"}}).out), limits.cpus));
         QVERIFY(check({.setup = ". ./venv/bin/activate"}).problems.at(0).contains("`setup` fails"));
         QVERIFY(check({.workdir = scratch.write("file", "") / "below"}).problems.at(0).contains("cannot be made"));
         QVERIFY(check({.env = {{"SIGNALBOX_CGROUP", scratch.path()}}}).whyNoMemoryLimits.contains("memory controller"));

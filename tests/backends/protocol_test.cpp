@@ -139,6 +139,32 @@ private slots:
         }
     }
 
+    void journalFindsEveryEndOnDisk() {
+        using namespace signalbox::agent;
+        const signalbox::test::Scratch scratch;
+        std::vector<Key> keys;
+        Random random(1, signalbox::Purpose::Workload);
+        std::optional<Journal> journal(std::in_place, scratch.path("journal"), "boot");
+        for (int round = 0; round < 500; ++round) {
+            const auto below = [&](std::uint64_t bound) { return static_cast<std::uint32_t>(random.below(bound)); };
+            const Key key{below(100), 1 + below(3), below(2)};
+            const bool fresh = std::ranges::find(keys, key) == keys.end();
+            QCOMPARE(std::holds_alternative<Unknown>(journal->fate(key)), fresh);
+            if (fresh) {
+                keys.push_back(key);
+                journal->accept(key);
+                journal->end({.key = key, .text = key.name() + std::string(200, ' ')});
+            }
+        }
+        journal.emplace(scratch.path("journal"), "boot");
+        for (const Key key : keys) {
+            QVERIFY(std::get<Ended>(journal->fate(key)).text.starts_with(key.name() + ' '));
+        }
+        // Nothing is answered from memory, and what cannot be read is not taken for a job that never ran.
+        std::filesystem::resize_file(scratch.path("journal"), 0);
+        QCOMPARE(std::get<Ended>(journal->fate(keys.back())).cause, Cause::Lost);
+    }
+
     void sharesOutGpus() {
         signalbox::agent::DevicePool pool;
         const auto claim = [&](std::uint32_t task, std::uint64_t milliGpus, std::uint32_t team = 0) {

@@ -73,6 +73,14 @@ Staged Rig::stage(const std::vector<FileRef>& files, SyncLevel level) {
     return seen<Staged>().at(before);
 }
 
+std::string Rig::warnings(AttemptId attempt) {
+    std::string lines;
+    for (const Note& note : seen<Note>()) {
+        lines += note.level == LogLevel::Warning && note.task == attempt.task ? note.text + '\n' : "";
+    }
+    return lines;
+}
+
 std::string Rig::output(AttemptId attempt, Stream stream) const {
     return agent::readWhole(place.outputFile({attempt}, stream));
 }

@@ -49,6 +49,9 @@ public:
         return found;
     }
 
+    /// The texts of the warnings about a task, a line for each.
+    std::string warnings(AttemptId attempt);
+
     Scratch scratch;
     RunPlace place;
 

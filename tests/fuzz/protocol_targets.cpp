@@ -147,6 +147,8 @@ void readModels(std::string_view learned) {
 void expandTemplate(std::string_view command) {
     const auto none = [](std::string_view) { return std::optional<std::vector<std::string>>(); };
     require(expandCommand(command, none) == command, "a command without known names stays as it is");
+    expandCommand(command, [](std::string_view) { return std::vector<std::string>{"plain"}; });
+    takesAnyValues(command);
     expandCommand(command,
                   [](std::string_view name) { return std::vector<std::string>{std::string(name), "it's $a"}; });
 }
@@ -164,7 +166,9 @@ std::vector<Target> protocolTargets() {
              R"({"op": "block", "endpoint": "lab", "function": "f"})"}),
         refusingBy<InputError>("session-blobs", readBlob, blobSeeds()),
         refusingBy<InputError>("learned-models", readModels, {modelsSeed()}),
-        refusingBy<InputError>("command-template", expandTemplate, {"a {x} '{y}' \"$({z})\" ${h} \\{x} <<E\n{x}\nE"}),
+        refusingBy<InputError>("command-template", expandTemplate,
+                               {"a {x} '{y}' \"$({z})\" ${h} \\{x} <<E\n{x}\nE",
+                                "ssh -p 2 h \"sh -ec 'eval a {x}'\" <<-'E' | sh\n$(({y})) `{z}`\n\tE"}),
     };
 }
 

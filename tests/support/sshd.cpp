@@ -43,7 +43,8 @@ Sshd::Sshd(const std::string& settings) {
     port_ = probe.serverPort();
     probe.close();
 
-    folder_.write("home/.bashrc", "echo Welcome to the test host\n");
+    folder_.write("home/.bashrc",
+                  "echo Welcome to the test host\nexport DBUS_SYSTEM_BUS_ADDRESS=unix:path=$HOME/no-bus\n");
     folder_.write(
         "sshd_config",
         settings +

@@ -3,18 +3,24 @@
 #include "core/engine/options.h"
 #include "core/model/errors.h"
 #include "core/run/live/live.h"
+#include "core/run/live/template_check.h"
 
 #include <fmt/format.h>
 
 namespace signalbox {
 namespace {
 
-const std::array<SettingSpec, 4> liveSpecs{{
-    {"kill_grace", SettingKind::Time, "5s", "Live: how long a task that is stopped has between TERM and KILL."},
+const std::array<SettingSpec, 6> liveSpecs{{
+    {"kill_grace", SettingKind::Time, "5s",
+     "Live: how long a task that is stopped has between TERM and KILL, and how long what a command leaves running has "
+     "to end."},
     {"max_output", SettingKind::Number, "64", "Live: MiB kept of each task's output, and of its errors.", {}, 0, 1e9},
     {"give_up_after", SettingKind::Time, "",
      "Live: how long a run waits when all that is left needs a dead endpoint; by default, four heartbeat timeouts."},
     {"keep_awake", SettingKind::Flag, "true", "Live: keep this computer from sleeping."},
+    {"shell", SettingKind::Text, "",
+     "Live: the shell that runs commands; by default bash, or /bin/sh on a host without it."},
+    {"templates", SettingKind::Flag, "true", "Live: fill each {name} in commands and outputs."},
 }};
 
 } // namespace
@@ -24,7 +30,7 @@ std::span<const SettingSpec> liveSettings() {
 }
 
 LiveSettings::LiveSettings(const Settings& settings) {
-    const auto& [graceSpec, outputSpec, giveUpSpec, awakeSpec] = liveSpecs;
+    const auto& [graceSpec, outputSpec, giveUpSpec, awakeSpec, shellSpec, templatesSpec] = liveSpecs;
     const EngineOptions engine(settings);
     heartbeatTimeout = engine.heartbeatTimeout;
     syncLevel = engine.syncLevelFor(true);
@@ -32,6 +38,8 @@ LiveSettings::LiveSettings(const Settings& settings) {
     outputCap = mebibytes(outputSpec.number(settings));
     giveUpAfter = giveUpSpec.given(settings) ? giveUpSpec.time(settings) : 4 * heartbeatTimeout;
     keepAwake = awakeSpec.flag(settings);
+    shell = shellSpec.text(settings);
+    templates = templatesSpec.flag(settings);
 }
 
 RunPlace LiveSettings::applyTo(RunPlace place) const {
@@ -39,10 +47,14 @@ RunPlace LiveSettings::applyTo(RunPlace place) const {
     place.syncLevel = syncLevel;
     place.grace = grace;
     place.outputCap = outputCap;
+    place.shell = shell;
+    place.templates = templates;
     return place;
 }
 
 std::vector<Note> checkLiveTasks(const StrategyRow& strategy, const RunInputs& inputs, TaskId first) {
+    const LiveSettings settings(inputs.scenario().settings);
+    TemplateCheck templates(inputs, settings.shell);
     for (TaskId id = first; id.index() < inputs.taskCount(); id = TaskId(id.index() + 1)) {
         const Task task = inputs.task(id);
         const Function& function = inputs.catalog()[task.function];
@@ -62,8 +74,11 @@ std::vector<Note> checkLiveTasks(const StrategyRow& strategy, const RunInputs& i
             refuse(fmt::format("has no duration, which {} needs to know", strategy.name),
                    "Give it one, or choose a strategy that learns them.");
         }
+        if (settings.templates) {
+            templates.check(task);
+        }
     }
-    return {};
+    return templates.warnings();
 }
 
 } // namespace signalbox

@@ -20,14 +20,16 @@ struct LiveSettings {
     Bytes outputCap;
     Duration giveUpAfter;
     bool keepAwake;
+    std::string shell;
+    bool templates;
 };
 
 constexpr bool needsTrainers(const Needs& needs) {
     return needs.training || needs.stages || needs.progress;
 }
 
-/// Throws InputError if a task, from `first` on, has nothing to run, or could not stand what the strategy does to it.
-/// Returns the warnings to give before any of them starts.
+/// Throws InputError if a task, from `first` on, has nothing to run, has a value that its command cannot take
+/// safely, or could not stand what the strategy does to it. Returns the warnings to give before any of them starts.
 std::vector<Note> checkLiveTasks(const StrategyRow& strategy, const RunInputs& inputs, TaskId first = TaskId(0));
 
 } // namespace signalbox

@@ -1,0 +1,74 @@
+#include "core/agent/container.h"
+
+#include "core/agent/posix.h"
+#include "core/agent/system_text.h"
+
+#include <algorithm>
+#include <sstream>
+
+namespace signalbox::agent {
+namespace {
+
+/// The folders of a cgroup and of those above it, as far as they are mounted. Version 2 has no `controllers`.
+std::vector<std::filesystem::path> cgroupFolders(const std::string& controllers, const std::filesystem::path& group,
+                                                 const std::string& mounts) {
+    std::vector<std::filesystem::path> folders;
+    std::istringstream lines(mounts);
+    for (std::string line; std::getline(lines, line);) {
+        // ID PARENT DEVICE ROOT MOUNT-POINT OPTIONS... - TYPE SOURCE OPTIONS
+        const std::size_t type = line.find(controllers.empty() ? " - cgroup2 " : " - cgroup ");
+        if (type == std::string::npos ||
+            (!controllers.empty() && !(line.substr(type) + ',').contains(',' + controllers + ','))) {
+            continue;
+        }
+        std::string skipped;
+        std::string root;
+        std::string mountPoint;
+        std::istringstream(line) >> skipped >> skipped >> skipped >> root >> mountPoint;
+        const std::filesystem::path below = group.lexically_relative(root);
+        if (below.empty() || *below.begin() == "..") {
+            continue;
+        }
+        folders.emplace_back(mountPoint);
+        for (const std::filesystem::path& part : below) {
+            folders.push_back(folders.back() / part);
+        }
+    }
+    return folders;
+}
+
+/// "max", "-1" and a missing file all read as 0, which is no limit.
+void tightenBy(const std::filesystem::path& folder, ContainerLimits& limits) {
+    for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
+        if (const std::uint64_t bytes = numberAfter(readWhole(folder / file), ""); bytes > 0) {
+            limits.memory = std::min(limits.memory, bytes);
+        }
+    }
+    std::string share = readWhole(folder / "cpu.max");
+    if (share.empty()) {
+        share = readWhole(folder / "cpu.cfs_quota_us") + readWhole(folder / "cpu.cfs_period_us");
+        std::ranges::replace(share, '\n', ' ');
+    }
+    for (const std::vector<std::string>& row : readTable(share)) {
+        const std::uint64_t quota = sumOf(row, {0});
+        if (const std::uint64_t period = sumOf(row, {1}); quota > 0 && period > 0) {
+            limits.cpus = std::min(limits.cpus, (quota - 1) / period + 1);
+        }
+    }
+}
+
+} // namespace
+
+ContainerLimits containerLimits(const std::string& cgroups, const std::string& mounts) {
+    ContainerLimits limits;
+    std::istringstream lines(cgroups);
+    for (std::string number, controllers, group;
+         std::getline(lines, number, ':') && std::getline(lines, controllers, ':') && std::getline(lines, group);) {
+        for (const std::filesystem::path& folder : cgroupFolders(controllers, group, mounts)) {
+            tightenBy(folder, limits);
+        }
+    }
+    return limits;
+}
+
+} // namespace signalbox::agent
