@@ -53,7 +53,13 @@ LoadedScenario loadOver(Scenario base, LoadRequest request) {
     const std::vector<std::string> overrides = std::exchange(request.overrides, {});
     LoadedScenario loaded;
     if (!request.endpoints.empty() || !request.trace.empty() || !request.functions.empty()) {
+        request.knownFunctions = base.functions;
         loaded = loadScenario(request);
+        base.functions = loaded.scenario.functions;
+    }
+    for (const SourceFile& source : loaded.scenario.sources) {
+        std::erase_if(base.sources, [&](const SourceFile& old) { return old.path == source.path; });
+        base.sources.push_back(source);
     }
     if (!request.endpoints.empty()) {
         base.endpoints = loaded.scenario.endpoints;
@@ -61,10 +67,11 @@ LoadedScenario loadOver(Scenario base, LoadRequest request) {
     }
     if (!request.trace.empty()) {
         base.workload = loaded.scenario.workload;
+    } else if (loaded.scenario.workload->recoded) {
+        const auto marked = std::make_shared<Workload>(*base.workload);
+        marked->recoded = loaded.scenario.workload->recoded;
+        base.workload = marked;
     }
-    // Of two functions with one name, a run takes the first.
-    base.functions.insert(request.functions.empty() ? base.functions.end() : base.functions.begin(),
-                          loaded.scenario.functions.begin(), loaded.scenario.functions.end());
     base.seed = request.seed.value_or(base.seed);
     for (const std::string& text : overrides) {
         const auto [key, value] = splitOverride(text);

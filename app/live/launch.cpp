@@ -10,6 +10,7 @@
 #include "core/model/errors.h"
 #include "core/run/live/live.h"
 #include "core/run/live/live_record.h"
+#include "core/run/preparation.h"
 #include "core/run/sessions.h"
 
 #include <QCoreApplication>
@@ -132,8 +133,15 @@ ExitStatus resume(const Arguments& arguments) {
     }
     const RunInfo info = LiveRecord::read(session, runNumberFrom(arguments)).info;
     if (info.progress != RunProgress::Unfinished) {
-        tell("note", fmt::format("Run {} is over already.", info.number));
-        return writeOutputs(arguments, loadSavedRun(session, info.number));
+        const RunResult saved = loadSavedRun(session, info.number);
+        const TaskCounts& tasks = saved.snapshot->totals.tasks;
+        std::string text = fmt::format("Run {} is over already.", info.number);
+        if (const std::size_t left = tasks.total - tasks.completed - tasks.rejected; left > 0) {
+            text += fmt::format(" To run the {} of its tasks that did not complete: {}", left,
+                                reproducingCommand("rerun", arguments));
+        }
+        tell("note", text);
+        return writeOutputs(arguments, saved);
     }
     obtainConsent(arguments, consentToResume(session, info.number));
     const ResumedRun resumed = resumeLive(options, info.number);
@@ -164,10 +172,33 @@ std::vector<Outcome> outcomesFrom(const Arguments& arguments) {
     return chosen;
 }
 
+/// What to run: the earlier run's own tasks, or those of a mended list.
+Scenario scenarioToRerun(const Arguments& arguments, const Snapshot& earlier, Mode mode) {
+    std::vector<Outcome> outcomes = outcomesFrom(arguments);
+    Scenario scenario = scenarioFrom(arguments, mode, rerunScenario(earlier, outcomes));
+    for (const std::string& path : changedSources(scenario)) {
+        tell("warning", fmt::format("{} has changed since it was read, and the rerun uses what it held then. To use it "
+                                    "as it is now, give it with --trace, --functions or --endpoints.",
+                                    path));
+    }
+    if (!arguments.has("--trace")) {
+        return scenario;
+    }
+    if (!arguments.has("--only")) {
+        outcomes.push_back(Outcome::Rejected); // The list may be what was wrong with them.
+    }
+    const RunInputs mended = prepareRun(std::move(scenario), mode);
+    scenario = mendedScenario(earlier, mended, outcomes);
+    if (const std::size_t leftOut = mended.taskCount() - scenario.workload->size(); leftOut > 0) {
+        tell("note", fmt::format("Left out {} of the {} tasks, as unchanged and {}.", leftOut, mended.taskCount(),
+                                 arguments.has("--only") ? "not chosen by --only" : "completed"));
+    }
+    return scenario;
+}
+
 ExitStatus rerun(const Arguments& arguments) {
     LiveOptions options = liveOptionsFrom(arguments);
     const std::filesystem::path session = options.record.session;
-    const std::vector<Outcome> outcomes = outcomesFrom(arguments);
     const RunResult earlier = loadSavedRun(session, runNumberFrom(arguments), Depth::Tasks);
     const RunInfo& info = earlier.info;
     const Mode mode = info.recorded ? Mode::Simulated : info.mode;
@@ -175,13 +206,12 @@ ExitStatus rerun(const Arguments& arguments) {
         throw InputError(fmt::format("run {} has not ended, so its tasks may still be running", info.number),
                          "Let it end first; if it was interrupted, use `signalbox resume`.", {session.string()});
     }
-    Scenario scenario = rerunScenario(*earlier.snapshot, outcomes);
+    Scenario scenario = scenarioToRerun(arguments, *earlier.snapshot, mode);
     if (scenario.workload->size() == 0) {
         tell("note", fmt::format("Run {} has no such task, so nothing was run.", info.number));
         writeOutputs(arguments, {info, Analysis(RunInputs(std::move(scenario), mode)).snapshot()});
         return ExitStatus::Success;
     }
-    scenario = scenarioFrom(arguments, mode, std::move(scenario));
     options.record.name = fmt::format("rerun of {}", info.number);
     if (mode == Mode::Simulated) {
         return writeOutputs(arguments, simulateHere(std::move(scenario), options.record));

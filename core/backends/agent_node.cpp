@@ -2,7 +2,6 @@
 
 #include "core/agent/posix.h"
 #include "core/backends/agent_messages.h"
-#include "core/backends/byte_strings.h"
 #include "core/backends/durable_file.h"
 #include "core/backends/exits.h"
 #include "core/backends/workplace.h"

@@ -40,9 +40,15 @@ void walkTree(const std::string& top, const std::string& path, std::set<std::pai
 } // namespace
 
 std::size_t FileStatus::version() const {
-    // A folder's times move with its entries, which have versions of their own.
-    return std::hash<std::string>()(
-        folder ? path : fmt::format("{} {} {} {} {}", inode, size.steps(), modified.count(), changed.count(), path));
+    using namespace std::chrono_literals;
+    if (folder) {
+        return std::hash<std::string>()(path); // Its times move with its entries, which have versions of their own.
+    }
+    // On a file system that keeps whole seconds, a file that was just written may change again without a sign.
+    const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
+    const bool unsettled = changed % 1s == 0s && std::chrono::abs(now - changed) < 2s;
+    return std::hash<std::string>()(fmt::format("{} {} {} {} {}", inode, size.steps(), modified.count(),
+                                                (unsettled ? now : changed).count(), path));
 }
 
 std::vector<FileStatus> fileTree(const std::filesystem::path& top) {

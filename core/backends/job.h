@@ -40,6 +40,7 @@ struct Job {
     /// Gives the script a stream socket to the console, whose descriptor is in $SIGNALBOX_CHANNEL. Needs
     /// Capabilities::trainers.
     bool channel = false;
+    Time launched = never; ///< Not known for a job that is reattached.
 };
 
 enum class Stream : std::uint8_t { Out, Err };

@@ -19,9 +19,7 @@ JobMaker::JobMaker(const RunInputs& inputs, const RunPlace& place) : inputs_(inp
 
 TaskValues JobMaker::valuesOf(const Job& job, const Endpoint& endpoint) const {
     TaskValues values(inputs_, job.task);
-    for (const FileRef& file : job.task.more().files) {
-        values.files.push_back(inputPath(file, endpoint, place_.startFolder));
-    }
+    values.files = inputPaths(job.task.more().files, inputs_.catalog(), endpoint, place_.startFolder);
     values.outputs = job.outputs;
     values.nodes = job.allocation.shares.size();
     return values;

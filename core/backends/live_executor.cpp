@@ -82,6 +82,7 @@ void LiveExecutor::launch(const Launch& launch) {
         report(Exited{.attempt = launch.attempt, .exit = Exit::Failed, .message = error.cause()});
         return;
     }
+    job.launched = now();
     begin(launch, job, &EndpointBackend::launch);
 }
 

@@ -1,6 +1,7 @@
 #include "core/backends/stager.h"
 
 #include "core/backends/command_template.h"
+#include "core/backends/output_listing.h"
 #include "core/backends/rsync_listing.h"
 
 #include <QTimer>
@@ -12,12 +13,6 @@ namespace {
 
 /// sshd allows ten sessions on one connection by default.
 constexpr int mostTransfers = 4;
-constexpr int missingOutputStatus = 66;
-
-std::string withHome(std::string folder) {
-    const char* home = std::getenv("HOME");
-    return folder.starts_with('~') && home != nullptr ? folder.replace(0, 1, home) : folder;
-}
 
 /// rsync's way to a folder of a host. The host and the folder are in here, and not in rsync's arguments, where a colon
 /// or a star would be syntax.
@@ -52,7 +47,7 @@ ProcessSpec rsync(Way way, const std::string& here, const Shell& shell, const st
         argv.insert(argv.end(), {"--blocking-io", remoteShellOption(shell, there)});
     }
     const std::string near = here + '/';
-    const std::string far = shell.remote() ? "host:./" : withHome(there) + '/';
+    const std::string far = shell.remote() ? "host:./" : withHomeFolder(there) + '/';
     argv.insert(argv.end(), {"--", way == Way::Out ? near : far, way == Way::Out ? far : near});
     return {.argv = std::move(argv), .input = std::move(names), .timeout = forever};
 }
@@ -62,7 +57,7 @@ std::vector<std::string> optionsFor(SyncLevel level) {
     case SyncLevel::Exists:
         return {"--ignore-existing"};
     case SyncLevel::Size:
-        return {"--size-only"};
+        return {"--size-only", "--no-times"}; // Or a file that is skipped would get the new time, and seem fresh.
     case SyncLevel::Mtime:
         return {"--update"};
     case SyncLevel::Checksum:
@@ -85,19 +80,15 @@ const EndpointInfo* doorTo(const Catalog& catalog, const std::string& site) {
     return found == catalog.endpoints().end() ? nullptr : &*found;
 }
 
-std::string versionOf(const FileRef& file) {
-    return fmt::format("{}:{}:{}:{}:{}", file.size.steps(), file.modified, file.checksum, file.site, file.path);
-}
-
 } // namespace
 
 struct Stager::Staging {
+    std::vector<FileRef> files;
+    SyncLevel level = SyncLevel::Exists;
+    std::function<void(Staged)> done;
     std::deque<ProcessSpec> steps;
-    std::vector<std::string> versions;
-    Bytes wanted;
     Bytes sent;
     Duration time{};
-    std::function<void(Staged)> done;
 };
 
 Stager::Stager(const BackendContext& context, Shell shell)
@@ -105,88 +96,167 @@ Stager::Stager(const BackendContext& context, Shell shell)
       copies_(needsStaging(context.endpoint, context.place.startFolder)) {}
 
 void Stager::stage(const std::vector<FileRef>& files, SyncLevel level, std::function<void(Staged)> done) {
-    auto staging = std::make_shared<Staging>();
-    std::map<std::pair<std::string, std::string>, std::string> namesBySource;
-    for (const FileRef& file : files) {
-        if (!liesInPlace(file, context_.endpoint, context_.place.startFolder) && !present_.contains(versionOf(file))) {
-            const FileOrigin origin = originOf(file, context_.place.startFolder);
-            namesBySource[{file.site, origin.root}] += "./" + origin.relative + '\0';
-            staging->versions.push_back(versionOf(file));
-            staging->wanted += file.size;
+    const std::filesystem::path& start = context_.place.startFolder;
+    if (files.empty()) {
+        done({});
+        return;
+    }
+    std::vector<FileRef> wanted = locateFiles(files, context_.listener.catalog(), start);
+    std::erase_if(wanted, [&](const FileRef& file) { return liesInPlace(file, context_.endpoint, start); });
+    compare(std::make_shared<Staging>(Staging{std::move(wanted), level, std::move(done)}));
+}
+
+void Stager::compare(const std::shared_ptr<Staging>& staging) {
+    scanner_.scan(staging->files, [this, staging](std::vector<FileRef> present) {
+        // Two transfers of one file would race, and the older content could win.
+        if (std::ranges::any_of(present,
+                                [&](const FileRef& file) { return underWay_.contains(CopiedFiles::keyOf(file)); })) {
+            heldBack_.push_back(staging);
+            return;
+        }
+        std::erase_if(present, [&](const FileRef& file) { return copied_.contains(file); });
+        staging->files = std::move(present);
+        if (staging->files.empty()) {
+            staging->done({});
+            return;
+        }
+        for (const FileRef& file : staging->files) {
+            underWay_.insert(CopiedFiles::keyOf(file));
+        }
+        if (const std::string error = plan(*staging); !error.empty()) {
+            conclude(*staging, {.error = error});
+        } else {
+            copyNext(staging);
+        }
+    });
+}
+
+std::string Stager::plan(Staging& staging) const {
+    std::map<std::tuple<std::string, std::string, SyncLevel>, std::string> namesBySource;
+    std::map<std::string, std::string> foldersByRoot;
+    for (const FileRef& file : staging.files) {
+        const FileOrigin origin = originOf(file, context_.place.startFolder);
+        // What a task has just made is never the copy that an earlier run left.
+        const SyncLevel level = file.produced ? SyncLevel::Checksum : staging.level;
+        namesBySource[{file.site, origin.root, level}] += "./" + origin.relative + '\0';
+        if (std::error_code error; level != SyncLevel::Exists && !warnedOfExtras_ && file.site.empty() &&
+                                   std::filesystem::is_directory(file.path, error)) {
+            foldersByRoot[origin.root] += "./" + origin.relative + '\0';
         }
     }
+    if (!folderMade_) {
+        staging.steps.push_back({.argv = shell_.command("mkdir -p " + shellPath(folder_))});
+    }
     for (const auto& [source, names] : namesBySource) {
-        auto [site, from] = source;
+        auto [site, from, level] = source;
         if (!site.empty()) {
             const EndpointInfo* door = doorTo(context_.listener.catalog(), site);
             if (door == nullptr) {
-                done({.error = fmt::format("no endpoint at site '{}' can be reached with rsync", site)});
-                return;
+                return fmt::format("no endpoint at site '{}' can be reached with rsync", site);
             }
-            const Shell there = shellOf(*door);
             const std::string root = from.empty() ? workFolder(*door, context_.place.startFolder) : from;
             from = context_.place.folder / fmt::format("site-{}", door->siteId.index());
-            staging->steps.push_back(rsync(Way::Back, from, there, root, names, {"--quiet"}));
+            staging.steps.push_back(rsync(Way::Back, from, shellOf(*door), root, names,
+                                          {"--quiet", level == SyncLevel::Checksum ? "--checksum" : "--times"}));
         }
-        if (present_.empty()) {
-            staging->steps.push_back({.argv = shell_.command("mkdir -p " + shellPath(folder_))});
-        }
-        staging->steps.push_back(rsync(Way::Out, from, shell_, folder_, names, optionsFor(level)));
+        staging.steps.push_back(rsync(Way::Out, from, shell_, folder_, names, optionsFor(level)));
     }
-    staging->done = std::move(done);
-    copyNext(staging);
+    // Only listed: what a folder holds there besides may be somebody's results.
+    for (const auto& [root, names] : foldersByRoot) {
+        staging.steps.push_back(rsync(Way::Out, root, shell_, folder_, names,
+                                      {"--dry-run", "--delete", "--existing", "--ignore-existing"}));
+    }
+    return {};
 }
 
 void Stager::copyNext(const std::shared_ptr<Staging>& staging) {
     if (staging->steps.empty()) {
-        present_.insert(staging->versions.begin(), staging->versions.end());
-        const bool telling = staging->sent > Bytes() && staging->sent >= staging->wanted;
-        staging->done(
-            {.measured = telling ? std::optional(TransferSample{staging->sent, staging->time}) : std::nullopt});
+        folderMade_ = true;
+        copied_.add(staging->files);
+        Bytes wanted;
+        std::ranges::for_each(staging->files, [&](const FileRef& file) { wanted += file.size; });
+        const bool telling = staging->sent > Bytes() && staging->sent >= wanted;
+        conclude(*staging,
+                 {.measured = telling ? std::optional(TransferSample{staging->sent, staging->time}) : std::nullopt});
         return;
     }
-    run(std::move(staging->steps.front()), [this, staging](const ProcessResult& result, Duration time) {
+    run(staging->steps.front(), [this, staging](const ProcessResult& result, Duration time) {
         if (!result.ok()) {
-            staging->done({.error = result.complaint()});
+            conclude(*staging, {.error = result.complaint()});
             return;
         }
-        staging->steps.pop_front();
         staging->time += time;
         staging->sent += bytesSent(result.out);
+        warnOfExtras(firstExtra(result.out));
+        // The same command once more gives their times to the files that were sent without.
+        ProcessSpec& step = staging->steps.front();
+        step.input = std::erase(step.argv, "--no-times") > 0 ? namesSent(result.out) : "";
+        if (step.input.empty()) {
+            staging->steps.pop_front();
+        }
         copyNext(staging);
     });
 }
 
-void Stager::fetch(const Job& job, FetchDone done) {
-    const std::vector<std::string> outputs = job.outputs;
-    std::string script = fmt::format("cd {} || exit", shellPath(folder_));
-    for (std::size_t index = 0; index < outputs.size(); ++index) {
-        // A name that looks like a pattern, and matches nothing, is left by the shell as it is.
-        script += fmt::format(
-            "; for f in {}; do test -e \"$f\" || {{ printf '\\0%s' {}; exit {}; }}; printf './%s\\0' \"$f\"; done",
-            shellGlob(outputs[index]), index, missingOutputStatus);
+void Stager::warnOfExtras(std::string_view name) {
+    if (!name.empty() && !std::exchange(warnedOfExtras_, true)) {
+        context_.listener.report(
+            Note{.level = LogLevel::Warning,
+                 .endpoint = context_.id,
+                 .text = fmt::format("{}: the copy of an input folder holds files that the folder here does not, such "
+                                     "as {}/{}. Tasks see them; delete them there if they are out of date.",
+                                     context_.endpoint.name, folder_, name)});
     }
+}
+
+void Stager::conclude(Staging& staging, Staged how) {
+    for (const FileRef& file : staging.files) {
+        underWay_.erase(CopiedFiles::keyOf(file));
+    }
+    staging.done(std::move(how));
+    for (const std::shared_ptr<Staging>& held : std::exchange(heldBack_, {})) {
+        compare(held);
+    }
+}
+
+void Stager::fetch(const Job& job, FetchDone done) {
     const auto failed = [done](const ProcessResult& result) {
         done(FetchFailure{Exit::TransferFailed, "its outputs could not be fetched: " + result.complaint()});
     };
     // On standard input, for the login shell need not understand a line break in a name.
-    run({.argv = shell_.command("exec /bin/sh"), .input = Shell::marked(script)},
-        [=, this, done = std::move(done)](const ProcessResult& listed, Duration) {
-            const std::string names(Shell::unmarked(listed.out));
+    run({.argv = shell_.command("exec /bin/sh"), .input = Shell::marked(outputListingScript(folder_, job.outputs))},
+        [this, job, failed, done = std::move(done)](const ProcessResult& listed, Duration) {
+            const std::string_view printed = Shell::unmarked(listed.out);
             if (listed.status == missingOutputStatus) {
-                const auto index =
-                    std::min<std::size_t>(std::atoi(names.c_str() + names.rfind('\0') + 1), outputs.size() - 1);
-                done(FetchFailure{Exit::MissingOutput, fmt::format("it did not write {}", outputs[index])});
-            } else if (!listed.ok()) {
-                failed(listed);
-            } else if (!copies_) {
-                done(std::nullopt);
-            } else {
-                bringBack(names, [=](const ProcessResult& result, Duration) {
-                    result.ok() ? done(std::nullopt) : failed(result);
-                });
+                const std::size_t index = std::min(missingOutputIn(printed), job.outputs.size() - 1);
+                done(FetchFailure{Exit::MissingOutput, fmt::format("it did not write {}", job.outputs[index])});
+                return;
             }
+            if (!listed.ok()) {
+                failed(listed);
+                return;
+            }
+            const OutputListing listing = parseOutputListing(printed);
+            warnOfOldOutputs(job, listing.ages);
+            bringBack(copies_ ? listing.names : "", [=](const ProcessResult& result, Duration) {
+                result.ok() ? done(std::nullopt) : failed(result);
+            });
         });
+}
+
+void Stager::warnOfOldOutputs(const Job& job, std::span<const std::optional<Duration>> ages) const {
+    // Spans of time are compared, so the two clocks need not agree.
+    std::vector<std::string_view> old;
+    for (std::size_t index = 0; job.launched != never && index < std::min(ages.size(), job.outputs.size()); ++index) {
+        if (ages[index] > context_.listener.now() - job.launched) {
+            old.push_back(job.outputs[index]);
+        }
+    }
+    if (!old.empty()) {
+        context_.listener.report(Note{LogLevel::Warning, job.id.attempt.task, context_.id,
+                                      fmt::format("Task '{}' did not write {}, which was there before it started.",
+                                                  job.taskName, fmt::join(old, ", "))});
+    }
 }
 
 void Stager::bringBack(const std::string& names, const Finished& done) {

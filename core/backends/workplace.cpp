@@ -74,23 +74,38 @@ std::vector<FileRef> locateFiles(std::span<const FileRef> files, const Catalog& 
     return located;
 }
 
+FileRef measured(FileRef file) {
+    if (!file.site.empty()) {
+        return file;
+    }
+    file.size = {};
+    file.modified = 0;
+    std::size_t version = 0;
+    for (const FileStatus& status : fileTree(file.path)) {
+        file.size += status.size;
+        file.modified = std::max(file.modified, std::chrono::floor<std::chrono::seconds>(status.modified).count());
+        version += status.version();
+    }
+    file.checksum = std::to_string(version);
+    return file;
+}
+
 std::vector<FileRef> presentFiles(std::span<const FileRef> files, const Catalog& catalog, const fs::path& startFolder) {
     std::vector<FileRef> present = locateFiles(files, catalog, startFolder);
-    for (FileRef& file : present) {
-        if (!file.site.empty()) {
-            continue;
-        }
-        file.size = {};
-        file.modified = 0;
-        std::size_t version = 0;
-        for (const FileStatus& status : fileTree(file.path)) {
-            file.size += status.size;
-            file.modified = std::max(file.modified, std::chrono::floor<std::chrono::seconds>(status.modified).count());
-            version += status.version();
-        }
-        file.checksum = std::to_string(version);
-    }
+    std::ranges::transform(present, present.begin(), measured);
     return present;
+}
+
+std::vector<std::string> inputPaths(std::span<const FileRef> files, const Catalog& catalog, const Endpoint& endpoint,
+                                    const fs::path& startFolder) {
+    std::vector<std::string> paths;
+    const bool inherited = std::ranges::all_of(files, &FileRef::inherited);
+    for (const FileRef& file : locateFiles(files, catalog, startFolder)) {
+        if (file.inherited == inherited) {
+            paths.push_back(inputPath(file, endpoint, startFolder));
+        }
+    }
+    return paths;
 }
 
 FileOrigin originOf(const FileRef& file, const fs::path& startFolder) {

@@ -29,14 +29,21 @@ bool needsStaging(const Endpoint& endpoint, const std::filesystem::path& startFo
 std::vector<FileRef> locateFiles(std::span<const FileRef> files, const Catalog& catalog,
                                  const std::filesystem::path& startFolder);
 
-/// The same, and measured. The checksum of a file on this computer stands for its version: it differs whenever the
-/// file, or anything in the folder, has been written. This walks each folder.
+/// One of those with its present size and time. The checksum of a file on this computer stands for its version: it
+/// differs whenever the file, or anything in the folder, has been written. This walks a folder.
+FileRef measured(FileRef file);
+
+/// Located and measured.
 std::vector<FileRef> presentFiles(std::span<const FileRef> files, const Catalog& catalog,
                                   const std::filesystem::path& startFolder);
 
 /// The path by which a command on this endpoint finds one of those files. A staged file keeps its path from the start
 /// folder, or its whole path if it lies outside, below the working folder.
 std::string inputPath(const FileRef& file, const Endpoint& endpoint, const std::filesystem::path& startFolder);
+
+/// What {files} stands for: the task's own files or, if it has none, its function's.
+std::vector<std::string> inputPaths(std::span<const FileRef> files, const Catalog& catalog, const Endpoint& endpoint,
+                                    const std::filesystem::path& startFolder);
 
 /// True if the endpoint reads the file where it is.
 bool liesInPlace(const FileRef& file, const Endpoint& endpoint, const std::filesystem::path& startFolder);

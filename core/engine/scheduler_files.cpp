@@ -37,6 +37,9 @@ void Scheduler::handle(const Staged& report) {
     for (const FileRef& file : command.files) {
         state_.replicas.edit().settle(site, file, report.ticket, arrived);
     }
+    if (state_.live) {
+        state_.replicas.edit().limitSize();
+    }
     if (arrived && report.measured && explained_) {
         state_.models.edit().learnTransfer(command.from, site, *report.measured);
     }

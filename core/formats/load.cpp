@@ -6,17 +6,34 @@
 #include "core/formats/native/task_columns.h"
 #include "core/formats/native/task_table.h"
 #include "core/formats/native/values.h"
+#include "core/formats/recoded_text.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/readers.h"
 #include "core/formats/transforms.h"
 
 #include <fmt/format.h>
+#include <zlib.h>
 
+#include <fstream>
 #include <set>
 
 namespace signalbox {
 namespace formats {
 namespace {
+
+/// None for what cannot be read twice, such as a pipe.
+std::optional<std::uint32_t> checksumOf(const std::filesystem::path& path) {
+    if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
+        return std::nullopt;
+    }
+    std::ifstream file(path, std::ios::binary);
+    std::vector<char> buffer(std::size_t{1} << 16U);
+    uLong checksum = 0;
+    while (file.read(buffer.data(), std::ssize(buffer)).gcount() > 0) {
+        checksum = crc32(checksum, reinterpret_cast<const Bytef*>(buffer.data()), static_cast<uInt>(file.gcount()));
+    }
+    return static_cast<std::uint32_t>(checksum);
+}
 
 /// Joins a request's files and overrides into one scenario.
 class Loader {
@@ -45,6 +62,7 @@ public:
         }
         applyLate("endpoints.");
         loadModels();
+        markRecoded();
         if (request_.progress && !request_.progress(1)) {
             throw LoadCancelled();
         }
@@ -55,6 +73,30 @@ private:
     Scenario& scenario() { return file_.loaded.scenario; }
     LoadNotes& notes() { return file_.loaded.notes; }
 
+    void noteSource(const Source& source, bool onDisk = true) {
+        if (source.recoding().firstLine() > 0) {
+            recodings_.emplace(source.name(), source.recoding());
+        }
+        const std::string path = anchored({}, source.name());
+        if (request_.mode == Mode::Live && onDisk && !path.starts_with("/dev/") && !path.starts_with("/proc/")) {
+            if (const std::optional<std::uint32_t> checksum = checksumOf(path)) {
+                scenario().sources.push_back({path, *checksum});
+            }
+        }
+    }
+
+    void markRecoded() {
+        for (const auto& [name, recoding] : recodings_) {
+            if (const std::size_t line = recodedLineIn(scenario(), recoding);
+                line > 0 && !scenario().workload->recoded) {
+                const auto tasks =
+                    scenario().workload == trace_ ? trace_ : std::make_shared<Workload>(*scenario().workload);
+                tasks->recoded = Location{name, line};
+                scenario().workload = tasks;
+            }
+        }
+    }
+
     /// The file that was given as the scenario may turn out to be one of the others.
     void openScenario() {
         if (request_.scenario.empty() && request_.scenarioText.empty()) {
@@ -64,6 +106,7 @@ private:
                         ? Source::fromFile(traceFileIn(request_.scenario), request_.progress)
                         : Source::fromBytes(request_.scenarioText,
                                             request_.scenario.empty() ? "scenario.yaml" : request_.scenario.string()));
+        noteSource(input.source(), request_.scenarioText.empty());
         const bool named = !request_.format.empty() && request_.trace.empty() && !looksLikeDocument(input);
         format_ = named ? formatNamed(request_.format).info : requireFormat(input).info;
         const auto take = [&](std::optional<Input>& role, const std::filesystem::path& given, std::string_view flag) {
@@ -165,7 +208,7 @@ private:
             return std::nullopt;
         }
         if (!input) {
-            input.emplace(Source::fromFile(given.empty() ? named : given));
+            noteSource(input.emplace(Source::fromFile(given.empty() ? named : given)).source());
         }
         const Format& format = given.empty() && named.empty() ? formatNamed(format_.name) : requireFormat(*input, kind);
         return readAs(format, kind, {*input, {}, notes()});
@@ -189,6 +232,11 @@ private:
         if (auto part = readPart(functionsInput_, request_.functions, file_.functionsFile, FileKind::Functions)) {
             scenario().functions = std::move(part->functions);
         }
+        for (const FunctionEntry& function : scenario().functions) {
+            defined_.insert(function.declared.name);
+        }
+        std::ranges::copy_if(request_.knownFunctions, std::back_inserter(scenario().functions),
+                             [&](const FunctionEntry& function) { return !defined_.contains(function.declared.name); });
     }
 
     void readEndpointsFile() {
@@ -237,6 +285,7 @@ private:
         LoadedScenario& loaded = file_.loaded;
         if (!traceInput_) {
             traceInput_.emplace(Source::fromFile(traceFileIn(loaded.trace), request_.progress));
+            noteSource(traceInput_->source());
         }
         Input& input = *traceInput_;
         const std::string& named = request_.format.empty() ? loaded.traceFormat : request_.format;
@@ -270,12 +319,15 @@ private:
         loaded.columns = std::move(contents.columns);
         file_.window = contents.windowApplied ? TimeWindow() : file_.window;
         traceMachine_ = std::move(contents.endpoints);
-        std::set<std::string> defined;
-        for (const FunctionEntry& function : scenario().functions) {
-            defined.insert(function.declared.name);
+        std::erase_if(contents.functions,
+                      [&](const FunctionEntry& function) { return defined_.contains(function.declared.name); });
+        std::set<std::string_view> added;
+        for (const FunctionEntry& function : contents.functions) {
+            added.insert(function.declared.name);
         }
-        std::ranges::copy_if(contents.functions, std::back_inserter(scenario().functions),
-                             [&](const FunctionEntry& function) { return !defined.contains(function.declared.name); });
+        std::erase_if(scenario().functions,
+                      [&](const FunctionEntry& function) { return added.contains(function.declared.name); });
+        std::ranges::copy(contents.functions, std::back_inserter(scenario().functions));
         trace_ = contents.tasks;
         scenario().workload = trace_;
         traceInput_.reset();
@@ -377,6 +429,8 @@ private:
     std::optional<Input> traceInput_;
     ColumnMapping columns_;
     std::set<std::string> overridden_;
+    std::set<std::string> defined_; ///< The functions of the scenario, or of the functions file.
+    std::map<std::string, Recoding> recodings_;
     std::vector<std::pair<std::string, std::string>> late_;
     std::shared_ptr<Workload> trace_;
     std::vector<EndpointEntry> traceMachine_;
@@ -396,6 +450,16 @@ Inspected loadAnyFile(const std::filesystem::path& path, const LoadRequest& opti
 }
 
 } // namespace formats
+
+std::vector<std::string> changedSources(const Scenario& scenario) {
+    std::vector<std::string> changed;
+    for (const auto& [path, checksum] : scenario.sources) {
+        if (formats::checksumOf(path).value_or(checksum) != checksum && std::ranges::count(changed, path) == 0) {
+            changed.push_back(path);
+        }
+    }
+    return changed;
+}
 
 LoadedScenario loadScenario(const LoadRequest& request) {
     return formats::Loader(request).load();

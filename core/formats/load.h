@@ -23,6 +23,8 @@ struct LoadRequest {
     std::vector<std::string> overrides;
     Mode mode = Mode::Simulated;
     LoadProgress progress;
+    /// Those of a saved run that the files are laid over. They stand behind any that the files define.
+    std::vector<FunctionEntry> knownFunctions;
 };
 
 struct LoadedScenario {
@@ -45,6 +47,9 @@ LoadedScenario loadScenario(const LoadRequest& request);
 /// Throws InputError, naming the task, if one lacks what the mode needs: a duration to simulate, or a command to run.
 /// loadScenario() does not ask this, so that a scenario can be opened, completed in forms and run in either mode.
 void checkRunnable(const Scenario& scenario, Mode mode);
+
+/// The paths of the scenario's sources whose content is no longer what was read.
+std::vector<std::string> changedSources(const Scenario& scenario);
 
 /// The settings that take effect while loading: `transfer_model`, `import_model` and `workloads`.
 std::span<const SettingSpec> loadSettings();

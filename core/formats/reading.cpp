@@ -70,16 +70,30 @@ Table Input::table(std::string_view required) {
 
 const Node& Input::document() {
     if (!document_) {
+        readAsWritten();
         document_ = parseDocument(source_);
     }
     return *document_;
 }
 
+void Input::readAsWritten(bool allowNul) {
+    if (!source_.restoreControls()) {
+        return;
+    }
+    layout_.reset();
+    const std::string_view text = source_.text();
+    if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos && !allowNul) {
+        throw InputError("the line holds a NUL character, which no command or value can",
+                         R"(If NULs end the lines, convert them with tr '\0' '\n'.)",
+                         source_.at(static_cast<std::size_t>(std::ranges::count(text.substr(0, nul), '\n')) + 1));
+    }
+}
+
 void noteEncoding(const Source& source, LoadNotes& notes) {
-    if (source.encodingGuessed()) {
+    if (const std::size_t line = source.recoding().firstLine()) {
         notes.warnings.push_back(
-            Problem{source.at(), "the text is not UTF-8, so it was read as Windows-1252. If names look wrong, save it "
-                                 "as UTF-8."}
+            Problem{source.at(line), "the text is not UTF-8, so it was read as Windows-1252. If names look wrong, save "
+                                     "it as UTF-8."}
                 .text());
     }
 }

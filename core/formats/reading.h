@@ -21,6 +21,9 @@ public:
     /// Throws InputError unless it is a table with these blank-separated headings, as keyOf() spells them.
     Table table(std::string_view required = {});
     const Node& document();
+    /// For text that may hold commands or their values; call it before taking a table or a layout. Throws InputError
+    /// for a NUL within a line, unless the format gives it a meaning.
+    void readAsWritten(bool allowNul = false);
 
 private:
     Source source_;

@@ -1,4 +1,5 @@
 #include "core/formats/load.h"
+#include "core/formats/recoded_text.h"
 #include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
@@ -55,6 +56,9 @@ void checkReachable(const Endpoint& endpoint) {
 
 void checkRunnable(const Scenario& scenario, Mode mode) {
     const Workload& tasks = *scenario.workload;
+    if (mode == Mode::Live && tasks.recoded) {
+        formats::refuseRecoded(*tasks.recoded);
+    }
     const FunctionEntry undefined;
     IdVector<FunctionId, const FunctionEntry*> functions(tasks.functions.size(), &undefined);
     for (const FunctionEntry& function : scenario.functions) {

@@ -3,6 +3,7 @@
 #include "core/formats/generator.h"
 #include "core/formats/input_limits.h"
 #include "core/formats/native/task_table.h"
+#include "core/formats/recoded_text.h"
 #include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
@@ -10,12 +11,24 @@
 namespace signalbox {
 namespace {
 
-Submission submissionOf(formats::Contents contents, LoadNotes notes, const Location& where) {
+Submission submissionOf(formats::Contents contents, LoadNotes notes, const formats::Source& source,
+                        const SubmissionTarget& target) {
     if (contents.tasks->size() == 0) {
-        throw InputError("there are no tasks", "Give commands, one a line, or a task table.", where);
+        throw InputError("there are no tasks", "Give commands, one a line, or a task table.", source.at());
     }
     Scenario scenario{.functions = std::move(contents.functions), .workload = contents.tasks};
     addBuiltinFunctions(scenario);
+    if (source.recoding().firstLine() > 0) {
+        Scenario joined = scenario;
+        if (target.run != nullptr) {
+            for (const Function& function : target.run->catalog().functions()) {
+                joined.functions.push_back({function});
+            }
+        }
+        if (const std::size_t line = formats::recodedLineIn(joined, source.recoding())) {
+            formats::refuseRecoded(source.at(line));
+        }
+    }
     return {std::move(contents.tasks), std::move(scenario.functions), std::move(notes)};
 }
 
@@ -32,7 +45,7 @@ Submission parseSubmission(std::string_view text, const SubmissionTarget& target
     }
     LoadNotes notes;
     Contents contents = chosen->readFrom({input, {.target = &target}, notes});
-    return submissionOf(std::move(contents), std::move(notes), input.source().at());
+    return submissionOf(std::move(contents), std::move(notes), input.source(), target);
 }
 
 Submission parseSubmission(std::span<const TaskCells> tasks, const SubmissionTarget& target) {
@@ -55,7 +68,7 @@ Submission parseSubmission(std::span<const TaskCells> tasks, const SubmissionTar
     Input input(Source::fromBytes({}, target.source));
     LoadNotes notes;
     Contents contents = readMadeTasks(table, {input, {.target = &target}, notes});
-    return submissionOf(std::move(contents), std::move(notes), input.source().at());
+    return submissionOf(std::move(contents), std::move(notes), input.source(), target);
 }
 
 } // namespace signalbox

@@ -1,5 +1,6 @@
 #include "core/formats/task_collector.h"
 
+#include "core/formats/file_links.h"
 #include "core/formats/input_limits.h"
 #include "core/formats/text/large_pages.h"
 #include "core/formats/text/strings.h"
@@ -273,6 +274,15 @@ std::shared_ptr<Workload> TaskCollector::finish() {
         shiftToFirstArrival();
     }
     report();
+    return tasks_;
+}
+
+std::shared_ptr<Workload> TaskCollector::finishAndLink(std::span<const FunctionEntry> functions) {
+    finish();
+    const auto placeOf = [&](TaskId task) { return Location{file_, lines_[task.index()]}; };
+    for (auto& [task, detail] : linkFiles(*tasks_, {functions, target_, placeOf})) {
+        tasks_->row(task).detail = std::move(detail);
+    }
     return tasks_;
 }
 

@@ -48,6 +48,8 @@ public:
 
     /// Throws InputError for an unknown dependency, a cycle, or a file that gave no task.
     std::shared_ptr<Workload> finish();
+    /// The same, and then linkFiles().
+    std::shared_ptr<Workload> finishAndLink(std::span<const FunctionEntry> functions);
 
 private:
     struct Tally {

@@ -28,8 +28,9 @@ Node quotedNode(std::string text) {
 }
 
 std::string listCell(const std::vector<std::string>& items) {
-    if (std::ranges::none_of(items,
-                             [](const std::string& item) { return item.contains(';') || item.starts_with('['); })) {
+    if (std::ranges::none_of(items, [](const std::string& item) {
+            return item.contains(';') || item.starts_with('[') || trim(item) != item;
+        })) {
         return fmt::format("{}", fmt::join(items, ";"));
     }
     Node list = Node::list();
@@ -41,7 +42,10 @@ std::string filesCell(const std::vector<FileRef>& files) {
     std::vector<std::string> brief;
     Node full = Node::list();
     for (const FileRef& file : files) {
-        if (file.modified == 0 && file.checksum.empty() && !file.site.contains(':')) {
+        if (file.inherited) {
+            continue;
+        }
+        if (file.modified == 0 && file.checksum.empty() && !file.produced && !file.site.contains(':')) {
             brief.push_back(fmt::format("{}:{}:{}", file.site, file.path, file.size.steps()));
         }
         Node& item = full.items.emplace_back(Node::map());
@@ -50,8 +54,9 @@ std::string filesCell(const std::vector<FileRef>& files) {
         item.set("size", Node::scalar(std::to_string(file.size.steps())));
         item.set("modified", file.modified == 0 ? Node() : Node::scalar(std::to_string(file.modified)));
         item.set("checksum", file.checksum.empty() ? Node() : quotedNode(file.checksum));
+        item.set("produced", file.produced ? Node::scalar("true") : Node());
     }
-    return brief.size() == files.size() ? listCell(brief) : toJson(full);
+    return brief.size() == full.items.size() ? listCell(brief) : toJson(full);
 }
 
 std::string detailCell(const Workload& tasks, const TaskDetail& detail, TaskField field) {
@@ -59,6 +64,8 @@ std::string detailCell(const Workload& tasks, const TaskDetail& detail, TaskFiel
     switch (field) {
     case TaskField::Command:
         return detail.command;
+    case TaskField::PlainCommand:
+        return detail.plain ? "true" : "";
     case TaskField::Args:
         return detail.args;
     case TaskField::Files:
@@ -131,7 +138,7 @@ std::string fieldCell(const Workload& tasks, TaskId id, TaskField field) {
 
 void appendCell(std::string& out, std::string cell, bool first) {
     out += first ? "" : ",";
-    if (cell.find_first_of(",\"\n") == std::string::npos && !cell.starts_with('#')) {
+    if (cell.find_first_of(",\"\n\r") == std::string::npos && !cell.starts_with('#') && trim(cell) == cell) {
         out += cell;
         return;
     }

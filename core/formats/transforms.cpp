@@ -53,6 +53,7 @@ std::shared_ptr<const Workload> cutWindow(const Workload& tasks, Duration from, 
     }
     const auto kept = std::make_shared<Workload>();
     kept->reserve(count);
+    kept->recoded = tasks.recoded;
     for (const TaskId id : tasks.rows().ids()) {
         if (!newIds[id]) {
             continue;

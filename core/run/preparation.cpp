@@ -1,6 +1,7 @@
 #include "core/run/preparation.h"
 
 #include "core/forecast/strategies.h"
+#include "core/formats/file_links.h"
 #include "core/formats/load.h"
 #include "core/model/errors.h"
 #include "core/run/live/live.h"
@@ -25,6 +26,10 @@ RunInputs prepareRun(Scenario scenario, Mode mode) {
         checkRunnable(scenario, mode);
     } else if (scenario.workload->size() == 0) {
         throw InputError("there are no tasks to simulate", "Give a scenario that has some, or a trace.");
+    }
+    const auto hasFiles = [](const FunctionEntry& function) { return !function.declared.files.empty(); };
+    if (mode == Mode::Live || std::ranges::any_of(scenario.functions, hasFiles)) {
+        scenario.workload = withFilesLinked(scenario);
     }
     RunInputs inputs(std::move(scenario), mode);
     checkRunnable(strategy, inputs);

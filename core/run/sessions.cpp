@@ -1,6 +1,7 @@
 #include "core/run/sessions.h"
 
 #include "core/model/errors.h"
+#include "core/run/task_digest.h"
 
 #include <fmt/chrono.h>
 #include <unistd.h>
@@ -51,6 +52,7 @@ Scenario selectTasks(const RunInputs& inputs, const std::vector<bool>& chosen,
     tasks->functions = catalog.functionNames();
     tasks->users = catalog.users();
     tasks->partitions = catalog.partitions();
+    tasks->recoded = scenario.workload->recoded;
     scenario.functions.clear();
     for (const FunctionId id : catalog.functions().ids()) {
         scenario.functions.push_back({catalog[id], inputs.truth(id)});
@@ -81,15 +83,25 @@ Scenario selectTasks(const RunInputs& inputs, const std::vector<bool>& chosen,
     return scenario;
 }
 
-/// Adds every task that did not complete and comes, at any remove, after a chosen one.
-void chooseDependants(const Snapshot& snapshot, std::vector<bool>& chosen) {
+Scenario selectToRerun(const RunInputs& inputs, const std::vector<bool>& chosen) {
+    Time first = never;
+    for (std::size_t index = 0; index < chosen.size(); ++index) {
+        first = chosen[index] ? std::min(first, inputs.arrival(TaskId(index))) : first;
+    }
+    // A live rerun would otherwise sit idle until the hour at which its first task came.
+    const Duration shift = inputs.mode() == Mode::Live ? first.time_since_epoch() : Duration{};
+    return selectTasks(inputs, chosen, [&](TaskId, TaskRow& row, Workload&) { row.arrival -= shift; });
+}
+
+/// Adds every eligible task that comes, at any remove, after a chosen one.
+void chooseDependants(const RunInputs& inputs, std::vector<bool>& chosen, const std::function<bool(TaskId)>& eligible) {
     std::multimap<TaskId, TaskId> dependants;
     std::vector<TaskId> frontier;
     for (std::size_t index = 0; index < chosen.size(); ++index) {
         if (chosen[index]) {
             frontier.emplace_back(index);
-        } else if (snapshot.tasks[index].phase != TaskPhase::Completed) {
-            const Task task = snapshot.inputs.task(TaskId(index));
+        } else if (eligible(TaskId(index))) {
+            const Task task = inputs.task(TaskId(index));
             for (const TaskId before : task.more().after) {
                 dependants.emplace(before, task.id);
             }
@@ -134,18 +146,48 @@ Scenario scenarioOf(const RunInputs& inputs) {
 
 Scenario rerunScenario(const Snapshot& snapshot, std::span<const Outcome> only) {
     std::vector<bool> chosen;
-    Time first = never;
     for (const TaskRecord& task : snapshot.tasks) {
         chosen.push_back(!task.ended() ||
                          std::ranges::any_of(only, [&](Outcome outcome) { return task.phase == phaseOf(outcome); }));
     }
-    chooseDependants(snapshot, chosen);
+    chooseDependants(snapshot.inputs, chosen, [&](TaskId id) { return snapshot[id].phase != TaskPhase::Completed; });
+    Scenario scenario = selectToRerun(snapshot.inputs, chosen);
     for (std::size_t index = 0; index < chosen.size(); ++index) {
-        first = chosen[index] ? std::min(first, snapshot.inputs.arrival(TaskId(index))) : first;
+        if (snapshot.tasks[index].phase == TaskPhase::Completed && !chosen[index]) {
+            scenario.completedEarlier.push_back(digestOf(snapshot.inputs, TaskId(index)));
+        }
     }
-    // A live rerun would otherwise sit idle until the hour at which its first task came.
-    const Duration shift = snapshot.inputs.mode() == Mode::Live ? first.time_since_epoch() : Duration{};
-    return selectTasks(snapshot.inputs, chosen, [&](TaskId, TaskRow& row, Workload&) { row.arrival -= shift; });
+    return scenario;
+}
+
+Scenario mendedScenario(const Snapshot& earlier, const RunInputs& mended, std::span<const Outcome> only) {
+    std::vector<TaskDigest> completed = earlier.inputs.scenario().completedEarlier;
+    std::vector<TaskDigest> passedOver;
+    for (std::size_t index = 0; index < earlier.tasks.size(); ++index) {
+        const TaskRecord& task = earlier.tasks[index];
+        if (task.ended() &&
+            std::ranges::none_of(only, [&](Outcome outcome) { return task.phase == phaseOf(outcome); })) {
+            (task.phase == TaskPhase::Completed ? completed : passedOver)
+                .push_back(digestOf(earlier.inputs, TaskId(index)));
+        }
+    }
+    const std::vector<bool> done = findTasks(mended, completed);
+    const std::vector<bool> unwanted = findTasks(mended, passedOver);
+    std::vector<bool> chosen(done.size());
+    for (std::size_t index = 0; index < chosen.size(); ++index) {
+        chosen[index] = !done[index] && !unwanted[index];
+    }
+    // What a task made of another's old result is out of date.
+    chooseDependants(mended, chosen, [](TaskId) { return true; });
+
+    Scenario scenario = selectToRerun(mended, chosen);
+    scenario.completedEarlier.clear();
+    for (std::size_t index = 0; index < chosen.size(); ++index) {
+        if (done[index] && !chosen[index]) {
+            scenario.completedEarlier.push_back(digestOf(mended, TaskId(index)));
+        }
+    }
+    return scenario;
 }
 
 Scenario replayScenario(const Snapshot& snapshot) {

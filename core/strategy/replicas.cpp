@@ -10,7 +10,9 @@ bool isStale(const FileRef& have, const FileRef& want, SyncLevel level) {
     }
     if (level == SyncLevel::Checksum) {
         const bool bothKnown = !have.checksum.empty() && !want.checksum.empty();
-        return bothKnown ? have.checksum != want.checksum : have != want;
+        return bothKnown ? have.checksum != want.checksum
+                         : std::tie(have.site, have.modified, have.checksum) !=
+                               std::tie(want.site, want.modified, want.checksum);
     }
     return level == SyncLevel::Mtime && want.modified > have.modified;
 }
@@ -51,6 +53,14 @@ void Replicas::settle(SiteId site, const FileRef& file, std::uint64_t ticket, bo
         copy->second.ticket = 0;
     } else {
         copies_.erase(copy);
+    }
+}
+
+void Replicas::limitSize() {
+    constexpr std::size_t fewestKept = 4096;
+    if (copies_.size() > fewestKept + 2 * sizeAfterLimiting_) {
+        absl::erase_if(copies_, [](const auto& entry) { return entry.second.ticket == 0; });
+        sizeAfterLimiting_ = copies_.size();
     }
 }
 

@@ -29,9 +29,12 @@ public:
     void expect(SiteId site, const FileRef& file, std::uint64_t ticket, Time due);
     /// Records the end of the transfer that was bringing this file.
     void settle(SiteId site, const FileRef& file, std::uint64_t ticket, bool arrived);
+    /// Forgets the copies that have arrived, once they are many. A live executor finds out what a site has anyway.
+    void limitSize();
 
 private:
     absl::flat_hash_map<std::pair<SiteId, std::string>, Copy> copies_;
+    std::size_t sizeAfterLimiting_ = 0;
 };
 
 Bytes totalSize(std::span<const FileRef> files);

@@ -118,6 +118,59 @@ trace: tasks.csv
         QCOMPARE(linesOf(gate.path("began")).size(), tasks + 4U);
     }
 
+    void aPipelineOverThreeSitesIsMendedAndRunAgain() {
+        REQUIRE_SLURM();
+        REQUIRE_SSHD();
+        const Cluster cluster;
+        const Sshd lab;
+        const Sshd head;
+        const Scratch start;
+        start.write("s.yaml", fmt::format(R"(
+endpoints:
+  - {{name: here}}
+  - {{name: lab, backend: ssh, hosts: [lab], ssh_config: '{}'}}
+  - {{name: cluster, backend: slurm, login: head, ssh_config: '{}', env: {{SLURM_CONF: '{}'}}}}
+functions:
+  - {{name: split, files: input, outputs: 'part-*', command: 'echo split >>{3}; split -l 1 input part-'}}
+  - name: shout
+    files: [shout.sh, 'part-{{part}}']
+    outputs: ['loud/{{part}}']
+    command: echo shout >>{3}; mkdir -p loud; sh shout.sh <part-{{part}} >loud/{{part}}
+  - {{name: join, files: join.sh, outputs: result, command: 'echo join >>{3}; sh join.sh {{files}} >result'}}
+tasks:
+  - {{function: split, partition: here}}
+  - {{function: shout, partition: lab, part: aa}}
+  - {{function: shout, partition: lab, part: ab}}
+  - {{function: join, partition: cluster, files: 'loud/*'}}
+)",
+                                          lab.clientConfig().string(), head.clientConfig().string(),
+                                          cluster.endpoint().access.env["SLURM_CONF"], start.path("ran").string()));
+        // Each edit keeps the size and the time.
+        const auto edit = [&](const char* name, const char* content) {
+            const auto time = std::filesystem::last_write_time(start.path("s.yaml"));
+            std::filesystem::last_write_time(start.write(name, content), time);
+        };
+        const auto outcomeOf = [&](const QString& line) {
+            start.write("ran", "");
+            const Finished finished = runLine(start, line);
+            return fmt::format("{}: {}{}", finished.status, fmt::join(linesOf(start.path("ran")), " "),
+                               finished.status > 1 ? finished.err.constData() : "");
+        };
+        edit("input", "one\ntwo\n");
+        edit("shout.sh", "exit 9    ");
+        edit("join.sh", "exit 9; ");
+        const QString run = "run s.yaml --live --session s.signalbox";
+        QCOMPARE(outcomeOf(run), "1: split shout shout");
+        edit("shout.sh", "tr a-z A-Z");
+        QCOMPARE(outcomeOf("rerun s.signalbox"), "1: shout shout join");
+        edit("join.sh", "cat \"$@\"");
+        QCOMPARE(outcomeOf("rerun s.signalbox"), "0: join");
+        QCOMPARE(readFile(start.path("result")), "ONE\nTWO\n");
+        edit("input", "six\nten\n");
+        QCOMPARE(outcomeOf(run), "0: split shout shout join");
+        QCOMPARE(readFile(start.path("result")), "SIX\nTEN\n");
+    }
+
     void runsEachSlurmTaskOnceThoughTheConsoleIsKilled() {
         REQUIRE_SLURM();
         const Cluster cluster;

@@ -1,3 +1,4 @@
+#include "core/formats/load.h"
 #include "core/run/sessions.h"
 #include "tests/run/scenarios.h"
 #include "tests/support/files.h"
@@ -49,6 +50,30 @@ private slots:
         QCOMPARE(tasks.name(TaskId(0)) + tasks.name(TaskId(1)), "badchild");
         QCOMPARE(tasks.rows()[TaskId(0)].arrival, timeAt(0));
         QCOMPARE(tasks.rows()[TaskId(1)].detail->after, std::vector{TaskId(0)});
+    }
+
+    void aMendedListRunsWhatChangedAndWhatFollowsIt() {
+        const auto tasksOf = [](const std::string& rows) {
+            return loadScenario({.scenarioText = "tasks: [" + rows + "]", .mode = Mode::Live}).scenario;
+        };
+        const std::string same = "{id: a, command: fetch}, {id: c, command: plot, after: b}, ";
+        const RunInputs first(tasksOf(same + "{id: b, command: 'fit {n}', n: 1, after: a}, 'log {id}', tick, tick"),
+                              Mode::Live);
+        Recorder recorder(first, {});
+        for (std::size_t index = 0; index < first.taskCount(); ++index) {
+            recorder.record(std::array{Event{Time(), TaskArrived{TaskId(index)}},
+                                       Event{Time(), TaskEnded{TaskId(index), Outcome::Completed, 0, {}}}});
+        }
+        const RunInputs mended(
+            tasksOf(same + "{id: b, command: 'fit {n}', n: 2, after: a}, tick, 'log {id}', tick, tick"), Mode::Live);
+        const Scenario again =
+            mendedScenario(*recorder.finish(RunProgress::Finished), mended, std::array{Outcome::Failed});
+        std::string names;
+        for (const TaskId id : again.workload->rows().ids()) {
+            names += again.workload->name(id);
+        }
+        QCOMPARE(names, "cb57");
+        QCOMPARE(again.completedEarlier.size(), 3U);
     }
 
     void aLiveRunReplaysAsATrace() {

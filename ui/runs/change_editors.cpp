@@ -196,8 +196,8 @@ public:
                 const auto found = known.find(std::string(name));
                 return found == known.end() ? TaskId() : found->second;
             };
-            Submission added =
-                parseSubmission(text, {.taskCount = inputs.taskCount(), .findTask = find, .source = "New tasks"});
+            Submission added = parseSubmission(
+                text, {.taskCount = inputs.taskCount(), .findTask = find, .source = "New tasks", .run = &inputs});
             return request::SubmitTasks{{std::move(added.tasks), std::move(added.functions)}};
         };
     }

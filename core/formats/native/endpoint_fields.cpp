@@ -186,7 +186,7 @@ const std::vector<Field<EndpointEntry>>& fieldsOf(const EndpointEntry& /*kind*/)
         makeField({"shared_filesystem", "It sees this computer's files, so nothing is staged", "true"},
                   ENDPOINT(declared.access.sharedFilesystem), flag),
         makeField({"env", "Environment variables of its tasks", "{OMP_NUM_THREADS: 1}"}, ENDPOINT(declared.access.env),
-                  mapOf<codecs::text>()),
+                  mapOf<codecs::exactText>()),
         makeField({"setup", "A shell command to run before each task", ". venv/bin/activate"},
                   ENDPOINT(declared.access.setup), text),
         makeField({"shell", "The shell that runs its commands", "zsh"}, ENDPOINT(declared.access.shell), text),

@@ -2,6 +2,7 @@
 
 #include "core/formats/input_limits.h"
 #include "core/formats/native/fields.h"
+#include "core/formats/native/input_files.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/text/yaml.h"
 #include "core/model/quantities.h"
@@ -83,6 +84,9 @@ void anchorPaths(EndpointEntry& entry, const std::filesystem::path& folder) {
 void anchorPaths(FunctionEntry& entry, const std::filesystem::path& folder) {
     if (std::string& python = entry.declared.python; python.contains(".py:")) {
         python = anchored(folder, python).string();
+    }
+    for (std::string& file : entry.declared.files) {
+        file = withFolder(folder, file);
     }
 }
 

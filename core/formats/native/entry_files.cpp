@@ -78,6 +78,7 @@ std::vector<EntryColumn> entryColumns(Table& table, std::span<const FieldInfo> f
 
 /// A table's rows as the list that a scenario would have.
 Node entriesInTable(const Reading& reading, std::span<const FieldInfo> fields) {
+    reading.input.readAsWritten();
     Table table = reading.input.table();
     const std::vector<EntryColumn> columns = entryColumns(table, fields, reading.notes);
     const bool named = std::ranges::find(columns, "name", &EntryColumn::field) != columns.end();
@@ -101,6 +102,10 @@ Node entriesInTable(const Reading& reading, std::span<const FieldInfo> fields) {
             const std::string_view cell = numeric ? table.plain(column) : table.text(column);
             if (!cell.empty() && cell != "-") {
                 Node value = Node::scalar(fmt::format("{}{}", cell, parseNumber(cell) ? unit : ""));
+                if (field == "command") {
+                    value.text = table.exactText(column);
+                    value.quoted = true;
+                }
                 value.line = entry.line;
                 entry.set(field, std::move(value));
             }

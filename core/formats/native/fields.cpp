@@ -14,7 +14,7 @@ Amount processorsFrom(const Node& node) {
     if (count < 0 || count > limits::processors) {
         refuseNode(node, "a number of processors", "Give a number such as 8 or 0.5.");
     }
-    return Amount::of(count);
+    return Amount::atMost(count);
 }
 
 Node durationNode(const Duration& value) {
@@ -25,6 +25,7 @@ Node durationNode(const Duration& value) {
 
 const Codec<std::string> text{[](const Node& node) { return node.asText(); },
                               [](const std::string& value) { return Node::scalar(value); }};
+const Codec<std::string> exactText{[](const Node& node) { return node.asExactText(); }, text.write};
 const Codec<std::vector<std::string>> texts{textsFrom, textsNode};
 const Codec<bool> flag{flagFrom, [](const bool& value) { return Node::scalar(value ? "true" : "false"); }};
 const Codec<double> positive{positiveFrom, [](const double& value) { return numberNode(value); }};

@@ -40,6 +40,7 @@ const std::vector<Field<FunctionEntry>>& fieldsOf(const FunctionEntry& /*kind*/)
 namespace codecs {
 
 extern const Codec<std::string> text;
+extern const Codec<std::string> exactText;
 extern const Codec<std::vector<std::string>> texts;
 extern const Codec<bool> flag;
 extern const Codec<double> positive;

@@ -94,6 +94,7 @@ const std::array<TaskFieldInfo, taskFieldCount>& taskFieldInfos() {
         {"iteration_time", Time, "One iteration, when it runs alone", ""},
         {"iterations", Number, "How many iterations it makes", ""},
         {"exit_code", Number, "In a simulation, other than 0 makes it fail", ""},
+        {"plain_command", Text, "Its command is read as one from a plain list", ""},
     }};
     return infos;
 }
@@ -272,7 +273,8 @@ HeadingTest notInCommands(const Source& source, std::span<const FunctionEntry> f
         const std::string mark = fmt::format("{{{}}}", heading);
         const auto uses = [&](const std::string& text) { return text.contains(mark); };
         return !uses(source.text()) && std::ranges::none_of(functions, [&](const FunctionEntry& function) {
-            return uses(function.declared.command) || std::ranges::any_of(function.declared.outputs, uses);
+            return uses(function.declared.command) || std::ranges::any_of(function.declared.outputs, uses) ||
+                   std::ranges::any_of(function.declared.files, uses);
         });
     };
 }

@@ -33,8 +33,9 @@ enum class TaskField : std::uint8_t {
     IterationTime,
     Iterations,
     ExitCode,
+    PlainCommand,
 };
-inline constexpr std::size_t taskFieldCount = static_cast<std::size_t>(TaskField::ExitCode) + 1;
+inline constexpr std::size_t taskFieldCount = static_cast<std::size_t>(TaskField::PlainCommand) + 1;
 
 /// What a field's unit can be.
 enum class Measure : std::uint8_t { Text, Number, Processors, Time, Moment, Memory, Size };

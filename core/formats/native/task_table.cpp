@@ -2,6 +2,7 @@
 
 #include "core/formats/input_limits.h"
 #include "core/formats/native/entries.h"
+#include "core/formats/native/input_files.h"
 #include "core/formats/native/task_columns.h"
 #include "core/formats/task_collector.h"
 #include "core/formats/text/json.h"
@@ -26,11 +27,14 @@ public:
         hasRequest_ = hasAny({Cpus, Memory, Gpus, TimeLimit});
         hasRare_ = hasAny({Nodes, Slo, InputSize, Repeatable, ExitCode});
         hasRecording_ = hasAny({RecordedStart, RecordedFinish, Recorded});
+        hasWriters_ = hasAny({Outputs}) || options_.target != nullptr ||
+                      std::ranges::any_of(options_.functions,
+                                          [](const FunctionEntry& entry) { return !entry.declared.outputs.empty(); });
     }
 
     std::shared_ptr<Workload> read() {
         collector_.forEachRow(table_, [this] { readRow(); });
-        return collector_.finish();
+        return collector_.finishAndLink(options_.functions);
     }
 
 private:
@@ -61,7 +65,7 @@ private:
     Amount processors(TaskField field) {
         const std::optional<double> count =
             text(field).empty() ? std::nullopt : processorsIn(table_, column(field), columns_[field].scale);
-        return count ? Amount::of(*count) : Amount(TaskRow::unset);
+        return count ? Amount::atMost(*count) : Amount(TaskRow::unset);
     }
 
     std::optional<Bytes> bytes(TaskField field) {
@@ -160,7 +164,7 @@ private:
     /// Null if the row has none of its parts.
     std::shared_ptr<TaskDetail> readDetail() {
         using enum TaskField;
-        TaskDetail detail{.command = std::string(text(Command)),
+        TaskDetail detail{.command = std::string(text(Command).empty() ? "" : table_.exactText(column(Command))),
                           .args = std::string(text(Args)),
                           .epochs = table_.number(column(Epochs)),
                           .stages = readStages()};
@@ -172,12 +176,23 @@ private:
         }
         try {
             detail.files = filesInCell(text(Files), folder_);
+            for (FileRef& file : detail.files) {
+                if (!hasWriters_ && isUnmeasured(file)) {
+                    const std::optional<FileRef> measured = measuredFile(file);
+                    if (!measured) {
+                        refuseMissing(file);
+                    }
+                    file = *measured;
+                }
+            }
             detail.outputs = listInCell(text(Outputs));
         } catch (const InputError& error) {
             throw RowError(error.cause(), error.remedy(), table_.here());
         }
+        detail.plain = detail.command.contains('{') &&
+                       flag(PlainCommand).value_or(options_.target != nullptr && options_.target->plain);
         for (const Column other : kept_) {
-            if (const std::string_view cell = table_.text(other); !cell.empty()) {
+            if (const std::string_view cell = table_.exactText(other); !cell.empty()) {
                 detail.columns.emplace_back(table_.headings()[other.index()], cell);
             }
         }
@@ -245,6 +260,7 @@ private:
     bool hasRequest_ = false;
     bool hasRare_ = false;
     bool hasRecording_ = false;
+    bool hasWriters_ = false; ///< Otherwise a missing input is a fault of its own row.
 };
 
 /// The columns that commands may need. `iterations` is among them, since a task keeps only the duration it gives.
@@ -317,6 +333,14 @@ Contents readTaskFile(const Reading& reading) {
     const auto warn = [&](const std::string& text) {
         reading.notes.warnings.push_back(Problem{source.at(), text}.text());
     };
+    const TableLayout* layout = reading.input.layout();
+    const auto isCommand = [](const std::string& heading) {
+        return isOneOf(keyOf(heading), "command cmd commands commandline");
+    };
+    if (options.target != nullptr || !options.functions.empty() || options.columns.contains("command") ||
+        (layout != nullptr && std::ranges::any_of(layout->headings, isCommand))) {
+        reading.input.readAsWritten();
+    }
     Table table = reading.input.table();
     const HeadingTest unused = notInCommands(source, options.functions);
     // The functions of a run that is being joined are not known here, so any column may be theirs.
@@ -389,7 +413,7 @@ Contents readTaskList(const Node& list, const Reading& reading) {
         list.refuse("`tasks` must be a list", "Begin each task with '- ', or name a table with `trace`.");
     }
     const HeadingTest unused = notInCommands(reading.input.source(), reading.options.functions);
-    std::vector<std::string> headings{"command"};
+    std::vector<std::string> headings{"command", "plain_command"};
     std::map<std::string, std::size_t, std::less<>> positions{{"command", 0}};
     const std::vector<std::string> fields = taskFieldNames();
     for (const Node& task : list.items) {
@@ -422,7 +446,8 @@ Contents readTaskList(const Node& list, const Reading& reading) {
     Table table(reading.input.name(), headings, list.items.size(),
                 [&](std::size_t index, std::vector<std::string>& cells) {
                     const Node& task = list.items[index];
-                    cells.front() = task.text;
+                    cells[0] = task.text;
+                    cells[1] = task.isScalar() ? "true" : "";
                     for (const Node& value : task.items) {
                         cells[positions.at(value.key)] = cellOf(value);
                     }
@@ -446,7 +471,9 @@ Contents readTasks(const Reading& reading) {
     }
     std::vector<FunctionEntry> functions = functionsFrom(root["functions"], reading.input.source().folder());
     ReadOptions options = reading.options;
-    options.functions = functions.empty() ? options.functions : functions;
+    std::vector<FunctionEntry> all = functions;
+    all.insert(all.end(), options.functions.begin(), options.functions.end());
+    options.functions = all;
     Contents contents = readTaskList(root["tasks"], {reading.input, options, reading.notes});
     contents.functions = std::move(functions);
     return contents;

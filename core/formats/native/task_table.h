@@ -17,7 +17,7 @@ std::string programOf(std::string_view command);
 /// The items of a cell: separated by ';', or a JSON array.
 std::vector<std::string> listInCell(std::string_view cell);
 
-/// The inputs in a `files` cell. A plain path is measured. Throws InputError without a place.
-std::vector<FileRef> filesInCell(std::string_view cell, const std::filesystem::path& folder);
+/// None unless the cell is a JSON array.
+std::optional<Node> jsonListIn(std::string_view cell);
 
 } // namespace signalbox::formats

@@ -145,7 +145,7 @@ std::vector<Node> itemsFrom(const Node& node) {
 
 std::vector<std::string> textsFrom(const Node& node) {
     std::vector<std::string> texts;
-    std::ranges::transform(itemsFrom(node), std::back_inserter(texts), &Node::asText);
+    std::ranges::transform(itemsFrom(node), std::back_inserter(texts), &Node::asExactText);
     return texts;
 }
 

@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 #include <iconv.h>
 
+#include <utility>
+
 namespace signalbox::formats {
 namespace {
 
@@ -38,24 +40,107 @@ const char* wideEncoding(std::string_view bytes) {
     return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
 }
 
-/// Stops at the first byte that is not valid, and then sets `complete` to false.
-std::string transcoded(std::string& bytes, const char* encoding, bool& complete) {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-        throw EnvironmentError(fmt::format("this system cannot convert text from {}", encoding));
+class Converter {
+public:
+    explicit Converter(const char* encoding) : handle_(iconv_open("UTF-8", encoding)) {
+        if (reinterpret_cast<std::intptr_t>(handle_) == -1) {
+            throw EnvironmentError(fmt::format("this system cannot convert text from {}", encoding));
+        }
     }
-    const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
+    Converter(const Converter&) = delete;
+    Converter& operator=(const Converter&) = delete;
+    ~Converter() { iconv_close(handle_); }
+
+    /// Stops at the first byte that is not valid, and then returns false.
+    bool convert(std::span<char> bytes, std::string& result) {
+        result.clear();
+        char* in = bytes.data();
+        for (std::size_t left = bytes.size(); left > 0;) {
+            char* out = buffer_.data();
+            std::size_t room = buffer_.size();
+            const bool valid =
+                iconv(handle_, &in, &left, &out, &room) != static_cast<std::size_t>(-1) || errno == E2BIG;
+            result.append(buffer_.data(), out);
+            if (!valid) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+private:
+    iconv_t handle_;
+    std::array<char, 1U << 14U> buffer_{};
+};
+
+/// Calls `take` with each stretch of characters that are not ASCII.
+void forEachWideRun(std::string_view text, const auto& take) {
+    const auto isWide = [](unsigned char c) { return c >= 0x80; };
+    for (const char* at = text.begin(); (at = std::find_if(at, text.end(), isWide)) != text.end();) {
+        const char* const begin = std::exchange(at, std::find_if_not(at, text.end(), isWide));
+        take(std::string_view(begin, at));
+    }
+}
+
+/// Line by line, so that one stray byte does not spoil the UTF-8 around it.
+Recoding recodeInvalidLines(std::string& text) {
+    Converter western("WINDOWS-1252");
+    Converter latin("ISO-8859-1"); // It has the five bytes that Windows-1252 leaves undefined.
+    Recoding recoding;
     std::string result;
-    std::array<char, 1U << 14U> buffer{};
-    char* in = bytes.data();
-    complete = true;
-    for (std::size_t left = bytes.size(); left > 0 && complete;) {
-        char* out = buffer.data();
-        std::size_t room = buffer.size();
-        complete = iconv(converter, &in, &left, &out, &room) != static_cast<std::size_t>(-1) || errno == E2BIG;
-        result.append(buffer.data(), out);
+    std::string recoded;
+    for (std::size_t begin = 0, number = 1; begin < text.size(); ++number) {
+        const std::size_t length = std::min(text.find('\n', begin), text.size() - 1) + 1 - begin;
+        const std::span<char> line = std::span(text).subspan(std::exchange(begin, begin + length), length);
+        if (isUtf8({line.data(), length})) {
+            result.append(line.data(), length);
+            continue;
+        }
+        if (!western.convert(line, recoded)) {
+            latin.convert(line, recoded);
+        }
+        result += recoded;
+        recoding.add(recoded, number);
     }
-    return result;
+    text = std::move(result);
+    return recoding;
+}
+
+/// A carriage return by itself ends a line, unless it is quoted in a file whose other lines end with a line feed.
+void unifyLineEnds(std::string& text, bool keepQuoted) {
+    keepQuoted = keepQuoted && text.contains('\n');
+    std::size_t kept = 0;
+    char quote = 0;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        char c = text[i];
+        if (c == '\r' && text[i + 1] == '\n') {
+            continue;
+        }
+        c = c == '\r' && (quote == 0 || !keepQuoted) ? '\n' : c;
+        if (c == '\n' || c == quote) {
+            quote = 0;
+        } else if (quote == 0 && (c == '"' || c == '\'')) {
+            quote = c;
+        }
+        text[kept++] = c;
+    }
+    text.resize(kept);
+}
+
+/// Drops the NULs at either end of a line, with which a crash or a transfer pads a file.
+void dropPadding(std::string& text) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < text.size();) {
+        const std::size_t end = text[i] == '\0' ? std::min(text.find_first_not_of('\0', i), text.size()) : i + 1;
+        const bool padding = text[i] == '\0' && (kept == 0 || text[kept - 1] == '\n' || end == text.size() ||
+                                                 text[end] == '\n' || text[end] == '\r');
+        for (; i < end; ++i) {
+            if (!padding) {
+                text[kept++] = text[i];
+            }
+        }
+    }
+    text.resize(kept);
 }
 
 void dropColours(std::string& text) {
@@ -109,12 +194,27 @@ void refuseBinary(std::string_view bytes, const Location& where) {
     }
 }
 
-bool convertToUtf8(std::string& text, bool whole, const Location& where) {
-    bool known = true;
-    bool complete = true;
+void Recoding::add(std::string_view line, std::size_t number) {
+    firstLine_ = firstLine_ == 0 ? number : firstLine_;
+    if (!trim(line).starts_with('#')) {
+        forEachWideRun(line, [&](std::string_view run) { lines_.emplace(run, number); });
+    }
+}
+
+std::size_t Recoding::lineOf(std::string_view text) const {
+    std::size_t line = 0;
+    forEachWideRun(text, [&](std::string_view run) {
+        if (const auto found = lines_.find(run); found != lines_.end() && line == 0) {
+            line = found->second;
+        }
+    });
+    return line;
+}
+
+Recoding convertToUtf8(std::string& text, bool whole, const Location& where) {
     if (const char* encoding = wideEncoding(text)) {
-        text = transcoded(text, encoding, complete);
-        if (!complete && whole) {
+        std::string bytes = std::exchange(text, {});
+        if (!Converter(encoding).convert(bytes, text) && whole) {
             throw InputError(fmt::format("the text is not valid {}", encoding), "Save it again, as UTF-8.",
                              {where.file, static_cast<std::size_t>(std::ranges::count(text, '\n')) + 1});
         }
@@ -122,31 +222,34 @@ bool convertToUtf8(std::string& text, bool whole, const Location& where) {
     if (text.starts_with("\ufeff")) {
         text.erase(0, "\ufeff"sv.size());
     }
-    if (!isUtf8(std::string_view(text).substr(0, whole ? text.size() : text.rfind('\n') + 1))) {
-        known = false;
-        std::string western = transcoded(text, "WINDOWS-1252", complete);
-        // Windows-1252 leaves five bytes undefined; Latin-1 has them all.
-        text = complete ? std::move(western) : transcoded(text, "ISO-8859-1", complete);
-    }
-    return known;
+    return isUtf8(std::string_view(text).substr(0, whole ? text.size() : text.rfind('\n') + 1))
+               ? Recoding()
+               : recodeInvalidLines(text);
 }
 
-void tidyText(std::string& text) {
-    if (text.contains('\0')) {
+bool hasControls(std::string_view text) {
+    for (std::size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
+        if (!text.substr(at).starts_with("\r\n")) {
+            return true;
+        }
+    }
+    return text.contains('\0') || text.contains('\x1b');
+}
+
+void tidyText(std::string& text, Controls controls) {
+    const bool keep = controls == Controls::Keep;
+    if (text.contains('\0') && keep) {
+        dropPadding(text);
+    } else if (text.contains('\0')) {
         std::erase(text, '\0');
     }
     if (text.contains('\r')) {
-        std::size_t kept = 0;
-        for (std::size_t i = 0; i < text.size(); ++i) {
-            if (text[i] != '\r') {
-                text[kept++] = text[i];
-            } else if (text[i + 1] != '\n') {
-                text[kept++] = '\n';
-            }
-        }
-        text.resize(kept);
+        unifyLineEnds(text, keep);
     }
-    dropColours(text);
+    // Nobody begins a command or a heading with a colour: that is what a terminal showed.
+    if (!keep || trim(text).starts_with('\x1b')) {
+        dropColours(text);
+    }
     if (text.ends_with('\x1a')) { // The end-of-file mark of DOS.
         text.pop_back();
     }

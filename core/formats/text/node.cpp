@@ -60,6 +60,10 @@ std::string Node::asText() const {
     return std::string(trim(text));
 }
 
+std::string Node::asExactText() const {
+    return quoted && isScalar() ? text : asText();
+}
+
 bool looksLikeJson(const Source& source) {
     const std::vector<std::string_view> lines = firstLines(source, 2, "#/");
     if (lines.empty()) {

@@ -38,6 +38,8 @@ struct Node {
     void allowKeys(std::string_view what, std::span<const std::string> known) const;
     /// The trimmed text. Refuses a list or a map.
     [[nodiscard]] std::string asText() const;
+    /// The same, but untrimmed if it was quoted: for a command, a value or a path.
+    [[nodiscard]] std::string asExactText() const;
 };
 
 /// True if the text seems meant as JSON, or as YAML with keys at its top.

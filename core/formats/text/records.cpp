@@ -22,12 +22,18 @@ bool Records::next() {
     raw_ = *line;
     line_ = lines_.number();
     unclosedQuote_ = false;
+    padded_.clear();
     if (dialect_.separator == ' ' || (quoted_ && raw_.contains('"'))) {
         splitQuoted();
     } else {
         splitPlain();
     }
     return true;
+}
+
+std::string_view Records::exactCell(std::size_t index) const {
+    const auto found = std::ranges::find(padded_, index, [](const auto& entry) { return entry.first; });
+    return found == padded_.end() ? cells_[index] : found->second;
 }
 
 void Records::extend() {
@@ -103,7 +109,9 @@ bool Records::takeQuoted(std::size_t& position) {
         replaceAll(unescaped_.emplace_back(content), "\"\"", "\"");
         content = unescaped_.back();
     }
-    cells_.push_back(trim(content));
+    if (cells_.emplace_back(trim(content)).size() != content.size()) {
+        padded_.emplace_back(cells_.size() - 1, content);
+    }
     return true;
 }
 

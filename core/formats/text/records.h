@@ -27,6 +27,8 @@ public:
 
     [[nodiscard]] std::vector<std::string_view>& cells() { return cells_; }
     [[nodiscard]] const std::vector<std::string_view>& cells() const { return cells_; }
+    /// A cell with the blanks that its quotes enclosed.
+    [[nodiscard]] std::string_view exactCell(std::size_t index) const;
     [[nodiscard]] std::string_view raw() const { return raw_; }
     /// Where the record begins.
     [[nodiscard]] std::size_t line() const { return line_; }
@@ -49,6 +51,7 @@ private:
     std::string_view raw_;
     std::size_t line_ = 0;
     std::vector<std::string_view> cells_;
+    std::vector<std::pair<std::size_t, std::string_view>> padded_;
     std::deque<std::string> unescaped_;
     bool unclosedQuote_ = false;
 };

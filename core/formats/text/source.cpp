@@ -176,10 +176,22 @@ void Source::decompress(std::size_t most) {
 
 void Source::decode() {
     refuseBinary(text_, at());
-    encodingGuessed_ = !convertToUtf8(text_, whole_, at());
-    tidyText(text_);
+    recoding_ = convertToUtf8(text_, whole_, at());
+    if (whole_ && hasControls(text_)) {
+        untidied_ = text_;
+    }
+    tidyText(text_, Controls::Drop);
     hasQuotes_ = text_.contains('"');
     report(decodedShare);
+}
+
+bool Source::restoreControls() {
+    if (untidied_.empty()) {
+        return false;
+    }
+    text_ = std::exchange(untidied_, {});
+    tidyText(text_, Controls::Keep);
+    return true;
 }
 
 std::optional<std::string_view> Lines::peek() const {

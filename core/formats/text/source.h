@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/notes.h"
+#include "core/formats/text/encoding.h"
 
 #include <filesystem>
 #include <optional>
@@ -24,10 +25,13 @@ public:
     [[nodiscard]] std::string extension() const;
     /// False if headOf() left something out.
     [[nodiscard]] bool whole() const { return whole_; }
-    /// The text was not valid UTF-8, so it was read as Windows-1252.
-    [[nodiscard]] bool encodingGuessed() const { return encodingGuessed_; }
+    /// The lines that were not valid UTF-8, and so were read as Windows-1252.
+    [[nodiscard]] const Recoding& recoding() const { return recoding_; }
     [[nodiscard]] bool hasQuotes() const { return hasQuotes_; }
     [[nodiscard]] Location at(std::size_t line = 0) const { return {name_, line}; }
+
+    /// Brings back the control characters that were dropped. If it returns true, all views of the text have ended.
+    bool restoreControls();
 
     /// Reports that this share of the text is dealt with. Throws LoadCancelled.
     void reportParsed(double fraction) const;
@@ -43,8 +47,9 @@ private:
     std::string name_;
     LoadProgress progress_;
     std::string text_;
+    std::string untidied_; ///< Empty unless it has control characters.
+    Recoding recoding_;
     bool whole_ = true;
-    bool encodingGuessed_ = false;
     bool hasQuotes_ = false;
 };
 

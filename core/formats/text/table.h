@@ -60,6 +60,13 @@ public:
     [[nodiscard]] std::string_view text(Column column) const {
         return column.index() < cells_.size() ? cells_[column.index()] : std::string_view();
     }
+    /// The text with the blanks that were quoted around it: for a command or a value.
+    [[nodiscard]] std::string_view exactText(Column column) const {
+        if (column.index() >= cells_.size()) {
+            return {};
+        }
+        return records_ ? records_->exactCell(column.index()) : std::string_view(madeCells_[column.index()]);
+    }
 
     // Each gives none for an empty cell or a word such as "N/A", and throws RowError for any other text that is not a
     // finite value of at least 0. `unit` is what a bare number counts.
@@ -74,7 +81,7 @@ public:
     std::optional<Bytes> bytes(Column column, Bytes unit) {
         constexpr double surelyInRange = 1e18;
         const double count = quick(column) * unit.value();
-        return count >= 0 && count < surelyInRange ? Bytes::of(count) : spelledBytes(column, unit);
+        return count >= 0 && count < surelyInRange ? Bytes::atMost(count) : spelledBytes(column, unit);
     }
     std::optional<Instant> instant(Column column, double unitSeconds = 1) {
         const double seconds = quick(column) * unitSeconds;

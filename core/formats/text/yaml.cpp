@@ -188,6 +188,23 @@ std::size_t tabIndentedLine(std::string_view text) {
     return 0;
 }
 
+/// Text from a web page may have a no-break space after a key. One within a value is the value's own.
+void mendPastedBlanks(std::string& text) {
+    constexpr std::string_view pasted = ":\u00a0";
+    if (!text.contains(": ")) {
+        replaceAll(text, pasted, ": ");
+    }
+    for (std::size_t at = text.find(pasted); at != std::string::npos; at = text.find(pasted, at + 1)) {
+        const std::size_t before = at == 0 ? std::string::npos : text.find_last_of("\n:", at - 1);
+        const std::string_view key = std::string_view(text).substr(before + 1, at - before - 1);
+        const std::size_t begin = key.find_first_not_of(" -{");
+        if ((before == std::string::npos || text[before] == '\n') && begin != std::string_view::npos &&
+            key.find_first_of(" '\"", begin) == std::string_view::npos) {
+            text.replace(at, pasted.size(), ":  ");
+        }
+    }
+}
+
 void emitYaml(YAML::Emitter& out, const Node& node, std::size_t depth) {
     if (!node) {
         out << YAML::Null;
@@ -219,7 +236,7 @@ Node parseYaml(std::string text, const Source* source) {
         throw InputError(fmt::format("the YAML is larger than the limit of {} MiB", limits::yamlBytes >> 20U),
                          "Put the tasks in a table, and name it with `trace`.");
     }
-    replaceAll(text, ":\u00a0", ": ");
+    mendPastedBlanks(text);
     if (text.starts_with("//")) { // A comment, as editors allow at the top of JSON.
         text[0] = '#';
     }

@@ -5,18 +5,51 @@
 #include "core/formats/traces/logs.h"
 #include "core/formats/traces/readers.h"
 
+#include <fmt/format.h>
+
 namespace signalbox::formats {
 namespace {
 
 void giveCommand(TaskRow& row, std::string_view command, TaskCollector& collector) {
     row.function = collector.function(programOf(command));
     if (!command.empty()) {
-        row.detail = std::make_shared<TaskDetail>(TaskDetail{.command = std::string(command)});
+        row.detail =
+            std::make_shared<TaskDetail>(TaskDetail{.command = std::string(command), .plain = command.contains('{')});
     }
 }
 
 bool endsInContinuation(std::string_view line) {
     return (line.size() - (line.find_last_not_of('\\') + 1)) % 2 == 1;
+}
+
+/// Without the blanks at its end that the shell would pass over.
+std::string_view withoutFinalBlanks(std::string_view command) {
+    const std::string_view bare = command.substr(0, command.find_last_not_of(" \t\n") + 1);
+    return command.substr(0, bare.size() + (endsInContinuation(bare) ? 1 : 0));
+}
+
+/// True for a line that means nothing by itself, but only to the lines around it.
+bool belongsToScript(std::string_view command) {
+    const std::string_view word = command.substr(0, command.find_first_of(" \t"));
+    return word.size() <= std::string_view("source").size() &&
+           isOneOf(word, "cd pushd export source . set done fi esac") &&
+           command.find_first_of(";&|") == std::string_view::npos;
+}
+
+void warnOfScript(const Reading& reading, std::size_t line) {
+    const Source& source = reading.input.source();
+    const std::vector<std::string_view> words =
+        split(source.text().starts_with("#!") ? firstLines(source, 1, "").front().substr(2) : "", " \t");
+    std::string name = source.name();
+    if (name.find_first_of(" \t()&;<>") != std::string::npos) {
+        name = '"' + name + '"';
+    }
+    reading.notes.warnings.push_back(
+        Problem{source.at(line),
+                fmt::format("this looks like a script, but each line is a task in a shell of its own, so cd, variables "
+                            "and loops do not carry over. To run it as one task, give a list with the one line: {} {}",
+                            words.empty() ? "bash" : fmt::format("{}", fmt::join(words, " ")), name)}
+            .text());
 }
 
 } // namespace
@@ -34,32 +67,42 @@ bool looksLikeCommands(const Source& source) {
 }
 
 Contents readCommands(const Reading& reading) {
+    reading.input.readAsWritten();
+    const Source& source = reading.input.source();
     TaskCollector collector(reading, TaskCollector::Origin::Written);
-    for (Lines lines(reading.input.source()); const std::optional<std::string_view> line = lines.next();) {
-        std::string_view command = trim(*line);
-        if (command.empty() || command.starts_with('#')) {
+    std::size_t scriptLine = source.text().starts_with("#!") ? 1 : 0;
+    for (Lines lines(source); const std::optional<std::string_view> line = lines.next();) {
+        const std::string_view content = trim(*line);
+        if (content.empty() || content.starts_with('#')) {
             continue;
         }
         const std::size_t first = lines.number();
+        std::string_view command(content.begin(), line->end());
         while (endsInContinuation(command) && lines.peek()) {
             command = std::string_view(command.begin(), lines.next()->end());
         }
+        scriptLine = scriptLine == 0 && belongsToScript(command) ? first : scriptLine;
         TaskRow row;
-        giveCommand(row, trim(command), collector);
+        giveCommand(row, withoutFinalBlanks(command), collector);
         collector.add(std::move(row), {}, first);
     }
-    return {.tasks = collector.finish()};
+    Contents contents{.tasks = collector.finishAndLink(reading.options.functions)};
+    if (scriptLine > 0 && contents.tasks->size() > 1) {
+        warnOfScript(reading, scriptLine);
+    }
+    return contents;
 }
 
 Contents readJoblog(const Reading& reading) {
     constexpr std::string_view columns = "starttime jobruntime";
+    reading.input.readAsWritten(true);
     Table table = reading.input.table(columns);
     if (TableLayout layout = *reading.input.layout(); layout.dialect.separator == '\t') {
         // The command is last, and its quotes and tabs are the shell's.
         layout.dialect.quoting = false;
         table = Table(reading.input.source(), layout, [width = layout.headings.size()](Records& records) {
-            if (std::vector<std::string_view>& cells = records.cells(); cells.size() > width) {
-                cells[width - 1] = {cells[width - 1].begin(), cells.back().end()};
+            if (std::vector<std::string_view>& cells = records.cells(); cells.size() >= width) {
+                cells[width - 1] = withoutFinalBlanks({cells[width - 1].begin(), records.raw().end()});
                 cells.resize(width);
             }
         });
@@ -86,7 +129,9 @@ Contents readJoblog(const Reading& reading) {
         Job job{table.number(number).value_or(0), std::string(table.text(number)), table.line(),
                 recordedRow({}, duration),
                 Recording{began, began + duration, std::string(table.text(host) == ":" ? "" : table.text(host))}};
-        giveCommand(job.row, table.text(command), collector);
+        std::string text(table.text(command));
+        std::ranges::replace(text, '\0', '\n'); // So the log writes a line break.
+        giveCommand(job.row, text, collector);
         first = std::min(first, began);
         jobs.push_back(std::move(job));
     });

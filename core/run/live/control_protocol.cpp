@@ -23,8 +23,8 @@ RunRequest requestFor(const Submission& submission) {
 
 class CallReader {
 public:
-    CallReader(QJsonObject object, const RunInputs& inputs, TaskFinder& finder)
-        : object_(std::move(object)), inputs_(inputs), finder_(finder) {}
+    CallReader(QJsonObject object, const RunInputs& inputs, TaskFinder& finder, IncompleteTasks incomplete)
+        : object_(std::move(object)), inputs_(inputs), finder_(finder), incomplete_(std::move(incomplete)) {}
 
     [[nodiscard]] ControlCall call() const {
         const std::string op = text("op");
@@ -50,7 +50,7 @@ public:
         }
         control::WhatIf question;
         for (const auto& change : list("changes")) {
-            std::ranges::move(CallReader(change.toObject(), inputs_, finder_).requests(),
+            std::ranges::move(CallReader(change.toObject(), inputs_, finder_, incomplete_).requests(),
                               std::back_inserter(question.changes));
         }
         return question;
@@ -158,7 +158,9 @@ private:
                                       .findTask = [&](std::string_view name) { return finder_.find(inputs_, name); },
                                       .folder = encodeBytes(object_["folder"].toString()),
                                       .source = object_["source"].toString("the submission").toStdString(),
-                                      .plain = object_["plain"].toBool()};
+                                      .plain = object_["plain"].toBool(),
+                                      .run = &inputs_,
+                                      .incomplete = incomplete_};
         std::vector<TaskCells> rows;
         for (const auto& row : object_.contains("text") ? QJsonArray() : list("tasks")) {
             const QJsonObject cells = row.toObject();
@@ -186,6 +188,7 @@ private:
     const QJsonObject object_;
     const RunInputs& inputs_;
     TaskFinder& finder_;
+    IncompleteTasks incomplete_;
 };
 
 QJsonObject additionObject(const Addition& addition) {
@@ -200,7 +203,8 @@ InputError onlySimulated() {
     return {"only a simulation can do that", "A live run keeps real time, and its endpoints fail by themselves."};
 }
 
-ControlCall parseControlCall(const QByteArray& line, const RunInputs& inputs, TaskFinder& finder) {
+ControlCall parseControlCall(const QByteArray& line, const RunInputs& inputs, TaskFinder& finder,
+                             IncompleteTasks incomplete) {
     QJsonParseError error{};
     const QJsonDocument document = QJsonDocument::fromJson(line, &error);
     if (!document.isObject()) {
@@ -212,7 +216,7 @@ ControlCall parseControlCall(const QByteArray& line, const RunInputs& inputs, Ta
         throw InputError(fmt::format("this run speaks version {} of the control protocol", controlVersion),
                          "Use the Signalbox that started it.");
     }
-    return CallReader(document.object(), inputs, finder).call();
+    return CallReader(document.object(), inputs, finder, std::move(incomplete)).call();
 }
 
 QJsonObject controlObject(const RunRequest& request, const RunInputs& inputs) {

@@ -2,6 +2,7 @@
 
 // The control socket's requests: a line of JSON each. docs/control-socket.md is their reference.
 
+#include "core/formats/submission.h"
 #include "core/model/errors.h"
 #include "core/run/live/live_record.h"
 #include "core/run/live/task_finder.h"
@@ -40,8 +41,11 @@ using ControlCall =
 /// The refusal of a request that means nothing to a live run.
 InputError onlySimulated();
 
+using IncompleteTasks = decltype(SubmissionTarget::incomplete);
+
 /// Every id in the result is one of `inputs`. Throws InputError.
-ControlCall parseControlCall(const QByteArray& line, const RunInputs& inputs, TaskFinder& finder);
+ControlCall parseControlCall(const QByteArray& line, const RunInputs& inputs, TaskFinder& finder,
+                             IncompleteTasks incomplete = {});
 
 /// What parses to this request. Throws InputError for one that only a simulation takes.
 QJsonObject controlObject(const RunRequest& request, const RunInputs& inputs);

@@ -14,6 +14,19 @@ namespace {
 
 constexpr const char* awaitingAnswer = "awaitingAnswer";
 
+/// From the end, so that the old records of a long run are seldom read.
+std::vector<IncompleteTask> incompleteTasksOf(const Snapshot& run) {
+    const std::size_t count = run.tasks.size() - run.totals.tasks.completed;
+    std::vector<IncompleteTask> tasks;
+    for (std::size_t index = run.tasks.size(); tasks.size() < count && index-- > 0;) {
+        if (const TaskRecord& task = run.tasks[index]; task.phase != TaskPhase::Completed) {
+            tasks.push_back({TaskId(index), task.ended()});
+        }
+    }
+    std::ranges::reverse(tasks);
+    return tasks;
+}
+
 QJsonObject errorObject(const std::exception_ptr& failure) {
     try {
         std::rethrow_exception(failure);
@@ -80,7 +93,8 @@ void ControlServer::serve(QLocalSocket* client) {
         }
     };
     try {
-        perform(parseControlCall(client->readLine(), loop_.inputs(), finder_), answer);
+        const auto incomplete = [this] { return incompleteTasksOf(*loop_.frame()); };
+        perform(parseControlCall(client->readLine(), loop_.inputs(), finder_, incomplete), answer);
     } catch (const std::exception&) {
         answer(std::current_exception(), {});
     }

@@ -1,5 +1,6 @@
 #include "core/run/live/endpoint_tests.h"
 
+#include "core/backends/project_folder.h"
 #include "core/backends/workplace.h"
 #include "core/model/errors.h"
 #include "core/run/live/live.h"
@@ -32,6 +33,7 @@ EndpointCheck checkForRun(Endpoint endpoint, const RunInputs& work, const std::f
     if (const auto shell = settings.find("shell"); shell != settings.end() && ownShell.empty()) {
         endpoint.access.shell = shell->second;
     }
+    endpoint = withProjectFolder(std::move(endpoint), startFolder);
     const BackendKind& kind = backendKind(endpoint.access.backend);
     EndpointCheck check =
         kind.checkFor != nullptr ? kind.checkFor(endpoint, startFolder, work) : kind.check(endpoint, startFolder);

@@ -132,6 +132,7 @@ RunInputs inputsToResume(const LiveRecord& record) {
 RunHandlePtr launchLive(Scenario scenario, LiveOptions options) {
     const std::filesystem::path startFolder = resolveStartFolder(options.startFolder);
     const RunInputs declared = prepareRun(scenario, Mode::Live);
+    scenario.workload = declared.scenario().workload; // With its functions' files, which the consent must cover.
     if (declared.taskCount() == 0 && !options.stayOpen) {
         throw InputError("there are no tasks to run",
                          "Give a scenario or a trace, or --stay-open to submit them later.");
