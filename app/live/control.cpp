@@ -34,7 +34,7 @@ const Option jsonOption{.name = "--json", .kind = Option::Kind::Flag, .help = "P
 QJsonArray jsonList(const std::vector<std::string>& texts) {
     QJsonArray list;
     for (const std::string& text : texts) {
-        list.append(QString::fromStdString(text));
+        list.append(decodeBytes(text));
     }
     return list;
 }
@@ -57,13 +57,17 @@ std::optional<QJsonObject> tryAsking(const Arguments& arguments, const QJsonObje
     return askRun(record, request);
 }
 
+void tellWarnings(const QJsonObject& object) {
+    for (const auto& warning : object["warnings"].toArray()) {
+        tell("warning", textOf(warning));
+    }
+}
+
 /// Prints the answer's warnings.
 QJsonObject askOrFail(const Arguments& arguments, const QJsonObject& request) {
     try {
         if (const std::optional<QJsonObject> answer = tryAsking(arguments, request)) {
-            for (const auto& warning : (*answer)["warnings"].toArray()) {
-                tell("warning", textOf(warning));
-            }
+            tellWarnings(*answer);
             return *answer;
         }
     } catch (const NoAnswer& silence) {
@@ -106,18 +110,18 @@ ExitStatus submit(const Arguments& arguments) {
     QJsonObject task;
     for (const char* column : {"id", "function", "args"}) {
         if (const std::string option = fmt::format("--{}", column); arguments.has(option)) {
-            task[column] = QString::fromStdString(arguments.text(option));
+            task[column] = decodeBytes(arguments.text(option));
         }
     }
     for (const std::string& setting : arguments.all("--set")) {
         const auto [column, value] = splitOverride(setting);
-        task[QString::fromStdString(column)] = QString::fromStdString(value);
+        task[QString::fromStdString(column)] = decodeBytes(value);
     }
     if (std::vector<std::string> words = arguments.all("COMMAND"); !words.empty()) {
         if (words.size() > 1) {
             std::ranges::transform(words, words.begin(), shellQuote);
         }
-        task["command"] = QString::fromStdString(fmt::format("{}", fmt::join(words, " ")));
+        task["command"] = decodeBytes(fmt::format("{}", fmt::join(words, " ")));
         request["plain"] = true;
     }
     if (task.empty() != arguments.has("--trace")) {
@@ -128,8 +132,8 @@ ExitStatus submit(const Arguments& arguments) {
         if (file != "-" && !std::ifstream(file)) {
             throw InputError("the file cannot be read", "Check its name.", {file});
         }
-        request["text"] = QString::fromStdString(file == "-" ? std::string(std::istreambuf_iterator(std::cin), {})
-                                                             : agent::readWhole(file));
+        request["text"] =
+            decodeBytes(file == "-" ? std::string(std::istreambuf_iterator(std::cin), {}) : agent::readWhole(file));
         request["source"] = file == "-" ? "standard input" : file.c_str();
         request["folder"] = decodeBytes(std::filesystem::absolute(file).parent_path().native());
         request["format"] = QString::fromStdString(arguments.text("--format"));
@@ -164,6 +168,11 @@ ExitStatus status(const Arguments& arguments) {
         std::cout << textOf(answer) << '\n';
     } else if (arguments.has("TASK")) {
         printObjects(answer["selected"], {"id", "state", "endpoint", "attempts", "exit_code", "reason"});
+        for (const QJsonValue task : answer["selected"].toArray()) {
+            for (const auto& warning : task["warnings"].toArray()) {
+                tell("warning", fmt::format("Task {}: {}", textOf(task["id"]), textOf(warning)));
+            }
+        }
     } else {
         std::cout << fmt::format("Run {} ({}) is {}{}.\n\n", textOf(answer["run"]),
                                  printable(textOf(answer["strategy"])), textOf(answer["state"]),
@@ -207,6 +216,7 @@ ExitStatus result(const Arguments& arguments) {
     } else {
         std::cout << out;
         std::cerr << err;
+        tellWarnings(task);
         if (!completed) {
             tell(textOf(task["state"]),
                  task["ended"].toBool() ? textOf(task["reason"]) : "The task has not ended; --wait waits for it.");

@@ -186,6 +186,21 @@ std::string whyEnded(const Snapshot& snapshot, TaskId task) {
     return text;
 }
 
+std::vector<std::string> warningsAbout(const Snapshot& snapshot, TaskId task) {
+    const TaskRecord& record = snapshot[task];
+    const auto entries = std::views::iota(std::size_t{0}, snapshot.log.size());
+    const auto timeOf = [&](std::size_t entry) { return snapshot.log[entry].event.at; };
+    std::vector<std::string> warnings;
+    for (auto entry = std::ranges::lower_bound(entries, record.sent, {}, timeOf);
+         entry != entries.end() && timeOf(*entry) <= record.finish; ++entry) {
+        const Note* note = std::get_if<Note>(&snapshot.log[*entry].event.what);
+        if (note != nullptr && note->task == task && note->level == LogLevel::Warning) {
+            warnings.push_back(note->text);
+        }
+    }
+    return warnings;
+}
+
 std::string whyIdle(const Snapshot& snapshot, EndpointId id) {
     const EndpointRecord& state = snapshot[id];
     if (state.running > 0 || state.held != Resources{}) {

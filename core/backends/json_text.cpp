@@ -1,5 +1,7 @@
 #include "core/backends/json_text.h"
 
+#include "core/backends/byte_strings.h"
+
 #include <QJsonArray>
 #include <QJsonDocument>
 
@@ -7,7 +9,7 @@ namespace signalbox {
 
 std::string textOf(const QJsonValue& value) {
     if (value.isString()) {
-        return value.toString().toStdString();
+        return encodeBytes(value.toString());
     }
     const QByteArray wrapped = QJsonDocument(QJsonArray{value}).toJson(QJsonDocument::Compact);
     return wrapped.mid(1, wrapped.size() - 2).toStdString();

@@ -6,7 +6,7 @@
 
 namespace signalbox {
 
-/// A string as it is; any other value as JSON on one line.
+/// A string as it is, in the bytes that encodeBytes() gives; any other value as JSON on one line.
 std::string textOf(const QJsonValue& value);
 
 QJsonObject settingsObject(const Settings& settings);

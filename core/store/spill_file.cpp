@@ -109,7 +109,8 @@ public:
             archive::Decoder decoder(blob);
             std::vector<AttemptRecord> records;
             for (const AttemptFields& plain : recordsFromBytes<AttemptFields>(decoder)) {
-                decoder(records.emplace_back(AttemptRecord{plain}).allocation);
+                static_cast<AttemptFields&>(records.emplace_back()) = plain;
+                decoder(records.back().allocation);
             }
             return records;
         });

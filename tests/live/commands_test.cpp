@@ -1,3 +1,4 @@
+#include "core/backends/process.h"
 #include "tests/live/desk.h"
 #include "tests/support/suite.h"
 
@@ -48,6 +49,35 @@ private slots:
         QVERIFY2(finished.status == 0, finished.err);
         QCOMPARE(readFile(desk.path("shell")), "/bin/sh\n");
         QCOMPARE(runLine(desk, "run s.yaml --live --set shell=no-such-shell").status, 3);
+    }
+
+    void resultGivesWarningsAndSaysThatOutputIsMissing() {
+        const Desk desk("settings: {kill_grace: 0.05s}", {"command: 'echo one; sleep 60 &'", "command: 'true'"});
+        ending(desk.launch());
+        const Finished first = desk.tell("result", {"1"});
+        QCOMPARE(first.out, "one\n");
+        QVERIFY2(first.err.contains("left processes running (sleep)"), first.err);
+        QCOMPARE(desk.tell("result", {"2"}).err, "");
+
+        fs::remove_all(fs::path(desk.tell("result", {"1", "--json"}).json()["stdout_file"].toString().toStdString())
+                           .parent_path());
+        const Finished bereft = desk.tell("result", {"1"});
+        QVERIFY2(bereft.err.contains("Whatever the task printed is missing"), bereft.err);
+    }
+
+    void submitRecodesNothing() {
+        const Desk desk("endpoints: [{name: here}]", {"command: " + untilGo});
+        desk.write("latin.txt", "touch caf\xe9\n");
+        const RunHandlePtr run = desk.launch();
+        const Finished listed = desk.tell("submit", {"--trace", "latin.txt"});
+        QVERIFY2(listed.status == 2 && listed.err.contains("not UTF-8"), listed.err);
+
+        const ProcessResult typed = runProcess(
+            {.argv = {programPath("signalbox"), "submit", "--session", desk.session(), "--", "touch", "th\xe9"}});
+        QVERIFY2(typed.ok(), typed.err.c_str());
+        desk.write("go", "");
+        ending(run);
+        QVERIFY(fs::exists(desk.path("th\xe9")));
     }
 
     void resumesOnceTheWorkingFolderIsBack() {

@@ -102,9 +102,10 @@ QString attemptTitle(const Snapshot& snapshot, const AttemptRecord& attempt) {
 } // namespace
 
 TaskDetails::TaskDetails(PageContext& context)
-    : context_(context), why_(new Explanation("why")), unblock_(new Explanation("unblock")), facts_(new Facts),
-      attemptPart_(new QWidget), attemptChoice_(new QComboBox), whyHere_(new Explanation("whyHere")),
-      candidates_(new CandidateBars), attemptFacts_(new Facts), output_(new OutputView) {
+    : context_(context), why_(new Explanation("why")), unblock_(new Explanation("unblock")),
+      warnings_(new Explanation("warnings")), facts_(new Facts), attemptPart_(new QWidget),
+      attemptChoice_(new QComboBox), whyHere_(new Explanation("whyHere")), candidates_(new CandidateBars),
+      attemptFacts_(new Facts), output_(new OutputView) {
     attemptChoice_->setAccessibleName("Attempt");
     attemptChoice_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     connect(attemptChoice_, &QComboBox::activated, this, &TaskDetails::showAttempt);
@@ -114,7 +115,7 @@ TaskDetails::TaskDetails(PageContext& context)
         attemptLayout->addWidget(part);
     }
     QVBoxLayout* layout = column(this, 0, 12);
-    for (QWidget* part : std::initializer_list<QWidget*>{why_, unblock_, attemptPart_}) {
+    for (QWidget* part : std::initializer_list<QWidget*>{why_, unblock_, warnings_, attemptPart_}) {
         layout->addWidget(part);
     }
     layout->addWidget(plainLabel("The task", Tone::Heading));
@@ -135,6 +136,9 @@ void TaskDetails::present(const SnapshotPtr& snapshot, TaskId task) {
         why_->explain("Why it waits", qs(waiting.why));
     }
     unblock_->explain("What would let it start", qs(waiting.unblock));
+    QStringList warnings;
+    std::ranges::transform(warningsAbout(*snapshot, task), std::back_inserter(warnings), qs);
+    warnings_->explain("Warnings", warnings.join('\n'));
     facts_->setFacts(taskFacts(*snapshot, task));
     listAttempts();
     showAttempt();

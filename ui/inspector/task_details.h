@@ -33,6 +33,7 @@ private:
     std::vector<AttemptIndex> attempts_;
     Explanation* why_;
     Explanation* unblock_;
+    Explanation* warnings_;
     Facts* facts_;
     QWidget* attemptPart_;
     QComboBox* attemptChoice_;

@@ -264,7 +264,11 @@ bool SlurmBackend::keepOutput(JobId id, Stream stream, std::string_view bytes) {
                           file.write(block) == block.size() && file.flush())) {
         return true;
     }
-    contact_.note(LogLevel::Warning, "Some of the task's output was not kept: the disk is nearly full.",
+    std::error_code unknown;
+    const bool hasFolder = std::filesystem::is_directory(context_.place.outputFolder(), unknown);
+    contact_.note(LogLevel::Warning,
+                  fmt::format("Output of the task was not kept: {}.",
+                              hasFolder ? "the disk is nearly full" : "its folder has been moved or deleted"),
                   id.attempt.task);
     return false;
 }

@@ -35,6 +35,18 @@ const AttemptRecord* decidingAttempt(const Snapshot& snapshot, TaskId id) {
     return found;
 }
 
+QJsonArray warningList(const Snapshot& snapshot, const RunPlace& place, TaskId id) {
+    QJsonArray list;
+    std::ranges::transform(warningsAbout(snapshot, id), std::back_inserter(list), jsonText);
+    // An empty stream has no file, so only the folder shows the loss.
+    if (std::error_code unknown;
+        snapshot[id].start != never && !std::filesystem::is_directory(place.outputFolder(), unknown)) {
+        list.append(jsonText("Whatever the task printed is missing: " + place.outputFolder().string() +
+                             " has been moved or deleted."));
+    }
+    return list;
+}
+
 QJsonObject taskObject(const Snapshot& snapshot, const RunPlace& place, TaskId id) {
     const TaskRecord& record = snapshot[id];
     const Task task = snapshot.inputs.task(id);
@@ -57,6 +69,7 @@ QJsonObject taskObject(const Snapshot& snapshot, const RunPlace& place, TaskId i
             {"start_s", jsonTime(record.start)},
             {"finish_s", jsonTime(record.finish)},
             {"eta_s", jsonTime(currentEta(snapshot, record).expected)},
+            {"warnings", warningList(snapshot, place, id)},
             {"stdout_file", file(Stream::Out)},
             {"stderr_file", file(Stream::Err)}};
 }

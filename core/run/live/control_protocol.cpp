@@ -104,7 +104,7 @@ private:
         if (!object_[key].isString()) {
             throw InputError(fmt::format("the request has no \"{}\"", key), "Give it as a string.");
         }
-        return object_[key].toString().toStdString();
+        return textOf(object_[key]);
     }
 
     [[nodiscard]] QJsonArray list(const char* key) const {
