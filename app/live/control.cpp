@@ -114,8 +114,8 @@ ExitStatus submit(const Arguments& arguments) {
         }
     }
     for (const std::string& setting : arguments.all("--set")) {
-        const auto [column, value] = splitOverride(setting);
-        task[QString::fromStdString(column)] = decodeBytes(value);
+        const std::string column = splitOverride(setting).first;
+        task[QString::fromStdString(column)] = decodeBytes(setting.substr(setting.find('=') + 1)); // Not trimmed.
     }
     if (std::vector<std::string> words = arguments.all("COMMAND"); !words.empty()) {
         if (words.size() > 1) {

@@ -121,7 +121,8 @@ private slots:
             QVERIFY2(run.ranEachOnce(), strategy);
             QCOMPARE(run.cluster.mostSubmitted, 12U);
             // Twenty rounds of three ticks. Submitting each job as another's end is reported would take five.
-            QVERIFY2(run.cluster.ticks <= 67, strategy);
+            // Delta's smallest-eta also holds its queue until the first task has been measured.
+            QVERIFY2(run.cluster.ticks <= (strategy == std::string_view("smallest-eta") ? 70 : 67), strategy);
         }
     }
 

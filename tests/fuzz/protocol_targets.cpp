@@ -168,7 +168,7 @@ std::vector<Target> protocolTargets() {
         refusingBy<InputError>("learned-models", readModels, {modelsSeed()}),
         refusingBy<InputError>("command-template", expandTemplate,
                                {"a {x} '{y}' \"$({z})\" ${h} \\{x} <<E\n{x}\nE",
-                                "ssh -p 2 h \"sh -ec 'eval a {x}'\" <<-'E' | sh\n$(({y})) `{z}`\n\tE"}),
+                                "ssh -p 2 h \"sh -ec 'eval a {x}'\" <<-'E' | sh\necho {y} $(cat {z})\n\tE"}),
     };
 }
 

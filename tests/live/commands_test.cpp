@@ -91,12 +91,12 @@ private slots:
             ending(run);
             QVERIFY2(run->status().problem.contains("has been moved or deleted"), run->status().problem.c_str());
         }
-        const Finished early = desk.tell("resume");
+        const Finished early = runLine(desk, "resume s.signalbox");
         QVERIFY2(early.status == 3 && early.err.contains(desk.path("work").c_str()), early.err);
         QVERIFY(!fs::exists(desk.path("work")));
 
         fs::rename(desk.path("moved"), desk.path("work"));
-        const Finished resumed = desk.tell("resume");
+        const Finished resumed = runLine(desk, "resume s.signalbox");
         QVERIFY2(resumed.status == 0, resumed.err);
         QCOMPARE(readFile(desk.path("work/count")), "1\n2\n");
     }

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <ranges>
 
 namespace signalbox::test {
 namespace {

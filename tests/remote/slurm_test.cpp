@@ -305,9 +305,9 @@ exec $real "$@")");
 
     void namesTheSignalThatEndedAJobWithoutAccounting() {
         SlurmRig rig(cluster_->endpoint());
-        const Exited killed = rig.run(rig.command("scancel --full --signal=SEGV $SLURM_JOB_ID; sleep 600"));
+        const Exited killed = rig.run(rig.command("scancel --full --signal=USR1 $SLURM_JOB_ID; sleep 600"));
         QCOMPARE(killed.exit, Exit::Failed);
-        QCOMPARE(killed.message.c_str(), "the job was ended by SIGSEGV");
+        QCOMPARE(killed.message.c_str(), "the job was ended by SIGUSR1");
     }
 
     void haltsWhenItsWorkingFolderIsMoved() {

@@ -128,8 +128,8 @@ trace: tasks.csv
         start.write("s.yaml", fmt::format(R"(
 endpoints:
   - {{name: here}}
-  - {{name: lab, backend: ssh, hosts: [lab], ssh_config: '{}'}}
-  - {{name: cluster, backend: slurm, login: head, ssh_config: '{}', env: {{SLURM_CONF: '{}'}}}}
+  - {{name: lab, backend: ssh, hosts: [lab], ssh_config: '{0}'}}
+  - {{name: cluster, backend: slurm, login: head, ssh_config: '{1}', env: {{SLURM_CONF: '{2}'}}}}
 functions:
   - {{name: split, files: input, outputs: 'part-*', command: 'echo split >>{3}; split -l 1 input part-'}}
   - name: shout

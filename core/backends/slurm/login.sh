@@ -88,8 +88,9 @@ queue() {
 # past NAME [ID]: how a job ended, from the accounts, from the controller, and from what Slurm told the job.
 past() {
     if test -n "$2"; then
-        echo "accounts $1 $(timeout 30 sacct ${cluster:+"$cluster"} --noheader --parsable2 --units=M --name="$prefix$1" \
-            --jobs="$2" --format=State,ExitCode,MaxRSS,ReqMem 2>/dev/null | tr '\n' ';')"
+        text=$(timeout 30 sacct ${cluster:+"$cluster"} --noheader --parsable2 --units=M --name="$prefix$1" \
+            --jobs="$2" --format=State,ExitCode,MaxRSS,ReqMem 2>/dev/null) &&
+            echo "accounts $1 $(printf '%s' "$text" | tr '\n' ';')"
         echo "status $1 $(timeout 30 squeue ${cluster:+"$cluster"} --noheader --states=all --name="$prefix$1" \
             --jobs="$2" --Format=exit_code 2>/dev/null | tail -n 1)"
     fi

@@ -125,7 +125,9 @@ Accounts accountsIn(const Sighting& sighting) {
         const auto found = sighting.lines.find(word);
         return found == sighting.lines.end() ? std::string_view() : std::string_view(found->second);
     };
-    Accounts accounts{.told = std::string(line("past")), .signal = signalIn(line("status"))};
+    Accounts accounts{.told = std::string(line("past")),
+                      .signal = signalIn(line("status")),
+                      .kept = sighting.lines.contains("accounts")};
     // The job's own row comes first, then one for each step.
     for (const std::string& row : split(line("accounts"), ";")) {
         std::vector<std::string_view> fields;

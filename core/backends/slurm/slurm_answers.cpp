@@ -208,6 +208,7 @@ void SlurmBackend::noteQueue(Tracked& tracked, const slurm::Sighting& sighting, 
 }
 
 void SlurmBackend::settle(Tracked& tracked) {
+    constexpr Duration longestAccountingLag = std::chrono::seconds(15);
     const slurm::Evidence& evidence = tracked.evidence;
     const bool gone = tracked.goneAt != never && (tracked.askedPast || !slurm::needsAccounts(evidence));
     if (tracked.sealed && gone && recordsDoubted_) {
@@ -216,6 +217,9 @@ void SlurmBackend::settle(Tracked& tracked) {
         end(tracked.job.id, {.exit = Exit::Withdrawn});
     } else if (tracked.sealed && (gone || evidence.stopAs)) {
         conclude(tracked);
+    } else if (evidence.started && gone && slurm::needsAccounts(evidence) && evidence.accounts.lagging() &&
+               context_.listener.now() - tracked.goneAt < longestAccountingLag) {
+        queue_.hurry();
     } else if (evidence.started && gone) {
         // A network file system may show a record a while after the job that wrote it has ended.
         const bool killed = evidence.accounts.signal != 0 || evidence.accounts.told == "OUT_OF_MEMORY";

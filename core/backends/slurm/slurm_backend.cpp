@@ -240,8 +240,8 @@ std::string SlurmBackend::interventions(const Tracked& tracked, bool listing) {
     const std::string name = tracked.job.id.name();
     const std::string cancel = fmt::format("cancel {} {}\n", name, tracked.slurmId);
     if (tracked.goneAt != never) {
-        // The accounts lag behind the controller, so they are asked again for as long as there is no exit record.
-        const bool ask = slurm::needsAccounts(evidence) && (!tracked.askedPast || (listing && !evidence.record));
+        const bool ask = slurm::needsAccounts(evidence) &&
+                         (!tracked.askedPast || (listing && (!evidence.record || evidence.accounts.lagging())));
         return (evidence.started ? "" : fmt::format("seal {}\n", name)) +
                (ask ? fmt::format("past {} {}\n", name, tracked.slurmId) : "");
     }

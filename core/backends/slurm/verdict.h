@@ -35,6 +35,10 @@ struct Accounts {
     int signal = 0;    ///< That ended the batch script.
     Bytes used;        ///< The most memory that was measured.
     Bytes requested;
+    bool kept = false; ///< The cluster has accounting.
+
+    /// The accounts learn of a job's end a few seconds after the controller.
+    [[nodiscard]] bool lagging() const { return kept && standingOf(state) != Standing::Over; }
 };
 
 /// All that is known of a job that will run no more.
