@@ -12,7 +12,7 @@
 namespace signalbox {
 
 bool callsPython(const Task& task, const Function& function) {
-    return task.more().command.empty() && function.command.empty() && function.python.contains(':');
+    return commandOf(task, function).empty() && function.python.contains(':');
 }
 
 JobMaker::JobMaker(const RunInputs& inputs, const RunPlace& place) : inputs_(inputs), place_(place) {}
@@ -73,7 +73,7 @@ Job JobMaker::make(const Launch& launch) {
         if (!setup.empty()) {
             job.script = scriptFor(isBourneShell(shell) ? shell : "", setup, job.script);
         }
-    } else if (std::string command = detail.command.empty() ? function.command : detail.command; !command.empty()) {
+    } else if (std::string command = commandOf(job.task, function); !command.empty()) {
         if (place_.templates && command.contains('{')) {
             command = expandCommand(command, valuesOf(job, endpoint), isBourneShell(shell));
         }

@@ -12,7 +12,7 @@ namespace signalbox {
 std::optional<TaskValues::Words> TaskValues::operator()(std::string_view name) const {
     std::optional<Words> words = find(name);
     const bool empty = words && std::ranges::all_of(*words, &std::string::empty);
-    return empty && task_.more().plain ? std::nullopt : words;
+    return empty && task_.hasPlainCommand() ? std::nullopt : words;
 }
 
 TaskValues::Words TaskValues::ownNames() const {

@@ -162,7 +162,7 @@ void Scheduler::dropAttempt(TaskState& task, const Exited& end) {
         state_.batchStarts.erase(end.attempt);
     }
     emitEvent(AttemptEnded{end.attempt, end.exit, end.exitCode, end.runTime, end.message});
-    task.attempts.erase(attempt);
+    task.attempts.erase(task.attempts.begin() + (attempt - task.attempts.data()));
 }
 
 void Scheduler::cancelRestart(TaskState& task) {

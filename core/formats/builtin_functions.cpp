@@ -117,7 +117,7 @@ void addBuiltinFunctions(Scenario& scenario) {
         // A user's own "spark" job, with its own duration or command, must not pick up a stranger's memory and
         // deadline.
         const auto needsIt = [&](const TaskRow& row) {
-            return row.function == id && row.truth.duration == forever && (!row.detail || row.detail->command.empty());
+            return row.function == id && row.truth.duration == forever && !row.command;
         };
         const auto definesIt = [&](const FunctionEntry& own) { return own.declared.name == builtin.declared.name; };
         if (id && std::ranges::none_of(scenario.functions, definesIt) && std::ranges::any_of(tasks.rows(), needsIt)) {

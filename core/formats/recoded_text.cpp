@@ -33,7 +33,7 @@ std::size_t recodedLineIn(const Scenario& scenario, const Recoding& recoding) {
         const TaskRow& row = tasks.rows()[id];
         const TaskDetail& detail = row.detail ? *row.detail : none;
         run = templates[row.function];
-        add(run, detail.command, detail.args, joined(detail.outputs));
+        add(run, row.command ? row.command->text : "", detail.args, joined(detail.outputs));
         const auto addIfUsed = [&](std::string_view name, std::string_view value) {
             add(run, run.contains(fmt::format("{{{}}}", name)) ? value : "");
         };

@@ -27,8 +27,7 @@ Lack lackToSimulate(const TaskRow& row, const FunctionEntry& function) {
 }
 
 Lack lackToRun(const TaskRow& row, const FunctionEntry& function) {
-    if (function.declared.command.empty() && function.declared.python.empty() &&
-        (!row.detail || row.detail->command.empty())) {
+    if (function.declared.command.empty() && function.declared.python.empty() && !row.command) {
         return {{"has no command to run", "Give it or its function a `command`, or simulate it."}};
     }
     return std::nullopt;

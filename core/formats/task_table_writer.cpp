@@ -62,10 +62,6 @@ std::string filesCell(const std::vector<FileRef>& files) {
 std::string detailCell(const Workload& tasks, const TaskDetail& detail, TaskField field) {
     std::vector<std::string> items;
     switch (field) {
-    case TaskField::Command:
-        return detail.command;
-    case TaskField::PlainCommand:
-        return detail.plain ? "true" : "";
     case TaskField::Args:
         return detail.args;
     case TaskField::Files:
@@ -131,6 +127,10 @@ std::string fieldCell(const Workload& tasks, TaskId id, TaskField field) {
         return momentText(recording.finish);
     case TaskField::RecordedHost:
         return recording.host;
+    case TaskField::Command:
+        return row.command ? row.command->text : "";
+    case TaskField::PlainCommand:
+        return row.command && row.command->plain ? "true" : "";
     default:
         return row.detail ? detailCell(tasks, *row.detail, field) : "";
     }

@@ -126,6 +126,7 @@ Task RunInputs::task(TaskId id) const {
         .nodes = row.nodes,
         .repeatable = row.repeatable.value_or(function.repeatable.value_or(mode_ == Mode::Simulated)),
         .detail = row.detail,
+        .command = row.command,
     };
     if (function.training) {
         task.request = function.training->server + function.training->worker;

@@ -21,10 +21,23 @@ struct FileRef {
     bool operator==(const FileRef&) const = default;
 };
 
+/// A task's own command. It is apart from TaskDetail because most tasks of a long live queue have nothing else.
+struct TaskCommand {
+    std::string text;
+    /// It came by itself, from a list of commands or the command line, so its braces may be its own.
+    bool plain = false;
+
+    bool operator==(const TaskCommand&) const = default;
+};
+
+/// Null for an empty text.
+inline std::shared_ptr<const TaskCommand> makeCommand(std::string text, bool plain = false) {
+    return text.empty() ? nullptr : std::make_shared<TaskCommand>(std::move(text), plain);
+}
+
 /// The parts of a task that most tasks of a long trace lack.
 struct TaskDetail {
-    std::string command; ///< Empty means the function's.
-    std::string args;    ///< JSON.
+    std::string args; ///< JSON.
     std::vector<FileRef> files;
     std::vector<std::string> outputs;
     std::vector<TaskId> after;
@@ -32,8 +45,6 @@ struct TaskDetail {
     std::optional<StageProfile> stages;
     /// Other columns of the task's row, as written, for command templates.
     std::vector<std::pair<std::string, std::string>> columns;
-    /// The command came by itself, from a list of commands or the command line, so its braces may be its own.
-    bool plain = false;
 
     bool operator==(const TaskDetail&) const = default;
 };
@@ -52,8 +63,11 @@ struct Task {
     std::uint32_t nodes = 0; ///< 0 means as few as fit.
     bool repeatable = true;
     std::shared_ptr<const TaskDetail> detail;
+    std::shared_ptr<const TaskCommand> command; ///< Null means the function's.
 
     [[nodiscard]] Time deadline() const { return after(arrival, slo); }
+
+    [[nodiscard]] bool hasPlainCommand() const { return command && command->plain; }
 
     /// The detail, or an empty one.
     [[nodiscard]] const TaskDetail& more() const {
@@ -61,6 +75,11 @@ struct Task {
         return detail ? *detail : none;
     }
 };
+
+/// The task's own command, else its function's, which may be empty.
+inline const std::string& commandOf(const Task& task, const Function& function) {
+    return task.command ? task.command->text : function.command;
+}
 
 /// The task's own stage profile, else its function's, else null.
 inline const StageProfile* stagesOf(const Task& task, const Function& function) {

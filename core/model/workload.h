@@ -26,6 +26,7 @@ struct TaskRow {
     std::optional<bool> repeatable;
     TaskTruth truth;
     std::shared_ptr<const TaskDetail> detail;
+    std::shared_ptr<const TaskCommand> command;
 };
 
 /// What a log says became of a task, for the run named "as recorded".

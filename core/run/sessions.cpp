@@ -29,7 +29,8 @@ TaskRow rowOf(const RunInputs& inputs, TaskId id) {
                 .slo = own(task.slo, function.slo),
                 .inputSize = task.inputSize,
                 .truth = inputs.truth(id),
-                .detail = task.detail};
+                .detail = task.detail,
+                .command = task.command};
     if (task.repeatable != function.repeatable.value_or(inputs.mode() == Mode::Simulated)) {
         row.repeatable = task.repeatable;
     }

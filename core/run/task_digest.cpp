@@ -21,7 +21,7 @@ std::string workOf(const RunInputs& inputs, TaskId id) {
     const Function& function = inputs.catalog()[task.function];
     std::string text;
     const auto add = [&](char kind, std::string_view part) { text += fmt::format("{}{}:{}", kind, part.size(), part); };
-    const std::string& command = detail.command.empty() ? function.command : detail.command;
+    const std::string& command = commandOf(task, function);
     add('c', std::string_view(command).substr(0, command.find_last_not_of(" \n") + 1));
     add('p', command.empty() ? function.python : "");
     add('a', detail.args);

@@ -89,12 +89,9 @@ void fields(auto& archive, Is<FileRef> auto& it) {
     }
 }
 void fields(auto& archive, Is<TaskDetail> auto& it) {
-    archive(it.command, it.args, it.files, it.outputs, it.after, it.epochs, it.stages, it.columns);
-    if (archive.version >= 2) {
-        archive(it.plain);
-    }
+    archive(it.args, it.files, it.outputs, it.after, it.epochs, it.stages, it.columns);
 }
-/// All but its detail.
+/// All but its command and detail.
 void fields(auto& archive, Is<TaskRow> auto& it) {
     archive(it.function, it.user, it.partition, it.nodes, it.arrival, it.cpus, it.memory, it.gpus, it.timeLimit, it.slo,
             it.inputSize, it.repeatable, it.truth.duration, it.truth.exitCode, it.truth.recorded);
@@ -107,6 +104,32 @@ void fields(auto& archive, Is<Recording> auto& it) {
 
 namespace {
 
+/// Whether it has a command or a detail, and if so both.
+void encodeOptionalParts(archive::Encoder& encoder, const TaskRow& row) {
+    static const TaskCommand noCommand;
+    static const TaskDetail noDetail;
+    encoder(row.command || row.detail);
+    if (row.command || row.detail) {
+        const TaskCommand& command = row.command ? *row.command : noCommand;
+        encoder(command.text, row.detail ? *row.detail : noDetail, command.plain);
+    }
+}
+
+void decodeOptionalParts(archive::Decoder& decoder, TaskRow& row) {
+    bool present = false;
+    if (decoder(present); !present) {
+        return;
+    }
+    TaskCommand command;
+    TaskDetail detail;
+    decoder(command.text, detail);
+    if (decoder.version >= 2) {
+        decoder(command.plain);
+    }
+    row.command = makeCommand(std::move(command.text), command.plain);
+    row.detail = detail == TaskDetail() ? nullptr : std::make_shared<TaskDetail>(std::move(detail));
+}
+
 template <typename Head>
 InputBlobs encodeWithTasks(std::string kind, const Head& head, const Workload& tasks) {
     archive::Encoder names;
@@ -115,11 +138,9 @@ InputBlobs encodeWithTasks(std::string kind, const Head& head, const Workload& t
     rows(tasks.size(), !tasks.recordings.empty());
     for (const TaskId id : tasks.rows().ids()) {
         const TaskRow& row = tasks.rows()[id];
-        rows(row, tasks.givenName(id), row.detail != nullptr);
+        rows(row, tasks.givenName(id));
         rows.origin = row.arrival;
-        if (row.detail) {
-            rows(*row.detail);
-        }
+        encodeOptionalParts(rows, row);
         if (!tasks.recordings.empty()) {
             rows(tasks.recordings[id]);
         }
@@ -136,12 +157,6 @@ void decodeNames(archive::Decoder& decoder, NameTable<Key>& table) {
     }
 }
 
-std::shared_ptr<const TaskDetail> decodeDetail(archive::Decoder& decoder) {
-    auto detail = std::make_shared<TaskDetail>();
-    decoder(*detail);
-    return detail;
-}
-
 void decodeRows(std::string_view blob, Workload& tasks) {
     archive::Decoder rows(blob);
     const std::size_t count = rows.length();
@@ -151,14 +166,13 @@ void decodeRows(std::string_view blob, Workload& tasks) {
     std::string name;
     for (std::size_t index = 0; index < count; ++index) {
         TaskRow row;
-        bool detailed = false;
-        rows(row, name, detailed);
+        rows(row, name);
         rows.origin = row.arrival;
         if (row.function.index() >= tasks.functions.size() || (row.user && row.user.index() >= tasks.users.size()) ||
             (row.partition && row.partition.index() >= tasks.partitions.size())) {
             archive::refuseDamaged();
         }
-        row.detail = detailed ? decodeDetail(rows) : nullptr;
+        decodeOptionalParts(rows, row);
         if (recorded) {
             rows(tasks.recordings.emplace_back());
         }
@@ -221,10 +235,8 @@ Addition decodeAddition(const InputBlobs& blobs) {
 std::string encodeSubmittedTasks(std::span<const SubmittedTask> tasks) {
     archive::Encoder encoder;
     for (const auto& [row, name] : tasks) {
-        encoder(row, name, row.detail != nullptr);
-        if (row.detail) {
-            encoder(*row.detail);
-        }
+        encoder(row, name);
+        encodeOptionalParts(encoder, row);
     }
     return encoder.blob();
 }
@@ -233,9 +245,8 @@ std::vector<SubmittedTask> decodeSubmittedTasks(std::string_view blob) {
     std::vector<SubmittedTask> tasks;
     for (archive::Decoder decoder(blob); !decoder.atEnd();) {
         auto& [row, name] = tasks.emplace_back();
-        bool detailed = false;
-        decoder(row, name, detailed);
-        row.detail = detailed ? decodeDetail(decoder) : nullptr;
+        decoder(row, name);
+        decodeOptionalParts(decoder, row);
     }
     return tasks;
 }

@@ -35,8 +35,9 @@ TaskState& TaskTable::add(Task task) {
     } else {
         slot = vacant_.back();
         vacant_.pop_back();
-        std::destroy_at(&slots_[slot]);
-        std::construct_at(&slots_[slot], std::move(task));
+        // The slot's list of attempts keeps its storage.
+        slots_[slot].attempts.clear();
+        slots_[slot] = {.task = std::move(task), .attempts = std::move(slots_[slot].attempts)};
     }
     slotOf_.emplace(id, slot);
     lastId_ = id;
@@ -49,6 +50,7 @@ void TaskTable::remove(TaskId id) {
     Task& task = slots_[found->second].task;
     task.id = {};
     task.detail.reset();
+    task.command.reset();
     vacant_.push_back(found->second);
     slotOf_.erase(found);
     lastId_ = id;

@@ -57,9 +57,9 @@ struct TaskState {
     std::optional<WaitReason> wait;
     /// Its true time alone at speed 1. Only a strategy that declares StrategyRow::knowsDurations is given it.
     Duration known = forever;
-    Duration served{};                             ///< Running time of its preempted attempts.
-    double steps = 0;                              ///< From the latest Progress report.
-    absl::InlinedVector<AttemptState, 1> attempts; ///< Those that have not ended, oldest first.
+    Duration served{};                  ///< Running time of its preempted attempts.
+    double steps = 0;                   ///< From the latest Progress report.
+    std::vector<AttemptState> attempts; ///< Those that have not ended, oldest first.
 
     /// The newest attempt that is not stopping, or null.
     [[nodiscard]] const AttemptState* current() const;

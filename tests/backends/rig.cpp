@@ -34,11 +34,13 @@ void Rig::crash() {
     reports_.clear();
 }
 
-Launch Rig::prepare(TaskDetail detail, const std::string& function, const std::string& name) {
+Launch Rig::prepare(Work work, const std::string& function, const std::string& name) {
+    const TaskDetail detail{.args = work.args, .files = work.files, .outputs = work.outputs, .columns = work.columns};
     auto tasks = std::make_shared<Workload>();
-    tasks->add(
-        {.function = tasks->functions.intern(function), .detail = std::make_shared<TaskDetail>(std::move(detail))},
-        name);
+    tasks->add({.function = tasks->functions.intern(function),
+                .detail = std::make_shared<TaskDetail>(detail),
+                .command = makeCommand(std::move(work.command))},
+               name);
     const Task task = inputs_.task(inputs_.addTasks(tasks));
     return {.attempt = {task.id, 1},
             .endpoint = EndpointId(0),

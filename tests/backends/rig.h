@@ -14,6 +14,15 @@ inline const std::string awkward = "a b 'c' \"d\" $(touch hacked) `touch hacked`
 /// Waits until the file "go" appears in the working folder.
 inline const std::string awaitGo = "while test ! -e go; do sleep 0.02; done";
 
+/// What a task is to do.
+struct Work {
+    std::string command;
+    std::string args;
+    std::vector<FileRef> files;
+    std::vector<std::string> outputs;
+    decltype(TaskDetail::columns) columns;
+};
+
 /// A LiveExecutor without a scheduler: the test launches attempts by hand.
 class Rig {
 public:
@@ -22,7 +31,7 @@ public:
     ~Rig();
 
     /// Adds a task, and returns its first launch on the first node.
-    Launch prepare(TaskDetail detail, const std::string& function = "task", const std::string& name = {});
+    Launch prepare(Work work, const std::string& function = "task", const std::string& name = {});
     Launch command(const std::string& text) { return prepare({.command = text}); }
     AttemptId start(const Launch& launch);
     /// Throws if it does not end.

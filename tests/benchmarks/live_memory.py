@@ -110,7 +110,11 @@ def long_queue(program: Path, tasks: int) -> None:
         print(f"{tasks} queued commands, in bytes each (target: at most 1000):")
         print(f"  {resident / tasks:.0f}, and {status_bytes(run.console.pid, 'VmHWM') / tasks:.0f} at the peak")
         first = (run.folder / "first").stat().st_mtime - run.began
-        print(f"The first started {first:.2f} s after the program did, loading included (target: 1 s after loading)")
+        began = time.time()
+        subprocess.run([str(program.resolve()), "inspect", "commands.txt"], cwd=run.folder, check=True,
+                       stdout=subprocess.DEVNULL)
+        print(f"The first started {first:.2f} s after the program did; loading alone takes {time.time() - began:.2f} s"
+              " (target: 1 s after loading)")
 
 
 def main() -> None:

@@ -11,6 +11,10 @@ const TaskDetail& detailIn(const LoadedScenario& loaded, std::size_t index = 0) 
     return *loaded.scenario.workload->rows()[TaskId(index)].detail;
 }
 
+const TaskCommand& commandIn(const LoadedScenario& loaded, std::size_t index = 0) {
+    return *loaded.scenario.workload->rows()[TaskId(index)].command;
+}
+
 QString launchRefusalOf(const std::string& text) {
     return refusalOf([&] { checkRunnable(loadText(text).scenario, Mode::Live); });
 }
@@ -41,14 +45,14 @@ private slots:
         for (const std::string command : {"printf '\x1b[31mred\x1b[0m'", "tr -d '\r'", "echo 'Total:\u00a01'"}) {
             const LoadedScenario list = loadText(command + "\r\necho two\r\n");
             QCOMPARE(list.scenario.workload->size(), 2U);
-            QCOMPARE(detailIn(list).command, command);
-            QCOMPARE(detailIn(loadText("id,command\na,\"" + command + "\"\n")).command, command);
+            QCOMPARE(commandIn(list).text, command);
+            QCOMPARE(commandIn(loadText("id,command\na,\"" + command + "\"\n")).text, command);
             if (!command.contains('\r')) {
-                QCOMPARE(detailIn(loadText("tasks:\n  - command: " + command + "\n")).command, command);
+                QCOMPARE(commandIn(loadText("tasks:\n  - command: " + command + "\n")).text, command);
             }
         }
         VERIFY_REFUSED(loadText("echo a\necho b\0echo c\n"s), "in.txt:2: the line holds a NUL");
-        QCOMPARE(detailIn(loadText("echo a\necho b\n\0\0\0"s), 1).command, "echo b");
+        QCOMPARE(commandIn(loadText("echo a\necho b\n\0\0\0"s), 1).text, "echo b");
     }
 
     void stillDropsTheColoursOfATerminal() {
@@ -59,21 +63,21 @@ private slots:
 
     void anEscapedBlankContinuesNoLine() {
         const LoadedScenario loaded = loadText("echo a\\ \necho b \\\n  c  \n");
-        QCOMPARE(detailIn(loaded).command, "echo a\\ ");
-        QCOMPARE(detailIn(loaded, 1).command, "echo b \\\n  c");
+        QCOMPARE(commandIn(loaded).text, "echo a\\ ");
+        QCOMPARE(commandIn(loaded, 1).text, "echo b \\\n  c");
     }
 
     void aJoblogKeepsLineBreaks() {
         const LoadedScenario loaded =
             loadText("Seq\tHost\tStarttime\tJobRuntime\tSend\tReceive\tExitval\tSignal\tCommand\n"
                      "1\t:\t1700000000.000\t     2.500\t0\t9\t0\t0\tcd data\0ls\t{a,b}\n"s);
-        QCOMPARE(detailIn(loaded).command, "cd data\nls\t{a,b}");
-        QVERIFY(detailIn(loaded).plain);
+        QCOMPARE(commandIn(loaded).text, "cd data\nls\t{a,b}");
+        QVERIFY(commandIn(loaded).plain);
     }
 
     void launchesNothingThatWasRecoded() {
         const std::string mixed = "touch résumé.txt\ntouch na\xefve.txt\n";
-        QCOMPARE(detailIn(loadText(mixed)).command, "touch résumé.txt");
+        QCOMPARE(commandIn(loadText(mixed)).text, "touch résumé.txt");
         VERIFY_CONTAINS(launchRefusalOf(mixed), "in.txt:2: the line is not UTF-8");
         VERIFY_REFUSED(parseSubmission(mixed, {.source = "list"}), "list:2: the line is not UTF-8");
         VERIFY_CONTAINS(launchRefusalOf("command,v\necho {v},a\necho {v},\xfc\n"), "in.txt:3:");
@@ -82,19 +86,19 @@ private slots:
 
         const std::string commented = "# caf\xe9\ntouch résumé.txt\n";
         QCOMPARE(launchRefusalOf(commented), "(accepted)");
-        QCOMPARE(detailIn(loadText(commented)).command, "touch résumé.txt");
+        QCOMPARE(commandIn(loadText(commented)).text, "touch résumé.txt");
         QCOMPARE(launchRefusalOf("user,command\nJos\xe9,ls\n"), "(accepted)");
     }
 
     void tellsPlainCommandsFromTemplates() {
-        QVERIFY(detailIn(loadText("echo {id}\n")).plain);
-        QVERIFY(detailIn(loadText(tableOf(loadText("echo {id}\n")).toStdString())).plain);
+        QVERIFY(commandIn(loadText("echo {id}\n")).plain);
+        QVERIFY(commandIn(loadText(tableOf(loadText("echo {id}\n")).toStdString())).plain);
         const LoadedScenario listed = loadText("tasks: ['echo {id}', {command: 'echo {id}'}]");
-        QVERIFY(detailIn(listed).plain && !detailIn(listed, 1).plain);
-        QVERIFY(!detailIn(loadText("command\necho {id}\n")).plain);
+        QVERIFY(commandIn(listed).plain && !commandIn(listed, 1).plain);
+        QVERIFY(!commandIn(loadText("command\necho {id}\n")).plain);
         const std::vector<TaskCells> cells{{{"command", "echo {id}"}}};
-        QVERIFY(parseSubmission(cells, {.plain = true}).tasks->rows().front().detail->plain);
-        QVERIFY(!parseSubmission(cells).tasks->rows().front().detail->plain);
+        QVERIFY(parseSubmission(cells, {.plain = true}).tasks->rows().front().command->plain);
+        QVERIFY(!parseSubmission(cells).tasks->rows().front().command->plain);
     }
 
     void warnsOfAScript() {

@@ -119,8 +119,8 @@ private slots:
         for (const TaskId id : before.workload->rows().ids()) {
             const TaskRow& a = before.workload->rows()[id];
             const TaskRow& b = after.workload->rows()[id];
-            QVERIFY(*a.detail == *b.detail && a.truth == b.truth && a.inputSize == b.inputSize &&
-                    a.timeLimit == b.timeLimit);
+            QVERIFY((a.detail == b.detail || *a.detail == *b.detail) && a.truth == b.truth &&
+                    a.inputSize == b.inputSize && a.timeLimit == b.timeLimit);
         }
         QVERIFY_THROWS_EXCEPTION(EnvironmentError, saveScenario(before, scratch.path("absent/saved.yaml")));
     }

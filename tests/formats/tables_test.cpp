@@ -126,7 +126,7 @@ private slots:
         const RunInputs inputs(loadScenario({.trace = path}).scenario, Mode::Simulated);
         const Task task = inputs.task(TaskId(0));
         QCOMPARE(inputs.catalog()[task.function].name, "python3 fit.py");
-        QCOMPARE(task.more().command, "OMP=1 python3 -u src/fit.py \"{width}\"\n-v");
+        QCOMPARE(task.command->text, "OMP=1 python3 -u src/fit.py \"{width}\"\n-v");
         QVERIFY(task.request == (Resources{Cpus::of(0.5), {}, Gpus::of(1)}));
         QCOMPARE(task.nodes, 2U);
         QCOMPARE(inputs.catalog().partitions()[task.partition], "gpu");
@@ -140,7 +140,7 @@ private slots:
         QCOMPARE(task.more().after, std::vector{TaskId(1)});
         QCOMPARE(task.more().columns.front().second, "640");
         QCOMPARE(inputs.truth(TaskId(0)).exitCode, 3);
-        QCOMPARE(inputs.task(TaskId(1)).more().command, "\"./my tool\" -x");
+        QCOMPARE(inputs.task(TaskId(1)).command->text, "\"./my tool\" -x");
         QCOMPARE(inputs.task(TaskId(1)).request.cpus, Cpus::of(1));
     }
 

@@ -60,7 +60,7 @@ private slots:
         const auto [info, live] = loadSavedRun(session_, 4);
         QCOMPARE(info.mode, Mode::Live);
         QCOMPARE(live->tasks[1].exitCode, 3);
-        QCOMPARE(live->inputs.task(TaskId(1)).more().command, "exit 3");
+        QCOMPARE(live->inputs.task(TaskId(1)).command->text, "exit 3");
         QVERIFY(!SessionReader(session_).learnedModels().empty());
     }
 

@@ -20,9 +20,8 @@ struct SubmittedRun {
         script.endpoint({.name = "lab"});
         for (std::size_t index = 0; index < spilledTaskCount; ++index) {
             const auto time = static_cast<double>(index);
-            const TaskId id = script.arrive(
-                time, {.detail = std::make_shared<TaskDetail>(TaskDetail{.command = fmt::format("run {}", index)})},
-                index % 3 == 0 ? "f" : "g", fmt::format("task-{}", index));
+            const TaskId id = script.arrive(time, {.command = makeCommand(fmt::format("run {}", index))},
+                                            index % 3 == 0 ? "f" : "g", fmt::format("task-{}", index));
             script.at(time, AttemptBound{.attempt = {id, 1}, .endpoint = EndpointId(0), .choice = {.other = id}});
             script.at(time, AttemptSent{{id, 1}, Allocation::on(NodeId(0), {Cpus(static_cast<std::int64_t>(index))})});
             script.at(time, AttemptStarted{{id, 1}});
@@ -47,7 +46,7 @@ struct SubmittedRun {
 std::string everyRecordOf(const Snapshot& run) {
     std::string text = everythingOf(run);
     for (const AttemptRecord& attempt : run.attempts) {
-        text += fmt::format("{} {} {} {}\n", run.inputs.task(attempt.id.task).more().command, run.messageOf(attempt),
+        text += fmt::format("{} {} {} {}\n", run.inputs.task(attempt.id.task).command->text, run.messageOf(attempt),
                             run.choiceOf(attempt).other.index(), attempt.allocation.held().cpus.steps());
     }
     for (const LogEntry& entry : run.log) {

@@ -150,8 +150,8 @@ private slots:
                                {second, {{"gpu", 8}}, TrainingTruth{{1, 2, 3, 4, 5}, {{6, 7, 8}}}}}},
                              nullptr,
                              {{{"a", "b", {{Bytes(1), second}}, {{1, 2, 3}}}}, {{"numpy", "g", second}}, "learned"}};
-        const TaskDetail detail{
-            "cmd", "[1]", {{"s", "p", Bytes(1), -2, "sum", true}}, {"o"}, {TaskId(0)}, 3, stages, {{"k", "v"}}, true};
+        const TaskDetail detail{"[1]",       {{"s", "p", Bytes(1), -2, "sum", true}}, {"o"}, {TaskId(0)}, 3, stages,
+                                {{"k", "v"}}};
         auto tasks = std::make_shared<Workload>();
         tasks->add({.function = tasks->functions.intern("g"), .arrival = timeAt(9)});
         tasks->add({tasks->functions.intern("f"),
@@ -167,7 +167,8 @@ private slots:
                     4,
                     false,
                     {second, 5, true},
-                    std::make_shared<TaskDetail>(detail)},
+                    std::make_shared<TaskDetail>(detail),
+                    makeCommand("cmd", true)},
                    "second");
         tasks->recordings = {{}, {timeAt(4), timeAt(5), "host"}};
         Scenario whole = given;
@@ -191,6 +192,7 @@ private slots:
             QCOMPARE(members(*back.workload), members(*tasks));
         }
         QCOMPARE(*back.workload->rows()[TaskId(1)].detail, detail);
+        QCOMPARE(*back.workload->rows()[TaskId(1)].command, (TaskCommand{"cmd", true}));
     }
 };
 

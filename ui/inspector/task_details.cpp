@@ -43,9 +43,7 @@ FactList taskFacts(const Snapshot& snapshot, TaskId id) {
     const Task task = snapshot.inputs.task(id);
     const Function& function = catalog[task.function];
     const TaskRecord& record = snapshot[id];
-    const std::string& command = !task.more().command.empty() ? task.more().command
-                                 : function.command.empty()   ? function.python
-                                                              : function.command;
+    const std::string& command = commandOf(task, function).empty() ? function.python : commandOf(task, function);
     return {
         {"Function", qs(function.name)},
         {"User", task.user ? qs(catalog.users()[task.user]) : QString()},

@@ -24,9 +24,7 @@ constexpr PreviewColumn previewColumns[] = {
     {"Duration", [](const RunInputs& inputs, const Task& task) { return lengthIfAny(inputs.truth(task.id).duration); }},
     {"Time limit", [](const RunInputs&, const Task& task) { return lengthIfAny(task.timeLimit); }},
     {"Command",
-     [](const RunInputs& inputs, const Task& task) {
-         return task.more().command.empty() ? inputs.catalog()[task.function].command : task.more().command;
-     }},
+     [](const RunInputs& inputs, const Task& task) { return commandOf(task, inputs.catalog()[task.function]); }},
 };
 
 } // namespace

@@ -58,7 +58,7 @@ RecordTest taskSearch(const Snapshot& snapshot, const SearchWords& words) {
         const EndpointId endpoint = snapshot.tasks[record].endpoint;
         return words.areAll(functions[task.function] | (task.user ? users[task.user] : 0) |
                             (endpoint ? endpoints[endpoint] : 0) | words.in(snapshot.inputs.taskName(task.id)) |
-                            (task.detail ? words.in(task.detail->command) : 0));
+                            (task.command ? words.in(task.command->text) : 0));
     };
 }
 

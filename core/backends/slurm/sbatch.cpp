@@ -22,7 +22,7 @@ const std::string* columnOf(const Task& task, std::string_view name) {
 
 /// Such a column may be a parameter of the user's program that only shares its name with one of Slurm's.
 bool fillsCommand(const Task& task, const Function& function, std::string_view name) {
-    return (task.more().command.empty() ? function.command : task.more().command).contains(fmt::format("{{{}}}", name));
+    return commandOf(task, function).contains(fmt::format("{{{}}}", name));
 }
 
 const std::string& columnOr(const Task& task, const Function& function, std::string_view name,

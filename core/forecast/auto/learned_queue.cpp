@@ -168,7 +168,7 @@ private:
 
     Objective objective_;
     CopyOnWrite<Durations> durations_;
-    absl::flat_hash_map<TaskId, DurationBelief> beliefs_;
+    absl::btree_map<TaskId, DurationBelief> beliefs_;
     absl::flat_hash_map<TaskId, Time> heldUpSince_;
     Fifo<TaskId> byAdmission_;
     // The first task to finish replaces these guesses.

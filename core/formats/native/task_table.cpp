@@ -23,7 +23,7 @@ public:
           folder_(options_.target != nullptr ? options_.target->folder : reading.input.source().folder()),
           kept_(std::move(kept)) {
         using enum TaskField;
-        hasDetail_ = !kept_.empty() || hasAny({Command, After, Args, Files, Outputs, Epochs, Stages, IterationTime});
+        hasDetail_ = !kept_.empty() || hasAny({After, Args, Files, Outputs, Epochs, Stages, IterationTime});
         hasRequest_ = hasAny({Cpus, Memory, Gpus, TimeLimit});
         hasRare_ = hasAny({Nodes, Slo, InputSize, Repeatable, ExitCode});
         hasRecording_ = hasAny({RecordedStart, RecordedFinish, Recorded});
@@ -95,6 +95,11 @@ private:
             readRare(row);
         }
 
+        if (!text(Command).empty()) {
+            const bool plain = text(Command).contains('{') &&
+                               flag(PlainCommand).value_or(options_.target != nullptr && options_.target->plain);
+            row.command = makeCommand(std::string(table_.exactText(column(Command))), plain);
+        }
         std::shared_ptr<TaskDetail> detail = hasDetail_ ? readDetail() : nullptr;
         if (!text(Iterations).empty()) {
             readIterations(row, detail.get());
@@ -164,10 +169,8 @@ private:
     /// Null if the row has none of its parts.
     std::shared_ptr<TaskDetail> readDetail() {
         using enum TaskField;
-        TaskDetail detail{.command = std::string(text(Command).empty() ? "" : table_.exactText(column(Command))),
-                          .args = std::string(text(Args)),
-                          .epochs = table_.number(column(Epochs)),
-                          .stages = readStages()};
+        TaskDetail detail{
+            .args = std::string(text(Args)), .epochs = table_.number(column(Epochs)), .stages = readStages()};
         if (!detail.args.empty() && !isJson(detail.args)) {
             table_.refuse(column(Args), "is not JSON", R"(Write it as [1, "a"] or {"width": 640}.)");
         }
@@ -189,8 +192,6 @@ private:
         } catch (const InputError& error) {
             throw RowError(error.cause(), error.remedy(), table_.here());
         }
-        detail.plain = detail.command.contains('{') &&
-                       flag(PlainCommand).value_or(options_.target != nullptr && options_.target->plain);
         for (const Column other : kept_) {
             if (const std::string_view cell = table_.exactText(other); !cell.empty()) {
                 detail.columns.emplace_back(table_.headings()[other.index()], cell);

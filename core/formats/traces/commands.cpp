@@ -12,10 +12,7 @@ namespace {
 
 void giveCommand(TaskRow& row, std::string_view command, TaskCollector& collector) {
     row.function = collector.function(programOf(command));
-    if (!command.empty()) {
-        row.detail =
-            std::make_shared<TaskDetail>(TaskDetail{.command = std::string(command), .plain = command.contains('{')});
-    }
+    row.command = makeCommand(std::string(command), command.contains('{'));
 }
 
 bool endsInContinuation(std::string_view line) {

@@ -19,7 +19,9 @@ class Fingerprint {
 public:
     Fingerprint& add(std::string_view text) {
         constexpr std::size_t batch = 65'536;
-        pending_.append(fmt::format_int(text.size()).c_str()).append(1, ':').append(text);
+        const fmt::format_int length(text.size());
+        pending_.append(length.data(), length.size()) += ':';
+        pending_ += text;
         if (pending_.size() > batch) {
             hash_.addData(pending_);
             pending_.clear();
@@ -164,10 +166,11 @@ private:
         const TaskRow& row = tasks.rows()[id];
         const std::string& function = tasks.functions[row.function];
         print.add(tasks.givenName(id)).add(function).add(row.user ? tasks.users[row.user] : "");
-        if (!row.detail) {
+        if (!row.command && !row.detail) {
             return;
         }
-        const TaskDetail& detail = *row.detail;
+        static const TaskDetail none;
+        const TaskDetail& detail = row.detail ? *row.detail : none;
         std::vector<std::string> values;
         values.reserve(detail.columns.size());
         for (const auto& [column, text] : detail.columns) {
@@ -178,9 +181,13 @@ private:
         for (const FileRef& file : detail.files) {
             files.push_back(file.site.empty() ? file.path : file.site + ':' + file.path);
         }
-        print.add(detail.command).add(detail.args).addAll(values).addAll(files).addAll(detail.outputs);
-        if (!detail.command.empty()) {
-            list("Commands", detail.command);
+        print.add(row.command ? std::string_view(row.command->text) : "")
+            .add(detail.args)
+            .addAll(values)
+            .addAll(files)
+            .addAll(detail.outputs);
+        if (row.command) {
+            list("Commands", row.command->text);
         }
         if (!detail.args.empty() || !values.empty()) {
             list("Arguments", fmt::format("{}: {} {}", function, fmt::join(values, " "), detail.args));

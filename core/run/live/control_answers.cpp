@@ -58,7 +58,7 @@ QJsonObject taskObject(const Snapshot& snapshot, const RunPlace& place, TaskId i
     };
     return {{"id", jsonText(snapshot.inputs.taskName(id))},
             {"function", jsonText(function.name)},
-            {"python", task.more().command.empty() && function.command.empty()},
+            {"python", commandOf(task, function).empty()},
             {"state", jsonText(nameOf(record.phase))},
             {"ended", record.ended()},
             {"reason", jsonText(record.ended() ? whyEnded(snapshot, id) : whyWaiting(snapshot, id).why)},

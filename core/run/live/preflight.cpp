@@ -61,7 +61,7 @@ std::vector<Note> checkLiveTasks(const StrategyRow& strategy, const RunInputs& i
         const auto refuse = [&](std::string_view cause, std::string remedy) {
             throw InputError(fmt::format("task '{}' {}", inputs.taskName(id), cause), std::move(remedy));
         };
-        if (task.more().command.empty() && function.command.empty() && function.python.empty()) {
+        if (commandOf(task, function).empty() && function.python.empty()) {
             refuse("has nothing to run",
                    fmt::format("Give it a command, or give its function '{}' a command or python.", function.name));
         }

@@ -66,8 +66,8 @@ TaskValues TemplateCheck::valuesOf(const Task& task) const {
 }
 
 void TemplateCheck::check(const Task& task) {
-    const bool own = !task.more().command.empty();
-    const std::string& command = own ? task.more().command : inputs_.catalog()[task.function].command;
+    const bool own = task.command != nullptr;
+    const std::string& command = commandOf(task, inputs_.catalog()[task.function]);
     if (!command.contains('{')) {
         return;
     }
@@ -86,7 +86,7 @@ void TemplateCheck::check(const Task& task) {
         }
         if (!words) {
             warnIfMisspelt(task, command, name, values);
-        } else if (task.more().plain) {
+        } else if (task.hasPlainCommand()) {
             warnIfFilled(task, name, values);
         }
     }
@@ -103,7 +103,7 @@ void TemplateCheck::warnIfFilled(const Task& task, std::string_view name, const 
     const auto onlyThis = [&](std::string_view asked) {
         return asked == name ? std::optional(TaskValues::Words()) : std::nullopt;
     };
-    if (expandCommand(task.more().command, onlyThis) != task.more().command) {
+    if (expandCommand(task.command->text, onlyThis) != task.command->text) {
         warnedOf_.emplace(name);
         warnings_.push_back(
             {.level = LogLevel::Warning,
@@ -116,7 +116,7 @@ void TemplateCheck::warnIfFilled(const Task& task, std::string_view name, const 
 
 void TemplateCheck::warnIfMisspelt(const Task& task, std::string_view text, std::string_view name,
                                    const TaskValues& values) {
-    if (task.more().plain || !isPlainWord(name) || text.contains(fmt::format("${{{}}}", name))) {
+    if (task.hasPlainCommand() || !isPlainWord(name) || text.contains(fmt::format("${{{}}}", name))) {
         return;
     }
     TaskValues::Words known = values.ownNames();

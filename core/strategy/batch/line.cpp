@@ -41,9 +41,12 @@ void Line::insert(const Entry& entry) {
     block.least = lesser(block.least, entry.need);
     block.entries.insert(std::ranges::upper_bound(block.entries, entry.key, {}, &Entry::key), entry);
     if (block.entries.size() > largestBlock) {
-        const auto middle = block.entries.begin() + largestBlock / 2;
+        // Tasks mostly join at the back, which leaves full blocks behind.
+        const bool atBack = block.entries.back().key == entry.key && index + 1 == blocks_.size();
+        const auto middle = block.entries.begin() + (atBack ? largestBlock : largestBlock / 2);
         Block upper{{middle, block.entries.end()}, block.least};
         block.entries.erase(middle, block.entries.end());
+        block.entries.shrink_to_fit();
         blocks_.insert(blocks_.begin() + static_cast<std::ptrdiff_t>(index) + 1, std::move(upper));
     }
 }

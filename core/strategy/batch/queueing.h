@@ -102,7 +102,7 @@ private:
     Passing passing_;
     Rule headRule_;
     std::vector<Queue> queues_;
-    absl::flat_hash_map<TaskId, Ticket> tickets_;
+    absl::btree_map<TaskId, Ticket> tickets_; ///< Half the size of a hash table, in a very long queue.
     std::uint64_t admitted_ = 0;
     std::vector<TaskId> fresh_;
     std::vector<Reservation> reservations_;
