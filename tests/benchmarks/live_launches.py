@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Time no-op commands run live, journalled, beside xargs -P, GNU parallel and Dask.
 
-Each tool runs every command through a shell, at equal parallelism. The figures are medians of alternating runs, and
-Signalbox's is its whole process, from reading the task table to closing the session.
+The tools run at equal parallelism. Signalbox starts a command with no shell syntax directly; the others use a shell.
+The figures are medians of alternating runs, and Signalbox's is its whole process, from reading the task table to
+closing the session.
 """
 
 import argparse
