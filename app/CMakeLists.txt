@@ -4,7 +4,7 @@ add_subdirectory(agent)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h live/*.cpp live/*.h)
 add_executable(signalbox ${sources})
-target_link_libraries(signalbox PRIVATE signalbox_ui signalbox_run CLI11::CLI11)
+target_link_libraries(signalbox PRIVATE signalbox_ui CLI11::CLI11)
 signalbox_configure(signalbox)
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_DEFINITIONS "SIGNALBOX_VERSION=\"${PROJECT_VERSION}\"")
 add_dependencies(signalbox signalbox-agent)

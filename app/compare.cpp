@@ -3,9 +3,10 @@
 #include "app/commands.h"
 #include "app/inputs.h"
 #include "core/analysis/sentences.h"
-#include "core/run/exports.h"
+#include "core/export/exports.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iostream>
 

@@ -1,8 +1,8 @@
 #include "app/inputs.h"
 
 #include "core/forecast/strategies.h"
+#include "core/formats/demos.h"
 #include "core/formats/overrides.h"
-#include "core/run/demos.h"
 #include "core/run/preparation.h"
 #include "core/run/sessions.h"
 

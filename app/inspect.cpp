@@ -3,8 +3,8 @@
 #include "app/commands.h"
 #include "app/inputs.h"
 #include "app/terminal.h"
+#include "core/export/json_writer.h"
 #include "core/model/quantities.h"
-#include "core/run/json_writer.h"
 #include "core/store/session_reader.h"
 
 #include <fmt/format.h>

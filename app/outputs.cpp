@@ -2,11 +2,12 @@
 
 #include "app/terminal.h"
 #include "core/analysis/sentences.h"
+#include "core/export/exports.h"
 #include "core/model/errors.h"
 #include "core/model/quantities.h"
-#include "core/run/exports.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iostream>
 

@@ -1,8 +1,8 @@
 #include "app/commands.h"
 #include "app/terminal.h"
 #include "core/analysis/sentences.h"
+#include "core/export/json_writer.h"
 #include "core/model/errors.h"
-#include "core/run/json_writer.h"
 #include "core/store/session_reader.h"
 #include "core/store/session_writer.h"
 

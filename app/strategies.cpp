@@ -2,10 +2,11 @@
 
 #include "app/commands.h"
 #include "app/terminal.h"
-#include "core/run/json_writer.h"
+#include "core/export/json_writer.h"
 #include "core/run/preparation.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iostream>
 

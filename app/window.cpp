@@ -2,8 +2,8 @@
 
 #include "app/commands.h"
 #include "app/terminal.h"
+#include "core/formats/demos.h"
 #include "core/model/errors.h"
-#include "core/run/demos.h"
 #include "ui/console.h"
 
 #include <array>

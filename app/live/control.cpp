@@ -2,13 +2,13 @@
 
 #include "app/commands.h"
 #include "app/terminal.h"
-#include "core/agent/posix.h"
 #include "core/backends/byte_strings.h"
-#include "core/backends/command_template.h"
 #include "core/backends/json_text.h"
+#include "core/backends/scripts/command_template.h"
 #include "core/formats/load.h"
 #include "core/formats/overrides.h"
-#include "core/run/live/control_client.h"
+#include "core/live/control/control_client.h"
+#include "core/posix/posix.h"
 #include "core/run/published_run.h"
 #include "core/run/sessions.h"
 
@@ -16,6 +16,7 @@
 #include <QJsonDocument>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fstream>
 #include <iostream>
@@ -133,7 +134,7 @@ ExitStatus submit(const Arguments& arguments) {
             throw InputError("the file cannot be read", "Check its name.", {file});
         }
         request["text"] =
-            decodeBytes(file == "-" ? std::string(std::istreambuf_iterator(std::cin), {}) : agent::readWhole(file));
+            decodeBytes(file == "-" ? std::string(std::istreambuf_iterator(std::cin), {}) : posix::readWhole(file));
         request["source"] = file == "-" ? "standard input" : file.c_str();
         request["folder"] = decodeBytes(std::filesystem::absolute(file).parent_path().native());
         request["format"] = QString::fromStdString(arguments.text("--format"));
@@ -197,8 +198,8 @@ ExitStatus result(const Arguments& arguments) {
         std::this_thread::sleep_for(pause);
     }
     const bool completed = task["state"] == "completed";
-    std::string out = agent::readWhole(encodeBytes(task["stdout_file"].toString()));
-    const std::string err = agent::readWhole(encodeBytes(task["stderr_file"].toString()));
+    std::string out = posix::readWhole(encodeBytes(task["stdout_file"].toString()));
+    const std::string err = posix::readWhole(encodeBytes(task["stderr_file"].toString()));
     // Not through QJsonValue where it can be helped, which would round a long integer and sort the keys.
     constexpr std::string_view valueStart = "{\"value\": ";
     if (task["python"].toBool()) {

@@ -7,9 +7,9 @@
 #include "app/inputs.h"
 #include "app/outputs.h"
 #include "app/terminal.h"
+#include "core/live/live.h"
+#include "core/live/live_record.h"
 #include "core/model/errors.h"
-#include "core/run/live/live.h"
-#include "core/run/live/live_record.h"
 #include "core/run/preparation.h"
 #include "core/run/sessions.h"
 

@@ -1,2 +1,2 @@
-# Links nothing, so that the agent is one static file.
-signalbox_library(agent)
+# Links no outside library, so that the agent is one static file.
+signalbox_library(agent USES signalbox_posix)

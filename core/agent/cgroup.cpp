@@ -1,6 +1,6 @@
 #include "core/agent/cgroup.h"
 
-#include "core/agent/posix.h"
+#include "core/posix/posix.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -11,8 +11,8 @@ namespace signalbox::agent {
 namespace {
 
 bool writeControl(const std::filesystem::path& file, std::string_view value) {
-    const Fd fd(::open(file.c_str(), O_WRONLY | O_CLOEXEC));
-    return fd && writeAll(fd.get(), value);
+    const posix::Fd fd(::open(file.c_str(), O_WRONLY | O_CLOEXEC));
+    return fd && posix::writeAll(fd.get(), value);
 }
 
 bool hasControl(const std::filesystem::path& file) {
@@ -26,10 +26,10 @@ MemoryGroup::MemoryGroup(const std::filesystem::path& delegated, std::uint64_t l
       unified_(hasControl(delegated / "cgroup.subtree_control")) {
     if (unified_ ? !writeControl(delegated / "cgroup.subtree_control", "+memory")
                  : !hasControl(delegated / "memory.limit_in_bytes")) {
-        fail("cannot use the memory controller of " + delegated.string());
+        posix::fail("cannot use the memory controller of " + delegated.string());
     }
     if (::mkdir(folder_.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
-        fail("cannot create a cgroup in " + delegated.string());
+        posix::fail("cannot create a cgroup in " + delegated.string());
     }
     try {
         setLimit(limit);
@@ -46,7 +46,7 @@ MemoryGroup::~MemoryGroup() {
 void MemoryGroup::setLimit(std::uint64_t limit) const {
     const std::string value = limit > 0 ? std::to_string(limit) : (unified_ ? "max" : "-1");
     if (!writeControl(folder_ / (unified_ ? "memory.high" : "memory.limit_in_bytes"), value)) {
-        fail("cannot set the memory limit to " + value + " bytes");
+        posix::fail("cannot set the memory limit to " + value + " bytes");
     }
 }
 

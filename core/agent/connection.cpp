@@ -6,7 +6,7 @@ namespace signalbox::agent {
 
 bool Connection::receive() {
     bool ended = false;
-    reader_.feed(readSome(fd(), ended));
+    reader_.feed(posix::readSome(fd(), ended));
     return !ended;
 }
 

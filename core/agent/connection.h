@@ -1,14 +1,14 @@
 #pragma once
 
-#include "core/agent/posix.h"
 #include "core/agent/protocol.h"
+#include "core/posix/posix.h"
 
 namespace signalbox::agent {
 
 /// Messages over a socket, without ever waiting for the other side.
 class Connection {
 public:
-    explicit Connection(Fd socket) : socket_(std::move(socket)) {}
+    explicit Connection(posix::Fd socket) : socket_(std::move(socket)) {}
 
     [[nodiscard]] int fd() const { return socket_.get(); }
 
@@ -23,7 +23,7 @@ public:
     [[nodiscard]] std::size_t backlog() const { return unsent_.size(); }
 
 private:
-    Fd socket_;
+    posix::Fd socket_;
     FrameReader reader_;
     std::string unsent_;
 };

@@ -1,7 +1,7 @@
 #include "core/agent/container.h"
 
-#include "core/agent/posix.h"
 #include "core/agent/system_text.h"
+#include "core/posix/posix.h"
 
 #include <algorithm>
 #include <sstream>
@@ -40,13 +40,13 @@ std::vector<std::filesystem::path> cgroupFolders(const std::string& controllers,
 /// "max", "-1" and a missing file all read as 0, which is no limit.
 void tightenBy(const std::filesystem::path& folder, ContainerLimits& limits) {
     for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
-        if (const std::uint64_t bytes = numberAfter(readWhole(folder / file), ""); bytes > 0) {
+        if (const std::uint64_t bytes = numberAfter(posix::readWhole(folder / file), ""); bytes > 0) {
             limits.memory = std::min(limits.memory, bytes);
         }
     }
-    std::string share = readWhole(folder / "cpu.max");
+    std::string share = posix::readWhole(folder / "cpu.max");
     if (share.empty()) {
-        share = readWhole(folder / "cpu.cfs_quota_us") + readWhole(folder / "cpu.cfs_period_us");
+        share = posix::readWhole(folder / "cpu.cfs_quota_us") + posix::readWhole(folder / "cpu.cfs_period_us");
         std::ranges::replace(share, '\n', ' ');
     }
     for (const std::vector<std::string>& row : readTable(share)) {

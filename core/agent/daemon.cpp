@@ -16,7 +16,7 @@ namespace {
 [[noreturn]] void becomeAgent(Server& server) {
     ::setsid();
     {
-        const Fd nothing(::open("/dev/null", O_RDWR));
+        const posix::Fd nothing(::open("/dev/null", O_RDWR));
         for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
             ::dup2(nothing.get(), fd);
         }
@@ -27,19 +27,19 @@ namespace {
 
 /// Does nothing if another agent holds the folder, which may be starting or leaving.
 void tryToStart(const std::filesystem::path& folder) {
-    makePrivateFolder(folder);
-    const Fd lock(::open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+    posix::makePrivateFolder(folder);
+    const posix::Fd lock(::open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
     if (!lock || ::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
         if (errno == EWOULDBLOCK) {
             return;
         }
-        fail("cannot lock " + folder.string());
+        posix::fail("cannot lock " + folder.string());
     }
     // Made before the fork, so that its errors reach the console.
     Server server(folder);
     const pid_t child = ::fork();
     if (child < 0) {
-        fail("cannot start a process");
+        posix::fail("cannot start a process");
     }
     if (child == 0) {
         becomeAgent(server);
@@ -48,10 +48,10 @@ void tryToStart(const std::filesystem::path& folder) {
 
 } // namespace
 
-Fd reachAgent(const std::filesystem::path& folder) {
-    const Clock::time_point giveUp = Clock::now() + std::chrono::seconds(30);
-    for (bool first = true; Clock::now() < giveUp; first = false) {
-        if (Fd agent = connectTo(Server::socketIn(folder))) {
+posix::Fd reachAgent(const std::filesystem::path& folder) {
+    const posix::Clock::time_point giveUp = posix::Clock::now() + std::chrono::seconds(30);
+    for (bool first = true; posix::Clock::now() < giveUp; first = false) {
+        if (posix::Fd agent = posix::connectTo(Server::socketIn(folder))) {
             return agent;
         }
         if (!first) {
@@ -60,16 +60,16 @@ Fd reachAgent(const std::filesystem::path& folder) {
         tryToStart(std::filesystem::absolute(folder));
     }
     errno = ETIMEDOUT;
-    fail("the agent in " + folder.string() + " does not answer");
+    posix::fail("the agent in " + folder.string() + " does not answer");
 }
 
-void relay(const Fd& agent) {
+void relay(const posix::Fd& agent) {
     std::array<pollfd, 2> fds{{{STDIN_FILENO, POLLIN, 0}, {agent.get(), POLLIN, 0}}};
     const std::array targets{agent.get(), STDOUT_FILENO};
-    for (bool ended = !writeAll(STDOUT_FILENO, relayMark); !ended;) {
+    for (bool ended = !posix::writeAll(STDOUT_FILENO, relayMark); !ended;) {
         ::poll(fds.data(), fds.size(), -1);
         for (std::size_t side = 0; side < fds.size() && !ended; ++side) {
-            if (fds[side].revents != 0 && !writeAll(targets[side], readSome(fds[side].fd, ended))) {
+            if (fds[side].revents != 0 && !posix::writeAll(targets[side], posix::readSome(fds[side].fd, ended))) {
                 ended = true;
             }
         }

@@ -1,7 +1,7 @@
 #include "core/agent/descendants.h"
 
-#include "core/agent/posix.h"
 #include "core/agent/system_text.h"
+#include "core/posix/posix.h"
 
 #include <unistd.h>
 
@@ -26,7 +26,8 @@ public:
         std::error_code gone;
         for (fs::directory_iterator entry("/proc", gone); entry != fs::directory_iterator(); entry.increment(gone)) {
             if (const auto pid = static_cast<pid_t>(numberAfter(entry->path().filename().native(), ""))) {
-                children_[static_cast<pid_t>(numberAfter(readWhole(entry->path() / "status"), "PPid:"))].push_back(pid);
+                children_[static_cast<pid_t>(numberAfter(posix::readWhole(entry->path() / "status"), "PPid:"))]
+                    .push_back(pid);
             }
         }
     }
@@ -39,7 +40,7 @@ public:
         std::error_code gone;
         for (fs::directory_iterator thread("/proc/" + std::to_string(parent) + "/task", gone);
              thread != fs::directory_iterator(); thread.increment(gone)) {
-            std::istringstream list(readWhole(thread->path() / "children"));
+            std::istringstream list(posix::readWhole(thread->path() / "children"));
             for (pid_t child = 0; list >> child;) {
                 children.push_back(child);
             }
@@ -83,7 +84,7 @@ std::string nameDescendants() {
     std::set<std::string> names;
     std::string list;
     for (const pid_t process : listDescendants({})) {
-        std::string name = readWhole("/proc/" + std::to_string(process) + "/comm");
+        std::string name = posix::readWhole("/proc/" + std::to_string(process) + "/comm");
         std::erase_if(name, [](unsigned char c) { return c < ' ' || c > '~'; });
         if (!name.empty() && names.size() < mostNamed && names.insert(name).second) {
             list += (list.empty() ? "" : ", ") + name;

@@ -41,14 +41,14 @@ Journal::Journal(const std::filesystem::path& file, const std::string& boot)
     : file_(::open(file.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR)),
       index_(file.string() + ".index") {
     if (!file_) {
-        fail("cannot open " + file.string());
+        posix::fail("cannot open " + file.string());
     }
     if (!load(boot)) {
-        identity_ = randomToken();
+        identity_ = posix::randomToken();
     }
     if (::ftruncate(file_.get(), static_cast<off_t>(size_)) != 0 || !append(Opened{identity_, boot}) ||
         ::fdatasync(file_.get()) != 0) {
-        fail("cannot write " + file.string());
+        posix::fail("cannot write " + file.string());
     }
     for (const auto& [key, ended] : std::map(jobs_)) {
         if (!ended) {
@@ -120,7 +120,7 @@ bool Journal::append(const Message& message) {
     std::string record;
     appendFrame(record, message);
     record += checksumOf(record);
-    if (writeAll(file_.get(), record)) {
+    if (posix::writeAll(file_.get(), record)) {
         size_ += record.size();
         return true;
     }
@@ -149,7 +149,7 @@ Message Journal::fate(Key key) const {
 
 void Journal::accept(Key key) {
     if (!append(Started{key})) {
-        fail("cannot write the agent's journal");
+        posix::fail("cannot write the agent's journal");
     }
     jobs_[key];
 }

@@ -41,7 +41,7 @@ private:
     void index(const Ended& ended, std::uint64_t begin, std::uint64_t end);
     bool append(const Message& message);
 
-    Fd file_;
+    posix::Fd file_;
     JournalIndex index_;
     std::size_t size_ = 0;
     std::size_t reserved_ = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/agent/posix.h"
 #include "core/agent/protocol.h"
+#include "core/posix/posix.h"
 
 namespace signalbox::agent {
 
@@ -23,7 +23,7 @@ public:
     [[nodiscard]] std::optional<Row> find(std::uint32_t task) const;
 
 private:
-    Fd file_;
+    posix::Fd file_;
     std::optional<std::uint32_t> lastTask_;
 };
 

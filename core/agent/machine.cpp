@@ -19,9 +19,9 @@ namespace {
 constexpr std::uint64_t kibibyte = 1024;
 
 /// A pipe on which nvidia-smi prints each GPU's use in percent; none if it is not installed.
-Fd queryGpus() {
+posix::Fd queryGpus() {
     try {
-        FdPair pipe = makePipe();
+        posix::FdPair pipe = posix::makePipe();
         spawn({"nvidia-smi", "--query-gpu=utilization.gpu", "--format=csv,noheader,nounits"}, {},
               {.out = pipe.theirs.get()});
         return std::move(pipe.ours);
@@ -32,11 +32,11 @@ Fd queryGpus() {
 
 std::size_t countGpus() {
     constexpr int patience = 15'000;
-    const Fd query = queryGpus();
+    const posix::Fd query = queryGpus();
     std::string answer;
     pollfd wanted{.fd = query.get(), .events = POLLIN, .revents = 0};
     for (bool ended = !query; !ended && ::poll(&wanted, 1, patience) > 0;) {
-        answer += readSome(query.get(), ended);
+        answer += posix::readSome(query.get(), ended);
     }
     return gpuPercentages(answer).size();
 }
@@ -52,8 +52,9 @@ long countCpus() {
 std::string describeMachine() {
     utsname system{};
     ::uname(&system);
-    const std::string memory = readWhole("/proc/meminfo");
-    const ContainerLimits limits = containerLimits(readWhole("/proc/self/cgroup"), readWhole("/proc/self/mountinfo"));
+    const std::string memory = posix::readWhole("/proc/meminfo");
+    const ContainerLimits limits =
+        containerLimits(posix::readWhole("/proc/self/cgroup"), posix::readWhole("/proc/self/mountinfo"));
     std::ostringstream text;
     text << "protocol " << protocolVersion << "\nsystem " << system.sysname << ' ' << system.machine << "\ncpus "
          << std::min(static_cast<std::uint64_t>(countCpus()), limits.cpus) << "\nmemory "
@@ -66,23 +67,23 @@ std::string describeMachine() {
 }
 
 std::uint64_t countOutOfMemoryKills() {
-    return numberAfter(readWhole("/proc/vmstat"), "oom_kill ");
+    return numberAfter(posix::readWhole("/proc/vmstat"), "oom_kill ");
 }
 
 UsageMeter::Counters UsageMeter::readCounters() {
     constexpr std::uint64_t sectorSize = 512;
-    Counters counters{.at = Clock::now()};
-    const std::string stat = readWhole("/proc/stat");
+    Counters counters{.at = posix::Clock::now()};
+    const std::string stat = posix::readWhole("/proc/stat");
     for (const auto& row : readTable(stat.substr(0, stat.find('\n')))) {
         counters.busyTicks = sumOf(row, {1, 2, 3, 6, 7}); // User, nice, system and both kinds of interrupt.
     }
-    for (const auto& row : readTable(readWhole("/proc/diskstats"))) {
+    for (const auto& row : readTable(posix::readWhole("/proc/diskstats"))) {
         // Partitions and mapped volumes have no device, and would count the same bytes again.
         if (row.size() > 2 && ::access(("/sys/block/" + row[2] + "/device").c_str(), F_OK) == 0) {
             counters.diskBytes += sumOf(row, {5, 9}) * sectorSize;
         }
     }
-    for (const auto& row : readTable(readWhole("/proc/net/dev"))) {
+    for (const auto& row : readTable(posix::readWhole("/proc/net/dev"))) {
         if (!row.empty() && row[0] != "lo") {
             counters.networkBytes += sumOf(row, {1, 9});
         }
@@ -94,7 +95,7 @@ void UsageMeter::measureGpus() {
     if (gpuQuery_) {
         bool ended = false;
         for (std::string_view bytes = "?"; !bytes.empty();) {
-            bytes = readSome(gpuQuery_.get(), ended);
+            bytes = posix::readSome(gpuQuery_.get(), ended);
             gpuAnswer_ += bytes;
         }
         if (!ended) {
@@ -121,7 +122,7 @@ Beat UsageMeter::measure() {
         const std::uint64_t growth = now.*counter - std::min(now.*counter, before.*counter);
         return static_cast<std::uint64_t>(static_cast<double>(growth) * scale / seconds);
     };
-    const std::string memory = readWhole("/proc/meminfo");
+    const std::string memory = posix::readWhole("/proc/meminfo");
     measureGpus();
     return {
         .milliCpus = rate(&Counters::busyTicks, 1000.0 / static_cast<double>(::sysconf(_SC_CLK_TCK))),

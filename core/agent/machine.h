@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/agent/posix.h"
 #include "core/agent/protocol.h"
+#include "core/posix/posix.h"
 
 namespace signalbox::agent {
 
@@ -19,7 +19,7 @@ public:
 
 private:
     struct Counters {
-        Clock::time_point at;
+        posix::Clock::time_point at;
         std::uint64_t busyTicks = 0;
         std::uint64_t diskBytes = 0;
         std::uint64_t networkBytes = 0;
@@ -31,7 +31,7 @@ private:
 
     Counters last_ = readCounters();
     bool gpuToolMissing_ = false;
-    Fd gpuQuery_;
+    posix::Fd gpuQuery_;
     std::string gpuAnswer_;
     std::optional<std::uint64_t> milliGpus_;
 };

@@ -29,7 +29,7 @@ void OutputLog::write(std::string_view bytes) {
     }
     if (stored_ >= nextSpaceCheck_) {
         nextSpaceCheck_ = stored_ + (std::uint64_t{1} << 20U);
-        if (nearlyFull(folder_)) {
+        if (posix::nearlyFull(folder_)) {
             loss_ = "the disk is nearly full";
             return;
         }
@@ -39,10 +39,10 @@ void OutputLog::write(std::string_view bytes) {
 
 void OutputLog::store(std::string_view bytes) {
     if (!file_) {
-        file_ =
-            Fd(::open((folder_ + '/' + name_).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
+        file_ = posix::Fd(
+            ::open((folder_ + '/' + name_).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
     }
-    if (file_ && writeAll(file_.get(), bytes)) {
+    if (file_ && posix::writeAll(file_.get(), bytes)) {
         stored_ += bytes.size();
     } else if (const int error = errno; loss_.empty()) {
         loss_ = error == ENOENT ? std::string(folderGone) : std::generic_category().message(error);
@@ -66,7 +66,7 @@ std::uint64_t OutputLog::close() {
     if (struct stat status{}; file_ && ::fstat(file_.get(), &status) == 0 && status.st_nlink == 0) {
         loss_ = "its file has been deleted";
     }
-    file_ = Fd();
+    file_ = posix::Fd();
     return stored_;
 }
 

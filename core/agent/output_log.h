@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/agent/posix.h"
+#include "core/posix/posix.h"
 
 namespace signalbox::agent {
 
@@ -27,7 +27,7 @@ private:
     std::string spareFolder_;
     std::string name_;
     std::uint64_t cap_;
-    Fd file_;
+    posix::Fd file_;
     std::uint64_t seen_ = 0;
     std::uint64_t stored_ = 0;
     std::uint64_t nextSpaceCheck_ = 0;

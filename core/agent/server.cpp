@@ -28,18 +28,18 @@ constexpr rlim_t spareDescriptors = 6;
 } // namespace
 
 Server::Server(std::filesystem::path folder)
-    : folder_(std::move(folder)), journal_(folder_ / "journal", readWhole("/proc/sys/kernel/random/boot_id")),
-      listener_(listenAt(socketIn(folder_))), poller_(::epoll_create1(EPOLL_CLOEXEC)) {
+    : folder_(std::move(folder)), journal_(folder_ / "journal", posix::readWhole("/proc/sys/kernel/random/boot_id")),
+      listener_(posix::listenAt(socketIn(folder_))), poller_(::epoll_create1(EPOLL_CLOEXEC)) {
     if (!poller_) {
-        fail("cannot make an epoll instance");
+        posix::fail("cannot make an epoll instance");
     }
-    makePrivateFolder(folder_ / "output");
+    posix::makePrivateFolder(folder_ / "output");
     watch(EPOLL_CTL_ADD, listener_.get(), false);
 }
 
 void Server::serve() {
     if (::chdir(folder_.c_str()) != 0) {
-        fail("cannot enter " + folder_.string());
+        posix::fail("cannot enter " + folder_.string());
     }
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     for (const int signal : {SIGCHLD, SIGHUP, SIGPIPE, SIGXFSZ}) {
@@ -49,17 +49,17 @@ void Server::serve() {
     const rlimit raised{jobFileLimit_.rlim_max, jobFileLimit_.rlim_max};
     ::setrlimit(RLIMIT_NOFILE, &raised);
 
-    leaveAt_ = Clock::now() + firstConsoleWait;
+    leaveAt_ = posix::Clock::now() + firstConsoleWait;
     std::array<epoll_event, 64> events{};
     while (keepTime()) {
         startWaiting();
         flush();
         const int count = ::epoll_wait(poller_.get(), events.data(), events.size(),
-                                       millisecondsUntil(console_ >= 0 ? nextBeat_ : leaveAt_));
+                                       posix::millisecondsUntil(console_ >= 0 ? nextBeat_ : leaveAt_));
         for (const epoll_event& event : std::span(events).first(static_cast<std::size_t>(std::max(count, 0)))) {
             if (event.data.fd != listener_.get()) {
                 hear(event.data.fd);
-            } else if (Fd socket = acceptOwnUser(listener_.get())) {
+            } else if (posix::Fd socket = posix::acceptOwnUser(listener_.get())) {
                 addPeer(std::move(socket), 0);
             }
         }
@@ -71,7 +71,7 @@ void Server::serve() {
 }
 
 bool Server::keepTime() {
-    const Clock::time_point now = Clock::now();
+    const posix::Clock::time_point now = posix::Clock::now();
     if (console_ >= 0 && now >= nextBeat_) {
         nextBeat_ = now + beat_;
         outOfMemoryKills_ = countOutOfMemoryKills();
@@ -93,7 +93,7 @@ bool Server::keepTime() {
     return true;
 }
 
-Server::Peer& Server::addPeer(Fd socket, pid_t slot) {
+Server::Peer& Server::addPeer(posix::Fd socket, pid_t slot) {
     const int fd = socket.get();
     watch(EPOLL_CTL_ADD, fd, false);
     return peers_.emplace(fd, Peer{.connection = Connection(std::move(socket)), .slot = slot}).first->second;
@@ -188,7 +188,7 @@ void Server::greet(int fd, const Hello& hello) {
     }
     console_ = fd;
     beat_ = std::chrono::microseconds(std::clamp<std::uint64_t>(hello.beatMicros, 10'000, 60'000'000));
-    nextBeat_ = Clock::now() + beat_;
+    nextBeat_ = posix::Clock::now() + beat_;
 }
 
 void Server::obey(Message message) {
@@ -296,7 +296,7 @@ void Server::answer(const Ask& ask) {
 
 void Server::read(const Read& read) {
     constexpr std::size_t chunkSize = std::size_t{256} << 10U;
-    const Fd file(::open(("output/" + read.key.outputName(read.error)).c_str(), O_RDONLY | O_CLOEXEC));
+    const posix::Fd file(::open(("output/" + read.key.outputName(read.error)).c_str(), O_RDONLY | O_CLOEXEC));
     std::string bytes(file ? chunkSize : 0, '\0');
     const ssize_t count = ::pread(file.get(), bytes.data(), bytes.size(), static_cast<off_t>(read.offset));
     bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
@@ -315,15 +315,15 @@ int Server::takeSlot() {
         idleSlots_.pop_back();
         return slot;
     }
-    FdPair sockets = makeSocketPair();
+    posix::FdPair sockets = posix::makeSocketPair();
     // Descriptors are given out from the lowest, so all below this one are in use.
     if (!running_.empty() && static_cast<rlim_t>(sockets.theirs.get()) + spareDescriptors > jobFileLimit_.rlim_max) {
         errno = EMFILE;
-        fail("cannot make a socket");
+        posix::fail("cannot make a socket");
     }
     const pid_t child = ::fork();
     if (child < 0) {
-        fail("cannot start a process");
+        posix::fail("cannot start a process");
     }
     if (child == 0) {
         constexpr int socket = channelFd + 1;
@@ -333,7 +333,7 @@ int Server::takeSlot() {
         ::closefrom(socket + 1);
         ::setrlimit(RLIMIT_NOFILE, &jobFileLimit_);
         try {
-            runSlot(Fd(socket));
+            runSlot(posix::Fd(socket));
         } catch (const std::exception&) {
             ::_exit(1); // The agent sees the socket close, kills what is left and calls the job lost.
         }

@@ -35,7 +35,7 @@ private:
         bool awaitingRoom = false;
     };
 
-    Peer& addPeer(Fd socket, pid_t slot);
+    Peer& addPeer(posix::Fd socket, pid_t slot);
     void watch(int operation, int fd, bool forRoom) const;
     void hear(int fd);
     void drop(int fd);
@@ -64,8 +64,8 @@ private:
 
     std::filesystem::path folder_;
     Journal journal_;
-    Fd listener_;
-    Fd poller_;
+    posix::Fd listener_;
+    posix::Fd poller_;
     rlimit jobFileLimit_{};
     std::map<int, Peer> peers_;
     std::set<int> unflushed_;
@@ -78,9 +78,9 @@ private:
     DevicePool devices_;
     UsageMeter meter_;
     std::uint64_t outOfMemoryKills_ = countOutOfMemoryKills();
-    Clock::duration beat_{};
-    Clock::time_point nextBeat_;
-    Clock::time_point leaveAt_;
+    posix::Clock::duration beat_{};
+    posix::Clock::time_point nextBeat_;
+    posix::Clock::time_point leaveAt_;
     bool finishing_ = false;
 };
 

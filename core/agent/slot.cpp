@@ -21,15 +21,15 @@
 namespace signalbox::agent {
 namespace {
 
-Clock::time_point afterMicros(std::uint64_t micros) {
+posix::Clock::time_point afterMicros(std::uint64_t micros) {
     constexpr std::uint64_t century = std::uint64_t{3'155'760'000} * 1'000'000;
-    return Clock::now() + std::chrono::microseconds(std::min(micros, century));
+    return posix::Clock::now() + std::chrono::microseconds(std::min(micros, century));
 }
 
 void tell(const Connection& agent, const Message& message) {
     std::string frame;
     appendFrame(frame, message);
-    writeAll(agent.fd(), frame);
+    posix::writeAll(agent.fd(), frame);
 }
 
 /// One job, from its start until none of its processes is left.
@@ -49,10 +49,10 @@ public:
             launch_.program.clear();
         }
         if (launch_.channel) {
-            channel_ = makeSocketPair();
+            channel_ = posix::makeSocketPair();
             launch_.env.push_back("SIGNALBOX_CHANNEL=" + std::to_string(channelFd));
         }
-        began_ = Clock::now();
+        began_ = posix::Clock::now();
         const ChildFds fds{.out = out_.theirs.get(), .err = err_.theirs.get(), .channel = channel_.theirs.get()};
         shell_ = launch_.program.empty() ? 0 : spawnWithoutShell(launch_.program, launch_.env, fds);
         if (shell_ == 0) {
@@ -68,7 +68,7 @@ public:
         while (!childless_) {
             waitOnce();
         }
-        result_.runMicros = static_cast<std::uint64_t>((Clock::now() - began_) / std::chrono::microseconds(1));
+        result_.runMicros = static_cast<std::uint64_t>((posix::Clock::now() - began_) / std::chrono::microseconds(1));
         // A pipe holds at most 1 MiB; the bound is against a stranger that was handed its descriptor.
         for (int round = 0; round < 32 && pump(); ++round) {
         }
@@ -102,9 +102,9 @@ private:
             return {"/bin/sh", "-c", launch_.script};
         }
         scriptFile_ = std::filesystem::canonical(agentFolder_) / (launch_.key.name() + ".sh");
-        const Fd file(::open(scriptFile_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
-        if (!file || !writeAll(file.get(), launch_.script)) {
-            fail("cannot write " + scriptFile_);
+        const posix::Fd file(::open(scriptFile_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
+        if (!file || !posix::writeAll(file.get(), launch_.script)) {
+            posix::fail("cannot write " + scriptFile_);
         }
         return {"/bin/sh", scriptFile_};
     }
@@ -116,7 +116,7 @@ private:
                                    {out_.ours.get(), POLLIN, 0},
                                    {err_.ours.get(), POLLIN, 0},
                                    {channel_.ours.get(), channelEvents, 0}}};
-        ::poll(fds.data(), fds.size(), millisecondsUntil(deadline_));
+        ::poll(fds.data(), fds.size(), posix::millisecondsUntil(deadline_));
         if (fds[0].revents != 0) {
             reap();
         }
@@ -127,10 +127,10 @@ private:
         if ((fds[2].revents | fds[3].revents | fds[4].revents) != 0) {
             pump();
         }
-        if (!childless_ && Clock::now() >= deadline_) {
+        if (!childless_ && posix::Clock::now() >= deadline_) {
             if (ending_) {
                 signalDescendants(SIGKILL);
-                deadline_ = Clock::now() + std::chrono::milliseconds(20);
+                deadline_ = posix::Clock::now() + std::chrono::milliseconds(20);
             } else if (shell_ == 0) {
                 stopLeftovers();
             } else {
@@ -144,13 +144,13 @@ private:
         bool ended = false;
         std::size_t moved = 0;
         for (auto [pipe, log] : {std::pair(&out_, &outLog_), std::pair(&err_, &errLog_)}) {
-            const std::string_view bytes = readSome(pipe->ours.get(), ended);
+            const std::string_view bytes = posix::readSome(pipe->ours.get(), ended);
             log->write(bytes);
             moved += bytes.size();
         }
         if (channel_.ours) {
             sendSome(channel_.ours.get(), toJob_);
-            if (const std::string_view bytes = readSome(channel_.ours.get(), ended); !bytes.empty()) {
+            if (const std::string_view bytes = posix::readSome(channel_.ours.get(), ended); !bytes.empty()) {
                 moved += bytes.size();
                 tell(agent_, Data{launch_.key, std::string(bytes)});
             } else if (ended) {
@@ -162,7 +162,7 @@ private:
 
     void reap() {
         bool ended = false;
-        readSome(childSignals_, ended);
+        posix::readSome(childSignals_, ended);
         int status = 0;
         pid_t child = 0;
         while ((child = ::waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
@@ -192,7 +192,7 @@ private:
         }
         if (agentGone_) {
             beginEnding(Cause::Lost);
-            deadline_ = Clock::now();
+            deadline_ = posix::Clock::now();
         }
     }
 
@@ -227,17 +227,17 @@ private:
     int childSignals_;
     const std::string& agentFolder_;
     // We keep the job's ends open too, which spares a wake-up for their closing just before its exit.
-    FdPair out_ = makePipe();
-    FdPair err_ = makePipe();
-    FdPair channel_;
+    posix::FdPair out_ = posix::makePipe();
+    posix::FdPair err_ = posix::makePipe();
+    posix::FdPair channel_;
     OutputLog outLog_;
     OutputLog errLog_;
     std::string toJob_;
     std::string scriptFile_;
     std::optional<MemoryGroup> group_;
     pid_t shell_ = 0;
-    Clock::time_point began_;
-    Clock::time_point deadline_ = Clock::time_point::max(); ///< For TERM, and once ending, for KILL.
+    posix::Clock::time_point began_;
+    posix::Clock::time_point deadline_ = posix::Clock::time_point::max(); ///< For TERM, and once ending, for KILL.
     bool ending_ = false;
     bool childless_ = false;
     bool agentGone_ = false;
@@ -260,7 +260,7 @@ Ended supervise(Launch launch, Connection& agent, int childSignals, const std::s
 
 } // namespace
 
-void runSlot(Fd socket) {
+void runSlot(posix::Fd socket) {
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     // Only the agent's end ends a slot, so that a signal meant for all of them cannot orphan a job.
     sigset_t signals;
@@ -269,12 +269,12 @@ void runSlot(Fd socket) {
     std::signal(SIGCHLD, SIG_DFL);
     ::sigemptyset(&signals);
     ::sigaddset(&signals, SIGCHLD);
-    const Fd childSignals(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
+    const posix::Fd childSignals(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
     if (!childSignals) {
-        fail("cannot watch for the ends of processes");
+        posix::fail("cannot watch for the ends of processes");
     }
 
-    const Fd home(::open(".", O_PATH | O_DIRECTORY | O_CLOEXEC));
+    const posix::Fd home(::open(".", O_PATH | O_DIRECTORY | O_CLOEXEC));
     const std::string agentFolder = "/proc/self/fd/" + std::to_string(home.get());
 
     Connection agent(std::move(socket));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/agent/posix.h"
+#include "core/posix/posix.h"
 
 namespace signalbox::agent {
 
@@ -8,6 +8,6 @@ namespace signalbox::agent {
 /// leaves behind, so "no children" means that nothing of the job is left. It takes Launch, Stop, Limit and Data from
 /// the socket, and answers with Ended, Data and Warning. If the agent dies it kills its job and returns. It must begin
 /// in the agent's folder.
-void runSlot(Fd socket);
+void runSlot(posix::Fd socket);
 
 } // namespace signalbox::agent

@@ -1,6 +1,6 @@
 #include "core/agent/spawn.h"
 
-#include "core/agent/posix.h"
+#include "core/posix/posix.h"
 
 #include <spawn.h>
 #include <sys/stat.h>
@@ -89,7 +89,7 @@ std::string searchPath(const std::string& program, std::string_view path) {
 pid_t spawn(const std::vector<std::string>& argv, const std::vector<std::string>& env, ChildFds fds) {
     const pid_t child = spawnFile(argv[0], argv, env, fds);
     if (child == 0) {
-        fail("cannot start " + argv[0]);
+        posix::fail("cannot start " + argv[0]);
     }
     return child;
 }

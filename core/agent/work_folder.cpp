@@ -30,7 +30,7 @@ void WorkFolder::use(const UseFolder& order) {
     if (std::error_code ignored; order.create) {
         std::filesystem::create_directories(path, ignored);
     }
-    held_ = Fd(::open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+    held_ = posix::Fd(::open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
     struct stat status{};
     inode_ = held_ && ::fstat(held_.get(), &status) == 0 ? status.st_ino : inodeOfNoFolder;
 }
@@ -42,7 +42,7 @@ void enterFolder(const Launch& launch) {
     }
     struct stat status{};
     if (::chdir(path.c_str()) != 0 || ::stat(".", &status) != 0) {
-        fail("cannot enter the working folder " + path);
+        posix::fail("cannot enter the working folder " + path);
     }
     if (launch.folderInode != 0 && status.st_ino != launch.folderInode) {
         throw std::runtime_error("another folder has taken the place of the working folder " + path);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/agent/posix.h"
 #include "core/agent/protocol.h"
+#include "core/posix/posix.h"
 
 namespace signalbox::agent {
 
@@ -15,7 +15,7 @@ public:
 private:
     std::string name_;
     std::uint64_t inode_ = 0;
-    Fd held_; ///< Keeps the inode's number from being given to a new folder.
+    posix::Fd held_; ///< Keeps the inode's number from being given to a new folder.
 };
 
 /// Makes the launch's folder this process's own. Throws std::runtime_error.

@@ -3,6 +3,7 @@
 #include "core/model/quantities.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace signalbox {
 namespace {

@@ -5,6 +5,6 @@ file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.sh 
 foreach(script IN LISTS scripts)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${script})
     file(READ ${PROJECT_SOURCE_DIR}/${script} text)
-    file(CONFIGURE OUTPUT scripts/${script}.inc CONTENT "R\"script(@text@)script\"\n" @ONLY)
+    file(CONFIGURE OUTPUT embedded/${script}.inc CONTENT "R\"script(@text@)script\"\n" @ONLY)
 endforeach()
-target_include_directories(signalbox_backends PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/scripts)
+target_include_directories(signalbox_backends PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)

@@ -32,8 +32,8 @@ public:
     [[nodiscard]] virtual Time now() const = 0;
     /// The latest version.
     [[nodiscard]] virtual const Catalog& catalog() const = 0;
-    /// For all but Started and Exited: Heard (owed once the endpoint first answers), Silent, Staged, WarmthChanged,
-    /// NodeMeasured and Note.
+    /// For all but Started and Exited: Heard (owed once the endpoint first answers), Silent, FilesStaged,
+    /// WarmthChanged, NodeMeasured and Note.
     virtual void report(Report report) = 0;
     /// Nothing can be launched until the user mends something, such as a working folder that has gone. The console
     /// leaves the run to be resumed. End the job that could not start with Exit::Withdrawn. `why` is a sentence.
@@ -71,8 +71,8 @@ public:
     /// only a job that has not started: one that has goes on.
     virtual void stop(JobId job, Exit as) = 0;
 
-    /// Answered by Staged.
-    virtual void stage(const Stage& stage) = 0;
+    /// Answered by FilesStaged.
+    virtual void stage(const StageFiles& stage) = 0;
 
     /// Checks that each of `job.outputs` exists and brings it to RunPlace::startFolder. Called after ended(), for the
     /// winning attempt alone, if it declares any.

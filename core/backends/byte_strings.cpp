@@ -1,6 +1,6 @@
 #include "core/backends/byte_strings.h"
 
-#include "core/agent/posix.h"
+#include "core/posix/posix.h"
 
 #include <fcntl.h>
 
@@ -53,7 +53,7 @@ bool FileAtPath::open(OpenMode mode) {
     } else if (mode.testFlag(WriteOnly)) {
         flags = O_WRONLY | O_CREAT | O_TRUNC;
     }
-    agent::Fd descriptor(::open(path_.c_str(), flags | O_CLOEXEC, permissions_));
+    posix::Fd descriptor(::open(path_.c_str(), flags | O_CLOEXEC, permissions_));
     if (!descriptor) {
         setErrorString(qt_error_string(errno));
         return false;

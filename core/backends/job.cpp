@@ -1,6 +1,6 @@
 #include "core/backends/job.h"
 
-#include "core/backends/agent_link.h"
+#include "core/backends/agent/agent_link.h"
 
 namespace signalbox {
 

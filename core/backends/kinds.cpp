@@ -1,5 +1,5 @@
-#include "core/backends/agent_backend.h"
-#include "core/backends/agent_check.h"
+#include "core/backends/agent/agent_backend.h"
+#include "core/backends/agent/agent_check.h"
 #include "core/backends/globus/globus_backend.h"
 #include "core/backends/slurm/slurm_backend.h"
 #include "core/backends/slurm/slurm_check.h"

@@ -1,8 +1,8 @@
 #include "core/backends/live_executor.h"
 
-#include "core/backends/python_call.h"
+#include "core/backends/files/workplace.h"
+#include "core/backends/scripts/python_call.h"
 #include "core/backends/trainer/trainers.h"
-#include "core/backends/workplace.h"
 #include "core/model/errors.h"
 #include "core/model/overloaded.h"
 
@@ -39,7 +39,7 @@ void LiveExecutor::execute(Time /*now*/, const Command& command) {
                            backend(flight->second.endpoint).resize({resize.attempt}, resize.allocation);
                        }
                    },
-                   [&](const Stage& stage) {
+                   [&](const StageFiles& stage) {
                        if (hasStartFolder()) {
                            backend(stage.endpoint).stage(stage);
                        }
@@ -67,7 +67,7 @@ bool LiveExecutor::hasStartFolder() {
 
 void LiveExecutor::launch(const Launch& launch) {
     const Function& function = catalog()[launch.task.function];
-    const TaskDetail& detail = launch.task.more();
+    const TaskDetail& detail = launch.task.details();
     const bool usesStartFolder = !detail.files.empty() || !detail.outputs.empty() || !function.outputs.empty() ||
                                  callsPython(launch.task, function) ||
                                  !needsStaging(catalog()[launch.endpoint], place_.startFolder);

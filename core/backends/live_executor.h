@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/backends/backend.h"
-#include "core/backends/job_maker.h"
+#include "core/backends/scripts/job_maker.h"
 
 #include <deque>
 

@@ -1,6 +1,6 @@
 #include "core/backends/process.h"
 
-#include "core/backends/exits.h"
+#include "core/backends/scripts/exits.h"
 #include "core/model/errors.h"
 #include "core/model/quantities.h"
 

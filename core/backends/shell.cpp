@@ -1,12 +1,13 @@
 #include "core/backends/shell.h"
 
-#include "core/agent/posix.h"
-#include "core/backends/command_template.h"
+#include "core/backends/scripts/command_template.h"
 #include "core/model/errors.h"
+#include "core/posix/posix.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <mutex>
 #include <set>
 
@@ -32,7 +33,7 @@ std::string privateFolder() {
     for (const std::string_view parent : {usable ? runtime : "/tmp", std::string_view("/tmp")}) {
         try {
             std::string path = fmt::format("{}/signalbox-{}", parent, ::geteuid());
-            agent::makePrivateFolder(path);
+            posix::makePrivateFolder(path);
             return path;
         } catch (const std::system_error&) {
             continue;

@@ -52,9 +52,9 @@ void Driver::restore(const std::vector<Recovered>& tasks) {
 void Driver::arrive(TaskId id, const Past* past) {
     Task task = inputs_.task(id);
     Admission admission{.known = strategy_.knowsDurations ? inputs_.truth(id).duration : forever, .past = past};
-    if (!task.more().after.empty()) {
+    if (!task.details().after.empty()) {
         noteEndings();
-        for (const TaskId earlier : task.more().after) {
+        for (const TaskId earlier : task.details().after) {
             if (fates_[earlier] == Fate::NotCompleted) {
                 admission.failedAfter = earlier;
             } else if (fates_[earlier] != Fate::Completed) {

@@ -18,7 +18,7 @@ Scheduler::Scheduler(std::shared_ptr<const Catalog> catalog, const StrategyRow& 
 void Scheduler::setStrategy(const StrategyRow& strategy, const Settings& settings) {
     strategy_ = strategy.make(settings);
     options_ = EngineOptions(settings);
-    options_.maxBackups = state_.rehearsing ? 0 : options_.maxBackups;
+    options_.maxBackups = state_.forecasting ? 0 : options_.maxBackups;
     state_.syncLevel = options_.syncLevelFor(state_.live);
     state_.models.edit().setOptions(options_.predictor);
     needs_ = strategy.needs;
@@ -26,10 +26,10 @@ void Scheduler::setStrategy(const StrategyRow& strategy, const Settings& setting
     emitEvent(StrategyChanged{strategy.name});
     for (const TaskId id : state_.tasks.ids()) {
         TaskState& task = state_.tasks[id];
-        const bool wasWaiting = task.phase == TaskStage::Waiting;
+        const bool wasWaiting = task.phase == SchedulingPhase::Waiting;
         for (std::size_t i = task.attempts.size(); i-- > 0;) {
             if (AttemptState& attempt = task.attempts[i];
-                attempt.phase == AttemptPhase::Queued && task.phase != TaskStage::Unknown) {
+                attempt.phase == AttemptPhase::Queued && task.phase != SchedulingPhase::Unknown) {
                 state_.release(attempt);
                 attempt.stopAs = Exit::Withdrawn;
                 carryOutStop(task, attempt);
@@ -39,16 +39,16 @@ void Scheduler::setStrategy(const StrategyRow& strategy, const Settings& setting
         }
         if (wasWaiting) {
             makeReady(task);
-        } else if (task.phase == TaskStage::Placed) {
+        } else if (task.phase == SchedulingPhase::Placed) {
             requeue(task, AttemptKind::Moved);
         }
     }
     topologyChanged();
 }
 
-void Scheduler::rehearse() {
+void Scheduler::becomeForecastCopy() {
     explained_ = paused_ = false;
-    state_.rehearsing = true;
+    state_.forecasting = true;
     options_.maxBackups = 0;
     for (const AttemptId id : submittedAhead()) {
         state_.tasks[id.task].attempt(id.number)->launched = false;
@@ -86,7 +86,7 @@ void Scheduler::report(const Report& report) {
                        if (probe != probes_.end()) {
                            probes_.erase(probe);
                        }
-                       // A rehearsal learns this too, because the strategy waits for it.
+                       // A rollout learns this too, because the strategy waits for it.
                        state_.models.edit().training().learn(probed);
                        strategy_->probed(state_, probed);
                        changed_ = true;
@@ -174,7 +174,7 @@ void Scheduler::commit(const Plan& plan) {
         commands_.emplace_back(probes_.emplace_back(std::move(probe)));
     }
     for (const TaskWaiting& waiting : steps_.waits) {
-        if (state_.tasks[waiting.task].phase == TaskStage::Waiting) {
+        if (state_.tasks[waiting.task].phase == SchedulingPhase::Waiting) {
             emitEvent(waiting);
         }
     }
@@ -207,7 +207,7 @@ void Scheduler::commitBinding(const Plan::Bound& bound) {
             watchLateness(task, attempt, state_.now, bound.eta);
         }
     }
-    if (!task.task.more().files.empty() && attempt.phase != AttemptPhase::Stopping) {
+    if (!task.task.details().files.empty() && attempt.phase != AttemptPhase::Stopping) {
         stageFiles(task, attempt);
     }
 }
@@ -237,7 +237,7 @@ void Scheduler::watchLateness(const TaskState& task, AttemptState& attempt, Time
 void Scheduler::backUp(AttemptId late) {
     TaskState& task = state_.tasks[late.task];
     // Only the newest copy is judged: an older one has had its backup.
-    if (task.phase != TaskStage::Placed || task.current()->id != late || task.backups >= options_.maxBackups) {
+    if (task.phase != SchedulingPhase::Placed || task.current()->id != late || task.backups >= options_.maxBackups) {
         return;
     }
     Plan plan(state_, steps_, explained_);

@@ -96,9 +96,9 @@ public:
     /// Why the task would be rejected, if it would.
     [[nodiscard]] std::optional<EndReason> refusal(const Task& task) const;
 
-    /// Turns a copy into a rehearsal of the future. It gives no reasons, leaves the models as they are and makes no
+    /// Turns a copy into a rollout of the future. It gives no reasons, leaves the models as they are and makes no
     /// backups; its only events are AttemptStarted and TaskEnded. commands() gets the transfers and probes under way.
-    void rehearse();
+    void becomeForecastCopy();
 
 private:
     /// Copies by cloning.
@@ -129,7 +129,7 @@ private:
         std::uint32_t quarantines = 0;
     };
     struct Transfer {
-        Stage command;
+        StageFiles command;
         std::vector<AttemptId> waiters;
     };
 
@@ -152,7 +152,7 @@ private:
     // scheduler_tasks.cpp: from arrival to end.
     [[nodiscard]] std::optional<EndReason> refusal(const TaskState& task) const;
     void restore(TaskState& task, const Past& past);
-    void setPhase(TaskState& task, TaskStage phase);
+    void setPhase(TaskState& task, SchedulingPhase phase);
     void setWait(TaskState& task, const WaitReason& reason);
     void makeReady(TaskState& task);
     void reviewWaiting();
@@ -187,7 +187,7 @@ private:
 
     // scheduler_files.cpp: staging.
     void stageFiles(const TaskState& task, AttemptState& attempt);
-    void handle(const Staged& report);
+    void handle(const FilesStaged& report);
 
     // scheduler_endpoints.cpp: health, warmth, blocks and quarantine.
     void announce(EndpointId endpoint);

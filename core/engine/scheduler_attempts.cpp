@@ -12,7 +12,7 @@ void Scheduler::dispatchAll() {
         dispatch(endpoint);
     }
     for (const EndpointId endpoint : state_.slurmEndpoints) {
-        if (state_.submitsAhead(endpoint) && !state_.rehearsing && !toDispatch_.empty()) {
+        if (state_.submitsAhead(endpoint) && !state_.forecasting && !toDispatch_.empty()) {
             submitAhead(endpoint);
         }
     }
@@ -166,7 +166,7 @@ void Scheduler::dropAttempt(TaskState& task, const Exited& end) {
 }
 
 void Scheduler::cancelRestart(TaskState& task) {
-    if (task.phase == TaskStage::Waiting) {
+    if (task.phase == SchedulingPhase::Waiting) {
         strategy_->withdraw(state_, task);
     }
     while (AttemptState* replacement = task.current()) {
@@ -179,7 +179,7 @@ void Scheduler::reinstate(TaskState& task, std::uint32_t number) {
     AttemptState& attempt = *task.attempt(number);
     state_.reserve(attempt, attempt.allocation);
     attempt.phase = AttemptPhase::Sent;
-    setPhase(task, TaskStage::Placed);
+    setPhase(task, SchedulingPhase::Placed);
     strategy_->adopt(state_, task, attempt);
 }
 
@@ -190,7 +190,7 @@ void Scheduler::handle(const Started& report) {
         return;
     }
     if (attempt->phase == AttemptPhase::Stopping && attempt->stopAs == Exit::Withdrawn) {
-        if (task->phase == TaskStage::Ended) {
+        if (task->phase == SchedulingPhase::Ended) {
             commands_.emplace_back(Stop{attempt->id, attempt->stopAs = Exit::Cancelled});
         } else {
             reinstate(*task, report.attempt.number);
@@ -238,7 +238,7 @@ void Scheduler::handle(const Exited& report) {
     if (report.exit == Exit::Succeeded) {
         watches_[endpoint].failuresInARow = 0;
         const GroupId group = (*state_.catalog)[endpoint].groupId;
-        // A rehearsal learns only what exploring strategies wait for.
+        // A rollout learns only what exploring strategies wait for.
         if (explained_ ? !task->checkpointed : bindsEarly_ && !state_.models->runTime(task->task, group)) {
             state_.models.edit().learnRunTime(task->task, group, report.runTime);
         }
@@ -248,7 +248,7 @@ void Scheduler::handle(const Exited& report) {
     }
     dropAttempt(*task, report);
 
-    if (task->phase == TaskStage::Ended) {
+    if (task->phase == SchedulingPhase::Ended) {
         if (task->attempts.empty()) {
             state_.tasks.remove(report.attempt.task);
         }
@@ -266,7 +266,7 @@ void Scheduler::handle(const Exited& report) {
 void Scheduler::handleFailure(TaskState& task, EndpointId endpoint, const Exited& report) {
     // An attempt that never ran may move without costing a retry, but not for ever.
     constexpr std::uint32_t mostFreeLaunches = 4;
-    setPhase(task, TaskStage::Placed);
+    setPhase(task, SchedulingPhase::Placed);
     const bool blocked =
         blocksEndpoint(report.exit) && hasAlternative(endpoint, task) && block(endpoint, task.task.function);
     // One task that a batch system refuses again and again says nothing of the others.
@@ -276,7 +276,7 @@ void Scheduler::handleFailure(TaskState& task, EndpointId endpoint, const Exited
         (report.exit == Exit::LaunchFailed && !refusedAgain)) {
         countFailure(endpoint);
     }
-    if (task.current() != nullptr || task.phase != TaskStage::Placed) {
+    if (task.current() != nullptr || task.phase != SchedulingPhase::Placed) {
         return; // Another attempt may yet succeed.
     }
     if (report.exit == Exit::Withdrawn || report.exit == Exit::Preempted) {
@@ -300,7 +300,7 @@ void Scheduler::handleFailure(TaskState& task, EndpointId endpoint, const Exited
 }
 
 void Scheduler::requeue(TaskState& task, AttemptKind kind) {
-    if (task.phase == TaskStage::Placed && task.current() == nullptr) {
+    if (task.phase == SchedulingPhase::Placed && task.current() == nullptr) {
         task.nextKind = kind;
         makeReady(task);
     }

@@ -40,7 +40,7 @@ void Scheduler::setPaused(bool paused) {
     paused_ = paused;
     for (const AttemptId id : paused ? submittedAhead() : std::vector<AttemptId>()) {
         TaskState& task = state_.tasks[id.task];
-        if (task.phase == TaskStage::Placed) {
+        if (task.phase == SchedulingPhase::Placed) {
             stopAttempt(task, *task.attempt(id.number), Exit::Withdrawn);
             requeue(task, AttemptKind::Moved);
         }
@@ -95,7 +95,7 @@ void Scheduler::handle(const AttemptPending& report) {
     } else {
         state_.batchStarts[report.attempt] = report.start;
     }
-    state_.endpoints[attempt->endpoint].outlookValid = false;
+    state_.endpoints[attempt->endpoint].projectionValid = false;
     emitEvent(std::move(event));
 }
 

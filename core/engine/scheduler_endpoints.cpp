@@ -71,8 +71,8 @@ void Scheduler::handle(const Heard& report) {
         topologyChanged();
         for (const TaskId id : state_.tasks.ids()) {
             TaskState& task = state_.tasks[id];
-            if (task.phase == TaskStage::Unknown && task.wait && task.wait->endpoint == report.endpoint) {
-                setPhase(task, TaskStage::Placed);
+            if (task.phase == SchedulingPhase::Unknown && task.wait && task.wait->endpoint == report.endpoint) {
+                setPhase(task, SchedulingPhase::Placed);
                 task.wait.reset();
             }
         }
@@ -99,11 +99,11 @@ void Scheduler::declareDead(EndpointId id) {
             } else if (!attempt.launched || task.task.repeatable) {
                 abandon(task, attempt, attempt.launched ? Exit::Lost : Exit::Withdrawn);
             } else {
-                setPhase(task, TaskStage::Unknown);
+                setPhase(task, SchedulingPhase::Unknown);
                 setWait(task, {.cause = WaitCause::FateUnknown, .endpoint = id});
             }
         }
-        if (task.phase == TaskStage::Ended && task.attempts.empty()) {
+        if (task.phase == SchedulingPhase::Ended && task.attempts.empty()) {
             state_.tasks.remove(taskId);
         } else {
             requeue(task, AttemptKind::Moved);
@@ -124,7 +124,7 @@ void Scheduler::handle(const WarmthChanged& report) {
     } else if (before == Warmth::Warming && explained_) {
         state_.models.edit().learnLaunch(report.endpoint, state_.now - endpoint.warmingSince);
     }
-    endpoint.outlookValid = false;
+    endpoint.projectionValid = false;
     announce(report.endpoint);
 }
 
@@ -139,7 +139,7 @@ void Scheduler::evacuate(EndpointId endpoint, FunctionId only) {
         if (attempt == nullptr || (only && task->task.function != only)) {
             continue;
         }
-        const bool pending = state_.isBatch(endpoint) && task->phase == TaskStage::Placed &&
+        const bool pending = state_.isBatch(endpoint) && task->phase == SchedulingPhase::Placed &&
                              (attempt->phase == AttemptPhase::Queued || attempt->phase == AttemptPhase::Sent);
         if (!attempt->launched || pending) {
             stopAttempt(*task, *attempt, Exit::Withdrawn);

@@ -14,7 +14,7 @@ void Scheduler::stageFiles(const TaskState& task, AttemptState& attempt) {
         for (const FileRef& file : files) {
             state_.replicas.edit().expect(site, file, ticket, due);
         }
-        const Stage command{ticket, attempt.endpoint, source, std::move(files), state_.syncLevel};
+        const StageFiles command{ticket, attempt.endpoint, source, std::move(files), state_.syncLevel};
         transfers_.emplace(ticket, Transfer{command});
         commands_.emplace_back(command);
         needs.underWay.push_back(ticket);
@@ -26,7 +26,7 @@ void Scheduler::stageFiles(const TaskState& task, AttemptState& attempt) {
     }
 }
 
-void Scheduler::handle(const Staged& report) {
+void Scheduler::handle(const FilesStaged& report) {
     const auto entry = transfers_.extract(report.ticket);
     if (!entry) {
         return;

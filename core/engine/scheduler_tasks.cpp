@@ -5,8 +5,8 @@
 namespace signalbox {
 namespace {
 
-constexpr bool isDormant(TaskStage phase) {
-    return phase == TaskStage::Blocked || phase == TaskStage::Parked || phase == TaskStage::Unknown;
+constexpr bool isDormant(SchedulingPhase phase) {
+    return phase == SchedulingPhase::Blocked || phase == SchedulingPhase::Parked || phase == SchedulingPhase::Unknown;
 }
 
 /// The most of each resource that the task could have: on its own number of nodes, if it names one.
@@ -87,7 +87,7 @@ void Scheduler::restore(TaskState& task, const Past& past) {
             state_.teamsFormed = std::max(state_.teamsFormed, flight.allocation.team.index() + 1);
         }
         task.attemptsMade = std::max(task.attemptsMade, flight.number);
-        setPhase(task, TaskStage::Placed);
+        setPhase(task, SchedulingPhase::Placed);
         strategy_->adopt(state_, task, attempt);
     }
 }
@@ -105,7 +105,7 @@ std::optional<EndReason> Scheduler::refusal(const TaskState& task) const {
     if (asked.partition && state_.catalog->members(asked.partition).empty()) {
         return EndReason{.cause = EndCause::NoSuchPartition};
     }
-    if (!asked.more().files.empty()) {
+    if (!asked.details().files.empty()) {
         TaskState withoutFiles = task;
         withoutFiles.task.detail.reset();
         withoutFiles.wide = needsSeveralNodes(state_, withoutFiles.task);
@@ -116,7 +116,7 @@ std::optional<EndReason> Scheduler::refusal(const TaskState& task) const {
     return EndReason{.cause = EndCause::TooLarge, .resource = scarcest(asked.request, mostWithinReach(state_, asked))};
 }
 
-void Scheduler::setPhase(TaskState& task, TaskStage phase) {
+void Scheduler::setPhase(TaskState& task, SchedulingPhase phase) {
     dormant_ = dormant_ + (isDormant(phase) ? 1 : 0) - (isDormant(task.phase) ? 1 : 0);
     task.phase = phase;
 }
@@ -130,11 +130,11 @@ void Scheduler::setWait(TaskState& task, const WaitReason& reason) {
 
 void Scheduler::makeReady(TaskState& task) {
     if (allInService_ || strategy_->couldRun(state_, task, {})) {
-        setPhase(task, TaskStage::Waiting);
+        setPhase(task, SchedulingPhase::Waiting);
         strategy_->admit(state_, task);
         changed_ = true;
     } else {
-        setPhase(task, TaskStage::Parked);
+        setPhase(task, SchedulingPhase::Parked);
         setWait(task, {.cause = WaitCause::NoEndpoint});
     }
 }
@@ -142,22 +142,22 @@ void Scheduler::makeReady(TaskState& task) {
 void Scheduler::reviewWaiting() {
     for (const TaskId id : state_.tasks.ids()) {
         TaskState& task = state_.tasks[id];
-        if (task.phase == TaskStage::Parked) {
+        if (task.phase == SchedulingPhase::Parked) {
             makeReady(task);
-        } else if (task.phase == TaskStage::Waiting && !strategy_->couldRun(state_, task, {})) {
+        } else if (task.phase == SchedulingPhase::Waiting && !strategy_->couldRun(state_, task, {})) {
             strategy_->withdraw(state_, task);
-            setPhase(task, TaskStage::Parked);
+            setPhase(task, SchedulingPhase::Parked);
             setWait(task, {.cause = WaitCause::NoEndpoint});
         }
     }
 }
 
 void Scheduler::closeTask(TaskState& task, Outcome outcome, std::uint32_t attempt, const EndReason& reason) {
-    if (task.phase == TaskStage::Waiting) {
+    if (task.phase == SchedulingPhase::Waiting) {
         strategy_->withdraw(state_, task);
     }
-    const bool fateUnknown = task.phase == TaskStage::Unknown;
-    setPhase(task, TaskStage::Ended);
+    const bool fateUnknown = task.phase == SchedulingPhase::Unknown;
+    setPhase(task, SchedulingPhase::Ended);
     for (AttemptState& preempted : task.attempts) {
         // A real one goes on until it can checkpoint, which may be never.
         if (state_.live && preempted.phase == AttemptPhase::Stopping && preempted.stopAs == Exit::Preempted) {
@@ -194,7 +194,7 @@ void Scheduler::endTask(TaskState& task, Outcome outcome, std::uint32_t attempt,
         auto waiting = dependents_.extract(earlier);
         for (const TaskId later : waiting ? waiting.mapped() : std::vector<TaskId>()) {
             TaskState* dependent = state_.tasks.find(later);
-            if (dependent == nullptr || dependent->phase != TaskStage::Blocked) {
+            if (dependent == nullptr || dependent->phase != SchedulingPhase::Blocked) {
                 continue;
             }
             if (outcome != Outcome::Completed) {
@@ -204,7 +204,7 @@ void Scheduler::endTask(TaskState& task, Outcome outcome, std::uint32_t attempt,
                 makeReady(*dependent);
             } else if (dependent->wait && dependent->wait->other == earlier) {
                 const auto unfinished = [&](TaskId other) { return dependents_.contains(other); };
-                const std::vector<TaskId>& all = dependent->task.more().after;
+                const std::vector<TaskId>& all = dependent->task.details().after;
                 if (const auto next = std::find_if(all.rbegin(), all.rend(), unfinished); next != all.rend()) {
                     setWait(*dependent, {.cause = WaitCause::Dependency, .other = *next});
                 }
@@ -215,7 +215,7 @@ void Scheduler::endTask(TaskState& task, Outcome outcome, std::uint32_t attempt,
 
 bool Scheduler::cancel(TaskId id) {
     TaskState* task = state_.tasks.find(id);
-    if (task == nullptr || task->phase == TaskStage::Ended) {
+    if (task == nullptr || task->phase == SchedulingPhase::Ended) {
         return false;
     }
     endTask(*task, Outcome::Cancelled, 0, {.cause = EndCause::Operator});
@@ -224,10 +224,10 @@ bool Scheduler::cancel(TaskId id) {
 
 bool Scheduler::retry(TaskId id) {
     TaskState* task = state_.tasks.find(id);
-    if (task == nullptr || task->phase != TaskStage::Unknown) {
+    if (task == nullptr || task->phase != SchedulingPhase::Unknown) {
         return false;
     }
-    setPhase(*task, TaskStage::Placed);
+    setPhase(*task, SchedulingPhase::Placed);
     abandon(*task, *task->current(), Exit::Lost);
     requeue(*task, AttemptKind::Retry);
     return true;
@@ -238,11 +238,11 @@ void Scheduler::endAll(EndCause cause) {
     for (const bool blockedToo : {false, true}) {
         for (const TaskId id : state_.tasks.ids()) {
             TaskState* task = state_.tasks.find(id);
-            if (task == nullptr || task->phase == TaskStage::Ended ||
-                (task->phase == TaskStage::Blocked && !blockedToo)) {
+            if (task == nullptr || task->phase == SchedulingPhase::Ended ||
+                (task->phase == SchedulingPhase::Blocked && !blockedToo)) {
                 continue;
             }
-            if (task->phase == TaskStage::Unknown) {
+            if (task->phase == SchedulingPhase::Unknown) {
                 endTask(*task, Outcome::Lost, task->current()->id.number, {.cause = EndCause::FateUnknown});
             } else {
                 endTask(*task, cause == EndCause::NoEndpoint ? Outcome::Failed : Outcome::Cancelled, 0,

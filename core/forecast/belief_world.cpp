@@ -45,7 +45,7 @@ std::optional<Duration> BeliefWorld::importTime(EndpointId endpoint, const std::
     return state_.models->importTime(package, catalog()[endpoint].groupId);
 }
 
-Duration BeliefWorld::transferTime(const Stage& stage) const {
+Duration BeliefWorld::transferTime(const StageFiles& stage) const {
     return state_.models->transferTime(stage.from, catalog()[stage.endpoint].siteId, totalSize(stage.files));
 }
 

@@ -36,7 +36,7 @@ public:
         return state_.models->launchTime(endpoint);
     }
     [[nodiscard]] std::optional<Duration> importTime(EndpointId endpoint, const std::string& package) const override;
-    [[nodiscard]] Duration transferTime(const Stage& stage) const override;
+    [[nodiscard]] Duration transferTime(const StageFiles& stage) const override;
 
 private:
     const State& state_;

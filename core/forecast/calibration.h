@@ -18,16 +18,16 @@ struct Quantiles {
 
 /// A forecast before calibration, in seconds from now.
 struct RawEta {
-    /// What the rehearsal says of the time before the task runs; or of all its time, if the strategy reshapes tasks.
+    /// What the rollout says of the time before the task runs; or of all its time, if the strategy reshapes tasks.
     double delay = 0;
     Quantiles run;       ///< The run time that follows.
     double share = 0;    ///< Of the cluster, that the task needs.
-    bool shared = false; ///< The delay comes from another task's rehearsal.
+    bool shared = false; ///< The delay comes from another task's rollout.
 };
 
 /// Corrects forecasts by the errors seen so far, and sizes their 80% intervals.
 ///
-/// A rehearsal knows neither later arrivals nor the luck of the tasks ahead. What those do to a wait is learned as
+/// A rollout knows neither later arrivals nor the luck of the tasks ahead. What those do to a wait is learned as
 /// quantiles of actual over predicted, for each class of task and length of wait. The finish is the sum of that
 /// distribution and the run time's. The interval's width is then steered by its own misses (adaptive conformal
 /// inference: Gibbs and Candes, 2021), which holds the coverage whatever is wrong with the rest.

@@ -1,16 +1,16 @@
 #include "core/forecast/forecaster.h"
 
-#include "core/forecast/eta_desk.h"
+#include "core/forecast/eta_estimator.h"
 
 namespace signalbox {
 namespace {
 
-Course courseOf(Rehearsal& rehearsal, const std::vector<Task>& tasks) {
-    rehearsal.runToEnd();
-    Course course{.tasks = tasks.size()};
+WhatIfOutcome courseOf(Rollout& rollout, const std::vector<Task>& tasks) {
+    rollout.runToEnd();
+    WhatIfOutcome course{.tasks = tasks.size()};
     double totalJct = 0;
     for (const Task& task : tasks) {
-        if (const Time finish = rehearsal.times().at(task.id).finish; finish != never) {
+        if (const Time finish = rollout.times().at(task.id).finish; finish != never) {
             course.completions.push_back(finish);
             totalJct += toSeconds(finish - task.arrival);
             course.deadlineMisses += finish > task.deadline() ? 1 : 0;
@@ -28,7 +28,7 @@ Course courseOf(Rehearsal& rehearsal, const std::vector<Task>& tasks) {
 
 class Forecaster::Parts {
 public:
-    std::optional<EtaDesk> desk; ///< None when ETAs are off.
+    std::optional<EtaEstimator> desk; ///< None when ETAs are off.
 };
 
 Forecaster::Forecaster(const Settings& settings) : parts_(std::make_unique<Parts>()) {
@@ -60,7 +60,7 @@ std::unique_ptr<Forecast> Forecaster::prepare(const Scheduler& scheduler) {
 
 void Forecaster::publish(Forecast& forecast, Time now, std::vector<Event>& events) {
     if (parts_->desk) {
-        parts_->desk->publish(dynamic_cast<const LookAhead&>(forecast), now, events);
+        parts_->desk->publish(dynamic_cast<const RolloutBatch&>(forecast), now, events);
     }
 }
 
@@ -68,14 +68,14 @@ void Forecaster::shrinkToFit() {
     parts_ = std::make_unique<Parts>(*parts_);
 }
 
-std::function<Course()> Forecaster::whatIf(const Scheduler& scheduler, Supposition changes) const {
+std::function<WhatIfOutcome()> Forecaster::whatIf(const Scheduler& scheduler, WhatIfChanges changes) const {
     const State& state = scheduler.state();
     TaskWatch watch = parts_->desk ? parts_->desk->watch() : TaskWatch(false);
     watch.reconsider(state);
     Expectations expectations = watch.expectations(state);
     std::vector<Task> tasks;
     state.tasks.forEach([&](const TaskState& task) {
-        if (task.phase != TaskStage::Ended) {
+        if (task.phase != SchedulingPhase::Ended) {
             tasks.push_back(task.task);
         }
     });
@@ -83,9 +83,9 @@ std::function<Course()> Forecaster::whatIf(const Scheduler& scheduler, Suppositi
         expectations[task.id] = watch.expectation(state, changes.catalog ? *changes.catalog : *state.catalog, task);
         tasks.push_back(task);
     }
-    auto rehearsal = std::make_shared<Rehearsal>(scheduler, std::move(expectations));
-    rehearsal->suppose(std::move(changes));
-    return [rehearsal, tasks = std::move(tasks)] { return courseOf(*rehearsal, tasks); };
+    auto rollout = std::make_shared<Rollout>(scheduler, std::move(expectations));
+    rollout->applyChanges(std::move(changes));
+    return [rollout, tasks = std::move(tasks)] { return courseOf(*rollout, tasks); };
 }
 
 } // namespace signalbox

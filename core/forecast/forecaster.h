@@ -23,7 +23,7 @@ public:
 };
 
 /// How the tasks that are unfinished now are expected to go.
-struct Course {
+struct WhatIfOutcome {
     Time finish = never; ///< Of the last that would complete.
     std::size_t tasks = 0;
     std::size_t deadlineMisses = 0;
@@ -32,7 +32,7 @@ struct Course {
 };
 
 /// Changes to try out. Ids are those of `catalog`.
-struct Supposition {
+struct WhatIfChanges {
     std::shared_ptr<const Catalog> catalog; ///< If it has grown: by an endpoint, or by the functions of `tasks`.
     const StrategyRow* strategy = nullptr;
     Settings settings; ///< For `strategy`.
@@ -67,7 +67,7 @@ public:
     void shrinkToFit();
 
     /// Copies what it needs now; the result may be called once, later, on any thread. It works under any `eta`.
-    [[nodiscard]] std::function<Course()> whatIf(const Scheduler& scheduler, Supposition changes) const;
+    [[nodiscard]] std::function<WhatIfOutcome()> whatIf(const Scheduler& scheduler, WhatIfChanges changes) const;
 
 private:
     class Parts;

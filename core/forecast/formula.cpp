@@ -1,18 +1,8 @@
 #include "core/forecast/formula.h"
 
-#include "core/strategy/prospect.h"
+#include "core/strategy/finish_estimate.h"
 
 namespace signalbox {
-
-double dominantShare(const Catalog& catalog, const Resources& request) {
-    double share = 0;
-    for (const Resource resource : allResources) {
-        if (request[resource] > 0 && catalog.totalResources()[resource] > 0) {
-            share = std::max(share, request[resource] / catalog.totalResources()[resource]);
-        }
-    }
-    return share;
-}
 
 void FormulaEtas::observe(const Event& event) {
     TaskId leaving;

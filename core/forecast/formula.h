@@ -4,9 +4,6 @@
 
 namespace signalbox {
 
-/// The largest share of any of the cluster's resources that a request takes.
-double dominantShare(const Catalog& catalog, const Resources& request);
-
 /// ETAs by Delta's formula. A task that is in no endpoint's queue yet is taken to wait for all the predicted work
 /// ahead of it, spread over the whole cluster.
 class FormulaEtas {

@@ -7,13 +7,13 @@
 
 namespace signalbox {
 
-/// Carries the waits of recent rehearsals over to arrivals for which no rehearsal can be afforded.
+/// Carries the waits of recent rollouts over to arrivals for which no rollout can be afforded.
 class SharedWaits {
 public:
     /// Counts work joining the queue, in seconds of the whole cluster.
     void admit(double clusterSeconds) { admitted_ += clusterSeconds; }
 
-    /// A rehearsal found that a task needing this share of the cluster would wait so long, and be stretched so much.
+    /// A rollout found that a task needing this share of the cluster would wait so long, and be stretched so much.
     void record(Time now, double share, double wait, double stretch) {
         last_[classOf(share)] = Found{now, admitted_, wait, stretch, ++records_};
     }

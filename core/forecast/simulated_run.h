@@ -29,7 +29,7 @@ public:
     [[nodiscard]] Time now() const { return simulation_.now(); }
 
     /// See Forecaster::whatIf.
-    [[nodiscard]] std::function<Course()> whatIf(Supposition changes) const {
+    [[nodiscard]] std::function<WhatIfOutcome()> whatIf(WhatIfChanges changes) const {
         return forecaster_.whatIf(simulation_.driver().scheduler(), std::move(changes));
     }
 

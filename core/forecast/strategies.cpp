@@ -1,13 +1,14 @@
 #include "core/forecast/strategies.h"
 
 #include "core/engine/scheduler.h"
-#include "core/forecast/auto/auto.h"
 #include "core/forecast/forecaster.h"
 #include "core/model/errors.h"
 #include "core/simulate/true_world.h"
+#include "core/strategy/auto/auto.h"
 #include "core/strategy/rows.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace signalbox {
 namespace {

@@ -120,7 +120,7 @@ void TaskWatch::arrived(const State& state, const TaskState& task) {
 void TaskWatch::started(const State& state, const AttemptStarted& event, Time now) {
     const TaskState* task = state.tasks.find(event.attempt.task);
     const AttemptState* attempt = task == nullptr ? nullptr : task->attempt(event.attempt.number);
-    if (attempt == nullptr || task->phase == TaskStage::Ended) {
+    if (attempt == nullptr || task->phase == SchedulingPhase::Ended) {
         return;
     }
     const auto [entry, isNew] = watched_.try_emplace(task->task.id, Watched{.task = task->task});
@@ -169,7 +169,7 @@ void TaskWatch::ended(const AttemptEnded& event, Time now) {
 std::size_t TaskWatch::reconsider(const State& state) {
     std::size_t count = 0;
     state.tasks.forEach([&](const TaskState& task) {
-        if (task.phase == TaskStage::Ended) {
+        if (task.phase == SchedulingPhase::Ended) {
             return;
         }
         auto found = watched_.find(task.task.id);

@@ -141,7 +141,7 @@ private:
         const Catalog& catalog = run_->catalog();
         const PathValues values{run_->taskName(id), task.user ? catalog.users()[task.user] : std::string_view(),
                                 task.partition ? catalog.partitions()[task.partition] : std::string_view(),
-                                catalog[task.function], task.more()};
+                                catalog[task.function], task.details()};
         for (const std::string& output : values.outputs()) {
             // A task that failed and was submitted again is no longer the file's writer.
             OutputIndex::Writers& writers = index_[output];

@@ -12,6 +12,7 @@
 #include "core/formats/transforms.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <zlib.h>
 
 #include <fstream>

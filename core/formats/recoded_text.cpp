@@ -1,6 +1,7 @@
 #include "core/formats/recoded_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace signalbox::formats {
 

@@ -72,4 +72,14 @@ const Link* Catalog::link(SiteId a, SiteId b) const {
     return found == links_.end() ? nullptr : &found->second;
 }
 
+double dominantShare(const Catalog& catalog, const Resources& request) {
+    double share = 0;
+    for (const Resource resource : allResources) {
+        if (request[resource] > 0 && catalog.totalResources()[resource] > 0) {
+            share = std::max(share, request[resource] / catalog.totalResources()[resource]);
+        }
+    }
+    return share;
+}
+
 } // namespace signalbox

@@ -82,4 +82,7 @@ private:
     Bytes totalFar_;
 };
 
+/// The largest share of any of the cluster's resources that a request takes.
+double dominantShare(const Catalog& catalog, const Resources& request);
+
 } // namespace signalbox

@@ -9,8 +9,9 @@
 
 namespace signalbox {
 
-/// Copy files to an endpoint's site. Answered by Staged. The scheduler has left out those that the site has already.
-struct Stage {
+/// Copy files to an endpoint's site. Answered by FilesStaged. The scheduler has left out those that the site has
+/// already.
+struct StageFiles {
     std::uint64_t ticket = 0;
     EndpointId endpoint;
     SiteId from;
@@ -54,9 +55,9 @@ struct Probe {
     Duration length{};
 };
 
-using Command = std::variant<Launch, Stop, Resize, Stage, Warm, Probe>;
+using Command = std::variant<Launch, Stop, Resize, StageFiles, Warm, Probe>;
 
-struct Staged {
+struct FilesStaged {
     std::uint64_t ticket = 0;
     std::string error; ///< Empty on success.
     /// What was really copied, and how long it took; nothing if files were skipped, which says nothing of the link.
@@ -116,7 +117,7 @@ struct WarmthChanged {
 };
 
 /// NodeMeasured, Note and AttemptPending pass through to the event stream.
-using Report = std::variant<Exited, Started, Staged, Imported, Progress, Probed, Heard, Silent, WarmthChanged,
+using Report = std::variant<Exited, Started, FilesStaged, Imported, Progress, Probed, Heard, Silent, WarmthChanged,
                             NodeMeasured, Note, AttemptPending>;
 
 class Executor {

@@ -70,7 +70,7 @@ struct Task {
     [[nodiscard]] bool hasPlainCommand() const { return command && command->plain; }
 
     /// The detail, or an empty one.
-    [[nodiscard]] const TaskDetail& more() const {
+    [[nodiscard]] const TaskDetail& details() const {
         static const TaskDetail none;
         return detail ? *detail : none;
     }

@@ -5,6 +5,7 @@
 #include "core/predict/models.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iomanip>
 #include <sstream>

@@ -28,14 +28,14 @@ void TrainingModels::extend(std::shared_ptr<const Catalog> catalog) {
 }
 
 void TrainingModels::expect(const Task& task) {
-    if (jobs_.try_emplace(task.id).second && task.more().epochs) {
-        kinds_[task.function].epochs += *task.more().epochs;
+    if (jobs_.try_emplace(task.id).second && task.details().epochs) {
+        kinds_[task.function].epochs += *task.details().epochs;
         ++kinds_[task.function].jobs;
     }
 }
 
 void TrainingModels::forget(const Task& task, bool completed) {
-    if (const auto job = jobs_.extract(task.id); job && completed && job.mapped().steps > 0 && !task.more().epochs) {
+    if (const auto job = jobs_.extract(task.id); job && completed && job.mapped().steps > 0 && !task.details().epochs) {
         kinds_[task.function].epochs += job.mapped().steps / (*catalog_)[task.function].training->stepsPerEpoch;
         ++kinds_[task.function].jobs;
     }
@@ -98,8 +98,8 @@ double TrainingModels::expectedSteps(const Task& task) const {
     if (!training) {
         return 0;
     }
-    if (task.more().epochs) {
-        return *task.more().epochs * training->stepsPerEpoch;
+    if (task.details().epochs) {
+        return *task.details().epochs * training->stepsPerEpoch;
     }
     const auto job = jobs_.find(task.id);
     const double done = job == jobs_.end() ? 0 : job->second.steps / training->stepsPerEpoch;

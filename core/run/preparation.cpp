@@ -4,7 +4,7 @@
 #include "core/formats/file_links.h"
 #include "core/formats/load.h"
 #include "core/model/errors.h"
-#include "core/run/live/live.h"
+#include "core/run/live_settings.h"
 
 namespace signalbox {
 

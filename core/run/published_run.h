@@ -43,10 +43,6 @@ constexpr RunState stateAfter(RunProgress progress) {
     return states.at(static_cast<std::size_t>(progress));
 }
 
-inline TaskOutput simulatedOutput() {
-    return {.note = "This task was simulated, so it has no output."};
-}
-
 /// The answer to a request or question that comes after the end.
 template <typename Answer>
 std::future<Answer> refusedAsOver() {

@@ -91,7 +91,7 @@ struct TaskOutput {
 };
 
 /// How the tasks that are unfinished now are expected to go, from what the run has learned.
-struct ExpectedCourse {
+struct ExpectedOutcome {
     Time finish = never;
     std::size_t tasks = 0;
     std::size_t completed = 0; ///< The others would never run.
@@ -102,8 +102,8 @@ struct ExpectedCourse {
 
 struct WhatIfAnswer {
     Time at;
-    ExpectedCourse current;
-    ExpectedCourse changed;
+    ExpectedOutcome current;
+    ExpectedOutcome changed;
 };
 
 /// A run that the window or a command drives: simulated, live or saved. Any thread may call it, and no call blocks
@@ -133,8 +133,9 @@ public:
     /// window's thread; moving forward from the last time asked for costs only the events between.
     [[nodiscard]] virtual SnapshotPtr snapshotAt(Time time) const = 0;
 
-    /// The last `mostBytes` of each stream of an attempt so far. May block on a file or a host.
-    [[nodiscard]] virtual TaskOutput output(AttemptId attempt, std::size_t mostBytes) const = 0;
+    /// The last `mostBytes` of each stream of an attempt so far. May block on a file or a host. Only the handle of a
+    /// launched run has any: taskOutput() serves every run.
+    [[nodiscard]] virtual TaskOutput output(AttemptId /*attempt*/, std::size_t /*mostBytes*/) const { return {}; }
 
     /// Forecasts the run as it is and with the changes; send() the same changes to apply them. It takes
     /// ChangeStrategy, AddEndpoint, SetService, BreakEndpoint, SubmitTasks and CancelTask. The future holds an

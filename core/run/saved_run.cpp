@@ -1,4 +1,3 @@
-#include "core/run/live/live.h"
 #include "core/run/published_run.h"
 #include "core/run/sessions.h"
 
@@ -39,13 +38,6 @@ public:
     [[nodiscard]] bool accepts(const RunRequest&) const override { return false; }
     std::future<void> send(RunRequest) override { return refusedAsOver<void>(); }
     std::future<WhatIfAnswer> whatIf(std::vector<RunRequest>) override { return refusedAsOver<WhatIfAnswer>(); }
-
-    [[nodiscard]] TaskOutput output(AttemptId attempt, std::size_t mostBytes) const override {
-        if (const RunStatus saved = status(); saved.info.mode == Mode::Live) {
-            return savedOutput(saved.session, saved.info.number, attempt, mostBytes);
-        }
-        return simulatedOutput();
-    }
 
 private:
     void load(RunStatus status, const std::stop_token& stop) {

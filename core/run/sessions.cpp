@@ -103,7 +103,7 @@ void chooseDependants(const RunInputs& inputs, std::vector<bool>& chosen, const 
             frontier.emplace_back(index);
         } else if (eligible(TaskId(index))) {
             const Task task = inputs.task(TaskId(index));
-            for (const TaskId before : task.more().after) {
+            for (const TaskId before : task.details().after) {
                 dependants.emplace(before, task.id);
             }
         }

@@ -116,7 +116,7 @@ void SimulationJob::apply(Time at, const RunRequest& request) {
 
 std::function<WhatIfAnswer()> SimulationJob::whatIf(std::span<const RunRequest> changes) const {
     return askWhatIf(run_->inputs(), settings_, now(), changes,
-                     [this](Supposition supposed) { return run_->whatIf(std::move(supposed)); });
+                     [this](WhatIfChanges supposed) { return run_->whatIf(std::move(supposed)); });
 }
 
 RunResult simulateToEnd(Scenario scenario, RecordOptions options, const KeepGoing& keepGoing) {

@@ -1,9 +1,9 @@
 #include "core/run/simulations.h"
 
+#include "core/posix/thread_priority.h"
 #include "core/run/preparation.h"
 #include "core/run/published_run.h"
 #include "core/run/simulation_job.h"
-#include "core/run/thread_priority.h"
 
 #include <thread>
 
@@ -59,8 +59,6 @@ public:
             }));
         });
     }
-
-    [[nodiscard]] TaskOutput output(AttemptId, std::size_t) const override { return simulatedOutput(); }
 
 private:
     using Clock = std::chrono::steady_clock;

@@ -43,7 +43,7 @@ void setBlocked(Driver& driver, const request::SetBlocked& request) {
     }
 }
 
-ExpectedCourse expectedCourse(const Course& course, Time now) {
+ExpectedOutcome expectedCourse(const WhatIfOutcome& course, Time now) {
     LevelSeries unfinished;
     auto left = static_cast<double>(course.tasks);
     unfinished.set(now, left);
@@ -51,8 +51,8 @@ ExpectedCourse expectedCourse(const Course& course, Time now) {
         unfinished.set(std::max(completion, now), --left);
     }
     const Time end = course.completions.empty() ? now : std::max(course.completions.back(), now);
-    ExpectedCourse expected{course.finish,         course.tasks,   course.completions.size(),
-                            course.deadlineMisses, course.meanJct, unfinished.until(end)};
+    ExpectedOutcome expected{course.finish,         course.tasks,   course.completions.size(),
+                             course.deadlineMisses, course.meanJct, unfinished.until(end)};
     expected.unfinished.addLevel(end, end, left);
     return expected;
 }
@@ -102,9 +102,9 @@ AddedTasks arrivingAt(Time now, const AddedTasks& added) {
 }
 
 std::function<WhatIfAnswer()> askWhatIf(const RunInputs& inputs, const Settings& settings, Time now,
-                                        std::span<const RunRequest> changes, const CourseMaker& makeCourse) {
+                                        std::span<const RunRequest> changes, const OutcomeMaker& makeOutcome) {
     RunInputs grown = inputs;
-    Supposition supposed{.settings = settings};
+    WhatIfChanges supposed{.settings = settings};
     const Overloaded suppose{
         [&](const request::ChangeStrategy& change) {
             supposed.strategy = &checkedChange(grown, change, supposed.settings);
@@ -137,7 +137,7 @@ std::function<WhatIfAnswer()> askWhatIf(const RunInputs& inputs, const Settings&
     if (grown.sharedCatalog() != inputs.sharedCatalog()) {
         supposed.catalog = grown.sharedCatalog();
     }
-    return [now, current = makeCourse({}), changed = makeCourse(std::move(supposed))] {
+    return [now, current = makeOutcome({}), changed = makeOutcome(std::move(supposed))] {
         return WhatIfAnswer{now, expectedCourse(current(), now), expectedCourse(changed(), now)};
     };
 }

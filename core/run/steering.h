@@ -20,11 +20,11 @@ void checkEndpoint(const RunInputs& inputs, EndpointId endpoint);
 AddedTasks arrivingAt(Time now, const AddedTasks& added);
 
 /// See Forecaster::whatIf.
-using CourseMaker = std::function<std::function<Course()>(Supposition)>;
+using OutcomeMaker = std::function<std::function<WhatIfOutcome()>(WhatIfChanges)>;
 
 /// Copies what it needs now; the result may be called once, later, on any thread. Throws InputError for a change that
 /// would be refused.
 std::function<WhatIfAnswer()> askWhatIf(const RunInputs& inputs, const Settings& settings, Time now,
-                                        std::span<const RunRequest> changes, const CourseMaker& makeCourse);
+                                        std::span<const RunRequest> changes, const OutcomeMaker& makeOutcome);
 
 } // namespace signalbox

@@ -17,7 +17,7 @@ std::uint64_t shortDigest(const std::string& text) {
 /// All that decides what the task does, but for its name. Its resources and limits decide only whether it gets there.
 std::string workOf(const RunInputs& inputs, TaskId id) {
     const Task task = inputs.task(id);
-    const TaskDetail& detail = task.more();
+    const TaskDetail& detail = task.details();
     const Function& function = inputs.catalog()[task.function];
     std::string text;
     const auto add = [&](char kind, std::string_view part) { text += fmt::format("{}{}:{}", kind, part.size(), part); };

@@ -27,12 +27,12 @@ void Simulator::execute(Time now, const Command& command) {
                            rate(slot->second, now);
                        }
                    },
-                   [&](const Stage& stage) {
+                   [&](const StageFiles& stage) {
                        TransferSample sample{.time = world_->transferTime(stage)};
                        for (const FileRef& file : stage.files) {
                            sample.size += file.size;
                        }
-                       sayAt(after(now, sample.time), Staged{.ticket = stage.ticket, .measured = sample});
+                       sayAt(after(now, sample.time), FilesStaged{.ticket = stage.ticket, .measured = sample});
                    },
                    [&](const Warm& request) { warm(request.endpoint, now); },
                    [&](const Probe& probe) {

@@ -73,7 +73,7 @@ void TrueWorld::check(const RunInputs& inputs) {
             }
         } else if (!training || std::ranges::max(training->stepTime) <= 0) {
             refuse("step time", "Give its function a step_time under training.");
-        } else if (!task.more().epochs && !training->loss) {
+        } else if (!task.details().epochs && !training->loss) {
             refuse("length", "Give the task epochs, or its function a loss curve under training.");
         }
     }
@@ -145,7 +145,7 @@ double TrueWorld::probedSeconds(const Probe& probe) const {
 double TrueWorld::steps(const Task& task) const {
     const Function& function = catalog()[task.function];
     if (function.training) {
-        const std::optional<double>& epochs = task.more().epochs;
+        const std::optional<double>& epochs = task.details().epochs;
         return function.training->stepsPerEpoch *
                (epochs ? *epochs
                        : LossCurve{*inputs_.truth(task.function).training->loss}.epochsToConverge(
@@ -171,7 +171,7 @@ std::optional<Duration> TrueWorld::importTime(EndpointId endpoint, const std::st
     return own != truth.importTimes.end() ? own->second : measured_.importTime(package, catalog()[endpoint].groupId);
 }
 
-Duration TrueWorld::transferTime(const Stage& stage) const {
+Duration TrueWorld::transferTime(const StageFiles& stage) const {
     Bytes size;
     for (const FileRef& file : stage.files) {
         size += file.size;

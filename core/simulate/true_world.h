@@ -28,7 +28,7 @@ public:
     [[nodiscard]] Duration latency(EndpointId endpoint) const override { return inputs_.truth(endpoint).latency; }
     [[nodiscard]] Duration launchTime(EndpointId endpoint) const override { return catalog()[endpoint].launchTime; }
     [[nodiscard]] std::optional<Duration> importTime(EndpointId endpoint, const std::string& package) const override;
-    [[nodiscard]] Duration transferTime(const Stage& stage) const override;
+    [[nodiscard]] Duration transferTime(const StageFiles& stage) const override;
 
 private:
     [[nodiscard]] double speedOf(FunctionId function, EndpointId endpoint) const;

@@ -40,7 +40,7 @@ public:
     [[nodiscard]] virtual Duration launchTime(EndpointId endpoint) const = 0;
     /// Nothing if the package is missing there.
     [[nodiscard]] virtual std::optional<Duration> importTime(EndpointId endpoint, const std::string& package) const = 0;
-    [[nodiscard]] virtual Duration transferTime(const Stage& stage) const = 0;
+    [[nodiscard]] virtual Duration transferTime(const StageFiles& stage) const = 0;
 };
 
 } // namespace signalbox

@@ -3,6 +3,7 @@
 #include "core/model/errors.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sqlite3.h>
 #include <sys/vfs.h>
 #include <unistd.h>

@@ -3,10 +3,11 @@
 #include "core/model/errors.h"
 #include "core/store/input_codec.h"
 #include "core/store/summary_codec.h"
-#include "core/store/task_table.h"
+#include "core/store/task_rows.h"
 #include "core/store/write_queue.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

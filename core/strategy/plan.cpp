@@ -39,10 +39,10 @@ void Plan::Steps::clear() {
     samples.clear();
 }
 
-TaskState& Plan::require(TaskId id, TaskStage phase) {
+TaskState& Plan::require(TaskId id, SchedulingPhase phase) {
     TaskState* task = id ? state_.tasks.find(id) : nullptr;
     if (task == nullptr || (task->phase != phase && id != backupOf_)) {
-        refuseStep(id, phase == TaskStage::Waiting ? "it is not waiting" : "it is not placed");
+        refuseStep(id, phase == SchedulingPhase::Waiting ? "it is not waiting" : "it is not placed");
     }
     return *task;
 }
@@ -53,13 +53,13 @@ AttemptState& Plan::addAttempt(TaskState& task, EndpointId endpoint) {
     attempt.endpoint = endpoint;
     attempt.kind = task.task.id == std::exchange(backupOf_, {}) ? AttemptKind::Backup : task.nextKind;
     attempt.bound = attempt.filesDue = state_.now;
-    task.phase = TaskStage::Placed;
+    task.phase = SchedulingPhase::Placed;
     task.wait.reset();
     return attempt;
 }
 
-void Plan::queueAt(TaskId id, const Prospect& prospect, const Choice& choice) {
-    TaskState& task = require(id, TaskStage::Waiting);
+void Plan::queueAt(TaskId id, const FinishEstimate& prospect, const Choice& choice) {
+    TaskState& task = require(id, SchedulingPhase::Waiting);
     if (prospect.endpoint.index() >= state_.endpoints.size() || !state_.accepts(prospect.endpoint, task.task) ||
         !fitsEndpoint(state_, task, prospect.endpoint)) {
         refuseStep(id, "its endpoint cannot take it");
@@ -73,16 +73,16 @@ void Plan::queueAt(TaskId id, const Prospect& prospect, const Choice& choice) {
     }
     endpoint.queue.push(attempt.id);
     ++endpoint.queued;
-    if (endpoint.outlookValid) {
-        endpoint.outlook.enqueue(task.task.request, attempt.filesDue,
-                                 state_.models->latency(prospect.endpoint) +
-                                     assumedRunTime(state_, task.task, prospect.endpoint));
+    if (endpoint.projectionValid) {
+        endpoint.projection.enqueue(task.task.request, attempt.filesDue,
+                                    state_.models->latency(prospect.endpoint) +
+                                        assumedRunTime(state_, task.task, prospect.endpoint));
     }
     steps_.bindings.push_back({attempt.id, prospect.run ? after(state_.now, prospect.total()) : never, choice});
 }
 
 void Plan::start(TaskId id, Allocation allocation, const Choice& choice, Duration startup) {
-    TaskState& task = require(id, TaskStage::Waiting);
+    TaskState& task = require(id, SchedulingPhase::Waiting);
     checkAllocation(state_, task.task, allocation);
     for (const Share& share : allocation.shares) {
         if (!state_.accepts(state_.catalog->endpointOf(share.node), task.task)) {
@@ -92,12 +92,12 @@ void Plan::start(TaskId id, Allocation allocation, const Choice& choice, Duratio
     AttemptState& attempt = addAttempt(task, state_.catalog->endpointOf(allocation.shares.front().node));
     attempt.startup = startup;
     state_.reserve(attempt, std::move(allocation));
-    state_.endpoints[attempt.endpoint].outlookValid = false;
+    state_.endpoints[attempt.endpoint].projectionValid = false;
     steps_.bindings.push_back({attempt.id, never, choice});
 }
 
 void Plan::resize(TaskId id, Allocation allocation) {
-    TaskState& task = require(id, TaskStage::Placed);
+    TaskState& task = require(id, SchedulingPhase::Placed);
     AttemptState& attempt = *task.current();
     checkAllocation(state_, task.task, allocation);
     if (!attempt.holdsRoom() || allocation.team || attempt.allocation.team ||
@@ -121,7 +121,7 @@ void Plan::resize(TaskId id, Allocation allocation) {
 }
 
 void Plan::stop(TaskId id, Exit as) {
-    TaskState& task = require(id, TaskStage::Placed);
+    TaskState& task = require(id, SchedulingPhase::Placed);
     task.served = task.attained(state_.now);
     while (AttemptState* attempt = task.current()) {
         if (attempt->phase == AttemptPhase::Running) {
@@ -134,7 +134,7 @@ void Plan::stop(TaskId id, Exit as) {
         state_.release(*attempt);
         steps_.stops.push_back(attempt->id);
     }
-    task.phase = TaskStage::Waiting;
+    task.phase = SchedulingPhase::Waiting;
     task.nextKind = task.checkpointed ? AttemptKind::Restart : AttemptKind::Moved;
 }
 
@@ -144,7 +144,7 @@ void Plan::preempt(TaskId task) {
 
 void Plan::recall(TaskId task) {
     // Work is mostly taken from the back of a queue, where a search for the next would trip over what was left.
-    if (const AttemptState* attempt = require(task, TaskStage::Placed).current()) {
+    if (const AttemptState* attempt = require(task, SchedulingPhase::Placed).current()) {
         Fifo<AttemptId>& queue = state_.endpoints[attempt->endpoint].queue;
         if (!queue.empty() && queue[queue.size() - 1] == attempt->id) {
             queue.dropLast();
@@ -155,7 +155,7 @@ void Plan::recall(TaskId task) {
 
 void Plan::wait(TaskId id, const WaitReason& reason) {
     if (explained_) {
-        if (TaskState& task = require(id, TaskStage::Waiting); task.wait != reason) {
+        if (TaskState& task = require(id, SchedulingPhase::Waiting); task.wait != reason) {
             task.wait = reason;
             steps_.waits.push_back({id, reason});
         }

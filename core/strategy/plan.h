@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/executor.h"
-#include "core/strategy/prospect.h"
+#include "core/strategy/finish_estimate.h"
 
 namespace signalbox {
 
@@ -44,7 +44,7 @@ public:
     [[nodiscard]] bool explained() const { return explained_; }
 
     /// Binds a waiting task to the back of an endpoint's queue; the engine starts it when there is room.
-    void queueAt(TaskId task, const Prospect& prospect, const Choice& choice);
+    void queueAt(TaskId task, const FinishEstimate& prospect, const Choice& choice);
     /// Starts a waiting task. `startup` is simulated time without progress, for restoring a checkpoint.
     void start(TaskId task, Allocation allocation, const Choice& choice, Duration startup = {});
     /// Moves a placed task's memory between local and far, on the same nodes.
@@ -66,7 +66,7 @@ public:
 
     /// Calls `look` with room that it may refund and charge to try out a future, and must leave as it found it.
     template <typename Look>
-    void suppose(Look look) {
+    void applyChanges(Look look) {
         look(state_.room);
     }
 
@@ -77,7 +77,7 @@ public:
     void validate() const;
 
 private:
-    TaskState& require(TaskId id, TaskStage phase);
+    TaskState& require(TaskId id, SchedulingPhase phase);
     AttemptState& addAttempt(TaskState& task, EndpointId endpoint);
     void stop(TaskId id, Exit as);
 

@@ -3,8 +3,8 @@
 namespace signalbox {
 
 bool movable(const State& state, const TaskState& task) {
-    if (task.phase != TaskStage::Placed) {
-        return task.phase == TaskStage::Waiting;
+    if (task.phase != SchedulingPhase::Placed) {
+        return task.phase == SchedulingPhase::Waiting;
     }
     const AttemptState* attempt = task.current();
     return attempt != nullptr && std::ranges::all_of(attempt->allocation.shares, [&](const Share& share) {
@@ -16,7 +16,7 @@ Capacity roomWithout(const State& state, std::span<const TaskState* const> tasks
     Capacity room = state.room;
     for (const TaskState* task : tasks) {
         // The older of two copies keeps its room: the job may stay as it is.
-        if (task->phase == TaskStage::Placed) {
+        if (task->phase == SchedulingPhase::Placed) {
             room.refund(task->current()->allocation);
         }
     }

@@ -35,7 +35,7 @@ public:
                 tasks.push_back(task);
                 return false;
             }
-            if (task != nullptr && task->phase != TaskStage::Ended) {
+            if (task != nullptr && task->phase != SchedulingPhase::Ended) {
                 fixed.push_back(entry);
             } else {
                 listed_.erase(entry.id);

@@ -21,7 +21,7 @@ bool isStale(const FileRef& have, const FileRef& want, SyncLevel level) {
 
 Replicas::Needs Replicas::needs(const Catalog& catalog, const Task& task, SiteId site, SyncLevel level) const {
     Needs result;
-    for (const FileRef& file : task.more().files) {
+    for (const FileRef& file : task.details().files) {
         const SiteId source = catalog.sites().find(file.site);
         if (source == site) {
             continue;

@@ -25,10 +25,10 @@ void State::release(AttemptState& attempt) {
     }
     attempt.phase = AttemptPhase::Stopping;
 
-    // Rebuilding an outlook costs the endpoint's backlog, so a long backlog waits for more changes.
+    // Rebuilding an projection costs the endpoint's backlog, so a long backlog waits for more changes.
     constexpr std::size_t backlogPerChange = 16;
     if (++endpoint.changesSinceOutlook * backlogPerChange > endpoint.queued + endpoint.active.size()) {
-        endpoint.outlookValid = false;
+        endpoint.projectionValid = false;
     }
 }
 

@@ -3,9 +3,9 @@
 #include "core/predict/models.h"
 #include "core/strategy/capacity.h"
 #include "core/strategy/containers.h"
-#include "core/strategy/outlook.h"
+#include "core/strategy/queue_projection.h"
 #include "core/strategy/replicas.h"
-#include "core/strategy/task_table.h"
+#include "core/strategy/task_states.h"
 
 #include <absl/container/flat_hash_set.h>
 
@@ -22,9 +22,9 @@ struct EndpointState {
     std::uint32_t queued = 0;                 ///< Those that have not.
     absl::InlinedVector<AttemptId, 1> active; ///< Attempts that hold room, and whose first node is here.
 
-    // Made on demand by outlookOf().
-    mutable Outlook outlook;
-    mutable bool outlookValid = false;
+    // Made on demand by queueProjectionOf().
+    mutable QueueProjection projection;
+    mutable bool projectionValid = false;
     mutable std::uint32_t changesSinceOutlook = 0;
 
     [[nodiscard]] bool takesWork() const { return health != Health::Dead && service == Service::Open; }
@@ -38,7 +38,7 @@ struct State {
     std::shared_ptr<const Catalog> catalog;
     CopyOnWrite<Models> models;
     CopyOnWrite<Replicas> replicas;
-    TaskTable tasks;
+    TaskStates tasks;
     IdVector<EndpointId, EndpointState> endpoints;
     /// What is not promised to any attempt, the steps of the present plan included.
     Capacity room;
@@ -49,7 +49,7 @@ struct State {
     std::uint64_t topology = 0;
     std::uint32_t teamsFormed = 0;
     /// This is a copy that runs ahead for a forecast, so what it sees is not worth learning from.
-    bool rehearsing = false;
+    bool forecasting = false;
     /// The tasks are real processes, which cannot be assumed to checkpoint or to have far memory.
     bool live = false;
     std::vector<EndpointId> slurmEndpoints;
@@ -71,7 +71,7 @@ struct State {
     /// True if the endpoint is in the task's partition and its files can get there.
     [[nodiscard]] bool suits(EndpointId endpoint, const Task& task) const {
         const EndpointInfo& info = (*catalog)[endpoint];
-        return info.inPartition(task.partition) && (info.takesFiles || task.more().files.empty());
+        return info.inPartition(task.partition) && (info.takesFiles || task.details().files.empty());
     }
 
     /// True if the endpoint suits the task and may be given it now, room apart.

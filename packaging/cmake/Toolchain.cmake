@@ -14,8 +14,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Fused multiply-add would make a simulation's result depend on the processor.
 add_compile_options(-ffp-contract=off -fno-semantic-interposition)
 
-# Keeps Qt from defining its loop macro over the constant of that name.
-add_compile_definitions(forever=forever)
+# Qt would otherwise define `forever`, `signals` and `emit` as macros.
+add_compile_definitions(QT_NO_KEYWORDS)
 
 # Qt 6.4's moc cannot parse GCC 12's <concepts>, and skips it if it is not told the language level.
 set(CMAKE_AUTOMOC_COMPILER_PREDEFINES OFF)

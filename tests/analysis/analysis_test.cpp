@@ -31,7 +31,7 @@ Allocation oneCpu(std::size_t node = 0) {
 class AnalysisTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void totalsMatchAWorkedExample() {
         Script script = fourCpus();
         script.run(script.arrive(100, {.cpus = Cpus::of(4), .slo = fromSeconds(50)}), 100, 150, 4);

@@ -8,7 +8,7 @@ using namespace signalbox;
 class SeriesTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void copiesOfAVectorAreIndependent() {
         SharedVector<int> first;
         first.growTo(1000);

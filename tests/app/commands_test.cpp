@@ -9,7 +9,7 @@ using namespace signalbox::test;
 class CommandsTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void equalInputsAndSeedGiveEqualBytes() {
         const Scratch folder;
         const auto everything = [&](const QString& more) {

@@ -43,7 +43,7 @@ class InterfaceTest : public QObject {
 
     Scratch folder_;
 
-private slots:
+private Q_SLOTS:
     void initTestCase() {
         folder_.write("e.yaml", "endpoints: [{name: lab, cpus: 2, memory: 4GiB}]");
         folder_.write("f.yaml", "functions: [{name: f, duration: 20s, time_limit: 30s}]");

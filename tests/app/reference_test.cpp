@@ -9,7 +9,7 @@ using namespace signalbox::test;
 class ReferenceTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void batchLogs_data() {
         QTest::addColumn<QString>("log");
         QTest::addColumn<QString>("strategy");

@@ -13,7 +13,7 @@ class ReportCommandTest : public QObject {
         return finished.status == 0 ? QByteArray::fromStdString(readFile(folder_.path(file))) : finished.err;
     }
 
-private slots:
+private Q_SLOTS:
     void initTestCase() {
         QCOMPARE(
             runLine(folder_, "compare demo:race --strategies fcfs,easy --seeds 2 --session compared.signalbox").status,

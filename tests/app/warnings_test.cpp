@@ -6,7 +6,7 @@ using namespace signalbox::test;
 class WarningsTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void namesReachTheTerminalEscaped() {
         const Scratch folder;
         folder.write("s.yaml", R"(

@@ -30,7 +30,7 @@ class ByteStringsTest : public QObject {
 
     const std::string latin1_ = "r\xe9sum\xe9";
 
-private slots:
+private Q_SLOTS:
     void anyBytesSurviveJson() {
         for (const std::string bytes : {"", "plain", "r\xe9sum\xe9", "é😀\xff😀\xf0\x9f\x98", "\xed\xb3\xa9",
                                         "\xc0\x80", "\xef\xbb\xbf-\xef\xbb\xbf\x80", "\xf0\x9f\x92\x80\x80"}) {

@@ -16,7 +16,7 @@ class FoldersTest : public QObject {
         QTest::newRow("ssh") << true;
     }
 
-private slots:
+private Q_SLOTS:
     void haltsWithoutItsWorkingFolder_data() { hereAndOnAHost(); }
 
     void haltsWithoutItsWorkingFolder() {

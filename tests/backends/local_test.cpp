@@ -1,7 +1,7 @@
 #include "core/agent/cgroup.h"
 #include "core/agent/container.h"
-#include "core/agent/posix.h"
 #include "core/backends/process.h"
+#include "core/posix/posix.h"
 #include "tests/backends/rig.h"
 #include "tests/support/suite.h"
 
@@ -46,7 +46,7 @@ class LocalTest : public QObject {
         return {};
     }
 
-private slots:
+private Q_SLOTS:
     void agentIsOneStaticFile() {
 #ifdef SIGNALBOX_SANITIZED
         QSKIP("sanitizers link dynamically");
@@ -211,7 +211,7 @@ private slots:
         const pid_t task = awaitProcesses(rig, 1).at(0);
         const fs::path own = cgroup / fmt::format("signalbox-{}", parentOf(task));
         const bool unified = fs::exists(own / "memory.high");
-        const auto limit = [&] { return agent::readWhole(own / (unified ? "memory.high" : "memory.limit_in_bytes")); };
+        const auto limit = [&] { return posix::readWhole(own / (unified ? "memory.high" : "memory.limit_in_bytes")); };
         QVERIFY(std::ranges::count(processesIn(own / "cgroup.procs"), task) == 1);
         QCOMPARE(limit(), "209715200\n");
         launch.allocation.shares[0].held.memory = mebibytes(32);
@@ -235,7 +235,7 @@ private slots:
         const EndpointCheck fine = check({});
         QVERIFY(fine.problems.empty() && fine.whyNoMemoryLimits.contains("SIGNALBOX_CGROUP"));
         const agent::ContainerLimits limits =
-            agent::containerLimits(agent::readWhole("/proc/self/cgroup"), agent::readWhole("/proc/self/mountinfo"));
+            agent::containerLimits(posix::readWhole("/proc/self/cgroup"), posix::readWhole("/proc/self/mountinfo"));
         QCOMPARE(static_cast<std::uint64_t>(fine.discovered.perNode.cpus.value()),
                  std::min<std::uint64_t>(std::stoul(runProcess({.argv = {"nproc"}}).out), limits.cpus));
         QVERIFY(check({.setup = ". ./venv/bin/activate"}).problems.at(0).contains("`setup` fails"));

@@ -1,7 +1,7 @@
 #include "core/agent/container.h"
-#include "core/agent/posix.h"
 #include "core/agent/system_text.h"
 #include "core/backends/process.h"
+#include "core/posix/posix.h"
 #include "tests/backends/rig.h"
 #include "tests/support/sshd.h"
 #include "tests/support/suite.h"
@@ -34,12 +34,12 @@ class MachineTest : public QObject {
         return rig.output(exited.attempt) + exited.message;
     }
 
-private slots:
+private Q_SLOTS:
     void detectsMemory() {
         REQUIRE_SSHD();
         const Sshd sshd;
         const auto total =
-            static_cast<std::int64_t>(agent::numberAfter(agent::readWhole("/proc/meminfo"), "MemTotal:"));
+            static_cast<std::int64_t>(agent::numberAfter(posix::readWhole("/proc/meminfo"), "MemTotal:"));
         for (Endpoint endpoint : {Endpoint{.name = "here"}, sshd.endpoint("lab")}) {
             const Endpoint found = checked(endpoint).discovered;
             QVERIFY(found.memoryDetected && found.perNode.memory > mebibytes(1) &&

@@ -53,7 +53,7 @@ class ProtocolTest : public QObject {
         return again;
     }
 
-private slots:
+private Q_SLOTS:
     void keepsTheBytesOfVersionOne() {
         using namespace signalbox::agent;
         QCOMPARE(QByteArray::fromStdString(encoded(Hello{})).toHex(), "050000000001c0843d");

@@ -11,7 +11,7 @@ class PythonTest : public QObject {
         return Rig({.name = "here"}, {{.declared = {.name = "f", .python = "work.py:" + function}}});
     }
 
-private slots:
+private Q_SLOTS:
     void runsTheSourceAsItWasSubmitted() {
         Rig rig = rigFor("version");
         const auto value = [&](const Launch& launch) { return rig.output(rig.run(launch).attempt); };

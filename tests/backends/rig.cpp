@@ -1,11 +1,11 @@
 #include "tests/backends/rig.h"
 
-#include "core/agent/posix.h"
+#include "core/posix/posix.h"
 
 namespace signalbox::test {
 
 Rig::Rig(Endpoint endpoint, std::vector<FunctionEntry> functions)
-    : place{.token = agent::randomToken(),
+    : place{.token = posix::randomToken(),
             .folder = scratch.path("run"),
             .startFolder = scratch.path("start"),
             .grace = std::chrono::milliseconds(200)},
@@ -68,11 +68,11 @@ Exited Rig::await(AttemptId attempt) {
     return *found;
 }
 
-Staged Rig::stage(const std::vector<FileRef>& files, SyncLevel level) {
-    const std::size_t before = seen<Staged>().size();
-    executor().execute({}, Stage{.ticket = before, .endpoint = EndpointId(0), .files = files, .level = level});
-    eventually([&] { return seen<Staged>().size() > before; });
-    return seen<Staged>().at(before);
+FilesStaged Rig::stage(const std::vector<FileRef>& files, SyncLevel level) {
+    const std::size_t before = seen<FilesStaged>().size();
+    executor().execute({}, StageFiles{.ticket = before, .endpoint = EndpointId(0), .files = files, .level = level});
+    eventually([&] { return seen<FilesStaged>().size() > before; });
+    return seen<FilesStaged>().at(before);
 }
 
 std::string Rig::warnings(AttemptId attempt) {
@@ -84,7 +84,7 @@ std::string Rig::warnings(AttemptId attempt) {
 }
 
 std::string Rig::output(AttemptId attempt, Stream stream) const {
-    return agent::readWhole(place.outputFile({attempt}, stream));
+    return posix::readWhole(place.outputFile({attempt}, stream));
 }
 
 } // namespace signalbox::test

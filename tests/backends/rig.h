@@ -37,7 +37,7 @@ public:
     /// Throws if it does not end.
     Exited await(AttemptId attempt);
     Exited run(const Launch& launch) { return await(start(launch)); }
-    Staged stage(const std::vector<FileRef>& files, SyncLevel level);
+    FilesStaged stage(const std::vector<FileRef>& files, SyncLevel level);
     [[nodiscard]] std::string output(AttemptId attempt, Stream stream = Stream::Out) const;
 
     /// Made on first use, from `place`.

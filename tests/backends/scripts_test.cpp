@@ -1,5 +1,5 @@
-#include "core/backends/command_template.h"
 #include "core/backends/process.h"
+#include "core/backends/scripts/command_template.h"
 #include "core/model/random.h"
 #include "tests/backends/rig.h"
 #include "tests/support/suite.h"
@@ -17,7 +17,7 @@ class ScriptsTest : public QObject {
         return QJsonDocument::fromJson(QByteArray::fromStdString(rig.output(exited.attempt))).object();
     }
 
-private slots:
+private Q_SLOTS:
     void anyValueArrivesIntactInAnyQuotes() {
         const std::string command = "printf '%s|' {v} \"<{v}>\" '<{v}>' \"$(printf %s. {v})\" # it's a comment\n"
                                     "printf '%s|' {v} {other} {} ${v-unset}";

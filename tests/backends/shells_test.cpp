@@ -1,5 +1,5 @@
 #include "core/backends/process.h"
-#include "core/backends/task_shell.h"
+#include "core/backends/scripts/task_shell.h"
 #include "tests/backends/rig.h"
 #include "tests/support/sshd.h"
 #include "tests/support/suite.h"
@@ -16,7 +16,7 @@ class ShellsTest : public QObject {
         return exited.exit == Exit::Succeeded ? rig.output(exited.attempt) : "failed: " + exited.message;
     }
 
-private slots:
+private Q_SLOTS:
     void knowsTheWordsOfBash() {
         Rig rig({.name = "here", .access = {.setup = "source /dev/null"}});
         rig.scratch.write("start/env.sh", "colour=red");

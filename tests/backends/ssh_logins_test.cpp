@@ -1,4 +1,4 @@
-#include "core/backends/agent_program.h"
+#include "core/backends/agent/agent_program.h"
 #include "tests/backends/rig.h"
 #include "tests/support/sshd.h"
 #include "tests/support/suite.h"
@@ -29,7 +29,7 @@ class SshLoginsTest : public QObject {
         return std::ranges::any_of(rig.seen<Note>(), [&](const Note& note) { return note.text.contains(text); });
     }
 
-private slots:
+private Q_SLOTS:
     void initTestCase() { REQUIRE_SSHD(); }
 
     void cleanup() {

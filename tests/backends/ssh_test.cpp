@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 class SshTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void initTestCase() { REQUIRE_SSHD(); }
 
     void carriesAwkwardNamesBothWays() {
@@ -59,7 +59,7 @@ private slots:
             if (fs::exists(there)) {
                 fs::last_write_time(here, fs::last_write_time(there) + std::chrono::seconds(newer ? 10 : 0));
             }
-            const Staged staged =
+            const FilesStaged staged =
                 rig.stage({{.path = here, .size = Bytes(std::ssize(content)), .modified = ++version}}, level);
             const bool copied = readFile(there) == content;
             if (!staged.error.empty() || staged.measured.has_value() != copied) {

@@ -1,6 +1,6 @@
-#include "core/backends/command_template.h"
 #include "core/backends/process.h"
-#include "core/backends/task_shell.h"
+#include "core/backends/scripts/command_template.h"
+#include "core/backends/scripts/task_shell.h"
 #include "core/model/errors.h"
 #include "core/model/random.h"
 #include "tests/support/files.h"
@@ -31,7 +31,7 @@ class TemplatesTest : public QObject {
         return result.out + result.err;
     }
 
-private slots:
+private Q_SLOTS:
     void aValueArrivesIntact_data() {
         QTest::addColumn<QString>("command");
         QTest::addColumn<QString>("expected");

@@ -104,7 +104,7 @@ void measureStalls(MainWindow& window) {
     QTimer turning;
     QObject::connect(&turning, &QTimer::timeout, &context, [&] {
         shown = (shown + 1) % titles.size();
-        emit context.pageRequested(titles[shown]);
+        Q_EMIT context.pageRequested(titles[shown]);
     });
     turning.start(1000);
     Stopwatch whole(CLOCK_PROCESS_CPUTIME_ID);
@@ -121,7 +121,7 @@ void measureStalls(MainWindow& window) {
 }
 
 void measureTable(MainWindow& window) {
-    emit window.context().pageRequested("Tasks");
+    Q_EMIT window.context().pageRequested("Tasks");
     SnapshotModel& model = window.findChild<RecordTable*>("Tasks")->records();
     const auto measure = [&](const std::string& what, const std::function<void()>& change) {
         Stopwatch watch(CLOCK_PROCESS_CPUTIME_ID);

@@ -44,7 +44,7 @@ double contrastOf(const QColor& a, const QColor& b) {
 class ChartsTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void init() { applyTheme(ThemeChoice::Light); }
 
     void textHasEnoughContrast() {

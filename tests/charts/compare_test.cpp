@@ -86,7 +86,7 @@ class CompareTest : public QObject {
         QTest::keyClicks(childCalled<QLineEdit>(*page_, "Values to try"), values);
     }
 
-private slots:
+private Q_SLOTS:
     void init() {
         context_ = std::make_unique<PageContext>();
         page_ = std::make_unique<ComparePage>(*context_);
@@ -157,7 +157,7 @@ private slots:
     }
 
     void aLecturerStepsThroughARace() {
-        emit context_->raceRequested({"fcfs", "easy"}, 1);
+        Q_EMIT context_->raceRequested({"fcfs", "easy"}, 1);
         QTRY_COMPARE_WITH_TIMEOUT(tabShown(), "Race", patience);
         auto* race = static_cast<RaceView*>(childCalled<QWidget>(*page_, "race"));
         const QWidget* board = childCalled<QWidget>(*race, "Race");

@@ -29,7 +29,7 @@ class ReportTest : public QObject {
         return process.readAllStandardOutput() + process.readAllStandardError();
     }
 
-private slots:
+private Q_SLOTS:
     void initTestCase() {
         story_ = test::storyRun({.command = "signalbox run story.yaml", .ignored = {"MaxJobs limits"}});
     }

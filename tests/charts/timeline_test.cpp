@@ -29,7 +29,7 @@ class TimelineTest : public QObject {
         QCoreApplication::sendEvent(view_.get(), &event);
     }
 
-private slots:
+private Q_SLOTS:
     void init() {
         applyTheme(ThemeChoice::Light);
         view_ = std::make_unique<TimelineView>();

@@ -1,5 +1,5 @@
 #include "core/engine/driver.h"
-#include "core/forecast/rehearsal.h"
+#include "core/forecast/rollout.h"
 #include "core/forecast/strategies.h"
 #include "tests/support/scenarios.h"
 #include "tests/support/suite.h"
@@ -112,7 +112,7 @@ struct BatchRun {
 class BatchSystemTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void itIsKeptFedUpToMaxSubmitted() {
         for (const char* strategy :
              {"auto", "fcfs", "easy", "easy++", "multifactor", "edf", "round-robin", "smallest-eta"}) {
@@ -183,9 +183,9 @@ private slots:
             expected[TaskId(task)] = {.seconds = 3};
         }
         const auto startOf = [&](std::size_t task) {
-            Rehearsal rehearsal(run.driver.scheduler(), expected);
-            rehearsal.runToEnd();
-            return toSeconds(rehearsal.times().at(TaskId(task)).start);
+            Rollout rollout(run.driver.scheduler(), expected);
+            rollout.runToEnd();
+            return toSeconds(rollout.times().at(TaskId(task)).start);
         };
         // It has been pending for 100 s, and the second four wait for the first.
         QCOMPARE(startOf(0), 201.0);

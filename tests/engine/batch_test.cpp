@@ -31,7 +31,7 @@ ScenarioBuilder blockedHead(std::string strategy) {
 class BatchTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void fcfsLetsNothingPass() {
         QCOMPARE(startsOf(blockedHead("fcfs")), (std::vector<double>{0, 100, 110, 110, 110}));
     }

@@ -24,7 +24,7 @@ void gatherIncludes(const std::string& file, std::set<std::string>& seen) {
 class BeliefTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void onlyWhatFeedsTheSchedulerSeesTheTruth() {
         // These join a run's inputs to a scheduler, or check them before it starts.
         const std::set<std::string> feeders{"core/engine/driver", "core/forecast/simulated_run",

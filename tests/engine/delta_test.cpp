@@ -50,7 +50,7 @@ ScenarioBuilder lateTask(int endpoints, const char* maxBackups, double duration)
 class DeltaTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void aTaskDoesNotQueueBehindItself() {
         ScenarioBuilder builder("smallest-eta");
         builder.endpoint("only").truth.latency = fromSeconds(0.1);
@@ -369,7 +369,7 @@ private slots:
         ScenarioBuilder builder = remoteEndpoint();
         builder.add({.detail = withFile("campus", 20)});
         Trial trial(builder);
-        trial.runUntil(0).scheduler().report(Staged{.ticket = 1, .error = "permission denied"});
+        trial.runUntil(0).scheduler().report(FilesStaged{.ticket = 1, .error = "permission denied"});
         QCOMPARE(trial.finish()[0].outcome, Outcome::Failed);
         QCOMPARE(trial[0].tries[0].exit, Exit::TransferFailed);
     }

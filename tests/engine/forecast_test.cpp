@@ -55,7 +55,7 @@ ScenarioBuilder fiveQueued(std::string strategy, Settings settings = {}) {
 class ForecastTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void aPredictableRunIsPredictedExactly() {
         for (const char* strategy : {"fcfs", "easy", "smallest-eta", "auto"}) {
             for (const char* eta : {"forecast", "formula"}) {
@@ -121,7 +121,7 @@ private slots:
 
     void whatIfTriesChangesWithoutMakingThem() {
         Trial trial(fiveQueued("fcfs"));
-        const Course asItIs = trial.runUntil(100).run.whatIf({})();
+        const WhatIfOutcome asItIs = trial.runUntil(100).run.whatIf({})();
         QCOMPARE(asItIs.finish, timeAt(150));
         QCOMPARE(asItIs.deadlineMisses, 3U);
         QCOMPARE(asItIs.meanJct, 30.0);

@@ -131,7 +131,7 @@ std::string meddle(const RunInputs& inputs, std::uint64_t seed) {
 class InvariantsTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void initTestCase() {
         if (qEnvironmentVariableIsEmpty("RC_PARAMS")) {
             qputenv("RC_PARAMS", "seed=20260101 max_success=150");

@@ -76,7 +76,7 @@ Scenario queueOf(int count, double cpus) {
 class LiveQueueTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void aLateForecastLeavesOutTasksThatHaveEnded() {
         SteppedRun run(queueOf(3, 1));
         run.step(0);

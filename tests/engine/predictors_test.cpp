@@ -23,7 +23,7 @@ constexpr SiteId siteB(2);
 class PredictorsTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void theRollingWindowHoldsExactlyLastN() {
         const PredictorOptions options{.lastN = 3};
         RunTimeModel model;

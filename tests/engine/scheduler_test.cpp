@@ -31,7 +31,7 @@ private:
 class SchedulerTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void aTaskEndingExactlyOnItsLimitCompletes() {
         ScenarioBuilder builder("fcfs");
         builder.endpoint("machine", 2);

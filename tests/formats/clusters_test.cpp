@@ -2,6 +2,8 @@
 #include "core/formats/text/hostlist.h"
 #include "tests/formats/loading.h"
 
+#include <fmt/ranges.h>
+
 using namespace signalbox;
 using namespace signalbox::test;
 
@@ -21,7 +23,7 @@ class ClustersTest : public QObject {
         return lines.join('\n');
     }
 
-private slots:
+private Q_SLOTS:
     void hostLists() {
         QCOMPARE(fmt::format("{}", fmt::join(formats::expandHostlist("n[098-100,7],r[1-2]g[1-2].x,solo", 100), " ")),
                  "n098 n099 n100 n7 r1g1.x r1g2.x r2g1.x r2g2.x solo");

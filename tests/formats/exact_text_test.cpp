@@ -25,7 +25,7 @@ QString launchRefusalOf(const std::string& text) {
 class ExactTextTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void keepsTheBlanksWithinQuotes() {
         for (const char* text :
              {"id,command,v\n\" a \",echo {v}, \" x \" \n", "tasks: [{id: ' a ', command: 'echo {v}', v: ' x '}]",

@@ -35,7 +35,7 @@ QString waitsOf(const Scratch& folder, const std::string& rows) {
 class FileLinksTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void anInputWaitsForItsWriters() {
         const Scratch folder;
         QCOMPARE(waitsOf(folder, "a,,x,\nb,./x,y,\nc,x;y,,\n"), "2<1 3<1,2");

@@ -1,5 +1,6 @@
 #include "tests/formats/loading.h"
 
+#include <fmt/ranges.h>
 #include <zlib.h>
 
 namespace signalbox::test {

@@ -75,7 +75,7 @@ tasks:
             .arg(machine.perNode.gpus.value());
     }
 
-private slots:
+private Q_SLOTS:
     void readsEveryKey() {
         const LoadedScenario loaded = loadScenario({.scenario = "/lab/night.yaml", .scenarioText = everything});
         const Scenario& scenario = loaded.scenario;

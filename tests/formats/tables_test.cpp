@@ -18,7 +18,7 @@ class TablesTest : public QObject {
         return QByteArray(QStringEncoder(encoding, flags).encode(QString(clean))).toStdString();
     }
 
-private slots:
+private Q_SLOTS:
     void readsFilesAsPeopleSaveThem() {
         const std::string rows = "a,café,0,1234.5,2048\nb,sort,90,0.25,512\n";
         const std::string header = "id,function,arrival,duration,memory\n";
@@ -132,13 +132,13 @@ private slots:
         QCOMPARE(inputs.catalog().partitions()[task.partition], "gpu");
         QCOMPARE(task.timeLimit, fromSeconds(86400));
         QCOMPARE(task.slo, forever);
-        QCOMPARE(task.more().files[0].path, scratch.path("data/in.dat").string());
-        QVERIFY(task.more().files[1] == (FileRef{"cloud", "/a:b.dat", Bytes(2048)}));
+        QCOMPARE(task.details().files[0].path, scratch.path("data/in.dat").string());
+        QVERIFY(task.details().files[1] == (FileRef{"cloud", "/a:b.dat", Bytes(2048)}));
         QCOMPARE(task.inputSize, 8 + 5 + 2048);
-        QCOMPARE(task.more().outputs, (std::vector<std::string>{"out/*.png", "log"}));
+        QCOMPARE(task.details().outputs, (std::vector<std::string>{"out/*.png", "log"}));
         QVERIFY(!task.repeatable);
-        QCOMPARE(task.more().after, std::vector{TaskId(1)});
-        QCOMPARE(task.more().columns.front().second, "640");
+        QCOMPARE(task.details().after, std::vector{TaskId(1)});
+        QCOMPARE(task.details().columns.front().second, "640");
         QCOMPARE(inputs.truth(TaskId(0)).exitCode, 3);
         QCOMPARE(inputs.task(TaskId(1)).command->text, "\"./my tool\" -x");
         QCOMPARE(inputs.task(TaskId(1)).request.cpus, Cpus::of(1));

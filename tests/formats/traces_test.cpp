@@ -7,7 +7,7 @@ using namespace signalbox::test;
 class TracesTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void swf() {
         const std::string log = "; MaxNodes: 2\n; MaxProcs: 16 (of 32)\n"
                                 " 1 100 5 50 4 1.5 -1 8 40 1024 1 7 1 3 -1 -1 -1 -1\n"

@@ -42,7 +42,7 @@ class MutationTest : public QObject {
         }
     }
 
-private slots:
+private Q_SLOTS:
     void initTestCase() { targets_ = fuzz::allTargets(); }
 
     void soundInputsAreAccepted() {

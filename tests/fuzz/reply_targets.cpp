@@ -1,9 +1,9 @@
 // What the programs and services that a live run starts say back. These readers refuse nothing.
 
 #include "core/agent/system_text.h"
+#include "core/backends/files/rsync_listing.h"
 #include "core/backends/globus/calls.h"
 #include "core/backends/globus/receipts.h"
-#include "core/backends/rsync_listing.h"
 #include "core/backends/slurm/replies.h"
 #include "core/backends/trainer/message_lines.h"
 #include "tests/fuzz/targets.h"

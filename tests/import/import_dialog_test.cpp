@@ -59,7 +59,7 @@ class ImportDialogTest : public QObject {
         return settled() && box.currentText() == text;
     }
 
-private slots:
+private Q_SLOTS:
     void initTestCase() { ui::applyTheme(ui::ThemeChoice::Light); }
 
     void cleanup() {

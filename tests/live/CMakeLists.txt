@@ -1,4 +1,4 @@
 find_package(SQLite3 REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 
-signalbox_tests(live USES signalbox_run SQLiteCpp NEEDS signalbox signalbox-agent)
+signalbox_tests(live USES signalbox_live signalbox_export SQLiteCpp NEEDS signalbox signalbox-agent)

@@ -10,7 +10,7 @@ namespace fs = std::filesystem;
 class CommandsTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void saysWhichBracesOfAPlainListItFills() {
         const Scratch folder;
         folder.write("list.txt", "echo '{id} {user} {files} {args} {0} {}' ${cpus} >braces\n");

@@ -1,6 +1,6 @@
 #include "core/backends/json_text.h"
+#include "core/live/control/control_protocol.h"
 #include "core/model/random.h"
-#include "core/run/live/control_protocol.h"
 #include "tests/live/desk.h"
 #include "tests/support/suite.h"
 
@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 class ControlTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void servesARunThatStaysOpen() {
         const Desk desk("endpoints: [{name: a, cpus: 2}]\nfunctions: [{name: add, python: 'sums.py:add'}]");
         desk.write("sums.py", "def add(a, b):\n    return a + b\n");

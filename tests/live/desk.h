@@ -1,11 +1,12 @@
 #pragma once
 
 #include "core/formats/load.h"
-#include "core/run/live/live.h"
+#include "core/live/live.h"
 #include "tests/app/program.h"
 #include "tests/support/processes.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace signalbox::test {
 

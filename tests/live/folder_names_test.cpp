@@ -9,7 +9,7 @@ namespace fs = std::filesystem;
 class FolderNamesTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void runsInAFolderWithALatin1Name() {
         const Desk desk("name: old disk", numbered(1, "cat in; echo >>count; test -e mended"));
         const fs::path folder = desk.path() / "caf\xe9";

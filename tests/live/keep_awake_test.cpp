@@ -1,4 +1,4 @@
-#include "core/run/live/keep_awake.h"
+#include "core/live/keep_awake.h"
 #include "tests/support/files.h"
 #include "tests/support/processes.h"
 #include "tests/support/suite.h"
@@ -32,7 +32,7 @@ class KeepAwakeTest : public QObject {
         qputenv("PATH", folder.path("bin:").c_str() + path_);
     }
 
-private slots:
+private Q_SLOTS:
     void cleanup() { qputenv("PATH", path_); }
 
     void isSilentWithoutLogind() {

@@ -1,6 +1,6 @@
 #include "core/analysis/records.h"
-#include "core/run/live/background.h"
-#include "core/run/live/live_record.h"
+#include "core/live/background.h"
+#include "core/live/live_record.h"
 #include "tests/live/desk.h"
 #include "tests/support/suite.h"
 
@@ -33,7 +33,7 @@ struct OpenConsole : QProcess {
 class OpenRunsTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void tasksThatEndedLongAgoCanBeAskedAboutRetriedAndResumed() {
         const Desk desk(twoCpusHere);
         OpenConsole console(desk);

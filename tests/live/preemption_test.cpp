@@ -7,7 +7,7 @@ using namespace signalbox::test;
 class PreemptionTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void aCommandThatIsNoTrainerIsNotPreempted_data() {
         QTest::addColumn<int>("status");
         QTest::newRow("succeeds") << 0;

@@ -25,7 +25,7 @@ class RunsTest : public QObject {
         });
     }
 
-private slots:
+private Q_SLOTS:
     void runsTwoHundredCommands_data() {
         QTest::addColumn<QString>("strategy");
         for (const char* strategy : {"", "round-robin", "smallest-eta", "easy"}) {
@@ -48,7 +48,7 @@ private slots:
         for (int id = 1; id <= 200; ++id) {
             const TaskRecord& task = (*last)[TaskId(id - 1)];
             QCOMPARE(task.exitCode, id % 10 != 0 ? 0 : id / 10);
-            const TaskOutput output = (id % 2 == 0 ? run : saved)->output({TaskId(id - 1), task.attempts}, 100);
+            const TaskOutput output = taskOutput(id % 2 == 0 ? *run : *saved, {TaskId(id - 1), task.attempts}, 100);
             QCOMPARE(output.out + output.err, fmt::format("out {0}\nerr {0}\n", id));
         }
         QVERIFY_THROWS_EXCEPTION(InputError, run->send(request::Pause{}).get());

@@ -1,5 +1,5 @@
+#include "core/live/live_record.h"
 #include "core/model/random.h"
-#include "core/run/live/live_record.h"
 #include "tests/live/desk.h"
 #include "tests/support/sshd.h"
 #include "tests/support/suite.h"
@@ -29,7 +29,7 @@ class SurvivalTest : public QObject {
         QCOMPARE(ran.size(), count);
     }
 
-private slots:
+private Q_SLOTS:
     void isKilledAtSeededMoments_data() {
         QTest::addColumn<QString>("head");
         QTest::addColumn<int>("kills");

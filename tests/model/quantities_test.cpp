@@ -8,7 +8,7 @@ using namespace signalbox;
 class QuantitiesTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void readsTimes() {
         const std::pair<const char*, double> cases[] = {
             {"90", 90},         {"1.5h", 5400},        {"20ms", 0.02},     {" 1h 2m 3s ", 3723}, {"1h5s", 3605},

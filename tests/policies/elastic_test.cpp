@@ -73,7 +73,7 @@ QString nodesOf(const Allocation& allocation) {
 class ElasticTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     /// The original stopped at the first task that did not fit, with 3+5, 3+2 and 1+5.
     void sixNodeExampleGrowsPastTasksThatDoNotFit() { QCOMPARE(firstSizesOf(sixNodeExample()), "4+5 8+2 2+5"); }
 

@@ -68,7 +68,7 @@ std::vector<double> startsOfAlike(ScenarioBuilder builder, int count, double cpu
 class FarTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void workedExamples() {
         struct Example {
             double local;

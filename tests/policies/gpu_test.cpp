@@ -62,7 +62,7 @@ double bestByTrying(std::vector<int> counts, const std::vector<double>& weights,
 class GpuTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void teamTimesMatchTheAuthorsCode() {
         using Members = std::vector<const StageProfile*>;
         for (const auto& [members, cycle, iteration, efficiency] : {

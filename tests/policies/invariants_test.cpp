@@ -137,7 +137,7 @@ void checkFarMemory(const Trial& trial, bool keepsMinimum) {
 class InvariantsTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void holdUnderOutagesAndMeddling_data() {
         QTest::addColumn<QString>("name");
         for (const StrategyRow& row : allStrategies()) {

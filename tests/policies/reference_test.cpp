@@ -23,7 +23,7 @@ Outturn simulateElasticCase(const std::string& strategy) {
 class ReferenceTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void farMemoryCases_data() {
         QTest::addColumn<QString>("scenario");
         QTest::addColumn<QString>("strategy");

@@ -33,7 +33,7 @@ std::vector<EpochLoss> lossesOf(const LossCurve& curve, int first, int last) {
 class TrainingTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void fittedSpeedsMatchThePapersModels() {
         const SpeedModel sync = measuredAt(syncResnet, {{2, 7}, {9, 3}, {5, 5}, {3, 1}, {8, 10}});
         const SpeedModel async = measuredAt(asyncResnet, {{2, 7}, {9, 3}, {5, 5}, {3, 1}});

@@ -1,6 +1,6 @@
 #include "tests/remote/cluster.h"
 
-#include "core/agent/posix.h"
+#include "core/posix/posix.h"
 #include "tests/support/processes.h"
 
 #include <QHostInfo>
@@ -30,7 +30,7 @@ std::vector<pid_t> stepDaemonsIn(const std::filesystem::path& spool) {
     std::vector<pid_t> daemons;
     for (const auto& entry : std::filesystem::directory_iterator(spool)) {
         std::error_code gone;
-        const agent::Fd socket = entry.is_socket(gone) ? agent::connectTo(entry.path()) : agent::Fd();
+        const posix::Fd socket = entry.is_socket(gone) ? posix::connectTo(entry.path()) : posix::Fd();
         ucred peer{};
         socklen_t size = sizeof peer;
         if (socket && ::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid > 1) {
@@ -84,7 +84,7 @@ std::string Cluster::whyUnavailable(Kind kind) {
 
 Cluster::Cluster(Kind kind) {
     namespace fs = std::filesystem;
-    fs::permissions(folder_.write("munge.key", agent::randomToken() + agent::randomToken()), fs::perms::owner_read);
+    fs::permissions(folder_.write("munge.key", posix::randomToken() + posix::randomToken()), fs::perms::owner_read);
     QStringList options{"--foreground", "--force"};
     for (const auto& [option, file] : {std::pair("key-file", "key"), std::pair("socket", "sock"),
                                        std::pair("pid-file", "pid"), std::pair("seed-file", "seed")}) {

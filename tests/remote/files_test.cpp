@@ -3,6 +3,8 @@
 #include "tests/support/sshd.h"
 #include "tests/support/suite.h"
 
+#include <fmt/ranges.h>
+
 using namespace signalbox;
 using namespace signalbox::test;
 namespace fs = std::filesystem;
@@ -26,7 +28,7 @@ void editUnseen(const Scratch& folder, const std::string& name, const std::strin
 class FilesTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void initTestCase() { REQUIRE_SSHD(); }
 
     void anOpenRunUsesPresentContentAndEarlierOutputs() {

@@ -3,6 +3,7 @@
 #include "tests/support/processes.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace signalbox::test {
 

@@ -3,11 +3,13 @@
 #include "core/forecast/strategies.h"
 #include "core/formats/load.h"
 #include "core/formats/scenario_writer.h"
+#include "core/live/live.h"
 #include "core/model/errors.h"
-#include "core/run/live/live.h"
 #include "tests/backends/rig.h"
 #include "tests/remote/globus_service.h"
 #include "tests/support/suite.h"
+
+#include <fmt/ranges.h>
 
 using namespace signalbox;
 using namespace signalbox::test;
@@ -38,7 +40,7 @@ class GlobusSitesTest : public QObject {
         return fmt::format("{}", fmt::join(check.warnings, " "));
     }
 
-private slots:
+private Q_SLOTS:
     void init() { far_ = std::make_unique<GlobusService>(); }
     void cleanup() { QCOMPARE(std::exchange(far_, {})->violations(), ""); }
 
@@ -159,9 +161,9 @@ private slots:
         const FileRef shared{.path = rig.scratch.write("start/shared", "for all")};
         const auto stage = [&](const fs::path& path) {
             rig.executor().execute(
-                {}, Stage{.ticket = tickets++, .endpoint = EndpointId(0), .files = {{.path = path}, shared}});
+                {}, StageFiles{.ticket = tickets++, .endpoint = EndpointId(0), .files = {{.path = path}, shared}});
         };
-        const auto allAnswered = [&] { return eventually([&] { return rig.seen<Staged>().size() == tickets; }); };
+        const auto allAnswered = [&] { return eventually([&] { return rig.seen<FilesStaged>().size() == tickets; }); };
         far_->write("crowded", "");
         for (int index = 0; index < 150; ++index) {
             stage(rig.scratch.write(fmt::format("start/{}", index), "some"));
@@ -171,7 +173,8 @@ private slots:
         QVERIFY(allAnswered());
         QCOMPARE(readFile(far_->path("transfers")), "151\n");
         QCOMPARE(readFile(far_->path("home/signalbox-work/149")), "some");
-        QCOMPARE(std::ranges::count_if(rig.seen<Staged>(), [](const Staged& one) { return one.measured.has_value(); }),
+        QCOMPARE(std::ranges::count_if(rig.seen<FilesStaged>(),
+                                       [](const FilesStaged& one) { return one.measured.has_value(); }),
                  1);
 
         stage(rig.place.startFolder / "absent");
@@ -179,7 +182,7 @@ private slots:
             stage(rig.scratch.write(name, "more"));
         }
         QVERIFY(allAnswered());
-        for (const Staged& staged : rig.seen<Staged>()) {
+        for (const FilesStaged& staged : rig.seen<FilesStaged>()) {
             QCOMPARE(staged.error, staged.ticket == 150 ? "Globus Transfer stopped: FILE_NOT_FOUND" : "");
         }
         QCOMPARE(readFile(far_->path("home/signalbox-work/b")), "more");

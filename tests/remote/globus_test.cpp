@@ -19,7 +19,7 @@ class GlobusTest : public QObject {
     [[nodiscard]] std::vector<std::string> ran() const { return far_->ran(); }
     [[nodiscard]] EndpointCheck check(const Endpoint& given) const { return far_->check(given); }
 
-private slots:
+private Q_SLOTS:
     void init() { far_ = std::make_unique<GlobusService>(); }
     void cleanup() { QCOMPARE(std::exchange(far_, {})->violations(), ""); }
 

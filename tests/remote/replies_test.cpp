@@ -1,5 +1,5 @@
+#include "core/backends/files/rsync_listing.h"
 #include "core/backends/globus/calls.h"
-#include "core/backends/rsync_listing.h"
 #include "core/backends/slurm/replies.h"
 #include "core/backends/trainer/message_lines.h"
 #include "tests/support/suite.h"
@@ -10,7 +10,7 @@ using namespace signalbox;
 class RepliesTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void aRoundIsSortedByJob() {
         auto sightings = slurm::sightingsIn("listed\nqueued j 7;east PENDING a,b Nodes are down\nexit j 3 2500000 1\n");
         QVERIFY(sightings["-"].lines.contains("listed"));

@@ -1,6 +1,8 @@
 #include "tests/remote/slurm_rig.h"
 #include "tests/support/suite.h"
 
+#include <fmt/ranges.h>
+
 using namespace signalbox;
 using namespace signalbox::test;
 
@@ -28,7 +30,7 @@ class SlurmAccountingTest : public QObject {
         return backendKind(Backend::Slurm).checkFor(endpoint, Scratch().path(), RunInputs(scenario, Mode::Live));
     }
 
-private slots:
+private Q_SLOTS:
     void initTestCase() {
         REQUIRE_SLURM(Cluster::Kind::Accounting);
         cluster_ = std::make_unique<Cluster>(Cluster::Kind::Accounting);

@@ -36,7 +36,7 @@ class SlurmRunsTest : public QObject {
         return eventually([&] { return QByteArray(cluster_->queue("%T").c_str()).count(state) == count; });
     }
 
-private slots:
+private Q_SLOTS:
     void initTestCase() {
         REQUIRE_SLURM();
         cluster_ = std::make_unique<Cluster>();

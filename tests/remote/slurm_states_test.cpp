@@ -10,7 +10,7 @@ using namespace signalbox::slurm;
 class SlurmStatesTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void endsOnEveryFinalState() {
         struct Row {
             const char* state;

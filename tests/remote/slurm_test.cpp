@@ -2,6 +2,8 @@
 #include "tests/support/sshd.h"
 #include "tests/support/suite.h"
 
+#include <fmt/ranges.h>
+
 using namespace signalbox;
 using namespace signalbox::test;
 using namespace std::chrono_literals;
@@ -16,7 +18,7 @@ class SlurmTest : public QObject {
         return eventually([&] { return cluster_->queue("%T") == states; });
     }
 
-private slots:
+private Q_SLOTS:
     void initTestCase() {
         REQUIRE_SLURM();
         cluster_ = std::make_unique<Cluster>();

@@ -1,4 +1,4 @@
-#include "core/backends/command_template.h"
+#include "core/backends/scripts/command_template.h"
 #include "core/backends/trainer/turns.h"
 #include "tests/backends/rig.h"
 #include "tests/support/sshd.h"
@@ -62,7 +62,7 @@ struct TrainingRig : Rig {
 class TrainerTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void probesWithoutLeavingATrace() {
         TrainingRig rig;
         const Task task =

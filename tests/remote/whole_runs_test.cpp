@@ -1,5 +1,5 @@
 #include "core/formats/load.h"
-#include "core/run/live/live.h"
+#include "core/live/live.h"
 #include "tests/app/program.h"
 #include "tests/remote/cluster.h"
 #include "tests/support/processes.h"
@@ -7,6 +7,7 @@
 #include "tests/support/suite.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <random>
 #include <set>
@@ -65,7 +66,7 @@ tasks: {}
 class WholeRunsTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void sweepsOverLocalSshAndSlurmWhileANodeDies() {
         REQUIRE_SLURM();
         REQUIRE_SSHD();

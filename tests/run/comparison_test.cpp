@@ -1,4 +1,4 @@
-#include "core/run/demos.h"
+#include "core/formats/demos.h"
 #include "core/store/session_reader.h"
 #include "tests/run/scenarios.h"
 #include "tests/support/files.h"
@@ -28,7 +28,7 @@ std::string jsonOf(const Comparison& comparison) {
 class ComparisonTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void ranksByCompletionsAndPairsSeeds() {
         const Comparison comparison{
             {withMakespans(5, {10, 20, 30}), withMakespans(5, {9, 19, 29}), withMakespans(4, {1, 1, 1})}};

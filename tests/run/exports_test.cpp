@@ -1,4 +1,4 @@
-#include "core/run/json_writer.h"
+#include "core/export/json_writer.h"
 #include "tests/run/scenarios.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
@@ -8,7 +8,7 @@ using namespace signalbox;
 class ExportsTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void usersTextStaysTextInASpreadsheet() {
         const std::pair<const char*, const char*> cases[] = {
             {"plain", "plain"}, {"=1+1", "'=1+1"},    {"@cmd", "'@cmd"},

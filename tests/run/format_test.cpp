@@ -18,7 +18,7 @@ class FormatTest : public QObject {
     Scratch scratch_;
     std::filesystem::path session_ = scratch_.write("s", readFile(sourcePath("tests/run/data/format-1.signalbox")));
 
-private slots:
+private Q_SLOTS:
     void everyRunOpensWholeAndAgreesWithWhatWasSaved() {
         const SessionReader reader(session_);
         const std::vector<SavedRun> runs = reader.runs();
@@ -47,8 +47,8 @@ private slots:
         QCOMPARE(scenario.endpoints[0].truth.outages, (std::vector{Outage{timeAt(30), fromSeconds(60)}}));
         QCOMPARE(scenario.links.at(0).latency, fromSeconds(2));
         QCOMPARE(scenario.functions.at(1).declared.far->minRatio, 0.5);
-        QCOMPARE(run->inputs.task(TaskId(2)).more().after, std::vector{TaskId(0)});
-        QCOMPARE(run->inputs.task(TaskId(1)).more().files.at(0).size, mebibytes(8));
+        QCOMPARE(run->inputs.task(TaskId(2)).details().after, std::vector{TaskId(0)});
+        QCOMPARE(run->inputs.task(TaskId(1)).details().files.at(0).size, mebibytes(8));
         QCOMPARE(run->totals.tasks, (TaskCounts{.total = 8, .completed = 7, .rejected = 1}));
         QCOMPARE(run->outages[0].to, timeAt(90));
         QCOMPARE(simulateToEnd(scenarioOf(run->inputs)).snapshot->totals.tasks, run->totals.tasks);

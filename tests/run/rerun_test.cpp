@@ -42,7 +42,7 @@ SnapshotPtr recordedLive(const Script& script) {
 class RerunTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void takesTheChosenTasksAndThoseThatWaitedOnThem() {
         const Scenario again = rerunScenario(*recordedLive(nightOfWork()), std::array{Outcome::Failed});
         const Workload& tasks = *again.workload;

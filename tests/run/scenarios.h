@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/export/exports.h"
 #include "core/formats/load.h"
-#include "core/run/exports.h"
 
 #include <sstream>
 

@@ -1,4 +1,4 @@
-#include "core/run/demos.h"
+#include "core/formats/demos.h"
 #include "core/run/sessions.h"
 #include "tests/run/scenarios.h"
 #include "tests/support/files.h"
@@ -38,7 +38,7 @@ AddedTasks oneMoreTask() {
 class SimulationTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void stepsOneInstantAtATime() {
         const RunHandlePtr run = begun(fourInARow());
         QCOMPARE(run->snapshot()->totals.tasks, (TaskCounts{.total = 4, .waiting = 3, .running = 1}));

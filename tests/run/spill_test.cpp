@@ -66,7 +66,7 @@ std::string everyRecordOf(const Snapshot& run) {
 class SpillTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void aChunkIsLoadedOnlyWhileItIsInUse() {
         SharedVector<int> values;
         for (int value = 0; value < 300; ++value) {

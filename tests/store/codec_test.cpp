@@ -55,7 +55,7 @@ std::string blockOf(std::span<const Event> events) {
 class CodecTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void refusesATimeThatWouldOverflow() {
         archive::Encoder encoder;
         encoder(Time(Duration::max() / 2));

@@ -76,7 +76,7 @@ std::ptrdiff_t filesIn(const fs::path& folder) {
 class SessionTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void aRunComesBackAndItsTasksCanBeQueried() {
         const test::Scratch scratch;
         const fs::path path = scratch.path("odd name?#%.signalbox");

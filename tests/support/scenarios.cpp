@@ -138,7 +138,7 @@ void Trial::note(const Event& event) {
                        demand(fate.arrival >= 0 && !fate.outcome, "only a present task is placed", e.attempt.task);
                        demand(e.attempt.number == fate.tries.size() + 1, "attempts count up", e.attempt.task);
                        const Task task = run.inputs().task(e.attempt.task);
-                       for (const TaskId earlier : task.more().after) {
+                       for (const TaskId earlier : task.details().after) {
                            demand(tasks[earlier].outcome == Outcome::Completed, "dependencies are kept", task.id);
                        }
                        fate.tries.push_back({.bound = e, .boundAt = now});

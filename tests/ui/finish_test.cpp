@@ -68,7 +68,7 @@ class FinishTest : public QObject {
                !parent->inherits("QLineEdit");
     }
 
-private slots:
+private Q_SLOTS:
     void cleanup() { QSettings().clear(); }
 
     void everyCommandHasAMenuEntryAndItsOwnKeys() {

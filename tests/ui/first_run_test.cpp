@@ -1,6 +1,6 @@
 // The product's main job, from opening files to the exported report.
 
-#include "core/run/demos.h"
+#include "core/formats/demos.h"
 #include "core/run/simulations.h"
 #include "tests/ui/console.h"
 #include "ui/charts/chart_view.h"
@@ -56,7 +56,7 @@ class FirstRunTest : public QObject {
         return readFile(file);
     }
 
-private slots:
+private Q_SLOTS:
     void loadsRunsReopensAndExports() {
         play([] {
             const Scratch folder;

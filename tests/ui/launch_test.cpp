@@ -1,6 +1,6 @@
 // Real commands, launched from the window.
 
-#include "core/run/live/live.h"
+#include "core/live/live.h"
 #include "tests/ui/console.h"
 #include "ui/widgets/text.h"
 
@@ -48,7 +48,7 @@ class LaunchTest : public QObject {
         QCOMPARE(readFile(folder.path("a.started")) + readFile(folder.path("b.started")), "x\nx\n");
     }
 
-private slots:
+private Q_SLOTS:
     void runsTwoHundredCommandsAndRerunsTheFailed() {
         play([] {
             const Scratch folder;

@@ -52,7 +52,7 @@ class OperatorTest : public QObject {
         QCOMPARE(console.text("inspected"), "Task " + task);
     }
 
-private slots:
+private Q_SLOTS:
     void explainsCancelsAndRetriesTasks() {
         play([] {
             const Scratch folder;

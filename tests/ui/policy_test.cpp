@@ -1,4 +1,4 @@
-#include "core/run/demos.h"
+#include "core/formats/demos.h"
 #include "core/run/simulations.h"
 #include "tests/ui/console.h"
 #include "ui/policy/policy_figures.h"
@@ -31,7 +31,7 @@ class PolicyTest : public QObject {
         console.waitForState(RunState::Stopped);
     }
 
-private slots:
+private Q_SLOTS:
     void memoryIsSeenToBeSqueezed() {
         play([] {
             const Console console;

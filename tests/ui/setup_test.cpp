@@ -1,6 +1,6 @@
 // A set-up made without files.
 
-#include "core/backends/command_template.h"
+#include "core/backends/scripts/command_template.h"
 #include "core/formats/load.h"
 #include "tests/ui/console.h"
 #include "ui/setup/setup.h"
@@ -23,7 +23,7 @@ class SetupTest : public QObject {
         QTest::keySequence(&console.window, QKeySequence(keys));
     }
 
-private slots:
+private Q_SLOTS:
     void validatesAndUndoesEdits() {
         play([] {
             Console console;

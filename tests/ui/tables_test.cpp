@@ -34,7 +34,7 @@ class TablesTest : public QObject {
         return records;
     }
 
-private slots:
+private Q_SLOTS:
     /// Task n arrives at 10n seconds and takes 25. Every fifth exceeds its limit, and the last is rejected.
     void initTestCase() {
         std::string text =

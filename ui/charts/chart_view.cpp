@@ -206,7 +206,7 @@ void ChartView::mouseReleaseEvent(QMouseEvent* event) {
     if (dragged) {
         zoomTo(std::min(pressed, released), std::max(pressed, released));
     } else if (state_->chart.overTime) {
-        emit timePicked(timeAt(pressed));
+        Q_EMIT timePicked(timeAt(pressed));
     }
 }
 

@@ -35,7 +35,7 @@ public:
     [[nodiscard]] QSize sizeHint() const override;
     [[nodiscard]] QSize minimumSizeHint() const override;
 
-signals:
+Q_SIGNALS:
     /// The user clicked this moment on a chart that is `overTime`.
     void timePicked(signalbox::Time time);
 

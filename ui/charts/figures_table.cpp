@@ -51,10 +51,10 @@ void FiguresModel::setTable(Table table) {
     }
     take();
     if (columnCount() > 0) {
-        emit headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
+        Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
     }
     if (after > 0) {
-        emit dataChanged(index(0, 0), index(after - 1, columnCount() - 1));
+        Q_EMIT dataChanged(index(0, 0), index(after - 1, columnCount() - 1));
     }
 }
 
@@ -102,7 +102,7 @@ QVariant FiguresModel::headerData(int section, Qt::Orientation orientation, int 
 }
 
 void FiguresModel::sort(int column, Qt::SortOrder order) {
-    emit layoutAboutToBeChanged();
+    Q_EMIT layoutAboutToBeChanged();
     sortColumn_ = column;
     sortOrder_ = order;
     const std::vector<std::size_t> old = std::exchange(order_, orderOf(table_));
@@ -110,7 +110,7 @@ void FiguresModel::sort(int column, Qt::SortOrder order) {
         const auto moved = std::ranges::find(order_, old[static_cast<std::size_t>(held.row())]);
         changePersistentIndex(held, index(static_cast<int>(moved - order_.begin()), held.column()));
     }
-    emit layoutChanged();
+    Q_EMIT layoutChanged();
 }
 
 FiguresTable::FiguresTable(const QString& name, QWidget* parent) : QTableView(parent), model_(new FiguresModel(this)) {

@@ -59,8 +59,9 @@ ComparePage::ComparePage(PageContext& context)
     results_->addButton(
         withTip(button(tr("Race"), "compare", [this] { raceSelected(); }),
                 tr("Play two to four selected rows on one clock; without a selection, the baseline and the best")));
-    QPushButton* simulate = button({}, "play", [this] { emit this->context().simulationRequested(chosenScenario()); });
-    QPushButton* launch = button({}, "launch", [this] { emit this->context().launchRequested(chosenScenario()); });
+    QPushButton* simulate =
+        button({}, "play", [this] { Q_EMIT this->context().simulationRequested(chosenScenario()); });
+    QPushButton* launch = button({}, "launch", [this] { Q_EMIT this->context().launchRequested(chosenScenario()); });
     results_->addButton(withTip(simulate, tr("Watch it as a run of its own")));
     results_->addButton(withTip(launch, tr("Really run the tasks this way, after you confirm")));
     const auto nameButtons = [this, simulate, launch] {
@@ -71,7 +72,7 @@ ComparePage::ComparePage(PageContext& context)
     connect(results_, &ResultsView::selectionChanged, this, nameButtons);
     results_->addButton(button(tr("Export…"), "export", [this] {
         exportComparison(this, results_->comparison(), savedIn_, [this](const std::filesystem::path& file) {
-            emit this->context().messagePosted(tr("Exported to %1").arg(pathText(file)));
+            Q_EMIT this->context().messagePosted(tr("Exported to %1").arg(pathText(file)));
         });
     }));
 
@@ -190,7 +191,7 @@ void ComparePage::compare(std::optional<double> raceSpeed) {
     const auto done = [this, planned, raceSpeed, session = plan.session](Comparison comparison) {
         setBusy(false);
         if (!session.empty()) {
-            emit context().sessionChanged();
+            Q_EMIT context().sessionChanged();
         }
         const std::size_t complete = comparison.contenders.size();
         if (comparison.stopped && complete < planned) {

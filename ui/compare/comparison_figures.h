@@ -2,7 +2,7 @@
 
 // A comparison in words, tables and charts, for the Compare page and for reports. Any thread may make them.
 
-#include "core/run/comparison.h"
+#include "core/compare/comparison.h"
 #include "ui/charts/table.h"
 
 namespace signalbox::ui {

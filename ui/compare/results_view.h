@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/comparison.h"
+#include "core/compare/comparison.h"
 #include "ui/charts/chart_view.h"
 #include "ui/charts/figures_table.h"
 #include "ui/widgets/job.h"
@@ -27,7 +27,7 @@ public:
 
     void addButton(QWidget* button);
 
-signals:
+Q_SIGNALS:
     void selectionChanged();
 
 private:

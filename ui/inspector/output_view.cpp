@@ -1,6 +1,6 @@
 #include "ui/inspector/output_view.h"
 
-#include "core/run/live/live.h"
+#include "core/live/live.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/text.h"
 
@@ -61,13 +61,8 @@ void OutputView::fetch() {
                 again_.start();
             }
         };
-        fetching_.start(
-            [run, attempt = attempt_](Job::Control&) {
-                const RunStatus status = run->status();
-                return status.active() ? run->output(attempt, mostOutputBytes)
-                                       : savedOutput(status.session, status.info.number, attempt, mostOutputBytes);
-            },
-            done, [done](const QString& problem) { done({.note = problem.toStdString()}); });
+        fetching_.start([run, attempt = attempt_](Job::Control&) { return taskOutput(*run, attempt, mostOutputBytes); },
+                        done, [done](const QString& problem) { done({.note = problem.toStdString()}); });
     }
 }
 

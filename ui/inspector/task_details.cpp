@@ -50,7 +50,7 @@ FactList taskFacts(const Snapshot& snapshot, TaskId id) {
         {"Request", qs(formatResources(task.request)) + (task.nodes > 1 ? " on " + counted(task.nodes, "node") : "")},
         {"Partition", task.partition ? qs(catalog.partitions()[task.partition]) : QString()},
         {"Time limit", task.timeLimit < forever ? qs(formatDuration(task.timeLimit)) : QString()},
-        {"After", dependenciesText(snapshot.inputs, task.more().after)},
+        {"After", dependenciesText(snapshot.inputs, task.details().after)},
         {"Command", qs(command).left(600)},
         {"Arrival", clockText(task.arrival)},
         {"Start", clockText(record.start)},

@@ -132,7 +132,7 @@ bool EndpointPanel::event(QEvent* event) {
 
 void EndpointPanel::mousePressEvent(QMouseEvent* event) {
     if (const EndpointId endpoint = endpointAt(event->position())) {
-        emit picked(endpoint);
+        Q_EMIT picked(endpoint);
     }
 }
 

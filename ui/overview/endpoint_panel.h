@@ -20,7 +20,7 @@ public:
 
     [[nodiscard]] QSize minimumSizeHint() const override { return {220, 130}; }
 
-signals:
+Q_SIGNALS:
     void picked(signalbox::EndpointId endpoint);
 
 protected:

@@ -21,7 +21,7 @@ void PageContext::selectTask(TaskId task) {
     if (task != task_ || endpoint_) {
         task_ = task;
         endpoint_ = {};
-        emit selectionChanged();
+        Q_EMIT selectionChanged();
     }
 }
 
@@ -29,7 +29,7 @@ void PageContext::selectEndpoint(EndpointId endpoint) {
     if (endpoint != endpoint_ || task_) {
         endpoint_ = endpoint;
         task_ = {};
-        emit selectionChanged();
+        Q_EMIT selectionChanged();
     }
 }
 
@@ -37,7 +37,7 @@ void PageContext::setCursor(std::optional<Time> cursor) {
     if (cursor != cursor_) {
         cursor_ = cursor;
         run_->setCursor(cursor);
-        emit cursorChanged();
+        Q_EMIT cursorChanged();
     }
 }
 

@@ -46,7 +46,7 @@ public:
     [[nodiscard]] const std::filesystem::path& sessionFile() const { return sessionFile_; }
     void setSessionFile(std::filesystem::path file) { sessionFile_ = std::move(file); }
 
-signals:
+Q_SIGNALS:
     void selectionChanged();
     void cursorChanged();
     void scenarioChanged();

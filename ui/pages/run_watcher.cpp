@@ -19,15 +19,15 @@ void RunWatcher::watch(RunHandlePtr run) {
     status_ = run_ ? run_->status() : RunStatus{};
     latest_ = run_ ? run_->snapshot() : nullptr;
     timer_.start();
-    emit replaced();
-    emit updated();
+    Q_EMIT replaced();
+    Q_EMIT updated();
     discardInBackground(std::move(previous));
 }
 
 void RunWatcher::relabel(const std::string& name, const std::string& notes) {
     labels_ = {name, notes};
     std::tie(status_.info.name, status_.info.notes) = *labels_;
-    emit updated();
+    Q_EMIT updated();
 }
 
 void RunWatcher::send(RunRequest request) {
@@ -56,7 +56,7 @@ void RunWatcher::poll() {
         timer_.stop();
     }
     if (changed) {
-        emit updated();
+        Q_EMIT updated();
     }
     collectAnswers();
 }
@@ -75,7 +75,7 @@ void RunWatcher::collectAnswers() {
         return true;
     });
     if (!refusal.isEmpty()) {
-        emit refused(refusal);
+        Q_EMIT refused(refusal);
     }
 }
 
@@ -84,7 +84,7 @@ void RunWatcher::setCursor(std::optional<Time> cursor) {
     if (!cursor_ || !run_) {
         seeking_.cancel();
         if (std::exchange(past_, nullptr)) {
-            emit updated();
+            Q_EMIT updated();
         }
     } else if (!seeking_.busy()) {
         seek();
@@ -99,9 +99,9 @@ void RunWatcher::seek() {
                        if (cursor_ != time) {
                            seek();
                        }
-                       emit updated();
+                       Q_EMIT updated();
                    },
-                   [this](const QString& problem) { emit refused(problem); });
+                   [this](const QString& problem) { Q_EMIT refused(problem); });
 }
 
 } // namespace signalbox::ui

@@ -36,7 +36,7 @@ public:
     /// A refusal comes back as refused().
     void send(RunRequest request);
 
-signals:
+Q_SIGNALS:
     /// Another run is shown. updated() follows.
     void replaced();
     /// There is a new snapshot or status.

@@ -1,8 +1,8 @@
 #include "ui/report/export.h"
 
+#include "core/export/exports.h"
+#include "core/export/perfetto.h"
 #include "core/model/errors.h"
-#include "core/run/exports.h"
-#include "ui/report/perfetto.h"
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {

@@ -2,7 +2,7 @@
 
 // What the reports say. Any thread may compose one; it takes a few passes over the tasks.
 
-#include "core/run/comparison.h"
+#include "core/compare/comparison.h"
 #include "ui/report/document.h"
 
 namespace signalbox::ui {

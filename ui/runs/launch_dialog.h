@@ -2,7 +2,7 @@
 
 // Nothing from a file is run or contacted except through one of these.
 
-#include "core/run/live/live.h"
+#include "core/live/live.h"
 
 #include <QString>
 

@@ -77,7 +77,7 @@ void RunList::place(ListedRun run) {
     const int line = static_cast<int>(position - runs_.begin());
     if (position != runs_.end() && position->info.number == run.info.number) {
         *position = std::move(run);
-        emit dataChanged(index(line), index(line));
+        Q_EMIT dataChanged(index(line), index(line));
     } else {
         beginInsertRows({}, line, line);
         runs_.insert(position, std::move(run));
@@ -99,13 +99,13 @@ void RunList::poll() {
             endings.emplace_back(status, run.tasks).first.info = run.info;
             discardInBackground(std::move(run.handle));
         }
-        emit dataChanged(index(line), index(line));
+        Q_EMIT dataChanged(index(line), index(line));
     }
     if (std::ranges::none_of(runs_, [](const ListedRun& run) { return run.handle != nullptr; })) {
         timer_.stop();
     }
     for (const auto& [status, tasks] : endings | std::views::reverse) {
-        emit ended(status, tasks);
+        Q_EMIT ended(status, tasks);
     }
 }
 

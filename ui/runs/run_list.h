@@ -40,7 +40,7 @@ public:
     [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
 
-signals:
+Q_SIGNALS:
     void ended(const signalbox::RunStatus& status, const signalbox::TaskCounts& tasks);
 
 private:

@@ -1,7 +1,7 @@
 #include "ui/runs/run_starter.h"
 
+#include "core/formats/demos.h"
 #include "core/run/as_recorded.h"
-#include "core/run/demos.h"
 #include "core/run/rehearsal.h"
 #include "core/run/sessions.h"
 #include "ui/runs/launch_dialog.h"
@@ -36,12 +36,12 @@ RunStarter::RunStarter(const Workbench& bench, SpeedBox& speed) : bench_(bench),
     }
     connect(&bench.setup(), &Setup::changed, this, &RunStarter::updateCommands);
     connect(&bench.run(), &RunWatcher::updated, this, &RunStarter::updateCommands);
-    connect(&bench.chores, &ChoreBar::busyChanged, this, &RunStarter::updateCommands);
+    connect(&bench.progress, &ProgressStrip::busyChanged, this, &RunStarter::updateCommands);
     updateCommands();
 }
 
 void RunStarter::startDemo(const Demo& demo) {
-    bench_.chores.start(
+    bench_.progress.start(
         "Preparing the demo", "Cannot Open the Demo", [&demo](Job::Control&) { return demo.scenario(); },
         [this, &demo](Scenario scenario) {
             bench_.setup().replace("Open Demo", Draft::ofDemo(demo.name, std::move(scenario), demo.watchFor));
@@ -51,13 +51,13 @@ void RunStarter::startDemo(const Demo& demo) {
                 QStringList strategies;
                 std::ranges::transform(demo.race, std::back_inserter(strategies), qs);
                 bench_.banner.post(Banner::Kind::Info, std::exchange(introduction_, {}));
-                emit bench_.context.pageRequested("Compare");
-                emit bench_.context.raceRequested(strategies, demo.speed);
+                Q_EMIT bench_.context.pageRequested("Compare");
+                Q_EMIT bench_.context.raceRequested(strategies, demo.speed);
             } else if (demo.live) {
                 startSetup(Mode::Live);
             } else {
                 if (!demo.page.empty()) {
-                    const auto showPage = [this, &demo] { emit bench_.context.pageRequested(qs(demo.page)); };
+                    const auto showPage = [this, &demo] { Q_EMIT bench_.context.pageRequested(qs(demo.page)); };
                     // Queued, because the page may have no tab until the window has seen the new run.
                     connect(&bench_.run(), &RunWatcher::replaced, this, showPage,
                             static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
@@ -77,7 +77,7 @@ void RunStarter::startSetup(Mode mode) {
 
 void RunStarter::simulate(MakeScenario make, RecordOptions record, std::optional<double> suited) {
     record.session = bench_.context.sessionFile();
-    bench_.chores.start(
+    bench_.progress.start(
         "Starting the simulation", "Cannot Simulate",
         [make = std::move(make), record, suited, chosen = speed_.chosen()](Job::Control&) mutable {
             Scenario scenario = make();
@@ -96,7 +96,7 @@ void RunStarter::simulate(MakeScenario make, RecordOptions record, std::optional
 
 void RunStarter::launch(MakeScenario make, RecordOptions record, std::function<std::filesystem::path()> startFolder) {
     record.session = bench_.context.sessionFile();
-    bench_.chores.start(
+    bench_.progress.start(
         "Checking the launch", "Cannot Launch",
         [make = std::move(make), record, startFolder = std::move(startFolder)](Job::Control&) {
             return planLaunch(make(),
@@ -119,7 +119,7 @@ void RunStarter::rehearse(const Scenario& scenario) {
 }
 
 void RunStarter::showRecorded() {
-    bench_.chores.start(
+    bench_.progress.start(
         "Making the recorded run", "Cannot Show the Recording",
         [draft = bench_.setup().draft(), session = bench_.context.sessionFile()](Job::Control&) {
             const std::filesystem::path file = session.empty() ? defaultSessionPath(draft.scenario.name) : session;
@@ -154,15 +154,15 @@ void RunStarter::adopt(const RunHandlePtr& run) {
         bench_.setup().markKept();
     }
     bench_.run().watch(run);
-    emit bench_.context.sessionChanged();
-    emit bench_.context.runStarted();
+    Q_EMIT bench_.context.sessionChanged();
+    Q_EMIT bench_.context.runStarted();
     if (!introduction_.isEmpty()) {
         bench_.banner.post(Banner::Kind::Info, std::exchange(introduction_, {}));
     }
 }
 
 void RunStarter::updateCommands() {
-    const bool free = !bench_.chores.busy();
+    const bool free = !bench_.progress.busy();
     for (const Command command : {Command::Simulate, Command::Launch, Command::Rehearse}) {
         bench_.enable(command, free && bench_.setup().draft().hasTasks());
     }

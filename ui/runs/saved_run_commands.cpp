@@ -26,11 +26,11 @@ SavedRunCommands::SavedRunCommands(const Workbench& bench) : bench_(bench) {
     bench.on(Command::Export, this, [this] {
         exportRun(&bench_.window, {bench_.run().status().info, bench_.run().latest()}, bench_.run().status().session,
                   [this](const std::filesystem::path& file) {
-                      emit bench_.context.messagePosted("Exported " + pathText(file));
+                      Q_EMIT bench_.context.messagePosted("Exported " + pathText(file));
                   });
     });
     connect(&bench.run(), &RunWatcher::updated, this, &SavedRunCommands::updateCommands);
-    connect(&bench.chores, &ChoreBar::busyChanged, this, &SavedRunCommands::updateCommands);
+    connect(&bench.progress, &ProgressStrip::busyChanged, this, &SavedRunCommands::updateCommands);
     updateCommands();
 }
 
@@ -49,7 +49,7 @@ void SavedRunCommands::relabel(bool notes) {
         if (info.name.empty()) {
             info.name = info.strategy;
         }
-        bench_.chores.start(
+        bench_.progress.start(
             "Saving", "Cannot Change the Session",
             [session = status.session, info, notes](Job::Control&) {
                 const auto writer = SessionWriter::open(session);
@@ -60,7 +60,7 @@ void SavedRunCommands::relabel(bool notes) {
                 if (bench_.run().status().info.number == saved.number) {
                     bench_.run().relabel(saved.name, saved.notes);
                 }
-                emit bench_.context.sessionChanged();
+                Q_EMIT bench_.context.sessionChanged();
             });
     });
     showModal(dialog);
@@ -69,7 +69,7 @@ void SavedRunCommands::relabel(bool notes) {
 void SavedRunCommands::remove() {
     const RunStatus status = bench_.run().status();
     const auto erase = [this, status] {
-        bench_.chores.start(
+        bench_.progress.start(
             "Deleting the run", "Cannot Delete the Run",
             [status](Job::Control&) {
                 SessionWriter::open(status.session)->remove(status.info.number);
@@ -79,7 +79,7 @@ void SavedRunCommands::remove() {
                 if (bench_.run().status().info.number == number) {
                     bench_.run().watch(nullptr);
                 }
-                emit bench_.context.sessionChanged();
+                Q_EMIT bench_.context.sessionChanged();
             });
     };
     const bool mayStillRun = status.info.mode == Mode::Live && status.state == RunState::Interrupted;
@@ -91,7 +91,7 @@ void SavedRunCommands::remove() {
 }
 
 void SavedRunCommands::makeSetup(bool asTrace) {
-    bench_.chores.start(
+    bench_.progress.start(
         "Reading the run's inputs", "Cannot Use the Run",
         [snapshot = bench_.run().latest(), asTrace](Job::Control&) {
             return asTrace ? replayScenario(*snapshot) : scenarioOf(snapshot->inputs);
@@ -99,7 +99,7 @@ void SavedRunCommands::makeSetup(bool asTrace) {
         [this, asTrace](Scenario scenario) {
             bench_.setup().replace(asTrace ? "Replay as Trace" : "Use as Set-up", Draft::of(std::move(scenario)));
             bench_.setup().markKept();
-            emit bench_.context.pageRequested(asTrace ? "Compare" : "Set-up");
+            Q_EMIT bench_.context.pageRequested(asTrace ? "Compare" : "Set-up");
             if (asTrace) {
                 bench_.banner.post(Banner::Kind::Info,
                                    "The set-up is now this run's tasks with their measured times. Compare strategies "
@@ -112,21 +112,21 @@ void SavedRunCommands::saveCopy() {
     const std::filesystem::path session = bench_.context.sessionFile();
     chooseFileToSave(&bench_.window, "Save a Copy of the Session", "Sessions (*.signalbox)",
                      pathText(session.filename()), [this, session](const std::filesystem::path& copy) {
-                         bench_.chores.start(
+                         bench_.progress.start(
                              "Copying the session", "Cannot Save the Copy",
                              [session, copy](Job::Control&) {
                                  SessionReader(session).copyTo(copy);
                                  return copy;
                              },
                              [this](const std::filesystem::path& saved) {
-                                 emit bench_.context.messagePosted("Saved a copy as " + pathText(saved));
+                                 Q_EMIT bench_.context.messagePosted("Saved a copy as " + pathText(saved));
                              });
                      });
 }
 
 void SavedRunCommands::updateCommands() {
     const RunWatcher& run = bench_.run();
-    const bool free = run.handle() && !bench_.chores.busy();
+    const bool free = run.handle() && !bench_.progress.busy();
     const bool saved = free && !run.status().session.empty();
     const bool whole = run.handle() && run.latest()->depth == Depth::Full;
     bench_.enable(Command::RenameRun, saved);

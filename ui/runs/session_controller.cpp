@@ -24,7 +24,7 @@ SessionController::SessionController(const Workbench& bench, SpeedBox& speed) : 
     bench.on(Command::NewSession, this, [this] {
         settleLiveRuns("start a new session", [this] {
             close();
-            emit bench_.context.messagePosted("The next run begins a new session.");
+            Q_EMIT bench_.context.messagePosted("The next run begins a new session.");
         });
     });
     connect(&bench.context, &PageContext::sessionChanged, this, &SessionController::readRuns);
@@ -70,11 +70,11 @@ SessionController::Opened SessionController::openRun(const std::filesystem::path
 void SessionController::open(const std::filesystem::path& session) {
     if (std::error_code unknown;
         std::filesystem::equivalent(session, bench_.context.sessionFile(), unknown) && bench_.run().handle()) {
-        emit bench_.context.runStarted();
+        Q_EMIT bench_.context.runStarted();
         return;
     }
     settleLiveRuns("open another session", [this, session] {
-        bench_.chores.start(
+        bench_.progress.start(
             "Opening " + pathText(session.filename()), "Cannot Open the Session",
             [session](Job::Control&) { return openRun(session, 0, true); },
             [this, session](const Opened& opened) {
@@ -85,7 +85,7 @@ void SessionController::open(const std::filesystem::path& session) {
                 show(opened);
                 setupWanted_ = opened.handle != nullptr;
                 followRun();
-                emit bench_.context.runStarted();
+                Q_EMIT bench_.context.runStarted();
             });
     });
 }
@@ -103,7 +103,7 @@ void SessionController::showRun(RunNumber number) {
         }
         return;
     }
-    bench_.chores.start(
+    bench_.progress.start(
         QString("Opening run #%1").arg(number), "Cannot Open the Run",
         [session = bench_.context.sessionFile(), number](Job::Control&) { return openRun(session, number, false); },
         [this](const Opened& opened) { show(opened); });
@@ -144,12 +144,12 @@ void SessionController::takeUp() {
     const std::filesystem::path session = bench_.run().status().session;
     const RunNumber number = bench_.run().status().info.number;
     const auto resume = [this, session, number] {
-        bench_.chores.start(
+        bench_.progress.start(
             "Asking the endpoints what happened", "Cannot Resume",
             [session, number](Job::Control&) { return openRun(session, number, true); },
             [this](const Opened& opened) { show(opened); });
     };
-    bench_.chores.start(
+    bench_.progress.start(
         "Reading the run", "Cannot Resume",
         [session, number](Job::Control&) { return consentToResume(session, number); },
         [this, resume](const Consent& consent) { withConsent(&bench_.window, consent, "Resume", resume); });
@@ -201,7 +201,7 @@ void SessionController::announceEnd(const RunStatus& status, const TaskCounts& t
         QString("%1 run #%2 %3").arg(capitalised(modeWord(status.info))).arg(status.info.number).arg(how);
     const QString account = title + ": " + outcomesText(tasks) + '.';
     if (status.info.mode != Mode::Live) {
-        emit bench_.context.messagePosted(account);
+        Q_EMIT bench_.context.messagePosted(account);
         return;
     }
     const bool flawless = status.state == RunState::Finished && tasks.completed == tasks.total;
@@ -242,7 +242,7 @@ void SessionController::settleLiveRuns(const QString& leaving, const std::functi
         return;
     }
     const auto keepGoing = [this, runs, then] {
-        bench_.chores.start(
+        bench_.progress.start(
             "Handing the run over", "Cannot Continue in the Background",
             [runs](Job::Control&) {
                 std::ranges::for_each(runs, continueInBackground);
@@ -258,7 +258,7 @@ void SessionController::settleLiveRuns(const QString& leaving, const std::functi
 }
 
 void SessionController::stopAll(const std::vector<RunHandlePtr>& runs, const std::function<void()>& then) {
-    bench_.chores.start(
+    bench_.progress.start(
         "Stopping the tasks", "Cannot Stop the Run",
         [runs](Job::Control& control) {
             for (const RunHandlePtr& run : runs) {

@@ -31,7 +31,7 @@ Value awaitAnswer(std::future<Value> answer, const Job::Control& control) {
 }
 
 QString verdictOf(const WhatIfAnswer& answer) {
-    const auto stranded = [](const ExpectedCourse& course) { return course.tasks - course.completed; };
+    const auto stranded = [](const ExpectedOutcome& course) { return course.tasks - course.completed; };
     if (stranded(answer.changed) > stranded(answer.current)) {
         return counted(stranded(answer.changed) - stranded(answer.current), "more task") + " would never run.";
     }
@@ -126,7 +126,7 @@ private:
 
     [[nodiscard]] ChangeEditor& editor() const { return *static_cast<ChangeEditor*>(tabs_->currentWidget()); }
 
-    void showCourse(const std::array<QLabel*, figureNames.size()>& labels, const ExpectedCourse& course) const {
+    void showCourse(const std::array<QLabel*, figureNames.size()>& labels, const ExpectedOutcome& course) const {
         labels[0]->setText(course.finish == never ? "–" : momentText(course.finish, status_.info));
         labels[1]->setText(course.meanJct ? qs(formatDuration(fromSeconds(*course.meanJct))) : "–");
         labels[2]->setText(countText(course.completed) + " of " + countText(course.tasks));

@@ -5,8 +5,8 @@
 #include "ui/pages/run_watcher.h"
 #include "ui/runs/run_list.h"
 #include "ui/setup/setup.h"
-#include "ui/widgets/chore_bar.h"
 #include "ui/widgets/panels.h"
+#include "ui/widgets/progress_strip.h"
 
 #include <QAction>
 
@@ -18,7 +18,7 @@ struct Workbench {
     PageContext& context;
     RunList& runs;
     Banner& banner;
-    ChoreBar& chores;
+    ProgressStrip& progress;
 
     [[nodiscard]] RunWatcher& run() const { return context.run(); }
     [[nodiscard]] Setup& setup() const { return context.setup(); }

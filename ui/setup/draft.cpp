@@ -1,6 +1,6 @@
 #include "ui/setup/draft.h"
 
-#include "core/backends/command_template.h"
+#include "core/backends/scripts/command_template.h"
 #include "core/formats/generator.h"
 
 #include <fmt/format.h>

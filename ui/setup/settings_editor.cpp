@@ -1,7 +1,7 @@
 #include "ui/setup/settings_editor.h"
 
 #include "core/forecast/strategies.h"
-#include "core/run/live/live.h"
+#include "core/run/live_settings.h"
 #include "ui/forms/strategy_form.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"

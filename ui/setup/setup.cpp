@@ -12,7 +12,7 @@ public:
     void undo() override { redo(); }
     void redo() override {
         std::swap(setup_.draft_, other_);
-        emit setup_.changed();
+        Q_EMIT setup_.changed();
     }
 
 private:

@@ -27,7 +27,7 @@ public:
     [[nodiscard]] bool hasUnkeptEdits() const { return !draft_.arguments && !history_.isClean(); }
     void markKept() { history_.setClean(); }
 
-signals:
+Q_SIGNALS:
     void changed();
 
 private:

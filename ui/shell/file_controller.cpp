@@ -38,7 +38,7 @@ FileController::FileController(const Workbench& bench, SessionController& sessio
     bench.on(Command::OpenFunctions, this, [this] { choose("Open Functions", FileKind::Functions); });
     bench.onSetup(Command::SaveScenario, this, [this] { save(); });
     connect(&bench.context, &PageContext::fileRequested, this, [this](const QString& file) { open({pathFrom(file)}); });
-    connect(&bench.chores, &ChoreBar::busyChanged, this, &FileController::updateCommands);
+    connect(&bench.progress, &ProgressStrip::busyChanged, this, &FileController::updateCommands);
     connect(&bench.setup(), &Setup::changed, this, &FileController::updateCommands);
     updateCommands();
 }
@@ -88,7 +88,7 @@ void FileController::mapAndLoad(std::vector<Part> parts) {
 }
 
 void FileController::load(const std::vector<Part>& parts) {
-    bench_.chores.start(
+    bench_.progress.start(
         "Reading " + pathText(parts.back().file.filename()), "Cannot Open the File",
         [draft = bench_.setup().draft(), parts](Job::Control& control) mutable {
             for (const Part& part : parts) {
@@ -121,7 +121,7 @@ void FileController::report(const std::vector<Part>& parts, const Draft& before)
     QString text = QString("Read %1. The set-up has %2 and %3.")
                        .arg(pathText(parts.back().file.filename()), counted(draft.scenario.workload->size(), "task"),
                             counted(draft.scenario.endpoints.size(), "endpoint"));
-    emit bench_.context.messagePosted(text);
+    Q_EMIT bench_.context.messagePosted(text);
     const std::string details = describeNotes(notes);
     if (details.empty() || (!newTasks && details == describeNotes(before.notes))) {
         draft.description.empty() ? bench_.banner.hide()
@@ -143,7 +143,7 @@ void FileController::report(const std::vector<Part>& parts, const Draft& before)
 void FileController::save() {
     const QString name = qs(bench_.setup().scenario().name).replace(QRegularExpression("[^\\w-]+"), "-").toLower();
     const auto write = [this](const std::filesystem::path& file) {
-        bench_.chores.start(
+        bench_.progress.start(
             "Saving " + pathText(file.filename()), "Cannot Save the Scenario",
             [draft = bench_.setup().draft(), file](Job::Control&) {
                 Scenario scenario = draft.scenario;
@@ -156,7 +156,7 @@ void FileController::save() {
             [this](const std::filesystem::path& saved) {
                 rememberFile(saved);
                 bench_.setup().markKept();
-                emit bench_.context.messagePosted("Saved the set-up as " + pathText(saved));
+                Q_EMIT bench_.context.messagePosted("Saved the set-up as " + pathText(saved));
             });
     };
     chooseFileToSave(&bench_.window, "Save Scenario", "Scenarios (*.yaml)",
@@ -164,7 +164,7 @@ void FileController::save() {
 }
 
 void FileController::updateCommands() {
-    const bool free = !bench_.chores.busy();
+    const bool free = !bench_.progress.busy();
     for (const Command command :
          {Command::Open, Command::OpenEndpoints, Command::OpenTrace, Command::OpenFunctions, Command::NewSession}) {
         bench_.enable(command, free);

@@ -1,6 +1,6 @@
 #include "ui/shell/main_window.h"
 
-#include "core/run/demos.h"
+#include "core/formats/demos.h"
 #include "ui/overview/headlines.h"
 #include "ui/runs/run_starter.h"
 #include "ui/runs/run_steering.h"
@@ -47,7 +47,7 @@ QList<QSplitter*> namedSplitters(const QWidget& window) {
 
 /// The widgets are the window's to delete.
 struct MainWindow::Parts {
-    explicit Parts(QWidget& window) : bench{window, context, runs, *new Banner, *new ChoreBar} {}
+    explicit Parts(QWidget& window) : bench{window, context, runs, *new Banner, *new ProgressStrip} {}
 
     PageContext context;
     RunList runs;
@@ -74,14 +74,14 @@ MainWindow::MainWindow() : parts_(std::make_unique<Parts>(*this)) {
     split->addWidget(pages);
     split->setStretchFactor(1, 1);
     setCentralWidget(split);
-    setStatusBar(new StatusStrip(context, &parts_->bench.chores));
+    setStatusBar(new StatusStrip(context, &parts_->bench.progress));
     restoreLayout();
     addMenus(*this, context, pages->pageActions(), parts_->sidebar);
     addTools(*this, context, &parts_->speed);
 
     connect(&parts_->sidebar, &Sidebar::runPicked, &parts_->session, &SessionController::showRun);
-    connect(&parts_->bench.chores, &ChoreBar::busyChanged, &parts_->sidebar, [this] {
-        if (!parts_->bench.chores.busy()) {
+    connect(&parts_->bench.progress, &ProgressStrip::busyChanged, &parts_->sidebar, [this] {
+        if (!parts_->bench.progress.busy()) {
             parts_->sidebar.markShownRun();
         }
     });
@@ -91,7 +91,7 @@ MainWindow::MainWindow() : parts_(std::make_unique<Parts>(*this)) {
 }
 
 MainWindow::~MainWindow() {
-    parts_->bench.chores.cancel();
+    parts_->bench.progress.cancel();
     parts_->session.close();
     // Pages and dialogs refer to the parts, so they go first.
     qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
@@ -158,7 +158,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
-    if (!droppedFiles(*event->mimeData()).empty() && !parts_->bench.chores.busy()) {
+    if (!droppedFiles(*event->mimeData()).empty() && !parts_->bench.progress.busy()) {
         event->acceptProposedAction();
     }
 }

@@ -47,7 +47,7 @@ void addRecentMenu(QMenu& file, PageContext& context) {
         const std::vector<std::filesystem::path> files = recentFiles();
         for (const std::filesystem::path& path : files) {
             recent->addAction(withoutMnemonics(pathText(path)), &context,
-                              [&context, path] { emit context.fileRequested(pathText(path)); });
+                              [&context, path] { Q_EMIT context.fileRequested(pathText(path)); });
         }
         recent->addSeparator();
         recent->addAction("&Clear the List", &forgetRecentFiles)->setEnabled(!files.empty());

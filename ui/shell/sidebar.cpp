@@ -114,7 +114,7 @@ Sidebar::Sidebar(PageContext& context, RunList& runs)
     connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this](const QItemSelection& selected) {
                 if (!marking_ && !selected.isEmpty()) {
-                    emit runPicked(runs_.runs().at(static_cast<std::size_t>(selected.front().top())).info.number);
+                    Q_EMIT runPicked(runs_.runs().at(static_cast<std::size_t>(selected.front().top())).info.number);
                 }
             });
     connect(list_, &QListView::clicked, &context, &PageContext::runStarted);

@@ -24,7 +24,7 @@ public:
 
     [[nodiscard]] QSize sizeHint() const override;
 
-signals:
+Q_SIGNALS:
     void runPicked(int number);
 
 protected:

@@ -10,7 +10,7 @@
 
 namespace signalbox::ui {
 
-StatusStrip::StatusStrip(PageContext& context, QWidget* chores)
+StatusStrip::StatusStrip(PageContext& context, QWidget* progress)
     : context_(context), mode_(new Pill), past_(new Pill), state_(new ElidedLabel),
       message_(new ElidedLabel(Ink::Accent)), saved_(new ElidedLabel(Ink::MutedText, Qt::ElideMiddle)) {
     mode_->setObjectName("mode");
@@ -22,7 +22,7 @@ StatusStrip::StatusStrip(PageContext& context, QWidget* chores)
     content->setFixedHeight(fontMetrics().height() + 8);
     QHBoxLayout* layout = row(content, 0, 12);
     layout->setContentsMargins(6, 0, 6, 0);
-    for (QWidget* part : std::initializer_list<QWidget*>{mode_, past_, state_, message_, chores, saved_}) {
+    for (QWidget* part : std::initializer_list<QWidget*>{mode_, past_, state_, message_, progress, saved_}) {
         layout->addWidget(part, part == message_ ? 1 : 0);
     }
     addPermanentWidget(content, 1);

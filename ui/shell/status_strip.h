@@ -13,7 +13,7 @@ class Pill;
 /// Says whether the run is simulated or live, its state and clock, and where it is saved. A live run tints all of it.
 class StatusStrip : public QStatusBar {
 public:
-    StatusStrip(PageContext& context, QWidget* chores);
+    StatusStrip(PageContext& context, QWidget* progress);
 
 protected:
     void paintEvent(QPaintEvent* event) override;

@@ -168,7 +168,7 @@ void RecordTable::selectionChanged(const QItemSelection& selected, const QItemSe
     TableView::selectionChanged(selected, deselected);
     if (!arranging_ && !selected.isEmpty()) {
         record_ = model_->recordAt(selected.front().top());
-        emit chosen(*record_);
+        Q_EMIT chosen(*record_);
     }
 }
 

@@ -23,7 +23,7 @@ public:
     /// Keeps the last row in sight as rows are added, until the user scrolls away from it.
     void followTail() { followsTail_ = true; }
 
-signals:
+Q_SIGNALS:
     /// The user selected this record.
     void chosen(std::size_t record);
 

@@ -78,7 +78,7 @@ void SnapshotModel::startArranging() {
 }
 
 void SnapshotModel::install(SnapshotPtr snapshot, std::shared_ptr<const RowOrder> arrangement) {
-    emit aboutToArrange();
+    Q_EMIT aboutToArrange();
     const int rows = static_cast<int>(arrangement ? arrangement->records.size()
                                       : snapshot  ? spec_.count(*snapshot)
                                                   : 0);
@@ -90,14 +90,14 @@ void SnapshotModel::install(SnapshotPtr snapshot, std::shared_ptr<const RowOrder
     discardInBackground(std::exchange(shown_, std::move(snapshot)));
     arrangement_ = std::move(arrangement);
     if (rows_ > 0) {
-        emit dataChanged(index(0, 0), index(rows_ - 1, columnCount() - 1));
+        Q_EMIT dataChanged(index(0, 0), index(rows_ - 1, columnCount() - 1));
     }
     if (rows > rows_) {
         beginInsertRows({}, rows_, rows - 1);
         rows_ = rows;
         endInsertRows();
     }
-    emit arranged();
+    Q_EMIT arranged();
 }
 
 std::size_t SnapshotModel::recordAt(int row) const {

@@ -65,7 +65,7 @@ public:
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
     [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
-signals:
+Q_SIGNALS:
     /// These enclose each change of which record is in which row.
     void aboutToArrange();
     void arranged();

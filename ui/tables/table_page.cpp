@@ -130,7 +130,7 @@ TasksPage::TasksPage(PageContext& context)
         table().choose(task ? std::optional<std::size_t>(task.index()) : std::nullopt);
     });
     connect(context.action(Command::Find), &QAction::triggered, this, [this, &context] {
-        emit context.pageRequested("Tasks");
+        Q_EMIT context.pageRequested("Tasks");
         searchBox().setFocus();
         searchBox().selectAll();
     });
@@ -143,10 +143,10 @@ RecordFilter TasksPage::filter(int kind, EndpointId endpoint, std::string search
 }
 
 void TasksPage::actOnListed(bool retry) {
-    emit context().pageRequested("Tasks");
+    Q_EMIT context().pageRequested("Tasks");
     const SnapshotModel& records = table().records();
     if (!records.settled()) {
-        emit context().messagePosted("The list is still being filtered. Try again in a moment.");
+        Q_EMIT context().messagePosted("The list is still being filtered. Try again in a moment.");
         return;
     }
     const SnapshotPtr latest = context().run().latest();
@@ -159,8 +159,8 @@ void TasksPage::actOnListed(bool retry) {
         }
     }
     if (tasks.empty()) {
-        emit context().messagePosted(retry ? "None of the listed tasks can be retried."
-                                           : "All the listed tasks have ended.");
+        Q_EMIT context().messagePosted(retry ? "None of the listed tasks can be retried."
+                                             : "All the listed tasks have ended.");
         return;
     }
     const QString deed = (retry ? "Retry " : "Cancel ") + counted(tasks.size(), "task");

@@ -119,7 +119,7 @@ std::vector<SavedRun> TimelinePage::otherRuns() const {
     try {
         runs = run_ && !status.session.empty() ? SessionReader(status.session).runs() : runs;
     } catch (const std::exception& error) {
-        emit context().messagePosted(errorText(error));
+        Q_EMIT context().messagePosted(errorText(error));
     }
     std::erase_if(runs, [&](const SavedRun& other) {
         return other.info.number == status.info.number ||
@@ -155,14 +155,14 @@ void TimelinePage::listOverlays(QMenu& menu) {
 
 void TimelinePage::overlayWith(const RunInfo& other) {
     const QString name = overlayName(other);
-    emit context().messagePosted(tr("Reading %1…").arg(name));
+    Q_EMIT context().messagePosted(tr("Reading %1…").arg(name));
     overlaying_.start([session = context().run().status().session,
                        number = other.number](Job::Control&) { return loadSavedRun(session, number).snapshot; },
                       [this, name](SnapshotPtr overlay) {
                           view_->setOverlay(std::move(overlay));
-                          emit context().messagePosted(tr("The outlines are %1.").arg(name));
+                          Q_EMIT context().messagePosted(tr("The outlines are %1.").arg(name));
                       },
-                      [this](const QString& problem) { emit context().messagePosted(problem); });
+                      [this](const QString& problem) { Q_EMIT context().messagePosted(problem); });
 }
 
 } // namespace signalbox::ui

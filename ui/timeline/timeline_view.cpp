@@ -70,7 +70,7 @@ void TimelineView::setArrangement(Arrangement arrangement) {
     arrangement_ = arrangement;
     rows_.reset();
     rebuildLanes();
-    emit followingChanged(following());
+    Q_EMIT followingChanged(following());
 }
 
 void TimelineView::setColourBy(ColourBy by) {
@@ -127,7 +127,7 @@ void TimelineView::look(Range times, Range rows) {
     }
     invalidate();
     syncScrollBar();
-    emit followingChanged(following());
+    Q_EMIT followingChanged(following());
 }
 
 void TimelineView::syncScrollBar() {
@@ -183,7 +183,7 @@ void TimelineView::follow() {
     rows_.reset();
     invalidate();
     syncScrollBar();
-    emit followingChanged(true);
+    Q_EMIT followingChanged(true);
 }
 
 QSize TimelineView::minimumSizeHint() const {
@@ -272,7 +272,7 @@ TaskId TimelineView::taskAt(QPointF point) {
 
 void TimelineView::scrubTo(double pixel) {
     const Scale& x = picture().x;
-    emit timePicked(std::min(timeAt(x.value(std::clamp(pixel, x.pixels().from, x.pixels().to))), run_->now));
+    Q_EMIT timePicked(std::min(timeAt(x.value(std::clamp(pixel, x.pixels().from, x.pixels().to))), run_->now));
 }
 
 void TimelineView::mousePressEvent(QMouseEvent* event) {
@@ -312,9 +312,9 @@ void TimelineView::mouseReleaseEvent(QMouseEvent* /*event*/) {
     const Strip* strip = picture().stripAt(anchor_);
     if (arrangement_ == Arrangement::ByNode && strip != nullptr && anchor_.x() < picture().plot.left() &&
         strip->lane < run_->nodes.size()) {
-        emit endpointPicked(run_->inputs.catalog().endpointOf(NodeId(strip->lane)));
+        Q_EMIT endpointPicked(run_->inputs.catalog().endpointOf(NodeId(strip->lane)));
     } else {
-        emit taskPicked(taskAt(anchor_));
+        Q_EMIT taskPicked(taskAt(anchor_));
     }
 }
 

@@ -41,7 +41,7 @@ public:
 
     [[nodiscard]] QSize minimumSizeHint() const override;
 
-signals:
+Q_SIGNALS:
     /// None if the click met no task.
     void taskPicked(signalbox::TaskId task);
     void endpointPicked(signalbox::EndpointId endpoint);

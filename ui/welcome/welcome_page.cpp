@@ -1,6 +1,6 @@
 #include "ui/welcome/welcome_page.h"
 
-#include "core/run/demos.h"
+#include "core/formats/demos.h"
 #include "core/store/session.h"
 #include "ui/welcome/choice_card.h"
 #include "ui/welcome/recent_files.h"
@@ -77,7 +77,7 @@ WelcomePage::WelcomePage(PageContext& context) : Page(context) {
                                                                     qs(demo.title), qs(demo.watchFor)));
         card->setObjectName("demo:" + qs(demo.name));
         connect(card, &ChoiceCard::clicked, this,
-                [&context, name = qs(demo.name)] { emit context.demoRequested(name); });
+                [&context, name = qs(demo.name)] { Q_EMIT context.demoRequested(name); });
     }
     arrange();
 }
@@ -95,7 +95,7 @@ void WelcomePage::listRecentFiles() {
         card->setObjectName("recent");
         card->setToolTip(literalRichText(info.filePath()));
         connect(card, &ChoiceCard::clicked, this,
-                [this, path = info.filePath()] { emit context().fileRequested(path); });
+                [this, path = info.filePath()] { Q_EMIT context().fileRequested(path); });
     }
 }
 

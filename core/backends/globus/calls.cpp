@@ -1,8 +1,8 @@
 #include "core/backends/globus/calls.h"
 
 #include "core/backends/byte_strings.h"
-#include "core/backends/exits.h"
-#include "core/backends/workplace.h"
+#include "core/backends/files/workplace.h"
+#include "core/backends/scripts/exits.h"
 #include "core/model/quantities.h"
 
 #include <QJsonDocument>

@@ -1,6 +1,6 @@
 #include "core/backends/globus/client.h"
 
-#include "core/backends/exits.h"
+#include "core/backends/scripts/exits.h"
 
 #include <QEventLoop>
 #include <QHostAddress>

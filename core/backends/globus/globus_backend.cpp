@@ -34,7 +34,7 @@ GlobusBackend::GlobusBackend(BackendContext context)
 void GlobusBackend::launch(const Job& job) {
     const QString mark = globus::markOf(job.id, context_.place);
     jobs_[mark] = {.job = job};
-    transfers_.stage(job.task.more().files, context_.place.syncLevel, [this, mark](const Staged& staged) {
+    transfers_.stage(job.task.details().files, context_.place.syncLevel, [this, mark](const FilesStaged& staged) {
         if (jobs_.contains(mark) && !staged.error.empty()) {
             end(mark, {.exit = Exit::TransferFailed, .message = staged.error});
         } else if (jobs_.contains(mark)) {
@@ -78,8 +78,8 @@ void GlobusBackend::stop(JobId job, Exit as) {
     }
 }
 
-void GlobusBackend::stage(const Stage& stage) {
-    transfers_.stage(stage.files, stage.level, [this, ticket = stage.ticket](Staged staged) {
+void GlobusBackend::stage(const StageFiles& stage) {
+    transfers_.stage(stage.files, stage.level, [this, ticket = stage.ticket](FilesStaged staged) {
         staged.ticket = ticket;
         context_.listener.report(std::move(staged));
     });

@@ -24,7 +24,7 @@ public:
     void launch(const Job& job) override;
     void reattach(const Job& job) override;
     void stop(JobId job, Exit as) override;
-    void stage(const Stage& stage) override;
+    void stage(const StageFiles& stage) override;
     void fetchOutputs(const Job& job, FetchDone done) override;
     void wake() override;
     void finish() override { finishing_ = true; }

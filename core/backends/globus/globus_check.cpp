@@ -1,8 +1,8 @@
-#include "core/agent/posix.h"
+#include "core/backends/files/workplace.h"
 #include "core/backends/globus/globus_backend.h"
-#include "core/backends/task_shell.h"
-#include "core/backends/workplace.h"
+#include "core/backends/scripts/task_shell.h"
 #include "core/model/errors.h"
+#include "core/posix/posix.h"
 
 #include <QThread>
 #include <QUuid>
@@ -150,7 +150,7 @@ EndpointCheck checkGlobusEndpoint(const Endpoint& endpoint, const std::filesyste
         checkFiles(client, endpoint, startFolder, check);
     }
     if (check.problems.empty() && details[u"idle_workers"].toInt() > 0) {
-        trySetup(client, endpoint, {.token = agent::randomToken(), .startFolder = startFolder}, check);
+        trySetup(client, endpoint, {.token = posix::randomToken(), .startFolder = startFolder}, check);
     } else if (!endpoint.access.setup.empty()) {
         check.warnings.emplace_back("No worker is idle, so `setup` is untried.");
     }

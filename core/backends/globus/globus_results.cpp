@@ -1,11 +1,11 @@
 // What the Globus back end makes of the states of its tasks.
 
-#include "core/agent/posix.h"
 #include "core/backends/durable_file.h"
-#include "core/backends/exits.h"
 #include "core/backends/globus/globus_backend.h"
+#include "core/backends/scripts/exits.h"
 #include "core/model/errors.h"
 #include "core/model/quantities.h"
+#include "core/posix/posix.h"
 
 #include <fmt/format.h>
 
@@ -85,7 +85,7 @@ void GlobusBackend::conclude(const QString& mark, const globus::TaskStatus& stat
     for (const Stream stream : {Stream::Out, Stream::Err}) {
         try {
             if (const QByteArray bytes = status.output(stream); !bytes.isEmpty()) {
-                if (agent::nearlyFull(context_.place.folder)) {
+                if (posix::nearlyFull(context_.place.folder)) {
                     throw EnvironmentError("The task's output was not kept: the disk is nearly full.");
                 }
                 writeDurably(context_.place.outputFile(tracked.job.id, stream), bytes.toStdString());

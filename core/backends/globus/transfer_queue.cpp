@@ -1,6 +1,6 @@
 #include "core/backends/globus/transfer_queue.h"
 
-#include "core/backends/exits.h"
+#include "core/backends/scripts/exits.h"
 
 #include <QDateTime>
 #include <QJsonArray>
@@ -170,7 +170,7 @@ void TransferQueue::fail(BatchRef batch, const std::string& why, bool ofAFile) {
     dispatch();
 }
 
-void TransferQueue::finish(BatchRef batch, Staged staged) {
+void TransferQueue::finish(BatchRef batch, FilesStaged staged) {
     const std::vector<Copy> copies = std::move(batch->copies);
     active_.erase(batch);
     for (const Copy& copy : copies) {

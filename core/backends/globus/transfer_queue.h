@@ -29,7 +29,7 @@ public:
     /// By the path that each is copied to.
     using Items = std::map<QString, Source>;
     /// Of the copies in one task, only the first gets the measurement.
-    using Finished = std::function<void(Staged)>;
+    using Finished = std::function<void(FilesStaged)>;
 
     /// Both must outlive it.
     TransferQueue(const BackendContext& context, Client& client);
@@ -58,7 +58,7 @@ private:
     void follow(BatchRef batch, const QString& task, Time lastSound);
     /// `ofAFile` says that the others of the batch might succeed without the file that failed.
     void fail(BatchRef batch, const std::string& why, bool ofAFile);
-    void finish(BatchRef batch, Staged staged);
+    void finish(BatchRef batch, FilesStaged staged);
     /// As Client::send, but an expired token halts the run, and `done` is not called.
     void send(Request request, Client::Done done);
     void later(Duration pause, const std::function<void()>& action);

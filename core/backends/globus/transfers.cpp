@@ -1,7 +1,7 @@
 #include "core/backends/globus/transfers.h"
 
 #include "core/backends/byte_strings.h"
-#include "core/backends/workplace.h"
+#include "core/backends/files/workplace.h"
 #include "core/model/errors.h"
 
 #include <fmt/format.h>
@@ -48,7 +48,8 @@ Collection Transfers::ownCollection() const {
     return required(Collection::of(context_.endpoint));
 }
 
-void Transfers::stage(const std::vector<FileRef>& files, SyncLevel level, const std::function<void(Staged)>& done) {
+void Transfers::stage(const std::vector<FileRef>& files, SyncLevel level,
+                      const std::function<void(FilesStaged)>& done) {
     struct FromOneSite {
         TransferQueue::Route route;
         TransferQueue::Items items;
@@ -85,9 +86,9 @@ void Transfers::stage(const std::vector<FileRef>& files, SyncLevel level, const 
         done({});
         return;
     }
-    const auto tally = std::make_shared<std::pair<std::size_t, Staged>>(bySite.size(), Staged());
+    const auto tally = std::make_shared<std::pair<std::size_t, FilesStaged>>(bySite.size(), FilesStaged());
     for (const auto& [site, part] : bySite) {
-        queue_.add(part.route, part.items, [=, this, versions = part.versions](const Staged& one) {
+        queue_.add(part.route, part.items, [=, this, versions = part.versions](const FilesStaged& one) {
             auto& [left, all] = *tally;
             for (const auto& [path, version] : versions) {
                 present_[path] = one.error.empty() ? version : "";
@@ -106,7 +107,7 @@ void Transfers::fetch(const QJsonArray& outputs, const FetchDone& done) {
         done(std::nullopt);
         return;
     }
-    const auto fetched = [done](const Staged& staged) {
+    const auto fetched = [done](const FilesStaged& staged) {
         done(staged.error.empty() ? std::nullopt
                                   : std::optional(FetchFailure{Exit::TransferFailed,
                                                                "its outputs could not be fetched: " + staged.error}));

@@ -1,11 +1,12 @@
 #include "core/backends/slurm/sbatch.h"
 
-#include "core/backends/command_template.h"
+#include "core/backends/files/workplace.h"
+#include "core/backends/scripts/command_template.h"
 #include "core/backends/slurm/sbatch_args.h"
-#include "core/backends/workplace.h"
 #include "core/model/quantities.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace signalbox::slurm {
 namespace {
@@ -15,7 +16,7 @@ std::int64_t roundedUp(double amount) {
 }
 
 const std::string* columnOf(const Task& task, std::string_view name) {
-    const auto& columns = task.more().columns;
+    const auto& columns = task.details().columns;
     const auto found = std::ranges::find(columns, name, [](const auto& column) -> auto& { return column.first; });
     return found == columns.end() ? nullptr : &found->second;
 }

@@ -1,15 +1,16 @@
 // What the Slurm back end makes of the answers of login.sh.
 
-#include "core/agent/posix.h"
 #include "core/backends/byte_strings.h"
 #include "core/backends/durable_file.h"
-#include "core/backends/exits.h"
+#include "core/backends/scripts/exits.h"
 #include "core/backends/slurm/refusals.h"
 #include "core/backends/slurm/sbatch.h"
 #include "core/backends/slurm/slurm_backend.h"
 #include "core/model/errors.h"
+#include "core/posix/posix.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace signalbox {
 namespace {
@@ -264,7 +265,7 @@ void SlurmBackend::copyOutput() {
 bool SlurmBackend::keepOutput(JobId id, Stream stream, std::string_view bytes) {
     FileAtPath file(context_.place.outputFile(id, stream));
     const QByteArray block = QByteArrayView(bytes).toByteArray();
-    if (bytes.empty() || (!agent::nearlyFull(context_.place.folder) && file.open(QIODevice::Append) &&
+    if (bytes.empty() || (!posix::nearlyFull(context_.place.folder) && file.open(QIODevice::Append) &&
                           file.write(block) == block.size() && file.flush())) {
         return true;
     }

@@ -3,7 +3,7 @@
 
 #include "core/backends/slurm/slurm_backend.h"
 
-#include "core/backends/command_template.h"
+#include "core/backends/scripts/command_template.h"
 #include "core/backends/slurm/sbatch.h"
 
 #include <fmt/format.h>
@@ -46,7 +46,7 @@ SlurmBackend::SlurmBackend(BackendContext context)
 
 void SlurmBackend::launch(const Job& job) {
     jobs_[job.id] = {.job = job, .launchedAt = context_.listener.now()};
-    stager_.stage(job.task.more().files, context_.place.syncLevel, [this, id = job.id](const Staged& staged) {
+    stager_.stage(job.task.details().files, context_.place.syncLevel, [this, id = job.id](const FilesStaged& staged) {
         const auto found = jobs_.find(id);
         if (found != jobs_.end() && !staged.error.empty()) {
             end(id, {.exit = Exit::TransferFailed, .message = staged.error});
@@ -80,8 +80,8 @@ void SlurmBackend::stop(JobId job, Exit as) {
     }
 }
 
-void SlurmBackend::stage(const Stage& stage) {
-    stager_.stage(stage.files, stage.level, [this, ticket = stage.ticket](Staged staged) {
+void SlurmBackend::stage(const StageFiles& stage) {
+    stager_.stage(stage.files, stage.level, [this, ticket = stage.ticket](FilesStaged staged) {
         staged.ticket = ticket;
         context_.listener.report(std::move(staged));
     });

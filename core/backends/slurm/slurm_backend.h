@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/backends/contact.h"
+#include "core/backends/files/stager.h"
 #include "core/backends/pace.h"
 #include "core/backends/slurm/replies.h"
-#include "core/backends/stager.h"
 
 #include <QTimer>
 
@@ -22,7 +22,7 @@ public:
     void launch(const Job& job) override;
     void reattach(const Job& job) override;
     void stop(JobId job, Exit as) override;
-    void stage(const Stage& stage) override;
+    void stage(const StageFiles& stage) override;
     void fetchOutputs(const Job& job, FetchDone done) override { stager_.fetch(job, std::move(done)); }
     void refreshOutput(JobId job) override;
     void wake() override;

@@ -1,14 +1,15 @@
 #include "core/backends/slurm/slurm_check.h"
 
-#include "core/backends/command_template.h"
+#include "core/backends/files/workplace.h"
+#include "core/backends/scripts/command_template.h"
+#include "core/backends/scripts/task_shell.h"
 #include "core/backends/slurm/test_jobs.h"
-#include "core/backends/task_shell.h"
-#include "core/backends/workplace.h"
 #include "core/model/quantities.h"
 
 #include <QStandardPaths>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace signalbox {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/backends/slurm/verdict.h"
 
-#include "core/backends/exits.h"
+#include "core/backends/scripts/exits.h"
 #include "core/model/quantities.h"
 
 #include <fmt/format.h>

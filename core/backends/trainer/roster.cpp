@@ -1,6 +1,6 @@
 #include "core/backends/trainer/roster.h"
 
-#include "core/backends/workplace.h"
+#include "core/backends/files/workplace.h"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@ namespace {
 std::map<std::string, std::string> sharedVariables(const Launch& launch, const Function& function, bool probe) {
     std::map<std::string, std::string> env{{"SIGNALBOX_RESUME", launch.resume ? "1" : "0"},
                                            {"SIGNALBOX_PROBE", probe ? "1" : "0"}};
-    if (const std::optional<double> epochs = launch.task.more().epochs) {
+    if (const std::optional<double> epochs = launch.task.details().epochs) {
         env["SIGNALBOX_EPOCHS"] = fmt::format("{}", *epochs);
     }
     if (const std::optional<TrainingProfile>& profile = function.training) {

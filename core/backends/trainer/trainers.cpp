@@ -1,6 +1,6 @@
 #include "core/backends/trainer/trainers.h"
 
-#include "core/backends/trainer/crew.h"
+#include "core/backends/trainer/gang.h"
 #include "core/backends/trainer/turns.h"
 #include "core/model/errors.h"
 
@@ -17,85 +17,85 @@ public:
 
     bool execute(const Command& command) override {
         if (const auto* launch = std::get_if<Launch>(&command)) {
-            return take(*launch, &Crew::launch);
+            return take(*launch, &Gang::launch);
         }
         if (const auto* probe = std::get_if<Probe>(&command)) {
             return tryOut(*probe);
         }
         const auto* stop = std::get_if<Stop>(&command);
-        const auto crew = stop != nullptr ? crews_.find(stop->attempt) : crews_.end();
-        if (crew != crews_.end()) {
-            crew->second.stop(stop->as);
+        const auto gang = stop != nullptr ? gangs_.find(stop->attempt) : gangs_.end();
+        if (gang != gangs_.end()) {
+            gang->second.stop(stop->as);
         }
-        return crew != crews_.end();
+        return gang != gangs_.end();
     }
 
-    bool reattach(const Launch& launch) override { return take(launch, &Crew::reattach); }
+    bool reattach(const Launch& launch) override { return take(launch, &Gang::reattach); }
 
     void poll(std::vector<Report>& reports) override {
-        for (auto& [id, crew] : crews_) {
-            if (std::optional<Progress> progress = crew.probing() ? std::nullopt : crew.takeProgress()) {
+        for (auto& [id, gang] : gangs_) {
+            if (std::optional<Progress> progress = gang.probing() ? std::nullopt : gang.takeProgress()) {
                 reports.emplace_back(std::move(*progress));
             }
         }
     }
 
     void started(JobId job) override {
-        later(job, [job](Crew& crew) { crew.started(job); });
+        later(job, [job](Gang& gang) { gang.started(job); });
     }
 
     void received(JobId job, std::string_view bytes) override {
-        later(job, [this, job, bytes = std::string(bytes)](Crew& crew) {
-            for (const QJsonObject& message : crew.received(job, bytes)) {
+        later(job, [this, job, bytes = std::string(bytes)](Gang& gang) {
+            for (const QJsonObject& message : gang.received(job, bytes)) {
                 if (message[u"type"].toString() == u"done") {
                     turns_.release(job);
                     grantTurns();
                     continue;
                 }
                 tickets_[job] = message[u"ticket"];
-                const TeamId team = crew.origin().allocation.team;
+                const TeamId team = gang.origin().allocation.team;
                 if (team) {
                     turns_.ask(team, message[u"stage"].toString().toStdString(), job);
                 }
                 if (std::ranges::count(grantTurns(), job) == 0) {
-                    crew.tell(job, {{"type", team ? "wait" : "go"}, {"ticket", tickets_[job]}});
+                    gang.tell(job, {{"type", team ? "wait" : "go"}, {"ticket", tickets_[job]}});
                 }
             }
         });
     }
 
     void ended(JobId job, Exited how) override {
-        later(job, [this, job, how = std::move(how)](Crew& crew) {
-            crew.ended(job, how);
+        later(job, [this, job, how = std::move(how)](Gang& gang) {
+            gang.ended(job, how);
             turns_.release(job);
             tickets_.erase(job);
             grantTurns();
-            if (crew.over()) {
-                conclude(crew);
-                crews_.erase(job.attempt);
+            if (gang.over()) {
+                conclude(gang);
+                gangs_.erase(job.attempt);
             }
         });
     }
 
 private:
-    /// A back end may call from within a call of a crew's, which must not end under its own feet.
-    void later(JobId job, std::function<void(Crew&)> act) {
+    /// A back end may call from within a call of a gang's, which must not end under its own feet.
+    void later(JobId job, std::function<void(Gang&)> act) {
         QMetaObject::invokeMethod(
             &owner_,
             [this, job, act = std::move(act)] {
-                if (const auto crew = crews_.find(job.attempt); crew != crews_.end()) {
-                    act(crew->second);
+                if (const auto gang = gangs_.find(job.attempt); gang != gangs_.end()) {
+                    act(gang->second);
                 }
             },
             Qt::QueuedConnection);
     }
 
-    bool take(const Launch& launch, void (Crew::*how)(), std::optional<Duration> probeLength = {}) {
+    bool take(const Launch& launch, void (Gang::*how)(), std::optional<Duration> probeLength = {}) {
         if (!isTrainer(launch, executor_.catalog())) {
             return false;
         }
         try {
-            (crews_.try_emplace(launch.attempt, executor_, launch, probeLength).first->second.*how)();
+            (gangs_.try_emplace(launch.attempt, executor_, launch, probeLength).first->second.*how)();
             return true;
         } catch (const InputError&) {
             return false; // The executor meets the same error, and reports it.
@@ -108,33 +108,33 @@ private:
             return false;
         }
         std::map<NodeId, int> processes;
-        for (const auto& [id, crew] : crews_) {
-            crew.countProcesses(processes);
+        for (const auto& [id, gang] : gangs_) {
+            gang.countProcesses(processes);
         }
         const std::optional<Allocation> allocation = placeProbe(probe, executor_.catalog(), std::move(processes));
         // An agent never runs an id twice, and remembers those of earlier consoles. No attempt's number is this high.
         const AttemptId id{probe.task.id, QRandomGenerator::global()->bounded(1U << 30U, 1U << 31U)};
         return allocation &&
                take({id, executor_.catalog().endpointOf(allocation->shares[0].node), *allocation, probe.task},
-                    known != registers_.end() ? &Crew::launch : &Crew::launchLeadFirst, probe.length);
+                    known != registers_.end() ? &Gang::launch : &Gang::launchLeadFirst, probe.length);
     }
 
     std::vector<JobId> grantTurns() {
         std::vector<JobId> granted = turns_.takeGranted();
         for (const JobId job : granted) {
-            crews_.at(job.attempt).tell(job, {{"type", "go"}, {"ticket", tickets_[job]}});
+            gangs_.at(job.attempt).tell(job, {{"type", "go"}, {"ticket", tickets_[job]}});
         }
         return granted;
     }
 
-    void conclude(Crew& crew) {
-        const Launch& launch = crew.origin();
-        Exited how = crew.verdict();
-        if (crew.probing()) {
+    void conclude(Gang& gang) {
+        const Launch& launch = gang.origin();
+        Exited how = gang.verdict();
+        if (gang.probing()) {
             bool& registers = registers_[launch.task.function];
-            registers = registers || crew.leadRegistered();
+            registers = registers || gang.leadRegistered();
             const Probed probed{launch.task.function, launch.allocation.servers(), launch.allocation.workers(),
-                                crew.stepsPerSecond()};
+                                gang.stepsPerSecond()};
             if (!registers) {
                 executor_.report(Note{LogLevel::Warning, launch.task.id, launch.endpoint,
                                       fmt::format("Its command never registered as a trainer{}, so {} is not probed "
@@ -152,13 +152,13 @@ private:
             executor_.report(probed);
             return;
         }
-        if (std::optional<Progress> progress = crew.takeProgress()) {
+        if (std::optional<Progress> progress = gang.takeProgress()) {
             executor_.report(std::move(*progress));
         }
-        if (std::string usage = crew.usage(); !usage.empty()) {
+        if (std::string usage = gang.usage(); !usage.empty()) {
             executor_.report(Note{LogLevel::Info, launch.task.id, launch.endpoint, std::move(usage)});
         }
-        const Member& lead = crew.lead();
+        const Member& lead = gang.lead();
         if (how.exit != Exit::Succeeded || lead.job.outputs.empty()) {
             executor_.report(std::move(how));
             return;
@@ -174,7 +174,7 @@ private:
     }
 
     LiveExecutor& executor_;
-    std::map<AttemptId, Crew> crews_;
+    std::map<AttemptId, Gang> gangs_;
     std::map<FunctionId, bool> registers_; ///< Whether its probes have shown it to speak the trainer protocol.
     Turns turns_;
     std::map<JobId, QJsonValue> tickets_; ///< Of each process's latest request for a turn.

@@ -7,6 +7,7 @@
 #include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace signalbox::formats {
 namespace {

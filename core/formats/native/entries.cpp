@@ -8,6 +8,7 @@
 #include "core/model/quantities.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -10,6 +10,7 @@
 #include "core/model/quantities.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace signalbox::formats {
 namespace {

@@ -6,6 +6,7 @@
 #include "core/formats/traces/readers.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace signalbox::formats {
 namespace {

@@ -8,6 +8,7 @@
 #include "core/formats/traces/readers.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace signalbox::formats {
 namespace {

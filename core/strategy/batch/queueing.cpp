@@ -174,7 +174,7 @@ bool QueueingStrategy::queueAhead(const State& state, const TaskState& head, Pla
         }
         // A task that waits there is passed by those that start elsewhere, so with a choice it takes only one refill.
         if (endpoint.queued < endpoint.active.size() || !fitsAnotherEndpoint(state, head, id)) {
-            const Prospect prospect = prospectOf(state, head.task, id);
+            const FinishEstimate prospect = estimateFinish(state, head.task, id);
             plan.queueAt(head.task.id, prospect, Shortlist().choice(headRule_, prospect));
             track(head.attempts.back().id, state.now, tickets_.at(head.task.id).estimate);
             return true;
@@ -194,7 +194,7 @@ void QueueingStrategy::recallToIdleEndpoints(const State& state, Plan& plan) {
             }
             const TaskState& task = state.tasks[attempt->id.task];
             std::optional<Allocation> allocation = place(state, state.room, task, {.apartFromItself = true});
-            if (!allocation || task.attempts.size() > 1 || task.phase != TaskStage::Placed) {
+            if (!allocation || task.attempts.size() > 1 || task.phase != SchedulingPhase::Placed) {
                 break;
             }
             QueueingStrategy::released(state, task, *attempt, Exit::Withdrawn);
@@ -207,7 +207,7 @@ void QueueingStrategy::recallToIdleEndpoints(const State& state, Plan& plan) {
 
 void QueueingStrategy::reserve(const State& state, const TaskState& head, Plan& plan) {
     Reservation reservation{.task = head.task.id};
-    plan.suppose([&](Capacity& future) {
+    plan.applyChanges([&](Capacity& future) {
         absl::InlinedVector<const Allocation*, 32> freed;
         for (auto next = byEnd_.begin(); next != byEnd_.end();) {
             const Time end = std::max(next->first.first, state.now);

@@ -5,7 +5,7 @@ namespace {
 
 const TaskState* stillWaiting(const State& state, TaskId id) {
     const TaskState* task = state.tasks.find(id);
-    return task != nullptr && task->phase == TaskStage::Waiting ? task : nullptr;
+    return task != nullptr && task->phase == SchedulingPhase::Waiting ? task : nullptr;
 }
 
 } // namespace
@@ -16,7 +16,7 @@ void BindingStrategy::admit(const State& /*state*/, const TaskState& task) {
 
 bool BindingStrategy::eligible(const State& state, const TaskState& task, EndpointId endpoint) {
     return state.accepts(endpoint, task.task) && fitsEndpoint(state, task, endpoint) &&
-           (task.phase != TaskStage::Placed ||
+           (task.phase != SchedulingPhase::Placed ||
             std::ranges::count(task.attempts, endpoint, &AttemptState::endpoint) == 0);
 }
 

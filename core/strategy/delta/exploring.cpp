@@ -17,7 +17,8 @@ void ExploringStrategy::released(const State& state, const TaskState& task, cons
     }
 }
 
-void ExploringStrategy::queueAt(const TaskState& task, const Prospect& prospect, const Choice& choice, Plan& plan) {
+void ExploringStrategy::queueAt(const TaskState& task, const FinishEstimate& prospect, const Choice& choice,
+                                Plan& plan) {
     plan.queueAt(task.task.id, prospect, choice);
     changed_.push_back(prospect.endpoint);
 }
@@ -29,7 +30,7 @@ void ExploringStrategy::updateIndex(const State& state) {
     }
     for (const EndpointId id : changed_) {
         const bool idle = state.endpoints[id].queued == 0 && state.room.free(id).cpus > Cpus{};
-        const Time firstFree = idle ? Time::min() : outlookOf(state, id).firstFree();
+        const Time firstFree = idle ? Time::min() : queueProjectionOf(state, id).firstFree();
         if (firstFree != firstFree_[id]) {
             auto& index = byFirstFree_[(*state.catalog)[id].groupId];
             index.erase({firstFree_[id], id});
@@ -39,15 +40,16 @@ void ExploringStrategy::updateIndex(const State& state) {
     changed_.clear();
 }
 
-std::optional<Prospect> ExploringStrategy::bestIn(const State& state, const TaskState& task, GroupId group) const {
-    std::optional<Prospect> best;
+std::optional<FinishEstimate> ExploringStrategy::bestIn(const State& state, const TaskState& task,
+                                                        GroupId group) const {
+    std::optional<FinishEstimate> best;
     Time unbeatenFrom = never;
     for (const auto& [firstFree, endpoint] : byFirstFree_[group]) {
         if (best && std::max(firstFree, state.now) >= unbeatenFrom) {
             break;
         }
         if (eligible(state, task, endpoint)) {
-            const Prospect prospect = prospectOf(state, task.task, endpoint);
+            const FinishEstimate prospect = estimateFinish(state, task.task, endpoint);
             if (!best || prospect.untilStart() < best->untilStart()) {
                 best = prospect;
                 // Endpoints of one group are taken to have about the same latency.
@@ -59,13 +61,13 @@ std::optional<Prospect> ExploringStrategy::bestIn(const State& state, const Task
 }
 
 void ExploringStrategy::queueAtBest(const State& state, const TaskState& task, Shortlist shortlist, Plan& plan) {
-    const Prospect winner = shortlist.best();
+    const FinishEstimate winner = shortlist.best();
     for (const auto& [firstFree, endpoint] : byFirstFree_[(*state.catalog)[winner.endpoint].groupId]) {
         if (shortlist.full() || !plan.explained()) {
             break;
         }
         if (endpoint != winner.endpoint && eligible(state, task, endpoint)) {
-            shortlist.offer(prospectOf(state, task.task, endpoint));
+            shortlist.offer(estimateFinish(state, task.task, endpoint));
         }
     }
     queueAt(task, winner, shortlist.choice(Rule::SmallestEta, winner), plan);
@@ -75,16 +77,16 @@ BindingStrategy::Verdict ExploringStrategy::bind(const State& state, const TaskS
     updateIndex(state);
     Shortlist shortlist;
     for (const GroupId group : byFirstFree_.ids()) {
-        if (const std::optional<Prospect> best = bestIn(state, task, group)) {
+        if (const std::optional<FinishEstimate> best = bestIn(state, task, group)) {
             if (best->run) {
                 shortlist.offer(*best);
-            } else if (task.phase == TaskStage::Waiting) {
+            } else if (task.phase == SchedulingPhase::Waiting) {
                 return explore(state, task, plan);
             }
         }
     }
     if (shortlist.empty()) {
-        return task.phase == TaskStage::Waiting ? Verdict::NoEndpoint : explore(state, task, plan);
+        return task.phase == SchedulingPhase::Waiting ? Verdict::NoEndpoint : explore(state, task, plan);
     }
     exploit(state, task, shortlist, plan);
     return Verdict::Bound;
@@ -92,10 +94,10 @@ BindingStrategy::Verdict ExploringStrategy::bind(const State& state, const TaskS
 
 BindingStrategy::Verdict ExploringStrategy::explore(const State& state, const TaskState& task, Plan& plan) {
     Shortlist idle;
-    std::optional<Prospect> unmeasured;
+    std::optional<FinishEstimate> unmeasured;
     int groups = 0;
     for (const GroupId group : byFirstFree_.ids()) {
-        const std::optional<Prospect> best = bestIn(state, task, group);
+        const std::optional<FinishEstimate> best = bestIn(state, task, group);
         if (!best) {
             continue;
         }

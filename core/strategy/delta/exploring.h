@@ -20,7 +20,7 @@ protected:
     /// Chooses once every group that could run the task is measured. `shortlist` has the best of each such group.
     virtual void exploit(const State& state, const TaskState& task, const Shortlist& shortlist, Plan& plan) = 0;
 
-    void queueAt(const TaskState& task, const Prospect& prospect, const Choice& choice, Plan& plan);
+    void queueAt(const TaskState& task, const FinishEstimate& prospect, const Choice& choice, Plan& plan);
     /// With fewer groups than a reason has candidates, the winner's own group supplies the other runners-up.
     void queueAtBest(const State& state, const TaskState& task, Shortlist shortlist, Plan& plan);
 
@@ -35,7 +35,7 @@ private:
     Verdict explore(const State& state, const TaskState& task, Plan& plan);
 
     /// The eligible endpoint of the group that would start the task first.
-    [[nodiscard]] std::optional<Prospect> bestIn(const State& state, const TaskState& task, GroupId group) const;
+    [[nodiscard]] std::optional<FinishEstimate> bestIn(const State& state, const TaskState& task, GroupId group) const;
 
     /// Each group's endpoints by the earliest time at which they could start anything, so a search can stop early.
     IdVector<GroupId, absl::btree_set<std::pair<Time, EndpointId>>> byFirstFree_;

@@ -13,7 +13,7 @@ class FastestEndpoint : public Cloned<FastestEndpoint, ExploringStrategy> {
         do {
             endpoint = members[turn++ % members.size()];
         } while (!eligible(state, task, endpoint));
-        const Prospect prospect = prospectOf(state, task.task, endpoint);
+        const FinishEstimate prospect = estimateFinish(state, task.task, endpoint);
         queueAt(task, prospect, shortlist.choice(Rule::FastestGroup, prospect), plan);
     }
 

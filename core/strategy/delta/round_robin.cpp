@@ -11,7 +11,7 @@ class RoundRobin : public Cloned<RoundRobin, BindingStrategy> {
             next_ = next_ < count ? next_ : 0;
             const EndpointId endpoint(next_++);
             if (eligible(state, task, endpoint)) {
-                const Prospect prospect = prospectOf(state, task.task, endpoint);
+                const FinishEstimate prospect = estimateFinish(state, task.task, endpoint);
                 plan.queueAt(task.task.id, prospect, Shortlist().choice(Rule::NextInTurn, prospect));
                 return Verdict::Bound;
             }

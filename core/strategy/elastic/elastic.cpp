@@ -96,7 +96,7 @@ public:
         jobsInRound_ = jobs.size();
         nextSlot_ = nextMultiple(state.now, slot_);
         constexpr int looksPerSlot = 8;
-        const bool looking = rules_.policy == ElasticPolicy::Optimus && !state.rehearsing;
+        const bool looking = rules_.policy == ElasticPolicy::Optimus && !state.forecasting;
         wake_ =
             std::min({nextSlot_, looking ? nextMultiple(state.now, slot_ / looksPerSlot) : never, prober_.nextWake()});
     }
@@ -122,7 +122,7 @@ private:
             if (!state.functionOf(job->task).training || !prober_.probing(state, job->task, plan)) {
                 return false;
             }
-            if (job->phase == TaskStage::Waiting) {
+            if (job->phase == SchedulingPhase::Waiting) {
                 plan.wait(job->task.id, {.cause = WaitCause::Exploring});
             }
             return true;
@@ -135,7 +135,7 @@ private:
         std::vector<std::optional<Allocation>> allocations = planRound(state, jobs, rules_);
         for (std::size_t i = 0; i < jobs.size(); ++i) {
             const TaskState& job = *jobs[i];
-            if (job.phase == TaskStage::Placed) {
+            if (job.phase == SchedulingPhase::Placed) {
                 if (job.current()->allocation == allocations[i]) {
                     continue;
                 }
@@ -146,7 +146,7 @@ private:
             }
         }
         for (const TaskState* job : jobs) {
-            if (plan.explained() && job->phase == TaskStage::Waiting) {
+            if (plan.explained() && job->phase == SchedulingPhase::Waiting) {
                 plan.wait(job->task.id,
                           {.cause = WaitCause::Resources,
                            .resource = scarcest(job->task.request, state.room.free(job->task.partition))});
@@ -163,7 +163,8 @@ private:
     void replaceStragglers(const State& state, Plan& plan) {
         for (const AttemptId id : std::exchange(straggling_, {})) {
             const TaskState* job = state.tasks.find(id.task);
-            if (job != nullptr && job->phase == TaskStage::Placed && movable(state, *job) && job->current()->id == id) {
+            if (job != nullptr && job->phase == SchedulingPhase::Placed && movable(state, *job) &&
+                job->current()->id == id) {
                 Allocation allocation = job->current()->allocation;
                 plan.preempt(id.task);
                 start(*job, std::move(allocation), Rule::StragglerReplaced, plan);

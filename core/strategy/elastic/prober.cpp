@@ -45,7 +45,7 @@ bool Prober::probing(const State& state, const Task& task, Plan& plan) {
         return false;
     }
     const auto [entry, first] = courses_.try_emplace(task.function);
-    Course& course = entry->second;
+    WhatIfOutcome& course = entry->second;
     if (first) {
         course.toTry = sizesFor(state, task);
     }
@@ -65,7 +65,7 @@ void Prober::answered(const Probed& result) {
     }
 }
 
-Time Prober::deadlineOf(const Course& course) const {
+Time Prober::deadlineOf(const WhatIfOutcome& course) const {
     constexpr Duration grace = std::chrono::minutes(5);
     return after(course.sent, 2 * length_ + grace);
 }

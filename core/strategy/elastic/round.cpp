@@ -51,7 +51,7 @@ private:
     };
 
     [[nodiscard]] const Allocation* presentOf(std::size_t job) const {
-        return jobs_[job]->phase == TaskStage::Placed ? &jobs_[job]->current()->allocation : nullptr;
+        return jobs_[job]->phase == SchedulingPhase::Placed ? &jobs_[job]->current()->allocation : nullptr;
     }
 
     std::optional<Allocation> smallest(std::size_t job) {
@@ -65,7 +65,7 @@ private:
         if (!state_.functionOf(job.task).training) {
             return {};
         }
-        if (job.phase == TaskStage::Placed) {
+        if (job.phase == SchedulingPhase::Placed) {
             if (const SiteId site = (*state_.catalog)[job.current()->endpoint].siteId;
                 sites_[site].budget.free.covers(need)) {
                 return site;

@@ -93,7 +93,7 @@ public:
 
         for (const TaskId id : unexplained_) {
             if (const TaskState* task = state.tasks.find(id);
-                plan.explained() && task != nullptr && task->phase == TaskStage::Waiting) {
+                plan.explained() && task != nullptr && task->phase == SchedulingPhase::Waiting) {
                 plan.wait(id, whyNot(state, *task));
             }
         }
@@ -110,8 +110,8 @@ private:
     using Turn = std::pair<Time, TaskId>;
 
     static Shape shapeOf(const Task& task) {
-        return {task.function,     task.partition, task.request.cpus,        task.request.memory,
-                task.request.gpus, task.nodes,     task.more().files.empty()};
+        return {task.function,     task.partition, task.request.cpus,           task.request.memory,
+                task.request.gpus, task.nodes,     task.details().files.empty()};
     }
 
     static Resources withoutMemory(Resources request) {

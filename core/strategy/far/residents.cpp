@@ -31,7 +31,7 @@ void Residents::remove(const State& state, const TaskState& task, const AttemptS
         if (resident == residents.end()) {
             continue;
         }
-        if (exit == Exit::Succeeded && !state.rehearsing && !task.checkpointed) {
+        if (exit == Exit::Succeeded && !state.forecasting && !task.checkpointed) {
             constexpr double learningRate = 0.05;
             advance(state, task, attempt, *resident);
             double& course = fullCourse_.try_emplace(task.task.function, 1).first->second;

@@ -101,7 +101,7 @@ void GpuStrategy::plan(const State& state, Plan& plan) {
         }
     }
     for (std::size_t job = 0; job < tasks.size(); ++job) {
-        if (tasks[job]->phase == TaskStage::Placed && !stays[job]) {
+        if (tasks[job]->phase == SchedulingPhase::Placed && !stays[job]) {
             plan.preempt(pass.jobs[job].id);
         }
     }
@@ -113,7 +113,7 @@ void GpuStrategy::plan(const State& state, Plan& plan) {
     if (plan.explained()) {
         const WaitReason outranked{.cause = WaitCause::Outranked, .resource = Resource::Gpu};
         for (const TaskState* task : tasks) {
-            if (task->phase == TaskStage::Waiting && task->wait != outranked) {
+            if (task->phase == SchedulingPhase::Waiting && task->wait != outranked) {
                 plan.wait(task->task.id, outranked);
             }
         }

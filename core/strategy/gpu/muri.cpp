@@ -50,7 +50,7 @@ private:
         const Task& second = pass.tasks[b]->task;
         return pass.jobs[a].stages->stages.size() == pass.jobs[b].stages->stages.size() &&
                first.nodes == second.nodes && first.partition == second.partition &&
-               first.more().files.empty() == second.more().files.empty() &&
+               first.details().files.empty() == second.details().files.empty() &&
                (pass.state.blocks.empty() || first.function == second.function ||
                 std::ranges::all_of(pass.state.endpoints.ids(), [&](EndpointId endpoint) {
                     return pass.state.accepts(endpoint, first) == pass.state.accepts(endpoint, second);

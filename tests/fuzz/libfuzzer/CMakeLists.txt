@@ -15,8 +15,8 @@ find_package(Qt6 REQUIRED COMPONENTS Core Network)
 file(GLOB_RECURSE formats CONFIGURE_DEPENDS ${root}/core/formats/*.cpp)
 file(GLOB others CONFIGURE_DEPENDS ${root}/tests/fuzz/*targets.cpp ${root}/core/store/*_codec.cpp)
 list(APPEND others ${root}/core/model/quantities.cpp ${root}/core/agent/protocol.cpp ${root}/core/agent/journal.cpp
-    ${root}/core/backends/command_template.cpp ${root}/core/predict/models_text.cpp ${root}/core/store/archive.cpp
-    ${root}/core/run/live/control_protocol.cpp)
+    ${root}/core/backends/scripts/command_template.cpp ${root}/core/predict/models_text.cpp ${root}/core/store/archive.cpp
+    ${root}/core/live/control/control_protocol.cpp)
 set(replies agent/system_text backends/exits backends/slurm/replies backends/slurm/verdict backends/globus/calls
     backends/globus/receipts backends/trainer/message_lines)
 list(TRANSFORM replies REPLACE ".+" "${root}/core/\\0.cpp")

@@ -1,0 +1,153 @@
+#include "core/backends/agent/agent_backend.h"
+
+#include "core/agent/system_text.h"
+#include "core/backends/agent/agent_check.h"
+#include "core/backends/agent/agent_messages.h"
+#include "core/backends/durable_file.h"
+#include "core/model/errors.h"
+#include "core/posix/posix.h"
+
+namespace signalbox {
+
+AgentBackend::AgentBackend(BackendContext context) : context_(std::move(context)) {
+    for (std::size_t index = 0; index < agentCount(context_.endpoint); ++index) {
+        nodes_.emplace_back(context_, index).changed = [this] { reportHealth(); };
+    }
+    pulse_.callOnTimeout([this] { checkPulses(); });
+    pulse_.start(std::chrono::ceil<std::chrono::milliseconds>(beatPeriod(context_.place)));
+}
+
+AgentNode& AgentBackend::homeOf(const Job& job) {
+    if (nodes_.size() == 1 || job.share >= job.allocation.shares.size()) {
+        return nodes_.front();
+    }
+    return nodes_[(job.allocation.shares[job.share].node.index() - context_.endpoint.firstNode.index()) %
+                  nodes_.size()];
+}
+
+AgentNode& AgentBackend::hostOf(const Job& job) {
+    const std::string moved = nodes_.size() > 1 ? posix::readWhole(moveRecord(job.id)) : "";
+    return moved.empty() ? homeOf(job) : nodes_[agent::numberAfter(moved, "") % nodes_.size()];
+}
+
+AgentNode* AgentBackend::holderOf(JobId job) {
+    const auto node = std::ranges::find_if(nodes_, [&](const AgentNode& each) { return each.holds(job); });
+    return node == nodes_.end() ? nullptr : &*node;
+}
+
+std::filesystem::path AgentBackend::moveRecord(JobId job) const {
+    return context_.place.folder / ("moved-" + job.name());
+}
+
+void AgentBackend::reattach(const Job& job) {
+    hostOf(job).reattach(job);
+}
+
+void AgentBackend::stop(JobId job, Exit as) {
+    if (AgentNode* node = holderOf(job)) {
+        node->stop(job, as);
+    }
+}
+
+void AgentBackend::resize(JobId job, const Allocation& allocation) {
+    if (AgentNode* node = holderOf(job)) {
+        node->resize(job, allocation);
+    }
+}
+
+void AgentBackend::send(JobId job, std::string_view bytes) {
+    if (AgentNode* node = holderOf(job)) {
+        node->send(job, bytes);
+    }
+}
+
+void AgentBackend::refreshOutput(JobId job) {
+    if (AgentNode* node = holderOf(job)) {
+        node->refreshOutput(job);
+    }
+}
+
+void AgentBackend::stage(const StageFiles& stage) {
+    // One host is enough to answer: the others get their copies when a job that needs them is launched there.
+    const auto node = std::ranges::find_if(nodes_, &AgentNode::responsive);
+    (node == nodes_.end() ? nodes_.front() : *node)
+        .stager()
+        .stage(stage.files, stage.level, [this, ticket = stage.ticket](FilesStaged staged) {
+            staged.ticket = ticket;
+            context_.listener.report(std::move(staged));
+        });
+}
+
+void AgentBackend::fetchOutputs(const Job& job, FetchDone done) {
+    hostOf(job).stager().fetch(job, std::move(done));
+}
+
+void AgentBackend::checkPulses() {
+    // After a sleep this timer may fire before anybody has called wake().
+    const Time now = context_.listener.now();
+    if (now - std::exchange(lastPulse_, now) > 4 * beatPeriod(context_.place)) {
+        wake();
+    }
+    std::ranges::for_each(nodes_, &AgentNode::checkPulse);
+    reportHealth();
+    for (AgentNode& node : nodes_) {
+        const bool dead = now - node.lastHeard() > context_.place.heartbeatTimeout;
+        if (heard_ == true && node.tried() && !node.responsive()) {
+            relieve(node);
+            if (dead) {
+                node.abandonSent();
+            }
+        } else if (heard_ == false && dead) {
+            // The scheduler cannot tell that these never left this computer.
+            while (const std::optional<Job> job = node.takeUnsent([](const Job&) { return true; })) {
+                context_.listener.ended(job->id, {.attempt = job->id.attempt, .exit = Exit::Withdrawn});
+            }
+        }
+    }
+}
+
+void AgentBackend::reportHealth() {
+    const bool heard = std::ranges::any_of(nodes_, &AgentNode::responsive);
+    if ((heard || std::ranges::all_of(nodes_, &AgentNode::tried)) && std::exchange(heard_, heard) != heard) {
+        const Time last = std::ranges::max(nodes_ | std::views::transform(&AgentNode::lastHeard));
+        context_.listener.report(heard ? Report(Heard{context_.id}) : Silent{context_.id, last});
+    }
+}
+
+void AgentBackend::relieve(AgentNode& dead) {
+    for (std::size_t index = 0; index < nodes_.size(); ++index) {
+        AgentNode& other = nodes_[index];
+        const auto fits = [&](const Job& job) {
+            if (job.allocation.shares.size() > 1 || !context_.endpoint.perNode.covers(other.held() + heldBy(job))) {
+                return false;
+            }
+            try {
+                writeDurably(moveRecord(job.id), std::to_string(index));
+                return true;
+            } catch (const EnvironmentError&) {
+                return false;
+            }
+        };
+        for (std::optional<Job> job; other.responsive() && (job = dead.takeUnsent(fits));) {
+            other.launch(*job);
+        }
+    }
+}
+
+void AgentBackend::wake() {
+    std::ranges::for_each(nodes_, &AgentNode::wake);
+    if (heard_ == false) {
+        context_.listener.report(Silent{context_.id, context_.listener.now()});
+    }
+}
+
+void AgentBackend::finish() {
+    pulse_.stop();
+    std::ranges::for_each(nodes_, &AgentNode::finish);
+}
+
+bool AgentBackend::finished() const {
+    return std::ranges::none_of(nodes_, &AgentNode::up);
+}
+
+} // namespace signalbox

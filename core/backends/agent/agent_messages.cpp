@@ -1,0 +1,116 @@
+#include "core/backends/agent/agent_messages.h"
+
+#include "core/agent/devices.h"
+#include "core/backends/agent/agent_check.h"
+#include "core/backends/agent/agent_link.h"
+#include "core/backends/files/workplace.h"
+#include "core/backends/scripts/exits.h"
+#include "core/model/quantities.h"
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace {
+
+constexpr const char* visibleDevices = "CUDA_VISIBLE_DEVICES";
+
+std::uint64_t toWire(std::int64_t number) {
+    return static_cast<std::uint64_t>(std::max<std::int64_t>(number, 0));
+}
+
+std::int64_t fromWire(std::uint64_t number) {
+    return static_cast<std::int64_t>(std::min(number, std::uint64_t{1} << 56U));
+}
+
+/// Those that CUDA_VISIBLE_DEVICES names, as far as it is known here; else the first ones.
+std::vector<std::string> devicesOf(const Endpoint& endpoint, bool remote) {
+    const auto count =
+        static_cast<std::size_t>(std::ceil(endpoint.perNode.gpus.value())) * (remote ? 1 : endpoint.nodes);
+    const auto given = endpoint.access.env.find(visibleDevices);
+    const char* ours = remote ? nullptr : std::getenv(visibleDevices);
+    std::vector<std::string> devices;
+    if (const char* list = given != endpoint.access.env.end() ? given->second.c_str() : ours) {
+        devices = agent::devicesNamedBy(list);
+        devices.resize(std::min(devices.size(), count));
+        return devices;
+    }
+    while (devices.size() < count) {
+        devices.push_back(std::to_string(devices.size()));
+    }
+    return devices;
+}
+
+} // namespace
+
+Resources heldBy(const Job& job) {
+    return job.share < job.allocation.shares.size() ? job.allocation.shares[job.share].held : Resources();
+}
+
+std::uint64_t memoryLimitOf(const Job& job) {
+    return toWire(heldBy(job).memory.steps());
+}
+
+agent::Launch launchMessage(const Job& job, const BackendContext& context, bool remote) {
+    const RunPlace& place = context.place;
+    agent::Launch launch{
+        .key = keyOf(job.id),
+        .script = job.script,
+        .folder = workFolder(context.endpoint, place.startFolder),
+        .outputFolder = remote ? "" : place.outputFolder().string(),
+        .outputCap = toWire(place.outputCap.steps()),
+        .limitMicros =
+            job.task.timeLimit < forever ? std::max<std::uint64_t>(toWire(job.task.timeLimit.count()), 1) : 0,
+        .graceMicros = toWire(place.grace.count()),
+        .devices = devicesOf(context.endpoint, remote),
+        .milliGpus = toWire(heldBy(job).gpus.steps()),
+        .team = job.allocation.team ? job.allocation.team.index() + 1 : 0,
+        .cgroup = place.limitMemory ? delegatedCgroup(context.endpoint) : "",
+        .memoryLimit = memoryLimitOf(job),
+        .channel = job.channel,
+        .program = job.program,
+        .hostDevices = remote && !context.endpoint.access.env.contains(visibleDevices),
+    };
+    for (const auto& [name, value] : job.env) {
+        if (name != visibleDevices || launch.devices.empty()) {
+            launch.env.push_back(fmt::format("{}={}", name, value));
+        }
+    }
+    return launch;
+}
+
+Exited exitOf(const agent::Ended& ended, const Job& job) {
+    Exited how{.attempt = job.id.attempt,
+               .exitCode = static_cast<int>(ended.status),
+               .runTime = Duration(fromWire(ended.runMicros))};
+    switch (ended.cause) {
+    case agent::Cause::Exited:
+        return classifyExit(how.attempt, {*how.exitCode, how.runTime, ended.text, ended.outOfMemory});
+    case agent::Cause::TimedOut:
+        how.exit = Exit::TimedOut;
+        how.message = "the limit is " + formatDuration(job.task.timeLimit);
+        return how;
+    case agent::Cause::Stopped:
+        how.exit = ended.tag > 0 && ended.tag <= std::to_underlying(Exit::Withdrawn) ? static_cast<Exit>(ended.tag)
+                                                                                     : Exit::Cancelled;
+        return how;
+    case agent::Cause::NotStarted:
+        return {.attempt = how.attempt,
+                .exit = ended.noFolder ? Exit::Withdrawn : Exit::LaunchFailed,
+                .message = lastLine(ended.text)};
+    case agent::Cause::Lost:
+        break;
+    }
+    return {.attempt = how.attempt, .exit = Exit::Lost, .message = lastLine(ended.text)};
+}
+
+NodeMeasured measurement(NodeId node, const agent::Beat& beat) {
+    return {.node = node,
+            .cpus = Cpus(fromWire(beat.milliCpus)),
+            .memory = Bytes(fromWire(beat.memory)),
+            .swap = Bytes(fromWire(beat.swap)),
+            .gpus = beat.hasGpus ? std::optional(Gpus(fromWire(beat.milliGpus))) : std::nullopt,
+            .disk = BitRate(fromWire(beat.diskBitRate)),
+            .network = BitRate(fromWire(beat.networkBitRate))};
+}
+
+} // namespace signalbox

@@ -1,0 +1,356 @@
+#include "core/backends/agent/agent_node.h"
+
+#include "core/backends/agent/agent_messages.h"
+#include "core/backends/durable_file.h"
+#include "core/backends/files/workplace.h"
+#include "core/backends/scripts/exits.h"
+#include "core/model/errors.h"
+#include "core/model/overloaded.h"
+#include "core/posix/posix.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+namespace signalbox {
+namespace {
+
+std::string agentFolder(const BackendContext& context, const Shell& shell, std::size_t index) {
+    // Hosts may share a home folder, so each node has a name of its own.
+    const std::string name = fmt::format("agent-{}", context.endpoint.node(index).index());
+    return shell.remote() ? fmt::format("{}-{}", context.place.token, name) : (context.place.folder / name).string();
+}
+
+} // namespace
+
+Duration beatPeriod(const RunPlace& place) {
+    return std::clamp<Duration>(place.heartbeatTimeout / 8, std::chrono::milliseconds(50), std::chrono::seconds(2));
+}
+
+AgentNode::AgentNode(const BackendContext& context, std::size_t index)
+    : context_(context), index_(index), shell_(shellOf(context.endpoint, index)), stager_(context, shell_),
+      outputFolder_(shell_.remote() ? ::open(context.place.outputFolder().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)
+                                    : -1),
+      identityFile_(context.place.folder / fmt::format("agent-{}.identity", context.endpoint.node(index).index())),
+      knownIdentity_(posix::readWhole(identityFile_)), lastHeard_(context.listener.now()), lastTry_(lastHeard_),
+      link_(shell_, agentFolder(context, shell_, index), beatPeriod(context.place),
+            {.heard = [this](agent::Message message) { hear(std::move(message)); },
+             .lost = [this](const std::string& why) { lose(why); }}) {}
+
+void AgentNode::launch(const Job& job) {
+    Tracked& tracked = jobs_[job.id] = {.job = job};
+    stageInputs(tracked);
+}
+
+void AgentNode::stageInputs(Tracked& tracked) {
+    // The scheduler stages to a site. This host may have been down then, or not share the site's folder.
+    const JobId id = tracked.job.id;
+    stager_.stage(tracked.job.task.details().files, context_.place.syncLevel, [this, id](const FilesStaged& staged) {
+        const auto job = jobs_.find(id);
+        if (job == jobs_.end() || job->second.phase != Phase::Staging) {
+            return;
+        }
+        if (staged.error.empty()) {
+            transmit(job->second);
+        } else {
+            end(id, {.exit = Exit::TransferFailed, .message = staged.error});
+        }
+    });
+}
+
+void AgentNode::transmit(Tracked& tracked) {
+    tracked.phase = Phase::Unsent;
+    if (link_.up() && identity_ == knownIdentity_) {
+        tracked.phase = Phase::Sent;
+        link_.send(launchMessage(tracked.job, context_, shell_.remote()));
+    }
+}
+
+void AgentNode::reattach(const Job& job) {
+    if (knownIdentity_.empty() && !context_.place.recordsLost) {
+        context_.listener.ended(job.id, {.attempt = job.id.attempt, .exit = Exit::Withdrawn});
+        return;
+    }
+    ask(jobs_[job.id] = {.job = job, .phase = Phase::Sent, .inherited = true});
+}
+
+void AgentNode::ask(const Tracked& tracked) {
+    const JobId id = tracked.job.id;
+    const bool doubt = identity_ != knownIdentity_ || (tracked.inherited && context_.place.recordsLost);
+    if (doubt && link_.up()) {
+        doubted_.insert(id);
+    }
+    link_.send(agent::Ask{keyOf(id), doubt});
+    if (tracked.stopAs) {
+        link_.send(agent::Stop{keyOf(id), std::to_underlying(*tracked.stopAs)});
+    }
+}
+
+void AgentNode::stop(JobId id, Exit as) {
+    Tracked& tracked = jobs_.at(id);
+    if (tracked.phase < Phase::Sent) {
+        end(id, {.exit = as});
+    } else if (!tracked.stopAs && as != Exit::Withdrawn) {
+        tracked.stopAs = as;
+        link_.send(agent::Stop{keyOf(id), std::to_underlying(as)});
+    }
+}
+
+void AgentNode::resize(JobId id, const Allocation& allocation) {
+    Job& job = jobs_.at(id).job;
+    job.allocation = allocation;
+    link_.send(agent::Limit{keyOf(id), memoryLimitOf(job)});
+}
+
+void AgentNode::send(JobId id, std::string_view bytes) {
+    link_.send(agent::Data{keyOf(id), std::string(bytes)});
+}
+
+void AgentNode::refreshOutput(JobId id) {
+    if (Tracked& tracked = jobs_.at(id); tracked.reading == 0) {
+        copyOutput(tracked);
+    }
+}
+
+void AgentNode::hear(agent::Message message) {
+    const bool wasResponsive = responsive();
+    lastHeard_ = lastTry_ = context_.listener.now();
+    const auto about = [this](agent::Key key, const auto& act) {
+        const auto job = jobs_.find(jobOf(key));
+        if (job != jobs_.end() && job->second.phase >= Phase::Sent) {
+            act(job->second);
+        }
+        if (doubted_.erase(jobOf(key)) > 0) {
+            rememberIdentity();
+        }
+    };
+    const auto aboutOver = [&](agent::Key key, const auto& act) {
+        abandoned_.erase(jobOf(key));
+        about(key, act);
+    };
+    std::visit(
+        Overloaded{
+            [&](agent::Welcome& given) { welcome(given); },
+            [&](agent::Started& given) { about(given.key, [&](Tracked& job) { noteStarted(job); }); },
+            [&](agent::Ended& given) { aboutOver(given.key, [&](Tracked& job) { noteEnded(job, given); }); },
+            [&](agent::Unknown& given) { aboutOver(given.key, [&](Tracked& job) { noteUnknown(job); }); },
+            [&](agent::Chunk& given) { about(given.key, [&](Tracked& job) { noteChunk(job, given); }); },
+            [&](agent::Data& given) { context_.listener.received(jobOf(given.key), given.bytes); },
+            [&](agent::Warning& given) {
+                about(given.key, [&](Tracked& job) { note(LogLevel::Warning, given.text, job.job.task.id); });
+            },
+            [&](agent::Beat& beat) { context_.listener.report(measurement(context_.endpoint.node(index_), beat)); },
+            [](auto&) {},
+        },
+        message);
+    if (!wasResponsive || std::holds_alternative<agent::Welcome>(message)) {
+        changed();
+    }
+}
+
+void AgentNode::welcome(const agent::Welcome& welcome) {
+    if (!std::exchange(lastComplaint_, {}).empty()) {
+        note(LogLevel::Info, "Connected again.");
+    }
+    tried_ = true;
+    nameWorkFolder();
+    identity_ = welcome.identity;
+    doubted_.clear();
+    for (const JobId id : abandoned_) {
+        link_.send(agent::Stop{keyOf(id), std::to_underlying(Exit::Lost)});
+        link_.send(agent::Ask{keyOf(id)});
+    }
+    for (auto& [id, tracked] : jobs_) {
+        tracked.reading = 0;
+        if (tracked.phase >= Phase::Sent) {
+            tracked.ended.reset();
+            ask(tracked);
+        }
+        if (tracked.phase >= Phase::Sent && !tracked.inherited && context_.place.limitMemory) {
+            link_.send(agent::Limit{keyOf(id), memoryLimitOf(tracked.job)});
+        }
+    }
+    rememberIdentity();
+}
+
+void AgentNode::nameWorkFolder() {
+    // Only a run's first contact with a host makes the folder. Later, one that is missing has taken files with it.
+    const std::string folder = workFolder(context_.endpoint, context_.place.startFolder);
+    const bool firstContact = knownIdentity_.empty() && !context_.place.recordsLost;
+    std::error_code unknown;
+    const bool mayCreate = shell_.remote() || std::filesystem::is_directory(context_.place.startFolder, unknown);
+    link_.send(agent::UseFolder{
+        .folder = folder, .create = firstContact && mayCreate, .again = !firstContact && !identity_.empty()});
+}
+
+void AgentNode::rememberIdentity() {
+    if (!doubted_.empty()) {
+        return;
+    }
+    try {
+        if (identity_ != knownIdentity_) {
+            writeDurably(identityFile_, identity_);
+            knownIdentity_ = identity_;
+        }
+    } catch (const EnvironmentError& error) {
+        if (std::exchange(lastComplaint_, error.what()) != error.what()) {
+            note(LogLevel::Error, error.what());
+        }
+    }
+    for (auto& [id, tracked] : jobs_) {
+        if (tracked.phase == Phase::Unsent) {
+            transmit(tracked);
+        }
+    }
+}
+
+void AgentNode::lose(const std::string& why) {
+    tried_ = true;
+    lastTry_ = context_.listener.now();
+    if (const std::string before = std::exchange(lastComplaint_, why);
+        before.empty() || (Shell::saysRefused(why) && why != before)) {
+        note(LogLevel::Warning, why + " Trying again.");
+    }
+    changed();
+}
+
+void AgentNode::noteStarted(Tracked& tracked) {
+    if (std::exchange(tracked.phase, Phase::Started) != Phase::Started) {
+        context_.listener.started(tracked.job.id);
+    }
+}
+
+void AgentNode::noteUnknown(Tracked& tracked) {
+    if (tracked.stopAs || tracked.inherited) {
+        end(tracked.job.id, {.exit = tracked.stopAs.value_or(Exit::Withdrawn)});
+    } else {
+        transmit(tracked);
+    }
+}
+
+void AgentNode::noteEnded(Tracked& tracked, agent::Ended ended) {
+    if (ended.cause != agent::Cause::NotStarted && ended.cause != agent::Cause::Lost) {
+        noteStarted(tracked);
+    }
+    if (!shell_.remote() || ended.outBytes + ended.errBytes == 0) {
+        conclude(tracked, ended);
+        return;
+    }
+    tracked.ended = std::move(ended);
+    if (tracked.reading == 0) {
+        copyOutput(tracked);
+    }
+}
+
+void AgentNode::copyOutput(Tracked& tracked) {
+    if (shell_.remote() && link_.up() && tracked.phase >= Phase::Sent) {
+        tracked.reading = 2;
+        tracked.readingFinal = tracked.ended.has_value();
+        for (const bool error : {false, true}) {
+            link_.send(agent::Read{keyOf(tracked.job.id), error, tracked.copied[error ? 1 : 0]});
+        }
+    }
+}
+
+std::string AgentNode::storeChunk(const agent::Chunk& chunk, bool first) const {
+    if (posix::nearlyFull(fmt::format("/proc/self/fd/{}", outputFolder_.get()))) {
+        return "the disk is nearly full";
+    }
+    const posix::Fd file(::openat(outputFolder_.get(), chunk.key.outputName(chunk.error).c_str(),
+                                  O_WRONLY | O_CLOEXEC | (first ? O_CREAT | O_TRUNC : O_APPEND), S_IRUSR | S_IWUSR));
+    if (file && posix::writeAll(file.get(), chunk.bytes)) {
+        return {};
+    }
+    return errno == ENOENT ? "its folder has been deleted" : std::generic_category().message(errno);
+}
+
+void AgentNode::noteChunk(Tracked& tracked, const agent::Chunk& chunk) {
+    std::uint64_t& copied = tracked.copied[chunk.error ? 1 : 0];
+    if (!chunk.bytes.empty()) {
+        const std::string loss = storeChunk(chunk, copied == 0);
+        if (loss.empty()) {
+            copied += chunk.bytes.size();
+            link_.send(agent::Read{chunk.key, chunk.error, copied});
+            return;
+        }
+        // Until the job has ended, the next copy may succeed.
+        const std::string warning = fmt::format("Output of the task was not kept: {}.", loss);
+        if (tracked.readingFinal && tracked.ended && std::ranges::count(tracked.ended->warnings, warning) == 0) {
+            tracked.ended->warnings.push_back(warning);
+        }
+    }
+    if (--tracked.reading == 0 && tracked.ended) {
+        tracked.readingFinal ? conclude(tracked, *tracked.ended) : copyOutput(tracked);
+    }
+}
+
+void AgentNode::conclude(Tracked& tracked, const agent::Ended& ended) {
+    for (const std::string& warning : ended.warnings) {
+        note(LogLevel::Warning, warning, tracked.job.task.id);
+    }
+    // An earlier console has halted for its own jobs, and the folder may be back.
+    if (ended.noFolder && !tracked.inherited) {
+        context_.listener.halt(fmt::format("On {}, {}. If it was moved or deleted, put it back.",
+                                           shell_.remote() ? shell_.host() : "this computer", lastLine(ended.text)));
+    }
+    end(tracked.job.id, exitOf(ended, tracked.job));
+}
+
+void AgentNode::end(JobId id, Exited how) {
+    jobs_.erase(id);
+    how.attempt = id.attempt;
+    context_.listener.ended(id, std::move(how));
+}
+
+bool AgentNode::responsive() const {
+    return link_.up() && context_.listener.now() - lastHeard_ <= 4 * beatPeriod(context_.place);
+}
+
+void AgentNode::checkPulse() {
+    // A link can hang without closing. A first contact may have to copy the agent, and gets longer.
+    const Duration patience = link_.up() ? Duration(std::chrono::seconds(20)) : Duration(std::chrono::minutes(6));
+    if (const Time now = context_.listener.now(); now - lastTry_ > patience) {
+        lastTry_ = now;
+        link_.reconnect();
+    } else if (link_.up() && identity_ != knownIdentity_) {
+        rememberIdentity();
+    }
+}
+
+void AgentNode::wake() {
+    lastHeard_ = lastTry_ = context_.listener.now();
+    if (!link_.up()) {
+        link_.reconnect();
+    }
+}
+
+Resources AgentNode::held() const {
+    Resources total;
+    for (const auto& [id, tracked] : jobs_) {
+        total += heldBy(tracked.job);
+    }
+    return total;
+}
+
+std::optional<Job> AgentNode::takeUnsent(const std::function<bool(const Job&)>& wanted) {
+    const auto found = std::ranges::find_if(
+        jobs_, [&](const auto& entry) { return entry.second.phase < Phase::Sent && wanted(entry.second.job); });
+    return found == jobs_.end() ? std::nullopt : std::optional(std::move(jobs_.extract(found).mapped().job));
+}
+
+void AgentNode::abandonSent() {
+    const auto sent = [](const auto& entry) { return entry.second.phase >= Phase::Sent; };
+    for (auto job = std::ranges::find_if(jobs_, sent); job != jobs_.end(); job = std::ranges::find_if(jobs_, sent)) {
+        if (job->second.job.task.repeatable || job->second.stopAs) {
+            abandoned_.insert(job->first);
+        }
+        end(job->first, {.exit = job->second.stopAs.value_or(Exit::Lost),
+                         .message = fmt::format("{} stopped answering", shell_.host())});
+    }
+}
+
+void AgentNode::note(LogLevel level, std::string text, TaskId task) {
+    context_.listener.report(Note{level, task, context_.id, std::move(text)});
+}
+
+} // namespace signalbox

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "core/backends/agent/agent_link.h"
+#include "core/backends/files/stager.h"
+#include "core/posix/posix.h"
+
+namespace signalbox {
+
+/// The jobs of one agent. Whatever happens to the link, each is launched once and its end is reported once: on every
+/// connection the agent is asked about all that were sent, and only those it has never seen are sent again.
+class AgentNode {
+public:
+    AgentNode(const BackendContext& context, std::size_t index);
+
+    void launch(const Job& job);
+    void reattach(const Job& job);
+    void stop(JobId id, Exit as);
+    void resize(JobId id, const Allocation& allocation);
+    void send(JobId id, std::string_view bytes);
+    void refreshOutput(JobId id);
+    void wake();
+    void finish() { link_.finish(); }
+    /// Call it about once a beat.
+    void checkPulse();
+
+    [[nodiscard]] bool holds(JobId id) const { return jobs_.contains(id); }
+    [[nodiscard]] bool up() const { return link_.up(); }
+    /// It is connected and its beats are on time.
+    [[nodiscard]] bool responsive() const;
+    /// False from its making until the first try to connect has an outcome.
+    [[nodiscard]] bool tried() const { return tried_; }
+    [[nodiscard]] Time lastHeard() const { return lastHeard_; }
+    [[nodiscard]] Stager& stager() { return stager_; }
+    [[nodiscard]] Resources held() const;
+
+    /// Takes back a job that was never sent, if there is one that `wanted` accepts.
+    std::optional<Job> takeUnsent(const std::function<bool(const Job&)>& wanted);
+    /// Reports every job that was sent as lost. If the agent is heard again, those that may be running elsewhere too
+    /// are stopped.
+    void abandonSent();
+
+    std::function<void()> changed; ///< It has come up or gone down.
+
+private:
+    enum class Phase : std::uint8_t { Staging, Unsent, Sent, Started };
+    struct Tracked {
+        Job job;
+        Phase phase = Phase::Staging;
+        bool inherited = false; ///< From an earlier console, so never to be sent.
+        std::optional<Exit> stopAs;
+        std::optional<agent::Ended> ended; ///< While its output is on its way here.
+        std::array<std::uint64_t, 2> copied{};
+        int reading = 0;           ///< Streams being copied.
+        bool readingFinal = false; ///< The copying began after the job had ended.
+    };
+
+    void hear(agent::Message message);
+    void welcome(const agent::Welcome& welcome);
+    void nameWorkFolder();
+    void lose(const std::string& why);
+    void stageInputs(Tracked& tracked);
+    void transmit(Tracked& tracked);
+    void ask(const Tracked& tracked);
+    void noteStarted(Tracked& tracked);
+    void noteEnded(Tracked& tracked, agent::Ended ended);
+    void noteUnknown(Tracked& tracked);
+    void copyOutput(Tracked& tracked);
+    /// Returns why the bytes were not kept; empty if they were.
+    [[nodiscard]] std::string storeChunk(const agent::Chunk& chunk, bool first) const;
+    void noteChunk(Tracked& tracked, const agent::Chunk& chunk);
+    void conclude(Tracked& tracked, const agent::Ended& ended);
+    void end(JobId id, Exited how);
+    void rememberIdentity();
+    void note(LogLevel level, std::string text, TaskId task = {});
+
+    const BackendContext& context_;
+    std::size_t index_;
+    Shell shell_;
+    Stager stager_;
+    std::map<JobId, Tracked> jobs_;
+    std::set<JobId> abandoned_; ///< Reported as lost, and to be stopped: kept until the agent says that they are over.
+    posix::Fd outputFolder_;    ///< For a host's output, so that it follows a session that is moved.
+    /// The identity of the journal to which jobs have been sent; see agent::Welcome. It is on disk before any is.
+    std::filesystem::path identityFile_;
+    std::string knownIdentity_;
+    std::string identity_;
+    std::set<JobId> doubted_; ///< Sent to an earlier journal, and not yet answered for by this one.
+    Time lastHeard_;
+    Time lastTry_;
+    bool tried_ = false;
+    std::string lastComplaint_;
+    AgentLink link_;
+};
+
+/// How often an endpoint's agents are to beat.
+Duration beatPeriod(const RunPlace& place);
+
+} // namespace signalbox

@@ -1,0 +1,67 @@
+#include "core/backends/scripts/python_call.h"
+
+#include "core/backends/scripts/command_template.h"
+#include "core/backends/scripts/exits.h"
+#include "core/posix/posix.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+
+#include <fmt/format.h>
+
+#include <fstream>
+
+namespace signalbox {
+namespace {
+
+constexpr std::string_view pythonRunner =
+#include "core/backends/scripts/python_runner.py.inc"
+    ;
+
+/// The last few KiB.
+std::string endOfFile(const std::filesystem::path& path) {
+    constexpr std::streamoff most = 8192;
+    std::ifstream file(path, std::ios::binary | std::ios::ate);
+    file.seekg(std::max<std::streamoff>(static_cast<std::streamoff>(file.tellg()) - most, 0));
+    return {std::istreambuf_iterator<char>(file), {}};
+}
+
+} // namespace
+
+std::string pythonScript(const PythonCall& call) {
+    QJsonArray imports;
+    for (const std::string& package : call.imports) {
+        imports.append(QString::fromStdString(package));
+    }
+    QJsonObject object{{"file", QString::fromStdString(call.file)},
+                       {"name", QString::fromStdString(call.name)},
+                       {"args", QString::fromStdString(call.args)},
+                       {"imports", imports}};
+    if (call.source) {
+        object["source"] = QString(QByteArray::fromStdString(*call.source).toBase64());
+    }
+    // Compact JSON is one line, which begins with a brace, so it cannot end the here-document.
+    return fmt::format("python3 -c {} <<'END'\n{}\nEND\n", shellQuote(pythonRunner),
+                       QJsonDocument(object).toJson(QJsonDocument::Compact).toStdString());
+}
+
+PythonVerdict judgePythonResult(const std::filesystem::path& output, const std::filesystem::path& errors) {
+    constexpr std::string_view warningMark = "signalbox: warning: ";
+    PythonVerdict verdict;
+    // The answer is one line, and each back end's notice of a cut begins another with a bracket.
+    const std::string answer = posix::readWhole(output);
+    if (answer.contains("\n[")) {
+        verdict.failure = "its value was not kept whole: raise max_output, or write the value to a file";
+    } else if (!answer.ends_with("}\n")) {
+        verdict.failure = "it left no value: Python ended before the function returned, or its output was lost";
+    }
+    const std::string tail = endOfFile(errors);
+    if (const std::size_t at = tail.rfind(warningMark); at != std::string::npos) {
+        const std::string_view rest = std::string_view(tail).substr(at + warningMark.size());
+        verdict.warning = lastLine(rest.substr(0, rest.find('\n')));
+    }
+    return verdict;
+}
+
+} // namespace signalbox

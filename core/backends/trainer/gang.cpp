@@ -1,0 +1,323 @@
+#include "core/backends/trainer/gang.h"
+
+#include "core/model/quantities.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace {
+
+/// EX_TEMPFAIL. A status, unlike a message, still tells a stop from a finish if the console was away at the time.
+constexpr int checkpointedStatus = 75;
+/// For a trainer to write its checkpoint, and for a probe to make its first step.
+constexpr std::chrono::minutes trainerPatience(2);
+
+double figure(const QJsonObject& message, QStringView name) {
+    return std::max(message[name].toDouble(), 0.0);
+}
+
+std::chrono::milliseconds forTimer(Duration duration) {
+    return std::chrono::ceil<std::chrono::milliseconds>(std::min<Duration>(duration, std::chrono::days(20)));
+}
+
+} // namespace
+
+Gang::Gang(LiveExecutor& executor, const Launch& launch, std::optional<Duration> probeLength)
+    : executor_(executor), launch_(launch), probeLength_(probeLength) {
+    if (probing()) {
+        // Nobody would stop the probe of a console that has died.
+        launch_.task.timeLimit = *probeLength + trainerPatience;
+    }
+    for (Member& member : rosterOf(executor, launch_, probing())) {
+        lead_ += member.server ? 1 : 0;
+        parts_.push_back({std::move(member)});
+    }
+    deadline_.setSingleShot(true);
+    deadline_.callOnTimeout([this] {
+        // A step may take longer than a probe.
+        overtime_ = probing() && !stopping_ && stepsPerSecond() == 0;
+        if (!overtime_) {
+            killAll(Exit::Superseded);
+        }
+    });
+}
+
+void Gang::launch() {
+    if (!probing()) {
+        showOutputOf(parts_[lead_], Stream::Out);
+        showOutputOf(parts_[lead_], Stream::Err);
+    }
+    std::ranges::for_each(parts_, [this](Part& part) { launchPart(part); });
+}
+
+void Gang::launchLeadFirst() {
+    // A trainer may wait for its peers by other means before it registers.
+    constexpr std::chrono::seconds headStart(10);
+    launchPart(parts_[lead_]);
+    othersDue_.setSingleShot(true);
+    othersDue_.callOnTimeout([this] { launch(); });
+    othersDue_.start(headStart);
+}
+
+void Gang::launchPart(Part& part) {
+    if (!part.end && !std::exchange(part.launched, true)) {
+        executor_.backend(part.endpoint).launch(part.job);
+    }
+}
+
+void Gang::reattach() {
+    inherited_ = true;
+    for (Part& part : parts_) {
+        part.launched = true;
+        executor_.backend(part.endpoint).reattach(part.job);
+    }
+}
+
+void Gang::stop(Exit as) {
+    if (as == Exit::Withdrawn) {
+        if (!started_) {
+            killAll(as);
+        }
+        return;
+    }
+    if (as == Exit::Preempted) {
+        preemptionDue_ = true;
+        preemptIfPossible();
+    } else {
+        stopAs_ = as;
+        killAll(as);
+    }
+}
+
+void Gang::preemptIfPossible() {
+    if (preemptionDue_ && !stopAs_ && !failure_ &&
+        everyWorker([](const Part& part) { return part.address.has_value(); })) {
+        stopAs_ = Exit::Preempted;
+        askToStop(trainerPatience);
+    }
+}
+
+void Gang::started(JobId job) {
+    if (!std::exchange(started_, true) && !probing()) {
+        executor_.report(Started{launch_.attempt});
+    }
+    if (inherited_) {
+        tell(job, {{"type", "hello"}});
+    }
+}
+
+std::vector<QJsonObject> Gang::received(JobId job, std::string_view bytes) {
+    Part& part = parts_.at(job.part - 1);
+    const MessageLines::Batch batch = part.lines.feed(bytes);
+    std::vector<QJsonObject> others;
+    for (const QJsonObject& message : batch.messages) {
+        if (message[u"type"].toString() == u"turn" || message[u"type"].toString() == u"done") {
+            others.push_back(message);
+        } else {
+            hear(part, message);
+        }
+    }
+    if (batch.overlong) {
+        complain(part, "sent a line of more than 64 KiB, which is ignored");
+    }
+    return others;
+}
+
+void Gang::hear(Part& part, const QJsonObject& message) {
+    const QString type = message[u"type"].toString();
+    if (type.isEmpty()) {
+        complain(part, "sent a line that is not a JSON object with a type, which is ignored");
+    } else if (type == u"register" && message[u"version"].toInt() < 1) {
+        failure_ = {.exit = Exit::Failed, .message = "the trainer registered without a protocol version"};
+        killAll(Exit::Superseded);
+    } else if (type == u"register") {
+        part.address = message[u"address"].toString();
+        if (othersDue_.isActive()) {
+            othersDue_.stop();
+            launch();
+        }
+        introduce();
+        preemptIfPossible();
+    } else if (type == u"progress") {
+        noteProgress(part, message);
+    } else if (type == u"loss" && message[u"value"].isDouble() && message[u"epoch"].toDouble(-1) > lastEpoch_) {
+        lastEpoch_ = message[u"epoch"].toDouble();
+        losses_.push_back(message[u"value"].toDouble());
+    }
+}
+
+void Gang::noteProgress(Part& part, const QJsonObject& message) {
+    part.progress = message;
+    if (&part == &parts_[lead_] && firstProgress_.isEmpty()) {
+        firstProgress_ = message;
+        if (probing() && !stopping_) {
+            deadline_.start(forTimer(*probeLength_));
+        }
+    }
+    if (overtime_ && stepsPerSecond() > 0) {
+        killAll(Exit::Superseded);
+    } else if (stopping_) {
+        tell(part.job.id, {{"type", "stop"}}); // The first may have been dropped with a link.
+    }
+}
+
+void Gang::introduce() {
+    QJsonArray peers;
+    for (const Part& part : parts_) {
+        if (!part.address && !part.end) {
+            return;
+        }
+        peers.append(QJsonObject{{"role", part.role()},
+                                 {"rank", part.rank},
+                                 {"host", QString::fromStdString(part.host)},
+                                 {"address", part.address.value_or("")}});
+    }
+    for (const Part& part : parts_) {
+        tell(part.job.id, {{"type", "start"},
+                           {"version", trainerProtocolVersion},
+                           {"peers", peers},
+                           {"team", static_cast<bool>(launch_.allocation.team)},
+                           {"position", launch_.allocation.position}});
+        if (stopping_) {
+            tell(part.job.id, {{"type", "stop"}});
+        }
+    }
+}
+
+void Gang::ended(JobId job, const Exited& how) {
+    Part& part = parts_.at(job.part - 1);
+    part.end = how;
+    for (Part& other : parts_) {
+        if (!other.launched) {
+            other.end = Exited{.exit = Exit::Superseded};
+        }
+    }
+    // From a command that is no trainer, that status is a failure like any other.
+    if (how.exit == Exit::Failed && how.exitCode == checkpointedStatus && (part.address || inherited_)) {
+        askToStop(trainerPatience);
+    } else if (how.exit != Exit::Succeeded && how.exit != Exit::Superseded && !failure_ && !stopping_) {
+        failure_ = how;
+        if (!stopAs_ && how.exit != Exit::Withdrawn && parts_.size() > 1) {
+            failure_->message = fmt::format("{} {}: {}", part.role(), part.rank, how.message);
+            showOutputOf(part, Stream::Err);
+        }
+        killAll(Exit::Superseded);
+    }
+    if (everyWorker([](const Part& each) { return each.end.has_value(); })) {
+        askToStop(executor_.place().grace);
+    }
+}
+
+void Gang::tell(JobId job, const QJsonObject& message) {
+    if (const Part& part = parts_.at(job.part - 1); part.launched) {
+        executor_.backend(part.endpoint)
+            .send(job, (QJsonDocument(message).toJson(QJsonDocument::Compact) + '\n').toStdString());
+    }
+}
+
+void Gang::askToStop(Duration patience) {
+    if (!std::exchange(stopping_, true)) {
+        deadline_.start(forTimer(patience));
+        for (const Part& part : parts_) {
+            tell(part.job.id, {{"type", "stop"}});
+        }
+    }
+}
+
+void Gang::killAll(Exit as) {
+    if (probing() && !failure_) {
+        stopping_ = true; // Those that lose their peers have not failed.
+    }
+    for (const Part& part : parts_) {
+        if (part.launched) {
+            executor_.backend(part.endpoint).stop(part.job.id, as);
+        }
+    }
+}
+
+std::optional<Progress> Gang::takeProgress() {
+    if (firstProgress_.isEmpty() && losses_.empty()) {
+        return std::nullopt;
+    }
+    Progress progress{
+        .attempt = launch_.attempt, .stepsPerSecond = stepsPerSecond(), .losses = std::exchange(losses_, {})};
+    const bool timed = everyWorker([](const Part& part) { return figure(part.progress, u"iteration_time") > 0; });
+    for (const Part& part : parts_ | std::views::drop(lead_)) {
+        progress.steps = std::max(progress.steps, figure(part.progress, u"steps"));
+        if (timed && parts_.size() > lead_ + 1) {
+            progress.workerSpeeds.push_back(1 / figure(part.progress, u"iteration_time"));
+        }
+        tell(part.job.id, {{"type", "query"}});
+    }
+    return progress;
+}
+
+double Gang::stepsPerSecond() const {
+    const auto gain = [&](QStringView name) {
+        return figure(parts_[lead_].progress, name) - figure(firstProgress_, name);
+    };
+    return gain(u"seconds") > 0 && gain(u"steps") > 0 && !failure_ ? gain(u"steps") / gain(u"seconds") : 0;
+}
+
+std::string Gang::usage() const {
+    const QJsonObject& latest = parts_[lead_].progress;
+    if (latest.isEmpty()) {
+        return {};
+    }
+    return fmt::format(
+        "At step {}: {:.3g} steps a second. Worker 0 worked {} a step, using {:.2f} CPUs{} and reading {} "
+        "a second.",
+        figure(latest, u"steps"), stepsPerSecond(), formatDuration(fromSeconds(figure(latest, u"iteration_time"))),
+        figure(latest, u"cpus"),
+        latest.contains(u"gpus") ? fmt::format(" and {:.2f} GPUs", figure(latest, u"gpus")) : "",
+        formatBytes(Bytes::of(std::min(figure(latest, u"read_rate"), 1e15))));
+}
+
+bool Gang::over() const {
+    return std::ranges::all_of(parts_, [](const Part& part) { return part.end.has_value(); });
+}
+
+Exited Gang::verdict() const {
+    Exited how{.exit = stopAs_.value_or(Exit::Preempted)};
+    if (!failure_ && everyWorker([](const Part& part) { return part.end->exit == Exit::Succeeded; })) {
+        how = {.exitCode = 0};
+    } else if (failure_ && !stopAs_) {
+        how = *failure_;
+    } else if (how.exit == Exit::Preempted && parts_[lead_].end->exitCode != checkpointedStatus) {
+        how.message = "stopped without a new checkpoint";
+    }
+    how.attempt = launch_.attempt;
+    for (const Part& part : parts_) {
+        how.runTime = std::max(how.runTime, part.end->runTime);
+    }
+    return how;
+}
+
+void Gang::countProcesses(std::map<NodeId, int>& processes) const {
+    for (const Part& part : parts_) {
+        processes[launch_.allocation.shares[part.job.share].node] += part.end ? 0 : 1;
+    }
+}
+
+void Gang::showOutputOf(const Part& part, Stream stream) const {
+    const std::filesystem::path shown = executor_.place().outputFile({launch_.attempt}, stream);
+    std::error_code ignored;
+    std::filesystem::remove(shown, ignored);
+    std::filesystem::create_symlink(executor_.place().outputFile(part.job.id, stream).filename(), shown, ignored);
+}
+
+void Gang::complain(Part& part, const std::string& what) {
+    if (!std::exchange(part.warned, true)) {
+        executor_.report(Note{LogLevel::Warning, launch_.task.id, part.endpoint,
+                              fmt::format("Its {} {} {}.", part.role(), part.rank, what)});
+    }
+}
+
+bool Gang::everyWorker(const std::function<bool(const Part&)>& holds) const {
+    return std::ranges::all_of(parts_ | std::views::drop(lead_), holds);
+}
+
+} // namespace signalbox

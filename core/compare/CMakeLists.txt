@@ -1,0 +1,1 @@
+signalbox_library(compare USES signalbox_run PRIVATE Threads::Threads)

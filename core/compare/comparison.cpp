@@ -1,0 +1,279 @@
+#include "core/compare/comparison.h"
+
+#include "core/forecast/strategies.h"
+#include "core/formats/overrides.h"
+#include "core/model/errors.h"
+#include "core/run/preparation.h"
+#include "core/run/simulation_job.h"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <sstream>
+#include <thread>
+
+namespace signalbox {
+namespace {
+
+/// Far more than anyone reads; a slip in the variations should not start a day's work.
+constexpr std::size_t mostRuns = 100'000;
+
+struct Variant {
+    Scenario scenario;
+    std::vector<std::pair<std::string, std::string>> varied;
+};
+
+void checkRunCount(std::size_t count) {
+    if (count > mostRuns) {
+        throw InputError(fmt::format("the comparison would take more than {} runs", mostRuns),
+                         "Give fewer strategies, values or seeds.");
+    }
+}
+
+std::vector<Variant> variantsOf(const ComparisonPlan& plan) {
+    std::vector<Variant> variants{{plan.scenario}};
+    for (const Variation& variation : plan.variations) {
+        if (variation.key == "strategy") {
+            throw InputError("the strategy cannot be varied like a setting", "List the strategies to compare instead.");
+        }
+        if (std::ranges::count(plan.variations, variation.key, &Variation::key) > 1) {
+            throw InputError(fmt::format("{} is varied twice", variation.key), "Give all its values at once.");
+        }
+        if (variation.values.empty()) {
+            throw InputError(fmt::format("{} has no values to try", variation.key), "Give some, separated by commas.");
+        }
+        checkRunCount(variants.size() * variation.values.size());
+        std::vector<Variant> crossed;
+        for (const Variant& variant : variants) {
+            for (const std::string& value : variation.values) {
+                Variant& next = crossed.emplace_back(variant);
+                applyOverride(next.scenario, variation.key, value);
+                next.varied.emplace_back(variation.key, value);
+            }
+        }
+        variants = std::move(crossed);
+    }
+    return variants;
+}
+
+/// Each once, under its proper name. Left to us, the scenario's own comes first, to be the baseline.
+std::vector<std::string> strategiesOf(const ComparisonPlan& plan, const std::vector<Variant>& variants) {
+    std::vector<std::string> names;
+    const auto add = [&](const StrategyRow& strategy) {
+        if (std::ranges::count(names, strategy.name) == 0) {
+            names.push_back(strategy.name);
+        }
+    };
+    for (const std::string& name : plan.strategies) {
+        add(findStrategy(name));
+    }
+    if (plan.strategies.empty()) {
+        add(findStrategy(plan.scenario.strategy));
+        const RunInputs inputs(variants.front().scenario, Mode::Simulated);
+        for (const StrategyRow& strategy : allStrategies()) {
+            if (!whyUnsuited(strategy, inputs)) {
+                add(strategy);
+            }
+        }
+    }
+    return names;
+}
+
+std::size_t usableCores() {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores))
+                                                           : std::max(1U, std::thread::hardware_concurrency());
+}
+
+/// Works through the runs of a comparison from several threads.
+class Contest {
+public:
+    Contest(const ComparisonPlan& plan, const ComparisonProgress& progress, std::stop_token stop)
+        : plan_(plan), progress_(progress), stop_(std::move(stop)), seeds_(std::max<std::size_t>(plan.seeds, 1)) {
+        const std::vector<Variant> variants = variantsOf(plan);
+        const std::vector<std::string> strategies = strategiesOf(plan, variants);
+        checkRunCount(std::min(seeds_, mostRuns + 1) * variants.size() * strategies.size());
+        for (const std::string& strategy : strategies) {
+            for (Variant variant : variants) {
+                variant.scenario.strategy = strategy;
+                scenarios_.push_back(prepareRun(variant.scenario, Mode::Simulated).scenario());
+                Contender& contender = contenders_.emplace_back(
+                    Contender{strategy, variant.varied, findStrategy(strategy).knowsDurations});
+                for (const auto& [key, value] : variant.varied) {
+                    contender.label += fmt::format(", {}={}", key, value);
+                }
+                contender.runs.resize(seeds_);
+            }
+        }
+        shares_.resize(contenders_.size() * seeds_);
+    }
+
+    std::vector<Contender> run() {
+        {
+            std::vector<std::jthread> threads(
+                std::min(plan_.threads > 0 ? plan_.threads : usableCores(), shares_.size()));
+            for (std::jthread& thread : threads) {
+                thread = std::jthread([this] { work(); });
+            }
+            std::ranges::for_each(threads, &std::jthread::join);
+        }
+        if (failure_) {
+            std::rethrow_exception(failure_);
+        }
+        std::erase_if(contenders_, [](const Contender& contender) {
+            return std::ranges::any_of(contender.runs,
+                                       [](const SavedRun& run) { return run.info.progress != RunProgress::Finished; });
+        });
+        return std::move(contenders_);
+    }
+
+private:
+    void work() try {
+        while (runNext()) {
+        }
+    } catch (...) {
+        const std::scoped_lock guard(mutex_);
+        failure_ = failure_ ? failure_ : std::current_exception();
+    }
+
+    /// Returns whether to go on.
+    bool report(std::size_t index, double share) {
+        const std::scoped_lock guard(mutex_);
+        done_ += share - std::exchange(shares_[index], share);
+        if (progress_) {
+            progress_(std::min(1.0, done_ / static_cast<double>(shares_.size())));
+        }
+        return !failure_ && !stop_.stop_requested();
+    }
+
+    bool runNext() {
+        // Runs begin one at a time, so that a session numbers them in the plan's order.
+        std::unique_lock beginning(beginMutex_);
+        if (next_ == shares_.size() || !report(next_, 0)) {
+            return false;
+        }
+        const std::size_t index = next_++;
+        const std::size_t seed = index % seeds_;
+        Contender& contender = contenders_[index / seeds_];
+        Scenario scenario = scenarios_[index / seeds_];
+        scenario.seed += seed;
+        const Depth least = plan_.scenario.workload->recordings.empty() ? Depth::Totals : Depth::Tasks;
+        SimulationJob job(
+            RunInputs(scenario, Mode::Simulated),
+            {.session = plan_.session,
+             .name = seeds_ > 1 ? fmt::format("{}, seed {}", contender.label, scenario.seed) : contender.label,
+             .command = plan_.command,
+             .ignored = plan_.ignored,
+             .depth = seed == 0 ? std::max(plan_.depth, least) : Depth::Totals});
+        beginning.unlock();
+
+        const RunResult result = job.runToEnd([&](const TaskCounts& counts) {
+            return report(index, static_cast<double>(counts.ended()) / static_cast<double>(counts.total));
+        });
+        contender.runs[seed] = {result.info, result.snapshot->totals};
+        if (seed == 0) {
+            contender.distance = distanceFromRecording(*result.snapshot);
+            contender.snapshot = atDepth(result.snapshot, plan_.depth);
+        }
+        return report(index, 1);
+    }
+
+    /// A session or a recording needs the tasks, but the caller may have no use for them.
+    static SnapshotPtr atDepth(const SnapshotPtr& snapshot, Depth depth) {
+        if (depth >= Depth::Tasks) {
+            return snapshot;
+        }
+        auto shallow = std::make_shared<Snapshot>(*snapshot);
+        shallow->depth = depth;
+        shallow->tasks = {};
+        return shallow;
+    }
+
+    const ComparisonPlan& plan_;
+    const ComparisonProgress& progress_;
+    std::stop_token stop_;
+    std::size_t seeds_;
+    std::vector<Scenario> scenarios_;
+    std::vector<Contender> contenders_;
+
+    std::mutex beginMutex_;
+    std::size_t next_ = 0;
+
+    std::mutex mutex_;
+    std::vector<double> shares_; ///< How much of each run is done.
+    double done_ = 0;
+    std::exception_ptr failure_;
+};
+
+std::string nameWithoutSeed(const RunInfo& run) {
+    const std::string suffix = fmt::format(", seed {}", run.seed);
+    return run.name.substr(0, run.name.size() - (run.name.ends_with(suffix) ? suffix.size() : 0));
+}
+
+Contender contenderOf(const RunResult& run) {
+    const auto strategy = std::ranges::find(allStrategies(), run.info.strategy, &StrategyRow::name);
+    return {.label = run.info.name,
+            .knowsDurations = strategy != allStrategies().end() && strategy->knowsDurations,
+            .runs = {{run.info, run.snapshot->totals}},
+            .snapshot = run.snapshot,
+            .distance = run.info.recorded ? std::nullopt : distanceFromRecording(*run.snapshot)};
+}
+
+} // namespace
+
+Variation parseVariation(std::string_view text) {
+    const std::size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string_view::npos || equals + 1 == text.size()) {
+        throw InputError(fmt::format("'{}' is not a variation", text),
+                         "Write KEY=X,Y, such as endpoints.lab.nodes=4,8.");
+    }
+    Variation variation{std::string(text.substr(0, equals))};
+    std::istringstream values{std::string(text.substr(equals + 1))};
+    for (std::string value; std::getline(values >> std::ws, value, ',');) {
+        variation.values.push_back(value);
+    }
+    return variation;
+}
+
+Comparison runComparison(const ComparisonPlan& plan, const ComparisonProgress& progress, const std::stop_token& stop) {
+    Contest contest(plan, progress, stop);
+    // Held throughout, so that no other process takes the session between two runs.
+    const std::shared_ptr<SessionWriter> session = plan.session.empty() ? nullptr : SessionWriter::open(plan.session);
+    Comparison comparison{.contenders = contest.run(), .rankBy = plan.rankBy, .stopped = stop.stop_requested()};
+    if (hasRecording(plan.scenario) && !comparison.stopped) {
+        comparison.contenders.push_back(contenderOf(runAsRecorded(
+            plan.scenario,
+            {.session = plan.session, .command = plan.command, .ignored = plan.ignored, .depth = plan.depth})));
+    }
+    return comparison;
+}
+
+bool isFurtherSeed(const RunInfo& run, const RunInfo& other) {
+    return run.seed != other.seed && run.command == other.command && nameWithoutSeed(run) != run.name &&
+           nameWithoutSeed(run) == nameWithoutSeed(other);
+}
+
+Comparison comparisonOf(std::span<const RunResult> runs, Metric rankBy) {
+    Comparison comparison{.rankBy = rankBy};
+    for (const RunResult& run : runs) {
+        const auto known = std::ranges::find_if(comparison.contenders, [&](const Contender& contender) {
+            return std::ranges::all_of(contender.runs,
+                                       [&](const SavedRun& other) { return isFurtherSeed(run.info, other.info); });
+        });
+        if (known != comparison.contenders.end()) {
+            known->runs.push_back({run.info, run.snapshot->totals});
+            known->label = nameWithoutSeed(run.info);
+        } else {
+            comparison.contenders.push_back(contenderOf(run));
+        }
+    }
+    const std::vector<Contender> named = comparison.contenders;
+    for (Contender& contender : comparison.contenders) {
+        if (std::ranges::count(named, contender.label, &Contender::label) > 1) {
+            contender.label += fmt::format(" #{}", contender.runs.front().info.number);
+        }
+    }
+    return comparison;
+}
+
+} // namespace signalbox

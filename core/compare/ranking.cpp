@@ -1,0 +1,101 @@
+#include "core/compare/comparison.h"
+
+#include <numeric>
+
+namespace signalbox {
+namespace {
+
+/// The 97.5th percentile of Student's t: tabled where the expansion about the normal is poor, and good to three
+/// decimals beyond.
+double studentT(std::size_t freedom) {
+    constexpr std::array tabled{12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228};
+    if (freedom <= tabled.size()) {
+        return tabled.at(freedom - 1);
+    }
+    const double inverse = 1 / static_cast<double>(freedom);
+    return 1.959964 + inverse * (2.372271 + inverse * (2.822499 + inverse * 2.555850));
+}
+
+std::optional<MeanInterval> meanInterval(const std::vector<double>& values) {
+    if (values.empty()) {
+        return std::nullopt;
+    }
+    // Measured from the first, equal values give exactly that value and a margin of 0.
+    const auto count = static_cast<double>(values.size());
+    double shift = 0;
+    for (const double value : values) {
+        shift += (value - values.front()) / count;
+    }
+    MeanInterval result{.mean = values.front() + shift};
+    if (values.size() > 1) {
+        double squares = 0;
+        for (const double value : values) {
+            squares += (value - result.mean) * (value - result.mean);
+        }
+        result.margin = studentT(values.size() - 1) * std::sqrt(squares / (count - 1) / count);
+    }
+    return result;
+}
+
+} // namespace
+
+double Contender::meanCompleted() const {
+    double sum = 0;
+    for (const SavedRun& run : runs) {
+        sum += static_cast<double>(run.totals.tasks.completed);
+    }
+    return sum / static_cast<double>(runs.size());
+}
+
+std::optional<MeanInterval> Contender::figure(Metric metric) const {
+    std::vector<double> values;
+    for (const SavedRun& run : runs) {
+        if (const std::optional<double> value = specOf(metric).of(run.totals)) {
+            values.push_back(*value);
+        }
+    }
+    return meanInterval(values);
+}
+
+std::optional<MeanInterval> Contender::difference(const Contender& other, Metric metric) const {
+    std::vector<double> differences;
+    // A recording has one run, which stands against every seed.
+    for (std::size_t seed = 0; seed < std::max(runs.size(), other.runs.size()); ++seed) {
+        const std::optional<double> own = specOf(metric).of(runs[seed % runs.size()].totals);
+        const std::optional<double> theirs = specOf(metric).of(other.runs[seed % other.runs.size()].totals);
+        if (own && theirs) {
+            differences.push_back(*own - *theirs);
+        }
+    }
+    return meanInterval(differences);
+}
+
+std::vector<std::size_t> Comparison::ranking(Metric metric) const {
+    std::vector<std::pair<double, double>> keys;
+    for (const Contender& contender : contenders) {
+        const std::optional<MeanInterval> figure = contender.figure(metric);
+        const double sign = specOf(metric).higherIsBetter ? -1 : 1;
+        keys.emplace_back(-contender.meanCompleted(),
+                          figure ? sign * figure->mean : std::numeric_limits<double>::infinity());
+    }
+    std::vector<std::size_t> order(contenders.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t index) { return keys[index]; });
+    return order;
+}
+
+std::vector<SliceDifference> differencesBy(const Contender& baseline, const Contender& contender, Dimension dimension) {
+    std::map<std::string, Slice> others;
+    for (const Slice& slice : breakdown(*contender.snapshot, dimension)) {
+        others.emplace(slice.name, slice);
+    }
+    std::vector<SliceDifference> differences;
+    for (const Slice& slice : breakdown(*baseline.snapshot, dimension)) {
+        if (const auto other = others.find(slice.name); other != others.end()) {
+            differences.push_back({slice, other->second});
+        }
+    }
+    return differences;
+}
+
+} // namespace signalbox

@@ -1,0 +1,1 @@
+signalbox_library(export USES signalbox_compare)

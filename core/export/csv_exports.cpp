@@ -1,0 +1,147 @@
+#include "core/analysis/sentences.h"
+#include "core/export/exports.h"
+#include "core/model/quantities.h"
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace {
+
+class CsvRows {
+public:
+    explicit CsvRows(std::ostream& out) : out_(out) {}
+
+    template <typename... Values>
+    CsvRows& add(const Values&... values) {
+        ((put(values), line_ += ','), ...);
+        return *this;
+    }
+
+    void endRow() {
+        line_.back() = '\n';
+        out_ << line_;
+        line_.clear();
+    }
+
+private:
+    void put(std::string_view text) { line_ += csvField(text); }
+    void put(std::integral auto number) { fmt::format_to(std::back_inserter(line_), "{:d}", number); }
+    void put(double number) { fmt::format_to(std::back_inserter(line_), "{}", number); }
+    void put(Time time) { put(time.time_since_epoch()); }
+
+    /// Exact, and never with an exponent.
+    void put(Duration duration) {
+        if (duration >= forever) {
+            return;
+        }
+        const std::int64_t micros = std::abs(duration.count());
+        fmt::format_to(std::back_inserter(line_), "{}{}.{:06}", duration.count() < 0 ? "-" : "", micros / 1'000'000,
+                       micros % 1'000'000);
+        line_.erase(line_.find_last_not_of('0') + 1);
+        if (line_.back() == '.') {
+            line_.pop_back();
+        }
+    }
+
+    template <typename Value>
+    void put(const std::optional<Value>& maybe) {
+        if (maybe) {
+            put(*maybe);
+        }
+    }
+
+    std::ostream& out_;
+    std::string line_;
+};
+
+template <typename Key>
+std::string_view nameIn(const NameTable<Key>& names, Key key) {
+    return key ? std::string_view(names[key]) : std::string_view();
+}
+
+} // namespace
+
+std::string csvField(std::string_view text) {
+    const std::size_t first = text.find_first_not_of(' ');
+    const bool formula =
+        first != std::string_view::npos && std::string_view("=+-@\t\r").contains(text[first]) && !parseNumber(text);
+    std::string field = formula ? "'" : "";
+    // Spreadsheets in many countries split at semicolons.
+    if (text.find_first_of(",;\"\t\r\n") == std::string_view::npos) {
+        return field.append(text);
+    }
+    for (const char letter : text) {
+        field.append(letter == '"' ? 2 : 1, letter);
+    }
+    return '"' + field + '"';
+}
+
+void writeTasksCsv(std::ostream& out, const Snapshot& snapshot) {
+    out << "id,function,state,endpoint,cpus,memory_mib,gpus,arrival_s,sent_s,start_s,finish_s,deadline_s,missed,eta_s,"
+           "eta_low_s,eta_high_s,attempts,exit_code,reason,user,partition\n";
+    const RunInputs& inputs = snapshot.inputs;
+    const Catalog& catalog = inputs.catalog();
+    CsvRows rows(out);
+    for (std::size_t index = 0; index < snapshot.tasks.size(); ++index) {
+        const Task task = inputs.task(TaskId(index));
+        const TaskRecord& record = snapshot[task.id];
+        rows.add(inputs.taskName(task.id), catalog[task.function].name, nameOf(record.phase),
+                 nameIn(catalog.endpointNames(), record.endpoint), task.request.cpus.value(),
+                 toMebibytes(task.request.memory), task.request.gpus.value(), task.arrival, record.sent, record.start,
+                 record.finish, task.deadline(), record.missed, record.eta.expected, record.eta.low, record.eta.high,
+                 record.attempts, record.exitCode, whyEnded(inputs, task.id, record),
+                 nameIn(catalog.users(), task.user), nameIn(catalog.partitions(), task.partition))
+            .endRow();
+    }
+}
+
+void writeAttemptsCsv(std::ostream& out, const Snapshot& snapshot) {
+    out << "id,attempt,function,kind,endpoint,nodes,cpus,memory_mib,far_memory_mib,gpus,servers,workers,team,bound_s,"
+           "staged_s,sent_s,start_s,finish_s,run_s,restart_cost_s,eta_s,eta_reliable,outcome,exit_code,message,"
+           "reason\n";
+    const Catalog& catalog = snapshot.inputs.catalog();
+    CsvRows rows(out);
+    for (std::size_t index = 0; index < snapshot.attempts.size(); ++index) {
+        const AttemptRecord& attempt = snapshot.attempts[index];
+        const Allocation& allocation = attempt.allocation;
+        std::string nodes;
+        for (const Share& share : allocation.shares) {
+            nodes += (nodes.empty() ? "" : ";") + catalog.nodeName(share.node);
+        }
+        const Resources held = allocation.held();
+        rows.add(snapshot.inputs.taskName(attempt.id.task), attempt.id.number,
+                 catalog[snapshot.inputs.task(attempt.id.task).function].name, nameOf(attempt.kind),
+                 catalog[attempt.endpoint].name, nodes, held.cpus.value(), toMebibytes(held.memory),
+                 toMebibytes(allocation.farMemory()), held.gpus.value(), allocation.servers(), allocation.workers(),
+                 allocation.team ? std::optional(allocation.team.index()) : std::nullopt, attempt.bound, attempt.staged,
+                 attempt.sent, attempt.started, attempt.ended, attempt.exit ? attempt.runTime : forever,
+                 attempt.startup, attempt.eta, attempt.reliable, attempt.exit ? nameOf(*attempt.exit) : "",
+                 attempt.exitCode, snapshot.messageOf(attempt), whyHere(snapshot, AttemptIndex(index)))
+            .endRow();
+    }
+}
+
+void writeComparisonCsv(std::ostream& out, const Comparison& comparison) {
+    CsvRows rows(out);
+    rows.add("rank", "label", "strategy", "knows_durations", "seeds", "tasks", "completed");
+    for (const MetricSpec& metric : allMetrics()) {
+        std::string column(metric.key);
+        std::ranges::replace(column, '-', '_');
+        const std::string_view unit = metric.unit == MetricSpec::Unit::Seconds ? "_s" : "";
+        rows.add(fmt::format("{}{}", column, unit), fmt::format("{}_margin{}", column, unit));
+    }
+    rows.endRow();
+    std::size_t rank = 0;
+    for (const std::size_t index : comparison.ranking(comparison.rankBy)) {
+        const Contender& contender = comparison.contenders[index];
+        rows.add(++rank, contender.label, contender.runs.front().info.strategy, contender.knowsDurations,
+                 contender.runs.size(), contender.runs.front().totals.tasks.total, contender.meanCompleted());
+        for (const MetricSpec& metric : allMetrics()) {
+            const std::optional<MeanInterval> figure = contender.figure(metric.metric);
+            rows.add(figure ? std::optional(figure->mean) : std::nullopt, figure ? figure->margin : std::nullopt);
+        }
+        rows.endRow();
+    }
+}
+
+} // namespace signalbox

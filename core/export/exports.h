@@ -1,0 +1,34 @@
+#pragma once
+
+// The JSON and CSV that scripts rely on. Equal runs give equal bytes.
+
+#include "core/compare/comparison.h"
+
+#include <ostream>
+
+namespace signalbox {
+
+/// One object, then a line break.
+void writeRunJson(std::ostream& out, const RunInfo& info, const Totals& totals);
+/// {"runs": [...]} with such an object for each run, and the ranking.
+void writeComparisonJson(std::ostream& out, const Comparison& comparison);
+/// Every series of the run and of its nodes.
+void writeSeriesJson(std::ostream& out, const Snapshot& snapshot);
+
+/// A row for each task, in input order. Needs Depth::Tasks.
+void writeTasksCsv(std::ostream& out, const Snapshot& snapshot);
+/// The execution log: a row for each attempt. Needs Depth::Full.
+void writeAttemptsCsv(std::ostream& out, const Snapshot& snapshot);
+/// A row for each contender, best first.
+void writeComparisonCsv(std::ostream& out, const Comparison& comparison);
+
+/// Text as one CSV field. What a spreadsheet would take for a formula gets a leading apostrophe.
+std::string csvField(std::string_view text);
+
+/// Throws the EnvironmentError that writeFile() would, so that it is known before the work.
+void checkWritable(const std::filesystem::path& path);
+
+/// Writes beside the file and then replaces it, so that a failure loses nothing. Throws EnvironmentError.
+void writeFile(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
+
+} // namespace signalbox

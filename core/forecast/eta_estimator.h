@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/forecast/budget.h"
+#include "core/forecast/formula.h"
+#include "core/forecast/rollout_batch.h"
+#include "core/forecast/shared_waits.h"
+#include "core/forecast/task_watch.h"
+#include "core/forecast/throughput.h"
+
+namespace signalbox {
+
+/// Decides which tasks get a rollout, and turns what is found into ETA events. See Forecaster for the order of calls.
+class EtaEstimator {
+public:
+    /// The other sources give baselines, where they can.
+    explicit EtaEstimator(EtaSource source)
+        : source_(source), watch_(source == EtaSource::Forecast),
+          budget_(source == EtaSource::Requested ? Budget(20, 3e7) : Budget(4, 9e6)) {}
+
+    void observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first);
+    [[nodiscard]] std::unique_ptr<RolloutBatch> prepare(const Scheduler& scheduler);
+    void publish(const RolloutBatch& ahead, Time now, std::vector<Event>& events);
+
+    [[nodiscard]] const TaskWatch& watch() const { return watch_; }
+
+private:
+    /// Where ETAs go, and the time at which they are sent: in a live run, later than that of the question.
+    struct Outbox {
+        std::vector<Event>& events;
+        Time now;
+    };
+
+    [[nodiscard]] EtaRequest ask(const State& state, const TaskState& task) const;
+    void predictByThroughput(const State& state, std::size_t ended, std::vector<Event>& events);
+    void greet(const State& state, const TaskState& task, const Outbox& out);
+    void answerFromOthers(const EtaRequest& question, const Outbox& out);
+    void answerLearned(const RolloutBatch& ahead, const Outbox& out);
+    void answerByLimits(const RolloutBatch& ahead, const Outbox& out);
+    void refreshByFormula(const State& state, const Outbox& out);
+    Estimate tellLearned(const EtaRequest& question, Time at, double wait, const RawEta& raw, const Outbox& out);
+    void tellByLimit(const EtaRequest& question, Time at, double wait, const Outbox& out);
+    void tell(TaskPredicted eta, const Outbox& out);
+
+    EtaSource source_;
+    bool reshapes_ = false;
+    TaskWatch watch_;
+    FormulaEtas formula_;
+    Calibration calibration_;
+    Budget budget_;               ///< Larger when going by limits, which spends no time on predicting run times.
+    Budget extrasBudget_{1, 2e6}; ///< For sampled futures and the baseline's rollouts.
+    SharedWaits waits_;
+    /// Fading sums of the waits found by limits and by learned times for the same tasks. Their ratio stands in when
+    /// the baseline cannot have its own rollout.
+    double limitWaits_ = 1;
+    double learnedWaits_ = 1;
+    std::optional<Throughput> throughput_; ///< While the queue is too long to run ahead.
+    std::vector<TaskId> arrived_;
+    std::vector<EtaRequest> pending_;
+    absl::flat_hash_map<TaskId, Time> told_;
+};
+
+} // namespace signalbox

@@ -1,0 +1,157 @@
+#include "core/forecast/rollout.h"
+
+#include "core/engine/exchange.h"
+#include "core/simulate/simulator.h"
+
+namespace signalbox {
+namespace {
+
+Launch launchOf(const TaskState& task, const AttemptState& attempt) {
+    return {attempt.id, attempt.endpoint, attempt.allocation, task.task, task.checkpointed, attempt.startup};
+}
+
+double shareDone(const Expectation& expected) {
+    return expected.seconds > 0 ? std::min(1.0, expected.worked / expected.seconds) : 0;
+}
+
+/// Gives the simulator the endpoints and attempts that the real executor has.
+void takeOver(Simulator& simulator, const State& state, const Expectations& expectations) {
+    for (const EndpointId id : state.endpoints.ids()) {
+        const EndpointState& endpoint = state.endpoints[id];
+        const Time warmAt = endpoint.warmth == Warmth::Warm ? Time::min() : after(state.now, launchLeft(state, id));
+        simulator.addEndpoint(endpoint.warmth == Warmth::Cold ? never : warmAt, endpoint.loaded);
+        if (endpoint.health == Health::Unknown) {
+            simulator.say(Heard{id});
+        }
+    }
+    state.tasks.forEach([&](const TaskState& task) {
+        if (task.checkpointed && task.phase != SchedulingPhase::Ended) {
+            simulator.setCheckpoint(task.task.id, shareDone(expectations.at(task.task.id)));
+        }
+        for (const AttemptState& attempt : task.attempts) {
+            if (attempt.phase == AttemptPhase::Stopping) {
+                simulator.say(Exited{attempt.id, attempt.stopAs});
+            } else if (task.phase == SchedulingPhase::Unknown) {
+                continue;
+            } else if (attempt.phase == AttemptPhase::Sent && state.isBatch(attempt.endpoint)) {
+                simulator.adoptPending(launchOf(task, attempt), expectedStart(state, attempt));
+            } else if (attempt.phase == AttemptPhase::Sent) {
+                simulator.execute(state.now, launchOf(task, attempt));
+            } else if (attempt.phase == AttemptPhase::Running) {
+                const Expectation& expected = expectations.at(task.task.id);
+                simulator.adopt(launchOf(task, attempt), attempt.since, shareDone(expected), expected.asOf);
+            }
+        }
+    });
+}
+
+void applyRequests(Scheduler& scheduler, Simulator& simulator, const WhatIfChanges& changes) {
+    if (changes.strategy != nullptr) {
+        scheduler.setStrategy(*changes.strategy, changes.settings);
+    }
+    for (const auto& [endpoint, service] : changes.services) {
+        scheduler.setService(endpoint, service);
+    }
+    for (const auto& [endpoint, length] : changes.outages) {
+        simulator.addOutage(endpoint, scheduler.state().now, length);
+    }
+    for (const Task& task : changes.tasks) {
+        Admission admission;
+        for (const TaskId earlier : task.details().after) {
+            if (scheduler.state().tasks.find(earlier) != nullptr &&
+                std::ranges::count(admission.unfinishedAfter, earlier) == 0) {
+                admission.unfinishedAfter.push_back(earlier);
+            }
+        }
+        scheduler.submit(task, admission);
+    }
+    for (const TaskId task : changes.cancelled) {
+        scheduler.cancel(task);
+    }
+}
+
+} // namespace
+
+Rollout::Rollout(const Scheduler& scheduler, Expectations expectations)
+    : scheduler_(scheduler), expectations_(std::move(expectations)) {
+    scheduler_.events().clear();
+    scheduler_.commands().clear();
+    scheduler_.becomeForecastCopy();
+}
+
+void Rollout::run(std::span<const TaskId> targets) {
+    for (const TaskId id : targets) {
+        times_[id];
+    }
+    play();
+}
+
+void Rollout::runToEnd() {
+    times_.reserve(expectations_.size());
+    scheduler_.state().tasks.forEach([&](const TaskState& task) {
+        if (task.phase != SchedulingPhase::Ended) {
+            times_[task.task.id];
+        }
+    });
+    for (const Task& task : changes_ ? changes_->tasks : std::vector<Task>()) {
+        times_[task.id];
+    }
+    play();
+}
+
+void Rollout::play() {
+    if (changes_ && changes_->catalog) {
+        scheduler_.setCatalog(changes_->catalog);
+    }
+    const State& state = scheduler_.state();
+    const BeliefWorld world(state, expectations_);
+    Simulator simulator(world);
+    takeOver(simulator, state, expectations_);
+    if (changes_) {
+        applyRequests(scheduler_, simulator, *changes_);
+        // A strategy that is defined on known durations has to make do with the predicted ones.
+        if (changes_->strategy != nullptr && changes_->strategy->knowsDurations) {
+            for (const TaskId id : state.tasks.ids()) {
+                scheduler_.disclose(id, fromSeconds(expectations_[id].seconds));
+            }
+            scheduler_.setStrategy(*changes_->strategy, changes_->settings);
+        }
+    }
+
+    // Copying a task costs about a quarter of starting it.
+    const std::size_t copied = state.tasks.size() + state.endpoints.size() + state.catalog->nodeCount() / 8;
+    effort_ = static_cast<double>(copied) / 4;
+    const bool startSettles = !reshapes(scheduler_) && !changes_;
+    std::size_t unsettled = times_.size();
+    Exchange exchange;
+    for (Time now = state.now; unsettled > 0 && now != never;
+         now = std::max(now, std::min(simulator.nextDue(), scheduler_.nextWake()))) {
+        scheduler_.advance(now);
+        exchange.settle(scheduler_, simulator);
+        exchange.pass(scheduler_, simulator);
+        effort_ += effortOfInstant(scheduler_) + static_cast<double>(scheduler_.events().size()) / 2;
+        for (const Event& event : scheduler_.events()) {
+            if (const auto* started = std::get_if<AttemptStarted>(&event.what)) {
+                const auto target = times_.find(started->attempt.task);
+                if (target == times_.end() || target->second.start != never) {
+                    continue;
+                }
+                target->second.start = now;
+                const TaskState* task = state.tasks.find(started->attempt.task);
+                if (startSettles && task != nullptr && task->current() != nullptr && !task->checkpointed) {
+                    target->second.finish = after(now, world.work(launchOf(*task, *task->current())).alone);
+                    --unsettled;
+                }
+            } else if (const auto* ended = std::get_if<TaskEnded>(&event.what)) {
+                const auto target = times_.find(ended->task);
+                if (target != times_.end() && target->second.finish == never) {
+                    target->second.finish = ended->outcome == Outcome::Completed ? now : never;
+                    --unsettled;
+                }
+            }
+        }
+        scheduler_.events().clear();
+    }
+}
+
+} // namespace signalbox

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/forecast/calibration.h"
+#include "core/forecast/rollout.h"
+
+namespace signalbox {
+
+/// A task whose ETA is wanted, with all that is known of it before looking ahead.
+struct EtaRequest {
+    TaskId task;
+    bool onArrival = false;
+    double share = 0;
+    std::optional<Quantiles> run; ///< Its whole time alone.
+    Duration limit = forever;
+    Time start = never; ///< If that is settled without a rollout.
+    Time roughStart;    ///< By the formula, for want of anything better.
+};
+
+/// The rollouts that answer one batch of questions.
+class RolloutBatch : public Forecast {
+public:
+    void run() override {
+        std::vector<TaskId> arrivals;
+        for (const EtaRequest& question : questions) {
+            if (question.onArrival) {
+                arrivals.push_back(question.task);
+            }
+        }
+        if (learned) {
+            whole ? learned->runToEnd() : learned->run(arrivals);
+        }
+        if (byLimits) {
+            whole && !learned ? byLimits->runToEnd() : byLimits->run(arrivals);
+        }
+        for (Rollout& future : sampled) {
+            future.run(arrivals);
+        }
+    }
+
+    Time at;
+    bool whole = false; ///< Every unfinished task is asked about, not only the new ones.
+    std::vector<EtaRequest> questions;
+    std::optional<Rollout> learned;  ///< Every task takes its median time.
+    std::vector<Rollout> sampled;    ///< Every task takes a time drawn from its distribution.
+    std::optional<Rollout> byLimits; ///< Every task takes its limit.
+};
+
+} // namespace signalbox

@@ -1,0 +1,1 @@
+signalbox_library(live USES signalbox_run PRIVATE Threads::Threads)

@@ -1,0 +1,317 @@
+#include "core/live/consent.h"
+
+#include "core/backends/byte_strings.h"
+#include "core/model/errors.h"
+#include "core/posix/posix.h"
+
+#include <QCryptographicHash>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+
+namespace signalbox {
+namespace {
+
+constexpr const char* trustFile = "trusted";
+
+class Fingerprint {
+public:
+    Fingerprint& add(std::string_view text) {
+        constexpr std::size_t batch = 65'536;
+        const fmt::format_int length(text.size());
+        pending_.append(length.data(), length.size()) += ':';
+        pending_ += text;
+        if (pending_.size() > batch) {
+            hash_.addData(pending_);
+            pending_.clear();
+        }
+        return *this;
+    }
+    Fingerprint& addAll(const std::vector<std::string>& texts) {
+        add(std::to_string(texts.size()));
+        std::ranges::for_each(texts, [&](const std::string& text) { add(text); });
+        return *this;
+    }
+    [[nodiscard]] std::string done() {
+        hash_.addData(pending_);
+        return hash_.result().toHex().toStdString();
+    }
+
+private:
+    QCryptographicHash hash_{QCryptographicHash::Sha256};
+    std::string pending_;
+};
+
+/// Nothing in it can move the cursor, reverse the text or pass for another entry.
+std::string visible(std::string_view text) {
+    QString shown;
+    for (const QChar character : QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())).trimmed()) {
+        if (character == u'\n') {
+            shown += "\n      ";
+        } else if (character.isPrint() || character.isSurrogate()) {
+            shown += character;
+        } else {
+            shown += QStringLiteral("<U+%1>").arg(static_cast<uint>(character.unicode()), 4, 16, QChar(u'0'));
+        }
+    }
+    return shown.toStdString();
+}
+
+class ConsentBuilder {
+public:
+    enum class Output : std::uint8_t { FingerprintsOnly, WithText };
+
+    explicit ConsentBuilder(std::filesystem::path startFolder, Output output = Output::WithText)
+        : startFolder_(std::move(startFolder)), output_(output) {}
+
+    void add(const Settings& settings) {
+        if (const auto shell = settings.find("shell"); shell != settings.end()) {
+            list("Shell", shell->second);
+            consent_.fingerprints.push_back(Fingerprint().add("shell").add(shell->second).done());
+        }
+    }
+
+    void add(const Addition& addition) {
+        std::visit([this](const auto& added) { add(added); }, addition);
+    }
+
+    void add(const Scenario& scenario) {
+        for (const EndpointEntry& endpoint : scenario.endpoints) {
+            add(endpoint);
+        }
+        add(AddedTasks{scenario.workload, scenario.functions});
+        add(scenario.settings);
+        list("Started in", startFolder_.string());
+    }
+
+    void add(const EndpointEntry& entry) {
+        const Access& access = entry.declared.access;
+        constexpr std::array kinds{"this computer", "SSH", "Slurm", "Globus Compute"};
+        std::vector<std::string> details{kinds.at(static_cast<std::size_t>(access.backend))};
+        const auto detail = [&](std::string_view label, const auto& value) {
+            if (!value.empty()) {
+                details.push_back(fmt::format("{}: {}", label, value));
+            }
+        };
+        const bool byName = access.backend == Backend::Ssh && access.hosts.empty();
+        detail("hosts", byName ? entry.declared.name : fmt::format("{}", fmt::join(access.hosts, ", ")));
+        detail("login", access.login);
+        detail("account", access.account);
+        detail("qos", access.qos);
+        detail("sbatch_args", fmt::format("{}", fmt::join(access.sbatchArgs, " ")));
+        detail("id", access.id);
+        detail("collection", access.collection);
+        detail("workdir", access.workdir);
+        for (const auto& [name, value] : access.env) {
+            detail("env", fmt::format("{}={}", name, value));
+        }
+        detail("setup", access.setup);
+        detail("shell", access.shell);
+        detail("user_endpoint_config", access.userEndpointConfig);
+        detail("collection_root", access.collectionRoot);
+        list("Endpoints", fmt::format("{}: {}", entry.declared.name, fmt::join(details, "\n")));
+        if (std::error_code error; std::filesystem::is_regular_file(access.sshConfig, error)) {
+            details.push_back(fmt::format("{}\n{}", access.sshConfig, posix::readWhole(access.sshConfig)));
+            list("SSH configuration, which can run commands too", details.back());
+        } else if (!access.sshConfig.empty()) {
+            details.push_back(access.sshConfig + " (not a file)");
+            list("SSH configuration, which can run commands too", details.back());
+        }
+        consent_.fingerprints.push_back(Fingerprint().addAll(details).done());
+    }
+
+    void add(const AddedTasks& added) {
+        Fingerprint print;
+        print.add(startFolder_.native());
+        for (const auto& [function, truth] : added.functions) {
+            print.add(function.name).add(function.command).add(function.python);
+            print.addAll(function.imports).addAll(function.outputs);
+            if (!function.command.empty() || !function.python.empty()) {
+                list("Functions",
+                     fmt::format("{}: {}", function.name,
+                                 function.command.empty() ? "Python " + function.python : function.command));
+            }
+            if (!function.shell.empty()) {
+                print.add("shell").add(function.shell);
+                list("Shell", fmt::format("{}: {}", function.name, function.shell));
+            }
+            listAll("Python imports", function.imports);
+            listAll("Outputs, written below the start folder", function.outputs);
+        }
+        for (const TaskId id : added.tasks->rows().ids()) {
+            addTask(*added.tasks, id, print);
+        }
+        consent_.fingerprints.push_back(print.done());
+    }
+
+    Consent done() {
+        for (const Section& section : sections_) {
+            consent_.text += fmt::format("{}:\n  {}\n", section.title, fmt::join(section.shown, "\n  "));
+            if (const std::size_t more = section.seen.size() - section.shown.size(); more > 0) {
+                consent_.text += fmt::format("  ... and {} more that are not shown\n", more);
+            }
+        }
+        return std::move(consent_);
+    }
+
+private:
+    struct Section {
+        std::string title;
+        std::set<std::size_t> seen;
+        std::vector<std::string> shown;
+    };
+
+    void addTask(const Workload& tasks, TaskId id, Fingerprint& print) {
+        const TaskRow& row = tasks.rows()[id];
+        const std::string& function = tasks.functions[row.function];
+        print.add(tasks.givenName(id)).add(function).add(row.user ? tasks.users[row.user] : "");
+        if (!row.command && !row.detail) {
+            return;
+        }
+        static const TaskDetail none;
+        const TaskDetail& detail = row.detail ? *row.detail : none;
+        std::vector<std::string> values;
+        values.reserve(detail.columns.size());
+        for (const auto& [column, text] : detail.columns) {
+            values.push_back(fmt::format("{}={}", column, text));
+        }
+        std::vector<std::string> files;
+        files.reserve(detail.files.size());
+        for (const FileRef& file : detail.files) {
+            files.push_back(file.site.empty() ? file.path : file.site + ':' + file.path);
+        }
+        print.add(row.command ? std::string_view(row.command->text) : "")
+            .add(detail.args)
+            .addAll(values)
+            .addAll(files)
+            .addAll(detail.outputs);
+        if (row.command) {
+            list("Commands", row.command->text);
+        }
+        if (!detail.args.empty() || !values.empty()) {
+            list("Arguments", fmt::format("{}: {} {}", function, fmt::join(values, " "), detail.args));
+        }
+        listAll("Inputs, copied to endpoints", files);
+        listAll("Outputs, written below the start folder", detail.outputs);
+    }
+
+    void list(std::string_view title, const std::string& entry) {
+        constexpr std::size_t mostShown = 200;
+        if (output_ == Output::FingerprintsOnly) {
+            return;
+        }
+        auto section = std::ranges::find(sections_, title, &Section::title);
+        if (section == sections_.end()) {
+            section = sections_.insert(section, {.title = std::string(title)});
+        }
+        if (section->seen.insert(std::hash<std::string>()(entry)).second && section->shown.size() < mostShown) {
+            section->shown.push_back(visible(entry));
+        }
+    }
+
+    void listAll(std::string_view title, const std::vector<std::string>& entries) {
+        std::ranges::for_each(entries, [&](const std::string& entry) { list(title, entry); });
+    }
+
+    std::filesystem::path startFolder_;
+    Output output_;
+    std::vector<Section> sections_;
+    Consent consent_;
+};
+
+std::filesystem::path runTrustFile(const std::string& token) {
+    return userDataFile("trusted-additions") / token;
+}
+
+std::vector<std::string> notYetTrusted(const Consent& consent) {
+    std::set<std::string, std::less<>> fresh(consent.fingerprints.begin(), consent.fingerprints.end());
+    const std::string trusted = posix::readWhole(userDataFile(trustFile)) +
+                                (consent.runToken.empty() ? "" : posix::readWhole(runTrustFile(consent.runToken)));
+    for (const auto line : std::views::split(trusted, '\n')) {
+        if (const auto found = fresh.find(std::string_view(line.begin(), line.end())); found != fresh.end()) {
+            fresh.erase(found);
+        }
+    }
+    return {fresh.begin(), fresh.end()};
+}
+
+void appendTrusted(const std::filesystem::path& path, const std::vector<std::string>& fingerprints) {
+    if (fingerprints.empty()) {
+        return;
+    }
+    // The line break comes first, so that a line cut short by a full disk spoils no later one.
+    const QByteArray lines = QByteArray::fromStdString(fmt::format("\n{}", fmt::join(fingerprints, "\n")));
+    std::error_code ignored;
+    std::filesystem::create_directory(path.parent_path(), ignored);
+    FileAtPath file(path, 0600);
+    if (!file.open(QIODevice::Append | QIODevice::Unbuffered) || file.write(lines) != lines.size()) {
+        throw EnvironmentError(fmt::format("Cannot write {}: {}.", path.string(), file.errorString().toStdString()));
+    }
+}
+
+template <typename Part>
+Consent fingerprintsOf(const Part& part, const std::filesystem::path& startFolder) {
+    ConsentBuilder builder(startFolder, ConsentBuilder::Output::FingerprintsOnly);
+    builder.add(part);
+    return builder.done();
+}
+
+} // namespace
+
+bool Consent::given() const {
+    return notYetTrusted(*this).empty();
+}
+
+void Consent::grant() const {
+    appendTrusted(userDataFile(trustFile), notYetTrusted(*this));
+}
+
+void grantLaunch(const Scenario& scenario, const std::filesystem::path& startFolder) {
+    fingerprintsOf(scenario, startFolder).grant();
+}
+
+void grantAddition(const Addition& addition, const LiveRecord& run) {
+    const Consent consent = fingerprintsOf(addition, run.startFolder);
+    if (std::holds_alternative<EndpointEntry>(addition)) {
+        consent.grant();
+    } else {
+        // There may be millions of submissions, so this neither reads the user's list nor lengthens it.
+        appendTrusted(runTrustFile(run.token), consent.fingerprints);
+    }
+}
+
+void grantSettings(const Settings& settings) {
+    fingerprintsOf(settings, {}).grant();
+}
+
+Consent consentToLaunch(const Scenario& scenario, const std::filesystem::path& startFolder) {
+    ConsentBuilder builder(resolveStartFolder(startFolder));
+    builder.add(scenario);
+    return builder.done();
+}
+
+Consent consentToResume(const std::filesystem::path& session, RunNumber run) {
+    const LiveRecord record = LiveRecord::read(session, run);
+    const SessionReader reader(session);
+    ConsentBuilder builder(record.startFolder);
+    builder.add(reader.scenario(record.info.number));
+    builder.add(record.settings);
+    reader.readAdditions(record.info.number, [&](const Addition& addition) { builder.add(addition); });
+    Consent consent = builder.done();
+    consent.runToken = record.token;
+    return consent;
+}
+
+Consent consentToTest(const Endpoint& endpoint) {
+    return consentToAdd(EndpointEntry{.declared = endpoint}, {});
+}
+
+Consent consentToAdd(const Addition& addition, const std::filesystem::path& startFolder) {
+    ConsentBuilder builder(startFolder);
+    builder.add(addition);
+    return builder.done();
+}
+
+} // namespace signalbox

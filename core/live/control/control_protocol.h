@@ -1,0 +1,60 @@
+#pragma once
+
+// The control socket's requests: a line of JSON each. docs/control-socket.md is their reference.
+
+#include "core/formats/submission.h"
+#include "core/live/control/task_finder.h"
+#include "core/live/live_record.h"
+#include "core/model/errors.h"
+#include "core/run/run_handle.h"
+
+#include <QJsonObject>
+
+namespace signalbox {
+
+inline constexpr int controlVersion = 1;
+inline constexpr std::size_t longestControlLine = std::size_t{256} << 20U;
+
+namespace control {
+
+struct Steer {
+    std::vector<RunRequest> requests;
+    std::vector<std::string> warnings; ///< From reading a submission.
+};
+struct Status {
+    std::vector<TaskId> tasks; ///< Those to describe one by one.
+};
+/// The run no longer stays open.
+struct Close {};
+struct WhatIf {
+    std::vector<RunRequest> changes;
+};
+struct RefreshOutput {
+    AttemptId attempt;
+};
+
+} // namespace control
+
+using ControlCall =
+    std::variant<control::Steer, control::Status, control::Close, control::WhatIf, control::RefreshOutput>;
+
+/// The refusal of a request that means nothing to a live run.
+InputError onlySimulated();
+
+using IncompleteTasks = decltype(SubmissionTarget::incomplete);
+
+/// Every id in the result is one of `inputs`. Throws InputError.
+ControlCall parseControlCall(const QByteArray& line, const RunInputs& inputs, TaskFinder& finder,
+                             IncompleteTasks incomplete = {});
+
+/// What parses to this request. Throws InputError for one that only a simulation takes.
+QJsonObject controlObject(const RunRequest& request, const RunInputs& inputs);
+
+/// The answer to `status`.
+QJsonObject statusObject(const Snapshot& snapshot, RunState state, const LiveRecord& record,
+                         std::span<const TaskId> tasks);
+
+QJsonObject whatIfObject(const WhatIfAnswer& answer);
+WhatIfAnswer whatIfFrom(const QJsonObject& object);
+
+} // namespace signalbox

@@ -1,0 +1,158 @@
+#include "core/live/control/control_server.h"
+
+#include "core/analysis/sentences.h"
+#include "core/backends/json_text.h"
+#include "core/live/live_loop.h"
+#include "core/model/overloaded.h"
+
+#include <QJsonArray>
+#include <QLocalSocket>
+#include <QPointer>
+
+namespace signalbox {
+namespace {
+
+constexpr const char* awaitingAnswer = "awaitingAnswer";
+
+/// From the end, so that the old records of a long run are seldom read.
+std::vector<IncompleteTask> incompleteTasksOf(const Snapshot& run) {
+    const std::size_t count = run.tasks.size() - run.totals.tasks.completed;
+    std::vector<IncompleteTask> tasks;
+    for (std::size_t index = run.tasks.size(); tasks.size() < count && index-- > 0;) {
+        if (const TaskRecord& task = run.tasks[index]; task.phase != TaskPhase::Completed) {
+            tasks.push_back({TaskId(index), task.ended()});
+        }
+    }
+    std::ranges::reverse(tasks);
+    return tasks;
+}
+
+QJsonObject errorObject(const std::exception_ptr& failure) {
+    try {
+        std::rethrow_exception(failure);
+    } catch (const InputError& error) {
+        return {{"kind", "input"},
+                {"cause", QString::fromStdString(error.cause())},
+                {"remedy", QString::fromStdString(error.remedy())},
+                {"file", QString::fromStdString(error.where().file)},
+                {"line", static_cast<qint64>(error.where().line)}};
+    } catch (const std::exception& error) {
+        return {{"kind", "environment"}, {"cause", error.what()}};
+    }
+}
+
+} // namespace
+
+ControlServer::ControlServer(LiveLoop& loop, std::filesystem::path socket)
+    : loop_(loop), path_(std::move(socket)), listener_(posix::listenAt(path_)),
+      arrivals_(listener_.get(), QSocketNotifier::Read) {
+    QObject::connect(&arrivals_, &QSocketNotifier::activated, &clients_, [this] { accept(); });
+}
+
+ControlServer::~ControlServer() {
+    std::error_code ignored;
+    std::filesystem::remove(path_, ignored);
+    for (QLocalSocket* client : clients_.findChildren<QLocalSocket*>()) {
+        client->disconnect();
+        client->flush();
+    }
+}
+
+void ControlServer::accept() {
+    while (posix::Fd connection = posix::acceptOwnUser(listener_.get())) {
+        auto* client = new QLocalSocket(&clients_);
+        client->setSocketDescriptor(connection.release());
+        client->setReadBufferSize(longestControlLine);
+        QObject::connect(client, &QLocalSocket::readyRead, client, [this, client] { serve(client); });
+        QObject::connect(
+            client, &QLocalSocket::bytesWritten, client, [this, client] { serve(client); }, Qt::QueuedConnection);
+        QObject::connect(client, &QLocalSocket::disconnected, client, &QObject::deleteLater);
+    }
+}
+
+void ControlServer::serve(QLocalSocket* client) {
+    // A client that does not read its answers gets no more, and its requests wait in its socket.
+    if (client->property(awaitingAnswer).toBool() || client->bytesToWrite() > 0) {
+        return;
+    }
+    if (!client->canReadLine()) {
+        if (std::cmp_greater_equal(client->bytesAvailable(), longestControlLine)) {
+            client->abort();
+        }
+        return;
+    }
+    client->setProperty(awaitingAnswer, true);
+    const Answer answer = [client = QPointer(client)](const std::exception_ptr& failure, QJsonObject object) {
+        if (failure) {
+            object = {{"error", errorObject(failure)}};
+        }
+        object["ok"] = !failure;
+        if (client && client->isWritable()) {
+            client->setProperty(awaitingAnswer, false);
+            client->write(QByteArray::fromStdString(textOf(object) + '\n'));
+        }
+    };
+    try {
+        const auto incomplete = [this] { return incompleteTasksOf(*loop_.frame()); };
+        perform(parseControlCall(client->readLine(), loop_.inputs(), finder_, incomplete), answer);
+    } catch (const std::exception&) {
+        answer(std::current_exception(), {});
+    }
+}
+
+void ControlServer::perform(ControlCall call, const Answer& answer) {
+    std::visit(
+        Overloaded{
+            [&](control::Steer& given) { steer(std::move(given), answer); },
+            [&](control::Status& status) {
+                answer({}, statusObject(*loop_.frame(), loop_.state(), loop_.record(), status.tasks));
+            },
+            [&](control::Close&) { loop_.close([answer](const std::exception_ptr& failure) { answer(failure, {}); }); },
+            [&](control::WhatIf& question) {
+                loop_.whatIf(question.changes, [answer](const std::exception_ptr& failure, const WhatIfAnswer& found) {
+                    answer(failure, whatIfObject(found));
+                });
+            },
+            [&](control::RefreshOutput& refresh) {
+                loop_.refreshOutput(refresh.attempt);
+                answer({}, {});
+            },
+        },
+        call);
+}
+
+void ControlServer::steer(control::Steer given, const Answer& answer) {
+    struct Tally {
+        std::size_t left = 0;
+        std::exception_ptr firstFailure;
+        QJsonArray added;
+        QJsonArray warnings;
+    };
+    const auto tally = std::make_shared<Tally>(given.requests.size() + 1);
+    const auto count = [tally, answer](const std::exception_ptr& failure) {
+        tally->firstFailure = tally->firstFailure ? tally->firstFailure : failure;
+        if (--tally->left == 0) {
+            QJsonObject object{{"ids", tally->added}};
+            if (!tally->warnings.empty()) {
+                object["warnings"] = tally->warnings;
+            }
+            answer(tally->firstFailure, object);
+        }
+    };
+    const std::size_t before = loop_.inputs().taskCount();
+    for (const std::string& warning : given.warnings) {
+        tally->warnings.append(QString::fromStdString(warning));
+    }
+    for (RunRequest& request : given.requests) {
+        for (const Note& warning : loop_.request(std::move(request), count)) {
+            tally->warnings.append(QString::fromStdString(describe(loop_.inputs(), {Time(), warning})));
+        }
+    }
+    finder_.catchUp(loop_.inputs());
+    for (std::size_t index = before; index < loop_.inputs().taskCount(); ++index) {
+        tally->added.append(QString::fromStdString(loop_.inputs().taskName(TaskId(index))));
+    }
+    count({});
+}
+
+} // namespace signalbox

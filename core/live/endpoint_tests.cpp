@@ -1,0 +1,89 @@
+#include "core/live/endpoint_tests.h"
+
+#include "core/backends/files/project_folder.h"
+#include "core/backends/files/workplace.h"
+#include "core/live/live.h"
+#include "core/live/live_record.h"
+#include "core/live/preflight.h"
+#include "core/model/errors.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace signalbox {
+namespace {
+
+void checkAbility(const StrategyRow& strategy, const EndpointCheck& check, std::vector<std::string>& problems) {
+    const Endpoint& endpoint = check.discovered;
+    const bool lacksLimits = strategy.needs.farMemory && !check.can.memoryLimits;
+    if (lacksLimits && !check.whyNoMemoryLimits.empty()) {
+        problems.push_back(
+            fmt::format("{}: {} limits each task's memory. {}", endpoint.name, strategy.name, check.whyNoMemoryLimits));
+    } else if (lacksLimits || (needsTrainers(strategy.needs) && !check.can.trainers)) {
+        throw InputError(fmt::format("{} has to {}, which the {} endpoint '{}' cannot do", strategy.name,
+                                     lacksLimits ? "limit each task's memory" : "talk to trainers",
+                                     backendKind(endpoint.access.backend).name, endpoint.name),
+                         "Use local or ssh endpoints, or another strategy.");
+    }
+}
+
+/// With the run's shell, unless the endpoint names its own.
+EndpointCheck checkForRun(Endpoint endpoint, const RunInputs& work, const std::filesystem::path& startFolder) {
+    const std::string ownShell = endpoint.access.shell;
+    const Settings& settings = work.scenario().settings;
+    if (const auto shell = settings.find("shell"); shell != settings.end() && ownShell.empty()) {
+        endpoint.access.shell = shell->second;
+    }
+    endpoint = withProjectFolder(std::move(endpoint), startFolder);
+    const BackendKind& kind = backendKind(endpoint.access.backend);
+    EndpointCheck check =
+        kind.checkFor != nullptr ? kind.checkFor(endpoint, startFolder, work) : kind.check(endpoint, startFolder);
+    check.discovered.access.shell = ownShell;
+    return check;
+}
+
+} // namespace
+
+EndpointCheck testEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder) {
+    try {
+        return backendKind(endpoint.access.backend).check(endpoint, resolveStartFolder(startFolder));
+    } catch (const std::runtime_error& error) {
+        return {.discovered = endpoint, .problems = {error.what()}};
+    }
+}
+
+TestedEndpoints testEndpoints(std::vector<EndpointEntry> endpoints, const StrategyRow& strategy, const RunInputs& work,
+                              const std::filesystem::path& startFolder) {
+    std::vector<std::future<EndpointCheck>> checks;
+    checks.reserve(endpoints.size());
+    for (const EndpointEntry& entry : endpoints) {
+        checks.push_back(
+            std::async(std::launch::async, checkForRun, entry.declared, std::cref(work), std::cref(startFolder)));
+    }
+    TestedEndpoints tested{.endpoints = std::move(endpoints)};
+    std::vector<std::string> problems;
+    for (std::size_t index = 0; index < checks.size(); ++index) {
+        const EndpointCheck check = checks[index].get();
+        Endpoint& endpoint = tested.endpoints[index].declared = check.discovered;
+        for (const std::string& problem : check.problems) {
+            problems.push_back(fmt::format("{}: {}", endpoint.name, problem));
+        }
+        for (const std::string& warning : check.warnings) {
+            tested.warnings.push_back(
+                {.level = LogLevel::Warning, .text = fmt::format("{}: {}", endpoint.name, warning)});
+        }
+        if (check.problems.empty()) {
+            checkAbility(strategy, check, problems);
+        }
+        const bool far = endpoint.access.backend == Backend::Globus || shellOf(endpoint).remote();
+        if (endpoint.site.empty() && far && needsStaging(endpoint, startFolder)) {
+            endpoint.site = endpoint.name;
+        }
+    }
+    if (!problems.empty()) {
+        throw EnvironmentError(fmt::format("Nothing was started.\n{}", fmt::join(problems, "\n")));
+    }
+    return tested;
+}
+
+} // namespace signalbox

@@ -1,0 +1,167 @@
+#include "core/live/launch_gate.h"
+
+#include "core/backends/trainer/roster.h"
+
+namespace signalbox {
+namespace {
+
+/// As many tasks are cleared as were launched in this long, within these bounds.
+constexpr Duration paceWindow = std::chrono::milliseconds(250);
+constexpr std::size_t leastAhead = 8;
+constexpr std::size_t mostAhead = 256;
+constexpr Duration clearanceLife = std::chrono::seconds(1);
+
+bool runsOnOneLocalNode(const Catalog& catalog) {
+    return catalog.nodeCount() == 1 && catalog.endpoints().front().access.backend == Backend::Local;
+}
+
+/// Recovery knows how to adopt only a single script that leaves nothing to fetch.
+bool isPlainTask(const Task& task, const Function& function) {
+    return !function.training && stagesOf(task, function) == nullptr && function.outputs.empty() &&
+           task.details().outputs.empty();
+}
+
+/// Only an agent can ask a task to checkpoint. Elsewhere one that may run only once keeps its place until it ends.
+bool wouldRunTwice(const Stop& stop, Recorder& recorder) {
+    if (stop.as != Exit::Preempted || recorder.inputs().task(stop.attempt.task).repeatable) {
+        return false;
+    }
+    const EndpointId endpoint = recorder.analysis().task(stop.attempt.task).endpoint;
+    return endpoint && !hasAgents(recorder.inputs().catalog()[endpoint]);
+}
+
+} // namespace
+
+LaunchGate::LaunchGate(LiveExecutor& executor, Recorder& recorder, std::shared_ptr<Mailbox> mailbox)
+    : executor_(executor), recorder_(recorder), mailbox_(std::move(mailbox)) {}
+
+void LaunchGate::execute(Time now, const Command& command) {
+    if (const auto* given = std::get_if<Launch>(&command)) {
+        // The scheduler may have given it a whole node; its command is told what it asked for.
+        Launch asked = *given;
+        asked.task.request = recorder_.inputs().task(asked.task.id).request;
+        launch(now, asked);
+    } else if (const auto* stop = std::get_if<Stop>(&command)) {
+        const auto drop = [&](std::vector<Command>& held, std::size_t index) {
+            held.erase(held.begin() + static_cast<std::ptrdiff_t>(index));
+            executor_.report(Exited{stop->attempt, stop->as});
+        };
+        if (!withHeldLaunch(stop->attempt, drop) && !wouldRunTwice(*stop, recorder_)) {
+            next_.commands.push_back(command);
+        }
+    } else if (const auto* resize = std::get_if<Resize>(&command);
+               resize == nullptr ||
+               !withHeldLaunch(resize->attempt, [&](std::vector<Command>& held, std::size_t index) {
+                   std::get<Launch>(held[index]).allocation = resize->allocation;
+               })) {
+        executor_.execute(now, command);
+    }
+}
+
+void LaunchGate::launch(Time now, const Launch& launch) {
+    const TaskId task = launch.attempt.task;
+    launchTimes_.push_back(now);
+    if (cleared_.erase(task) > 0 && launch.attempt.number == 1 && launch.endpoint == EndpointId(0)) {
+        lastCleared_ = now;
+        executor_.execute(now, launch);
+        return;
+    }
+    if (writing_) {
+        writing_->ahead.erase(task);
+    }
+    cursor_ = std::max<std::size_t>(cursor_, task.index() + 1);
+    next_.commands.emplace_back(launch);
+}
+
+bool LaunchGate::withHeldLaunch(AttemptId attempt, const std::function<void(std::vector<Command>&, std::size_t)>& act) {
+    for (Batch* batch : {&next_, writing_ ? &*writing_ : nullptr}) {
+        for (std::size_t index = 0; batch != nullptr && index < batch->commands.size(); ++index) {
+            if (const auto* held = std::get_if<Launch>(&batch->commands[index]);
+                held != nullptr && held->attempt == attempt) {
+                act(batch->commands, index);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void LaunchGate::collect(Time now, std::vector<Report>& reports) {
+    const std::size_t before = reports.size();
+    executor_.collect(now, reports);
+    if (observer) {
+        std::ranges::for_each(std::span(reports).subspan(before), observer);
+    }
+}
+
+void LaunchGate::planAhead(Time now) {
+    while (!launchTimes_.empty() && launchTimes_.front() < now - paceWindow) {
+        launchTimes_.pop_front();
+    }
+    if (!cleared_.empty() && now - lastCleared_ > clearanceLife) {
+        std::vector<LaunchIntent> revoked;
+        for (const TaskId task : std::exchange(cleared_, {})) {
+            revoked.push_back({{task, 1}, EndpointId(0), revokedMark});
+        }
+        recorder_.session()->addIntents(recorder_.info().number, std::move(revoked));
+        cursor_ = 0;
+    }
+    const RunInputs& inputs = recorder_.inputs();
+    const std::size_t lead = std::min(launchTimes_.size(), mostAhead);
+    if (lead < leastAhead || cleared_.size() > lead / 2 || !runsOnOneLocalNode(inputs.catalog())) {
+        return;
+    }
+    for (; cursor_ < inputs.taskCount() && cleared_.size() + next_.ahead.size() < lead; ++cursor_) {
+        const TaskId id(cursor_);
+        const TaskRecord& record = recorder_.analysis().task(id);
+        if (record.sent == never && !record.ended() && record.attempts <= 1) {
+            if (const Task task = inputs.task(id); isPlainTask(task, inputs.catalog()[task.function])) {
+                next_.ahead.insert(id);
+                lastCleared_ = now;
+            }
+        }
+    }
+}
+
+void LaunchGate::commit(Time now) {
+    if (writing_) {
+        return;
+    }
+    planAhead(now);
+    if (next_.empty()) {
+        return;
+    }
+    writing_ = std::exchange(next_, {});
+    std::vector<LaunchIntent> intents;
+    for (const TaskId task : writing_->ahead) {
+        intents.push_back({{task, 1}, EndpointId(0), aheadMark});
+    }
+    for (const Command& command : writing_->commands) {
+        if (const auto* launch = std::get_if<Launch>(&command)) {
+            intents.push_back({launch->attempt, launch->endpoint, {}});
+        }
+    }
+    recorder_.flush();
+    SessionWriter& session = *recorder_.session();
+    session.addIntents(recorder_.info().number, std::move(intents));
+    std::ignore = session.sync([this, mailbox = mailbox_] { mailbox->post([this] { release(); }); });
+}
+
+void LaunchGate::release() {
+    Batch batch = *std::exchange(writing_, std::nullopt);
+    // Stopping needs no record to be safe, so a full disk does not hinder it.
+    const bool saved = recorder_.session()->problem().empty();
+    for (const Command& command : batch.commands) {
+        if (saved || std::holds_alternative<Stop>(command)) {
+            executor_.execute(executor_.now(), command);
+        }
+    }
+    if (saved) {
+        cleared_.merge(batch.ahead);
+    }
+    for (const std::function<void()>& done : batch.callbacks) {
+        done();
+    }
+}
+
+} // namespace signalbox

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/backends/live_executor.h"
+#include "core/live/mailbox.h"
+#include "core/run/recorder.h"
+
+#include <set>
+
+namespace signalbox {
+
+/// Record intent, then act: holds each launch and stop until the events that led to it are on disk.
+///
+/// A commit costs as much as a short command. So while a run on this computer alone launches many tasks a second, the
+/// first attempts of the next ones are committed ahead, and go the moment that a slot is free. After a crash the local
+/// agent says which of them it has seen. Only a power cut leaves them in doubt, so there are never many, and none while
+/// tasks are slow.
+class LaunchGate final : public Executor {
+public:
+    /// LaunchIntent::detail for an attempt that may start without a further commit.
+    static constexpr const char* aheadMark = "ahead";
+    static constexpr const char* revokedMark = "revoked";
+
+    LaunchGate(LiveExecutor& executor, Recorder& recorder, std::shared_ptr<Mailbox> mailbox);
+
+    void execute(Time now, const Command& command) override;
+    void collect(Time now, std::vector<Report>& reports) override;
+    void poll(Time now, std::vector<Report>& reports) override { executor_.poll(now, reports); }
+
+    /// `done` is called once all that has been recorded by the next commit() is on disk, or cannot be.
+    void afterCommit(std::function<void()> done) { next_.callbacks.push_back(std::move(done)); }
+    /// Call it once a step's events have been recorded.
+    void commit(Time now);
+    [[nodiscard]] bool idle() const { return !writing_ && next_.empty(); }
+
+    /// Sees every report on its way to the scheduler.
+    std::function<void(const Report&)> observer;
+
+private:
+    struct Batch {
+        std::vector<Command> commands;
+        std::vector<std::function<void()>> callbacks;
+        std::set<TaskId> ahead;
+
+        [[nodiscard]] bool empty() const { return commands.empty() && callbacks.empty() && ahead.empty(); }
+    };
+
+    void launch(Time now, const Launch& launch);
+    /// Calls `act` with the list and position of the attempt's launch, if that is held.
+    bool withHeldLaunch(AttemptId attempt, const std::function<void(std::vector<Command>&, std::size_t)>& act);
+    void planAhead(Time now);
+    void release();
+
+    LiveExecutor& executor_;
+    Recorder& recorder_;
+    std::shared_ptr<Mailbox> mailbox_;
+    Batch next_;
+    std::optional<Batch> writing_;
+
+    std::set<TaskId> cleared_;
+    std::size_t cursor_ = 0;       ///< Where the search for tasks to clear goes on.
+    std::deque<Time> launchTimes_; ///< Of the last moments.
+    Time lastCleared_;             ///< When a clearance was last made or used.
+};
+
+} // namespace signalbox

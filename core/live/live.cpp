@@ -1,0 +1,225 @@
+#include "core/live/live.h"
+
+#include "core/backends/agent/agent_program.h"
+#include "core/forecast/strategies.h"
+#include "core/live/control/control_client.h"
+#include "core/live/live_handle.h"
+#include "core/live/live_loop.h"
+#include "core/run/preparation.h"
+#include "core/run/sessions.h"
+#include "core/run/unused_settings.h"
+#include "core/store/session_lock.h"
+
+#include <QThread>
+
+#include <fmt/format.h>
+
+namespace signalbox {
+namespace {
+
+/// An answer that another thread owes. If the run ends first, and so drops it, the answer is that the run is over.
+template <typename Answer>
+class Owed {
+public:
+    Owed() = default;
+    Owed(const Owed&) = delete;
+    Owed& operator=(const Owed&) = delete;
+    ~Owed() {
+        if (!paid_) {
+            promise_.set_exception(
+                std::make_exception_ptr(InputError("the run is over", "Run it again to change it.")));
+        }
+    }
+
+    std::future<Answer> future() { return promise_.get_future(); }
+
+    template <typename... Value>
+    void pay(const std::exception_ptr& failure, const Value&... value) {
+        paid_ = true;
+        failure ? promise_.set_exception(failure) : promise_.set_value(value...);
+    }
+
+private:
+    std::promise<Answer> promise_;
+    bool paid_ = false;
+};
+
+/// A run that this process drives, on a thread of its own.
+class DrivenRun final : public LiveHandle {
+public:
+    explicit DrivenRun(LiveStart start) : LiveHandle(start.record) {
+        const RunStatus status{.info = start.recorder->info(),
+                               .state = start.paused ? RunState::Paused : RunState::Running,
+                               .session = record().session};
+        publish(start.recorder->analysis().frame(), status);
+        thread_.reset(
+            QThread::create([this, status](LiveStart given) { drive(std::move(given), status); }, std::move(start)));
+        thread_->start();
+    }
+
+    ~DrivenRun() override { letGo(); }
+
+    std::future<void> send(RunRequest request) override {
+        const auto owed = std::make_shared<Owed<void>>();
+        std::future<void> answer = owed->future();
+        mailbox_->post([this, owed, request = std::move(request)] {
+            loop_->request(request, [owed](const std::exception_ptr& failure) { owed->pay(failure); });
+        });
+        return answer;
+    }
+
+    std::future<WhatIfAnswer> whatIf(std::vector<RunRequest> changes) override {
+        const auto owed = std::make_shared<Owed<WhatIfAnswer>>();
+        std::future<WhatIfAnswer> answer = owed->future();
+        mailbox_->post([this, owed, changes = std::move(changes)] {
+            loop_->whatIf(changes, [owed](const std::exception_ptr& failure, const WhatIfAnswer& found) {
+                owed->pay(failure, found);
+            });
+        });
+        return answer;
+    }
+
+    [[nodiscard]] TaskOutput output(AttemptId attempt, std::size_t mostBytes) const override {
+        mailbox_->post([this, attempt] { loop_->refreshOutput(attempt); });
+        return readOutput(record().place(), attempt, mostBytes);
+    }
+
+    void letGo() {
+        mailbox_->post([this] { loop_->letGo(); });
+        thread_->wait();
+    }
+
+private:
+    void drive(LiveStart start, RunStatus status) {
+        SnapshotPtr last;
+        try {
+            LiveLoop loop(std::move(start), mailbox_);
+            loop_ = &loop;
+            std::tie(status.info.progress, last) = loop.run([&](SnapshotPtr frame, RunState state) {
+                status.state = state;
+                publishFrame(std::move(frame), status);
+            });
+            status.state = stateAfter(status.info.progress);
+        } catch (const std::exception& error) {
+            status.state = RunState::Failed;
+            status.problem = error.what();
+        }
+        // Only now, when the session is closed, is the run over for those who wait to open it.
+        mailbox_->close();
+        publish(std::move(last), std::move(status));
+    }
+
+    std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
+    LiveLoop* loop_ = nullptr; ///< For letters alone: they are delivered only while it exists.
+    std::unique_ptr<QThread> thread_;
+};
+
+RunInputs inputsToResume(const LiveRecord& record) {
+    const SessionReader reader(record.session);
+    Scenario scenario = reader.scenario(record.info.number);
+    if (!record.strategy.empty()) {
+        scenario.strategy = record.strategy;
+        scenario.settings = record.settings;
+    }
+    scenario.priors.learned = learnedModelsFor(record.session);
+    RunInputs inputs(std::move(scenario), Mode::Live);
+    reader.readAdditions(record.info.number, [&](const Addition& addition) { addTo(inputs, addition); });
+    return inputs;
+}
+
+} // namespace
+
+RunHandlePtr launchLive(Scenario scenario, LiveOptions options) {
+    const std::filesystem::path startFolder = resolveStartFolder(options.startFolder);
+    const RunInputs declared = prepareRun(scenario, Mode::Live);
+    scenario.workload = declared.scenario().workload; // With its functions' files, which the consent must cover.
+    if (declared.taskCount() == 0 && !options.stayOpen) {
+        throw InputError("there are no tasks to run",
+                         "Give a scenario or a trace, or --stay-open to submit them later.");
+    }
+    const StrategyRow& strategy = findStrategy(scenario.strategy);
+    std::vector<Note> warnings = checkLiveTasks(strategy, declared);
+    std::ranges::move(unusedSettings(scenario.settings, strategy, declared), std::back_inserter(warnings));
+
+    TestedEndpoints tested = testEndpoints(scenario.endpoints, strategy, declared, startFolder);
+    std::ranges::move(tested.warnings, std::back_inserter(warnings));
+    scenario.endpoints = std::move(tested.endpoints);
+    grantLaunch(scenario, startFolder);
+    if (options.record.session.empty()) {
+        options.record.session = defaultSessionPath(scenario.name);
+    }
+    scenario.priors.learned = learnedModelsFor(options.record.session);
+    const RunInputs inputs = prepareRun(std::move(scenario), Mode::Live);
+
+    options.record.depth = Depth::Full;
+    auto recorder = std::make_unique<Recorder>(inputs, options.record);
+    const LiveRecord record{.session = canonicalSessionPath(options.record.session),
+                            .info = recorder->info(),
+                            .token = posix::randomToken(),
+                            .startFolder = startFolder,
+                            .stayOpen = options.stayOpen};
+    posix::makePrivateFolder(record.folder());
+    record.save(*recorder->session());
+    recorder->session()->sync().get();
+    return std::make_shared<DrivenRun>(
+        LiveStart{record, std::move(recorder), inputs, options.paused, std::move(warnings), {}});
+}
+
+Liveness livenessOf(const std::filesystem::path& session, RunNumber run) {
+    const std::vector<SavedRun> runs = SessionReader(session).runs();
+    const auto wanted = [&](const SavedRun& saved) {
+        return saved.info.mode == Mode::Live && !saved.info.recorded && (run == 0 || saved.info.number == run);
+    };
+    if (std::ranges::none_of(runs, wanted)) {
+        return Liveness::Over;
+    }
+    if (isDriven(LiveRecord::read(session, run))) {
+        return Liveness::Driven;
+    }
+    // Read again: it may have ended since.
+    return LiveRecord::read(session, run).info.progress == RunProgress::Unfinished ? Liveness::Interrupted
+                                                                                   : Liveness::Over;
+}
+
+ResumedRun resumeLive(LiveOptions options, RunNumber run) {
+    const std::filesystem::path& session = options.record.session;
+    run = LiveRecord::read(session, run).info.number;
+    // From here on no other process can change the session.
+    const std::shared_ptr<SessionWriter> writer = SessionWriter::open(session);
+    const LiveRecord record = LiveRecord::read(session, run);
+    if (record.info.progress != RunProgress::Unfinished || isDriven(record)) {
+        throw InputError(fmt::format("run {} is {}", run, isDriven(record) ? "still going" : "over"),
+                         "Only an interrupted run can be resumed; `signalbox rerun` runs what did not complete.",
+                         {session.string()});
+    }
+    if (!consentToResume(session, run).given()) {
+        throw InputError("this user has not launched the run's commands before",
+                         "Read them, then agree to them: `signalbox resume --live`.", {session.string()});
+    }
+    RunInputs inputs = inputsToResume(record);
+    record.save(*writer);
+    options.record.depth = Depth::Full;
+    const auto account = std::make_shared<Owed<std::string>>();
+    return {.handle =
+                std::make_shared<DrivenRun>(LiveStart{record,
+                                                      std::make_unique<Recorder>(run, options.record),
+                                                      std::move(inputs),
+                                                      options.paused,
+                                                      {},
+                                                      [account](const std::string& text) { account->pay({}, text); }}),
+            .account = account->future().share()};
+}
+
+void continueInBackground(const RunHandlePtr& run) {
+    auto* driven = dynamic_cast<DrivenRun*>(run.get());
+    if (driven == nullptr || !driven->status().active()) {
+        return;
+    }
+    const LiveRecord& record = driven->record();
+    startDetached({findProgram("signalbox"), "resume", record.session, "--run", std::to_string(record.info.number),
+                   "--take-over"},
+                  record.folder() / "console.log");
+    driven->letGo();
+}
+
+} // namespace signalbox

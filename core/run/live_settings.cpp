@@ -1,0 +1,50 @@
+#include "core/run/live_settings.h"
+
+#include "core/engine/options.h"
+
+namespace signalbox {
+namespace {
+
+const std::array<SettingSpec, 6> liveSpecs{{
+    {"kill_grace", SettingKind::Time, "5s",
+     "Live: how long a task that is stopped has between TERM and KILL, and how long what a command leaves running has "
+     "to end."},
+    {"max_output", SettingKind::Number, "64", "Live: MiB kept of each task's output, and of its errors.", {}, 0, 1e9},
+    {"give_up_after", SettingKind::Time, "",
+     "Live: how long a run waits when all that is left needs a dead endpoint; by default, four heartbeat timeouts."},
+    {"keep_awake", SettingKind::Flag, "true", "Live: keep this computer from sleeping."},
+    {"shell", SettingKind::Text, "",
+     "Live: the shell that runs commands; by default bash, or /bin/sh on a host without it."},
+    {"templates", SettingKind::Flag, "true", "Live: fill each {name} in commands and outputs."},
+}};
+
+} // namespace
+
+std::span<const SettingSpec> liveSettings() {
+    return liveSpecs;
+}
+
+LiveSettings::LiveSettings(const Settings& settings) {
+    const auto& [graceSpec, outputSpec, giveUpSpec, awakeSpec, shellSpec, templatesSpec] = liveSpecs;
+    const EngineOptions engine(settings);
+    heartbeatTimeout = engine.heartbeatTimeout;
+    syncLevel = engine.syncLevelFor(true);
+    grace = graceSpec.time(settings);
+    outputCap = mebibytes(outputSpec.number(settings));
+    giveUpAfter = giveUpSpec.given(settings) ? giveUpSpec.time(settings) : 4 * heartbeatTimeout;
+    keepAwake = awakeSpec.flag(settings);
+    shell = shellSpec.text(settings);
+    templates = templatesSpec.flag(settings);
+}
+
+RunPlace LiveSettings::applyTo(RunPlace place) const {
+    place.heartbeatTimeout = heartbeatTimeout;
+    place.syncLevel = syncLevel;
+    place.grace = grace;
+    place.outputCap = outputCap;
+    place.shell = shell;
+    place.templates = templates;
+    return place;
+}
+
+} // namespace signalbox

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/backends/job.h"
+#include "core/model/settings.h"
+
+namespace signalbox {
+
+/// The settings that only live runs have.
+std::span<const SettingSpec> liveSettings();
+
+struct LiveSettings {
+    explicit LiveSettings(const Settings& settings);
+
+    /// Fills in the part of a RunPlace that the settings decide.
+    [[nodiscard]] RunPlace applyTo(RunPlace place) const;
+
+    Duration heartbeatTimeout;
+    SyncLevel syncLevel;
+    Duration grace;
+    Bytes outputCap;
+    Duration giveUpAfter;
+    bool keepAwake;
+    std::string shell;
+    bool templates;
+};
+
+} // namespace signalbox

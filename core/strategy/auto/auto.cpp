@@ -1,0 +1,152 @@
+#include "core/strategy/auto/auto.h"
+
+#include "core/strategy/rows.h"
+
+namespace signalbox {
+namespace {
+
+/// The kinds of work that a specialised strategy serves better than a general one.
+enum class WorkKind : std::uint8_t { General, Training, Interleaving, FarMemory };
+
+WorkKind kindOf(const State& state, const Task& task) {
+    const Function& function = state.functionOf(task);
+    if (state.live) {
+        return WorkKind::General; // The others need checkpoints or memory limits, which the operator must ask for.
+    }
+    if (function.training) {
+        return WorkKind::Training;
+    }
+    if (task.request.gpus > Gpus{} && stagesOf(task, function) != nullptr) {
+        return WorkKind::Interleaving;
+    }
+    return function.far && state.catalog->totalFarMemory() > Bytes{} ? WorkKind::FarMemory : WorkKind::General;
+}
+
+const StrategyRow& specialistFor(WorkKind kind) {
+    static const std::vector<StrategyRow> rows = strategyRows();
+    const char* name =
+        kind == WorkKind::Training ? "optimus" : (kind == WorkKind::Interleaving ? "muri-l" : "far-variable");
+    return rows.at(static_cast<std::size_t>(std::ranges::find(rows, name, &StrategyRow::name) - rows.begin()));
+}
+
+/// True if it matters where a task runs, and not only when.
+bool endpointsDiffer(const Catalog& catalog) {
+    return catalog.groups().size() > 1 || std::ranges::any_of(catalog.endpoints(), [&](const EndpointInfo& endpoint) {
+               return endpoint.siteId != catalog.endpoints().front().siteId || endpoint.launchTime > Duration{};
+           });
+}
+
+/// Hands the run to the strategy that suits the work in hand, and to a general one once the work turns out mixed.
+class Auto : public Cloned<Auto> {
+public:
+    Auto(Objective objective, const Settings& settings)
+        : objective_(objective), settings_(std::make_shared<Settings>(settings)) {}
+    Auto(const Auto& other)
+        : Cloned(other), objective_(other.objective_), settings_(other.settings_), kind_(other.kind_),
+          needs_(other.needs_), inner_(other.inner_ ? other.inner_->clone() : nullptr) {}
+
+    void admit(const State& state, const TaskState& task) override {
+        if (kind_ != WorkKind::General && kindOf(state, task.task) != kind_) {
+            inner_.reset();
+        }
+        forward(&Strategy::admit, state, task);
+    }
+    void withdraw(const State& state, const TaskState& task) override { forward(&Strategy::withdraw, state, task); }
+    void adopt(const State& state, const TaskState& task, const AttemptState& attempt) override {
+        forward(&Strategy::adopt, state, task, attempt);
+    }
+    void released(const State& state, const TaskState& task, const AttemptState& attempt, Exit exit) override {
+        forward(&Strategy::released, state, task, attempt, exit);
+    }
+    void progressed(const State& state, const TaskState& task, const Progress& progress) override {
+        forward(&Strategy::progressed, state, task, progress);
+    }
+    void probed(const State& state, const Probed& result) override { forward(&Strategy::probed, state, result); }
+    void backUp(const State& state, const TaskState& task, Plan& plan) override {
+        forward(&Strategy::backUp, state, task, plan);
+    }
+
+    void plan(const State& state, Plan& plan) override {
+        if (!inner_ && state.tasks.size() > 0) {
+            appoint(state, plan);
+        }
+        forward(&Strategy::plan, state, plan);
+    }
+
+    [[nodiscard]] Time nextWake() const override { return inner_ ? inner_->nextWake() : never; }
+    [[nodiscard]] const Needs* presentNeeds() const override { return &needs_; }
+    [[nodiscard]] bool couldRun(const State& state, const TaskState& task, const Limits& limits) const override {
+        return inner_ ? inner_->couldRun(state, task, limits) : Strategy::couldRun(state, task, limits);
+    }
+
+private:
+    template <typename Method, typename... Arguments>
+    void forward(Method method, Arguments&... arguments) {
+        if (inner_) {
+            (*inner_.*method)(arguments...);
+        }
+    }
+
+    void appoint(const State& state, Plan& plan) {
+        const std::vector<TaskId> ids = state.tasks.ids();
+        const auto any = [&](auto test) {
+            return std::ranges::any_of(ids, [&](TaskId id) { return test(state.tasks[id]); });
+        };
+        const WorkKind first = kindOf(state, state.tasks[ids.front()].task);
+        const bool handedOverBefore = kind_ != WorkKind::General;
+        kind_ = handedOverBefore || any([&](const TaskState& task) { return kindOf(state, task.task) != first; })
+                    ? WorkKind::General
+                    : first;
+        needs_ = kind_ == WorkKind::General ? Needs{} : specialistFor(kind_).needs;
+        std::string name = "learned-queue";
+        if (kind_ != WorkKind::General) {
+            name = specialistFor(kind_).name;
+            inner_ = specialistFor(kind_).make(*settings_);
+        } else if (objective_ != Objective::Deadlines && endpointsDiffer(*state.catalog) &&
+                   !any([](const TaskState& task) { return task.wide || task.task.user; })) {
+            // Run times are told apart by endpoint only for functions; users' jobs are a batch queue's business.
+            name = "rebalancing";
+            inner_ = makeRebalancing();
+        } else {
+            inner_ = makeLearnedQueue(objective_);
+        }
+        plan.sample({.name = "auto: " + name});
+        for (const TaskId id : ids) {
+            const TaskState& task = state.tasks[id];
+            for (const AttemptState& attempt : task.attempts) {
+                if (attempt.holdsRoom()) {
+                    inner_->adopt(state, task, attempt);
+                }
+            }
+            if (task.phase == SchedulingPhase::Waiting) {
+                inner_->admit(state, task);
+            }
+        }
+    }
+
+    Objective objective_;
+    std::shared_ptr<const Settings> settings_;
+    WorkKind kind_ = WorkKind::General;
+    Needs needs_;
+    std::unique_ptr<Strategy> inner_;
+};
+
+} // namespace
+
+StrategyRow autoRow() {
+    const SettingSpec objective{"objective",
+                                SettingKind::Choice,
+                                "completion-time",
+                                "What to make small: mean completion time, the makespan, or missed deadlines.",
+                                {"completion-time", "makespan", "deadlines"}};
+    return {.name = "auto",
+            .family = "Signalbox",
+            .summary = "Orders and places tasks by what it has learned, for the objective chosen, and hands special "
+                       "workloads to the strategy made for them.",
+            .settings = {objective},
+            .make = [objective](const Settings& settings) {
+                return std::make_unique<Auto>(objective.choice<Objective>(settings), settings);
+            }};
+}
+
+} // namespace signalbox

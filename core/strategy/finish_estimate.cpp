@@ -1,0 +1,168 @@
+#include "core/strategy/finish_estimate.h"
+
+#include "core/strategy/placement.h"
+
+namespace signalbox {
+namespace {
+
+Duration importsLeft(const State& state, const Task& task, EndpointId endpoint) {
+    const std::vector<std::string>& loaded = state.endpoints[endpoint].loaded;
+    Duration total{};
+    for (const std::string& package : state.functionOf(task).imports) {
+        if (std::ranges::find(loaded, package) == loaded.end()) {
+            total += state.models->importTime(package, (*state.catalog)[endpoint].groupId);
+        }
+    }
+    return total;
+}
+
+/// True if the task would be done before the files of the task at the head of the queue arrive.
+bool fitsBeforeFiles(const State& state, const Task& task, const FinishEstimate& prospect) {
+    const EndpointState& endpoint = state.endpoints[prospect.endpoint];
+    const AttemptState* head = endpoint.queued > 0 ? state.tasks.find(endpoint.queue[0]) : nullptr;
+    return head != nullptr && head->transfers > 0 && prospect.run && state.now + prospect.total() <= head->filesDue &&
+           state.room.free(prospect.endpoint).covers(task.request);
+}
+
+template <typename Tell>
+void rebuildOutlook(const State& state, EndpointId id, const Tell& tell) {
+    const EndpointState& endpoint = state.endpoints[id];
+    const EndpointInfo& info = (*state.catalog)[id];
+    const Duration latency = state.models->latency(id);
+    const Time ready = after(state.now, launchLeft(state, id));
+    endpoint.projection.reset(ready, info.perNode * info.nodes);
+    for (const AttemptId attemptId : endpoint.active) {
+        const TaskState& task = state.tasks[attemptId.task];
+        const Time start = expectedStart(state, *task.attempt(attemptId.number));
+        const Time finish = std::max(state.now, after(start, assumedRunTime(state, task.task, id)));
+        endpoint.projection.hold(task.task.request, finish);
+        tell(task, start, finish);
+    }
+    for (const AttemptId attemptId : endpoint.queue) {
+        const AttemptState* attempt = state.tasks.find(attemptId);
+        if (attempt != nullptr && attempt->phase == AttemptPhase::Queued) {
+            const TaskState& task = state.tasks[attemptId.task];
+            const Duration run = assumedRunTime(state, task.task, id);
+            const Time start =
+                endpoint.projection.enqueue(task.task.request, attempt->filesDue, latency + run) + latency;
+            tell(task, start, after(start, run));
+        }
+    }
+    endpoint.projectionValid = true;
+    endpoint.changesSinceOutlook = 0;
+}
+
+} // namespace
+
+Candidate FinishEstimate::candidate() const {
+    return {endpoint, coldStart, queue, transfer, run ? Candidate::Seconds(*run) : Candidate::Seconds(-1)};
+}
+
+Duration launchLeft(const State& state, EndpointId endpoint) {
+    const EndpointState& current = state.endpoints[endpoint];
+    if (current.warmth == Warmth::Warm) {
+        return {};
+    }
+    const Duration launch = state.models->launchTime(endpoint);
+    // A launch that is overdue is expected to be as late again, so one that never comes stops attracting work.
+    return current.warmth == Warmth::Cold ? launch : std::chrono::abs(current.warmingSince + launch - state.now);
+}
+
+Duration transferLeft(const State& state, const Task& task, EndpointId endpoint) {
+    if (task.details().files.empty()) {
+        return {};
+    }
+    const SiteId site = (*state.catalog)[endpoint].siteId;
+    const Replicas::Needs needs = state.replicas->needs(*state.catalog, task, site, state.syncLevel);
+    Duration longest = std::max(needs.underWayDue, state.now) - state.now;
+    for (const auto& [source, files] : needs.toCopy) {
+        longest = std::max(longest, state.models->transferTime(source, site, totalSize(files)));
+    }
+    return longest;
+}
+
+Duration assumedRunTime(const State& state, const Task& task, EndpointId endpoint) {
+    if (const std::optional<Duration> measured = state.models->runTime(task, (*state.catalog)[endpoint].groupId)) {
+        return std::min(*measured, task.timeLimit);
+    }
+    return task.timeLimit == forever ? Duration(std::chrono::seconds(1)) : task.timeLimit;
+}
+
+Time expectedStart(const State& state, const AttemptState& attempt) {
+    if (attempt.phase == AttemptPhase::Running) {
+        return attempt.since;
+    }
+    const Time usual = std::max(after(state.now, launchLeft(state, attempt.endpoint)), attempt.filesDue) +
+                       state.models->latency(attempt.endpoint);
+    if (attempt.phase != AttemptPhase::Sent || !state.isBatch(attempt.endpoint)) {
+        return usual;
+    }
+    if (const auto said = state.batchStarts.find(attempt.id);
+        said != state.batchStarts.end() && said->second > state.now) {
+        return said->second;
+    }
+    // A job that has been pending for longer than usual is expected to wait as long again.
+    return std::max(usual, after(state.now, state.now - attempt.since));
+}
+
+bool isIdleFor(const State& state, const Task& task, EndpointId endpoint) {
+    return state.endpoints[endpoint].queued == 0 && state.room.free(endpoint).covers(task.request) &&
+           ((*state.catalog)[endpoint].nodes == 1 || placeOn(state, state.room, task, endpoint));
+}
+
+const QueueProjection& queueProjectionOf(const State& state, EndpointId endpoint) {
+    if (!state.endpoints[endpoint].projectionValid) {
+        rebuildOutlook(state, endpoint, [](const TaskState&, Time, Time) {});
+    }
+    return state.endpoints[endpoint].projection;
+}
+
+void projectEndpoint(const State& state, EndpointId endpoint,
+                     const std::function<void(const TaskState&, Time, Time)>& tell) {
+    // Asking must not change the projection that decisions are made from.
+    const EndpointState& current = state.endpoints[endpoint];
+    auto kept = std::tuple(current.projection, current.projectionValid, current.changesSinceOutlook);
+    rebuildOutlook(state, endpoint, tell);
+    std::tie(current.projection, current.projectionValid, current.changesSinceOutlook) = std::move(kept);
+}
+
+FinishEstimate estimateFinish(const State& state, const Task& task, EndpointId endpoint) {
+    const Duration launch = launchLeft(state, endpoint);
+    FinishEstimate prospect{
+        .endpoint = endpoint,
+        .coldStart = launch + state.models->latency(endpoint) + importsLeft(state, task, endpoint),
+        .transfer = transferLeft(state, task, endpoint),
+        .run = state.models->runTime(task, (*state.catalog)[endpoint].groupId),
+    };
+    if (!isIdleFor(state, task, endpoint) && !fitsBeforeFiles(state, task, prospect)) {
+        const Time start = queueProjectionOf(state, endpoint).startOf(task.request);
+        prospect.queue = std::max(start - state.now - launch, Duration{});
+    }
+    return prospect;
+}
+
+void Shortlist::offer(const FinishEstimate& prospect) {
+    const Duration total = prospect.total();
+    if (full() && total >= best_.back().total()) {
+        return;
+    }
+    best_.push_back(prospect);
+    for (std::size_t i = best_.size() - 1; i > 0 && total < best_[i - 1].total(); --i) {
+        std::swap(best_[i], best_[i - 1]);
+    }
+    if (best_.size() > Choice::mostCandidates) {
+        best_.pop_back();
+    }
+}
+
+Choice Shortlist::choice(Rule rule, const FinishEstimate& winner) const {
+    Choice result{.rule = rule, .count = 1, .ranked = {winner.candidate()}};
+    for (const FinishEstimate& other : best_) {
+        if (other.endpoint != winner.endpoint && result.count < Choice::mostCandidates) {
+            result.ranked[result.count++] = other.candidate();
+        }
+    }
+    return result;
+}
+
+} // namespace signalbox
