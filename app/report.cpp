@@ -3,7 +3,7 @@
 #include "app/terminal.h"
 #include "core/model/errors.h"
 #include "core/run/sessions.h"
-#include "ui/report/export.h"
+#include "ui/reports/export.h"
 #include "ui/widgets/text.h"
 
 #include <QApplication>

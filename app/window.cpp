@@ -4,7 +4,7 @@
 #include "app/terminal.h"
 #include "core/formats/demos.h"
 #include "core/model/errors.h"
-#include "ui/console.h"
+#include "ui/shell/window/console.h"
 
 #include <array>
 #include <iostream>

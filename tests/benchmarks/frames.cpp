@@ -4,9 +4,9 @@
 
 #include "core/model/random.h"
 #include "core/run/simulations.h"
-#include "ui/charts/chart_view.h"
-#include "ui/charts/run_charts.h"
-#include "ui/timeline/timeline_view.h"
+#include "ui/figures/charts/chart_view.h"
+#include "ui/figures/results/run_charts.h"
+#include "ui/pages/timeline/timeline_view.h"
 
 #include <QApplication>
 

@@ -5,12 +5,12 @@
 // time, which is the one to trust on a busy machine.
 
 #include "core/formats/load.h"
-#include "ui/pages/page_table.h"
-#include "ui/pages/run_watcher.h"
-#include "ui/shell/main_window.h"
-#include "ui/shell/menus.h"
-#include "ui/tables/filters.h"
-#include "ui/tables/record_table.h"
+#include "ui/figures/tables/filters.h"
+#include "ui/figures/tables/record_table.h"
+#include "ui/pages/common/run_watcher.h"
+#include "ui/shell/window/main_window.h"
+#include "ui/shell/window/menus.h"
+#include "ui/shell/window/page_table.h"
 
 #include <QAction>
 #include <QApplication>

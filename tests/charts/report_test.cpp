@@ -2,7 +2,7 @@
 #include "tests/charts/sample_runs.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
-#include "ui/report/export.h"
+#include "ui/reports/export.h"
 #include "ui/widgets/text.h"
 
 #include <QtWidgets>

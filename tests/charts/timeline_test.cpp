@@ -2,9 +2,9 @@
 #include "tests/charts/sample_runs.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
-#include "ui/pages/run_watcher.h"
-#include "ui/timeline/task_readout.h"
-#include "ui/timeline/timeline_page.h"
+#include "ui/pages/common/run_watcher.h"
+#include "ui/pages/timeline/task_readout.h"
+#include "ui/pages/timeline/timeline_page.h"
 
 #include <QSignalSpy>
 #include <QtWidgets>

@@ -1,7 +1,7 @@
 #include "core/formats/load.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
-#include "ui/import/import_dialog.h"
+#include "ui/shell/dialogs/import_dialog.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/job.h"
 

@@ -1,6 +1,6 @@
 #include "tests/ui/console.h"
 
-#include "ui/shell/menus.h"
+#include "ui/shell/window/menus.h"
 #include "ui/widgets/text.h"
 
 #include <QAbstractButton>

@@ -2,9 +2,9 @@
 
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
-#include "ui/pages/page_context.h"
-#include "ui/pages/run_watcher.h"
-#include "ui/shell/main_window.h"
+#include "ui/pages/common/page_context.h"
+#include "ui/pages/common/run_watcher.h"
+#include "ui/shell/window/main_window.h"
 
 #include <source_location>
 

@@ -1,7 +1,7 @@
 // What holds for every page and control, whichever is added next.
 
 #include "tests/ui/console.h"
-#include "ui/pages/page_table.h"
+#include "ui/shell/window/page_table.h"
 #include "ui/theme/theme.h"
 
 #include <QAbstractButton>

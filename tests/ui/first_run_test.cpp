@@ -3,8 +3,8 @@
 #include "core/formats/demos.h"
 #include "core/run/simulations.h"
 #include "tests/ui/console.h"
-#include "ui/charts/chart_view.h"
-#include "ui/charts/run_charts.h"
+#include "ui/figures/charts/chart_view.h"
+#include "ui/figures/results/run_charts.h"
 #include "ui/widgets/text.h"
 
 #include <QJsonDocument>

@@ -1,8 +1,8 @@
 #include "core/formats/demos.h"
 #include "core/run/simulations.h"
 #include "tests/ui/console.h"
-#include "ui/policy/policy_figures.h"
-#include "ui/report/reports.h"
+#include "ui/figures/policy/policy_figures.h"
+#include "ui/reports/reports.h"
 #include "ui/widgets/text.h"
 
 using namespace signalbox;

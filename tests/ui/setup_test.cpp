@@ -3,7 +3,7 @@
 #include "core/backends/scripts/command_template.h"
 #include "core/formats/load.h"
 #include "tests/ui/console.h"
-#include "ui/setup/setup.h"
+#include "ui/pages/common/setup.h"
 
 #include <QLineEdit>
 #include <QPlainTextEdit>

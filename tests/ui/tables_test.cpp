@@ -1,11 +1,11 @@
 #include "core/formats/load.h"
 #include "core/run/simulations.h"
 #include "tests/support/suite.h"
-#include "ui/runs/run_list.h"
-#include "ui/setup/task_preview.h"
-#include "ui/tables/filters.h"
-#include "ui/tables/record_table.h"
-#include "ui/tables/table_specs.h"
+#include "ui/figures/tables/filters.h"
+#include "ui/figures/tables/record_table.h"
+#include "ui/figures/tables/table_specs.h"
+#include "ui/pages/setup/task_preview.h"
+#include "ui/shell/controllers/run_list.h"
 
 #include <QAbstractItemModelTester>
 #include <QScrollBar>

@@ -2,7 +2,9 @@
 
 #include "ui/widgets/icons.h"
 
+#include <QFontDatabase>
 #include <QPainter>
+#include <QPlainTextEdit>
 #include <QScrollArea>
 #include <QToolButton>
 
@@ -135,6 +137,16 @@ void Banner::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     paintCard(painter, rect().adjusted(8, 8, -8, 0), blend(color(ink_), color(Ink::Surface), 0.1),
               blend(color(ink_), color(Ink::Surface), 0.55));
+}
+
+QPlainTextEdit* taskTextBox() {
+    auto* box = new QPlainTextEdit;
+    box->setAccessibleName("Commands or task table");
+    box->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    box->setLineWrapMode(QPlainTextEdit::NoWrap);
+    box->setTabChangesFocus(true);
+    box->setPlaceholderText("python3 train.py --rate 0.1");
+    return box;
 }
 
 } // namespace signalbox::ui

@@ -7,6 +7,8 @@
 
 #include <functional>
 
+class QPlainTextEdit;
+
 namespace signalbox::ui {
 
 /// Paints the rounded ground that cards and banners share.
@@ -23,6 +25,9 @@ QWidget* scrolling(QWidget* content);
 QPushButton* button(const QString& text, const QString& iconName, std::function<void()> pressed);
 /// A button that mirrors an action's text, icon and state.
 QAbstractButton* buttonFor(QAction* action);
+
+/// A box for commands, a task table or YAML, as parseSubmission() reads them.
+QPlainTextEdit* taskTextBox();
 
 class Card : public QWidget {
 public:

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/model/units.h"
+#include "ui/figures/charts/chart.h"
+
+#include <QWidget>
+
+#include <memory>
+
+namespace signalbox::ui {
+
+/// Shows a Chart as a card with title and legend. Hovering reads out values. Dragging, Ctrl with the wheel, or + and -
+/// zoom along x, and the view then stays put until a double click, Home or its Follow button. The context menu saves
+/// the chart as SVG or PNG and copies its data.
+class ChartView : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit ChartView(QWidget* parent = nullptr);
+    ~ChartView() override;
+
+    /// Cheap: the work is done by the next paint, so a hidden chart costs nothing.
+    void setChart(Chart chart);
+    [[nodiscard]] const Chart& chart() const;
+
+    /// Marks a moment on a chart that is `overTime`. `never` removes the mark.
+    void setTimeCursor(Time time);
+
+    /// Shows this part of the x axis whatever data arrives.
+    void zoomTo(double from, double to);
+    /// Shows all the data again, as it grows.
+    void follow();
+    [[nodiscard]] bool following() const;
+
+    [[nodiscard]] QSize sizeHint() const override;
+    [[nodiscard]] QSize minimumSizeHint() const override;
+
+Q_SIGNALS:
+    /// The user clicked this moment on a chart that is `overTime`.
+    void timePicked(signalbox::Time time);
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
+
+private:
+    struct State;
+
+    void refresh();
+    void zoomAround(double pixel, double factor);
+
+    std::unique_ptr<State> state_;
+};
+
+} // namespace signalbox::ui

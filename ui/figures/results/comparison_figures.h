@@ -1,0 +1,46 @@
+#pragma once
+
+// A comparison in words, tables and charts, for the Compare page and for reports. Any thread may make them.
+
+#include "core/compare/comparison.h"
+#include "ui/figures/charts/table.h"
+
+namespace signalbox::ui {
+
+/// With a mark if it was handed the true durations.
+QString labelOf(const Contender& contender);
+Ink inkOf(const Contender& contender);
+Unit unitOf(Metric metric);
+
+/// The best by the comparison's metric that is not "as recorded".
+std::size_t winnerOf(const Comparison& comparison);
+/// The one to set against the baseline: the winner, or the next if the baseline won.
+std::size_t challengerOf(const Comparison& comparison);
+/// Who won, by how much, how surely, and at what cost.
+QString verdictOf(const Comparison& comparison);
+/// How far a replay is from what its trace recorded.
+QString distanceSentence(const QString& label, const ReplayDistance& distance);
+/// What the marks in the ranking mean; empty if it has none.
+QString rankingFootnote(const Comparison& comparison);
+
+/// A row for each contender, in the order of Comparison::ranking().
+Table rankingTable(const Comparison& comparison);
+/// How one contender treats each user, partition or width, beside the baseline. It takes a pass over the tasks.
+Table differencesTable(const Comparison& comparison, std::size_t contender, Dimension dimension);
+
+/// The comparison's metric as bars, with confidence intervals.
+Chart rankingChart(const Comparison& comparison);
+
+// These overlay the first seeds of the baseline and the best few contenders that did not fare just as another did.
+
+/// For Curve::Completed, Curve::Queued or a curve of use.
+Chart overlaidCurves(const Comparison& comparison, Curve curve);
+/// It sorts the tasks of each.
+Chart overlaidDistributions(const Comparison& comparison, TaskFigure figure);
+
+/// Whether its GPUs were busier than its CPUs, which makes theirs the utilization to lead with.
+bool gpuBound(const Totals& totals);
+/// By the baseline.
+Curve mainUseCurve(const Comparison& comparison);
+
+} // namespace signalbox::ui

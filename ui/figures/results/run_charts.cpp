@@ -1,0 +1,291 @@
+#include "ui/figures/results/run_charts.h"
+
+#include "core/analysis/breakdown.h"
+#include "core/model/random.h"
+#include "ui/figures/charts/thinning.h"
+#include "ui/figures/results/eta_figures.h"
+#include "ui/widgets/text.h"
+
+#include <bit>
+
+namespace signalbox::ui {
+namespace {
+
+const char* const noTasksYet = "This fills in once the first task arrives.";
+const char* const noEtasYet = "This fills in as tasks that were given an ETA complete.";
+
+/// Beyond this many points, a level's mean says more than a solid block between its extremes.
+constexpr std::size_t mostReadableSteps = 600;
+
+Series stroked(Series series, Qt::PenStyle stroke) {
+    series.stroke = stroke;
+    return series;
+}
+
+Ink baselineInk(EtaSource source) {
+    return source == EtaSource::Requested ? Ink::Neutral : Ink::Orange;
+}
+
+void addPoint(Series& series, Time at, double value) {
+    series.points.emplace_back(toSeconds(at), value);
+}
+
+} // namespace
+
+Series levelSeries(const TimeSeries& level, QString name, Ink ink, Mark mark, bool keepPeaks) {
+    Series series{.name = std::move(name), .mark = mark, .ink = ink};
+    if (level.empty()) {
+        return series;
+    }
+    const auto add = [&](const SeriesPoint& point) {
+        if (keepPeaks && point.high > point.low) {
+            addPoint(series, point.from, point.low);
+            addPoint(series, point.from, point.high);
+        }
+        addPoint(series, point.from, point.mean);
+    };
+    const Time end = level.points().back().to;
+    if (keepPeaks || level.points().size() <= mostReadableSteps) {
+        std::ranges::for_each(level.points(), add);
+    } else {
+        std::ranges::for_each(level.thinned(level.points()[0].from, end, mostReadableSteps / 2), add);
+    }
+    addPoint(series, end, series.points.back().y());
+    return series;
+}
+
+Series runningMeanSeries(const TimeSeries& samples, QString name, Ink ink, std::size_t columns) {
+    Series series{.name = std::move(name), .ink = ink};
+    if (!samples.empty()) {
+        for (const SeriesPoint& point :
+             samples.thinned(samples.points()[0].from, samples.points().back().to, columns)) {
+            addPoint(series, point.from + (point.to - point.from) / 2, point.mean);
+        }
+    }
+    return series;
+}
+
+Series distributionSeries(const std::vector<double>& quantiles, QString name, Ink ink) {
+    Series series{.name = std::move(name), .mark = Mark::Steps, .ink = ink};
+    const auto steps = static_cast<double>(std::max<std::size_t>(quantiles.size(), 2) - 1);
+    for (std::size_t rank = 0; rank < quantiles.size(); ++rank) {
+        series.points.emplace_back(quantiles[rank], static_cast<double>(rank) / steps);
+    }
+    return series;
+}
+
+Chart chartOverTime(const RunSummary& run, QString title, Axis y, QString emptyText) {
+    Chart chart{.title = std::move(title),
+                .x = {.unit = Unit::Seconds},
+                .y = std::move(y),
+                .overTime = true,
+                .emptyText = std::move(emptyText)};
+    if (run.begin < run.now) {
+        chart.x.min = toSeconds(run.begin);
+        chart.x.max = toSeconds(run.now);
+    }
+    return chart;
+}
+
+Chart utilizationChart(const RunSummary& run) {
+    struct Use {
+        Curve curve;
+        const char* name;
+        Ink ink;
+        Qt::PenStyle stroke;
+    };
+    static constexpr Use uses[] = {
+        {Curve::CpuUse, "CPU", Ink::Blue, Qt::SolidLine},
+        {Curve::GpuUse, "GPU", Ink::Green, Qt::DashDotLine},
+        {Curve::MemoryUse, "Memory", Ink::Orange, Qt::DashLine},
+        {Curve::FarMemoryUse, "Far memory", Ink::Pink, Qt::DotLine},
+        {Curve::BandwidthUse, "Network", Ink::Olive, Qt::DashDotDotLine},
+        {Curve::MeasuredCpuUse, "CPU measured", Ink::Indigo, Qt::DotLine},
+        {Curve::MeasuredMemoryUse, "Memory measured", Ink::Vermilion, Qt::DotLine},
+    };
+    Chart chart = chartOverTime(run, "Utilization", {.unit = Unit::Share, .min = 0, .max = 1}, noTasksYet);
+    for (const Use& use : uses) {
+        const TimeSeries& level = run.curve(use.curve);
+        if (!level.empty() && (use.curve == Curve::CpuUse || level.overall().high > 0)) {
+            const bool first = chart.series.empty();
+            chart.series.push_back(
+                stroked(levelSeries(level, use.name, use.ink, first ? Mark::Area : Mark::Steps, false), use.stroke));
+        }
+    }
+    const Utilization& mean = run.totals.utilization;
+    if (mean.cpu) {
+        chart.note = "mean CPU " + formatValue(*mean.cpu, Unit::Share);
+        chart.note += mean.gpu.value_or(0) > 0 ? ", GPU " + formatValue(*mean.gpu, Unit::Share) : "";
+    }
+    return chart;
+}
+
+Chart queueChart(const RunSummary& run) {
+    Chart chart = chartOverTime(run, "Waiting and running", {.title = "Tasks", .unit = Unit::Count}, noTasksYet);
+    const TimeSeries& queued = run.curve(Curve::Queued);
+    chart.series = {levelSeries(queued, "Waiting", Ink::Orange, Mark::Area),
+                    levelSeries(run.curve(Curve::Running), "Running", Ink::Blue)};
+    if (!queued.empty()) {
+        chart.note = "at most " + formatValue(queued.overall().high, Unit::Count) + " waiting";
+    }
+    return chart;
+}
+
+Chart progressChart(const RunSummary& run) {
+    Chart chart = chartOverTime(run, "Tasks completed", {.title = "Tasks", .unit = Unit::Count}, noTasksYet);
+    const TaskCounts& tasks = run.totals.tasks;
+    Series completed = levelSeries(run.curve(Curve::Completed), {}, Ink::Green, Mark::Area, false);
+    if (!completed.points.empty()) {
+        addPoint(completed, run.now, static_cast<double>(tasks.completed));
+    }
+    chart.series = {std::move(completed)};
+    chart.guides = {{Guide::Kind::Horizontal, static_cast<double>(tasks.total), "all tasks"}};
+    chart.note = countText(tasks.completed) + " of " + countText(tasks.total);
+    return chart;
+}
+
+Chart predictedEndChart(const RunSummary& run) {
+    // Against the clock, the end of a long trace would be a diagonal that hides its interval.
+    Chart chart = chartOverTime(run, "Expected time left", {.unit = Unit::Seconds},
+                                "This fills in once there is a forecast for the tasks that have arrived.");
+    chart.note = "for the tasks that had arrived";
+    const auto timeLeft = [&](Curve curve, const char* name, Mark mark) {
+        Series series{.name = name, .mark = mark};
+        const TimeSeries& ends = run.curve(curve);
+        for (const SeriesPoint& point : ends.thinned(std::min(run.begin, run.now), run.now, 150)) {
+            const Time middle = point.from + (point.to - point.from) / 2;
+            for (const Time at : point.low == point.high ? std::vector{point.from, point.to} : std::vector{middle}) {
+                addPoint(series, at, std::max(point.mean - toSeconds(at), 0.0));
+            }
+        }
+        return series;
+    };
+    Series band = timeLeft(Curve::PredictedEnd, "80% interval", Mark::Band);
+    const Series low = timeLeft(Curve::PredictedEndLow, "", Mark::Line);
+    const Series high = timeLeft(Curve::PredictedEndHigh, "", Mark::Line);
+    for (const QPointF& point : band.points) {
+        band.low.push_back(valueAt(low.points, false, point.x()).value_or(point.y()));
+        band.high.push_back(valueAt(high.points, false, point.x()).value_or(point.y()));
+    }
+    chart.series = {timeLeft(Curve::PredictedEnd, "Expected", Mark::Line)};
+    if (!high.points.empty()) {
+        chart.series.push_back(std::move(band));
+    }
+    return chart;
+}
+
+Chart etaErrorChart(const RunSummary& run) {
+    Chart chart = chartOverTime(run, "ETA error", {.title = "Mean error", .unit = Unit::Seconds}, noEtasYet);
+    chart.series.push_back(runningMeanSeries(run.curve(Curve::EtaError), ownEtaTitle(run.totals), Ink::Blue));
+    for (const EtaSource source : baselinesOf(run.totals)) {
+        chart.series.push_back(
+            stroked(runningMeanSeries(run.curve(baselineErrorCurve(source)), titleOf(source), baselineInk(source)),
+                    source == EtaSource::Requested ? Qt::DashLine : Qt::DotLine));
+    }
+    if (run.totals.eta.meanAbsError) {
+        chart.note = "mean " + formatValue(*run.totals.eta.meanAbsError, Unit::Seconds);
+    }
+    return chart;
+}
+
+Chart etaCoverageChart(const RunSummary& run) {
+    Chart chart =
+        chartOverTime(run, "Finished inside the interval", {.unit = Unit::Share, .min = 0, .max = 1},
+                      "This fills in as tasks complete whose ETA came with a range. Only forecasts give one.");
+    chart.series = {runningMeanSeries(run.curve(Curve::EtaCoverage), {}, Ink::Blue,
+                                      std::clamp<std::size_t>(run.totals.eta.count / 20, 4, 40))};
+    chart.guides = {{Guide::Kind::Horizontal, 0.8, "aim"}};
+    if (run.totals.eta.coverage) {
+        chart.note = formatValue(*run.totals.eta.coverage, Unit::Share) + " of tasks";
+    }
+    return chart;
+}
+
+Chart etaBaselinesChart(const RunSummary& run) {
+    Chart chart{.title = "Mean ETA error by source", .x = {.unit = Unit::Seconds}, .emptyText = noEtasYet};
+    Series bars{.mark = Mark::Bars};
+    const auto add = [&](const EtaScore& score, const QString& name, Ink ink) {
+        if (score.meanAbsError) {
+            bars.points.emplace_back(*score.meanAbsError, static_cast<double>(chart.y.categories.size()));
+            bars.inks.push_back(ink);
+            chart.y.categories << name;
+        }
+    };
+    add(run.totals.eta, ownEtaTitle(run.totals), Ink::Blue);
+    for (const EtaSource source : baselinesOf(run.totals)) {
+        add(run.totals.baselines[static_cast<std::size_t>(source)], titleOf(source), baselineInk(source));
+    }
+    chart.series = {std::move(bars)};
+    return chart;
+}
+
+Chart endpointLoadChart(const Snapshot& run) {
+    constexpr std::ptrdiff_t mostAtEachEnd = 6;
+    Chart chart{.title = "CPU utilization by endpoint", .x = {.unit = Unit::Share, .max = 1}, .emptyText = noTasksYet};
+    std::vector<std::pair<double, EndpointId>> loads;
+    for (const EndpointId id : run.endpoints.ids()) {
+        const EndpointRecord& record = run[id];
+        const Endpoint& endpoint = run.inputs.catalog()[id];
+        const double offered = endpoint.perNode.cpus.value() * endpoint.nodes * toSeconds(run.now - run.begin);
+        if (record.present && offered > 0) {
+            const double open = record.held.cpus.value() * toSeconds(run.now - record.lastChange);
+            loads.emplace_back((record.cpuSeconds + open) / offered, id);
+        }
+    }
+    if (std::ssize(loads) > 2 * mostAtEachEnd) {
+        chart.note = "the busiest and idlest of " + countText(loads.size());
+        std::ranges::sort(loads, std::greater());
+        loads.erase(loads.begin() + mostAtEachEnd, loads.end() - mostAtEachEnd);
+    }
+    Series bars{.mark = Mark::Bars};
+    for (const auto& [load, id] : loads) {
+        bars.points.emplace_back(load, static_cast<double>(chart.y.categories.size()));
+        chart.y.categories << QString::fromStdString(run.inputs.catalog()[id].name);
+    }
+    chart.series = {std::move(bars)};
+    return chart;
+}
+
+Chart predictedVsActualChart(const Snapshot& run, std::size_t mostTasks) {
+    Chart chart{.title = "Predicted against actual",
+                .x = {.title = "Actual time to finish", .unit = Unit::Seconds, .log = true},
+                .y = {.title = "Predicted", .unit = Unit::Seconds, .log = true},
+                .guides = {{.kind = Guide::Kind::Diagonal}},
+                .emptyText = run.depth < Depth::Tasks ? "Reading the run's tasks…" : noEtasYet};
+    const auto& functions = run.inputs.catalog().functions();
+    // Marks are told apart by function only while there are few enough to see, and a colour for each.
+    const bool byFunction = run.totals.eta.count <= mostScatterMarks && functions.size() <= seriesInkCount;
+    chart.series.resize(byFunction ? functions.size() : 1, {.mark = Mark::Scatter});
+    for (std::size_t index = 0; byFunction && index < functions.size(); ++index) {
+        chart.series[index].name = QString::fromStdString(functions[FunctionId(index)].name);
+        chart.series[index].ink = functionInk(FunctionId(index));
+    }
+    // A power of two, with a fixed pick from each stride, so that the sample holds still as the run grows.
+    const std::size_t stride = std::bit_ceil((run.totals.eta.count + mostTasks - 1) / mostTasks);
+    const std::size_t present = std::min(run.tasks.size(), run.inputs.taskCount());
+    for (std::size_t first = 0; first < present && run.totals.eta.count > 0; first += stride) {
+        const std::size_t index = first + (stride > 1 ? Random(0, Purpose::Probe, first).below(stride) : 0);
+        const TaskRecord& task = run.tasks[std::min(index, present - 1)];
+        if (index < present && task.phase == TaskPhase::Completed && task.eta.expected != never) {
+            chart.series[byFunction ? run.inputs.task(TaskId(index)).function.index() : 0].points.emplace_back(
+                toSeconds(task.finish - task.arrival), toSeconds(task.eta.expected - task.arrival));
+        }
+    }
+    chart.note = stride > 1 ? "1 task in " + countText(stride) + " drawn" : QString();
+    return chart;
+}
+
+Chart completionTimesChart(const Snapshot& run) {
+    Chart chart{.title = "Waits and completion times",
+                .x = {.title = "Time since arrival", .unit = Unit::Seconds, .log = true},
+                .y = {.title = "Completed tasks", .unit = Unit::Share, .min = 0, .max = 1},
+                .emptyText = "This fills in as tasks complete."};
+    chart.series = {stroked(distributionSeries(quantiles(run, TaskFigure::Wait), "Started", Ink::Orange), Qt::DashLine),
+                    distributionSeries(quantiles(run, TaskFigure::Jct), "Finished", Ink::Blue)};
+    if (run.totals.jct) {
+        chart.note = "half finish within " + formatValue(run.totals.jct->p50, Unit::Seconds);
+    }
+    return chart;
+}
+
+} // namespace signalbox::ui

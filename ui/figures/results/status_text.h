@@ -1,0 +1,37 @@
+#pragma once
+
+// The words and badges in which every part of the window gives the state of a run, a task or an endpoint.
+
+#include "core/analysis/snapshot.h"
+#include "core/store/session.h"
+#include "ui/theme/theme.h"
+
+namespace signalbox::ui {
+
+/// A time of day in a live run, with the day if that is not today; else a time on the run's axis.
+QString momentText(Time time, const RunInfo& info);
+
+/// A time on the run's axis; empty for `never`.
+QString clockText(Time time);
+
+/// "simulated", "live" or "recorded".
+QString modeWord(const RunInfo& info);
+
+/// "198 completed, 2 failed", leaving out the outcomes that no task had.
+QString outcomesText(const TaskCounts& counts);
+
+Badge badgeOf(TaskPhase phase);
+
+constexpr bool canBeRetried(TaskPhase phase) {
+    return phase == TaskPhase::Failed || phase == TaskPhase::Cancelled || phase == TaskPhase::Lost;
+}
+
+/// The one word that matters most about an endpoint, such as "dead", "draining", "cold", "busy" or "idle".
+struct EndpointState {
+    std::string_view word;
+    Badge badge;
+};
+
+EndpointState stateOf(const EndpointRecord& endpoint);
+
+} // namespace signalbox::ui

@@ -1,0 +1,182 @@
+#include "core/model/quantities.h"
+#include "ui/figures/results/status_text.h"
+#include "ui/figures/tables/table_specs.h"
+#include "ui/widgets/text.h"
+
+namespace signalbox::ui {
+namespace {
+
+/// Of one endpoint or one node.
+struct ResourceUse {
+    Resources capacity;
+    Resources held;
+    std::optional<Resources> measured;
+    bool gpusMeasured = false;
+
+    void measure(const NodeRecord& node) {
+        if (node.measured) {
+            measured = measured.value_or(Resources{}) +
+                       Resources{node.measured->cpus, node.measured->memory, node.measured->gpus.value_or(Gpus())};
+            gpusMeasured = gpusMeasured || node.measured->gpus;
+        }
+    }
+
+    [[nodiscard]] bool hasMeasured(Resource resource) const {
+        return measured && (resource != Resource::Gpu || gpusMeasured);
+    }
+    [[nodiscard]] bool bounded(Resource resource) const {
+        return capacity[resource] > 0 && (resource != Resource::Memory || !capacity.memory.isUnlimited());
+    }
+};
+
+const EndpointInfo& endpointAt(const Snapshot& run, std::size_t endpoint) {
+    return run.inputs.catalog()[EndpointId(endpoint)];
+}
+
+ResourceUse useOfEndpoint(const Snapshot& run, std::size_t endpoint) {
+    const EndpointInfo& info = endpointAt(run, endpoint);
+    ResourceUse use{info.perNode * info.nodes, run[EndpointId(endpoint)].held};
+    if (run.inputs.mode() == Mode::Live && info.endNode().index() <= run.nodes.size()) {
+        for (std::size_t offset = 0; offset < info.nodes; ++offset) {
+            use.measure(run[info.node(offset)]);
+        }
+    }
+    return use;
+}
+
+ResourceUse useOfNode(const Snapshot& run, std::size_t node) {
+    const Catalog& catalog = run.inputs.catalog();
+    ResourceUse use{catalog[catalog.endpointOf(NodeId(node))].perNode, run.nodes[node].held};
+    use.measure(run.nodes[node]);
+    return use;
+}
+
+QString amountText(const Resources& resources, Resource resource) {
+    return resource == Resource::Memory ? qs(formatBytes(resources.memory))
+                                        : QString::number(std::round(resources[resource] * 10) / 10, 'g', 9);
+}
+
+QString useText(const ResourceUse& use, Resource resource) {
+    QString text = amountText(use.held, resource);
+    if (use.bounded(resource)) {
+        text += " of " + amountText(use.capacity, resource);
+    } else if (use.held[resource] == 0) {
+        return use.hasMeasured(resource) ? "using " + amountText(*use.measured, resource) : QString();
+    }
+    return use.hasMeasured(resource) ? text + ", using " + amountText(*use.measured, resource) : text;
+}
+
+std::optional<Meter> useMeter(const ResourceUse& use, Resource resource) {
+    if (!use.bounded(resource)) {
+        return std::nullopt;
+    }
+    const double capacity = use.capacity[resource];
+    return Meter{use.held[resource] / capacity,
+                 use.hasMeasured(resource) ? std::optional((*use.measured)[resource] / capacity) : std::nullopt};
+}
+
+template <ResourceUse (*Use)(const Snapshot&, std::size_t), Resource Which>
+RecordColumn useColumn(const char* title, int width) {
+    return {.title = title,
+            .width = width,
+            .text = [](const Snapshot& run, std::size_t record) { return useText(Use(run, record), Which); },
+            .key = {[](const Snapshot& run, std::size_t record) {
+                return useMeter(Use(run, record), Which).value_or(Meter{std::nan("")}).allocated;
+            }},
+            .meter = [](const Snapshot& run, std::size_t record) { return useMeter(Use(run, record), Which); },
+            .tip = "The bar is what is allocated. In a live run, the line under it is what is measured",
+            .applies =
+                [](const Snapshot& run) {
+                    const ResourceUse whole{run.inputs.catalog().totalResources()};
+                    return whole.bounded(Which) || (Which == Resource::Memory && run.inputs.mode() == Mode::Live);
+                }};
+}
+
+template <std::uint32_t EndpointRecord::* Member>
+RecordColumn countColumn(const char* title) {
+    return {
+        .title = title,
+        .width = 7,
+        .numeric = true,
+        .text = [](const Snapshot& run, std::size_t endpoint) { return countText(run[EndpointId(endpoint)].*Member); },
+        .key = {[](const Snapshot& run, std::size_t endpoint) {
+            return static_cast<double>(run[EndpointId(endpoint)].*Member);
+        }}};
+}
+
+QString blockedText(const Snapshot& run, std::size_t endpoint) {
+    QStringList names;
+    for (const FunctionId function : run[EndpointId(endpoint)].blocked) {
+        names << qs(run.inputs.catalog()[function].name);
+    }
+    return names.join(", ");
+}
+
+std::string_view ownerOfNode(const Snapshot& run, std::size_t node) {
+    const Catalog& catalog = run.inputs.catalog();
+    return catalog[catalog.endpointOf(NodeId(node))].name;
+}
+
+QString nodeTrafficText(const Snapshot& run, std::size_t node) {
+    const NodeRecord& record = run.nodes[node];
+    QStringList parts;
+    if (record.farMemory > Bytes()) {
+        parts << "far memory " + qs(formatBytes(record.farMemory));
+    }
+    if (record.measured) {
+        parts << "swap " + qs(formatBytes(record.measured->swap)) << "disk " + qs(formatBitRate(record.measured->disk))
+              << "network " + qs(formatBitRate(record.measured->network));
+    }
+    return parts.join(", ");
+}
+
+} // namespace
+
+std::string_view nameOf(Backend backend) {
+    return std::array{"local", "ssh", "slurm", "globus"}.at(static_cast<std::size_t>(backend));
+}
+
+TableSpec endpointTable() {
+    using Run = const Snapshot&;
+    return {"Endpoints",
+            [](Run run) { return run.endpoints.size(); },
+            {{.title = "Endpoint",
+              .width = 13,
+              .text = [](Run run, std::size_t endpoint) { return qs(endpointAt(run, endpoint).name); },
+              .key = {.name = [](Run run,
+                                 std::size_t endpoint) { return std::string_view(endpointAt(run, endpoint).name); }}},
+             {.title = "State",
+              .width = 13,
+              .text = [](Run run, std::size_t endpoint) { return qs(stateOf(run[EndpointId(endpoint)]).word); },
+              .key = {.name = [](Run run, std::size_t endpoint) { return stateOf(run[EndpointId(endpoint)]).word; }},
+              .icon = [](Run run, std::size_t endpoint) { return iconOf(stateOf(run[EndpointId(endpoint)]).badge); }},
+             useColumn<useOfEndpoint, Resource::Cpu>("CPUs", 18),
+             useColumn<useOfEndpoint, Resource::Memory>("Memory", 24),
+             useColumn<useOfEndpoint, Resource::Gpu>("GPUs", 10),
+             countColumn<&EndpointRecord::running>("Running"),
+             countColumn<&EndpointRecord::queued>("Queued"),
+             countColumn<&EndpointRecord::succeeded>("Done"),
+             countColumn<&EndpointRecord::failed>("Failed"),
+             {.title = "Blocked for", .width = 10, .text = blockedText}}};
+}
+
+TableSpec nodeTable() {
+    using Run = const Snapshot&;
+    return {"Nodes",
+            [](Run run) { return run.nodes.size(); },
+            {{.title = "Node",
+              .width = 13,
+              .text = [](Run run, std::size_t node) { return qs(run.inputs.catalog().nodeName(NodeId(node))); }},
+             {.title = "Endpoint",
+              .width = 13,
+              .text = [](Run run, std::size_t node) { return qs(ownerOfNode(run, node)); },
+              .key = {.name = ownerOfNode}},
+             useColumn<useOfNode, Resource::Cpu>("CPUs", 18),
+             useColumn<useOfNode, Resource::Memory>("Memory", 24),
+             useColumn<useOfNode, Resource::Gpu>("GPUs", 10),
+             {.title = "Other use", .width = 20, .text = nodeTrafficText, .applies = [](Run run) {
+                  return run.inputs.mode() == Mode::Live || run.inputs.catalog().totalFarMemory() > Bytes();
+              }}}};
+}
+
+} // namespace signalbox::ui

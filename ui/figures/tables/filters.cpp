@@ -1,0 +1,97 @@
+#include "ui/figures/tables/filters.h"
+
+#include "core/analysis/sentences.h"
+
+#include <sstream>
+
+namespace signalbox::ui {
+namespace {
+
+constexpr char folded(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+/// Gives each word a bit, so that what is found in a function's name is worked out once for all its tasks.
+class SearchWords {
+public:
+    using Found = std::uint64_t;
+
+    explicit SearchWords(const std::string& search) {
+        std::istringstream stream(search);
+        for (std::string word; words_.size() < 63 && stream >> word;) {
+            std::ranges::transform(word, word.begin(), folded);
+            words_.push_back(word);
+        }
+    }
+
+    [[nodiscard]] bool empty() const { return words_.empty(); }
+    [[nodiscard]] bool areAll(Found found) const { return found + 1 == Found{1} << words_.size(); }
+
+    [[nodiscard]] Found in(std::string_view text) const {
+        Found found = 0;
+        for (std::size_t bit = 0; bit < words_.size(); ++bit) {
+            if (!std::ranges::search(text, words_[bit], {}, [](char letter) { return folded(letter); }).empty()) {
+                found |= Found{1} << bit;
+            }
+        }
+        return found;
+    }
+
+    template <typename Key>
+    [[nodiscard]] IdVector<Key, Found> inEach(const NameTable<Key>& names) const {
+        IdVector<Key, Found> found;
+        for (const std::string& name : names.all()) {
+            found.add(in(name));
+        }
+        return found;
+    }
+
+private:
+    std::vector<std::string> words_;
+};
+
+RecordTest taskSearch(const Snapshot& snapshot, const SearchWords& words) {
+    const Catalog& catalog = snapshot.inputs.catalog();
+    return [&snapshot, words, functions = words.inEach(catalog.functionNames()), users = words.inEach(catalog.users()),
+            endpoints = words.inEach(catalog.endpointNames())](std::size_t record) {
+        const Task task = snapshot.inputs.task(TaskId(record));
+        const EndpointId endpoint = snapshot.tasks[record].endpoint;
+        return words.areAll(functions[task.function] | (task.user ? users[task.user] : 0) |
+                            (endpoint ? endpoints[endpoint] : 0) | words.in(snapshot.inputs.taskName(task.id)) |
+                            (task.command ? words.in(task.command->text) : 0));
+    };
+}
+
+} // namespace
+
+RecordFilter filterOf(const TaskFilter& filter) {
+    const SearchWords words(filter.search);
+    if (filter.phases.empty() && !filter.endpoint && words.empty()) {
+        return {};
+    }
+    return [filter, words](const Snapshot& snapshot) -> RecordTest {
+        return [&snapshot, filter,
+                search = words.empty() ? RecordTest() : taskSearch(snapshot, words)](std::size_t record) {
+            const TaskRecord& task = snapshot.tasks[record];
+            return (filter.phases.empty() || std::ranges::find(filter.phases, task.phase) != filter.phases.end()) &&
+                   (!filter.endpoint || task.endpoint == filter.endpoint) && (!search || search(record));
+        };
+    };
+}
+
+RecordFilter filterOf(const LogFilter& filter) {
+    const SearchWords words(filter.search);
+    if (filter.least <= LogLevel::Info && !filter.endpoint && !filter.task && words.empty()) {
+        return {};
+    }
+    return [filter, words](const Snapshot& snapshot) -> RecordTest {
+        return [&snapshot, filter, words](std::size_t record) {
+            const LogEntry& entry = snapshot.log[record];
+            return entry.level >= filter.least && (!filter.endpoint || entry.endpoint == filter.endpoint) &&
+                   (!filter.task || entry.task == filter.task) &&
+                   (words.empty() || words.areAll(words.in(describe(snapshot.inputs, entry.event))));
+        };
+    };
+}
+
+} // namespace signalbox::ui

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "ui/figures/tables/snapshot_model.h"
+#include "ui/widgets/table_view.h"
+
+namespace signalbox::ui {
+
+/// The view of a SnapshotModel. Its selection is a record, not a row, so it survives updates, sorting and being
+/// filtered out. RecordColumn widths and order are remembered.
+class RecordTable : public TableView {
+    Q_OBJECT
+
+public:
+    explicit RecordTable(TableSpec spec);
+    ~RecordTable() override;
+
+    [[nodiscard]] SnapshotModel& records() const { return *model_; }
+
+    /// Selects the record and scrolls to it, without emitting chosen().
+    void choose(std::optional<std::size_t> record);
+    /// Forgets the run: its rows, the selection and the order.
+    void clear();
+    /// Keeps the last row in sight as rows are added, until the user scrolls away from it.
+    void followTail() { followsTail_ = true; }
+
+Q_SIGNALS:
+    /// The user selected this record.
+    void chosen(std::size_t record);
+
+protected:
+    void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
+    void showEvent(QShowEvent* event) override;
+
+private:
+    [[nodiscard]] QString settingsKey() const;
+    void hideIdleColumns();
+    /// Widens columns for this run's names, judging by a sample of its rows, and takes that back.
+    void widenColumns();
+    void narrowColumns();
+    void restoreSelection();
+
+    SnapshotModel* model_;
+    std::optional<std::size_t> record_;
+    struct Widened {
+        int column = 0;
+        int from = 0;
+        int to = 0;
+    };
+    std::optional<std::vector<Widened>> widened_; ///< Nothing until the run has rows.
+    bool arranging_ = false;
+    bool reveal_ = false; ///< The selection is to be scrolled to once it has a row.
+    bool followsTail_ = false;
+    bool atTail_ = true;
+};
+
+} // namespace signalbox::ui

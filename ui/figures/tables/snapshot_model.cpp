@@ -1,0 +1,172 @@
+#include "ui/figures/tables/snapshot_model.h"
+
+#include "ui/theme/theme.h"
+#include "ui/widgets/text.h"
+
+#include <QElapsedTimer>
+
+namespace signalbox::ui {
+
+SnapshotModel::SnapshotModel(TableSpec spec, QObject* parent) : QAbstractTableModel(parent), spec_(std::move(spec)) {
+    again_.setSingleShot(true);
+    connect(&again_, &QTimer::timeout, this, &SnapshotModel::startArranging);
+}
+
+void SnapshotModel::present(SnapshotPtr snapshot) {
+    if (snapshot == latest_) {
+        return;
+    }
+    latest_ = std::move(snapshot);
+    if (query_.trivial()) {
+        install(latest_, nullptr);
+        return;
+    }
+    // Cells move on at once, and their order catches up.
+    if (arrangement_ && spec_.count(*latest_) >= arrangement_->rows.size()) {
+        install(latest_, arrangement_);
+    }
+    if (!arranging_.busy() && !again_.isActive()) {
+        again_.start(static_cast<int>(rested_.remainingTime()));
+    }
+}
+
+void SnapshotModel::clear() {
+    latest_.reset();
+    requery();
+}
+
+void SnapshotModel::setFilter(RecordFilter filter) {
+    query_.filter = std::move(filter);
+    requery();
+}
+
+void SnapshotModel::sort(int column, Qt::SortOrder order) {
+    const bool known = column >= 0 && column < columnCount();
+    query_.key = known ? spec_.columns[static_cast<std::size_t>(column)].key : SortKey{};
+    query_.descending = known && order == Qt::DescendingOrder;
+    requery();
+}
+
+void SnapshotModel::requery() {
+    again_.stop();
+    arranging_.cancel();
+    queryChanged_ = latest_ && !query_.trivial();
+    if (queryChanged_) {
+        startArranging();
+    } else {
+        install(latest_, nullptr);
+    }
+}
+
+void SnapshotModel::startArranging() {
+    QElapsedTimer clock;
+    clock.start();
+    arranging_.start(
+        [snapshot = latest_, count = spec_.count(*latest_), query = query_](Job::Control& control) {
+            return std::make_shared<const RowOrder>(arrange(*snapshot, count, query, control.cancelled));
+        },
+        [this, snapshot = latest_, clock](std::shared_ptr<const RowOrder> arrangement) {
+            // A moving run must not keep a core busy with sorting.
+            rested_.setRemainingTime(3 * clock.elapsed());
+            queryChanged_ = false;
+            const bool fits = spec_.count(*latest_) >= arrangement->rows.size();
+            install(fits ? latest_ : snapshot, std::move(arrangement));
+            if (snapshot != latest_) {
+                again_.start(static_cast<int>(rested_.remainingTime()));
+            }
+        });
+}
+
+void SnapshotModel::install(SnapshotPtr snapshot, std::shared_ptr<const RowOrder> arrangement) {
+    Q_EMIT aboutToArrange();
+    const int rows = static_cast<int>(arrangement ? arrangement->records.size()
+                                      : snapshot  ? spec_.count(*snapshot)
+                                                  : 0);
+    if (rows < rows_) {
+        beginRemoveRows({}, rows, rows_ - 1);
+        rows_ = rows;
+        endRemoveRows();
+    }
+    discardInBackground(std::exchange(shown_, std::move(snapshot)));
+    arrangement_ = std::move(arrangement);
+    if (rows_ > 0) {
+        Q_EMIT dataChanged(index(0, 0), index(rows_ - 1, columnCount() - 1));
+    }
+    if (rows > rows_) {
+        beginInsertRows({}, rows_, rows - 1);
+        rows_ = rows;
+        endInsertRows();
+    }
+    Q_EMIT arranged();
+}
+
+std::size_t SnapshotModel::recordAt(int row) const {
+    const auto position = static_cast<std::size_t>(row);
+    return arrangement_ ? arrangement_->records[position] : position;
+}
+
+int SnapshotModel::rowOf(std::size_t record) const {
+    if (!arrangement_) {
+        return std::cmp_less(record, rows_) ? static_cast<int>(record) : -1;
+    }
+    const bool listed = record < arrangement_->rows.size() && arrangement_->rows[record] != RowOrder::hidden;
+    return listed ? static_cast<int>(arrangement_->rows[record]) : -1;
+}
+
+std::optional<Meter> SnapshotModel::meterAt(const QModelIndex& index) const {
+    const RecordColumn& column = spec_.columns[static_cast<std::size_t>(index.column())];
+    return column.meter != nullptr ? column.meter(*shown_, recordAt(index.row())) : std::nullopt;
+}
+
+int SnapshotModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : rows_;
+}
+
+int SnapshotModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(spec_.columns.size());
+}
+
+QVariant SnapshotModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid()) {
+        return {};
+    }
+    const RecordColumn& column = spec_.columns[static_cast<std::size_t>(index.column())];
+    const std::size_t record = recordAt(index.row());
+    switch (role) {
+    case Qt::DisplayRole:
+        return firstLine(column.text(*shown_, record), 400);
+    case Qt::ToolTipRole: {
+        const QString text = column.text(*shown_, record).left(2000);
+        return text.size() > column.width - 4 ? literalRichText(text) : QVariant();
+    }
+    case Qt::DecorationRole: {
+        const QIcon drawing = column.icon != nullptr ? column.icon(*shown_, record) : QIcon();
+        return drawing.isNull() ? QVariant() : drawing;
+    }
+    case Qt::TextAlignmentRole:
+        return headerData(index.column(), Qt::Horizontal, role);
+    default:
+        return {};
+    }
+}
+
+QVariant SnapshotModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) {
+        return {};
+    }
+    const RecordColumn& column = spec_.columns[static_cast<std::size_t>(section)];
+    switch (role) {
+    case Qt::DisplayRole:
+        return QString(column.title);
+    case Qt::ToolTipRole:
+        return QString(column.tip);
+    case Qt::TextAlignmentRole:
+        return (Qt::AlignVCenter | (column.numeric ? Qt::AlignRight : Qt::AlignLeft)).toInt();
+    default:
+        return {};
+    }
+}
+
+} // namespace signalbox::ui
+
+#include "moc_snapshot_model.cpp"

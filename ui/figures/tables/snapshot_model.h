@@ -1,0 +1,90 @@
+#pragma once
+
+#include "ui/figures/tables/arrangement.h"
+#include "ui/widgets/job.h"
+
+#include <QAbstractTableModel>
+#include <QDeadlineTimer>
+#include <QIcon>
+#include <QTimer>
+
+namespace signalbox::ui {
+
+/// Shares of a capacity, drawn as a bar behind a cell's text.
+struct Meter {
+    double allocated = 0;
+    std::optional<double> measured;
+};
+
+struct RecordColumn {
+    const char* title = "";
+    int width = 10; ///< In digits.
+    bool numeric = false;
+    QString (*text)(const Snapshot&, std::size_t record) = nullptr;
+    SortKey key;
+    QIcon (*icon)(const Snapshot&, std::size_t record) = nullptr;
+    std::optional<Meter> (*meter)(const Snapshot&, std::size_t record) = nullptr;
+    const char* tip = "";
+    /// The column is hidden for a run of which this is false.
+    bool (*applies)(const Snapshot&) = [](const Snapshot&) { return true; };
+};
+
+/// One kind of record of a snapshot, as a table.
+struct TableSpec {
+    const char* name = "";
+    std::size_t (*count)(const Snapshot&) = nullptr;
+    std::vector<RecordColumn> columns;
+};
+
+/// Shows a snapshot's records without copying them, and sorts and filters them off the window's thread. It is never
+/// reset while a run goes on: rows are added or removed at the end, and the rest change their data.
+class SnapshotModel : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    explicit SnapshotModel(TableSpec spec, QObject* parent = nullptr);
+
+    /// Snapshots must be of one run, until clear().
+    void present(SnapshotPtr snapshot);
+    void clear();
+    void setFilter(RecordFilter filter);
+    void sort(int column, Qt::SortOrder order) override;
+
+    [[nodiscard]] const TableSpec& spec() const { return spec_; }
+    /// That of the rows; null if there is none.
+    [[nodiscard]] const SnapshotPtr& snapshot() const { return shown_; }
+    /// Whether the rows follow the latest filter and order.
+    [[nodiscard]] bool settled() const { return !queryChanged_; }
+    [[nodiscard]] std::size_t recordAt(int row) const;
+    /// Negative if it has no row.
+    [[nodiscard]] int rowOf(std::size_t record) const;
+    [[nodiscard]] std::optional<Meter> meterAt(const QModelIndex& index) const;
+
+    [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
+    [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+Q_SIGNALS:
+    /// These enclose each change of which record is in which row.
+    void aboutToArrange();
+    void arranged();
+
+private:
+    void requery();
+    void startArranging();
+    void install(SnapshotPtr snapshot, std::shared_ptr<const RowOrder> arrangement);
+
+    TableSpec spec_;
+    TableQuery query_;
+    SnapshotPtr latest_;
+    SnapshotPtr shown_;
+    std::shared_ptr<const RowOrder> arrangement_; ///< Null while each record's row is its own number.
+    int rows_ = 0;
+    bool queryChanged_ = false;
+    Job arranging_;
+    QDeadlineTimer rested_;
+    QTimer again_;
+};
+
+} // namespace signalbox::ui

@@ -1,0 +1,185 @@
+#include "core/analysis/current_estimates.h"
+#include "core/analysis/sentences.h"
+#include "core/model/quantities.h"
+#include "ui/figures/results/status_text.h"
+#include "ui/figures/tables/table_specs.h"
+#include "ui/widgets/text.h"
+
+namespace signalbox::ui {
+namespace {
+
+constexpr double noValue = std::numeric_limits<double>::quiet_NaN();
+
+double secondsOrNone(Time time) {
+    return time == never ? noValue : toSeconds(time);
+}
+
+std::string_view functionOfTask(const Snapshot& run, std::size_t task) {
+    return run.inputs.catalog()[run.inputs.task(TaskId(task)).function].name;
+}
+
+std::string_view userOfTask(const Snapshot& run, std::size_t task) {
+    const UserId user = run.inputs.task(TaskId(task)).user;
+    return user ? std::string_view(run.inputs.catalog().users()[user]) : std::string_view();
+}
+
+std::string_view nameOrNone(const Snapshot& run, EndpointId endpoint) {
+    return endpoint ? std::string_view(run.inputs.catalog()[endpoint].name) : std::string_view();
+}
+
+std::string_view endpointOfTask(const Snapshot& run, std::size_t task) {
+    return nameOrNone(run, run.tasks[task].endpoint);
+}
+
+std::string_view endpointOfEntry(const Snapshot& run, std::size_t entry) {
+    return nameOrNone(run, run.log[entry].endpoint);
+}
+
+double waitOfTask(const Snapshot& run, std::size_t task) {
+    const TaskRecord& record = run.tasks[task];
+    return record.arrival == never ? noValue
+                                   : toSeconds(std::min({record.start, record.finish, run.now}) - record.arrival);
+}
+
+double runTimeOfTask(const Snapshot& run, std::size_t task) {
+    const TaskRecord& record = run.tasks[task];
+    if (record.start == never) {
+        return noValue;
+    }
+    Duration ran = record.ran;
+    if (!record.ended() && record.lastAttempt && record.lastAttempt.index() < run.attempts.size()) {
+        const AttemptRecord& attempt = run[record.lastAttempt];
+        ran += attempt.started != never && !attempt.exit ? run.now - attempt.started : Duration{};
+    }
+    return toSeconds(ran);
+}
+
+double finishOfTask(const Snapshot& run, std::size_t task) {
+    const TaskRecord& record = run.tasks[task];
+    return secondsOrNone(record.ended() ? record.finish : currentEta(run, record).expected);
+}
+
+QString finishText(const Snapshot& run, std::size_t task) {
+    const TaskRecord& record = run.tasks[task];
+    if (record.ended()) {
+        return clockText(record.finish);
+    }
+    const Time expected = currentEta(run, record).expected;
+    return expected == never ? QString() : "≈ " + clockText(expected);
+}
+
+QString noteOfTask(const Snapshot& run, std::size_t task) {
+    const TaskRecord& record = run.tasks[task];
+    if (record.phase == TaskPhase::Waiting) {
+        return qs(whyWaiting(run, TaskId(task)).why);
+    }
+    if (record.phase == TaskPhase::Completed) {
+        return record.missed ? "It missed its deadline." : QString();
+    }
+    return qs(whyEnded(run, TaskId(task)));
+}
+
+template <std::string_view (*Name)(const Snapshot&, std::size_t)>
+RecordColumn nameColumn(const char* title, int width) {
+    return {.title = title,
+            .width = width,
+            .text = [](const Snapshot& run, std::size_t record) { return qs(Name(run, record)); },
+            .key = {.name = Name}};
+}
+
+template <double (*Seconds)(const Snapshot&, std::size_t)>
+RecordColumn durationColumn(const char* title, const char* tip) {
+    return {.title = title,
+            .width = 10,
+            .numeric = true,
+            .text =
+                [](const Snapshot& run, std::size_t task) {
+                    const double seconds = Seconds(run, task);
+                    return std::isnan(seconds) ? QString() : qs(formatDuration(fromSeconds(seconds)));
+                },
+            .key = {Seconds},
+            .tip = tip};
+}
+
+} // namespace
+
+TableSpec taskTable() {
+    using Run = const Snapshot&;
+    RecordColumn function = nameColumn<functionOfTask>("Function", 13);
+    function.icon = [](Run run, std::size_t task) {
+        return swatchOf(functionInk(run.inputs.task(TaskId(task)).function));
+    };
+    RecordColumn user = nameColumn<userOfTask>("User", 7);
+    user.applies = [](Run run) { return run.inputs.catalog().users().size() > 0; };
+    return {
+        "Tasks",
+        [](Run run) { return run.tasks.size(); },
+        {{.title = "Task",
+          .width = 7,
+          .text = [](Run run, std::size_t task) { return qs(run.inputs.taskName(TaskId(task))); },
+          .tip = "Sorts in the order of the input"},
+         {.title = "State",
+          .width = 12,
+          .text = [](Run run, std::size_t task) { return qs(nameOf(run.tasks[task].phase)); },
+          .key = {[](Run run, std::size_t task) { return static_cast<double>(run.tasks[task].phase); }},
+          .icon = [](Run run, std::size_t task) { return iconOf(badgeOf(run.tasks[task].phase)); }},
+         function,
+         user,
+         nameColumn<endpointOfTask>("Endpoint", 11),
+         {.title = "Arrival",
+          .width = 12,
+          .numeric = true,
+          .text = [](Run run, std::size_t task) { return clockText(run.inputs.arrival(TaskId(task))); },
+          .key = {[](Run run, std::size_t task) { return toSeconds(run.inputs.arrival(TaskId(task))); }}},
+         durationColumn<waitOfTask>("Wait", "From its arrival to its first start, or so far"),
+         durationColumn<runTimeOfTask>("Run time", "Over all its attempts"),
+         {.title = "Finish",
+          .width = 14,
+          .numeric = true,
+          .text = finishText,
+          .key = {finishOfTask},
+          .tip = "A time marked ≈ is predicted"},
+         {.title = "Request",
+          .width = 14,
+          .text = [](Run run, std::size_t task) { return qs(formatResources(run.inputs.task(TaskId(task)).request)); },
+          .key = {[](Run run, std::size_t task) { return run.inputs.task(TaskId(task)).request.cpus.value(); }},
+          .tip = "Sorts by CPUs"},
+         {.title = "Tries",
+          .width = 5,
+          .numeric = true,
+          .text = [](Run run, std::size_t task) { return QString::number(run.tasks[task].attempts); },
+          .key = {[](Run run, std::size_t task) { return static_cast<double>(run.tasks[task].attempts); }},
+          .tip = "Attempts: the first, and retries, backups and restarts"},
+         {.title = "Why", .width = 16, .text = noteOfTask, .tip = "Why it waits, or why it did not complete"}}};
+}
+
+TableSpec logTable() {
+    using Run = const Snapshot&;
+    return {"Log",
+            [](Run run) { return run.log.size(); },
+            {{.title = "Time",
+              .width = 12,
+              .text = [](Run run, std::size_t entry) { return clockText(run.log[entry].event.at); }},
+             {.title = "Level",
+              .width = 10,
+              .text = [](Run run, std::size_t entry) { return qs(nameOf(run.log[entry].level)); },
+              .key = {[](Run run, std::size_t entry) { return static_cast<double>(run.log[entry].level); }},
+              .icon = [](Run run, std::size_t entry) { return iconOf(badge(run.log[entry].level)); }},
+             nameColumn<endpointOfEntry>("Endpoint", 13),
+             {.title = "Task",
+              .width = 10,
+              .text =
+                  [](Run run, std::size_t entry) {
+                      const TaskId task = run.log[entry].task;
+                      return task ? qs(run.inputs.taskName(task)) : QString();
+                  },
+              .key = {[](Run run, std::size_t entry) {
+                  const TaskId task = run.log[entry].task;
+                  return task ? static_cast<double>(task.index()) : noValue;
+              }}},
+             {.title = "What happened", .width = 30, .text = [](Run run, std::size_t entry) {
+                  return qs(describe(run.inputs, run.log[entry].event));
+              }}}};
+}
+
+} // namespace signalbox::ui

@@ -1,0 +1,186 @@
+#include "ui/figures/timeline/bar_painter.h"
+
+#include "ui/figures/results/held_from.h"
+#include "ui/widgets/text.h"
+
+#include <QPainter>
+
+namespace signalbox::ui {
+namespace {
+
+/// Text is the costliest thing in a frame, and nobody reads more labels than this at once.
+constexpr int mostLabels = 400;
+
+std::optional<BarPart> endMarkOf(Exit exit) {
+    switch (exit) {
+    case Exit::Succeeded:
+    case Exit::Superseded:
+    case Exit::Withdrawn:
+    case Exit::Cancelled:
+        return std::nullopt;
+    case Exit::Preempted:
+        return BarPart::Preempted;
+    default:
+        return BarPart::Failed;
+    }
+}
+
+QRectF middleBand(const QRectF& area, double height) {
+    return {area.left(), std::round(area.center().y() - height / 2), area.width(), height};
+}
+
+} // namespace
+
+BarPainter::BarPainter(QPainter& painter, const TimelinePicture& picture, Scheme scheme)
+    : painter_(painter), picture_(picture), scheme_(scheme), metrics_(picture.font), labelsLeft_(mostLabels) {}
+
+QRectF BarPainter::rowOf(const Strip& strip, const QRectF& plot) {
+    const double height = strip.bottom - strip.top;
+    const double above = height >= 14 ? 1 : 0;
+    const double below = height >= 5 ? 1 : 0;
+    return {plot.left(), strip.top + above, plot.width(), height - above - below};
+}
+
+void BarPainter::part(BarPart part, const QRectF& area, const QColor& fill) {
+    if (area.width() <= 0) {
+        return;
+    }
+    const QRectF inside = area.adjusted(0.5, 0.5, -0.5, -0.5);
+    switch (part) {
+    case BarPart::Wait:
+        painter_.fillRect(middleBand(area, area.height() >= 16 ? 2 : 1), shade(Ink::Neutral));
+        break;
+    case BarPart::Transfer:
+        painter_.fillRect(middleBand(area, std::max(std::round(area.height() * 0.4), 2.0)), shade(Ink::MutedText));
+        break;
+    case BarPart::ColdStart:
+        painter_.fillRect(area, fill);
+        painter_.fillRect(area.adjusted(area.width() > 2 ? 1 : 0, 1, 0, -1), blend(fill, shade(Ink::Surface), 0.15));
+        break;
+    case BarPart::Run:
+        painter_.fillRect(area, fill);
+        break;
+    case BarPart::Backup:
+        glyph(area, u'B', shade(Ink::Text));
+        break;
+    case BarPart::Preempted:
+        glyph(area, u'‖', shade(Ink::MutedText));
+        break;
+    case BarPart::Failed:
+        glyph(area, u'✗', shade(Ink::Bad));
+        break;
+    case BarPart::Outage: {
+        QColor veil = shade(Ink::Bad);
+        veil.setAlpha(36);
+        painter_.fillRect(area, veil);
+        // Drawn line by line, since SVG has no hatched brush.
+        QList<QLineF> hatching;
+        constexpr double pitch = 9;
+        for (int step = 1; step * pitch < area.width() + area.height(); ++step) {
+            const double at = step * pitch;
+            hatching.append({area.left() + std::max(at - area.height(), 0.0), area.top() + std::min(at, area.height()),
+                             area.left() + std::min(at, area.width()), area.top() + std::max(at - area.width(), 0.0)});
+        }
+        veil.setAlpha(130);
+        painter_.setPen(veil);
+        painter_.drawLines(hatching);
+        break;
+    }
+    case BarPart::Overlay:
+        painter_.setPen(QPen(shade(Ink::Text), 1, area.width() > 12 ? Qt::DashLine : Qt::SolidLine));
+        painter_.setBrush(Qt::NoBrush);
+        painter_.drawRect(inside);
+        break;
+    }
+}
+
+void BarPainter::glyph(const QRectF& area, QChar symbol, const QColor& ground) {
+    painter_.fillRect(area, ground);
+    if (area.height() >= 0.7 * picture_.line && area.width() >= 0.6 * picture_.line && labelsLeft_-- > 0) {
+        painter_.setPen(textOn(ground));
+        painter_.drawText(area, Qt::AlignCenter | Qt::TextDontClip, symbol);
+    }
+}
+
+QRectF BarPainter::between(const QRectF& row, Time from, Time to) const {
+    const auto pixel = [&](Time time) {
+        const double at = std::round(picture_.x.clampedPixel(toSeconds(std::min(time, picture_.until))));
+        return std::clamp(at, row.left(), std::max(row.left(), row.right()));
+    };
+    return {QPointF(pixel(from), row.top()), QPointF(pixel(to), row.bottom())};
+}
+
+Time BarPainter::waitingSince(TaskId task, AttemptIndex previous, Time before) const {
+    for (; previous; previous = picture_.run[previous].previous) {
+        if (heldFrom(picture_.run[previous]) != never) {
+            return std::min(picture_.run[previous].ended, before);
+        }
+    }
+    return picture_.run[task].arrival;
+}
+
+void BarPainter::leadIn(const AttemptRecord& attempt, const QRectF& row, double from) {
+    const QRectF free(QPointF(from, row.top()), row.bottomRight());
+    const Time since = std::min(waitingSince(attempt.id.task, attempt.previous, heldFrom(attempt)), attempt.bound);
+    part(BarPart::Wait, between(free, since, heldFrom(attempt)), {});
+    if (attempt.staged != never) {
+        part(BarPart::Transfer, between(free, attempt.bound, attempt.staged), {});
+    }
+}
+
+void BarPainter::openWait(TaskId task, const QRectF& row) {
+    const TaskRecord& record = picture_.run[task];
+    if (record.phase == TaskPhase::Future || record.arrival == never) {
+        return;
+    }
+    part(BarPart::Wait, between(row, waitingSince(task, record.lastAttempt, picture_.until), record.finish), {});
+}
+
+void BarPainter::attempt(const AttemptRecord& attempt, const QRectF& bar, Ink ink) {
+    const bool ended = attempt.exit && attempt.ended <= picture_.until;
+    const auto endMark = ended ? endMarkOf(*attempt.exit) : std::nullopt;
+    // Work that was thrown away recedes.
+    const bool wasted = ended && attempt.exit != Exit::Succeeded && attempt.exit != Exit::Preempted;
+    const QColor fill = wasted ? blend(shade(ink), shade(Ink::Surface), 0.45) : shade(ink);
+    part(BarPart::Run, bar, fill);
+    QRectF rest = bar;
+    if (const Time working = after(attempt.started, attempt.startup); working > heldFrom(attempt)) {
+        const QRectF cold = between(bar, heldFrom(attempt), working);
+        part(BarPart::ColdStart, cold, fill);
+        rest.setLeft(cold.right());
+    }
+    const double roomy = bar.height() >= 0.7 * picture_.line && bar.width() >= 2 * picture_.line ? picture_.line : 4;
+    const double mark = std::min(std::round(roomy * 0.85), std::ceil(bar.width() / 2));
+    if (attempt.kind == AttemptKind::Backup) {
+        part(BarPart::Backup, {bar.left(), bar.top(), mark, bar.height()}, fill);
+        rest.setLeft(std::max(rest.left(), bar.left() + mark));
+    }
+    if (endMark && toSeconds(attempt.ended) <= picture_.x.values().to) {
+        part(*endMark, {bar.right() - mark, bar.top(), mark, bar.height()}, fill);
+        rest.setRight(bar.right() - mark);
+    }
+    label(attempt.id.task, rest, fill);
+}
+
+void BarPainter::label(TaskId task, const QRectF& area, const QColor& fill) {
+    if (area.height() < 0.8 * picture_.line || area.width() < 0.7 * picture_.line || labelsLeft_ <= 0) {
+        return;
+    }
+    const RunInputs& inputs = picture_.run.inputs;
+    QString text = qs(inputs.taskName(task));
+    const double room = area.width() - 3;
+    if (metrics_.horizontalAdvance(text) > room) {
+        if (room < 4 * picture_.line) {
+            return;
+        }
+        text = metrics_.elidedText(text, Qt::ElideMiddle, room);
+    } else if (room > 4 * picture_.line && inputs.catalog().functions().size() > 1) {
+        const QString longer = text + ' ' + qs(inputs.catalog()[inputs.task(task).function].name);
+        text = metrics_.horizontalAdvance(longer) + 4 <= room ? longer : text;
+    }
+    --labelsLeft_;
+    painter_.setPen(textOn(fill));
+    painter_.drawText(area, Qt::AlignCenter | Qt::TextSingleLine | Qt::TextDontClip, text);
+}
+
+} // namespace signalbox::ui

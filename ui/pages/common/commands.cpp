@@ -1,0 +1,99 @@
+#include "ui/pages/common/commands.h"
+
+#include "ui/widgets/icons.h"
+
+#include <QAction>
+
+namespace signalbox::ui {
+namespace {
+
+struct CommandRow {
+    Command command;
+    const char* text;
+    const char* brief; ///< On a button.
+    const char* icon;
+    const char* shortcut;
+    const char* tip;
+};
+
+// clang-format off
+constexpr CommandRow commandRows[] = {
+    {Command::Open, "&Open…", "Open", "open", "Ctrl+O", "Open a session, scenario, trace or endpoints file"},
+    {Command::OpenEndpoints, "Open E&ndpoints…", "Endpoints", "endpoints", "Ctrl+Shift+E", "Take the endpoints from a file"},
+    {Command::OpenTrace, "Open &Trace…", "Trace", "trace", "Ctrl+Shift+T", "Take the tasks from a file"},
+    {Command::OpenFunctions, "Open &Functions…", "Functions", "function", "", "Take functions from a file"},
+    {Command::SaveScenario, "&Save Scenario…", "Save Scenario", "save", "Ctrl+S", "Save the set-up as a scenario file"},
+    {Command::NewSession, "Ne&w Session", "New Session", "add", "Ctrl+N", "Save the next runs in a new session"},
+    {Command::SaveSession, "Save a &Copy of the Session…", "Save a Copy", "", "Ctrl+Shift+S", "Write all its runs to another file"},
+    {Command::Export, "&Export…", "Export", "export", "Ctrl+E", "Write a report, or the run's data, to a file"},
+    {Command::Quit, "&Quit", "Quit", "", "Ctrl+Q", "Close the window"},
+
+    {Command::EditStrategy, "Strategy and &Settings", "Settings", "settings", "Ctrl+,", "Edit the strategy's settings"},
+    {Command::EditEndpoints, "&Endpoints", "Endpoints", "endpoints", "", "Edit the endpoints of the next run"},
+    {Command::EditFunctions, "F&unctions", "Functions", "function", "", "Edit the functions of the next run"},
+    {Command::EditTasks, "&Tasks", "Tasks", "tasks", "", "See the tasks of the next run"},
+    {Command::PasteTasks, "&Paste Commands…", "Paste Commands", "terminal", "Ctrl+Shift+V", "Make a task of each line"},
+    {Command::GenerateTasks, "&Generate Workload…", "Generate Workload", "generate", "Ctrl+G", "Make up tasks to simulate"},
+    {Command::ReshapeTasks, "Scale or &Cut Trace…", "Scale or Cut", "zoom-fit", "", "Change the load, or keep a window of time"},
+    {Command::Find, "&Find Task", "Find", "search", "Ctrl+F", "Search the run's tasks"},
+
+    {Command::Simulate, "&Simulate", "Simulate", "play", "Ctrl+R", "Run the set-up against a virtual clock"},
+    {Command::Launch, "&Launch…", "Launch", "launch", "Ctrl+L", "Really run the commands, after you confirm"},
+    {Command::Rehearse, "Re&hearse", "Rehearse", "", "Ctrl+Shift+R", "Simulate a launch from what earlier live runs learned"},
+    {Command::ShowRecorded, "Show as Recor&ded", "As Recorded", "", "", "Make a run of what the trace says really happened"},
+    {Command::Pause, "&Pause", "Pause", "pause", "Ctrl+P", "Stop the clock; in a live run, start nothing more"},
+    {Command::Step, "St&ep", "Step", "step", "Ctrl+.", "Go to the next moment at which something happens"},
+    {Command::Stop, "S&top", "Stop", "stop", "Ctrl+K", "Cancel all that is unfinished and end the run"},
+    {Command::Faster, "&Faster", "Faster", "", "Ctrl+]", "Raise the speed of simulation and replay"},
+    {Command::Slower, "Slo&wer", "Slower", "", "Ctrl+[", "Lower the speed of simulation and replay"},
+    {Command::WhatIf, "What &If…", "What If", "what-if", "Ctrl+I", "Forecast a change before making it"},
+    {Command::ChangeStrategy, "&Change Strategy…", "Change Strategy", "", "", "Carry on under another strategy"},
+    {Command::AddTasks, "&Add Tasks…", "Add Tasks", "add", "", "Submit more tasks to this run"},
+
+    {Command::TakeUpRun, "Resu&me Live Run…", "Resume", "launch", "", "Take up a live run that was interrupted"},
+    {Command::RenameRun, "Re&name…", "Rename", "edit", "F2", "Rename this run"},
+    {Command::AnnotateRun, "N&otes…", "Notes", "log", "", "Write notes that go with this run and its reports"},
+    {Command::RunAgain, "Run &Again", "Run Again", "retry", "", "Start a new run from the same inputs"},
+    {Command::RerunFailed, "Rerun Failed Tas&ks", "Rerun Failed", "", "", "Run only what failed, was lost or was cancelled"},
+    {Command::ReplayAsTrace, "Repla&y as Trace", "Replay as Trace", "", "", "Make the measured times a trace to simulate"},
+    {Command::UseAsSetup, "&Use as Set-up", "Use as Set-up", "", "", "Make this run's inputs the set-up"},
+    {Command::OverlayRun, "O&verlay Another Run…", "Overlay", "compare", "", "Set this run beside another, such as its rehearsal"},
+    {Command::DeleteRun, "Delete…", "Delete", "remove", "", "Delete this run from the session"},
+
+    {Command::CancelTask, "&Cancel Task", "Cancel", "stop", "", "Cancel the selected task"},
+    {Command::RetryTask, "&Retry Task", "Retry", "retry", "", "Try the selected task again"},
+    {Command::CancelListed, "Cancel All &Listed…", "Cancel Listed", "", "", "Cancel the unfinished tasks on the Tasks page"},
+    {Command::RetryListed, "Retry &All Listed…", "Retry Listed", "", "", "Retry the unsuccessful tasks on the Tasks page"},
+
+    {Command::AddEndpoint, "&Add Endpoint…", "Add", "add", "", "Add an endpoint to this run"},
+    {Command::DrainEndpoint, "&Drain Endpoint", "Drain", "drain", "", "Stop giving the endpoint new work, or start again"},
+    {Command::BlockEndpoint, "&Block Functions…", "Block", "block", "", "Keep functions away from the endpoint"},
+    {Command::BreakEndpoint, "Brea&k Endpoint…", "Break", "power", "", "Begin a simulated outage"},
+    {Command::RemoveEndpoint, "&Remove Endpoint…", "Remove", "remove", "", "Take the endpoint out of this run"},
+    {Command::TestEndpoint, "&Test Endpoint…", "Test", "pulse", "", "Check that the endpoint can be reached and can run tasks"},
+
+    {Command::Replay, "&Replay", "Replay", "play", "Ctrl+Space", "Play the run again from the cursor"},
+    {Command::FollowClock, "Back to &Now", "Now", "follow", "Ctrl+End", "Show the run's latest moment again"},
+    {Command::About, "&About Signalbox", "About", "info", "", "Version and licence"},
+};
+// clang-format on
+
+} // namespace
+
+std::vector<QAction*> makeActions(QObject* parent) {
+    std::vector<QAction*> actions(std::size(commandRows));
+    for (const CommandRow& entry : commandRows) {
+        auto* action = new QAction(entry.text, parent);
+        action->setIconText(entry.brief);
+        if (*entry.icon != '\0') {
+            action->setIcon(icon(entry.icon));
+        }
+        action->setShortcut(QKeySequence(entry.shortcut));
+        const QString keys = action->shortcut().toString(QKeySequence::NativeText);
+        action->setToolTip(keys.isEmpty() ? entry.tip : QString("%1 (%2)").arg(entry.tip, keys));
+        actions.at(static_cast<std::size_t>(entry.command)) = action;
+    }
+    return actions;
+}
+
+} // namespace signalbox::ui

@@ -1,0 +1,210 @@
+#include "ui/pages/common/draft.h"
+
+#include "core/backends/scripts/command_template.h"
+#include "core/formats/generator.h"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+namespace signalbox::ui {
+namespace {
+
+void mergeFunctions(std::vector<FunctionEntry>& functions, std::vector<FunctionEntry> added, bool addedWin) {
+    std::unordered_map<std::string, std::size_t> positions;
+    for (std::size_t index = 0; index < functions.size(); ++index) {
+        positions.emplace(functions[index].declared.name, index);
+    }
+    for (FunctionEntry& function : added) {
+        if (const auto known = positions.find(function.declared.name); known == positions.end()) {
+            functions.push_back(std::move(function));
+        } else if (addedWin) {
+            functions[known->second] = std::move(function);
+        }
+    }
+}
+
+void takeEndpoints(Draft& draft, LoadedScenario& loaded) {
+    draft.scenario.endpoints = std::move(loaded.scenario.endpoints);
+    draft.scenario.links = std::move(loaded.scenario.links);
+    draft.endpointsAssumed = loaded.endpointsAssumed;
+}
+
+void takeTrace(Draft& draft, LoadedScenario& loaded) {
+    if (draft.endpointsAssumed || draft.scenario.endpoints.empty()) {
+        takeEndpoints(draft, loaded);
+    }
+    mergeFunctions(draft.scenario.functions, std::move(loaded.scenario.functions), false);
+    draft.scenario.name = loaded.scenario.name;
+    draft.scenario.workload = loaded.scenario.workload;
+    draft.description.clear();
+    draft.trace = loaded.trace;
+    draft.traceFormat = loaded.traceFormat;
+    draft.columns = loaded.columns;
+    loaded.notes.ignored.insert(loaded.notes.ignored.end(), draft.notes.ignored.begin(), draft.notes.ignored.end());
+    draft.notes = std::move(loaded.notes);
+}
+
+void addNotes(LoadNotes& notes, const LoadNotes& more) {
+    for (const std::string& warning : more.warnings) {
+        if (std::ranges::find(notes.warnings, warning) == notes.warnings.end()) {
+            notes.warnings.push_back(warning);
+        }
+    }
+    notes.problems.insert(notes.problems.end(), more.problems.begin(), more.problems.end());
+}
+
+void noteArguments(Draft& draft, const LoadRequest& request, const Settings& brought) {
+    if (!draft.arguments || draft.demo) {
+        draft.arguments.reset();
+        return;
+    }
+    std::vector<std::string>& words = *draft.arguments;
+    for (const auto& [flag, file] : {std::pair{"--endpoints", request.endpoints},
+                                     {"--functions", request.functions},
+                                     {"--trace", request.trace}}) {
+        if (file.empty()) {
+            continue;
+        }
+        if (const auto earlier = std::ranges::find(words, flag); earlier != words.end()) {
+            *std::next(earlier) = file.string();
+        } else {
+            words.insert(words.end(), {flag, file.string()});
+        }
+    }
+    if (!request.scenario.empty()) {
+        words.push_back(request.scenario.string());
+    }
+    draft.loadedSettings.insert(brought.begin(), brought.end());
+}
+
+} // namespace
+
+Draft Draft::of(Scenario scenario) {
+    Draft draft;
+    draft.scenario = std::move(scenario);
+    draft.arguments.reset();
+    return draft;
+}
+
+Draft Draft::ofDemo(const std::string& name, Scenario scenario, const std::string& description) {
+    Draft draft = of(std::move(scenario));
+    draft.demo = true;
+    draft.description = description;
+    draft.arguments = {"demo:" + name};
+    draft.loadedSettings = draft.scenario.settings;
+    return draft;
+}
+
+std::string Draft::command(Mode mode) const {
+    if (!arguments) {
+        return {};
+    }
+    std::vector<std::string> words = *arguments;
+    const auto set = [&words](const std::string& key, const std::string& value) {
+        words.insert(words.end(), {"--set", key + '=' + value});
+    };
+    if (!scenario.strategy.empty()) {
+        words.insert(words.end(), {"--strategy", scenario.strategy});
+    }
+    words.insert(words.end(), {"--seed", std::to_string(scenario.seed)});
+    for (const auto& [field, source] : columns) {
+        set("columns." + field, source.column);
+        if (!source.unit.empty()) {
+            set("units." + field, source.unit);
+        }
+    }
+    for (const auto& [name, value] : scenario.settings) {
+        if (const auto loaded = loadedSettings.find(name); loaded == loadedSettings.end() || loaded->second != value) {
+            set(name, value);
+        }
+    }
+    for (const std::string& name : loadedSettings | std::views::keys) {
+        if (!scenario.settings.contains(name)) {
+            set(name, {});
+        }
+    }
+    std::string line = "signalbox run";
+    for (const std::string& word : words) {
+        line += ' ' + shellQuote(word);
+    }
+    return mode == Mode::Live ? line + " --live" : line;
+}
+
+void Draft::setTasks(std::shared_ptr<const Workload> tasks) {
+    arguments.reset();
+    scenario.workload = std::move(tasks);
+    addBuiltinFunctions(scenario);
+    if (scenario.endpoints.empty()) {
+        scenario.endpoints = loadScenario({}).scenario.endpoints;
+        endpointsAssumed = true;
+    }
+    trace.clear();
+    traceFormat.clear();
+    columns.clear();
+    description.clear();
+}
+
+Scenario Draft::scenarioFor(Mode mode) const {
+    Scenario result = scenario;
+    if (result.endpoints.empty() || (endpointsAssumed && mode == Mode::Live)) {
+        result.endpoints = loadScenario({.mode = mode}).scenario.endpoints;
+    }
+    return result;
+}
+
+void layOver(Draft& draft, LoadRequest request) {
+    if (const auto names = draft.scenario.settings.find("workloads");
+        !request.trace.empty() && !draft.demo && names != draft.scenario.settings.end()) {
+        request.overrides.push_back("workloads=" + names->second);
+    }
+    LoadedScenario loaded = loadScenario(request);
+    if (loaded.scenario.name.empty()) {
+        loaded.scenario.name = (request.scenario.empty() ? request.trace : request.scenario).stem().string();
+    }
+    if (!request.scenario.empty() || (draft.demo && !request.trace.empty())) {
+        draft = {std::move(loaded)};
+        noteArguments(draft, request, draft.scenario.settings);
+        return;
+    }
+    noteArguments(draft, request, loaded.scenario.settings);
+    if (!request.trace.empty()) {
+        takeTrace(draft, loaded);
+        return;
+    }
+    addNotes(draft.notes, loaded.notes);
+    if (!request.functions.empty()) {
+        mergeFunctions(draft.scenario.functions, std::move(loaded.scenario.functions), true);
+    } else {
+        takeEndpoints(draft, loaded);
+        // A cluster's description can carry its policy, as slurm.conf does its priority weights.
+        loaded.scenario.settings.merge(draft.scenario.settings);
+        draft.scenario.settings = std::move(loaded.scenario.settings);
+        draft.notes.ignored = std::move(loaded.notes.ignored);
+    }
+    draft.demo = false;
+    draft.description.clear();
+}
+
+std::string describeNotes(const LoadNotes& notes) {
+    std::string text;
+    const auto out = std::back_inserter(text);
+    for (const std::string& warning : notes.warnings) {
+        fmt::format_to(out, "{}\n", warning);
+    }
+    if (!notes.problems.empty()) {
+        text += text.empty() ? "Problems:\n" : "\nProblems:\n";
+    }
+    for (std::size_t number = 0; const Problem& problem : notes.problems) {
+        fmt::format_to(out, "{}. {}\n", ++number, problem.text());
+    }
+    if (!notes.ignored.empty()) {
+        text += text.empty() ? "Not modelled:\n" : "\nNot modelled:\n";
+    }
+    for (const std::string& ignored : notes.ignored) {
+        fmt::format_to(out, "• {}\n", ignored);
+    }
+    return text;
+}
+
+} // namespace signalbox::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ui/pages/common/page_context.h"
+
+#include <QWidget>
+
+#include <memory>
+
+namespace signalbox {
+struct Snapshot;
+}
+
+namespace signalbox::ui {
+
+/// One tab of the window. To add a page, derive from this and add a row to page_table.cpp.
+class Page : public QWidget {
+public:
+    explicit Page(PageContext& context, QWidget* parent = nullptr) : QWidget(parent), context_(context) {}
+
+    /// Called only while the page is visible: when it comes to the front, when the cursor moves, and for each new
+    /// snapshot, some ten times a second. The snapshot is never null. While the cursor is set, it is the run as it was
+    /// then, unless followsCursor() says otherwise.
+    virtual void present(const std::shared_ptr<const Snapshot>& snapshot) = 0;
+
+    /// Another run, or none, is about to be shown: drop zoom, filters and whatever was derived from the old one.
+    /// Called on hidden pages too.
+    virtual void reset() {}
+
+    /// False for a page that wants the run's latest snapshot always, and marks context().cursor() itself.
+    [[nodiscard]] virtual bool followsCursor() const { return true; }
+
+    /// The page's tab is hidden while this is false. It is asked of every snapshot, so it must be cheap.
+    [[nodiscard]] virtual bool appliesTo(const Snapshot& /*snapshot*/) const { return true; }
+
+protected:
+    [[nodiscard]] PageContext& context() const { return context_; }
+
+private:
+    PageContext& context_;
+};
+
+} // namespace signalbox::ui

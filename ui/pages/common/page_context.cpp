@@ -1,0 +1,64 @@
+#include "ui/pages/common/page_context.h"
+
+#include "ui/pages/common/run_watcher.h"
+#include "ui/pages/common/setup.h"
+
+namespace signalbox::ui {
+
+PageContext::PageContext(QObject* parent)
+    : QObject(parent), run_(std::make_unique<RunWatcher>()), setup_(std::make_unique<Setup>()),
+      actions_(makeActions(this)) {
+    connect(setup_.get(), &Setup::changed, this, &PageContext::scenarioChanged);
+    connect(run_.get(), &RunWatcher::replaced, this, [this] {
+        selectTask({});
+        setCursor({});
+    });
+}
+
+PageContext::~PageContext() = default;
+
+void PageContext::selectTask(TaskId task) {
+    if (task != task_ || endpoint_) {
+        task_ = task;
+        endpoint_ = {};
+        Q_EMIT selectionChanged();
+    }
+}
+
+void PageContext::selectEndpoint(EndpointId endpoint) {
+    if (endpoint != endpoint_ || task_) {
+        endpoint_ = endpoint;
+        task_ = {};
+        Q_EMIT selectionChanged();
+    }
+}
+
+void PageContext::setCursor(std::optional<Time> cursor) {
+    if (cursor != cursor_) {
+        cursor_ = cursor;
+        run_->setCursor(cursor);
+        Q_EMIT cursorChanged();
+    }
+}
+
+const Scenario& PageContext::scenario() const {
+    return setup_->scenario();
+}
+
+void PageContext::setScenario(Scenario scenario) {
+    setup_->edit("Change Set-up", [&](Draft& draft) {
+        if (scenario.workload != draft.scenario.workload) {
+            draft = {};
+        }
+        if (scenario.workload != draft.scenario.workload || scenario.endpoints != draft.scenario.endpoints ||
+            scenario.functions != draft.scenario.functions) {
+            draft.arguments.reset();
+        }
+        draft.endpointsAssumed = draft.endpointsAssumed && scenario.endpoints == draft.scenario.endpoints;
+        draft.scenario = std::move(scenario);
+    });
+}
+
+} // namespace signalbox::ui
+
+#include "moc_page_context.cpp"

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "core/model/ids.h"
+#include "core/model/scenario.h"
+#include "ui/pages/common/commands.h"
+
+#include <QObject>
+
+#include <filesystem>
+#include <optional>
+
+namespace signalbox::ui {
+
+class RunWatcher;
+class Setup;
+
+/// What all pages share, and their only way to the rest of the window.
+class PageContext : public QObject {
+    Q_OBJECT
+
+public:
+    explicit PageContext(QObject* parent = nullptr);
+    ~PageContext() override;
+
+    /// The run that is shown: its status, its latest snapshot, and a way to send it requests.
+    [[nodiscard]] RunWatcher& run() const { return *run_; }
+    /// For pages that edit the set-up. Others need only scenario().
+    [[nodiscard]] Setup& setup() const { return *setup_; }
+    [[nodiscard]] QAction* action(Command command) const { return actions_[static_cast<std::size_t>(command)]; }
+
+    /// At most one of the two is selected, and the inspector shows it. Showing another run clears the selection.
+    [[nodiscard]] TaskId selectedTask() const { return task_; }
+    [[nodiscard]] EndpointId selectedEndpoint() const { return endpoint_; }
+    void selectTask(TaskId task);
+    void selectEndpoint(EndpointId endpoint);
+
+    /// The past moment that every page shows; nothing while they follow the run's clock.
+    [[nodiscard]] std::optional<Time> cursor() const { return cursor_; }
+    void setCursor(std::optional<Time> cursor);
+
+    /// The set-up that the next run would use, with the toolbar's strategy and settings. It may be empty.
+    [[nodiscard]] const Scenario& scenario() const;
+    void setScenario(Scenario scenario);
+
+    /// The session that the window saves its runs in; empty until there is one.
+    [[nodiscard]] const std::filesystem::path& sessionFile() const { return sessionFile_; }
+    void setSessionFile(std::filesystem::path file) { sessionFile_ = std::move(file); }
+
+Q_SIGNALS:
+    void selectionChanged();
+    void cursorChanged();
+    void scenarioChanged();
+    /// A demo asks for a race of these strategies on scenario().
+    void raceRequested(const QStringList& strategies, double speed);
+
+    // A page emits these to ask something of the window.
+
+    /// Make this the set-up and simulate it as a new run.
+    void simulationRequested(const signalbox::Scenario& scenario);
+    /// Make this the set-up and ask the user to confirm a launch.
+    void launchRequested(const signalbox::Scenario& scenario);
+    void demoRequested(const QString& name);
+    void fileRequested(const QString& file);
+    /// Bring forward a page that shows the run, unless one is in front.
+    void runStarted();
+    /// Runs were saved in sessionFile(), so the list of runs is out of date.
+    void sessionChanged();
+    /// Bring the page with this title to the front.
+    void pageRequested(const QString& title);
+    /// Show this sentence in the status bar.
+    void messagePosted(const QString& text);
+
+private:
+    TaskId task_;
+    EndpointId endpoint_;
+    std::optional<Time> cursor_;
+    std::unique_ptr<RunWatcher> run_;
+    std::unique_ptr<Setup> setup_;
+    std::vector<QAction*> actions_;
+    std::filesystem::path sessionFile_;
+};
+
+} // namespace signalbox::ui

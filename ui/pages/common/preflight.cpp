@@ -1,0 +1,28 @@
+#include "ui/pages/common/preflight.h"
+
+#include "core/analysis/sentences.h"
+#include "core/forecast/strategies.h"
+#include "ui/widgets/text.h"
+
+namespace signalbox::ui {
+
+QString neverRunText(const RunInputs& inputs) {
+    const Scenario& scenario = inputs.scenario();
+    // A live run finds out the size of an endpoint that does not give it.
+    if (inputs.mode() == Mode::Live &&
+        std::ranges::any_of(scenario.endpoints, [](const EndpointEntry& entry) { return !entry.declared.cpusGiven; })) {
+        return {};
+    }
+
+    const auto refused = tasksThatNeverRun(findStrategy(scenario.strategy), inputs);
+    if (refused.empty()) {
+        return {};
+    }
+    const auto& [task, reason] = refused.front();
+    return QString("%1 can never run. %2 is task %3: %4")
+        .arg(counted(refused.size(), "task"), refused.size() == 1 ? "It" : "The first",
+             firstLine(qs(inputs.taskName(task)), 60),
+             qs(whyEnded(inputs, task, {.phase = TaskPhase::Rejected, .endReason = reason})));
+}
+
+} // namespace signalbox::ui

@@ -1,0 +1,109 @@
+#include "ui/pages/common/run_watcher.h"
+
+#include "ui/widgets/text.h"
+
+namespace signalbox::ui {
+
+RunWatcher::RunWatcher() {
+    timer_.setInterval(100);
+    connect(&timer_, &QTimer::timeout, this, &RunWatcher::poll);
+}
+
+void RunWatcher::watch(RunHandlePtr run) {
+    seeking_.cancel();
+    auto previous = std::make_shared<std::tuple<RunHandlePtr, SnapshotPtr, SnapshotPtr>>(
+        std::exchange(run_, std::move(run)), std::move(latest_), std::move(past_));
+    cursor_.reset();
+    labels_.reset();
+    answers_.clear();
+    status_ = run_ ? run_->status() : RunStatus{};
+    latest_ = run_ ? run_->snapshot() : nullptr;
+    timer_.start();
+    Q_EMIT replaced();
+    Q_EMIT updated();
+    discardInBackground(std::move(previous));
+}
+
+void RunWatcher::relabel(const std::string& name, const std::string& notes) {
+    labels_ = {name, notes};
+    std::tie(status_.info.name, status_.info.notes) = *labels_;
+    Q_EMIT updated();
+}
+
+void RunWatcher::send(RunRequest request) {
+    if (run_) {
+        answers_.push_back(run_->send(std::move(request)));
+        timer_.start();
+    }
+}
+
+void RunWatcher::poll() {
+    if (!run_) {
+        timer_.stop();
+        return;
+    }
+    // The status is read first: if it says that the run is over, the snapshot is then the final one.
+    RunStatus status = run_->status();
+    SnapshotPtr snapshot = run_->snapshot();
+    if (labels_) {
+        std::tie(status.info.name, status.info.notes) = *labels_;
+    }
+    const bool changed = snapshot != latest_ || status.state != status_.state || status.speed != status_.speed ||
+                         status.problem != status_.problem;
+    status_ = std::move(status);
+    latest_ = std::move(snapshot);
+    if (!status_.active() && status_.state != RunState::Loading && answers_.empty()) {
+        timer_.stop();
+    }
+    if (changed) {
+        Q_EMIT updated();
+    }
+    collectAnswers();
+}
+
+void RunWatcher::collectAnswers() {
+    QString refusal;
+    std::erase_if(answers_, [&](std::future<void>& answer) {
+        if (answer.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+            return false;
+        }
+        try {
+            answer.get();
+        } catch (const std::exception& error) {
+            refusal = errorText(error);
+        }
+        return true;
+    });
+    if (!refusal.isEmpty()) {
+        Q_EMIT refused(refusal);
+    }
+}
+
+void RunWatcher::setCursor(std::optional<Time> cursor) {
+    cursor_ = cursor;
+    if (!cursor_ || !run_) {
+        seeking_.cancel();
+        if (std::exchange(past_, nullptr)) {
+            Q_EMIT updated();
+        }
+    } else if (!seeking_.busy()) {
+        seek();
+    }
+}
+
+void RunWatcher::seek() {
+    // One at a time, and each is shown: dropping them for newer ones would show nothing until a drag ended.
+    seeking_.start([run = run_, time = *cursor_](Job::Control&) { return run->snapshotAt(time); },
+                   [this, time = *cursor_](SnapshotPtr snapshot) {
+                       past_ = std::move(snapshot);
+                       if (cursor_ != time) {
+                           seek();
+                       }
+                       Q_EMIT updated();
+                   },
+                   [this](const QString& problem) { Q_EMIT refused(problem); });
+}
+
+} // namespace signalbox::ui
+
+#include "moc_run_watcher.cpp"

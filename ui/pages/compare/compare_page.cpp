@@ -1,0 +1,267 @@
+#include "ui/pages/compare/compare_page.h"
+
+#include "core/model/errors.h"
+#include "core/run/sessions.h"
+#include "ui/figures/results/comparison_figures.h"
+#include "ui/figures/results/results_view.h"
+#include "ui/pages/common/setup.h"
+#include "ui/pages/compare/plan_form.h"
+#include "ui/pages/compare/race_view.h"
+#include "ui/reports/export_dialog.h"
+#include "ui/widgets/panels.h"
+#include "ui/widgets/text.h"
+
+#include <QProgressBar>
+#include <QTabWidget>
+
+#include <numeric>
+
+namespace signalbox::ui {
+namespace {
+
+enum CompareTab : std::uint8_t { SetUpTab, ResultsTab, RaceTab };
+
+constexpr int progressSteps = 1000;
+/// A timeline takes a few hundred bytes a task. Beyond this many over all contenders none is kept, and a race
+/// simulates its own.
+constexpr std::size_t mostTasksWithTimelines = 1'000'000;
+
+std::size_t contendersIn(const ComparisonPlan& plan) {
+    std::size_t count = plan.strategies.size();
+    for (const Variation& variation : plan.variations) {
+        count *= variation.values.size();
+    }
+    return count;
+}
+
+QPushButton* withTip(QPushButton* button, const QString& tip) {
+    button->setToolTip(tip);
+    return button;
+}
+
+} // namespace
+
+ComparePage::ComparePage(PageContext& context)
+    : Page(context), banner_(new Banner), tabs_(new QTabWidget), form_(new PlanForm), results_(new ResultsView),
+      race_(new RaceView) {
+    // The race leaves this holder to fill the screen, and comes back to it.
+    auto* holder = new QWidget;
+    column(holder)->addWidget(race_);
+    holder->setFocusProxy(race_);
+    tabs_->setDocumentMode(true);
+    tabs_->setAccessibleName(tr("Steps of a comparison"));
+    tabs_->addTab(makeSetUpTab(), tr("Choose"));
+    tabs_->addTab(results_, tr("Results"));
+    tabs_->addTab(holder, tr("Race"));
+    tabs_->setTabEnabled(ResultsTab, false);
+    tabs_->setTabEnabled(RaceTab, false);
+
+    results_->addButton(
+        withTip(button(tr("Race"), "compare", [this] { raceSelected(); }),
+                tr("Play two to four selected rows on one clock; without a selection, the baseline and the best")));
+    QPushButton* simulate =
+        button({}, "play", [this] { Q_EMIT this->context().simulationRequested(chosenScenario()); });
+    QPushButton* launch = button({}, "launch", [this] { Q_EMIT this->context().launchRequested(chosenScenario()); });
+    results_->addButton(withTip(simulate, tr("Watch it as a run of its own")));
+    results_->addButton(withTip(launch, tr("Really run the tasks this way, after you confirm")));
+    const auto nameButtons = [this, simulate, launch] {
+        simulate->setText(selectedContender() ? tr("Simulate Selected") : tr("Simulate Winner"));
+        launch->setText(selectedContender() ? tr("Launch Selected…") : tr("Launch Winner…"));
+    };
+    nameButtons();
+    connect(results_, &ResultsView::selectionChanged, this, nameButtons);
+    results_->addButton(button(tr("Export…"), "export", [this] {
+        exportComparison(this, results_->comparison(), savedIn_, [this](const std::filesystem::path& file) {
+            Q_EMIT this->context().messagePosted(tr("Exported to %1").arg(pathText(file)));
+        });
+    }));
+
+    QVBoxLayout* layout = column(this, 8, 6);
+    layout->addWidget(banner_);
+    layout->addWidget(tabs_, 1);
+    layout->addWidget(makeProgressLine());
+    banner_->setObjectName("compareBanner");
+    banner_->hide();
+
+    connect(tabs_, &QTabWidget::currentChanged, this, [this](int tab) {
+        if (tab == RaceTab) {
+            race_->setFocus();
+        }
+    });
+    connect(&context, &PageContext::scenarioChanged, this, [this] {
+        scenarioStale_ = true;
+        if (isVisible()) {
+            takeScenario();
+        }
+    });
+    connect(&context, &PageContext::raceRequested, this, [this](const QStringList& strategies, double speed) {
+        takeScenario();
+        form_->choose(strategies);
+        compare(speed);
+    });
+}
+
+ComparePage::~ComparePage() {
+    stop_.request_stop();
+}
+
+QWidget* ComparePage::makeSetUpTab() {
+    starters_ = new QWidget;
+    QHBoxLayout* buttons = row(starters_, 8);
+    buttons->addStretch();
+    buttons->addWidget(
+        withTip(button(tr("Race Them"), "compare", [this] { compare(0.0); }), tr("Play two to four on one clock")));
+    buttons->addWidget(withTip(button(tr("Compare"), "play", [this] { compare({}); }),
+                               tr("Simulate them all, on all cores, and rank them")));
+    auto* tab = new QWidget;
+    QVBoxLayout* layout = column(tab, 0, 0);
+    layout->addWidget(scrolling(form_));
+    layout->addWidget(starters_);
+    return tab;
+}
+
+QWidget* ComparePage::makeProgressLine() {
+    progressLine_ = new QWidget;
+    progress_ = new QProgressBar;
+    progress_->setAccessibleName(tr("Progress of the comparison"));
+    QHBoxLayout* line = row(progressLine_);
+    line->addWidget(progress_, 1);
+    line->addWidget(button(tr("Cancel"), "stop", [this] { stop_.request_stop(); }));
+    progressLine_->hide();
+    progressTimer_.setInterval(100);
+    connect(&progressTimer_, &QTimer::timeout, this, [this] {
+        progress_->setMaximum(job_.progress() < 0 ? 0 : progressSteps);
+        progress_->setValue(qRound(std::max(job_.progress(), 0.0) * progressSteps));
+    });
+    return progressLine_;
+}
+
+void ComparePage::showEvent(QShowEvent* event) {
+    Page::showEvent(event);
+    takeScenario();
+}
+
+void ComparePage::takeScenario() {
+    if (std::exchange(scenarioStale_, false)) {
+        form_->setScenario(context().scenario());
+    }
+}
+
+void ComparePage::setBusy(bool busy) {
+    if (busy) {
+        stop_.request_stop();
+        stop_ = {};
+        banner_->hide();
+        progress_->reset();
+    }
+    busy ? progressTimer_.start() : progressTimer_.stop();
+    progressLine_->setVisible(busy);
+    starters_->setDisabled(busy);
+}
+
+void ComparePage::fail(const QString& problem) {
+    setBusy(false);
+    banner_->post(Banner::Kind::Error, problem);
+}
+
+void ComparePage::compare(std::optional<double> raceSpeed) {
+    ComparisonPlan plan;
+    try {
+        plan = form_->plan();
+        if (raceSpeed && (contendersIn(plan) < Race::fewestRacers || contendersIn(plan) > Race::mostRacers)) {
+            throw InputError("a race takes two to four, and this makes " + std::to_string(contendersIn(plan)),
+                             "Change the ticks, or compare them all and then race the rows that you select.");
+        }
+    } catch (const InputError& error) {
+        banner_->post(Banner::Kind::Error, errorText(error));
+        return;
+    }
+    plan.ignored = context().setup().draft().notes.ignored;
+    const std::size_t planned = contendersIn(plan);
+    plan.depth = planned * plan.scenario.workload->size() <= mostTasksWithTimelines ? Depth::Full : Depth::Tasks;
+    if (form_->savesRuns()) {
+        plan.session =
+            context().sessionFile().empty() ? defaultSessionPath(plan.scenario.name) : context().sessionFile();
+        context().setSessionFile(plan.session);
+    }
+    setBusy(true);
+    const auto work = [plan, stop = stop_.get_token()](Job::Control& control) {
+        return runComparison(plan, [&](double share) { control.advance(share); }, stop);
+    };
+    const auto done = [this, planned, raceSpeed, session = plan.session](Comparison comparison) {
+        setBusy(false);
+        if (!session.empty()) {
+            Q_EMIT context().sessionChanged();
+        }
+        const std::size_t complete = comparison.contenders.size();
+        if (comparison.stopped && complete < planned) {
+            banner_->post(Banner::Kind::Warning, tr("Cancelled with %1 of %2 complete.").arg(complete).arg(planned));
+        }
+        if (complete == 0) {
+            return;
+        }
+        savedIn_ = session;
+        results_->setComparison(std::move(comparison));
+        tabs_->setTabEnabled(ResultsTab, true);
+        tabs_->setCurrentIndex(ResultsTab);
+        if (raceSpeed && complete >= planned) {
+            std::vector<std::size_t> all(planned);
+            std::iota(all.begin(), all.end(), 0);
+            race(all, *raceSpeed);
+        }
+    };
+    job_.start(work, done, [this](const QString& problem) { fail(problem); });
+}
+
+void ComparePage::raceSelected() {
+    const Comparison& comparison = results_->comparison();
+    std::vector<std::size_t> contenders = results_->selected();
+    if (contenders.size() < Race::fewestRacers) {
+        std::vector<std::size_t> candidates = contenders.empty() ? comparison.ranking(comparison.rankBy) : contenders;
+        std::erase(candidates, comparison.baseline);
+        if (candidates.empty() && comparison.contenders.size() > 1) {
+            candidates = {challengerOf(comparison)};
+        }
+        contenders = {comparison.baseline};
+        std::ranges::copy(candidates | std::views::take(2), std::back_inserter(contenders));
+    }
+    if (contenders.size() < Race::fewestRacers || contenders.size() > Race::mostRacers) {
+        banner_->post(Banner::Kind::Warning, tr("A race takes two to four rows of the ranking."));
+    } else if (!job_.busy()) {
+        race(contenders, 0);
+    }
+}
+
+void ComparePage::race(const std::vector<std::size_t>& contenders, double speed) {
+    std::vector<Contender> racing;
+    std::ranges::transform(contenders, std::back_inserter(racing),
+                           [&](std::size_t i) { return results_->comparison().contenders[i]; });
+    setBusy(true);
+    job_.start(
+        [racing, stop = stop_.get_token()](Job::Control&) {
+            return std::make_shared<const Race>(racing, [&](const TaskCounts&) { return !stop.stop_requested(); });
+        },
+        [this, speed](std::shared_ptr<const Race> ready) {
+            setBusy(false);
+            if (!stop_.stop_requested()) {
+                race_->play(std::move(ready), speed);
+                tabs_->setTabEnabled(RaceTab, true);
+                tabs_->setCurrentIndex(RaceTab);
+                race_->setFocus();
+            }
+        },
+        [this](const QString& problem) { fail(problem); });
+}
+
+std::optional<std::size_t> ComparePage::selectedContender() const {
+    const std::vector<std::size_t> selected = results_->selected();
+    const bool usable = selected.size() == 1 && !results_->comparison().contenders[selected.front()].recorded();
+    return usable ? std::optional(selected.front()) : std::nullopt;
+}
+
+Scenario ComparePage::chosenScenario() const {
+    const Comparison& comparison = results_->comparison();
+    return comparison.contenders[selectedContender().value_or(winnerOf(comparison))].snapshot->inputs.scenario();
+}
+
+} // namespace signalbox::ui

@@ -1,0 +1,236 @@
+#include "ui/pages/compare/plan_form.h"
+
+#include "core/forecast/strategies.h"
+#include "core/model/errors.h"
+#include "ui/widgets/panels.h"
+#include "ui/widgets/text.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFormLayout>
+#include <QGridLayout>
+#include <QLineEdit>
+#include <QSpinBox>
+
+namespace signalbox::ui {
+namespace {
+
+constexpr int strategiesInRow = 3;
+/// With more tasks than this, trying every strategy is left for the user to ask for.
+constexpr std::size_t mostTasksForAll = 5000;
+constexpr std::size_t mostListedEndpoints = 30;
+
+/// For each of allStrategies(): why it cannot run the scenario, or empty.
+QStringList objectionsTo(const Scenario& scenario) {
+    const RunInputs inputs(scenario, Mode::Simulated);
+    QStringList objections;
+    for (const StrategyRow& strategy : allStrategies()) {
+        objections << qs(whyUnsuited(strategy, inputs).value_or(""));
+    }
+    return objections;
+}
+
+} // namespace
+
+PlanForm::PlanForm()
+    : subject_(plainLabel()), variationLines_(column(nullptr, 0, 4)), baseline_(new QComboBox), seeds_(new QSpinBox),
+      save_(new QCheckBox(tr("Save every run in the session"))), size_(plainLabel({}, Tone::Muted)) {
+    baseline_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    seeds_->setRange(1, 1000);
+    seeds_->setToolTip(
+        tr("Each seed draws other noise, the same for every strategy. Two or more give confidence intervals."));
+    QPushButton* add = button(tr("Vary a Setting or Hardware"), "add", [this] { addVariation(); });
+    variationLines_->addWidget(add, 0, Qt::AlignLeft);
+
+    auto* details = new QFormLayout;
+    details->setFieldGrowthPolicy(QFormLayout::ExpandingFieldsGrow);
+    details->addRow(tr("&Baseline"), baseline_);
+    details->addRow(tr("See&ds"), seeds_);
+    details->addRow(tr("Variants"), variationLines_);
+    details->addRow(QString(), save_);
+    QVBoxLayout* layout = column(this, 12, 10);
+    layout->addWidget(subject_);
+    layout->addLayout(makeStrategyGrid());
+    layout->addLayout(details);
+    layout->addWidget(size_);
+    layout->addStretch();
+    connect(seeds_, &QSpinBox::valueChanged, this, &PlanForm::refresh);
+    setScenario({});
+}
+
+QLayout* PlanForm::makeStrategyGrid() {
+    auto* grid = new QGridLayout;
+    grid->setVerticalSpacing(2);
+    std::string family;
+    int place = 0;
+    for (const StrategyRow& strategy : allStrategies()) {
+        if (std::exchange(family, strategy.family) != strategy.family) {
+            place = (place + strategiesInRow - 1) / strategiesInRow * strategiesInRow;
+            QLabel* heading = plainLabel(capitalised(qs(family)), Tone::Muted);
+            heading->setWordWrap(false);
+            grid->addWidget(heading, place / strategiesInRow, 0);
+        }
+        auto* box = new QCheckBox(qs(strategy.name) + (strategy.knowsDurations ? " †" : ""));
+        box->setObjectName(qs(strategy.name));
+        connect(box, &QCheckBox::toggled, this, &PlanForm::refresh);
+        connect(box, &QCheckBox::clicked, this, [this] { untouched_ = false; });
+        grid->addWidget(box, place / strategiesInRow, 1 + place % strategiesInRow);
+        strategies_.push_back(box);
+        ++place;
+    }
+    const auto tickAll = [this](bool ticked) {
+        untouched_ = false;
+        std::ranges::for_each(strategies_, [&](QCheckBox* box) { box->setChecked(ticked && box->isEnabled()); });
+    };
+    QHBoxLayout* shortcuts = row();
+    shortcuts->addWidget(button(tr("All"), {}, [tickAll] { tickAll(true); }));
+    shortcuts->addWidget(button(tr("None"), {}, [tickAll] { tickAll(false); }));
+    shortcuts->addStretch();
+    grid->addLayout(shortcuts, grid->rowCount(), 1, 1, strategiesInRow);
+    grid->setHorizontalSpacing(18);
+    grid->setColumnStretch(strategiesInRow + 1, 1);
+    return grid;
+}
+
+void PlanForm::setScenario(const Scenario& scenario) {
+    untouched_ = untouched_ || scenario.workload != scenario_.workload;
+    scenario_ = scenario;
+    const std::size_t tasks = scenario.workload->size();
+    subject_->setText(tasks == 0 ? tr("There is nothing to compare yet. Open a scenario or a trace, or start a demo.")
+                                 : tr("Simulate the set-up's %1 on %2 under each of these strategies.")
+                                       .arg(counted(tasks, "task"), counted(scenario.endpoints.size(), "endpoint")));
+    for (const VariationRow& variation : variations_) {
+        const QString key = variation.key->currentText();
+        variation.key->clear();
+        variation.key->addItems(variableKeys());
+        variation.key->setCurrentText(key);
+    }
+    checking_.start([scenario](Job::Control&) { return objectionsTo(scenario); },
+                    [this](const QStringList& objections) { offer(objections); },
+                    [this](const QString& problem) { subject_->setText(problem); });
+}
+
+void PlanForm::offer(const QStringList& objections) {
+    const std::size_t tasks = scenario_.workload->size();
+    const bool replay = hasRecording(scenario_);
+    for (std::size_t index = 0; index < strategies_.size(); ++index) {
+        const StrategyRow& strategy = allStrategies()[index];
+        const QString& objection = objections[static_cast<qsizetype>(index)];
+        QCheckBox* box = strategies_[index];
+        box->setEnabled(objection.isEmpty() && tasks > 0);
+        box->setToolTip(literalRichText(qs(strategy.summary) +
+                                        (objection.isEmpty() ? "" : "\nNot for this set-up: " + objection + '.') +
+                                        (strategy.knowsDurations ? tr("\n† It is handed the true durations.") : "")));
+        const bool usual = strategy.name == scenario_.strategy || strategy.name == "easy" || strategy.name == "auto" ||
+                           strategy.name == (replay ? "multifactor" : "fcfs");
+        box->setChecked(box->isEnabled() && (untouched_ ? usual || tasks <= mostTasksForAll : box->isChecked()));
+    }
+    if (untouched_) {
+        baseline_->setCurrentIndex(std::max(baseline_->findText(replay ? "multifactor" : "fcfs"), 0));
+    }
+    refresh();
+}
+
+void PlanForm::choose(const QStringList& strategies) {
+    untouched_ = false;
+    for (QCheckBox* box : strategies_) {
+        box->setChecked(strategies.contains(box->objectName()));
+    }
+    baseline_->setCurrentText(strategies.value(0));
+    seeds_->setValue(1);
+    std::ranges::for_each(std::exchange(variations_, {}), [](const VariationRow& variation) { delete variation.line; });
+    refresh();
+}
+
+QStringList PlanForm::variableKeys() const {
+    QStringList keys;
+    for (const EndpointEntry& endpoint : scenario_.endpoints | std::views::take(mostListedEndpoints)) {
+        for (const char* field : {".nodes", ".cpus", ".gpus", ".memory", ".speed"}) {
+            keys << "endpoints." + qs(endpoint.declared.name) + field;
+        }
+    }
+    keys << "load";
+    std::ranges::transform(allSettings(), std::back_inserter(keys),
+                           [](const SettingSpec& setting) { return qs(setting.name); });
+    return keys;
+}
+
+void PlanForm::addVariation() {
+    const VariationRow variation{new QWidget, new QComboBox, new QLineEdit};
+    variation.key->setEditable(true);
+    variation.key->setAccessibleName(tr("What to vary"));
+    variation.key->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    variation.key->setMinimumContentsLength(20);
+    variation.key->addItems(variableKeys());
+    variation.values->setAccessibleName(tr("Values to try"));
+    variation.values->setPlaceholderText(tr("Values, such as 8, 16"));
+    QPushButton* remove = button({}, "remove", [this, line = variation.line] {
+        std::erase_if(variations_, [line](const VariationRow& other) { return other.line == line; });
+        line->deleteLater();
+        refresh();
+    });
+    remove->setAccessibleName(tr("Remove this variation"));
+    remove->setToolTip(remove->accessibleName());
+    QHBoxLayout* line = row(variation.line, 0, 4);
+    line->addWidget(variation.key);
+    line->addWidget(variation.values, 1);
+    line->addWidget(remove);
+    variationLines_->insertWidget(static_cast<int>(variations_.size()), variation.line);
+    variations_.push_back(variation);
+    connect(variation.values, &QLineEdit::textChanged, this, &PlanForm::refresh);
+    variation.values->setFocus();
+}
+
+QStringList PlanForm::chosen() const {
+    QStringList names;
+    for (const QCheckBox* box : strategies_) {
+        if (box->isChecked()) {
+            names << box->objectName();
+        }
+    }
+    return names;
+}
+
+void PlanForm::refresh() {
+    const QString baseline = baseline_->currentText();
+    baseline_->clear();
+    baseline_->addItems(chosen());
+    baseline_->setCurrentText(baseline);
+    auto runs = static_cast<std::size_t>(baseline_->count()) * static_cast<std::size_t>(seeds_->value());
+    for (const VariationRow& variation : variations_) {
+        runs *= static_cast<std::size_t>(variation.values->text().split(',', Qt::SkipEmptyParts).size());
+    }
+    size_->setText(runs > 0 ? tr("That makes %1. Nothing is launched.").arg(counted(runs, "simulated run"))
+                            : QString());
+}
+
+ComparisonPlan PlanForm::plan() const {
+    if (scenario_.workload->size() == 0) {
+        throw InputError("the set-up has no tasks", "Open a scenario or a trace, or start a demo.");
+    }
+    QStringList names = chosen();
+    if (names.isEmpty()) {
+        throw InputError("no strategy is ticked", "Tick those that you want to compare.");
+    }
+    names.move(baseline_->currentIndex(), 0);
+    ComparisonPlan plan{.scenario = scenario_, .seeds = static_cast<std::size_t>(seeds_->value())};
+    std::ranges::transform(names, std::back_inserter(plan.strategies), &QString::toStdString);
+    for (const VariationRow& variation : variations_) {
+        const QString key = variation.key->currentText().trimmed();
+        QStringList values = variation.values->text().split(',');
+        std::ranges::for_each(values, [](QString& value) { value = value.trimmed(); });
+        values.removeAll(QString());
+        if (values.isEmpty()) {
+            throw InputError(key.toStdString() + " has no values to try",
+                             "Type some, with commas between, or remove its row.");
+        }
+        plan.variations.push_back(parseVariation((key + '=' + values.join(',')).toStdString()));
+    }
+    return plan;
+}
+
+bool PlanForm::savesRuns() const {
+    return save_->isChecked();
+}
+
+} // namespace signalbox::ui

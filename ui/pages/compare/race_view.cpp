@@ -1,0 +1,179 @@
+#include "ui/pages/compare/race_view.h"
+
+#include "ui/widgets/icons.h"
+#include "ui/widgets/panels.h"
+
+#include <QKeyEvent>
+#include <QSlider>
+#include <QToolButton>
+
+namespace signalbox::ui {
+namespace {
+
+constexpr int sliderSteps = 10'000;
+/// How long a race takes to watch, unless it is told a speed.
+constexpr double watchingSeconds = 30;
+
+} // namespace
+
+RaceView::RaceView(QWidget* parent)
+    : QWidget(parent), board_(new RaceBoard), slider_(new QSlider(Qt::Horizontal)),
+      clock_(plainLabel({}, Tone::Heading)), speedLabel_(plainLabel()),
+      keys_(plainLabel(tr("Space plays and pauses   ← → step   Home rewinds   + − change the speed   Esc leaves"),
+                       Tone::Muted)) {
+    setObjectName("race");
+    setWindowTitle(tr("Signalbox race"));
+    setFocusPolicy(Qt::StrongFocus);
+    addControl(tr("Rewind"), "rewind", {Qt::Key_Home, Qt::Key_R}, [this] { stopAt(race_->begin()); });
+    addControl(tr("Step Back"), "step-back", {Qt::Key_Left, Qt::Key_PageUp},
+               [this] { stopAt(race_->momentBefore(time_)); });
+    playAction_ = addControl(tr("Play or Pause"), "play", {Qt::Key_Space}, [this] { setPlaying(!playing()); });
+    addControl(tr("Step"), "step-on", {Qt::Key_Right, Qt::Key_PageDown}, [this] { stopAt(race_->momentAfter(time_)); });
+    addControl(tr("To the End"), "to-end", {Qt::Key_End}, [this] { stopAt(race_->end()); });
+    QAction* slower = addControl(tr("Slower"), "slower", {Qt::Key_Minus}, [this] { setSpeed(speed_ / 2); });
+    addControl(tr("Faster"), "add", {Qt::Key_Plus, Qt::Key_Equal}, [this] { setSpeed(speed_ * 2); });
+    presentAction_ =
+        addControl(tr("Present"), "fullscreen", {Qt::Key_F11, Qt::Key_F}, [this] { setPresenting(!isWindow()); });
+
+    QHBoxLayout* controls = row(nullptr, 0, 2);
+    for (QAction* action : actions()) {
+        if (action == slower) {
+            controls->addWidget(slider_, 1);
+            controls->addSpacing(8);
+            controls->addWidget(clock_);
+            controls->addSpacing(8);
+        }
+        auto* tool = new QToolButton;
+        tool->setDefaultAction(action);
+        tool->setAccessibleName(action->text());
+        tool->setAutoRaise(action != presentAction_);
+        tool->setToolButtonStyle(action == presentAction_ ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
+        tool->setFocusPolicy(Qt::NoFocus);
+        controls->addWidget(tool);
+        if (action == slower) {
+            controls->addWidget(speedLabel_);
+        }
+    }
+    clock_->setWordWrap(false);
+    speedLabel_->setWordWrap(false);
+    keys_->setAlignment(Qt::AlignCenter);
+    keys_->hide();
+    slider_->setRange(0, sliderSteps);
+    slider_->setPageStep(sliderSteps / 10);
+    slider_->setAccessibleName(tr("Time in the race"));
+    slider_->setFocusPolicy(Qt::NoFocus);
+    QVBoxLayout* layout = column(this, 8, 6);
+    layout->addWidget(board_, 1);
+    layout->addLayout(controls);
+    layout->addWidget(keys_);
+
+    connect(slider_, &QSlider::valueChanged, this, [this](int value) {
+        const double share = static_cast<double>(value) / sliderSteps;
+        stopAt(race_->begin() + fromSeconds(toSeconds(race_->end() - race_->begin()) * share));
+    });
+    ticker_.setInterval(33);
+    connect(&ticker_, &QTimer::timeout, this, [this] {
+        moveTo(after(time_, fromSeconds(speed_ * static_cast<double>(sinceTick_.restart()) / 1000)));
+        if (time_ == race_->end()) {
+            setPlaying(false);
+        }
+    });
+    setEnabled(false);
+}
+
+QAction* RaceView::addControl(const QString& text, const char* iconName, const QList<QKeySequence>& keys,
+                              std::function<void()> use) {
+    QAction* action = addAction(icon(iconName), text);
+    action->setShortcuts(keys);
+    action->setShortcutContext(Qt::WidgetShortcut);
+    action->setToolTip(QStringLiteral("%1 (%2)").arg(text, keys.front().toString(QKeySequence::NativeText)));
+    connect(action, &QAction::triggered, this, [this, use = std::move(use)] {
+        use();
+        setFocus();
+    });
+    return action;
+}
+
+QAction* RaceView::controlFor(const QKeyEvent& key) const {
+    const QList<QAction*> controls = actions();
+    const bool bare = !key.modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier | Qt::MetaModifier);
+    const auto found = std::ranges::find_if(controls, [&](const QAction* control) {
+        return bare && control->shortcuts().contains(QKeySequence(key.key()));
+    });
+    return found != controls.end() ? *found : nullptr;
+}
+
+bool RaceView::event(QEvent* event) {
+    const QEvent::Type type = event->type();
+    if (race_ && (type == QEvent::ShortcutOverride || type == QEvent::KeyPress)) {
+        // The window has its own uses for some of these keys; while the race has the focus, they are the race's.
+        const auto& key = *static_cast<QKeyEvent*>(event);
+        if (QAction* control = key.key() == Qt::Key_Escape && isWindow() ? presentAction_ : controlFor(key)) {
+            event->accept();
+            if (type == QEvent::KeyPress) {
+                control->trigger();
+            }
+            return true;
+        }
+    } else if (type == QEvent::Close && isWindow() && parentWidget() != nullptr) {
+        event->ignore();
+        QTimer::singleShot(0, this, [this] { setPresenting(false); });
+        return true;
+    }
+    return QWidget::event(event);
+}
+
+void RaceView::play(std::shared_ptr<const Race> race, double speed) {
+    race_ = std::move(race);
+    board_->setRace(race_);
+    setEnabled(true);
+    setSpeed(speed > 0
+                 ? speed
+                 : roundStep(std::max(toSeconds(race_->end() - race_->begin()) / watchingSeconds, 1e-3), Unit::Number));
+    moveTo(race_->begin());
+    setPlaying(true);
+}
+
+void RaceView::setPlaying(bool playing) {
+    if (playing && time_ == race_->end()) {
+        moveTo(race_->begin());
+    }
+    sinceTick_.restart();
+    playing ? ticker_.start() : ticker_.stop();
+    playAction_->setIcon(icon(playing ? "pause" : "play"));
+}
+
+void RaceView::stopAt(Time time) {
+    setPlaying(false);
+    moveTo(time);
+}
+
+void RaceView::moveTo(Time time) {
+    time_ = std::clamp(time, race_->begin(), race_->end());
+    const double length = std::max(toSeconds(race_->end() - race_->begin()), 1e-6);
+    const QSignalBlocker quiet(slider_);
+    slider_->setValue(qRound(toSeconds(time_ - race_->begin()) / length * sliderSteps));
+    const auto clock = [&](Time moment) { return formatClock(toSeconds(moment), std::min(length / 100, 1.0)); };
+    clock_->setText(clock(time_));
+    clock_->setMinimumWidth(clock_->fontMetrics().horizontalAdvance(clock(race_->end())) + 2);
+    board_->setTime(time_);
+}
+
+void RaceView::setSpeed(double speed) {
+    speed_ = std::clamp(speed, 1e-3, 1e9);
+    speedLabel_->setText(formatValue(speed_, Unit::Number) + "×");
+}
+
+void RaceView::setPresenting(bool presenting) {
+    keys_->setVisible(presenting);
+    clock_->setFont(scaled(font(), presenting ? 2.2 : 1.15, QFont::Bold));
+    presentAction_->setText(presenting ? tr("Leave") : tr("Present"));
+    moveTo(time_);
+    setWindowState(Qt::WindowNoState);
+    setWindowFlag(Qt::Window, presenting);
+    presenting ? showFullScreen() : show();
+    activateWindow();
+    setFocus();
+}
+
+} // namespace signalbox::ui

@@ -1,0 +1,88 @@
+#include "ui/pages/eta/eta_page.h"
+
+#include "ui/figures/results/eta_figures.h"
+#include "ui/figures/results/run_charts.h"
+#include "ui/widgets/panels.h"
+#include "ui/widgets/text.h"
+
+#include <QComboBox>
+#include <QGridLayout>
+
+namespace signalbox::ui {
+
+EtaPage::EtaPage(PageContext& context)
+    : Page(context), verdict_(plainLabel()), scores_(new FiguresTable(tr("ETA accuracy by source"))),
+      dimension_(new QComboBox), slices_(new FiguresTable(tr("ETA accuracy in detail"))) {
+    auto* grid = new QGridLayout;
+    grid->setSpacing(8);
+    for (int place = 0; ChartView * &chart : charts_) {
+        chart = new ChartView;
+        chart->setMinimumHeight(12 * fontMetrics().height());
+        connect(chart, &ChartView::timePicked, &context, [&context](Time time) { context.setCursor(time); });
+        grid->addWidget(chart, place / 2, place % 2);
+        ++place;
+    }
+    scores_->fitRows(static_cast<int>(allEtaSources.size()));
+    scores_->setToolTip(literalRichText(etaScoreExplanation()));
+    slices_->fitRows(10);
+    dimension_->setAccessibleName(tr("Break down by"));
+    for (const Dimension dimension : allDimensions) {
+        dimension_->addItem(tr("By %1").arg(qs(nameOf(dimension))));
+    }
+    connect(dimension_, &QComboBox::currentIndexChanged, this, &EtaPage::slice);
+
+    auto* content = new QWidget;
+    QVBoxLayout* layout = column(content, 8);
+    layout->addWidget(verdict_);
+    layout->addWidget(scores_);
+    layout->addLayout(grid, 1);
+    layout->addWidget(dimension_, 0, Qt::AlignLeft);
+    layout->addWidget(slices_);
+    layout->addWidget(
+        plainLabel(etaScoreExplanation() + tr(" A baseline's column gives its mean error."), Tone::Muted));
+    column(this)->addWidget(scrolling(content));
+}
+
+void EtaPage::present(const SnapshotPtr& snapshot) {
+    run_ = snapshot;
+    const Totals& totals = run_->totals;
+    QString verdict = etaVerdict(totals);
+    if (verdict.isEmpty()) {
+        verdict = totals.tasks.ended() < totals.tasks.total
+                      ? tr("Each task's ETA is scored when the task completes. None has yet.")
+                      : tr("No task that completed had an ETA. See that the setting eta is not off; and a task gets "
+                           "one only if something is known of its function or its time limit.");
+    }
+    verdict_->setText(verdict);
+    scores_->setTable(etaScoreTable(totals));
+    charts_[0]->setChart(predictedVsActualChart(*run_));
+    charts_[1]->setChart(etaErrorChart(*run_));
+    charts_[2]->setChart(etaCoverageChart(*run_));
+    charts_[3]->setChart(predictedEndChart(*run_));
+    if (!slicing_.busy()) {
+        slice();
+    }
+}
+
+void EtaPage::reset() {
+    slicing_.cancel();
+    run_.reset();
+    slices_->setTable({});
+    std::ranges::for_each(charts_, [](ChartView* chart) { chart->setChart({}); });
+}
+
+void EtaPage::slice() {
+    if (!run_ || run_->depth < Depth::Tasks) {
+        return;
+    }
+    const Dimension dimension = allDimensions[static_cast<std::size_t>(dimension_->currentIndex())];
+    slicing_.start([run = run_, dimension](Job::Control&) { return etaSliceTable(*run, dimension); },
+                   [this, sliced = run_](Table table) {
+                       slices_->setTable(std::move(table));
+                       if (run_ != sliced) {
+                           slice();
+                       }
+                   });
+}
+
+} // namespace signalbox::ui

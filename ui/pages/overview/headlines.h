@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/run/run_handle.h"
+
+#include <QString>
+
+namespace signalbox::ui {
+
+/// One figure at the top of the Overview.
+struct Headline {
+    QString caption;
+    QString value;
+    QString detail;
+};
+
+inline constexpr std::size_t headlineCount = 5;
+
+/// Tasks, the end, use, waiting and the ETAs' record. `over` says that the snapshot is the last of its run.
+std::array<Headline, headlineCount> headlinesOf(const Snapshot& snapshot, const RunInfo& info, bool over);
+
+} // namespace signalbox::ui

@@ -1,0 +1,139 @@
+#include "ui/pages/overview/overview_page.h"
+
+#include "ui/figures/charts/chart_view.h"
+#include "ui/figures/results/run_charts.h"
+#include "ui/figures/results/task_bar.h"
+#include "ui/pages/common/run_watcher.h"
+#include "ui/pages/overview/endpoint_panel.h"
+#include "ui/widgets/panels.h"
+
+namespace signalbox::ui {
+namespace {
+
+struct OverviewChart {
+    const char* name;
+    int row;
+    int column;
+    Chart (*make)(const Snapshot&);
+};
+
+/// Shown only where the window has room for it.
+constexpr int spareColumn = 2;
+
+constexpr OverviewChart overviewCharts[] = {
+    {"utilization", 0, 0, [](const Snapshot& run) { return utilizationChart(run); }},
+    {"queue", 1, 0, [](const Snapshot& run) { return queueChart(run); }},
+    {"accuracy", 0, 1, [](const Snapshot& run) { return predictedVsActualChart(run, 5'000); }},
+    {"error", 0, spareColumn, [](const Snapshot& run) { return etaErrorChart(run); }},
+    {"end", 1, spareColumn, [](const Snapshot& run) { return predictedEndChart(run); }},
+};
+
+} // namespace
+
+OverviewPage::OverviewPage(PageContext& context)
+    : Page(context), bar_(new TaskBar), endpoints_(new EndpointPanel), grid_(new QGridLayout) {
+    QHBoxLayout* figures = row();
+    for (std::size_t index = 0; index < headlineCount; ++index) {
+        figures->addWidget(makeTile(index), index == 1 ? 5 : 4);
+    }
+    grid_->setSpacing(8);
+    const auto place = [this](QWidget* card, int line, int across) {
+        card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+        card->setMinimumSize(200, 130);
+        grid_->addWidget(card, line, across);
+    };
+    for (const OverviewChart& chart : overviewCharts) {
+        ChartView* view = charts_.emplace_back(new ChartView);
+        view->setObjectName(chart.name);
+        connect(view, &ChartView::timePicked, &context, &PageContext::setCursor);
+        place(view, chart.row, chart.column);
+    }
+    place(endpoints_, 1, 1);
+    QVBoxLayout* layout = column(this, 8);
+    layout->addLayout(figures);
+    layout->addWidget(bar_);
+    layout->addLayout(grid_, 1);
+
+    connect(endpoints_, &EndpointPanel::picked, &context, &PageContext::selectEndpoint);
+    connect(&context, &PageContext::selectionChanged, this,
+            [this] { endpoints_->setSelected(this->context().selectedEndpoint()); });
+    turns_.setInterval(35);
+    connect(&turns_, &QTimer::timeout, this, &OverviewPage::refreshNextChart);
+}
+
+QWidget* OverviewPage::makeTile(std::size_t index) {
+    Tile& tile = tiles_.at(index);
+    tile = {new ElidedLabel(Ink::MutedText), new ElidedLabel, new ElidedLabel(Ink::MutedText)};
+    tile.value->setFont(scaled(font(), 1.6, QFont::DemiBold));
+    tile.value->setObjectName(QString("headline%1").arg(index));
+    auto* card = new Card;
+    card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    QVBoxLayout* layout = column(card, 0, 0);
+    layout->setContentsMargins(10, 7, 6, 7);
+    for (ElidedLabel* label : {tile.caption, tile.value, tile.detail}) {
+        layout->addWidget(label);
+    }
+    return card;
+}
+
+void OverviewPage::present(const SnapshotPtr& snapshot) {
+    const RunWatcher& run = context().run();
+    const bool over = !run.active() && snapshot == run.latest();
+    const auto headlines = headlinesOf(*snapshot, run.status().info, over);
+    for (std::size_t index = 0; index < headlineCount; ++index) {
+        tiles_[index].caption->setText(headlines[index].caption);
+        tiles_[index].value->setText(headlines[index].value);
+        tiles_[index].value->setAccessibleDescription(headlines[index].caption);
+        tiles_[index].detail->setText(headlines[index].detail);
+    }
+    bar_->setCounts(snapshot->totals.tasks);
+    endpoints_->present(snapshot);
+
+    const bool first = !std::exchange(snapshot_, snapshot);
+    staleCharts_ = charts_.size();
+    if (first) {
+        while (staleCharts_ > 0) {
+            refreshNextChart();
+        }
+    } else if (!turns_.isActive()) {
+        turns_.start();
+    }
+}
+
+void OverviewPage::refreshNextChart() {
+    while (staleCharts_ > 0) {
+        --staleCharts_;
+        const std::size_t index = std::exchange(nextChart_, (nextChart_ + 1) % charts_.size());
+        if (!charts_[index]->isHidden()) {
+            refreshChart(index);
+            return;
+        }
+    }
+    turns_.stop();
+}
+
+void OverviewPage::refreshChart(std::size_t index) {
+    charts_[index]->setChart(snapshot_ ? overviewCharts[index].make(*snapshot_) : Chart{});
+}
+
+void OverviewPage::reset() {
+    snapshot_.reset();
+    staleCharts_ = 0;
+    endpoints_->present(nullptr);
+    for (ChartView* chart : charts_) {
+        chart->follow();
+    }
+}
+
+void OverviewPage::resizeEvent(QResizeEvent* event) {
+    const bool roomy = width() >= fontMetrics().height() * 78;
+    for (std::size_t index = 0; index < charts_.size(); ++index) {
+        if (overviewCharts[index].column == spareColumn && charts_[index]->isHidden() == roomy) {
+            charts_[index]->setVisible(roomy);
+            refreshChart(index);
+        }
+    }
+    Page::resizeEvent(event);
+}
+
+} // namespace signalbox::ui

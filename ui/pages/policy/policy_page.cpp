@@ -1,0 +1,92 @@
+#include "ui/pages/policy/policy_page.h"
+
+#include "ui/figures/policy/policy_figures.h"
+#include "ui/figures/results/run_charts.h"
+#include "ui/widgets/panels.h"
+
+#include <QGridLayout>
+
+namespace signalbox::ui {
+
+PolicyPage::PolicyPage(PageContext& context)
+    : Page(context), totals_(plainLabel()),
+      board_(new BoardView([&context](TaskId task) { context.selectTask(task); })), grid_(new QGridLayout) {
+    totals_->setObjectName("policyTotals");
+    board_->setObjectName("policyBoard");
+    grid_->setSpacing(8);
+    auto* content = new QWidget;
+    QVBoxLayout* layout = column(content, 8);
+    layout->addWidget(totals_);
+    layout->addWidget(board_);
+    layout->addLayout(grid_, 1);
+    column(this)->addWidget(scrolling(content));
+
+    connect(&context, &PageContext::selectionChanged, this, [this, &context] {
+        board_->setSelected(context.selectedTask());
+        if (isVisible()) {
+            refresh();
+        }
+    });
+}
+
+bool PolicyPage::appliesTo(const Snapshot& snapshot) const {
+    return policyKindOf(snapshot).has_value();
+}
+
+void PolicyPage::present(const SnapshotPtr& snapshot) {
+    run_ = snapshot;
+    if (!refreshing_.busy()) {
+        refresh();
+    }
+}
+
+void PolicyPage::reset() {
+    refreshing_.cancel();
+    run_.reset();
+    display({});
+    std::ranges::for_each(charts_, &ChartView::follow);
+}
+
+void PolicyPage::refresh() {
+    const std::optional<PolicyKind> kind = run_ && run_->depth == Depth::Full ? policyKindOf(*run_) : std::nullopt;
+    if (!kind) {
+        return;
+    }
+    refreshing_.start(
+        [run = run_, kind, focus = context().selectedTask()](Job::Control&) {
+            PolicyFigures figures = policyFigures(*run, *kind, focus);
+            figures.charts.push_back(queueChart(*run));
+            figures.charts.push_back(utilizationChart(*run));
+            return figures;
+        },
+        [this, shown = run_](PolicyFigures figures) {
+            display(std::move(figures));
+            if (run_ != shown) {
+                refresh();
+            }
+        });
+}
+
+void PolicyPage::display(PolicyFigures figures) {
+    constexpr int chartsInARow = 3;
+    QStringList totals;
+    for (const auto& [name, value] : figures.totals) {
+        totals << QString(name + ": " + value).replace(' ', QChar::Nbsp);
+    }
+    totals_->setText(totals.join("  ·  "));
+    board_->setBoard(std::move(figures.board));
+    while (charts_.size() < figures.charts.size()) {
+        const int place = static_cast<int>(charts_.size());
+        auto* chart = charts_.emplace_back(new ChartView);
+        chart->setMinimumHeight(13 * fontMetrics().height());
+        chart->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+        connect(chart, &ChartView::timePicked, &context(), [this](Time time) { context().setCursor(time); });
+        grid_->addWidget(chart, place / chartsInARow, place % chartsInARow);
+    }
+    for (std::size_t place = 0; place < charts_.size(); ++place) {
+        charts_[place]->setVisible(place < figures.charts.size());
+        charts_[place]->setChart(place < figures.charts.size() ? std::move(figures.charts[place]) : Chart());
+    }
+}
+
+} // namespace signalbox::ui

@@ -1,0 +1,90 @@
+#include "ui/pages/setup/settings_editor.h"
+
+#include "core/forecast/strategies.h"
+#include "core/run/live_settings.h"
+#include "ui/widgets/forms/strategy_form.h"
+#include "ui/widgets/panels.h"
+#include "ui/widgets/text.h"
+
+namespace signalbox::ui {
+
+SettingsEditor::SettingsEditor(Setup& setup)
+    : setup_(setup), title_(plainLabel({}, Tone::Title)), summary_(plainLabel()) {
+    auto* content = new QWidget;
+    layout_ = column(content, 14, 8);
+    layout_->addWidget(title_);
+    layout_->addWidget(summary_);
+    layout_->addSpacing(6);
+    column(this)->addWidget(scrolling(content));
+    connect(&setup, &Setup::changed, this, &SettingsEditor::refresh);
+    rebuild();
+}
+
+void SettingsEditor::refresh() {
+    const Scenario& scenario = setup_.scenario();
+    const bool allListed = std::ranges::all_of(scenario.settings | std::views::keys, [this](const std::string& name) {
+        return std::ranges::find(specs_, name, &SettingSpec::name) != specs_.end() ||
+               std::ranges::find(others_, name) != others_.end();
+    });
+    scenario.strategy == strategy_&& allListed ? form_->refresh() : rebuild();
+}
+
+void SettingsEditor::rebuild() {
+    const Scenario& scenario = setup_.scenario();
+    strategy_ = scenario.strategy;
+    const QString name = qs(strategy_.empty() ? findStrategy({}).name : strategy_);
+    title_->setText(name);
+    summary_->setText(summaryOf(strategy_));
+
+    std::vector<FormField> fields;
+    specs_.clear();
+    const auto addSection = [&](const QString& section, std::span<const SettingSpec> specs) {
+        for (const SettingSpec& spec : specs) {
+            if (std::ranges::find(specs_, spec.name, &SettingSpec::name) == specs_.end()) {
+                specs_.push_back(spec);
+                fields.push_back(fieldFor(spec));
+                fields.back().section = section;
+            }
+        }
+    };
+    addSection("Settings of " + name, ownSettingsOf(strategy_));
+    addSection("Any strategy",
+               std::array{SettingSpec{"name", SettingKind::Text, "", "Names the scenario and its session."},
+                          SettingSpec{"seed", SettingKind::Text, "1", "The same seed gives the same luck."}});
+    addSection("Any strategy", generalSettings());
+    addSection("Models and names", loadSettings());
+    addSection("Live runs", liveSettings());
+    others_.clear();
+    for (const std::string& given : scenario.settings | std::views::keys) {
+        if (std::ranges::find(specs_, given, &SettingSpec::name) == specs_.end()) {
+            others_.push_back(given);
+            fields.push_back({.key = given, .summary = "Empty it to remove it.", .section = "Not used by " + name});
+        }
+    }
+
+    if (form_ != nullptr) {
+        form_->hide();
+        form_->deleteLater();
+    }
+    form_ = new FieldForm(
+        fields, [this](const std::string& key) { return read(key); },
+        [this](const std::string& key, const std::string& text) { write(key, text); });
+    layout_->addWidget(form_, 1);
+}
+
+std::string SettingsEditor::read(const std::string& key) const {
+    const Scenario& scenario = setup_.scenario();
+    if (key == "seed") {
+        return scenario.seed == 1 ? std::string() : std::to_string(scenario.seed);
+    }
+    return key == "name" ? scenario.name : settingText(scenario.settings, key);
+}
+
+void SettingsEditor::write(const std::string& key, const std::string& text) {
+    if (const auto spec = std::ranges::find(specs_, key, &SettingSpec::name); spec != specs_.end() && !text.empty()) {
+        spec->validate(text);
+    }
+    setup_.edit("Change " + qs(key), [&](Draft& draft) { applyOverride(draft.scenario, key, text); });
+}
+
+} // namespace signalbox::ui

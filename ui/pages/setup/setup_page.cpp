@@ -1,0 +1,180 @@
+#include "ui/pages/setup/setup_page.h"
+
+#include "core/run/preparation.h"
+#include "ui/pages/common/preflight.h"
+#include "ui/pages/setup/record_editor.h"
+#include "ui/pages/setup/settings_editor.h"
+#include "ui/pages/setup/task_dialogs.h"
+#include "ui/pages/setup/task_preview.h"
+#include "ui/widgets/panels.h"
+#include "ui/widgets/table_view.h"
+#include "ui/widgets/text.h"
+
+#include <QAction>
+#include <QHeaderView>
+#include <QPlainTextEdit>
+#include <QTabWidget>
+
+namespace signalbox::ui {
+namespace {
+
+constexpr int notesTab = 4;
+
+/// Empty if it can.
+QString whyNotRunnable(const Scenario& scenario, Mode mode) {
+    try {
+        prepareRun(scenario, mode);
+        return {};
+    } catch (const std::exception& error) {
+        return errorText(error).replace('\n', ' ');
+    }
+}
+
+} // namespace
+
+struct SetupPage::Checked {
+    std::optional<RunInputs> inputs;
+    QString whyNotSimulated;
+    QString whyNotLive;
+    QString neverRun;
+};
+
+void SetupPage::Verdict::say(const QString& iconName, Ink ink, const QString& sentence) const {
+    icon->setIcon(iconName, ink);
+    text->setText(firstLine(sentence, 500));
+    line->setVisible(!sentence.isEmpty());
+}
+
+SetupPage::SetupPage(PageContext& context)
+    : Page(context), tabs_(new QTabWidget), preview_(new TaskPreview(this)), notes_(new QPlainTextEdit) {
+    Setup& setup = context.setup();
+    notes_->setReadOnly(true);
+    notes_->setAccessibleName("Notes on the files");
+    notes_->setFrameShape(QFrame::NoFrame);
+    tabs_->setObjectName("setupTabs");
+    tabs_->setAccessibleName("Parts of the set-up");
+    for (const auto& [command, tab] : {std::pair{Command::EditTasks, makeTasksTab()},
+                                       {Command::EditEndpoints, makeEndpointEditor(setup)},
+                                       {Command::EditFunctions, makeFunctionEditor(setup)},
+                                       {Command::EditStrategy, new SettingsEditor(setup)}}) {
+        tabs_->addTab(tab, context.action(command)->iconText());
+        connect(context.action(command), &QAction::triggered, this, [this, &context, wanted = tab] {
+            tabs_->setCurrentWidget(wanted);
+            Q_EMIT context.pageRequested("Set-up");
+        });
+    }
+    tabs_->addTab(notes_, "Notes on the Files");
+
+    QVBoxLayout* layout = column(this, 8);
+    layout->addWidget(makeVerdicts());
+    layout->addWidget(tabs_, 1);
+    for (const auto& [command, ask] : {std::pair{Command::PasteTasks, &pasteTasks},
+                                       {Command::GenerateTasks, &generateTasks},
+                                       {Command::ReshapeTasks, &reshapeTasks}}) {
+        connect(context.action(command), &QAction::triggered, this, [this, &context, open = ask] {
+            context.action(Command::EditTasks)->trigger();
+            open(window(), context.setup());
+        });
+    }
+    connect(&setup, &Setup::changed, this, &SetupPage::check);
+    check();
+}
+
+QWidget* SetupPage::makeVerdicts() {
+    auto* card = new Card;
+    QVBoxLayout* lines = column(nullptr, 0, 4);
+    for (Verdict& verdict : verdicts_) {
+        verdict = {new QWidget, new IconLabel(18), plainLabel()};
+        verdict.text->setObjectName("verdict");
+        QHBoxLayout* line = row(verdict.line);
+        line->addWidget(verdict.icon, 0, Qt::AlignTop);
+        line->addWidget(verdict.text, 1);
+        lines->addWidget(verdict.line);
+    }
+    QHBoxLayout* layout = row(card, 10, 12);
+    layout->addLayout(lines, 1);
+    layout->addWidget(buttonFor(context().action(Command::SaveScenario)));
+    return card;
+}
+
+QWidget* SetupPage::makeTasksTab() {
+    QHBoxLayout* buttons = row(nullptr, 0, 6);
+    buttons->addWidget(button("Open Trace", "trace", [this] { context().action(Command::OpenTrace)->trigger(); }));
+    for (const Command command : {Command::PasteTasks, Command::GenerateTasks, Command::ReshapeTasks}) {
+        buttons->addWidget(buttonFor(context().action(command)));
+    }
+    buttons->addStretch();
+    auto* table = new TableView("Tasks of the set-up");
+    table->setModel(preview_);
+    table->setEmptyText("Open or drop a trace, paste some commands, or generate a workload.");
+    table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    for (int index = 0; const int digits : {12, 16, 13, 22, 12, 12}) {
+        table->setColumnDigits(index++, digits);
+    }
+    auto* tab = new QWidget;
+    QVBoxLayout* layout = column(tab, 10, 10);
+    layout->addLayout(buttons);
+    layout->addWidget(table);
+    return tab;
+}
+
+void SetupPage::check() {
+    const Draft& draft = context().setup().draft();
+    const std::string notes = describeNotes(draft.notes);
+    if (qs(notes) != notes_->toPlainText()) {
+        notes_->setPlainText(qs(notes));
+    }
+    tabs_->setTabVisible(notesTab, !notes.empty());
+    context().action(Command::ReshapeTasks)->setEnabled(draft.hasTasks());
+    if (!draft.hasTasks()) {
+        checking_.cancel();
+        showChecked({});
+        return;
+    }
+    checking_.start(
+        [draft](Job::Control&) {
+            const Scenario simulated = draft.scenarioFor(Mode::Simulated);
+            const Scenario live = draft.scenarioFor(Mode::Live);
+            Checked checked{RunInputs(simulated, Mode::Simulated), whyNotRunnable(simulated, Mode::Simulated),
+                            whyNotRunnable(live, Mode::Live)};
+            if (checked.whyNotSimulated.isEmpty()) {
+                checked.neverRun = neverRunText(*checked.inputs);
+            } else if (checked.whyNotLive.isEmpty()) {
+                checked.neverRun = neverRunText(RunInputs(live, Mode::Live));
+            }
+            return checked;
+        },
+        [this](const Checked& checked) { showChecked(checked); },
+        [this](QString problem) {
+            showChecked({});
+            verdicts_[0].say("error", Ink::Bad, problem.replace('\n', ' '));
+        });
+}
+
+void SetupPage::showChecked(const Checked& checked) {
+    preview_->setInputs(checked.inputs);
+    const bool simulates = checked.whyNotSimulated.isEmpty();
+    const bool launches = checked.whyNotLive.isEmpty();
+    verdicts_[2].say("warning", Ink::Warning, checked.neverRun);
+    if (!checked.inputs) {
+        verdicts_[0].say("info", Ink::Accent, "A run needs tasks. Endpoints, functions and settings are optional.");
+        verdicts_[1].say({}, Ink::Neutral, {});
+    } else if (simulates || launches) {
+        verdicts_[0].say("done", Ink::Good,
+                         simulates && launches ? "Ready to simulate or launch."
+                         : simulates           ? "Ready to simulate."
+                                               : "Ready to launch.");
+        verdicts_[1].say("info", Ink::Neutral,
+                         !launches    ? "It cannot be launched. " + checked.whyNotLive
+                         : !simulates ? "It cannot be simulated. " + checked.whyNotSimulated
+                                      : QString());
+    } else if (checked.whyNotSimulated == checked.whyNotLive) {
+        verdicts_[0].say("error", Ink::Bad, checked.whyNotLive);
+        verdicts_[1].say({}, Ink::Neutral, {});
+    } else {
+        verdicts_[0].say("error", Ink::Bad, "It cannot be simulated. " + checked.whyNotSimulated);
+        verdicts_[1].say("error", Ink::Bad, "It cannot be launched. " + checked.whyNotLive);
+    }
+}
+
+} // namespace signalbox::ui

@@ -1,0 +1,60 @@
+#include "ui/pages/setup/task_preview.h"
+
+#include "core/analysis/sentences.h"
+#include "core/model/quantities.h"
+#include "ui/widgets/text.h"
+
+namespace signalbox::ui {
+namespace {
+
+struct PreviewColumn {
+    const char* title;
+    std::string (*text)(const RunInputs&, const Task&);
+};
+
+std::string lengthIfAny(Duration length) {
+    return length < forever ? formatDuration(length) : std::string();
+}
+
+constexpr PreviewColumn previewColumns[] = {
+    {"Task", [](const RunInputs& inputs, const Task& task) { return inputs.taskName(task.id); }},
+    {"Function", [](const RunInputs& inputs, const Task& task) { return inputs.catalog()[task.function].name; }},
+    {"Arrival", [](const RunInputs&, const Task& task) { return formatClock(task.arrival); }},
+    {"Request", [](const RunInputs&, const Task& task) { return formatResources(task.request); }},
+    {"Duration", [](const RunInputs& inputs, const Task& task) { return lengthIfAny(inputs.truth(task.id).duration); }},
+    {"Time limit", [](const RunInputs&, const Task& task) { return lengthIfAny(task.timeLimit); }},
+    {"Command",
+     [](const RunInputs& inputs, const Task& task) { return commandOf(task, inputs.catalog()[task.function]); }},
+};
+
+} // namespace
+
+void TaskPreview::setInputs(std::optional<RunInputs> inputs) {
+    beginResetModel();
+    inputs_ = std::move(inputs);
+    endResetModel();
+}
+
+int TaskPreview::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() || !inputs_ ? 0 : static_cast<int>(inputs_->taskCount());
+}
+
+int TaskPreview::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(std::size(previewColumns));
+}
+
+QVariant TaskPreview::data(const QModelIndex& index, int role) const {
+    if (!index.isValid() || role != Qt::DisplayRole) {
+        return {};
+    }
+    const Task task = inputs_->task(TaskId(static_cast<std::size_t>(index.row())));
+    return firstLine(qs(previewColumns[index.column()].text(*inputs_, task)), 400);
+}
+
+QVariant TaskPreview::headerData(int section, Qt::Orientation orientation, int role) const {
+    const bool titled =
+        orientation == Qt::Horizontal && role == Qt::DisplayRole && section >= 0 && section < columnCount();
+    return titled ? QString(previewColumns[section].title) : QVariant();
+}
+
+} // namespace signalbox::ui

@@ -1,0 +1,212 @@
+#include "ui/pages/tables/table_page.h"
+
+#include "ui/figures/results/status_text.h"
+#include "ui/figures/tables/filters.h"
+#include "ui/figures/tables/record_table.h"
+#include "ui/figures/tables/table_specs.h"
+#include "ui/pages/common/run_watcher.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/panels.h"
+#include "ui/widgets/prompts.h"
+#include "ui/widgets/text.h"
+
+#include <QAction>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QLineEdit>
+
+namespace signalbox::ui {
+namespace {
+
+const std::vector<std::pair<const char*, std::vector<TaskPhase>>>& taskKinds() {
+    using enum TaskPhase;
+    static const std::vector<std::pair<const char*, std::vector<TaskPhase>>> kinds{
+        {"Any state", {}},          {"Waiting", {Waiting}},
+        {"Running", {Running}},     {"Waiting or running", {Waiting, Running}},
+        {"Completed", {Completed}}, {"Did not complete", {Failed, Rejected, Cancelled, Lost}},
+        {"Failed", {Failed}},       {"Rejected", {Rejected}},
+        {"Cancelled", {Cancelled}}, {"Lost", {Lost}},
+        {"Yet to arrive", {Future}}};
+    return kinds;
+}
+
+QStringList taskKindTitles() {
+    QStringList titles;
+    for (const auto& [title, phases] : taskKinds()) {
+        titles << title;
+    }
+    return titles;
+}
+
+} // namespace
+
+FilteredTablePage::FilteredTablePage(PageContext& context, TableSpec spec, const QString& noun,
+                                     const QString& searchHint, const QStringList& kinds)
+    : Page(context), noun_(noun), controls_(row()), search_(new QLineEdit), kind_(new QComboBox),
+      endpoint_(new QComboBox), count_(new ElidedLabel(Ink::MutedText)), table_(new RecordTable(std::move(spec))) {
+    search_->setAccessibleName("Search");
+    search_->setPlaceholderText(searchHint);
+    search_->setClearButtonEnabled(true);
+    search_->addAction(icon("search"), QLineEdit::LeadingPosition)->setText("Search");
+    kind_->setAccessibleName("Show only");
+    kind_->addItems(kinds);
+    kind_->setMaxVisibleItems(12);
+    endpoint_->setAccessibleName("On endpoint");
+    endpoint_->addItem("Any endpoint");
+    endpoint_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    endpoint_->setMinimumContentsLength(10);
+    count_->setObjectName("count");
+    count_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    count_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
+    controls_->addWidget(search_, 3);
+    controls_->addWidget(kind_);
+    controls_->addWidget(endpoint_);
+    controls_->addWidget(count_, 2);
+    QVBoxLayout* layout = column(this, 8);
+    layout->addLayout(controls_);
+    layout->addWidget(table_);
+
+    connect(search_, &QLineEdit::textChanged, this, &FilteredTablePage::refilter);
+    connect(kind_, &QComboBox::currentIndexChanged, this, &FilteredTablePage::refilter);
+    connect(endpoint_, &QComboBox::currentIndexChanged, this, &FilteredTablePage::refilter);
+    connect(&table_->records(), &SnapshotModel::arranged, this, &FilteredTablePage::showCount);
+}
+
+void FilteredTablePage::addControl(QWidget* control) {
+    controls_->insertWidget(controls_->count() - 1, control);
+}
+
+void FilteredTablePage::present(const SnapshotPtr& snapshot) {
+    QStringList added;
+    for (const std::string& name :
+         snapshot->inputs.catalog().endpointNames().all() | std::views::drop(endpoint_->count() - 1)) {
+        added << qs(name);
+    }
+    endpoint_->addItems(added);
+    table_->records().present(snapshot);
+}
+
+void FilteredTablePage::reset() {
+    table_->clear();
+    search_->clear();
+    kind_->setCurrentIndex(0);
+    endpoint_->setCurrentIndex(0);
+    endpoint_->model()->removeRows(1, endpoint_->count() - 1);
+}
+
+void FilteredTablePage::refilter() {
+    const int endpoint = endpoint_->currentIndex();
+    table_->records().setFilter(filter(kind_->currentIndex(),
+                                       endpoint > 0 ? EndpointId(static_cast<std::size_t>(endpoint - 1)) : EndpointId(),
+                                       search_->text().toStdString()));
+    showCount();
+}
+
+void FilteredTablePage::showCount() {
+    const SnapshotModel& records = table_->records();
+    const SnapshotPtr& snapshot = records.snapshot();
+    if (!snapshot || snapshot->depth < Depth::Tasks || !records.settled()) {
+        count_->setText("Working…");
+        table_->setEmptyText("Working…");
+        return;
+    }
+    const std::size_t all = records.spec().count(*snapshot);
+    const auto listed = static_cast<std::size_t>(records.rowCount());
+    count_->setText((listed == all ? QString() : countText(listed) + " of ") + counted(all, noun_));
+    table_->setEmptyText(all == 0 ? QString("There is no %1 yet.").arg(noun_)
+                                  : QString("No %1 matches. Clear the search, or widen the choices above.").arg(noun_));
+}
+
+TasksPage::TasksPage(PageContext& context)
+    : FilteredTablePage(context, taskTable(), "task", "Name, function, user, endpoint or command", taskKindTitles()) {
+    table().setContextMenuPolicy(Qt::ActionsContextMenu);
+    for (const Command command :
+         {Command::CancelTask, Command::RetryTask, Command::CancelListed, Command::RetryListed}) {
+        table().addAction(context.action(command));
+    }
+    connect(&table(), &RecordTable::chosen, this, [&context](std::size_t task) { context.selectTask(TaskId(task)); });
+    connect(&context, &PageContext::selectionChanged, this, [this, &context] {
+        const TaskId task = context.selectedTask();
+        table().choose(task ? std::optional<std::size_t>(task.index()) : std::nullopt);
+    });
+    connect(context.action(Command::Find), &QAction::triggered, this, [this, &context] {
+        Q_EMIT context.pageRequested("Tasks");
+        searchBox().setFocus();
+        searchBox().selectAll();
+    });
+    connect(context.action(Command::CancelListed), &QAction::triggered, this, [this] { actOnListed(false); });
+    connect(context.action(Command::RetryListed), &QAction::triggered, this, [this] { actOnListed(true); });
+}
+
+RecordFilter TasksPage::filter(int kind, EndpointId endpoint, std::string search) const {
+    return filterOf(TaskFilter{taskKinds().at(static_cast<std::size_t>(kind)).second, endpoint, std::move(search)});
+}
+
+void TasksPage::actOnListed(bool retry) {
+    Q_EMIT context().pageRequested("Tasks");
+    const SnapshotModel& records = table().records();
+    if (!records.settled()) {
+        Q_EMIT context().messagePosted("The list is still being filtered. Try again in a moment.");
+        return;
+    }
+    const SnapshotPtr latest = context().run().latest();
+    std::vector<TaskId> tasks;
+    for (int line = 0; line < records.rowCount(); ++line) {
+        const TaskId task(records.recordAt(line));
+        const TaskRecord& record = (*latest)[task];
+        if (retry ? canBeRetried(record.phase) : !record.ended()) {
+            tasks.push_back(task);
+        }
+    }
+    if (tasks.empty()) {
+        Q_EMIT context().messagePosted(retry ? "None of the listed tasks can be retried."
+                                             : "All the listed tasks have ended.");
+        return;
+    }
+    const QString deed = (retry ? "Retry " : "Cancel ") + counted(tasks.size(), "task");
+    const auto send = [run = context().run().handle(), tasks, retry] {
+        startInBackground([run, tasks, retry] {
+            for (const TaskId task : tasks) {
+                run->send(retry ? RunRequest(request::RetryTask{task}) : RunRequest(request::CancelTask{task}));
+            }
+        });
+    };
+    ask(this, retry ? "Retry Tasks" : "Cancel Tasks", deed + " of those that are listed?", {{deed, send}});
+}
+
+LogPage::LogPage(PageContext& context)
+    : FilteredTablePage(context, logTable(), "event", "Words in the message",
+                        {"Any level", "Warnings and errors", "Errors"}),
+      onlyTask_(new QCheckBox("Selected task only")) {
+    table().followTail();
+    addControl(onlyTask_);
+    connect(onlyTask_, &QCheckBox::toggled, this, &LogPage::refilter);
+    connect(&context, &PageContext::selectionChanged, this, &LogPage::followSelection);
+    connect(&table(), &RecordTable::chosen, this, [this, &context](std::size_t record) {
+        const SnapshotPtr snapshot = table().records().snapshot();
+        const LogEntry& entry = snapshot->log[record];
+        entry.task ? context.selectTask(entry.task) : context.selectEndpoint(entry.endpoint);
+    });
+    onlyTask_->setEnabled(false);
+}
+
+void LogPage::reset() {
+    onlyTask_->setChecked(false);
+    FilteredTablePage::reset();
+}
+
+void LogPage::followSelection() {
+    const bool hasTask = static_cast<bool>(context().selectedTask());
+    onlyTask_->setEnabled(hasTask);
+    if (onlyTask_->isChecked()) {
+        hasTask ? refilter() : onlyTask_->setChecked(false);
+    }
+}
+
+RecordFilter LogPage::filter(int kind, EndpointId endpoint, std::string search) const {
+    return filterOf(LogFilter{static_cast<LogLevel>(static_cast<int>(LogLevel::Info) + kind), endpoint,
+                              onlyTask_->isChecked() ? context().selectedTask() : TaskId(), std::move(search)});
+}
+
+} // namespace signalbox::ui

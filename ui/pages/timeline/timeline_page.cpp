@@ -1,0 +1,168 @@
+#include "ui/pages/timeline/timeline_page.h"
+
+#include "core/run/sessions.h"
+#include "ui/pages/common/run_watcher.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/panels.h"
+#include "ui/widgets/text.h"
+
+#include <QComboBox>
+#include <QMenu>
+#include <QToolButton>
+
+namespace signalbox::ui {
+namespace {
+
+/// The menu lists only the latest.
+constexpr std::size_t mostOverlayChoices = 20;
+
+QString overlayName(const RunInfo& run) {
+    return '#' + QString::number(run.number) + ' ' + firstLine(qs(run.name), 60);
+}
+
+QComboBox* choiceOf(const QString& name, const QStringList& choices) {
+    auto* box = new QComboBox;
+    box->setAccessibleName(name);
+    box->setToolTip(name);
+    box->addItems(choices);
+    return box;
+}
+
+} // namespace
+
+TimelinePage::TimelinePage(PageContext& context)
+    : Page(context), view_(new TimelineView),
+      colourBy_(choiceOf(tr("Colours"), {tr("Colour by function"), tr("Colour by user"), tr("Colour by task")})) {
+    QComboBox* lanes = choiceOf(tr("Lanes"), {tr("A lane per node"), tr("A lane per task")});
+    auto* overlay = new QPushButton(tr("Overlay"));
+    overlay->setToolTip(tr("Draw a rehearsal, or another run of these tasks, in outline"));
+
+    overlay->setMenu(new QMenu(overlay));
+
+    QHBoxLayout* tools = row(nullptr, 0, 4);
+    tools->addWidget(lanes);
+    tools->addWidget(colourBy_);
+    tools->addWidget(overlay);
+    tools->addStretch();
+    tools->addWidget(makeTool(tr("Zoom In"), "zoom-in", Qt::Key_Plus, [this] { view_->zoomTime(1.5); }));
+    tools->addWidget(makeTool(tr("Zoom Out"), "zoom-out", Qt::Key_Minus, [this] { view_->zoomTime(1 / 1.5); }));
+    tools->addWidget(makeTool(tr("Taller Rows"), "rows-taller", Qt::Key_BracketRight, [this] { view_->zoomRows(2); }));
+    tools->addWidget(
+        makeTool(tr("Shorter Rows"), "rows-shorter", Qt::Key_BracketLeft, [this] { view_->zoomRows(0.5); }));
+    tools->addWidget(makeTool(tr("Find Selected Task"), "search", Qt::Key_Return,
+                              [this] { view_->reveal(this->context().selectedTask()); }));
+    QAction* reveal = view_->actions().back();
+    tools->addWidget(makeTool(tr("Show All and Follow"), "zoom-fit", Qt::Key_Home, [this] { view_->follow(); }));
+    QAction* follow = view_->actions().back();
+    reveal->setEnabled(false);
+    follow->setEnabled(false);
+
+    QVBoxLayout* layout = column(this, 8, 6);
+    layout->addLayout(tools);
+    layout->addWidget(view_);
+
+    connect(lanes, &QComboBox::currentIndexChanged, view_,
+            [this](int index) { view_->setArrangement(static_cast<Arrangement>(index)); });
+    connect(colourBy_, &QComboBox::currentIndexChanged, view_,
+            [this](int index) { view_->setColourBy(static_cast<ColourBy>(index)); });
+    connect(colourBy_, &QComboBox::activated, this, [this] { colourChosen_ = true; });
+    connect(overlay->menu(), &QMenu::aboutToShow, this, [this, overlay] { listOverlays(*overlay->menu()); });
+    connect(view_, &TimelineView::followingChanged, follow, &QAction::setDisabled);
+    connect(view_, &TimelineView::taskPicked, &context, &PageContext::selectTask);
+    connect(view_, &TimelineView::endpointPicked, &context, &PageContext::selectEndpoint);
+    connect(view_, &TimelineView::timePicked, &context, [&context](Time time) { context.setCursor(time); });
+    connect(&context, &PageContext::cursorChanged, view_, [this, &context] { view_->setTimeCursor(context.cursor()); });
+    connect(&context, &PageContext::selectionChanged, view_, [this, &context, reveal] {
+        view_->setSelectedTask(context.selectedTask());
+        reveal->setEnabled(static_cast<bool>(context.selectedTask()));
+    });
+}
+
+QWidget* TimelinePage::makeTool(const QString& text, const char* iconName, const QKeySequence& key,
+                                std::function<void()> use) {
+    auto* action = new QAction(icon(iconName), text, view_);
+    action->setShortcut(key);
+    action->setShortcutContext(Qt::WidgetShortcut);
+    action->setToolTip(QStringLiteral("%1 (%2)").arg(text, key.toString(QKeySequence::NativeText)));
+    connect(action, &QAction::triggered, view_, std::move(use));
+    view_->addAction(action);
+    auto* tool = new QToolButton;
+    tool->setDefaultAction(action);
+    tool->setAccessibleName(text);
+    tool->setAutoRaise(true);
+    return tool;
+}
+
+void TimelinePage::present(const SnapshotPtr& snapshot) {
+    const bool fresh = !run_ || run_->depth < Depth::Full;
+    run_ = snapshot;
+    if (fresh && run_->depth == Depth::Full && run_->inputs.mode() == Mode::Live) {
+        overlayRehearsal();
+    }
+    if (!colourChosen_) {
+        colourBy_->setCurrentIndex(static_cast<int>(BarInks::suiting(*snapshot)));
+    }
+    view_->setRun(snapshot);
+    view_->setTimeCursor(context().cursor());
+}
+
+void TimelinePage::reset() {
+    overlaying_.cancel();
+    run_.reset();
+    colourChosen_ = false;
+    view_->reset();
+}
+
+std::vector<SavedRun> TimelinePage::otherRuns() const {
+    const RunStatus& status = context().run().status();
+    std::vector<SavedRun> runs;
+    try {
+        runs = run_ && !status.session.empty() ? SessionReader(status.session).runs() : runs;
+    } catch (const std::exception& error) {
+        Q_EMIT context().messagePosted(errorText(error));
+    }
+    std::erase_if(runs, [&](const SavedRun& other) {
+        return other.info.number == status.info.number ||
+               other.totals.tasks.total != run_->inputs.scenario().workload->size();
+    });
+    std::ranges::reverse(runs);
+    return runs;
+}
+
+void TimelinePage::overlayRehearsal() {
+    for (const SavedRun& other : otherRuns()) {
+        if (other.info.number + 1 == context().run().status().info.number && other.info.name == "rehearsal") {
+            overlayWith(other.info);
+        }
+    }
+}
+
+void TimelinePage::listOverlays(QMenu& menu) {
+    menu.clear();
+    menu.addAction(tr("None"), this, [this] {
+        overlaying_.cancel();
+        view_->setOverlay(nullptr);
+    });
+    const std::vector<SavedRun> runs = otherRuns();
+    for (const SavedRun& other : runs | std::views::take(mostOverlayChoices)) {
+        menu.addAction(withoutMnemonics(overlayName(other.info)), this,
+                       [this, info = other.info] { overlayWith(info); });
+    }
+    if (runs.empty()) {
+        menu.addAction(tr("The session has no other run of these tasks: rehearse or simulate them"))->setEnabled(false);
+    }
+}
+
+void TimelinePage::overlayWith(const RunInfo& other) {
+    const QString name = overlayName(other);
+    Q_EMIT context().messagePosted(tr("Reading %1…").arg(name));
+    overlaying_.start([session = context().run().status().session,
+                       number = other.number](Job::Control&) { return loadSavedRun(session, number).snapshot; },
+                      [this, name](SnapshotPtr overlay) {
+                          view_->setOverlay(std::move(overlay));
+                          Q_EMIT context().messagePosted(tr("The outlines are %1.").arg(name));
+                      },
+                      [this](const QString& problem) { Q_EMIT context().messagePosted(problem); });
+}
+
+} // namespace signalbox::ui

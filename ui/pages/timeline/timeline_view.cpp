@@ -1,0 +1,378 @@
+#include "ui/pages/timeline/timeline_view.h"
+
+#include "ui/pages/timeline/task_readout.h"
+#include "ui/widgets/text.h"
+
+#include <QApplication>
+#include <QMenu>
+#include <QMouseEvent>
+#include <QPainter>
+#include <QScrollBar>
+
+namespace signalbox::ui {
+namespace {
+
+constexpr int scrollSteps = 1 << 24;
+constexpr double shortestView = 1e-4;
+
+/// Nothing if it covers all.
+std::optional<Range> heldWithin(Range range, Range all) {
+    if (range.length() >= all.length() * (1 - 1e-9)) {
+        return std::nullopt;
+    }
+    const double from = std::clamp(range.from, all.from, all.to - range.length());
+    return Range{from, from + range.length()};
+}
+
+Range centredOn(double middle, double length) {
+    return {middle - length / 2, middle + length / 2};
+}
+
+} // namespace
+
+TimelineView::TimelineView(QWidget* parent) : QWidget(parent), scrollBar_(new QScrollBar(Qt::Vertical, this)) {
+    setAccessibleName(tr("Timeline"));
+    setMouseTracking(true);
+    setFocusPolicy(Qt::StrongFocus);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    setAttribute(Qt::WA_OpaquePaintEvent);
+    scrollBar_->setAccessibleName(tr("Lanes in view"));
+    scrollBar_->hide();
+    connect(scrollBar_, &QScrollBar::valueChanged, this, [this](int value) {
+        const double from = lanes_.rows() * value / scrollSteps;
+        look(picture().x.values(), {from, from + picture().y.values().length()});
+    });
+}
+
+void TimelineView::setRun(SnapshotPtr run) {
+    if (run != run_) {
+        run_ = std::move(run);
+        rebuildLanes();
+    }
+}
+
+void TimelineView::setOverlay(SnapshotPtr overlay) {
+    overlay_ = std::move(overlay);
+    rebuildLanes();
+}
+
+void TimelineView::reset() {
+    run_.reset();
+    overlay_.reset();
+    inks_ = BarInks(inks_.by());
+    selected_ = {};
+    cursor_.reset();
+    rebuildLanes();
+    follow();
+}
+
+void TimelineView::setArrangement(Arrangement arrangement) {
+    arrangement_ = arrangement;
+    rows_.reset();
+    rebuildLanes();
+    Q_EMIT followingChanged(following());
+}
+
+void TimelineView::setColourBy(ColourBy by) {
+    inks_ = BarInks(by);
+    invalidate();
+}
+
+void TimelineView::setSelectedTask(TaskId task) {
+    selected_ = task;
+    update();
+}
+
+void TimelineView::setTimeCursor(std::optional<Time> cursor) {
+    cursor_ = cursor;
+    update();
+}
+
+bool TimelineView::hasLanes() const {
+    return run_ && run_->depth == Depth::Full && run_->begin != never && lanes_.count() > 0;
+}
+
+void TimelineView::invalidate() {
+    picture_.reset();
+    imageCurrent_ = false;
+    update();
+}
+
+void TimelineView::rebuildLanes() {
+    lanes_ = Lanes(arrangement_, std::array{run_.get(), overlay_.get()});
+    if (run_) {
+        setAccessibleDescription(tr("%1 in %2. The Tasks page has the same as a table.")
+                                     .arg(counted(run_->attempts.size(), "attempt"), counted(lanes_.count(), "lane")));
+    }
+    invalidate();
+    syncScrollBar();
+}
+
+const TimelinePicture& TimelineView::picture() {
+    if (!picture_ || picture_->frame != QRectF(rect())) {
+        picture_.emplace(*run_, lanes_, rect(), font(),
+                         TimelinePicture::Options{.overlay = overlay_.get(), .times = times_, .rows = rows_});
+        imageCurrent_ = false;
+    }
+    return *picture_;
+}
+
+void TimelineView::look(Range times, Range rows) {
+    const double fewestRows = picture().plot.height() / (4 * picture().line);
+    if (times.length() >= shortestView) {
+        times_ = heldWithin(times, TimelinePicture::wholeRun(*run_, overlay_.get()));
+    }
+    if (rows.length() >= std::min(fewestRows, picture().y.values().length()) * (1 - 1e-9)) {
+        rows_ = heldWithin(rows, {0, lanes_.rows()});
+    }
+    invalidate();
+    syncScrollBar();
+    Q_EMIT followingChanged(following());
+}
+
+void TimelineView::syncScrollBar() {
+    scrollBar_->setVisible(rows_ && hasLanes());
+    if (rows_ && hasLanes()) {
+        const QSignalBlocker quiet(scrollBar_);
+        const QRect plot = picture().plot.toRect();
+        const auto steps = [&](double rows) { return static_cast<int>(rows / lanes_.rows() * scrollSteps); };
+        scrollBar_->setGeometry(plot.right() + 1, plot.top(), width() - plot.right() - 2, plot.height());
+        scrollBar_->setRange(0, scrollSteps - steps(rows_->length()));
+        scrollBar_->setPageStep(steps(rows_->length()));
+        scrollBar_->setSingleStep(steps(rows_->length() / 10) + 1);
+        scrollBar_->setValue(steps(rows_->from));
+    }
+}
+
+void TimelineView::zoomTime(double factor) {
+    if (hasLanes()) {
+        look(picture().x.zoomed(picture().plot.center().x(), factor), picture().y.values());
+    }
+}
+
+void TimelineView::zoomRows(double factor) {
+    if (hasLanes()) {
+        look(picture().x.values(), picture().y.zoomed(picture().plot.top(), factor));
+    }
+}
+
+void TimelineView::pan(QPointF by) {
+    look(picture().x.dragged(by.x()), picture().y.dragged(by.y()));
+}
+
+void TimelineView::reveal(TaskId task) {
+    if (!hasLanes() || !task || task.index() >= run_->tasks.size() || (*run_)[task].arrival == never) {
+        return;
+    }
+    const TaskRecord& record = (*run_)[task];
+    const double from =
+        toSeconds(record.sent != never && arrangement_ == Arrangement::ByNode ? record.sent : record.arrival);
+    const double to = toSeconds(std::min(record.finish, run_->now));
+    Range rows = picture().y.values();
+    if (const auto places = record.lastAttempt ? rowsOf(picture(), record.lastAttempt) : std::vector<Range>();
+        !places.empty()) {
+        const double readable = picture().plot.height() / (1.2 * picture().line);
+        rows = centredOn((places.front().from + places.front().to) / 2,
+                         std::max(std::min(rows.length(), readable), 1.2 * places.front().length()));
+    }
+    look(centredOn((from + to) / 2, 3 * std::max(to - from, shortestView)), rows);
+}
+
+void TimelineView::follow() {
+    times_.reset();
+    rows_.reset();
+    invalidate();
+    syncScrollBar();
+    Q_EMIT followingChanged(true);
+}
+
+QSize TimelineView::minimumSizeHint() const {
+    return QSize(20, 10) * fontMetrics().height();
+}
+
+bool TimelineView::event(QEvent* event) {
+    const QEvent::Type type = event->type();
+    if (type == QEvent::PaletteChange || type == QEvent::FontChange || type == QEvent::Resize) {
+        invalidate();
+        syncScrollBar();
+    } else if (type == QEvent::Leave) {
+        pointer_.reset();
+        update();
+    }
+    return QWidget::event(event);
+}
+
+void TimelineView::paintEvent(QPaintEvent* /*event*/) {
+    const double ratio = devicePixelRatioF();
+    if (image_.size() != size() * ratio) {
+        image_ = QImage(size() * ratio, QImage::Format_RGB32);
+        image_.setDevicePixelRatio(ratio);
+        imageCurrent_ = false;
+    }
+    if (!imageCurrent_) {
+        QPainter painter(&image_);
+        painter.fillRect(rect(), palette().window());
+        paintCard(painter, rect());
+        if (hasLanes()) {
+            paintTimeline(painter, picture(), inks_, currentScheme());
+        } else {
+            painter.setPen(color(Ink::MutedText));
+            painter.setFont(font());
+            painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap,
+                             run_ && run_->depth < Depth::Full ? tr("Reading the run's tasks…")
+                                                               : tr("Bars appear here once the first task arrives."));
+        }
+        imageCurrent_ = true;
+    }
+    QPainter painter(this);
+    painter.drawImage(0, 0, image_);
+    if (!hasLanes()) {
+        return;
+    }
+    paintHighlight(painter, picture(), selected_, color(Ink::Text));
+    paintCursor(painter);
+    if (pointer_ && (gesture_ == Gesture::None || gesture_ == Gesture::Click)) {
+        if (const Readout readout = readoutAt(picture(), inks_, *pointer_); !readout.rows.empty()) {
+            paintHighlight(painter, picture(), taskAt(*pointer_), color(Ink::MutedText));
+            paintReadout(painter, readout, *pointer_, picture().frame, picture().font);
+        }
+    }
+}
+
+void TimelineView::paintCursor(QPainter& painter) {
+    if (!cursor_) {
+        return;
+    }
+    const TimelinePicture& shown = picture();
+    const double x = std::round(shown.x.clampedPixel(toSeconds(*cursor_)));
+    QColor veil = color(Ink::Surface);
+    veil.setAlpha(150);
+    painter.fillRect(QRectF(QPointF(x, shown.plot.top()), shown.plot.bottomRight()), veil);
+    if (shown.x.values().contains(toSeconds(*cursor_))) {
+        const QString time = formatClock(toSeconds(*cursor_), std::min(shown.x.value(1) - shown.x.value(0), 1.0));
+        QRectF flag(0, shown.plot.top() - 1.3 * shown.line, QFontMetricsF(shown.font).horizontalAdvance(time) + 8,
+                    1.2 * shown.line);
+        flag.moveLeft(std::min(x - flag.width() / 2, width() - flag.width() - 2));
+        painter.fillRect(QRectF(x - 1, flag.bottom(), 2, shown.plot.bottom() - flag.bottom()), color(Ink::Text));
+        painter.fillRect(flag, color(Ink::Text));
+        painter.setFont(shown.font);
+        painter.setPen(color(Ink::Surface));
+        painter.drawText(flag, Qt::AlignCenter, time);
+    }
+}
+
+TaskId TimelineView::taskAt(QPointF point) {
+    if (arrangement_ == Arrangement::ByTask) {
+        const Strip* strip = picture().stripAt(point);
+        return strip != nullptr && strip->lane < run_->tasks.size() ? TaskId(strip->lane) : TaskId();
+    }
+    const auto bar = picture().barAt(point);
+    return bar ? (*run_)[bar->attempt].id.task : TaskId();
+}
+
+void TimelineView::scrubTo(double pixel) {
+    const Scale& x = picture().x;
+    Q_EMIT timePicked(std::min(timeAt(x.value(std::clamp(pixel, x.pixels().from, x.pixels().to))), run_->now));
+}
+
+void TimelineView::mousePressEvent(QMouseEvent* event) {
+    if (event->button() != Qt::LeftButton || !hasLanes()) {
+        return;
+    }
+    anchor_ = event->position();
+    gesture_ = anchor_.y() < picture().plot.top() ? Gesture::Scrub : Gesture::Click;
+    if (gesture_ == Gesture::Scrub) {
+        scrubTo(anchor_.x());
+    }
+}
+
+void TimelineView::mouseMoveEvent(QMouseEvent* event) {
+    pointer_ = event->position();
+    if (!hasLanes()) {
+        return;
+    }
+    if (gesture_ == Gesture::Click && (*pointer_ - anchor_).manhattanLength() >= QApplication::startDragDistance()) {
+        gesture_ = Gesture::Pan;
+    }
+    const bool onAxis = pointer_->y() < picture().plot.top();
+    setCursor(gesture_ == Gesture::Pan ? Qt::ClosedHandCursor : onAxis ? Qt::SplitHCursor : Qt::ArrowCursor);
+    if (gesture_ == Gesture::Pan) {
+        pan(*pointer_ - std::exchange(anchor_, *pointer_));
+    } else if (gesture_ == Gesture::Scrub) {
+        scrubTo(pointer_->x());
+    }
+    update();
+}
+
+void TimelineView::mouseReleaseEvent(QMouseEvent* /*event*/) {
+    unsetCursor();
+    if (std::exchange(gesture_, Gesture::None) != Gesture::Click || !hasLanes()) {
+        return;
+    }
+    const Strip* strip = picture().stripAt(anchor_);
+    if (arrangement_ == Arrangement::ByNode && strip != nullptr && anchor_.x() < picture().plot.left() &&
+        strip->lane < run_->nodes.size()) {
+        Q_EMIT endpointPicked(run_->inputs.catalog().endpointOf(NodeId(strip->lane)));
+    } else {
+        Q_EMIT taskPicked(taskAt(anchor_));
+    }
+}
+
+void TimelineView::mouseDoubleClickEvent(QMouseEvent* event) {
+    if (const TaskId task = hasLanes() ? taskAt(event->position()) : TaskId()) {
+        reveal(task);
+    } else {
+        follow();
+    }
+}
+
+void TimelineView::wheelEvent(QWheelEvent* event) {
+    if (!hasLanes()) {
+        return;
+    }
+    const QPointF notches = QPointF(event->angleDelta()) / 120;
+    const double factor = std::pow(1.3, notches.y());
+    if (event->modifiers().testFlag(Qt::ControlModifier)) {
+        look(picture().x.values(), picture().y.zoomed(event->position().y(), factor));
+    } else if (event->modifiers().testFlag(Qt::ShiftModifier) || event->position().x() < picture().plot.left()) {
+        pan({0, 60 * (notches.x() + notches.y())});
+    } else if (std::abs(notches.x()) > std::abs(notches.y())) {
+        pan({60 * notches.x(), 0});
+    } else {
+        look(picture().x.zoomed(event->position().x(), factor), picture().y.values());
+    }
+}
+
+void TimelineView::keyPressEvent(QKeyEvent* event) {
+    const QSizeF step = hasLanes() ? picture().plot.size() / 8 : QSizeF();
+    const int key = hasLanes() ? event->key() : 0;
+    if (key == Qt::Key_Left || key == Qt::Key_Right) {
+        pan({key == Qt::Key_Left ? step.width() : -step.width(), 0});
+    } else if (key == Qt::Key_Up || key == Qt::Key_Down) {
+        pan({0, key == Qt::Key_Up ? step.height() : -step.height()});
+    } else if (key == Qt::Key_Equal) {
+        zoomTime(1.5);
+    } else {
+        QWidget::keyPressEvent(event);
+    }
+}
+
+void TimelineView::contextMenuEvent(QContextMenuEvent* event) {
+    if (!hasLanes()) {
+        return;
+    }
+    const auto paint = [run = run_, overlay = overlay_, lanes = lanes_, by = inks_.by(), times = times_, rows = rows_,
+                        area = rect()](QPainter& painter) {
+        BarInks inks(by);
+        paintTimeline(painter, TimelinePicture(*run, lanes, area, figureFont(), {overlay.get(), times, rows}), inks,
+                      Scheme::Light);
+    };
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addActions(actions());
+    menu->addSeparator();
+    addFigureActions(*menu, {tr("Timeline"), accessibleDescription(), size(), paint}, this);
+    menu->popup(event->globalPos());
+}
+
+} // namespace signalbox::ui

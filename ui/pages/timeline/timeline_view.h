@@ -1,0 +1,96 @@
+#pragma once
+
+#include "ui/figures/timeline/timeline_picture.h"
+
+#include <QWidget>
+
+class QScrollBar;
+
+namespace signalbox::ui {
+
+/// A run's timeline. The wheel zooms time, with Ctrl the rows, and with Shift it scrolls them; dragging pans. A click
+/// selects a task, or by its name a lane, and a click or drag along the axis moves the cursor.
+class TimelineView : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit TimelineView(QWidget* parent = nullptr);
+
+    /// A later snapshot of the same run; call reset() before one of another.
+    void setRun(SnapshotPtr run);
+    /// Another run of the same tasks, such as a rehearsal, drawn in outline. Null removes it.
+    void setOverlay(SnapshotPtr overlay);
+    void reset();
+
+    void setArrangement(Arrangement arrangement);
+    void setColourBy(ColourBy by);
+    void setSelectedTask(TaskId task);
+    void setTimeCursor(std::optional<Time> cursor);
+
+    /// About the middle of the view. A factor above 1 magnifies.
+    void zoomTime(double factor);
+    void zoomRows(double factor);
+    /// Brings the task's bars into view.
+    void reveal(TaskId task);
+    /// Shows the whole run again, as it grows.
+    void follow();
+    [[nodiscard]] bool following() const { return !times_ && !rows_; }
+
+    /// What is in view. There must be a run; it is good until the next call that changes the view.
+    [[nodiscard]] const TimelinePicture& picture();
+
+    [[nodiscard]] QSize minimumSizeHint() const override;
+
+Q_SIGNALS:
+    /// None if the click met no task.
+    void taskPicked(signalbox::TaskId task);
+    void endpointPicked(signalbox::EndpointId endpoint);
+    void timePicked(signalbox::Time time);
+    void followingChanged(bool following);
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
+
+private:
+    enum class Gesture : std::uint8_t { None, Click, Pan, Scrub };
+
+    [[nodiscard]] bool hasLanes() const;
+    [[nodiscard]] TaskId taskAt(QPointF point);
+    void invalidate();
+    void rebuildLanes();
+    /// Both are held within the run, and become "all" once they cover it.
+    void look(Range times, Range rows);
+    void pan(QPointF by);
+    void scrubTo(double pixel);
+    void paintCursor(QPainter& painter);
+    void syncScrollBar();
+
+    SnapshotPtr run_;
+    SnapshotPtr overlay_;
+    Arrangement arrangement_ = Arrangement::ByNode;
+    Lanes lanes_;
+    BarInks inks_;
+    std::optional<Range> times_;
+    std::optional<Range> rows_;
+    TaskId selected_;
+    std::optional<Time> cursor_;
+    QScrollBar* scrollBar_;
+
+    std::optional<QPointF> pointer_;
+    QPointF anchor_;
+    Gesture gesture_ = Gesture::None;
+
+    std::optional<TimelinePicture> picture_;
+    QImage image_; ///< Of the picture. Hovering, selecting and the cursor only draw over it.
+    bool imageCurrent_ = false;
+};
+
+} // namespace signalbox::ui

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ui/pages/common/page.h"
+
+class QGridLayout;
+
+namespace signalbox::ui {
+
+class ChoiceCard;
+
+/// Demos, ways to bring one's own work, and recent files.
+class WelcomePage : public Page {
+public:
+    explicit WelcomePage(PageContext& context);
+
+    void present(const std::shared_ptr<const Snapshot>& /*snapshot*/) override {}
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    /// Cards that flow into as many columns as fit.
+    struct Shelf {
+        QWidget* heading = nullptr;
+        QGridLayout* grid = nullptr;
+        std::vector<ChoiceCard*> cards;
+
+        void arrange(int columns) const;
+    };
+
+    void listRecentFiles();
+    void arrange();
+
+    Shelf demos_;
+    Shelf own_;
+    Shelf recent_;
+};
+
+} // namespace signalbox::ui

@@ -1,0 +1,235 @@
+#include "ui/figures/policy/policy_figures.h"
+#include "ui/figures/results/comparison_figures.h"
+#include "ui/figures/results/eta_figures.h"
+#include "ui/figures/results/run_charts.h"
+#include "ui/figures/timeline/timeline_picture.h"
+#include "ui/reports/sections.h"
+#include "ui/widgets/text.h"
+
+#include <QDateTime>
+
+namespace signalbox::ui {
+namespace {
+
+QString spoken(double seconds) {
+    return formatValue(seconds, Unit::Seconds);
+}
+
+/// "3 failed and 1 was lost"; empty if all counts are 0.
+QString listOfCounts(std::initializer_list<std::pair<std::size_t, const char*>> counts) {
+    QStringList parts;
+    for (const auto& [count, words] : counts) {
+        if (count > 0) {
+            parts << countText(count) + ' ' + QString(words).replace("were", count == 1 ? "was" : "were");
+        }
+    }
+    const QString last = parts.isEmpty() ? QString() : parts.takeLast();
+    return parts.isEmpty() ? last : parts.join(", ") + " and " + last;
+}
+
+QString conclusionOf(const RunResult& run) {
+    const Totals& totals = run.snapshot->totals;
+    const TaskCounts& tasks = totals.tasks;
+    QString text = run.info.recorded ? QString("As recorded, ") : "Under " + qs(run.info.strategy) + ", ";
+    text += tasks.completed == tasks.total && tasks.total > 1 ? "all " : countText(tasks.completed) + " of ";
+    text += counted(tasks.total, "task") + " completed";
+    text += totals.makespan && tasks.completed > 0 ? " in " + spoken(*totals.makespan) : QString();
+    const QString rest = listOfCounts({{tasks.failed, "failed"},
+                                       {tasks.rejected, "were rejected"},
+                                       {tasks.cancelled, "were cancelled"},
+                                       {tasks.lost, "were lost"},
+                                       {tasks.total - tasks.ended(), "had not ended"}});
+    text += rest.isEmpty() ? QString(".") : "; " + rest + '.';
+    if (totals.wait && totals.wait->max > 0) {
+        text += QStringLiteral(" A task waited %1 on average and %2 at most.")
+                    .arg(spoken(totals.wait->mean), spoken(totals.wait->max));
+    } else if (totals.wait) {
+        text += " No task had to wait.";
+    }
+    if (totals.deadlineMisses > 0) {
+        text += ' ' + counted(totals.deadlineMisses, "deadline") +
+                (totals.deadlineMisses == 1 ? " was missed." : " were missed.");
+    }
+    return text;
+}
+
+block::Tiles tilesOf(const Totals& totals) {
+    block::Tiles row{{{"Completed", countText(totals.tasks.completed)}}};
+    const bool gpus = gpuBound(totals);
+    for (const Metric metric : {Metric::Makespan, Metric::MeanWait, Metric::MeanJct,
+                                gpus ? Metric::GpuUtilization : Metric::CpuUtilization, Metric::EtaError}) {
+        if (const auto value = specOf(metric).of(totals)) {
+            row.tiles.push_back({qs(specOf(metric).title), formatValue(*value, unitOf(metric))});
+        }
+    }
+    return row;
+}
+
+QString subtitleOf(const RunInfo& info) {
+    QStringList parts{info.recorded             ? "What the trace recorded"
+                      : info.mode == Mode::Live ? "Live run"
+                                                : "Simulated run"};
+    if (info.number > 0) {
+        parts << QStringLiteral("run %1 of its session").arg(info.number);
+    }
+    if (info.startedAt > 0) {
+        parts << QDateTime::fromMSecsSinceEpoch(info.startedAt).toString("yyyy-MM-dd HH:mm t");
+    }
+    if (info.progress != RunProgress::Finished) {
+        parts << qs(nameOf(info.progress));
+    }
+    return parts.join(" · ");
+}
+
+void addUtilization(Document& document, const Snapshot& run) {
+    const Utilization& use = run.totals.utilization;
+    QStringList shares;
+    for (const auto& [share, name] : {std::pair{use.cpu, "CPUs"},
+                                      {use.gpu, "GPUs"},
+                                      {use.memory, "memory"},
+                                      {use.farMemory, "far memory"},
+                                      {use.bandwidth, "bandwidth"}}) {
+        if (share > 0.0) {
+            shares << formatValue(*share, Unit::Share) + " of the " + name;
+        }
+    }
+    document.blocks.emplace_back(block::Heading{"Utilization"});
+    addParagraph(document, shares.isEmpty()
+                               ? QString("Nothing was allocated.")
+                               : "From the first arrival to the last finish, tasks held " + shares.join(", ") + '.');
+    addCharts(document, {utilizationChart(run)});
+    addCharts(document, {queueChart(run), progressChart(run)});
+    if (run.endpoints.size() > 1) {
+        addCharts(document, {endpointLoadChart(run)});
+    }
+}
+
+void addPolicy(Document& document, const Snapshot& run) {
+    if (const std::optional<PolicyKind> kind = policyKindOf(run)) {
+        PolicyFigures figures = policyFigures(run, *kind);
+        block::Tiles totals;
+        for (const auto& [name, value] : figures.totals) {
+            totals.tiles.push_back({name, value});
+        }
+        document.blocks.emplace_back(block::Heading{figures.title});
+        document.blocks.emplace_back(std::move(totals));
+        addCharts(document, std::move(figures.charts));
+    }
+}
+
+void addTimes(Document& document, const Snapshot& run) {
+    if (!run.totals.wait || !run.totals.jct) {
+        return;
+    }
+    Table spreads{
+        .columns = {
+            {"Completed tasks", false}, {"Mean"}, {"Median"}, {"95th percentile"}, {"99th percentile"}, {"Longest"}}};
+    for (const auto& [name, spread] : {std::pair{"Wait, from arrival to start", *run.totals.wait},
+                                       {"JCT, from arrival to finish", *run.totals.jct}}) {
+        spreads.rows.push_back({{name}});
+        for (const double value : {spread.mean, spread.p50, spread.p95, spread.p99, spread.max}) {
+            spreads.rows.back().push_back(cellOf(value, Unit::Seconds));
+        }
+    }
+    document.blocks.emplace_back(block::Heading{"Waits and completion times"});
+    addTable(document, std::move(spreads));
+    addCharts(document, {completionTimesChart(run)});
+    for (const Dimension dimension : {Dimension::Function, Dimension::Partition, Dimension::Width}) {
+        std::vector<Slice> slices = breakdown(run, dimension);
+        if (dimension != Dimension::Width) {
+            std::ranges::stable_sort(slices, std::greater(), &Slice::tasks);
+        }
+        Table table{.columns = {{capitalised(qs(nameOf(dimension))), false},
+                                {"Tasks"},
+                                {"Completed"},
+                                {"Mean wait"},
+                                {"Longest wait"},
+                                {"Mean run"},
+                                {"Mean JCT"}}};
+        for (const Slice& slice : slices) {
+            table.rows.push_back({sliceCell(slice, dimension, run.inputs.catalog()), cellOf(slice.tasks),
+                                  cellOf(slice.completed), cellOf(slice.meanWait, Unit::Seconds),
+                                  cellOf(slice.maxWait, Unit::Seconds), cellOf(slice.meanRun, Unit::Seconds),
+                                  cellOf(slice.meanJct, Unit::Seconds)});
+        }
+        if (worthListing(table, run.totals)) {
+            addTable(document, std::move(table));
+        }
+    }
+}
+
+void addEtaAccuracy(Document& document, const Snapshot& run) {
+    document.blocks.emplace_back(block::Heading{"ETA accuracy"});
+    if (run.totals.eta.count == 0) {
+        addParagraph(document, "No task that completed was given an ETA when it arrived.");
+        return;
+    }
+    addTable(document, etaScoreTable(run.totals));
+    addParagraph(document, etaScoreExplanation(), block::Paragraph::Weight::Aside);
+    addCharts(document, {predictedVsActualChart(run, std::max<std::size_t>(run.tasks.size(), 1)), etaErrorChart(run),
+                         etaCoverageChart(run), predictedEndChart(run)});
+}
+
+void addFailures(Document& document, const Snapshot& run) {
+    const AttemptCounts& attempts = run.totals.attempts;
+    Table failures = failureTable(run);
+    document.blocks.emplace_back(block::Heading{"Failures"});
+    addParagraph(document, failures.rows.empty() ? "No task failed, or was rejected, cancelled or lost." : "");
+    addTable(document, std::move(failures));
+    const QString extras = listOfCounts({{attempts.retries, "followed a failure"},
+                                         {attempts.backups, "ran as a backup"},
+                                         {attempts.backupsWon, "won as a backup"},
+                                         {attempts.preemptions, "were preempted"},
+                                         {attempts.moves, "were moved to another endpoint"}});
+    addParagraph(document,
+                 extras.isEmpty() ? QString() : "Of " + counted(attempts.total, "attempt") + ", " + extras + '.');
+    Table outages{.columns = {{"Outage of", false}, {"From"}, {"Until"}, {"Lasting"}}};
+    for (const OutageRecord& outage : run.outages) {
+        outages.rows.push_back({{qs(run.inputs.catalog()[outage.endpoint].name)},
+                                {formatClock(toSeconds(outage.from))},
+                                {outage.to == never ? QString("the end") : formatClock(toSeconds(outage.to))},
+                                {spoken(toSeconds(std::min(outage.to, run.now) - outage.from))}});
+    }
+    addTable(document, std::move(outages));
+}
+
+} // namespace
+
+Document runReport(const RunResult& run, const ReportOptions& options) {
+    const Snapshot& snapshot = *run.snapshot;
+    const RunInfo& info = run.info;
+    const QString scenario = qs(snapshot.inputs.scenario().name);
+    const QString name = qs(info.name.empty() ? info.strategy : info.name);
+    Document document{.title = options.title, .subtitle = subtitleOf(info)};
+    if (document.title.isEmpty()) {
+        document.title = (scenario.isEmpty() ? counted(snapshot.totals.tasks.total, "task") : scenario) + ": " + name;
+    }
+
+    constexpr auto lead = block::Paragraph::Weight::Lead;
+    if (const auto distance = info.recorded ? std::nullopt : distanceFromRecording(snapshot)) {
+        addParagraph(document, distanceSentence(qs(info.strategy), *distance), lead);
+    }
+    addParagraph(document, conclusionOf(run), lead);
+    addParagraph(document, etaVerdict(snapshot.totals));
+    document.blocks.emplace_back(tilesOf(snapshot.totals));
+    addIgnored(document, info);
+    addNotes(document, options.notes.isEmpty() ? qs(info.notes) : options.notes);
+
+    const bool switched = !snapshot.strategy.empty() && snapshot.strategy != info.strategy;
+    addInputs(document, snapshot,
+              {{"Strategy", qs(info.strategy) + (switched ? ", later " + qs(snapshot.strategy) : QString())},
+               {"Seed", QString::number(info.seed)}});
+    addUtilization(document, snapshot);
+    addPolicy(document, snapshot);
+    addTimes(document, snapshot);
+    addEtaAccuracy(document, snapshot);
+    if (!snapshot.attempts.empty()) {
+        document.blocks.emplace_back(block::Heading{"Timeline"});
+        document.blocks.emplace_back(block::Figures{{timelineFigure(run.snapshot, {Document::width, 440})}});
+    }
+    addFailures(document, snapshot);
+    addReproduction(document, {&info}, options.session);
+    return document;
+}
+
+} // namespace signalbox::ui

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "ui/shell/controllers/workbench.h"
+
+namespace signalbox::ui {
+
+class SpeedBox;
+
+/// The commands that act on the run that is shown while it is active: on its clock, its tasks and its endpoints.
+class RunSteering : public QObject {
+public:
+    RunSteering(const Workbench& bench, SpeedBox& speed);
+
+private:
+    void connectClock();
+    void connectEndpoints();
+    void stop();
+    void removeEndpoint();
+    void updateCommands();
+    [[nodiscard]] bool selectedIsOpen() const;
+
+    Workbench bench_;
+    SpeedBox& speed_;
+};
+
+} // namespace signalbox::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ui/pages/common/page_context.h"
+#include "ui/pages/common/run_watcher.h"
+#include "ui/pages/common/setup.h"
+#include "ui/shell/controllers/run_list.h"
+#include "ui/widgets/forms/field_form.h"
+#include "ui/widgets/panels.h"
+#include "ui/widgets/progress_strip.h"
+
+#include <QAction>
+
+namespace signalbox::ui {
+
+/// The parts of the window that its controllers work on.
+struct Workbench {
+    QWidget& window;
+    PageContext& context;
+    RunList& runs;
+    Banner& banner;
+    ProgressStrip& progress;
+
+    [[nodiscard]] RunWatcher& run() const { return context.run(); }
+    [[nodiscard]] Setup& setup() const { return context.setup(); }
+
+    /// Makes `handler` what the command does, for as long as `owner` lives.
+    void on(Command command, QObject* owner, std::function<void()> handler) const {
+        QObject::connect(context.action(command), &QAction::triggered, owner, std::move(handler));
+    }
+    /// The same for a command that uses the set-up. Toolbars and shortcuts leave the focus in a box, so what is being
+    /// typed there is taken first; if it is refused, so is the command.
+    void onSetup(Command command, QObject* owner, std::function<void()> handler) const {
+        on(command, owner, [parent = &window, handler = std::move(handler)] {
+            if (commitTyping(*parent)) {
+                handler();
+            }
+        });
+    }
+    void enable(Command command, bool enabled) const { context.action(command)->setEnabled(enabled); }
+};
+
+} // namespace signalbox::ui

@@ -1,0 +1,225 @@
+#include "ui/shell/dialogs/change_editors.h"
+
+#include "core/formats/submission.h"
+#include "ui/widgets/forms/strategy_form.h"
+#include "ui/widgets/panels.h"
+#include "ui/widgets/text.h"
+
+#include <QPlainTextEdit>
+
+#include <unordered_map>
+
+namespace signalbox::ui {
+namespace {
+
+QComboBox* endpointBox(const Catalog& catalog, EndpointId selected, const QString& name) {
+    auto* box = new QComboBox;
+    box->setAccessibleName(name);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    for (const std::string& each : catalog.endpointNames().all()) {
+        box->addItem(qs(each));
+    }
+    box->setCurrentIndex(selected ? static_cast<int>(selected.index()) : 0);
+    return box;
+}
+
+class StrategyChange : public ChangeEditor {
+public:
+    explicit StrategyChange(const Snapshot& snapshot)
+        : inForce_(snapshot.strategy), before_(snapshot.inputs.scenario().settings), settings_(before_) {
+        setAccessibleName("Strategy");
+        QVBoxLayout* layout = column(this, 10);
+        layout->addWidget(box_);
+        layout->addWidget(summary_);
+        auto* holder = new QWidget;
+        formPlace_ = column(holder);
+        layout->addWidget(scrolling(holder), 1);
+        box_->setStrategy(snapshot.strategy);
+        connect(box_, &QComboBox::currentIndexChanged, this, [this] {
+            showSettings();
+            edited();
+        });
+        showSettings();
+    }
+
+    [[nodiscard]] MakeRequest request() const override {
+        request::ChangeStrategy change{box_->strategy()};
+        for (const SettingSpec& spec : ownSettingsOf(change.strategy)) {
+            // They are laid over the run's own, so going back to a default has to be spelt out.
+            if (spec.given(settings_) || (spec.given(before_) && !spec.fallback.empty())) {
+                change.settings[spec.name] = spec.text(settings_);
+            }
+        }
+        if (change.strategy == inForce_ && settings_ == before_) {
+            return {};
+        }
+        return [change] { return change; };
+    }
+
+    bool commit() override { return form_->commit(); }
+
+private:
+    void showSettings() {
+        summary_->setText(summaryOf(box_->strategy()));
+        delete form_;
+        const std::vector<SettingSpec> specs = ownSettingsOf(box_->strategy());
+        form_ = new FieldForm(
+            fieldsFor(specs), [this](const std::string& key) { return settingText(settings_, key); },
+            [this, specs](const std::string& key, const std::string& text) {
+                writeSetting(settings_, specs, key, text);
+                edited();
+            },
+            FieldForm::Shape::Narrow);
+        formPlace_->addWidget(form_);
+    }
+
+    std::string inForce_;
+    Settings before_;
+    Settings settings_;
+    StrategyBox* box_ = new StrategyBox;
+    QLabel* summary_ = plainLabel({}, Tone::Muted);
+    QVBoxLayout* formPlace_;
+    FieldForm* form_ = nullptr;
+};
+
+class EndpointLoss : public ChangeEditor {
+public:
+    EndpointLoss(const Snapshot& snapshot, EndpointId selected)
+        : box_(endpointBox(snapshot.inputs.catalog(), selected, "Endpoint to lose")) {
+        setAccessibleName("Lose Endpoint");
+        how_->setAccessibleName("How");
+        how_->addItems({"Drain it: what it runs finishes", "Remove it at once"});
+        QVBoxLayout* layout = column(this, 10);
+        for (QComboBox* each : {box_, how_}) {
+            layout->addWidget(each);
+            connect(each, &QComboBox::currentIndexChanged, this, [this] { edited(); });
+        }
+        layout->addStretch();
+    }
+
+    [[nodiscard]] MakeRequest request() const override {
+        const request::SetService change{EndpointId(static_cast<std::size_t>(box_->currentIndex())),
+                                         how_->currentIndex() == 0 ? Service::Draining : Service::Removed};
+        return [change] { return change; };
+    }
+
+private:
+    QComboBox* box_;
+    QComboBox* how_ = new QComboBox;
+};
+
+class EndpointGain : public ChangeEditor {
+public:
+    EndpointGain(const Snapshot& snapshot, EndpointId selected)
+        : inputs_(snapshot.inputs), like_(endpointBox(inputs_.catalog(), selected, "Like endpoint")) {
+        setAccessibleName("Add Endpoint");
+        copyChosen();
+        form_ = new FieldForm(
+            fieldsFor(endpointFields()), [this](const std::string& key) { return fieldText(entry_, key); },
+            [this](const std::string& key, const std::string& text) {
+                setField(entry_, key, text);
+                edited();
+            },
+            FieldForm::Shape::Narrow);
+        QHBoxLayout* model = row();
+        model->addWidget(new QLabel("Start from"));
+        model->addWidget(like_, 1);
+        QVBoxLayout* layout = column(this, 10);
+        layout->addLayout(model);
+        layout->addWidget(scrolling(form_), 1);
+        connect(like_, &QComboBox::currentIndexChanged, this, [this] {
+            copyChosen();
+            form_->refresh(true);
+            edited();
+        });
+    }
+
+    [[nodiscard]] MakeRequest request() const override {
+        return [entry = entry_] {
+            checkEntry(entry);
+            return request::AddEndpoint{entry};
+        };
+    }
+
+    bool commit() override { return form_->commit(); }
+
+private:
+    void copyChosen() {
+        const Catalog& catalog = inputs_.catalog();
+        const EndpointId model(static_cast<std::size_t>(like_->currentIndex()));
+        const EndpointInfo& info = catalog[model];
+        entry_ = {static_cast<const Endpoint&>(info), inputs_.truth(model)};
+        entry_.truth.outages.clear();
+        // What was learned of the group holds for the copy, and tasks tied to a partition may use it.
+        entry_.declared.group = catalog.groups()[info.groupId];
+        entry_.declared.partitions.clear();
+        for (const PartitionId partition : info.partitionIds) {
+            entry_.declared.partitions.push_back(catalog.partitions()[partition]);
+        }
+        entry_.declared.name = unusedName(
+            info.name, [&](const std::string& name) { return static_cast<bool>(catalog.endpointNames().find(name)); });
+    }
+
+    RunInputs inputs_;
+    QComboBox* like_;
+    EndpointEntry entry_;
+    FieldForm* form_;
+};
+
+class MoreTasks : public ChangeEditor {
+public:
+    explicit MoreTasks(const Snapshot& snapshot) : inputs_(snapshot.inputs) {
+        setAccessibleName("Add Tasks");
+        const bool live = inputs_.mode() == Mode::Live;
+        if (!live) {
+            text_->setPlaceholderText("function,duration,cpus\nextra,10m,4");
+        }
+        QVBoxLayout* layout = column(this, 10);
+        layout->addWidget(plainLabel(live ? "One command a line, or a task table with a header."
+                                          : "A task table with a header. Arrivals count from now.",
+                                     Tone::Muted));
+        layout->addWidget(text_);
+        connect(text_, &QPlainTextEdit::textChanged, this, [this] { edited(); });
+    }
+
+    [[nodiscard]] MakeRequest request() const override {
+        if (text_->toPlainText().trimmed().isEmpty()) {
+            return {};
+        }
+        return [inputs = inputs_, text = text_->toPlainText().toStdString()] {
+            std::unordered_map<std::string, TaskId> known;
+            const auto find = [&](std::string_view name) {
+                for (std::size_t index = known.size(); index < inputs.taskCount(); ++index) {
+                    known.emplace(inputs.taskName(TaskId(index)), TaskId(index));
+                }
+                const auto found = known.find(std::string(name));
+                return found == known.end() ? TaskId() : found->second;
+            };
+            Submission added = parseSubmission(
+                text, {.taskCount = inputs.taskCount(), .findTask = find, .source = "New tasks", .run = &inputs});
+            return request::SubmitTasks{{std::move(added.tasks), std::move(added.functions)}};
+        };
+    }
+
+private:
+    RunInputs inputs_;
+    QPlainTextEdit* text_ = taskTextBox();
+};
+
+} // namespace
+
+ChangeEditor* makeChangeEditor(ChangeKind kind, const SnapshotPtr& snapshot, EndpointId selected) {
+    switch (kind) {
+    case ChangeKind::Strategy:
+        return new StrategyChange(*snapshot);
+    case ChangeKind::LoseEndpoint:
+        return new EndpointLoss(*snapshot, selected);
+    case ChangeKind::AddEndpoint:
+        return new EndpointGain(*snapshot, selected);
+    case ChangeKind::AddTasks:
+        break;
+    }
+    return new MoreTasks(*snapshot);
+}
+
+} // namespace signalbox::ui

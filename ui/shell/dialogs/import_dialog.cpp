@@ -1,0 +1,211 @@
+#include "ui/shell/dialogs/import_dialog.h"
+
+#include "ui/shell/dialogs/mapping_form.h"
+#include "ui/widgets/job.h"
+#include "ui/widgets/panels.h"
+#include "ui/widgets/prompts.h"
+#include "ui/widgets/text.h"
+
+#include <QHeaderView>
+#include <QPlainTextEdit>
+#include <QProgressBar>
+#include <QTableWidget>
+#include <QTimer>
+
+#include <set>
+
+namespace signalbox::ui {
+namespace {
+
+/// Numbered, with the skipped rows first.
+QString problemList(const TablePreview& preview, const std::filesystem::path& path) {
+    constexpr std::size_t mostListed = 500;
+    QStringList lines;
+    const auto add = [&](const QString& text) {
+        lines << QString("%1. %2").arg(lines.size() + 1).arg(capitalised(text));
+    };
+    const std::vector<Problem>& problems = preview.notes.problems;
+    for (const Problem& problem : std::span(problems).first(std::min(problems.size(), mostListed))) {
+        add(qs(Problem{{.line = problem.where.line}, problem.message}.text()));
+    }
+    for (const std::string& warning : preview.notes.warnings) {
+        const QString text = qs(warning).remove(pathText(path) + ":").trimmed();
+        if (!text.startsWith("skipped")) {
+            add(!text.isEmpty() && text.front().isDigit() && text.section(' ', 0, 0).endsWith(':') ? "line " + text
+                                                                                                   : text);
+        }
+    }
+    if (preview.notes.skipped > mostListed) {
+        lines << QString("%1 not listed.").arg(counted(preview.notes.skipped - mostListed, "more skipped row"));
+    }
+    return lines.join('\n');
+}
+
+QString importSummary(const TablePreview& preview) {
+    const auto mapped = [&](const char* field) {
+        const auto found = preview.columns.find(field);
+        return found != preview.columns.end() && !found->second.column.empty();
+    };
+    QString text =
+        QString("%1 read, %2 skipped.").arg(counted(preview.tasks, "task"), counted(preview.notes.skipped, "row"));
+    if (!mapped("duration") && !mapped("recorded_finish") && !mapped("command")) {
+        text += " No column gives a duration or a command, so each function will need one.";
+    }
+    if (!mapped("arrival") && !mapped("recorded_start")) {
+        text += " All arrive at once.";
+    }
+    return text;
+}
+
+class ImportDialog : public QDialog {
+public:
+    ImportDialog(QWidget* parent, std::filesystem::path path, ColumnMapping known,
+                 std::function<void(ColumnMapping)> chosen)
+        : QDialog(parent), path_(std::move(path)), corrections_(std::move(known)), chosen_(std::move(chosen)) {
+        setObjectName("import-dialog");
+        setWindowTitle("Import " + pathText(path_.filename()));
+        rows_->setObjectName("rows");
+        rows_->setAccessibleName("First rows of the file");
+        rows_->setEditTriggers(QAbstractItemView::NoEditTriggers);
+        rows_->setSelectionMode(QAbstractItemView::NoSelection);
+        rows_->setWordWrap(false);
+        rows_->setTabKeyNavigation(false);
+        rows_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
+        problems_->setObjectName("problems");
+        problems_->setAccessibleName("Problems");
+        problems_->setReadOnly(true);
+        problems_->setPlaceholderText("No problems.");
+        summary_->setObjectName("summary");
+        error_->setObjectName("error");
+        progress_->setTextVisible(false);
+        progress_->setFixedSize(160, 8);
+
+        QVBoxLayout* file = column();
+        file->addWidget(rows_, 3);
+        file->addWidget(problems_, 1);
+        QHBoxLayout* middle = row();
+        middle->addWidget(scrolling(form_), 1);
+        middle->addLayout(file, 1);
+        QDialogButtonBox* buttons = dialogButtons(this, "Import");
+        import_ = buttons->button(QDialogButtonBox::Ok);
+        QHBoxLayout* bottom = row();
+        bottom->addWidget(summary_, 1);
+        bottom->addWidget(progress_);
+        bottom->addWidget(buttons);
+        QVBoxLayout* all = column(this, 16, 12);
+        all->addWidget(plainLabel("Check which column holds what. The choice is saved with the scenario."));
+        all->addLayout(middle, 1);
+        all->addWidget(error_);
+        all->addLayout(bottom);
+        resize(1180, 660);
+
+        connect(&ticker_, &QTimer::timeout, this,
+                [this] { progress_->setValue(static_cast<int>(job_.progress() * 100)); });
+        refresh();
+    }
+
+    void accept() override {
+        if (import_->isEnabled()) {
+            QDialog::accept();
+            chosen_(columns_);
+        }
+    }
+
+private:
+    void refresh() {
+        setReading(true);
+        job_.start(
+            [path = path_, columns = corrections_](Job::Control& control) {
+                return previewTable(path, columns, [&](double fraction) { return control.advance(fraction); });
+            },
+            [this](const TablePreview& preview) { display(preview); },
+            [this](const QString& problem) { conclude(problem, {}); });
+    }
+
+    void setReading(bool reading) {
+        progress_->setVisible(reading);
+        if (reading) {
+            import_->setEnabled(false);
+            error_->hide();
+            summary_->setText("Reading…");
+            ticker_.start(std::chrono::milliseconds(100));
+        } else {
+            ticker_.stop();
+        }
+    }
+
+    void conclude(const QString& error, const QString& summary) {
+        setReading(false);
+        error_->setText(capitalised(error));
+        error_->setVisible(!error.isEmpty());
+        summary_->setText(error.isEmpty() ? summary : "Nothing can be imported yet.");
+        import_->setEnabled(error.isEmpty());
+    }
+
+    void display(const TablePreview& preview) {
+        columns_ = preview.columns;
+        form_->display(preview);
+        displayRows(preview);
+        problems_->setPlainText(problemList(preview, path_));
+        conclude(qs(preview.error), importSummary(preview));
+    }
+
+    /// Rows go by their lines, as problems do. A skipped one is struck out, and a column that is not used is faint.
+    void displayRows(const TablePreview& preview) {
+        constexpr std::size_t mostColumns = 200;
+        constexpr int widestColumn = 220;
+        std::set<std::size_t> skipped;
+        for (const Problem& problem : preview.notes.problems) {
+            skipped.insert(problem.where.line);
+        }
+        rows_->setRowCount(static_cast<int>(preview.rows.size()));
+        rows_->setColumnCount(static_cast<int>(std::min(preview.headings.size(), mostColumns)));
+        for (int x = 0; x < rows_->columnCount(); ++x) {
+            const std::string& heading = preview.headings[static_cast<std::size_t>(x)];
+            const auto use =
+                std::ranges::find(preview.columns, heading, [](const auto& entry) { return entry.second.column; });
+            const bool used = use != preview.columns.end();
+            rows_->setHorizontalHeaderItem(x,
+                                           new QTableWidgetItem(firstLine(qs(heading), 40) + "\n" +
+                                                                (used ? "→ " + fieldTitle(use->first) : "not used")));
+            for (int y = 0; y < rows_->rowCount(); ++y) {
+                const TablePreview::Row& source = preview.rows[static_cast<std::size_t>(y)];
+                auto* item = new QTableWidgetItem(firstLine(qs(source.cells[static_cast<std::size_t>(x)])));
+                QFont font = rows_->font();
+                font.setStrikeOut(skipped.contains(source.line));
+                item->setFont(font);
+                item->setFlags(used ? Qt::ItemIsEnabled : Qt::NoItemFlags);
+                rows_->setItem(y, x, item);
+                rows_->setVerticalHeaderItem(y, new QTableWidgetItem(QString::number(source.line)));
+            }
+            rows_->resizeColumnToContents(x);
+            rows_->setColumnWidth(x, std::min(rows_->columnWidth(x), widestColumn));
+        }
+    }
+
+    std::filesystem::path path_;
+    ColumnMapping corrections_; ///< What the user has decided; the rest is guessed again each time.
+    ColumnMapping columns_;
+    std::function<void(ColumnMapping)> chosen_;
+    MappingForm* form_ = new MappingForm([this](const std::string& field, ColumnSource source) {
+        corrections_[field] = std::move(source);
+        refresh();
+    });
+    QTableWidget* rows_ = new QTableWidget;
+    QPlainTextEdit* problems_ = new QPlainTextEdit;
+    QLabel* summary_ = plainLabel();
+    QLabel* error_ = plainLabel({}, Tone::Problem);
+    QProgressBar* progress_ = new QProgressBar;
+    QAbstractButton* import_ = nullptr;
+    QTimer ticker_;
+    Job job_;
+};
+
+} // namespace
+
+void importTable(QWidget* parent, const std::filesystem::path& path, ColumnMapping known,
+                 std::function<void(ColumnMapping)> chosen) {
+    showModal(new ImportDialog(parent, path, std::move(known), std::move(chosen)));
+}
+
+} // namespace signalbox::ui

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ui/shell/dialogs/change_editors.h"
+
+namespace signalbox::ui {
+
+class PageContext;
+
+/// Lets the user describe a change to the active run, shows its forecast beside the current course, and applies it if
+/// asked. A simulation waits meanwhile.
+void askWhatIf(QWidget* parent, PageContext& context, ChangeKind first);
+
+} // namespace signalbox::ui

@@ -1,0 +1,189 @@
+#include "ui/shell/inspector/inspector.h"
+
+#include "core/analysis/sentences.h"
+#include "core/model/quantities.h"
+#include "ui/figures/results/status_text.h"
+#include "ui/figures/tables/table_specs.h"
+#include "ui/pages/common/run_watcher.h"
+#include "ui/shell/inspector/facts.h"
+#include "ui/shell/inspector/task_details.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/panels.h"
+#include "ui/widgets/text.h"
+
+#include <QPainter>
+#include <QToolButton>
+
+namespace signalbox::ui {
+namespace {
+
+QWidget* commandButtons(const PageContext& context, std::initializer_list<Command> commands) {
+    auto* holder = new QWidget;
+    QHBoxLayout* layout = row(holder, 0, 6);
+    for (const Command command : commands) {
+        layout->addWidget(buttonFor(context.action(command)));
+    }
+    layout->addStretch();
+    return holder;
+}
+
+std::vector<std::pair<QString, QString>> endpointFacts(const Snapshot& snapshot, EndpointId id) {
+    const Catalog& catalog = snapshot.inputs.catalog();
+    const EndpointInfo& endpoint = catalog[id];
+    const EndpointRecord& record = snapshot[id];
+    QStringList blocked;
+    for (const FunctionId function : record.blocked) {
+        blocked << qs(catalog[function].name);
+    }
+    Resources offered = endpoint.perNode;
+    offered.memory = offered.memory.isUnlimited() ? Bytes() : offered.memory;
+    offered.bandwidth = offered.bandwidth.isUnlimited() ? BitRate() : offered.bandwidth;
+    const bool live = snapshot.inputs.mode() == Mode::Live;
+    const Bytes far = endpoint.farMemory + endpoint.farMemoryPerNode * endpoint.nodes;
+    return {{"Nodes", countText(endpoint.nodes)},
+            {"Each has", qs(formatResources(offered))},
+            {"Allocated", record.running > 0 ? qs(formatResources(record.held)) : "nothing"},
+            {"Far memory", far > Bytes() ? qs(formatBytes(record.farMemory) + " of " + formatBytes(far)) : QString()},
+            {"Running", countText(record.running)},
+            {"Queued", countText(record.queued)},
+            {"Succeeded", countText(record.succeeded)},
+            {"Failed", countText(record.failed)},
+            {"Blocked for", blocked.join(", ")},
+            {"Health", qs(nameOf(record.health)) + ", " + qs(nameOf(record.warmth))},
+            {"Launch time", endpoint.launchTime > Duration{} ? qs(formatDuration(endpoint.launchTime)) : QString()},
+            {"Group", qs(endpoint.group)},
+            {"Site", qs(endpoint.site)},
+            {"Partitions", joined(endpoint.partitions)},
+            {"Back end", live ? qs(nameOf(endpoint.access.backend)) : QString()},
+            {"Hosts", live ? firstLine(joined(endpoint.access.hosts)) : QString()}};
+}
+
+QString phaseText(const Snapshot& snapshot, TaskId task) {
+    const TaskRecord& record = snapshot[task];
+    const QString word = capitalised(qs(nameOf(record.phase)));
+    switch (record.phase) {
+    case TaskPhase::Future:
+        return "Yet to arrive";
+    case TaskPhase::Waiting:
+        return word + "; arrived " + qs(formatDuration(snapshot.now - record.arrival)) + " ago";
+    case TaskPhase::Completed:
+        return word + ' ' + qs(formatDuration(record.finish - record.arrival)) + " after it arrived";
+    default:
+        return record.endpoint ? word + " on " + qs(snapshot.inputs.catalog()[record.endpoint].name) : word;
+    }
+}
+
+} // namespace
+
+Inspector::Inspector(PageContext& context)
+    : context_(context), title_(new ElidedLabel), state_(new ElidedLabel),
+      taskButtons_(commandButtons(context, {Command::CancelTask, Command::RetryTask})),
+      endpointButtons_(
+          commandButtons(context, {Command::DrainEndpoint, Command::BlockEndpoint, Command::BreakEndpoint})),
+      task_(new TaskDetails(context)), endpoint_(new QWidget), whyIdle_(new Explanation("whyIdle")),
+      endpointFacts_(new Facts) {
+    setObjectName("inspector");
+    setAccessibleName("Inspector");
+    title_->setObjectName("inspected");
+    title_->setFont(scaled(font(), 1.25, QFont::DemiBold));
+    state_->setObjectName("inspectedState");
+    auto* close = new QToolButton;
+    close->setIcon(icon("close"));
+    close->setAutoRaise(true);
+    close->setShortcut(Qt::Key_Escape);
+    close->setToolTip("Close (Esc)");
+    close->setAccessibleName("Close the inspector");
+    connect(close, &QToolButton::clicked, this, [&context] { context.selectTask({}); });
+
+    QVBoxLayout* endpointLayout = column(endpoint_, 0, 12);
+    endpointLayout->addWidget(whyIdle_);
+    endpointLayout->addWidget(endpointFacts_);
+    endpointLayout->addStretch();
+    auto* details = new QWidget;
+    QVBoxLayout* detailsLayout = column(details);
+    detailsLayout->setContentsMargins(0, 6, 8, 8);
+    detailsLayout->addWidget(task_);
+    detailsLayout->addWidget(endpoint_);
+
+    QHBoxLayout* heading = row();
+    heading->addWidget(title_, 1);
+    heading->addWidget(close);
+    QVBoxLayout* layout = column(this, 0, 6);
+    layout->setContentsMargins(12, 8, 4, 0);
+    layout->addLayout(heading);
+    for (QWidget* part : std::initializer_list<QWidget*>{state_, taskButtons_, endpointButtons_, scrolling(details)}) {
+        layout->addWidget(part);
+    }
+    setMinimumWidth(fontMetrics().height() * 18);
+
+    connect(&context, &PageContext::selectionChanged, this, &Inspector::followSelection);
+    connect(&context.run(), &RunWatcher::updated, this, &Inspector::refresh);
+    hide();
+}
+
+QSize Inspector::sizeHint() const {
+    return {fontMetrics().height() * 20, 400};
+}
+
+void Inspector::setWanted(bool wanted) {
+    wanted_ = wanted;
+    refresh();
+}
+
+void Inspector::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    painter.fillRect(rect(), color(Ink::Surface));
+    painter.fillRect(0, 0, 1, height(), color(Ink::Border));
+}
+
+void Inspector::followSelection() {
+    explaining_.cancel();
+    whyIdle_->explain({}, {});
+    refresh();
+}
+
+void Inspector::refresh() {
+    const SnapshotPtr snapshot = context_.run().shown();
+    const TaskId task = context_.selectedTask();
+    const EndpointId endpoint = context_.selectedEndpoint();
+    // At the cursor, the selected task or endpoint may not have joined the run yet.
+    const bool showsTask = wanted_ && snapshot && task && task.index() < snapshot->tasks.size();
+    const bool showsEndpoint = wanted_ && snapshot && endpoint && endpoint.index() < snapshot->endpoints.size();
+    task_->setVisible(showsTask);
+    taskButtons_->setVisible(showsTask && context_.run().active());
+    endpoint_->setVisible(showsEndpoint);
+    endpointButtons_->setVisible(showsEndpoint && context_.run().active());
+    showsTask ? showTask(snapshot, task) : task_->clear();
+    if (showsEndpoint) {
+        showEndpoint(snapshot, endpoint);
+    }
+    setVisible(showsTask || showsEndpoint);
+}
+
+void Inspector::showTask(const SnapshotPtr& snapshot, TaskId task) {
+    const Badge mark = badgeOf((*snapshot)[task].phase);
+    title_->setText("Task " + qs(snapshot->inputs.taskName(task)));
+    state_->setText(mark.glyph + ' ' + phaseText(*snapshot, task));
+    state_->setInk(mark.ink == Ink::Neutral ? Ink::MutedText : mark.ink);
+    task_->present(snapshot, task);
+}
+
+void Inspector::showEndpoint(const SnapshotPtr& snapshot, EndpointId endpoint) {
+    const auto [word, mark] = stateOf((*snapshot)[endpoint]);
+    title_->setText(qs(snapshot->inputs.catalog()[endpoint].name));
+    state_->setText(mark.glyph + ' ' + capitalised(qs(word)));
+    state_->setInk(mark.ink == Ink::Neutral ? Ink::MutedText : mark.ink);
+    endpointFacts_->setFacts(endpointFacts(*snapshot, endpoint));
+    if (!explaining_.busy()) {
+        explaining_.start([snapshot, endpoint](Job::Control&) { return whyIdle(*snapshot, endpoint); },
+                          [this, snapshot](const std::string& why) {
+                              whyIdle_->explain("Why it is idle", qs(why));
+                              if (snapshot != context_.run().shown() &&
+                                  context_.run().status().state != RunState::Running) {
+                                  refresh();
+                              }
+                          });
+    }
+}
+
+} // namespace signalbox::ui

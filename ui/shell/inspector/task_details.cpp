@@ -1,0 +1,190 @@
+#include "ui/shell/inspector/task_details.h"
+
+#include "core/analysis/current_estimates.h"
+#include "core/analysis/sentences.h"
+#include "core/model/quantities.h"
+#include "ui/figures/results/held_from.h"
+#include "ui/figures/results/status_text.h"
+#include "ui/pages/common/run_watcher.h"
+#include "ui/shell/inspector/candidate_bars.h"
+#include "ui/shell/inspector/facts.h"
+#include "ui/shell/inspector/output_view.h"
+#include "ui/widgets/panels.h"
+#include "ui/widgets/text.h"
+
+#include <QComboBox>
+
+namespace signalbox::ui {
+namespace {
+
+using FactList = std::vector<std::pair<QString, QString>>;
+
+QString estimateText(const Estimate& estimate) {
+    const bool ranged = estimate.low != never && estimate.high != never;
+    return clockText(estimate.expected) +
+           (ranged ? "\n" + clockText(estimate.low) + " to " + clockText(estimate.high) : QString());
+}
+
+QString spanText(Time from, Time to) {
+    return from == never || to == never || to <= from ? QString() : qs(formatDuration(to - from));
+}
+
+QString dependenciesText(const RunInputs& inputs, const std::vector<TaskId>& after) {
+    constexpr std::size_t most = 8;
+    QStringList names;
+    for (const TaskId other : after | std::views::take(most)) {
+        names << qs(inputs.taskName(other));
+    }
+    return names.join(", ") + (after.size() > most ? " and " + countText(after.size() - most) + " more" : QString());
+}
+
+FactList taskFacts(const Snapshot& snapshot, TaskId id) {
+    const Catalog& catalog = snapshot.inputs.catalog();
+    const Task task = snapshot.inputs.task(id);
+    const Function& function = catalog[task.function];
+    const TaskRecord& record = snapshot[id];
+    const std::string& command = commandOf(task, function).empty() ? function.python : commandOf(task, function);
+    return {
+        {"Function", qs(function.name)},
+        {"User", task.user ? qs(catalog.users()[task.user]) : QString()},
+        {"Request", qs(formatResources(task.request)) + (task.nodes > 1 ? " on " + counted(task.nodes, "node") : "")},
+        {"Partition", task.partition ? qs(catalog.partitions()[task.partition]) : QString()},
+        {"Time limit", task.timeLimit < forever ? qs(formatDuration(task.timeLimit)) : QString()},
+        {"After", dependenciesText(snapshot.inputs, task.details().after)},
+        {"Command", qs(command).left(600)},
+        {"Arrival", clockText(task.arrival)},
+        {"Start", clockText(record.start)},
+        {"Likely start", record.phase == TaskPhase::Waiting ? clockText(currentEtaStart(snapshot, record)) : QString()},
+        {"Finish", clockText(record.finish)},
+        {"Deadline", clockText(task.deadline()) + (record.missed ? ", missed" : "")},
+        {"ETA now",
+         record.ended() || record.latestEta == record.eta ? QString() : estimateText(currentEta(snapshot, record))},
+        {"First ETA", estimateText(record.eta)}};
+}
+
+QString nodesText(const Catalog& catalog, const Allocation& allocation) {
+    if (allocation.shares.empty()) {
+        return {};
+    }
+    const QString first = qs(catalog.nodeName(allocation.shares.front().node));
+    return allocation.shares.size() == 1 ? first : first + " and " + countText(allocation.shares.size() - 1) + " more";
+}
+
+FactList attemptFacts(const Snapshot& snapshot, const AttemptRecord& attempt) {
+    const auto until = [&](Time time) { return std::min({time, attempt.ended, snapshot.now}); };
+    const Allocation& allocation = attempt.allocation;
+    const bool trains = allocation.workers() > 0;
+    return {
+        {"Node", attempt.pending ? QString() : nodesText(snapshot.inputs.catalog(), allocation)},
+        {"Slurm job", attempt.job ? QString::number(attempt.job.index()) : QString()},
+        {"Far memory", allocation.farMemory() > Bytes() ? qs(formatBytes(allocation.farMemory())) : QString()},
+        {"Size", trains ? counted(static_cast<std::size_t>(allocation.servers()), "server") + ", " +
+                              counted(static_cast<std::size_t>(allocation.workers()), "worker")
+                        : QString()},
+        {"Transfer", spanText(attempt.bound, attempt.staged)},
+        {"Queued", spanText(attempt.staged != never ? attempt.staged : attempt.bound, until(attempt.sent))},
+        {heldFrom(attempt) == attempt.sent ? "Cold start" : "Pending", spanText(attempt.sent, until(attempt.started))},
+        {"Ran", spanText(attempt.started, until(never))},
+        {"Exit code", attempt.exitCode ? QString::number(*attempt.exitCode) : QString()},
+        {"Message", qs(snapshot.messageOf(attempt)).left(1000)}};
+}
+
+QString attemptTitle(const Snapshot& snapshot, const AttemptRecord& attempt) {
+    const char* unended = attempt.sent == never ? "queued" : attempt.pending ? "pending" : "running";
+    const QString state = attempt.exit ? qs(nameOf(*attempt.exit)) : unended;
+    const QString kind = attempt.kind == AttemptKind::First ? QString() : " (" + qs(nameOf(attempt.kind)) + ")";
+    return QString("Attempt %1%2: %3 on %4")
+        .arg(QString::number(attempt.id.number), kind, state, qs(snapshot.inputs.catalog()[attempt.endpoint].name));
+}
+
+} // namespace
+
+TaskDetails::TaskDetails(PageContext& context)
+    : context_(context), why_(new Explanation("why")), unblock_(new Explanation("unblock")),
+      warnings_(new Explanation("warnings")), facts_(new Facts), attemptPart_(new QWidget),
+      attemptChoice_(new QComboBox), whyHere_(new Explanation("whyHere")), candidates_(new CandidateBars),
+      attemptFacts_(new Facts), output_(new OutputView) {
+    attemptChoice_->setAccessibleName("Attempt");
+    attemptChoice_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    connect(attemptChoice_, &QComboBox::activated, this, &TaskDetails::showAttempt);
+    QVBoxLayout* attemptLayout = column(attemptPart_, 0, 10);
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{attemptChoice_, output_, whyHere_, candidates_, attemptFacts_}) {
+        attemptLayout->addWidget(part);
+    }
+    QVBoxLayout* layout = column(this, 0, 12);
+    for (QWidget* part : std::initializer_list<QWidget*>{why_, unblock_, warnings_, attemptPart_}) {
+        layout->addWidget(part);
+    }
+    layout->addWidget(plainLabel("The task", Tone::Heading));
+    layout->addSpacing(-8);
+    layout->addWidget(facts_);
+    layout->addStretch(1);
+}
+
+void TaskDetails::present(const SnapshotPtr& snapshot, TaskId task) {
+    if (std::exchange(task_, task) != task) {
+        attemptChoice_->clear();
+    }
+    snapshot_ = snapshot;
+    const WaitExplanation waiting = whyWaiting(*snapshot, task);
+    if (waiting.why.empty()) {
+        why_->explain("Why it did not complete", qs(whyEnded(*snapshot, task)));
+    } else {
+        why_->explain("Why it waits", qs(waiting.why));
+    }
+    unblock_->explain("What would let it start", qs(waiting.unblock));
+    QStringList warnings;
+    std::ranges::transform(warningsAbout(*snapshot, task), std::back_inserter(warnings), qs);
+    warnings_->explain("Warnings", warnings.join('\n'));
+    facts_->setFacts(taskFacts(*snapshot, task));
+    listAttempts();
+    showAttempt();
+}
+
+void TaskDetails::clear() {
+    snapshot_.reset();
+    task_ = {};
+    output_->follow(nullptr, {}, false);
+}
+
+void TaskDetails::listAttempts() {
+    const bool onLatest = attemptChoice_->currentIndex() == attemptChoice_->count() - 1;
+    attempts_ = snapshot_->attemptsOf(task_);
+    while (std::cmp_greater(attemptChoice_->count(), attempts_.size())) {
+        attemptChoice_->removeItem(attemptChoice_->count() - 1);
+    }
+    for (int line = 0; const AttemptIndex attempt : attempts_) {
+        const QString title = attemptTitle(*snapshot_, (*snapshot_)[attempt]);
+        if (line == attemptChoice_->count()) {
+            attemptChoice_->addItem(title);
+        } else if (attemptChoice_->itemText(line) != title) {
+            attemptChoice_->setItemText(line, title);
+        }
+        ++line;
+    }
+    if (onLatest) {
+        attemptChoice_->setCurrentIndex(attemptChoice_->count() - 1);
+    }
+}
+
+void TaskDetails::showAttempt() {
+    attemptPart_->setVisible(!attempts_.empty());
+    if (attempts_.empty()) {
+        output_->follow(nullptr, {}, false);
+        return;
+    }
+    const AttemptIndex index = attempts_.at(static_cast<std::size_t>(attemptChoice_->currentIndex()));
+    const AttemptRecord& attempt = (*snapshot_)[index];
+    const Catalog& catalog = snapshot_->inputs.catalog();
+    whyHere_->explain("Why " + qs(catalog[attempt.endpoint].name) + "?", qs(whyHere(*snapshot_, index)));
+    candidates_->setChoice(snapshot_->choiceOf(attempt), catalog);
+    attemptFacts_->setFacts(attemptFacts(*snapshot_, attempt));
+
+    const RunWatcher& run = context_.run();
+    const bool prints = run.live() && attempt.sent != never;
+    output_->setVisible(prints);
+    output_->follow(prints ? run.handle() : nullptr, attempt.id, !attempt.exit && run.active());
+}
+
+} // namespace signalbox::ui

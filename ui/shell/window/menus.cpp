@@ -1,0 +1,212 @@
+#include "ui/shell/window/menus.h"
+
+#include "ui/pages/common/recent_files.h"
+#include "ui/pages/common/setup.h"
+#include "ui/widgets/forms/strategy_form.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/panels.h"
+#include "ui/widgets/prompts.h"
+#include "ui/widgets/text.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QMainWindow>
+#include <QMenuBar>
+#include <QSettings>
+#include <QToolBar>
+#include <QToolButton>
+
+namespace signalbox::ui {
+namespace {
+
+constexpr auto themeKey = "window/theme";
+constexpr std::array themeNames{"system", "light", "dark"};
+
+ThemeChoice savedTheme() {
+    const auto* const found = std::ranges::find(themeNames, QSettings().value(themeKey).toString());
+    return found == themeNames.end() ? ThemeChoice::System : static_cast<ThemeChoice>(found - themeNames.begin());
+}
+
+/// Each group is followed by a separator; Qt leaves out the last.
+QMenu* addGroups(QMenu* menu, const PageContext& context,
+                 std::initializer_list<std::initializer_list<Command>> groups) {
+    for (const auto& group : groups) {
+        for (const Command command : group) {
+            menu->addAction(context.action(command));
+        }
+        menu->addSeparator();
+    }
+    return menu;
+}
+
+void addRecentMenu(QMenu& file, PageContext& context) {
+    auto* recent = new QMenu("Open &Recent", &file);
+    file.insertMenu(context.action(Command::OpenEndpoints), recent);
+    QObject::connect(recent, &QMenu::aboutToShow, recent, [recent, &context] {
+        recent->clear();
+        const std::vector<std::filesystem::path> files = recentFiles();
+        for (const std::filesystem::path& path : files) {
+            recent->addAction(withoutMnemonics(pathText(path)), &context,
+                              [&context, path] { Q_EMIT context.fileRequested(pathText(path)); });
+        }
+        recent->addSeparator();
+        recent->addAction("&Clear the List", &forgetRecentFiles)->setEnabled(!files.empty());
+    });
+}
+
+void addHistory(QMenu& edit, QUndoStack& history) {
+    QAction* undo = history.createUndoAction(&edit, "&Undo");
+    undo->setIcon(icon("undo"));
+    undo->setShortcuts(QKeySequence::Undo);
+    QAction* redo = history.createRedoAction(&edit, "&Redo");
+    redo->setIcon(icon("redo"));
+    redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
+    edit.addActions({undo, redo});
+    edit.addSeparator();
+}
+
+void addViewChoices(QMenu& view, QMainWindow& window, QWidget& sidebar) {
+    QAction* side = view.addAction("&Sidebar", Qt::Key_F9);
+    side->setCheckable(true);
+    side->setChecked(!sidebar.isHidden());
+    QObject::connect(side, &QAction::toggled, &sidebar, &QWidget::setVisible);
+    view.addAction(icon("fullscreen"), "&Full Screen", Qt::Key_F11, &window,
+                   [&window] { window.setWindowState(window.windowState() ^ Qt::WindowFullScreen); });
+
+    QMenu* themes = view.addMenu("&Theme");
+    auto* group = new QActionGroup(themes);
+    for (std::size_t index = 0; index < themeNames.size(); ++index) {
+        QAction* theme = group->addAction(themes->addAction('&' + capitalised(themeNames[index]), themes, [index] {
+            QSettings().setValue(themeKey, themeNames[index]);
+            applySavedTheme();
+        }));
+        theme->setCheckable(true);
+        theme->setChecked(savedTheme() == static_cast<ThemeChoice>(index));
+    }
+}
+
+/// Drops the titles of its lesser buttons where they do not fit, before Qt would hide whole buttons.
+class FittingToolBar : public QToolBar {
+public:
+    explicit FittingToolBar(QList<QAction*> lesser) : QToolBar("Main"), lesser_(std::move(lesser)) {}
+
+protected:
+    void resizeEvent(QResizeEvent* event) override {
+        if (titledWidth_ == 0) {
+            titledWidth_ = sizeHint().width();
+        }
+        for (QAction* action : lesser_) {
+            static_cast<QToolButton*>(widgetForAction(action))
+                ->setToolButtonStyle(width() < titledWidth_ ? Qt::ToolButtonIconOnly : Qt::ToolButtonTextBesideIcon);
+        }
+        QToolBar::resizeEvent(event);
+    }
+
+private:
+    QList<QAction*> lesser_;
+    int titledWidth_ = 0;
+};
+
+QWidget* strategyChooser(PageContext& context) {
+    auto* box = new StrategyBox;
+    box->setToolTip("The strategy of the next run");
+    Setup& setup = context.setup();
+    QObject::connect(box, &QComboBox::activated, &setup, [box, &setup] {
+        setup.edit("Choose " + box->currentText(), [box](Draft& draft) { draft.scenario.strategy = box->strategy(); });
+    });
+    QObject::connect(&setup, &Setup::changed, box, [box, &setup] { box->setStrategy(setup.scenario().strategy); });
+    return box;
+}
+
+} // namespace
+
+void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& pages, QWidget& sidebar) {
+    using enum Command;
+    QMenuBar& bar = *window.menuBar();
+    QMenu* file = addGroups(
+        bar.addMenu("&File"), context,
+        {{Open, OpenEndpoints, OpenTrace, OpenFunctions}, {SaveScenario, Export}, {NewSession, SaveSession}, {Quit}});
+    addRecentMenu(*file, context);
+
+    QMenu* edit = bar.addMenu("&Edit");
+    addHistory(*edit, context.setup().history());
+    addGroups(edit, context,
+              {{EditTasks, EditEndpoints, EditFunctions, EditStrategy}, {PasteTasks, GenerateTasks, ReshapeTasks}});
+
+    QMenu* view = bar.addMenu("&View");
+    view->addActions(pages);
+    view->addSeparator();
+    addViewChoices(*addGroups(view, context, {{Replay, FollowClock}}), window, sidebar);
+
+    addGroups(bar.addMenu("&Run"), context,
+              {{Simulate, Launch, Rehearse, ShowRecorded},
+               {Pause, Step, Stop, Faster, Slower},
+               {WhatIf, ChangeStrategy},
+               {TakeUpRun, RunAgain, RerunFailed, ReplayAsTrace, UseAsSetup},
+               {OverlayRun, RenameRun, AnnotateRun, DeleteRun}});
+    addGroups(bar.addMenu("&Task"), context, {{Find, AddTasks}, {CancelTask, RetryTask}, {CancelListed, RetryListed}});
+    addGroups(bar.addMenu("E&ndpoint"), context,
+              {{AddEndpoint}, {DrainEndpoint, BlockEndpoint, BreakEndpoint, RemoveEndpoint}, {TestEndpoint}});
+    addGroups(bar.addMenu("&Help"), context, {{About}});
+
+    QObject::connect(context.action(Quit), &QAction::triggered, &window, &QWidget::close);
+    QObject::connect(context.action(About), &QAction::triggered, &window, [&window] {
+        showText(
+            &window, "About Signalbox",
+            QString("Signalbox %1\n\nA scheduler console that simulates, runs and forecasts.\n\nIt is free software "
+                    "under the GNU General Public License, version 3, and comes with no warranty. It uses Qt %2.")
+                .arg(QApplication::applicationVersion(), qVersion()));
+    });
+}
+
+void addTools(QMainWindow& window, PageContext& context, QWidget* speed) {
+    using enum Command;
+    QList<QAction*> lesser;
+    for (const Command command : {Open, OpenEndpoints, OpenTrace, Step, Stop, WhatIf, Export}) {
+        lesser << context.action(command);
+    }
+    auto* bar = new FittingToolBar(lesser);
+    bar->setObjectName("toolbar");
+    bar->setMovable(false);
+    bar->setIconSize({18, 18});
+    bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    bar->setContextMenuPolicy(Qt::PreventContextMenu);
+    const auto add = [&](std::initializer_list<Command> commands) {
+        for (const Command command : commands) {
+            bar->addAction(context.action(command));
+        }
+    };
+    const auto addLabelled = [bar](const QString& text, QWidget* control) {
+        auto* holder = new QWidget;
+        QHBoxLayout* layout = row(holder, 0, 6);
+        layout->setContentsMargins(6, 0, 4, 0);
+        layout->addWidget(new QLabel(text));
+        layout->addWidget(control);
+        holder->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
+        bar->addWidget(holder);
+    };
+    add({Open, OpenEndpoints, OpenTrace});
+    bar->addSeparator();
+    addLabelled("Strategy", strategyChooser(context));
+    add({EditStrategy});
+    static_cast<QToolButton*>(bar->widgetForAction(context.action(EditStrategy)))
+        ->setToolButtonStyle(Qt::ToolButtonIconOnly);
+    bar->addSeparator();
+    add({Simulate, Launch});
+    bar->addSeparator();
+    add({Pause, Step, Stop});
+    // As wide as its other title, so that the buttons after it stay put.
+    QWidget* pause = bar->widgetForAction(context.action(Pause));
+    pause->setMinimumWidth(pause->sizeHint().width() + pause->fontMetrics().horizontalAdvance("Resume") -
+                           pause->fontMetrics().horizontalAdvance("Pause"));
+    addLabelled("Speed", speed);
+    bar->addSeparator();
+    add({WhatIf, Export});
+    window.addToolBar(bar);
+}
+
+void applySavedTheme() {
+    applyTheme(savedTheme());
+}
+
+} // namespace signalbox::ui

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ui/pages/common/page_context.h"
+
+class QMainWindow;
+class QWidget;
+
+namespace signalbox::ui {
+
+/// `pages` are the actions that bring each page forward.
+void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& pages, QWidget& sidebar);
+void addTools(QMainWindow& window, PageContext& context, QWidget* speed);
+
+/// Applies the theme that the user chose last.
+void applySavedTheme();
+
+} // namespace signalbox::ui

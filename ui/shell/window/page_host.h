@@ -1,0 +1,47 @@
+#pragma once
+
+#include "ui/shell/window/page_table.h"
+
+class QSplitter;
+class QStackedWidget;
+class QTabBar;
+
+namespace signalbox::ui {
+
+class Hint;
+class Inspector;
+class ScrubBar;
+class SpeedBox;
+
+/// The tabs, the page in front with the inspector beside it, and the scrub bar. It alone gives pages their snapshots.
+class PageHost : public QWidget {
+public:
+    /// `banner` goes between the tabs and the page.
+    PageHost(PageContext& context, SpeedBox& speed, QWidget* banner);
+
+    /// One for each page, with its shortcut.
+    [[nodiscard]] const QList<QAction*>& pageActions() const { return actions_; }
+    /// Brings the Overview forward, unless the page in front shows the run already.
+    void showRun();
+
+private:
+    struct Slot {
+        const PageRow* row = nullptr;
+        Page* page = nullptr;
+        Hint* hint = nullptr; ///< Null unless the row asks for one.
+    };
+
+    void addPage(const PageRow& row);
+    void showPage(const QString& title);
+    void refresh();
+
+    PageContext& context_;
+    std::vector<Slot> slots_;
+    QList<QAction*> actions_;
+    QTabBar* tabs_;
+    QStackedWidget* stack_;
+    Inspector* inspector_;
+    ScrubBar* scrub_;
+};
+
+} // namespace signalbox::ui
