@@ -1,6 +1,6 @@
 #pragma once
 
-// The control socket's requests: a line of JSON each. docs/control-socket.md is their reference.
+// The control socket's requests: a line of JSON each. docs/steering.md is their reference.
 
 #include "core/formats/submission.h"
 #include "core/live/control/task_finder.h"
