@@ -9,11 +9,11 @@ Driver::Driver(RunInputs inputs, StrategyRow strategy, Executor& executor, Time 
       scheduler_(inputs_.sharedCatalog(), strategy_, inputs_.scenario().settings, inputs_.scenario().priors,
                  inputs_.scenario().seed, start) {
     scheduler_.setLive(inputs_.mode() == Mode::Live);
-    expect(TaskId(0));
+    scheduleArrivals(TaskId(0));
 }
 
-void Driver::expect(TaskId first) {
-    fates_.resize(inputs_.taskCount(), Fate::Expected);
+void Driver::scheduleArrivals(TaskId first) {
+    statuses_.resize(inputs_.taskCount(), Status::Expected);
     for (std::size_t index = first.index(); index < inputs_.taskCount(); ++index) {
         arrivals_.emplace_back(index);
     }
@@ -26,7 +26,7 @@ void Driver::expect(TaskId first) {
 }
 
 void Driver::findNextArrival() {
-    while (arrived_ < arrivals_.size() && fates_[arrivals_[arrived_]] != Fate::Expected) {
+    while (arrived_ < arrivals_.size() && statuses_[arrivals_[arrived_]] != Status::Expected) {
         ++arrived_;
     }
     nextArrival_ = arrived_ < arrivals_.size() ? inputs_.arrival(arrivals_[arrived_]) : never;
@@ -38,7 +38,7 @@ void Driver::restore(const std::vector<Recovered>& tasks) {
             if (*task.outcome != Outcome::Completed) {
                 attemptsMade_[task.task] = task.past.attemptsMade;
             }
-            fates_[task.task] = *task.outcome == Outcome::Completed ? Fate::Completed : Fate::NotCompleted;
+            statuses_[task.task] = *task.outcome == Outcome::Completed ? Status::Completed : Status::NotCompleted;
         }
     }
     for (const Recovered& task : tasks) {
@@ -49,15 +49,15 @@ void Driver::restore(const std::vector<Recovered>& tasks) {
     findNextArrival();
 }
 
-void Driver::arrive(TaskId id, const Past* past) {
+void Driver::arrive(TaskId id, const TaskHistory* past) {
     Task task = inputs_.task(id);
     Admission admission{.known = strategy_.knowsDurations ? inputs_.truth(id).duration : forever, .past = past};
     if (!task.details().after.empty()) {
-        noteEndings();
+        recordOutcomes();
         for (const TaskId earlier : task.details().after) {
-            if (fates_[earlier] == Fate::NotCompleted) {
+            if (statuses_[earlier] == Status::NotCompleted) {
                 admission.failedAfter = earlier;
-            } else if (fates_[earlier] != Fate::Completed) {
+            } else if (statuses_[earlier] != Status::Completed) {
                 admission.unfinishedAfter.push_back(earlier);
             }
         }
@@ -65,7 +65,7 @@ void Driver::arrive(TaskId id, const Past* past) {
         admission.unfinishedAfter.erase(std::ranges::unique(admission.unfinishedAfter).begin(),
                                         admission.unfinishedAfter.end());
     }
-    fates_[id] = Fate::Present;
+    statuses_[id] = Status::Present;
     const std::optional<Note> warning = fitToDetectedMemory(task, scheduler_.state());
     scheduler_.submit(std::move(task), admission);
     if (warning && past == nullptr) {
@@ -73,15 +73,15 @@ void Driver::arrive(TaskId id, const Past* past) {
     }
 }
 
-void Driver::noteEndings() {
+void Driver::recordOutcomes() {
     const std::vector<Event>& events = scheduler_.events();
-    for (; eventsNoted_ < events.size(); ++eventsNoted_) {
-        if (const auto* ended = std::get_if<TaskEnded>(&events[eventsNoted_].what)) {
-            fates_[ended->task] = ended->outcome == Outcome::Completed ? Fate::Completed : Fate::NotCompleted;
+    for (; eventsRecorded_ < events.size(); ++eventsRecorded_) {
+        if (const auto* ended = std::get_if<TaskEnded>(&events[eventsRecorded_].what)) {
+            statuses_[ended->task] = ended->outcome == Outcome::Completed ? Status::Completed : Status::NotCompleted;
             if (ended->outcome == Outcome::Completed && !attemptsMade_.empty()) {
                 attemptsMade_.erase(ended->task);
             }
-        } else if (const auto* attempt = std::get_if<AttemptEnded>(&events[eventsNoted_].what);
+        } else if (const auto* attempt = std::get_if<AttemptEnded>(&events[eventsRecorded_].what);
                    attempt != nullptr && attempt->exit != Exit::Succeeded && attempt->exit != Exit::Superseded) {
             std::uint32_t& made = attemptsMade_[attempt->attempt.task];
             made = std::max(made, attempt->attempt.number);
@@ -90,9 +90,9 @@ void Driver::noteEndings() {
 }
 
 std::vector<Event>& Driver::events() {
-    noteEndings();
-    // The caller may empty it. If it does not, noting the same endings again does no harm.
-    eventsNoted_ = 0;
+    recordOutcomes();
+    // The caller may empty it. If it does not, recording the same outcomes again does no harm.
+    eventsRecorded_ = 0;
     return scheduler_.events();
 }
 
@@ -108,27 +108,27 @@ void Driver::step(Time now, std::size_t mostArrivals) {
 
 TaskId Driver::addTasks(const std::shared_ptr<const Workload>& tasks, const std::vector<FunctionEntry>& functions) {
     const TaskId first = inputs_.addTasks(tasks, functions);
-    takeGrowth();
+    syncWithInputs();
     return first;
 }
 
 EndpointId Driver::addEndpoint(const EndpointEntry& endpoint) {
     const EndpointId id = inputs_.addEndpoint(endpoint);
-    takeGrowth();
+    syncWithInputs();
     return id;
 }
 
 void Driver::setInputs(RunInputs inputs) {
     inputs_ = std::move(inputs);
-    takeGrowth();
+    syncWithInputs();
 }
 
-void Driver::takeGrowth() {
+void Driver::syncWithInputs() {
     if (inputs_.sharedCatalog() != scheduler_.state().catalog) {
         scheduler_.setCatalog(inputs_.sharedCatalog());
     }
-    if (inputs_.taskCount() > fates_.size()) {
-        expect(TaskId(fates_.size()));
+    if (inputs_.taskCount() > statuses_.size()) {
+        scheduleArrivals(TaskId(statuses_.size()));
     }
 }
 
@@ -148,11 +148,11 @@ void Driver::setStrategy(StrategyRow strategy, const Settings& settings) {
 }
 
 bool Driver::cancel(TaskId task) {
-    if (task.index() >= fates_.size()) {
+    if (task.index() >= statuses_.size()) {
         return false;
     }
-    if (fates_[task] == Fate::Expected) {
-        // It comes early, only to be cancelled, so that tasks that depend on it hear of it.
+    if (statuses_[task] == Status::Expected) {
+        // It arrives early and is cancelled at once, so that the tasks that depend on it are cancelled too.
         arrive(task);
         findNextArrival();
     }
@@ -163,12 +163,12 @@ bool Driver::retry(TaskId task) {
     if (scheduler_.state().tasks.find(task) != nullptr) {
         return scheduler_.retry(task);
     }
-    noteEndings();
-    if (task.index() >= fates_.size() || fates_[task] != Fate::NotCompleted) {
+    recordOutcomes();
+    if (task.index() >= statuses_.size() || statuses_[task] != Status::NotCompleted) {
         return false;
     }
     scheduler_.events().emplace_back(scheduler_.state().now, TaskArrived{task});
-    const Past past{.attemptsMade = attemptsMade_[task]};
+    const TaskHistory past{.attemptsMade = attemptsMade_[task]};
     arrive(task, &past);
     return true;
 }
@@ -177,7 +177,7 @@ void Driver::stop(EndCause cause) {
     scheduler_.endAll(cause);
     for (; nextArrival_ != never; findNextArrival()) {
         const TaskId id = arrivals_[arrived_];
-        fates_[id] = Fate::NotCompleted;
+        statuses_[id] = Status::NotCompleted;
         scheduler_.events().emplace_back(scheduler_.state().now,
                                          TaskEnded{id, Outcome::Cancelled, 0, {.cause = cause}});
     }

@@ -9,7 +9,7 @@ namespace signalbox {
 struct Recovered {
     TaskId task;
     std::optional<Outcome> outcome; ///< If it had ended.
-    Past past;
+    TaskHistory past;
 };
 
 /// Joins a run's inputs, a scheduler and an executor, under whatever clock calls step().
@@ -25,17 +25,17 @@ public:
     void restore(const std::vector<Recovered>& tasks);
 
     /// Handles one instant: the executor's reports, then arrivals, then a pass. Call it at nextDue(), when the executor
-    /// has news, and after any request. Its events are added to events(). Arrivals past `mostArrivals` stay due.
+    /// has a report, and after any request. Its events are added to events(). Arrivals past `mostArrivals` stay due.
     void step(Time now, std::size_t mostArrivals = std::numeric_limits<std::size_t>::max());
-    [[nodiscard]] Time nextDue() const { return std::min(nextArrival(), scheduler_.nextWake()); }
+    [[nodiscard]] Time nextDue() const { return std::min(nextArrival_, scheduler_.nextWake()); }
 
     /// The caller empties it, after any step().
     std::vector<Event>& events();
 
     /// Every task has ended and every attempt has exited.
-    [[nodiscard]] bool done() const { return nextArrival() == never && scheduler_.state().tasks.size() == 0; }
+    [[nodiscard]] bool done() const { return nextArrival_ == never && scheduler_.state().tasks.size() == 0; }
     /// Nothing can happen until an endpoint comes back, or the operator acts.
-    [[nodiscard]] bool stalled() const { return nextArrival() == never && scheduler_.stalled(); }
+    [[nodiscard]] bool stalled() const { return nextArrival_ == never && scheduler_.stalled(); }
 
     /// One whose arrival is past arrives at the next step. See RunInputs::addTasks.
     TaskId addTasks(const std::shared_ptr<const Workload>& tasks, const std::vector<FunctionEntry>& functions = {});
@@ -47,8 +47,8 @@ public:
     void setStrategy(StrategyRow strategy, const Settings& settings);
     /// Also a task that has yet to arrive. False if it has ended.
     bool cancel(TaskId task);
-    /// Runs again a task that ended without completing, or whose fate is unknown. It arrives anew, and its attempts
-    /// number on. False for any other task.
+    /// Runs again a task that ended without completing, or whose fate is unknown. It arrives anew, and its attempt
+    /// numbers continue. False for any other task.
     bool retry(TaskId task);
     /// Ends all tasks, those yet to arrive included. Keep stepping until done(), to see their attempts exit.
     void stop(EndCause cause = EndCause::RunStopped);
@@ -60,14 +60,13 @@ public:
     [[nodiscard]] Scheduler& scheduler() { return scheduler_; }
 
 private:
-    enum class Fate : std::uint8_t { Expected, Present, Completed, NotCompleted };
+    enum class Status : std::uint8_t { Expected, Present, Completed, NotCompleted };
 
-    [[nodiscard]] Time nextArrival() const { return nextArrival_; }
-    void expect(TaskId first);
+    void scheduleArrivals(TaskId first);
     void findNextArrival();
-    void arrive(TaskId id, const Past* past = nullptr);
-    void noteEndings();
-    void takeGrowth();
+    void arrive(TaskId id, const TaskHistory* past = nullptr);
+    void recordOutcomes();
+    void syncWithInputs();
 
     RunInputs inputs_;
     StrategyRow strategy_;
@@ -77,9 +76,9 @@ private:
     std::vector<TaskId> arrivals_; ///< In order of time, then of input.
     std::size_t arrived_ = 0;
     Time nextArrival_ = never;
-    IdVector<TaskId, Fate> fates_;
+    IdVector<TaskId, Status> statuses_;
     absl::flat_hash_map<TaskId, std::uint32_t> attemptsMade_; ///< Of tasks that have not completed.
-    std::size_t eventsNoted_ = 0;
+    std::size_t eventsRecorded_ = 0;
 };
 
 } // namespace signalbox

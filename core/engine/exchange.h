@@ -7,7 +7,7 @@ namespace signalbox {
 /// Carries commands and reports between a scheduler and an executor.
 class Exchange {
 public:
-    /// Until neither has more to say at this instant. It makes no pass.
+    /// Carries them back and forth until there are none left at this instant. It makes no pass.
     void settle(Scheduler& scheduler, Executor& executor) {
         const Time now = scheduler.state().now;
         do {

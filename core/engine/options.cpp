@@ -27,13 +27,9 @@ struct EngineSettings {
                           {"exists", "size", "mtime", "checksum"}};
     SettingSpec retries{"retries", SettingKind::Integer, "0", "How many times a failed task is tried again."};
     SettingSpec quarantineAfter{"quarantine_after", SettingKind::Integer, "5",
-                                "Failures in a row that rest an endpoint while another is healthy; 0 never does."};
+                                "An endpoint that fails this many tasks in a row gets no work for a while, if another "
+                                "is healthy; 0 turns this off."};
 };
-
-const EngineSettings& engineSettings() {
-    static const EngineSettings all;
-    return all;
-}
 
 std::uint32_t countOf(const SettingSpec& spec, const Settings& settings) {
     return static_cast<std::uint32_t>(spec.integer(settings));
@@ -41,20 +37,20 @@ std::uint32_t countOf(const SettingSpec& spec, const Settings& settings) {
 
 } // namespace
 
-EngineOptions::EngineOptions(const Settings& settings)
-    : predictor{engineSettings().predictor.choice<PredictorKind>(settings), engineSettings().lastN.integer(settings),
-                engineSettings().trainEvery.integer(settings)},
-      maxBackups(countOf(engineSettings().maxBackups, settings)),
-      backupDelay(engineSettings().backupDelay.number(settings)),
-      heartbeatTimeout(engineSettings().heartbeatTimeout.time(settings)),
-      syncLevel(engineSettings().syncLevel.given(settings)
-                    ? std::optional(engineSettings().syncLevel.choice<SyncLevel>(settings))
-                    : std::nullopt),
-      retries(countOf(engineSettings().retries, settings)),
-      quarantineAfter(countOf(engineSettings().quarantineAfter, settings)) {}
+EngineOptions::EngineOptions(const Settings& settings) {
+    static const EngineSettings all;
+    predictor = {all.predictor.choice<PredictorKind>(settings), all.lastN.integer(settings),
+                 all.trainEvery.integer(settings)};
+    maxBackups = countOf(all.maxBackups, settings);
+    backupDelay = all.backupDelay.number(settings);
+    heartbeatTimeout = all.heartbeatTimeout.time(settings);
+    syncLevel = all.syncLevel.given(settings) ? std::optional(all.syncLevel.choice<SyncLevel>(settings)) : std::nullopt;
+    retries = countOf(all.retries, settings);
+    quarantineAfter = countOf(all.quarantineAfter, settings);
+}
 
 std::vector<SettingSpec> EngineOptions::specs() {
-    const EngineSettings& all = engineSettings();
+    const EngineSettings all;
     return {all.predictor,        all.lastN,     all.trainEvery, all.maxBackups,     all.backupDelay,
             all.heartbeatTimeout, all.syncLevel, all.retries,    all.quarantineAfter};
 }

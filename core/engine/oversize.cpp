@@ -5,6 +5,45 @@
 #include <fmt/format.h>
 
 namespace signalbox {
+namespace {
+
+/// The most of each resource that the task could have: on its own number of nodes, if it names one.
+Resources mostWithinReach(const State& state, const Task& task) {
+    Resources most;
+    for (const PartitionId partition : state.catalog->partitions().all().ids()) {
+        Resources total;
+        for (const EndpointId endpoint : state.catalog->members(partition)) {
+            if (state.suits(endpoint, task)) {
+                const Resources& perNode = (*state.catalog)[endpoint].perNode;
+                total = task.nodes > 0 ? eachMax(total, perNode * task.nodes) : total + state.vacant->free(endpoint);
+            }
+        }
+        most = eachMax(most, total);
+    }
+    return most;
+}
+
+} // namespace
+
+std::optional<EndReason> rejectionReason(const State& state, const Strategy& strategy, const TaskState& task) {
+    // Not being wide means that some node holds it whole.
+    if (!task.wide || strategy.couldRun(state, task, {.outOfServiceToo = true})) {
+        return std::nullopt;
+    }
+    const Task& asked = task.task;
+    if (asked.partition && state.catalog->members(asked.partition).empty()) {
+        return EndReason{.cause = EndCause::NoSuchPartition};
+    }
+    if (!asked.details().files.empty()) {
+        TaskState withoutFiles = task;
+        withoutFiles.task.detail.reset();
+        withoutFiles.wide = needsSeveralNodes(state, withoutFiles.task);
+        if (!rejectionReason(state, strategy, withoutFiles)) {
+            return EndReason{.cause = EndCause::FilesUnreachable};
+        }
+    }
+    return EndReason{.cause = EndCause::TooLarge, .resource = scarcest(asked.request, mostWithinReach(state, asked))};
+}
 
 std::optional<Note> fitToDetectedMemory(Task& task, const State& state) {
     const Catalog& catalog = *state.catalog;

@@ -1,12 +1,17 @@
 #pragma once
 
-#include "core/strategy/state.h"
+// Tasks that ask for more than the cluster has.
+
+#include "core/strategy/strategy.h"
 
 namespace signalbox {
 
-/// Memory that was detected, not declared, is no ground to reject a task: it may need less than it says, or swap. So a
-/// task that asks for more than any endpoint has is made to ask for the whole of the largest such node, and runs alone
-/// there. Returns the warning to give if so.
+/// Why the task could never run on this cluster, even if it were empty; nothing if it could.
+std::optional<EndReason> rejectionReason(const State& state, const Strategy& strategy, const TaskState& task);
+
+/// A task is not rejected for exceeding memory that was detected rather than declared: it may need less than it says,
+/// or swap. Its request is changed to the whole of the largest such node, so that it runs alone there. Returns the
+/// warning to give in that case.
 std::optional<Note> fitToDetectedMemory(Task& task, const State& state);
 
 } // namespace signalbox

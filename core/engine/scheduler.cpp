@@ -18,12 +18,11 @@ Scheduler::Scheduler(std::shared_ptr<const Catalog> catalog, const StrategyRow& 
 void Scheduler::setStrategy(const StrategyRow& strategy, const Settings& settings) {
     strategy_ = strategy.make(settings);
     options_ = EngineOptions(settings);
-    options_.maxBackups = state_.forecasting ? 0 : options_.maxBackups;
     state_.syncLevel = options_.syncLevelFor(state_.live);
     state_.models.edit().setOptions(options_.predictor);
     needs_ = strategy.needs;
-    bindsEarly_ = false;
-    emitEvent(StrategyChanged{strategy.name});
+    usesEndpointQueues_ = false;
+    outbox_.publish(state_, StrategyChanged{strategy.name});
     for (const TaskId id : state_.tasks.ids()) {
         TaskState& task = state_.tasks[id];
         const bool wasWaiting = task.phase == SchedulingPhase::Waiting;
@@ -46,56 +45,66 @@ void Scheduler::setStrategy(const StrategyRow& strategy, const Settings& setting
     topologyChanged();
 }
 
+void Scheduler::setPaused(bool paused) {
+    paused_ = paused;
+    for (const AttemptId id : paused ? submittedAhead(state_) : std::vector<AttemptId>()) {
+        TaskState& task = state_.tasks[id.task];
+        if (task.phase == SchedulingPhase::Placed) {
+            stopAttempt(task, *task.attempt(id.number), Exit::Withdrawn);
+            requeue(task, AttemptKind::Moved);
+        }
+    }
+}
+
 void Scheduler::becomeForecastCopy() {
-    explained_ = paused_ = false;
+    paused_ = false;
     state_.forecasting = true;
-    options_.maxBackups = 0;
-    for (const AttemptId id : submittedAhead()) {
+    for (const AttemptId id : submittedAhead(state_)) {
         state_.tasks[id.task].attempt(id.number)->launched = false;
     }
-    for (const auto& [ticket, transfer] : transfers_) {
-        commands_.emplace_back(transfer.command);
-    }
-    commands_.insert(commands_.end(), probes_.begin(), probes_.end());
+    staging_.resend(outbox_);
+    outbox_.commands.insert(outbox_.commands.end(), probes_.begin(), probes_.end());
 }
 
 void Scheduler::report(const Report& report) {
-    std::visit(Overloaded{
-                   [&](const Imported& imported) {
-                       if (explained_) {
-                           const GroupId group = (*state_.catalog)[imported.endpoint].groupId;
-                           state_.models.edit().learnImport(imported.package, group, imported.time);
-                       }
-                   },
-                   [&](const Progress& progress) {
-                       const AttemptState* attempt = state_.tasks.find(progress.attempt);
-                       if (attempt != nullptr && attempt->launched) {
-                           TaskState& task = state_.tasks[progress.attempt.task];
-                           task.steps = progress.steps;
-                           if (explained_ && state_.functionOf(task.task).training) {
-                               state_.models.edit().training().learn(task.task, attempt->allocation, progress);
-                           }
-                           strategy_->progressed(state_, task, progress);
-                       }
-                   },
-                   [&](const Probed& probed) {
-                       const auto probe = std::ranges::find_if(probes_, [&](const Probe& sent) {
-                           return sent.task.function == probed.function && sent.servers == probed.servers &&
-                                  sent.workers == probed.workers;
-                       });
-                       if (probe != probes_.end()) {
-                           probes_.erase(probe);
-                       }
-                       // A rollout learns this too, because the strategy waits for it.
-                       state_.models.edit().training().learn(probed);
-                       strategy_->probed(state_, probed);
-                       changed_ = true;
-                   },
-                   [&](const NodeMeasured& measured) { emitEvent(measured); },
-                   [&](const Note& note) { emitEvent(note); },
-                   [&](const auto& other) { handle(other); },
-               },
-               report);
+    std::visit(
+        Overloaded{
+            [&](const Imported& imported) {
+                if (!state_.forecasting) {
+                    const GroupId group = (*state_.catalog)[imported.endpoint].groupId;
+                    state_.models.edit().learnImport(imported.package, group, imported.time);
+                }
+            },
+            [&](const Progress& progress) {
+                const auto [task, attempt] = state_.tasks.findWithTask(progress.attempt);
+                if (attempt != nullptr && attempt->launched) {
+                    task->steps = progress.steps;
+                    if (!state_.forecasting && state_.functionOf(task->task).training) {
+                        state_.models.edit().training().learn(task->task, attempt->allocation, progress);
+                    }
+                    strategy_->progressed(state_, *task, progress);
+                }
+            },
+            [&](const Probed& probed) {
+                const auto probe = std::ranges::find_if(probes_, [&](const Probe& sent) {
+                    return sent.task.function == probed.function && sent.servers == probed.servers &&
+                           sent.workers == probed.workers;
+                });
+                if (probe != probes_.end()) {
+                    probes_.erase(probe);
+                }
+                // A forecast's copy learns this too, because the strategy waits for it.
+                state_.models.edit().training().learn(probed);
+                strategy_->probed(state_, probed);
+                changed_ = true;
+            },
+            [&](const Silent& silent) { health_.silent(silent.endpoint, silent.lastHeard, options_.heartbeatTimeout); },
+            [&](const WarmthChanged& changed) { setWarmth(state_, outbox_, changed.endpoint, changed.warmth); },
+            [&](const NodeMeasured& measured) { outbox_.publish(state_, measured); },
+            [&](const Note& note) { outbox_.publish(state_, note); },
+            [&](const auto& other) { handle(other); },
+        },
+        report);
 }
 
 bool Scheduler::planIsDue() const {
@@ -106,11 +115,11 @@ Time Scheduler::nextWake() const {
     if (paused_) {
         return never;
     }
-    if (changed_ || !toDispatch_.empty()) {
+    if (changed_ || dispatcher_.hasWokenQueues()) {
         return state_.now;
     }
-    return std::min(timers_.empty() ? never : timers_.top().at,
-                    state_.tasks.size() > dormant_ ? strategy_->nextWake() : never);
+    return std::min(
+        {health_.nextTimer(), lateTimers_.next(), state_.tasks.size() > dormant_ ? strategy_->nextWake() : never});
 }
 
 void Scheduler::pass() {
@@ -121,29 +130,29 @@ void Scheduler::pass() {
     if (std::exchange(reviewDue_, false)) {
         reviewWaiting();
     }
-    dispatchAll();
+    dispatcher_.dispatch(state_, outbox_);
     if (planIsDue()) {
         changed_ = false;
-        Plan plan(state_, steps_, explained_);
+        Plan plan(state_, steps_);
         strategy_->plan(state_, plan);
         commit(plan);
     }
 }
 
 void Scheduler::fireTimers() {
-    while (!timers_.empty() && timers_.top().at <= state_.now) {
-        const Timer timer = timers_.top();
-        timers_.pop();
-        // A timer is never removed, so each checks that it is still the one in force.
-        if (timer.alarm == Alarm::Late) {
-            const AttemptState* attempt = state_.tasks.find(timer.attempt);
-            if (attempt != nullptr && attempt->lateAt == timer.at) {
-                backUp(timer.attempt);
+    const auto isDue = [&](Time at) { return at != never && at <= state_.now; };
+    while (isDue(std::min(health_.nextTimer(), lateTimers_.next()))) {
+        if (lateTimers_.next() < health_.nextTimer()) {
+            const auto [at, id] = lateTimers_.pop();
+            if (const AttemptState* attempt = state_.tasks.find(id); attempt != nullptr && attempt->lateAt == at) {
+                backUp(id);
             }
-        } else if (timer.alarm == Alarm::Silence && watches_[timer.endpoint].deadAt == timer.at) {
-            declareDead(timer.endpoint);
-        } else if (timer.alarm == Alarm::Probation && watches_[timer.endpoint].probationAt == timer.at) {
-            endQuarantine(timer.endpoint);
+        } else if (const std::optional<EndpointHealth::Expiry> expiry = health_.popTimer()) {
+            if (expiry->first == EndpointHealth::Timeout::Silence) {
+                declareDead(expiry->second);
+            } else {
+                endQuarantine(expiry->second);
+            }
         }
     }
 }
@@ -155,10 +164,10 @@ void Scheduler::commit(const Plan& plan) {
         for (const Plan::Resized& resized : steps_.resizes) {
             if ((resized.allocation.held().memory < resized.previous.held().memory) == shrinking &&
                 state_.tasks.find(resized.attempt)->launched) {
-                occupied_.refund(resized.previous);
-                occupied_.charge(resized.allocation);
-                commands_.emplace_back(Resize{resized.attempt, resized.allocation});
-                emitEvent(AttemptResized{resized.attempt, resized.allocation});
+                dispatcher_.occupied().refund(resized.previous);
+                dispatcher_.occupied().charge(resized.allocation);
+                outbox_.commands.emplace_back(Resize{resized.attempt, resized.allocation});
+                outbox_.publish(state_, AttemptResized{resized.attempt, resized.allocation});
             }
         }
     }
@@ -167,22 +176,22 @@ void Scheduler::commit(const Plan& plan) {
     }
     for (const AttemptId id : steps_.stops) {
         TaskState& task = state_.tasks[id.task];
-        wakeQueues(*task.attempt(id.number));
+        dispatcher_.wakeQueues(state_, *task.attempt(id.number));
         carryOutStop(task, *task.attempt(id.number));
     }
     for (Probe& probe : steps_.probes) {
-        commands_.emplace_back(probes_.emplace_back(std::move(probe)));
+        outbox_.commands.emplace_back(probes_.emplace_back(std::move(probe)));
     }
     for (const TaskWaiting& waiting : steps_.waits) {
         if (state_.tasks[waiting.task].phase == SchedulingPhase::Waiting) {
-            emitEvent(waiting);
+            outbox_.publish(state_, waiting);
         }
     }
     for (PolicySample& sample : steps_.samples) {
-        emitEvent(std::move(sample));
+        outbox_.publish(state_, std::move(sample));
     }
-    dispatchAll();
-    if (explained_) {
+    dispatcher_.dispatch(state_, outbox_);
+    if (!state_.forecasting) {
         for (const Plan::Bound& bound : steps_.bindings) {
             explainQueued(bound.attempt);
         }
@@ -193,22 +202,19 @@ void Scheduler::commit(const Plan& plan) {
 void Scheduler::commitBinding(const Plan::Bound& bound) {
     TaskState& task = state_.tasks[bound.attempt.task];
     AttemptState& attempt = *task.attempt(bound.attempt.number);
-    if (attempt.phase == AttemptPhase::Queued) {
-        bindsEarly_ = true;
-        toDispatch_.push_back(attempt.endpoint);
-    } else {
-        reserved_.push_back(attempt.id);
-    }
-    if (explained_) {
+    usesEndpointQueues_ = usesEndpointQueues_ || attempt.phase == AttemptPhase::Queued;
+    dispatcher_.consider(attempt);
+    if (!state_.forecasting) {
         const GroupId group = (*state_.catalog)[attempt.endpoint].groupId;
         const bool reliable = bound.eta != never && state_.models->runTimeModel(task.task.function, group).learned();
-        emitEvent(AttemptBound{attempt.id, attempt.endpoint, attempt.kind, reliable, bound.eta, bound.choice});
-        if (reliable) {
-            watchLateness(task, attempt, state_.now, bound.eta);
+        outbox_.publish(state_,
+                        AttemptBound{attempt.id, attempt.endpoint, attempt.kind, reliable, bound.eta, bound.choice});
+        if (reliable && mayBackUp(task)) {
+            watchLateness(attempt, state_.now, bound.eta);
         }
     }
     if (!task.task.details().files.empty() && attempt.phase != AttemptPhase::Stopping) {
-        stageFiles(task, attempt);
+        staging_.start(state_, outbox_, task.task, attempt);
     }
 }
 
@@ -224,23 +230,25 @@ void Scheduler::explainQueued(AttemptId id) {
     }
 }
 
-void Scheduler::watchLateness(const TaskState& task, AttemptState& attempt, Time from, Time eta) {
+bool Scheduler::mayBackUp(const TaskState& task) const {
+    return task.backups < options_.maxBackups && task.task.repeatable && !state_.forecasting;
+}
+
+void Scheduler::watchLateness(AttemptState& attempt, Time from, Time eta) {
     // A prediction of next to nothing must not make every task late.
     constexpr Duration leastExpected = std::chrono::milliseconds(100);
-    if (task.backups < options_.maxBackups && task.task.repeatable) {
-        const Duration expected = std::max(eta - from, leastExpected);
-        attempt.lateAt = after(from, fromSeconds(options_.backupDelay * toSeconds(expected)) + Duration(1));
-        timers_.push({.at = attempt.lateAt, .alarm = Alarm::Late, .attempt = attempt.id});
-    }
+    const Duration expected = std::max(eta - from, leastExpected);
+    attempt.lateAt = after(from, fromSeconds(options_.backupDelay * toSeconds(expected)) + Duration(1));
+    lateTimers_.add(attempt.lateAt, attempt.id);
 }
 
 void Scheduler::backUp(AttemptId late) {
     TaskState& task = state_.tasks[late.task];
-    // Only the newest copy is judged: an older one has had its backup.
-    if (task.phase != SchedulingPhase::Placed || task.current()->id != late || task.backups >= options_.maxBackups) {
+    // Only the newest attempt counts: an older one already has a backup.
+    if (task.phase != SchedulingPhase::Placed || task.current()->id != late || !mayBackUp(task)) {
         return;
     }
-    Plan plan(state_, steps_, explained_);
+    Plan plan(state_, steps_);
     plan.allowBackup(late.task);
     strategy_->backUp(state_, task, plan);
     if (task.current()->id != late) {
@@ -251,7 +259,7 @@ void Scheduler::backUp(AttemptId late) {
     } else if (AttemptState& attempt = *task.current(); state_.endpoints.size() > 1) {
         // No endpoint could take one now. Look again when it is twice as late.
         attempt.lateAt = after(state_.now, state_.now - attempt.bound);
-        timers_.push({.at = attempt.lateAt, .alarm = Alarm::Late, .attempt = late});
+        lateTimers_.add(attempt.lateAt, late);
     }
     commit(plan);
 }

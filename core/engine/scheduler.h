@@ -1,9 +1,11 @@
 #pragma once
 
+#include "core/engine/dependencies.h"
+#include "core/engine/dispatcher.h"
+#include "core/engine/endpoint_health.h"
 #include "core/engine/options.h"
+#include "core/engine/staging.h"
 #include "core/strategy/strategy.h"
-
-#include <queue>
 
 namespace signalbox {
 
@@ -17,7 +19,7 @@ struct InFlight {
 };
 
 /// What had become of an unfinished task when an earlier process stopped.
-struct Past {
+struct TaskHistory {
     std::uint32_t attemptsMade = 0;
     std::uint32_t failures = 0;
     bool checkpointed = false;
@@ -29,7 +31,7 @@ struct Admission {
     std::vector<TaskId> unfinishedAfter; ///< Those of its dependencies that have not ended, each once.
     TaskId failedAfter;                  ///< One that ended without completing.
     Duration known = forever;            ///< See TaskState::known.
-    const Past* past = nullptr;          ///< Set for a task that arrived before a resume.
+    const TaskHistory* past = nullptr;   ///< Set for a task that arrived before a resume.
 };
 
 /// Reports and requests in, commands and events out. It has no clock, thread or file, and a copy is a whole scheduler.
@@ -58,12 +60,12 @@ public:
     [[nodiscard]] Time nextWake() const;
     /// True if the next pass() will ask the strategy for a plan, and it or the models want Progress reports first.
     [[nodiscard]] bool wantsProgress() const {
-        return (needs().progress || (explained_ && state_.models->training().followsJobs())) && planIsDue();
+        return (needs().progress || (!state_.forecasting && state_.models->training().followsJobs())) && planIsDue();
     }
 
     /// The caller empties these.
-    std::vector<Command>& commands() { return commands_; }
-    std::vector<Event>& events() { return events_; }
+    std::vector<Command>& commands() { return outbox_.commands; }
+    std::vector<Event>& events() { return outbox_.events; }
 
     // The operator's requests. Each returns false, and changes nothing, if it cannot be met.
 
@@ -96,8 +98,9 @@ public:
     /// Why the task would be rejected, if it would.
     [[nodiscard]] std::optional<EndReason> refusal(const Task& task) const;
 
-    /// Turns a copy into a rollout of the future. It gives no reasons, leaves the models as they are and makes no
-    /// backups; its only events are AttemptStarted and TaskEnded. commands() gets the transfers and probes under way.
+    /// Turns a copy into one that runs ahead for a forecast; see State::forecasting. It gives no reasons, leaves the
+    /// models as they are and makes no backups; its only events are AttemptStarted and TaskEnded. commands() gets the
+    /// transfers and probes under way.
     void becomeForecastCopy();
 
 private:
@@ -112,46 +115,19 @@ private:
         StrategyPtr& operator=(StrategyPtr&&) = default;
         ~StrategyPtr() = default;
     };
-    enum class Alarm : std::uint8_t { Silence, Probation, Late };
-    struct Timer {
-        Time at;
-        Alarm alarm = Alarm::Silence;
-        EndpointId endpoint;
-        AttemptId attempt;
 
-        auto operator<=>(const Timer&) const = default;
-    };
-    /// What the engine keeps on an endpoint that strategies have no business with.
-    struct Watch {
-        Time deadAt = never;
-        Time probationAt = never;
-        std::uint32_t failuresInARow = 0;
-        std::uint32_t quarantines = 0;
-    };
-    struct Transfer {
-        StageFiles command;
-        std::vector<AttemptId> waiters;
-    };
-
-    template <typename What>
-    void emitEvent(What&& what) {
-        if (explained_) {
-            events_.emplace_back(state_.now, std::forward<What>(what));
-        }
-    }
-
-    // scheduler.cpp: passes and plans.
+    // scheduler.cpp: passes, plans and backups.
     [[nodiscard]] bool planIsDue() const;
     void fireTimers();
     void commit(const Plan& plan);
     void commitBinding(const Plan::Bound& bound);
     void explainQueued(AttemptId id);
-    void watchLateness(const TaskState& task, AttemptState& attempt, Time from, Time eta);
+    [[nodiscard]] bool mayBackUp(const TaskState& task) const;
+    void watchLateness(AttemptState& attempt, Time from, Time eta);
     void backUp(AttemptId late);
 
     // scheduler_tasks.cpp: from arrival to end.
-    [[nodiscard]] std::optional<EndReason> refusal(const TaskState& task) const;
-    void restore(TaskState& task, const Past& past);
+    void restore(TaskState& task, const TaskHistory& past);
     void setPhase(TaskState& task, SchedulingPhase phase);
     void setWait(TaskState& task, const WaitReason& reason);
     void makeReady(TaskState& task);
@@ -159,42 +135,23 @@ private:
     void endTask(TaskState& task, Outcome outcome, std::uint32_t attempt, const EndReason& reason);
     void closeTask(TaskState& task, Outcome outcome, std::uint32_t attempt, const EndReason& reason);
 
-    // scheduler_attempts.cpp: from binding to exit.
-    void dispatchAll();
-    void dispatch(EndpointId endpoint);
-    void sendReserved();
-    bool trySend(TaskState& task, AttemptState& attempt);
-    void launch(const TaskState& task, AttemptState& attempt, const Allocation& allocation);
+    // scheduler_attempts.cpp: stopping attempts, and reports on them.
     void release(TaskState& task, AttemptState& attempt, Exit exit);
-    void wakeQueues(const AttemptState& attempt);
     void stopAttempt(TaskState& task, AttemptState& attempt, Exit as);
     void carryOutStop(TaskState& task, AttemptState& attempt);
     void abandon(TaskState& task, AttemptState& attempt, Exit as);
     void dropAttempt(TaskState& task, const Exited& end);
     void cancelRestart(TaskState& task);
-    void reinstate(TaskState& task, std::uint32_t number);
+    void handle(const FilesStaged& report);
+    void handle(const AttemptPending& report);
     void handle(const Started& report);
     void handle(const Exited& report);
     void handleFailure(TaskState& task, EndpointId endpoint, const Exited& report);
     void requeue(TaskState& task, AttemptKind kind);
 
-    // scheduler_batch.cpp: attempts that are pending in a batch system.
-    void submitAhead(EndpointId endpoint);
-    [[nodiscard]] std::vector<AttemptId> submittedAhead() const;
-    void grantRoom(AttemptState& attempt, Allocation allocation);
-    void makeRoomForStart(const TaskState& task, AttemptState& attempt);
-    void handle(const AttemptPending& report);
-
-    // scheduler_files.cpp: staging.
-    void stageFiles(const TaskState& task, AttemptState& attempt);
-    void handle(const FilesStaged& report);
-
-    // scheduler_endpoints.cpp: health, warmth, blocks and quarantine.
-    void announce(EndpointId endpoint);
+    // scheduler_endpoints.cpp: moving work when an endpoint dies, returns, is blocked or is quarantined.
     void topologyChanged();
     void handle(const Heard& report);
-    void handle(const Silent& report);
-    void handle(const WarmthChanged& report);
     void declareDead(EndpointId endpoint);
     void evacuate(EndpointId endpoint, FunctionId only = {});
     [[nodiscard]] bool hasAlternative(EndpointId endpoint, const TaskState& task);
@@ -205,27 +162,21 @@ private:
     State state_;
     StrategyPtr strategy_;
     Needs needs_;
-    /// What attempts really hold: from being sent until their exit is confirmed.
-    Ledger occupied_;
-    IdVector<EndpointId, Watch> watches_;
-    std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
-    absl::flat_hash_map<TaskId, std::vector<TaskId>> dependents_;
-    std::map<std::uint64_t, Transfer> transfers_;
-    std::vector<Probe> probes_;
-    std::vector<AttemptId> reserved_;
-    std::vector<EndpointId> toDispatch_;
-    std::uint64_t tickets_ = 0;
-    std::size_t dormant_ = 0; ///< Tasks that are blocked, parked or of unknown fate.
-    bool allInService_ = true;
-    bool changed_ = false;
+    Dependencies dependencies_;
+    Staging staging_;
+    Dispatcher dispatcher_;
+    EndpointHealth health_;
+    Timers<AttemptId> lateTimers_;
+    std::vector<Probe> probes_; ///< Sent and not yet answered.
+    std::size_t dormant_ = 0;   ///< Tasks that are blocked, parked or of unknown fate.
+    bool allInService_ = true;  ///< No endpoint is dead, out of service or blocked, so no task need be parked.
+    bool changed_ = false;      ///< Since the strategy last planned.
+    bool reviewDue_ = false;    ///< Waiting tasks may have lost their last endpoint, or parked ones gained one.
     bool paused_ = false;
-    bool reviewDue_ = false;
-    bool explained_ = true;
-    bool bindsEarly_ = false;
+    bool usesEndpointQueues_ = false; ///< The strategy has queued a task at an endpoint.
 
-    Plan::Steps steps_;
-    std::vector<Command> commands_;
-    std::vector<Event> events_;
+    Plan::Steps steps_; ///< Kept between passes for its storage.
+    Outbox outbox_;
 };
 
 } // namespace signalbox

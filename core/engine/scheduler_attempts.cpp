@@ -1,129 +1,12 @@
-// An attempt's life in the scheduler, from its endpoint's queue to its exit.
+// How the scheduler stops attempts, and what it does when the executor reports on one.
 
 #include "core/engine/scheduler.h"
 
 namespace signalbox {
 
-void Scheduler::dispatchAll() {
-    if (!reserved_.empty()) {
-        sendReserved();
-    }
-    for (const EndpointId endpoint : toDispatch_) {
-        dispatch(endpoint);
-    }
-    for (const EndpointId endpoint : state_.slurmEndpoints) {
-        if (state_.submitsAhead(endpoint) && !state_.forecasting && !toDispatch_.empty()) {
-            submitAhead(endpoint);
-        }
-    }
-    toDispatch_.clear();
-}
-
-void Scheduler::dispatch(EndpointId id) {
-    // How far past tasks that await files to look for one that can run meanwhile.
-    constexpr std::size_t lookAhead = 64;
-    EndpointState& endpoint = state_.endpoints[id];
-    Resources keptForFiles;
-    Time filesDue = never;
-    for (std::size_t i = 0; endpoint.queued > 0 && i < std::min(endpoint.queue.size(), lookAhead);) {
-        TaskState* task = state_.tasks.find(endpoint.queue[i].task);
-        AttemptState* attempt = task == nullptr ? nullptr : task->attempt(endpoint.queue[i].number);
-        if (attempt == nullptr || attempt->phase != AttemptPhase::Queued) {
-            endpoint.queue.erase(i);
-            continue;
-        }
-        if (attempt->transfers > 0) {
-            keptForFiles += task->task.request;
-            filesDue = std::min(filesDue, attempt->filesDue);
-            ++i;
-            continue;
-        }
-        if (filesDue != never && !(state_.room.free(id) - keptForFiles).covers(task->task.request)) {
-            const std::optional<Duration> run = state_.models->runTime(task->task, (*state_.catalog)[id].groupId);
-            if (!run || state_.now + launchLeft(state_, id) + state_.models->latency(id) + *run > filesDue) {
-                ++i;
-                continue;
-            }
-        }
-        std::optional<Allocation> allocation = placeOn(state_, state_.room, task->task, id);
-        if (!allocation) {
-            return;
-        }
-        endpoint.queue.erase(i);
-        --endpoint.queued;
-        if (attempt->launched) {
-            grantRoom(*attempt, std::move(*allocation));
-            continue;
-        }
-        state_.reserve(*attempt, std::move(*allocation));
-        if (!trySend(*task, *attempt)) {
-            reserved_.push_back(attempt->id);
-        }
-    }
-}
-
-void Scheduler::sendReserved() {
-    std::erase_if(reserved_, [&](AttemptId id) {
-        TaskState* task = state_.tasks.find(id.task);
-        AttemptState* attempt = task == nullptr ? nullptr : task->attempt(id.number);
-        // One that awaits files is listed again when they come.
-        return attempt == nullptr || attempt->phase != AttemptPhase::Reserved || attempt->transfers > 0 ||
-               trySend(*task, *attempt);
-    });
-}
-
-bool Scheduler::trySend(TaskState& task, AttemptState& attempt) {
-    if (!occupied_.hasRoomFor(attempt.allocation) ||
-        std::ranges::count(task.attempts, AttemptPhase::Stopping, &AttemptState::phase) > 0) {
-        return false;
-    }
-    occupied_.charge(attempt.allocation);
-    attempt.phase = AttemptPhase::Sent;
-    launch(task, attempt, attempt.allocation);
-    return true;
-}
-
-void Scheduler::launch(const TaskState& task, AttemptState& attempt, const Allocation& allocation) {
-    for (const Share& share : allocation.shares) {
-        const EndpointId id = state_.catalog->endpointOf(share.node);
-        EndpointState& endpoint = state_.endpoints[id];
-        attempt.coldStart = attempt.coldStart || endpoint.warmth != Warmth::Warm;
-        if (endpoint.warmth == Warmth::Cold) {
-            commands_.emplace_back(Warm{id});
-            handle(WarmthChanged{id, Warmth::Warming});
-        }
-        for (const std::string& package : state_.functionOf(task.task).imports) {
-            if (std::ranges::find(endpoint.loaded, package) == endpoint.loaded.end()) {
-                endpoint.loaded.push_back(package);
-                attempt.coldStart = true;
-            }
-        }
-    }
-    attempt.launched = true;
-    attempt.since = state_.now;
-    emitEvent(AttemptSent{attempt.id, allocation});
-    if (state_.isBatch(attempt.endpoint)) {
-        emitEvent(AttemptPending{attempt.id});
-    }
-    commands_.emplace_back(
-        Launch{attempt.id, attempt.endpoint, allocation, task.task, task.checkpointed, attempt.startup});
-}
-
-void Scheduler::wakeQueues(const AttemptState& attempt) {
-    const auto wake = [&](EndpointId endpoint) {
-        if (state_.endpoints[endpoint].queued > 0) {
-            toDispatch_.push_back(endpoint);
-        }
-    };
-    wake(attempt.endpoint);
-    for (std::size_t i = 1; i < attempt.allocation.shares.size(); ++i) {
-        wake(state_.catalog->endpointOf(attempt.allocation.shares[i].node));
-    }
-}
-
 void Scheduler::release(TaskState& task, AttemptState& attempt, Exit exit) {
     state_.release(attempt);
-    wakeQueues(attempt);
+    dispatcher_.wakeQueues(state_, attempt);
     strategy_->released(state_, task, attempt, exit);
     changed_ = true;
 }
@@ -136,7 +19,7 @@ void Scheduler::stopAttempt(TaskState& task, AttemptState& attempt, Exit as) {
 
 void Scheduler::carryOutStop(TaskState& task, AttemptState& attempt) {
     if (attempt.launched) {
-        commands_.emplace_back(Stop{attempt.id, attempt.stopAs});
+        outbox_.commands.emplace_back(Stop{attempt.id, attempt.stopAs});
     } else {
         dropAttempt(task, {attempt.id, attempt.stopAs});
     }
@@ -148,7 +31,7 @@ void Scheduler::abandon(TaskState& task, AttemptState& attempt, Exit as) {
     }
     if (attempt.launched) {
         // Nobody waits for the answer, but the attempt must not go on if its endpoint comes back.
-        commands_.emplace_back(Stop{attempt.id, Exit::Cancelled});
+        outbox_.commands.emplace_back(Stop{attempt.id, Exit::Cancelled});
     }
     dropAttempt(task, {attempt.id, as});
 }
@@ -156,12 +39,12 @@ void Scheduler::abandon(TaskState& task, AttemptState& attempt, Exit as) {
 void Scheduler::dropAttempt(TaskState& task, const Exited& end) {
     const AttemptState* attempt = task.attempt(end.attempt.number);
     if (attempt->launched) {
-        occupied_.refund(attempt->allocation);
+        dispatcher_.occupied().refund(attempt->allocation);
     }
     if (!state_.batchStarts.empty()) {
         state_.batchStarts.erase(end.attempt);
     }
-    emitEvent(AttemptEnded{end.attempt, end.exit, end.exitCode, end.runTime, end.message});
+    outbox_.publish(state_, AttemptEnded{end.attempt, end.exit, end.exitCode, end.runTime, end.message});
     task.attempts.erase(task.attempts.begin() + (attempt - task.attempts.data()));
 }
 
@@ -174,52 +57,85 @@ void Scheduler::cancelRestart(TaskState& task) {
     }
 }
 
-void Scheduler::reinstate(TaskState& task, std::uint32_t number) {
-    cancelRestart(task);
-    AttemptState& attempt = *task.attempt(number);
-    state_.reserve(attempt, attempt.allocation);
-    attempt.phase = AttemptPhase::Sent;
-    setPhase(task, SchedulingPhase::Placed);
-    strategy_->adopt(state_, task, attempt);
+void Scheduler::handle(const FilesStaged& report) {
+    for (const AttemptId id : staging_.finish(state_, report)) {
+        const auto [task, attempt] = state_.tasks.findWithTask(id);
+        if (attempt == nullptr) {
+            continue;
+        }
+        if (!report.error.empty()) {
+            const EndpointId endpoint = attempt->endpoint;
+            const Exited failure{.attempt = id, .exit = Exit::TransferFailed, .message = report.error};
+            release(*task, *attempt, failure.exit);
+            dropAttempt(*task, failure);
+            handleFailure(*task, endpoint, failure);
+        } else if (--attempt->transfers == 0) {
+            attempt->filesDue = state_.now;
+            outbox_.publish(state_, AttemptStaged{id});
+            dispatcher_.consider(*attempt);
+            explainQueued(id);
+        }
+    }
+}
+
+void Scheduler::handle(const AttemptPending& report) {
+    const AttemptState* attempt = state_.tasks.find(report.attempt);
+    if (attempt == nullptr) {
+        return;
+    }
+    AttemptPending event = report;
+    // The batch system's estimate assumes that every job ahead uses its whole time limit. For a job that waits behind
+    // our own, a forecast is more accurate.
+    if (attempt->phase != AttemptPhase::Sent || event.start == never) {
+        event.start = never;
+        state_.batchStarts.erase(report.attempt);
+    } else {
+        state_.batchStarts[report.attempt] = report.start;
+    }
+    state_.endpoints[attempt->endpoint].projectionValid = false;
+    outbox_.publish(state_, std::move(event));
 }
 
 void Scheduler::handle(const Started& report) {
-    TaskState* task = state_.tasks.find(report.attempt.task);
-    AttemptState* attempt = task == nullptr ? nullptr : task->attempt(report.attempt.number);
+    auto [task, attempt] = state_.tasks.findWithTask(report.attempt);
     if (attempt == nullptr || !attempt->launched || attempt->phase == AttemptPhase::Running) {
         return;
     }
     if (attempt->phase == AttemptPhase::Stopping && attempt->stopAs == Exit::Withdrawn) {
         if (task->phase == SchedulingPhase::Ended) {
-            commands_.emplace_back(Stop{attempt->id, attempt->stopAs = Exit::Cancelled});
+            outbox_.commands.emplace_back(Stop{attempt->id, attempt->stopAs = Exit::Cancelled});
         } else {
-            reinstate(*task, report.attempt.number);
+            // It started before the recall reached it, so it carries on in place of what was planned.
+            cancelRestart(*task);
             attempt = task->attempt(report.attempt.number);
+            state_.reserve(*attempt, attempt->allocation);
+            attempt->phase = AttemptPhase::Sent;
+            setPhase(*task, SchedulingPhase::Placed);
+            strategy_->adopt(state_, *task, *attempt);
         }
     }
     if (state_.isBatch(attempt->endpoint) && attempt->phase != AttemptPhase::Stopping) {
-        makeRoomForStart(*task, *attempt);
+        dispatcher_.makeRoomForStart(state_, outbox_, task->task, *attempt);
     }
-    events_.emplace_back(state_.now, AttemptStarted{attempt->id, attempt->startup});
+    outbox_.events.emplace_back(state_.now, AttemptStarted{attempt->id, attempt->startup});
     if (attempt->phase != AttemptPhase::Sent) {
         return;
     }
-    if (explained_ && !attempt->coldStart) {
+    if (!state_.forecasting && !attempt->coldStart) {
         state_.models.edit().learnLatency(attempt->endpoint, state_.now - attempt->since);
     }
     attempt->phase = AttemptPhase::Running;
     attempt->since = state_.now;
-    if (options_.maxBackups > 0 && attempt->lateAt == never) {
+    if (mayBackUp(*task) && attempt->lateAt == never) {
         const GroupId group = (*state_.catalog)[attempt->endpoint].groupId;
         if (state_.models->runTimeModel(task->task.function, group).learned()) {
-            watchLateness(*task, *attempt, state_.now, after(state_.now, *state_.models->runTime(task->task, group)));
+            watchLateness(*attempt, state_.now, after(state_.now, *state_.models->runTime(task->task, group)));
         }
     }
 }
 
 void Scheduler::handle(const Exited& report) {
-    TaskState* task = state_.tasks.find(report.attempt.task);
-    AttemptState* attempt = task == nullptr ? nullptr : task->attempt(report.attempt.number);
+    auto [task, attempt] = state_.tasks.findWithTask(report.attempt);
     if (attempt == nullptr || !attempt->launched) {
         return;
     }
@@ -233,13 +149,14 @@ void Scheduler::handle(const Exited& report) {
     }
     const EndpointId endpoint = attempt->endpoint;
     const bool wasStopping = attempt->phase == AttemptPhase::Stopping;
-    const bool preemptedInVain =
+    const bool endedBeforeCheckpoint =
         wasStopping && attempt->stopAs == Exit::Preempted && report.exit != Exit::Preempted && state_.live;
     if (report.exit == Exit::Succeeded) {
-        watches_[endpoint].failuresInARow = 0;
+        health_.succeeded(endpoint);
         const GroupId group = (*state_.catalog)[endpoint].groupId;
-        // A rollout learns only what exploring strategies wait for.
-        if (explained_ ? !task->checkpointed : bindsEarly_ && !state_.models->runTime(task->task, group)) {
+        // A forecast's copy learns only the first run time in a group, which exploring strategies wait for.
+        if (state_.forecasting ? usesEndpointQueues_ && !state_.models->runTime(task->task, group)
+                               : !task->checkpointed) {
             state_.models.edit().learnRunTime(task->task, group, report.runTime);
         }
     }
@@ -254,7 +171,7 @@ void Scheduler::handle(const Exited& report) {
         }
     } else if (report.exit == Exit::Succeeded) {
         endTask(*task, Outcome::Completed, report.attempt.number, {});
-    } else if (preemptedInVain) {
+    } else if (endedBeforeCheckpoint) {
         // It ended by itself, with no checkpoint, so the restart that was planned would run it a second time.
         cancelRestart(*task);
         handleFailure(*task, endpoint, report);
@@ -265,7 +182,7 @@ void Scheduler::handle(const Exited& report) {
 
 void Scheduler::handleFailure(TaskState& task, EndpointId endpoint, const Exited& report) {
     // An attempt that never ran may move without costing a retry, but not for ever.
-    constexpr std::uint32_t mostFreeLaunches = 4;
+    constexpr std::uint32_t mostLaunchFailures = 4;
     setPhase(task, SchedulingPhase::Placed);
     const bool blocked =
         blocksEndpoint(report.exit) && hasAlternative(endpoint, task) && block(endpoint, task.task.function);
@@ -288,7 +205,7 @@ void Scheduler::handleFailure(TaskState& task, EndpointId endpoint, const Exited
         } else {
             endTask(task, Outcome::Lost, report.attempt.number, {.cause = EndCause::FateUnknown});
         }
-    } else if (blocked || (report.exit == Exit::LaunchFailed && task.attemptsMade < mostFreeLaunches)) {
+    } else if (blocked || (report.exit == Exit::LaunchFailed && task.attemptsMade < mostLaunchFailures)) {
         requeue(task, AttemptKind::Retry);
     } else if (task.failures++ < options_.retries) {
         task.checkpointed = false;

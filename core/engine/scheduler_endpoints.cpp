@@ -1,4 +1,4 @@
-// Which endpoints are given work: health, warmth, service, blocks and quarantine.
+// Which endpoints are given work: health, service, blocks and quarantine.
 
 #include "core/engine/scheduler.h"
 #include "core/model/quantities.h"
@@ -8,7 +8,7 @@
 namespace signalbox {
 namespace {
 
-bool touches(const Catalog& catalog, const AttemptState& attempt, EndpointId endpoint) {
+bool usesEndpoint(const Catalog& catalog, const AttemptState& attempt, EndpointId endpoint) {
     return attempt.endpoint == endpoint || std::ranges::any_of(attempt.allocation.shares, [&](const Share& share) {
                return catalog.endpointOf(share.node) == endpoint;
            });
@@ -21,7 +21,7 @@ void Scheduler::setCatalog(std::shared_ptr<const Catalog> catalog) {
     state_.models.edit().extend(state_.catalog);
     state_.room.extend(state_.catalog);
     state_.vacant = std::make_shared<Capacity>(state_.catalog);
-    occupied_.extend(*state_.catalog);
+    dispatcher_.occupied().extend(*state_.catalog);
     if (state_.endpoints.size() == state_.catalog->endpoints().size()) {
         return;
     }
@@ -29,23 +29,18 @@ void Scheduler::setCatalog(std::shared_ptr<const Catalog> catalog) {
         const EndpointId id(state_.endpoints.size());
         state_.endpoints.emplace_back().warmth =
             (*state_.catalog)[id].launchTime > Duration{} ? Warmth::Cold : Warmth::Warm;
-        watches_.add({});
+        health_.addEndpoint();
         if ((*state_.catalog)[id].access.backend == Backend::Slurm) {
             state_.slurmEndpoints.push_back(id);
         }
-        announce(id);
+        outbox_.publishEndpoint(state_, id);
         // One that is never heard from dies like any other.
-        handle(Silent{id, state_.now});
+        health_.silent(id, state_.now, options_.heartbeatTimeout);
     }
     for (const TaskId id : state_.tasks.ids()) {
         state_.tasks[id].wide = needsSeveralNodes(state_, state_.tasks[id].task);
     }
     topologyChanged();
-}
-
-void Scheduler::announce(EndpointId id) {
-    const EndpointState& endpoint = state_.endpoints[id];
-    emitEvent(EndpointChanged{id, endpoint.health, endpoint.warmth, endpoint.service});
 }
 
 void Scheduler::topologyChanged() {
@@ -54,18 +49,11 @@ void Scheduler::topologyChanged() {
     changed_ = reviewDue_ = true;
 }
 
-void Scheduler::handle(const Silent& report) {
-    Watch& watch = watches_[report.endpoint];
-    // Dead means silent for strictly longer than the timeout.
-    watch.deadAt = after(report.lastHeard, options_.heartbeatTimeout + Duration(1));
-    timers_.push({.at = watch.deadAt, .alarm = Alarm::Silence, .endpoint = report.endpoint});
-}
-
 void Scheduler::handle(const Heard& report) {
-    watches_[report.endpoint].deadAt = never;
+    health_.heard(report.endpoint);
     const Health before = std::exchange(state_.endpoints[report.endpoint].health, Health::Alive);
     if (before != Health::Alive) {
-        announce(report.endpoint);
+        outbox_.publishEndpoint(state_, report.endpoint);
     }
     if (before == Health::Dead) {
         topologyChanged();
@@ -85,13 +73,13 @@ void Scheduler::declareDead(EndpointId id) {
         return;
     }
     endpoint.loaded.clear();
-    announce(id);
+    outbox_.publishEndpoint(state_, id);
     topologyChanged();
     for (const TaskId taskId : state_.tasks.ids()) {
         TaskState& task = state_.tasks[taskId];
         for (std::size_t i = task.attempts.size(); i-- > 0;) {
             AttemptState& attempt = task.attempts[i];
-            if (!touches(*state_.catalog, attempt, id)) {
+            if (!usesEndpoint(*state_.catalog, attempt, id)) {
                 continue;
             }
             if (attempt.phase == AttemptPhase::Stopping) {
@@ -111,31 +99,13 @@ void Scheduler::declareDead(EndpointId id) {
     }
 }
 
-void Scheduler::handle(const WarmthChanged& report) {
-    EndpointState& endpoint = state_.endpoints[report.endpoint];
-    const Warmth before = std::exchange(endpoint.warmth, report.warmth);
-    if (before == report.warmth) {
-        return;
-    }
-    if (report.warmth == Warmth::Cold) {
-        endpoint.loaded.clear();
-    } else if (report.warmth == Warmth::Warming) {
-        endpoint.warmingSince = state_.now;
-    } else if (before == Warmth::Warming && explained_) {
-        state_.models.edit().learnLaunch(report.endpoint, state_.now - endpoint.warmingSince);
-    }
-    endpoint.projectionValid = false;
-    announce(report.endpoint);
-}
-
 void Scheduler::evacuate(EndpointId endpoint, FunctionId only) {
     std::vector<AttemptId> candidates(state_.endpoints[endpoint].active.begin(),
                                       state_.endpoints[endpoint].active.end());
     std::ranges::sort(candidates);
     std::ranges::copy(state_.endpoints[endpoint].queue, std::back_inserter(candidates));
     for (const AttemptId id : candidates) {
-        TaskState* task = state_.tasks.find(id.task);
-        AttemptState* attempt = task == nullptr ? nullptr : task->attempt(id.number);
+        const auto [task, attempt] = state_.tasks.findWithTask(id);
         if (attempt == nullptr || (only && task->task.function != only)) {
             continue;
         }
@@ -153,8 +123,10 @@ void Scheduler::setService(EndpointId id, Service service) {
     if (std::exchange(endpoint.service, service) == service) {
         return;
     }
-    watches_[id].probationAt = never;
-    announce(id);
+    if (service != Service::Quarantined) {
+        health_.cancelQuarantine(id);
+    }
+    outbox_.publishEndpoint(state_, id);
     topologyChanged();
     if (service != Service::Open) {
         evacuate(id);
@@ -181,7 +153,7 @@ bool Scheduler::block(EndpointId endpoint, FunctionId function) {
         return false;
     }
     state_.blocks.emplace(endpoint, function);
-    emitEvent(BlockChanged{endpoint, function, true});
+    outbox_.publish(state_, BlockChanged{endpoint, function, true});
     topologyChanged();
     evacuate(endpoint, function);
     return true;
@@ -189,36 +161,35 @@ bool Scheduler::block(EndpointId endpoint, FunctionId function) {
 
 void Scheduler::unblock(EndpointId endpoint, FunctionId function) {
     if (state_.blocks.erase(std::pair(endpoint, function)) > 0) {
-        emitEvent(BlockChanged{endpoint, function, false});
+        outbox_.publish(state_, BlockChanged{endpoint, function, false});
         topologyChanged();
     }
 }
 
 void Scheduler::countFailure(EndpointId id) {
-    constexpr Duration firstRest = std::chrono::minutes(1);
-    constexpr std::uint32_t mostDoublings = 8;
-    Watch& watch = watches_[id];
-    if (options_.quarantineAfter == 0 || ++watch.failuresInARow < options_.quarantineAfter ||
-        state_.endpoints[id].service != Service::Open) {
+    if (options_.quarantineAfter == 0) {
+        return;
+    }
+    health_.failed(id);
+    if (health_.failuresInARow(id) < options_.quarantineAfter || state_.endpoints[id].service != Service::Open) {
         return;
     }
     // A broken host fails at once, often before any other has had time to succeed. So it is enough that another
-    // endpoint is not failing; if all come to fail, the fault is the work's and the quarantines are lifted.
+    // endpoint is not failing; if they all fail, the tasks are at fault and every quarantine is lifted.
     const auto healthy = [&](EndpointId other) {
-        return state_.endpoints[other].takesWork() && watches_[other].failuresInARow < options_.quarantineAfter;
+        return state_.endpoints[other].takesWork() && health_.failuresInARow(other) < options_.quarantineAfter;
     };
     if (std::ranges::none_of(state_.endpoints.ids(), healthy)) {
         std::ranges::for_each(state_.endpoints.ids(), [&](EndpointId other) { endQuarantine(other); });
         return;
     }
-    const Duration rest = firstRest * (1 << std::min(watch.quarantines++, mostDoublings));
-    emitEvent(Note{.level = LogLevel::Warning,
-                   .endpoint = id,
-                   .text = fmt::format("{} failed {} tasks in a row, so it gets no work for {}.",
-                                       (*state_.catalog)[id].name, watch.failuresInARow, formatDuration(rest))});
+    const Duration length = health_.startQuarantine(id, state_.now);
+    outbox_.publish(state_, Note{.level = LogLevel::Warning,
+                                 .endpoint = id,
+                                 .text = fmt::format("{} failed {} tasks in a row, so it gets no work for {}.",
+                                                     (*state_.catalog)[id].name, health_.failuresInARow(id),
+                                                     formatDuration(length))});
     setService(id, Service::Quarantined);
-    watch.probationAt = after(state_.now, rest);
-    timers_.push({.at = watch.probationAt, .alarm = Alarm::Probation, .endpoint = id});
 }
 
 void Scheduler::endQuarantine(EndpointId endpoint) {

@@ -1,5 +1,6 @@
 // A task's life in the scheduler, from its arrival to its end.
 
+#include "core/engine/oversize.h"
 #include "core/engine/scheduler.h"
 
 namespace signalbox {
@@ -9,22 +10,6 @@ constexpr bool isDormant(SchedulingPhase phase) {
     return phase == SchedulingPhase::Blocked || phase == SchedulingPhase::Parked || phase == SchedulingPhase::Unknown;
 }
 
-/// The most of each resource that the task could have: on its own number of nodes, if it names one.
-Resources mostWithinReach(const State& state, const Task& task) {
-    Resources most;
-    for (const PartitionId partition : state.catalog->partitions().all().ids()) {
-        Resources total;
-        for (const EndpointId endpoint : state.catalog->members(partition)) {
-            if (state.suits(endpoint, task)) {
-                const Resources& perNode = (*state.catalog)[endpoint].perNode;
-                total = task.nodes > 0 ? eachMax(total, perNode * task.nodes) : total + state.vacant->free(endpoint);
-            }
-        }
-        most = eachMax(most, total);
-    }
-    return most;
-}
-
 } // namespace
 
 void Scheduler::submit(Task task, const Admission& admission) {
@@ -32,33 +17,33 @@ void Scheduler::submit(Task task, const Admission& admission) {
     ++dormant_;
     added.known = admission.known;
     added.wide = needsSeveralNodes(state_, added.task);
-    if (explained_ && state_.functionOf(added.task).training) {
+    if (!state_.forecasting && state_.functionOf(added.task).training) {
         state_.models.edit().training().expect(added.task);
     }
     if (admission.past == nullptr) {
-        emitEvent(TaskArrived{added.task.id});
+        outbox_.publish(state_, TaskArrived{added.task.id});
     } else {
         restore(added, *admission.past);
         if (!added.attempts.empty()) {
             return;
         }
     }
-    if (const std::optional<EndReason> reason = refusal(added)) {
+    if (const std::optional<EndReason> reason = rejectionReason(state_, *strategy_, added)) {
         endTask(added, Outcome::Rejected, 0, *reason);
     } else if (admission.failedAfter) {
         endTask(added, Outcome::Cancelled, 0, {.cause = EndCause::DependencyFailed, .other = admission.failedAfter});
     } else if (!admission.unfinishedAfter.empty()) {
         for (const TaskId earlier : admission.unfinishedAfter) {
-            dependents_[earlier].push_back(added.task.id);
+            dependencies_.add(added.task.id, earlier);
         }
-        added.blockers = static_cast<std::uint32_t>(admission.unfinishedAfter.size());
+        added.unfinishedDependencies = static_cast<std::uint32_t>(admission.unfinishedAfter.size());
         setWait(added, {.cause = WaitCause::Dependency, .other = admission.unfinishedAfter.back()});
     } else {
         makeReady(added);
     }
 }
 
-void Scheduler::restore(TaskState& task, const Past& past) {
+void Scheduler::restore(TaskState& task, const TaskHistory& past) {
     task.attemptsMade = past.attemptsMade;
     task.failures = past.failures;
     task.checkpointed = past.checkpointed;
@@ -73,14 +58,14 @@ void Scheduler::restore(TaskState& task, const Past& past) {
         attempt.since = flight.started == never ? flight.sent : flight.started;
         attempt.launched = attempt.coldStart = true;
         if (flight.started == never && state_.submitsAhead(attempt.endpoint) && !needs_.preemption &&
-            !occupied_.hasRoomFor(flight.allocation)) {
+            !dispatcher_.occupied().hasRoomFor(flight.allocation)) {
             EndpointState& endpoint = state_.endpoints[attempt.endpoint];
             endpoint.queue.push(attempt.id);
             ++endpoint.queued;
-            toDispatch_.push_back(attempt.endpoint);
+            dispatcher_.consider(attempt);
         } else {
             state_.reserve(attempt, flight.allocation);
-            occupied_.charge(attempt.allocation);
+            dispatcher_.occupied().charge(attempt.allocation);
             attempt.phase = flight.started == never ? AttemptPhase::Sent : AttemptPhase::Running;
         }
         if (flight.allocation.team) {
@@ -93,27 +78,7 @@ void Scheduler::restore(TaskState& task, const Past& past) {
 }
 
 std::optional<EndReason> Scheduler::refusal(const Task& task) const {
-    return refusal(TaskState{.task = task, .wide = needsSeveralNodes(state_, task)});
-}
-
-std::optional<EndReason> Scheduler::refusal(const TaskState& task) const {
-    // Not being wide means that some node holds it whole.
-    if (!task.wide || strategy_->couldRun(state_, task, {.outOfServiceToo = true})) {
-        return std::nullopt;
-    }
-    const Task& asked = task.task;
-    if (asked.partition && state_.catalog->members(asked.partition).empty()) {
-        return EndReason{.cause = EndCause::NoSuchPartition};
-    }
-    if (!asked.details().files.empty()) {
-        TaskState withoutFiles = task;
-        withoutFiles.task.detail.reset();
-        withoutFiles.wide = needsSeveralNodes(state_, withoutFiles.task);
-        if (!refusal(withoutFiles)) {
-            return EndReason{.cause = EndCause::FilesUnreachable};
-        }
-    }
-    return EndReason{.cause = EndCause::TooLarge, .resource = scarcest(asked.request, mostWithinReach(state_, asked))};
+    return rejectionReason(state_, *strategy_, {.task = task, .wide = needsSeveralNodes(state_, task)});
 }
 
 void Scheduler::setPhase(TaskState& task, SchedulingPhase phase) {
@@ -122,9 +87,9 @@ void Scheduler::setPhase(TaskState& task, SchedulingPhase phase) {
 }
 
 void Scheduler::setWait(TaskState& task, const WaitReason& reason) {
-    if (explained_ && task.wait != reason) {
+    if (!state_.forecasting && task.wait != reason) {
         task.wait = reason;
-        emitEvent(TaskWaiting{task.task.id, reason});
+        outbox_.publish(state_, TaskWaiting{task.task.id, reason});
     }
 }
 
@@ -159,9 +124,9 @@ void Scheduler::closeTask(TaskState& task, Outcome outcome, std::uint32_t attemp
     const bool fateUnknown = task.phase == SchedulingPhase::Unknown;
     setPhase(task, SchedulingPhase::Ended);
     for (AttemptState& preempted : task.attempts) {
-        // A real one goes on until it can checkpoint, which may be never.
+        // A live attempt that was preempted runs on until it can checkpoint, which may be never.
         if (state_.live && preempted.phase == AttemptPhase::Stopping && preempted.stopAs == Exit::Preempted) {
-            commands_.emplace_back(Stop{preempted.id, preempted.stopAs = Exit::Cancelled});
+            outbox_.commands.emplace_back(Stop{preempted.id, preempted.stopAs = Exit::Cancelled});
         }
     }
     while (AttemptState* other = task.current()) {
@@ -171,10 +136,10 @@ void Scheduler::closeTask(TaskState& task, Outcome outcome, std::uint32_t attemp
             stopAttempt(task, *other, outcome == Outcome::Completed ? Exit::Superseded : Exit::Cancelled);
         }
     }
-    if (explained_ && state_.functionOf(task.task).training) {
+    if (!state_.forecasting && state_.functionOf(task.task).training) {
         state_.models.edit().training().forget(task.task, outcome == Outcome::Completed);
     }
-    events_.emplace_back(state_.now, TaskEnded{task.task.id, outcome, attempt, reason});
+    outbox_.events.emplace_back(state_.now, TaskEnded{task.task.id, outcome, attempt, reason});
     changed_ = true;
     if (task.attempts.empty()) {
         state_.tasks.remove(task.task.id);
@@ -184,15 +149,14 @@ void Scheduler::closeTask(TaskState& task, Outcome outcome, std::uint32_t attemp
 void Scheduler::endTask(TaskState& task, Outcome outcome, std::uint32_t attempt, const EndReason& reason) {
     const TaskId id = task.task.id;
     closeTask(task, outcome, attempt, reason);
-    if (dependents_.empty()) {
+    if (dependencies_.empty()) {
         return;
     }
     // A list rather than recursion: a chain of dependencies may be a million long.
     for (std::vector<TaskId> ended{id}; !ended.empty();) {
         const TaskId earlier = ended.back();
         ended.pop_back();
-        auto waiting = dependents_.extract(earlier);
-        for (const TaskId later : waiting ? waiting.mapped() : std::vector<TaskId>()) {
+        for (const TaskId later : dependencies_.takeDependents(earlier)) {
             TaskState* dependent = state_.tasks.find(later);
             if (dependent == nullptr || dependent->phase != SchedulingPhase::Blocked) {
                 continue;
@@ -200,13 +164,11 @@ void Scheduler::endTask(TaskState& task, Outcome outcome, std::uint32_t attempt,
             if (outcome != Outcome::Completed) {
                 closeTask(*dependent, Outcome::Cancelled, 0, {.cause = EndCause::DependencyFailed, .other = earlier});
                 ended.push_back(later);
-            } else if (--dependent->blockers == 0) {
+            } else if (--dependent->unfinishedDependencies == 0) {
                 makeReady(*dependent);
             } else if (dependent->wait && dependent->wait->other == earlier) {
-                const auto unfinished = [&](TaskId other) { return dependents_.contains(other); };
-                const std::vector<TaskId>& all = dependent->task.details().after;
-                if (const auto next = std::find_if(all.rbegin(), all.rend(), unfinished); next != all.rend()) {
-                    setWait(*dependent, {.cause = WaitCause::Dependency, .other = *next});
+                if (const TaskId next = dependencies_.lastUnfinished(dependent->task)) {
+                    setWait(*dependent, {.cause = WaitCause::Dependency, .other = next});
                 }
             }
         }

@@ -33,7 +33,7 @@ void Capacity::extend(std::shared_ptr<const Catalog> catalog) {
 void Capacity::charge(const Allocation& allocation) {
     if (ledger_.charge(allocation)) {
         for (const Share& share : allocation.shares) {
-            book(share, Resources{} - share.held, share.farMemory);
+            adjust(share, Resources{} - share.held, share.farMemory);
         }
     }
 }
@@ -41,12 +41,12 @@ void Capacity::charge(const Allocation& allocation) {
 void Capacity::refund(const Allocation& allocation) {
     if (ledger_.refund(allocation)) {
         for (const Share& share : allocation.shares) {
-            book(share, share.held, Bytes{} - share.farMemory);
+            adjust(share, share.held, Bytes{} - share.farMemory);
         }
     }
 }
 
-void Capacity::book(const Share& share, const Resources& change, Bytes farChange) {
+void Capacity::adjust(const Share& share, const Resources& change, Bytes farChange) {
     const EndpointId endpoint = catalog_->endpointOf(share.node);
     pools_[endpoint].free += change;
     freeInAll_ += change;

@@ -37,7 +37,7 @@ private:
         Bytes farFree;
     };
 
-    void book(const Share& share, const Resources& change, Bytes farChange);
+    void adjust(const Share& share, const Resources& change, Bytes farChange);
     void refreshIndex() const;
 
     std::shared_ptr<const Catalog> catalog_;

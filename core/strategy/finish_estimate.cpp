@@ -17,15 +17,15 @@ Duration importsLeft(const State& state, const Task& task, EndpointId endpoint) 
 }
 
 /// True if the task would be done before the files of the task at the head of the queue arrive.
-bool fitsBeforeFiles(const State& state, const Task& task, const FinishEstimate& prospect) {
-    const EndpointState& endpoint = state.endpoints[prospect.endpoint];
+bool fitsBeforeFiles(const State& state, const Task& task, const FinishEstimate& estimate) {
+    const EndpointState& endpoint = state.endpoints[estimate.endpoint];
     const AttemptState* head = endpoint.queued > 0 ? state.tasks.find(endpoint.queue[0]) : nullptr;
-    return head != nullptr && head->transfers > 0 && prospect.run && state.now + prospect.total() <= head->filesDue &&
-           state.room.free(prospect.endpoint).covers(task.request);
+    return head != nullptr && head->transfers > 0 && estimate.run && state.now + estimate.total() <= head->filesDue &&
+           state.room.free(estimate.endpoint).covers(task.request);
 }
 
-template <typename Tell>
-void rebuildOutlook(const State& state, EndpointId id, const Tell& tell) {
+template <typename Visit>
+void rebuildProjection(const State& state, EndpointId id, const Visit& visit) {
     const EndpointState& endpoint = state.endpoints[id];
     const EndpointInfo& info = (*state.catalog)[id];
     const Duration latency = state.models->latency(id);
@@ -36,7 +36,7 @@ void rebuildOutlook(const State& state, EndpointId id, const Tell& tell) {
         const Time start = expectedStart(state, *task.attempt(attemptId.number));
         const Time finish = std::max(state.now, after(start, assumedRunTime(state, task.task, id)));
         endpoint.projection.hold(task.task.request, finish);
-        tell(task, start, finish);
+        visit(task, start, finish);
     }
     for (const AttemptId attemptId : endpoint.queue) {
         const AttemptState* attempt = state.tasks.find(attemptId);
@@ -45,11 +45,11 @@ void rebuildOutlook(const State& state, EndpointId id, const Tell& tell) {
             const Duration run = assumedRunTime(state, task.task, id);
             const Time start =
                 endpoint.projection.enqueue(task.task.request, attempt->filesDue, latency + run) + latency;
-            tell(task, start, after(start, run));
+            visit(task, start, after(start, run));
         }
     }
     endpoint.projectionValid = true;
-    endpoint.changesSinceOutlook = 0;
+    endpoint.changesSinceProjection = 0;
 }
 
 } // namespace
@@ -64,7 +64,7 @@ Duration launchLeft(const State& state, EndpointId endpoint) {
         return {};
     }
     const Duration launch = state.models->launchTime(endpoint);
-    // A launch that is overdue is expected to be as late again, so one that never comes stops attracting work.
+    // A launch that is overdue by some time is expected to need that long again, so a stuck one stops attracting work.
     return current.warmth == Warmth::Cold ? launch : std::chrono::abs(current.warmingSince + launch - state.now);
 }
 
@@ -73,9 +73,9 @@ Duration transferLeft(const State& state, const Task& task, EndpointId endpoint)
         return {};
     }
     const SiteId site = (*state.catalog)[endpoint].siteId;
-    const Replicas::Needs needs = state.replicas->needs(*state.catalog, task, site, state.syncLevel);
-    Duration longest = std::max(needs.underWayDue, state.now) - state.now;
-    for (const auto& [source, files] : needs.toCopy) {
+    const Replicas::Missing missing = state.replicas->missing(*state.catalog, task, site, state.syncLevel);
+    Duration longest = std::max(missing.underWayDue, state.now) - state.now;
+    for (const auto& [source, files] : missing.toCopy) {
         longest = std::max(longest, state.models->transferTime(source, site, totalSize(files)));
     }
     return longest;
@@ -112,41 +112,41 @@ bool isIdleFor(const State& state, const Task& task, EndpointId endpoint) {
 
 const QueueProjection& queueProjectionOf(const State& state, EndpointId endpoint) {
     if (!state.endpoints[endpoint].projectionValid) {
-        rebuildOutlook(state, endpoint, [](const TaskState&, Time, Time) {});
+        rebuildProjection(state, endpoint, [](const TaskState&, Time, Time) {});
     }
     return state.endpoints[endpoint].projection;
 }
 
 void projectEndpoint(const State& state, EndpointId endpoint,
-                     const std::function<void(const TaskState&, Time, Time)>& tell) {
+                     const std::function<void(const TaskState&, Time, Time)>& visit) {
     // Asking must not change the projection that decisions are made from.
     const EndpointState& current = state.endpoints[endpoint];
-    auto kept = std::tuple(current.projection, current.projectionValid, current.changesSinceOutlook);
-    rebuildOutlook(state, endpoint, tell);
-    std::tie(current.projection, current.projectionValid, current.changesSinceOutlook) = std::move(kept);
+    auto kept = std::tuple(current.projection, current.projectionValid, current.changesSinceProjection);
+    rebuildProjection(state, endpoint, visit);
+    std::tie(current.projection, current.projectionValid, current.changesSinceProjection) = std::move(kept);
 }
 
 FinishEstimate estimateFinish(const State& state, const Task& task, EndpointId endpoint) {
     const Duration launch = launchLeft(state, endpoint);
-    FinishEstimate prospect{
+    FinishEstimate estimate{
         .endpoint = endpoint,
         .coldStart = launch + state.models->latency(endpoint) + importsLeft(state, task, endpoint),
         .transfer = transferLeft(state, task, endpoint),
         .run = state.models->runTime(task, (*state.catalog)[endpoint].groupId),
     };
-    if (!isIdleFor(state, task, endpoint) && !fitsBeforeFiles(state, task, prospect)) {
+    if (!isIdleFor(state, task, endpoint) && !fitsBeforeFiles(state, task, estimate)) {
         const Time start = queueProjectionOf(state, endpoint).startOf(task.request);
-        prospect.queue = std::max(start - state.now - launch, Duration{});
+        estimate.queue = std::max(start - state.now - launch, Duration{});
     }
-    return prospect;
+    return estimate;
 }
 
-void Shortlist::offer(const FinishEstimate& prospect) {
-    const Duration total = prospect.total();
+void Shortlist::offer(const FinishEstimate& estimate) {
+    const Duration total = estimate.total();
     if (full() && total >= best_.back().total()) {
         return;
     }
-    best_.push_back(prospect);
+    best_.push_back(estimate);
     for (std::size_t i = best_.size() - 1; i > 0 && total < best_[i - 1].total(); --i) {
         std::swap(best_[i], best_[i - 1]);
     }

@@ -35,18 +35,18 @@ Time expectedStart(const State& state, const AttemptState& attempt);
 /// True if the task would start on the endpoint at once.
 bool isIdleFor(const State& state, const Task& task, EndpointId endpoint);
 
-/// Rebuilt from the endpoint's pending work, with today's predictions, if results have come since it was made.
+/// Rebuilt from the endpoint's pending work, with the latest predictions, if results have come since it was made.
 const QueueProjection& queueProjectionOf(const State& state, EndpointId endpoint);
 
-/// Rebuilds the projection now, and tells the predicted start and finish of each attempt on the endpoint.
+/// Rebuilds the projection now, and calls `visit` with the predicted start and finish of each attempt on the endpoint.
 void projectEndpoint(const State& state, EndpointId endpoint,
-                     const std::function<void(const TaskState&, Time start, Time finish)>& tell);
+                     const std::function<void(const TaskState&, Time start, Time finish)>& visit);
 
-/// Keeps the few prospects that finish first, as the reason for a choice.
+/// Keeps the few estimates that finish first, as the reason for a choice.
 class Shortlist {
 public:
     /// Ties go to the one offered first.
-    void offer(const FinishEstimate& prospect);
+    void offer(const FinishEstimate& estimate);
 
     [[nodiscard]] bool empty() const { return best_.empty(); }
     [[nodiscard]] bool full() const { return best_.size() == Choice::mostCandidates; }

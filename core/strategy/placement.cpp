@@ -28,9 +28,9 @@ Resources sliceOf(const Resources& whole, std::int64_t first, std::int64_t last,
 }
 
 /// One task's search for room.
-class Search {
+class RoomSearch {
 public:
-    Search(const State& state, const Capacity& capacity, const Task& task, const Limits& limits)
+    RoomSearch(const State& state, const Capacity& capacity, const Task& task, const Limits& limits)
         : state_(state), catalog_(*state.catalog), capacity_(capacity), task_(task), limits_(limits) {}
 
     [[nodiscard]] std::optional<Allocation> anywhere(bool wide) const {
@@ -231,16 +231,16 @@ private:
 } // namespace
 
 bool needsSeveralNodes(const State& state, const Task& task) {
-    return task.nodes > 1 || !Search(state, *state.vacant, task, {.outOfServiceToo = true}).anywhere(false);
+    return task.nodes > 1 || !RoomSearch(state, *state.vacant, task, {.outOfServiceToo = true}).anywhere(false);
 }
 
 std::optional<Allocation> place(const State& state, const Capacity& capacity, const TaskState& task,
                                 const Limits& limits) {
-    return Search(state, capacity, task.task, limits).anywhere(task.wide);
+    return RoomSearch(state, capacity, task.task, limits).anywhere(task.wide);
 }
 
 std::optional<Allocation> placeOn(const State& state, const Capacity& capacity, const Task& task, EndpointId endpoint) {
-    return Search(state, capacity, task, {}).within(endpoint);
+    return RoomSearch(state, capacity, task, {}).within(endpoint);
 }
 
 bool fitsEndpoint(const State& state, const TaskState& task, EndpointId endpoint) {

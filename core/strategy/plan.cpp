@@ -58,16 +58,16 @@ AttemptState& Plan::addAttempt(TaskState& task, EndpointId endpoint) {
     return attempt;
 }
 
-void Plan::queueAt(TaskId id, const FinishEstimate& prospect, const Choice& choice) {
+void Plan::queueAt(TaskId id, const FinishEstimate& estimate, const Choice& choice) {
     TaskState& task = require(id, SchedulingPhase::Waiting);
-    if (prospect.endpoint.index() >= state_.endpoints.size() || !state_.accepts(prospect.endpoint, task.task) ||
-        !fitsEndpoint(state_, task, prospect.endpoint)) {
+    if (estimate.endpoint.index() >= state_.endpoints.size() || !state_.accepts(estimate.endpoint, task.task) ||
+        !fitsEndpoint(state_, task, estimate.endpoint)) {
         refuseStep(id, "its endpoint cannot take it");
     }
-    AttemptState& attempt = addAttempt(task, prospect.endpoint);
-    attempt.filesDue = after(state_.now, prospect.transfer);
+    AttemptState& attempt = addAttempt(task, estimate.endpoint);
+    attempt.filesDue = after(state_.now, estimate.transfer);
 
-    EndpointState& endpoint = state_.endpoints[prospect.endpoint];
+    EndpointState& endpoint = state_.endpoints[estimate.endpoint];
     if (endpoint.queued == 0 && !endpoint.queue.empty()) {
         endpoint.queue = {};
     }
@@ -75,10 +75,10 @@ void Plan::queueAt(TaskId id, const FinishEstimate& prospect, const Choice& choi
     ++endpoint.queued;
     if (endpoint.projectionValid) {
         endpoint.projection.enqueue(task.task.request, attempt.filesDue,
-                                    state_.models->latency(prospect.endpoint) +
-                                        assumedRunTime(state_, task.task, prospect.endpoint));
+                                    state_.models->latency(estimate.endpoint) +
+                                        assumedRunTime(state_, task.task, estimate.endpoint));
     }
-    steps_.bindings.push_back({attempt.id, prospect.run ? after(state_.now, prospect.total()) : never, choice});
+    steps_.bindings.push_back({attempt.id, estimate.run ? after(state_.now, estimate.total()) : never, choice});
 }
 
 void Plan::start(TaskId id, Allocation allocation, const Choice& choice, Duration startup) {
@@ -138,12 +138,8 @@ void Plan::stop(TaskId id, Exit as) {
     task.nextKind = task.checkpointed ? AttemptKind::Restart : AttemptKind::Moved;
 }
 
-void Plan::preempt(TaskId task) {
-    stop(task, Exit::Preempted);
-}
-
 void Plan::recall(TaskId task) {
-    // Work is mostly taken from the back of a queue, where a search for the next would trip over what was left.
+    // Tasks are mostly recalled from the back of a queue. Stale entries there would slow the search for the next.
     if (const AttemptState* attempt = require(task, SchedulingPhase::Placed).current()) {
         Fifo<AttemptId>& queue = state_.endpoints[attempt->endpoint].queue;
         if (!queue.empty() && queue[queue.size() - 1] == attempt->id) {
@@ -154,7 +150,7 @@ void Plan::recall(TaskId task) {
 }
 
 void Plan::wait(TaskId id, const WaitReason& reason) {
-    if (explained_) {
+    if (explained()) {
         if (TaskState& task = require(id, SchedulingPhase::Waiting); task.wait != reason) {
             task.wait = reason;
             steps_.waits.push_back({id, reason});
@@ -163,7 +159,7 @@ void Plan::wait(TaskId id, const WaitReason& reason) {
 }
 
 void Plan::sample(PolicySample sample) {
-    if (explained_) {
+    if (explained()) {
         steps_.samples.push_back(std::move(sample));
     }
 }

@@ -38,20 +38,20 @@ public:
         void clear();
     };
 
-    Plan(State& state, Steps& steps, bool explained) : state_(state), steps_(steps), explained_(explained) {}
+    Plan(State& state, Steps& steps) : state_(state), steps_(steps) {}
 
-    /// False when nobody will read reasons or samples, as in a forecast, so a strategy may skip working them out.
-    [[nodiscard]] bool explained() const { return explained_; }
+    /// False in a forecast's copy, where nobody reads reasons or samples, so a strategy may skip working them out.
+    [[nodiscard]] bool explained() const { return !state_.forecasting; }
 
     /// Binds a waiting task to the back of an endpoint's queue; the engine starts it when there is room.
-    void queueAt(TaskId task, const FinishEstimate& prospect, const Choice& choice);
+    void queueAt(TaskId task, const FinishEstimate& estimate, const Choice& choice);
     /// Starts a waiting task. `startup` is simulated time without progress, for restoring a checkpoint.
     void start(TaskId task, Allocation allocation, const Choice& choice, Duration startup = {});
     /// Moves a placed task's memory between local and far, on the same nodes.
     void resize(TaskId task, Allocation allocation);
     /// Stops a placed task at a checkpoint. It is waiting again at once, without a call of Strategy::admit(), so
     /// start() may follow: that is how a task is moved, rescaled or regrouped.
-    void preempt(TaskId task);
+    void preempt(TaskId task) { stop(task, Exit::Preempted); }
     /// Takes back a placed task that has not started, as preempt() does. If it turns out to have started, it carries
     /// on and whatever was planned in its place is withdrawn.
     void recall(TaskId task);
@@ -64,11 +64,8 @@ public:
     /// An id for Allocation::team that no other team has had.
     TeamId formTeam() { return TeamId(state_.teamsFormed++); }
 
-    /// Calls `look` with room that it may refund and charge to try out a future, and must leave as it found it.
-    template <typename Look>
-    void applyChanges(Look look) {
-        look(state_.room);
-    }
+    /// The State's room, for trying out a future with refunds and charges. The caller must undo them all.
+    Capacity& scratchRoom() { return state_.room; }
 
     /// Lets the next queueAt() or start() of this placed task add a backup.
     void allowBackup(TaskId task) { backupOf_ = task; }
@@ -83,7 +80,6 @@ private:
 
     State& state_;
     Steps& steps_;
-    bool explained_;
     TaskId backupOf_;
 };
 

@@ -19,8 +19,8 @@ bool isStale(const FileRef& have, const FileRef& want, SyncLevel level) {
 
 } // namespace
 
-Replicas::Needs Replicas::needs(const Catalog& catalog, const Task& task, SiteId site, SyncLevel level) const {
-    Needs result;
+Replicas::Missing Replicas::missing(const Catalog& catalog, const Task& task, SiteId site, SyncLevel level) const {
+    Missing result;
     for (const FileRef& file : task.details().files) {
         const SiteId source = catalog.sites().find(file.site);
         if (source == site) {

@@ -18,13 +18,13 @@ public:
     };
 
     /// What a task lacks at a site.
-    struct Needs {
+    struct Missing {
         std::map<SiteId, std::vector<FileRef>> toCopy; ///< By source.
         std::vector<std::uint64_t> underWay;
         Time underWayDue = Time::min();
     };
 
-    [[nodiscard]] Needs needs(const Catalog& catalog, const Task& task, SiteId site, SyncLevel level) const;
+    [[nodiscard]] Missing missing(const Catalog& catalog, const Task& task, SiteId site, SyncLevel level) const;
 
     void expect(SiteId site, const FileRef& file, std::uint64_t ticket, Time due);
     /// Records the end of the transfer that was bringing this file.

@@ -25,9 +25,9 @@ void State::release(AttemptState& attempt) {
     }
     attempt.phase = AttemptPhase::Stopping;
 
-    // Rebuilding an projection costs the endpoint's backlog, so a long backlog waits for more changes.
+    // Rebuilding a projection takes time in proportion to the endpoint's backlog, so a long one is rebuilt less often.
     constexpr std::size_t backlogPerChange = 16;
-    if (++endpoint.changesSinceOutlook * backlogPerChange > endpoint.queued + endpoint.active.size()) {
+    if (++endpoint.changesSinceProjection * backlogPerChange > endpoint.queued + endpoint.active.size()) {
         endpoint.projectionValid = false;
     }
 }

@@ -25,7 +25,7 @@ struct EndpointState {
     // Made on demand by queueProjectionOf().
     mutable QueueProjection projection;
     mutable bool projectionValid = false;
-    mutable std::uint32_t changesSinceOutlook = 0;
+    mutable std::uint32_t changesSinceProjection = 0;
 
     [[nodiscard]] bool takesWork() const { return health != Health::Dead && service == Service::Open; }
 };
@@ -48,7 +48,8 @@ struct State {
     /// Grows whenever the answers of accepts() may have changed.
     std::uint64_t topology = 0;
     std::uint32_t teamsFormed = 0;
-    /// This is a copy that runs ahead for a forecast, so what it sees is not worth learning from.
+    /// This is a copy that runs ahead for a forecast. What happens in it is made up from the models, so they must not
+    /// learn from it; and nobody reads its reasons.
     bool forecasting = false;
     /// The tasks are real processes, which cannot be assumed to checkpoint or to have far memory.
     bool live = false;

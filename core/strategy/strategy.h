@@ -30,7 +30,7 @@ public:
     /// When to plan again even if nothing happens. It must be later than the last pass.
     [[nodiscard]] virtual Time nextWake() const { return never; }
 
-    /// For a strategy that hands over to others: the needs of the one in charge. Null means those of its own row.
+    /// For a strategy that delegates to others: the needs of the one that it is using. Null means those of its own row.
     [[nodiscard]] virtual const Needs* presentNeeds() const { return nullptr; }
 
     /// Plans a second attempt of a late task on another endpoint, if there is one for it.

@@ -30,7 +30,7 @@ struct AttemptState {
     Time bound;
     Time filesDue;       ///< Predicted.
     Time since = never;  ///< When it was sent; once running, when it started.
-    Time lateAt = never; ///< When it earns a backup.
+    Time lateAt = never; ///< When it counts as late, and may get a backup.
 
     [[nodiscard]] bool holdsRoom() const { return phase != AttemptPhase::Queued && phase != AttemptPhase::Stopping; }
 };
@@ -53,7 +53,7 @@ struct TaskState {
     std::uint32_t attemptsMade = 0;
     std::uint32_t failures = 0;
     std::uint32_t backups = 0;
-    std::uint32_t blockers = 0;
+    std::uint32_t unfinishedDependencies = 0;
     std::optional<WaitReason> wait;
     /// Its true time alone at speed 1. Only a strategy that declares StrategyRow::knowsDurations is given it.
     Duration known = forever;
@@ -104,6 +104,11 @@ public:
     [[nodiscard]] const AttemptState* find(AttemptId id) const {
         const TaskState* task = find(id.task);
         return task == nullptr ? nullptr : task->attempt(id.number);
+    }
+    /// The attempt is null if it has ended.
+    [[nodiscard]] std::pair<TaskState*, AttemptState*> findWithTask(AttemptId id) {
+        TaskState* task = find(id.task);
+        return {task, task == nullptr ? nullptr : task->attempt(id.number)};
     }
 
     /// The task must be here.

@@ -207,30 +207,29 @@ void QueueingStrategy::recallToIdleEndpoints(const State& state, Plan& plan) {
 
 void QueueingStrategy::reserve(const State& state, const TaskState& head, Plan& plan) {
     Reservation reservation{.task = head.task.id};
-    plan.applyChanges([&](Capacity& future) {
-        absl::InlinedVector<const Allocation*, 32> freed;
-        for (auto next = byEnd_.begin(); next != byEnd_.end();) {
-            const Time end = std::max(next->first.first, state.now);
-            if (const AttemptState* attempt = state.tasks.find(next->first.second); attempt->holdsRoom()) {
-                future.refund(*freed.emplace_back(&attempt->allocation));
-            }
-            // All that end together count towards what is spare. Tasks without an estimate do not end together: were
-            // they counted so, newcomers could use the spare room for ever.
-            if (++next != byEnd_.end() && next->first.first <= end && end != never) {
-                continue;
-            }
-            if (const std::optional<Allocation> allocation = place(state, future, head)) {
-                reservation.at = end;
-                for (const Share& share : allocation->shares) {
-                    reservation.spare.emplace_back(share.node, future.free(share.node) - share.held);
-                }
-                break;
-            }
+    Capacity& future = plan.scratchRoom();
+    absl::InlinedVector<const Allocation*, 32> freed;
+    for (auto next = byEnd_.begin(); next != byEnd_.end();) {
+        const Time end = std::max(next->first.first, state.now);
+        if (const AttemptState* attempt = state.tasks.find(next->first.second); attempt->holdsRoom()) {
+            future.refund(*freed.emplace_back(&attempt->allocation));
         }
-        for (const Allocation* allocation : freed) {
-            future.charge(*allocation);
+        // All that end together count towards what is spare. Tasks without an estimate do not end together: were
+        // they counted so, newcomers could use the spare room for ever.
+        if (++next != byEnd_.end() && next->first.first <= end && end != never) {
+            continue;
         }
-    });
+        if (const std::optional<Allocation> allocation = place(state, future, head)) {
+            reservation.at = end;
+            for (const Share& share : allocation->shares) {
+                reservation.spare.emplace_back(share.node, future.free(share.node) - share.held);
+            }
+            break;
+        }
+    }
+    for (const Allocation* allocation : freed) {
+        future.charge(*allocation);
+    }
     if (plan.explained()) {
         plan.wait(head.task.id, shortOfRoom(state, head.task, reservation.at));
     }
