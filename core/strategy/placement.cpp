@@ -72,7 +72,7 @@ private:
             return state_.suits(endpoint, task_) && state_.endpoints[endpoint].service != Service::Removed;
         }
         return state_.accepts(endpoint, task_) &&
-               (!limits_.apartFromItself ||
+               (!limits_.awayFromOwnAttempts ||
                 std::ranges::count(state_.tasks[task_.id].attempts, endpoint, &AttemptState::endpoint) == 0);
     }
 

@@ -12,7 +12,7 @@ struct Limits {
     /// Nodes on which less than all the free room may be used.
     const absl::flat_hash_map<NodeId, Resources>* caps = nullptr;
     /// Leave out endpoints that have an attempt of this task.
-    bool apartFromItself = false;
+    bool awayFromOwnAttempts = false;
     /// Count endpoints that are dead, drained or blocked, which may come back.
     bool outOfServiceToo = false;
 };

@@ -8,7 +8,7 @@ void Strategy::backUp(const State& state, const TaskState& task, Plan& plan) {
     if (function.training || function.far || task.checkpointed || task.current()->allocation.team) {
         return;
     }
-    if (std::optional<Allocation> allocation = place(state, state.room, task, {.apartFromItself = true})) {
+    if (std::optional<Allocation> allocation = place(state, state.room, task, {.awayFromOwnAttempts = true})) {
         plan.start(task.task.id, std::move(*allocation), {.rule = Rule::Backup});
         adopt(state, task, task.attempts.back());
     }

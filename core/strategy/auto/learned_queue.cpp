@@ -25,7 +25,7 @@ constexpr double endurance = 5;
 class LearnedQueue : public Cloned<LearnedQueue, QueueingStrategy> {
 public:
     explicit LearnedQueue(Objective objective)
-        : Cloned(Passing::ShortestBackfill,
+        : Cloned(Backfill::ShortestFirst,
                  objective == Objective::Deadlines ? Rule::EarliestDeadline : Rule::HighestPriority),
           objective_(objective) {}
 
@@ -153,14 +153,14 @@ private:
 
     /// Predictions are often too short, and a head could be put off by them again and again. So the longer it has
     /// waited, the surer a task must be of ending in time to pass it.
-    [[nodiscard]] Duration lengthWhenPassing(const State& state, const Task& task, Duration /*estimate*/,
-                                             const Task& head) const override {
+    [[nodiscard]] Duration backfillLength(const State& state, const Task& task, Duration /*estimate*/,
+                                          const Task& head) const override {
         const double impatience = std::min(1.0, toSeconds(state.now - head.arrival) / (patience * meanSeconds_));
         return quantileOf(task, std::lerp(boldLevel, carefulLevel, impatience));
     }
 
     /// Without this, a steady stream of small tasks would keep a head that needs the whole cluster waiting for ever.
-    bool insistsOnLimits(const State& state, const Task& head) override {
+    bool backfillsOnLimits(const State& state, const Task& head) override {
         const Time since = heldUpSince_.try_emplace(head.id, state.now).first->second;
         return toSeconds(state.now - since) > endurance * meanSeconds_;
     }

@@ -8,7 +8,7 @@ namespace {
 
 class EasyPlusPlus : public Cloned<EasyPlusPlus, QueueingStrategy> {
 public:
-    EasyPlusPlus() : Cloned(Passing::ShortestBackfill, Rule::HeadOfQueue) {}
+    EasyPlusPlus() : Cloned(Backfill::ShortestFirst, Rule::HeadOfQueue) {}
 
     void released(const State& state, const TaskState& task, const AttemptState& attempt, Exit exit) override {
         QueueingStrategy::released(state, task, attempt, exit);

@@ -6,7 +6,7 @@ namespace {
 
 class EarliestDeadlineFirst : public Cloned<EarliestDeadlineFirst, QueueingStrategy> {
 public:
-    EarliestDeadlineFirst() : Cloned(Passing::Backfill, Rule::EarliestDeadline) {}
+    EarliestDeadlineFirst() : Cloned(Backfill::InOrder, Rule::EarliestDeadline) {}
 
 private:
     [[nodiscard]] std::int64_t rank(const State& /*state*/, const Task& task, Duration /*estimate*/) const override {

@@ -22,7 +22,7 @@ struct MultifactorSettings {
 class Multifactor : public Cloned<Multifactor, QueueingStrategy> {
 public:
     Multifactor(const MultifactorSettings& specs, const Settings& settings)
-        : Cloned(Passing::Backfill, Rule::HighestPriority), ageWeight_(specs.age.number(settings)),
+        : Cloned(Backfill::InOrder, Rule::HighestPriority), ageWeight_(specs.age.number(settings)),
           sizeWeight_(specs.size.number(settings)), fairShareWeight_(specs.fairShare.number(settings)),
           maxAge_(specs.maxAge.time(settings)), halfLife_(specs.halfLife.time(settings)),
           favorSmall_(specs.favorSmall.flag(settings)) {}

@@ -30,23 +30,25 @@ QueueingStrategy::Queue& QueueingStrategy::queueOf(PartitionId partition) {
 
 void QueueingStrategy::admit(const State& state, const TaskState& task) {
     const Duration length = estimate(state, task.task);
-    Line::Entry entry{{rank(state, task.task, length), admitted_++}, task.task.id, {task.task.request, length}};
-    tickets_.emplace(entry.task, Ticket{entry.key, length});
-    fresh_.push_back(entry.task);
+    RankedQueue::Entry entry{{rank(state, task.task, length), admitted_++}, task.task.id, {task.task.request, length}};
+    waiting_.emplace(entry.task, Waiting{entry.key, length});
+    newlyAdmitted_.push_back(entry.task);
     Queue& queue = queueOf(task.task.partition);
-    if (passing_ == Passing::ShortestBackfill) {
+    if (backfill_ == Backfill::ShortestFirst) {
         queue.byEstimate.insert({{length.count(), entry.key.serial}, entry.task, entry.need});
         entry.need.estimate = task.task.timeLimit;
     }
     queue.byRank.insert(entry);
 }
 
-void QueueingStrategy::remove(const Task& task) {
-    const Ticket ticket = tickets_.extract(task.id).mapped();
+void QueueingStrategy::remove(const Task& task, const RankedQueue* takenFrom) {
+    const Waiting waiting = waiting_.extract(task.id).mapped();
     Queue& queue = queueOf(task.partition);
-    queue.byRank.erase(ticket.key);
-    if (passing_ == Passing::ShortestBackfill) {
-        queue.byEstimate.erase({ticket.estimate.count(), ticket.key.serial});
+    if (takenFrom != &queue.byRank) {
+        queue.byRank.erase(waiting.key);
+    }
+    if (backfill_ == Backfill::ShortestFirst && takenFrom != &queue.byEstimate) {
+        queue.byEstimate.erase({waiting.estimate.count(), waiting.key.serial});
     }
 }
 
@@ -56,21 +58,21 @@ void QueueingStrategy::withdraw(const State& /*state*/, const TaskState& task) {
 
 void QueueingStrategy::rerank(const State& state) {
     for (Queue& queue : queues_) {
-        std::vector<Line::Entry> entries = queue.byRank.take();
-        for (Line::Entry& entry : entries) {
-            Ticket& ticket = tickets_[entry.task];
-            entry.key.rank = rank(state, state.tasks[entry.task].task, ticket.estimate);
-            ticket.key = entry.key;
+        std::vector<RankedQueue::Entry> entries = queue.byRank.takeAll();
+        for (RankedQueue::Entry& entry : entries) {
+            Waiting& waiting = waiting_[entry.task];
+            entry.key.rank = rank(state, state.tasks[entry.task].task, waiting.estimate);
+            waiting.key = entry.key;
         }
-        std::ranges::sort(entries, {}, &Line::Entry::key);
-        for (const Line::Entry& entry : entries) {
+        std::ranges::sort(entries, {}, &RankedQueue::Entry::key);
+        for (const RankedQueue::Entry& entry : entries) {
             queue.byRank.insert(entry);
         }
     }
 }
 
 void QueueingStrategy::track(AttemptId attempt, Time start, Duration estimate) {
-    if (backfills()) {
+    if (reserves()) {
         const Time end = after(start, estimate);
         byEnd_.emplace(std::pair(end, attempt), Running{start, estimate});
         ends_.emplace(attempt, end);
@@ -92,24 +94,24 @@ void QueueingStrategy::released(const State& /*state*/, const TaskState& /*task*
 void QueueingStrategy::start(const State& state, TaskId id, Allocation allocation, const Choice& choice, Plan& plan) {
     plan.start(id, std::move(allocation), choice);
     const TaskState& task = state.tasks[id];
-    track(task.attempts.back().id, state.now, started(state, task.task, tickets_.at(id).estimate));
+    track(task.attempts.back().id, state.now, started(state, task.task, waiting_.at(id).estimate));
 }
 
 void QueueingStrategy::plan(const State& state, Plan& plan) {
-    if (!tickets_.empty()) {
+    if (!waiting_.empty()) {
         reviseOverdue(state);
         startHeads(state, plan);
-        if (passing_ != Passing::None && !reservations_.empty()) {
-            const bool onLimits = insistsOnLimits(state, state.tasks[reservations_.front().task].task);
+        if (backfill_ != Backfill::None && !reservations_.empty()) {
+            const bool onLimits = backfillsOnLimits(state, state.tasks[reservations_.front().task].task);
             for (Queue& queue : queues_) {
-                pass(state, queue, onLimits, plan);
+                backfillFrom(state, queue, onLimits, plan);
             }
         }
         if (plan.explained()) {
-            explainFresh(state, plan);
+            explainNewlyAdmitted(state, plan);
         }
     }
-    fresh_.clear();
+    newlyAdmitted_.clear();
     recallToIdleEndpoints(state, plan);
 }
 
@@ -133,12 +135,12 @@ void QueueingStrategy::reviseOverdue(const State& state) {
 void QueueingStrategy::startHeads(const State& state, Plan& plan) {
     reservations_.clear();
     for (Queue& queue : queues_) {
-        queue.heldUp = false;
+        queue.blocked = false;
     }
     while (true) {
         Queue* first = nullptr;
         for (Queue& queue : queues_) {
-            if (!queue.heldUp && !queue.byRank.empty() &&
+            if (!queue.blocked && !queue.byRank.empty() &&
                 (first == nullptr || queue.byRank.front().key < first->byRank.front().key)) {
                 first = &queue;
             }
@@ -158,8 +160,8 @@ void QueueingStrategy::startHeads(const State& state, Plan& plan) {
         }
         reserve(state, head, plan);
         for (Queue& queue : queues_) {
-            queue.heldUp =
-                queue.heldUp || &queue == first || shareNodes(*state.catalog, first->partition, queue.partition);
+            queue.blocked =
+                queue.blocked || &queue == first || shareNodes(*state.catalog, first->partition, queue.partition);
         }
     }
 }
@@ -172,11 +174,13 @@ bool QueueingStrategy::queueAhead(const State& state, const TaskState& head, Pla
             !state.accepts(id, head.task) || !fitsEndpoint(state, head, id)) {
             continue;
         }
-        // A task that waits there is passed by those that start elsewhere, so with a choice it takes only one refill.
+        // Later tasks that start elsewhere overtake one that is queued here. So a task that could go elsewhere is
+        // queued
+        // here only while the queue is shorter than the list of active attempts.
         if (endpoint.queued < endpoint.active.size() || !fitsAnotherEndpoint(state, head, id)) {
             const FinishEstimate prospect = estimateFinish(state, head.task, id);
             plan.queueAt(head.task.id, prospect, Shortlist().choice(headRule_, prospect));
-            track(head.attempts.back().id, state.now, tickets_.at(head.task.id).estimate);
+            track(head.attempts.back().id, state.now, waiting_.at(head.task.id).estimate);
             return true;
         }
     }
@@ -193,7 +197,7 @@ void QueueingStrategy::recallToIdleEndpoints(const State& state, Plan& plan) {
                 continue;
             }
             const TaskState& task = state.tasks[attempt->id.task];
-            std::optional<Allocation> allocation = place(state, state.room, task, {.apartFromItself = true});
+            std::optional<Allocation> allocation = place(state, state.room, task, {.awayFromOwnAttempts = true});
             if (!allocation || task.attempts.size() > 1 || task.phase != SchedulingPhase::Placed) {
                 break;
             }
@@ -214,8 +218,9 @@ void QueueingStrategy::reserve(const State& state, const TaskState& head, Plan& 
         if (const AttemptState* attempt = state.tasks.find(next->first.second); attempt->holdsRoom()) {
             future.refund(*freed.emplace_back(&attempt->allocation));
         }
-        // All that end together count towards what is spare. Tasks without an estimate do not end together: were
-        // they counted so, newcomers could use the spare room for ever.
+        // Tasks that end at the same time all count towards the spare room. Those without an estimate are freed one at
+        // a
+        // time: otherwise the whole cluster would look spare, and later tasks could delay the head for ever.
         if (++next != byEnd_.end() && next->first.first <= end && end != never) {
             continue;
         }
@@ -236,7 +241,7 @@ void QueueingStrategy::reserve(const State& state, const TaskState& head, Plan& 
     reservations_.push_back(std::move(reservation));
 }
 
-void QueueingStrategy::pass(const State& state, Queue& queue, bool onLimits, Plan& plan) {
+void QueueingStrategy::backfillFrom(const State& state, Queue& queue, bool onLimits, Plan& plan) {
     if (queue.byRank.empty()) {
         return;
     }
@@ -245,9 +250,9 @@ void QueueingStrategy::pass(const State& state, Queue& queue, bool onLimits, Pla
     Resources free;
     Resources freeForLong;
     Duration window = forever;
-    const auto measure = [&] {
+    const auto measureRoom = [&] {
         free = freeForLong = state.room.free(queue.partition);
-        if (backfills()) {
+        if (reserves()) {
             const Reservation& first = reservations_.front();
             window = first.at - state.now;
             for (const auto& [node, spare] : first.spare) {
@@ -257,31 +262,26 @@ void QueueingStrategy::pass(const State& state, Queue& queue, bool onLimits, Pla
             }
         }
     };
-    const auto mayFit = [&](const Line::Need& need) {
+    const auto mayFit = [&](const RankedQueue::Need& need) {
         return need.estimate <= window ? free.covers(need.request) : freeForLong.covers(need.request);
     };
-    const bool shortestFirst = passing_ == Passing::ShortestBackfill && !onLimits;
+    RankedQueue& candidates = backfill_ == Backfill::ShortestFirst && !onLimits ? queue.byEstimate : queue.byRank;
     const Task& head = state.tasks[reservations_.front().task].task;
-    measure();
-    (shortestFirst ? queue.byEstimate : queue.byRank).sweep(mayFit, [&](const Line::Entry& entry) {
+    measureRoom();
+    candidates.takeIf(mayFit, [&](const RankedQueue::Entry& entry) {
         const TaskState& task = state.tasks[entry.task];
         const Duration length =
-            onLimits ? task.task.timeLimit : lengthWhenPassing(state, task.task, entry.need.estimate, head);
-        if (!mayFit({task.task.request, length}) || !tryPassing(state, task, length, plan)) {
+            onLimits ? task.task.timeLimit : backfillLength(state, task.task, entry.need.estimate, head);
+        if (!mayFit({task.task.request, length}) || !tryBackfill(state, task, length, plan)) {
             return false;
         }
-        const Ticket ticket = tickets_.extract(entry.task).mapped();
-        if (shortestFirst) {
-            queue.byRank.erase(ticket.key);
-        } else if (passing_ == Passing::ShortestBackfill) {
-            queue.byEstimate.erase({ticket.estimate.count(), ticket.key.serial});
-        }
-        measure();
+        remove(task.task, &candidates);
+        measureRoom();
         return true;
     });
 }
 
-bool QueueingStrategy::tryPassing(const State& state, const TaskState& task, Duration length, Plan& plan) {
+bool QueueingStrategy::tryBackfill(const State& state, const TaskState& task, Duration length, Plan& plan) {
     const Time end = after(state.now, length);
     const auto outlasts = [&](const Reservation& reservation) { return end > reservation.at || end == never; };
     absl::flat_hash_map<NodeId, Resources> caps;
@@ -303,22 +303,22 @@ bool QueueingStrategy::tryPassing(const State& state, const TaskState& task, Dur
         }
     }
     start(state, task.task.id, std::move(*allocation),
-          {.rule = backfills() ? Rule::Backfilled : Rule::FirstThatFits, .other = reservations_.front().task}, plan);
+          {.rule = reserves() ? Rule::Backfilled : Rule::FirstThatFits, .other = reservations_.front().task}, plan);
     return true;
 }
 
-void QueueingStrategy::explainFresh(const State& state, Plan& plan) {
-    for (const TaskId id : fresh_) {
-        if (!tickets_.contains(id) || std::ranges::count(reservations_, id, &Reservation::task) > 0) {
+void QueueingStrategy::explainNewlyAdmitted(const State& state, Plan& plan) {
+    for (const TaskId id : newlyAdmitted_) {
+        if (!waiting_.contains(id) || std::ranges::count(reservations_, id, &Reservation::task) > 0) {
             continue;
         }
         const Task& task = state.tasks[id].task;
         const Reservation& ahead = *std::ranges::find_if(reservations_, [&](const Reservation& reservation) {
             return shareNodes(*state.catalog, task.partition, state.tasks[reservation.task].task.partition);
         });
-        if (passing_ == Passing::None) {
+        if (backfill_ == Backfill::None) {
             plan.wait(id, {.cause = WaitCause::Behind, .other = ahead.task});
-        } else if (backfills() && place(state, state.room, state.tasks[id])) {
+        } else if (reserves() && place(state, state.room, state.tasks[id])) {
             plan.wait(id, {.cause = WaitCause::Reservation, .other = ahead.task, .until = ahead.at});
         } else {
             plan.wait(id, shortOfRoom(state, task));

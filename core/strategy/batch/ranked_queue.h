@@ -6,8 +6,8 @@
 namespace signalbox {
 
 /// Waiting tasks in order of rank. It is kept in blocks that know the least that any of their tasks needs, so a search
-/// for one that fits passes over most of a long queue.
-class Line {
+/// for one that fits skips most of a long queue.
+class RankedQueue {
 public:
     struct Key {
         std::int64_t rank = 0;
@@ -30,13 +30,13 @@ public:
 
     [[nodiscard]] bool empty() const { return first_ == blocks_.size(); }
     [[nodiscard]] const Entry& front() const { return blocks_[first_].entries.front(); }
-    /// Empties the line.
-    std::vector<Entry> take();
+    /// Empties the queue.
+    std::vector<Entry> takeAll();
 
     /// Offers `take` each entry whose need `mayFit`, in order, and erases those for which it returns true.
     /// `mayFit` must hold for any smaller need if it holds for a larger.
     template <typename MayFit, typename Take>
-    void sweep(MayFit mayFit, Take take) {
+    void takeIf(MayFit mayFit, Take take) {
         for (std::size_t i = first_; i < blocks_.size() && mayFit(least_);) {
             Block& block = blocks_[i];
             if (mayFit(block.least)) {
@@ -61,8 +61,8 @@ private:
     std::size_t dropBlock(std::size_t index);
 
     std::vector<Block> blocks_;
-    std::size_t first_ = 0; ///< Blocks before this are spent.
-    Need least_;
+    std::size_t first_ = 0; ///< Blocks before this are empty.
+    Need least_;            ///< A lower bound over all blocks.
 };
 
 } // namespace signalbox

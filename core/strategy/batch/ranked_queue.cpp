@@ -1,23 +1,23 @@
-#include "core/strategy/batch/line.h"
+#include "core/strategy/batch/ranked_queue.h"
 
 namespace signalbox {
 namespace {
 
 constexpr std::size_t largestBlock = 128;
 
-Line::Need lesser(const Line::Need& a, const Line::Need& b) {
+RankedQueue::Need lesser(const RankedQueue::Need& a, const RankedQueue::Need& b) {
     return {eachMin(a.request, b.request), std::min(a.estimate, b.estimate)};
 }
 
 } // namespace
 
-std::size_t Line::blockFor(Key key) const {
+std::size_t RankedQueue::blockFor(Key key) const {
     const auto found = std::partition_point(blocks_.begin() + static_cast<std::ptrdiff_t>(first_), blocks_.end() - 1,
                                             [&](const Block& block) { return block.entries.back().key < key; });
     return static_cast<std::size_t>(found - blocks_.begin());
 }
 
-void Line::summarise(Block& block) {
+void RankedQueue::summarise(Block& block) {
     if (!block.entries.empty()) {
         block.least = block.entries.front().need;
         for (const Entry& entry : block.entries) {
@@ -26,9 +26,9 @@ void Line::summarise(Block& block) {
     }
 }
 
-void Line::insert(const Entry& entry) {
+void RankedQueue::insert(const Entry& entry) {
     if (empty()) {
-        // The last spent block still has its storage.
+        // Reuse the storage of an emptied block.
         blocks_.resize(1);
         first_ = 0;
         blocks_[0].entries.push_back(entry);
@@ -51,7 +51,7 @@ void Line::insert(const Entry& entry) {
     }
 }
 
-void Line::erase(Key key) {
+void RankedQueue::erase(Key key) {
     const std::size_t index = blockFor(key);
     std::vector<Entry>& entries = blocks_[index].entries;
     entries.erase(std::ranges::lower_bound(entries, key, {}, &Entry::key));
@@ -60,7 +60,7 @@ void Line::erase(Key key) {
     }
 }
 
-std::size_t Line::dropBlock(std::size_t index) {
+std::size_t RankedQueue::dropBlock(std::size_t index) {
     if (index != first_) {
         blocks_.erase(blocks_.begin() + static_cast<std::ptrdiff_t>(index));
         return index;
@@ -72,7 +72,7 @@ std::size_t Line::dropBlock(std::size_t index) {
     return first_;
 }
 
-std::vector<Line::Entry> Line::take() {
+std::vector<RankedQueue::Entry> RankedQueue::takeAll() {
     std::vector<Entry> all;
     for (const Block& block : blocks_) {
         all.insert(all.end(), block.entries.begin(), block.entries.end());
