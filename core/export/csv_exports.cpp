@@ -78,8 +78,15 @@ std::string csvField(std::string_view text) {
 
 void writeTasksCsv(std::ostream& out, const Snapshot& snapshot) {
     out << "id,function,state,endpoint,cpus,memory_mib,gpus,arrival_s,sent_s,start_s,finish_s,deadline_s,missed,eta_s,"
-           "eta_low_s,eta_high_s,attempts,exit_code,reason,user,partition\n";
+           "eta_low_s,eta_high_s,attempts,exit_code,reason,user,partition";
     const RunInputs& inputs = snapshot.inputs;
+    std::vector<TaskFieldInfo> shown;
+    for (const TaskFieldInfo& field : taskFields) {
+        if (inputs.shows(field)) {
+            out << ',' << shown.emplace_back(field).name;
+        }
+    }
+    out << '\n';
     const Catalog& catalog = inputs.catalog();
     CsvRows rows(out);
     for (std::size_t index = 0; index < snapshot.tasks.size(); ++index) {
@@ -90,8 +97,11 @@ void writeTasksCsv(std::ostream& out, const Snapshot& snapshot) {
                  toMebibytes(task.request.memory), task.request.gpus.value(), task.arrival, record.sent, record.start,
                  record.finish, task.deadline(), record.missed, record.eta.expected, record.eta.low, record.eta.high,
                  record.attempts, record.exitCode, whyEnded(inputs, task.id, record),
-                 nameIn(catalog.users(), task.user), nameIn(catalog.partitions(), task.partition))
-            .endRow();
+                 nameIn(catalog.users(), task.user), nameIn(catalog.partitions(), task.partition));
+        for (const TaskFieldInfo& field : shown) {
+            rows.add(field.textIn(task.details()));
+        }
+        rows.endRow();
     }
 }
 

@@ -145,8 +145,7 @@ private:
             const bool inCommand =
                 (function != nullptr && function->declared.command.contains(mark)) ||
                 std::ranges::any_of(mix.columns, [&](const auto& c) { return c.second.contains(mark); });
-            const std::string heading(
-                inCommand ? column : taskFieldInfos()[static_cast<std::size_t>(taskFieldNamed(column))].name);
+            const std::string heading(inCommand ? column : taskFieldNamed(column).name);
             const auto position = static_cast<std::size_t>(std::ranges::find(headings_, heading) - headings_.begin());
             if (position == headings_.size()) {
                 headings_.push_back(heading);

@@ -154,7 +154,7 @@ private:
             if (key.starts_with("endpoints.") || key.starts_with("functions.")) {
                 late_.emplace_back(key, value);
             } else if (key.starts_with("columns.") || key.starts_with("units.")) {
-                const std::string field(taskFieldInfos()[static_cast<std::size_t>(taskFieldNamed(rest))].name);
+                const std::string field(taskFieldNamed(rest).name);
                 ColumnSource& source = columns_.try_emplace(field, inherited(field)).first->second;
                 (key.starts_with("units.") ? source.unit : source.column) = value;
             } else if (key.starts_with("generate.")) {

@@ -25,7 +25,7 @@ bool isKnownHeading(std::string_view heading) {
         for (const Format& format : allFormats()) {
             add(format.headings);
         }
-        for (const TaskFieldInfo& field : taskFieldInfos()) {
+        for (const TaskFieldInfo& field : taskFields) {
             add(field.name);
             add(field.guesses);
         }

@@ -1,5 +1,7 @@
 #include "core/formats/recoded_text.h"
 
+#include "core/model/task_fields.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -29,10 +31,9 @@ std::size_t recodedLineIn(const Scenario& scenario, const Recoding& recoding) {
         }
     }
     std::size_t line = recoding.lineOf(run);
-    const TaskDetail none;
     for (TaskId id(0); line == 0 && id.index() < tasks.size(); id = TaskId(id.index() + 1)) {
         const TaskRow& row = tasks.rows()[id];
-        const TaskDetail& detail = row.detail ? *row.detail : none;
+        const TaskDetail& detail = row.details();
         run = templates[row.function];
         add(run, row.command ? row.command->text : "", detail.args, joined(detail.outputs));
         const auto addIfUsed = [&](std::string_view name, std::string_view value) {
@@ -41,7 +42,7 @@ std::size_t recodedLineIn(const Scenario& scenario, const Recoding& recoding) {
         addIfUsed("id", tasks.givenName(id));
         addIfUsed("function", tasks.functions[row.function]);
         addIfUsed("user", row.user ? tasks.users[row.user] : "");
-        for (const auto& [column, text] : detail.columns) {
+        for (const auto& [column, text] : namedValuesOf(detail)) {
             addIfUsed(column, text);
         }
         line = recoding.lineOf(run);

@@ -16,7 +16,7 @@ Lack lackToSimulate(const TaskRow& row, const FunctionEntry& function) {
         if (!truth || truth->stepTime == TrainingTruth().stepTime) {
             return {{"has no step time to simulate", "Give its function `training.step_time`."}};
         }
-        if (!truth->loss && !(row.detail && row.detail->epochs)) {
+        if (!truth->loss && !row.details().epochs) {
             return {{"would never end", "Give it `epochs`, or its function `training.loss`."}};
         }
     } else if (row.truth.duration == forever && !function.truth.duration && !function.declared.far) {

@@ -45,13 +45,13 @@ std::string readingOf(const Workload& tasks, TaskId id, TaskField field) {
 
 void addReadings(const Workload& tasks, TablePreview& preview) {
     constexpr std::size_t shownValues = 3;
-    for (std::size_t field = 0; field < taskFieldCount; ++field) {
+    for (const TaskFieldInfo& field : taskFields) {
         std::vector<std::string> values;
         for (std::size_t i = 0; i < std::min(tasks.size(), shownValues); ++i) {
-            values.push_back(readingOf(tasks, TaskId(i), static_cast<TaskField>(field)));
+            values.push_back(readingOf(tasks, TaskId(i), fieldOf(field)));
         }
         std::erase(values, "");
-        preview.readings[std::string(taskFieldInfos()[field].name)] = fmt::format("{}", fmt::join(values, ", "));
+        preview.readings[std::string(field.name)] = fmt::format("{}", fmt::join(values, ", "));
     }
 }
 
@@ -75,7 +75,7 @@ void addRows(Table table, TablePreview& preview) {
 const std::vector<ImportField>& importFields() {
     static const std::vector<ImportField> fields = [] {
         std::vector<ImportField> result;
-        for (const formats::TaskFieldInfo& info : formats::taskFieldInfos()) {
+        for (const TaskFieldInfo& info : taskFields) {
             result.push_back({std::string(info.name), std::string(info.summary), formats::unitsOf(info.measure),
                               !info.guesses.empty()});
         }

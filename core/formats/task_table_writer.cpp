@@ -60,36 +60,14 @@ std::string filesCell(const std::vector<FileRef>& files) {
     return brief.size() == full.items.size() ? listCell(brief) : toJson(full);
 }
 
-std::string detailCell(const Workload& tasks, const TaskDetail& detail, TaskField field) {
-    std::vector<std::string> items;
-    switch (field) {
-    case TaskField::Args:
-        return detail.args;
-    case TaskField::Files:
-        return filesCell(detail.files);
-    case TaskField::Outputs:
-        return listCell(detail.outputs);
-    case TaskField::After:
-        std::ranges::transform(detail.after, std::back_inserter(items), [&](TaskId id) { return tasks.name(id); });
-        return listCell(items);
-    case TaskField::Epochs:
-        return detail.epochs ? fmt::format("{}", *detail.epochs) : "";
-    case TaskField::Stages:
-        std::ranges::transform(detail.stages.value_or(StageProfile()).stages, std::back_inserter(items), secondsText);
-        return listCell(items);
-    case TaskField::IterationTime:
-        return detail.stages ? secondsText(detail.stages->iteration) : "";
-    default:
-        return {};
-    }
-}
-
-std::string fieldCell(const Workload& tasks, TaskId id, TaskField field) {
+std::string fieldCell(const Workload& tasks, TaskId id, const TaskFieldInfo& field) {
     static const Recording none;
     const TaskRow& row = tasks.rows()[id];
     const Recording& recording = tasks.recordings.empty() ? none : tasks.recordings[id];
+    const TaskDetail& detail = row.details();
     const auto amountText = [](auto amount) { return fmt::format("{}", amount.value()); };
-    switch (field) {
+    std::vector<std::string> items;
+    switch (fieldOf(field)) {
     case TaskField::Id:
         return std::string(tasks.givenName(id));
     case TaskField::Function:
@@ -132,8 +110,21 @@ std::string fieldCell(const Workload& tasks, TaskId id, TaskField field) {
         return row.command ? row.command->text : "";
     case TaskField::PlainCommand:
         return row.command && row.command->plain ? "true" : "";
-    default:
-        return row.detail ? detailCell(tasks, *row.detail, field) : "";
+    case TaskField::Files:
+        return filesCell(detail.files);
+    case TaskField::Outputs:
+        return listCell(detail.outputs);
+    case TaskField::After:
+        std::ranges::transform(detail.after, std::back_inserter(items),
+                               [&](TaskId other) { return tasks.name(other); });
+        return listCell(items);
+    case TaskField::Stages:
+        std::ranges::transform(detail.stages.value_or(StageProfile()).stages, std::back_inserter(items), secondsText);
+        return listCell(items);
+    case TaskField::IterationTime:
+        return detail.stages ? secondsText(detail.stages->iteration) : "";
+    default: // `iterations` is not written: a task keeps only the duration that it gives.
+        return field.isPlain() ? field.textIn(detail) : "";
     }
 }
 
@@ -153,20 +144,19 @@ void appendCell(std::string& out, std::string cell, bool first) {
 std::string taskTableCsv(const Workload& tasks) {
     using namespace formats;
     std::string out;
-    std::vector<TaskField> fields;
-    for (std::size_t i = 0; i < taskFieldCount; ++i) {
-        const auto field = static_cast<TaskField>(i);
+    std::vector<const TaskFieldInfo*> fields;
+    for (const TaskFieldInfo& field : taskFields) {
         const auto uses = [&](TaskId id) { return !fieldCell(tasks, id, field).empty(); };
-        if (field == TaskField::Function || field == TaskField::Arrival ||
+        if (fieldOf(field) == TaskField::Function || fieldOf(field) == TaskField::Arrival ||
             std::ranges::any_of(tasks.rows().ids(), uses)) {
-            appendCell(out, std::string(taskFieldInfos()[i].name), fields.empty());
-            fields.push_back(field);
+            appendCell(out, std::string(field.name), fields.empty());
+            fields.push_back(&field);
         }
     }
     NameTable<Column> others;
     for (const TaskRow& row : tasks.rows()) {
-        for (std::size_t i = 0; row.detail && i < row.detail->columns.size(); ++i) {
-            others.intern(row.detail->columns[i].first);
+        for (const auto& [heading, text] : row.details().columns) {
+            others.intern(heading);
         }
     }
     for (const std::string& heading : others.all()) {
@@ -174,14 +164,12 @@ std::string taskTableCsv(const Workload& tasks) {
     }
     out += '\n';
     for (const TaskId id : tasks.rows().ids()) {
-        for (const TaskField field : fields) {
-            appendCell(out, fieldCell(tasks, id, field), field == fields.front());
+        for (const TaskFieldInfo* field : fields) {
+            appendCell(out, fieldCell(tasks, id, *field), field == fields.front());
         }
         IdVector<Column, std::string> cells(others.size());
-        if (const auto& detail = tasks.rows()[id].detail) {
-            for (const auto& [heading, text] : detail->columns) {
-                cells[others.find(heading)] = text;
-            }
+        for (const auto& [heading, text] : tasks.rows()[id].details().columns) {
+            cells[others.find(heading)] = text;
         }
         for (std::string& cell : cells) {
             appendCell(out, std::move(cell), false);

@@ -170,11 +170,9 @@ private:
         if (!row.command && !row.detail) {
             return;
         }
-        static const TaskDetail none;
-        const TaskDetail& detail = row.detail ? *row.detail : none;
+        const TaskDetail& detail = row.details();
         std::vector<std::string> values;
-        values.reserve(detail.columns.size());
-        for (const auto& [column, text] : detail.columns) {
+        for (const auto& [column, text] : namedValuesOf(detail)) {
             values.push_back(fmt::format("{}={}", column, text));
         }
         std::vector<std::string> files;

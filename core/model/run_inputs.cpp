@@ -35,6 +35,12 @@ RunInputs::RunInputs(Scenario scenario, Mode mode)
     firstSubmitted_ = scenario_->workload->size();
 }
 
+void RunInputs::IdMap::apply(TaskRow& row) const {
+    row.function = of(row.function);
+    row.user = of(row.user);
+    row.partition = of(row.partition);
+}
+
 RunInputs::IdMap RunInputs::addNames(const Workload& tasks, const std::vector<FunctionEntry>& functions) {
     // Most submissions name nothing new, and then the catalog is not copied.
     std::shared_ptr<Catalog> catalog;
@@ -69,9 +75,17 @@ RunInputs::IdMap RunInputs::addNames(const Workload& tasks, const std::vector<Fu
         ids.partitions.add(known ? known : grown().addPartition(name));
     }
     for (const TaskRow& row : tasks.rows()) {
-        for (const FileRef& file : row.detail ? std::span(row.detail->files) : std::span<const FileRef>()) {
+        if (!row.detail) {
+            continue;
+        }
+        for (const FileRef& file : row.detail->files) {
             if (!catalog_->sites().find(file.site)) {
                 grown().addSite(file.site);
+            }
+        }
+        for (const TaskFieldInfo& field : taskFields) {
+            if (field.isShown() && field.isSetIn(*row.detail)) {
+                shown_.set(static_cast<std::size_t>(fieldOf(field)));
             }
         }
     }
@@ -82,10 +96,7 @@ TaskId RunInputs::addTasks(const std::shared_ptr<const Workload>& tasks, const s
     const TaskId first(taskCount());
     const IdMap ids = addNames(*tasks, functions);
     for (const TaskId id : tasks->rows().ids()) {
-        TaskRow& row = submitted_.append(SubmittedTask{tasks->rows()[id], std::string(tasks->givenName(id))}).row;
-        row.function = ids.functions[row.function];
-        row.user = ids.of(row.user);
-        row.partition = ids.of(row.partition);
+        ids.apply(submitted_.append(SubmittedTask{tasks->rows()[id], std::string(tasks->givenName(id))}).row);
     }
     return first;
 }
@@ -100,23 +111,27 @@ EndpointId RunInputs::addEndpoint(const EndpointEntry& endpoint) {
     return id;
 }
 
-const TaskRow& RunInputs::rowOf(TaskId id) const {
+const TaskRow& RunInputs::storedRow(TaskId id) const {
     return wasSubmitted(id) ? submitted_[id.index() - firstSubmitted_].row : scenario_->workload->rows()[id];
 }
 
-FunctionId RunInputs::functionOf(TaskId id, const TaskRow& row) const {
-    return wasSubmitted(id) ? row.function : scenarioIds_->functions[row.function];
+TaskRow RunInputs::row(TaskId id) const {
+    TaskRow copy = storedRow(id);
+    if (!wasSubmitted(id)) {
+        scenarioIds_->apply(copy);
+    }
+    return copy;
 }
 
 Task RunInputs::task(TaskId id) const {
-    const TaskRow& row = rowOf(id);
-    const FunctionId functionId = functionOf(id, row);
+    const TaskRow& row = storedRow(id);
+    const FunctionId functionId = runId(id, row.function);
     const Function& function = (*catalog_)[functionId];
     Task task{
         .id = id,
         .function = functionId,
-        .user = wasSubmitted(id) ? row.user : scenarioIds_->of(row.user),
-        .partition = wasSubmitted(id) ? row.partition : scenarioIds_->of(row.partition),
+        .user = runId(id, row.user),
+        .partition = runId(id, row.partition),
         .arrival = row.arrival,
         .request = {givenOr(row.cpus, function.request.cpus), givenOr(row.memory, function.request.memory),
                     givenOr(row.gpus, function.request.gpus), function.request.bandwidth},
@@ -138,7 +153,7 @@ Task RunInputs::task(TaskId id) const {
 }
 
 Time RunInputs::arrival(TaskId id) const {
-    return rowOf(id).arrival;
+    return storedRow(id).arrival;
 }
 
 std::string_view RunInputs::givenName(TaskId id) const {
@@ -151,10 +166,10 @@ std::string RunInputs::taskName(TaskId id) const {
 }
 
 TaskTruth RunInputs::truth(TaskId id) const {
-    const TaskRow& row = rowOf(id);
+    const TaskRow& row = storedRow(id);
     TaskTruth result = row.truth;
     if (result.duration == forever) {
-        const FunctionId function = functionOf(id, row);
+        const FunctionId function = runId(id, row.function);
         const std::optional<FarProfile>& far = (*catalog_)[function].far;
         result.duration = truth(function).duration.value_or(far ? fromSeconds(far->secondsAt(1)) : forever);
     }

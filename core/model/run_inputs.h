@@ -3,6 +3,9 @@
 #include "core/model/catalog.h"
 #include "core/model/scenario.h"
 #include "core/model/shared_vector.h"
+#include "core/model/task_fields.h"
+
+#include <bitset>
 
 namespace signalbox {
 
@@ -34,6 +37,12 @@ public:
 
     [[nodiscard]] std::size_t taskCount() const { return firstSubmitted_ + submitted_.size(); }
     [[nodiscard]] Task task(TaskId id) const;
+    /// The task as it was given, but with this run's ids for its function, user and partition.
+    [[nodiscard]] TaskRow row(TaskId id) const;
+    /// True if the field has a title and some task of the run sets it. Lists of tasks then have a column for it.
+    [[nodiscard]] bool shows(const TaskFieldInfo& field) const {
+        return shown_[static_cast<std::size_t>(fieldOf(field))];
+    }
     [[nodiscard]] Time arrival(TaskId id) const;
     [[nodiscard]] std::string taskName(TaskId id) const;
     /// Empty if the task goes by its number.
@@ -56,27 +65,34 @@ private:
         IdVector<UserId, UserId> users;
         IdVector<PartitionId, PartitionId> partitions;
 
+        [[nodiscard]] FunctionId of(FunctionId function) const { return functions[function]; }
         [[nodiscard]] UserId of(UserId user) const { return user ? users[user] : user; }
         [[nodiscard]] PartitionId of(PartitionId partition) const {
             return partition ? partitions[partition] : partition;
         }
+        void apply(TaskRow& row) const;
     };
     struct Truths {
         IdVector<EndpointId, EndpointTruth> endpoints;
         IdVector<FunctionId, FunctionTruth> functions;
     };
 
-    /// Brings the functions, and all that the tasks name, into the catalog.
+    /// Brings the functions, and all that the tasks name, into the catalog, and notes which fields the tasks set.
     IdMap addNames(const Workload& tasks, const std::vector<FunctionEntry>& functions);
     [[nodiscard]] bool wasSubmitted(TaskId id) const { return id.index() >= firstSubmitted_; }
-    [[nodiscard]] const TaskRow& rowOf(TaskId id) const;
-    [[nodiscard]] FunctionId functionOf(TaskId id, const TaskRow& row) const;
+    [[nodiscard]] const TaskRow& storedRow(TaskId id) const;
+    /// The run's id for one that is in the task's stored row.
+    template <typename Key>
+    [[nodiscard]] Key runId(TaskId task, Key stored) const {
+        return wasSubmitted(task) ? stored : scenarioIds_->of(stored);
+    }
 
     Mode mode_;
     std::shared_ptr<const Scenario> scenario_;
     std::shared_ptr<const Catalog> catalog_;
     std::shared_ptr<const Truths> truths_;
     std::shared_ptr<const IdMap> scenarioIds_;
+    std::bitset<taskFields.size()> shown_;
     std::size_t firstSubmitted_ = 0;
     SharedVector<SubmittedTask> submitted_;
 };

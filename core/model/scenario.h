@@ -27,9 +27,9 @@ struct SourceFile {
     std::uint32_t checksum = 0;
 };
 
-/// What a rerun knows a task by, as digests.
+/// How a rerun recognises a task of an earlier run.
 struct TaskDigest {
-    std::uint64_t work = 0; ///< Of its command and all that fills it.
+    std::uint64_t work = 0; ///< Of its command and the values that are filled into it.
     std::uint64_t name = 0;
 };
 

@@ -24,7 +24,7 @@ struct FileRef {
 /// A task's own command. It is apart from TaskDetail because most tasks of a long live queue have nothing else.
 struct TaskCommand {
     std::string text;
-    /// It came by itself, from a list of commands or the command line, so its braces may be its own.
+    /// It came from a list of commands or the command line, not from a table, so its braces need not be a template's.
     bool plain = false;
 
     bool operator==(const TaskCommand&) const = default;
@@ -35,7 +35,7 @@ inline std::shared_ptr<const TaskCommand> makeCommand(std::string text, bool pla
     return text.empty() ? nullptr : std::make_shared<TaskCommand>(std::move(text), plain);
 }
 
-/// The parts of a task that most tasks of a long trace lack.
+/// The parts of a task that most tasks of a long trace lack. To add one, see task_fields.h.
 struct TaskDetail {
     std::string args; ///< JSON.
     std::vector<FileRef> files;
@@ -43,11 +43,13 @@ struct TaskDetail {
     std::vector<TaskId> after;
     std::optional<double> epochs;
     std::optional<StageProfile> stages;
-    /// Other columns of the task's row, as written, for command templates.
+    /// The extra columns of the task's row, which are no field, as heading and text. They serve command templates.
     std::vector<std::pair<std::string, std::string>> columns;
 
     bool operator==(const TaskDetail&) const = default;
 };
+
+inline const TaskDetail noTaskDetail;
 
 /// A unit of work: all that a strategy may know of it. Its true duration is in TaskTruth.
 struct Task {
@@ -69,11 +71,7 @@ struct Task {
 
     [[nodiscard]] bool hasPlainCommand() const { return command && command->plain; }
 
-    /// The detail, or an empty one.
-    [[nodiscard]] const TaskDetail& details() const {
-        static const TaskDetail none;
-        return detail ? *detail : none;
-    }
+    [[nodiscard]] const TaskDetail& details() const { return detail ? *detail : noTaskDetail; }
 };
 
 /// The task's own command, else its function's, which may be empty.
@@ -83,7 +81,7 @@ inline const std::string& commandOf(const Task& task, const Function& function) 
 
 /// The task's own stage profile, else its function's, else null.
 inline const StageProfile* stagesOf(const Task& task, const Function& function) {
-    if (task.detail && task.detail->stages) {
+    if (task.details().stages) {
         return &*task.detail->stages;
     }
     return function.stages ? &*function.stages : nullptr;

@@ -27,6 +27,8 @@ struct TaskRow {
     TaskTruth truth;
     std::shared_ptr<const TaskDetail> detail;
     std::shared_ptr<const TaskCommand> command;
+
+    [[nodiscard]] const TaskDetail& details() const { return detail ? *detail : noTaskDetail; }
 };
 
 /// What a log says became of a task, for the run named "as recorded".
@@ -55,7 +57,7 @@ public:
     NameTable<PartitionId> partitions;
     /// Empty, or one for each task.
     IdVector<TaskId, Recording> recordings;
-    /// A line whose encoding had to be guessed, and whose text would reach a command. Such tasks are not launched.
+    /// A line whose encoding had to be guessed, and whose text would reach a command. A live run refuses to start then.
     std::optional<Location> recoded;
 
 private:

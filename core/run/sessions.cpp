@@ -9,31 +9,25 @@
 namespace signalbox {
 namespace {
 
-/// With the run's ids for its names. What equals its function's value is left out, so that changing that still tells.
-TaskRow rowOf(const RunInputs& inputs, TaskId id) {
+/// The task's row without the values that equal its function's, so that a change to the function reaches it in a rerun.
+TaskRow rowToRerun(const RunInputs& inputs, TaskId id) {
+    TaskRow row = inputs.row(id);
     const Task task = inputs.task(id);
     const Function& function = inputs.catalog()[task.function];
     const auto own = []<typename Value>(Value value, Value inherited) {
         return value == inherited ? Value(TaskRow::unset) : value;
     };
     const Resources inherited = function.training ? task.request : function.request;
-    TaskRow row{.function = task.function,
-                .user = task.user,
-                .partition = task.partition,
-                .nodes = task.nodes,
-                .arrival = task.arrival,
-                .cpus = own(task.request.cpus, inherited.cpus),
-                .memory = own(task.request.memory, inherited.memory),
-                .gpus = own(task.request.gpus, inherited.gpus),
-                .timeLimit = own(task.timeLimit, function.timeLimit),
-                .slo = own(task.slo, function.slo),
-                .inputSize = task.inputSize,
-                .truth = inputs.truth(id),
-                .detail = task.detail,
-                .command = task.command};
-    if (task.repeatable != function.repeatable.value_or(inputs.mode() == Mode::Simulated)) {
-        row.repeatable = task.repeatable;
+    row.cpus = own(task.request.cpus, inherited.cpus);
+    row.memory = own(task.request.memory, inherited.memory);
+    row.gpus = own(task.request.gpus, inherited.gpus);
+    row.timeLimit = own(task.timeLimit, function.timeLimit);
+    row.slo = own(task.slo, function.slo);
+    row.inputSize = task.inputSize;
+    if (row.repeatable == function.repeatable.value_or(inputs.mode() == Mode::Simulated)) {
+        row.repeatable.reset();
     }
+    row.truth = inputs.truth(id);
     if (row.truth.duration == inputs.truth(task.function).duration) {
         row.truth.duration = forever;
     }
@@ -68,7 +62,7 @@ Scenario selectTasks(const RunInputs& inputs, const std::vector<bool>& chosen,
         if (!renumbered[id]) {
             continue;
         }
-        TaskRow row = rowOf(inputs, id);
+        TaskRow row = rowToRerun(inputs, id);
         if (row.detail && !row.detail->after.empty()) {
             auto detail = std::make_shared<TaskDetail>(*row.detail);
             std::ranges::for_each(detail->after, [&](TaskId& before) { before = renumbered[before]; });

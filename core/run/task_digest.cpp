@@ -34,7 +34,8 @@ std::string workOf(const RunInputs& inputs, TaskId id) {
             add('v', mark + std::string(value));
         }
     };
-    for (const auto& [column, value] : std::map(detail.columns.begin(), detail.columns.end())) {
+    const auto values = namedValuesOf(detail);
+    for (const auto& [column, value] : std::map(values.begin(), values.end())) {
         addIfUsed(column, value);
     }
     addIfUsed("function", function.name);

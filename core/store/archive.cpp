@@ -20,6 +20,10 @@ void refuseDamaged() {
     throw InputError("the session is damaged: part of a run cannot be read", "Restore it from a copy.");
 }
 
+void refuseNewer() {
+    throw InputError("part of the session was written by a newer Signalbox", "Open it with that version.");
+}
+
 std::string compress(std::string_view bytes) {
     const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
     if (!context) {
@@ -41,7 +45,7 @@ Decoder::Decoder(std::string_view blob) {
     }
     version = static_cast<std::uint8_t>(blob.front());
     if (version > blobVersion) {
-        throw InputError("part of the session was written by a newer Signalbox", "Open it with that version.");
+        refuseNewer();
     }
     blob.remove_prefix(1);
     const std::uint64_t size = ZSTD_getFrameContentSize(blob.data(), blob.size());

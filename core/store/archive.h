@@ -17,7 +17,7 @@
 
 namespace signalbox::archive {
 
-inline constexpr std::uint8_t blobVersion = 2;
+inline constexpr std::uint8_t blobVersion = 3;
 
 /// The type, const or not.
 template <typename Actual, typename Wanted>
@@ -29,6 +29,7 @@ concept Resizable = requires(Sequence sequence) { sequence.resize(0); };
 std::string compress(std::string_view bytes);
 
 [[noreturn]] void refuseDamaged();
+[[noreturn]] void refuseNewer();
 
 class Encoder {
 public:

@@ -88,8 +88,29 @@ void fields(auto& archive, Is<FileRef> auto& it) {
         archive(it.produced, it.inherited);
     }
 }
-void fields(auto& archive, Is<TaskDetail> auto& it) {
-    archive(it.args, it.files, it.outputs, it.after, it.epochs, it.stages, it.columns);
+/// The plain fields that are set come last, each under its name, so that a new one needs no new version of the blob.
+void fields(Encoder& encoder, const TaskDetail& it) {
+    encoder(it.files, it.outputs, it.after, it.stages, it.columns);
+    for (const TaskFieldInfo& field : plainTaskFields()) {
+        if (field.isSetIn(it)) {
+            field.text != nullptr ? encoder(field.name, it.*field.text) : encoder(field.name, it.*field.number);
+        }
+    }
+    encoder(std::string_view());
+}
+void fields(Decoder& decoder, TaskDetail& it) {
+    if (decoder.version < 3) {
+        decoder(it.args, it.files, it.outputs, it.after, it.epochs, it.stages, it.columns);
+        return;
+    }
+    std::string name;
+    for (decoder(it.files, it.outputs, it.after, it.stages, it.columns, name); !name.empty(); decoder(name)) {
+        const TaskFieldInfo* field = findPlainField(name);
+        if (field == nullptr) {
+            refuseNewer();
+        }
+        field->text != nullptr ? decoder(it.*field->text) : decoder(it.*field->number);
+    }
 }
 /// All but its command and detail.
 void fields(auto& archive, Is<TaskRow> auto& it) {
@@ -107,11 +128,10 @@ namespace {
 /// Whether it has a command or a detail, and if so both.
 void encodeOptionalParts(archive::Encoder& encoder, const TaskRow& row) {
     static const TaskCommand noCommand;
-    static const TaskDetail noDetail;
     encoder(row.command || row.detail);
     if (row.command || row.detail) {
         const TaskCommand& command = row.command ? *row.command : noCommand;
-        encoder(command.text, row.detail ? *row.detail : noDetail, command.plain);
+        encoder(command.text, row.details(), command.plain);
     }
 }
 
@@ -127,7 +147,7 @@ void decodeOptionalParts(archive::Decoder& decoder, TaskRow& row) {
         decoder(command.plain);
     }
     row.command = makeCommand(std::move(command.text), command.plain);
-    row.detail = detail == TaskDetail() ? nullptr : std::make_shared<TaskDetail>(std::move(detail));
+    row.detail = detail == noTaskDetail ? nullptr : std::make_shared<TaskDetail>(std::move(detail));
 }
 
 template <typename Head>

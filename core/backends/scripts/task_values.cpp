@@ -17,7 +17,7 @@ std::optional<TaskValues::Words> TaskValues::operator()(std::string_view name) c
 
 TaskValues::Words TaskValues::ownNames() const {
     Words names;
-    for (const auto& [column, text] : task_.details().columns) {
+    for (const auto& [column, text] : namedValuesOf(task_.details())) {
         names.push_back(column);
     }
     if (!task_.details().args.empty()) {
@@ -81,8 +81,10 @@ std::optional<std::string> TaskValues::standardColumn(std::string_view name) con
     if (name == "partition") {
         return task_.partition ? catalog.partitions()[task_.partition] : "";
     }
-    if (name == "args") {
-        return task_.details().args;
+    if (const TaskFieldInfo* field = findPlainField(name)) {
+        // Missing text fills in as nothing, but the braces of a missing number stay, as for the numbers below.
+        const bool fills = field->text != nullptr || field->isSetIn(task_.details());
+        return fills ? std::optional(field->textIn(task_.details())) : std::nullopt;
     }
     if (name == "input_size") {
         return fmt::format("{}", task_.inputSize);
@@ -94,7 +96,6 @@ std::optional<std::string> TaskValues::standardColumn(std::string_view name) con
         {"memory", toMebibytes(task_.request.memory)},
         {"gpus", task_.request.gpus.value()},
         {"nodes", static_cast<double>(nodes)},
-        {"epochs", task_.details().epochs},
         {"duration", name == "duration" ? seconds(inputs_.truth(task_.id).duration) : std::nullopt},
         {"time_limit", seconds(task_.timeLimit)},
         {"slo", seconds(task_.slo)},

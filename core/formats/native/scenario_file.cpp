@@ -27,8 +27,7 @@ void readSettings(const Node& node, const Source& source, LoadedScenario& loaded
 ColumnMapping mappingFrom(const Node& columns, const Node& units) {
     ColumnMapping mapping;
     const auto entryFor = [&](const Node& item) -> ColumnSource& {
-        const TaskField field = locateErrors({.line = item.line}, [&] { return taskFieldNamed(item.key); });
-        return mapping[std::string(taskFieldInfos()[static_cast<std::size_t>(field)].name)];
+        return mapping[std::string(locateErrors({.line = item.line}, [&] { return taskFieldNamed(item.key).name; }))];
     };
     for (const Node& item : membersFrom(columns)) {
         entryFor(item).column = item.asText();

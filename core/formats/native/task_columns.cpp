@@ -57,58 +57,18 @@ std::string epochUnitOf(const Table& table, Column column) {
 
 } // namespace
 
-const std::array<TaskFieldInfo, taskFieldCount>& taskFieldInfos() {
-    using enum Measure;
-    static constexpr std::array<TaskFieldInfo, taskFieldCount> infos{{
-        {"id", Text, "The task's name", "taskid jobid job jobnumber jobno task"},
-        {"function", Text, "Its kind; run times are learned for each",
-         "func functionname application app program executable modelname model type kind jobname taskname name"},
-        {"user", Text, "Who submitted it", "username userid owner submitter submittedby uid"},
-        {"arrival", Moment, "When it is submitted",
-         "arrivaltime arrived submit submittime submitted submittedat submittedtime submission submissiontime subtime "
-         "queued queuedat created createdat creationtime release releasetime timestamp"},
-        {"duration", Time, "How long it runs",
-         "runtime elapsed elapsedtime executiontime exectime wallclock servicetime processingtime length seconds"},
-        {"cpus", Processors, "CPUs, over all its nodes",
-         "cpu ncpus numcpus numcpu cpucount cores ncores numcores procs nprocs processors threads slots"},
-        {"memory", Memory, "Memory, over all its nodes", "mem ram reqmem requestedmemory memoryrequest"},
-        {"gpus", Processors, "GPUs, over all its nodes", "gpu ngpus numgpus numgpu gpunum gpucount"},
-        {"nodes", Number, "Nodes to split it over", "nnodes numnodes nodecount nodenum"},
-        {"partition", Text, "The partition that it must stay in", "queuename"},
-        {"time_limit", Time, "The longest that one attempt may run",
-         "limit requestedtime reqtime walltimelimit timeout estimate"},
-        {"slo", Time, "Its deadline, counted from its arrival", ""},
-        {"command", Text, "What a live run starts", "cmd commands commandline"},
-        {"after", Text, "Ids that must complete first", "dependson dependencies depends parents predecessors"},
-        {"recorded_start", Moment, "When it really started", "start starttime started startedat begin startingtime"},
-        {"recorded_finish", Moment, "When it really ended",
-         "finish finishtime finished finishedat end endtime ended endedat completedat"},
-        {"recorded_host", Text, "Where it really ran", ""},
-        {"recorded", Text, "It takes its duration and completes, whatever its limit", ""},
-        {"args", Text, "Arguments, in JSON", ""},
-        {"input_size", Size, "The size of its input, for predictions", ""},
-        {"files", Text, "Input files", ""},
-        {"outputs", Text, "Files to fetch", ""},
-        {"repeatable", Text, "It may run more than once", ""},
-        {"epochs", Number, "The length of a training job", ""},
-        {"stages", Time, "The three or four stage times of one iteration", ""},
-        {"iteration_time", Time, "One iteration, when it runs alone", ""},
-        {"iterations", Number, "How many iterations it makes", ""},
-        {"exit_code", Number, "In a simulation, other than 0 makes it fail", ""},
-        {"plain_command", Text, "Its command is read as one from a plain list", ""},
-    }};
-    return infos;
+const TaskFieldInfo& taskFieldNamed(std::string_view name) {
+    for (const TaskFieldInfo& field : taskFields) {
+        if (keyOf(field.name) == keyOf(name)) {
+            return field;
+        }
+    }
+    throw InputError(fmt::format("a task has no field {}", shown(name)), suggestNames(name, taskFieldNames()));
 }
 
-TaskField taskFieldNamed(std::string_view name) {
-    std::vector<std::string> names;
-    for (const TaskFieldInfo& info : taskFieldInfos()) {
-        if (keyOf(info.name) == keyOf(name)) {
-            return static_cast<TaskField>(names.size());
-        }
-        names.emplace_back(info.name);
-    }
-    throw InputError(fmt::format("a task has no field {}", shown(name)), suggestNames(name, names));
+std::vector<std::string> taskFieldNames() {
+    const auto names = taskFields | std::views::transform(&TaskFieldInfo::name);
+    return {names.begin(), names.end()};
 }
 
 std::vector<std::string> unitsOf(Measure measure) {
@@ -132,34 +92,33 @@ std::vector<std::string> unitsOf(Measure measure) {
 
 TaskColumns::TaskColumns(Table& table, const ColumnMapping& mapping, const HeadingTest& mayGuess)
     : headings_(table.headings()), header_(table.header()) {
-    std::array<bool, taskFieldCount> settled{};
+    std::array<bool, taskFields.size()> settled{};
     for (const auto& [name, source] : mapping) {
-        const auto field = static_cast<std::size_t>(taskFieldNamed(name));
+        const auto field = static_cast<std::size_t>(fieldOf(taskFieldNamed(name)));
         fields_[field].unit = source.unit;
         // A unit alone leaves the column to be found.
         settled[field] = !source.column.empty() || source.unit.empty();
         fields_[field].column = source.column.empty() ? Column() : named(source.column, name);
     }
-    const auto& infos = taskFieldInfos();
-    for (std::size_t i = 0; i < taskFieldCount; ++i) {
+    for (std::size_t i = 0; i < taskFields.size(); ++i) {
         if (!settled[i]) {
-            fields_[i].column = matching(keyOf(infos[i].name), infos[i].measure, {});
-            if (const Column twin = matching(keyOf(infos[i].name), infos[i].measure, {})) {
+            fields_[i].column = matching(keyOf(taskFields[i].name), taskFields[i].measure, {});
+            if (const Column twin = matching(keyOf(taskFields[i].name), taskFields[i].measure, {})) {
                 throw InputError(fmt::format("the columns {} and {} both give the {}",
                                              shown(headings_[fields_[i].column.index()]),
-                                             shown(headings_[twin.index()]), infos[i].name),
+                                             shown(headings_[twin.index()]), taskFields[i].name),
                                  "Remove or rename one.", header_);
             }
         }
     }
-    for (std::size_t i = 0; i < taskFieldCount; ++i) {
-        for (const std::string_view key : split(infos[i].guesses, " ")) {
+    for (std::size_t i = 0; i < taskFields.size(); ++i) {
+        for (const std::string_view key : split(taskFields[i].guesses, " ")) {
             if (mayGuess && !settled[i] && !fields_[i].column) {
-                fields_[i].column = matching(key, infos[i].measure, mayGuess);
+                fields_[i].column = matching(key, taskFields[i].measure, mayGuess);
                 fields_[i].guessed = static_cast<bool>(fields_[i].column);
             }
         }
-        settleUnit(table, infos[i], fields_[i]);
+        settleUnit(table, taskFields[i], fields_[i]);
     }
     for (std::size_t i = 0; i < headings_.size(); ++i) {
         if (!taken(Column(i))) {
@@ -234,9 +193,9 @@ void TaskColumns::settleUnit(Table& table, const TaskFieldInfo& info, BoundColum
 
 ColumnMapping TaskColumns::mapping() const {
     ColumnMapping result;
-    for (std::size_t i = 0; i < taskFieldCount; ++i) {
+    for (std::size_t i = 0; i < taskFields.size(); ++i) {
         if (const Column column = fields_[i].column) {
-            result[std::string(taskFieldInfos()[i].name)] = {referenceTo(headings_, column), fields_[i].unit};
+            result[std::string(taskFields[i].name)] = {referenceTo(headings_, column), fields_[i].unit};
         }
     }
     return result;
@@ -244,12 +203,12 @@ ColumnMapping TaskColumns::mapping() const {
 
 std::vector<std::string> TaskColumns::guesses() const {
     std::vector<std::string> result;
-    for (std::size_t i = 0; i < taskFieldCount; ++i) {
+    for (std::size_t i = 0; i < taskFields.size(); ++i) {
         if (const BoundColumn& bound = fields_[i]; bound.guessed) {
-            const std::vector<std::string> units = unitsOf(taskFieldInfos()[i].measure);
-            const bool measured = !units.empty() && taskFieldInfos()[i].measure != Measure::Processors;
+            const std::vector<std::string> units = unitsOf(taskFields[i].measure);
+            const bool measured = !units.empty() && taskFields[i].measure != Measure::Processors;
             result.push_back(
-                fmt::format("{} as {}{}", shown(headings_[bound.column.index()]), taskFieldInfos()[i].name,
+                fmt::format("{} as {}{}", shown(headings_[bound.column.index()]), taskFields[i].name,
                             measured ? fmt::format(" ({})", bound.unit.empty() ? units[0] : bound.unit) : ""));
         }
     }

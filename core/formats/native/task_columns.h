@@ -1,56 +1,13 @@
 #pragma once
 
 #include "core/formats/reading.h"
+#include "core/model/task_fields.h"
 
 namespace signalbox::formats {
 
-enum class TaskField : std::uint8_t {
-    Id,
-    Function,
-    User,
-    Arrival,
-    Duration,
-    Cpus,
-    Memory,
-    Gpus,
-    Nodes,
-    Partition,
-    TimeLimit,
-    Slo,
-    Command,
-    After,
-    RecordedStart,
-    RecordedFinish,
-    RecordedHost,
-    Recorded,
-    Args,
-    InputSize,
-    Files,
-    Outputs,
-    Repeatable,
-    Epochs,
-    Stages,
-    IterationTime,
-    Iterations,
-    ExitCode,
-    PlainCommand,
-};
-inline constexpr std::size_t taskFieldCount = static_cast<std::size_t>(TaskField::PlainCommand) + 1;
-
-/// What a field's unit can be.
-enum class Measure : std::uint8_t { Text, Number, Processors, Time, Moment, Memory, Size };
-
-struct TaskFieldInfo {
-    std::string_view name;
-    Measure measure = Measure::Text;
-    std::string_view summary;
-    std::string_view guesses; ///< Headings that other tools give it, best first, as keyOf() spells them.
-};
-
-/// In the order of TaskField.
-const std::array<TaskFieldInfo, taskFieldCount>& taskFieldInfos();
 /// Throws InputError, naming the near ones.
-TaskField taskFieldNamed(std::string_view name);
+const TaskFieldInfo& taskFieldNamed(std::string_view name);
+std::vector<std::string> taskFieldNames();
 /// The units to offer, the usual one first; empty if there is no choice.
 std::vector<std::string> unitsOf(Measure measure);
 
@@ -86,7 +43,7 @@ private:
 
     std::vector<std::string> headings_;
     Location header_;
-    std::array<BoundColumn, taskFieldCount> fields_;
+    std::array<BoundColumn, taskFields.size()> fields_;
     std::vector<Column> others_;
 };
 

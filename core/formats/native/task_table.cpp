@@ -24,7 +24,12 @@ public:
           folder_(options_.target != nullptr ? options_.target->folder : reading.input.source().folder()),
           kept_(std::move(kept)) {
         using enum TaskField;
-        hasDetail_ = !kept_.empty() || hasAny({After, Args, Files, Outputs, Epochs, Stages, IterationTime});
+        for (const TaskFieldInfo& field : plainTaskFields()) {
+            if (column(fieldOf(field))) {
+                plainFields_.push_back(&field);
+            }
+        }
+        hasDetail_ = !kept_.empty() || !plainFields_.empty() || hasAny({After, Files, Outputs, Stages, IterationTime});
         hasRequest_ = hasAny({Cpus, Memory, Gpus, TimeLimit});
         hasRare_ = hasAny({Nodes, Slo, InputSize, Repeatable, ExitCode});
         hasRecording_ = hasAny({RecordedStart, RecordedFinish, Recorded});
@@ -170,8 +175,15 @@ private:
     /// Null if the row has none of its parts.
     std::shared_ptr<TaskDetail> readDetail() {
         using enum TaskField;
-        TaskDetail detail{
-            .args = std::string(text(Args)), .epochs = table_.number(column(Epochs)), .stages = readStages()};
+        TaskDetail detail;
+        for (const TaskFieldInfo* field : plainFields_) {
+            if (field->text != nullptr) {
+                detail.*field->text = text(fieldOf(*field));
+            } else {
+                detail.*field->number = table_.number(column(fieldOf(*field)));
+            }
+        }
+        detail.stages = readStages();
         if (!detail.args.empty() && !isJson(detail.args)) {
             table_.refuse(column(Args), "is not JSON", R"(Write it as [1, "a"] or {"width": 640}.)");
         }
@@ -198,7 +210,7 @@ private:
                 detail.columns.emplace_back(table_.headings()[other.index()], cell);
             }
         }
-        return detail == TaskDetail() && text(After).empty() ? nullptr
+        return detail == noTaskDetail && text(After).empty() ? nullptr
                                                              : std::make_shared<TaskDetail>(std::move(detail));
     }
 
@@ -258,6 +270,7 @@ private:
     TaskCollector collector_;
     std::filesystem::path folder_;
     std::vector<Column> kept_;
+    std::vector<const TaskFieldInfo*> plainFields_; ///< Those that the table has a column for.
     bool hasDetail_ = false;
     bool hasRequest_ = false;
     bool hasRare_ = false;
@@ -281,14 +294,6 @@ std::vector<Column> templateColumns(const Table& table, const TaskColumns& colum
         }
     }
     return kept;
-}
-
-std::vector<std::string> taskFieldNames() {
-    std::vector<std::string> names;
-    for (const TaskFieldInfo& info : taskFieldInfos()) {
-        names.emplace_back(info.name);
-    }
-    return names;
 }
 
 /// "Did you mean ...?" if the name looks like a slip for a field, else empty.
