@@ -114,8 +114,8 @@ void addBuiltinFunctions(Scenario& scenario) {
     const Workload& tasks = *scenario.workload;
     for (const FunctionEntry& builtin : builtinFunctions()) {
         const FunctionId id = tasks.functions.find(builtin.declared.name);
-        // A user's own "spark" job, with its own duration or command, must not pick up a stranger's memory and
-        // deadline.
+        // A user's own "spark" job, with its own duration or command, must not get the built-in one's memory
+        // and deadline.
         const auto needsIt = [&](const TaskRow& row) {
             return row.function == id && row.truth.duration == forever && !row.command;
         };

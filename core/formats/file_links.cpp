@@ -15,7 +15,7 @@ namespace signalbox {
 namespace formats {
 namespace {
 
-/// As an OutputIndex spells it.
+/// The path in the normal form that an OutputIndex takes.
 std::string indexedPath(const std::filesystem::path& path) {
     std::string text = path.lexically_normal();
     if (text.size() > 1 && text.ends_with('/')) {
@@ -24,7 +24,7 @@ std::string indexedPath(const std::filesystem::path& path) {
     return text == "." ? "" : text;
 }
 
-/// What the paths of one task are filled from.
+/// The values for the {names} in one task's paths.
 struct PathValues {
     std::string name;
     std::string_view user;
@@ -33,7 +33,7 @@ struct PathValues {
     const TaskDetail& detail;
 
     [[nodiscard]] std::optional<std::string> valueOf(std::string_view key) const {
-        for (const auto& [column, text] : detail.columns) {
+        for (const auto& [column, text] : namedValuesOf(detail)) {
             if (column == key) {
                 return text;
             }
@@ -52,10 +52,12 @@ struct PathValues {
                 return std::string(text);
             }
         }
-        // These are settled only at the launch.
-        return isOneOf(key, "args arrival cpus memory gpus nodes input_size epochs duration time_limit slo")
-                   ? std::optional<std::string>("*")
-                   : std::nullopt;
+        // These are known only at the launch, so they match anything.
+        if (isOneOf(key, "args arrival cpus memory gpus nodes input_size epochs duration time_limit slo")) {
+            return "*";
+        }
+        const TaskFieldInfo* unset = findPlainField(key);
+        return unset != nullptr && unset->text != nullptr ? std::optional<std::string>("") : std::nullopt;
     }
 
     [[nodiscard]] std::string filled(std::string_view text) const {
@@ -92,11 +94,11 @@ std::vector<TaskId> dependencyOrder(const Workload& tasks, std::size_t firstId) 
     for (std::size_t root = 0; root < tasks.size(); ++root) {
         for (enter(root); !path.empty();) {
             auto& [task, visited] = path.back();
-            const TaskDetail* detail = tasks.rows()[task].detail.get();
-            if (detail == nullptr || visited == detail->after.size()) {
+            const std::vector<TaskId>& after = tasks.rows()[task].details().after;
+            if (visited == after.size()) {
                 order.push_back(task);
                 path.pop_back();
-            } else if (const std::size_t before = detail->after[visited++].index(); before >= firstId) {
+            } else if (const std::size_t before = after[visited++].index(); before >= firstId) {
                 enter(before - firstId);
             }
         }
@@ -123,9 +125,9 @@ public:
     [[nodiscard]] const OutputIndex& index() const { return index_; }
     [[nodiscard]] bool hasFailed(TaskId task) const { return failed_.contains(task); }
 
-    /// False if they were there already.
+    /// Indexes all of the run's tasks. False if that was done already.
     bool addCompleted() {
-        if (run_ == nullptr || std::exchange(whole_, true)) {
+        if (run_ == nullptr || std::exchange(hasCompleted_, true)) {
             return false;
         }
         index_ = {};
@@ -155,7 +157,7 @@ private:
     const RunInputs* run_;
     OutputIndex index_;
     std::set<TaskId> failed_;
-    bool whole_ = false;
+    bool hasCompleted_ = false;
 };
 
 class FileLinker {
@@ -178,14 +180,13 @@ public:
 
     DetailChanges link() {
         const auto hasFiles = [&](const TaskRow& row) {
-            return !functions_[row.function].files.empty() || (row.detail && !row.detail->files.empty());
+            return !functions_[row.function].files.empty() || !row.details().files.empty();
         };
         if (std::ranges::none_of(tasks_.rows(), hasFiles)) {
             return {};
         }
         runOutputs_.emplace(options_.target);
         DetailChanges changes;
-        const TaskDetail none;
         for (const TaskId id : dependencyOrder(tasks_, firstId_)) {
             const TaskRow& row = tasks_.rows()[id];
             const TaskId runId(firstId_ + id.index());
@@ -193,7 +194,7 @@ public:
             const PathValues values{given.empty() ? std::to_string(runId.index() + 1) : std::string(given),
                                     row.user ? tasks_.users[row.user] : std::string_view(),
                                     row.partition ? tasks_.partitions[row.partition] : std::string_view(),
-                                    functions_[row.function], row.detail ? *row.detail : none};
+                                    functions_[row.function], row.details()};
             if (std::exchange(function_, values.function.name) != values.function.name) {
                 earlier_.absorb(recent_);
             }
@@ -251,15 +252,16 @@ private:
     void link(FileRef& file, std::vector<TaskId>& after) {
         const std::optional<FileRef> present = isUnmeasured(file) ? measure(file) : file;
         Match match = writersOf(file);
-        const bool inDoubt = match.writers.empty() ? !present : std::ranges::any_of(match.writers, [&](TaskId writer) {
-            return runOutputs_->hasFailed(writer);
-        });
-        if (inDoubt && runOutputs_->addCompleted()) {
+        const bool needsCompletedTasks =
+            match.writers.empty()
+                ? !present
+                : std::ranges::any_of(match.writers, [&](TaskId writer) { return runOutputs_->hasFailed(writer); });
+        if (needsCompletedTasks && runOutputs_->addCompleted()) {
             match = writersOf(file);
         }
         std::ranges::copy(match.writers, std::back_inserter(after));
         if (match.exact && std::ranges::count(outputs_, match.path) > 0) {
-            // It rewrites the file, so waiting for it is enough from now on.
+            // This task rewrites the file, so later readers need to wait only for it.
             earlier_[match.path].clear();
             recent_[match.path].clear();
         }
@@ -275,7 +277,7 @@ private:
         }
     }
 
-    /// Many tasks may name one large folder.
+    /// Cached, since many tasks may name one large folder.
     std::optional<FileRef> measure(const FileRef& file) {
         const auto [known, isNew] = measured_.try_emplace({file.path, file.modified, file.checksum});
         if (isNew) {
@@ -303,13 +305,14 @@ private:
     Match writersOf(const FileRef& file) {
         for (const std::string& path : spellingsOf(file)) {
             Match match{.path = path};
-            // Tasks of one function that write beside their input, or by a glob that it fits, do not feed each other.
-            const bool writesBeside =
+            // If a task's own outputs overlap its input, as with the input "d/a" and the output "d/*", other tasks of
+            // its function count as writers only if they declare exactly that path.
+            const bool overlapsOwnOutput =
                 std::ranges::any_of(outputs_, [&](const std::string& output) { return pathsOverlap(path, output); });
             const auto take = [&](const std::string& output, const OutputIndex::Writers& writers) {
                 const bool exact = output == path && !isGlob(path);
                 for (const auto& [task, function] : writers) {
-                    if (exact || !writesBeside || function != function_) {
+                    if (exact || !overlapsOwnOutput || function != function_) {
                         match.writers.push_back(task);
                         match.exact = match.exact || exact;
                     }
@@ -317,7 +320,7 @@ private:
             };
             runOutputs_->index().find(path, take);
             earlier_.find(path, take);
-            if (!writesBeside) {
+            if (!overlapsOwnOutput) {
                 recent_.find(path, take);
             } else if (!isGlob(path)) {
                 take(path, recent_[path]);
@@ -336,8 +339,8 @@ private:
     IdVector<FunctionId, Function> functions_;
     std::optional<RunOutputs> runOutputs_;
     OutputIndex earlier_;
-    OutputIndex recent_; ///< Of the tasks since the function last changed, which can often be passed over as a whole.
-    std::string_view function_;        ///< Of the task at hand.
+    OutputIndex recent_;        ///< Of the latest stretch of tasks of one function, which a look-up can often skip.
+    std::string_view function_; ///< Of the task at hand.
     std::vector<std::string> outputs_; ///< Of the task at hand.
     std::map<std::tuple<std::string, std::int64_t, std::string>, std::optional<FileRef>> measured_;
     std::size_t dependencies_ = 0;

@@ -15,11 +15,11 @@ struct LinkOptions {
 using DetailChanges = std::vector<std::pair<TaskId, std::shared_ptr<const TaskDetail>>>;
 
 /// Gives each task its function's files, makes it wait for the earlier tasks that write any of its inputs, and measures
-/// the other inputs. A task is earlier if it is listed first, unless `after` says otherwise, so no cycle can come of
-/// it. A second call changes nothing. Throws InputError for an input that is missing and that no task writes.
+/// the other inputs. A task is earlier if it is listed first, unless `after` says otherwise, so this makes no
+/// cycle. A second call changes nothing. Throws InputError for an input that is missing and that no task writes.
 DetailChanges linkFiles(const Workload& tasks, const LinkOptions& options);
 
-/// The scenario's tasks after linkFiles(), for its functions may have changed since they were read.
+/// The scenario's tasks after linkFiles(), since its functions may have changed since they were read.
 std::shared_ptr<const Workload> withFilesLinked(const Scenario& scenario);
 
 } // namespace signalbox

@@ -3,7 +3,7 @@
 #include "core/formats/input_limits.h"
 #include "core/formats/native/draws.h"
 #include "core/formats/native/task_columns.h"
-#include "core/formats/native/task_table.h"
+#include "core/formats/native/task_reader.h"
 #include "core/formats/native/values.h"
 #include "core/formats/text/strings.h"
 #include "core/model/quantities.h"
@@ -189,7 +189,7 @@ std::shared_ptr<const Workload> generateWorkload(const GeneratorSpec& spec, std:
     });
     Input input(Source::fromBytes({}, {}));
     LoadNotes notes;
-    return readMadeTasks(table, {input, {.functions = functions}, notes}).tasks;
+    return readTasksInMemory(table, {input, {.functions = functions}, notes}).tasks;
 }
 
 } // namespace signalbox

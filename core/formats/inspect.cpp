@@ -3,6 +3,7 @@
 #include "core/formats/native/scenario_file.h"
 #include "core/formats/text/encoding.h"
 #include "core/formats/traces/readers.h"
+#include "core/formats/transforms.h"
 
 #include <fstream>
 #include <set>
@@ -25,10 +26,8 @@ void summarize(const Scenario& scenario, Inspection& result) {
     result.functions = functions.size();
     result.users = tasks.users.size();
     result.recorded = !tasks.recordings.empty();
-    if (tasks.size() > 0) {
-        const auto [first, last] = std::ranges::minmax(tasks.rows() | std::views::transform(&TaskRow::arrival));
-        result.span = last - first;
-    }
+    const auto [first, last] = arrivalSpan(tasks);
+    result.span = last - first;
 }
 
 void summarize(std::span<const EndpointEntry> endpoints, Inspection& result) {
@@ -49,15 +48,6 @@ std::string_view nameOf(FileKind kind) {
     return names[static_cast<std::size_t>(kind)];
 }
 
-const std::vector<FormatInfo>& knownFormats() {
-    static const std::vector<FormatInfo> infos = [] {
-        std::vector<FormatInfo> result;
-        std::ranges::transform(formats::allFormats(), std::back_inserter(result), &formats::Format::info);
-        return result;
-    }();
-    return infos;
-}
-
 FormatInfo recognizeFile(const std::filesystem::path& path) {
     using namespace formats;
     constexpr std::size_t headBytes = std::size_t{1} << 20U;
@@ -72,7 +62,7 @@ FormatInfo recognizeFile(const std::filesystem::path& path) {
             return {"session", FileKind::Session, "A session"};
         }
         Input input(Source::headOf(file, headBytes));
-        document = looksLikeDocument(input);
+        document = input.isDocument();
         if (document && !input.source().whole()) {
             input = Input(Source::fromFile(file));
         }

@@ -23,9 +23,8 @@ struct FormatInfo {
     std::string summary;
 };
 
-const std::vector<FormatInfo>& knownFormats();
-
-/// Tells from the start of a file what it is, quickly enough for a drop. Gives Unknown rather than throwing.
+/// Tells from the start of a file what it is, quickly enough for a file that is dragged over the window.
+/// Gives Unknown rather than throwing.
 FormatInfo recognizeFile(const std::filesystem::path& path);
 
 /// What a reader understood.

@@ -4,7 +4,7 @@
 #include "core/formats/native/entries.h"
 #include "core/formats/native/scenario_file.h"
 #include "core/formats/native/task_columns.h"
-#include "core/formats/native/task_table.h"
+#include "core/formats/native/task_reader.h"
 #include "core/formats/native/values.h"
 #include "core/formats/recoded_text.h"
 #include "core/formats/text/strings.h"
@@ -46,22 +46,22 @@ public:
 
     LoadedScenario load() {
         openScenario();
-        sortOverrides();
+        applyEarlyOverrides();
         readFunctionsFile();
         readEndpointsFile();
         readWorkload();
         addBuiltinFunctions(scenario());
-        applyLate("functions.");
+        applyEntryOverrides("functions.");
         warnOfMisspeltFunctions();
         if (file_.window != TimeWindow()) {
             scenario().workload = cutWindow(*scenario().workload, file_.window.from, file_.window.to);
         }
-        // Before the load is scaled, or the machine would grow with it.
-        settleEndpoints();
+        // Before the load is scaled, or an assumed machine would grow with it.
+        ensureEndpoints();
         if (file_.load != 1) {
             scenario().workload = scaleLoad(*scenario().workload, file_.load);
         }
-        applyLate("endpoints.");
+        applyEntryOverrides("endpoints.");
         loadModels();
         markRecoded();
         if (request_.progress && !request_.progress(1)) {
@@ -73,6 +73,14 @@ public:
 private:
     Scenario& scenario() { return file_.loaded.scenario; }
     LoadNotes& notes() { return file_.loaded.notes; }
+
+    /// Copies the workload, unless it is the one that this loader owns.
+    Workload& editWorkload() {
+        if (scenario().workload != ownWorkload_) {
+            scenario().workload = ownWorkload_ = std::make_shared<Workload>(*scenario().workload);
+        }
+        return *ownWorkload_;
+    }
 
     void noteSource(const Source& source, bool onDisk = true) {
         if (source.recoding().firstLine() > 0) {
@@ -90,10 +98,7 @@ private:
         for (const auto& [name, recoding] : recodings_) {
             if (const std::size_t line = recodedLineIn(scenario(), recoding);
                 line > 0 && !scenario().workload->recoded) {
-                const auto tasks =
-                    scenario().workload == trace_ ? trace_ : std::make_shared<Workload>(*scenario().workload);
-                tasks->recoded = Location{name, line};
-                scenario().workload = tasks;
+                editWorkload().recoded = Location{name, line};
             }
         }
     }
@@ -108,7 +113,7 @@ private:
                         : Source::fromBytes(request_.scenarioText,
                                             request_.scenario.empty() ? "scenario.yaml" : request_.scenario.string()));
         noteSource(input.source(), request_.scenarioText.empty());
-        const bool named = !request_.format.empty() && request_.trace.empty() && !looksLikeDocument(input);
+        const bool named = !request_.format.empty() && request_.trace.empty() && !input.isDocument();
         format_ = named ? formatNamed(request_.format).info : requireFormat(input).info;
         const auto take = [&](std::optional<Input>& role, const std::filesystem::path& given, std::string_view flag) {
             if (!given.empty()) {
@@ -142,8 +147,8 @@ private:
         }
     }
 
-    /// Applies those that steer the reading, and keeps those about endpoints and functions for later.
-    void sortOverrides() {
+    /// Applies the overrides that affect reading, and keeps those of endpoints and functions until they are read.
+    void applyEarlyOverrides() {
         scenario().seed = request_.seed.value_or(scenario().seed);
         columns_ = request_.columns;
         for (const std::string& text : request_.overrides) {
@@ -152,10 +157,10 @@ private:
             Node node = value.empty() ? Node() : Node::scalar(value);
             node.key = key;
             if (key.starts_with("endpoints.") || key.starts_with("functions.")) {
-                late_.emplace_back(key, value);
+                entryOverrides_.emplace_back(key, value);
             } else if (key.starts_with("columns.") || key.starts_with("units.")) {
                 const std::string field(taskFieldNamed(rest).name);
-                ColumnSource& source = columns_.try_emplace(field, inherited(field)).first->second;
+                ColumnSource& source = columns_.try_emplace(field, scenarioColumn(field)).first->second;
                 (key.starts_with("units.") ? source.unit : source.column) = value;
             } else if (key.starts_with("generate.")) {
                 overrideGenerator(rest, std::move(node));
@@ -174,7 +179,7 @@ private:
         }
     }
 
-    [[nodiscard]] ColumnSource inherited(const std::string& field) const {
+    [[nodiscard]] ColumnSource scenarioColumn(const std::string& field) const {
         const auto found = file_.loaded.columns.find(field);
         return found == file_.loaded.columns.end() ? ColumnSource() : found->second;
     }
@@ -187,15 +192,15 @@ private:
         if (!file_.generate) {
             file_.generate = Node::map();
         }
-        const bool pace = isOneOf(key, "over every");
+        const bool setsRate = isOneOf(key, "over every");
         std::erase_if(file_.generate.items, [&](const Node& item) {
-            return keyOf(item.key) == keyOf(key) || (pace && isOneOf(keyOf(item.key), "over every"));
+            return keyOf(item.key) == keyOf(key) || (setsRate && isOneOf(keyOf(item.key), "over every"));
         });
         file_.generate.set(std::string(key), std::move(value));
     }
 
-    void applyLate(std::string_view prefix) {
-        for (const auto& [key, value] : late_) {
+    void applyEntryOverrides(std::string_view prefix) {
+        for (const auto& [key, value] : entryOverrides_) {
             if (key.starts_with(prefix)) {
                 applyOverride(scenario(), key, value);
             }
@@ -302,7 +307,7 @@ private:
         }
         const bool mapped =
             std::ranges::any_of(columns_, [](const auto& entry) { return !entry.second.column.empty(); });
-        if (named.empty() && mapped && format->read != readTasks && !looksLikeDocument(input)) {
+        if (named.empty() && mapped && format->read != readTasks && !input.isDocument()) {
             format = &formatNamed("table");
         }
         Contents contents = readAs(*format, FileKind::Trace, {input, options(), notes()});
@@ -329,8 +334,7 @@ private:
         std::erase_if(scenario().functions,
                       [&](const FunctionEntry& function) { return added.contains(function.declared.name); });
         std::ranges::copy(contents.functions, std::back_inserter(scenario().functions));
-        trace_ = contents.tasks;
-        scenario().workload = trace_;
+        scenario().workload = ownWorkload_ = contents.tasks;
         traceInput_.reset();
     }
 
@@ -353,7 +357,7 @@ private:
         }
     }
 
-    void settleEndpoints() {
+    void ensureEndpoints() {
         std::vector<EndpointEntry>& endpoints = scenario().endpoints;
         file_.loaded.endpointsAssumed = endpoints.empty();
         if (!endpoints.empty()) {
@@ -403,12 +407,11 @@ private:
             missing.size() > mostNamed ? " and others" : "",
             drop ? "the jobs may run anywhere" : "tasks that ask for it are rejected; list it in `partitions`"));
         if (drop) {
-            const auto freed = scenario().workload == trace_ ? trace_ : std::make_shared<Workload>(tasks);
-            for (const TaskId id : freed->rows().ids()) {
-                freed->row(id).partition = {};
+            Workload& freed = editWorkload();
+            for (const TaskId id : freed.rows().ids()) {
+                freed.row(id).partition = {};
             }
-            freed->partitions = {};
-            scenario().workload = freed;
+            freed.partitions = {};
         }
     }
 
@@ -432,8 +435,8 @@ private:
     std::set<std::string> overridden_;
     std::set<std::string> defined_; ///< The functions of the scenario, or of the functions file.
     std::map<std::string, Recoding> recodings_;
-    std::vector<std::pair<std::string, std::string>> late_;
-    std::shared_ptr<Workload> trace_;
+    std::vector<std::pair<std::string, std::string>> entryOverrides_;
+    std::shared_ptr<Workload> ownWorkload_;
     std::vector<EndpointEntry> traceMachine_;
 };
 

@@ -8,7 +8,7 @@
 
 namespace signalbox {
 
-/// The files of a run and what is laid over them. Every part is optional, and the later ones replace the scenario's.
+/// The files of a run, and overrides. Every part is optional, and a file given here replaces that part of the scenario.
 struct LoadRequest {
     std::filesystem::path scenario; ///< A trace or an endpoints file is accepted here too.
     /// A scenario in memory, in place of the file. `scenario` then only names it, and anchors its relative paths.
@@ -16,14 +16,14 @@ struct LoadRequest {
     std::filesystem::path endpoints;
     std::filesystem::path trace;
     std::filesystem::path functions;
-    std::string format; ///< The trace's, from knownFormats(). Empty recognises it by content.
+    std::string format; ///< The name of the trace's format. Empty recognises it by content.
     ColumnMapping columns;
     std::optional<std::uint64_t> seed;
     /// KEY=VALUE: what applyOverride() takes, and `columns.FIELD`, `units.FIELD` and `generate.KEY`.
     std::vector<std::string> overrides;
     Mode mode = Mode::Simulated;
     LoadProgress progress;
-    /// Those of a saved run that the files are laid over. They stand behind any that the files define.
+    /// Those of a saved run that is being rerun. A function of the same name in the files replaces one.
     std::vector<FunctionEntry> knownFunctions;
 };
 

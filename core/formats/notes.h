@@ -25,6 +25,10 @@ struct LoadNotes {
     std::size_t skipped = 0; ///< Rows of the trace that gave no task.
     /// Limits, reservations and policies in a cluster's description that a replay does not model.
     std::vector<std::string> ignored;
+
+    void warn(Location where, std::string message) {
+        warnings.push_back(Problem{std::move(where), std::move(message)}.text());
+    }
 };
 
 /// Told the fraction of a file that has been read, from 0 to 1, on the loading thread. Returning false cancels.

@@ -12,7 +12,7 @@ namespace signalbox::formats {
 /// True if the two could name one file, or one could lie within the other. Either may be a glob.
 bool pathsOverlap(std::string_view first, std::string_view second);
 
-/// The declared outputs of tasks, by which to find who writes a file. Paths are normal, and have no final slash.
+/// The declared outputs of tasks, for finding those that write a file. Paths are normal, and have no final slash.
 class OutputIndex {
 public:
     struct Writer {
@@ -21,7 +21,7 @@ public:
     };
     using Writers = std::vector<Writer>;
 
-    /// Those who declare this very output.
+    /// The tasks that declare exactly this output.
     Writers& operator[](const std::string& output);
     /// Calls `take` for each output that overlaps the path.
     void find(const std::string& path, const std::function<void(const std::string&, const Writers&)>& take) const;

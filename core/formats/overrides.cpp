@@ -68,7 +68,8 @@ void overrideFunctions(Scenario& scenario, std::string_view path, std::string_vi
     scenario.functions = std::move(functions);
 }
 
-/// Tasks that were numbered into the old list take the names at the same places in the new one.
+/// CFM's traces give a function as a position in the `workloads` setting. When that changes, each task takes the name
+/// that is now at its position.
 void renameWorkloads(Scenario& scenario, const Settings& before) {
     const std::vector<std::string> old = workloadNames(before);
     const std::vector<std::string> names = workloadNames(scenario.settings);

@@ -1,9 +1,6 @@
 #include "core/formats/reading.h"
 
-#include "core/formats/clusters/readers.h"
-#include "core/formats/native/entries.h"
-#include "core/formats/native/task_columns.h"
-#include "core/formats/native/task_table.h"
+#include "core/formats/overrides.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/readers.h"
 
@@ -13,6 +10,42 @@
 
 namespace signalbox::formats {
 namespace {
+
+/// The YAML key that stands at the left edge of this line, else empty.
+std::string_view topKey(std::string_view line) {
+    const std::size_t colon = line.find(':');
+    if (colon == std::string_view::npos || line.starts_with(' ') ||
+        (colon + 1 < line.size() && !trim(line.substr(colon + 1, 1)).empty())) {
+        return {};
+    }
+    const std::string_view key = trim(line.substr(0, colon));
+    return key.find_first_of(" ,;|\t") == std::string_view::npos ? key : "";
+}
+
+bool looksLikeDocument(Input& input) {
+    constexpr std::size_t sampledLines = 400;
+    const Source& source = input.source();
+    const std::vector<std::string_view> lines = firstLines(source, sampledLines);
+    if (lines.empty()) {
+        return false;
+    }
+    if (looksLikeJson(source) || isOneOf(source.extension(), ".yaml .yml .json")) {
+        return true;
+    }
+    const std::string_view first = trim(lines.front());
+    if (first == "---" || first.starts_with("%YAML") || first.starts_with("- {") ||
+        (first.starts_with("- ") && !topKey(first.substr(2)).empty())) {
+        return true;
+    }
+    if (topKey(lines.front()).empty()) {
+        return false;
+    }
+    // "Exported: today" can also stand above a table.
+    const auto continuesYaml = [](std::string_view line) {
+        return line.starts_with(' ') || line.starts_with('\t') || line.starts_with('-') || !topKey(line).empty();
+    };
+    return std::ranges::all_of(lines, continuesYaml) || input.layout() == nullptr;
+}
 
 bool isKnownHeading(std::string_view heading) {
     static const std::set<std::string, std::less<>> known = [] {
@@ -68,6 +101,22 @@ Table Input::table(std::string_view required) {
     return {source_, *layout()};
 }
 
+bool Input::isDocument() {
+    if (!isDocument_) {
+        isDocument_ = looksLikeDocument(*this);
+    }
+    return *isDocument_;
+}
+
+bool Input::isTable() {
+    return !isDocument() && layout() != nullptr && !isOneOf(source_.extension(), ".sh .bash");
+}
+
+const Node& Input::root() {
+    static const Node none;
+    return isDocument() ? document() : none;
+}
+
 const Node& Input::document() {
     if (!document_) {
         readAsWritten();
@@ -91,75 +140,14 @@ void Input::readAsWritten(bool allowNul) {
 
 void noteEncoding(const Source& source, LoadNotes& notes) {
     if (const std::size_t line = source.recoding().firstLine()) {
-        notes.warnings.push_back(
-            Problem{source.at(line), "the text is not UTF-8, so it was read as Windows-1252. If names look wrong, save "
-                                     "it as UTF-8."}
-                .text());
+        notes.warn(source.at(line), "the text is not UTF-8, so it was read as Windows-1252. If names look wrong, save "
+                                    "it as UTF-8.");
     }
 }
 
 Contents Format::readFrom(const Reading& reading) const {
     noteEncoding(reading.input.source(), reading.notes);
     return locateErrors(reading.input.source().at(), [&] { return read(reading); });
-}
-
-const std::vector<Format>& allFormats() {
-    using enum FileKind;
-    static const std::vector<Format> formats{
-        {{"scenario", Scenario, "Endpoints, functions, tasks and settings, in YAML or JSON"}},
-        {{"tasks", Trace, "A task table, or a list of tasks in YAML or JSON"}, readTasks},
-        {{"table", Table, "Any other table, read through a column mapping"}, readTasks},
-        {{"commands", Trace, "One shell command a line"}, readCommands},
-        {{"swf", Trace, "Standard Workload Format"}, readSwf},
-        {{"sacct", Trace, "Slurm's sacct --parsable2"}, readSacct},
-        {{"joblog", Trace, "GNU parallel's --joblog"}, readJoblog, "seq starttime jobruntime"},
-        {{"nextflow", Trace, "Nextflow's trace file"},
-         readNextflow,
-         "taskid realtime|hash realtime|process realtime|name status realtime|taskid hash duration"},
-        {{"wfformat", Trace, "A WfCommons workflow instance"}, readWfFormat},
-        {{"batsim", Trace, "A Batsim workload"}, readBatsimWorkload},
-        {{"batsim-jobs", Trace, "Batsim's jobs.csv"},
-         readBatsimJobs,
-         "submissiontime executiontime jobid startingtime"},
-        {{"azure2019", Trace, "Azure Functions 2019: invocations, durations and memory"},
-         readAzure2019,
-         "hashapp hashfunction|hashapp averageallocatedmb"},
-        {{"azure2021", Trace, "Azure Functions 2021"}, readAzure2021, "app func endtimestamp duration"},
-        {{"alibaba", Trace, "Alibaba's GPU pod list of 2023"}, readAlibabaPods, "cpumilli numgpu creationtime"},
-        {{"philly", Trace, "Microsoft Philly's cluster_job_log"}, readPhilly},
-        {{"helios", Trace, "SenseTime Helios's cluster_log"},
-         readHelios,
-         "gpunum submittime duration vc|numchips submittime durations"},
-        {{"muri", Trace, "Muri's GPU jobs, with stage times"}, readMuri, "numgpu submittime iterationtime"},
-        {{"tiresias", Trace, "GPU jobs of Tiresias or ElasticFlow"},
-         readTiresias,
-         "numgpu submittime duration modelname"},
-        {{"cfm", Trace, "CFM's workload.csv"}, readCfm, "submittime functionid"},
-        {{"endpoints", Endpoints, "Endpoints, as a table or in YAML or JSON"}, readEndpoints},
-        {{"delta", Endpoints, "Delta's endpoints.yaml"}, readDeltaEndpoints},
-        {{"slurm-conf", Endpoints, "slurm.conf"}, readSlurmConf},
-        {{"scontrol", Endpoints, "scontrol show node"}, readScontrol},
-        {{"sinfo", Endpoints, "sinfo --json or scontrol show node --json"}, readSinfo},
-        {{"alibaba-nodes", Endpoints, "Alibaba's node list of 2023"}, readAlibabaNodes, "sn cpumilli memorymib"},
-        {{"muri-cluster", Endpoints, "The cluster CSV of Muri or Tiresias"},
-         readMuriCluster,
-         "numswitch numnodepswitch numgpupnode"},
-        {{"functions", Functions, "Functions, as a table or in YAML or JSON"}, readFunctions},
-        {{"transfer-model", Model, "Delta's transfer_model.json"}},
-        {{"import-model", Model, "Delta's import_model.json"}},
-    };
-    return formats;
-}
-
-const Format& formatNamed(std::string_view name) {
-    std::vector<std::string> names;
-    for (const Format& format : allFormats()) {
-        if (keyOf(format.info.name) == keyOf(name)) {
-            return format;
-        }
-        names.push_back(format.info.name);
-    }
-    throw InputError(fmt::format("there is no format named {}", shown(name)), suggestNames(name, names));
 }
 
 } // namespace signalbox::formats

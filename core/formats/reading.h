@@ -20,15 +20,25 @@ public:
     const TableLayout* layout();
     /// Throws InputError unless it is a table with these blank-separated headings, as keyOf() spells them.
     Table table(std::string_view required = {});
+    /// Throws InputError unless it is YAML or JSON.
     const Node& document();
-    /// For text that may hold commands or their values; call it before taking a table or a layout. Throws InputError
-    /// for a NUL within a line, unless the format gives it a meaning.
+
+    /// True if it seems to be YAML or JSON.
+    bool isDocument();
+    /// True if it has a layout, and is neither a document nor a shell script.
+    bool isTable();
+    /// The document if it seems to be one, else a null node.
+    const Node& root();
+
+    /// Keeps control characters, for text that may hold commands or their values. Call it before taking a table or a
+    /// layout. Throws InputError for a NUL within a line, unless the format gives it a meaning.
     void readAsWritten(bool allowNul = false);
 
 private:
     Source source_;
     std::optional<std::optional<TableLayout>> layout_;
     std::optional<Node> document_;
+    std::optional<bool> isDocument_;
 };
 
 /// Counted from the first arrival.
@@ -71,8 +81,10 @@ struct Format {
     FormatInfo info;
     /// Null for a scenario or a model, which the loader reads itself.
     Contents (*read)(const Reading&) = nullptr;
-    /// Headings that mark a table as this format, as keyOf() spells them; '|' parts alternatives.
+    /// A table with all of these headings, as keyOf() spells them, is of this format. '|' separates alternatives.
     std::string_view headings;
+    /// The test for a format that headings alone cannot tell. It is asked only if no earlier row has matched.
+    bool (*matches)(Input& input, FileKind expected) = nullptr;
 
     /// Adds the file's name to errors, and notes a guessed encoding.
     Contents readFrom(const Reading& reading) const;
@@ -81,9 +93,7 @@ struct Format {
 const std::vector<Format>& allFormats();
 /// Throws InputError, naming the near ones.
 const Format& formatNamed(std::string_view name);
-/// True if it seems to be YAML or JSON rather than a table or lines.
-bool looksLikeDocument(Input& input);
-/// Null if the text is of no known format. `expected` settles a file that could be of several kinds.
+/// The first format that matches, or null. `expected` decides for a file that could be of several kinds.
 const Format* recognize(Input& input, FileKind expected = FileKind::Unknown);
 /// As recognize(), but throws InputError for an empty or unknown file.
 const Format& requireFormat(Input& input, FileKind expected = FileKind::Unknown);

@@ -7,7 +7,7 @@
 
 namespace signalbox::formats {
 
-/// A recoded line that is part of what the scenario would run; else 0.
+/// The number of a line whose encoding was guessed and whose text would reach a command; 0 if there is none.
 std::size_t recodedLineIn(const Scenario& scenario, const Recoding& recoding);
 
 [[noreturn]] void refuseRecoded(const Location& where);

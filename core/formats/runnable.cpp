@@ -8,9 +8,9 @@ namespace signalbox {
 namespace {
 
 /// What a task lacks, as a complaint and its remedy.
-using Lack = std::optional<std::pair<const char*, const char*>>;
+using MissingInput = std::optional<std::pair<const char*, const char*>>;
 
-Lack lackToSimulate(const TaskRow& row, const FunctionEntry& function) {
+MissingInput missingToSimulate(const TaskRow& row, const FunctionEntry& function) {
     if (function.declared.training) {
         const std::optional<TrainingTruth>& truth = function.truth.training;
         if (!truth || truth->stepTime == TrainingTruth().stepTime) {
@@ -26,7 +26,7 @@ Lack lackToSimulate(const TaskRow& row, const FunctionEntry& function) {
     return std::nullopt;
 }
 
-Lack lackToRun(const TaskRow& row, const FunctionEntry& function) {
+MissingInput missingToRun(const TaskRow& row, const FunctionEntry& function) {
     if (function.declared.command.empty() && function.declared.python.empty() && !row.command) {
         return {{"has no command to run", "Give it or its function a `command`, or simulate it."}};
     }
@@ -68,12 +68,13 @@ void checkRunnable(const Scenario& scenario, Mode mode) {
     for (const TaskId id : tasks.rows().ids()) {
         const TaskRow& row = tasks.rows()[id];
         const FunctionEntry& function = *functions[row.function];
-        const Lack lack = mode == Mode::Live ? lackToRun(row, function) : lackToSimulate(row, function);
-        if (!lack) {
+        const MissingInput missing =
+            mode == Mode::Live ? missingToRun(row, function) : missingToSimulate(row, function);
+        if (!missing) {
             continue;
         }
         const std::string& name = tasks.functions[row.function];
-        std::string remedy = lack->second;
+        std::string remedy = missing->second;
         if (&function == &undefined && !scenario.functions.empty()) {
             std::vector<std::string> names;
             names.reserve(scenario.functions.size());
@@ -83,7 +84,7 @@ void checkRunnable(const Scenario& scenario, Mode mode) {
             remedy += " No function has that name. " + suggestNames(name, names);
         }
         throw InputError(fmt::format("the task {}, of the function {}, {}", formats::shown(tasks.name(id)),
-                                     formats::shown(name), lack->first),
+                                     formats::shown(name), missing->first),
                          remedy);
     }
     if (mode == Mode::Live) {

@@ -30,7 +30,7 @@ Node listNode(const std::vector<Item>& items) {
     return unlessEmpty(std::move(list));
 }
 
-/// A file that is written beside its place and moved there once it is whole.
+/// A file that is written under a temporary name, and renamed by commit().
 class PendingFile {
 public:
     PendingFile(std::filesystem::path path, std::string_view text)
@@ -88,12 +88,13 @@ std::string scenarioYaml(const Scenario& scenario, const SaveOptions& options) {
         columns.set(field, source.column.empty() && !source.unit.empty() ? Node() : Node::scalar(source.column));
         units.set(field, textIfAny(source.unit));
     }
-    Priors unfiled = scenario.priors;
+    // A model that a setting names stays in its own file.
+    Priors inlinePriors = scenario.priors;
     if (scenario.settings.contains("transfer_model")) {
-        unfiled.transfers.clear();
+        inlinePriors.transfers.clear();
     }
     if (scenario.settings.contains("import_model")) {
-        unfiled.imports.clear();
+        inlinePriors.imports.clear();
     }
 
     Node root = Node::map();
@@ -106,7 +107,7 @@ std::string scenarioYaml(const Scenario& scenario, const SaveOptions& options) {
     root.set("endpoints", listNode(scenario.endpoints));
     root.set("links", listNode(scenario.links));
     root.set("functions", listNode(scenario.functions));
-    root.set("priors", nodeOf(unfiled));
+    root.set("priors", nodeOf(inlinePriors));
     root.set("trace", textIfAny(options.trace.string()));
     root.set("format", textIfAny(options.format));
     root.set("columns", unlessEmpty(std::move(columns)));

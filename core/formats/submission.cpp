@@ -2,7 +2,7 @@
 
 #include "core/formats/generator.h"
 #include "core/formats/input_limits.h"
-#include "core/formats/native/task_table.h"
+#include "core/formats/native/task_reader.h"
 #include "core/formats/recoded_text.h"
 #include "core/formats/text/strings.h"
 
@@ -67,7 +67,7 @@ Submission parseSubmission(std::span<const TaskCells> tasks, const SubmissionTar
     });
     Input input(Source::fromBytes({}, target.source));
     LoadNotes notes;
-    Contents contents = readMadeTasks(table, {input, {.target = &target}, notes});
+    Contents contents = readTasksInMemory(table, {input, {.target = &target}, notes});
     return submissionOf(std::move(contents), std::move(notes), input.source(), target);
 }
 

@@ -19,7 +19,7 @@ struct SubmissionTarget {
     std::function<TaskId(std::string_view name)> findTask;
     std::filesystem::path folder; ///< For relative paths in `files`; empty is the working folder.
     std::string source;           ///< What errors call the text.
-    bool plain = false;           ///< The commands came by themselves; see TaskDetail::plain.
+    bool plain = false;           ///< See TaskCommand::plain.
     /// For its functions' `files` and `outputs`, and those of its tasks.
     const RunInputs* run = nullptr;
     /// The run's tasks that have not completed, in order; without this, all are taken to be under way. It is asked only

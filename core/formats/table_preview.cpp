@@ -1,7 +1,6 @@
 #include "core/formats/table_preview.h"
 
 #include "core/formats/native/task_columns.h"
-#include "core/formats/native/task_table.h"
 #include "core/model/quantities.h"
 
 #include <fmt/format.h>
@@ -91,7 +90,7 @@ TablePreview previewTable(const std::filesystem::path& path, const ColumnMapping
     TablePreview preview{.columns = columns};
     addRows(table.rewound(), preview);
     try {
-        for (auto& [field, source] : TaskColumns(table, columns, notInCommands(input.source(), {})).mapping()) {
+        for (auto& [field, source] : TaskColumns(table, columns, unusedInCommands(input.source(), {})).mapping()) {
             preview.columns[field] = std::move(source);
         }
         const Contents contents = formatNamed("table").readFrom({input, {.columns = preview.columns}, preview.notes});

@@ -10,17 +10,19 @@
 namespace signalbox::formats {
 
 TaskCollector::TaskCollector(const Reading& reading, Origin origin)
-    : file_(reading.input.name()), out_(reading.notes), target_(reading.options.target),
+    : file_(reading.input.name()), loadNotes_(reading.notes), target_(reading.options.target),
       firstId_(target_ != nullptr ? target_->taskCount : 0), origin_(target_ != nullptr ? Origin::Written : origin) {}
 
-Time TaskCollector::time(Instant instant, std::size_t line) {
-    if (instant.dated || instant.time != Duration{}) {
-        if (dated_.value_or(instant.dated) != instant.dated) {
-            throw RowError("the file has both dates and plain times", "Write all of them in one way.", {file_, line});
+std::optional<Time> TaskCollector::time(Table& table, Column column, double unitSeconds) {
+    const std::optional<Instant> instant = table.instant(column, unitSeconds);
+    if (instant && (instant->dated || instant->time != Duration{})) {
+        if (dated_.value_or(instant->dated) != instant->dated) {
+            throw RowError("the file has both dates and plain times", "Write all of them in one way.",
+                           {file_, table.line()});
         }
-        dated_ = instant.dated;
+        dated_ = instant->dated;
     }
-    return Time(instant.time);
+    return instant ? std::optional(Time(instant->time)) : std::nullopt;
 }
 
 void TaskCollector::expect(std::size_t count, std::size_t line) {
@@ -67,7 +69,8 @@ std::string TaskCollector::nameOf(TaskId task) const {
     return given.empty() ? std::to_string(firstId_ + task.index() + 1) : std::string(given);
 }
 
-/// Gives another name if this one is taken in a log, else empty.
+/// Empty if the name is free. A duplicate is refused in a written file, and in a log gets the new name that is
+/// returned.
 std::string TaskCollector::distinctName(std::string_view name, std::size_t line) {
     if (target_ != nullptr && target_->findTask && target_->findTask(name)) {
         throw InputError(fmt::format("the run already has a task with the id {}", shown(name)), "Give it another id.",
@@ -117,7 +120,7 @@ TaskId& TaskCollector::slotOf(std::string_view name) {
 
 void TaskCollector::addAfter(std::shared_ptr<TaskDetail> detail, std::vector<std::string> names) {
     if (!names.empty()) {
-        waiting_.push_back({TaskId(tasks_->size()), std::move(detail), std::move(names)});
+        dependents_.push_back({TaskId(tasks_->size()), std::move(detail), std::move(names)});
     }
 }
 
@@ -128,11 +131,11 @@ std::size_t TaskCollector::count(std::vector<Tally>& tallies, std::size_t line, 
 }
 
 void TaskCollector::skip(std::size_t line, std::string_view reason, std::string message) {
-    ++out_.skipped;
+    ++loadNotes_.skipped;
     if (count(skips_, line, reason) <= limits::listedProblems) {
-        out_.problems.push_back({{file_, line}, message.empty() ? std::string(reason) : std::move(message)});
+        loadNotes_.problems.push_back({{file_, line}, message.empty() ? std::string(reason) : std::move(message)});
         if (!firstSkip_) {
-            firstSkip_ = out_.problems.back();
+            firstSkip_ = loadNotes_.problems.back();
         }
     }
 }
@@ -149,7 +152,7 @@ void TaskCollector::tolerate(const std::function<void()>& read) {
 }
 
 void TaskCollector::forEachRow(Table& table, const std::function<void()>& readRow) {
-    // The guess counts blank lines too, so it is not trusted with all the memory.
+    // likelyRows() counts blank lines too, so a huge guess is capped.
     constexpr std::size_t mostReserved = limits::tasks / 2;
     expect(std::min(table.likelyRows(), mostReserved));
     const std::function<void()> checkedRow = [&] {
@@ -168,10 +171,10 @@ void TaskCollector::forEachRow(Table& table, const std::function<void()>& readRo
 }
 
 void TaskCollector::resolveAfter() {
-    for (Waiting& waiting : waiting_) {
+    for (Dependent& dependent : dependents_) {
         indexNames();
-        std::vector<TaskId>& after = waiting.detail->after;
-        for (const std::string& name : waiting.names) {
+        std::vector<TaskId>& after = dependent.detail->after;
+        for (const std::string& name : dependent.names) {
             TaskId id = slotOf(name);
             if (id) {
                 id = TaskId(firstId_ + id.index());
@@ -180,9 +183,9 @@ void TaskCollector::resolveAfter() {
             }
             if (!id) {
                 throw InputError(fmt::format("the task {} waits for {}, but no task has that id",
-                                             shown(nameOf(waiting.task)), shown(name)),
+                                             shown(nameOf(dependent.task)), shown(name)),
                                  "Correct `after`; several ids are separated by ';'.",
-                                 {file_, lines_[waiting.task.index()]});
+                                 {file_, lines_[dependent.task.index()]});
             }
             after.push_back(id);
         }
@@ -194,20 +197,20 @@ void TaskCollector::resolveAfter() {
 /// A depth-first search with a stack of its own, since a chain of tasks can be a million long.
 void TaskCollector::refuseCycles() const {
     enum class Mark : std::uint8_t { New, OnPath, Done };
-    IdVector<TaskId, Mark> marks(waiting_.empty() ? 0 : tasks_->size());
+    IdVector<TaskId, Mark> marks(dependents_.empty() ? 0 : tasks_->size());
     std::vector<std::pair<TaskId, std::size_t>> path;
-    for (const Waiting& root : waiting_) {
+    for (const Dependent& root : dependents_) {
         path.emplace_back(root.task, 0);
         while (!path.empty()) {
             auto& [task, visited] = path.back();
-            const TaskDetail* detail = tasks_->rows()[task].detail.get();
-            if (marks[task] == Mark::Done || detail == nullptr || visited == detail->after.size()) {
+            const std::vector<TaskId>& after = tasks_->rows()[task].details().after;
+            if (marks[task] == Mark::Done || visited == after.size()) {
                 marks[task] = Mark::Done;
                 path.pop_back();
                 continue;
             }
             marks[task] = Mark::OnPath;
-            const std::size_t index = detail->after[visited++].index();
+            const std::size_t index = after[visited++].index();
             if (index < firstId_) {
                 continue;
             }
@@ -234,7 +237,7 @@ void TaskCollector::refuseCycles() const {
 void TaskCollector::shiftToFirstArrival() {
     Time first = never;
     for (const TaskRow& row : tasks_->rows()) {
-        first = row.arrival == Time() && !rebase_ ? first : std::min(first, row.arrival);
+        first = row.arrival == Time() && !startsAtFirstArrival_ ? first : std::min(first, row.arrival);
     }
     const Duration shift = first == never ? Duration{} : first.time_since_epoch();
     for (const TaskId task : tasks_->rows().ids()) {
@@ -253,7 +256,7 @@ void TaskCollector::report() const {
         const std::string place =
             tally.firstLine == 0 ? ""
                                  : fmt::format(" ({}line {})", tally.count > 1 ? "the first on " : "", tally.firstLine);
-        out_.warnings.push_back(Problem{{file_}, text + place + "."}.text());
+        loadNotes_.warn({file_}, text + place + ".");
     };
     for (const Tally& tally : skips_) {
         warn(tally, fmt::format("skipped {}: {}", counted(tally.count, "row"), tally.what));
@@ -270,7 +273,7 @@ std::shared_ptr<Workload> TaskCollector::finish() {
     }
     resolveAfter();
     refuseCycles();
-    if (rebase_ || dated_.value_or(false)) {
+    if (startsAtFirstArrival_ || dated_.value_or(false)) {
         shiftToFirstArrival();
     }
     report();

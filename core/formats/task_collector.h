@@ -7,11 +7,11 @@
 namespace signalbox::formats {
 
 /// Gathers the tasks of a trace and does what every reader needs: it counts skipped rows, keeps ids distinct,
-/// resolves dependencies and puts dates on the run's axis.
+/// resolves dependencies and turns dates into times from the first arrival.
 class TaskCollector {
 public:
     enum class Origin : std::uint8_t {
-        Written, ///< By a person, who can mend it: a bad row or a repeated id is an error.
+        Written, ///< By a person, who can correct it: a bad row or a repeated id is an error.
         Logged,  ///< By a machine: a bad row is skipped, and a repeated id is numbered.
     };
 
@@ -25,10 +25,10 @@ public:
     PartitionId partition(std::string_view name) {
         return name.empty() ? PartitionId() : tasks_->partitions.intern(name);
     }
-    /// Throws RowError if the trace mixes dates with plain times.
-    Time time(Instant instant, std::size_t line);
-    /// Makes the first arrival time 0, as a date does by itself.
-    void startAtFirstArrival() { rebase_ = true; }
+    /// None for an empty cell. Throws RowError if the trace mixes dates with plain times.
+    std::optional<Time> time(Table& table, Column column, double unitSeconds = 1);
+    /// Makes the first arrival time 0, as happens anyway in a trace with dates.
+    void startAtFirstArrival() { startsAtFirstArrival_ = true; }
 
     /// Throws InputError if so many are past the limit.
     void expect(std::size_t count, std::size_t line = 0);
@@ -57,7 +57,7 @@ private:
         std::size_t count = 0;
         std::size_t firstLine = 0;
     };
-    struct Waiting {
+    struct Dependent {
         TaskId task;
         std::shared_ptr<TaskDetail> detail;
         std::vector<std::string> names;
@@ -92,7 +92,7 @@ private:
     void report() const;
 
     std::string file_;
-    LoadNotes& out_;
+    LoadNotes& loadNotes_;
     const SubmissionTarget* target_;
     std::size_t firstId_;
     Origin origin_;
@@ -103,15 +103,15 @@ private:
     std::vector<Tally> skips_;
     std::vector<Tally> notes_;
     std::optional<Problem> firstSkip_;
-    std::vector<Waiting> waiting_;
-    /// While names only rise none can repeat, so most traces never need the index.
+    std::vector<Dependent> dependents_;
+    /// While the ids come in rising order none can be a duplicate, so most traces never need `byHash_`.
     std::string lastName_;
-    bool named_ = false;
+    bool named_ = false; ///< Some task has an id other than its number.
     bool indexed_ = false;
     absl::flat_hash_map<std::size_t, TaskId> byHash_;
     absl::flat_hash_map<std::string, std::size_t> repeats_;
     std::optional<bool> dated_;
-    bool rebase_ = false;
+    bool startsAtFirstArrival_ = false;
 };
 
 /// A job of a log, which holds its resources for this long and completes.

@@ -9,17 +9,17 @@
 namespace signalbox {
 namespace {
 
-std::ranges::minmax_result<Time> arrivalSpan(const Workload& tasks) {
-    return tasks.size() == 0 ? std::ranges::minmax_result<Time>()
-                             : std::ranges::minmax(tasks.rows() | std::views::transform(&TaskRow::arrival));
-}
-
 template <typename Key>
 Key carriedOver(Key key, const NameTable<Key>& from, NameTable<Key>& to) {
     return key ? to.intern(from[key]) : key;
 }
 
 } // namespace
+
+std::ranges::minmax_result<Time> arrivalSpan(const Workload& tasks) {
+    return tasks.size() == 0 ? std::ranges::minmax_result<Time>()
+                             : std::ranges::minmax(tasks.rows() | std::views::transform(&TaskRow::arrival));
+}
 
 std::shared_ptr<const Workload> scaleLoad(const Workload& tasks, double factor) {
     const auto [first, last] = arrivalSpan(tasks);
@@ -62,7 +62,7 @@ std::shared_ptr<const Workload> cutWindow(const Workload& tasks, Duration from, 
         row.function = carriedOver(row.function, tasks.functions, kept->functions);
         row.user = carriedOver(row.user, tasks.users, kept->users);
         row.partition = carriedOver(row.partition, tasks.partitions, kept->partitions);
-        if (row.detail && !row.detail->after.empty()) {
+        if (!row.details().after.empty()) {
             TaskDetail detail = *row.detail;
             std::ranges::transform(detail.after, detail.after.begin(), [&](TaskId other) { return newIds[other]; });
             std::erase(detail.after, TaskId());

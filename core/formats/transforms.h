@@ -2,7 +2,12 @@
 
 #include "core/model/workload.h"
 
+#include <algorithm>
+
 namespace signalbox {
+
+/// The first and the last arrival; both 0 if there are no tasks.
+std::ranges::minmax_result<Time> arrivalSpan(const Workload& tasks);
 
 /// Divides the time between arrivals by `factor`, so 2 is twice the load. The first arrival stays where it is.
 /// Recordings are dropped, since they describe another load. Throws InputError unless the factor is positive.

@@ -61,7 +61,7 @@ int pragmaOf(SQLite::Database& database, const std::string& name) {
                      "Copy it again from its source, or restore it from a backup.", {path.string()});
 }
 
-bool existsBeside(const fs::path& path, std::string_view suffix) {
+bool hasSidecar(const fs::path& path, std::string_view suffix) {
     std::error_code error;
     return fs::exists(fs::weakly_canonical(path, error) += suffix, error);
 }
@@ -83,7 +83,7 @@ int checkFormat(SQLite::Database& database, const fs::path& path) {
             "Open it with that version.", {path.string()});
     }
     // SQLite notices missing pages, but not a last page that is cut short.
-    if (!existsBeside(path, "-wal") &&
+    if (!hasSidecar(path, "-wal") &&
         fs::file_size(path) % static_cast<unsigned>(pragmaOf(database, "page_size")) != 0) {
         refuseTruncated(path);
     }
@@ -97,7 +97,7 @@ std::unique_ptr<SQLite::Database> connect(const fs::path& path, int flags, std::
         uri += letter == '/' ? "/" : fmt::format("%{:02x}", letter);
     }
     return std::make_unique<SQLite::Database>(uri.append(query), flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
-                                              static_cast<int>(lockPatience.count()));
+                                              static_cast<int>(lockTimeout.count()));
 }
 
 } // namespace
@@ -134,9 +134,9 @@ std::unique_ptr<SQLite::Database> openForReading(const fs::path& path) try {
                          {path.string()});
     }
     // Without a log beside it and a way to make one, SQLite would refuse a file that was left in WAL mode.
-    const bool frozen = access(fs::canonical(path).parent_path().c_str(), W_OK) != 0 && !existsBeside(path, "-wal") &&
-                        !existsBeside(path, ".lock");
-    auto database = connect(path, SQLITE_OPEN_READONLY, frozen ? "?immutable=1" : "");
+    const bool immutable = access(fs::canonical(path).parent_path().c_str(), W_OK) != 0 && !hasSidecar(path, "-wal") &&
+                           !hasSidecar(path, ".lock");
+    auto database = connect(path, SQLITE_OPEN_READONLY, immutable ? "?immutable=1" : "");
     if (checkFormat(*database, path) == 0) {
         refuseForeign(path);
     }
@@ -152,8 +152,9 @@ std::unique_ptr<SQLite::Database> openForWriting(const fs::path& path) try {
         if (!fs::is_regular_file(path, error) || fs::file_size(path, error) == 1) {
             refuseForeign(path);
         }
-        // A connection that may write would checkpoint a foreign file's log. Only one can roll back a journal, though.
-        if (!existsBeside(path, "-journal")) {
+        // Check read-only first, since a writing connection would checkpoint another program's log. That cannot be done
+        // if a journal is waiting to be rolled back.
+        if (!hasSidecar(path, "-journal")) {
             checkFormat(*connect(path, SQLITE_OPEN_READONLY), path);
         }
         if (access(path.c_str(), W_OK) != 0) {
@@ -182,7 +183,7 @@ std::unique_ptr<SQLite::Database> openForWriting(const fs::path& path) try {
     explainFailure(path, error);
 }
 
-void settle(SQLite::Database& database) noexcept {
+void foldLogIntoFile(SQLite::Database& database) noexcept {
     sqlite3_busy_timeout(database.getHandle(), 0);
     database.tryExec("PRAGMA wal_checkpoint(TRUNCATE)");
     database.tryExec("PRAGMA journal_mode = DELETE");

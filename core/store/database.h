@@ -10,7 +10,7 @@
 namespace signalbox {
 
 /// How long a connection waits for another program to unlock the session.
-inline constexpr std::chrono::milliseconds lockPatience{20'000};
+inline constexpr std::chrono::milliseconds lockTimeout{20'000};
 
 /// By the number that statfs() gives.
 bool isNetworkFileSystem(std::uint32_t kind);
@@ -23,9 +23,9 @@ std::unique_ptr<SQLite::Database> openForReading(const std::filesystem::path& pa
 /// Creates the file or brings it up to the present format. The caller holds its SessionLock.
 std::unique_ptr<SQLite::Database> openForWriting(const std::filesystem::path& path);
 
-/// Folds the write-ahead log into the file, unless someone is reading it, so that a session at rest is one file that
+/// Folds the write-ahead log into the file, unless someone is reading it, so that a closed session is one file that
 /// can be copied, or opened from a read-only folder.
-void settle(SQLite::Database& database) noexcept;
+void foldLogIntoFile(SQLite::Database& database) noexcept;
 
 /// Throws the InputError or EnvironmentError that tells a user what SQLite's error means.
 [[noreturn]] void explainFailure(const std::filesystem::path& path, const SQLite::Exception& error);

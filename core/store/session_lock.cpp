@@ -16,7 +16,7 @@ std::filesystem::path lockPathOf(const std::filesystem::path& session) {
     return canonicalSessionPath(session) += ".lock";
 }
 
-/// The last holder removes the file, so a lock won on it may be on a name that has gone.
+/// A holder removes the file when it unlocks, so the file that was just locked may no longer be the one at this path.
 bool isStillNamed(int descriptor, const std::filesystem::path& path) {
     struct stat held{};
     struct stat named{};
@@ -64,7 +64,7 @@ SessionLock::SessionLock(const std::filesystem::path& session) : path_(lockPathO
         }
         close(descriptor_);
     }
-    // Only a courtesy to whoever is refused next, so a full disk may lose it.
+    // The process id only improves another program's error message, so a failure to write it is ignored.
     dprintf(descriptor_, "%-10d\n", getpid());
 }
 

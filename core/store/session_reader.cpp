@@ -48,9 +48,9 @@ struct SessionReader::Connection {
     std::filesystem::path path;
     std::unique_ptr<SQLite::Database> database;
 
-    /// Gives any error the session's name.
+    /// Runs `work`, and adds the session's path to any error.
     template <typename Work>
-    auto guarded(Work work) const {
+    auto withPathInErrors(Work work) const {
         try {
             return work();
         } catch (const SQLite::Exception& error) {
@@ -63,7 +63,7 @@ struct SessionReader::Connection {
     /// Reads all rows before returning, since an unfinished query would hold up the writer's checkpoints.
     template <typename Read, typename... Values>
     auto select(Read read, const char* sql, const Values&... values) const {
-        return guarded([&] {
+        return withPathInErrors([&] {
             SQLite::Statement query(*database, sql);
             [[maybe_unused]] int position = 0;
             (query.bind(++position, values), ...);
@@ -92,7 +92,7 @@ struct SessionReader::Connection {
 
     Scenario scenario(RunNumber run, bool withTasks) const {
         const std::vector<InputBlobs> rows = inputRows(run, withTasks, 0, 0);
-        return guarded([&] { return decodeScenario(rows.empty() ? InputBlobs{} : rows.front()); });
+        return withPathInErrors([&] { return decodeScenario(rows.empty() ? InputBlobs{} : rows.front()); });
     }
 
     void readAdditions(RunNumber run, bool withTasks, const std::function<void(const Addition&)>& take,
@@ -101,7 +101,7 @@ struct SessionReader::Connection {
         for (bool more = true; more; first += page) {
             const std::vector<InputBlobs> rows = inputRows(run, withTasks, first, first + page - 1);
             for (const InputBlobs& row : rows) {
-                take(guarded([&] { return decodeAddition(row); }));
+                take(withPathInErrors([&] { return decodeAddition(row); }));
             }
             more = std::ssize(rows) == page;
         }
@@ -127,21 +127,21 @@ SavedRun SessionReader::run(RunNumber number) const {
     std::vector<SavedRun> found =
         connection_->select(runInRow, "SELECT * FROM runs WHERE ?1 IN (run, 0) ORDER BY run DESC LIMIT 1", number);
     if (found.empty()) {
-        connection_->guarded([&] { refuseUnknownRun(*connection_->database, connection_->path, number); });
+        connection_->withPathInErrors([&] { refuseUnknownRun(*connection_->database, connection_->path, number); });
     }
     return std::move(found.front());
 }
 
 SnapshotPtr SessionReader::overview(RunNumber number) const {
     const SavedRun saved = run(number);
-    // Read first, so that the inputs have all that it names even if the run is being written.
+    // The overview is read before the inputs, so that they hold every endpoint in it even if the run is being written.
     const auto blobs = connection_->strings("SELECT overview FROM overviews WHERE run = ?", saved.info.number);
     auto snapshot = std::make_shared<Snapshot>(connection_->inputs(saved.info, false));
     snapshot->depth = Depth::Curves;
     snapshot->strategy = saved.info.strategy;
     snapshot->totals = saved.totals;
     if (!blobs.empty()) {
-        connection_->guarded([&] { decodeOverview(blobs.front(), *snapshot); });
+        connection_->withPathInErrors([&] { decodeOverview(blobs.front(), *snapshot); });
     }
     snapshot->endpoints.resize(snapshot->inputs.catalog().endpoints().size());
     return snapshot;
@@ -165,7 +165,7 @@ void SessionReader::readEvents(RunNumber number, const std::function<bool(std::s
     for (std::int64_t position = 0;; ++position) {
         const auto blocks =
             connection_->strings("SELECT block FROM events WHERE run = ? AND position = ?", found, position);
-        if (blocks.empty() || !take(connection_->guarded([&] { return decodeEventBlock(blocks.front()); }))) {
+        if (blocks.empty() || !take(connection_->withPathInErrors([&] { return decodeEventBlock(blocks.front()); }))) {
             return;
         }
     }

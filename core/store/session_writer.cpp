@@ -1,10 +1,11 @@
 #include "core/store/session_writer.h"
 
+#include "core/analysis/sentences.h"
 #include "core/model/errors.h"
 #include "core/store/input_codec.h"
 #include "core/store/summary_codec.h"
-#include "core/store/task_rows.h"
 #include "core/store/write_queue.h"
+#include "core/store/write_statement.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -14,39 +15,48 @@
 namespace signalbox {
 namespace {
 
-/// Marks a string as bytes rather than text.
-struct Blob {
-    const std::string& bytes;
-};
-
-template <typename Value>
-void bindValue(SQLite::Statement& statement, int position, const Value& value) {
-    if constexpr (std::same_as<Value, Blob>) {
-        statement.bindNoCopy(position, static_cast<const void*>(value.bytes.data()),
-                             static_cast<int>(value.bytes.size()));
-    } else if constexpr (std::same_as<Value, std::optional<double>>) {
-        value ? statement.bind(position, *value) : statement.bind(position);
-    } else if constexpr (std::integral<Value>) {
-        statement.bind(position, static_cast<std::int64_t>(value));
-    } else {
-        statement.bind(position, std::string(value));
-    }
-}
-
 /// Returns how many rows changed.
 template <typename... Values>
 int change(SQLite::Database& database, const std::string& sql, const Values&... values) {
-    SQLite::Statement statement(database, sql);
-    int position = 0;
-    (bindValue(statement, ++position, values), ...);
-    return statement.exec();
+    return WriteStatement(database, sql).run(values...);
 }
 
 void insertInput(SQLite::Database& database, RunNumber run, const InputBlobs& input) {
     change(database,
            "INSERT INTO inputs (run, position, kind, head, tasks) "
            "VALUES (?1, (SELECT coalesce(max(position) + 1, 0) FROM inputs WHERE run = ?1), ?2, ?3, ?4)",
-           run, input.kind, Blob{input.head}, Blob{input.tasks});
+           run, input.kind, BlobValue{input.head}, BlobValue{input.tasks});
+}
+
+void writeTaskRows(SQLite::Database& database, RunNumber run, const RunInputs& inputs,
+                   std::span<const TaskUpdate> tasks) {
+    using Text = std::optional<std::string_view>;
+    WriteStatement rows(database,
+                        "REPLACE INTO tasks (run, position, id, function, user, state, endpoint, cpus, memory_mib, "
+                        "gpus, arrival_s, sent_s, start_s, finish_s, deadline_s, missed, eta_s, eta_low_s, "
+                        "eta_high_s, attempts, exit_code, reason) "
+                        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    const Catalog& catalog = inputs.catalog();
+    // Sorted by key, the rows fill the table's pages in order. Only a task's last update is written.
+    std::vector<std::pair<TaskId, std::size_t>> order;
+    for (const TaskUpdate& update : tasks) {
+        order.emplace_back(update.id, order.size());
+    }
+    std::ranges::sort(order);
+    for (std::size_t next = 0; next < order.size(); ++next) {
+        const auto& [id, record] = tasks[order[next].second];
+        if (next + 1 < order.size() && order[next + 1].first == id) {
+            continue;
+        }
+        const Task task = inputs.task(id);
+        const std::string reason = whyEnded(inputs, id, record);
+        rows.run(run, id.index(), inputs.taskName(id), catalog[task.function].name,
+                 task.user ? Text(catalog.users()[task.user]) : Text(), nameOf(record.phase),
+                 record.endpoint ? Text(catalog[record.endpoint].name) : Text(), task.request.cpus.value(),
+                 toMebibytes(task.request.memory), task.request.gpus.value(), task.arrival, record.sent, record.start,
+                 record.finish, task.deadline(), record.missed, record.eta.expected, record.eta.low, record.eta.high,
+                 record.attempts, record.exitCode, reason.empty() ? Text() : Text(reason));
+    }
 }
 
 /// The writers of this process. An expired entry is one that is still closing.
@@ -77,7 +87,7 @@ public:
             .get();
     }
 
-    std::set<RunNumber> going; ///< Runs that are being written. Only the queue's thread uses it.
+    std::set<RunNumber> activeRuns; ///< Runs that are being written. Only the queue's thread uses it.
     WriteQueue queue;
 };
 
@@ -136,7 +146,7 @@ RunNumber SessionWriter::beginRun(const RunInfo& info, const Scenario& scenario)
                scenario.workload->size());
         run = static_cast<RunNumber>(database.getLastInsertRowid());
         insertInput(database, run, encodeInput(scenario));
-        worker_->going.insert(run);
+        worker_->activeRuns.insert(run);
     };
     worker_->queue.commit(insert).get();
     return run;
@@ -155,7 +165,7 @@ void SessionWriter::appendEvents(RunNumber run, std::string block) {
             change(database,
                    "INSERT INTO events (run, position, block) "
                    "VALUES (?1, (SELECT coalesce(max(position) + 1, 0) FROM events WHERE run = ?1), ?2)",
-                   run, Blob{block});
+                   run, BlobValue{block});
         },
         bytes);
 }
@@ -168,22 +178,23 @@ void SessionWriter::saveTasks(RunNumber run, RunInputs inputs, std::vector<TaskU
 }
 
 void SessionWriter::saveSummary(RunNumber run, RunSummary summary, RunProgress progress) {
-    worker_->queue.post([run, summary = std::move(summary), progress,
-                         &going = worker_->going](SQLite::Database& database) {
-        const Totals& totals = summary.totals;
-        change(database,
-               "UPDATE runs SET progress = ?, tasks = ?, completed = ?, makespan_s = ?, mean_wait_s = ?, "
-               "mean_jct_s = ?, totals = ? WHERE run = ?",
-               nameOf(progress), totals.tasks.total, totals.tasks.completed, totals.makespan,
-               specOf(Metric::MeanWait).of(totals), specOf(Metric::MeanJct).of(totals), Blob{encodeTotals(totals)},
-               run);
-        change(database, "REPLACE INTO overviews (run, overview) VALUES (?, ?)", run, Blob{encodeOverview(summary)});
-        if (progress == RunProgress::Unfinished) {
-            going.insert(run);
-        } else {
-            going.erase(run);
-        }
-    });
+    worker_->queue.post(
+        [run, summary = std::move(summary), progress, &activeRuns = worker_->activeRuns](SQLite::Database& database) {
+            const Totals& totals = summary.totals;
+            change(database,
+                   "UPDATE runs SET progress = ?, tasks = ?, completed = ?, makespan_s = ?, mean_wait_s = ?, "
+                   "mean_jct_s = ?, totals = ? WHERE run = ?",
+                   nameOf(progress), totals.tasks.total, totals.tasks.completed, totals.makespan,
+                   specOf(Metric::MeanWait).of(totals), specOf(Metric::MeanJct).of(totals),
+                   BlobValue{encodeTotals(totals)}, run);
+            change(database, "REPLACE INTO overviews (run, overview) VALUES (?, ?)", run,
+                   BlobValue{encodeOverview(summary)});
+            if (progress == RunProgress::Unfinished) {
+                activeRuns.insert(run);
+            } else {
+                activeRuns.erase(run);
+            }
+        });
 }
 
 void SessionWriter::addIntents(RunNumber run, std::vector<LaunchIntent> intents) {
@@ -193,7 +204,7 @@ void SessionWriter::addIntents(RunNumber run, std::vector<LaunchIntent> intents)
             for (const LaunchIntent& intent : intents) {
                 change(database, "REPLACE INTO intents (run, task, attempt, endpoint, detail) VALUES (?, ?, ?, ?, ?)",
                        run, intent.attempt.task.index(), intent.attempt.number, intent.endpoint.index(),
-                       Blob{intent.detail});
+                       BlobValue{intent.detail});
             }
         },
         bytes);
@@ -201,7 +212,7 @@ void SessionWriter::addIntents(RunNumber run, std::vector<LaunchIntent> intents)
 
 void SessionWriter::setProperty(RunNumber run, std::string key, std::string value) {
     worker_->queue.post([run, key = std::move(key), value = std::move(value)](SQLite::Database& database) {
-        change(database, "REPLACE INTO properties (run, key, value) VALUES (?, ?, ?)", run, key, Blob{value});
+        change(database, "REPLACE INTO properties (run, key, value) VALUES (?, ?, ?)", run, key, BlobValue{value});
     });
 }
 
@@ -223,7 +234,7 @@ void SessionWriter::annotate(RunNumber run, const std::string& notes) {
 
 void SessionWriter::remove(RunNumber run) {
     const auto erase = [&](SQLite::Database& database) {
-        if (worker_->going.contains(run)) {
+        if (worker_->activeRuns.contains(run)) {
             throw InputError(fmt::format("run {} is still going", run), "Stop it first.", {path().string()});
         }
         if (change(database, "DELETE FROM runs WHERE run = ?", run) == 0) {

@@ -30,9 +30,9 @@ public:
     [[nodiscard]] std::string problem() const;
 
     /// From now on a write waits for as long as another program has the session locked, rather than failing. On a
-    /// network file system, reading it is enough to lock it.
+    /// network file system, even a reader locks it.
     void waitForLocks();
-    /// How long the present write has waited so.
+    /// How long the present write has waited for such a lock.
     [[nodiscard]] std::chrono::milliseconds lockedFor() const;
 
     /// Waits until the run and its inputs are on disk.

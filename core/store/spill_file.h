@@ -6,8 +6,8 @@
 
 namespace signalbox {
 
-/// Spills to a file without a name in `folder`. It is made at the first need, and lasts while any loader does. It only
-/// stands in for memory: the session has all that it holds.
+/// Spills to a file without a name in `folder`. The file is created on first use, and lasts as long as any
+/// loader. It only saves memory: all that it holds is also in the session.
 std::unique_ptr<Spill> spillToFileIn(std::filesystem::path folder);
 
 } // namespace signalbox

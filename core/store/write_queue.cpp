@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t mostQueuedBytes = std::size_t{8} << 20U;
 /// How long a write that nobody waits for may wait for others to share its commit.
-constexpr std::chrono::milliseconds gatheringTime{250};
+constexpr std::chrono::milliseconds commitDelay{250};
 
 } // namespace
 
@@ -31,7 +31,8 @@ WriteQueue::NewFile::~NewFile() {
 }
 
 WriteQueue::WriteQueue(const std::filesystem::path& path)
-    : path_(path), lock_(path), newFile_(path), database_(openForWriting(path)), thread_([this] { serve(); }) {}
+    : path_(path), lock_(path), newFile_(path), database_(openForWriting(path)),
+      thread_([this] { writeUntilClosed(); }) {}
 
 WriteQueue::~WriteQueue() {
     {
@@ -40,7 +41,7 @@ WriteQueue::~WriteQueue() {
     }
     changed_.notify_all();
     thread_.join();
-    settle(*database_);
+    foldLogIntoFile(*database_);
     if (problem_.empty()) {
         newFile_.keep();
     }
@@ -86,7 +87,7 @@ void WriteQueue::transact(std::vector<Job>& jobs) try {
                 write(*database_);
             }
         } catch (const InputError&) {
-            job.refusal = std::current_exception();
+            job.failure = std::current_exception();
         }
     }
     database_->exec("COMMIT");
@@ -96,11 +97,11 @@ void WriteQueue::transact(std::vector<Job>& jobs) try {
     explainFailure(path_, error);
 }
 
-void WriteQueue::serve() {
+void WriteQueue::writeUntilClosed() {
     std::unique_lock guard(mutex_);
     while (true) {
         changed_.wait(guard, [&] { return closing_ || !jobs_.empty(); });
-        changed_.wait_for(guard, gatheringTime, [&] { return closing_ || urgent_; });
+        changed_.wait_for(guard, commitDelay, [&] { return closing_ || urgent_; });
         if (jobs_.empty()) {
             return;
         }
@@ -123,10 +124,10 @@ void WriteQueue::serve() {
         }
         for (Job& job : jobs) {
             if (!problem.empty()) {
-                job.refusal = std::make_exception_ptr(EnvironmentError(problem));
+                job.failure = std::make_exception_ptr(EnvironmentError(problem));
             }
             if (job.result) {
-                job.refusal ? job.result->set_exception(job.refusal) : job.result->set_value();
+                job.failure ? job.result->set_exception(job.failure) : job.result->set_value();
             }
             if (job.done) {
                 job.done();

@@ -36,7 +36,7 @@ private:
         Write write;
         std::optional<std::promise<void>> result;
         std::function<void()> done;
-        std::exception_ptr refusal;
+        std::exception_ptr failure;
     };
 
     /// Removes a file that this queue made, if no write to it has succeeded.
@@ -53,7 +53,7 @@ private:
         std::filesystem::path path_; ///< Empty if there is nothing to remove.
     };
 
-    void serve();
+    void writeUntilClosed();
     void transact(std::vector<Job>& jobs);
 
     std::filesystem::path path_;

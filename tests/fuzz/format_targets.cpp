@@ -1,5 +1,5 @@
 #include "core/formats/native/scenario_file.h"
-#include "core/formats/native/task_table.h"
+#include "core/formats/native/task_reader.h"
 #include "core/formats/overrides.h"
 #include "core/formats/scenario_writer.h"
 #include "core/formats/text/hostlist.h"

@@ -110,7 +110,7 @@ void SlurmNode::set(std::string_view key, std::string_view value) {
     }
 }
 
-void SlurmNode::settle() {
+void SlurmNode::computeResources() {
     const auto count = [&](std::string_view key, double fallback) {
         const auto found = counts_.find(key);
         return found == counts_.end() || found->second == 0 ? fallback : found->second;
@@ -129,8 +129,7 @@ void SlurmNode::settle() {
 std::vector<EndpointEntry> endpointsOf(std::vector<SlurmNode> nodes, const Reading& reading) {
     const auto warn = [&](std::size_t count, std::string_view text) {
         if (count > 0) {
-            reading.notes.warnings.push_back(
-                Problem{reading.input.source().at(), fmt::format("{} {}.", counted(count, "node"), text)}.text());
+            reading.notes.warn(reading.input.source().at(), fmt::format("{} {}.", counted(count, "node"), text));
         }
     };
     const bool partitioned =
@@ -139,7 +138,7 @@ std::vector<EndpointEntry> endpointsOf(std::vector<SlurmNode> nodes, const Readi
     std::size_t unusable = 0;
     std::size_t down = 0;
     for (SlurmNode& node : nodes) {
-        node.settle();
+        node.computeResources();
         if (const bool future = node.state.contains("future");
             future || (partitioned && node.machine.partitions.empty())) {
             ++unusable;

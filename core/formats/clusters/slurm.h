@@ -6,6 +6,9 @@
 
 namespace signalbox::formats {
 
+/// How far recognition looks, since a slurm.conf can begin with pages of options.
+inline constexpr std::size_t sampledSlurmLines = 4000;
+
 /// Trackable resources, as in "cpu=12,gres/gpu=2,mem=31000M,node=1". What is absent is 0.
 struct Tres {
     double cpus = 0;
@@ -35,7 +38,7 @@ struct SlurmNode {
     /// Takes a key of slurm.conf or scontrol, in lower case. Throws InputError for a bad number.
     void set(std::string_view key, std::string_view value);
     /// Works out the CPUs, memory and model from what was set.
-    void settle();
+    void computeResources();
 
 private:
     [[nodiscard]] double countOf(std::string_view key, std::string_view value) const;

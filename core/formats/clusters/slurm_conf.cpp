@@ -103,11 +103,10 @@ private:
                 return readFile(Source::fromFile(path), depth + 1);
             }
         }
-        reading_.notes.warnings.push_back(
-            Problem{where, fmt::format("the included file {} is not here, so any nodes in it are missing. Copy it "
-                                       "beside this one.",
-                                       shown(name))}
-                .text());
+        reading_.notes.warn(where,
+                            fmt::format("the included file {} is not here, so any nodes in it are missing. Copy it "
+                                        "beside this one.",
+                                        shown(name)));
     }
 
     void readLine(const SlurmPairs& pairs, const Location& where) {
@@ -211,10 +210,9 @@ private:
             }
         }
         if (!missing.empty()) {
-            reading_.notes.warnings.push_back(Problem{
-                partition.where, fmt::format("the partition {} lists {} that no NodeName describes, such as {}.",
-                                             shown(partition.name), counted(missing.size(), "node"), shown(missing[0]))}
-                                                  .text());
+            reading_.notes.warn(partition.where,
+                                fmt::format("the partition {} lists {} that no NodeName describes, such as {}.",
+                                            shown(partition.name), counted(missing.size(), "node"), shown(missing[0])));
         }
     }
 
@@ -273,6 +271,14 @@ private:
 };
 
 } // namespace
+
+bool isSlurmConf(Input& input, FileKind /*expected*/) {
+    const auto setsKnownKey = [](std::string_view line) {
+        const std::string_view key = trim(line).substr(0, std::min<std::size_t>(trim(line).find('='), 20));
+        return line.contains('=') && isOneOf(lower(key), "nodename partitionname clustername slurmctldhost");
+    };
+    return !input.isDocument() && std::ranges::any_of(firstLines(input.source(), sampledSlurmLines), setsKnownKey);
+}
 
 Contents readSlurmConf(const Reading& reading) {
     return SlurmConfReader(reading).read();

@@ -79,21 +79,32 @@ std::vector<SlurmNode> groupedNodes(const Node& list) {
 
 } // namespace
 
+bool isScontrol(Input& input, FileKind /*expected*/) {
+    const std::vector<std::string_view> lines = firstLines(input.source(), sampledSlurmLines);
+    return !input.isDocument() &&
+           std::ranges::any_of(lines, [](std::string_view line) { return line.contains(" CPUTot="); }) &&
+           std::ranges::any_of(lines, [](std::string_view line) { return trim(line).starts_with("NodeName="); });
+}
+
 Contents readScontrol(const Reading& reading) {
     std::vector<SlurmNode> nodes;
     for (Lines lines(reading.input.source()); const std::optional<std::string_view> line = lines.next();) {
-        bool inProse = false;
+        bool inFreeText = false;
         for (const auto& [key, value] : slurmPairs(*line)) {
-            if (key == "nodename" && trim(*line).starts_with("NodeName=") && !inProse) {
+            if (key == "nodename" && trim(*line).starts_with("NodeName=") && !inFreeText) {
                 nodes.emplace_back().machine = {.name = value, .line = lines.number()};
-            } else if (!nodes.empty() && !inProse) {
+            } else if (!nodes.empty() && !inFreeText) {
                 nodes.back().set(key, value);
             }
             // These come last, and what an operator wrote in them may look like keys.
-            inProse = inProse || isOneOf(key, "reason comment extra");
+            inFreeText = inFreeText || isOneOf(key, "reason comment extra");
         }
     }
     return {.endpoints = endpointsOf(std::move(nodes), reading)};
+}
+
+bool isSinfo(Input& input, FileKind /*expected*/) {
+    return input.root()["nodes"].isList() || input.root()["sinfo"].isList();
 }
 
 Contents readSinfo(const Reading& reading) {

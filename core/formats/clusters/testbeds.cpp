@@ -4,12 +4,21 @@
 #include "core/formats/clusters/readers.h"
 #include "core/formats/input_limits.h"
 #include "core/formats/native/entries.h"
+#include "core/formats/native/scenario_file.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/logs.h"
 
 #include <fmt/format.h>
 
 namespace signalbox::formats {
+
+bool isDeltaEndpoints(Input& input, FileKind /*expected*/) {
+    const Node& root = input.root();
+    const auto isEndpoint = [](const Node& item) {
+        return (item["name"] || item["group"]) && std::ranges::count(scenarioKeys(), item.key) == 0;
+    };
+    return root.isMap() && !root.items.empty() && std::ranges::all_of(root.items, isEndpoint);
+}
 
 Contents readDeltaEndpoints(const Reading& reading) {
     Node list = Node::list();

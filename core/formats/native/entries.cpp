@@ -297,7 +297,7 @@ void checkNodeCount(std::span<const EndpointEntry> endpoints) {
     }
 }
 
-bool isSound(const StageProfile& profile) {
+bool isValid(const StageProfile& profile) {
     return (profile.stages.size() == 3 || profile.stages.size() == 4) && profile.iteration > Duration{} &&
            std::ranges::max(profile.stages) > Duration{};
 }
@@ -362,7 +362,7 @@ void checkEntry(const FunctionEntry& function) {
     if (declared.far) {
         formats::checkFarProfile(declared.name, *declared.far);
     }
-    if (declared.stages && !formats::isSound(*declared.stages)) {
+    if (declared.stages && !formats::isValid(*declared.stages)) {
         refuse("needs three or four stage times, not all 0, and a positive iteration",
                "Write stages: [storage, cpu, gpu, network].");
     }

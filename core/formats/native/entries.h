@@ -15,6 +15,12 @@ Node nodeOf(const EndpointEntry& endpoint);
 Node nodeOf(const FunctionEntry& function);
 Node nodeOf(const Link& link);
 
+/// Whether a table or a list holds tasks (Trace), endpoints or functions, by the names of its columns or keys. Unknown
+/// for any other input.
+FileKind kindOfList(Input& input, FileKind expected);
+bool isEndpointList(Input& input, FileKind expected);
+bool isFunctionList(Input& input, FileKind expected);
+
 /// A table, a list, or a document with the key `endpoints` or `functions`.
 Contents readEndpoints(const Reading& reading);
 Contents readFunctions(const Reading& reading);
@@ -23,6 +29,6 @@ Contents readFunctions(const Reading& reading);
 void checkNodeCount(std::span<const EndpointEntry> endpoints);
 
 /// True for three or four stages, not all 0, and a positive iteration.
-bool isSound(const StageProfile& profile);
+bool isValid(const StageProfile& profile);
 
 } // namespace signalbox::formats

@@ -57,9 +57,8 @@ std::vector<EntryColumn> entryColumns(Table& table, std::span<const FieldInfo> f
         }
         if (field.empty()) {
             if (const std::string hint = suggestNames(heading, names); !heading.empty()) {
-                notes.warnings.push_back(Problem{table.header(), fmt::format("ignored the column {}.{}", shown(heading),
-                                                                             hint.starts_with("Did") ? " " + hint : "")}
-                                             .text());
+                notes.warn(table.header(), fmt::format("ignored the column {}.{}", shown(heading),
+                                                       hint.starts_with("Did") ? " " + hint : ""));
             }
             continue;
         }
@@ -92,7 +91,7 @@ Node entriesInTable(const Reading& reading, std::span<const FieldInfo> fields) {
         if (table.isTotal()) {
             ++reading.notes.skipped;
             reading.notes.problems.push_back({table.here(), "it is a row of totals"});
-            reading.notes.warnings.push_back(Problem{table.here(), "skipped a row of totals."}.text());
+            reading.notes.warn(table.here(), "skipped a row of totals.");
             continue;
         }
         Node& entry = list.items.emplace_back(Node::map());
@@ -115,7 +114,7 @@ Node entriesInTable(const Reading& reading, std::span<const FieldInfo> fields) {
 }
 
 Node entriesIn(const Reading& reading, std::string_view key, std::span<const FieldInfo> fields) {
-    Node entries = looksLikeDocument(reading.input) ? reading.input.document() : entriesInTable(reading, fields);
+    Node entries = reading.input.isDocument() ? reading.input.document() : entriesInTable(reading, fields);
     if (entries.isMap()) {
         entries = Node(entries[key]);
     }
@@ -125,12 +124,68 @@ Node entriesIn(const Reading& reading, std::string_view key, std::span<const Fie
     return entries;
 }
 
+/// The headings of a table, or the keys of the first items of a list.
+std::vector<std::string> namesInList(Input& input) {
+    constexpr std::size_t sampledItems = 400;
+    if (input.isTable()) {
+        return input.layout()->headings;
+    }
+    std::vector<std::string> keys;
+    for (const Node& item : input.root().items | std::views::take(sampledItems)) {
+        std::ranges::transform(item.items, std::back_inserter(keys), &Node::key);
+    }
+    return keys;
+}
+
+/// A map is one if it has the key, and either is expected to be one or has only the `allowed` keys.
+bool isListOf(FileKind kind, Input& input, FileKind expected, std::string_view allowed) {
+    const Node& root = input.root();
+    const auto isAllowed = [&](const Node& item) { return isOneOf(keyOf(item.key), allowed); };
+    return root.isMap() ? root[nameOf(kind)] && (expected == kind || std::ranges::all_of(root.items, isAllowed))
+                        : kindOfList(input, expected) == kind;
+}
+
 } // namespace
+
+FileKind kindOfList(Input& input, FileKind expected) {
+    if (!input.isTable() && !input.root().isList()) {
+        return FileKind::Unknown;
+    }
+    const std::vector<std::string> names = namesInList(input);
+    const auto hasAny = [&](std::string_view keys) {
+        return std::ranges::any_of(names, [&](std::string_view name) {
+            const std::optional<HeadingWithUnit> parts = splitUnit(name);
+            return isOneOf(keyOf(name), keys) || (parts && isOneOf(parts->key, keys));
+        });
+    };
+    if (expected == FileKind::Trace || hasAny("arrival after args submit submittime start starttime")) {
+        return FileKind::Trace;
+    }
+    if (expected == FileKind::Endpoints || expected == FileKind::Functions) {
+        return expected;
+    }
+    if (hasAny("name") && !hasAny("function id user") &&
+        hasAny("duration command python imports slo farminratio minratio far training trainingmode stages like")) {
+        return FileKind::Functions;
+    }
+    const bool timed = hasAny("function duration command user runtime elapsed time");
+    return hasAny("name endpoint host hostname node nodename backend site speed launchtime farmemory") && !timed
+               ? FileKind::Endpoints
+               : FileKind::Trace;
+}
+
+bool isEndpointList(Input& input, FileKind expected) {
+    return isListOf(FileKind::Endpoints, input, expected, "endpoints links schema");
+}
+
+bool isFunctionList(Input& input, FileKind expected) {
+    return isListOf(FileKind::Functions, input, expected, "functions schema");
+}
 
 Contents readEndpoints(const Reading& reading) {
     Input& input = reading.input;
     return {.endpoints = endpointsFrom(entriesIn(reading, "endpoints", endpointFields()), input.source().folder()),
-            .links = looksLikeDocument(input) ? linksFrom(input.document()["links"]) : std::vector<Link>()};
+            .links = input.isDocument() ? linksFrom(input.document()["links"]) : std::vector<Link>()};
 }
 
 Contents readFunctions(const Reading& reading) {

@@ -1,6 +1,6 @@
 #include "core/formats/native/input_files.h"
 
-#include "core/formats/native/task_table.h"
+#include "core/formats/native/task_cells.h"
 #include "core/formats/native/values.h"
 #include "core/formats/text/strings.h"
 #include "core/model/globs.h"

@@ -22,14 +22,14 @@ inline bool isUnmeasured(const FileRef& file) {
     return file.size < Bytes();
 }
 
-/// Of an unmeasured file.
+/// Of an unmeasured file: its path as the user wrote it, and in full.
 std::filesystem::path writtenPath(const FileRef& file);
 std::filesystem::path fullPath(const FileRef& file);
 
 /// By its full path, and with the size of all that it matches or holds. None if there is no such file.
 std::optional<FileRef> measuredFile(const FileRef& file);
 
-/// For one that is neither here nor written by a task.
+/// Throws InputError for a file that does not exist and that no task writes.
 [[noreturn]] void refuseMissing(const FileRef& file);
 
 } // namespace signalbox::formats

@@ -31,6 +31,14 @@ void setPair(Node& root, const std::string& key, const std::string& first, const
 
 } // namespace
 
+bool isTransferModel(Input& input, FileKind /*expected*/) {
+    return input.root()["sizes"].isMap() || input.root()["weights"].isMap();
+}
+
+bool isImportModel(Input& input, FileKind /*expected*/) {
+    return static_cast<bool>(input.root()["import_times"]);
+}
+
 std::vector<TransferPrior> transferPriorsFrom(const Node& root) {
     std::vector<TransferPrior> priors;
     std::map<std::pair<std::string, std::string>, std::size_t> positions;

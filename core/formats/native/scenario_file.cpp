@@ -142,6 +142,10 @@ const std::vector<std::string>& scenarioKeys() {
     return keys;
 }
 
+bool isScenario(Input& input, FileKind /*expected*/) {
+    return input.root().isMap();
+}
+
 ScenarioFile readScenarioFile(Input& input) {
     return locateErrors(input.source().at(), [&] { return scenarioFrom(input.document(), input.source()); });
 }

@@ -21,12 +21,15 @@ struct ScenarioFile {
     TimeWindow window;
 };
 
+bool isScenario(Input& input, FileKind expected);
 /// Throws InputError.
 ScenarioFile readScenarioFile(Input& input);
 
 /// The `generate` key.
 GeneratorSpec generatorSpecFrom(const Node& node, std::uint64_t defaultSeed);
 
+bool isTransferModel(Input& input, FileKind expected);
+bool isImportModel(Input& input, FileKind expected);
 /// Delta's model files, and the `priors` key, which has the keys of both. They throw InputError without a file.
 std::vector<TransferPrior> transferPriorsFrom(const Node& root);
 std::vector<ImportPrior> importPriorsFrom(const Node& root);

@@ -1,4 +1,5 @@
-#include "core/formats/native/task_table.h"
+#include "core/formats/native/task_cells.h"
+
 #include "core/formats/text/json.h"
 #include "core/formats/text/strings.h"
 

@@ -92,33 +92,33 @@ std::vector<std::string> unitsOf(Measure measure) {
 
 TaskColumns::TaskColumns(Table& table, const ColumnMapping& mapping, const HeadingTest& mayGuess)
     : headings_(table.headings()), header_(table.header()) {
-    std::array<bool, taskFields.size()> settled{};
+    std::array<bool, taskFields.size()> mapped{};
     for (const auto& [name, source] : mapping) {
         const auto field = static_cast<std::size_t>(fieldOf(taskFieldNamed(name)));
         fields_[field].unit = source.unit;
-        // A unit alone leaves the column to be found.
-        settled[field] = !source.column.empty() || source.unit.empty();
+        // If the mapping gives only a unit, the column is still looked for.
+        mapped[field] = !source.column.empty() || source.unit.empty();
         fields_[field].column = source.column.empty() ? Column() : named(source.column, name);
     }
     for (std::size_t i = 0; i < taskFields.size(); ++i) {
-        if (!settled[i]) {
+        if (!mapped[i]) {
             fields_[i].column = matching(keyOf(taskFields[i].name), taskFields[i].measure, {});
-            if (const Column twin = matching(keyOf(taskFields[i].name), taskFields[i].measure, {})) {
+            if (const Column second = matching(keyOf(taskFields[i].name), taskFields[i].measure, {})) {
                 throw InputError(fmt::format("the columns {} and {} both give the {}",
                                              shown(headings_[fields_[i].column.index()]),
-                                             shown(headings_[twin.index()]), taskFields[i].name),
+                                             shown(headings_[second.index()]), taskFields[i].name),
                                  "Remove or rename one.", header_);
             }
         }
     }
     for (std::size_t i = 0; i < taskFields.size(); ++i) {
         for (const std::string_view key : split(taskFields[i].guesses, " ")) {
-            if (mayGuess && !settled[i] && !fields_[i].column) {
+            if (mayGuess && !mapped[i] && !fields_[i].column) {
                 fields_[i].column = matching(key, taskFields[i].measure, mayGuess);
                 fields_[i].guessed = static_cast<bool>(fields_[i].column);
             }
         }
-        settleUnit(table, taskFields[i], fields_[i]);
+        chooseUnit(table, taskFields[i], fields_[i]);
     }
     for (std::size_t i = 0; i < headings_.size(); ++i) {
         if (!taken(Column(i))) {
@@ -163,7 +163,7 @@ Column TaskColumns::matching(std::string_view key, Measure measure, const Headin
     return {};
 }
 
-void TaskColumns::settleUnit(Table& table, const TaskFieldInfo& info, BoundColumn& bound) const {
+void TaskColumns::chooseUnit(Table& table, const TaskFieldInfo& info, BoundColumn& bound) const {
     if (bound.unit.empty() && bound.column) {
         if (const std::string written = table.unitOf(bound.column); scaleOf(info.measure, written)) {
             bound.unit = written;
@@ -225,7 +225,7 @@ std::string referenceTo(std::span<const std::string> headings, Column column) {
                                                                           : fmt::format("#{}", column.index() + 1);
 }
 
-HeadingTest notInCommands(const Source& source, std::span<const FunctionEntry> functions) {
+HeadingTest unusedInCommands(const Source& source, std::span<const FunctionEntry> functions) {
     return [&source, functions](std::string_view heading) {
         if (heading == "gpu_type" || heading == "constraint") {
             return false; // They go into the sbatch command.
@@ -237,16 +237,6 @@ HeadingTest notInCommands(const Source& source, std::span<const FunctionEntry> f
                    std::ranges::any_of(function.declared.files, uses);
         });
     };
-}
-
-bool needsMapping(Input& input) {
-    Table table = input.table();
-    try {
-        const TaskColumns columns(table, {}, notInCommands(input.source(), {}));
-        return columns.empty() || !columns.guesses().empty();
-    } catch (const InputError&) {
-        return true;
-    }
 }
 
 } // namespace signalbox::formats

@@ -27,7 +27,7 @@ public:
     TaskColumns(Table& table, const ColumnMapping& mapping, const HeadingTest& mayGuess);
 
     const BoundColumn& operator[](TaskField field) const { return fields_[static_cast<std::size_t>(field)]; }
-    /// Those that are no field.
+    /// The columns that hold no field.
     [[nodiscard]] const std::vector<Column>& others() const { return others_; }
     /// Every field that has a column.
     [[nodiscard]] ColumnMapping mapping() const;
@@ -38,7 +38,7 @@ public:
 private:
     [[nodiscard]] Column named(std::string_view heading, std::string_view field) const;
     [[nodiscard]] Column matching(std::string_view key, Measure measure, const HeadingTest& allowed) const;
-    void settleUnit(Table& table, const TaskFieldInfo& info, BoundColumn& bound) const;
+    void chooseUnit(Table& table, const TaskFieldInfo& info, BoundColumn& bound) const;
     [[nodiscard]] bool taken(Column column) const;
 
     std::vector<std::string> headings_;
@@ -47,13 +47,10 @@ private:
     std::vector<Column> others_;
 };
 
-/// How a mapping names this column: by its heading if that is its own, else by its position.
+/// How a mapping names this column: by its heading if no other column shares it, else by its position.
 std::string referenceTo(std::span<const std::string> headings, Column column);
 
-/// Allows the headings that no command in the source or the functions uses as {heading}.
-HeadingTest notInCommands(const Source& source, std::span<const FunctionEntry> functions);
-
-/// True if the table's own headings do not make it a task table.
-bool needsMapping(Input& input);
+/// True for a heading that no command in the source or the functions uses as {heading}.
+HeadingTest unusedInCommands(const Source& source, std::span<const FunctionEntry> functions);
 
 } // namespace signalbox::formats

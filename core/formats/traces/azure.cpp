@@ -88,7 +88,7 @@ private:
     }
 
     /// A row that cannot be read is left out here, and so counted where its function's calls are skipped.
-    static void forEachSoundRow(Table& table, const std::function<void()>& readRow) {
+    static void forEachReadableRow(Table& table, const std::function<void()>& readRow) {
         while (table.next()) {
             try {
                 readRow();
@@ -103,7 +103,7 @@ private:
         const Column app = table.find("hashapp");
         const Column function = table.find("hashfunction");
         const Column average = table.find("averageallocatedmb");
-        forEachSoundRow(table, [&] {
+        forEachReadableRow(table, [&] {
             const Bytes size = required(table.bytes(average, mebibytes(1)), table, average);
             memory_[azureName(table.text(app), table.text(function))] = size;
         });
@@ -116,7 +116,7 @@ private:
         std::array<Column, percentiles.size()> columns;
         std::ranges::transform(percentiles, columns.begin(),
                                [&](int rank) { return table.find(fmt::format("percentileaverage{} average", rank)); });
-        forEachSoundRow(table, [&] {
+        forEachReadableRow(table, [&] {
             Quantiles quantiles{};
             std::ranges::transform(columns, quantiles.begin(), [&](Column column) {
                 return std::min(required(table.number(column), table, column), limits::seconds);
@@ -142,7 +142,7 @@ private:
             const std::string name = azureName(table.text(app), table.text(function));
             const auto quantiles = durations_.find(name);
             if (quantiles == durations_.end()) {
-                return collector_.skip(table.line(), "the table of durations has no sound row for its function");
+                return collector_.skip(table.line(), "the table of durations has no readable row for its function");
             }
             std::ranges::transform(columns, counts.begin(), [&](const auto& entry) {
                 return table.text(entry.first) == "0" ? 0 : wholeNumberIn(table, entry.first, UINT32_MAX).value_or(0);
@@ -216,12 +216,11 @@ private:
             done += drawn.size();
             reading_.input.source().reportParsed(static_cast<double>(done) / static_cast<double>(total));
         }
-        reading_.notes.warnings.push_back(
-            Problem{reading_.input.source().at(),
-                    fmt::format("the calls of {} were drawn from their counts for each minute and their percentiles of "
-                                "run time, with the seed {}.",
-                                counted(profiles_.size(), "function"), reading_.options.seed)}
-                .text());
+        reading_.notes.warn(
+            reading_.input.source().at(),
+            fmt::format("the calls of {} were drawn from their counts for each minute and their percentiles of "
+                        "run time, with the seed {}.",
+                        counted(profiles_.size(), "function"), reading_.options.seed));
     }
 
     const Reading& reading_;
@@ -256,7 +255,7 @@ Contents readAzure2021(const Reading& reading) {
     TaskCollector collector(reading);
     collector.forEachRow(table, [&] {
         const Duration duration = required(table.duration(running), table, running);
-        const Time arrival = required(timeIn(table, end, collector), table, end) - duration;
+        const Time arrival = required(collector.time(table, end), table, end) - duration;
         if (arrival < Time()) {
             collector.note(table.line(), "began before the trace, and arrived at its start instead");
         }

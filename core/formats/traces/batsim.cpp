@@ -60,6 +60,11 @@ double highestResource(std::string_view list) {
 
 } // namespace
 
+bool isBatsimWorkload(Input& input, FileKind /*expected*/) {
+    const Node& root = input.root();
+    return root["jobs"].isList() && (root["profiles"] || root["nb_res"]);
+}
+
 Contents readBatsimWorkload(const Reading& reading) {
     const Node& root = reading.input.document();
     const std::string& file = reading.input.name();
@@ -115,13 +120,13 @@ Contents readBatsimJobs(const Reading& reading) {
             return collector.skip(table.line(), "the job never started");
         }
         const Duration duration = required(table.duration(running), table, running);
-        TaskRow row = recordedRow(required(timeIn(table, submit, collector), table, submit), duration);
+        TaskRow row = recordedRow(required(collector.time(table, submit), table, submit), duration);
         row.cpus = Cpus::of(processorsIn(table, width).value_or(1));
         if (!table.text(limit).starts_with('-')) {
             const Duration given = table.duration(limit).value_or(Duration{});
             row.timeLimit = given > Duration{} ? given : row.timeLimit;
         }
-        const std::optional<Time> began = timeIn(table, start, collector);
+        const std::optional<Time> began = collector.time(table, start);
         row.function = collector.function(profile ? table.text(profile) : "job");
         resources = std::max({resources, highestResource(table.text(allocated)) + 1, allocated ? row.cpus.value() : 0});
         collector.add(std::move(row), table.text(id), table.line(),

@@ -1,6 +1,6 @@
 // Lists of commands, and GNU parallel's log of having run one.
 
-#include "core/formats/native/task_table.h"
+#include "core/formats/native/task_cells.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/logs.h"
 #include "core/formats/traces/readers.h"
@@ -42,20 +42,22 @@ void warnOfScript(const Reading& reading, std::size_t line) {
     if (name.find_first_of(" \t()&;<>") != std::string::npos) {
         name = '"' + name + '"';
     }
-    reading.notes.warnings.push_back(
-        Problem{source.at(line),
-                fmt::format("this looks like a script, but each line is a task in a shell of its own, so cd, variables "
-                            "and loops do not carry over. To run it as one task, give a list with the one line: {} {}",
-                            words.empty() ? "bash" : fmt::format("{}", fmt::join(words, " ")), name)}
-            .text());
+    reading.notes.warn(
+        source.at(line),
+        fmt::format("this looks like a script, but each line is a task in a shell of its own, so cd, variables "
+                    "and loops do not carry over. To run it as one task, give a list with the one line: {} {}",
+                    words.empty() ? "bash" : fmt::format("{}", fmt::join(words, " ")), name));
 }
 
 } // namespace
 
-bool looksLikeCommands(const Source& source) {
+bool isCommandList(Input& input, FileKind /*expected*/) {
     constexpr std::size_t sampledCommands = 100;
-    std::ptrdiff_t lead = 0;
-    for (const std::string_view line : firstLines(source, sampledCommands)) {
+    if (input.isDocument() || isOneOf(input.source().extension(), ".csv .tsv .swf .conf")) {
+        return false;
+    }
+    std::ptrdiff_t lead = 0; // Of lines that begin as a command does, over those that do not.
+    for (const std::string_view line : firstLines(input.source(), sampledCommands)) {
         const std::string_view word = trim(line).substr(0, trim(line).find_first_of(" \t;|&"));
         const bool begins = isLetter(line.front()) || std::string_view("./~$\"'({[_: \t").contains(line.front());
         const bool named = isDigit(line.front()) && std::ranges::any_of(word, isLetter);
@@ -122,7 +124,7 @@ Contents readJoblog(const Reading& reading) {
     TaskCollector collector(reading);
     Time first = never;
     collector.forEachRow(table, [&] {
-        const Time began = required(timeIn(table, start, collector), table, start);
+        const Time began = required(collector.time(table, start), table, start);
         const Duration duration = required(table.duration(runtime), table, runtime);
         Job job{table.number(number).value_or(0), std::string(table.text(number)), table.line(),
                 recordedRow({}, duration),

@@ -53,16 +53,16 @@ Contents readAlibabaPods(const Reading& reading) {
     const Column scheduled = table.find("scheduledtime creationtime");
     TaskCollector collector(reading);
     collector.forEachRow(table, [&] {
-        const std::optional<Time> start = timeIn(table, scheduled, collector);
+        const std::optional<Time> start = collector.time(table, scheduled);
         if (!start) {
             return collector.skip(table.line(), "the pod was never scheduled");
         }
-        const Time end = required(timeIn(table, deleted, collector), table, deleted);
+        const Time end = required(collector.time(table, deleted), table, deleted);
         if (end < *start) {
             table.refuse(deleted, "is before the start", "Correct it.");
         }
         TaskRow row =
-            recordedRow(std::min(required(timeIn(table, created, collector), table, created), *start), end - *start);
+            recordedRow(std::min(required(collector.time(table, created), table, created), *start), end - *start);
         row.cpus = Cpus::of(processorsIn(table, cpus, milli).value_or(0));
         row.memory = table.bytes(memory, mebibytes(1)).value_or(Bytes());
         // The share applies to a pod of one GPU.
@@ -76,6 +76,11 @@ Contents readAlibabaPods(const Reading& reading) {
         collector.add(std::move(row), table.text(name), table.line(), {*start, end});
     });
     return {.tasks = collector.finish()};
+}
+
+bool isPhilly(Input& input, FileKind /*expected*/) {
+    const Node& root = input.root();
+    return root.isList() && !root.items.empty() && root.items.front()["attempts"].isList();
 }
 
 Contents readPhilly(const Reading& reading) {
@@ -117,8 +122,8 @@ Contents readHelios(const Reading& reading) {
     const double unit = table.find("numchips") ? 1e-6 : 1;
     TaskCollector collector(reading);
     collector.forEachRow(table, [&] {
-        const Time submitted = required(timeIn(table, submit, collector, unit), table, submit);
-        const std::optional<Time> began = timeIn(table, start, collector, unit);
+        const Time submitted = required(collector.time(table, submit, unit), table, submit);
+        const std::optional<Time> began = collector.time(table, start, unit);
         const Duration duration = required(table.duration(running), table, running);
         TaskRow row = recordedRow(std::min(submitted, began.value_or(never)), duration);
         row.gpus = Gpus::of(processorsIn(table, gpus).value_or(0));

@@ -6,11 +6,6 @@
 
 namespace signalbox::formats {
 
-std::optional<Time> timeIn(Table& table, Column column, TaskCollector& collector, double unitSeconds) {
-    const std::optional<Instant> instant = table.instant(column, unitSeconds);
-    return instant ? std::optional(collector.time(*instant, table.line())) : std::nullopt;
-}
-
 std::optional<double> numberIn(const Node& owner, std::string_view key, double most, const std::string& file) {
     const Node& node = owner[key];
     const std::optional<double> number = node.number();

@@ -15,9 +15,6 @@ Value required(std::optional<Value> value, const Table& table, Column column) {
     return *value;
 }
 
-/// None for an empty cell.
-std::optional<Time> timeIn(Table& table, Column column, TaskCollector& collector, double unitSeconds = 1);
-
 /// A number of a JSON log; none if it is absent. Throws RowError unless it is from 0 to `most`.
 std::optional<double> numberIn(const Node& owner, std::string_view key, double most, const std::string& file);
 

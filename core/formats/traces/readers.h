@@ -4,24 +4,24 @@
 
 namespace signalbox::formats {
 
-bool looksLikeSwf(const Source& source);
+bool isSwf(Input& input, FileKind expected);
 Contents readSwf(const Reading& reading);
 
 /// Columns that mark a table as sacct's, as keyOf() spells them.
 inline constexpr std::string_view sacctHeadings =
     "jobidraw alloccpus alloctres allocnodes reqtres reqcpus reqnodes reqgres eligible elapsedraw cputimeraw cputime "
     "timelimitraw totalcpu maxrss nodelist nnodes ncpus reqmem";
-bool hasSacctHeader(const TableLayout& layout);
-/// True for sacct's output without a header, or padded into columns.
-bool looksLikeBareSacct(const Source& source);
+bool isSacct(Input& input, FileKind expected);
 Contents readSacct(const Reading& reading);
 
-bool looksLikeCommands(const Source& source);
+bool isCommandList(Input& input, FileKind expected);
 Contents readCommands(const Reading& reading);
 Contents readJoblog(const Reading& reading);
 Contents readNextflow(const Reading& reading);
+bool isWfFormat(Input& input, FileKind expected);
 Contents readWfFormat(const Reading& reading);
 
+bool isBatsimWorkload(Input& input, FileKind expected);
 Contents readBatsimWorkload(const Reading& reading);
 Contents readBatsimJobs(const Reading& reading);
 
@@ -32,6 +32,7 @@ Contents readAzure2021(const Reading& reading);
 std::filesystem::path traceFileIn(const std::filesystem::path& path);
 
 Contents readAlibabaPods(const Reading& reading);
+bool isPhilly(Input& input, FileKind expected);
 Contents readPhilly(const Reading& reading);
 Contents readHelios(const Reading& reading);
 Contents readMuri(const Reading& reading);

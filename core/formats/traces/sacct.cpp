@@ -53,7 +53,8 @@ Table sacctTable(Input& input) {
     }
     // With another separator or a quoted header it has been through a spreadsheet, which quotes.
     layout.dialect.quoting = layout.dialect.separator != '|' || (!lines.empty() && lines.front().starts_with('"'));
-    return {input.source(), layout, layout.dialect.quoting ? Table::Mender() : SacctMender(layout.headings)};
+    return layout.dialect.quoting ? Table(input.source(), layout)
+                                  : Table(input.source(), layout, SacctRowRepair(layout.headings));
 }
 
 class SacctReader {
@@ -78,7 +79,7 @@ private:
     /// A bare number is seconds since 1970, so a small one is a spreadsheet's count of days, or damage.
     std::optional<Time> time(Column column) {
         constexpr double year1973 = 1e8;
-        const std::optional<Time> time = timeIn(table_, column, collector_);
+        const std::optional<Time> time = collector_.time(table_, column);
         if (time && toSeconds(*time) < year1973) {
             table_.refuse(column, "is not a date", "Export again, and keep the file out of spreadsheets.");
         }
@@ -107,9 +108,9 @@ private:
         if (!elapsed && start && end && *end >= *start) {
             elapsed = *end - *start;
         }
-        const bool instant = elapsed.value_or(Duration{}) == Duration{};
+        const bool tookNoTime = elapsed.value_or(Duration{}) == Duration{};
         if (state.starts_with("PENDING") ||
-            (instant && ((start_ && !start) || table_.text(hosts_) == "None assigned"))) {
+            (tookNoTime && ((start_ && !start) || table_.text(hosts_) == "None assigned"))) {
             return collector_.skip(line, "the job never started");
         }
         std::optional<Time> arrival = time(eligible_);
@@ -201,8 +202,6 @@ private:
     Column hosts_ = table_.find("nodelist");
 };
 
-} // namespace
-
 bool hasSacctHeader(const TableLayout& layout) {
     const auto own = std::ranges::count_if(layout.headings, [](const std::string& heading) {
         return isOneOf(keyOf(heading), sacctHeadings) && !heading.contains('_');
@@ -217,9 +216,15 @@ bool hasSacctHeader(const TableLayout& layout) {
     return own > 1 && timed;
 }
 
-bool looksLikeBareSacct(const Source& source) {
-    const std::vector<std::string_view> lines = firstLines(source, 2);
-    return !lines.empty() && (isXdmodRow(lines.front()) || isPaddedSacct(lines));
+} // namespace
+
+bool isSacct(Input& input, FileKind /*expected*/) {
+    if (input.isDocument()) {
+        return false;
+    }
+    const std::vector<std::string_view> lines = firstLines(input.source(), 2);
+    return (!lines.empty() && isXdmodRow(lines.front())) || isPaddedSacct(lines) ||
+           (input.isTable() && hasSacctHeader(*input.layout()));
 }
 
 Contents readSacct(const Reading& reading) {

@@ -5,11 +5,11 @@
 
 namespace signalbox::formats {
 
-SacctMender::SacctMender(const std::vector<std::string>& headings) : firstHeading_(headings.front()) {
+SacctRowRepair::SacctRowRepair(const std::vector<std::string>& headings) : firstHeading_(headings.front()) {
     std::ranges::transform(headings, std::back_inserter(shapes_), shapeOf);
 }
 
-SacctMender::Shape SacctMender::shapeOf(std::string_view heading) {
+SacctRowRepair::Shape SacctRowRepair::shapeOf(std::string_view heading) {
     static constexpr std::array<std::pair<Shape, std::string_view>, 8> shapes{{
         {Shape::Name, "jobname submitline"},
         {Shape::Free, "comment admincomment systemcomment constraints workdir extra stdin stdout stderr licenses"},
@@ -26,7 +26,7 @@ SacctMender::Shape SacctMender::shapeOf(std::string_view heading) {
     return found == shapes.end() ? Shape::Any : found->first;
 }
 
-bool SacctMender::fits(Shape shape, std::string_view cell) {
+bool SacctRowRepair::fits(Shape shape, std::string_view cell) {
     const bool numeric = !cell.empty() && isDigit(cell.front()) && !cell.contains(' ');
     switch (shape) {
     case Shape::JobId:
@@ -48,8 +48,8 @@ bool SacctMender::fits(Shape shape, std::string_view cell) {
     }
 }
 
-/// True if the cells before the line's first free one suit their columns, and it has all of those.
-bool SacctMender::beginsRow(std::string_view line) const {
+/// True if the cells before the first free-text column are all there, and each fits its column.
+bool SacctRowRepair::beginsRow(std::string_view line) const {
     if (line.starts_with(firstHeading_ + "|")) {
         return true;
     }
@@ -66,7 +66,7 @@ bool SacctMender::beginsRow(std::string_view line) const {
     return true;
 }
 
-void SacctMender::joinLines(Records& records) const {
+void SacctRowRepair::joinLines(Records& records) const {
     constexpr int mostLines = 1000;
     for (int joined = 0; joined < mostLines; ++joined) {
         const std::optional<std::string_view> next = records.lines().peek();
@@ -75,8 +75,8 @@ void SacctMender::joinLines(Records& records) const {
             return;
         }
         const auto width = static_cast<std::size_t>(std::ranges::count(*next, '|')) + 1;
-        // After a whole row, only a scrap can be the rest of its last cell; more is a damaged row, which must be
-        // counted.
+        // After a complete row, only a line of few cells can be the rest of its last cell. A longer one is a damaged
+        // row, which must be counted as skipped.
         const bool continues = had < shapes_.size()
                                    ? width < shapes_.size() || (!isFree(shapes_.front()) && !beginsRow(*next))
                                    : width * 2 <= shapes_.size() && !beginsRow(*next);
@@ -90,7 +90,7 @@ void SacctMender::joinLines(Records& records) const {
 
 /// Shares the surplus cells among the free columns so that every other column fits, by dynamic programming over the
 /// number absorbed so far. Where several ways fit, a name takes them rather than a comment.
-void SacctMender::mergeCells(std::vector<std::string_view>& cells) const {
+void SacctRowRepair::mergeCells(std::vector<std::string_view>& cells) const {
     constexpr std::size_t mostStates = 1U << 20U;
     const std::size_t surplus = cells.size() - shapes_.size();
     if (shapes_.size() * (surplus + 1) > mostStates) {
@@ -114,8 +114,8 @@ void SacctMender::mergeCells(std::vector<std::string_view>& cells) const {
                 steps[column + 1][taken] = best;
             } else if (here.score != unreachable && fits(shape, cells[column + taken])) {
                 // A filled cell of the right shape is better evidence than any number of empty ones.
-                const bool telling = shape != Shape::Any && !cells[column + taken].empty();
-                steps[column + 1][taken] = {here.score + (telling ? static_cast<int>(surplus) + 1 : 0), taken};
+                const bool isEvidence = shape != Shape::Any && !cells[column + taken].empty();
+                steps[column + 1][taken] = {here.score + (isEvidence ? static_cast<int>(surplus) + 1 : 0), taken};
             }
         }
     }
@@ -131,7 +131,7 @@ void SacctMender::mergeCells(std::vector<std::string_view>& cells) const {
     cells = std::move(merged);
 }
 
-void SacctMender::operator()(Records& records) const {
+void SacctRowRepair::operator()(Records& records) const {
     joinLines(records);
     std::vector<std::string_view>& cells = records.cells();
     if (cells.size() > shapes_.size()) {

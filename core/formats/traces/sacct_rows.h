@@ -4,15 +4,16 @@
 
 namespace signalbox::formats {
 
-/// Puts right the rows of `sacct --parsable2`, which does not quote: a job's name, comment or command line can hold
+/// Repairs the rows of `sacct --parsable2`, which does not quote: a job's name, comment or command line can hold
 /// the separator or a line break. What each other column may hold shows where such a cell ends.
-class SacctMender {
+class SacctRowRepair {
 public:
-    explicit SacctMender(const std::vector<std::string>& headings);
+    explicit SacctRowRepair(const std::vector<std::string>& headings);
 
     void operator()(Records& records) const;
 
 private:
+    /// What a column holds. Free and Name are text that users write, which may contain anything.
     enum class Shape : std::uint8_t { Any, Free, Name, JobId, Date, Span, Count, State, ExitCode };
 
     static Shape shapeOf(std::string_view heading);

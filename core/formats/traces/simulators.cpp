@@ -24,7 +24,7 @@ Contents readGpuJobs(const Reading& reading, Table& table, double unitSeconds,
     const Column submit = table.find("submittime");
     TaskCollector collector(reading);
     collector.forEachRow(table, [&] {
-        TaskRow row{.arrival = required(timeIn(table, submit, collector, unitSeconds), table, submit),
+        TaskRow row{.arrival = required(collector.time(table, submit, unitSeconds), table, submit),
                     .gpus = Gpus::of(required(processorsIn(table, gpus), table, gpus))};
         row.cpus = Cpus::of(row.gpus > Gpus() ? 0 : 1);
         complete(row);
@@ -64,7 +64,7 @@ Contents readMuri(const Reading& reading) {
         for (const Column stage : stages) {
             profile.stages.push_back(required(table.duration(stage, secondsPerMillisecond), table, stage));
         }
-        if (!stages.empty() && !isSound(profile)) {
+        if (!stages.empty() && !isValid(profile)) {
             table.refuse(iteration, "or the stage times are 0", "Give the measured times.");
         }
         row.truth.duration = fromSeconds(count * toSeconds(profile.iteration));
@@ -89,7 +89,7 @@ Contents readCfm(const Reading& reading) {
     TaskCollector collector(reading, TaskCollector::Origin::Written);
     collector.startAtFirstArrival();
     collector.forEachRow(table, [&] {
-        const std::optional<Time> arrival = timeIn(table, submit, collector, secondsPerMillisecond);
+        const std::optional<Time> arrival = collector.time(table, submit, secondsPerMillisecond);
         const std::uint32_t number = required(wholeNumberIn(table, function, UINT32_MAX), table, function);
         if (number < 1 || number > names.size()) {
             table.refuse(function, "names no workload",

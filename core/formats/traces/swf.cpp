@@ -69,11 +69,10 @@ public:
         Contents contents{.tasks = collector_.finish()};
         if (maxProcs_ <= 0 && contents.tasks->size() > 0) {
             maxProcs_ = std::max(maxNodes_, widest_);
-            reading_.notes.warnings.push_back(
-                Problem{lines_.source().at(), fmt::format("the header has no MaxProcs, so the machine is taken to have "
-                                                          "{} processors.",
-                                                          maxProcs_)}
-                    .text());
+            reading_.notes.warn(lines_.source().at(),
+                                fmt::format("the header has no MaxProcs, so the machine is taken to have "
+                                            "{} processors.",
+                                            maxProcs_));
         }
         contents.endpoints = {poolOf(maxProcs_)};
         return contents;
@@ -161,8 +160,9 @@ private:
 
 } // namespace
 
-bool looksLikeSwf(const Source& source) {
+bool isSwf(Input& input, FileKind /*expected*/) {
     constexpr std::size_t sampledJobs = 5;
+    const Source& source = input.source();
     const bool named = source.extension() == ".swf" && trim(source.text()).starts_with(';');
     return named || std::ranges::any_of(firstLines(source, sampledJobs, ";#"), [](std::string_view line) {
                SwfWords words;

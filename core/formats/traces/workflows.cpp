@@ -14,7 +14,7 @@ namespace {
 
 constexpr double mostWorkflowBytes = 1e17;
 
-/// Reads schema 1.5, which parts the specification from the execution, and the earlier ones, which do not.
+/// Reads schema 1.5, which separates the specification from the execution, and the earlier ones, which do not.
 class WfFormatReader {
 public:
     explicit WfFormatReader(const Reading& reading)
@@ -154,6 +154,10 @@ private:
 
 } // namespace
 
+bool isWfFormat(Input& input, FileKind /*expected*/) {
+    return input.root()["workflow"].isMap();
+}
+
 Contents readWfFormat(const Reading& reading) {
     return WfFormatReader(reading).read();
 }
@@ -182,8 +186,8 @@ Contents readNextflow(const Reading& reading) {
     collector.forEachRow(table, [&] {
         const std::optional<Duration> ran = table.duration(running, millisecond);
         const std::optional<Duration> whole = table.duration(total, millisecond);
-        std::optional<Time> began = timeIn(table, start, collector, millisecond);
-        const std::optional<Time> submitted = submit ? timeIn(table, submit, collector, millisecond) : began;
+        std::optional<Time> began = collector.time(table, start, millisecond);
+        const std::optional<Time> submitted = submit ? collector.time(table, submit, millisecond) : began;
         if (table.text(status) == "CACHED") {
             return collector.skip(table.line(), "its result was cached by an earlier run");
         }

@@ -1,12 +1,14 @@
-#include "core/formats/native/task_table.h"
+#include "core/formats/native/task_reader.h"
 
 #include "core/formats/input_limits.h"
 #include "core/formats/native/entries.h"
 #include "core/formats/native/input_files.h"
+#include "core/formats/native/task_cells.h"
 #include "core/formats/native/task_columns.h"
 #include "core/formats/task_collector.h"
 #include "core/formats/text/json.h"
 #include "core/formats/text/strings.h"
+#include "core/formats/transforms.h"
 #include "core/model/quantities.h"
 
 #include <fmt/format.h>
@@ -22,20 +24,22 @@ public:
                   std::vector<Column> kept)
         : table_(table), columns_(columns), options_(reading.options), collector_(reading, origin),
           folder_(options_.target != nullptr ? options_.target->folder : reading.input.source().folder()),
-          kept_(std::move(kept)) {
+          extraColumns_(std::move(kept)) {
         using enum TaskField;
         for (const TaskFieldInfo& field : plainTaskFields()) {
             if (column(fieldOf(field))) {
                 plainFields_.push_back(&field);
             }
         }
-        hasDetail_ = !kept_.empty() || !plainFields_.empty() || hasAny({After, Files, Outputs, Stages, IterationTime});
+        hasDetail_ =
+            !extraColumns_.empty() || !plainFields_.empty() || hasAny({After, Files, Outputs, Stages, IterationTime});
         hasRequest_ = hasAny({Cpus, Memory, Gpus, TimeLimit});
-        hasRare_ = hasAny({Nodes, Slo, InputSize, Repeatable, ExitCode});
+        hasRareFields_ = hasAny({Nodes, Slo, InputSize, Repeatable, ExitCode});
         hasRecording_ = hasAny({RecordedStart, RecordedFinish, Recorded});
-        hasWriters_ = hasAny({Outputs}) || options_.target != nullptr ||
-                      std::ranges::any_of(options_.functions,
-                                          [](const FunctionEntry& entry) { return !entry.declared.outputs.empty(); });
+        mayHaveOutputs_ = hasAny({Outputs}) || options_.target != nullptr ||
+                          std::ranges::any_of(options_.functions, [](const FunctionEntry& entry) {
+                              return !entry.declared.outputs.empty();
+                          });
     }
 
     std::shared_ptr<Workload> read() {
@@ -55,8 +59,7 @@ private:
     }
 
     std::optional<Time> moment(TaskField field) {
-        const std::optional<Instant> instant = table_.instant(column(field), columns_[field].scale);
-        return instant ? std::optional(collector_.time(*instant, table_.line())) : std::nullopt;
+        return collector_.time(table_, column(field), columns_[field].scale);
     }
 
     Duration limit(TaskField field) {
@@ -97,8 +100,8 @@ private:
             row.timeLimit = limit(TimeLimit);
         }
         row.truth.duration = duration(Duration).value_or(forever);
-        if (hasRare_) {
-            readRare(row);
+        if (hasRareFields_) {
+            readRareFields(row);
         }
 
         if (!text(Command).empty()) {
@@ -125,7 +128,7 @@ private:
         collector_.add(std::move(row), text(Id), table_.line(), std::move(recording));
     }
 
-    void readRare(TaskRow& row) {
+    void readRareFields(TaskRow& row) {
         using enum TaskField;
         constexpr std::size_t highestExitCode = 255;
         row.nodes = wholeNumberIn(table_, column(Nodes), limits::nodes).value_or(0);
@@ -133,7 +136,7 @@ private:
         row.repeatable = flag(Repeatable);
         row.truth.exitCode =
             static_cast<std::uint8_t>(wholeNumberIn(table_, column(ExitCode), highestExitCode).value_or(0));
-        // It may count anything, so a bare number keeps its fraction.
+        // The input size need not be in bytes, so a bare number keeps its fraction.
         const std::optional<double> bare = parseNumber(table_.plain(column(InputSize)));
         constexpr double largest = 1e30;
         if (bare && *bare >= 0 && *bare * columns_[InputSize].scale < largest) {
@@ -193,7 +196,7 @@ private:
         try {
             detail.files = filesInCell(text(Files), folder_);
             for (FileRef& file : detail.files) {
-                if (!hasWriters_ && isUnmeasured(file)) {
+                if (!mayHaveOutputs_ && isUnmeasured(file)) {
                     const std::optional<FileRef> measured = measuredFile(file);
                     if (!measured) {
                         refuseMissing(file);
@@ -205,7 +208,7 @@ private:
         } catch (const InputError& error) {
             throw RowError(error.cause(), error.remedy(), table_.here());
         }
-        for (const Column other : kept_) {
+        for (const Column other : extraColumns_) {
             if (const std::string_view cell = table_.exactText(other); !cell.empty()) {
                 detail.columns.emplace_back(table_.headings()[other.index()], cell);
             }
@@ -241,7 +244,7 @@ private:
             profile.iteration += *time;
         }
         profile.iteration = iteration.value_or(profile.iteration);
-        if (!isSound(profile)) {
+        if (!isValid(profile)) {
             table_.refuse(column(TaskField::Stages), "is not three or four stage times of a positive iteration",
                           "Write storage;cpu;gpu;network, as in 20ms;80ms;150ms;40ms.");
         }
@@ -269,18 +272,19 @@ private:
     const ReadOptions& options_;
     TaskCollector collector_;
     std::filesystem::path folder_;
-    std::vector<Column> kept_;
+    std::vector<Column> extraColumns_;
     std::vector<const TaskFieldInfo*> plainFields_; ///< Those that the table has a column for.
+    // Which groups of columns the table has, so that a long trace does not pay for those that it lacks.
     bool hasDetail_ = false;
     bool hasRequest_ = false;
-    bool hasRare_ = false;
+    bool hasRareFields_ = false;
     bool hasRecording_ = false;
-    bool hasWriters_ = false; ///< Otherwise a missing input is a fault of its own row.
+    bool mayHaveOutputs_ = false; ///< If not, a missing input file is an error at once: no task can write it.
 };
 
 /// The columns that commands may need. `iterations` is among them, since a task keeps only the duration it gives.
-std::vector<Column> templateColumns(const Table& table, const TaskColumns& columns, const HeadingTest& unused,
-                                    bool keepUnused) {
+std::vector<Column> extraColumnsToKeep(const Table& table, const TaskColumns& columns, const HeadingTest& unused,
+                                       bool keepUnused) {
     std::vector<Column> kept;
     for (const Column other : columns.others()) {
         const std::string& heading = table.headings()[other.index()];
@@ -296,8 +300,8 @@ std::vector<Column> templateColumns(const Table& table, const TaskColumns& colum
     return kept;
 }
 
-/// "Did you mean ...?" if the name looks like a slip for a field, else empty.
-std::string slipHint(std::string_view name) {
+/// "Did you mean ...?" if the name looks like a misspelt field, else empty.
+std::string typoHint(std::string_view name) {
     constexpr std::size_t shortestJudged = 4;
     const std::string hint = suggestNames(name, taskFieldNames());
     return name.size() >= shortestJudged && hint.starts_with("Did") ? hint : "";
@@ -311,14 +315,12 @@ void warnOfUnused(const Table& table, const TaskColumns& columns, const HeadingT
         const std::string& heading = table.headings()[other.index()];
         if (names.size() < mostNamed && !heading.empty() && unused(heading)) {
             names.push_back(shown(heading));
-            hint = hint.empty() ? slipHint(heading) : hint;
+            hint = hint.empty() ? typoHint(heading) : hint;
         }
     }
     if (!names.empty()) {
-        reading.notes.warnings.push_back(
-            Problem{table.header(), fmt::format("no field of a task, and used by no command: {}.{}{}",
-                                                fmt::join(names, ", "), hint.empty() ? "" : " ", hint)}
-                .text());
+        reading.notes.warn(table.header(), fmt::format("no field of a task, and used by no command: {}.{}{}",
+                                                       fmt::join(names, ", "), hint.empty() ? "" : " ", hint));
     }
 }
 
@@ -330,16 +332,14 @@ bool looksLikeDayNumbers(const Workload& tasks) {
     if (tasks.size() < 2 || toSeconds(tasks.rows().front().arrival) < year2000) {
         return false;
     }
-    const auto [first, last] = std::ranges::minmax(tasks.rows() | std::views::transform(&TaskRow::arrival));
+    const auto [first, last] = arrivalSpan(tasks);
     return toSeconds(first) >= year2000 && toSeconds(last) < year2100 && toSeconds(last - first) < longestSpan;
 }
 
 Contents readTaskFile(const Reading& reading) {
     const Source& source = reading.input.source();
     const ReadOptions& options = reading.options;
-    const auto warn = [&](const std::string& text) {
-        reading.notes.warnings.push_back(Problem{source.at(), text}.text());
-    };
+    const auto warn = [&](const std::string& text) { reading.notes.warn(source.at(), text); };
     const TableLayout* layout = reading.input.layout();
     const auto isCommand = [](const std::string& heading) {
         return isOneOf(keyOf(heading), "command cmd commands commandline");
@@ -349,7 +349,7 @@ Contents readTaskFile(const Reading& reading) {
         reading.input.readAsWritten();
     }
     Table table = reading.input.table();
-    const HeadingTest unused = notInCommands(source, options.functions);
+    const HeadingTest unused = unusedInCommands(source, options.functions);
     // The functions of a run that is being joined are not known here, so any column may be theirs.
     const TaskColumns columns(table, options.columns, options.target == nullptr ? unused : HeadingTest());
     const std::vector<std::string> guesses = columns.guesses();
@@ -365,22 +365,22 @@ Contents readTaskFile(const Reading& reading) {
         warn(fmt::format("read {}. Correct a guess with --set columns.FIELD=HEADING or units.FIELD=UNIT.",
                          fmt::join(guesses, ", ")));
     }
-    const bool foreign = !guesses.empty() || std::ranges::any_of(options.columns, [](const auto& entry) {
+    const bool fromOtherTool = !guesses.empty() || std::ranges::any_of(options.columns, [](const auto& entry) {
         return !entry.second.column.empty() && keyOf(entry.second.column) != keyOf(entry.first);
     });
-    if (!foreign && options.target == nullptr) {
+    if (!fromOtherTool && options.target == nullptr) {
         warnOfUnused(table, columns, unused, reading);
     }
     // Keeping a column costs some 300 bytes a task, which a long log should not pay for nothing.
     constexpr std::size_t largestKeptWhole = std::size_t{4} << 20U;
-    const bool keepUnused = options.target != nullptr || (!foreign && source.text().size() <= largestKeptWhole);
+    const bool keepUnused = options.target != nullptr || (!fromOtherTool && source.text().size() <= largestKeptWhole);
     const bool keepAny = keepUnused || columns[TaskField::Command].column || !options.functions.empty();
-    const auto origin = foreign ? TaskCollector::Origin::Logged : TaskCollector::Origin::Written;
+    const auto origin = fromOtherTool ? TaskCollector::Origin::Logged : TaskCollector::Origin::Written;
     Contents contents{
         .tasks = TaskRowReader(table, columns, reading, origin,
-                               keepAny ? templateColumns(table, columns, unused, keepUnused) : std::vector<Column>())
+                               keepAny ? extraColumnsToKeep(table, columns, unused, keepUnused) : std::vector<Column>())
                      .read(),
-        .columns = foreign || !options.columns.empty() ? columns.mapping() : ColumnMapping()};
+        .columns = fromOtherTool || !options.columns.empty() ? columns.mapping() : ColumnMapping()};
     for (const auto& [field, given] : options.columns) {
         contents.columns.try_emplace(field, given);
     }
@@ -407,11 +407,28 @@ std::string cellOf(const Node& value) {
 
 } // namespace
 
-Contents readMadeTasks(Table& table, const Reading& reading) {
+bool isUnmappedTable(Input& input, FileKind expected) {
+    if (!input.isTable() || kindOfList(input, expected) != FileKind::Trace) {
+        return false;
+    }
+    Table table = input.table();
+    try {
+        const TaskColumns columns(table, {}, unusedInCommands(input.source(), {}));
+        return columns.empty() || !columns.guesses().empty();
+    } catch (const InputError&) {
+        return true;
+    }
+}
+
+bool isTaskList(Input& input, FileKind expected) {
+    return (input.root()["tasks"] && expected == FileKind::Trace) || kindOfList(input, expected) == FileKind::Trace;
+}
+
+Contents readTasksInMemory(Table& table, const Reading& reading) {
     const TaskColumns columns(table, reading.options.columns, {});
-    const HeadingTest unused = notInCommands(reading.input.source(), reading.options.functions);
+    const HeadingTest unused = unusedInCommands(reading.input.source(), reading.options.functions);
     return {.tasks = TaskRowReader(table, columns, reading, TaskCollector::Origin::Written,
-                                   templateColumns(table, columns, unused, true))
+                                   extraColumnsToKeep(table, columns, unused, true))
                          .read()};
 }
 
@@ -419,7 +436,7 @@ Contents readTaskList(const Node& list, const Reading& reading) {
     if (list && !list.isList()) {
         list.refuse("`tasks` must be a list", "Begin each task with '- ', or name a table with `trace`.");
     }
-    const HeadingTest unused = notInCommands(reading.input.source(), reading.options.functions);
+    const HeadingTest unused = unusedInCommands(reading.input.source(), reading.options.functions);
     std::vector<std::string> headings{"command", "plain_command"};
     std::map<std::string, std::size_t, std::less<>> positions{{"command", 0}};
     const std::vector<std::string> fields = taskFieldNames();
@@ -441,9 +458,9 @@ Contents readTaskList(const Node& list, const Reading& reading) {
             if (headings.size() > limits::columns) {
                 value.refuse(fmt::format("the tasks have more than {} keys", limits::columns), "Put them in `args`.");
             }
-            const bool stray = field == fields.end() && !splitUnit(value.key) && reading.options.target == nullptr &&
-                               reading.options.columns.empty() && unused(value.key);
-            if (stray) {
+            const bool unknown = field == fields.end() && !splitUnit(value.key) && reading.options.target == nullptr &&
+                                 reading.options.columns.empty() && unused(value.key);
+            if (unknown) {
                 value.refuse(
                     fmt::format("a task has no key {}, and no command uses {{{}}}", shown(value.key), keyOf(value.key)),
                     suggestNames(value.key, fields));
@@ -460,11 +477,11 @@ Contents readTaskList(const Node& list, const Reading& reading) {
                     }
                     return std::size_t{task.line};
                 });
-    return readMadeTasks(table, reading);
+    return readTasksInMemory(table, reading);
 }
 
 Contents readTasks(const Reading& reading) {
-    if (!looksLikeDocument(reading.input)) {
+    if (!reading.input.isDocument()) {
         return readTaskFile(reading);
     }
     const Node& root = reading.input.document();
