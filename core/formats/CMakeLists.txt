@@ -2,7 +2,8 @@ find_package(simdjson REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 
-signalbox_library(formats USES signalbox_model PRIVATE absl::flat_hash_map absl::flat_hash_set simdjson::simdjson yaml-cpp ZLIB::ZLIB)
+signalbox_library(formats USES signalbox_model signalbox_posix
+    PRIVATE absl::flat_hash_map absl::flat_hash_set absl::strings absl::time Qt6::Core simdjson::simdjson yaml-cpp ZLIB::ZLIB)
 
 file(GLOB demos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/demos/*.yaml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${demos})

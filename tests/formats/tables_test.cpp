@@ -26,6 +26,7 @@ private Q_SLOTS:
             {"mark", "\ufeff" + header + rows},
             {"utf-16", encoded(QStringConverter::Utf16LE, QStringConverter::Flag::WriteBom)},
             {"utf-16 without a mark", encoded(QStringConverter::Utf16BE)},
+            {"utf-32", encoded(QStringConverter::Utf32BE, QStringConverter::Flag::WriteBom)},
             {"windows-1252", encoded(QStringConverter::Latin1)},
             {"gzip", gzipped(clean)},
             {"two gzip members", gzipped(header) + gzipped(rows)},
@@ -58,16 +59,21 @@ private Q_SLOTS:
         }
     }
 
+    void readsWindows1252BeyondLatin1() {
+        QCOMPARE(loadText("id,duration\n\x80\x93\x81,1\n").scenario.workload->name(TaskId(0)), "€“\u0081");
+    }
+
     void readsSpellingsOfADate() {
         const Duration expected = fromSeconds(1706799845); // 2024-02-01 15:04:05 UTC
         for (const char* text :
              {"2024-02-01T15:04:05", "2024/2/1 15:04:05.000", "01.02.2024 15:04:05", "1/2/24 3:04:05 PM",
               "1 Feb 2024 15:04:05 GMT", "01-Feb-2024 15:04:05", "February 1, 2024, 3:04:05 pm",
-              "Thu Feb  1 15:04:05 UTC 2024", "20240201T203405+0530", "2024-02-01 10:04:05 -05:00"}) {
+              "Thu Feb  1 15:04:05 UTC 2024", "20240201T203405+0530", "2024-02-01 10:04:05 -05:00",
+              "1. 2. 2024 16:04:05 GMT+1", "Thu Feb  1 12:04:05 -03 2024", "Feb 1 24 15:04:05"}) {
             QVERIFY2(formats::parseDate(text) == expected, text);
         }
         for (const char* text : {"2023-02-29", "2024-13-01", "2024-01-01 25:00", "1-02:03:04", "20240201", "1.234.567",
-                                 "may be", "203-10"}) {
+                                 "may be", "203-10", "10.1.2", "Feb 2024"}) {
             QVERIFY2(!formats::parseDate(text), text);
         }
     }
@@ -105,7 +111,11 @@ private Q_SLOTS:
             {"duration,Duration (ms)\n1,2\n", "both give the duration"},
             {"id,duration\n", "has no tasks"},
             {" \n", "the file is empty"},
-            {"PK\x03\x04 sheet", "Save the sheet as CSV"},
+            {"PK\x03\x04\x14\x01\x06\x08 sheet", "Save a workbook's sheet as CSV"},
+            {"%PDF-1.4\n1 0 obj\n", "not a text file"},
+            {"\xff\xfe"
+             "i",
+             "not valid UTF-16LE"},
         };
         for (const auto& [text, message] : cases) {
             VERIFY_REFUSED(loadText(text), message);
@@ -221,6 +231,7 @@ private Q_SLOTS:
         QCOMPARE(table.tasks->rows().front().detail->columns.size(), 1);
         VERIFY_REFUSED(parseSubmission("id,command\nold,true\n", run), "already has a task with the id 'old'");
 
+        QCOMPARE(parseSubmission(gzipped("id,command\nx,true\ny,false\n")).tasks->size(), 2);
         QCOMPARE(parseSubmission("sleep 1; echo a | wc\n# note\nsleep 2; echo \\\n b | wc\n").tasks->size(), 2);
         const Submission one =
             parseSubmission(R"({"function": "f", "args": {"n": 1, "s": "2"}, "after": ["old"]})", run);

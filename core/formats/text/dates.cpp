@@ -2,190 +2,163 @@
 
 #include "core/formats/text/strings.h"
 
+#include <QRegularExpression>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/time/time.h>
+
+#include <charconv>
+
 namespace signalbox::formats {
 namespace {
 
-/// Takes a date apart from left to right.
-class DateScanner {
-public:
-    explicit DateScanner(std::string_view text) : rest_(text) {}
-
-    std::optional<Duration> scan(DateOrder order) {
-        if (!scanDay(order) || !scanClock() || !scanZone()) {
-            return std::nullopt;
-        }
-        if (year_ < 0) { // `date` puts the year last.
-            year_ = digits(4);
-        }
-        namespace chrono = std::chrono;
-        const chrono::year_month_day date{chrono::year(year_), chrono::month(static_cast<unsigned>(month_)),
-                                          chrono::day(static_cast<unsigned>(day_))};
-        if (!rest_.empty() || year_ < 1900 || year_ > 2900 || month_ > 12 || day_ > 31 || !date.ok()) {
-            return std::nullopt;
-        }
-        return chrono::sys_days(date).time_since_epoch() + clock_;
-    }
-
-    bool dependsOnOrder() { return scanDay(DateOrder::MonthFirst) && swapped_; }
-
-private:
-    [[nodiscard]] std::size_t digitsAhead() const {
-        return static_cast<std::size_t>(std::ranges::find_if_not(rest_, isDigit) - rest_.begin());
-    }
-
-    /// -1 if there is none.
-    int digits(std::size_t most) {
-        const std::size_t count = std::min(most, digitsAhead());
-        int value = count == 0 ? -1 : 0;
-        for (const char digit : rest_.substr(0, count)) {
-            value = value * 10 + (digit - '0');
-        }
-        rest_.remove_prefix(count);
-        return value;
-    }
-
-    bool take(std::string_view marks) {
-        const bool found = !rest_.empty() && marks.contains(rest_.front());
-        rest_.remove_prefix(found ? 1 : 0);
-        return found;
-    }
-
-    void skip(std::string_view marks) {
-        while (take(marks)) {
-        }
-    }
-
-    /// Takes the next word if its first three letters are among `names`, and gives its position from 1; else 0.
-    int word(std::initializer_list<std::string_view> names) {
-        const auto length = static_cast<std::size_t>(std::ranges::find_if_not(rest_, isLetter) - rest_.begin());
-        if (length == 0) {
-            return 0;
-        }
-        const auto* found = std::ranges::find(names, lower(rest_.substr(0, std::min<std::size_t>(length, 3))));
-        if (found == names.end()) {
-            return 0;
-        }
-        rest_.remove_prefix(length);
-        return static_cast<int>(found - names.begin()) + 1;
-    }
-
-    int monthName() {
-        return word({"jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"});
-    }
-
-    int monthNameOrNumber() {
-        const int named = monthName();
-        return named > 0 ? named : digits(2);
-    }
-
-    void scanYear() {
-        const bool brief = digitsAhead() == 2;
-        year_ = digits(4);
-        if (brief) {
-            year_ += year_ < 70 ? 2000 : 1900;
-        }
-    }
-
-    bool scanDay(DateOrder order) {
-        if (word({"mon", "tue", "wed", "thu", "fri", "sat", "sun"}) > 0) {
-            skip(", ");
-        }
-        if (month_ = monthName(); month_ > 0) {
-            skip(" .-");
-            day_ = digits(2);
-            skip(", -");
-            if (const std::size_t ahead = digitsAhead(); ahead == rest_.size() || rest_[ahead] != ':') {
-                scanYear();
-            }
-        } else if (const std::size_t ahead = digitsAhead(); ahead >= 4) {
-            compact_ = ahead == 8 && rest_.size() > ahead && rest_[ahead] == 'T';
-            year_ = digits(4);
-            const bool marked = take("-/.");
-            month_ = monthNameOrNumber();
-            if (!compact_ && !(marked && take("-/."))) {
-                return false;
-            }
-            day_ = digits(2);
-        } else {
-            day_ = digits(2);
-            if (digitsAhead() > 0) {
-                return false;
-            }
-            const bool dotted = rest_.starts_with('.');
-            skip("-/. ");
-            const bool numbered = digitsAhead() > 0;
-            month_ = monthNameOrNumber();
-            if (!take(numbered ? "-/." : "-/., ")) {
-                return false;
-            }
-            skip(" ");
-            scanYear();
-            swapped_ = numbered && !dotted && order == DateOrder::MonthFirst;
-            if (swapped_) {
-                std::swap(day_, month_);
-            }
-        }
-        return month_ > 0 && day_ > 0;
-    }
-
-    bool scanClock() {
-        skip("T_, ");
-        if (digitsAhead() == 0) {
-            return true;
-        }
-        int hour = digits(2);
-        const int minute = take(":") || compact_ ? digits(2) : -1;
-        const int second = take(":") || (compact_ && digitsAhead() > 0) ? digits(2) : 0;
-        if (take(".,")) {
-            constexpr int microsPerTenth = 100'000;
-            for (int worth = microsPerTenth; digitsAhead() > 0; worth /= 10) {
-                clock_ += Duration(digits(1) * worth);
-            }
-        }
-        rest_ = trim(rest_);
-        if (const int half = word({"am", "pm"}); half > 0) {
-            hour = hour > 12 ? -1 : hour % 12 + (half - 1) * 12;
-        }
-        clock_ += std::chrono::hours(hour) + std::chrono::minutes(minute) + std::chrono::seconds(second);
-        return hour >= 0 && hour <= 24 && minute >= 0 && minute < 60 && second >= 0 && second <= 60;
-    }
-
-    bool scanZone() {
-        skip(" ");
-        word({"z", "utc", "gmt"});
-        const bool west = rest_.starts_with('-');
-        if (take("+-")) {
-            const int hours = digits(2);
-            take(":");
-            const int minutes = std::max(digits(2), 0);
-            if (hours < 0 || hours > 14 || minutes >= 60) {
-                return false;
-            }
-            clock_ += std::chrono::minutes(hours * 60 + minutes) * (west ? 1 : -1);
-        }
-        skip(" ");
-        return true;
-    }
-
-    std::string_view rest_;
-    int year_ = -1;
-    int month_ = 0;
-    int day_ = 0;
-    bool compact_ = false;
-    bool swapped_ = false;
-    Duration clock_{};
+/// What a date means without its time of day: midnight in its zone, as the time since 1970.
+struct Midnight {
+    std::optional<Duration> dayFirst;
+    std::optional<Duration> monthFirst;
+    bool needsOrder = false;
 };
+
+/// Reduces the many spellings of a day and a zone to those that parseMidnight() lists.
+QString withPlainSpelling(QString day) {
+    using Pattern = QRegularExpression;
+    static const std::array<std::pair<Pattern, QString>, 7> rewrites{{
+        {Pattern("(?<![a-z])(t|z|utc|gmt)(?![a-z])|[,_]"), " "},
+        {Pattern("[-/. ]*([a-z]{3})[a-z]*[-/. ]*"), "\\1"}, // "1. February 2024" to "1feb2024"
+        {Pattern("[/.]"), "-"},
+        {Pattern(R"(^([a-z]+\d\d?)[ -]+(?=\d+ *($|[+-])))"), "\\1-"}, // "feb1 2024" to "feb1-2024"
+        {Pattern(R"(^(\d\d?[ -]+\d\d?- *|\d\d?[a-z]+|[a-z]+\d\d?-)(?=[0-6]\d\b)\K)"), "20"}, // The century.
+        {Pattern(R"(^(\d\d?[ -]+\d\d?- *|\d\d?[a-z]+|[a-z]+\d\d?-)(?=[7-9]\d\b)\K)"), "19"},
+        {Pattern(R"((\+| -)\K(?=\d\b))"), "0"}, // The zone "+1" to "+01"
+    }};
+    for (const auto& [pattern, replacement] : rewrites) {
+        day.replace(pattern, replacement);
+    }
+    return day;
+}
+
+std::optional<Duration> parseMidnight(const std::string& day, const char* numericFormat) {
+    // The last is that of `date`, which puts the year after the zone.
+    for (const std::string format : {"%Y-%m-%d", numericFormat, "%Y%b%d", "%d%b%Y", "%b%d-%Y", "%b%d %Ez %Y"}) {
+        for (const char* zone : {"", " %Ez"}) {
+            absl::Time time;
+            if (absl::ParseTime(format + zone, day, absl::UTCTimeZone(), &time, nullptr)) {
+                // A day's length either way is for the zone.
+                const absl::CivilDay civil = absl::ToCivilDay(time, absl::UTCTimeZone());
+                if (civil >= absl::CivilDay(1899, 12, 31) && civil <= absl::CivilDay(2900, 12, 31)) {
+                    return std::chrono::seconds(absl::ToUnixSeconds(time));
+                }
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+/// A log has millions of dates on few days, and absl::ParseTime takes as long as a whole row. So each spelling of a day
+/// is parsed once.
+Midnight midnightOf(const std::string& day) {
+    constexpr std::size_t mostCached = 50'000;
+    thread_local absl::flat_hash_map<std::string, Midnight> cache;
+    if (const auto found = cache.find(day); found != cache.end()) {
+        return found->second;
+    }
+    if (cache.size() == mostCached) {
+        cache.clear();
+    }
+    static const QRegularExpression weekday("^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[, ]*");
+    static const QRegularExpression eitherOrder(R"(^\d\d?[-/ ]+\d\d?[-/.])"); // With dots, the day is always first.
+    const QString spelled = QString::fromStdString(lower(day)).remove(weekday);
+    const std::string plain = withPlainSpelling(spelled).toStdString();
+    const bool needsOrder = spelled.contains(eitherOrder);
+    const std::optional<Duration> dayFirst = parseMidnight(plain, "%d- %m- %Y");
+    return cache[day] = {dayFirst, needsOrder ? parseMidnight(plain, "%m- %d- %Y") : dayFirst, needsOrder};
+}
+
+/// Removes "15:04", "15:04:05.25" or "3:04 PM" from the front of the text.
+std::optional<Duration> takeTimeOfDay(std::string_view& text) {
+    const auto takeMark = [&](std::string_view marks) {
+        const bool found = !text.empty() && marks.contains(text.front());
+        text.remove_prefix(found ? 1 : 0);
+        return found;
+    };
+    const auto takeField = [&] { // One or two digits. Without any it is out of range.
+        unsigned value = 100;
+        const char* end = std::from_chars(text.data(), text.data() + std::min<std::size_t>(text.size(), 2), value).ptr;
+        text = {end, text.end()};
+        return value;
+    };
+    unsigned hour = takeField();
+    takeMark(":");
+    const unsigned minute = takeField();
+    const unsigned second = takeMark(":") ? takeField() : 0;
+    Duration fraction{};
+    if (takeMark(".,")) {
+        for (int micros = 100'000; !text.empty() && isDigit(text.front()); micros /= 10, text.remove_prefix(1)) {
+            fraction += Duration((text.front() - '0') * micros);
+        }
+    }
+    text = trim(text);
+    if (const std::string half = text.size() < 2 ? "" : lower(text.substr(0, 2)); half == "am" || half == "pm") {
+        text.remove_prefix(half.size());
+        hour = hour > 12 ? 100 : hour % 12 + (half == "pm" ? 12 : 0);
+    }
+    if (hour > 24 || minute > 59 || second > 60) {
+        return std::nullopt;
+    }
+    return std::chrono::seconds(hour * 3600 + minute * 60 + second) + fraction;
+}
+
+/// ISO 8601's "20240201T150405" as "2024-02-01T15:04:05".
+std::string withSeparators(std::string_view compact) {
+    std::string text(compact);
+    for (const std::size_t at : {4U, 7U, 13U, 16U}) {
+        if (at < text.size() && isDigit(text[at])) {
+            text.insert(at, 1, at < 10 ? '-' : ':');
+        }
+    }
+    return text;
+}
+
+/// The day, and the time of day if that is valid.
+std::pair<Midnight, std::optional<Duration>> readDate(std::string_view text) {
+    constexpr std::size_t shortest = 6;
+    constexpr std::size_t longest = 64;
+    if (text.size() < shortest || text.size() > longest) {
+        return {};
+    }
+    if (text.size() > 8 && text[8] == 'T' && allDigits(text.substr(0, 8))) {
+        return readDate(withSeparators(text));
+    }
+    // The time of day has the first colon, unless that is in a zone such as +01:00.
+    const std::size_t colon = text.find(':');
+    std::size_t clock = std::min(colon, text.size());
+    while (clock > 0 && colon - clock < 2 && isDigit(text[clock - 1])) {
+        --clock;
+    }
+    const bool hasClock = clock > 0 && clock < text.size() && text[clock - 1] != '+' && text[clock - 1] != '-';
+    std::string day(hasClock ? text.substr(0, clock) : text);
+    // Numbers and durations stop here: a day has a month's name or two separators before its last digit.
+    const auto lastDigit = std::find_if(day.rbegin(), day.rend(), isDigit);
+    if (std::count_if(lastDigit, day.rend(), [](char c) { return isLetter(c) || c == '-' || c == '/' || c == '.'; }) <
+        2) {
+        return {};
+    }
+    text.remove_prefix(day.size());
+    const std::optional<Duration> timeOfDay = hasClock ? takeTimeOfDay(text) : Duration{};
+    return {midnightOf(day.append(" ").append(text)), timeOfDay};
+}
 
 } // namespace
 
 std::optional<Duration> parseDate(std::string_view text, DateOrder order) {
-    constexpr std::size_t shortest = 6;
-    constexpr std::size_t longest = 64;
-    return text.size() < shortest || text.size() > longest ? std::nullopt : DateScanner(text).scan(order);
+    const auto [day, timeOfDay] = readDate(text);
+    const std::optional<Duration> midnight = order == DateOrder::DayFirst ? day.dayFirst : day.monthFirst;
+    return midnight && timeOfDay ? std::optional(*midnight + *timeOfDay) : std::nullopt;
 }
 
 bool needsDateOrder(std::string_view text) {
-    return DateScanner(text).dependsOnOrder();
+    const bool yearFirst = allDigits(text.substr(0, 4));
+    return !yearFirst && readDate(text).first.needsOrder;
 }
 
 } // namespace signalbox::formats

@@ -9,17 +9,17 @@ namespace signalbox::formats {
 
 inline constexpr std::string_view sqliteMagic = "SQLite format 3";
 
-/// Throws InputError, saying what the file seems to be, if its first bytes are not text.
+/// Throws InputError if a file that begins with these bytes is not text.
 void refuseBinary(std::string_view bytes, const Location& where);
 
-/// The lines of a text whose encoding was guessed.
+/// Which lines of a text were not UTF-8, and so were read as Windows-1252.
 class Recoding {
 public:
     void add(std::string_view line, std::size_t number);
 
     /// 0 if there is none.
     [[nodiscard]] std::size_t firstLine() const { return firstLine_; }
-    /// A line, other than a comment, whose guessed characters are in this text; else 0.
+    /// The number of such a line, other than a comment, whose non-ASCII characters are in this text; else 0.
     [[nodiscard]] std::size_t lineOf(std::string_view text) const;
 
 private:
@@ -34,7 +34,7 @@ Recoding convertToUtf8(std::string& text, bool whole, const Location& where);
 /// NULs, terminal colours and carriage returns within a line: noise in a log, but part of a command or a value.
 enum class Controls : std::uint8_t { Drop, Keep };
 
-/// False if the choice makes no difference.
+/// Whether the text has any such character.
 bool hasControls(std::string_view text);
 
 /// Makes every line end \n, and drops a Markdown fence around the whole. Lines keep their numbers.

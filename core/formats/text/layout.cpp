@@ -71,7 +71,7 @@ struct Sample {
     }
 };
 
-/// A known word also turns up in titles, data and shell commands, so one alone needs more to go on.
+/// A known heading also turns up in titles, data and shell commands, so a row with only one must pass more checks.
 bool plausibleHeader(const Sample& sample, const SampledRow& row, std::size_t known) {
     const std::size_t filled = row.filled();
     if (sample.dialect.separator == ' ') {

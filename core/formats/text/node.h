@@ -42,7 +42,7 @@ struct Node {
     [[nodiscard]] std::string asExactText() const;
 };
 
-/// True if the text seems meant as JSON, or as YAML with keys at its top.
+/// True if the text begins like a JSON object or a list of objects.
 bool looksLikeJson(const Source& source);
 
 /// Reads JSON, JSON with a value a line, or YAML. Throws InputError.

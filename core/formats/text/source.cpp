@@ -1,11 +1,14 @@
 #include "core/formats/text/source.h"
 
 #include "core/formats/input_limits.h"
-#include "core/formats/text/encoding.h"
 #include "core/formats/text/large_pages.h"
 #include "core/formats/text/strings.h"
+#include "core/posix/posix.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <cstring>
@@ -17,13 +20,39 @@ namespace {
 
 constexpr std::size_t chunkBytes = std::size_t{4} << 20U;
 constexpr std::string_view gzipMagic = "\x1f\x8b";
-/// The shares of the progress bar at which reading and decompressing end.
-constexpr double readShare = 0.1;
-constexpr double decodedShare = 0.3;
+/// The share of the progress bar that goes to reading the file; the rest is for parsing it.
+constexpr double readShare = 0.3;
 
 [[noreturn]] void refuseSize(const Location& where) {
     throw InputError(fmt::format("the file holds more than the limit of {} GiB", limits::fileBytes >> 30U),
                      "Split it, or export a shorter period.", where);
+}
+
+posix::Fd openInput(const Location& where) {
+    if (std::error_code error; std::filesystem::is_directory(where.file, error)) {
+        throw InputError("this is a folder", "Name a file in it.", where);
+    }
+    posix::Fd file(::open(where.file.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file && errno == ENOENT) {
+        throw InputError("there is no such file", "Check the path; one in a scenario is relative to the scenario.",
+                         where);
+    }
+    if (!file) {
+        throw InputError("the file cannot be opened: " + lower(std::strerror(errno)), "Check its path and permissions.",
+                         where);
+    }
+    return file;
+}
+
+void refuseIfFailed(gzFile file, const Location& where) {
+    int status = Z_OK;
+    if (gzerror(file, &status); status == Z_ERRNO) {
+        throw InputError("the file cannot be read: " + lower(std::strerror(errno)), "Check the disk.", where);
+    }
+    if (status != Z_OK) {
+        throw InputError(status == Z_BUF_ERROR ? "the gzip file ends too soon" : "the gzip file is damaged",
+                         "Copy or download it again.", where);
+    }
 }
 
 double shareOf(std::size_t part, std::size_t whole) {
@@ -34,16 +63,14 @@ double shareOf(std::size_t part, std::size_t whole) {
 
 Source Source::fromFile(const std::filesystem::path& path, LoadProgress progress) {
     Source source(path.string(), std::move(progress));
-    source.read(std::string::npos);
-    source.decompress(std::string::npos);
+    source.read(openInput(source.at()), std::string::npos);
     source.decode();
     return source;
 }
 
 Source Source::headOf(const std::filesystem::path& path, std::size_t bytes) {
     Source source(path.string(), {});
-    source.read(bytes);
-    source.decompress(bytes);
+    source.read(openInput(source.at()), bytes);
     source.decode();
     if (const std::size_t end = source.text_.rfind('\n'); !source.whole_ && end != std::string::npos) {
         source.text_.resize(end + 1);
@@ -53,8 +80,16 @@ Source Source::headOf(const std::filesystem::path& path, std::size_t bytes) {
 
 Source Source::fromBytes(std::string bytes, std::string name, LoadProgress progress) {
     Source source(std::move(name), std::move(progress));
-    source.text_ = std::move(bytes);
-    source.decompress(std::string::npos);
+    if (bytes.starts_with(gzipMagic)) { // gzread() takes only a file.
+        posix::Fd file(::memfd_create("input", MFD_CLOEXEC));
+        if (!file || !posix::writeAll(file.get(), bytes) || ::lseek(file.get(), 0, SEEK_SET) != 0) {
+            posix::fail("cannot decompress " + source.name_);
+        }
+        source.read(std::move(file), std::string::npos);
+    } else {
+        refuseBinary(bytes, source.at());
+        source.text_ = std::move(bytes);
+    }
     source.decode();
     return source;
 }
@@ -65,7 +100,7 @@ std::string Source::extension() const {
 }
 
 void Source::reportParsed(double fraction) const {
-    report(decodedShare + (1 - decodedShare) * fraction);
+    report(readShare + (1 - readShare) * fraction);
 }
 
 void Source::report(double fraction) const {
@@ -74,115 +109,53 @@ void Source::report(double fraction) const {
     }
 }
 
-void Source::read(std::size_t most) {
-    std::error_code error;
-    if (std::filesystem::is_directory(name_, error)) {
-        throw InputError("this is a folder", "Name a file in it.", at());
-    }
-    const auto close = [](std::FILE* stream) { std::fclose(stream); };
-    const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(name_.c_str(), "rbe"), close);
-    if (!file) {
-        const int cause = errno;
-        throw InputError(cause == ENOENT ? "there is no such file"
-                                         : "the file cannot be opened: " + lower(std::strerror(cause)),
-                         cause == ENOENT ? "Check the path; one in a scenario is relative to the scenario."
-                                         : "Check its path and permissions.",
-                         at());
-    }
-    const std::uintmax_t stated = std::filesystem::file_size(name_, error);
-    const std::size_t size = error ? 0 : stated; // A pipe has none.
+void Source::read(posix::Fd input, std::size_t most) {
+    struct stat status{};
+    ::fstat(input.get(), &status);
+    const auto size = static_cast<std::size_t>(status.st_size); // 0 for a pipe.
     if (size > limits::fileBytes && most > limits::fileBytes) {
         refuseSize(at());
     }
-    // The spare room lets the JSON parser work in place.
-    constexpr std::size_t spare = 128;
-    text_.reserve(std::min(size, most) + spare);
-    preferLargePages(text_);
-    while (std::feof(file.get()) == 0 && text_.size() < most) {
-        const std::size_t had = text_.size();
-        const std::size_t wanted = std::min({chunkBytes, most - had, size > had ? size - had + 1 : chunkBytes});
-        text_.resize(had + wanted);
-        text_.resize(had + std::fread(text_.data() + had, 1, wanted, file.get()));
-        if (std::ferror(file.get()) != 0) {
-            throw InputError("the file cannot be read: " + lower(std::strerror(errno)), "Check the disk.", at());
-        }
-        if (had == 0 && !text_.starts_with(gzipMagic)) {
-            refuseBinary(text_, at());
-        }
-        if (text_.size() > limits::fileBytes) {
-            refuseSize(at());
-        }
-        report(readShare * shareOf(text_.size(), size));
-    }
-    whole_ = std::feof(file.get()) != 0;
-}
-
-void Source::decompress(std::size_t most) {
-    if (!text_.starts_with(gzipMagic)) {
-        return;
-    }
-    z_stream stream{};
-    constexpr int gzipOnly = 16;
-    if (inflateInit2(&stream, MAX_WBITS + gzipOnly) != Z_OK) {
+    // A gzip file ends with its expanded size. That is only a hint: it counts the last member alone, modulo 4 GiB.
+    std::uint32_t hint = 0;
+    const bool hinted = ::pread(input.get(), &hint, sizeof hint, status.st_size - 4) > 0;
+    // zlib passes a file that is not gzipped through as it is.
+    const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzdopen(input.release(), "rb"), gzclose);
+    if (!file) {
         throw std::bad_alloc();
     }
-    const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
-    std::string packed = std::exchange(text_, {});
-    const std::size_t allowed = std::max(limits::expansionFrom, packed.size() * limits::expansion);
-    // The trailer's size is only a hint: it counts the last member alone, modulo 4 GiB.
-    std::uint32_t hint = 0;
-    if (whole_ && packed.size() > sizeof hint) {
-        std::memcpy(&hint, packed.data() + packed.size() - sizeof hint, sizeof hint);
-    }
-    const std::size_t step = std::clamp(packed.size(), std::size_t{4096}, chunkBytes);
-    text_.reserve(std::min({std::size_t{hint}, packed.size() * 32, most}) + step);
+    const std::size_t expected = gzdirect(file.get()) == 0 && hinted ? std::min<std::size_t>(hint, size * 32) : size;
+    constexpr std::size_t spare = 128; // Lets the JSON parser work in place.
+    text_.reserve(std::min(expected, most) + spare);
     preferLargePages(text_);
 
-    for (std::size_t used = 0;;) {
+    for (whole_ = false; !whole_ && text_.size() < most;) {
         const std::size_t had = text_.size();
-        const std::size_t offered = std::min(packed.size() - used, chunkBytes);
-        text_.resize(had + step);
-        stream.next_in = reinterpret_cast<Bytef*>(packed.data() + used);
-        stream.avail_in = static_cast<uInt>(offered);
-        stream.next_out = reinterpret_cast<Bytef*>(text_.data() + had);
-        stream.avail_out = static_cast<uInt>(step);
-        const int status = inflate(&stream, Z_NO_FLUSH);
-        used += offered - stream.avail_in;
-        text_.erase(had + step - stream.avail_out);
-        if (text_.size() >= most || (status == Z_BUF_ERROR && !whole_)) {
-            whole_ = false;
-            return;
-        }
-        if (status != Z_OK && status != Z_STREAM_END) {
-            throw InputError(status == Z_BUF_ERROR ? "the gzip file ends too soon" : "the gzip file is damaged",
-                             "Copy or download it again.", at());
-        }
+        const std::size_t wanted = std::min({chunkBytes, most - had, expected > had ? expected - had + 1 : chunkBytes});
+        text_.resize(had + wanted);
+        text_.resize(had + gzfread(text_.data() + had, 1, wanted, file.get()));
+        whole_ = text_.size() < had + wanted;
+        refuseIfFailed(file.get(), at());
+        refuseBinary(text_, at());
         if (text_.size() > limits::fileBytes) {
             refuseSize(at());
         }
-        if (text_.size() > allowed) {
+        if (size > 0 && text_.size() > std::max(limits::expansionFrom, size * limits::expansion)) {
             throw InputError(fmt::format("the gzip file expands to more than {} times its size", limits::expansion),
                              "If it is sound, decompress it first.", at());
         }
-        if (status == Z_STREAM_END) {
-            if (!std::string_view(packed).substr(used).starts_with(gzipMagic)) {
-                return;
-            }
-            inflateReset(&stream);
-        }
-        report(readShare + (decodedShare - readShare) * shareOf(used, packed.size()));
+        report(readShare * shareOf(text_.size(), expected));
     }
 }
 
 void Source::decode() {
-    refuseBinary(text_, at());
     recoding_ = convertToUtf8(text_, whole_, at());
     if (whole_ && hasControls(text_)) {
         untidied_ = text_;
     }
     tidyText(text_, Controls::Drop);
     hasQuotes_ = text_.contains('"');
-    report(decodedShare);
+    report(readShare);
 }
 
 bool Source::restoreControls() {

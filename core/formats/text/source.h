@@ -2,6 +2,7 @@
 
 #include "core/formats/notes.h"
 #include "core/formats/text/encoding.h"
+#include "core/posix/posix.h"
 
 #include <filesystem>
 #include <optional>
@@ -30,24 +31,23 @@ public:
     [[nodiscard]] bool hasQuotes() const { return hasQuotes_; }
     [[nodiscard]] Location at(std::size_t line = 0) const { return {name_, line}; }
 
-    /// Brings back the control characters that were dropped. If it returns true, all views of the text have ended.
+    /// Brings back the control characters that were dropped. If it returns true, views of the text are invalid.
     bool restoreControls();
 
-    /// Reports that this share of the text is dealt with. Throws LoadCancelled.
+    /// Reports that this share of the text has been parsed. Throws LoadCancelled.
     void reportParsed(double fraction) const;
 
 private:
     Source(std::string name, LoadProgress progress) : name_(std::move(name)), progress_(std::move(progress)) {}
 
     void report(double fraction) const;
-    void read(std::size_t most);
-    void decompress(std::size_t most);
+    void read(posix::Fd input, std::size_t most);
     void decode();
 
     std::string name_;
     LoadProgress progress_;
     std::string text_;
-    std::string untidied_; ///< Empty unless it has control characters.
+    std::string untidied_; ///< The text with its control characters; empty if it has none.
     Recoding recoding_;
     bool whole_ = true;
     bool hasQuotes_ = false;
@@ -65,7 +65,7 @@ public:
     /// Of the last line given, from 1.
     [[nodiscard]] std::size_t number() const { return number_; }
     [[nodiscard]] const Source& source() const { return *source_; }
-    /// For a look ahead, which would make progress run backwards.
+    /// Stops reporting progress. Use it on a copy that looks ahead, or progress would run backwards.
     void silence() { silent_ = true; }
 
 private:

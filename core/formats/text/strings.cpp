@@ -1,13 +1,12 @@
 #include "core/formats/text/strings.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
 namespace signalbox::formats {
 namespace {
-
-constexpr char lowerLetter(char c) {
-    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-}
 
 constexpr bool isPrintableAscii(char c) {
     return c > ' ' && c < '\x7f';
@@ -36,16 +35,14 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string lower(std::string_view text) {
-    std::string result(text);
-    std::ranges::transform(result, result.begin(), lowerLetter);
-    return result;
+    return absl::AsciiStrToLower({text.data(), text.size()});
 }
 
 std::string keyOf(std::string_view name) {
     std::string key;
     for (const char c : name) {
         if (isLetter(c) || isDigit(c)) {
-            key += lowerLetter(c);
+            key += absl::ascii_tolower(static_cast<unsigned char>(c));
         }
     }
     return key;
@@ -53,12 +50,11 @@ std::string keyOf(std::string_view name) {
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
     std::vector<std::string_view> parts;
-    while (!text.empty()) {
-        const std::size_t end = std::min(text.find_first_of(separators), text.size());
-        if (const std::string_view part = trim(text.substr(0, end)); !part.empty()) {
+    for (const absl::string_view piece : absl::StrSplit(absl::string_view(text.data(), text.size()),
+                                                        absl::ByAnyChar({separators.data(), separators.size()}))) {
+        if (const std::string_view part = trim({piece.data(), piece.size()}); !part.empty()) {
             parts.push_back(part);
         }
-        text.remove_prefix(std::min(end + 1, text.size()));
     }
     return parts;
 }
@@ -77,15 +73,14 @@ bool isOneOf(std::string_view word, std::string_view words) {
 }
 
 void replaceAll(std::string& text, std::string_view from, std::string_view to) {
-    std::string result;
-    std::size_t done = 0;
-    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
-        result.append(text, done, at - done).append(to);
-        done = at + from.size();
+    absl::StrReplaceAll({{{from.data(), from.size()}, {to.data(), to.size()}}}, &text);
+}
+
+std::string csvCell(std::string_view text, bool alwaysQuote) {
+    if (!alwaysQuote && text.find_first_of(",\"\r\n") == std::string_view::npos) {
+        return std::string(text);
     }
-    if (done > 0) {
-        text = std::move(result.append(text, done));
-    }
+    return '"' + absl::StrReplaceAll({text.data(), text.size()}, {{"\"", "\"\""}}) + '"';
 }
 
 std::string shown(std::string_view text) {

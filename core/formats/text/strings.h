@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,6 +30,8 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 /// True if the word is among the blank-separated `words`.
 bool isOneOf(std::string_view word, std::string_view words);
 void replaceAll(std::string& text, std::string_view from, std::string_view to);
+/// The text as one cell of a CSV file: in quotes if it holds a comma, a quote or a line break.
+std::string csvCell(std::string_view text, bool alwaysQuote = false);
 
 /// A user's text for a message: in quotes, shortened, and without control characters.
 std::string shown(std::string_view text);

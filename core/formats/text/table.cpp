@@ -6,9 +6,9 @@
 
 namespace signalbox::formats {
 
-Table::Table(const Source& source, const TableLayout& layout, Mender mender)
+Table::Table(const Source& source, const TableLayout& layout, RowRepair repair)
     : file_(source.name()), headings_(layout.headings), namedWidth_(headings_.size()), headerLine_(layout.headerLine),
-      records_(std::in_place, source, layout.dialect), mender_(std::move(mender)), habits_(headings_.size()) {
+      records_(std::in_place, source, layout.dialect), repair_(std::move(repair)), styles_(headings_.size()) {
     while (namedWidth_ > 0 && headings_[namedWidth_ - 1].empty()) {
         --namedWidth_;
     }
@@ -21,7 +21,7 @@ Table::Table(const Source& source, const TableLayout& layout, Mender mender)
 
 Table::Table(std::string file, std::vector<std::string> headings, std::size_t rows, RowMaker maker)
     : file_(std::move(file)), headings_(std::move(headings)), maker_(std::move(maker)), madeRows_(rows),
-      habits_(headings_.size()) {}
+      styles_(headings_.size()) {}
 
 void Table::readUnitsRow() {
     Records ahead = *records_;
@@ -91,16 +91,16 @@ bool Table::next() {
             return false;
         }
         cells_ = records_->cells();
-    } while (isNoise());
-    if (mender_) {
-        mender_(*records_);
+    } while (holdsNoData());
+    if (repair_) {
+        repair_(*records_);
         cells_ = records_->cells();
     }
     line_ = records_->line();
     return true;
 }
 
-bool Table::isNoise() const {
+bool Table::holdsNoData() const {
     const std::string_view first = cells_.front();
     if (first.empty() || first.front() == '-') { // Blank, or a rule of dashes.
         return std::ranges::all_of(
@@ -127,7 +127,7 @@ bool Table::isTotal() {
             return false;
         }
     }
-    // A task may be named "Total" too, but then it has more to say than numbers.
+    // A task may be named "Total" too, but then its other cells are not all numbers.
     return std::ranges::all_of(cells_.subspan(1),
                                [](std::string_view cell) { return cell.empty() || isDigit(cell[0]); });
 }

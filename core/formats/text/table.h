@@ -29,9 +29,9 @@ public:
     /// Fills the cells of the row at an index, and gives its line.
     using RowMaker = std::function<std::size_t(std::size_t index, std::vector<std::string>& cells)>;
     /// Repairs a record of a format that does not quote.
-    using Mender = std::function<void(Records&)>;
+    using RowRepair = std::function<void(Records&)>;
 
-    Table(const Source& source, const TableLayout& layout, Mender mender = {});
+    Table(const Source& source, const TableLayout& layout, RowRepair repair = {});
     /// Rows that come from a document or a generator.
     Table(std::string file, std::vector<std::string> headings, std::size_t rows, RowMaker maker);
 
@@ -71,22 +71,23 @@ public:
     // Each gives none for an empty cell or a word such as "N/A", and throws RowError for any other text that is not a
     // finite value of at least 0. `unit` is what a bare number counts.
     std::optional<double> number(Column column) {
-        const double value = quick(column);
-        return value >= 0 ? value : spelledNumber(column);
+        const double value = plainDigits(column);
+        return value >= 0 ? value : parseNumberCell(column);
     }
     std::optional<Duration> duration(Column column, double unitSeconds = 1) {
-        const double seconds = quick(column) * unitSeconds;
-        return seconds >= 0 && seconds <= limits::seconds ? fromSeconds(seconds) : spelledDuration(column, unitSeconds);
+        const double seconds = plainDigits(column) * unitSeconds;
+        return seconds >= 0 && seconds <= limits::seconds ? fromSeconds(seconds)
+                                                          : parseDurationCell(column, unitSeconds);
     }
     std::optional<Bytes> bytes(Column column, Bytes unit) {
         constexpr double surelyInRange = 1e18;
-        const double count = quick(column) * unit.value();
-        return count >= 0 && count < surelyInRange ? Bytes::atMost(count) : spelledBytes(column, unit);
+        const double count = plainDigits(column) * unit.value();
+        return count >= 0 && count < surelyInRange ? Bytes::atMost(count) : parseBytesCell(column, unit);
     }
     std::optional<Instant> instant(Column column, double unitSeconds = 1) {
-        const double seconds = quick(column) * unitSeconds;
+        const double seconds = plainDigits(column) * unitSeconds;
         return seconds >= 0 && seconds <= limits::seconds ? Instant{fromSeconds(seconds)}
-                                                          : spelledInstant(column, unitSeconds);
+                                                          : parseInstantCell(column, unitSeconds);
     }
     /// The cell with its number's decimal comma and grouping undone. It lasts until the next call.
     std::string_view plain(Column column);
@@ -101,27 +102,27 @@ public:
     [[noreturn]] void refuse(Column column, std::string_view complaint, std::string remedy) const;
 
 private:
-    /// What a look over a whole column showed.
-    struct Habits {
+    /// How a column writes its numbers and dates, found by looking over all of it.
+    struct ColumnStyle {
         bool numeric = false;
         std::optional<bool> decimalComma;
         std::optional<DateOrder> dateOrder;
     };
 
     /// The cell's value if it is plain digits whose meaning is beyond doubt, as nearly all are; else -1.
-    [[nodiscard]] double quick(Column column) const {
+    [[nodiscard]] double plainDigits(Column column) const {
         const std::string_view cell = text(column);
         const bool mayBeGrouped = cell.size() > 4 && cell.size() < 8 && cell[cell.size() - 4] == '.';
-        return mayBeGrouped && habits_[column.index()].decimalComma.value_or(true) ? -1
+        return mayBeGrouped && styles_[column.index()].decimalComma.value_or(true) ? -1
                                                                                    : quickNumber(cell).value_or(-1);
     }
-    std::optional<double> spelledNumber(Column column);
-    std::optional<Duration> spelledDuration(Column column, double unitSeconds);
-    std::optional<Bytes> spelledBytes(Column column, Bytes unit);
-    std::optional<Instant> spelledInstant(Column column, double unitSeconds);
+    std::optional<double> parseNumberCell(Column column);
+    std::optional<Duration> parseDurationCell(Column column, double unitSeconds);
+    std::optional<Bytes> parseBytesCell(Column column, Bytes unit);
+    std::optional<Instant> parseInstantCell(Column column, double unitSeconds);
 
     void readUnitsRow();
-    [[nodiscard]] bool isNoise() const;
+    [[nodiscard]] bool holdsNoData() const;
     bool isAbsent(Column column);
     bool usesDecimalComma(Column column);
     DateOrder dateOrderOf(Column column);
@@ -134,7 +135,7 @@ private:
     std::size_t headerLine_ = 0;
     std::optional<Records> records_;
     std::optional<Records> start_;
-    Mender mender_;
+    RowRepair repair_;
     RowMaker maker_;
     std::size_t madeRows_ = 0;
     std::size_t nextRow_ = 0;
@@ -142,7 +143,7 @@ private:
     std::vector<std::string_view> madeViews_;
     std::span<const std::string_view> cells_;
     std::size_t line_ = 0;
-    std::vector<Habits> habits_;
+    std::vector<ColumnStyle> styles_;
     std::string scratch_;
     std::size_t placeholders_ = 0;
 };

@@ -10,7 +10,7 @@ namespace signalbox::formats {
 namespace {
 
 /// Which decimal marks some cells have shown beyond doubt.
-struct MarkTally {
+struct SeenMarks {
     bool point = false;
     bool comma = false;
 
@@ -24,18 +24,18 @@ struct MarkTally {
 
 void Table::markNumeric(Column column) {
     if (column) {
-        habits_[column.index()].numeric = true;
+        styles_[column.index()].numeric = true;
     }
 }
 
 void Table::setDateOrder(Column column, DateOrder order) {
     if (column) {
-        habits_[column.index()].dateOrder = order;
+        styles_[column.index()].dateOrder = order;
     }
 }
 
 bool Table::usesDecimalComma(Column column) {
-    std::optional<bool>& known = habits_[column.index()].decimalComma;
+    std::optional<bool>& known = styles_[column.index()].decimalComma;
     if (known) {
         return *known;
     }
@@ -46,21 +46,21 @@ bool Table::usesDecimalComma(Column column) {
     if (!mayHaveCommas) {
         return *(known = false);
     }
-    MarkTally own;
-    MarkTally others;
+    SeenMarks own;
+    SeenMarks others;
     bool unclearComma = false;
     for (Table ahead = rewound(); !own.point && !own.comma && ahead.next();) {
         const DecimalMark mark = decimalMarkOf(ahead.text(column));
         own.add(mark);
         unclearComma = unclearComma || (mark == DecimalMark::Unclear && ahead.text(column).contains(','));
-        for (std::size_t i = 0; i < habits_.size(); ++i) {
+        for (std::size_t i = 0; i < styles_.size(); ++i) {
             const std::string_view cell = ahead.text(Column(i));
-            if (habits_[i].numeric && cell.find_first_of(".,") != std::string_view::npos) {
+            if (styles_[i].numeric && cell.find_first_of(".,") != std::string_view::npos) {
                 others.add(decimalMarkOf(cell));
             }
         }
     }
-    const MarkTally tally = own.point || own.comma ? own : others;
+    const SeenMarks tally = own.point || own.comma ? own : others;
     if (tally.point != tally.comma) {
         return *(known = tally.comma);
     }
@@ -81,7 +81,7 @@ std::string_view Table::plain(Column column) {
         return cell;
     }
     if (*other == '.' && std::all_of(other + 1, cell.end(), ordinary) &&
-        (cell.end() - other < 4 || other - cell.begin() > 3 || habits_[column.index()].decimalComma == false)) {
+        (cell.end() - other < 4 || other - cell.begin() > 3 || styles_[column.index()].decimalComma == false)) {
         return cell;
     }
     if (std::string narrow = withAsciiDigits(cell); narrow != cell && quickNumber(narrow)) {
@@ -117,7 +117,7 @@ void Table::refuseValue(Column column, std::string_view kind, std::string remedy
     refuse(column, parseNumber(cell) ? "is too large" : fmt::format("is not {}", kind), std::move(remedy));
 }
 
-std::optional<double> Table::spelledNumber(Column column) {
+std::optional<double> Table::parseNumberCell(Column column) {
     if (isAbsent(column)) {
         return std::nullopt;
     }
@@ -128,7 +128,7 @@ std::optional<double> Table::spelledNumber(Column column) {
     return value;
 }
 
-std::optional<Duration> Table::spelledDuration(Column column, double unitSeconds) {
+std::optional<Duration> Table::parseDurationCell(Column column, double unitSeconds) {
     if (isAbsent(column)) {
         return std::nullopt;
     }
@@ -146,7 +146,7 @@ std::optional<Duration> Table::spelledDuration(Column column, double unitSeconds
     return spelled;
 }
 
-std::optional<Bytes> Table::spelledBytes(Column column, Bytes unit) {
+std::optional<Bytes> Table::parseBytesCell(Column column, Bytes unit) {
     if (isAbsent(column)) {
         return std::nullopt;
     }
@@ -158,7 +158,7 @@ std::optional<Bytes> Table::spelledBytes(Column column, Bytes unit) {
 }
 
 DateOrder Table::dateOrderOf(Column column) {
-    std::optional<DateOrder>& known = habits_[column.index()].dateOrder;
+    std::optional<DateOrder>& known = styles_[column.index()].dateOrder;
     if (known) {
         return *known;
     }
@@ -191,7 +191,7 @@ DateOrder Table::dateOrderOf(Column column) {
     return *(known = DateOrder::DayFirst);
 }
 
-std::optional<Instant> Table::spelledInstant(Column column, double unitSeconds) {
+std::optional<Instant> Table::parseInstantCell(Column column, double unitSeconds) {
     const std::string_view cell = text(column);
     if (!cell.empty() && !quickNumber(cell)) {
         const bool ordered = needsDateOrder(cell);

@@ -55,7 +55,7 @@ public:
         if (found == anchors_.end()) {
             here.refuse("an alias refers to a value that contains it", "Write the value out.");
         }
-        checkDepth(here, charge(found->second, here).depth);
+        checkDepth(here, countCopy(found->second, here).depth);
         add(found->second, YAML::NullAnchor);
     }
     void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -91,7 +91,7 @@ private:
         return node;
     }
 
-    Extent charge(const Node& copied, const Node& where) {
+    Extent countCopy(const Node& copied, const Node& where) {
         const Extent extent = extentOf(copied);
         copiedBytes_ += extent.bytes;
         if (copiedBytes_ > limits::aliasBytes) {
@@ -130,7 +130,7 @@ private:
 
     void add(Node node, YAML::anchor_t anchor) {
         if (anchor != YAML::NullAnchor) {
-            charge(node, node);
+            countCopy(node, node);
             anchors_[anchor] = node;
         }
         if (open_.empty()) {
@@ -188,8 +188,8 @@ std::size_t tabIndentedLine(std::string_view text) {
     return 0;
 }
 
-/// Text from a web page may have a no-break space after a key. One within a value is the value's own.
-void mendPastedBlanks(std::string& text) {
+/// Text from a web page may have a no-break space after a key. One within a value is kept.
+void replaceNoBreakSpaces(std::string& text) {
     constexpr std::string_view pasted = ":\u00a0";
     if (!text.contains(": ")) {
         replaceAll(text, pasted, ": ");
@@ -236,7 +236,7 @@ Node parseYaml(std::string text, const Source* source) {
         throw InputError(fmt::format("the YAML is larger than the limit of {} MiB", limits::yamlBytes >> 20U),
                          "Put the tasks in a table, and name it with `trace`.");
     }
-    mendPastedBlanks(text);
+    replaceNoBreakSpaces(text);
     if (text.starts_with("//")) { // A comment, as editors allow at the top of JSON.
         text[0] = '#';
     }
