@@ -1,11 +1,11 @@
 #include "app/command.h"
 
+#include "core/formats/text/strings.h"
 #include "core/model/errors.h"
 
 #include <fmt/format.h>
 
 #include <charconv>
-#include <sstream>
 
 namespace signalbox::app {
 
@@ -27,12 +27,8 @@ std::vector<std::string> Arguments::all(std::string_view name) const {
 std::vector<std::string> Arguments::list(std::string_view name) const {
     std::vector<std::string> items;
     for (const std::string& value : all(name)) {
-        std::istringstream parts(value);
-        for (std::string item; std::getline(parts >> std::ws, item, ',');) {
-            if (item.erase(item.find_last_not_of(' ') + 1); !item.empty()) {
-                items.push_back(item);
-            }
-        }
+        const std::vector<std::string_view> parts = formats::split(value, ",");
+        items.insert(items.end(), parts.begin(), parts.end());
     }
     return items;
 }

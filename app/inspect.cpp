@@ -48,15 +48,7 @@ void writeInspectionJson(const Inspection& found) {
     }
     json.end().field("kind", nameOf(found.format.kind)).field("endpoints", ifAny(hasNodes, found.endpoints));
     json.field("functions", found.functions).field("users", found.users).field("recorded", found.recorded);
-    for (const auto& [name, lines] :
-         {std::pair{"warnings", &found.notes.warnings}, {"ignored", &found.notes.ignored}}) {
-        json.key(name).beginArray();
-        for (const std::string& line : *lines) {
-            json.value(line);
-        }
-        json.end();
-    }
-    json.end();
+    json.field("warnings", found.notes.warnings).field("ignored", found.notes.ignored).end();
 }
 
 void printInspection(const Inspection& found) {

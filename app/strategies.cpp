@@ -13,7 +13,7 @@
 namespace signalbox::app {
 namespace {
 
-/// Those that are not some strategy's own.
+/// The settings that belong to no one strategy.
 std::vector<SettingSpec> commonSettings() {
     std::vector<SettingSpec> specs = knownSettings();
     for (const StrategyRow& strategy : allStrategies()) {
@@ -24,14 +24,6 @@ std::vector<SettingSpec> commonSettings() {
     return specs;
 }
 
-void writeNamesJson(JsonWriter& json, std::string_view key, const std::vector<std::string>& names) {
-    json.key(key).beginArray();
-    for (const std::string& name : names) {
-        json.value(name);
-    }
-    json.end();
-}
-
 void writeSettingsJson(JsonWriter& json, const std::vector<SettingSpec>& settings) {
     static constexpr std::array kinds{"integer", "number", "time", "flag", "choice", "text", "file"};
     json.key("settings").beginArray();
@@ -39,8 +31,7 @@ void writeSettingsJson(JsonWriter& json, const std::vector<SettingSpec>& setting
         json.beginObject().field("name", spec.name).field("kind", kinds.at(static_cast<std::size_t>(spec.kind)));
         json.field("default", spec.fallback.empty() ? std::nullopt : std::optional(spec.fallback))
             .field("summary", spec.summary);
-        writeNamesJson(json, "choices", spec.choices);
-        json.end();
+        json.field("choices", spec.choices).end();
     }
     json.end();
 }
@@ -53,8 +44,7 @@ void writeStrategiesJson() {
             .field("name", strategy.name)
             .field("family", strategy.family)
             .field("summary", strategy.summary);
-        json.field("knows_durations", strategy.knowsDurations);
-        writeNamesJson(json, "aliases", strategy.aliases);
+        json.field("knows_durations", strategy.knowsDurations).field("aliases", strategy.aliases);
         writeSettingsJson(json, strategy.settings);
         json.end();
     }

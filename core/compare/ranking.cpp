@@ -1,20 +1,11 @@
 #include "core/compare/comparison.h"
 
+#include <boost/math/distributions/students_t.hpp>
+
 #include <numeric>
 
 namespace signalbox {
 namespace {
-
-/// The 97.5th percentile of Student's t: tabled where the expansion about the normal is poor, and good to three
-/// decimals beyond.
-double studentT(std::size_t freedom) {
-    constexpr std::array tabled{12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228};
-    if (freedom <= tabled.size()) {
-        return tabled.at(freedom - 1);
-    }
-    const double inverse = 1 / static_cast<double>(freedom);
-    return 1.959964 + inverse * (2.372271 + inverse * (2.822499 + inverse * 2.555850));
-}
 
 std::optional<MeanInterval> meanInterval(const std::vector<double>& values) {
     if (values.empty()) {
@@ -32,7 +23,8 @@ std::optional<MeanInterval> meanInterval(const std::vector<double>& values) {
         for (const double value : values) {
             squares += (value - result.mean) * (value - result.mean);
         }
-        result.margin = studentT(values.size() - 1) * std::sqrt(squares / (count - 1) / count);
+        const double critical = boost::math::quantile(boost::math::students_t(count - 1), 0.975);
+        result.margin = critical * std::sqrt(squares / (count - 1) / count);
     }
     return result;
 }
@@ -59,7 +51,7 @@ std::optional<MeanInterval> Contender::figure(Metric metric) const {
 
 std::optional<MeanInterval> Contender::difference(const Contender& other, Metric metric) const {
     std::vector<double> differences;
-    // A recording has one run, which stands against every seed.
+    // A recording has one run, which is compared with every seed.
     for (std::size_t seed = 0; seed < std::max(runs.size(), other.runs.size()); ++seed) {
         const std::optional<double> own = specOf(metric).of(runs[seed % runs.size()].totals);
         const std::optional<double> theirs = specOf(metric).of(other.runs[seed % other.runs.size()].totals);

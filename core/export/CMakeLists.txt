@@ -1,1 +1,2 @@
+find_package(RapidJSON REQUIRED)
 signalbox_library(export USES signalbox_compare)

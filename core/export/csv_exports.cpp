@@ -1,5 +1,6 @@
 #include "core/analysis/sentences.h"
 #include "core/export/exports.h"
+#include "core/formats/text/strings.h"
 #include "core/model/quantities.h"
 
 #include <fmt/format.h>
@@ -65,15 +66,9 @@ std::string csvField(std::string_view text) {
     const std::size_t first = text.find_first_not_of(' ');
     const bool formula =
         first != std::string_view::npos && std::string_view("=+-@\t\r").contains(text[first]) && !parseNumber(text);
-    std::string field = formula ? "'" : "";
     // Spreadsheets in many countries split at semicolons.
-    if (text.find_first_of(",;\"\t\r\n") == std::string_view::npos) {
-        return field.append(text);
-    }
-    for (const char letter : text) {
-        field.append(letter == '"' ? 2 : 1, letter);
-    }
-    return '"' + field + '"';
+    const bool splits = text.find_first_of(";\t") != std::string_view::npos;
+    return formula ? formats::csvCell(fmt::format("'{}", text), splits) : formats::csvCell(text, splits);
 }
 
 void writeTasksCsv(std::ostream& out, const Snapshot& snapshot) {

@@ -1,42 +1,67 @@
 #pragma once
 
-#include <concepts>
+#include <QString>
+
+#include <fmt/format.h>
+#include <rapidjson/prettywriter.h>
+#include <rapidjson/stringbuffer.h>
+
+#include <cmath>
 #include <optional>
 #include <ostream>
-#include <string>
-#include <string_view>
 #include <vector>
 
 namespace signalbox {
 
-/// Streams JSON with its keys in the order given, which QJsonObject cannot, and ends it with a line break.
-/// Containers deeper than `indentedLevels` stay on one line.
+/// Streams JSON through RapidJSON, with its keys in the order given, and ends it with a line break. Containers deeper
+/// than `indentedLevels` stay on one line.
 class JsonWriter {
 public:
     explicit JsonWriter(std::ostream& out, std::size_t indentedLevels = 1)
-        : out_(out), indentedLevels_(indentedLevels) {}
+        : out_(out), indentedLevels_(indentedLevels) {
+        writer_.SetIndent(' ', 2);
+    }
 
-    JsonWriter& beginObject() { return open('{', '}'); }
-    JsonWriter& beginArray() { return open('[', ']'); }
-    JsonWriter& end();
-    JsonWriter& key(std::string_view name);
+    JsonWriter& beginObject() { return open(true); }
+    JsonWriter& beginArray() { return open(false); }
+    JsonWriter& end() {
+        put([&](auto& writer) { isObject_.back() ? writer.EndObject() : writer.EndArray(); });
+        isObject_.pop_back();
+        constexpr std::size_t bufferBytes = 1U << 16U;
+        if (isObject_.empty() || buffer_.GetSize() > bufferBytes) {
+            out_ << std::string_view(buffer_.GetString(), buffer_.GetSize()) << (isObject_.empty() ? "\n" : "");
+            buffer_.Clear();
+        }
+        return *this;
+    }
+    JsonWriter& key(std::string_view name) { return value(name); }
 
     /// Bytes that are not UTF-8 become U+FFFD.
-    JsonWriter& value(std::string_view text);
-    /// Null unless it is finite.
-    JsonWriter& value(double number);
-    JsonWriter& value(std::nullopt_t) { return raw("null"); }
-    template <std::integral Number>
+    JsonWriter& value(std::string_view text) {
+        const std::string valid =
+            QByteArrayView(text).isValidUtf8() ? std::string(text) : QString::fromUtf8(text).toStdString();
+        return put([&](auto& writer) { writer.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size())); });
+    }
+    /// A whole number has no ".0", and one that is not finite is null.
+    template <typename Number>
+        requires std::is_arithmetic_v<Number>
     JsonWriter& value(Number number) {
-        if constexpr (std::same_as<Number, bool>) {
-            return raw(number ? "true" : "false");
-        } else {
-            return raw(std::to_string(number));
-        }
+        const std::string text = std::isfinite(static_cast<double>(number)) ? fmt::to_string(number) : "null";
+        return put([&](auto& writer) { writer.RawValue(text.data(), text.size(), rapidjson::kNumberType); });
+    }
+    JsonWriter& value(std::nullopt_t) {
+        return put([](auto& writer) { writer.Null(); });
     }
     template <typename Value>
     JsonWriter& value(const std::optional<Value>& maybe) {
         return maybe ? value(*maybe) : value(std::nullopt);
+    }
+    JsonWriter& value(const std::vector<std::string>& texts) {
+        beginArray();
+        for (const std::string& text : texts) {
+            value(text);
+        }
+        return end();
     }
 
     template <typename Value>
@@ -45,18 +70,24 @@ public:
     }
 
 private:
-    struct Level {
-        char closer;
-        bool empty = true;
-    };
+    JsonWriter& open(bool object) {
+        put([&](auto& writer) { object ? writer.StartObject() : writer.StartArray(); });
+        isObject_.push_back(object);
+        return *this;
+    }
 
-    JsonWriter& open(char opener, char closer);
-    JsonWriter& raw(std::string_view text);
+    /// PrettyWriter's base class writes without line breaks, and the two share their state.
+    JsonWriter& put(const auto& write) {
+        isObject_.size() <= indentedLevels_ ? write(writer_)
+                                            : write(static_cast<rapidjson::Writer<rapidjson::StringBuffer>&>(writer_));
+        return *this;
+    }
 
     std::ostream& out_;
     std::size_t indentedLevels_;
-    std::vector<Level> levels_;
-    bool afterKey_ = false;
+    rapidjson::StringBuffer buffer_;
+    rapidjson::PrettyWriter<rapidjson::StringBuffer> writer_{buffer_};
+    std::vector<bool> isObject_; ///< For each container that is open.
 };
 
 } // namespace signalbox

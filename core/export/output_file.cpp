@@ -1,9 +1,12 @@
 #include "core/export/exports.h"
 #include "core/model/errors.h"
 
+#include <QSaveFile>
+
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <fstream>
 
 namespace signalbox {
@@ -11,9 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuseOutput(const fs::path& path, int error) {
+[[noreturn]] void refuseOutput(const fs::path& path, const std::string& cause) {
     throw EnvironmentError(fmt::format("{}: cannot write this file ({}). Check its folder, permissions and free space.",
-                                       path.string(), std::generic_category().message(error)));
+                                       path.string(), cause));
 }
 
 /// A pipe or a device cannot be replaced, and /dev/stdout must not be even when it leads to a file.
@@ -38,7 +41,7 @@ void writeInto(const fs::path& path, std::ios::openmode mode, const fs::path& sh
         out.close();
     }
     if (!out) {
-        refuseOutput(shownAs, errno);
+        refuseOutput(shownAs, std::strerror(errno));
     }
 }
 
@@ -47,11 +50,11 @@ void writeInto(const fs::path& path, std::ios::openmode mode, const fs::path& sh
 void checkWritable(const fs::path& path) {
     std::error_code error;
     if (fs::is_directory(path, error)) {
-        refuseOutput(path, EISDIR);
+        refuseOutput(path, std::strerror(EISDIR));
     }
     if ((fs::exists(path, error) && access(path.c_str(), W_OK) != 0) ||
         (!isStream(path) && access(resolvedOutput(path).parent_path().c_str(), W_OK) != 0)) {
-        refuseOutput(path, errno);
+        refuseOutput(path, std::strerror(errno));
     }
 }
 
@@ -62,19 +65,16 @@ void writeFile(const fs::path& path, const std::function<void(std::ostream&)>& w
         return;
     }
     const fs::path target = resolvedOutput(path);
-    const fs::path draft = target.parent_path() / fmt::format(".signalbox-{}.part", gettid());
-    std::error_code error;
-    try {
-        writeInto(draft, std::ios::trunc, path, write);
-        if (const fs::file_status before = fs::status(target, error); fs::exists(before)) {
-            fs::permissions(draft, before.permissions(), error);
-        }
-        if (fs::rename(draft, target, error); error) {
-            refuseOutput(path, error.value());
-        }
-    } catch (...) {
-        fs::remove(draft, error);
-        throw;
+    if (!QByteArrayView(target.native()).isValidUtf8()) { // Qt cannot name such a file.
+        writeInto(target, std::ios::trunc, path, write);
+        return;
+    }
+    QSaveFile file(QString::fromStdString(target));
+    if (file.open(QIODevice::WriteOnly)) {
+        writeInto(fmt::format("/proc/self/fd/{}", file.handle()), std::ios::trunc, path, write);
+    }
+    if (!file.isOpen() || !file.commit()) {
+        refuseOutput(path, file.errorString().toStdString());
     }
 }
 

@@ -132,7 +132,7 @@ private Q_SLOTS:
             "train_every max_backups backup_delay heartbeat_timeout sync_level transfer_model import_model retries eta "
             "workloads";
         for (const QByteArray& name : names.split(' ')) {
-            QVERIFY2(listed.contains("\"name\": \"" + name + "\""), name);
+            QVERIFY2(listed.contains("\"name\":\"" + name + "\""), name);
         }
     }
 };

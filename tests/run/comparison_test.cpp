@@ -35,7 +35,7 @@ private Q_SLOTS:
         QCOMPARE(comparison.ranking(Metric::Makespan), (std::vector<std::size_t>{1, 0, 2}));
         const MeanInterval figure = *comparison.contenders[0].figure(Metric::Makespan);
         COMPARE_NEAR(figure.mean, 20, 1e-12);
-        COMPARE_NEAR(*figure.margin, 4.303 * 10 / std::sqrt(3), 1e-9);
+        COMPARE_NEAR(*figure.margin, 4.302653 * 10 / std::sqrt(3), 1e-5);
         const MeanInterval difference =
             *comparison.contenders[1].difference(comparison.contenders[0], Metric::Makespan);
         QCOMPARE(difference.mean, -1.0);

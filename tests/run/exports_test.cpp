@@ -28,10 +28,11 @@ private Q_SLOTS:
             .value("a\"\\\n é\xff\xc0\xaf")
             .value(std::nan(""))
             .value(0.1)
+            .value(40.0)
             .value(true)
             .value(UINT64_MAX)
             .end();
-        QCOMPARE(out.str(), "[\"a\\\"\\\\\\u000a é\\ufffd\\ufffd\\ufffd\", null, 0.1, true, 18446744073709551615]\n");
+        QCOMPARE(out.str(), "[\"a\\\"\\\\\\n é\ufffd\ufffd\ufffd\",null,0.1,40,true,18446744073709551615]\n");
     }
 
     void aFailedWriteLosesNothing() {
@@ -44,6 +45,23 @@ private Q_SLOTS:
         writeFile(path, [](std::ostream& out) { out << "after"; });
         QCOMPARE(test::readFile(path), "after");
         QCOMPARE(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
+    }
+
+    void writesThroughLinksAndUnderAnyName() {
+        namespace fs = std::filesystem;
+        const test::Scratch scratch;
+        const fs::path target = scratch.write("out.csv", "before");
+        const fs::perms own = fs::perms::owner_read | fs::perms::owner_write;
+        fs::permissions(target, own);
+        fs::create_symlink("out.csv", scratch.path("link"));
+        writeFile(scratch.path("link"), [](std::ostream& out) { out << "after"; });
+        QVERIFY(fs::is_symlink(scratch.path("link")) && fs::status(target).permissions() == own);
+        QCOMPARE(test::readFile(target), "after");
+
+        const fs::path latin1 = scratch.path() / "caf\xe9";
+        writeFile(latin1, [](std::ostream& out) { out << "text"; });
+        QCOMPARE(fs::file_size(latin1), 4U);
+        fs::remove(latin1);
     }
 };
 
