@@ -6,6 +6,7 @@
 #include "core/live/live.h"
 #include "core/model/errors.h"
 #include "core/posix/posix.h"
+#include "core/run/data_folder.h"
 #include "core/predict/models.h"
 #include "core/store/session_lock.h"
 
@@ -95,15 +96,7 @@ std::filesystem::path resolveStartFolder(const std::filesystem::path& given) {
 }
 
 std::filesystem::path userDataFile(std::string_view name) {
-    const std::filesystem::path given = qgetenv("XDG_DATA_HOME").toStdString();
-    const std::filesystem::path home = qEnvironmentVariableIsEmpty("HOME") ? "/" : qgetenv("HOME").toStdString();
-    const std::filesystem::path folder = (given.is_absolute() ? given : home / ".local/share") / "signalbox";
-    if (std::error_code error; !std::filesystem::create_directories(folder, error) && error) {
-        throw EnvironmentError(
-            fmt::format("Cannot create {} ({}). Point XDG_DATA_HOME at a folder that you can write to.",
-                        folder.string(), error.message()));
-    }
-    return folder / name;
+    return userDataFolder() / name;
 }
 
 std::string learnedModelsFor(const std::filesystem::path& session) {

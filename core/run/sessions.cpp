@@ -1,6 +1,6 @@
 #include "core/run/sessions.h"
 
-#include "core/model/errors.h"
+#include "core/run/data_folder.h"
 #include "core/run/task_digest.h"
 
 #include <fmt/chrono.h>
@@ -88,7 +88,7 @@ Scenario selectToRerun(const RunInputs& inputs, const std::vector<bool>& chosen)
     return selectTasks(inputs, chosen, [&](TaskId, TaskRow& row, Workload&) { row.arrival -= shift; });
 }
 
-/// Adds every eligible task that comes, at any remove, after a chosen one.
+/// Adds every eligible task that depends on a chosen one, directly or through others.
 void chooseDependants(const RunInputs& inputs, std::vector<bool>& chosen, const std::function<bool(TaskId)>& eligible) {
     std::multimap<TaskId, TaskId> dependants;
     std::vector<TaskId> frontier;
@@ -114,8 +114,8 @@ void chooseDependants(const RunInputs& inputs, std::vector<bool>& chosen, const 
     }
 }
 
-/// The attempt whose time stands for the task's: its success, else its last failure that ran.
-const AttemptRecord* telling(const Snapshot& snapshot, TaskId task) {
+/// The attempt that gives the task its duration: the one that succeeded, else the last that ran and failed.
+const AttemptRecord* timedAttempt(const Snapshot& snapshot, TaskId task) {
     const AttemptRecord* found = nullptr;
     for (const AttemptIndex index : snapshot.attemptsOf(task)) {
         const AttemptRecord& attempt = snapshot[index];
@@ -172,7 +172,7 @@ Scenario mendedScenario(const Snapshot& earlier, const RunInputs& mended, std::s
     for (std::size_t index = 0; index < chosen.size(); ++index) {
         chosen[index] = !done[index] && !unwanted[index];
     }
-    // What a task made of another's old result is out of date.
+    // A task that depends on one that runs again must run again too, since its input may change.
     chooseDependants(mended, chosen, [](TaskId) { return true; });
 
     Scenario scenario = selectToRerun(mended, chosen);
@@ -188,11 +188,11 @@ Scenario mendedScenario(const Snapshot& earlier, const RunInputs& mended, std::s
 Scenario replayScenario(const Snapshot& snapshot) {
     std::vector<bool> chosen(snapshot.tasks.size());
     for (std::size_t index = 0; index < chosen.size(); ++index) {
-        chosen[index] = snapshot.tasks[index].ended() && telling(snapshot, TaskId(index)) != nullptr;
+        chosen[index] = snapshot.tasks[index].ended() && timedAttempt(snapshot, TaskId(index)) != nullptr;
     }
     const Catalog& catalog = snapshot.inputs.catalog();
     return selectTasks(snapshot.inputs, chosen, [&](TaskId id, TaskRow& row, Workload& tasks) {
-        const AttemptRecord& attempt = *telling(snapshot, id);
+        const AttemptRecord& attempt = *timedAttempt(snapshot, id);
         Duration took = attempt.runTime > Duration{} ? attempt.runTime : attempt.ended - attempt.started;
         for (const AttemptIndex index : snapshot.attemptsOf(id)) {
             const AttemptRecord& earlier = snapshot[index];
@@ -212,27 +212,12 @@ Scenario replayScenario(const Snapshot& snapshot) {
 }
 
 std::filesystem::path defaultSessionPath(std::string_view scenarioName) {
-    const char* data = std::getenv("XDG_DATA_HOME");
-    const char* home = std::getenv("HOME");
-    std::filesystem::path folder;
-    if (data != nullptr && *data == '/') {
-        folder = data;
-    } else if (home != nullptr && *home != '\0') {
-        folder = std::filesystem::path(home) / ".local/share";
-    } else {
-        throw EnvironmentError(
-            "There is no data folder for the session, because HOME is not set. Name one with --session.");
-    }
-    folder /= "signalbox/sessions";
-    std::error_code error;
-    if (std::filesystem::create_directories(folder, error); error) {
-        throw EnvironmentError(
-            fmt::format("Cannot create {} ({}). Name a session with --session.", folder.string(), error.message()));
-    }
+    const std::filesystem::path folder = userDataFolder("sessions");
     std::string stem(scenarioName.empty() ? "run" : scenarioName.substr(0, 40));
     std::ranges::replace_if(stem, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
     stem += fmt::format("-{:%Y%m%d-%H%M%S}-{}", fmt::localtime(std::time(nullptr)), getpid());
     std::filesystem::path path = folder / (stem + std::string(sessionSuffix));
+    std::error_code error;
     for (int copy = 2; std::filesystem::exists(path, error); ++copy) {
         path = folder / fmt::format("{}-{}{}", stem, copy, sessionSuffix);
     }
