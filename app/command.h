@@ -26,6 +26,13 @@ struct Option {
     std::string valueName; ///< For the help: "FILE", "N".
     std::string help;
     bool required = false;
+
+    static Option flag(std::string name, std::string help) {
+        return {std::move(name), Kind::Flag, "", std::move(help)};
+    }
+    static Option repeated(std::string name, std::string valueName, std::string help) {
+        return {std::move(name), Kind::Repeated, std::move(valueName), std::move(help)};
+    }
 };
 
 using Options = std::vector<Option>;

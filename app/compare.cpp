@@ -107,13 +107,13 @@ void printDistances(const Comparison& comparison) {
     }
 }
 
-Comparison compareHere(const ComparisonPlan& plan) {
+Comparison compareWithProgress(const ComparisonPlan& plan) {
     const Interruption interruption;
     const ProgressLine progress;
     std::stop_source stop;
     const auto show = [&](double share) {
         progress.show(fmt::format("Comparing: {:.0f}%", share * 100));
-        if (interruption.asked()) {
+        if (interruption.requested()) {
             stop.request_stop();
         }
     };
@@ -132,9 +132,9 @@ ExitStatus compareStrategies(const Arguments& arguments) {
     plan.scenario = std::move(loaded.scenario);
     plan.ignored = loaded.notes.ignored;
 
-    const Comparison comparison = compareHere(plan);
+    const Comparison comparison = compareWithProgress(plan);
     if (comparison.stopped) {
-        tell("warning", "The comparison was stopped; only the strategies that had finished are shown.");
+        printMessage("warning", "The comparison was stopped; only the strategies that had finished are shown.");
     }
     if (arguments.has("--json")) {
         writeComparisonJson(std::cout, comparison);
@@ -163,18 +163,13 @@ Metric rankByFrom(const Arguments& arguments) {
 CommandSpec compareCommand() {
     return {"compare", "Simulate several strategies, settings and seeds, and rank them",
             scenarioOptions() + inputOptions() +
-                Options{{.name = "--strategies",
-                         .kind = Option::Kind::Repeated,
-                         .valueName = "A,B,...",
-                         .help = "The first is the baseline; by default, all that can run the workload"},
-                        {.name = "--vary",
-                         .kind = Option::Kind::Repeated,
-                         .valueName = "KEY=X,Y,...",
-                         .help = "Try each value of a setting or field; repeatable"},
+                Options{Option::repeated("--strategies", "A,B,...",
+                                         "The first is the baseline; by default, all that can run the workload"),
+                        Option::repeated("--vary", "KEY=X,Y,...", "Try each value of a setting or field; repeatable"),
                         {.name = "--seeds", .valueName = "N", .help = "Repeat each run with this many seeds"},
                         rankByOption(),
                         {.name = "--session", .valueName = "FILE", .help = "Save every run in this session"},
-                        {.name = "--json", .kind = Option::Kind::Flag, .help = "Print the results as JSON"}},
+                        Option::flag("--json", "Print the results as JSON")},
             compareStrategies};
 }
 

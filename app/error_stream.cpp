@@ -58,10 +58,10 @@ void writeToErrorStream(std::string_view text) {
     }
 }
 
-void awaitErrorStream(std::chrono::milliseconds patience) {
+void awaitErrorStream(std::chrono::milliseconds timeout) {
     ErrorQueue& queue = errorQueue();
     std::unique_lock guard(queue.mutex);
-    queue.changed.wait_for(guard, patience, [&] { return queue.backlog.empty() && !queue.writing; });
+    queue.changed.wait_for(guard, timeout, [&] { return queue.backlog.empty() && !queue.writing; });
 }
 
 QueuedErrorStream::QueuedErrorStream() {

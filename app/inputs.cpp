@@ -1,5 +1,6 @@
 #include "app/inputs.h"
 
+#include "core/backends/scripts/command_template.h"
 #include "core/forecast/strategies.h"
 #include "core/formats/demos.h"
 #include "core/formats/overrides.h"
@@ -81,7 +82,8 @@ LoadedScenario loadOver(Scenario base, LoadRequest request) {
     return loaded;
 }
 
-/// Checks the names that the readers leave alone, so that an error can say which line they came from.
+/// Checks the names of the strategy and settings, which the readers do not know, here so that an error can say which
+/// line they came from.
 void checkNames(const LoadedScenario& loaded) {
     Location where = loaded.strategyLocation;
     try {
@@ -96,33 +98,26 @@ void checkNames(const LoadedScenario& loaded) {
     }
 }
 
-void warnOf(const LoadNotes& notes) {
+void printNotes(const LoadNotes& notes) {
     for (const std::string& warning : notes.warnings) {
-        tell("warning", warning);
+        printMessage("warning", warning);
     }
     for (const Problem& problem : notes.problems | std::views::take(problemsShown)) {
-        tell("warning", problem.text());
+        printMessage("warning", problem.text());
     }
     if (notes.problems.size() > problemsShown) {
-        tell("warning", "'signalbox inspect FILE' lists the other problems.");
+        printMessage("warning", "'signalbox inspect FILE' lists the other problems.");
     }
     for (const std::string& ignored : notes.ignored) {
-        tell("not modelled", ignored);
+        printMessage("not modelled", ignored);
     }
 }
 
+/// As shellQuote(), but KEY=VALUE stays bare, which is safe in an argument.
 std::string shellWord(const std::string& word) {
-    const auto plain = [](unsigned char letter) {
-        return std::isalnum(letter) != 0 || std::string_view("%+,-./:=@_").contains(static_cast<char>(letter));
-    };
-    if (!word.empty() && std::ranges::all_of(word, plain)) {
-        return word;
-    }
-    std::string quoted = "'";
-    for (const char letter : word) {
-        quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-    }
-    return quoted + "'";
+    std::string rest = word;
+    std::erase(rest, '=');
+    return shellQuote(rest) == rest ? word : shellQuote(word);
 }
 
 } // namespace
@@ -139,10 +134,7 @@ Options inputOptions() {
         {.name = "--functions", .valueName = "FILE", .help = "Functions: YAML or a table"},
         {.name = "--format", .valueName = "NAME", .help = "The trace's format, instead of recognising it"},
         {.name = "--seed", .valueName = "N", .help = "The seed of all random draws"},
-        {.name = "--set",
-         .kind = Option::Kind::Repeated,
-         .valueName = "KEY=VALUE",
-         .help = "A setting, or a field such as endpoints.lab.nodes; repeatable"},
+        Option::repeated("--set", "KEY=VALUE", "A setting, or a field such as endpoints.lab.nodes; repeatable"),
     };
 }
 
@@ -163,8 +155,7 @@ LoadedScenario loadFrom(const Arguments& arguments, Mode mode, std::optional<Sce
     }
     request.progress = showLoading(progress);
     if (!request.scenario.empty() && request.scenarioText.empty() && looksLikeSession(request.scenario)) {
-        const auto number = arguments.whole("--run", 1, std::numeric_limits<RunNumber>::max()).value_or(0);
-        base = savedScenario(std::exchange(request.scenario, {}), static_cast<RunNumber>(number), mode);
+        base = savedScenario(std::exchange(request.scenario, {}), runNumberFrom(arguments), mode);
     } else if (!base && arguments.has("--run")) {
         throw InputError("--run chooses a run of a session, and no session is given",
                          "Give one in place of the scenario.");
@@ -175,12 +166,12 @@ LoadedScenario loadFrom(const Arguments& arguments, Mode mode, std::optional<Sce
         loaded.strategyLocation = {};
     }
     checkNames(loaded);
-    warnOf(loaded.notes);
+    printNotes(loaded.notes);
     return loaded;
 }
 
-Scenario scenarioFrom(const Arguments& arguments, Mode mode, std::optional<Scenario> base) {
-    return loadFrom(arguments, mode, std::move(base)).scenario;
+RunNumber runNumberFrom(const Arguments& arguments) {
+    return static_cast<RunNumber>(arguments.whole("--run", 1, std::numeric_limits<RunNumber>::max()).value_or(0));
 }
 
 std::string reproducingCommand(std::string_view command, const Arguments& arguments) {

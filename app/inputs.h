@@ -3,6 +3,7 @@
 #include "app/command.h"
 #include "app/terminal.h"
 #include "core/formats/load.h"
+#include "core/store/session.h"
 
 namespace signalbox::app {
 
@@ -14,10 +15,10 @@ Options inputOptions();
 
 /// The SCENARIO argument (a file, demo:NAME or a session), or else `base`, with the input options and --strategy laid
 /// over it. Warnings go to standard error.
-Scenario scenarioFrom(const Arguments& arguments, Mode mode, std::optional<Scenario> base = {});
-
-/// The same, with what the readers noted.
 LoadedScenario loadFrom(const Arguments& arguments, Mode mode, std::optional<Scenario> base = {});
+
+/// The value of --run, or 0 for the latest run.
+RunNumber runNumberFrom(const Arguments& arguments);
 
 LoadProgress showLoading(const ProgressLine& line);
 

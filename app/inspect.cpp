@@ -105,11 +105,8 @@ CommandSpec inspectCommand() {
             "Show what a reader understood of a file; runs nothing",
             {{.name = "FILE", .help = "A trace, scenario, cluster description or session", .required = true},
              {.name = "--format", .valueName = "NAME", .help = "Read it as this format, instead of recognising it"},
-             {.name = "--set",
-              .kind = Option::Kind::Repeated,
-              .valueName = "KEY=VALUE",
-              .help = "Map a table's columns, as for run"},
-             {.name = "--json", .kind = Option::Kind::Flag, .help = "Print it as JSON"}},
+             Option::repeated("--set", "KEY=VALUE", "Map a table's columns, as for run"),
+             Option::flag("--json", "Print it as JSON")},
             [](const Arguments& arguments) {
                 const Inspection found = inspectGiven(arguments);
                 arguments.has("--json") ? writeInspectionJson(found) : printInspection(found);

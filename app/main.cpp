@@ -13,8 +13,8 @@ int main(int argc, char** argv) {
     // A write past a file-size limit must fail like one to a full disk, not end the process.
     std::signal(SIGXFSZ, SIG_IGN);
     const auto fail = [](ExitStatus status, std::string_view text) {
-        // An error in the input is one line, and quotes that input.
-        (status == ExitStatus::BadInput ? app::tell : app::tellLines)("error", text);
+        // An input error may quote the input, so its line breaks are escaped.
+        (status == ExitStatus::BadInput ? app::printMessage : app::printMessageLines)("error", text);
         return static_cast<int>(status);
     };
     try {

@@ -27,7 +27,7 @@ constexpr std::array<FileOutput, 3> fileOutputs{{
     {"--series-json", "Write the time series of the run and its nodes", Depth::Full, writeSeriesJson},
 }};
 
-/// Unless a level is asked for: a trace may have a million failures, and the summary counts them.
+/// Applies unless --log-level is given. A trace may have a million failures, and the summary counts them.
 constexpr std::size_t mostWarnings = 20;
 
 LogLevel logLevelFrom(const Arguments& arguments) {
@@ -137,7 +137,7 @@ void printSummary(const RunResult& result) {
 } // namespace
 
 Options outputOptions() {
-    Options options{{.name = "--json", .kind = Option::Kind::Flag, .help = "Print the result as JSON"}};
+    Options options{Option::flag("--json", "Print the result as JSON")};
     for (const FileOutput& output : fileOutputs) {
         options.push_back({.name = output.option, .valueName = "FILE", .help = output.help});
     }
@@ -160,20 +160,20 @@ RecordOptions recordOptionsFrom(const Arguments& arguments) {
     options.log = [limited = !arguments.has("--log-level"), lines = std::size_t{0}](Time at, LogLevel level,
                                                                                     const std::string& text) mutable {
         if (!limited || level == LogLevel::Error || ++lines <= mostWarnings) {
-            tell(nameOf(level), fmt::format("[{}] {}", formatClock(at), text));
+            printMessage(nameOf(level), fmt::format("[{}] {}", formatClock(at), text));
         } else if (lines == mostWarnings + 1) {
-            tell("warning", "No more are shown; --log-level warning shows them all.");
+            printMessage("warning", "No more are shown; --log-level warning shows them all.");
         }
     };
     return options;
 }
 
-RunResult simulateHere(Scenario scenario, RecordOptions options) {
+RunResult simulateWithProgress(Scenario scenario, RecordOptions options) {
     const Interruption interruption;
     const ProgressLine progress;
     return simulateToEnd(std::move(scenario), std::move(options), [&](const TaskCounts& counts) {
         progress.show(progressText(counts));
-        return !interruption.asked();
+        return !interruption.requested();
     });
 }
 
@@ -182,7 +182,7 @@ RunResult follow(RunHandle& run) {
     const ProgressLine progress;
     bool stopping = false;
     while (!run.waitUntilOver(std::chrono::milliseconds(100))) {
-        if (interruption.asked() && !std::exchange(stopping, true)) {
+        if (interruption.requested() && !std::exchange(stopping, true)) {
             run.send(request::StopRun{});
         }
         progress.show((stopping ? "Stopping: " : "") + progressText(run.snapshot()->totals.tasks));
@@ -192,7 +192,7 @@ RunResult follow(RunHandle& run) {
         throw EnvironmentError(status.problem);
     }
     if (!status.problem.empty()) {
-        tell("warning", status.problem);
+        printMessage("warning", status.problem);
     }
     return {status.info, run.snapshot()};
 }

@@ -13,7 +13,7 @@ Options outputOptions();
 RecordOptions recordOptionsFrom(const Arguments& arguments);
 
 /// Simulates to the end, with progress on a terminal. Ctrl-C or TERM stops it.
-RunResult simulateHere(Scenario scenario, RecordOptions options);
+RunResult simulateWithProgress(Scenario scenario, RecordOptions options);
 
 /// Waits for a run, with progress on a terminal. Ctrl-C or TERM stops it. Throws EnvironmentError if it failed.
 RunResult follow(RunHandle& run);

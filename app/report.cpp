@@ -23,7 +23,7 @@ RunNumber reportedRunNumber(const std::string& text) {
     return number;
 }
 
-/// Without a choice it is the latest run; but a report or chart of one that `compare` made is of that comparison.
+/// By default the latest run. If `compare` made that one, a report or chart shows the whole comparison.
 std::vector<RunNumber> runsToReport(const Arguments& arguments, const ui::FormatSpec& format) {
     std::vector<RunNumber> numbers;
     for (const std::string& text : arguments.list("--run")) {
@@ -54,7 +54,8 @@ std::vector<RunNumber> runsToReport(const Arguments& arguments, const ui::Format
     }
     if (numbers.size() < runs.size()) {
         const std::string last = std::to_string(numbers.back());
-        tell("note", (numbers.size() == 1 ? "this is run " + last
+        printMessage("note",
+                     (numbers.size() == 1 ? "this is run " + last
                                           : "these are runs " + std::to_string(numbers.front()) + " to " + last) +
                          ", the latest; --run and --all choose others");
     }
@@ -139,11 +140,9 @@ CommandSpec reportCommand() {
           .help =
               "Its ending says what to write: .html .pdf .csv .attempts.csv .json .series.json .trace.json .svg .png",
           .required = true},
-         {.name = "--run",
-          .kind = Option::Kind::Repeated,
-          .valueName = "N",
-          .help = "The run (default: the latest). Several are compared, with the first as baseline"},
-         {.name = "--all", .kind = Option::Kind::Flag, .help = "Compare all runs of the session"},
+         Option::repeated("--run", "N",
+                          "The run (default: the latest). Several are compared, with the first as baseline"),
+         Option::flag("--all", "Compare all runs of the session"),
          rankByOption(),
          {.name = "--title", .valueName = "TEXT", .help = "The report's title"},
          {.name = "--notes", .valueName = "TEXT", .help = "Put below the conclusion (default: the run's notes)"},

@@ -14,7 +14,7 @@ ExitStatus runScenario(const Arguments& arguments) {
     LoadedScenario loaded = loadFrom(arguments, Mode::Simulated);
     options.command = reproducingCommand("run", arguments);
     options.ignored = loaded.notes.ignored;
-    return writeOutputs(arguments, simulateHere(std::move(loaded.scenario), std::move(options)));
+    return writeOutputs(arguments, simulateWithProgress(std::move(loaded.scenario), std::move(options)));
 }
 
 } // namespace

@@ -1,4 +1,5 @@
 #include "app/commands.h"
+#include "app/inputs.h"
 #include "app/terminal.h"
 #include "core/analysis/sentences.h"
 #include "core/export/json_writer.h"
@@ -14,11 +15,10 @@ namespace signalbox::app {
 namespace {
 
 void changeRun(const Arguments& arguments) {
-    const auto number = arguments.whole("--run", 1, std::numeric_limits<RunNumber>::max());
-    if (!number) {
-        throw InputError("it is not said which run to change", "Add --run N.");
+    if (!arguments.has("--run")) {
+        throw InputError("no run is chosen to change", "Add --run N.");
     }
-    const RunInfo run = SessionReader(arguments.text("SESSION")).run(static_cast<RunNumber>(*number)).info;
+    const RunInfo run = SessionReader(arguments.text("SESSION")).run(runNumberFrom(arguments)).info;
     const auto writer = SessionWriter::open(arguments.text("SESSION"));
     if (arguments.has("--name")) {
         writer->rename(run.number, arguments.text("--name"));
@@ -77,8 +77,8 @@ CommandSpec runsCommand() {
              {.name = "--run", .valueName = "N", .help = "The run to change"},
              {.name = "--name", .valueName = "TEXT", .help = "Rename it"},
              {.name = "--notes", .valueName = "TEXT", .help = "Replace its notes"},
-             {.name = "--delete", .kind = Option::Kind::Flag, .help = "Delete it"},
-             {.name = "--json", .kind = Option::Kind::Flag, .help = "Print the list as JSON"}},
+             Option::flag("--delete", "Delete it"),
+             Option::flag("--json", "Print the list as JSON")},
             listRuns};
 }
 

@@ -102,7 +102,7 @@ ExitStatus listStrategies(const Arguments& arguments) {
 CommandSpec strategiesCommand() {
     return {"strategies",
             "List the strategies and settings",
-            {{.name = "--json", .kind = Option::Kind::Flag, .help = "Print the list as JSON"}},
+            {Option::flag("--json", "Print the list as JSON")},
             listStrategies};
 }
 

@@ -18,13 +18,13 @@ namespace {
 std::atomic<bool> interrupted;
 
 /// Erases a line of progress, if there can be one.
-std::string_view freshLine() {
+std::string_view eraseLine() {
     static const bool terminal = isatty(STDERR_FILENO) != 0;
     return terminal ? "\r\x1b[K" : "";
 }
 
 void writeError(std::string_view text) {
-    writeToErrorStream(fmt::format("{}{}", freshLine(), text));
+    writeToErrorStream(fmt::format("{}{}", eraseLine(), text));
 }
 
 void handleInterruptions(void (*handler)(int)) {
@@ -59,11 +59,11 @@ std::string withCommas(std::size_t number) {
     return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", withCommas(number / 1000), number % 1000);
 }
 
-void tell(std::string_view label, std::string_view text) {
+void printMessage(std::string_view label, std::string_view text) {
     writeError(fmt::format("{}: {}\n", label, printable(text)));
 }
 
-void tellLines(std::string_view label, std::string_view text) {
+void printMessageLines(std::string_view label, std::string_view text) {
     std::string shown;
     for (const auto line : std::views::split(text, '\n')) {
         shown += (shown.empty() ? "" : "\n  ") + printable({line.begin(), line.end()});
@@ -78,7 +78,7 @@ ProgressLine::~ProgressLine() {
 }
 
 void ProgressLine::show(std::string_view text) const {
-    if (!freshLine().empty()) {
+    if (!eraseLine().empty()) {
         writeError(printable(text));
     }
 }
@@ -92,7 +92,7 @@ Interruption::~Interruption() {
     handleInterruptions(SIG_DFL);
 }
 
-bool Interruption::asked() const {
+bool Interruption::requested() const {
     return interrupted;
 }
 

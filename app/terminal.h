@@ -7,17 +7,17 @@
 namespace signalbox::app {
 
 /// With escapes such as \n and \u202e for all that is not a tab or a visible character, so that a name from a file can
-/// neither steer the terminal nor pass for a line of ours.
+/// neither send control codes to the terminal nor imitate a line of Signalbox's own.
 std::string printable(std::string_view text);
 
 /// "28,481".
 std::string withCommas(std::size_t number);
 
 /// Writes "label: text" to standard error, from any thread.
-void tell(std::string_view label, std::string_view text);
+void printMessage(std::string_view label, std::string_view text);
 
 /// The same for a message of several lines. Those after the first are indented.
-void tellLines(std::string_view label, std::string_view text);
+void printMessageLines(std::string_view label, std::string_view text);
 
 /// A line of progress on standard error that is rewritten in place, if that is a terminal, and erased at the end.
 class ProgressLine {
@@ -38,7 +38,7 @@ public:
     Interruption& operator=(const Interruption&) = delete;
     ~Interruption();
 
-    [[nodiscard]] bool asked() const;
+    [[nodiscard]] bool requested() const;
 };
 
 /// Prints rows to standard output in columns. `alignment` has an 'l' or an 'r' for each.

@@ -1,6 +1,7 @@
 // The commands that talk to a live run over its control socket.
 
 #include "app/commands.h"
+#include "app/inputs.h"
 #include "app/terminal.h"
 #include "core/backends/byte_strings.h"
 #include "core/backends/json_text.h"
@@ -30,7 +31,7 @@ using namespace std::chrono_literals;
 const Options addressOptions{
     {.name = "--session", .valueName = "FILE", .help = "The live run's session", .required = true},
     {.name = "--run", .valueName = "N", .help = "Which of its runs; by default the latest live one"}};
-const Option jsonOption{.name = "--json", .kind = Option::Kind::Flag, .help = "Print the answer as JSON"};
+const Option jsonOption = Option::flag("--json", "Print the answer as JSON");
 
 QJsonArray jsonList(const std::vector<std::string>& texts) {
     QJsonArray list;
@@ -40,27 +41,26 @@ QJsonArray jsonList(const std::vector<std::string>& texts) {
     return list;
 }
 
-LiveRecord addressee(const Arguments& arguments) {
-    const auto run = arguments.whole("--run", 1, std::numeric_limits<RunNumber>::max());
-    return LiveRecord::read(arguments.text("--session"), static_cast<RunNumber>(run.value_or(0)));
+LiveRecord targetRun(const Arguments& arguments) {
+    return LiveRecord::read(arguments.text("--session"), runNumberFrom(arguments));
 }
 
-/// Nothing if nobody drives the run.
+/// Empty if no process is driving the run.
 std::optional<QJsonObject> tryAsking(const Arguments& arguments, const QJsonObject& request) {
-    LiveRecord record = addressee(arguments);
+    LiveRecord record = targetRun(arguments);
     // A console that holds the session and has no socket yet is starting.
     for (const auto giveUp = std::chrono::steady_clock::now() + 10s;
          record.info.progress == RunProgress::Unfinished && !isDriven(record) &&
          SessionWriter::isLocked(record.session) && std::chrono::steady_clock::now() < giveUp;
-         record = addressee(arguments)) {
+         record = targetRun(arguments)) {
         std::this_thread::sleep_for(20ms);
     }
     return askRun(record, request);
 }
 
-void tellWarnings(const QJsonObject& object) {
+void printWarnings(const QJsonObject& object) {
     for (const auto& warning : object["warnings"].toArray()) {
-        tell("warning", textOf(warning));
+        printMessage("warning", textOf(warning));
     }
 }
 
@@ -68,18 +68,18 @@ void tellWarnings(const QJsonObject& object) {
 QJsonObject askOrFail(const Arguments& arguments, const QJsonObject& request) {
     try {
         if (const std::optional<QJsonObject> answer = tryAsking(arguments, request)) {
-            tellWarnings(*answer);
+            printWarnings(*answer);
             return *answer;
         }
-    } catch (const NoAnswer& silence) {
+    } catch (const NoAnswer& error) {
         throw EnvironmentError(fmt::format(
             "{} The request may have been accepted; if so, it takes effect once the run goes on, as after `signalbox "
             "resume`. {}",
-            silence.what(),
+            error.what(),
             request["op"] == "submit" ? "Repeating it with the same --id is safe: an id that the run has is refused."
                                       : "`signalbox status` shows whether it was."));
     }
-    const RunInfo info = addressee(arguments).info;
+    const RunInfo info = targetRun(arguments).info;
     throw EnvironmentError(fmt::format("{}: run {} is not going. {}", arguments.text("--session"), info.number,
                                        info.progress == RunProgress::Unfinished
                                            ? "It was interrupted; `signalbox resume` carries it on."
@@ -94,11 +94,11 @@ QJsonObject statusOf(const Arguments& arguments, const std::vector<std::string>&
             return *answer;
         }
     } catch (const NoAnswer&) {
-        if (isDriven(addressee(arguments))) {
+        if (isDriven(targetRun(arguments))) {
             throw;
         }
     }
-    const LiveRecord record = addressee(arguments);
+    const LiveRecord record = targetRun(arguments);
     const RunResult saved = loadSavedRun(record.session, record.info.number);
     TaskFinder finder;
     const ControlCall call = parseControlCall(QJsonDocument(request).toJson(), saved.snapshot->inputs, finder);
@@ -171,7 +171,7 @@ ExitStatus status(const Arguments& arguments) {
         printObjects(answer["selected"], {"id", "state", "endpoint", "attempts", "exit_code", "reason"});
         for (const QJsonValue task : answer["selected"].toArray()) {
             for (const auto& warning : task["warnings"].toArray()) {
-                tell("warning", fmt::format("Task {}: {}", textOf(task["id"]), textOf(warning)));
+                printMessage("warning", fmt::format("Task {}: {}", textOf(task["id"]), textOf(warning)));
             }
         }
     } else {
@@ -200,7 +200,7 @@ ExitStatus result(const Arguments& arguments) {
     const bool completed = task["state"] == "completed";
     std::string out = posix::readWhole(encodeBytes(task["stdout_file"].toString()));
     const std::string err = posix::readWhole(encodeBytes(task["stderr_file"].toString()));
-    // Not through QJsonValue where it can be helped, which would round a long integer and sort the keys.
+    // The value is printed as it was written, since QJsonValue would round a long integer and sort the keys.
     constexpr std::string_view valueStart = "{\"value\": ";
     if (task["python"].toBool()) {
         const QJsonObject returned = QJsonDocument::fromJson(QByteArray::fromStdString(out)).object();
@@ -217,10 +217,11 @@ ExitStatus result(const Arguments& arguments) {
     } else {
         std::cout << out;
         std::cerr << err;
-        tellWarnings(task);
+        printWarnings(task);
         if (!completed) {
-            tell(textOf(task["state"]),
-                 task["ended"].toBool() ? textOf(task["reason"]) : "The task has not ended; --wait waits for it.");
+            printMessage(textOf(task["state"]), task["ended"].toBool()
+                                                    ? textOf(task["reason"])
+                                                    : "The task has not ended; --wait waits for it.");
         }
     }
     return completed ? ExitStatus::Success : ExitStatus::TasksIncomplete;
@@ -283,16 +284,12 @@ CommandSpec submitCommand() {
         "submit", "Add tasks to a live run, and print their ids",
         addressOptions +
             Options{
-                {.name = "COMMAND",
-                 .kind = Option::Kind::Repeated,
-                 .help = "After --: a shell command as one argument, or a program and its arguments"},
+                Option::repeated("COMMAND", "",
+                                 "After --: a shell command as one argument, or a program and its arguments"),
                 {.name = "--function", .valueName = "NAME", .help = "The task's function"},
                 {.name = "--args", .valueName = "JSON", .help = "Its arguments"},
                 {.name = "--id", .valueName = "ID", .help = "Its id; by default its number"},
-                {.name = "--set",
-                 .kind = Option::Kind::Repeated,
-                 .valueName = "COLUMN=VALUE",
-                 .help = "Any other column of the task table"},
+                Option::repeated("--set", "COLUMN=VALUE", "Any other column of the task table"),
                 {.name = "--trace",
                  .valueName = "FILE",
                  .help = "Many tasks: a table, a list of commands, YAML or JSON; - is standard input"},
@@ -303,24 +300,21 @@ CommandSpec submitCommand() {
 
 CommandSpec statusCommand() {
     return {"status", "Show how a live run, or some of its tasks, are doing",
-            addressOptions +
-                Options{{.name = "TASK", .kind = Option::Kind::Repeated, .help = "Ids of tasks"}, jsonOption},
-            status};
+            addressOptions + Options{Option::repeated("TASK", "", "Ids of tasks"), jsonOption}, status};
 }
 
 CommandSpec resultCommand() {
     return {"result", "Print a live task's output, or its Python function's value",
             addressOptions + Options{{.name = "TASK", .help = "The task's id", .required = true},
-                                     {.name = "--wait", .kind = Option::Kind::Flag, .help = "Wait until it has ended"},
+                                     Option::flag("--wait", "Wait until it has ended"),
                                      jsonOption},
             result};
 }
 
 CommandSpec cancelCommand() {
     return {"cancel", "Cancel tasks of a live run",
-            addressOptions +
-                Options{{.name = "TASK", .kind = Option::Kind::Repeated, .help = "Ids of tasks"},
-                        {.name = "--all", .kind = Option::Kind::Flag, .help = "Cancel all, and end the run"}},
+            addressOptions + Options{Option::repeated("TASK", "", "Ids of tasks"),
+                                     Option::flag("--all", "Cancel all, and end the run")},
             cancel};
 }
 
@@ -334,15 +328,14 @@ CommandSpec unblockCommand() {
 
 CommandSpec steerCommand() {
     return {"steer", "Pause or close a live run, or change its endpoints or strategy",
-            addressOptions + Options{{.name = "ACTION",
-                                      .help = "pause, continue, close, add FILE, drain ENDPOINT, remove ENDPOINT, "
-                                              "reopen ENDPOINT, strategy NAME or retry TASK",
-                                      .required = true},
-                                     {.name = "SUBJECT", .help = "What the action names"},
-                                     {.name = "--set",
-                                      .kind = Option::Kind::Repeated,
-                                      .valueName = "KEY=VALUE",
-                                      .help = "A setting for the new strategy, or a field of the new endpoints"}},
+            addressOptions +
+                Options{{.name = "ACTION",
+                         .help = "pause, continue, close, add FILE, drain ENDPOINT, remove ENDPOINT, "
+                                 "reopen ENDPOINT, strategy NAME or retry TASK",
+                         .required = true},
+                        {.name = "SUBJECT", .help = "What the action names"},
+                        Option::repeated("--set", "KEY=VALUE",
+                                         "A setting for the new strategy, or a field of the new endpoints")},
             steerRun};
 }
 

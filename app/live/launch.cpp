@@ -27,20 +27,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-const Option backgroundOption{.name = "--background",
-                              .kind = Option::Kind::Flag,
-                              .help = "Live: leave the run going in the background, print its session and return"};
-const Options savedRunOptions{{.name = "SESSION", .help = "The session file", .required = true},
-                              {.name = "--run", .valueName = "N", .help = "Which of its runs; by default the latest"},
-                              {.name = "--live",
-                               .kind = Option::Kind::Flag,
-                               .help = "Agree to run the commands of a file that you have not launched before"},
-                              backgroundOption};
+const Option backgroundOption =
+    Option::flag("--background", "Live: leave the run going in the background, print its session and return");
+const Options savedRunOptions{
+    {.name = "SESSION", .help = "The session file", .required = true},
+    {.name = "--run", .valueName = "N", .help = "Which of its runs; by default the latest"},
+    Option::flag("--live", "Agree to run the commands of a file that you have not launched before"),
+    backgroundOption};
 
-/// What a process that drives a live run needs.
-class Console {
+/// Sets up the process that drives a live run: its signals, its Qt application and its log.
+class LiveProcess {
 public:
-    Console() {
+    LiveProcess() {
         // A closed terminal or pipe must not end the run.
         std::signal(SIGHUP, SIG_IGN);
         std::signal(SIGPIPE, SIG_IGN);
@@ -53,10 +51,6 @@ private:
     QCoreApplication application_{count_, &argument_};
     QueuedErrorStream errors_;
 };
-
-RunNumber runNumberFrom(const Arguments& arguments) {
-    return static_cast<RunNumber>(arguments.whole("--run", 1, std::numeric_limits<RunNumber>::max()).value_or(0));
-}
 
 LiveOptions liveOptionsFrom(const Arguments& arguments) {
     if (arguments.has("--background")) {
@@ -86,8 +80,8 @@ void obtainConsent(const Arguments& arguments, const Consent& consent) {
             std::getline(std::cin, answer);
         }
         if (answer != "y" && answer != "yes") {
-            throw InputError("nothing was started, for want of your consent",
-                             "If you trust all of the above, add --live.", {arguments.text("SESSION")});
+            throw InputError("nothing was started without your consent", "If you trust all of the above, add --live.",
+                             {arguments.text("SESSION")});
         }
     }
     consent.grant();
@@ -107,25 +101,25 @@ ExitStatus leaveInBackground(const RunHandlePtr& run) {
     return ExitStatus::Success;
 }
 
-ExitStatus seeThrough(const Arguments& arguments, const RunHandlePtr& run) {
+ExitStatus followOrDetach(const Arguments& arguments, const RunHandlePtr& run) {
     return arguments.has("--background") ? leaveInBackground(run) : writeOutputs(arguments, follow(*run));
 }
 
 ExitStatus launchAndFollow(const Arguments& arguments, Scenario scenario, LiveOptions options) {
-    const Console console;
+    const LiveProcess process;
     const bool named = !options.record.session.empty();
     const RunHandlePtr run = launchLive(std::move(scenario), std::move(options));
     if (!named && !arguments.has("--background")) {
-        tell("session", run->status().session.string());
+        printMessage("session", run->status().session.string());
     }
-    return seeThrough(arguments, run);
+    return followOrDetach(arguments, run);
 }
 
 ExitStatus resume(const Arguments& arguments) {
-    const Console console;
+    const LiveProcess process;
     const LiveOptions options = liveOptionsFrom(arguments);
     const std::filesystem::path& session = options.record.session;
-    // A console that was killed a moment ago may not have let go yet.
+    // A console that was killed a moment ago may still hold the session's lock.
     for (const auto giveUp = std::chrono::steady_clock::now() + 2s;
          SessionWriter::isLocked(session) &&
          (arguments.has("--take-over") || std::chrono::steady_clock::now() < giveUp);) {
@@ -140,19 +134,19 @@ ExitStatus resume(const Arguments& arguments) {
             text += fmt::format(" To run the {} of its tasks that did not complete: {}", left,
                                 reproducingCommand("rerun", arguments));
         }
-        tell("note", text);
+        printMessage("note", text);
         return writeOutputs(arguments, saved);
     }
     obtainConsent(arguments, consentToResume(session, info.number));
     const ResumedRun resumed = resumeLive(options, info.number);
-    const std::jthread teller([account = resumed.account] {
+    const std::jthread reporter([account = resumed.account] {
         try {
-            tell("resumed", account.get());
+            printMessage("resumed", account.get());
         } catch (const InputError&) {
             return; // The run ended first, and says why itself.
         }
     });
-    return seeThrough(arguments, resumed.handle);
+    return followOrDetach(arguments, resumed.handle);
 }
 
 std::vector<Outcome> outcomesFrom(const Arguments& arguments) {
@@ -172,14 +166,15 @@ std::vector<Outcome> outcomesFrom(const Arguments& arguments) {
     return chosen;
 }
 
-/// What to run: the earlier run's own tasks, or those of a mended list.
+/// What to run: the earlier run's own tasks, or those of an edited list.
 Scenario scenarioToRerun(const Arguments& arguments, const Snapshot& earlier, Mode mode) {
     std::vector<Outcome> outcomes = outcomesFrom(arguments);
-    Scenario scenario = scenarioFrom(arguments, mode, rerunScenario(earlier, outcomes));
+    Scenario scenario = loadFrom(arguments, mode, rerunScenario(earlier, outcomes)).scenario;
     for (const std::string& path : changedSources(scenario)) {
-        tell("warning", fmt::format("{} has changed since it was read, and the rerun uses what it held then. To use it "
-                                    "as it is now, give it with --trace, --functions or --endpoints.",
-                                    path));
+        printMessage("warning",
+                     fmt::format("{} has changed since it was read, and the rerun uses what it held then. To use it "
+                                 "as it is now, give it with --trace, --functions or --endpoints.",
+                                 path));
     }
     if (!arguments.has("--trace")) {
         return scenario;
@@ -187,10 +182,11 @@ Scenario scenarioToRerun(const Arguments& arguments, const Snapshot& earlier, Mo
     if (!arguments.has("--only")) {
         outcomes.push_back(Outcome::Rejected); // The list may be what was wrong with them.
     }
-    const RunInputs mended = prepareRun(std::move(scenario), mode);
-    scenario = mendedScenario(earlier, mended, outcomes);
-    if (const std::size_t leftOut = mended.taskCount() - scenario.workload->size(); leftOut > 0) {
-        tell("note", fmt::format("Left out {} of the {} tasks, as unchanged and {}.", leftOut, mended.taskCount(),
+    const RunInputs edited = prepareRun(std::move(scenario), mode);
+    scenario = mendedScenario(earlier, edited, outcomes);
+    if (const std::size_t leftOut = edited.taskCount() - scenario.workload->size(); leftOut > 0) {
+        printMessage("note",
+                     fmt::format("Left out {} of the {} tasks, as unchanged and {}.", leftOut, edited.taskCount(),
                                  arguments.has("--only") ? "not chosen by --only" : "completed"));
     }
     return scenario;
@@ -208,13 +204,13 @@ ExitStatus rerun(const Arguments& arguments) {
     }
     Scenario scenario = scenarioToRerun(arguments, *earlier.snapshot, mode);
     if (scenario.workload->size() == 0) {
-        tell("note", fmt::format("Run {} has no such task, so nothing was run.", info.number));
+        printMessage("note", fmt::format("Run {} has no such task, so nothing was run.", info.number));
         writeOutputs(arguments, {info, Analysis(RunInputs(std::move(scenario), mode)).snapshot()});
         return ExitStatus::Success;
     }
     options.record.name = fmt::format("rerun of {}", info.number);
     if (mode == Mode::Simulated) {
-        return writeOutputs(arguments, simulateHere(std::move(scenario), options.record));
+        return writeOutputs(arguments, simulateWithProgress(std::move(scenario), options.record));
     }
     obtainConsent(arguments, consentToResume(session, info.number));
     options.startFolder = startFolderOf(session, info.number);
@@ -224,11 +220,8 @@ ExitStatus rerun(const Arguments& arguments) {
 } // namespace
 
 Options liveOptions() {
-    return {{.name = "--live", .kind = Option::Kind::Flag, .help = "Really run the commands"},
-            {.name = "--stay-open",
-             .kind = Option::Kind::Flag,
-             .help = "Live: wait for submissions until the run is closed"},
-            backgroundOption};
+    return {Option::flag("--live", "Really run the commands"),
+            Option::flag("--stay-open", "Live: wait for submissions until the run is closed"), backgroundOption};
 }
 
 bool wantsLive(const Arguments& arguments) {
@@ -243,13 +236,11 @@ bool wantsLive(const Arguments& arguments) {
 ExitStatus runLive(const Arguments& arguments) {
     LiveOptions options = liveOptionsFrom(arguments);
     options.record.command = reproducingCommand("run", arguments);
-    return launchAndFollow(arguments, scenarioFrom(arguments, Mode::Live), std::move(options));
+    return launchAndFollow(arguments, loadFrom(arguments, Mode::Live).scenario, std::move(options));
 }
 
 CommandSpec resumeCommand() {
-    const Options own{{.name = "--take-over",
-                       .kind = Option::Kind::Flag,
-                       .help = "Wait for the process that has the session to let go of it"}};
+    const Options own{Option::flag("--take-over", "Wait for the process that has the session to let go of it")};
     return {"resume", "Carry on a live run that was interrupted", savedRunOptions + own + outputOptions(), resume};
 }
 

@@ -1,7 +1,7 @@
 #include "core/analysis/analysis.h"
 
-#include "core/analysis/cluster_keeper.h"
-#include "core/analysis/curve_keeper.h"
+#include "core/analysis/cluster_tracker.h"
+#include "core/analysis/curve_tracker.h"
 #include "core/analysis/sentences.h"
 #include "core/analysis/spill.h"
 #include "core/analysis/tally.h"
@@ -11,7 +11,7 @@ namespace signalbox {
 namespace {
 
 constexpr std::size_t chunkSize = SharedVector<TaskRecord>::chunkSize;
-constexpr std::size_t alwaysRankedUpTo = 10'000;
+constexpr std::size_t exactPercentilesUpTo = 10'000;
 
 std::size_t* counterOf(TaskCounts& counts, TaskPhase phase) {
     static constexpr std::array<std::size_t TaskCounts::*, 7> counters{
@@ -22,7 +22,7 @@ std::size_t* counterOf(TaskCounts& counts, TaskPhase phase) {
 
 } // namespace
 
-/// Keeps the snapshot to come. Every depth takes the same path; the shallow ones reuse the memory of what has ended.
+/// Builds the next snapshot. All depths share this code; below Depth::Full, the records of what has ended are reused.
 class Analysis::State {
 public:
     State(RunInputs inputs, Depth depth) : run(std::move(inputs)) {
@@ -45,9 +45,9 @@ public:
         if (run.begin == never) {
             run.now = now;
         } else if (now > run.now) {
-            cluster_.usage.pass(now - run.now);
+            cluster_.usage.advance(now - run.now);
             if (keeps(Depth::Curves)) {
-                curves_.pass(run.now, now, cluster_.usage.now(), run.totals.tasks);
+                curves_.advance(run.now, now, cluster_.usage.now(), run.totals.tasks);
             }
             run.now = now;
         }
@@ -81,9 +81,11 @@ public:
 
     SnapshotPtr snapshot(bool exact) {
         const std::size_t completed = completions_.jct.count();
-        if (completed != ranked_ && (exact || completed <= alwaysRankedUpTo || completed > ranked_ + ranked_ / 20)) {
-            completions_.rank();
-            ranked_ = completed;
+        if (completed != completedAtPercentiles_ &&
+            (exact || completed <= exactPercentilesUpTo ||
+             completed > completedAtPercentiles_ + completedAtPercentiles_ / 20)) {
+            completions_.computePercentiles();
+            completedAtPercentiles_ = completed;
         }
         auto result = std::make_shared<Snapshot>(run);
         completions_.fill(result->totals);
@@ -91,9 +93,9 @@ public:
         result->inUse = cluster_.usage.now();
         result->now = std::max(run.now, horizon);
         if (keeps(Depth::Curves) && run.begin != never) {
-            CurveKeeper held = curves_;
+            CurveTracker held = curves_;
             if (result->now > run.now) {
-                held.pass(run.now, result->now, result->inUse, run.totals.tasks);
+                held.advance(run.now, result->now, result->inUse, run.totals.tasks);
             }
             result->curves = held.until(result->now);
         }
@@ -110,7 +112,7 @@ public:
     void spill(Spill& spill) {
         const auto all = [&](auto chunk) { return spill.put(chunk); };
         run.inputs.spill(all);
-        // The far end of a long queue has no ETAs, and is left alone until its turn comes.
+        // The far end of a long queue has no ETAs, so its records do not change until their turn comes.
         spill.putSettled(run.tasks, [](const TaskRecord& task) {
             return task.ended() ||
                    (task.phase == TaskPhase::Waiting && task.attempts == 0 && task.latestEta.expected == never);
@@ -124,7 +126,8 @@ public:
     }
 
     Snapshot run;
-    /// How far snapshots reach. It leaves the sums alone, so that results do not depend on when frames were taken.
+    /// The time that snapshots show, if it is after the last event. It is kept out of the sums, so that results do not
+    /// depend on when snapshots were taken.
     Time horizon{-forever};
 
 private:
@@ -136,7 +139,7 @@ private:
     }
 
     /// None if the attempt has ended, or was never bound.
-    [[nodiscard]] AttemptIndex findOpen(const TaskRecord& task, AttemptId id) const {
+    [[nodiscard]] AttemptIndex findActive(const TaskRecord& task, AttemptId id) const {
         AttemptIndex index = task.lastAttempt;
         while (index && run[index].id.number != id.number) {
             index = run[index].previous;
@@ -159,8 +162,8 @@ private:
         task.hasWaitReason = false;
     }
 
-    /// Brings in a task that is new, or that ended without completing and has been retried or found.
-    void open(TaskId id, TaskRecord& task) {
+    /// Counts a task as waiting or running: a new one, or one that ended without completing and was retried or found.
+    void activate(TaskId id, TaskRecord& task) {
         if (task.phase != TaskPhase::Future && (!task.ended() || task.phase == TaskPhase::Completed)) {
             return;
         }
@@ -194,7 +197,7 @@ private:
         }
     }
 
-    void on(const TaskArrived& event) { open(event.task, edit(event.task)); }
+    void on(const TaskArrived& event) { activate(event.task, edit(event.task)); }
 
     void on(const TaskWaiting& event) {
         if (keeps(Depth::Tasks)) {
@@ -228,7 +231,7 @@ private:
         }
         const bool completed = event.outcome == Outcome::Completed;
         if (completed || task.arrival != never) {
-            open(event.task, task);
+            activate(event.task, task);
             const Time deadline = anyDeadline_ ? run.inputs.task(event.task).deadline() : never;
             task.missed = deadline != never && (!completed || run.now > deadline);
             run.totals.deadlineMisses += task.missed ? 1 : 0;
@@ -239,10 +242,10 @@ private:
             task.endReason = event.reason;
         }
         for (AttemptIndex index = task.lastAttempt; index; index = run[index].previous) {
-            if (const AttemptRecord& decider = run[index]; decider.id.number == event.attempt) {
-                task.endpoint = decider.endpoint;
-                task.exitCode = decider.exitCode;
-                run.totals.attempts.backupsWon += completed && decider.kind == AttemptKind::Backup ? 1 : 0;
+            if (const AttemptRecord& deciding = run[index]; deciding.id.number == event.attempt) {
+                task.endpoint = deciding.endpoint;
+                task.exitCode = deciding.exitCode;
+                run.totals.attempts.backupsWon += completed && deciding.kind == AttemptKind::Backup ? 1 : 0;
                 break;
             }
         }
@@ -266,7 +269,7 @@ private:
         TaskRecord& task = edit(event.attempt.task);
         checkKnown(event.endpoint, run.endpoints.size());
         ++run.endpoints[event.endpoint].queued;
-        open(event.attempt.task, task);
+        activate(event.attempt.task, task);
         if (spareAttempts_.empty()) {
             spareAttempts_.emplace_back(run.attempts.size());
             run.attempts.append();
@@ -296,12 +299,12 @@ private:
         counts.moves += event.kind == AttemptKind::Moved ? 1 : 0;
     }
 
-    /// An attempt may be reported on after it was given up for lost; its first end stands.
+    /// An attempt may be reported on after it was given up for lost; only its first end counts.
     template <typename What>
         requires requires(What what) { what.attempt.task; }
     void on(const What& event) {
         TaskRecord& task = edit(event.attempt.task);
-        if (const AttemptIndex index = findOpen(task, event.attempt)) {
+        if (const AttemptIndex index = findActive(task, event.attempt)) {
             update(event, task, run.attempts.edit(index.index()), index);
         }
     }
@@ -421,7 +424,7 @@ private:
     }
 
     void on(const EndpointChanged& event) { cluster_.change(run, event); }
-    void on(const BlockChanged& event) { ClusterKeeper::change(run, event); }
+    void on(const BlockChanged& event) { ClusterTracker::change(run, event); }
 
     void on(const NodeMeasured& event) {
         const Catalog& catalog = run.inputs.catalog();
@@ -456,13 +459,13 @@ private:
 
     static inline const AttemptRecord unusedAttempt_;
 
-    ClusterKeeper cluster_;
+    ClusterTracker cluster_;
     CompletionTally completions_;
-    std::size_t ranked_ = 0; ///< How many had completed when percentiles were last worked out.
-    // Until these are set, a task's end need not fetch its row or its ETAs from memory that has gone cold.
+    std::size_t completedAtPercentiles_ = 0; ///< As of the last time that they were computed.
+    // Until these are set, a task's end skips reading its row and its ETAs, which would be cache misses.
     bool anyDeadline_ = false;
     bool anyEta_ = false;
-    CurveKeeper curves_;
+    CurveTracker curves_;
     std::vector<AttemptIndex> spareAttempts_;
     std::vector<std::uint16_t> settledInChunk_;
     std::vector<std::size_t> settledChunks_; ///< Those not yet forgotten.

@@ -68,8 +68,8 @@ private:
 };
 
 void fillSlice(Slice& slice, CompletionTally& tally) {
-    tally.eta.rank();
-    std::ranges::for_each(tally.baselines, &EtaTally::rank);
+    tally.eta.computePercentiles();
+    std::ranges::for_each(tally.baselines, &EtaTally::computePercentiles);
     Totals totals;
     tally.fill(totals);
     slice.completed = tally.jct.count();

@@ -8,9 +8,9 @@
 namespace signalbox {
 namespace {
 
-class LineMaker {
+class LogLineWriter {
 public:
-    explicit LineMaker(const RunInputs& inputs) : inputs_(inputs) {}
+    explicit LogLineWriter(const RunInputs& inputs) : inputs_(inputs) {}
 
     std::string operator()(const TaskArrived& event) const { return subject(event.task) + " arrived."; }
 
@@ -111,9 +111,9 @@ LogLevel levelOfEnd(const TaskEnded& event) {
     if (event.outcome == Outcome::Completed || event.reason.cause == EndCause::RunStopped) {
         return LogLevel::Debug;
     }
-    // The attempt's own line is the warning, and says more.
-    const bool toldAlready = event.reason.cause == EndCause::AttemptFailed;
-    return toldAlready || event.outcome == Outcome::Cancelled ? LogLevel::Info : LogLevel::Warning;
+    // The failed attempt has logged a warning already, with more detail.
+    const bool loggedAlready = event.reason.cause == EndCause::AttemptFailed;
+    return loggedAlready || event.outcome == Outcome::Cancelled ? LogLevel::Info : LogLevel::Warning;
 }
 
 } // namespace
@@ -156,7 +156,7 @@ LogLevel levelOf(const Event& event) {
 }
 
 std::string describe(const RunInputs& inputs, const Event& event) {
-    return std::visit(LineMaker(inputs), event.what);
+    return std::visit(LogLineWriter(inputs), event.what);
 }
 
 } // namespace signalbox

@@ -1,6 +1,6 @@
 #pragma once
 
-// Parts that explanations and log lines share. Each accepts an id that names nothing.
+// Parts that explanations and log lines share. Each accepts an empty or unknown id.
 
 #include "core/analysis/sentences.h"
 

@@ -12,24 +12,22 @@ std::string formatPredicted(Candidate::Seconds seconds) {
     return formatDuration(fromSeconds(seconds.count()));
 }
 
-/// The sum over the endpoints that the task may use.
-template <typename Part>
-Resources sumOverUsable(const RunInputs& inputs, const Task& task, Part part) {
-    Resources sum;
-    for (const EndpointId id : inputs.catalog().endpoints().ids()) {
-        if (inputs.catalog()[id].inPartition(task.partition)) {
-            sum += part(id, inputs.catalog()[id]);
+/// What is free over all the endpoints that the task may use.
+Resources freeFor(const Snapshot& snapshot, const Task& task) {
+    Resources free;
+    for (const EndpointId id : snapshot.endpoints.ids()) {
+        const EndpointInfo& endpoint = snapshot.inputs.catalog()[id];
+        const EndpointRecord& state = snapshot[id];
+        if (endpoint.inPartition(task.partition) && state.present && state.health != Health::Dead &&
+            state.service == Service::Open) {
+            free += endpoint.perNode * endpoint.nodes - state.held;
         }
     }
-    return sum;
+    return free;
 }
 
 std::string shortfall(const Snapshot& snapshot, const Task& task, Resource resource) {
-    const Resources free = sumOverUsable(snapshot.inputs, task, [&](EndpointId id, const EndpointInfo& endpoint) {
-        const EndpointRecord& state = snapshot[id];
-        const bool open = state.present && state.health != Health::Dead && state.service == Service::Open;
-        return open ? endpoint.perNode * endpoint.nodes - state.held : Resources{};
-    });
+    const Resources free = freeFor(snapshot, task);
     const std::string need = phrase::amount(task.request, resource);
     if (free[resource] >= task.request[resource]) {
         return fmt::format("It needs {}, and no node or partition has room for all that it asks.", need);
@@ -125,7 +123,7 @@ WaitExplanation whyWaiting(const Snapshot& snapshot, TaskId id) {
         const bool bound = snapshot.depth == Depth::Full && task.lastAttempt && !snapshot[task.lastAttempt].exit;
         reason = {.cause = bound ? WaitCause::EndpointQueue : WaitCause::Behind, .endpoint = task.endpoint};
     }
-    // A time that has passed was a wrong guess; the latest forecast may know better.
+    // If the strategy gave no time, or one that has passed, the task's latest predicted start is used.
     if (reason.until < snapshot.now || reason.until == never) {
         const bool aboutItself = reason.cause != WaitCause::Reservation && reason.cause != WaitCause::Files;
         reason.until = aboutItself && task.latestEtaStart >= snapshot.now ? task.latestEtaStart : never;

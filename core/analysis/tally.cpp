@@ -3,13 +3,13 @@
 namespace signalbox {
 namespace {
 
-/// Keeps very short tasks from ruling the mean slowdown; the value is the usual one in the batch literature.
+/// Keeps very short tasks from dominating the mean slowdown; the value is the usual one in the batch literature.
 constexpr double slowdownBound = 10;
 /// 2 / alpha, for an interval meant to miss one time in five.
 constexpr double missPenalty = 10;
 
 std::size_t nearestRank(std::size_t count, double share) {
-    // The nudge keeps 0.95 * 100 from being taken for a little over 95.
+    // The 1e-9 keeps 0.95 * 100 from being taken for a little over 95.
     const auto rank = static_cast<std::size_t>(std::max(1.0, std::ceil(share * static_cast<double>(count) - 1e-9)));
     return std::min(rank, count) - 1;
 }
@@ -22,7 +22,7 @@ double percentile(std::span<double> values, double share) {
     return *place;
 }
 
-void ValueTally::rank() {
+void ValueTally::computePercentiles() {
     if (values_.empty()) {
         return;
     }
@@ -32,7 +32,7 @@ void ValueTally::rank() {
     for (const auto& [share, part] : {std::pair{0.99, &Spread::p99}, {0.95, &Spread::p95}, {0.5, &Spread::p50}}) {
         const auto place = all.begin() + static_cast<std::ptrdiff_t>(nearestRank(all.size(), share));
         std::nth_element(all.begin(), place, end);
-        ranked_.*part = *place;
+        spread_.*part = *place;
         end = place + 1;
     }
 }
@@ -41,7 +41,7 @@ std::optional<Spread> ValueTally::spread() const {
     if (values_.empty()) {
         return std::nullopt;
     }
-    Spread spread = ranked_;
+    Spread spread = spread_;
     spread.mean = sum_ / static_cast<double>(count());
     return spread;
 }
@@ -89,11 +89,11 @@ void CompletionTally::addEtas(const TaskRecord& task) {
     }
 }
 
-void CompletionTally::rank() {
-    wait.rank();
-    jct.rank();
-    eta.rank();
-    std::ranges::for_each(baselines, &EtaTally::rank);
+void CompletionTally::computePercentiles() {
+    wait.computePercentiles();
+    jct.computePercentiles();
+    eta.computePercentiles();
+    std::ranges::for_each(baselines, &EtaTally::computePercentiles);
 }
 
 void CompletionTally::fill(Totals& totals) const {

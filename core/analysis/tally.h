@@ -9,29 +9,30 @@ namespace signalbox {
 /// The value of nearest rank at `share`, from 0 to 1. It reorders the values, of which there must be some.
 double percentile(std::span<double> values, double share);
 
-/// Values that are not negative. Its mean and largest are always current; its percentiles are as of rank().
+/// Values that are not negative. Its mean and largest are always current; its percentiles are as of
+/// computePercentiles().
 class ValueTally {
 public:
     void add(double value) {
         values_.append(value);
         sum_ += value;
-        ranked_.max = std::max(ranked_.max, value);
+        spread_.max = std::max(spread_.max, value);
     }
-    void rank();
+    void computePercentiles();
     [[nodiscard]] std::size_t count() const { return values_.size(); }
     [[nodiscard]] std::optional<Spread> spread() const;
 
 private:
     SharedVector<double> values_;
     double sum_ = 0;
-    Spread ranked_;
+    Spread spread_;
 };
 
 class EtaTally {
 public:
     /// Ignores an estimate that was never made.
     void add(const Estimate& estimate, Time finish);
-    void rank() { errors_.rank(); }
+    void computePercentiles() { errors_.computePercentiles(); }
     [[nodiscard]] EtaScore score() const;
 
 private:
@@ -53,7 +54,7 @@ struct CompletionTally {
 
     void addTimes(const TaskRecord& task);
     void addEtas(const TaskRecord& task);
-    void rank();
+    void computePercentiles();
     /// Sets those of its members that are over completed tasks.
     void fill(Totals& totals) const;
 };

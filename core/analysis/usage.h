@@ -28,7 +28,7 @@ public:
         held_[4] += sign * share.held.bandwidth.steps();
     }
 
-    void pass(Duration time) {
+    void advance(Duration time) {
         const auto length = static_cast<double>(time.count());
         for (std::size_t kind = 0; kind < kinds; ++kind) {
             soFar_.held[kind] += static_cast<double>(held_[kind]) * length;

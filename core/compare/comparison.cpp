@@ -56,7 +56,7 @@ std::vector<Variant> variantsOf(const ComparisonPlan& plan) {
     return variants;
 }
 
-/// Each once, under its proper name. Left to us, the scenario's own comes first, to be the baseline.
+/// Each once, with aliases resolved. If the plan names none, the scenario's own comes first, as the baseline.
 std::vector<std::string> strategiesOf(const ComparisonPlan& plan, const std::vector<Variant>& variants) {
     std::vector<std::string> names;
     const auto add = [&](const StrategyRow& strategy) {
@@ -86,9 +86,9 @@ std::size_t usableCores() {
 }
 
 /// Works through the runs of a comparison from several threads.
-class Contest {
+class ComparisonRunner {
 public:
-    Contest(const ComparisonPlan& plan, const ComparisonProgress& progress, std::stop_token stop)
+    ComparisonRunner(const ComparisonPlan& plan, const ComparisonProgress& progress, std::stop_token stop)
         : plan_(plan), progress_(progress), stop_(std::move(stop)), seeds_(std::max<std::size_t>(plan.seeds, 1)) {
         const std::vector<Variant> variants = variantsOf(plan);
         const std::vector<std::string> strategies = strategiesOf(plan, variants);
@@ -105,13 +105,13 @@ public:
                 contender.runs.resize(seeds_);
             }
         }
-        shares_.resize(contenders_.size() * seeds_);
+        fractionsDone_.resize(contenders_.size() * seeds_);
     }
 
     std::vector<Contender> run() {
         {
             std::vector<std::jthread> threads(
-                std::min(plan_.threads > 0 ? plan_.threads : usableCores(), shares_.size()));
+                std::min(plan_.threads > 0 ? plan_.threads : usableCores(), fractionsDone_.size()));
             for (std::jthread& thread : threads) {
                 thread = std::jthread([this] { work(); });
             }
@@ -139,9 +139,9 @@ private:
     /// Returns whether to go on.
     bool report(std::size_t index, double share) {
         const std::scoped_lock guard(mutex_);
-        done_ += share - std::exchange(shares_[index], share);
+        done_ += share - std::exchange(fractionsDone_[index], share);
         if (progress_) {
-            progress_(std::min(1.0, done_ / static_cast<double>(shares_.size())));
+            progress_(std::min(1.0, done_ / static_cast<double>(fractionsDone_.size())));
         }
         return !failure_ && !stop_.stop_requested();
     }
@@ -149,7 +149,7 @@ private:
     bool runNext() {
         // Runs begin one at a time, so that a session numbers them in the plan's order.
         std::unique_lock beginning(beginMutex_);
-        if (next_ == shares_.size() || !report(next_, 0)) {
+        if (next_ == fractionsDone_.size() || !report(next_, 0)) {
             return false;
         }
         const std::size_t index = next_++;
@@ -200,7 +200,7 @@ private:
     std::size_t next_ = 0;
 
     std::mutex mutex_;
-    std::vector<double> shares_; ///< How much of each run is done.
+    std::vector<double> fractionsDone_; ///< For each run.
     double done_ = 0;
     std::exception_ptr failure_;
 };
@@ -236,10 +236,10 @@ Variation parseVariation(std::string_view text) {
 }
 
 Comparison runComparison(const ComparisonPlan& plan, const ComparisonProgress& progress, const std::stop_token& stop) {
-    Contest contest(plan, progress, stop);
+    ComparisonRunner runner(plan, progress, stop);
     // Held throughout, so that no other process takes the session between two runs.
     const std::shared_ptr<SessionWriter> session = plan.session.empty() ? nullptr : SessionWriter::open(plan.session);
-    Comparison comparison{.contenders = contest.run(), .rankBy = plan.rankBy, .stopped = stop.stop_requested()};
+    Comparison comparison{.contenders = runner.run(), .rankBy = plan.rankBy, .stopped = stop.stop_requested()};
     if (hasRecording(plan.scenario) && !comparison.stopped) {
         comparison.contenders.push_back(contenderOf(runAsRecorded(
             plan.scenario,

@@ -11,7 +11,7 @@ std::optional<MeanInterval> meanInterval(const std::vector<double>& values) {
     if (values.empty()) {
         return std::nullopt;
     }
-    // Measured from the first, equal values give exactly that value and a margin of 0.
+    // Summing differences from the first value makes equal values give exactly that mean, and a margin of 0.
     const auto count = static_cast<double>(values.size());
     double shift = 0;
     for (const double value : values) {

@@ -57,7 +57,7 @@ private:
         return fraction;
     }
 
-    [[nodiscard]] std::optional<Allocation> spread(const Task& task, std::size_t first, bool mindLoad) const {
+    [[nodiscard]] std::optional<Allocation> spread(const Task& task, std::size_t first, bool withinFree) const {
         constexpr double rounding = 1e-9;
         Allocation allocation;
         Resources rest = task.request;
@@ -66,7 +66,7 @@ private:
             const NodeId node((first + step) % held_.size());
             const EndpointInfo& endpoint = catalog_[catalog_.endpointOf(node)];
             const double room =
-                fractionThatFits(mindLoad ? endpoint.perNode - held_[node] : endpoint.perNode, task.request);
+                fractionThatFits(withinFree ? endpoint.perNode - held_[node] : endpoint.perNode, task.request);
             double part = endpoint.perNode.covers(task.request) ? left : std::min(left, room);
             part = task.nodes > 0 ? 1.0 / task.nodes : part;
             if (!endpoint.inPartition(task.partition) || part < rounding || room < part - rounding) {
@@ -89,7 +89,7 @@ private:
     std::size_t next_ = 0;
 };
 
-struct RecordedMoment {
+struct RecordedEvent {
     /// Their order within an instant. A task that took no time finishes after it starts.
     enum class Kind : std::uint8_t { Finish, Arrive, Start, FinishAtOnce };
 
@@ -97,25 +97,24 @@ struct RecordedMoment {
     Kind kind;
     TaskId task;
 
-    auto operator<=>(const RecordedMoment&) const = default;
+    auto operator<=>(const RecordedEvent&) const = default;
 };
 
-std::vector<RecordedMoment> momentsOf(const Workload& tasks) {
-    using enum RecordedMoment::Kind;
-    std::vector<RecordedMoment> moments;
+std::vector<RecordedEvent> recordedEventsOf(const Workload& tasks) {
+    using enum RecordedEvent::Kind;
+    std::vector<RecordedEvent> events;
     for (const TaskId id : tasks.rows().ids()) {
         const Time arrival = tasks.rows()[id].arrival;
-        moments.push_back({arrival, Arrive, id});
+        events.push_back({arrival, Arrive, id});
         if (const Recording& recording = tasks.recordings[id]; didRun(recording)) {
-            // Clocks disagree, so a log may start a job before it came.
+            // Clocks disagree, so a log may start a job before it arrived.
             const Time start = std::max(recording.start, arrival);
-            moments.push_back({start, Start, id});
-            moments.push_back(
-                {std::max(recording.finish, start), recording.finish > start ? Finish : FinishAtOnce, id});
+            events.push_back({start, Start, id});
+            events.push_back({std::max(recording.finish, start), recording.finish > start ? Finish : FinishAtOnce, id});
         }
     }
-    std::sort(moments.begin(), moments.end());
-    return moments;
+    std::sort(events.begin(), events.end());
+    return events;
 }
 
 } // namespace
@@ -131,34 +130,34 @@ RunResult runAsRecorded(Scenario scenario, RecordOptions options) {
     scenario.strategy = asRecordedName;
     const RunInputs inputs(std::move(scenario), Mode::Simulated);
     const Workload& tasks = *inputs.scenario().workload;
-    const std::vector<RecordedMoment> moments = momentsOf(tasks);
+    const std::vector<RecordedEvent> events = recordedEventsOf(tasks);
     Recorder recorder(inputs, std::move(options), true);
-    const auto tell = [&](Time at, auto what) { recorder.record(std::array{Event{at, std::move(what)}}); };
+    const auto record = [&](Time at, auto what) { recorder.record(std::array{Event{at, std::move(what)}}); };
     for (const EndpointId id : inputs.catalog().endpoints().ids()) {
-        tell(moments.front().at, EndpointChanged{.endpoint = id, .health = Health::Alive});
+        record(events.front().at, EndpointChanged{.endpoint = id, .health = Health::Alive});
     }
 
     RecordedPlacer placer(inputs.catalog());
     std::unordered_map<TaskId, std::pair<Time, Allocation>> running;
-    for (const auto& [at, kind, task] : moments) {
+    for (const auto& [at, kind, task] : events) {
         const AttemptId attempt{task, 1};
-        if (kind == RecordedMoment::Kind::Arrive) {
-            tell(at, TaskArrived{task});
+        if (kind == RecordedEvent::Kind::Arrive) {
+            record(at, TaskArrived{task});
             if (!didRun(tasks.recordings[task])) {
-                tell(at, TaskEnded{.task = task, .outcome = Outcome::Cancelled});
+                record(at, TaskEnded{.task = task, .outcome = Outcome::Cancelled});
             }
-        } else if (kind == RecordedMoment::Kind::Start) {
+        } else if (kind == RecordedEvent::Kind::Start) {
             const Allocation allocation = placer.place(inputs.task(task), tasks.recordings[task].host);
-            tell(at, AttemptBound{.attempt = attempt,
-                                  .endpoint = inputs.catalog().endpointOf(allocation.shares.front().node)});
-            tell(at, AttemptSent{attempt, allocation});
-            tell(at, AttemptStarted{attempt});
+            record(at, AttemptBound{.attempt = attempt,
+                                    .endpoint = inputs.catalog().endpointOf(allocation.shares.front().node)});
+            record(at, AttemptSent{attempt, allocation});
+            record(at, AttemptStarted{attempt});
             running.try_emplace(task, at, allocation);
         } else {
             const auto entry = running.extract(task);
             placer.release(entry.mapped().second);
-            tell(at, AttemptEnded{.attempt = attempt, .runTime = at - entry.mapped().first});
-            tell(at, TaskEnded{.task = task, .attempt = 1});
+            record(at, AttemptEnded{.attempt = attempt, .runTime = at - entry.mapped().first});
+            record(at, TaskEnded{.task = task, .attempt = 1});
         }
     }
     SnapshotPtr snapshot = recorder.finish(RunProgress::Finished);

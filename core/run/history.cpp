@@ -5,7 +5,8 @@
 namespace signalbox {
 namespace {
 
-/// Each pins the chunks that changed after it, so their number is bounded and their spacing grows instead.
+/// Each keeps its own copy of the chunks that changed after it, so their number is bounded and their spacing grows
+/// instead.
 constexpr std::size_t mostCheckpoints = 32;
 
 } // namespace

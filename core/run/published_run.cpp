@@ -23,9 +23,9 @@ void PublishedRun::setListener(std::function<void()> listener) {
     listener_ = std::move(listener);
 }
 
-bool PublishedRun::waitUntilOver(std::chrono::milliseconds patience) const {
+bool PublishedRun::waitUntilOver(std::chrono::milliseconds timeout) const {
     std::unique_lock guard(mutex_);
-    return changed_.wait_for(guard, patience, [&] { return !status_.active() && status_.state != RunState::Loading; });
+    return changed_.wait_for(guard, timeout, [&] { return !status_.active() && status_.state != RunState::Loading; });
 }
 
 SnapshotPtr PublishedRun::snapshotAt(Time time) const {

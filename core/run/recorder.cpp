@@ -20,7 +20,7 @@ std::shared_ptr<History> historyFor(const RunInputs& inputs, Depth depth) {
     return depth == Depth::Full && inputs.mode() != Mode::Live ? std::make_shared<History>(inputs) : nullptr;
 }
 
-/// A writer would create the file, and a run can only be carried on in one that exists.
+/// Throws if the session does not exist, where SessionWriter alone would create it.
 std::shared_ptr<SessionWriter> reopen(const std::filesystem::path& session) {
     const SessionReader check(session);
     return SessionWriter::open(session);
@@ -60,7 +60,7 @@ Recorder::Recorder(RunNumber run, RecordOptions options,
             replayed(inputs(), events);
         }
     }
-    // The table may differ from the events by the commit that a crash cut off.
+    // A crash may have cut off the last commit, leaving the table of tasks behind the events. So all are saved again.
     for (std::size_t index = 0; index < inputs().taskCount(); ++index) {
         noteTask(TaskId(index));
     }
@@ -83,7 +83,7 @@ void Recorder::note(const Event& event) {
             options_.log(event.at, level, describe(inputs(), event));
         }
     }
-    // A simulated task gets its row once; people query a live run for what is going on now.
+    // A simulated task's row is saved once, at its end. A live task's is kept current, for people who query it.
     const bool moves = std::holds_alternative<TaskArrived>(event.what) ||
                        std::holds_alternative<AttemptStarted>(event.what) ||
                        std::holds_alternative<AttemptEnded>(event.what);
@@ -156,9 +156,7 @@ void Recorder::flushIfDue() {
 
 SnapshotPtr Recorder::finish(RunProgress progress) {
     info_.progress = progress;
-    const TaskCounts& counts = analysis_.counts();
-    const bool allEnded =
-        counts.completed + counts.failed + counts.rejected + counts.cancelled + counts.lost == counts.total;
+    const bool allEnded = analysis_.counts().ended() == analysis_.counts().total;
     for (std::size_t index = 0; session_ && !allEnded && index < inputs().taskCount(); ++index) {
         if (!analysis_.hasEnded(TaskId(index))) {
             noteTask(TaskId(index));

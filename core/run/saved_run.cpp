@@ -9,7 +9,8 @@ namespace {
 /// Null if it was stopped.
 SnapshotPtr replaySaved(const SessionReader& reader, const RunInfo& info, Depth depth,
                         std::shared_ptr<History>* history = nullptr, const std::stop_token& stop = {}) {
-    // Events first: if the run is still being written, the inputs read after them have all that they name.
+    // Events first: if the run is still being written, the inputs read after them include every task and
+    // endpoint that the events name.
     std::vector<std::string> blocks = reader.eventBlocks(info.number);
     Analysis analysis(reader.inputs(info.number), depth);
     if (history != nullptr) {

@@ -8,7 +8,7 @@ SessionReplay::SessionReplay(const std::filesystem::path& session, RunNumber run
     : reader_(session), run_(run), analysis_(RunInputs(reader_.scenario(run), Mode::Live)) {}
 
 void SessionReplay::catchUp(History* history) {
-    // Events first: the additions that are read after them have all that they name.
+    // Events first: the additions read after them then include every task and endpoint that the events name.
     std::vector<std::string> blocks = reader_.eventBlocks(run_, blocksRead_);
     if (blocks.empty()) {
         return;

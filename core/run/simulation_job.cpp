@@ -51,8 +51,8 @@ void SimulationJob::stop() {
 
 RunResult SimulationJob::runToEnd(const KeepGoing& keepGoing) {
     using Clock = std::chrono::steady_clock;
-    constexpr std::chrono::milliseconds askingPeriod{100};
-    constexpr std::size_t stepsPerLookAtClock = 16;
+    constexpr std::chrono::milliseconds progressPeriod{100};
+    constexpr std::size_t stepsPerClockCheck = 16;
     constexpr std::size_t eventsPerBatch = 8192;
     // One batch of events is recorded on another thread while the next is simulated.
     std::vector<Event> batch;
@@ -67,16 +67,16 @@ RunResult SimulationJob::runToEnd(const KeepGoing& keepGoing) {
         recorder_.record(batch);
         batch.clear();
     };
-    Clock::time_point due = Clock::now() + askingPeriod;
+    Clock::time_point due = Clock::now() + progressPeriod;
     for (std::size_t steps = 1; !done(); ++steps) {
         if (run_->stepAndKeep() >= eventsPerBatch) {
             takeBatch();
             recording = std::async(std::launch::async, recordBatch);
         }
-        if (steps % stepsPerLookAtClock == 0 && Clock::now() >= due) {
+        if (steps % stepsPerClockCheck == 0 && Clock::now() >= due) {
             takeBatch();
             recordBatch();
-            due = Clock::now() + askingPeriod;
+            due = Clock::now() + progressPeriod;
             recorder_.flushIfDue();
             if (keepGoing && !keepGoing(recorder_.analysis().counts()) && !done()) {
                 stop();
@@ -116,7 +116,7 @@ void SimulationJob::apply(Time at, const RunRequest& request) {
 
 std::function<WhatIfAnswer()> SimulationJob::whatIf(std::span<const RunRequest> changes) const {
     return askWhatIf(run_->inputs(), settings_, now(), changes,
-                     [this](WhatIfChanges supposed) { return run_->whatIf(std::move(supposed)); });
+                     [this](WhatIfChanges proposed) { return run_->whatIf(std::move(proposed)); });
 }
 
 RunResult simulateToEnd(Scenario scenario, RecordOptions options, const KeepGoing& keepGoing) {

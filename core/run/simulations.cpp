@@ -39,7 +39,7 @@ public:
 
     std::future<void> send(RunRequest request) override {
         return post<void>([this, request = std::move(request)](const auto& promise) {
-            carryOut(request);
+            handleRequest(request);
             // Whoever waits for the answer then finds its effect in the snapshot.
             afterPublishing_.emplace_back([promise] { promise->set_value(); });
         });
@@ -93,7 +93,7 @@ private:
         }
     }
 
-    void carryOut(const RunRequest& request) {
+    void handleRequest(const RunRequest& request) {
         if (std::holds_alternative<request::Pause>(request)) {
             status_.state = RunState::Paused;
         } else if (std::holds_alternative<request::Resume>(request)) {
@@ -119,14 +119,14 @@ private:
     void readInbox(bool closing = false) {
         std::unique_lock guard(inboxMutex_);
         inboxClosed_ = closing;
-        const auto letters = std::exchange(inbox_, {});
+        const auto requests = std::exchange(inbox_, {});
         guard.unlock();
-        for (const std::function<void()>& letter : letters) {
-            letter();
+        for (const std::function<void()>& handle : requests) {
+            handle();
         }
     }
 
-    /// Goes as far as `elapsed` of real time allows; if that takes past the deadline, the clock falls behind for good.
+    /// Simulates `elapsed` of real time at the set speed. What is not done by the deadline is not made up for later.
     void runFrame(Clock::duration elapsed, Clock::time_point deadline) {
         const Time target =
             std::isinf(status_.speed)
@@ -194,7 +194,7 @@ private:
         status_.info = recorder.info();
         status_.state = stateAfter(status_.info.progress);
         SnapshotPtr last = recorder.analysis().snapshot();
-        // Lets go of the session before anyone hears that the run is over.
+        // Releases the session's lock before the end of the run is published.
         job_.reset();
         readInbox(true);
         publishAndAnswer(std::move(last));

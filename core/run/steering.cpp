@@ -17,7 +17,7 @@ void checkTask(const RunInputs& inputs, TaskId task) {
     }
 }
 
-/// Returns the strategy, and lays the change's settings over `settings` if both are sound.
+/// Returns the strategy, and merges the change's settings into `settings`. Throws InputError if either is invalid.
 const StrategyRow& checkedChange(const RunInputs& inputs, const request::ChangeStrategy& change, Settings& settings) {
     const StrategyRow& strategy = findStrategy(change.strategy);
     checkRunnable(strategy, inputs);
@@ -43,16 +43,16 @@ void setBlocked(Driver& driver, const request::SetBlocked& request) {
     }
 }
 
-ExpectedOutcome expectedCourse(const WhatIfOutcome& course, Time now) {
+ExpectedOutcome expectedOutcome(const WhatIfOutcome& outcome, Time now) {
     LevelSeries unfinished;
-    auto left = static_cast<double>(course.tasks);
+    auto left = static_cast<double>(outcome.tasks);
     unfinished.set(now, left);
-    for (const Time completion : course.completions) {
+    for (const Time completion : outcome.completions) {
         unfinished.set(std::max(completion, now), --left);
     }
-    const Time end = course.completions.empty() ? now : std::max(course.completions.back(), now);
-    ExpectedOutcome expected{course.finish,         course.tasks,   course.completions.size(),
-                             course.deadlineMisses, course.meanJct, unfinished.until(end)};
+    const Time end = outcome.completions.empty() ? now : std::max(outcome.completions.back(), now);
+    ExpectedOutcome expected{outcome.finish,         outcome.tasks,   outcome.completions.size(),
+                             outcome.deadlineMisses, outcome.meanJct, unfinished.until(end)};
     expected.unfinished.addLevel(end, end, left);
     return expected;
 }
@@ -104,24 +104,24 @@ AddedTasks arrivingAt(Time now, const AddedTasks& added) {
 std::function<WhatIfAnswer()> askWhatIf(const RunInputs& inputs, const Settings& settings, Time now,
                                         std::span<const RunRequest> changes, const OutcomeMaker& makeOutcome) {
     RunInputs grown = inputs;
-    WhatIfChanges supposed{.settings = settings};
-    const Overloaded suppose{
+    WhatIfChanges proposed{.settings = settings};
+    const Overloaded propose{
         [&](const request::ChangeStrategy& change) {
-            supposed.strategy = &checkedChange(grown, change, supposed.settings);
+            proposed.strategy = &checkedChange(grown, change, proposed.settings);
         },
         [&](const request::AddEndpoint& change) { grown.addEndpoint(change.endpoint); },
         [&](const request::SetService& change) {
             checkEndpoint(grown, change.endpoint);
-            supposed.services.emplace_back(change.endpoint, change.service);
+            proposed.services.emplace_back(change.endpoint, change.service);
         },
         [&](const request::BreakEndpoint& change) {
             checkEndpoint(grown, change.endpoint);
-            supposed.outages.emplace_back(change.endpoint, change.length);
+            proposed.outages.emplace_back(change.endpoint, change.length);
         },
         [&](const request::SubmitTasks& change) { addTo(grown, arrivingAt(now, change.added)); },
         [&](const request::CancelTask& change) {
             checkTask(grown, change.task);
-            supposed.cancelled.push_back(change.task);
+            proposed.cancelled.push_back(change.task);
         },
         [](const auto&) {
             throw InputError("that kind of change cannot be forecast",
@@ -129,16 +129,16 @@ std::function<WhatIfAnswer()> askWhatIf(const RunInputs& inputs, const Settings&
         },
     };
     for (const RunRequest& change : changes) {
-        std::visit(suppose, change);
+        std::visit(propose, change);
     }
     for (std::size_t index = inputs.taskCount(); index < grown.taskCount(); ++index) {
-        supposed.tasks.push_back(grown.task(TaskId(index)));
+        proposed.tasks.push_back(grown.task(TaskId(index)));
     }
     if (grown.sharedCatalog() != inputs.sharedCatalog()) {
-        supposed.catalog = grown.sharedCatalog();
+        proposed.catalog = grown.sharedCatalog();
     }
-    return [now, current = makeOutcome({}), changed = makeOutcome(std::move(supposed))] {
-        return WhatIfAnswer{now, expectedCourse(current(), now), expectedCourse(changed(), now)};
+    return [now, current = makeOutcome({}), changed = makeOutcome(std::move(proposed))] {
+        return WhatIfAnswer{now, expectedOutcome(current(), now), expectedOutcome(changed(), now)};
     };
 }
 

@@ -5,10 +5,10 @@
 namespace signalbox {
 
 /// Builds a run's curves.
-class CurveKeeper {
+class CurveTracker {
 public:
-    /// Nothing changed from `from` until `to`.
-    void pass(Time from, Time to, const Utilization& use, const TaskCounts& counts);
+    /// Extends the curves over a stretch in which nothing changed.
+    void advance(Time from, Time to, const Utilization& use, const TaskCounts& counts);
 
     /// `sign` is 1 as the task begins to wait and -1 as it stops; its record must be the same at both.
     void countWaiting(const RunInputs& inputs, TaskId id, const TaskRecord& task, int sign);
@@ -22,10 +22,10 @@ public:
 
 private:
     LevelSeries& level(Curve curve) { return levels_[static_cast<std::size_t>(curve)]; }
-    TimeSeries& direct(Curve curve) { return direct_[static_cast<std::size_t>(curve)]; }
+    TimeSeries& sampled(Curve curve) { return sampled_[static_cast<std::size_t>(curve)]; }
 
     std::array<LevelSeries, curveCount> levels_;
-    std::array<TimeSeries, curveCount> direct_; ///< Those that are not steps.
+    std::array<TimeSeries, curveCount> sampled_; ///< The curves that are not step functions.
 
     // The blocking index is linear in time between events: (slope * t - offset) / count.
     long double blockingSlope_ = 0;

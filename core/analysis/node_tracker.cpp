@@ -1,4 +1,4 @@
-#include "core/analysis/node_keeper.h"
+#include "core/analysis/node_tracker.h"
 
 namespace signalbox {
 namespace {
@@ -22,13 +22,13 @@ double trafficPerByte(const RunInputs& inputs, const AttemptRecord& attempt) {
 
 } // namespace
 
-void NodeKeeper::growTo(const Catalog& catalog) {
+void NodeTracker::growTo(const Catalog& catalog) {
     nodes_.growTo(catalog.nodeCount());
     freeTracks_.resize(catalog.nodeCount());
     hasFarMemory_ = catalog.totalFarMemory() > Bytes();
 }
 
-void NodeKeeper::openSpans(Time now, AttemptIndex attempt, const Allocation& allocation) {
+void NodeTracker::openSpans(Time now, AttemptIndex attempt, const Allocation& allocation) {
     auto& places = places_[attempt];
     for (const Share& share : allocation.shares) {
         std::vector<Track>& tracks = nodes_.edit(share.node.index()).tracks;
@@ -44,7 +44,7 @@ void NodeKeeper::openSpans(Time now, AttemptIndex attempt, const Allocation& all
     }
 }
 
-void NodeKeeper::closeSpans(Time now, AttemptIndex attempt) {
+void NodeTracker::closeSpans(Time now, AttemptIndex attempt) {
     for (const Place& place : places_[attempt]) {
         Track& track = nodes_.edit(place.node.index()).tracks[place.track];
         track.edit(track.size() - 1).to = now;
@@ -54,7 +54,7 @@ void NodeKeeper::closeSpans(Time now, AttemptIndex attempt) {
     places_.erase(attempt);
 }
 
-void NodeKeeper::charge(Time now, const RunInputs& inputs, const AttemptRecord& attempt, std::int64_t sign) {
+void NodeTracker::charge(Time now, const RunInputs& inputs, const AttemptRecord& attempt, std::int64_t sign) {
     for (const Share& share : attempt.allocation.shares) {
         NodeRecord& node = nodes_.edit(share.node.index());
         node.held += share.held * sign;
@@ -72,7 +72,7 @@ void NodeKeeper::charge(Time now, const RunInputs& inputs, const AttemptRecord& 
     }
 }
 
-void NodeKeeper::measure(Time now, const NodeMeasured& measured) {
+void NodeTracker::measure(Time now, const NodeMeasured& measured) {
     NodeRecord& node = nodes_.edit(measured.node.index());
     node.measured = measured;
     seriesOf(node, NodeFigure::MeasuredCpus).set(now, measured.cpus.value());
@@ -85,7 +85,7 @@ void NodeKeeper::measure(Time now, const NodeMeasured& measured) {
     }
 }
 
-void NodeKeeper::spill(Spill& spill) {
+void NodeTracker::spill(Spill& spill) {
     const auto isLong = [](const Track& track) { return track.size() >= Track::chunkSize; };
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
         if (std::ranges::any_of(nodes_[index].tracks, isLong)) {

@@ -1,4 +1,4 @@
-#include "core/analysis/cluster_keeper.h"
+#include "core/analysis/cluster_tracker.h"
 
 #include "core/model/errors.h"
 
@@ -9,7 +9,7 @@ void refuseUnknownId() {
                      "If this is a saved run, its session is damaged: restore it from a copy.");
 }
 
-void ClusterKeeper::charge(Snapshot& run, const AttemptRecord& attempt, std::int64_t sign) {
+void ClusterTracker::charge(Snapshot& run, const AttemptRecord& attempt, std::int64_t sign) {
     const Allocation& allocation = attempt.allocation;
     const Catalog& catalog = run.inputs.catalog();
     for (const Share& share : allocation.shares) {
@@ -31,7 +31,7 @@ void ClusterKeeper::charge(Snapshot& run, const AttemptRecord& attempt, std::int
     }
 }
 
-void ClusterKeeper::change(Snapshot& run, const EndpointChanged& event) {
+void ClusterTracker::change(Snapshot& run, const EndpointChanged& event) {
     checkKnown(event.endpoint, run.endpoints.size());
     EndpointRecord& endpoint = run.endpoints[event.endpoint];
     const bool wasCounted = endpoint.present && endpoint.service != Service::Removed;
@@ -56,7 +56,7 @@ void ClusterKeeper::change(Snapshot& run, const EndpointChanged& event) {
     }
 }
 
-void ClusterKeeper::change(Snapshot& run, const BlockChanged& event) {
+void ClusterTracker::change(Snapshot& run, const BlockChanged& event) {
     checkKnown(event.endpoint, run.endpoints.size());
     checkKnown(event.function, run.inputs.catalog().functions().size());
     std::vector<FunctionId>& blocked = run.endpoints[event.endpoint].blocked;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/node_keeper.h"
+#include "core/analysis/node_tracker.h"
 #include "core/analysis/snapshot.h"
 #include "core/analysis/usage.h"
 
@@ -16,11 +16,11 @@ void checkKnown(Id<Tag> id, std::size_t count) {
     }
 }
 
-/// Keeps the side of a snapshot that is about machines rather than tasks.
-class ClusterKeeper {
+/// Updates the part of a snapshot that is about endpoints and nodes.
+class ClusterTracker {
 public:
     UsageLedger usage;
-    NodeKeeper nodes;
+    NodeTracker nodes;
 
     /// `sign` is 1 as the attempt takes its allocation and -1 as it gives it up.
     void charge(Snapshot& run, const AttemptRecord& attempt, std::int64_t sign);

@@ -1,8 +1,8 @@
-#include "core/analysis/curve_keeper.h"
+#include "core/analysis/curve_tracker.h"
 
 namespace signalbox {
 
-void CurveKeeper::pass(Time from, Time to, const Utilization& use, const TaskCounts& counts) {
+void CurveTracker::advance(Time from, Time to, const Utilization& use, const TaskCounts& counts) {
     const auto setShare = [&](Curve curve, const std::optional<double>& share) {
         if (share) {
             level(curve).set(from, *share);
@@ -23,10 +23,10 @@ void CurveKeeper::pass(Time from, Time to, const Utilization& use, const TaskCou
     };
     const double low = blockingAt(from);
     const double high = blockingAt(to);
-    direct(Curve::BlockingIndex).add({from, to, low, high, (low + high) / 2, toSeconds(to - from)});
+    sampled(Curve::BlockingIndex).add({from, to, low, high, (low + high) / 2, toSeconds(to - from)});
 }
 
-void CurveKeeper::countWaiting(const RunInputs& inputs, TaskId id, const TaskRecord& task, int sign) {
+void CurveTracker::countWaiting(const RunInputs& inputs, TaskId id, const TaskRecord& task, int sign) {
     Duration length = inputs.truth(id).duration;
     if (length == forever) {
         length = inputs.task(id).timeLimit;
@@ -44,10 +44,10 @@ void CurveKeeper::countWaiting(const RunInputs& inputs, TaskId id, const TaskRec
     }
 }
 
-void CurveKeeper::completed(const TaskRecord& task) {
+void CurveTracker::completed(const TaskRecord& task) {
     const auto addError = [&](Curve curve, Time expected) {
         if (expected != never) {
-            direct(curve).addSample(task.finish, std::abs(toSeconds(expected - task.finish)));
+            sampled(curve).addSample(task.finish, std::abs(toSeconds(expected - task.finish)));
         }
     };
     addError(Curve::EtaError, task.eta.expected);
@@ -56,11 +56,11 @@ void CurveKeeper::completed(const TaskRecord& task) {
     }
     if (task.eta.low != never && task.eta.high != never) {
         const bool inside = task.eta.low <= task.finish && task.finish <= task.eta.high;
-        direct(Curve::EtaCoverage).addSample(task.finish, inside ? 1 : 0);
+        sampled(Curve::EtaCoverage).addSample(task.finish, inside ? 1 : 0);
     }
 }
 
-void CurveKeeper::predicted(Time now, const Estimate& end) {
+void CurveTracker::predicted(Time now, const Estimate& end) {
     for (const auto& [curve, time] : {std::pair{Curve::PredictedEnd, end.expected},
                                       {Curve::PredictedEndLow, end.low},
                                       {Curve::PredictedEndHigh, end.high}}) {
@@ -70,8 +70,8 @@ void CurveKeeper::predicted(Time now, const Estimate& end) {
     }
 }
 
-void CurveKeeper::measured(Time now, const Resources& capacity, const std::optional<NodeMeasured>& before,
-                           const NodeMeasured& node) {
+void CurveTracker::measured(Time now, const Resources& capacity, const std::optional<NodeMeasured>& before,
+                            const NodeMeasured& node) {
     if (before) {
         measuredUse_ -= {before->cpus, before->memory};
     } else {
@@ -86,10 +86,10 @@ void CurveKeeper::measured(Time now, const Resources& capacity, const std::optio
     }
 }
 
-std::array<TimeSeries, curveCount> CurveKeeper::until(Time now) const {
+std::array<TimeSeries, curveCount> CurveTracker::until(Time now) const {
     std::array<TimeSeries, curveCount> curves;
     for (std::size_t index = 0; index < curveCount; ++index) {
-        curves[index] = direct_[index].empty() ? levels_[index].until(now) : direct_[index];
+        curves[index] = sampled_[index].empty() ? levels_[index].until(now) : sampled_[index];
     }
     return curves;
 }

@@ -7,7 +7,7 @@
 namespace signalbox {
 
 /// Builds each node's load, series and lane of the timeline.
-class NodeKeeper {
+class NodeTracker {
 public:
     void growTo(const Catalog& catalog);
     [[nodiscard]] const SharedVector<NodeRecord>& records() const { return nodes_; }
