@@ -183,7 +183,7 @@ Scenario scenarioToRerun(const Arguments& arguments, const Snapshot& earlier, Mo
         outcomes.push_back(Outcome::Rejected); // The list may be what was wrong with them.
     }
     const RunInputs edited = prepareRun(std::move(scenario), mode);
-    scenario = mendedScenario(earlier, edited, outcomes);
+    scenario = editedRerunScenario(earlier, edited, outcomes);
     if (const std::size_t leftOut = edited.taskCount() - scenario.workload->size(); leftOut > 0) {
         printMessage("note",
                      fmt::format("Left out {} of the {} tasks, as unchanged and {}.", leftOut, edited.taskCount(),

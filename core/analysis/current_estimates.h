@@ -1,6 +1,6 @@
 #pragma once
 
-// The latest predictions, less those that a live run has outlived: a job may pend for longer than any forecast said.
+// The latest predictions, without those whose time has passed: in a live run, a job may pend for longer than forecast.
 
 #include "core/analysis/snapshot.h"
 

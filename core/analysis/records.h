@@ -23,20 +23,20 @@ std::string_view nameOf(TaskPhase phase);
 
 struct TaskRecord {
     TaskPhase phase = TaskPhase::Future;
-    bool missed = false;             ///< Its deadline; set as it ends.
+    bool missed = false;             ///< Whether it missed its deadline; set as it ends.
     bool hasWaitReason = false;      ///< Whether `waiting` is current.
     std::uint8_t holding = 0;        ///< Attempts that hold resources now.
     Exit lastFailure = Exit::Failed; ///< How its latest attempt to fail ended.
     std::uint32_t attempts = 0;
-    EndpointId endpoint;      ///< Of the attempt that decided it, else of the latest.
+    EndpointId endpoint;      ///< Of the attempt that ended it, else of the latest.
     AttemptIndex lastAttempt; ///< The latest; follow AttemptRecord::previous for the rest.
     std::optional<int> exitCode;
     Time arrival = never; ///< As the inputs give it, once it has come.
     Time sent = never;    ///< First.
     Time start = never;   ///< First.
     Time finish = never;  ///< When it ended, whatever the outcome.
-    Duration ran{};       ///< Over its attempts that have ended, less those that lost to another.
-    Estimate eta;         ///< The run's own, made on arrival: the one that is scored.
+    Duration ran{};       ///< Summed over its ended attempts, but not those that another attempt superseded.
+    Estimate eta;         ///< The ETA given on arrival, which is the one that is scored.
     /// Finish times that the baselines predicted on arrival, by EtaSource.
     std::array<Time, allEtaSources.size()> baselineEta{never, never, never};
     Estimate latestEta;

@@ -28,7 +28,7 @@ WaitExplanation whyWaiting(const Snapshot& snapshot, TaskId task);
 std::string whyEnded(const Snapshot& snapshot, TaskId task);
 std::string whyEnded(const RunInputs& inputs, TaskId task, const TaskRecord& record);
 
-/// What was warned of about the task between its first launch and its end. Needs Depth::Full.
+/// The warnings about the task from between its first launch and its end. Needs Depth::Full.
 std::vector<std::string> warningsAbout(const Snapshot& snapshot, TaskId task);
 
 /// Why the endpoint runs nothing; empty if it is running something. It may take a pass over the tasks.

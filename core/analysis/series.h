@@ -16,7 +16,7 @@ struct SeriesPoint {
 
     bool operator==(const SeriesPoint&) const = default;
 
-    /// Takes in a later point.
+    /// Merges a later point into this one.
     void absorb(const SeriesPoint& next);
 };
 
@@ -46,7 +46,7 @@ private:
     Duration grain_{-1}; ///< The longest stretch that merging may produce.
 };
 
-/// A figure that holds its value until it is set again. A value that lasts no time leaves no trace.
+/// A figure that holds its value until it is set again. A value that lasts no time is not recorded.
 class LevelSeries {
 public:
     LevelSeries() = default;

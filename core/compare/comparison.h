@@ -41,7 +41,7 @@ struct MeanInterval {
 struct Contender {
     std::string label; ///< "easy", "easy, endpoints.lab.nodes=8" or "as recorded".
     std::vector<std::pair<std::string, std::string>> varied;
-    bool knowsDurations = false; ///< Say so wherever it is shown.
+    bool knowsDurations = false; ///< Its strategy is given true durations. Say so wherever it is shown.
     std::vector<SavedRun> runs;  ///< One for each seed. Their numbers are 0 without a session.
     /// Of the first seed. Its inputs have the scenario to race or launch.
     SnapshotPtr snapshot;
@@ -50,7 +50,7 @@ struct Contender {
     [[nodiscard]] bool recorded() const { return runs.front().info.recorded; }
     [[nodiscard]] double meanCompleted() const;
     [[nodiscard]] std::optional<MeanInterval> figure(Metric metric) const;
-    /// This minus the other, paired by seed, since equal seeds meet the same luck.
+    /// This minus the other, paired by seed, since equal seeds give equal random draws.
     [[nodiscard]] std::optional<MeanInterval> difference(const Contender& other, Metric metric) const;
 };
 

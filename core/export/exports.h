@@ -25,7 +25,7 @@ void writeComparisonCsv(std::ostream& out, const Comparison& comparison);
 /// Text as one CSV field. What a spreadsheet would take for a formula gets a leading apostrophe.
 std::string csvField(std::string_view text);
 
-/// Throws the EnvironmentError that writeFile() would, so that it is known before the work.
+/// Throws the EnvironmentError that writeFile() would, so that a run can fail before it starts.
 void checkWritable(const std::filesystem::path& path);
 
 /// Writes beside the file and then replaces it, so that a failure loses nothing. Throws EnvironmentError.

@@ -40,7 +40,7 @@ struct FdPair {
 /// Throws for errno.
 [[noreturn]] void fail(const std::string& what);
 
-/// We read, they write.
+/// `ours` is the end for reading.
 FdPair makePipe();
 FdPair makeSocketPair();
 
@@ -55,12 +55,12 @@ Fd acceptOwnUser(int listener);
 
 /// False, with errno set, unless all was written. Waits for a descriptor that is not ready.
 bool writeAll(int fd, std::string_view bytes);
-/// What is there to read at once. It is good until the thread's next call. `ended` is set at the end or on an error.
+/// What is there to read at once. It is valid until the thread's next call. `ended` is set at the end or on an error.
 std::string_view readSome(int fd, bool& ended);
 /// Empty if the file cannot be read.
 std::string readWhole(const std::filesystem::path& file);
 
-/// True if so little is free that output must not be written, lest a session or journal find no room.
+/// True if the disk is so full that task output must be dropped, to leave room for sessions and journals.
 bool nearlyFull(const std::filesystem::path& folder);
 /// 128 random bits in hexadecimal.
 std::string randomToken();

@@ -7,12 +7,12 @@
 namespace signalbox {
 
 /// A run's events in compressed blocks, with checkpoints of its analysis, from which any earlier moment is rebuilt.
-/// One thread appends while others ask.
+/// One thread appends while others read.
 class History {
 public:
     explicit History(const RunInputs& inputs);
 
-    /// `after` is the run's analysis with this block's events, and no later ones, taken in.
+    /// `after` is the run's analysis just after this block's last event.
     void append(std::string block, const Analysis& after);
 
     /// With all events up to and including `time`.
@@ -20,10 +20,10 @@ public:
 
 private:
     struct Checkpoint {
-        std::size_t blocks = 0; ///< How many it has taken in.
+        std::size_t blocks = 0; ///< How many blocks the analysis includes.
         Analysis analysis;
     };
-    /// Where the last question left off, so that playing forward is cheap.
+    /// Where the last call of at() left off, so that playing forward is cheap.
     struct Cursor {
         Checkpoint reached;
         std::vector<Event> rest; ///< The last block it opened.

@@ -8,7 +8,7 @@
 
 namespace signalbox {
 
-/// The half of a RunHandle that every kind of run shares: its thread publishes, and others read.
+/// The part of a RunHandle that every kind of run shares: its thread publishes, and others read.
 class PublishedRun : public RunHandle {
 public:
     /// The least time between two snapshots of a moving run.
@@ -17,7 +17,7 @@ public:
     [[nodiscard]] SnapshotPtr snapshot() const final;
     [[nodiscard]] RunStatus status() const final;
     void setListener(std::function<void()> listener) final;
-    bool waitUntilOver(std::chrono::milliseconds patience) const final;
+    bool waitUntilOver(std::chrono::milliseconds timeout) const final;
     /// The latest snapshot if there is no history, or `time` is not before it.
     [[nodiscard]] SnapshotPtr snapshotAt(Time time) const override;
 

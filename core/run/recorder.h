@@ -12,7 +12,7 @@ struct RecordOptions {
     std::string name;                 ///< Empty means the strategy's.
     std::string command;              ///< See RunInfo::command.
     std::vector<std::string> ignored; ///< See RunInfo::ignored.
-    /// Only Depth::Full can be scrubbed. A session raises it to Depth::Curves, or Depth::Tasks for a live run.
+    /// Only Depth::Full keeps earlier moments. A session raises it to Depth::Curves, or Depth::Tasks for a live run.
     Depth depth = Depth::Full;
     LogLevel logLevel = LogLevel::Warning;
     /// Gets each event of `logLevel` or above as a line, on the thread that records, which may not be the caller's.
@@ -24,7 +24,7 @@ class Recorder {
 public:
     /// Begins a run, under the scenario's strategy, which must be named. Throws if the session cannot be written.
     Recorder(const RunInputs& inputs, RecordOptions options, bool recorded = false);
-    /// Carries on a saved live run of `options.session`, after passing its saved events to `replayed`.
+    /// Resumes a saved live run of `options.session`, after passing its saved events to `replayed`.
     Recorder(RunNumber run, RecordOptions options,
              const std::function<void(const RunInputs&, std::span<const Event>)>& replayed = {});
     Recorder(const Recorder&) = delete;

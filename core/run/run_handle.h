@@ -47,7 +47,7 @@ struct BreakEndpoint {
 };
 struct ChangeStrategy {
     std::string strategy;
-    Settings settings; ///< Laid over the run's own.
+    Settings settings; ///< They override the run's own.
 };
 /// Their arrivals count from the moment of the request.
 struct SubmitTasks {
@@ -122,7 +122,7 @@ public:
     /// the listener that it replaces is not running and is never called again.
     virtual void setListener(std::function<void()> listener) = 0;
     /// Blocks until the run is neither active nor loading, or the time is up. Returns whether it is over.
-    virtual bool waitUntilOver(std::chrono::milliseconds patience) const = 0;
+    virtual bool waitUntilOver(std::chrono::milliseconds timeout) const = 0;
 
     /// Whether a request of this kind means anything to this run now, for enabling actions.
     [[nodiscard]] virtual bool accepts(const RunRequest& request) const = 0;

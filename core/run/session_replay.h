@@ -10,7 +10,7 @@ class SessionReplay {
 public:
     SessionReplay(const std::filesystem::path& session, RunNumber run);
 
-    /// Takes in what has been saved since the last call, and appends it to `history` if there is one.
+    /// Reads what has been saved since the last call, and appends it to `history` if there is one.
     void catchUp(History* history = nullptr);
 
     [[nodiscard]] Analysis& analysis() { return analysis_; }
@@ -24,8 +24,8 @@ private:
     std::size_t additionsRead_ = 0;
 };
 
-/// Earlier moments of a live run. They are read from its session when they are asked for, so that a run which nobody
-/// scrubs keeps no history in memory. Any thread may call it.
+/// Earlier moments of a live run. They are read from its session when they are asked for, so that a run keeps no
+/// history in memory unless someone looks back. Any thread may call it.
 class SessionHistory {
 public:
     SessionHistory(std::filesystem::path session, RunNumber run) : session_(std::move(session)), run_(run) {}

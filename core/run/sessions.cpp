@@ -155,7 +155,7 @@ Scenario rerunScenario(const Snapshot& snapshot, std::span<const Outcome> only) 
     return scenario;
 }
 
-Scenario mendedScenario(const Snapshot& earlier, const RunInputs& mended, std::span<const Outcome> only) {
+Scenario editedRerunScenario(const Snapshot& earlier, const RunInputs& edited, std::span<const Outcome> only) {
     std::vector<TaskDigest> completed = earlier.inputs.scenario().completedEarlier;
     std::vector<TaskDigest> passedOver;
     for (std::size_t index = 0; index < earlier.tasks.size(); ++index) {
@@ -166,20 +166,20 @@ Scenario mendedScenario(const Snapshot& earlier, const RunInputs& mended, std::s
                 .push_back(digestOf(earlier.inputs, TaskId(index)));
         }
     }
-    const std::vector<bool> done = findTasks(mended, completed);
-    const std::vector<bool> unwanted = findTasks(mended, passedOver);
+    const std::vector<bool> done = findTasks(edited, completed);
+    const std::vector<bool> unwanted = findTasks(edited, passedOver);
     std::vector<bool> chosen(done.size());
     for (std::size_t index = 0; index < chosen.size(); ++index) {
         chosen[index] = !done[index] && !unwanted[index];
     }
     // A task that depends on one that runs again must run again too, since its input may change.
-    chooseDependants(mended, chosen, [](TaskId) { return true; });
+    chooseDependants(edited, chosen, [](TaskId) { return true; });
 
-    Scenario scenario = selectToRerun(mended, chosen);
+    Scenario scenario = selectToRerun(edited, chosen);
     scenario.completedEarlier.clear();
     for (std::size_t index = 0; index < chosen.size(); ++index) {
         if (done[index] && !chosen[index]) {
-            scenario.completedEarlier.push_back(digestOf(mended, TaskId(index)));
+            scenario.completedEarlier.push_back(digestOf(edited, TaskId(index)));
         }
     }
     return scenario;

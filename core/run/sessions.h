@@ -18,13 +18,13 @@ RunResult loadSavedRun(const std::filesystem::path& session, RunNumber run = 0, 
 /// The run's inputs, with what was added later, as one scenario to run again.
 Scenario scenarioOf(const RunInputs& inputs);
 
-/// Only the tasks that ended in one of these ways or never ended, and those that did not complete for want of them.
-/// They keep their names, and no longer wait for tasks that are left out. Needs Depth::Tasks.
+/// Only the tasks that ended in one of these ways or never ended, and those that did not complete because they depend
+/// on one. They keep their names, and no longer wait for tasks that are left out. Needs Depth::Tasks.
 Scenario rerunScenario(const Snapshot& snapshot, std::span<const Outcome> only);
 
-/// The tasks of a mended list that are to run: all that are new or changed, those that ended in one of these ways or
+/// The tasks of an edited list that are to run: all that are new or changed, those that ended in one of these ways or
 /// never ended, and those that come after any of them. Needs Depth::Tasks.
-Scenario mendedScenario(const Snapshot& earlier, const RunInputs& mended, std::span<const Outcome> only);
+Scenario editedRerunScenario(const Snapshot& earlier, const RunInputs& edited, std::span<const Outcome> only);
 
 /// A live run as a trace to simulate: the tasks that ran to an end, each with its measured time as its duration and
 /// with what happened as its recording. Needs Depth::Full.

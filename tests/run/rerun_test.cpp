@@ -67,7 +67,7 @@ private Q_SLOTS:
         const RunInputs mended(
             tasksOf(same + "{id: b, command: 'fit {n}', n: 2, after: a}, tick, 'log {id}', tick, tick"), Mode::Live);
         const Scenario again =
-            mendedScenario(*recorder.finish(RunProgress::Finished), mended, std::array{Outcome::Failed});
+            editedRerunScenario(*recorder.finish(RunProgress::Finished), mended, std::array{Outcome::Failed});
         std::string names;
         for (const TaskId id : again.workload->rows().ids()) {
             names += again.workload->name(id);
