@@ -128,14 +128,10 @@ std::string fieldCell(const Workload& tasks, TaskId id, const TaskFieldInfo& fie
     }
 }
 
-void appendCell(std::string& out, std::string cell, bool first) {
+void appendCell(std::string& out, std::string_view cell, bool first) {
     out += first ? "" : ",";
-    if (cell.find_first_of(",\"\n\r") == std::string::npos && !cell.starts_with('#') && trim(cell) == cell) {
-        out += cell;
-        return;
-    }
-    replaceAll(cell, "\"", "\"\"");
-    out.append("\"").append(cell).append("\"");
+    // Without quotes, the reader would take '#' for a comment and trim the blanks.
+    out += csvCell(cell, cell.starts_with('#') || trim(cell) != cell);
 }
 
 } // namespace
@@ -149,7 +145,7 @@ std::string taskTableCsv(const Workload& tasks) {
         const auto uses = [&](TaskId id) { return !fieldCell(tasks, id, field).empty(); };
         if (fieldOf(field) == TaskField::Function || fieldOf(field) == TaskField::Arrival ||
             std::ranges::any_of(tasks.rows().ids(), uses)) {
-            appendCell(out, std::string(field.name), fields.empty());
+            appendCell(out, field.name, fields.empty());
             fields.push_back(&field);
         }
     }
@@ -171,8 +167,8 @@ std::string taskTableCsv(const Workload& tasks) {
         for (const auto& [heading, text] : tasks.rows()[id].details().columns) {
             cells[others.find(heading)] = text;
         }
-        for (std::string& cell : cells) {
-            appendCell(out, std::move(cell), false);
+        for (const std::string& cell : cells) {
+            appendCell(out, cell, false);
         }
         out += '\n';
     }

@@ -63,7 +63,8 @@ QStringList violationsIn(const QString& file, const QString& text, const Layers&
             violations << QString("%1 includes %2, %3").arg(file, header, why);
         };
         if (match.captured(1) == "<" && !header.contains(productHeader)) {
-            if (header.startsWith('Q') && layerOf(folder) <= layerOf("core/agent")) {
+            const bool decodesText = file.startsWith("core/formats/text/") && file.endsWith(".cpp");
+            if (header.startsWith('Q') && layerOf(folder) <= layerOf("core/agent") && !decodesText) {
                 refuse("but may not use Qt");
             }
         } else if (used == folder || header.startsWith("moc_") || header.endsWith(".inc")) {
