@@ -67,6 +67,20 @@ private Q_SLOTS:
         }
     }
 
+    void aShownFieldHasAColumnThatSortsWhereTasksSetIt() {
+        const TableSpec spec = taskTable();
+        for (const TaskFieldInfo& field : taskFields | std::views::filter(&TaskFieldInfo::isShown)) {
+            const std::string text =
+                fmt::format("tasks: [{{duration: 1}}, {{duration: 1, {0}: 7}}, {{duration: 1, {0}: 3}}]", field.name);
+            const Snapshot run(RunInputs(loadScenario({.scenarioText = text}).scenario, Mode::Simulated));
+            const auto column = std::ranges::find(spec.columns, std::string_view(field.title), &RecordColumn::title);
+            QVERIFY(column != spec.columns.end());
+            QCOMPARE(column->text(run, 1), "7");
+            QVERIFY(column->applies(run) && !column->applies(*run_->snapshotAt(timeAt(1))));
+            QCOMPARE(arrange(run, 3, {.key = column->key}, false).records, (std::vector<std::uint32_t>{2, 1, 0}));
+        }
+    }
+
     void theOtherModelsPassIt() {
         TaskPreview preview;
         const QAbstractItemModelTester previewTester(&preview);

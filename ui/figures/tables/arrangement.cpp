@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <numeric>
+#include <unordered_set>
 
 namespace signalbox::ui {
 namespace {
@@ -13,8 +14,11 @@ using KeyedRecord = std::pair<double, std::uint32_t>;
 void keyByName(const Snapshot& snapshot, const SortKey& key, std::vector<KeyedRecord>& keyed) {
     absl::flat_hash_map<const char*, std::size_t> positions;
     std::vector<std::string_view> names;
+    std::unordered_set<std::string> texts;
     for (auto& [value, record] : keyed) {
-        const std::string_view name = key.name(snapshot, record);
+        const std::string_view name = key.name != nullptr
+                                          ? key.name(snapshot, record)
+                                          : std::string_view(*texts.insert(key.text(snapshot, record)).first);
         const auto [entry, added] = positions.try_emplace(name.data(), names.size());
         if (added) {
             names.push_back(name);
@@ -39,7 +43,7 @@ void sortRecords(const Snapshot& snapshot, const TableQuery& query, std::vector<
     for (const std::uint32_t record : records) {
         keyed.emplace_back(query.key.number != nullptr ? query.key.number(snapshot, record) : 0, record);
     }
-    if (query.key.name != nullptr) {
+    if (query.key.number == nullptr) {
         keyByName(snapshot, query.key, keyed);
     }
     for (auto& [value, record] : keyed) {
@@ -63,7 +67,7 @@ RowOrder arrange(const Snapshot& snapshot, std::size_t count, const TableQuery& 
     if (cancelled) {
         return {};
     }
-    if (query.key.number != nullptr || query.key.name != nullptr) {
+    if (query.key) {
         sortRecords(snapshot, query, result.records);
     } else if (query.descending) {
         std::ranges::reverse(result.records);

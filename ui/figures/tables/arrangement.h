@@ -13,6 +13,10 @@ namespace signalbox::ui {
 struct SortKey {
     double (*number)(const Snapshot&, std::size_t record) = nullptr;
     std::string_view (*name)(const Snapshot&, std::size_t record) = nullptr;
+    /// Slower than `name`, for text that has no such place.
+    std::string (*text)(const Snapshot&, std::size_t record) = nullptr;
+
+    explicit operator bool() const { return number != nullptr || name != nullptr || text != nullptr; }
 };
 
 using RecordTest = std::function<bool(std::size_t record)>;
@@ -25,9 +29,7 @@ struct TableQuery {
     bool descending = false;
 
     /// Whether each record's row is its own number.
-    [[nodiscard]] bool trivial() const {
-        return !filter && key.number == nullptr && key.name == nullptr && !descending;
-    }
+    [[nodiscard]] bool trivial() const { return !filter && !key && !descending; }
 };
 
 struct RowOrder {

@@ -101,6 +101,37 @@ RecordColumn durationColumn(const char* title, const char* tip) {
             .tip = tip};
 }
 
+template <std::size_t Field>
+std::string fieldTextOfTask(const Snapshot& run, std::size_t task) {
+    return taskFields[Field].textIn(run.inputs.task(TaskId(task)).details());
+}
+
+template <std::size_t Field>
+double fieldNumberOfTask(const Snapshot& run, std::size_t task) {
+    return (run.inputs.task(TaskId(task)).details().*taskFields[Field].number).value_or(noValue);
+}
+
+/// Adds a column, before the last, for each of `taskFields` from this one on that is shown.
+template <std::size_t Field = 0>
+void addFieldColumns(std::vector<RecordColumn>& columns) {
+    if constexpr (taskFields[Field].isShown()) {
+        RecordColumn column{
+            .title = taskFields[Field].title,
+            .numeric = taskFields[Field].number != nullptr,
+            .text = [](const Snapshot& run, std::size_t task) { return qs(fieldTextOfTask<Field>(run, task)); },
+            .applies = [](const Snapshot& run) { return run.inputs.shows(taskFields[Field]); }};
+        if constexpr (taskFields[Field].number != nullptr) {
+            column.key.number = fieldNumberOfTask<Field>;
+        } else {
+            column.key.text = fieldTextOfTask<Field>;
+        }
+        columns.insert(columns.end() - 1, column);
+    }
+    if constexpr (Field + 1 < taskFields.size()) {
+        addFieldColumns<Field + 1>(columns);
+    }
+}
+
 } // namespace
 
 TableSpec taskTable() {
@@ -111,7 +142,7 @@ TableSpec taskTable() {
     };
     RecordColumn user = nameColumn<userOfTask>("User", 7);
     user.applies = [](Run run) { return run.inputs.catalog().users().size() > 0; };
-    return {
+    TableSpec spec{
         "Tasks",
         [](Run run) { return run.tasks.size(); },
         {{.title = "Task",
@@ -151,6 +182,8 @@ TableSpec taskTable() {
           .key = {[](Run run, std::size_t task) { return static_cast<double>(run.tasks[task].attempts); }},
           .tip = "Attempts: the first, and retries, backups and restarts"},
          {.title = "Why", .width = 16, .text = noteOfTask, .tip = "Why it waits, or why it did not complete"}}};
+    addFieldColumns(spec.columns);
+    return spec;
 }
 
 TableSpec logTable() {

@@ -44,14 +44,18 @@ FactList taskFacts(const Snapshot& snapshot, TaskId id) {
     const Function& function = catalog[task.function];
     const TaskRecord& record = snapshot[id];
     const std::string& command = commandOf(task, function).empty() ? function.python : commandOf(task, function);
-    return {
+    FactList facts{
         {"Function", qs(function.name)},
         {"User", task.user ? qs(catalog.users()[task.user]) : QString()},
         {"Request", qs(formatResources(task.request)) + (task.nodes > 1 ? " on " + counted(task.nodes, "node") : "")},
         {"Partition", task.partition ? qs(catalog.partitions()[task.partition]) : QString()},
         {"Time limit", task.timeLimit < forever ? qs(formatDuration(task.timeLimit)) : QString()},
         {"After", dependenciesText(snapshot.inputs, task.details().after)},
-        {"Command", qs(command).left(600)},
+        {"Command", qs(command).left(600)}};
+    for (const TaskFieldInfo& field : taskFields | std::views::filter(&TaskFieldInfo::isShown)) {
+        facts.emplace_back(field.title, qs(field.textIn(task.details())).left(600));
+    }
+    const FactList times{
         {"Arrival", clockText(task.arrival)},
         {"Start", clockText(record.start)},
         {"Likely start", record.phase == TaskPhase::Waiting ? clockText(currentEtaStart(snapshot, record)) : QString()},
@@ -60,6 +64,8 @@ FactList taskFacts(const Snapshot& snapshot, TaskId id) {
         {"ETA now",
          record.ended() || record.latestEta == record.eta ? QString() : estimateText(currentEta(snapshot, record))},
         {"First ETA", estimateText(record.eta)}};
+    facts.insert(facts.end(), times.begin(), times.end());
+    return facts;
 }
 
 QString nodesText(const Catalog& catalog, const Allocation& allocation) {
