@@ -1,6 +1,6 @@
 #pragma once
 
-// What each kind of endpoint implements. To add one, derive from EndpointBackend and add a row to kinds.cpp.
+// What each back end implements. A new one is a folder here and a row in core/model/backends.cpp.
 //
 // A back end lives on the run's thread, which turns a Qt event loop: use QProcess, QTimer and the network classes, and
 // never block. It may call its listener from within any of these calls.
@@ -110,20 +110,26 @@ struct EndpointCheck {
     std::string summary; ///< One line on what was found: "8 CPUs, 32 GiB, Linux x86_64".
 };
 
-/// One row for each value of Backend.
-struct BackendKind {
-    Backend backend = Backend::Local;
-    std::string_view name;
-    /// Contacts the endpoint and runs its `setup`, but no task. Blocks, for a minute at most, on any thread.
-    EndpointCheck (*check)(const Endpoint& endpoint, const std::filesystem::path& startFolder) = nullptr;
+/// What a back end's folder gives the rest of Signalbox, from the function FOLDERFactory() of its FOLDER_backend.cpp.
+struct BackendFactory {
+    /// Contacts the endpoint and runs its `setup`, but no task. Blocks, for a minute at most, on any thread. `work` is
+    /// the run that is about to be launched, or null.
+    EndpointCheck (*check)(const Endpoint& endpoint, const std::filesystem::path& startFolder, const RunInputs* work);
     /// Begins to connect at once.
-    std::unique_ptr<EndpointBackend> (*make)(BackendContext context) = nullptr;
-    /// If set, it replaces `check` before a launch, where what the endpoint will take depends on the tasks.
-    EndpointCheck (*checkFor)(const Endpoint& endpoint, const std::filesystem::path& startFolder,
-                              const RunInputs& work) = nullptr;
+    std::unique_ptr<EndpointBackend> (*make)(const BackendContext& context);
 };
 
-/// Throws InputError if this build has no such back end.
-const BackendKind& backendKind(Backend backend);
+/// For BackendFactory::make.
+template <typename Derived>
+std::unique_ptr<EndpointBackend> makeBackend(const BackendContext& context) {
+    return std::make_unique<Derived>(context);
+}
+
+BackendFactory factoryOf(const Endpoint& endpoint);
+
+inline EndpointCheck checkEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder,
+                                   const RunInputs* work = nullptr) {
+    return factoryOf(endpoint).check(endpoint, startFolder, work);
+}
 
 } // namespace signalbox

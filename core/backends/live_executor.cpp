@@ -23,7 +23,7 @@ void LiveExecutor::connectEndpoints() {
     while (backends_.size() < catalog().endpoints().size()) {
         const EndpointId id(backends_.size());
         const EndpointInfo& endpoint = catalog()[id];
-        backends_.add(backendKind(endpoint.access.backend).make({id, endpoint, place_, *this}));
+        backends_.add(factoryOf(endpoint).make({id, endpoint, place_, *this}));
     }
 }
 

@@ -30,7 +30,7 @@ void Scheduler::setCatalog(std::shared_ptr<const Catalog> catalog) {
         state_.endpoints.emplace_back().warmth =
             (*state_.catalog)[id].launchTime > Duration{} ? Warmth::Cold : Warmth::Warm;
         health_.addEndpoint();
-        if ((*state_.catalog)[id].access.backend == Backend::Slurm) {
+        if ((*state_.catalog)[id].access.kind().batchSystem) {
             state_.slurmEndpoints.push_back(id);
         }
         outbox_.publishEndpoint(state_, id);

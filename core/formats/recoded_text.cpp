@@ -15,7 +15,12 @@ std::size_t recodedLineIn(const Scenario& scenario, const Recoding& recoding) {
     const auto add = [](std::string& text, const auto&... parts) { ((text += parts, text += '\n'), ...); };
     const auto joined = [](const std::vector<std::string>& texts) { return fmt::format("{}", fmt::join(texts, " ")); };
     for (const auto& [endpoint, truth] : scenario.endpoints) {
-        add(run, endpoint.access.setup, endpoint.access.workdir, joined(endpoint.access.sbatchArgs));
+        add(run, endpoint.access.setup, endpoint.access.workdir);
+        for (const BackendField& field : allBackendFields()) {
+            if (field.type == BackendField::Type::Arguments) {
+                add(run, joined(endpoint.access.fieldWords(field.name)));
+            }
+        }
         for (const auto& [name, value] : endpoint.access.env) {
             add(run, value);
         }

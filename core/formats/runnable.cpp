@@ -35,19 +35,22 @@ MissingInput missingToRun(const TaskRow& row, const FunctionEntry& function) {
 
 void checkReachable(const Endpoint& endpoint) {
     const Access& access = endpoint.access;
-    const auto refuse = [&](std::string_view complaint, const char* remedy) {
-        throw InputError(fmt::format("the endpoint {} {}", formats::shown(endpoint.name), complaint), remedy);
+    const auto refuse = [&](std::string_view complaint, std::string_view remedy) {
+        throw InputError(fmt::format("the endpoint {} {}", formats::shown(endpoint.name), complaint),
+                         std::string(remedy));
     };
-    if (access.backend == Backend::Ssh && access.hosts.size() < endpoint.nodes) {
+    if (access.kind().reach == Reach::EachHost && access.hosts.size() < endpoint.nodes) {
         refuse(fmt::format("has {} but {}", formats::counted(endpoint.nodes, "node"),
                            formats::counted(access.hosts.size(), "host")),
                "List a host for each node in `hosts`.");
     }
-    if (access.backend == Backend::Local && !access.hosts.empty()) {
+    if (access.kind().reach == Reach::ThisComputer && !access.hosts.empty()) {
         refuse("has hosts, but would run on this computer", "Add `backend: ssh`.");
     }
-    if (access.backend == Backend::Globus && access.id.empty()) {
-        refuse("has no `id`", "Give the UUID of its Globus Compute endpoint.");
+    for (const BackendField& field : access.kind().fields) {
+        if (!field.remedyIfMissing.empty() && access.fieldWords(field.name).empty()) {
+            refuse(fmt::format("has no `{}`", field.name), field.remedyIfMissing);
+        }
     }
 }
 

@@ -88,29 +88,30 @@ public:
 
     void add(const EndpointEntry& entry) {
         const Access& access = entry.declared.access;
-        constexpr std::array kinds{"this computer", "SSH", "Slurm", "Globus Compute"};
-        std::vector<std::string> details{kinds.at(static_cast<std::size_t>(access.backend))};
+        std::vector<std::string> details{std::string(access.kind().title)};
         const auto detail = [&](std::string_view label, const auto& value) {
             if (!value.empty()) {
                 details.push_back(fmt::format("{}: {}", label, value));
             }
         };
-        const bool byName = access.backend == Backend::Ssh && access.hosts.empty();
+        const auto backendDetails = [&](BackendField::InConsent place) {
+            for (const BackendField& field : allBackendFields()) {
+                if (field.inConsent == place) {
+                    detail(field.name, fmt::format("{}", fmt::join(access.fieldWords(field.name), " ")));
+                }
+            }
+        };
+        const bool byName = access.kind().reach == Reach::EachHost && access.hosts.empty();
         detail("hosts", byName ? entry.declared.name : fmt::format("{}", fmt::join(access.hosts, ", ")));
         detail("login", access.login);
-        detail("account", access.account);
-        detail("qos", access.qos);
-        detail("sbatch_args", fmt::format("{}", fmt::join(access.sbatchArgs, " ")));
-        detail("id", access.id);
-        detail("collection", access.collection);
+        backendDetails(BackendField::InConsent::AfterHosts);
         detail("workdir", access.workdir);
         for (const auto& [name, value] : access.env) {
             detail("env", fmt::format("{}={}", name, value));
         }
         detail("setup", access.setup);
         detail("shell", access.shell);
-        detail("user_endpoint_config", access.userEndpointConfig);
-        detail("collection_root", access.collectionRoot);
+        backendDetails(BackendField::InConsent::Last);
         list("Endpoints", fmt::format("{}: {}", entry.declared.name, fmt::join(details, "\n")));
         if (std::error_code error; std::filesystem::is_regular_file(access.sshConfig, error)) {
             details.push_back(fmt::format("{}\n{}", access.sshConfig, posix::readWhole(access.sshConfig)));

@@ -22,7 +22,7 @@ void checkAbility(const StrategyRow& strategy, const EndpointCheck& check, std::
     } else if (lacksLimits || (needsTrainers(strategy.needs) && !check.can.trainers)) {
         throw InputError(fmt::format("{} has to {}, which the {} endpoint '{}' cannot do", strategy.name,
                                      lacksLimits ? "limit each task's memory" : "talk to trainers",
-                                     backendKind(endpoint.access.backend).name, endpoint.name),
+                                     endpoint.access.kind().name, endpoint.name),
                          "Use local or ssh endpoints, or another strategy.");
     }
 }
@@ -35,9 +35,7 @@ EndpointCheck checkForRun(Endpoint endpoint, const RunInputs& work, const std::f
         endpoint.access.shell = shell->second;
     }
     endpoint = withProjectFolder(std::move(endpoint), startFolder);
-    const BackendKind& kind = backendKind(endpoint.access.backend);
-    EndpointCheck check =
-        kind.checkFor != nullptr ? kind.checkFor(endpoint, startFolder, work) : kind.check(endpoint, startFolder);
+    EndpointCheck check = checkEndpoint(endpoint, startFolder, &work);
     check.discovered.access.shell = ownShell;
     return check;
 }
@@ -46,7 +44,7 @@ EndpointCheck checkForRun(Endpoint endpoint, const RunInputs& work, const std::f
 
 EndpointCheck testEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder) {
     try {
-        return backendKind(endpoint.access.backend).check(endpoint, resolveStartFolder(startFolder));
+        return checkEndpoint(endpoint, resolveStartFolder(startFolder));
     } catch (const std::runtime_error& error) {
         return {.discovered = endpoint, .problems = {error.what()}};
     }
@@ -75,8 +73,7 @@ TestedEndpoints testEndpoints(std::vector<EndpointEntry> endpoints, const Strate
         if (check.problems.empty()) {
             checkAbility(strategy, check, problems);
         }
-        const bool far = endpoint.access.backend == Backend::Globus || shellOf(endpoint).remote();
-        if (endpoint.site.empty() && far && needsStaging(endpoint, startFolder)) {
+        if (endpoint.site.empty() && isRemote(endpoint) && needsStaging(endpoint, startFolder)) {
             endpoint.site = endpoint.name;
         }
     }

@@ -1,7 +1,5 @@
 #include "core/live/launch_gate.h"
 
-#include "core/backends/trainer/roster.h"
-
 namespace signalbox {
 namespace {
 
@@ -12,7 +10,11 @@ constexpr std::size_t mostAhead = 256;
 constexpr Duration clearanceLife = std::chrono::seconds(1);
 
 bool runsOnOneLocalNode(const Catalog& catalog) {
-    return catalog.nodeCount() == 1 && catalog.endpoints().front().access.backend == Backend::Local;
+    if (catalog.nodeCount() != 1) {
+        return false;
+    }
+    const BackendKind& kind = catalog.endpoints().front().access.kind();
+    return kind.agents && kind.reach == Reach::ThisComputer;
 }
 
 /// Recovery knows how to adopt only a single script that leaves nothing to fetch.
@@ -27,7 +29,7 @@ bool wouldRunTwice(const Stop& stop, Recorder& recorder) {
         return false;
     }
     const EndpointId endpoint = recorder.analysis().task(stop.attempt.task).endpoint;
-    return endpoint && !hasAgents(recorder.inputs().catalog()[endpoint]);
+    return endpoint && !recorder.inputs().catalog()[endpoint].access.kind().agents;
 }
 
 } // namespace

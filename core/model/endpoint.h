@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/backends.h"
 #include "core/model/resources.h"
 
 #include <map>
@@ -9,32 +10,32 @@
 
 namespace signalbox {
 
-enum class Backend : std::uint8_t { Local, Ssh, Slurm, Globus };
-
 /// How a live run reaches an endpoint, and what surrounds a task there.
 struct Access {
-    Backend backend = Backend::Local;
-    std::vector<std::string> hosts; ///< SSH: one for each node.
+    Backend backend{};
+    std::vector<std::string> hosts; ///< With Reach::EachHost: one for each node.
     std::string sshConfig;
-    std::string login; ///< Slurm: the SSH host on which to call it; empty for this computer.
-    std::string account;
-    std::string qos;
-    std::string constraint; ///< Slurm: the node features that its jobs ask for.
-    std::string gpuType;    ///< Slurm.
-    std::vector<std::string> sbatchArgs;
-    Duration timeLimit = forever; ///< Slurm: for tasks without a limit of their own.
-    std::uint32_t maxSubmitted = 100;
-    std::string id;                 ///< Globus Compute endpoint.
-    std::string userEndpointConfig; ///< Globus: a JSON object that fills the endpoint's template.
-    std::string collection;         ///< Globus Transfer collection.
-    std::string collectionRoot;     ///< The folder of the host that is "/" in the collection.
+    std::string login;                ///< With Reach::LoginHost; empty for this computer.
+    Duration timeLimit = forever;     ///< In a batch system, for tasks without a limit of their own.
+    std::uint32_t maxSubmitted = 100; ///< The most jobs in a batch system's queue at once.
     std::string workdir;
     bool sharedFilesystem = false;
     std::map<std::string, std::string> env;
     std::string setup;
     std::string shell; ///< Empty means the run's.
 
+    /// The value of each BackendField that is given, by name. A text is a list of one.
+    std::map<std::string, std::vector<std::string>, std::less<>> backendFields;
+
     bool operator==(const Access&) const = default;
+
+    /// Throws InputError for a back end of a later version.
+    [[nodiscard]] const BackendKind& kind() const;
+    /// Empty if it is not given. Both throw std::logic_error for a name that no back end has.
+    [[nodiscard]] const std::string& field(std::string_view name) const;
+    [[nodiscard]] const std::vector<std::string>& fieldWords(std::string_view name) const;
+    void setField(std::string_view name, const std::string& text);
+    void setFieldWords(std::string_view name, std::vector<std::string> words);
 };
 
 /// One or more identical nodes reached one way: all that a strategy may know of them.
@@ -45,7 +46,7 @@ struct Endpoint {
     std::uint32_t nodes = 1;
     Resources perNode{.cpus = Cpus(1000), .memory = Bytes::unlimited(), .bandwidth = BitRate::unlimited()};
     bool cpusGiven = false; ///< Otherwise a live run detects them.
-    /// Its memory was measured and not declared, so it is no ground for rejecting a task.
+    /// Its memory was measured and not declared, so no task is rejected for asking for more.
     bool memoryDetected = false;
     Bytes farMemory; ///< One pool for all its nodes.
     Bytes farMemoryPerNode;

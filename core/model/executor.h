@@ -19,12 +19,13 @@ struct StageFiles {
     SyncLevel level = SyncLevel::Exists;
 };
 
-/// Get nodes for a cold endpoint. Answered by WarmthChanged. A back end that gets them for each task ignores it.
+/// Start up a cold endpoint. Answered by WarmthChanged. A back end that gets nodes anew for each task ignores it.
 struct Warm {
     EndpointId endpoint;
 };
 
-/// Answered by Started, unless it never starts, and always by one Exited. The executor enforces the task's time limit.
+/// Start an attempt. Answered by Started if it does start, and always by one Exited. The executor enforces the task's
+/// time limit.
 struct Launch {
     AttemptId attempt;
     EndpointId endpoint;
@@ -40,8 +41,8 @@ struct Resize {
     Allocation allocation;
 };
 
-/// Answered by Exited, with `as` unless the attempt ended by itself first. For Exit::Preempted it checkpoints first.
-/// An attempt that the executor does not know, or that has ended, needs no answer.
+/// End an attempt. Answered by Exited, with `as` unless the attempt ended by itself first. For Exit::Preempted it
+/// checkpoints first. An attempt that the executor does not know, or that has ended, needs no answer.
 struct Stop {
     AttemptId attempt;
     Exit as = Exit::Cancelled;

@@ -72,7 +72,7 @@ Scenario rehearsalScenario(Scenario scenario, std::string learned) {
     for (const EndpointId id : catalog.endpoints().ids()) {
         auto& [declared, truth] = scenario.endpoints[id.index()];
         truth.latency = models.latency(id);
-        if (declared.access.backend == Backend::Local && !declared.cpusGiven) {
+        if (declared.access.kind().reach == Reach::ThisComputer && !declared.cpusGiven) {
             declared.perNode.cpus = Cpus::of(std::max(1U, std::thread::hardware_concurrency()));
         }
     }

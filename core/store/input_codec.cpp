@@ -5,12 +5,29 @@
 namespace signalbox {
 namespace archive {
 
-void fields(auto& archive, Is<Access> auto& it) {
-    archive(it.backend, it.hosts, it.sshConfig, it.login, it.account, it.qos, it.sbatchArgs, it.timeLimit,
-            it.maxSubmitted, it.id, it.collection, it.workdir, it.sharedFilesystem, it.env, it.setup);
-    if (archive.version >= 2) {
-        archive(it.shell, it.constraint, it.gpuType, it.userEndpointConfig, it.collectionRoot);
+/// Before version 3, the fields of each back end had places of their own.
+void decodeOldAccess(Decoder& archive, Access& it) {
+    std::map<std::string, std::string> texts;
+    std::vector<std::string> sbatchArgs;
+    archive(it.backend, it.hosts, it.sshConfig, it.login, texts["account"], texts["qos"], sbatchArgs, it.timeLimit,
+            it.maxSubmitted, texts["id"], texts["collection"], it.workdir, it.sharedFilesystem, it.env, it.setup);
+    if (archive.version == 2) {
+        archive(it.shell, texts["constraint"], texts["gpu_type"], texts["user_endpoint_config"],
+                texts["collection_root"]);
     }
+    it.setFieldWords("sbatch_args", std::move(sbatchArgs));
+    for (const auto& [name, text] : texts) {
+        it.setField(name, text);
+    }
+}
+void fields(auto& archive, Is<Access> auto& it) {
+    if (archive.version >= 3) {
+        archive(it.backend, it.hosts, it.sshConfig, it.login, it.timeLimit, it.maxSubmitted, it.workdir,
+                it.sharedFilesystem, it.env, it.setup, it.shell, it.backendFields);
+    } else if constexpr (std::is_same_v<decltype(archive), Decoder&>) {
+        decodeOldAccess(archive, it);
+    }
+    std::ignore = it.kind(); // Refuses a back end of a later version.
 }
 void fields(auto& archive, Is<Endpoint> auto& it) {
     archive(it.name, it.group, it.site, it.nodes, it.perNode, it.cpusGiven, it.farMemory, it.farMemoryPerNode,

@@ -59,7 +59,7 @@ struct State {
 
     /// True if a real batch system decides when, and on which nodes, the endpoint's attempts start.
     [[nodiscard]] bool isBatch(EndpointId endpoint) const {
-        return live && (*catalog)[endpoint].access.backend == Backend::Slurm;
+        return live && (*catalog)[endpoint].access.kind().batchSystem;
     }
     /// True if attempts in the endpoint's queue are submitted before there is room for them, so that the batch system
     /// has the next at hand when one ends. A declared size is a limit that only the scheduler can keep.

@@ -190,7 +190,7 @@ private Q_SLOTS:
         QVERIFY(eventually([&] { return !rig.seen<NodeMeasured>().empty() && rig.seen<NodeMeasured>().back().gpus; }));
         QCOMPARE(rig.seen<NodeMeasured>().back().gpus, Gpus::of(0.75));
         QVERIFY(rig.seen<NodeMeasured>().back().memory > Bytes());
-        QVERIFY(backendKind(Backend::Local).check(endpoint, rig.place.startFolder).summary.contains("2 GPUs"));
+        QVERIFY(checkEndpoint(endpoint, rig.place.startFolder).summary.contains("2 GPUs"));
     }
 
     void setsAndMovesMemoryLimits() {
@@ -222,7 +222,7 @@ private Q_SLOTS:
         QVERIFY(!fs::exists(own));
 
         const bool swap = linesOf("/proc/swaps").size() > 1;
-        const EndpointCheck check = backendKind(Backend::Local).check(endpoint, rig.place.startFolder);
+        const EndpointCheck check = checkEndpoint(endpoint, rig.place.startFolder);
         QCOMPARE(check.can.memoryLimits, swap);
         QCOMPARE(check.whyNoMemoryLimits.contains("no swap"), !swap);
     }
@@ -230,7 +230,7 @@ private Q_SLOTS:
     void checkSaysWhatIsWrong() {
         const Scratch scratch;
         const auto check = [&](Access access) {
-            return backendKind(Backend::Local).check({.name = "here", .access = std::move(access)}, scratch.path());
+            return checkEndpoint({.name = "here", .access = std::move(access)}, scratch.path());
         };
         const EndpointCheck fine = check({});
         QVERIFY(fine.problems.empty() && fine.whyNoMemoryLimits.contains("SIGNALBOX_CGROUP"));

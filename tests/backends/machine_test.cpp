@@ -19,7 +19,7 @@ class MachineTest : public QObject {
 
     static EndpointCheck checked(const Endpoint& endpoint) {
         const Scratch folder;
-        return backendKind(endpoint.access.backend).check(endpoint, folder.path());
+        return checkEndpoint(endpoint, folder.path());
     }
 
     static bool warnsOf(const EndpointCheck& check, std::string_view text) {

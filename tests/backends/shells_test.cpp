@@ -91,9 +91,7 @@ private Q_SLOTS:
         QCOMPARE(endpoint.run(endpoint.prepare({.command = "true"}, "absent")).exit, Exit::MissingProgram);
 
         const auto problems = [&](Access access) {
-            return backendKind(Backend::Local)
-                .check({.name = "here", .access = std::move(access)}, run.place.startFolder)
-                .problems;
+            return checkEndpoint({.name = "here", .access = std::move(access)}, run.place.startFolder).problems;
         };
         QVERIFY(problems({.setup = "source /dev/null"}).empty());
         QVERIFY(problems({.shell = "no-such-shell"}).at(0).contains("Change `shell`"));

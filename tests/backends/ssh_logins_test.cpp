@@ -13,7 +13,7 @@ class SshLoginsTest : public QObject {
 
     QByteArray path_ = qgetenv("PATH");
 
-    static EndpointCheck check(const Endpoint& endpoint) { return backendKind(Backend::Ssh).check(endpoint, "/"); }
+    static EndpointCheck check(const Endpoint& endpoint) { return checkEndpoint(endpoint, "/"); }
 
     static ProcessResult call(const Endpoint& endpoint) {
         return runProcess({.argv = Shell(endpoint.access.hosts[0], endpoint.access.sshConfig).command("true")});
@@ -92,8 +92,9 @@ private Q_SLOTS:
         QVERIFY(eventually([&] { return noted(rig, "waits 2 minutes"); }));
         const FileRef input{.path = rig.scratch.write("start/in", "inside")};
         QVERIFY(rig.stage({input}, SyncLevel::Checksum).error.contains("Permission denied"));
-        Endpoint cluster{.name = "cluster",
-                         .access = {.backend = Backend::Slurm, .sshConfig = endpoint.access.sshConfig, .login = "lab"}};
+        Endpoint cluster{
+            .name = "cluster",
+            .access = {.backend = backendNamed("slurm"), .sshConfig = endpoint.access.sshConfig, .login = "lab"}};
         Rig slurm(std::move(cluster));
         QVERIFY(eventually([&] { return noted(slurm, "waits 2 minutes"); }));
         slurm.crash();

@@ -124,7 +124,7 @@ private Q_SLOTS:
         const Exited moved = rig.run(rig.prepare({.command = "echo $HOME >where", .outputs = {"where"}}));
         QCOMPARE(moved.exit, Exit::Succeeded);
         QCOMPARE(linesOf(rig.place.startFolder / "where").at(0), second.home().string());
-        const EndpointCheck check = backendKind(Backend::Ssh).check(endpoint, rig.place.startFolder);
+        const EndpointCheck check = checkEndpoint(endpoint, rig.place.startFolder);
         QVERIFY(check.problems.empty() && check.warnings.at(0).contains("Cannot reach lab1"));
 
         first.start();
@@ -134,9 +134,7 @@ private Q_SLOTS:
 
     void checkSaysWhatIsWrong() {
         Sshd sshd;
-        const auto check = [&](const std::string& host) {
-            return backendKind(Backend::Ssh).check(sshd.endpoint(host), "/");
-        };
+        const auto check = [&](const std::string& host) { return checkEndpoint(sshd.endpoint(host), "/"); };
         QVERIFY(check("good").problems.empty());
         QVERIFY(!fs::is_empty(sshd.home() / ".cache/signalbox"));
         fs::remove(sshd.knownHosts());

@@ -79,7 +79,7 @@ struct BatchRun {
         Endpoint& slurm = builder.endpoint("slurm", 2).declared;
         slurm.nodes = 2;
         slurm.cpusGiven = declared;
-        slurm.access = {.backend = Backend::Slurm, .maxSubmitted = 12};
+        slurm.access = {.backend = backendNamed("slurm"), .maxSubmitted = 12};
         if (alsoLocal) {
             builder.endpoint("here");
         }

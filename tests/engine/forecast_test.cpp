@@ -180,17 +180,17 @@ private Q_SLOTS:
     }
 
     void autoMovesUnstartedWorkToAnEndpointThatFallsIdle() {
-        for (const Backend backend : {Backend::Local, Backend::Slurm}) {
+        for (const Backend backend : {backendNamed("local"), backendNamed("slurm")}) {
             ScenarioBuilder builder("auto");
             builder.endpoint("steady");
             EndpointEntry& other = builder.endpoint("other");
             other.declared.access.backend = backend;
             // Either the other endpoint's queue is stuck behind a straggler, or its batch system is slow.
-            other.truth.latency = fromSeconds(backend == Backend::Slurm ? 5000 : 0);
+            other.truth.latency = fromSeconds(backend == backendNamed("slurm") ? 5000 : 0);
             builder.add({.duration = 10});
             builder.add({.duration = 10});
             for (int i = 0; i < 10; ++i) {
-                builder.add({.arrival = 100, .duration = i == 1 && backend == Backend::Local ? 900.0 : 10});
+                builder.add({.arrival = 100, .duration = i == 1 && backend == backendNamed("local") ? 900.0 : 10});
             }
             Trial trial(builder);
             trial.finish();

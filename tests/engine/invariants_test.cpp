@@ -37,7 +37,7 @@ void addRandomEndpoint(ScenarioBuilder& builder, Dice& dice, std::string name) {
     endpoint.partitions = {dice.name("p", 2), dice.name("p", 3)};
     endpoint.launchTime = fromSeconds(dice.oneIn(3) ? dice.upTo(20) : 0);
     endpoint.idleTimeout = dice.oneIn(3) ? fromSeconds(dice.upTo(10)) : forever;
-    endpoint.access.backend = dice.oneIn(4) ? Backend::Slurm : Backend::Local;
+    endpoint.access.backend = dice.oneIn(4) ? backendNamed("slurm") : backendNamed("local");
     entry.truth.latency = fromSeconds(dice.oneIn(3) ? dice.upTo(30) : 0);
     if (dice.oneIn(5)) {
         entry.truth.missingImports = {"numpy"};

@@ -239,8 +239,8 @@ private Q_SLOTS:
         const Scenario scenario =
             loadScenario({.endpoints = endpoints, .overrides = {"transfer_model=" + model.string()}}).scenario;
         const Endpoint& desk = scenario.endpoints[0].declared;
-        QVERIFY(desk.site == "campus" && desk.takesFiles && desk.access.id == "1111-a" &&
-                desk.access.collection == "aaaa");
+        QVERIFY(desk.site == "campus" && desk.takesFiles && desk.access.field("id") == "1111-a" &&
+                desk.access.field("collection") == "aaaa");
         QCOMPARE(desk.launchTime, fromSeconds(45));
         QVERIFY(!scenario.endpoints[1].declared.takesFiles);
         const TransferPrior expected{

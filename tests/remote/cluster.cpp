@@ -252,7 +252,7 @@ QProcess& Cluster::startDaemon(const QString& program, const QStringList& argume
 
 Endpoint Cluster::endpoint(const std::string& name) const {
     return {.name = name,
-            .access = {.backend = Backend::Slurm, .env = {{"SLURM_CONF", folder_.path("test/slurm.conf")}}}};
+            .access = {.backend = backendNamed("slurm"), .env = {{"SLURM_CONF", folder_.path("test/slurm.conf")}}}};
 }
 
 std::string Cluster::fields() const {

@@ -37,13 +37,13 @@ GlobusService::~GlobusService() {
 }
 
 Endpoint GlobusService::endpoint() {
-    return {
-        .name = "cloud",
-        .access = {.backend = Backend::Globus, .id = "11111111-1111-4111-8111-111111111111", .collection = "there"}};
+    return {.name = "cloud",
+            .access = {.backend = backendNamed("globus"),
+                       .backendFields = {{"id", {"11111111-1111-4111-8111-111111111111"}}, {"collection", {"there"}}}}};
 }
 
 EndpointCheck GlobusService::check(const Endpoint& given) const {
-    return backendKind(Backend::Globus).check(given, path());
+    return checkEndpoint(given, path());
 }
 
 std::vector<double> GlobusService::requests(std::string_view text) const {

@@ -24,7 +24,7 @@ class GlobusSitesTest : public QObject {
     static Scenario scenarioOf(const std::string& fields, const std::string& rest) {
         return loadScenario(
                    {.scenarioText = fmt::format("endpoints: [{{name: cloud, backend: globus, id: {}, {}}}]\n{}",
-                                                GlobusService::endpoint().access.id, fields, rest),
+                                                GlobusService::endpoint().access.field("id"), fields, rest),
                     .mode = Mode::Live})
             .scenario;
     }
@@ -127,20 +127,20 @@ private Q_SLOTS:
         QCOMPARE(far_->requests("/there/ls?limit=1&path=%2F~%2Fsignalbox-work 403").size(), 1U);
         QCOMPARE(far_->requests("/there/ls?limit=1&path=%2F~ 200").size(), 1U);
         QCOMPARE(far_->requests("/here/ls").size(), 1U);
-        endpoint.access.collection = "mistyped";
+        endpoint.access.setField("collection", "mistyped");
         QVERIFY(!far_->check(endpoint).discovered.takesFiles);
-        endpoint.access.collection = "guest";
+        endpoint.access.setField("collection", "guest");
         endpoint.access.workdir = far_->path("home/shared/work");
         QVERIFY(warningsOf(far_->check(endpoint)).contains("give that folder as `collection_root`"));
-        endpoint.access.collectionRoot = "/projects";
+        endpoint.access.setField("collection_root", "/projects");
         QVERIFY(warningsOf(far_->check(endpoint)).contains("is not below `collection_root`"));
     }
 
     void movesFilesThroughACollectionWithARoot() {
         Endpoint endpoint = GlobusService::endpoint();
         endpoint.cpusGiven = true;
-        endpoint.access.collection = "guest";
-        endpoint.access.collectionRoot = far_->path("home/shared/");
+        endpoint.access.setField("collection", "guest");
+        endpoint.access.setField("collection_root", far_->path("home/shared/"));
         endpoint.access.workdir = far_->path("home/shared/work");
         QCOMPARE(warningsOf(far_->check(endpoint)), "");
         Rig rig(endpoint);

@@ -37,9 +37,9 @@ private Q_SLOTS:
         QVERIFY(check(given).problems.at(0).contains("no venv"));
         far_->write("status.json", R"({"status": "offline"})");
         QVERIFY(check(given).problems.at(0).contains("offline"));
-        given.access.id[0] = '2';
+        given.access.setField("id", '2' + given.access.field("id").substr(1));
         QVERIFY(check(given).problems.at(0).contains("no such endpoint"));
-        given.access.id = "../functions";
+        given.access.setField("id", "../functions");
         QVERIFY(check(given).problems.at(0).contains("not a UUID"));
 
         qputenv("GLOBUS_COMPUTE_CLIENT_SECRET", "mistyped");

@@ -15,7 +15,7 @@ class SlurmAccountingTest : public QObject {
     Endpoint withQos(const char* name, const QStringList& limits) {
         cluster_->addQos(name, limits);
         Endpoint endpoint = cluster_->endpoint();
-        endpoint.access.qos = name;
+        endpoint.access.setField("qos", name);
         return endpoint;
     }
 
@@ -27,7 +27,8 @@ class SlurmAccountingTest : public QObject {
         }
         Scenario scenario{.endpoints = {{.declared = endpoint}}, .functions = functions};
         scenario.workload = tasks;
-        return backendKind(Backend::Slurm).checkFor(endpoint, Scratch().path(), RunInputs(scenario, Mode::Live));
+        const RunInputs work(scenario, Mode::Live);
+        return checkEndpoint(endpoint, Scratch().path(), &work);
     }
 
 private Q_SLOTS:
@@ -52,7 +53,7 @@ private Q_SLOTS:
 
     void asksForGpuTypesAndConstraints() {
         Endpoint endpoint = cluster_->endpoint();
-        endpoint.access.gpuType = "a100";
+        endpoint.access.setField("gpu_type", "a100");
         const Endpoint found = checkFor(endpoint, {}).discovered;
         QVERIFY(found.nodes == 1 && found.perNode.gpus == Gpus::of(2));
         SlurmRig rig(endpoint, {{.declared = {.name = "small", .gpuType = "t4"}}});
@@ -68,13 +69,13 @@ private Q_SLOTS:
                                             {nodeOf("task", {{"constraint", "fast"}}, 0), "n1\n"}}) {
             QCOMPARE(rig.output(rig.await(attempt).attempt), node);
         }
-        endpoint.access.gpuType = "h100";
+        endpoint.access.setField("gpu_type", "h100");
         QVERIFY(checkFor(endpoint, {}).problems.at(0).contains("`gpu_type`"));
     }
 
     void warnsWhenSbatchArgsGiveFewerGpus() {
         Endpoint endpoint = cluster_->endpoint();
-        endpoint.access.sbatchArgs = {"--gres=gpu:1"};
+        endpoint.access.setFieldWords("sbatch_args", {"--gres=gpu:1"});
         SlurmRig rig(endpoint);
         const Launch launch = SlurmRig::sized(rig.command("echo $SLURM_GPUS_ON_NODE"), {Cpus::of(1), {}, Gpus::of(2)});
         QCOMPARE(rig.output(rig.run(launch).attempt), "1\n");

@@ -10,6 +10,12 @@ using namespace signalbox::slurm;
 class SlurmStatesTest : public QObject {
     Q_OBJECT
 
+    static Endpoint endpointWith(std::string_view field, std::vector<std::string> words) {
+        Endpoint endpoint;
+        endpoint.access.setFieldWords(field, std::move(words));
+        return endpoint;
+    }
+
 private Q_SLOTS:
     void endsOnEveryFinalState() {
         struct Row {
@@ -65,21 +71,21 @@ private Q_SLOTS:
                               .gpuType = "a100",
                               .constraint = "ib"};
         const auto unmet = [&](std::vector<std::string> arguments) {
-            return unmetRequests({}, {}, request, {.access = {.sbatchArgs = std::move(arguments)}}).size();
+            return unmetRequests({}, {}, request, endpointWith("sbatch_args", std::move(arguments))).size();
         };
         for (const char* option : {"--gres=gpu:a100:1", "--gres=tmp:1G,gpu:2", "-Ga100:1", "--gpus-per-node=t4:2",
                                    "-c2", "--mem=1G", "--mem-per-gpu=512", "--time=1:30:00", "-t90", "-Cfast"}) {
             QVERIFY2(unmet({option}) == 1, option);
         }
         QCOMPARE(unmet({"--gres", "gpu:a100:4", "--mem=0", "--time=1-0", "-c", "8", "--exclusive"}), 0U);
-        const std::string options = sbatchOptions(request, {.access = {.sbatchArgs = {"--gres=tmp:1G"}}});
+        const std::string options = sbatchOptions(request, endpointWith("sbatch_args", {"--gres=tmp:1G"}));
         QVERIFY2(options.find("--gres=gpu:a100:2,tmp:1G") > options.find("--gres=tmp:1G"), options.c_str());
         QVERIFY(options.contains("--gres=gpu:a100:2,tmp:1G"));
     }
 
     void aColumnThatFillsTheCommandIsNotAConstraint() {
         const Task task{.detail = std::make_shared<TaskDetail>(TaskDetail{.columns = {{"constraint", "a|b"}}})};
-        const Endpoint endpoint{.access = {.constraint = "ib"}};
+        const Endpoint endpoint = endpointWith("constraint", {"ib"});
         QCOMPARE(requestOf(task, {.command = "solve"}, endpoint).constraint, "ib&(a|b)");
         const Function solver{.command = "solve {constraint}"};
         QCOMPARE(requestOf(task, solver, endpoint).constraint, "ib");
@@ -109,8 +115,8 @@ private Q_SLOTS:
     }
 
     void roundsRequestsUp() {
-        const std::string options =
-            sbatchOptions({.each = {Cpus(100), Bytes(1), Gpus(500)}, .partition = "a,b"}, {.access = {.qos = "high"}});
+        const std::string options = sbatchOptions({.each = {Cpus(100), Bytes(1), Gpus(500)}, .partition = "a,b"},
+                                                  endpointWith("qos", {"high"}));
         for (const char* option : {"--cpus-per-task=1", "--mem=1M", "--gres=gpu:1", "--partition=a,b", "--qos=high"}) {
             QVERIFY2(options.contains(option), options.c_str());
         }

@@ -30,7 +30,7 @@ private Q_SLOTS:
         const auto check = [&](const std::function<void(Endpoint&)>& change) {
             Endpoint endpoint = cluster_->endpoint();
             change(endpoint);
-            return backendKind(Backend::Slurm).check(endpoint, scratch.path());
+            return checkEndpoint(endpoint, scratch.path());
         };
         const EndpointCheck plain = check([](Endpoint&) {});
         QCOMPARE(fmt::format("{}{}", fmt::join(plain.problems, ""), fmt::join(plain.warnings, "")).c_str(), "");
@@ -41,7 +41,9 @@ private Q_SLOTS:
 
         const auto problem = [&](const std::function<void(Endpoint&)>& change) { return check(change).problems.at(0); };
         QVERIFY(problem([](Endpoint& e) { e.partitions = {"mian"}; }).contains("main, short"));
-        QVERIFY(problem([](Endpoint& e) { e.access.sbatchArgs = {"--constraint=none"}; }).contains("would refuse"));
+        QVERIFY(problem([](Endpoint& e) {
+                    e.access.setFieldWords("sbatch_args", {"--constraint=none"});
+                }).contains("would refuse"));
         QVERIFY(problem([](Endpoint& e) { e.access.setup = "echo no venv >&2; false"; }).contains("no venv"));
         QVERIFY(problem([](Endpoint& e) { e.access.env["PATH"] = "/none"; }).contains("There is no sbatch"));
         QVERIFY(problem([](Endpoint& e) { e.access.workdir = "/proc/none"; }).contains("`workdir`"));
@@ -54,9 +56,9 @@ private Q_SLOTS:
     void asksForTheTasksResources() {
         Endpoint endpoint = cluster_->endpoint();
         endpoint.nodes = 2;
-        endpoint.access.account = "physics";
+        endpoint.access.setField("account", "physics");
         endpoint.access.timeLimit = 90s;
-        endpoint.access.sbatchArgs = {"--comment=two words"};
+        endpoint.access.setFieldWords("sbatch_args", {"--comment=two words"});
         SlurmRig rig(endpoint);
         Launch launch = rig.command("squeue -h -j $SLURM_JOB_ID -o '%D %C %m %l %a %k %P'");
         const Resources each{.cpus = Cpus::of(1.5), .memory = mebibytes(300)};
@@ -245,7 +247,7 @@ exec $real "$@")");
         SlurmRig rig(endpoint);
         cluster_->setPartitionState("DRAIN");
         const auto reopen = qScopeGuard([&] { cluster_->setPartitionUp(true); });
-        const EndpointCheck check = backendKind(Backend::Slurm).check(endpoint, rig.place.startFolder);
+        const EndpointCheck check = checkEndpoint(endpoint, rig.place.startFolder);
         QVERIFY(check.problems.empty() && !check.warnings.empty());
         const AttemptId first = rig.start(rig.command("echo a >>ran"));
         const AttemptId second = rig.start(rig.command("echo b >>ran"));
@@ -259,7 +261,7 @@ exec $real "$@")");
 
     void leavesOutMemBesideMemPerCpu() {
         Endpoint endpoint = cluster_->endpoint();
-        endpoint.access.sbatchArgs = {"--mem-per-cpu", "150"};
+        endpoint.access.setFieldWords("sbatch_args", {"--mem-per-cpu", "150"});
         SlurmRig rig(endpoint);
         const Launch launch = rig.command("echo $SLURM_MEM_PER_CPU");
         QCOMPARE(rig.output(rig.run(SlurmRig::sized(launch, {Cpus::of(2), mebibytes(300)})).attempt), "150\n");

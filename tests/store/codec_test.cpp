@@ -108,9 +108,18 @@ private Q_SLOTS:
         const Duration second = fromSeconds(1);
         const Resources some{Cpus(1), Bytes(2), Gpus(3), BitRate(4)};
         const StageProfile stages{{second, 2 * second, 3 * second}, 5 * second};
-        const Access access{Backend::Slurm, {"a", "b"},   "config", "login", "account", "qos",        "fast",  "a100",
-                            {"--x"},        second,       7,        "id",    "{}",      "collection", "/root", "~/w",
-                            true,           {{"K", "v"}}, "setup",  "zsh"};
+        const Access access{backendNamed("slurm"),
+                            {"a", "b"},
+                            "config",
+                            "login",
+                            second,
+                            7,
+                            "~/w",
+                            true,
+                            {{"K", "v"}},
+                            "setup",
+                            "zsh",
+                            {{"account", {"physics"}}, {"sbatch_args", {"--x", "y"}}}};
         const Scenario given{"name",
                              "easy",
                              {{"eta", "off"}},

@@ -107,7 +107,7 @@ int Sshd::connections() const {
 Endpoint Sshd::endpoint(const std::string& name, int cpus) const {
     Endpoint made{.name = name,
                   .cpusGiven = true,
-                  .access = {.backend = Backend::Ssh, .hosts = {name}, .sshConfig = clientConfig()}};
+                  .access = {.backend = backendNamed("ssh"), .hosts = {name}, .sshConfig = clientConfig()}};
     made.perNode.cpus = Cpus::of(cpus);
     return made;
 }

@@ -4,13 +4,14 @@
 #include "core/backends/agent/agent_check.h"
 #include "core/backends/agent/agent_messages.h"
 #include "core/backends/durable_file.h"
+#include "core/backends/files/workplace.h"
 #include "core/model/errors.h"
 #include "core/posix/posix.h"
 
 namespace signalbox {
 
 AgentBackend::AgentBackend(BackendContext context) : context_(std::move(context)) {
-    for (std::size_t index = 0; index < agentCount(context_.endpoint); ++index) {
+    for (std::size_t index = 0; index < hostCount(context_.endpoint); ++index) {
         nodes_.emplace_back(context_, index).changed = [this] { reportHealth(); };
     }
     pulse_.callOnTimeout([this] { checkPulses(); });
@@ -148,6 +149,10 @@ void AgentBackend::finish() {
 
 bool AgentBackend::finished() const {
     return std::ranges::none_of(nodes_, &AgentNode::up);
+}
+
+BackendFactory agentFactory() {
+    return {checkAgentEndpoint, makeBackend<AgentBackend>};
 }
 
 } // namespace signalbox

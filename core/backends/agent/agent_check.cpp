@@ -138,7 +138,7 @@ std::optional<std::int64_t> visibleGpus(const HostFacts& host, const Endpoint& e
 }
 
 void judgeGpus(const HostFacts& host, const Endpoint& endpoint, EndpointCheck& check) {
-    const std::int64_t nodes = endpoint.access.backend == Backend::Local ? std::max(endpoint.nodes, 1U) : 1;
+    const std::int64_t nodes = endpoint.access.kind().reach == Reach::ThisComputer ? std::max(endpoint.nodes, 1U) : 1;
     const double declared = endpoint.perNode.gpus.value();
     const std::optional<std::int64_t> visible = visibleGpus(host, endpoint);
     if (const std::int64_t each = visible.value_or(0) / nodes; visible && declared > static_cast<double>(each)) {
@@ -187,17 +187,14 @@ std::string delegatedCgroup(const Endpoint& endpoint) {
     if (const auto given = endpoint.access.env.find(variable); given != endpoint.access.env.end()) {
         return given->second;
     }
-    return endpoint.access.backend == Backend::Local ? qgetenv(variable).toStdString() : "";
+    return endpoint.access.kind().reach == Reach::ThisComputer ? qgetenv(variable).toStdString() : "";
 }
 
-std::size_t agentCount(const Endpoint& endpoint) {
-    return endpoint.access.backend == Backend::Ssh ? std::max<std::size_t>(endpoint.access.hosts.size(), 1) : 1;
-}
-
-EndpointCheck checkAgentEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder) {
+EndpointCheck checkAgentEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder,
+                                 const RunInputs* /*work*/) {
     std::vector<std::future<HostFacts>> surveys;
-    surveys.reserve(agentCount(endpoint));
-    for (std::size_t node = 0; node < agentCount(endpoint); ++node) {
+    surveys.reserve(hostCount(endpoint));
+    for (std::size_t node = 0; node < hostCount(endpoint); ++node) {
         surveys.push_back(std::async(std::launch::async, surveyHost, endpoint, shellOf(endpoint, node),
                                      workFolder(endpoint, startFolder)));
     }
@@ -223,7 +220,7 @@ EndpointCheck checkAgentEndpoint(const Endpoint& endpoint, const std::filesystem
         return check;
     }
     check.can.memoryLimits = check.whyNoMemoryLimits.empty();
-    if (endpoint.access.backend == Backend::Ssh) {
+    if (endpoint.access.kind().reach == Reach::EachHost) {
         check.discovered.nodes = static_cast<std::uint32_t>(surveys.size());
     }
     if (!endpoint.cpusGiven) {

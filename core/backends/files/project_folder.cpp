@@ -46,7 +46,7 @@ Endpoint withProjectFolder(Endpoint endpoint, const std::filesystem::path& start
     const std::string folder = workFolder(endpoint, startFolder);
     const std::string project = projectName(startFolder);
     std::vector<std::future<bool>> claims;
-    const std::size_t hosts = access.backend == Backend::Ssh ? std::max<std::size_t>(access.hosts.size(), 1) : 1;
+    const std::size_t hosts = hostCount(endpoint);
     claims.reserve(hosts);
     for (std::size_t host = 0; host < hosts; ++host) {
         claims.push_back(std::async(std::launch::async, claimFolder, shellOf(endpoint, host), folder, project));

@@ -76,7 +76,7 @@ bool linkBroke(const ProcessResult& result) {
 /// An endpoint through which the files of a site can be read, or null.
 const EndpointInfo* doorTo(const Catalog& catalog, const std::string& site) {
     const auto found = std::ranges::find_if(catalog.endpoints(), [&](const EndpointInfo& endpoint) {
-        return endpoint.site == site && endpoint.access.backend != Backend::Globus;
+        return endpoint.site == site && endpoint.access.kind().reach != Reach::Service;
     });
     return found == catalog.endpoints().end() ? nullptr : &*found;
 }

@@ -122,10 +122,18 @@ FileOrigin originOf(const FileRef& file, const fs::path& startFolder) {
 
 Shell shellOf(const Endpoint& endpoint, std::size_t node) {
     const Access& access = endpoint.access;
-    if (access.backend == Backend::Ssh) {
+    if (access.kind().reach == Reach::EachHost) {
         return {access.hosts.empty() ? endpoint.name : access.hosts[node], access.sshConfig};
     }
-    return {access.backend == Backend::Slurm ? access.login : "", access.sshConfig};
+    return {access.kind().reach == Reach::LoginHost ? access.login : "", access.sshConfig};
+}
+
+std::size_t hostCount(const Endpoint& endpoint) {
+    return endpoint.access.kind().reach == Reach::EachHost ? std::max<std::size_t>(endpoint.access.hosts.size(), 1) : 1;
+}
+
+bool isRemote(const Endpoint& endpoint) {
+    return endpoint.access.kind().reach == Reach::Service || shellOf(endpoint).remote();
 }
 
 std::string workFolder(const Endpoint& endpoint, const fs::path& startFolder) {
@@ -133,19 +141,15 @@ std::string workFolder(const Endpoint& endpoint, const fs::path& startFolder) {
     if (given.starts_with('/') || given == "~" || given.starts_with("~/")) {
         return given;
     }
-    const bool elsewhere = endpoint.access.backend == Backend::Globus || shellOf(endpoint).remote();
-    if (elsewhere && !endpoint.access.sharedFilesystem) {
+    if (isRemote(endpoint) && !endpoint.access.sharedFilesystem) {
         return "~/" + (given.empty() ? "signalbox-work" : given);
     }
     return given.empty() ? startFolder : (startFolder / given).lexically_normal();
 }
 
 bool needsStaging(const Endpoint& endpoint, const fs::path& startFolder) {
-    if (endpoint.access.sharedFilesystem) {
-        return false;
-    }
-    return endpoint.access.backend == Backend::Globus || shellOf(endpoint).remote() ||
-           fs::path(workFolder(endpoint, startFolder)) / "" != startFolder / "";
+    return !endpoint.access.sharedFilesystem &&
+           (isRemote(endpoint) || fs::path(workFolder(endpoint, startFolder)) / "" != startFolder / "");
 }
 
 bool liesInPlace(const FileRef& file, const Endpoint& endpoint, const fs::path& startFolder) {

@@ -11,8 +11,12 @@
 
 namespace signalbox {
 
-/// That node's host for SSH, the login host for Slurm, else this computer.
+/// The host on which the console runs its commands for that node: the node's own, a login host, or this computer.
 Shell shellOf(const Endpoint& endpoint, std::size_t node = 0);
+/// How many different hosts shellOf() gives for the endpoint's nodes.
+std::size_t hostCount(const Endpoint& endpoint);
+/// True unless its commands are started from this computer.
+bool isRemote(const Endpoint& endpoint);
 
 /// Where an endpoint's commands run: absolute, or beginning with "~/". By default the start folder on this computer or
 /// with a shared file system, and ~/signalbox-work elsewhere.

@@ -71,7 +71,7 @@ Request submission(const Endpoint& endpoint, const QString& function, const QJso
                     {"result_serializers", QJsonArray{"globus_compute_sdk.serialize.concretes.JSONData"}},
                     {"user_runtime", userRuntime()}};
     // On every submission, since each configuration has workers of its own.
-    if (const std::string& config = endpoint.access.userEndpointConfig; !config.empty()) {
+    if (const std::string& config = endpoint.access.field("user_endpoint_config"); !config.empty()) {
         request.body->insert("user_endpoint_config",
                              QJsonDocument::fromJson(QByteArray::fromStdString(config)).object());
     }
@@ -91,7 +91,7 @@ Request statusRequest(const QStringList& taskIds) {
 }
 
 Request endpointRequest(const Endpoint& endpoint, const char* version, const char* detail) {
-    const QString id = QUrl::toPercentEncoding(QString::fromStdString(endpoint.access.id));
+    const QString id = QUrl::toPercentEncoding(QString::fromStdString(endpoint.access.field("id")));
     return {.path = '/' + QString(version) + "/endpoints/" + id + detail};
 }
 

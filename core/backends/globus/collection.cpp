@@ -9,7 +9,7 @@
 namespace signalbox::globus {
 
 Collection Collection::of(const Endpoint& endpoint) {
-    return {QString::fromStdString(endpoint.access.collection), endpoint.access.collectionRoot};
+    return {QString::fromStdString(endpoint.access.field("collection")), endpoint.access.field("collection_root")};
 }
 
 Collection Collection::ofThisComputer() {

@@ -301,4 +301,8 @@ void GlobusBackend::resolveSubmission(const QStringList& ids, bool ordered) {
     tasks_.hurry();
 }
 
+BackendFactory globusFactory() {
+    return {checkGlobusEndpoint, makeBackend<GlobusBackend>};
+}
+
 } // namespace signalbox

@@ -11,7 +11,8 @@
 namespace signalbox {
 
 /// Logs in and asks about the endpoint and its collection. It runs `setup` only if a worker is idle.
-EndpointCheck checkGlobusEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder);
+EndpointCheck checkGlobusEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder,
+                                  const RunInputs* work);
 
 /// A Globus Compute endpoint: a call of runner.py for each attempt. It has one request to Compute open at a time.
 ///

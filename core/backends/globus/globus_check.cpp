@@ -62,7 +62,7 @@ bool tryCollection(globus::Client& client, const globus::Collection& collection,
 
 void checkFiles(globus::Client& client, const Endpoint& endpoint, const std::filesystem::path& startFolder,
                 EndpointCheck& check) {
-    if (endpoint.access.collection.empty()) {
+    if (endpoint.access.field("collection").empty()) {
         check.discovered.takesFiles = false;
         check.warnings.emplace_back("It has no `collection`, so no files can be staged or fetched.");
     } else if (!tryCollection(client, globus::Collection::of(endpoint), workFolder(endpoint, startFolder), check)) {
@@ -105,9 +105,10 @@ void trySetup(globus::Client& client, const Endpoint& endpoint, const RunPlace& 
 
 } // namespace
 
-EndpointCheck checkGlobusEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder) {
+EndpointCheck checkGlobusEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder,
+                                  const RunInputs* /*work*/) {
     EndpointCheck check{.discovered = endpoint};
-    if (QUuid::fromString(QString::fromStdString(endpoint.access.id)).isNull()) {
+    if (QUuid::fromString(QString::fromStdString(endpoint.access.field("id"))).isNull()) {
         check.problems.emplace_back("`id` is not a UUID. Give the one that `globus-compute-endpoint list` shows.");
     }
     if (std::string why = globus::whyNoLogin(globus::Api::Compute); !why.empty()) {

@@ -29,7 +29,7 @@ std::string transferredVersion(const FileRef& file) {
 const Endpoint* Transfers::doorTo(const std::string& site) const {
     for (const EndpointInfo& endpoint : context_.listener.catalog().endpoints()) {
         // A Globus endpoint that names no site is not on this computer for all that.
-        if (endpoint.site == site && !endpoint.access.collection.empty() &&
+        if (endpoint.site == site && !endpoint.access.field("collection").empty() &&
             (!site.empty() || !needsStaging(endpoint, context_.place.startFolder))) {
             return &endpoint;
         }

@@ -57,7 +57,7 @@ std::optional<Bytes> memoryGiven(const std::vector<std::string>& arguments, doub
 
 ProcessSpec onLoginHost(const Endpoint& endpoint, std::string_view script) {
     // Each of Slurm's commands reads variables of its own, so they are all told outright.
-    const std::optional<std::string> named = optionIn(endpoint.access.sbatchArgs, "clusters", 'M');
+    const std::optional<std::string> named = optionIn(endpoint.access.fieldWords("sbatch_args"), "clusters", 'M');
     const std::string cluster = fmt::format("cluster={}; cluster=${{cluster:+--clusters=$cluster}}",
                                             named ? shellQuote(*named) : "${SBATCH_CLUSTERS:-$SLURM_CLUSTERS}");
     // The braces make the shell read it all first, so that a link that breaks midway runs nothing.
@@ -75,7 +75,8 @@ std::string exports(const std::map<std::string, std::string>& env) {
 }
 
 std::vector<std::string> partitionsOf(const Endpoint& endpoint, const std::set<std::string>& known) {
-    std::vector<std::string> chosen = split(optionIn(endpoint.access.sbatchArgs, "partition", 'p').value_or(""), ",");
+    std::vector<std::string> chosen =
+        split(optionIn(endpoint.access.fieldWords("sbatch_args"), "partition", 'p').value_or(""), ",");
     if (chosen.empty()) {
         std::ranges::copy_if(endpoint.partitions, std::back_inserter(chosen),
                              [&](const std::string& name) { return known.contains(name); });
@@ -87,7 +88,7 @@ std::vector<std::string> partitionsOf(const Endpoint& endpoint, const std::set<s
 }
 
 std::string partitionFor(const std::string& own, const Endpoint& endpoint, const Partitions& known) {
-    const bool overruled = optionIn(endpoint.access.sbatchArgs, "partition", 'p').has_value();
+    const bool overruled = optionIn(endpoint.access.fieldWords("sbatch_args"), "partition", 'p').has_value();
     if (known.all.contains(own) && !overruled) {
         return own;
     }
@@ -107,15 +108,17 @@ Duration timeLimitOf(const Task& task, const Endpoint& endpoint) {
 
 Request requestOf(const Task& task, const Function& function, const Endpoint& endpoint) {
     const Access& access = endpoint.access;
-    return {
-        .timeLimit = timeLimitOf(task, endpoint),
-        .gpuType = columnOr(task, function, "gpu_type", function.gpuType.empty() ? access.gpuType : function.gpuType),
-        .constraint = bothConstraints(access.constraint, columnOr(task, function, "constraint", function.constraint))};
+    return {.timeLimit = timeLimitOf(task, endpoint),
+            .gpuType = columnOr(task, function, "gpu_type",
+                                function.gpuType.empty() ? access.field("gpu_type") : function.gpuType),
+            .constraint = bothConstraints(access.field("constraint"),
+                                          columnOr(task, function, "constraint", function.constraint))};
 }
 
 std::string sbatchOptions(const Request& request, const Endpoint& endpoint) {
     const Access& access = endpoint.access;
     const Resources& each = request.each;
+    const std::vector<std::string>& arguments = access.fieldWords("sbatch_args");
     std::vector<std::string> options{fmt::format("--nodes={}", request.nodes),
                                      fmt::format("--ntasks={}", request.nodes),
                                      fmt::format("--cpus-per-task={}", roundedUp(each.cpus.value()))};
@@ -125,17 +128,17 @@ std::string sbatchOptions(const Request& request, const Endpoint& endpoint) {
         }
     };
     // To Slurm, no memory means all of the node's.
-    add(each.memory > Bytes() && !excludesMem(access.sbatchArgs),
+    add(each.memory > Bytes() && !excludesMem(arguments),
         "--mem=", fmt::format("{}M", roundedUp(toMebibytes(each.memory))));
     add(request.timeLimit < forever, "--time=", roundedUp(toSeconds(request.timeLimit) / 60));
     add(!request.partition.empty(), "--partition=", request.partition);
     add(!request.constraint.empty(), "--constraint=", request.constraint);
-    add(!access.account.empty(), "--account=", access.account);
-    add(!access.qos.empty(), "--qos=", access.qos);
-    options.insert(options.end(), access.sbatchArgs.begin(), access.sbatchArgs.end());
+    add(!access.field("account").empty(), "--account=", access.field("account"));
+    add(!access.field("qos").empty(), "--qos=", access.field("qos"));
+    options.insert(options.end(), arguments.begin(), arguments.end());
     // Only the last --gres counts, so one for local disk or the like has to share it with the GPUs.
-    const std::string others = optionIn(access.sbatchArgs, "gres").value_or("none");
-    add(each.gpus > Gpus() && !gpuOptionIn(access.sbatchArgs), "--gres=gpu:",
+    const std::string others = optionIn(arguments, "gres").value_or("none");
+    add(each.gpus > Gpus() && !gpuOptionIn(arguments), "--gres=gpu:",
         fmt::format("{}{}{}{}", request.gpuType, request.gpuType.empty() ? "" : ":", roundedUp(each.gpus.value()),
                     others == "none" ? "" : ',' + others));
     std::string words;
@@ -147,7 +150,7 @@ std::string sbatchOptions(const Request& request, const Endpoint& endpoint) {
 
 std::vector<std::string> unmetRequests(const Task& task, const Function& function, const Request& request,
                                        const Endpoint& endpoint) {
-    const std::vector<std::string>& arguments = endpoint.access.sbatchArgs;
+    const std::vector<std::string>& arguments = endpoint.access.fieldWords("sbatch_args");
     std::vector<std::string> unmet;
     const auto overruled = [&](std::string_view what, const auto& asked, const auto& given) {
         unmet.push_back(

@@ -339,4 +339,8 @@ std::vector<JobId> SlurmBackend::jobsWhere(const std::function<bool(const Tracke
     return found;
 }
 
+BackendFactory slurmFactory() {
+    return {checkSlurmEndpoint, makeBackend<SlurmBackend>};
+}
+
 } // namespace signalbox

@@ -9,6 +9,10 @@
 
 namespace signalbox {
 
+/// Asks sinfo for the endpoint's partitions and nodes, and sbatch whether it would take jobs like those of `work`.
+EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder,
+                                 const RunInputs* work);
+
 /// A Slurm partition: a batch job for each attempt.
 ///
 /// It talks in rounds, one at a time. A round is one script on the login host, which submits, cancels and reads the

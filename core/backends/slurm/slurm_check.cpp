@@ -1,8 +1,7 @@
-#include "core/backends/slurm/slurm_check.h"
-
 #include "core/backends/files/workplace.h"
 #include "core/backends/scripts/command_template.h"
 #include "core/backends/scripts/task_shell.h"
+#include "core/backends/slurm/slurm_backend.h"
 #include "core/backends/slurm/test_jobs.h"
 #include "core/model/quantities.h"
 
@@ -76,20 +75,20 @@ bool hasFeatures(const Seat& seat, std::string_view constraint) {
 /// Leaves the nodes and GPUs that the endpoint's `constraint` and `gpu_type` select.
 void selectNodes(std::vector<Seat>& seats, EndpointCheck& check) {
     const Access& access = check.discovered.access;
-    std::erase_if(seats, [&](const Seat& seat) { return !hasFeatures(seat, access.constraint); });
+    std::erase_if(seats, [&](const Seat& seat) { return !hasFeatures(seat, access.field("constraint")); });
     if (seats.empty()) {
         check.problems.push_back(fmt::format(
             "No node of the partition has the features '{}'. Change `constraint`; `sinfo -o '%P %f'` lists them.",
-            access.constraint));
-    } else if (!access.gpuType.empty()) {
-        std::erase_if(seats, [&](const Seat& seat) { return !seat.gpusByType.contains(access.gpuType); });
+            access.field("constraint")));
+    } else if (!access.field("gpu_type").empty()) {
+        std::erase_if(seats, [&](const Seat& seat) { return !seat.gpusByType.contains(access.field("gpu_type")); });
         if (seats.empty()) {
             check.problems.push_back(fmt::format(
                 "No node of the partition has GPUs of type '{}'. Change `gpu_type`; `sinfo -o '%P %G'` lists them.",
-                access.gpuType));
+                access.field("gpu_type")));
         }
         for (Seat& seat : seats) {
-            seat.size.gpus = seat.gpusByType.at(access.gpuType);
+            seat.size.gpus = seat.gpusByType.at(access.field("gpu_type"));
         }
     }
 }
@@ -144,7 +143,10 @@ slurm::Partitions partitionsOfSurvey(const std::vector<Seat>& seats, std::string
     return slurm::partitionsIn(names, survey.substr(0, survey.find('\n')));
 }
 
-EndpointCheck checkSlurm(const Endpoint& endpoint, const std::filesystem::path& startFolder, const RunInputs* work) {
+} // namespace
+
+EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder,
+                                 const RunInputs* work) {
     EndpointCheck check{.discovered = endpoint};
     const Shell shell = shellOf(endpoint);
     shell.forgetRefusal();
@@ -198,17 +200,6 @@ EndpointCheck checkSlurm(const Endpoint& endpoint, const std::filesystem::path& 
             "rsync is missing here or on the login host, so no files can be staged or fetched.");
     }
     return check;
-}
-
-} // namespace
-
-EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder) {
-    return checkSlurm(endpoint, startFolder, nullptr);
-}
-
-EndpointCheck checkSlurmEndpointFor(const Endpoint& endpoint, const std::filesystem::path& startFolder,
-                                    const RunInputs& work) {
-    return checkSlurm(endpoint, startFolder, &work);
 }
 
 } // namespace signalbox

@@ -23,15 +23,12 @@ std::map<std::string, std::string> sharedVariables(const Launch& launch, const F
 
 } // namespace
 
-bool hasAgents(const Endpoint& endpoint) {
-    return endpoint.access.backend == Backend::Local || endpoint.access.backend == Backend::Ssh;
-}
-
 bool isTrainer(const Launch& launch, const Catalog& catalog) {
     const Function& function = catalog[launch.task.function];
     return (function.training || stagesOf(launch.task, function) != nullptr) && !launch.allocation.shares.empty() &&
-           std::ranges::all_of(launch.allocation.shares,
-                               [&](const Share& share) { return hasAgents(catalog[catalog.endpointOf(share.node)]); });
+           std::ranges::all_of(launch.allocation.shares, [&](const Share& share) {
+               return catalog[catalog.endpointOf(share.node)].access.kind().agents;
+           });
 }
 
 std::vector<Member> rosterOf(LiveExecutor& executor, const Launch& launch, bool probe) {
@@ -85,7 +82,7 @@ std::optional<Allocation> placeProbe(const Probe& probe, const Catalog& catalog,
         NodeId best;
         double least = std::numeric_limits<double>::infinity();
         for (const EndpointInfo& endpoint : catalog.endpoints()) {
-            const bool suits = hasAgents(endpoint) && endpoint.inPartition(probe.task.partition) &&
+            const bool suits = endpoint.access.kind().agents && endpoint.inPartition(probe.task.partition) &&
                                (!site || endpoint.siteId == site) &&
                                endpoint.perNode.covers(worker ? profile.worker : profile.server);
             for (std::size_t offset = 0; suits && offset < endpoint.nodes; ++offset) {

@@ -16,10 +16,8 @@ struct Member {
     [[nodiscard]] const char* role() const { return server ? "server" : "worker"; }
 };
 
-/// Only an agent can give a process its channel to the console.
-bool hasAgents(const Endpoint& endpoint);
-
-/// True for a task with a training or stage profile, on nodes that all have agents.
+/// True for a task with a training or stage profile, on nodes that all have agents: only an agent can give a process
+/// its channel to the console.
 bool isTrainer(const Launch& launch, const Catalog& catalog);
 
 /// Servers first, then workers; an allocation that counts no workers has one on each node. The same launch always gives

@@ -153,7 +153,7 @@ std::vector<EndpointEntry> endpointsOf(std::vector<SlurmNode> nodes, const Readi
     }
     warn(unusable, "in no partition or in the state FUTURE got no endpoint");
     warn(down, "down or drained at the time counted as working");
-    return endpointsOf(std::move(machines), Backend::Slurm);
+    return endpointsOf(std::move(machines), backendNamed("slurm"));
 }
 
 } // namespace signalbox::formats

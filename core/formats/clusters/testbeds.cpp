@@ -62,7 +62,7 @@ Contents readAlibabaNodes(const Reading& reading) {
         machine.resources.memory = required(table.bytes(memory, mebibytes(1)), table, memory);
         machine.resources.gpus = Gpus::of(processorsIn(table, gpus).value_or(0));
     }
-    return {.endpoints = endpointsOf(std::move(machines), Backend::Ssh)};
+    return {.endpoints = endpointsOf(std::move(machines), backendNamed("ssh"))};
 }
 
 Contents readMuriCluster(const Reading& reading) {

@@ -5,13 +5,12 @@
 #include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #define ENDPOINT(member) SIGNALBOX_MEMBER(EndpointEntry, e.member)
 
 namespace signalbox::formats {
 namespace {
-
-constexpr std::array<std::string_view, 4> backendWords{"local", "ssh", "slurm", "globus"};
 
 /// ssh would take a name that begins with '-' for an option.
 std::string checkedHost(std::string host, const Node& where) {
@@ -109,6 +108,33 @@ Field<EndpointEntry> cpusField() {
             }};
 }
 
+Field<EndpointEntry> backendField(const BackendField& field) {
+    return {{std::string(field.name), std::string(field.summary), std::string(field.example)},
+            [field](EndpointEntry& entry, const Node& node) {
+                Access& access = entry.declared.access;
+                if (!node) {
+                    access.setField(field.name, "");
+                } else if (field.type == BackendField::Type::Arguments) {
+                    access.setFieldWords(field.name, argumentsFrom(node));
+                } else {
+                    access.setField(field.name,
+                                    field.type == BackendField::Type::Text ? node.asText() : jsonObjectFrom(node));
+                }
+            },
+            [field](EndpointEntry& entry) {
+                const std::vector<std::string>& words = entry.declared.access.fieldWords(field.name);
+                if (words.empty()) {
+                    return Node();
+                }
+                return field.type == BackendField::Type::Arguments ? textsNode(words) : Node::scalar(words.front());
+            }};
+}
+
+std::vector<Field<EndpointEntry>> withBackendFields(std::vector<Field<EndpointEntry>> fields) {
+    std::ranges::transform(allBackendFields(), std::back_inserter(fields), backendField);
+    return fields;
+}
+
 } // namespace
 
 const std::vector<Field<EndpointEntry>>& fieldsOf(const EndpointEntry& /*kind*/) {
@@ -118,19 +144,19 @@ const std::vector<Field<EndpointEntry>>& fieldsOf(const EndpointEntry& /*kind*/)
         [](const Node& node) { return keyOf(node.asText()) == "unlimited" ? Bytes::unlimited() : memoryFrom(node); },
         memory.write};
     static const Codec<Backend> backend{
-        [](const Node& node) { return static_cast<Backend>(choiceFrom(node, backendWords)); },
-        [](const Backend& value) { return Node::scalar(std::string(backendWords[static_cast<std::size_t>(value)])); }};
+        [](const Node& node) { return static_cast<Backend>(choiceFrom(node, backendNames())); },
+        [](const Backend& value) { return Node::scalar(std::string(Access{.backend = value}.kind().name)); }};
     static const Codec<std::string> host{[](const Node& node) { return checkedHost(node.asText(), node); }, text.write};
     static const Codec<std::uint32_t> count{
         [](const Node& node) { return static_cast<std::uint32_t>(wholeFrom(node, 1, limits::tasks)); },
         [](const std::uint32_t& value) { return numberNode(value); }};
 
-    static const std::vector<Field<EndpointEntry>> fields{
+    static const std::vector<Field<EndpointEntry>> fields = withBackendFields({
         makeField({"name", "Its name", "lab"}, ENDPOINT(declared.name), text),
         makeField({"group", "Its hardware class, which shares run-time models", "desktop"}, ENDPOINT(declared.group),
                   text),
         makeField({"site", "Endpoints of one site share storage", "campus"}, ENDPOINT(declared.site), text),
-        makeField({"backend", "How a live run reaches it: local, ssh, slurm or globus", "ssh"},
+        makeField({"backend", fmt::format("How a live run reaches it: {}", fmt::join(backendNames(), ", ")), "ssh"},
                   ENDPOINT(declared.access.backend), backend),
         hostsField(),
         nodesField(),
@@ -160,27 +186,12 @@ const std::vector<Field<EndpointEntry>>& fieldsOf(const EndpointEntry& /*kind*/)
                   ENDPOINT(truth.missingImports), texts),
         makeField({"ssh_config", "SSH: a configuration file", "~/.ssh/lab.conf"}, ENDPOINT(declared.access.sshConfig),
                   text),
-        makeField({"login", "Slurm: the SSH host on which to call it", "login.example.org"},
+        makeField({"login", "Batch system: the SSH host on which to call it", "login.example.org"},
                   ENDPOINT(declared.access.login), host),
-        makeField({"account", "Slurm: the account to charge", "physics"}, ENDPOINT(declared.access.account), text),
-        makeField({"qos", "Slurm: the quality of service", "normal"}, ENDPOINT(declared.access.qos), text),
-        makeField({"constraint", "Slurm: the node features that its jobs ask for", "avx2"},
-                  ENDPOINT(declared.access.constraint), text),
-        makeField({"gpu_type", "Slurm: the type of GPU that its jobs ask for", "a100"},
-                  ENDPOINT(declared.access.gpuType), text),
-        makeField({"sbatch_args", "Slurm: further arguments of sbatch", "--exclusive"},
-                  ENDPOINT(declared.access.sbatchArgs), Codec{argumentsFrom, textsNode}),
-        makeField({"time_limit", "Slurm: for tasks without a limit of their own", "2h"},
+        makeField({"time_limit", "Batch system: for tasks without a limit of their own", "2h"},
                   ENDPOINT(declared.access.timeLimit), limit),
-        makeField({"max_submitted", "Slurm: the most jobs in its queue at once", "100"},
+        makeField({"max_submitted", "Batch system: the most jobs in its queue at once", "100"},
                   ENDPOINT(declared.access.maxSubmitted), count),
-        makeField({"id", "Globus: the Compute endpoint's UUID", ""}, ENDPOINT(declared.access.id), text),
-        makeField({"user_endpoint_config", "Globus: values for the endpoint's template", "{account: physics}"},
-                  ENDPOINT(declared.access.userEndpointConfig), Codec{jsonObjectFrom, text.write}),
-        makeField({"collection", "Globus: the Transfer collection's UUID", ""}, ENDPOINT(declared.access.collection),
-                  text),
-        makeField({"collection_root", "Globus: the host's folder that is / in the collection", "/projects"},
-                  ENDPOINT(declared.access.collectionRoot), text),
         makeField({"workdir", "Where commands run and files are staged", "~/sweep"}, ENDPOINT(declared.access.workdir),
                   text),
         makeField({"shared_filesystem", "It sees this computer's files, so nothing is staged", "true"},
@@ -190,7 +201,7 @@ const std::vector<Field<EndpointEntry>>& fieldsOf(const EndpointEntry& /*kind*/)
         makeField({"setup", "A shell command to run before each task", ". venv/bin/activate"},
                   ENDPOINT(declared.access.setup), text),
         makeField({"shell", "The shell that runs its commands", "zsh"}, ENDPOINT(declared.access.shell), text),
-    };
+    });
     return fields;
 }
 

@@ -77,7 +77,7 @@ void anchorPaths(EndpointEntry& entry, const std::filesystem::path& folder) {
         access.sshConfig = anchored(folder, access.sshConfig).string();
     }
     // On any other back end the folder is on the far side.
-    if (access.backend == Backend::Local && !access.workdir.empty() && !access.workdir.starts_with('~')) {
+    if (access.kind().reach == Reach::ThisComputer && !access.workdir.empty() && !access.workdir.starts_with('~')) {
         access.workdir = anchored(folder, access.workdir).string();
     }
 }

@@ -132,10 +132,6 @@ QString nodeTrafficText(const Snapshot& run, std::size_t node) {
 
 } // namespace
 
-std::string_view nameOf(Backend backend) {
-    return std::array{"local", "ssh", "slurm", "globus"}.at(static_cast<std::size_t>(backend));
-}
-
 TableSpec endpointTable() {
     using Run = const Snapshot&;
     return {"Endpoints",

@@ -9,6 +9,5 @@ TableSpec endpointTable();
 TableSpec nodeTable();
 TableSpec logTable();
 
-std::string_view nameOf(Backend backend);
 
 } // namespace signalbox::ui

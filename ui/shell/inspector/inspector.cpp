@@ -54,7 +54,7 @@ std::vector<std::pair<QString, QString>> endpointFacts(const Snapshot& snapshot,
             {"Group", qs(endpoint.group)},
             {"Site", qs(endpoint.site)},
             {"Partitions", joined(endpoint.partitions)},
-            {"Back end", live ? qs(nameOf(endpoint.access.backend)) : QString()},
+            {"Back end", live ? qs(endpoint.access.kind().name) : QString()},
             {"Hosts", live ? firstLine(joined(endpoint.access.hosts)) : QString()}};
 }
 

@@ -1,5 +1,6 @@
 #include "ui/widgets/forms/field_form.h"
 
+#include "core/model/backends.h"
 #include "core/model/errors.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
@@ -68,10 +69,13 @@ std::vector<FormField> fieldsFor(const std::vector<FieldInfo>& infos) {
         fields.push_back({.key = info.name,
                           .summary = qs(info.summary),
                           .placeholder = info.example.empty() ? QString() : "e.g. " + qs(info.example)});
-        if (info.name == "backend" || info.example == "true" || info.example == "false") {
+        if (info.name == "backend") {
             fields.back().placeholder.clear();
-            fields.back().choices =
-                info.name == "backend" ? QStringList{"local", "ssh", "slurm", "globus"} : QStringList{"true", "false"};
+            std::ranges::transform(backendNames(), std::back_inserter(fields.back().choices),
+                                   [](std::string_view name) { return qs(name); });
+        } else if (info.example == "true" || info.example == "false") {
+            fields.back().placeholder.clear();
+            fields.back().choices = QStringList{"true", "false"};
         }
     }
     return fields;

@@ -1,0 +1,74 @@
+#include "core/model/backends.h"
+
+#include "core/model/errors.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace signalbox {
+
+std::span<const BackendKind> backendKinds() {
+    using Type = BackendField::Type;
+    using InConsent = BackendField::InConsent;
+    // A new row goes at the end, since sessions store a row's position.
+    static const std::vector<BackendKind> kinds{
+        {.name = "local", .title = "this computer", .folder = "agent", .reach = Reach::ThisComputer, .agents = true},
+        {.name = "ssh", .title = "SSH", .folder = "agent", .reach = Reach::EachHost, .agents = true},
+        {.name = "slurm",
+         .title = "Slurm",
+         .folder = "slurm",
+         .reach = Reach::LoginHost,
+         .batchSystem = true,
+         .fields = {{"account", "Slurm: the account to charge", "physics"},
+                    {"qos", "Slurm: the quality of service", "normal"},
+                    {"constraint", "Slurm: the node features that its jobs ask for", "avx2", Type::Text, InConsent::No},
+                    {"gpu_type", "Slurm: the type of GPU that its jobs ask for", "a100", Type::Text, InConsent::No},
+                    {"sbatch_args", "Slurm: further arguments of sbatch", "--exclusive", Type::Arguments}}},
+        {.name = "globus",
+         .title = "Globus Compute",
+         .folder = "globus",
+         .reach = Reach::Service,
+         .fields = {{.name = "id",
+                     .summary = "Globus: the Compute endpoint's UUID",
+                     .remedyIfMissing = "Give the UUID of its Globus Compute endpoint."},
+                    {"user_endpoint_config", "Globus: values for the endpoint's template", "{account: physics}",
+                     Type::JsonObject, InConsent::Last},
+                    {"collection", "Globus: the Transfer collection's UUID"},
+                    {"collection_root", "Globus: the host's folder that is / in the collection", "/projects",
+                     Type::Text, InConsent::Last}}},
+    };
+    return kinds;
+}
+
+std::vector<std::string_view> backendNames() {
+    std::vector<std::string_view> names(backendKinds().size());
+    std::ranges::transform(backendKinds(), names.begin(), &BackendKind::name);
+    return names;
+}
+
+Backend backendNamed(std::string_view name) {
+    const std::span<const BackendKind> kinds = backendKinds();
+    const auto found = std::ranges::find(kinds, name, &BackendKind::name);
+    if (found == kinds.end()) {
+        throw InputError(fmt::format("there is no back end named '{}'", name), "Check the spelling.");
+    }
+    return static_cast<Backend>(found - kinds.begin());
+}
+
+const std::vector<BackendField>& allBackendFields() {
+    static const std::vector<BackendField> all = [] {
+        std::vector<BackendField> fields;
+        for (const BackendKind& kind : backendKinds()) {
+            for (const BackendField& field : kind.fields) {
+                if (std::ranges::count(fields, field.name, &BackendField::name) == 0) {
+                    fields.push_back(field);
+                }
+            }
+        }
+        return fields;
+    }();
+    return all;
+}
+
+} // namespace signalbox
