@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::uint64_t inodeOfNoFolder = std::numeric_limits<std::uint64_t>::max();
 
+} // namespace
+
 std::string expandHome(std::string folder) {
     if (folder == "~" || folder.starts_with("~/")) {
         const char* home = std::getenv("HOME");
@@ -18,8 +20,6 @@ std::string expandHome(std::string folder) {
     }
     return folder;
 }
-
-} // namespace
 
 void WorkFolder::use(const UseFolder& order) {
     if (order.again && order.folder == name_) {

@@ -18,7 +18,10 @@ private:
     posix::Fd held_; ///< Keeps the inode's number from being given to a new folder.
 };
 
-/// Makes the launch's folder this process's own. Throws std::runtime_error.
+/// Replaces a leading "~" with this user's home folder.
+std::string expandHome(std::string folder);
+
+/// Changes this process's current folder to the launch's. Throws std::runtime_error.
 void enterFolder(const Launch& launch);
 
 } // namespace signalbox::agent

@@ -1,4 +1,4 @@
-signalbox_library(backends USES signalbox_model signalbox_agent Qt6::Core Qt6::Network )
+signalbox_library(backends USES signalbox_model signalbox_agent Qt6::Core Qt6::Network PRIVATE signalbox_formats)
 
 # Scripts that run on other machines are files of their own, for the linters' sake. #include "PATH.inc" is one's text.
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.sh *.py)

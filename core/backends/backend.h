@@ -23,7 +23,7 @@ public:
     /// Bytes that the job wrote to its channel, in order but cut anywhere.
     virtual void received(JobId job, std::string_view bytes) = 0;
     /// Once for each job, when no process of it is left and its output is in RunPlace::outputFile. classifyExit() makes
-    /// the report for a script that ended by itself.
+    /// the report for a script that ended by itself. The listener fills in `how.attempt`.
     virtual void ended(JobId job, Exited how) = 0;
 };
 
@@ -32,19 +32,26 @@ public:
     [[nodiscard]] virtual Time now() const = 0;
     /// The latest version.
     [[nodiscard]] virtual const Catalog& catalog() const = 0;
-    /// For all but Started and Exited: Heard (owed once the endpoint first answers), Silent, FilesStaged,
-    /// WarmthChanged, NodeMeasured and Note.
+    /// For all but Started and Exited: Heard (required when the endpoint first answers), Silent, WarmthChanged,
+    /// NodeMeasured and Note.
     virtual void report(Report report) = 0;
     /// Nothing can be launched until the user mends something, such as a working folder that has gone. The console
     /// leaves the run to be resumed. End the job that could not start with Exit::Withdrawn. `why` is a sentence.
     virtual void halt(std::string why) = 0;
 };
 
+/// What one back end is given: its endpoint, its run, and whom to tell.
 struct BackendContext {
     EndpointId id;
     EndpointInfo endpoint;
     const RunPlace& place;
     BackendListener& listener;
+
+    [[nodiscard]] Time now() const { return listener.now(); }
+    /// Adds a line to the run's log.
+    void note(LogLevel level, std::string text, TaskId task = {}) const {
+        listener.report(Note{level, task, id, std::move(text)});
+    }
 };
 
 /// Why outputs did not arrive.
@@ -52,11 +59,13 @@ struct FetchFailure {
     Exit exit = Exit::MissingOutput; ///< Or TransferFailed.
     std::string message;
 };
+using StagingDone = std::function<void(FilesStaged)>;
 using FetchDone = std::function<void(std::optional<FetchFailure>)>;
 
 /// Runs jobs on one endpoint. Destroying it leaves them running.
 class EndpointBackend {
 public:
+    explicit EndpointBackend(BackendContext context) : context_(std::move(context)) {}
     virtual ~EndpointBackend() = default;
 
     /// The intent is on disk already. Enforces the task's time limit. Never runs one id twice.
@@ -71,8 +80,8 @@ public:
     /// only a job that has not started: one that has goes on.
     virtual void stop(JobId job, Exit as) = 0;
 
-    /// Answered by FilesStaged.
-    virtual void stage(const StageFiles& stage) = 0;
+    /// Copies input files to the endpoint. `done` may be called from within the call; its ticket is left unset.
+    virtual void stageFiles(const std::vector<FileRef>& files, SyncLevel level, StagingDone done) = 0;
 
     /// Checks that each of `job.outputs` exists and brings it to RunPlace::startFolder. Called after ended(), for the
     /// winning attempt alone, if it declares any.
@@ -90,19 +99,16 @@ public:
     virtual void finish() {}
     /// False while finish() is at work. The run waits a few seconds at most.
     [[nodiscard]] virtual bool finished() const { return true; }
-};
 
-/// What an endpoint can do, beyond running a script.
-struct Capabilities {
-    bool memoryLimits = false; ///< Holds a job to a share of local memory, with swap as far memory.
-    bool trainers = false;     ///< Job::channel, and several parts to an attempt.
+protected:
+    const BackendContext context_;
 };
 
 /// What "Test endpoint" and the check before a launch found.
 struct EndpointCheck {
     /// The endpoint with what it left open filled in, such as CPUs and nodes.
     Endpoint discovered;
-    Capabilities can;
+    bool limitsMemory = false;     ///< It can hold a job to a share of local memory, with swap as far memory.
     std::string whyNoMemoryLimits; ///< A sentence with the remedy; empty for "this back end cannot".
     /// Each a plain sentence or two: what is wrong, and the remedy. Any problem stops a launch.
     std::vector<std::string> problems;

@@ -65,4 +65,14 @@ bool FileAtPath::open(OpenMode mode) {
     return true;
 }
 
+std::string readFileTail(const std::filesystem::path& path, std::size_t most) {
+    FileAtPath file(path);
+    if (!file.open(QIODevice::ReadOnly)) {
+        return {};
+    }
+    const qint64 size = file.size();
+    const auto kept = static_cast<qint64>(std::min(static_cast<std::size_t>(size), most));
+    return file.seek(size - kept) ? file.read(kept).toStdString() : "";
+}
+
 } // namespace signalbox

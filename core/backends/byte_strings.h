@@ -30,4 +30,7 @@ private:
     mode_t permissions_;
 };
 
+/// At most the last `most` bytes of a file; empty if it cannot be read.
+std::string readFileTail(const std::filesystem::path& path, std::size_t most);
+
 } // namespace signalbox

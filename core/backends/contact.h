@@ -8,14 +8,13 @@ namespace signalbox {
 class Contact {
 public:
     /// The context must outlive it.
-    explicit Contact(const BackendContext& context) : context_(context), lastHeard_(context.listener.now()) {}
+    explicit Contact(const BackendContext& context) : context_(context), lastHeard_(context.now()) {}
 
     void heard();
     /// `why` is one or more sentences.
     void missed(const std::string& why);
     /// As EndpointBackend::wake.
     void wake();
-    void note(LogLevel level, std::string text, TaskId task = {}) const;
 
     [[nodiscard]] bool up() const { return up_ == true; }
     /// For so long that the scheduler calls the endpoint dead.

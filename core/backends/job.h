@@ -2,6 +2,7 @@
 
 #include "core/model/executor.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -38,7 +39,7 @@ struct Job {
     std::map<std::string, std::string> env; ///< The endpoint's `env`, and SIGNALBOX_TASK and its kin.
     std::vector<std::string> outputs;       ///< Paths or globs, from the working folder.
     /// Gives the script a stream socket to the console, whose descriptor is in $SIGNALBOX_CHANNEL. Needs
-    /// Capabilities::trainers.
+    /// BackendKind::agents.
     bool channel = false;
     Time launched = never; ///< Not known for a job that is reattached.
 };
@@ -63,6 +64,10 @@ struct RunPlace {
     /// The folder had vanished when the run was resumed, so that finding no trace of a job proves nothing.
     bool recordsLost = false;
 
+    /// How often agents send a heartbeat.
+    [[nodiscard]] Duration heartbeatPeriod() const {
+        return std::clamp<Duration>(heartbeatTimeout / 8, std::chrono::milliseconds(50), std::chrono::seconds(2));
+    }
     /// Where every back end leaves what a job printed, before it reports the job's end. No file means no output.
     [[nodiscard]] std::filesystem::path outputFile(JobId job, Stream stream) const;
     [[nodiscard]] std::filesystem::path outputFolder() const { return folder / "output"; }

@@ -17,8 +17,6 @@ LiveExecutor::LiveExecutor(const RunInputs& inputs, RunPlace place, std::functio
     supervise(superviseTrainers(*this));
 }
 
-LiveExecutor::~LiveExecutor() = default;
-
 void LiveExecutor::connectEndpoints() {
     while (backends_.size() < catalog().endpoints().size()) {
         const EndpointId id(backends_.size());
@@ -28,7 +26,7 @@ void LiveExecutor::connectEndpoints() {
 }
 
 void LiveExecutor::execute(Time /*now*/, const Command& command) {
-    if (supervisor_ && supervisor_->execute(command)) {
+    if (supervisor_->execute(command)) {
         return;
     }
     std::visit(Overloaded{
@@ -41,7 +39,11 @@ void LiveExecutor::execute(Time /*now*/, const Command& command) {
                    },
                    [&](const StageFiles& stage) {
                        if (hasStartFolder()) {
-                           backend(stage.endpoint).stage(stage);
+                           backend(stage.endpoint)
+                               .stageFiles(stage.files, stage.level, [this, ticket = stage.ticket](FilesStaged staged) {
+                                   staged.ticket = ticket;
+                                   report(std::move(staged));
+                               });
                        }
                    },
                    [&](const Warm& warm) { backend(warm.endpoint).warm(); },
@@ -51,7 +53,7 @@ void LiveExecutor::execute(Time /*now*/, const Command& command) {
 }
 
 void LiveExecutor::reattach(const Launch& launch) {
-    if (!supervisor_ || !supervisor_->reattach(launch)) {
+    if (!supervisor_->reattach(launch)) {
         begin(launch, jobs_.describe(launch), &EndpointBackend::reattach);
     }
 }
@@ -112,31 +114,18 @@ void LiveExecutor::collect(Time /*now*/, std::vector<Report>& reports) {
     reports_.clear();
 }
 
-void LiveExecutor::poll(Time /*now*/, std::vector<Report>& reports) {
-    if (supervisor_) {
-        supervisor_->poll(reports);
-    }
-}
-
 void LiveExecutor::started(JobId job) {
     if (job.part == 0) {
         report(Started{job.attempt});
-    } else if (supervisor_) {
+    } else {
         supervisor_->started(job);
     }
 }
 
-void LiveExecutor::received(JobId job, std::string_view bytes) {
-    if (supervisor_) {
-        supervisor_->received(job, bytes);
-    }
-}
-
 void LiveExecutor::ended(JobId job, Exited how) {
+    how.attempt = job.attempt;
     if (job.part != 0) {
-        if (supervisor_) {
-            supervisor_->ended(job, std::move(how));
-        }
+        supervisor_->ended(job, std::move(how));
         return;
     }
     const auto flight = flights_.find(job.attempt);

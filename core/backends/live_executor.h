@@ -28,11 +28,11 @@ public:
     LiveExecutor(const RunInputs& inputs, RunPlace place, std::function<Time()> clock);
     LiveExecutor(const LiveExecutor&) = delete;
     LiveExecutor& operator=(const LiveExecutor&) = delete;
-    ~LiveExecutor() override;
+    ~LiveExecutor() override = default;
 
     void execute(Time now, const Command& command) override;
     void collect(Time now, std::vector<Report>& reports) override;
-    void poll(Time now, std::vector<Report>& reports) override;
+    void poll(Time /*now*/, std::vector<Report>& reports) override { supervisor_->poll(reports); }
     [[nodiscard]] bool hasReports() const { return !reports_.empty(); }
 
     /// Connects to the endpoints that the inputs have gained.
@@ -69,7 +69,7 @@ private:
     };
 
     void started(JobId job) override;
-    void received(JobId job, std::string_view bytes) override;
+    void received(JobId job, std::string_view bytes) override { supervisor_->received(job, bytes); }
     void ended(JobId job, Exited how) override;
 
     void launch(const Launch& launch);

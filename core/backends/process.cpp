@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <ranges>
 #include <thread>
 
 namespace signalbox {
@@ -110,6 +111,24 @@ std::string ProcessResult::complaint() const {
         rest = rest.substr(0, rest.find_last_of("\r\n") + 1);
     }
     return lines.empty() ? fmt::format("it ended with status {}", status) : lines;
+}
+
+std::filesystem::path findProgram(const std::string& name) {
+    std::error_code unknown;
+    const std::filesystem::path beside = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
+    std::vector<std::filesystem::path> folders{beside, qgetenv("SIGNALBOX_PROGRAMS").toStdString()};
+    const std::string searched = qgetenv("PATH").toStdString();
+    for (const auto folder : std::views::split(searched, ':')) {
+        folders.emplace_back(folder.begin(), folder.end());
+    }
+    for (const std::filesystem::path& folder : folders) {
+        if (const std::filesystem::path file = folder / name;
+            !folder.empty() && std::filesystem::is_regular_file(file, unknown) && ::access(file.c_str(), X_OK) == 0) {
+            return std::filesystem::absolute(file).lexically_normal();
+        }
+    }
+    throw EnvironmentError(
+        fmt::format("{} is neither in {} nor on the PATH. Install Signalbox again.", name, beside.string()));
 }
 
 void prepareProcess(QProcess& process, const std::vector<std::string>& argv) {

@@ -31,6 +31,10 @@ struct ProcessResult {
     [[nodiscard]] std::string complaint() const;
 };
 
+/// One of Signalbox's own programs: beside the running one, else in $SIGNALBOX_PROGRAMS, else on the PATH. Throws
+/// EnvironmentError.
+std::filesystem::path findProgram(const std::string& name);
+
 /// Blocks; needs no event loop.
 ProcessResult runProcess(const ProcessSpec& spec);
 

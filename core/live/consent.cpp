@@ -59,12 +59,13 @@ std::string visible(std::string_view text) {
     return shown.toStdString();
 }
 
+/// Whether a consent gets its text, or only its fingerprints.
+enum class Describe : std::uint8_t { No, Yes };
+
 class ConsentBuilder {
 public:
-    enum class Output : std::uint8_t { FingerprintsOnly, WithText };
-
-    explicit ConsentBuilder(std::filesystem::path startFolder, Output output = Output::WithText)
-        : startFolder_(std::move(startFolder)), output_(output) {}
+    ConsentBuilder(std::filesystem::path startFolder, Describe describe)
+        : startFolder_(std::move(startFolder)), describe_(describe) {}
 
     void add(const Settings& settings) {
         if (const auto shell = settings.find("shell"); shell != settings.end()) {
@@ -198,7 +199,7 @@ private:
 
     void list(std::string_view title, const std::string& entry) {
         constexpr std::size_t mostShown = 200;
-        if (output_ == Output::FingerprintsOnly) {
+        if (describe_ == Describe::No) {
             return;
         }
         auto section = std::ranges::find(sections_, title, &Section::title);
@@ -215,7 +216,7 @@ private:
     }
 
     std::filesystem::path startFolder_;
-    Output output_;
+    Describe describe_;
     std::vector<Section> sections_;
     Consent consent_;
 };
@@ -251,8 +252,8 @@ void appendTrusted(const std::filesystem::path& path, const std::vector<std::str
 }
 
 template <typename Part>
-Consent fingerprintsOf(const Part& part, const std::filesystem::path& startFolder) {
-    ConsentBuilder builder(startFolder, ConsentBuilder::Output::FingerprintsOnly);
+Consent consentTo(const Part& part, const std::filesystem::path& startFolder, Describe describe) {
+    ConsentBuilder builder(startFolder, describe);
     builder.add(part);
     return builder.done();
 }
@@ -268,11 +269,11 @@ void Consent::grant() const {
 }
 
 void grantLaunch(const Scenario& scenario, const std::filesystem::path& startFolder) {
-    fingerprintsOf(scenario, startFolder).grant();
+    consentTo(scenario, startFolder, Describe::No).grant();
 }
 
 void grantAddition(const Addition& addition, const LiveRecord& run) {
-    const Consent consent = fingerprintsOf(addition, run.startFolder);
+    const Consent consent = consentTo(addition, run.startFolder, Describe::No);
     if (std::holds_alternative<EndpointEntry>(addition)) {
         consent.grant();
     } else {
@@ -282,19 +283,17 @@ void grantAddition(const Addition& addition, const LiveRecord& run) {
 }
 
 void grantSettings(const Settings& settings) {
-    fingerprintsOf(settings, {}).grant();
+    consentTo(settings, {}, Describe::No).grant();
 }
 
 Consent consentToLaunch(const Scenario& scenario, const std::filesystem::path& startFolder) {
-    ConsentBuilder builder(resolveStartFolder(startFolder));
-    builder.add(scenario);
-    return builder.done();
+    return consentTo(scenario, resolveStartFolder(startFolder), Describe::Yes);
 }
 
 Consent consentToResume(const std::filesystem::path& session, RunNumber run) {
     const LiveRecord record = LiveRecord::read(session, run);
     const SessionReader reader(session);
-    ConsentBuilder builder(record.startFolder);
+    ConsentBuilder builder(record.startFolder, Describe::Yes);
     builder.add(reader.scenario(record.info.number));
     builder.add(record.settings);
     reader.readAdditions(record.info.number, [&](const Addition& addition) { builder.add(addition); });
@@ -308,9 +307,7 @@ Consent consentToTest(const Endpoint& endpoint) {
 }
 
 Consent consentToAdd(const Addition& addition, const std::filesystem::path& startFolder) {
-    ConsentBuilder builder(startFolder);
-    builder.add(addition);
-    return builder.done();
+    return consentTo(addition, startFolder, Describe::Yes);
 }
 
 } // namespace signalbox

@@ -15,11 +15,11 @@ namespace {
 
 void checkAbility(const StrategyRow& strategy, const EndpointCheck& check, std::vector<std::string>& problems) {
     const Endpoint& endpoint = check.discovered;
-    const bool lacksLimits = strategy.needs.farMemory && !check.can.memoryLimits;
+    const bool lacksLimits = strategy.needs.farMemory && !check.limitsMemory;
     if (lacksLimits && !check.whyNoMemoryLimits.empty()) {
         problems.push_back(
             fmt::format("{}: {} limits each task's memory. {}", endpoint.name, strategy.name, check.whyNoMemoryLimits));
-    } else if (lacksLimits || (needsTrainers(strategy.needs) && !check.can.trainers)) {
+    } else if (lacksLimits || (needsTrainers(strategy.needs) && !endpoint.access.kind().agents)) {
         throw InputError(fmt::format("{} has to {}, which the {} endpoint '{}' cannot do", strategy.name,
                                      lacksLimits ? "limit each task's memory" : "talk to trainers",
                                      endpoint.access.kind().name, endpoint.name),

@@ -44,18 +44,19 @@ void LaunchGate::execute(Time now, const Command& command) {
         asked.task.request = recorder_.inputs().task(asked.task.id).request;
         launch(now, asked);
     } else if (const auto* stop = std::get_if<Stop>(&command)) {
-        const auto drop = [&](std::vector<Command>& held, std::size_t index) {
-            held.erase(held.begin() + static_cast<std::ptrdiff_t>(index));
+        if (const auto [held, launch] = findHeldLaunch(stop->attempt); held != nullptr) {
+            held->erase(launch);
             executor_.report(Exited{stop->attempt, stop->as});
-        };
-        if (!withHeldLaunch(stop->attempt, drop) && !wouldRunTwice(*stop, recorder_)) {
+        } else if (!wouldRunTwice(*stop, recorder_)) {
             next_.commands.push_back(command);
         }
-    } else if (const auto* resize = std::get_if<Resize>(&command);
-               resize == nullptr ||
-               !withHeldLaunch(resize->attempt, [&](std::vector<Command>& held, std::size_t index) {
-                   std::get<Launch>(held[index]).allocation = resize->allocation;
-               })) {
+    } else if (const auto* resize = std::get_if<Resize>(&command)) {
+        if (const auto [held, launch] = findHeldLaunch(resize->attempt); held != nullptr) {
+            std::get<Launch>(*launch).allocation = resize->allocation;
+        } else {
+            executor_.execute(now, command);
+        }
+    } else {
         executor_.execute(now, command);
     }
 }
@@ -75,17 +76,16 @@ void LaunchGate::launch(Time now, const Launch& launch) {
     next_.commands.emplace_back(launch);
 }
 
-bool LaunchGate::withHeldLaunch(AttemptId attempt, const std::function<void(std::vector<Command>&, std::size_t)>& act) {
-    for (Batch* batch : {&next_, writing_ ? &*writing_ : nullptr}) {
-        for (std::size_t index = 0; batch != nullptr && index < batch->commands.size(); ++index) {
-            if (const auto* held = std::get_if<Launch>(&batch->commands[index]);
-                held != nullptr && held->attempt == attempt) {
-                act(batch->commands, index);
-                return true;
-            }
+std::pair<LaunchGate::Commands*, LaunchGate::Commands::iterator> LaunchGate::findHeldLaunch(AttemptId attempt) {
+    const auto launches = [&](const Command& command) {
+        return std::holds_alternative<Launch>(command) && std::get<Launch>(command).attempt == attempt;
+    };
+    for (Commands* held : {&next_.commands, writing_ ? &writing_->commands : nullptr}) {
+        if (held != nullptr && std::ranges::any_of(*held, launches)) {
+            return {held, std::ranges::find_if(*held, launches)};
         }
     }
-    return false;
+    return {};
 }
 
 void LaunchGate::collect(Time now, std::vector<Report>& reports) {

@@ -36,8 +36,9 @@ public:
     std::function<void(const Report&)> observer;
 
 private:
+    using Commands = std::vector<Command>;
     struct Batch {
-        std::vector<Command> commands;
+        Commands commands;
         std::vector<std::function<void()>> callbacks;
         std::set<TaskId> ahead;
 
@@ -45,8 +46,8 @@ private:
     };
 
     void launch(Time now, const Launch& launch);
-    /// Calls `act` with the list and position of the attempt's launch, if that is held.
-    bool withHeldLaunch(AttemptId attempt, const std::function<void(std::vector<Command>&, std::size_t)>& act);
+    /// The list that holds the attempt's launch, and its position there. Null if it is not held.
+    std::pair<Commands*, Commands::iterator> findHeldLaunch(AttemptId attempt);
     void planAhead(Time now);
     void release();
 

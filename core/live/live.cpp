@@ -1,6 +1,6 @@
 #include "core/live/live.h"
 
-#include "core/backends/agent/agent_program.h"
+#include "core/backends/process.h"
 #include "core/forecast/strategies.h"
 #include "core/live/control/control_client.h"
 #include "core/live/live_handle.h"

@@ -1,6 +1,5 @@
 #include "core/live/live_loop.h"
 
-#include "core/backends/agent/agent_node.h"
 #include "core/forecast/strategies.h"
 #include "core/live/control/control_server.h"
 #include "core/live/keep_awake.h"
@@ -104,10 +103,11 @@ std::pair<RunProgress, SnapshotPtr> LiveLoop::run(const Publisher& publish) {
         });
     }
     Time published = Time() - tick;
+    const auto publishDue = [&] { return published + (unpublished_ ? Duration(PublishedRun::framePeriod) : tick); };
     Time flushed;
     Time modelsDue = now() + modelsPeriod;
     for (Time time = now(); turn(time), !over(); time = now()) {
-        if (time >= published + (unpublished_ ? Duration(PublishedRun::framePeriod) : tick)) {
+        if (time >= publishDue()) {
             publish(frame(), state());
             published = time;
             unpublished_ = false;
@@ -122,8 +122,7 @@ std::pair<RunProgress, SnapshotPtr> LiveLoop::run(const Publisher& publish) {
             saveModels();
             modelsDue = time + modelsPeriod;
         }
-        wait(std::min(paused_ ? never : driver_.nextDue(),
-                      published + (unpublished_ ? Duration(PublishedRun::framePeriod) : tick)));
+        wait(std::min(paused_ ? never : driver_.nextDue(), publishDue()));
     }
 
     saveModels();
@@ -164,7 +163,7 @@ bool LiveLoop::over() const {
 
 void LiveLoop::turn(Time now) {
     // The loop wakes every tick, so a longer gap means that this process did not run: the silence was its own.
-    if (now - std::exchange(lastTurn_, now) > tick + 2 * beatPeriod(executor_.place())) {
+    if (now - std::exchange(lastTurn_, now) > tick + 2 * executor_.place().heartbeatPeriod()) {
         executor_.wake();
     }
     if (recovery_ && (recovery_->settled(now) || driver_.done())) {

@@ -35,19 +35,6 @@ RunInfo findLiveRun(const SessionReader& reader, const std::filesystem::path& se
                      "Start one with `signalbox run --live`.", {session.string()});
 }
 
-/// Returns whether there was more before it.
-bool readTail(const std::filesystem::path& path, std::size_t mostBytes, std::string& text) {
-    FileAtPath file(path);
-    if (!file.open(QIODevice::ReadOnly)) {
-        return false;
-    }
-    const auto size = static_cast<std::size_t>(file.size());
-    const std::size_t kept = std::min(size, mostBytes);
-    file.seek(static_cast<qint64>(size - kept));
-    text = file.read(static_cast<qint64>(kept)).toStdString();
-    return kept < size;
-}
-
 } // namespace
 
 LiveRecord LiveRecord::read(const std::filesystem::path& session, RunNumber run) {
@@ -122,9 +109,12 @@ std::filesystem::path startFolderOf(const std::filesystem::path& session, RunNum
 
 TaskOutput readOutput(const RunPlace& place, AttemptId attempt, std::size_t mostBytes) {
     TaskOutput output;
-    const bool outCut = readTail(place.outputFile({attempt}, Stream::Out), mostBytes, output.out);
-    const bool errCut = readTail(place.outputFile({attempt}, Stream::Err), mostBytes, output.err);
-    output.truncated = outCut || errCut;
+    for (const auto& [stream, text] : {std::pair(Stream::Out, &output.out), std::pair(Stream::Err, &output.err)}) {
+        const std::filesystem::path file = place.outputFile({attempt}, stream);
+        std::error_code missing;
+        output.truncated = (std::filesystem::file_size(file, missing) > mostBytes && !missing) || output.truncated;
+        *text = readFileTail(file, mostBytes);
+    }
     if (std::error_code error; !std::filesystem::exists(place.folder, error)) {
         output.note = fmt::format("The output was kept in {}, which is not there.", place.folder.string());
     } else if (output.out.empty() && output.err.empty()) {

@@ -1,6 +1,5 @@
 // What a live run does with its operator's requests.
 
-#include "core/backends/agent/agent_node.h"
 #include "core/forecast/strategies.h"
 #include "core/formats/load.h"
 #include "core/live/consent.h"
@@ -40,7 +39,7 @@ std::vector<Note> dropFixedSettings(Settings& change, const Settings& present, c
         drop(spec.name, "it applies only when files are loaded");
     }
     drop("keep_awake", "it is read only when a run starts");
-    if (LiveSettings(change).heartbeatTimeout < std::min(place.heartbeatTimeout, 8 * beatPeriod(place))) {
+    if (LiveSettings(change).heartbeatTimeout < std::min(place.heartbeatTimeout, 8 * place.heartbeatPeriod())) {
         drop("heartbeat_timeout", "the endpoints' heartbeats are too far apart for it");
     }
     return warnings;

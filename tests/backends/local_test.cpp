@@ -223,7 +223,7 @@ private Q_SLOTS:
 
         const bool swap = linesOf("/proc/swaps").size() > 1;
         const EndpointCheck check = checkEndpoint(endpoint, rig.place.startFolder);
-        QCOMPARE(check.can.memoryLimits, swap);
+        QCOMPARE(check.limitsMemory, swap);
         QCOMPARE(check.whyNoMemoryLimits.contains("no swap"), !swap);
     }
 

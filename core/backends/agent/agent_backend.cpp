@@ -10,12 +10,12 @@
 
 namespace signalbox {
 
-AgentBackend::AgentBackend(BackendContext context) : context_(std::move(context)) {
+AgentBackend::AgentBackend(BackendContext context) : EndpointBackend(std::move(context)) {
     for (std::size_t index = 0; index < hostCount(context_.endpoint); ++index) {
         nodes_.emplace_back(context_, index).changed = [this] { reportHealth(); };
     }
     pulse_.callOnTimeout([this] { checkPulses(); });
-    pulse_.start(std::chrono::ceil<std::chrono::milliseconds>(beatPeriod(context_.place)));
+    pulse_.start(std::chrono::ceil<std::chrono::milliseconds>(context_.place.heartbeatPeriod()));
 }
 
 AgentNode& AgentBackend::homeOf(const Job& job) {
@@ -31,62 +31,20 @@ AgentNode& AgentBackend::hostOf(const Job& job) {
     return moved.empty() ? homeOf(job) : nodes_[agent::numberAfter(moved, "") % nodes_.size()];
 }
 
-AgentNode* AgentBackend::holderOf(JobId job) {
-    const auto node = std::ranges::find_if(nodes_, [&](const AgentNode& each) { return each.holds(job); });
-    return node == nodes_.end() ? nullptr : &*node;
-}
-
 std::filesystem::path AgentBackend::moveRecord(JobId job) const {
     return context_.place.folder / ("moved-" + job.name());
 }
 
-void AgentBackend::reattach(const Job& job) {
-    hostOf(job).reattach(job);
-}
-
-void AgentBackend::stop(JobId job, Exit as) {
-    if (AgentNode* node = holderOf(job)) {
-        node->stop(job, as);
-    }
-}
-
-void AgentBackend::resize(JobId job, const Allocation& allocation) {
-    if (AgentNode* node = holderOf(job)) {
-        node->resize(job, allocation);
-    }
-}
-
-void AgentBackend::send(JobId job, std::string_view bytes) {
-    if (AgentNode* node = holderOf(job)) {
-        node->send(job, bytes);
-    }
-}
-
-void AgentBackend::refreshOutput(JobId job) {
-    if (AgentNode* node = holderOf(job)) {
-        node->refreshOutput(job);
-    }
-}
-
-void AgentBackend::stage(const StageFiles& stage) {
+void AgentBackend::stageFiles(const std::vector<FileRef>& files, SyncLevel level, StagingDone done) {
     // One host is enough to answer: the others get their copies when a job that needs them is launched there.
     const auto node = std::ranges::find_if(nodes_, &AgentNode::responsive);
-    (node == nodes_.end() ? nodes_.front() : *node)
-        .stager()
-        .stage(stage.files, stage.level, [this, ticket = stage.ticket](FilesStaged staged) {
-            staged.ticket = ticket;
-            context_.listener.report(std::move(staged));
-        });
-}
-
-void AgentBackend::fetchOutputs(const Job& job, FetchDone done) {
-    hostOf(job).stager().fetch(job, std::move(done));
+    (node == nodes_.end() ? nodes_.front() : *node).stager().stage(files, level, std::move(done));
 }
 
 void AgentBackend::checkPulses() {
     // After a sleep this timer may fire before anybody has called wake().
-    const Time now = context_.listener.now();
-    if (now - std::exchange(lastPulse_, now) > 4 * beatPeriod(context_.place)) {
+    const Time now = context_.now();
+    if (now - std::exchange(lastPulse_, now) > 4 * context_.place.heartbeatPeriod()) {
         wake();
     }
     std::ranges::for_each(nodes_, &AgentNode::checkPulse);
@@ -101,7 +59,7 @@ void AgentBackend::checkPulses() {
         } else if (heard_ == false && dead) {
             // The scheduler cannot tell that these never left this computer.
             while (const std::optional<Job> job = node.takeUnsent([](const Job&) { return true; })) {
-                context_.listener.ended(job->id, {.attempt = job->id.attempt, .exit = Exit::Withdrawn});
+                context_.listener.ended(job->id, {.exit = Exit::Withdrawn});
             }
         }
     }
@@ -138,7 +96,7 @@ void AgentBackend::relieve(AgentNode& dead) {
 void AgentBackend::wake() {
     std::ranges::for_each(nodes_, &AgentNode::wake);
     if (heard_ == false) {
-        context_.listener.report(Silent{context_.id, context_.listener.now()});
+        context_.listener.report(Silent{context_.id, context_.now()});
     }
 }
 

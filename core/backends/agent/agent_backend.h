@@ -13,14 +13,14 @@ public:
     explicit AgentBackend(BackendContext context);
 
     void launch(const Job& job) override { homeOf(job).launch(job); }
-    void reattach(const Job& job) override;
-    void stop(JobId job, Exit as) override;
-    void stage(const StageFiles& stage) override;
-    void fetchOutputs(const Job& job, FetchDone done) override;
-    void resize(JobId job, const Allocation& allocation) override;
+    void reattach(const Job& job) override { hostOf(job).reattach(job); }
+    void stop(JobId job, Exit as) override { forward(&AgentNode::stop, job, as); }
+    void stageFiles(const std::vector<FileRef>& files, SyncLevel level, StagingDone done) override;
+    void fetchOutputs(const Job& job, FetchDone done) override { hostOf(job).stager().fetch(job, std::move(done)); }
+    void resize(JobId job, const Allocation& allocation) override { forward(&AgentNode::resize, job, allocation); }
     void warm() override { context_.listener.report(WarmthChanged{context_.id, Warmth::Warm}); }
-    void send(JobId job, std::string_view bytes) override;
-    void refreshOutput(JobId job) override;
+    void send(JobId job, std::string_view bytes) override { forward(&AgentNode::send, job, bytes); }
+    void refreshOutput(JobId job) override { forward(&AgentNode::refreshOutput, job); }
     void wake() override;
     void finish() override;
     [[nodiscard]] bool finished() const override;
@@ -28,20 +28,25 @@ public:
 private:
     /// The node of its allocation.
     AgentNode& homeOf(const Job& job);
-    /// The node that it was given to.
+    /// The node that it was given to, which differs if it was moved.
     AgentNode& hostOf(const Job& job);
-    /// Null if it has ended.
-    AgentNode* holderOf(JobId job);
+    /// Calls a method of the node that has the job, unless the job has ended.
+    void forward(auto method, JobId job, const auto&... arguments) {
+        const auto node = std::ranges::find_if(nodes_, [&](const AgentNode& each) { return each.holds(job); });
+        if (node != nodes_.end()) {
+            std::invoke(method, *node, job, arguments...);
+        }
+    }
+    /// The file that says to which node a job was moved.
     [[nodiscard]] std::filesystem::path moveRecord(JobId job) const;
 
     void checkPulses();
     void reportHealth();
     void relieve(AgentNode& dead);
 
-    BackendContext context_;
     std::deque<AgentNode> nodes_;
     std::optional<bool> heard_; ///< As last reported.
-    Time lastPulse_ = context_.listener.now();
+    Time lastPulse_ = context_.now();
     QTimer pulse_;
 };
 

@@ -198,7 +198,7 @@ EndpointCheck checkAgentEndpoint(const Endpoint& endpoint, const std::filesystem
         surveys.push_back(std::async(std::launch::async, surveyHost, endpoint, shellOf(endpoint, node),
                                      workFolder(endpoint, startFolder)));
     }
-    EndpointCheck check{.discovered = endpoint, .can = {.trainers = true}};
+    EndpointCheck check{.discovered = endpoint};
     if (endpoint.memoryDetected) {
         check.discovered.perNode.memory = Bytes::unlimited(); // An earlier run's finding.
     }
@@ -219,7 +219,7 @@ EndpointCheck checkAgentEndpoint(const Endpoint& endpoint, const std::filesystem
     if (!smallest) {
         return check;
     }
-    check.can.memoryLimits = check.whyNoMemoryLimits.empty();
+    check.limitsMemory = check.whyNoMemoryLimits.empty();
     if (endpoint.access.kind().reach == Reach::EachHost) {
         check.discovered.nodes = static_cast<std::uint32_t>(surveys.size());
     }

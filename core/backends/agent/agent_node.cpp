@@ -23,17 +23,13 @@ std::string agentFolder(const BackendContext& context, const Shell& shell, std::
 
 } // namespace
 
-Duration beatPeriod(const RunPlace& place) {
-    return std::clamp<Duration>(place.heartbeatTimeout / 8, std::chrono::milliseconds(50), std::chrono::seconds(2));
-}
-
 AgentNode::AgentNode(const BackendContext& context, std::size_t index)
     : context_(context), index_(index), shell_(shellOf(context.endpoint, index)), stager_(context, shell_),
       outputFolder_(shell_.remote() ? ::open(context.place.outputFolder().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)
                                     : -1),
       identityFile_(context.place.folder / fmt::format("agent-{}.identity", context.endpoint.node(index).index())),
-      knownIdentity_(posix::readWhole(identityFile_)), lastHeard_(context.listener.now()), lastTry_(lastHeard_),
-      link_(shell_, agentFolder(context, shell_, index), beatPeriod(context.place),
+      knownIdentity_(posix::readWhole(identityFile_)), lastHeard_(context.now()), lastTry_(lastHeard_),
+      link_(shell_, agentFolder(context, shell_, index), context.place.heartbeatPeriod(),
             {.heard = [this](agent::Message message) { hear(std::move(message)); },
              .lost = [this](const std::string& why) { lose(why); }}) {}
 
@@ -68,7 +64,7 @@ void AgentNode::transmit(Tracked& tracked) {
 
 void AgentNode::reattach(const Job& job) {
     if (knownIdentity_.empty() && !context_.place.recordsLost) {
-        context_.listener.ended(job.id, {.attempt = job.id.attempt, .exit = Exit::Withdrawn});
+        context_.listener.ended(job.id, {.exit = Exit::Withdrawn});
         return;
     }
     ask(jobs_[job.id] = {.job = job, .phase = Phase::Sent, .inherited = true});
@@ -114,7 +110,7 @@ void AgentNode::refreshOutput(JobId id) {
 
 void AgentNode::hear(agent::Message message) {
     const bool wasResponsive = responsive();
-    lastHeard_ = lastTry_ = context_.listener.now();
+    lastHeard_ = lastTry_ = context_.now();
     const auto about = [this](agent::Key key, const auto& act) {
         const auto job = jobs_.find(jobOf(key));
         if (job != jobs_.end() && job->second.phase >= Phase::Sent) {
@@ -137,7 +133,7 @@ void AgentNode::hear(agent::Message message) {
             [&](agent::Chunk& given) { about(given.key, [&](Tracked& job) { noteChunk(job, given); }); },
             [&](agent::Data& given) { context_.listener.received(jobOf(given.key), given.bytes); },
             [&](agent::Warning& given) {
-                about(given.key, [&](Tracked& job) { note(LogLevel::Warning, given.text, job.job.task.id); });
+                about(given.key, [&](Tracked& job) { context_.note(LogLevel::Warning, given.text, job.job.task.id); });
             },
             [&](agent::Beat& beat) { context_.listener.report(measurement(context_.endpoint.node(index_), beat)); },
             [](auto&) {},
@@ -150,7 +146,7 @@ void AgentNode::hear(agent::Message message) {
 
 void AgentNode::welcome(const agent::Welcome& welcome) {
     if (!std::exchange(lastComplaint_, {}).empty()) {
-        note(LogLevel::Info, "Connected again.");
+        context_.note(LogLevel::Info, "Connected again.");
     }
     tried_ = true;
     nameWorkFolder();
@@ -194,7 +190,7 @@ void AgentNode::rememberIdentity() {
         }
     } catch (const EnvironmentError& error) {
         if (std::exchange(lastComplaint_, error.what()) != error.what()) {
-            note(LogLevel::Error, error.what());
+            context_.note(LogLevel::Error, error.what());
         }
     }
     for (auto& [id, tracked] : jobs_) {
@@ -206,10 +202,10 @@ void AgentNode::rememberIdentity() {
 
 void AgentNode::lose(const std::string& why) {
     tried_ = true;
-    lastTry_ = context_.listener.now();
+    lastTry_ = context_.now();
     if (const std::string before = std::exchange(lastComplaint_, why);
         before.empty() || (Shell::saysRefused(why) && why != before)) {
-        note(LogLevel::Warning, why + " Trying again.");
+        context_.note(LogLevel::Warning, why + " Trying again.");
     }
     changed();
 }
@@ -286,7 +282,7 @@ void AgentNode::noteChunk(Tracked& tracked, const agent::Chunk& chunk) {
 
 void AgentNode::conclude(Tracked& tracked, const agent::Ended& ended) {
     for (const std::string& warning : ended.warnings) {
-        note(LogLevel::Warning, warning, tracked.job.task.id);
+        context_.note(LogLevel::Warning, warning, tracked.job.task.id);
     }
     // An earlier console has halted for its own jobs, and the folder may be back.
     if (ended.noFolder && !tracked.inherited) {
@@ -298,18 +294,17 @@ void AgentNode::conclude(Tracked& tracked, const agent::Ended& ended) {
 
 void AgentNode::end(JobId id, Exited how) {
     jobs_.erase(id);
-    how.attempt = id.attempt;
     context_.listener.ended(id, std::move(how));
 }
 
 bool AgentNode::responsive() const {
-    return link_.up() && context_.listener.now() - lastHeard_ <= 4 * beatPeriod(context_.place);
+    return link_.up() && context_.now() - lastHeard_ <= 4 * context_.place.heartbeatPeriod();
 }
 
 void AgentNode::checkPulse() {
     // A link can hang without closing. A first contact may have to copy the agent, and gets longer.
     const Duration patience = link_.up() ? Duration(std::chrono::seconds(20)) : Duration(std::chrono::minutes(6));
-    if (const Time now = context_.listener.now(); now - lastTry_ > patience) {
+    if (const Time now = context_.now(); now - lastTry_ > patience) {
         lastTry_ = now;
         link_.reconnect();
     } else if (link_.up() && identity_ != knownIdentity_) {
@@ -318,7 +313,7 @@ void AgentNode::checkPulse() {
 }
 
 void AgentNode::wake() {
-    lastHeard_ = lastTry_ = context_.listener.now();
+    lastHeard_ = lastTry_ = context_.now();
     if (!link_.up()) {
         link_.reconnect();
     }
@@ -347,10 +342,6 @@ void AgentNode::abandonSent() {
         end(job->first, {.exit = job->second.stopAs.value_or(Exit::Lost),
                          .message = fmt::format("{} stopped answering", shell_.host())});
     }
-}
-
-void AgentNode::note(LogLevel level, std::string text, TaskId task) {
-    context_.listener.report(Note{level, task, context_.id, std::move(text)});
 }
 
 } // namespace signalbox

@@ -71,7 +71,6 @@ private:
     void conclude(Tracked& tracked, const agent::Ended& ended);
     void end(JobId id, Exited how);
     void rememberIdentity();
-    void note(LogLevel level, std::string text, TaskId task = {});
 
     const BackendContext& context_;
     std::size_t index_;
@@ -91,8 +90,5 @@ private:
     std::string lastComplaint_;
     AgentLink link_;
 };
-
-/// How often an endpoint's agents are to beat.
-Duration beatPeriod(const RunPlace& place);
 
 } // namespace signalbox

@@ -1,15 +1,11 @@
 #include "core/backends/agent/agent_program.h"
 
 #include "core/backends/scripts/command_template.h"
-#include "core/model/errors.h"
 #include "core/posix/posix.h"
 
 #include <QCryptographicHash>
 
 #include <fmt/format.h>
-#include <unistd.h>
-
-#include <ranges>
 
 namespace signalbox {
 namespace {
@@ -29,24 +25,6 @@ std::string locateCopy() {
 }
 
 } // namespace
-
-std::filesystem::path findProgram(const std::string& name) {
-    std::error_code unknown;
-    const std::filesystem::path beside = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
-    std::vector<std::filesystem::path> folders{beside, qgetenv("SIGNALBOX_PROGRAMS").toStdString()};
-    const std::string searched = qgetenv("PATH").toStdString();
-    for (const auto folder : std::views::split(searched, ':')) {
-        folders.emplace_back(folder.begin(), folder.end());
-    }
-    for (const std::filesystem::path& folder : folders) {
-        if (const std::filesystem::path file = folder / name;
-            !folder.empty() && std::filesystem::is_regular_file(file, unknown) && ::access(file.c_str(), X_OK) == 0) {
-            return std::filesystem::absolute(file).lexically_normal();
-        }
-    }
-    throw EnvironmentError(
-        fmt::format("{} is neither in {} nor on the PATH. Install Signalbox again.", name, beside.string()));
-}
 
 std::string agentScript(const Shell& shell, std::string_view arguments) {
     if (!shell.remote()) {

@@ -9,10 +9,6 @@
 
 namespace signalbox {
 
-/// One of Signalbox's own programs: beside the running one, else in $SIGNALBOX_PROGRAMS, else on the PATH. Throws
-/// EnvironmentError.
-std::filesystem::path findProgram(const std::string& name);
-
 /// The status of agentScript() on a host that has no copy of this agent.
 inline constexpr int agentMissingStatus = 97;
 

@@ -1,5 +1,6 @@
 #include "core/backends/files/stager.h"
 
+#include "core/agent/work_folder.h"
 #include "core/backends/files/output_listing.h"
 #include "core/backends/files/rsync_listing.h"
 #include "core/backends/scripts/command_template.h"
@@ -48,7 +49,7 @@ ProcessSpec rsync(Way way, const std::string& here, const Shell& shell, const st
         argv.insert(argv.end(), {"--blocking-io", remoteShellOption(shell, there)});
     }
     const std::string near = here + '/';
-    const std::string far = shell.remote() ? "host:./" : withHomeFolder(there) + '/';
+    const std::string far = shell.remote() ? "host:./" : agent::expandHome(there) + '/';
     argv.insert(argv.end(), {"--", way == Way::Out ? near : far, way == Way::Out ? far : near});
     return {.argv = std::move(argv), .input = std::move(names), .timeout = forever};
 }
@@ -86,7 +87,7 @@ const EndpointInfo* doorTo(const Catalog& catalog, const std::string& site) {
 struct Stager::Staging {
     std::vector<FileRef> files;
     SyncLevel level = SyncLevel::Exists;
-    std::function<void(FilesStaged)> done;
+    StagingDone done;
     std::deque<ProcessSpec> steps;
     Bytes sent;
     Duration time{};
@@ -96,7 +97,7 @@ Stager::Stager(const BackendContext& context, Shell shell)
     : context_(context), shell_(std::move(shell)), folder_(workFolder(context.endpoint, context.place.startFolder)),
       copies_(needsStaging(context.endpoint, context.place.startFolder)) {}
 
-void Stager::stage(const std::vector<FileRef>& files, SyncLevel level, std::function<void(FilesStaged)> done) {
+void Stager::stage(const std::vector<FileRef>& files, SyncLevel level, StagingDone done) {
     const std::filesystem::path& start = context_.place.startFolder;
     if (files.empty()) {
         done({});
@@ -201,12 +202,10 @@ void Stager::copyNext(const std::shared_ptr<Staging>& staging) {
 
 void Stager::warnOfExtras(std::string_view name) {
     if (!name.empty() && !std::exchange(warnedOfExtras_, true)) {
-        context_.listener.report(
-            Note{.level = LogLevel::Warning,
-                 .endpoint = context_.id,
-                 .text = fmt::format("{}: the copy of an input folder holds files that the folder here does not, such "
-                                     "as {}/{}. Tasks see them; delete them there if they are out of date.",
-                                     context_.endpoint.name, folder_, name)});
+        context_.note(LogLevel::Warning,
+                      fmt::format("{}: the copy of an input folder holds files that the folder here does not, such "
+                                  "as {}/{}. Tasks see them; delete them there if they are out of date.",
+                                  context_.endpoint.name, folder_, name));
     }
 }
 
@@ -249,14 +248,15 @@ void Stager::warnOfOldOutputs(const Job& job, std::span<const std::optional<Dura
     // Spans of time are compared, so the two clocks need not agree.
     std::vector<std::string_view> old;
     for (std::size_t index = 0; job.launched != never && index < std::min(ages.size(), job.outputs.size()); ++index) {
-        if (ages[index] > context_.listener.now() - job.launched) {
+        if (ages[index] > context_.now() - job.launched) {
             old.push_back(job.outputs[index]);
         }
     }
     if (!old.empty()) {
-        context_.listener.report(Note{LogLevel::Warning, job.id.attempt.task, context_.id,
-                                      fmt::format("Task '{}' did not write {}, which was there before it started.",
-                                                  job.taskName, fmt::join(old, ", "))});
+        context_.note(LogLevel::Warning,
+                      fmt::format("Task '{}' did not write {}, which was there before it started.", job.taskName,
+                                  fmt::join(old, ", ")),
+                      job.id.attempt.task);
     }
 }
 
@@ -282,10 +282,10 @@ void Stager::bringBack(const std::string& names, const Finished& done) {
 
 void Stager::run(ProcessSpec spec, Finished done, Time giveUp) {
     waiting_.emplace_back([this, spec = std::move(spec), done = std::move(done), giveUp] {
-        const Time began = context_.listener.now();
+        const Time began = context_.now();
         startProcess(owner_, spec, [=, this](const ProcessResult& result) {
             --running_;
-            const Time now = context_.listener.now();
+            const Time now = context_.now();
             if (shell_.remote() && linkBroke(result) && now < giveUp) {
                 const Time limit = std::min(giveUp, after(now, context_.place.heartbeatTimeout));
                 QTimer::singleShot(std::chrono::seconds(1), &owner_, [=, this] { run(spec, done, limit); });

@@ -22,7 +22,7 @@ public:
 
     /// Copies those of the files that have changed since it last did, by way of this computer if they are at a third
     /// site. The answer has no ticket. It may come from within the call.
-    void stage(const std::vector<FileRef>& files, SyncLevel level, std::function<void(FilesStaged)> done);
+    void stage(const std::vector<FileRef>& files, SyncLevel level, StagingDone done);
     /// As EndpointBackend::fetchOutputs. It warns of an output that is older than the job.
     void fetch(const Job& job, FetchDone done);
 

@@ -1,5 +1,6 @@
 #include "core/backends/files/workplace.h"
 
+#include "core/agent/work_folder.h"
 #include "core/backends/files/file_tree.h"
 #include "core/model/globs.h"
 
@@ -21,7 +22,7 @@ std::vector<fs::path> placesOfOutput(const fs::path& output, const Catalog& cata
     }
     for (const Endpoint& endpoint : catalog.endpoints()) {
         if (endpoint.access.sharedFilesystem) {
-            const fs::path folder = fs::path(withHomeFolder(workFolder(endpoint, startFolder))) / "";
+            const fs::path folder = fs::path(agent::expandHome(workFolder(endpoint, startFolder))) / "";
             if (folder != roots.front()) {
                 roots.push_back(folder / "./");
             }
@@ -47,11 +48,6 @@ std::vector<fs::path> findOutput(const fs::path& output, const Catalog& catalog,
 }
 
 } // namespace
-
-std::string withHomeFolder(std::string folder) {
-    const char* home = std::getenv("HOME");
-    return folder.starts_with('~') && home != nullptr ? folder.replace(0, 1, home) : folder;
-}
 
 std::vector<FileRef> locateFiles(std::span<const FileRef> files, const Catalog& catalog, const fs::path& startFolder) {
     std::vector<FileRef> located;

@@ -22,9 +22,6 @@ bool isRemote(const Endpoint& endpoint);
 /// with a shared file system, and ~/signalbox-work elsewhere.
 std::string workFolder(const Endpoint& endpoint, const std::filesystem::path& startFolder);
 
-/// With this computer's home folder for a leading "~".
-std::string withHomeFolder(std::string folder);
-
 /// False if the endpoint sees this computer's files where they are, so that nothing is copied either way.
 bool needsStaging(const Endpoint& endpoint, const std::filesystem::path& startFolder);
 

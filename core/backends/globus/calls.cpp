@@ -99,8 +99,7 @@ std::string accessRemedy() {
     return hasUserToken(Api::Compute)
                ? "A personal endpoint takes only its owner's tasks: give a token of the user who started it."
                : "A personal endpoint takes only its owner's tasks: start it with the same GLOBUS_COMPUTE_CLIENT_ID "
-                 "and "
-                 "GLOBUS_COMPUTE_CLIENT_SECRET, or set SIGNALBOX_GLOBUS_COMPUTE_TOKEN to your own access token.";
+                 "and GLOBUS_COMPUTE_CLIENT_SECRET, or set SIGNALBOX_GLOBUS_COMPUTE_TOKEN to your own access token.";
 }
 
 QString markOf(JobId job, const RunPlace& place) {

@@ -21,9 +21,9 @@ Exited refusedSubmission(const Reply& reply) {
 } // namespace
 
 GlobusBackend::GlobusBackend(BackendContext context)
-    : context_(std::move(context)), contact_(context_),
+    : EndpointBackend(std::move(context)), contact_(context_),
       receipts_(context_.place.folder / fmt::format("globus-{}.v1.jsonl", context_.id.index())),
-      transfers_(context_, client_), doubtSince_(context_.listener.now()), restUntil_(doubtSince_),
+      transfers_(context_, client_), doubtSince_(context_.now()), restUntil_(doubtSince_),
       health_(2s, std::clamp<Duration>(context_.place.heartbeatTimeout / 3, 2s, 30s)), tasks_(1s, 10s),
       submissions_(1s, 1s) {
     timer_.setSingleShot(true);
@@ -78,13 +78,6 @@ void GlobusBackend::stop(JobId job, Exit as) {
     }
 }
 
-void GlobusBackend::stage(const StageFiles& stage) {
-    transfers_.stage(stage.files, stage.level, [this, ticket = stage.ticket](FilesStaged staged) {
-        staged.ticket = ticket;
-        context_.listener.report(std::move(staged));
-    });
-}
-
 void GlobusBackend::fetchOutputs(const Job& job, FetchDone done) {
     transfers_.fetch(receipts_.ending(globus::markOf(job.id, context_.place))->outputs, done);
 }
@@ -108,8 +101,7 @@ void GlobusBackend::proceed() {
         endAll(QStringList(line_), {.exit = Exit::Withdrawn});
     }
     if (const std::optional<Time> due = act(); due && *due < never) {
-        timer_.start(
-            std::chrono::ceil<std::chrono::milliseconds>(std::max(*due - context_.listener.now(), Duration{})));
+        timer_.start(std::chrono::ceil<std::chrono::milliseconds>(std::max(*due - context_.now(), Duration{})));
     }
 }
 
@@ -129,11 +121,11 @@ std::optional<Time> GlobusBackend::act() {
         {when(anySent && !finishing_, tasks_), &GlobusBackend::pollTasks},
     };
     const auto& [due, duty] = *std::ranges::min_element(duties, {}, [](const auto& each) { return each.first; });
-    if (const Time time = std::max(due, restUntil_); time > context_.listener.now()) {
+    if (const Time time = std::max(due, restUntil_); time > context_.now()) {
         return time;
     }
     (this->*duty)();
-    return busy_ ? std::nullopt : std::optional(context_.listener.now());
+    return busy_ ? std::nullopt : std::optional(context_.now());
 }
 
 void GlobusBackend::ask(globus::Request request, Handler handler) {
@@ -144,7 +136,7 @@ void GlobusBackend::ask(globus::Request request, Handler handler) {
             context_.listener.halt(globus::whyHalted(reply));
         }
         if (!reply.ok() && (reply.passing || reply.status == 0) && !reply.uncertain) {
-            restUntil_ = context_.listener.now() + 5s;
+            restUntil_ = context_.now() + 5s;
         }
         handler(reply);
         proceed();
@@ -152,7 +144,7 @@ void GlobusBackend::ask(globus::Request request, Handler handler) {
 }
 
 void GlobusBackend::askEndpoint() {
-    health_.asked(context_.listener.now());
+    health_.asked(context_.now());
     ask(globus::endpointRequest(context_.endpoint, "v2", "/status"), [this](const Reply& reply) {
         if (!reply.ok() || reply.body[u"status"].toString() != u"online") {
             contact_.missed(reply.ok() ? "The endpoint is offline."
@@ -171,7 +163,7 @@ void GlobusBackend::askEndpoint() {
 
 void GlobusBackend::prepare() {
     const auto refused = [this](const Reply& reply) {
-        submissions_.asked(context_.listener.now());
+        submissions_.asked(context_.now());
         if (!reply.passing) {
             stops_.clear();
             endAll(QStringList(line_), refusedSubmission(reply));
@@ -220,7 +212,7 @@ void GlobusBackend::submit() {
         marks.append(line_.takeFirst());
         payloads.append(payload);
     }
-    submissions_.asked(context_.listener.now());
+    submissions_.asked(context_.now());
     if (marks.empty()) {
         return;
     }
@@ -232,8 +224,8 @@ void GlobusBackend::submit() {
     ask(globus::submission(context_.endpoint, function_, payloads, receipts_.group()), [=, this](const Reply& reply) {
         const QStringList ids = globus::taskIdsIn(reply, function_);
         if (reply.uncertain || (reply.ok() && ids.size() != marks.size())) {
-            doubtSince_ = context_.listener.now();
-            contact_.note(
+            doubtSince_ = context_.now();
+            context_.note(
                 LogLevel::Warning,
                 fmt::format("A submission went unanswered ({}). Finding out whether it arrived.", reply.error));
             return;
@@ -251,7 +243,7 @@ void GlobusBackend::submit() {
 }
 
 void GlobusBackend::sendStops() {
-    submissions_.asked(context_.listener.now());
+    submissions_.asked(context_.now());
     const QStringList batch = stops_.mid(0, globus::mostTasksInRequest);
     // Outside the group, which is to hold only jobs.
     ask(globus::submission(context_.endpoint, function_, QJsonArray::fromStringList(batch)),
@@ -259,10 +251,10 @@ void GlobusBackend::sendStops() {
 }
 
 void GlobusBackend::seekSubmission() {
-    const Time asked = context_.listener.now();
+    const Time asked = context_.now();
     ask({.path = "/v2/taskgroup/" + QString(QUrl::toPercentEncoding(receipts_.group()))},
         [=, this](const Reply& reply) {
-            submissions_.asked(context_.listener.now() + std::min<Duration>((asked - doubtSince_) / 2, 10s));
+            submissions_.asked(context_.now() + std::min<Duration>((asked - doubtSince_) / 2, 10s));
             QStringList strays;
             for (const auto& task : reply.body[u"tasks"].toArray()) {
                 if (const QString id = task[u"id"].toString(); !receipts_.knows(id)) {

@@ -25,7 +25,9 @@ public:
     void launch(const Job& job) override;
     void reattach(const Job& job) override;
     void stop(JobId job, Exit as) override;
-    void stage(const StageFiles& stage) override;
+    void stageFiles(const std::vector<FileRef>& files, SyncLevel level, StagingDone done) override {
+        transfers_.stage(files, level, done);
+    }
     void fetchOutputs(const Job& job, FetchDone done) override;
     void wake() override;
     void finish() override { finishing_ = true; }
@@ -63,7 +65,6 @@ private:
     void conclude(const QString& mark, const globus::TaskStatus& status);
     void end(const QString& mark, Exited how);
 
-    BackendContext context_;
     Contact contact_;
     globus::Receipts receipts_;
     globus::Client client_;

@@ -12,7 +12,7 @@
 namespace signalbox {
 
 void GlobusBackend::pollTasks() {
-    tasks_.asked(context_.listener.now());
+    tasks_.asked(context_.now());
     QStringList marks;
     QStringList ids;
     // With more jobs than one request holds, each poll goes on from where the last left off.
@@ -60,7 +60,7 @@ void GlobusBackend::judge(const QString& mark, const QJsonObject& results) {
             failed = std::move(status);
         }
     }
-    const Time now = context_.listener.now();
+    const Time now = context_.now();
     tracked.missingSince = pending ? never : std::min(tracked.missingSince, now);
     if (pending && begun) {
         noteStarted(tracked);
@@ -91,7 +91,7 @@ void GlobusBackend::conclude(const QString& mark, const globus::TaskStatus& stat
                 writeDurably(context_.place.outputFile(tracked.job.id, stream), bytes.toStdString());
             }
         } catch (const EnvironmentError& error) {
-            contact_.note(LogLevel::Warning, error.what(), tracked.job.task.id);
+            context_.note(LogLevel::Warning, error.what(), tracked.job.task.id);
         }
     }
     const Exited how = status.verdict(tracked.job.task.timeLimit);
@@ -100,7 +100,7 @@ void GlobusBackend::conclude(const QString& mark, const globus::TaskStatus& stat
         context_.listener.report(WarmthChanged{context_.id, Warmth::Warm});
     }
     if (const QStringList names = status.result[u"leftovers"].toVariant().toStringList(); !names.empty()) {
-        contact_.note(LogLevel::Warning,
+        context_.note(LogLevel::Warning,
                       fmt::format("Processes that the command left running ({}) were stopped after {}. End the command "
                                   "with `wait`, or raise kill_grace.",
                                   lastLine(names.join(", ").toStdString()), formatDuration(context_.place.grace)),
@@ -124,7 +124,6 @@ void GlobusBackend::end(const QString& mark, Exited how) {
     const JobId id = jobs_.at(mark).job.id;
     jobs_.erase(mark);
     line_.removeOne(QString(mark));
-    how.attempt = id.attempt;
     context_.listener.ended(id, std::move(how));
 }
 

@@ -52,7 +52,7 @@ TransferQueue::TransferQueue(const BackendContext& context, Client& client) : co
     gathering_.callOnTimeout([this] { dispatch(); });
 }
 
-void TransferQueue::add(Route route, Items items, Finished done) {
+void TransferQueue::add(Route route, Items items, StagingDone done) {
     waiting_.push_back({.route = std::move(route), .copies = {{items, std::move(done)}}});
     waiting_.back().items = std::move(items);
     if (!gathering_.isActive()) {
@@ -97,17 +97,15 @@ bool TransferQueue::merge(Batch& batch, Batch& other) {
 }
 
 void TransferQueue::submit(BatchRef batch, Duration lastPause) {
-    batch->began = context_.listener.now();
+    batch->began = context_.now();
     const auto answered = [=, this](const Reply& reply) {
         if (reply.ok()) {
-            follow(batch, reply.body[u"task_id"].toString(), context_.listener.now());
+            follow(batch, reply.body[u"task_id"].toString(), context_.now());
         } else if (reply.status == 409 && reply.code().contains(u"Conflict")) {
             // The user has too many tasks pending, or an earlier console's is copying the same files.
             if (lastPause == Duration{}) {
-                context_.listener.report(Note{LogLevel::Warning,
-                                              {},
-                                              context_.id,
-                                              fmt::format("Files wait for other transfers to end ({}).", reply.error)});
+                context_.note(LogLevel::Warning,
+                              fmt::format("Files wait for other transfers to end ({}).", reply.error));
             }
             const Duration pause = std::clamp<Duration>(lastPause * 2, 1s, 1min);
             later(pause, [=, this] { submit(batch, pause); });
@@ -130,7 +128,7 @@ void TransferQueue::submit(BatchRef batch, Duration lastPause) {
 void TransferQueue::follow(BatchRef batch, const QString& task, Time lastSound) {
     const QString path = "/v0.10/task/" + QString(QUrl::toPercentEncoding(task));
     const auto answered = [=, this](const Reply& reply) {
-        const Time now = context_.listener.now();
+        const Time now = context_.now();
         const QString status = reply.body[u"status"].toString();
         const QString nice = reply.body[u"nice_status"].toString();
         // Transfer keeps retrying a missing file or a refusal for days, and stays ACTIVE.
@@ -150,7 +148,7 @@ void TransferQueue::follow(BatchRef batch, const QString& task, Time lastSound) 
             follow(batch, task, sound ? now : lastSound);
         }
     };
-    later(std::clamp<Duration>((context_.listener.now() - batch->began) / 10, 1s, 15s),
+    later(std::clamp<Duration>((context_.now() - batch->began) / 10, 1s, 15s),
           [=, this] { send({Api::Transfer, path}, answered); });
 }
 

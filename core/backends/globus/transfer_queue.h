@@ -28,18 +28,17 @@ public:
     };
     /// By the path that each is copied to.
     using Items = std::map<QString, Source>;
-    /// Of the copies in one task, only the first gets the measurement.
-    using Finished = std::function<void(FilesStaged)>;
 
     /// Both must outlive it.
     TransferQueue(const BackendContext& context, Client& client);
 
-    void add(Route route, Items items, Finished done);
+    /// Of the copies that go in one task, only the first is told the measurement.
+    void add(Route route, Items items, StagingDone done);
 
 private:
     struct Copy {
         Items items;
-        Finished done;
+        StagingDone done;
     };
     struct Batch {
         Route route;

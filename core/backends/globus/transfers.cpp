@@ -48,8 +48,7 @@ Collection Transfers::ownCollection() const {
     return required(Collection::of(context_.endpoint));
 }
 
-void Transfers::stage(const std::vector<FileRef>& files, SyncLevel level,
-                      const std::function<void(FilesStaged)>& done) {
+void Transfers::stage(const std::vector<FileRef>& files, SyncLevel level, const StagingDone& done) {
     struct FromOneSite {
         TransferQueue::Route route;
         TransferQueue::Items items;

@@ -14,7 +14,7 @@ public:
     Transfers(const BackendContext& context, Client& client) : context_(context), queue_(context, client) {}
 
     /// As Stager::stage.
-    void stage(const std::vector<FileRef>& files, SyncLevel level, const std::function<void(FilesStaged)>& done);
+    void stage(const std::vector<FileRef>& files, SyncLevel level, const StagingDone& done);
     /// Brings what runner.py found to the start folder.
     void fetch(const QJsonArray& outputs, const FetchDone& done);
 

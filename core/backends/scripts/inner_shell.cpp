@@ -1,5 +1,7 @@
 #include "core/backends/scripts/inner_shell.h"
 
+#include "core/formats/text/strings.h"
+
 #include <algorithm>
 
 namespace signalbox {
@@ -18,7 +20,7 @@ InnerScript scriptOfShell(std::span<const std::string> words, std::size_t shell)
     for (; at < words.size() && (words[at].starts_with('-') || words[at].starts_with('+')); ++at) {
         const std::string& option = words[at];
         if (option.starts_with("--")) {
-            at += isListed(option, " --rcfile --init-file ") ? 1 : 0;
+            at += formats::isOneOf(option, "--rcfile --init-file") ? 1 : 0;
         } else {
             command = command || option.contains('c');
             input = input || option.contains('s');
@@ -63,42 +65,38 @@ InnerScript scriptOfOption(std::span<const std::string> words, std::size_t progr
 InnerScript scriptOfFlock(std::span<const std::string> words, std::size_t flock) {
     std::size_t file = flock + 1;
     while (file < words.size() && words[file].starts_with('-')) {
-        file += isListed(words[file], " -w -E --wait --timeout --conflict-exit-code ") ? 2 : 1;
+        file += formats::isOneOf(words[file], "-w -E --wait --timeout --conflict-exit-code") ? 2 : 1;
     }
     return scriptOfOption(words.first(std::min(file + 3, words.size())), file, "-c", "--command");
 }
 
 } // namespace
 
-bool isListed(std::string_view word, std::string_view spacedList) {
-    return !word.contains(' ') && spacedList.contains(' ' + std::string(word) + ' ');
-}
-
 bool isBourneName(std::string_view program) {
-    return isListed(programName(program), " sh bash dash ash ksh ksh93 mksh zsh yash posh ");
+    return formats::isOneOf(programName(program), "sh bash dash ash ksh ksh93 mksh zsh yash posh");
 }
 
 InnerScript innerScriptOf(std::span<const std::string> words) {
     const std::string_view first = programName(words.front());
-    if (words.size() > 1 && isListed(first, " eval trap source . ")) {
+    if (words.size() > 1 && formats::isOneOf(first, "eval trap source .")) {
         const std::size_t begin = std::min<std::size_t>(words[1] == "--" ? 2 : 1, words.size() - 1);
-        return {.kind = isListed(first, " eval trap ") ? ScriptKind::Words : ScriptKind::File,
+        return {.kind = formats::isOneOf(first, "eval trap") ? ScriptKind::Words : ScriptKind::File,
                 .begin = begin,
                 .end = first == "eval" ? words.size() : begin + 1};
     }
     const bool wraps =
-        isListed(first, " apptainer busybox chroot docker doas env flock ionice kubectl mpiexec mpirun nice"
-                        " nohup podman setsid singularity srun sshpass stdbuf sudo taskset time timeout xargs ");
+        formats::isOneOf(first, "apptainer busybox chroot docker doas env flock ionice kubectl mpiexec mpirun nice"
+                                " nohup podman setsid singularity srun sshpass stdbuf sudo taskset time timeout xargs");
     for (std::size_t at = 0; at < words.size(); ++at) {
         // After an unknown program, a name such as "ssh" may be mere text, but `sh -c` hardly is.
         const bool runs = at == 0 || wraps;
         const std::string_view name = programName(words[at]);
         InnerScript script;
-        if (isBourneName(name) || isListed(name, " csh tcsh fish ")) {
+        if (isBourneName(name) || formats::isOneOf(name, "csh tcsh fish")) {
             script = scriptOfShell(words, at);
         } else if (runs && name == "ssh") {
             script = scriptOfSsh(words, at);
-        } else if (runs && isListed(name, " su runuser sg script ")) {
+        } else if (runs && formats::isOneOf(name, "su runuser sg script")) {
             script = scriptOfOption(words, at, "-c", "--command");
         } else if (runs && name == "flock") {
             script = scriptOfFlock(words, at);

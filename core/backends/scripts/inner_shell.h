@@ -26,7 +26,4 @@ struct InnerScript {
 /// `words` are a program and its arguments, without their quotes.
 InnerScript innerScriptOf(std::span<const std::string> words);
 
-/// Whether a word is in a list that has a space before and after each of its own.
-bool isListed(std::string_view word, std::string_view spacedList);
-
 } // namespace signalbox

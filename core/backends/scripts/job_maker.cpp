@@ -15,8 +15,6 @@ bool callsPython(const Task& task, const Function& function) {
     return commandOf(task, function).empty() && function.python.contains(':');
 }
 
-JobMaker::JobMaker(const RunInputs& inputs, const RunPlace& place) : inputs_(inputs), place_(place) {}
-
 TaskValues JobMaker::valuesOf(const Job& job, const Endpoint& endpoint) const {
     TaskValues values(inputs_, job.task);
     values.files = inputPaths(job.task.details().files, inputs_.catalog(), endpoint, place_.startFolder);

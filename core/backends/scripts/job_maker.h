@@ -11,7 +11,7 @@ namespace signalbox {
 class JobMaker {
 public:
     /// Both must outlive it.
-    JobMaker(const RunInputs& inputs, const RunPlace& place);
+    JobMaker(const RunInputs& inputs, const RunPlace& place) : inputs_(inputs), place_(place) {}
 
     /// Throws InputError if the task has neither a command nor a Python function, or its command holds a NUL or a value
     /// that cannot be passed safely.

@@ -1,5 +1,6 @@
 #include "core/backends/scripts/python_call.h"
 
+#include "core/backends/byte_strings.h"
 #include "core/backends/scripts/command_template.h"
 #include "core/backends/scripts/exits.h"
 #include "core/posix/posix.h"
@@ -10,22 +11,12 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
-
 namespace signalbox {
 namespace {
 
 constexpr std::string_view pythonRunner =
 #include "core/backends/scripts/python_runner.py.inc"
     ;
-
-/// The last few KiB.
-std::string endOfFile(const std::filesystem::path& path) {
-    constexpr std::streamoff most = 8192;
-    std::ifstream file(path, std::ios::binary | std::ios::ate);
-    file.seekg(std::max<std::streamoff>(static_cast<std::streamoff>(file.tellg()) - most, 0));
-    return {std::istreambuf_iterator<char>(file), {}};
-}
 
 } // namespace
 
@@ -56,7 +47,7 @@ PythonVerdict judgePythonResult(const std::filesystem::path& output, const std::
     } else if (!answer.ends_with("}\n")) {
         verdict.failure = "it left no value: Python ended before the function returned, or its output was lost";
     }
-    const std::string tail = endOfFile(errors);
+    const std::string tail = readFileTail(errors, 8192);
     if (const std::size_t at = tail.rfind(warningMark); at != std::string::npos) {
         const std::string_view rest = std::string_view(tail).substr(at + warningMark.size());
         verdict.warning = lastLine(rest.substr(0, rest.find('\n')));

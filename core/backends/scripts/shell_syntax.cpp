@@ -2,6 +2,7 @@
 
 #include "core/backends/scripts/command_template.h"
 #include "core/backends/scripts/inner_shell.h"
+#include "core/formats/text/strings.h"
 
 #include <algorithm>
 #include <span>
@@ -396,12 +397,13 @@ private:
         std::vector<std::string> texts;
         for (const ShellWord& word : list.words) {
             std::string text = narrowed(word.text);
-            if (isListed(text, " let [[ declare typeset local read unset -v ") ||
+            if (formats::isOneOf(text, "let [[ declare typeset local read unset -v") ||
                 (isAssignment(text) && text.contains("]="))) {
                 layout_.evaluates = true;
             }
             if (texts.empty() &&
-                (isAssignment(text) || isListed(text, " { ! if then else elif do while until command builtin exec "))) {
+                (isAssignment(text) ||
+                 formats::isOneOf(text, "{ ! if then else elif do while until command builtin exec"))) {
                 words = words.subspan(1);
             } else {
                 texts.push_back(std::move(text));
@@ -417,13 +419,13 @@ private:
             endanger(words[0].text, Hazard::InnerCommand);
         }
         const auto namesScript = [](const std::string& file) {
-            return isListed(file.substr(file.rfind('.') + 1), " sh bash sbatch slurm ") && file.contains('.');
+            return formats::isOneOf(file.substr(file.rfind('.') + 1), "sh bash sbatch slurm") && file.contains('.');
         };
-        if (isListed(texts[0], " echo printf ")) {
+        if (formats::isOneOf(texts[0], "echo printf")) {
             for (const ShellWord& word : words) {
                 list.piped += word.text + word.printed;
             }
-        } else if (isListed(texts[0], " cat tee ") && list.documents.size() > list.earlierDocuments) {
+        } else if (formats::isOneOf(texts[0], "cat tee") && list.documents.size() > list.earlierDocuments) {
             list.documents.back().isScript = std::ranges::any_of(texts[0] == "cat" ? list.targets : texts, namesScript);
         } else {
             followInnerShell(list, words, texts);

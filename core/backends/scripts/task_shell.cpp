@@ -2,6 +2,7 @@
 
 #include "core/backends/scripts/command_template.h"
 #include "core/backends/scripts/inner_shell.h"
+#include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
 
@@ -25,19 +26,9 @@ test "$(echo '\t')" = '\t' || set -- 'shopt -s xpg_echo; : "${LC_COLLATE=C}${LC_
 exec "$signalbox_bash" --norc -c "shopt -s expand_aliases inherit_errexit 2>/dev/null; $1"
 )sh";
 
-std::vector<std::string> splitAtBlanks(std::string_view text) {
-    std::vector<std::string> words;
-    for (std::size_t at = text.find_first_not_of(" \t"); at != std::string_view::npos;) {
-        const std::size_t end = text.find_first_of(" \t", at);
-        words.emplace_back(text.substr(at, end - at));
-        at = text.find_first_not_of(" \t", end);
-    }
-    return words;
-}
-
 std::string execOf(std::string_view shell) {
     std::string line = "exec";
-    for (const std::string& word : splitAtBlanks(shell)) {
+    for (const std::string_view word : formats::split(shell, " \t")) {
         line += ' ' + shellPath(word);
     }
     return line;
@@ -59,7 +50,7 @@ std::string bourneScript(std::string_view shell, std::string_view text) {
     if (text.size() > longestShellArgument) {
         return offerOnDescriptor(text) + bourneScript(shell, R"sh(eval "$(command -p cat <&9)" 9<&-)sh");
     }
-    return splitAtBlanks(shell).empty() ? fmt::format("set -- {}\n{}", shellQuote(text), defaultShellLauncher)
+    return formats::trim(shell).empty() ? fmt::format("set -- {}\n{}", shellQuote(text), defaultShellLauncher)
                                         : fmt::format("{} -c {}\n", execOf(shell), shellQuote(text));
 }
 
@@ -78,9 +69,10 @@ std::string scriptFor(std::string_view shell, std::string_view setup, std::strin
 }
 
 bool isBourneShell(std::string_view shell) {
-    const std::vector<std::string> words = splitAtBlanks(shell);
-    const auto program = std::ranges::find_if(
-        words, [](const std::string& word) { return !isListed(word.substr(word.rfind('/') + 1), " env busybox "); });
+    const std::vector<std::string_view> words = formats::split(shell, " \t");
+    const auto program = std::ranges::find_if(words, [](std::string_view word) {
+        return !formats::isOneOf(word.substr(word.rfind('/') + 1), "env busybox");
+    });
     return program == words.end() || isBourneName(*program);
 }
 
@@ -95,7 +87,8 @@ std::vector<std::string> directProgram(std::string_view command) {
     if (command.size() > longestShellArgument || !std::ranges::all_of(command, literal)) {
         return {};
     }
-    std::vector<std::string> words = splitAtBlanks(command);
+    const std::vector<std::string_view> parts = formats::split(command, " \t");
+    std::vector<std::string> words(parts.begin(), parts.end());
     if (words.empty() || words[0].contains('=') || words[0].starts_with('%')) {
         return {};
     }
@@ -103,10 +96,10 @@ std::vector<std::string> directProgram(std::string_view command) {
         return {"/bin/true"};
     }
     // These three differ from the programs of their names only in their options.
-    if (isListed(words[0], " true false echo ") && (words.size() == 1 || !words[1].starts_with('-'))) {
+    if (formats::isOneOf(words[0], "true false echo") && (words.size() == 1 || !words[1].starts_with('-'))) {
         words[0].insert(0, "/bin/");
     }
-    return isListed(words[0], shellsOwn) ? std::vector<std::string>() : words;
+    return formats::isOneOf(words[0], shellsOwn) ? std::vector<std::string>() : words;
 }
 
 } // namespace signalbox

@@ -1,5 +1,6 @@
 #include "core/backends/slurm/replies.h"
 
+#include "core/formats/text/strings.h"
 #include "core/model/quantities.h"
 
 #include <charconv>
@@ -71,13 +72,8 @@ int signalIn(std::string_view code) {
 } // namespace
 
 std::vector<std::string> split(std::string_view text, std::string_view separators) {
-    std::vector<std::string> words;
-    for (std::size_t from = text.find_first_not_of(separators); from != std::string_view::npos;) {
-        const std::size_t to = text.find_first_of(separators, from);
-        words.emplace_back(text.substr(from, to - from));
-        from = text.find_first_not_of(separators, to);
-    }
-    return words;
+    const std::vector<std::string_view> words = formats::split(text, separators);
+    return {words.begin(), words.end()};
 }
 
 int takeStatus(std::string_view& text) {

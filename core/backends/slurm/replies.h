@@ -9,7 +9,7 @@
 
 namespace signalbox::slurm {
 
-/// The words of a text that are separated by any of these characters.
+/// formats::split(), with words that outlive the text.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 
 /// Removes the first word, and gives it as an exit status.

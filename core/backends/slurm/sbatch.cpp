@@ -141,11 +141,8 @@ std::string sbatchOptions(const Request& request, const Endpoint& endpoint) {
     add(each.gpus > Gpus() && !gpuOptionIn(arguments), "--gres=gpu:",
         fmt::format("{}{}{}{}", request.gpuType, request.gpuType.empty() ? "" : ":", roundedUp(each.gpus.value()),
                     others == "none" ? "" : ',' + others));
-    std::string words;
-    for (const std::string& option : options) {
-        words += (words.empty() ? "" : " ") + shellQuote(option);
-    }
-    return words;
+    std::ranges::transform(options, options.begin(), shellQuote);
+    return fmt::format("{}", fmt::join(options, " "));
 }
 
 std::vector<std::string> unmetRequests(const Task& task, const Function& function, const Request& request,

@@ -13,17 +13,6 @@
 #include <fmt/ranges.h>
 
 namespace signalbox {
-namespace {
-
-std::string endOfFile(const std::filesystem::path& path) {
-    constexpr qint64 most = 4096;
-    FileAtPath file(path);
-    return file.open(QIODevice::ReadOnly) && file.seek(std::max<qint64>(file.size() - most, 0))
-               ? file.readAll().toStdString()
-               : "";
-}
-
-} // namespace
 
 void SlurmBackend::digest(std::string_view answer, const std::vector<JobId>& asked) {
     std::map<std::string, slurm::Sighting> sightings = slurm::sightingsIn(answer);
@@ -47,7 +36,7 @@ void SlurmBackend::digest(std::string_view answer, const std::vector<JobId>& ask
         contact_.heard();
     }
 
-    const Time now = context_.listener.now();
+    const Time now = context_.now();
     std::vector<JobId> returned;
     std::ptrdiff_t ahead = 0;
     for (const JobId id : asked) {
@@ -90,7 +79,7 @@ void SlurmBackend::noteSubmission(Tracked& tracked, const slurm::Sighting& sight
     if (const auto accepted = sighting.lines.find("submitted"); accepted != sighting.lines.end()) {
         tracked.phase = Phase::Submitted;
         tracked.slurmId = slurm::slurmIdIn(accepted->second);
-        contact_.note(LogLevel::Debug, fmt::format("Submitted as Slurm job {}.", tracked.slurmId), tracked.job.task.id);
+        context_.note(LogLevel::Debug, fmt::format("Submitted as Slurm job {}.", tracked.slurmId), tracked.job.task.id);
         holds_.erase(partitionOf(tracked));
         reportPending(tracked, {});
         queue_.hurry();
@@ -111,12 +100,12 @@ void SlurmBackend::noteSubmission(Tracked& tracked, const slurm::Sighting& sight
     const auto [hold, isNew] = holds_.try_emplace(partitionOf(tracked), Hold{.pace = refusals_});
     const std::string_view limit = slurm::limitNamedIn(complaint);
     hold->second.reason = limit.empty() ? lastLine(complaint) : limit;
-    hold->second.pace.asked(context_.listener.now());
+    hold->second.pace.asked(context_.now());
     // A limit on submitted jobs is met again each time that one of them ends.
     const std::string warning =
         fmt::format("Slurm takes no more jobs for now, so they wait here ({}).", hold->second.reason);
     if (isNew && (kind != slurm::Refusal::Limit || warned_.insert(warning).second)) {
-        contact_.note(LogLevel::Warning, warning);
+        context_.note(LogLevel::Warning, warning);
     }
     if (kind != slurm::Refusal::Uncertain) {
         tracked.phase = Phase::Unsent;
@@ -185,7 +174,7 @@ void SlurmBackend::noteQueue(Tracked& tracked, const slurm::Sighting& sighting, 
             noteWaiting(tracked, row);
         } else if (const bool suspended = row.state == "SUSPENDED";
                    std::exchange(tracked.suspended, suspended) != suspended) {
-            contact_.note(LogLevel::Info,
+            context_.note(LogLevel::Info,
                           fmt::format("Slurm has {} job {}.", suspended ? "suspended" : "resumed", row.id),
                           tracked.job.task.id);
         }
@@ -203,7 +192,7 @@ void SlurmBackend::noteQueue(Tracked& tracked, const slurm::Sighting& sighting, 
     } else if (tracked.phase == Phase::Uncertain && !tracked.inherited && !tracked.sealed && !recordsDoubted_) {
         tracked.phase = Phase::Unsent;
     } else if (tracked.goneAt == never) {
-        tracked.goneAt = context_.listener.now();
+        tracked.goneAt = context_.now();
         records_.hurry();
     }
 }
@@ -219,7 +208,7 @@ void SlurmBackend::settle(Tracked& tracked) {
     } else if (tracked.sealed && (gone || evidence.stopAs)) {
         conclude(tracked);
     } else if (evidence.started && gone && slurm::needsAccounts(evidence) && evidence.accounts.lagging() &&
-               context_.listener.now() - tracked.goneAt < longestAccountingLag) {
+               context_.now() - tracked.goneAt < longestAccountingLag) {
         queue_.hurry();
     } else if (evidence.started && gone) {
         // A network file system may show a record a while after the job that wrote it has ended.
@@ -227,7 +216,7 @@ void SlurmBackend::settle(Tracked& tracked) {
         const bool expected =
             evidence.state.empty() || evidence.state == "COMPLETED" || (evidence.state == "FAILED" && !killed);
         if (evidence.record || !expected || evidence.requeued ||
-            context_.listener.now() - tracked.goneAt > context_.place.heartbeatTimeout) {
+            context_.now() - tracked.goneAt > context_.place.heartbeatTimeout) {
             tracked.phase = Phase::Over;
         }
     }
@@ -271,7 +260,7 @@ bool SlurmBackend::keepOutput(JobId id, Stream stream, std::string_view bytes) {
     }
     std::error_code unknown;
     const bool hasFolder = std::filesystem::is_directory(context_.place.outputFolder(), unknown);
-    contact_.note(LogLevel::Warning,
+    context_.note(LogLevel::Warning,
                   fmt::format("Output of the task was not kept: {}.",
                               hasFolder ? "the disk is nearly full" : "its folder has been moved or deleted"),
                   id.attempt.task);
@@ -284,13 +273,13 @@ void SlurmBackend::conclude(const Tracked& tracked) {
     evidence.repeatable = tracked.job.task.repeatable;
     const JobId id = tracked.job.id;
     if (evidence.record && !evidence.record->leftovers.empty()) {
-        contact_.note(LogLevel::Warning,
+        context_.note(LogLevel::Warning,
                       fmt::format("The command left processes running ({}), which were stopped before they had "
                                   "finished. End it with `wait`, or raise kill_grace.",
                                   lastLine(fmt::format("{}", fmt::join(evidence.record->leftovers, ", ")))),
                       id.attempt.task);
     }
-    end(id, slurm::verdictOn(evidence, endOfFile(context_.place.outputFile(id, Stream::Err))));
+    end(id, slurm::verdictOn(evidence, readFileTail(context_.place.outputFile(id, Stream::Err), 4096)));
 }
 
 } // namespace signalbox

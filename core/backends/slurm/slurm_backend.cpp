@@ -32,7 +32,8 @@ Pace paceWithin(const RunPlace& place, Duration shortest, Duration longest) {
 } // namespace
 
 SlurmBackend::SlurmBackend(BackendContext context)
-    : context_(std::move(context)), shell_(shellOf(context_.endpoint)), stager_(context_, shell_), contact_(context_),
+    : EndpointBackend(std::move(context)), shell_(shellOf(context_.endpoint)), stager_(context_, shell_),
+      contact_(context_),
       folder_(fmt::format("{}/.signalbox-{}-{}", workFolder(context_.endpoint, context_.place.startFolder),
                           context_.place.token, context_.id.index())),
       prefix_(fmt::format("signalbox-{}-", context_.place.token.substr(0, 8))),
@@ -45,7 +46,7 @@ SlurmBackend::SlurmBackend(BackendContext context)
 }
 
 void SlurmBackend::launch(const Job& job) {
-    jobs_[job.id] = {.job = job, .launchedAt = context_.listener.now()};
+    jobs_[job.id] = {.job = job, .launchedAt = context_.now()};
     stager_.stage(job.task.details().files, context_.place.syncLevel, [this, id = job.id](const FilesStaged& staged) {
         const auto found = jobs_.find(id);
         if (found != jobs_.end() && !staged.error.empty()) {
@@ -59,7 +60,7 @@ void SlurmBackend::launch(const Job& job) {
 }
 
 void SlurmBackend::reattach(const Job& job) {
-    jobs_[job.id] = {.job = job, .phase = Phase::Uncertain, .inherited = true, .launchedAt = context_.listener.now()};
+    jobs_[job.id] = {.job = job, .phase = Phase::Uncertain, .inherited = true, .launchedAt = context_.now()};
     queue_.hurry();
     timer_.start(0);
 }
@@ -78,13 +79,6 @@ void SlurmBackend::stop(JobId job, Exit as) {
         urgent_ = true;
         timer_.start(0);
     }
-}
-
-void SlurmBackend::stage(const StageFiles& stage) {
-    stager_.stage(stage.files, stage.level, [this, ticket = stage.ticket](FilesStaged staged) {
-        staged.ticket = ticket;
-        context_.listener.report(std::move(staged));
-    });
 }
 
 void SlurmBackend::refreshOutput(JobId job) {
@@ -122,7 +116,7 @@ void SlurmBackend::proceed() {
         }
     }
     const std::size_t sent = submittedCount();
-    const Time now = context_.listener.now();
+    const Time now = context_.now();
     Time due = queue_.due();
     if (sent > 0) {
         due = std::min(due, urgent_ ? now : records_.due());
@@ -147,7 +141,7 @@ void SlurmBackend::proceed() {
 }
 
 void SlurmBackend::talk() {
-    const Time now = context_.listener.now();
+    const Time now = context_.now();
     std::string script = submissions();
     const std::vector<JobId> asked = jobsWhere(
         [](const Tracked& tracked) { return tracked.phase == Phase::Uncertain || tracked.phase == Phase::Submitted; });
@@ -190,7 +184,7 @@ std::string SlurmBackend::submissions() {
     if (!contact_.up() || !opened_) {
         return {};
     }
-    const Time now = context_.listener.now();
+    const Time now = context_.now();
     const std::size_t sent = submittedCount();
     const std::size_t most =
         std::min<std::size_t>(sent + mostSubmissionsInRound, context_.endpoint.access.maxSubmitted);
@@ -221,7 +215,7 @@ std::string SlurmBackend::submission(Tracked& tracked) {
     for (const std::string& unmet : slurm::unmetRequests(job.task, function, request, context_.endpoint)) {
         constexpr std::size_t mostWarnings = 100;
         if (warned_.size() < mostWarnings && warned_.insert(unmet).second) {
-            contact_.note(LogLevel::Warning, unmet, job.task.id);
+            context_.note(LogLevel::Warning, unmet, job.task.id);
         }
     }
     // Slurm chooses the nodes, so the scheduler's names for them would mislead.
@@ -324,7 +318,6 @@ void SlurmBackend::end(JobId id, Exited how) {
     if (jobs_.empty() && context_.endpoint.launchTime > Duration{}) {
         context_.listener.report(WarmthChanged{context_.id, Warmth::Cold});
     }
-    how.attempt = id.attempt;
     context_.listener.ended(id, std::move(how));
     reportStarts();
 }

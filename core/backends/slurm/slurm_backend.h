@@ -26,7 +26,9 @@ public:
     void launch(const Job& job) override;
     void reattach(const Job& job) override;
     void stop(JobId job, Exit as) override;
-    void stage(const StageFiles& stage) override;
+    void stageFiles(const std::vector<FileRef>& files, SyncLevel level, StagingDone done) override {
+        stager_.stage(files, level, std::move(done));
+    }
     void fetchOutputs(const Job& job, FetchDone done) override { stager_.fetch(job, std::move(done)); }
     void refreshOutput(JobId job) override;
     void wake() override;
@@ -97,7 +99,6 @@ private:
     void end(JobId id, Exited how);
     [[nodiscard]] std::vector<JobId> jobsWhere(const std::function<bool(const Tracked&)>& wanted) const;
 
-    BackendContext context_;
     Shell shell_;
     Stager stager_;
     Contact contact_;

@@ -35,7 +35,7 @@ void SlurmBackend::noteWaiting(Tracked& tracked, const slurm::QueueRow& row) {
     const bool estimated =
         row.start && listedAt_ && *row.start > *listedAt_ && *row.start < *listedAt_ + farthestEstimate;
     reportPending(tracked, row.reason == "None" ? "" : row.reason,
-                  estimated ? context_.listener.now() + (*row.start - *listedAt_) : never);
+                  estimated ? context_.now() + (*row.start - *listedAt_) : never);
 
     if (row.onePartition && slurm::isHopeless(row.reason) && !tracked.evidence.stopAs) {
         tracked.evidence.obstacle = row.reason;
@@ -45,7 +45,7 @@ void SlurmBackend::noteWaiting(Tracked& tracked, const slurm::QueueRow& row) {
         if (jobsWhere([&](const Tracked& other) {
                 return other.warning == row.reason && !other.evidence.started;
             }).empty()) {
-            contact_.note(LogLevel::Warning,
+            context_.note(LogLevel::Warning,
                           fmt::format("Slurm job {} will not start as things are: {}.", row.id, row.reason),
                           tracked.job.task.id);
         }
@@ -54,7 +54,7 @@ void SlurmBackend::noteWaiting(Tracked& tracked, const slurm::QueueRow& row) {
 }
 
 void SlurmBackend::reportPending(Tracked& tracked, std::string reason, Time start) {
-    const Time now = context_.listener.now();
+    const Time now = context_.now();
     const AttemptPending& last = tracked.pending;
     const BatchJobId job = batchJobIdIn(tracked.slurmId);
     // While nothing starts, saying it again, ever more rarely, is all that renews the forecasts.
@@ -92,7 +92,7 @@ void SlurmBackend::reportStarts() {
             firstUnreportedEnd = std::min({firstUnreportedEnd, tracked.recordSeen, tracked.goneAt});
         }
     }
-    const Time now = context_.listener.now();
+    const Time now = context_.now();
     for (auto& [id, tracked] : jobs_) {
         if (tracked.evidence.started &&
             (firstUnreportedEnd > tracked.claimSeen || now - tracked.claimSeen > longestDelay)) {

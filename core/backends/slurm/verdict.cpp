@@ -1,6 +1,7 @@
 #include "core/backends/slurm/verdict.h"
 
 #include "core/backends/scripts/exits.h"
+#include "core/formats/text/strings.h"
 #include "core/model/quantities.h"
 
 #include <fmt/format.h>
@@ -12,10 +13,6 @@ namespace signalbox::slurm {
 namespace {
 
 constexpr int statusOfSignals = 128;
-
-bool isAmong(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-}
 
 Exited verdictOnUnstarted(const Evidence& evidence) {
     if (!evidence.obstacle.empty() && evidence.stopAs == Exit::Withdrawn) {
@@ -32,7 +29,7 @@ Exited verdictOnUnstarted(const Evidence& evidence) {
     if (evidence.state == "DEADLINE") {
         return {.exit = Exit::TimedOut, .message = "Slurm could not start the job before its deadline"};
     }
-    if (isAmong(evidence.state, {"NODE_FAIL", "BOOT_FAIL", "PREEMPTED"})) {
+    if (formats::isOneOf(evidence.state, "NODE_FAIL BOOT_FAIL PREEMPTED")) {
         return {.exit = Exit::Withdrawn, .message = fmt::format("the job ended as {} before it began", evidence.state)};
     }
     return {.exit = Exit::LaunchFailed,
@@ -54,7 +51,7 @@ bool ranOutOfMemory(const Evidence& evidence) {
     // Where memory is watched by polling, Slurm kills the whole job and calls it failed or cancelled.
     const Accounts& accounts = evidence.accounts;
     const bool overLimit = accounts.requested > Bytes() && accounts.used > accounts.requested;
-    return isAmong(evidence.state, {"FAILED", "CANCELLED"}) && !endedByItself(evidence) &&
+    return formats::isOneOf(evidence.state, "FAILED CANCELLED") && !endedByItself(evidence) &&
            (accounts.told == "OUT_OF_MEMORY" ||
             (evidence.state == "FAILED" && accounts.signal == SIGKILL && overLimit));
 }
@@ -105,27 +102,27 @@ std::pair<Exit, std::string> interruptionOf(const Evidence& evidence) {
 } // namespace
 
 Standing standingOf(std::string_view state) {
-    if (isAmong(state, {"PENDING", "REQUEUED", "REQUEUE_FED", "REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT"})) {
+    if (formats::isOneOf(state, "PENDING REQUEUED REQUEUE_FED REQUEUE_HOLD RESV_DEL_HOLD SPECIAL_EXIT")) {
         return Standing::Waiting;
     }
     if (state == "REVOKED") {
         return Standing::Elsewhere;
     }
-    return isAmong(state, {"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "DEADLINE", "NODE_FAIL", "BOOT_FAIL",
-                           "OUT_OF_MEMORY", "PREEMPTED", "LAUNCH_FAILED"})
+    return formats::isOneOf(state, "COMPLETED FAILED CANCELLED TIMEOUT DEADLINE NODE_FAIL "
+                                   "BOOT_FAIL OUT_OF_MEMORY PREEMPTED LAUNCH_FAILED")
                ? Standing::Over
                : Standing::Active;
 }
 
 bool isHopeless(std::string_view reason) {
-    return isAmong(reason, {"PartitionConfig", "PartitionTimeLimit", "BadConstraints", "DependencyNeverSatisfied"});
+    return formats::isOneOf(reason, "PartitionConfig PartitionTimeLimit BadConstraints DependencyNeverSatisfied");
 }
 
 bool needsAttention(std::string_view reason) {
     const std::initializer_list<std::string_view> parts = {"Held",    "held",           "JobHold", "PerJob",
                                                            "PerNode", "MaxMemPerLimit", "QOSMin",  "ReqNodeNotAvail"};
-    return isAmong(reason, {"PartitionNodeLimit", "PartitionDown", "PartitionInactive", "InvalidAccount", "InvalidQOS",
-                            "AccountNotAllowed", "QOSNotAllowed", "ReservationDeleted"}) ||
+    return formats::isOneOf(reason, "PartitionNodeLimit PartitionDown PartitionInactive InvalidAccount InvalidQOS "
+                                    "AccountNotAllowed QOSNotAllowed ReservationDeleted") ||
            isHopeless(reason) ||
            std::ranges::any_of(parts, [&](std::string_view part) { return reason.contains(part); });
 }
@@ -136,7 +133,7 @@ bool needsAccounts(const Evidence& evidence) {
     }
     return evidence.started && !evidence.stopAs &&
            (evidence.state == "OUT_OF_MEMORY" ||
-            (isAmong(evidence.state, {"FAILED", "CANCELLED"}) && !endedByItself(evidence)));
+            (formats::isOneOf(evidence.state, "FAILED CANCELLED") && !endedByItself(evidence)));
 }
 
 Exited verdictOn(const Evidence& evidence, std::string_view errorTail) {
@@ -159,7 +156,8 @@ Exited verdictOn(const Evidence& evidence, std::string_view errorTail) {
                 .message = "stopped at its time limit of " + formatDuration(evidence.timeLimit)};
     }
     // Slurm's signal may reach the task well before the script that writes the record.
-    const bool ownEnd = !evidence.requeued && isAmong(evidence.state, {"COMPLETED", "FAILED", ""});
+    const bool ownEnd =
+        !evidence.requeued && (evidence.state.empty() || formats::isOneOf(evidence.state, "COMPLETED FAILED"));
     if (evidence.record && (ownEnd ? !record.signalled || !evidence.state.empty() : endedByItself(evidence))) {
         return classifyExit({}, {record.status, record.runTime, errorTail});
     }
