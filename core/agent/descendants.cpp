@@ -70,7 +70,8 @@ std::vector<pid_t> listDescendants(const std::set<pid_t>& spared) {
 } // namespace
 
 std::size_t signalDescendants(int signal, const std::set<pid_t>& spared) {
-    // The whole tree is read first: a process that dies of its signal hands its children to us behind our back.
+    // The whole tree is read first, because a process that dies of its signal has its children moved to us, where the
+    // walk would miss them.
     const std::vector<pid_t> found = listDescendants(spared);
     for (const pid_t process : found) {
         ::kill(process, signal);

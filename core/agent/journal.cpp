@@ -130,7 +130,7 @@ bool Journal::append(const Message& message) {
     return false;
 }
 
-Message Journal::fate(Key key) const {
+Message Journal::status(Key key) const {
     if (const auto job = jobs_.find(key); job != jobs_.end()) {
         return job->second ? Message(*job->second) : Started{key};
     }

@@ -9,8 +9,9 @@ namespace signalbox::agent {
 
 /// What became of every job that an agent was given: frames, each followed by a checksum, in one file that only grows.
 ///
-/// A record is written before the job starts, which survives the death of any process. It is not synced, for a sync
-/// costs more than a short job. So a power cut can lose records, and the journal then admits it by a new identity.
+/// A record is written before the job starts, so it survives the death of any process. It is not synced, since a sync
+/// costs more than a short job. A power cut can therefore lose records; the journal then takes a new identity, which
+/// tells the console so.
 class Journal {
 public:
     /// Jobs that an earlier agent left running died with it, and become lost. `boot` differs after each start of the
@@ -20,7 +21,7 @@ public:
     [[nodiscard]] const std::string& identity() const { return identity_; }
 
     /// Started while it runs, then Ended; Unknown if it was never accepted.
-    [[nodiscard]] Message fate(Key key) const;
+    [[nodiscard]] Message status(Key key) const;
 
     /// Throws if it cannot be recorded, and the job must then not start.
     void accept(Key key);

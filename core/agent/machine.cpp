@@ -31,11 +31,11 @@ posix::Fd queryGpus() {
 }
 
 std::size_t countGpus() {
-    constexpr int patience = 15'000;
+    constexpr int timeoutMs = 15'000;
     const posix::Fd query = queryGpus();
     std::string answer;
     pollfd wanted{.fd = query.get(), .events = POLLIN, .revents = 0};
-    for (bool ended = !query; !ended && ::poll(&wanted, 1, patience) > 0;) {
+    for (bool ended = !query; !ended && ::poll(&wanted, 1, timeoutMs) > 0;) {
         answer += posix::readSome(query.get(), ended);
     }
     return gpuPercentages(answer).size();

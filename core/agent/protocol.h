@@ -208,7 +208,7 @@ struct Closed {
 struct UseFolder {
     std::string folder;
     bool create = false;
-    bool again = false; ///< The same console has said so before, so the folder of that time still counts.
+    bool again = false; ///< This console has named it before, so keep the folder that was found then.
 
     static auto fields(auto& m) { return std::tie(m.folder, m.create, m.again); }
 };

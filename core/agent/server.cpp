@@ -19,10 +19,11 @@ namespace signalbox::agent {
 namespace {
 
 constexpr auto firstConsoleWait = std::chrono::seconds(10);
-/// Leaving loses nothing, for the next agent reads the journal; staying a moment spares a reconnecting console a start.
+/// An idle agent may exit, since the next one reads the journal. It stays a moment in case the console reconnects.
 constexpr auto idleWait = std::chrono::seconds(1);
 constexpr std::uint32_t killedStatus = 128 + SIGKILL;
-/// Kept from the slots, for a console that reconnects, the reading of output and the measuring of the machine.
+/// Descriptors that slots may not use. They are for a console that reconnects, reading output and measuring the
+/// machine.
 constexpr rlim_t spareDescriptors = 6;
 
 } // namespace
@@ -51,14 +52,14 @@ void Server::serve() {
 
     leaveAt_ = posix::Clock::now() + firstConsoleWait;
     std::array<epoll_event, 64> events{};
-    while (keepTime()) {
+    while (runTimers()) {
         startWaiting();
         flush();
         const int count = ::epoll_wait(poller_.get(), events.data(), events.size(),
                                        posix::millisecondsUntil(console_ >= 0 ? nextBeat_ : leaveAt_));
         for (const epoll_event& event : std::span(events).first(static_cast<std::size_t>(std::max(count, 0)))) {
             if (event.data.fd != listener_.get()) {
-                hear(event.data.fd);
+                readFrom(event.data.fd);
             } else if (posix::Fd socket = posix::acceptOwnUser(listener_.get())) {
                 addPeer(std::move(socket), 0);
             }
@@ -70,7 +71,7 @@ void Server::serve() {
     }
 }
 
-bool Server::keepTime() {
+bool Server::runTimers() {
     const posix::Clock::time_point now = posix::Clock::now();
     if (console_ >= 0 && now >= nextBeat_) {
         nextBeat_ = now + beat_;
@@ -99,29 +100,29 @@ Server::Peer& Server::addPeer(posix::Fd socket, pid_t slot) {
     return peers_.emplace(fd, Peer{.connection = Connection(std::move(socket)), .slot = slot}).first->second;
 }
 
-void Server::watch(int operation, int fd, bool forRoom) const {
-    epoll_event event{.events = forRoom ? EPOLLIN | EPOLLOUT : EPOLLIN, .data = {.fd = fd}};
+void Server::watch(int operation, int fd, bool forWriting) const {
+    epoll_event event{.events = forWriting ? EPOLLIN | EPOLLOUT : EPOLLIN, .data = {.fd = fd}};
     ::epoll_ctl(poller_.get(), operation, fd, &event);
 }
 
-void Server::hear(int fd) {
+void Server::readFrom(int fd) {
     const auto found = peers_.find(fd);
     if (found == peers_.end()) {
         return;
     }
     Peer& peer = found->second;
-    if (peer.awaitingRoom) {
+    if (peer.awaitingWritable) {
         unflushed_.insert(fd);
     }
     bool open = peer.connection.receive();
     try {
         while (std::optional<Message> message = peer.connection.next()) {
             if (peer.slot != 0) {
-                hearSlot(fd, std::move(*message));
+                handleSlotMessage(fd, std::move(*message));
             } else if (fd == console_) {
-                obey(std::move(*message));
+                handleConsoleMessage(std::move(*message));
             } else if (const auto* hello = std::get_if<Hello>(&*message)) {
-                greet(fd, *hello);
+                acceptConsole(fd, *hello);
             }
         }
     } catch (const ProtocolError&) {
@@ -145,7 +146,7 @@ void Server::drop(int fd) {
     }
     if (job) {
         killOrphans();
-        conclude({.key = *job, .cause = Cause::Lost, .text = "the process that watched it was killed"});
+        recordEnd({.key = *job, .cause = Cause::Lost, .text = "the process that watched it was killed"});
     }
 }
 
@@ -154,7 +155,7 @@ void Server::killOrphans() const {
     for (const auto& [fd, peer] : peers_) {
         slots.insert(peer.slot);
     }
-    // The bound is for a process stuck in the kernel, which will die when it returns.
+    // The loop is bounded, since a process that is stuck in the kernel dies only when it returns from there.
     for (int round = 0; round < 200 && signalDescendants(SIGKILL, slots) > 0; ++round) {
         ::usleep(5000);
     }
@@ -172,13 +173,13 @@ void Server::flush() {
         Peer& peer = peers_.at(fd);
         peer.connection.flush();
         const bool behind = peer.connection.backlog() > 0;
-        if (std::exchange(peer.awaitingRoom, behind) != behind) {
+        if (std::exchange(peer.awaitingWritable, behind) != behind) {
             watch(EPOLL_CTL_MOD, fd, behind);
         }
     }
 }
 
-void Server::greet(int fd, const Hello& hello) {
+void Server::acceptConsole(int fd, const Hello& hello) {
     send(fd, Welcome{.identity = journal_.identity()});
     if (hello.version != protocolVersion) {
         return;
@@ -191,7 +192,7 @@ void Server::greet(int fd, const Hello& hello) {
     nextBeat_ = posix::Clock::now() + beat_;
 }
 
-void Server::obey(Message message) {
+void Server::handleConsoleMessage(Message message) {
     std::visit(Overloaded{
                    [&](Launch& given) { launch(std::move(given)); },
                    [&](Ask& ask) { answer(ask); },
@@ -214,8 +215,8 @@ void Server::obey(Message message) {
 
 void Server::launch(Launch launch) {
     const Key key = launch.key;
-    if (const Message fate = journal_.fate(key); !std::holds_alternative<Unknown>(fate)) {
-        send(console_, fate);
+    if (const Message status = journal_.status(key); !std::holds_alternative<Unknown>(status)) {
+        send(console_, status);
         return;
     }
     if (findWaiting(key) == nullptr && (!waiting_.empty() || !tryToStart(launch))) {
@@ -269,7 +270,7 @@ bool Server::tryToStart(Launch& launch) {
             }
             return false;
         }
-        conclude({.key = key, .cause = Cause::NotStarted, .text = error.what()});
+        recordEnd({.key = key, .cause = Cause::NotStarted, .text = error.what()});
         return true;
     }
     launch.folderInode = workFolder_.inodeOf(launch.folder);
@@ -286,11 +287,11 @@ void Server::answer(const Ask& ask) {
     if (findWaiting(ask.key) != nullptr) {
         return; // Started is the answer, in time.
     }
-    const Message fate = journal_.fate(ask.key);
-    if (ask.doubt && std::holds_alternative<Unknown>(fate)) {
-        conclude({.key = ask.key, .cause = Cause::Lost, .text = "the agent's records were lost; it may have run"});
+    const Message status = journal_.status(ask.key);
+    if (ask.doubt && std::holds_alternative<Unknown>(status)) {
+        recordEnd({.key = ask.key, .cause = Cause::Lost, .text = "the agent's records were lost; it may have run"});
     } else {
-        send(console_, fate);
+        send(console_, status);
     }
 }
 
@@ -342,7 +343,7 @@ int Server::takeSlot() {
     return addPeer(std::move(sockets.ours), child).connection.fd();
 }
 
-void Server::hearSlot(int fd, Message message) {
+void Server::handleSlotMessage(int fd, Message message) {
     auto* ended = std::get_if<Ended>(&message);
     if (ended == nullptr) {
         if (console_ >= 0 && peers_.at(console_).connection.backlog() < largestFrame) {
@@ -357,10 +358,10 @@ void Server::hearSlot(int fd, Message message) {
     }
     peer.job.reset();
     idleSlots_.push_back(fd);
-    conclude(*ended);
+    recordEnd(*ended);
 }
 
-void Server::conclude(const Ended& ended) {
+void Server::recordEnd(const Ended& ended) {
     running_.erase(ended.key);
     devices_.release(ended.key);
     journal_.end(ended);

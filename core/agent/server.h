@@ -13,8 +13,9 @@
 
 namespace signalbox::agent {
 
-/// The agent of one run on one node: it serves a console, hands jobs to slots and journals their fates. It needs one
-/// descriptor and one process for each job that runs at once; a job for which it has none waits for another's end.
+/// The agent of one run on one node: it serves a console, hands jobs to slots (see slot.h) and records their starts and
+/// ends in the journal. It needs one descriptor and one process for each running job; a job for which it has none waits
+/// until another ends.
 class Server {
 public:
     /// Opens the journal and the socket in the folder, whose lock the caller holds. Throws std::system_error.
@@ -32,23 +33,23 @@ private:
         pid_t slot = 0; ///< 0 for a console.
         std::optional<Key> job;
         std::uint64_t killsBefore = 0;
-        bool awaitingRoom = false;
+        bool awaitingWritable = false;
     };
 
     Peer& addPeer(posix::Fd socket, pid_t slot);
-    void watch(int operation, int fd, bool forRoom) const;
-    void hear(int fd);
+    void watch(int operation, int fd, bool forWriting) const;
+    void readFrom(int fd);
     void drop(int fd);
     void send(int fd, const Message& message);
     void flush();
     /// Returns false when it is time to exit.
-    bool keepTime();
+    bool runTimers();
 
-    void greet(int fd, const Hello& hello);
-    void obey(Message message);
+    void acceptConsole(int fd, const Hello& hello);
+    void handleConsoleMessage(Message message);
     void launch(Launch launch);
     void startWaiting();
-    /// False if it has to wait.
+    /// False if the job has to wait for a free slot.
     bool tryToStart(Launch& launch);
     void stop(const Stop& stop);
     void limit(const Limit& limit);
@@ -58,8 +59,8 @@ private:
     void forward(Key key, const Message& message);
 
     int takeSlot();
-    void hearSlot(int fd, Message message);
-    void conclude(const Ended& ended);
+    void handleSlotMessage(int fd, Message message);
+    void recordEnd(const Ended& ended);
     void killOrphans() const;
 
     std::filesystem::path folder_;

@@ -26,17 +26,17 @@ posix::Clock::time_point afterMicros(std::uint64_t micros) {
     return posix::Clock::now() + std::chrono::microseconds(std::min(micros, century));
 }
 
-void tell(const Connection& agent, const Message& message) {
+void sendTo(const Connection& agent, const Message& message) {
     std::string frame;
     appendFrame(frame, message);
     posix::writeAll(agent.fd(), frame);
 }
 
 /// One job, from its start until none of its processes is left.
-class Supervision {
+class RunningJob {
 public:
     /// `agentFolder` leads to that folder even after it has been moved.
-    Supervision(Launch launch, Connection& agent, int childSignals, const std::string& agentFolder)
+    RunningJob(Launch launch, Connection& agent, int childSignals, const std::string& agentFolder)
         : launch_(std::move(launch)), agent_(agent), childSignals_(childSignals), agentFolder_(agentFolder),
           outLog_(makeLog(false)), errLog_(makeLog(true)), result_{.key = launch_.key} {}
 
@@ -64,12 +64,12 @@ public:
     }
 
     Ended finish() {
-        obeyAgent();
+        handleAgentMessages();
         while (!childless_) {
             waitOnce();
         }
         result_.runMicros = static_cast<std::uint64_t>((posix::Clock::now() - began_) / std::chrono::microseconds(1));
-        // A pipe holds at most 1 MiB; the bound is against a stranger that was handed its descriptor.
+        // A pipe holds at most 1 MiB. The loop is bounded in case a process outside the job still writes to it.
         for (int round = 0; round < 32 && pump(); ++round) {
         }
         if (!scriptFile_.empty()) {
@@ -122,7 +122,7 @@ private:
         }
         if (fds[1].revents != 0) {
             agentGone_ = !agent_.receive();
-            obeyAgent();
+            handleAgentMessages();
         }
         if ((fds[2].revents | fds[3].revents | fds[4].revents) != 0) {
             pump();
@@ -139,7 +139,7 @@ private:
         }
     }
 
-    /// Returns whether anything was there.
+    /// Moves the job's output and its channel's bytes along. Returns whether there were any.
     bool pump() {
         bool ended = false;
         std::size_t moved = 0;
@@ -152,7 +152,7 @@ private:
             sendSome(channel_.ours.get(), toJob_);
             if (const std::string_view bytes = posix::readSome(channel_.ours.get(), ended); !bytes.empty()) {
                 moved += bytes.size();
-                tell(agent_, Data{launch_.key, std::string(bytes)});
+                sendTo(agent_, Data{launch_.key, std::string(bytes)});
             } else if (ended) {
                 channel_ = {};
             }
@@ -171,7 +171,7 @@ private:
                 result_.status =
                     static_cast<std::uint32_t>(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
                 if (!ending_) {
-                    // Such as the gzip of `> >(gzip)`, which has yet to write its end.
+                    // Processes that remain get the grace period to finish, such as the gzip of `> >(gzip)`.
                     deadline_ = std::min(deadline_, afterMicros(launch_.graceMicros));
                 }
             }
@@ -179,7 +179,7 @@ private:
         childless_ = child < 0;
     }
 
-    void obeyAgent() {
+    void handleAgentMessages() {
         while (const std::optional<Message> message = agent_.next()) {
             if (const auto* stop = std::get_if<Stop>(&*message); stop != nullptr && !childless_ && !ending_) {
                 result_.tag = stop->tag;
@@ -200,7 +200,7 @@ private:
         try {
             group_->setLimit(limit);
         } catch (const std::system_error& error) {
-            tell(agent_, Warning{launch_.key, error.what()});
+            sendTo(agent_, Warning{launch_.key, error.what()});
         }
     }
 
@@ -244,9 +244,9 @@ private:
     Ended result_;
 };
 
-Ended supervise(Launch launch, Connection& agent, int childSignals, const std::string& agentFolder) {
+Ended runJob(Launch launch, Connection& agent, int childSignals, const std::string& agentFolder) {
     const Key key = launch.key;
-    std::optional<Supervision> job;
+    std::optional<RunningJob> job;
     bool entered = false;
     try {
         enterFolder(launch);
@@ -262,7 +262,8 @@ Ended supervise(Launch launch, Connection& agent, int childSignals, const std::s
 
 void runSlot(posix::Fd socket) {
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-    // Only the agent's end ends a slot, so that a signal meant for all of them cannot orphan a job.
+    // A slot blocks every signal and exits only when the agent does, so that a signal sent to all of Signalbox's
+    // processes cannot leave a job unwatched.
     sigset_t signals;
     ::sigfillset(&signals);
     ::sigprocmask(SIG_BLOCK, &signals, nullptr);
@@ -281,7 +282,7 @@ void runSlot(posix::Fd socket) {
     while (agent.receive()) {
         while (std::optional<Message> message = agent.next()) {
             if (auto* launch = std::get_if<Launch>(&*message)) {
-                tell(agent, supervise(std::move(*launch), agent, childSignals.get(), agentFolder));
+                sendTo(agent, runJob(std::move(*launch), agent, childSignals.get(), agentFolder));
             }
         }
     }

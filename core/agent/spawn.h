@@ -22,7 +22,7 @@ struct ChildFds {
 pid_t spawn(const std::vector<std::string>& argv, const std::vector<std::string>& env, ChildFds fds);
 
 /// The same, as a shell would: it searches the PATH of `env`, and sets PWD. Returns 0, having started nothing, if a
-/// shell might do otherwise or would have something to say.
+/// shell might act differently or would print an error.
 pid_t spawnWithoutShell(const std::vector<std::string>& argv, std::vector<std::string> env, ChildFds fds);
 
 } // namespace signalbox::agent

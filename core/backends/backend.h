@@ -2,7 +2,7 @@
 
 // What each back end implements. A new one is a folder here and a row in core/model/backends.cpp.
 //
-// A back end lives on the run's thread, which turns a Qt event loop: use QProcess, QTimer and the network classes, and
+// A back end lives on the run's thread, which runs a Qt event loop: use QProcess, QTimer and the network classes, and
 // never block. It may call its listener from within any of these calls.
 
 #include "core/backends/job.h"
@@ -14,7 +14,7 @@ namespace signalbox {
 
 class RunInputs;
 
-/// Hears what becomes of jobs.
+/// Is told when jobs start, write to their channel, and end.
 class JobListener {
 public:
     virtual ~JobListener() = default;
@@ -30,13 +30,13 @@ public:
 class BackendListener : public JobListener {
 public:
     [[nodiscard]] virtual Time now() const = 0;
-    /// The latest version.
+    /// The catalog as it is now; it grows when tasks or endpoints are added.
     [[nodiscard]] virtual const Catalog& catalog() const = 0;
     /// For all but Started and Exited: Heard (required when the endpoint first answers), Silent, WarmthChanged,
     /// NodeMeasured and Note.
     virtual void report(Report report) = 0;
-    /// Nothing can be launched until the user mends something, such as a working folder that has gone. The console
-    /// leaves the run to be resumed. End the job that could not start with Exit::Withdrawn. `why` is a sentence.
+    /// Nothing can be launched until the user fixes something, such as a working folder that has gone. The console
+    /// exits, and the run can be resumed. End the job that could not start with Exit::Withdrawn. `why` is a sentence.
     virtual void halt(std::string why) = 0;
 };
 
@@ -68,7 +68,8 @@ public:
     explicit EndpointBackend(BackendContext context) : context_(std::move(context)) {}
     virtual ~EndpointBackend() = default;
 
-    /// The intent is on disk already. Enforces the task's time limit. Never runs one id twice.
+    /// The session has already recorded the launch. The back end enforces the task's time limit, and never runs one id
+    /// twice.
     virtual void launch(const Job& job) = 0;
 
     /// For a job that an earlier console may or may not have launched. Starts nothing: reports started() and ended() as
@@ -93,9 +94,9 @@ public:
     virtual void send(JobId /*job*/, std::string_view /*bytes*/) {}
     /// Somebody is watching a running job: bring RunPlace::outputFile up to date soon.
     virtual void refreshOutput(JobId /*job*/) {}
-    /// This computer slept, so the silence since the last contact says nothing: count it from now, and ask again.
+    /// This computer slept, so the endpoint is not to blame for the silence: count that from now, and ask again.
     virtual void wake() {}
-    /// The run is over and its results are on disk: remove what it left on the far side.
+    /// The run is over and its results are on disk: remove the run's own files from the endpoint.
     virtual void finish() {}
     /// False while finish() is at work. The run waits a few seconds at most.
     [[nodiscard]] virtual bool finished() const { return true; }

@@ -13,7 +13,7 @@ namespace signalbox {
 
 /// For JSON. A byte that is not UTF-8 becomes a lone surrogate from U+DC80, as with Python's os.fsdecode.
 QString decodeBytes(std::string_view bytes);
-/// The reverse.
+/// The reverse of decodeBytes().
 std::string encodeBytes(QStringView text);
 
 /// A QFile that is opened by the bytes of its path. Until then it has no name and no size.

@@ -61,7 +61,7 @@ struct RunPlace {
     std::string shell;        ///< For functions and endpoints that name none; see task_shell.h.
     bool templates = true;    ///< Fill each {name} in commands and outputs.
     bool limitMemory = false; ///< Hold each job to the local memory of its allocation.
-    /// The folder had vanished when the run was resumed, so that finding no trace of a job proves nothing.
+    /// The folder had vanished when the run was resumed, so a job of which there is no record may still have run.
     bool recordsLost = false;
 
     /// How often agents send a heartbeat.

@@ -1,6 +1,6 @@
 #include "core/backends/live_executor.h"
 
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 #include "core/backends/scripts/python_call.h"
 #include "core/backends/trainer/trainers.h"
 #include "core/model/errors.h"
@@ -33,14 +33,14 @@ void LiveExecutor::execute(Time /*now*/, const Command& command) {
                    [&](const Launch& given) { launch(given); },
                    [&](const Stop& given) { stop(given); },
                    [&](const Resize& resize) {
-                       if (const auto flight = flights_.find(resize.attempt); flight != flights_.end()) {
-                           backend(flight->second.endpoint).resize({resize.attempt}, resize.allocation);
+                       if (const auto active = attempts_.find(resize.attempt); active != attempts_.end()) {
+                           backend(active->second.endpoint).resize({resize.attempt}, resize.allocation);
                        }
                    },
-                   [&](const StageFiles& stage) {
+                   [&](const StageFiles& given) {
                        if (hasStartFolder()) {
-                           backend(stage.endpoint)
-                               .stageFiles(stage.files, stage.level, [this, ticket = stage.ticket](FilesStaged staged) {
+                           backend(given.endpoint)
+                               .stageFiles(given.files, given.level, [this, ticket = given.ticket](FilesStaged staged) {
                                    staged.ticket = ticket;
                                    report(std::move(staged));
                                });
@@ -89,23 +89,23 @@ void LiveExecutor::launch(const Launch& launch) {
 }
 
 void LiveExecutor::begin(const Launch& launch, const Job& job, void (EndpointBackend::*how)(const Job&)) {
-    // A back end may end the job, and so remove the flight, before it returns. Only outputs need the job again.
-    flights_[launch.attempt] = {.endpoint = launch.endpoint,
-                                .job = job.outputs.empty() ? Job() : job,
-                                .python = callsPython(job.task, catalog()[job.task.function])};
+    // A back end may end the job, and so erase this entry, before it returns. The job is kept only to fetch outputs.
+    attempts_[launch.attempt] = {.endpoint = launch.endpoint,
+                                 .job = job.outputs.empty() ? Job() : job,
+                                 .python = callsPython(job.task, catalog()[job.task.function])};
     (backend(launch.endpoint).*how)(job);
 }
 
 void LiveExecutor::stop(const Stop& stop) {
-    const auto flight = flights_.find(stop.attempt);
-    if (flight == flights_.end()) {
+    const auto active = attempts_.find(stop.attempt);
+    if (active == attempts_.end()) {
         return;
     }
     if (stop.as != Exit::Withdrawn) {
-        flight->second.stopped = stop.as;
+        active->second.stopped = stop.as;
     }
-    if (!flight->second.success) {
-        backend(flight->second.endpoint).stop({stop.attempt}, stop.as);
+    if (!active->second.success) {
+        backend(active->second.endpoint).stop({stop.attempt}, stop.as);
     }
 }
 
@@ -128,18 +128,18 @@ void LiveExecutor::ended(JobId job, Exited how) {
         supervisor_->ended(job, std::move(how));
         return;
     }
-    const auto flight = flights_.find(job.attempt);
-    if (flight != flights_.end() && flight->second.python && how.exit == Exit::Succeeded) {
-        checkPythonValue(flight->second.endpoint, how);
+    const auto active = attempts_.find(job.attempt);
+    if (active != attempts_.end() && active->second.python && how.exit == Exit::Succeeded) {
+        checkPythonValue(active->second.endpoint, how);
     }
-    if (flight == flights_.end() || how.exit != Exit::Succeeded || flight->second.job.outputs.empty()) {
-        conclude(std::move(how));
+    if (active == attempts_.end() || how.exit != Exit::Succeeded || active->second.job.outputs.empty()) {
+        reportEnd(std::move(how));
         return;
     }
-    flight->second.success = std::move(how);
-    std::deque<AttemptId>& line = fetching_[job.attempt.task];
-    line.push_back(job.attempt);
-    if (line.size() == 1) {
+    active->second.success = std::move(how);
+    std::deque<AttemptId>& waiting = fetching_[job.attempt.task];
+    waiting.push_back(job.attempt);
+    if (waiting.size() == 1) {
         fetchFor(job.attempt.task);
     }
 }
@@ -148,53 +148,53 @@ void LiveExecutor::checkPythonValue(EndpointId endpoint, Exited& how) {
     if (std::error_code unknown; !std::filesystem::is_directory(place_.outputFolder(), unknown)) {
         return; // The session has been moved, and the value with it.
     }
-    PythonVerdict verdict =
-        judgePythonResult(place_.outputFile({how.attempt}, Stream::Out), place_.outputFile({how.attempt}, Stream::Err));
-    if (!verdict.failure.empty()) {
+    PythonResultCheck check =
+        checkPythonResult(place_.outputFile({how.attempt}, Stream::Out), place_.outputFile({how.attempt}, Stream::Err));
+    if (!check.failure.empty()) {
         how.exit = Exit::Failed;
-        how.message = std::move(verdict.failure);
-    } else if (!verdict.warning.empty()) {
-        report(Note{LogLevel::Warning, how.attempt.task, endpoint, std::move(verdict.warning)});
+        how.message = std::move(check.failure);
+    } else if (!check.warning.empty()) {
+        report(Note{LogLevel::Warning, how.attempt.task, endpoint, std::move(check.warning)});
     }
 }
 
 void LiveExecutor::fetchFor(TaskId task) {
-    const Flight flight = flights_.at(fetching_.at(task).front());
-    const auto done = [this, task, success = *flight.success](std::optional<FetchFailure> failure) {
-        std::deque<AttemptId>& line = fetching_.at(task);
-        line.pop_front();
+    const ActiveAttempt active = attempts_.at(fetching_.at(task).front());
+    const auto done = [this, task, success = *active.success](std::optional<FetchFailure> failure) {
+        std::deque<AttemptId>& waiting = fetching_.at(task);
+        waiting.pop_front();
         Exited how = success;
         if (failure) {
             how.exit = failure->exit;
             how.message = std::move(failure->message);
         } else {
-            for (auto& [id, other] : std::ranges::subrange(flights_.lower_bound({task, 0}),
-                                                           flights_.lower_bound({TaskId(task.index() + 1), 0}))) {
+            for (auto& [id, other] : std::ranges::subrange(attempts_.lower_bound({task, 0}),
+                                                           attempts_.lower_bound({TaskId(task.index() + 1), 0}))) {
                 other.stopped = other.stopped.value_or(Exit::Superseded);
             }
         }
-        conclude(std::move(how));
-        if (line.empty()) {
+        reportEnd(std::move(how));
+        if (waiting.empty()) {
             fetching_.erase(task);
         } else {
             fetchFor(task);
         }
     };
-    if (flight.stopped) {
-        done(FetchFailure{*flight.stopped, {}});
+    if (active.stopped) {
+        done(FetchFailure{*active.stopped, {}});
     } else if (hasStartFolder()) { // Otherwise the console that resumes the run fetches them.
-        backend(flight.endpoint).fetchOutputs(flight.job, done);
+        backend(active.endpoint).fetchOutputs(active.job, done);
     }
 }
 
-void LiveExecutor::conclude(Exited how) {
-    flights_.erase(how.attempt);
+void LiveExecutor::reportEnd(Exited how) {
+    attempts_.erase(how.attempt);
     report(std::move(how));
 }
 
 void LiveExecutor::refreshOutput(AttemptId attempt) {
-    if (const auto flight = flights_.find(attempt); flight != flights_.end()) {
-        backend(flight->second.endpoint).refreshOutput({attempt});
+    if (const auto active = attempts_.find(attempt); active != attempts_.end()) {
+        backend(active->second.endpoint).refreshOutput({attempt});
     }
 }
 

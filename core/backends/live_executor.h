@@ -7,12 +7,12 @@
 
 namespace signalbox {
 
-/// Takes over the attempts that are more than one script, such as training jobs. It makes their jobs with
-/// LiveExecutor::makeJob, numbers their parts from 1, hands them to LiveExecutor::backend, hears of them as a
-/// JobListener, and answers the scheduler through LiveExecutor::report, Started and Exited included.
+/// Runs the attempts that consist of several scripts, such as training jobs. It makes their jobs with
+/// LiveExecutor::makeJob, numbers them from 1, gives them to LiveExecutor::backend, and is their JobListener. It
+/// reports to the scheduler through LiveExecutor::report, Started and Exited included.
 class Supervisor : public JobListener {
 public:
-    /// Sees each command first. True if it has taken it.
+    /// Is offered each command first. Returns true if it has taken it.
     virtual bool execute(const Command& command) = 0;
     /// The same for an attempt that an earlier console may have launched.
     virtual bool reattach(const Launch& launch) = 0;
@@ -20,8 +20,8 @@ public:
     virtual void poll(std::vector<Report>& reports) = 0;
 };
 
-/// Real machines: passes each command to the back end of its endpoint. It belongs to one thread, which must turn a Qt
-/// event loop between calls.
+/// The executor of a live run: passes each command to the back end of its endpoint. It belongs to one thread, which
+/// must run a Qt event loop between calls.
 class LiveExecutor final : public Executor, public BackendListener {
 public:
     /// Connects to every endpoint of `inputs`, which must outlive it.
@@ -45,7 +45,8 @@ public:
     [[nodiscard]] bool finished() const;
 
     void supervise(std::unique_ptr<Supervisor> supervisor) { supervisor_ = std::move(supervisor); }
-    /// Part 0, on the first share. Throws InputError if the task has nothing to run.
+    /// The job of a plain task: part 0, on the allocation's first node. Throws InputError if the task has nothing to
+    /// run.
     [[nodiscard]] Job makeJob(const Launch& launch) { return jobs_.make(launch); }
     [[nodiscard]] EndpointBackend& backend(EndpointId endpoint) { return *backends_[endpoint]; }
     [[nodiscard]] const RunPlace& place() const { return place_; }
@@ -60,7 +61,7 @@ public:
     [[nodiscard]] const std::string& halted() const { return halted_; }
 
 private:
-    struct Flight {
+    struct ActiveAttempt {
         EndpointId endpoint;
         Job job;
         bool python = false;
@@ -74,12 +75,12 @@ private:
 
     void launch(const Launch& launch);
     void begin(const Launch& launch, const Job& job, void (EndpointBackend::*how)(const Job&));
-    /// Halts if it has gone.
+    /// Halts the run if the start folder has gone.
     bool hasStartFolder();
     void checkPythonValue(EndpointId endpoint, Exited& how);
     void stop(const Stop& stop);
     void fetchFor(TaskId task);
-    void conclude(Exited how);
+    void reportEnd(Exited how);
 
     const RunInputs& inputs_;
     RunPlace place_;
@@ -87,7 +88,7 @@ private:
     JobMaker jobs_;
     std::vector<Report> reports_;
     std::string halted_;
-    std::map<AttemptId, Flight> flights_;
+    std::map<AttemptId, ActiveAttempt> attempts_;
     /// Successful attempts of a task, in order. Only the first fetches, so that a backup never overwrites the winner.
     std::map<TaskId, std::deque<AttemptId>> fetching_;
     IdVector<EndpointId, std::unique_ptr<EndpointBackend>> backends_;

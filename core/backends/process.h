@@ -27,7 +27,7 @@ struct ProcessResult {
     std::string err;
 
     [[nodiscard]] bool ok() const { return status == 0; }
-    /// What it complained of, on one line.
+    /// The last few lines of its standard error, joined into one; else its status.
     [[nodiscard]] std::string complaint() const;
 };
 

@@ -20,7 +20,8 @@ constexpr const char* sshClientScript =
 #include "core/backends/ssh_client.sh.inc"
     ;
 
-/// Empty if there is none. It is sought each time, since the runtime folder goes when the user logs out.
+/// A folder for ssh's sockets that only this user can enter; empty if there is none. It is looked for each time, since
+/// the runtime folder goes when the user logs out.
 std::string privateFolder() {
     // ssh adds 17 characters to a path of at most 107, and reads "%" and spaces as syntax.
     constexpr std::size_t longest = 40;

@@ -28,12 +28,13 @@ public:
     /// A program that stands for ssh to this host, and its options, without the host.
     [[nodiscard]] std::vector<std::string> client() const;
 
-    /// Lets the next call log in, whatever became of the last. For a test that the user has asked for.
+    /// Lets the next call log in even if the last login was refused. For a test that the user has asked for.
     void forgetRefusal() const;
-    /// True if the complaint, or its explanation, is of a refused login.
+    /// True if this text, from ssh or from explain(), tells of a refused login.
     static bool saysRefused(std::string_view complaint);
 
-    /// Makes a script print a mark first, and `unmarked` gives what follows the mark.
+    /// A login script may print before ours does. marked() makes a script print a mark first, and unmarked() gives the
+    /// output that follows the mark.
     static std::string marked(std::string_view script);
     static std::string_view unmarked(std::string_view output);
 

@@ -77,9 +77,9 @@ private:
         constexpr std::chrono::milliseconds period{200};
         std::mutex mutex;
         std::unique_lock guard(mutex);
-        std::condition_variable_any sleeper;
+        std::condition_variable_any stopped;
         try {
-            while (!sleeper.wait_for(guard, stop, period, [&] { return stop.stop_requested(); }) && catchUp()) {
+            while (!stopped.wait_for(guard, stop, period, [&] { return stop.stop_requested(); }) && catchUp()) {
             }
         } catch (const std::exception& error) {
             publish(nullptr, {.info = record().info,
@@ -89,7 +89,8 @@ private:
         }
     }
 
-    /// Returns whether the run goes on. Each read may name what only a later one finds, hence their order.
+    /// Returns whether the run goes on. The socket, the run's row and its events are read in that order, so that the
+    /// events are at least as new as the status.
     bool catchUp() {
         const RunNumber run = record().info.number;
         std::optional<QJsonObject> answer;

@@ -1,7 +1,7 @@
 #include "core/live/endpoint_tests.h"
 
+#include "core/backends/files/locations.h"
 #include "core/backends/files/project_folder.h"
-#include "core/backends/files/workplace.h"
 #include "core/live/live.h"
 #include "core/live/live_record.h"
 #include "core/live/preflight.h"
@@ -13,7 +13,7 @@
 namespace signalbox {
 namespace {
 
-void checkAbility(const StrategyRow& strategy, const EndpointCheck& check, std::vector<std::string>& problems) {
+void checkStrategyNeeds(const StrategyRow& strategy, const EndpointCheck& check, std::vector<std::string>& problems) {
     const Endpoint& endpoint = check.discovered;
     const bool lacksLimits = strategy.needs.farMemory && !check.limitsMemory;
     if (lacksLimits && !check.whyNoMemoryLimits.empty()) {
@@ -71,7 +71,7 @@ TestedEndpoints testEndpoints(std::vector<EndpointEntry> endpoints, const Strate
                 {.level = LogLevel::Warning, .text = fmt::format("{}: {}", endpoint.name, warning)});
         }
         if (check.problems.empty()) {
-            checkAbility(strategy, check, problems);
+            checkStrategyNeeds(strategy, check, problems);
         }
         if (endpoint.site.empty() && isRemote(endpoint) && needsStaging(endpoint, startFolder)) {
             endpoint.site = endpoint.name;

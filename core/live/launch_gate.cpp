@@ -3,11 +3,11 @@
 namespace signalbox {
 namespace {
 
-/// As many tasks are cleared as were launched in this long, within these bounds.
-constexpr Duration paceWindow = std::chrono::milliseconds(250);
+/// As many tasks are committed ahead as were launched in this window, within these bounds.
+constexpr Duration rateWindow = std::chrono::milliseconds(250);
 constexpr std::size_t leastAhead = 8;
 constexpr std::size_t mostAhead = 256;
-constexpr Duration clearanceLife = std::chrono::seconds(1);
+constexpr Duration aheadLifetime = std::chrono::seconds(1);
 
 bool runsOnOneLocalNode(const Catalog& catalog) {
     if (catalog.nodeCount() != 1) {
@@ -23,7 +23,7 @@ bool isPlainTask(const Task& task, const Function& function) {
            task.details().outputs.empty();
 }
 
-/// Only an agent can ask a task to checkpoint. Elsewhere one that may run only once keeps its place until it ends.
+/// Only an agent can ask a task to checkpoint. Elsewhere, a task that may run only once is not preempted.
 bool wouldRunTwice(const Stop& stop, Recorder& recorder) {
     if (stop.as != Exit::Preempted || recorder.inputs().task(stop.attempt.task).repeatable) {
         return false;
@@ -64,8 +64,8 @@ void LaunchGate::execute(Time now, const Command& command) {
 void LaunchGate::launch(Time now, const Launch& launch) {
     const TaskId task = launch.attempt.task;
     launchTimes_.push_back(now);
-    if (cleared_.erase(task) > 0 && launch.attempt.number == 1 && launch.endpoint == EndpointId(0)) {
-        lastCleared_ = now;
+    if (committedAhead_.erase(task) > 0 && launch.attempt.number == 1 && launch.endpoint == EndpointId(0)) {
+        lastAhead_ = now;
         executor_.execute(now, launch);
         return;
     }
@@ -97,12 +97,12 @@ void LaunchGate::collect(Time now, std::vector<Report>& reports) {
 }
 
 void LaunchGate::planAhead(Time now) {
-    while (!launchTimes_.empty() && launchTimes_.front() < now - paceWindow) {
+    while (!launchTimes_.empty() && launchTimes_.front() < now - rateWindow) {
         launchTimes_.pop_front();
     }
-    if (!cleared_.empty() && now - lastCleared_ > clearanceLife) {
+    if (!committedAhead_.empty() && now - lastAhead_ > aheadLifetime) {
         std::vector<LaunchIntent> revoked;
-        for (const TaskId task : std::exchange(cleared_, {})) {
+        for (const TaskId task : std::exchange(committedAhead_, {})) {
             revoked.push_back({{task, 1}, EndpointId(0), revokedMark});
         }
         recorder_.session()->addIntents(recorder_.info().number, std::move(revoked));
@@ -110,16 +110,16 @@ void LaunchGate::planAhead(Time now) {
     }
     const RunInputs& inputs = recorder_.inputs();
     const std::size_t lead = std::min(launchTimes_.size(), mostAhead);
-    if (lead < leastAhead || cleared_.size() > lead / 2 || !runsOnOneLocalNode(inputs.catalog())) {
+    if (lead < leastAhead || committedAhead_.size() > lead / 2 || !runsOnOneLocalNode(inputs.catalog())) {
         return;
     }
-    for (; cursor_ < inputs.taskCount() && cleared_.size() + next_.ahead.size() < lead; ++cursor_) {
+    for (; cursor_ < inputs.taskCount() && committedAhead_.size() + next_.ahead.size() < lead; ++cursor_) {
         const TaskId id(cursor_);
         const TaskRecord& record = recorder_.analysis().task(id);
         if (record.sent == never && !record.ended() && record.attempts <= 1) {
             if (const Task task = inputs.task(id); isPlainTask(task, inputs.catalog()[task.function])) {
                 next_.ahead.insert(id);
-                lastCleared_ = now;
+                lastAhead_ = now;
             }
         }
     }
@@ -159,7 +159,7 @@ void LaunchGate::release() {
         }
     }
     if (saved) {
-        cleared_.merge(batch.ahead);
+        committedAhead_.merge(batch.ahead);
     }
     for (const std::function<void()>& done : batch.callbacks) {
         done();

@@ -11,9 +11,9 @@ namespace signalbox {
 /// Record intent, then act: holds each launch and stop until the events that led to it are on disk.
 ///
 /// A commit costs as much as a short command. So while a run on this computer alone launches many tasks a second, the
-/// first attempts of the next ones are committed ahead, and go the moment that a slot is free. After a crash the local
-/// agent says which of them it has seen. Only a power cut leaves them in doubt, so there are never many, and none while
-/// tasks are slow.
+/// first attempts of the next tasks are committed ahead, and start as soon as a slot is free. After a crash the local
+/// agent says which of them it has seen. Only a power cut leaves them in doubt; to limit that, few are committed ahead,
+/// and none while tasks are slow.
 class LaunchGate final : public Executor {
 public:
     /// LaunchIntent::detail for an attempt that may start without a further commit.
@@ -57,10 +57,10 @@ private:
     Batch next_;
     std::optional<Batch> writing_;
 
-    std::set<TaskId> cleared_;
-    std::size_t cursor_ = 0;       ///< Where the search for tasks to clear goes on.
-    std::deque<Time> launchTimes_; ///< Of the last moments.
-    Time lastCleared_;             ///< When a clearance was last made or used.
+    std::set<TaskId> committedAhead_;
+    std::size_t cursor_ = 0;       ///< The next task to consider for committing ahead.
+    std::deque<Time> launchTimes_; ///< Of the most recent launches.
+    Time lastAhead_;               ///< When a task was last committed ahead, or such a task launched.
 };
 
 } // namespace signalbox

@@ -17,15 +17,16 @@
 namespace signalbox {
 namespace {
 
-/// An answer that another thread owes. If the run ends first, and so drops it, the answer is that the run is over.
+/// A promise that another thread will fulfil. If the run ends first, and so destroys it, the future throws an
+/// InputError that says so.
 template <typename Answer>
-class Owed {
+class PendingAnswer {
 public:
-    Owed() = default;
-    Owed(const Owed&) = delete;
-    Owed& operator=(const Owed&) = delete;
-    ~Owed() {
-        if (!paid_) {
+    PendingAnswer() = default;
+    PendingAnswer(const PendingAnswer&) = delete;
+    PendingAnswer& operator=(const PendingAnswer&) = delete;
+    ~PendingAnswer() {
+        if (!set_) {
             promise_.set_exception(
                 std::make_exception_ptr(InputError("the run is over", "Run it again to change it.")));
         }
@@ -34,14 +35,14 @@ public:
     std::future<Answer> future() { return promise_.get_future(); }
 
     template <typename... Value>
-    void pay(const std::exception_ptr& failure, const Value&... value) {
-        paid_ = true;
+    void set(const std::exception_ptr& failure, const Value&... value) {
+        set_ = true;
         failure ? promise_.set_exception(failure) : promise_.set_value(value...);
     }
 
 private:
     std::promise<Answer> promise_;
-    bool paid_ = false;
+    bool set_ = false;
 };
 
 /// A run that this process drives, on a thread of its own.
@@ -57,23 +58,23 @@ public:
         thread_->start();
     }
 
-    ~DrivenRun() override { letGo(); }
+    ~DrivenRun() override { detach(); }
 
     std::future<void> send(RunRequest request) override {
-        const auto owed = std::make_shared<Owed<void>>();
-        std::future<void> answer = owed->future();
-        mailbox_->post([this, owed, request = std::move(request)] {
-            loop_->request(request, [owed](const std::exception_ptr& failure) { owed->pay(failure); });
+        const auto pending = std::make_shared<PendingAnswer<void>>();
+        std::future<void> answer = pending->future();
+        mailbox_->post([this, pending, request = std::move(request)] {
+            loop_->request(request, [pending](const std::exception_ptr& failure) { pending->set(failure); });
         });
         return answer;
     }
 
     std::future<WhatIfAnswer> whatIf(std::vector<RunRequest> changes) override {
-        const auto owed = std::make_shared<Owed<WhatIfAnswer>>();
-        std::future<WhatIfAnswer> answer = owed->future();
-        mailbox_->post([this, owed, changes = std::move(changes)] {
-            loop_->whatIf(changes, [owed](const std::exception_ptr& failure, const WhatIfAnswer& found) {
-                owed->pay(failure, found);
+        const auto pending = std::make_shared<PendingAnswer<WhatIfAnswer>>();
+        std::future<WhatIfAnswer> answer = pending->future();
+        mailbox_->post([this, pending, changes = std::move(changes)] {
+            loop_->whatIf(changes, [pending](const std::exception_ptr& failure, const WhatIfAnswer& found) {
+                pending->set(failure, found);
             });
         });
         return answer;
@@ -84,8 +85,8 @@ public:
         return readOutput(record().place(), attempt, mostBytes);
     }
 
-    void letGo() {
-        mailbox_->post([this] { loop_->letGo(); });
+    void detach() {
+        mailbox_->post([this] { loop_->detach(); });
         thread_->wait();
     }
 
@@ -110,7 +111,7 @@ private:
     }
 
     std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
-    LiveLoop* loop_ = nullptr; ///< For letters alone: they are delivered only while it exists.
+    LiveLoop* loop_ = nullptr; ///< Only for the mailbox's jobs, which run only while it exists.
     std::unique_ptr<QThread> thread_;
 };
 
@@ -199,14 +200,14 @@ ResumedRun resumeLive(LiveOptions options, RunNumber run) {
     RunInputs inputs = inputsToResume(record);
     record.save(*writer);
     options.record.depth = Depth::Full;
-    const auto account = std::make_shared<Owed<std::string>>();
+    const auto account = std::make_shared<PendingAnswer<std::string>>();
     return {.handle =
                 std::make_shared<DrivenRun>(LiveStart{record,
                                                       std::make_unique<Recorder>(run, options.record),
                                                       std::move(inputs),
                                                       options.paused,
                                                       {},
-                                                      [account](const std::string& text) { account->pay({}, text); }}),
+                                                      [account](const std::string& text) { account->set({}, text); }}),
             .account = account->future().share()};
 }
 
@@ -219,7 +220,7 @@ void continueInBackground(const RunHandlePtr& run) {
     startDetached({findProgram("signalbox"), "resume", record.session, "--run", std::to_string(record.info.number),
                    "--take-over"},
                   record.folder() / "console.log");
-    driven->letGo();
+    driven->detach();
 }
 
 } // namespace signalbox

@@ -52,7 +52,7 @@ RunPlace makePlace(const LiveRecord& record, const LiveSettings& settings, const
 
 void haltFor(const std::string& problem) {
     if (!problem.empty()) {
-        throw EnvironmentError(fmt::format("{} Nothing more is started; running tasks go on. Once that is mended, "
+        throw EnvironmentError(fmt::format("{} Nothing more is started; running tasks go on. Once that is fixed, "
                                            "`signalbox resume` collects them and carries on.",
                                            problem));
     }
@@ -63,15 +63,16 @@ void haltFor(const std::string& problem) {
 LiveLoop::LiveLoop(LiveStart start, std::shared_ptr<Mailbox> mailbox)
     : record_(std::move(start.record)), recorder_(std::move(start.recorder)), mailbox_(std::move(mailbox)),
       settings_(start.inputs.scenario().settings), live_(settings_),
-      clockOffset_(clockOffsetOf(*recorder_, start.account != nullptr)),
+      clockOffset_(clockOffsetOf(*recorder_, start.reportRecovery != nullptr)),
       executor_(recorder_->inputs(), makePlace(record_, live_, start.inputs), [this] { return now(); }),
       gate_(executor_, *recorder_, mailbox_),
-      recovery_(start.account ? std::make_optional<Recovery>(*recorder_, executor_, EngineOptions(settings_).retries)
-                              : std::nullopt),
-      account_(std::move(start.account)),
+      recovery_(start.reportRecovery
+                    ? std::make_optional<Recovery>(*recorder_, executor_, EngineOptions(settings_).retries)
+                    : std::nullopt),
+      reportRecovery_(std::move(start.reportRecovery)),
       driver_(start.inputs, findStrategy(start.inputs.scenario().strategy), gate_, recovery_ ? now() : Time()),
       forecaster_(settings_), trimmer_(record_.folder()), modelsSaved_(driver_.scheduler().state().models->save()),
-      paused_(start.paused), lastTurn_(now()), background_(mailbox_) {
+      paused_(start.paused), lastIteration_(now()), background_(mailbox_) {
     recorder_->session()->waitForLocks();
     driver_.scheduler().setPaused(paused_);
     if (recovery_) {
@@ -81,8 +82,8 @@ LiveLoop::LiveLoop(LiveStart start, std::shared_ptr<Mailbox> mailbox)
     for (Note& given : start.notes) {
         executor_.report(std::move(given));
     }
-    alarm_.setSingleShot(true);
-    alarm_.setTimerType(Qt::PreciseTimer);
+    wakeTimer_.setSingleShot(true);
+    wakeTimer_.setTimerType(Qt::PreciseTimer);
 }
 
 LiveLoop::~LiveLoop() {
@@ -95,18 +96,18 @@ Time LiveLoop::now() const {
 
 std::pair<RunProgress, SnapshotPtr> LiveLoop::run(const Publisher& publish) {
     const ControlServer control(*this, record_.controlSocket());
-    QSocketNotifier letters(mailbox_->fd(), QSocketNotifier::Read);
-    QObject::connect(&letters, &QSocketNotifier::activated, &letters, [this] { mailbox_->deliver(); });
+    QSocketNotifier mailboxReady(mailbox_->fd(), QSocketNotifier::Read);
+    QObject::connect(&mailboxReady, &QSocketNotifier::activated, &mailboxReady, [this] { mailbox_->deliver(); });
     if (live_.keepAwake) {
-        QTimer::singleShot(awakeAfter, &letters, [&] {
-            keepAwake(letters, [this](std::string warning) { note(LogLevel::Warning, std::move(warning)); });
+        QTimer::singleShot(awakeAfter, &mailboxReady, [&] {
+            keepAwake(mailboxReady, [this](std::string warning) { note(LogLevel::Warning, std::move(warning)); });
         });
     }
     Time published = Time() - tick;
     const auto publishDue = [&] { return published + (unpublished_ ? Duration(PublishedRun::framePeriod) : tick); };
     Time flushed;
     Time modelsDue = now() + modelsPeriod;
-    for (Time time = now(); turn(time), !over(); time = now()) {
+    for (Time time = now(); iterate(time), !over(); time = now()) {
         if (time >= publishDue()) {
             publish(frame(), state());
             published = time;
@@ -131,13 +132,13 @@ std::pair<RunProgress, SnapshotPtr> LiveLoop::run(const Publisher& publish) {
         checkSession();
     }
     const RunProgress ending = stopping_ ? RunProgress::Stopped : RunProgress::Finished;
-    const RunProgress progress = leaving_ ? RunProgress::Unfinished : ending;
+    const RunProgress progress = detaching_ ? RunProgress::Unfinished : ending;
     SnapshotPtr last = recorder_->finish(progress);
     if (progress != RunProgress::Unfinished) {
         mailbox_->close();
         executor_.finish();
         for (const Time limit = now() + 3s; !executor_.finished() && now() < limit;) {
-            alarm_.start(50ms);
+            wakeTimer_.start(50ms);
             QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
         }
     }
@@ -158,22 +159,22 @@ bool LiveLoop::over() const {
     if (!gate_.idle()) {
         return false;
     }
-    return leaving_ || (driver_.done() && !recovery_ && testing_ == 0 && (stopping_ || !record_.stayOpen));
+    return detaching_ || (driver_.done() && !recovery_ && endpointsInTest_ == 0 && (stopping_ || !record_.stayOpen));
 }
 
-void LiveLoop::turn(Time now) {
-    // The loop wakes every tick, so a longer gap means that this process did not run: the silence was its own.
-    if (now - std::exchange(lastTurn_, now) > tick + 2 * executor_.place().heartbeatPeriod()) {
+void LiveLoop::iterate(Time now) {
+    // The loop wakes every tick, so a longer gap means that this process was asleep, and the endpoints were not silent.
+    if (now - std::exchange(lastIteration_, now) > tick + 2 * executor_.place().heartbeatPeriod()) {
         executor_.wake();
     }
     if (recovery_ && (recovery_->settled(now) || driver_.done())) {
-        note(LogLevel::Info, "Resumed. " + recovery_->account());
-        account_(recovery_->account());
+        note(LogLevel::Info, "Resumed. " + recovery_->summary());
+        reportRecovery_(recovery_->summary());
         gate_.observer = {};
         recovery_.reset();
     }
     haltFor(executor_.halted());
-    giveUpIfStranded(now);
+    giveUpOnDeadEndpoints(now);
     if (std::exchange(stepDue_, false) || executor_.hasReports() || driver_.nextDue() <= now) {
         step(now);
     }
@@ -219,16 +220,16 @@ void LiveLoop::forecast() {
     });
 }
 
-void LiveLoop::giveUpIfStranded(Time now) {
+void LiveLoop::giveUpOnDeadEndpoints(Time now) {
     const auto dead = [](const EndpointState& endpoint) { return endpoint.health == Health::Dead; };
     if (paused_ || record_.stayOpen || !driver_.stalled() ||
         std::ranges::none_of(driver_.scheduler().state().endpoints, dead)) {
-        strandedSince_ = never;
-    } else if (strandedSince_ == never) {
-        strandedSince_ = now;
+        stuckSince_ = never;
+    } else if (stuckSince_ == never) {
+        stuckSince_ = now;
         note(LogLevel::Warning, fmt::format("All that is left needs an endpoint that is dead. The run waits {} for it.",
                                             formatDuration(live_.giveUpAfter)));
-    } else if (now >= after(strandedSince_, live_.giveUpAfter)) {
+    } else if (now >= after(stuckSince_, live_.giveUpAfter)) {
         driver_.scheduler().advance(now);
         driver_.stop(EndCause::NoEndpoint);
         stepDue_ = true;
@@ -240,9 +241,9 @@ void LiveLoop::wait(Time until) {
     if (stepDue_ || executor_.hasReports() || until <= time) {
         QCoreApplication::processEvents();
     } else {
-        if (until < alarmAt_ || !alarm_.isActive()) {
-            alarmAt_ = until;
-            alarm_.start(std::chrono::ceil<std::chrono::milliseconds>(until - time));
+        if (until < wakeAt_ || !wakeTimer_.isActive()) {
+            wakeAt_ = until;
+            wakeTimer_.start(std::chrono::ceil<std::chrono::milliseconds>(until - time));
         }
         QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
     }

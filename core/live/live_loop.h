@@ -22,8 +22,8 @@ struct LiveStart {
     RunInputs inputs;
     bool paused = false;
     std::vector<Note> notes;
-    /// Set for a resumed run; see ResumedRun::account.
-    std::function<void(const std::string&)> account;
+    /// Set only for a resumed run. It is given the sentence of ResumedRun::account.
+    std::function<void(const std::string&)> reportRecovery;
 };
 
 /// Joins a scheduler, real machines and a session under the wall clock. One thread makes it, runs it and destroys it;
@@ -49,7 +49,7 @@ public:
     void whatIf(const std::vector<RunRequest>& changes, const WhatIfReply& reply);
     void refreshOutput(AttemptId attempt) { executor_.refreshOutput(attempt); }
     /// Ends run() and leaves the tasks running.
-    void letGo() { leaving_ = true; }
+    void detach() { detaching_ = true; }
 
     [[nodiscard]] const RunInputs& inputs() const { return recorder_->inputs(); }
     [[nodiscard]] const LiveRecord& record() const { return record_; }
@@ -59,10 +59,10 @@ public:
 private:
     // live_loop.cpp
     [[nodiscard]] Time now() const;
-    void turn(Time now);
+    void iterate(Time now);
     void step(Time now);
     void forecast();
-    void giveUpIfStranded(Time now);
+    void giveUpOnDeadEndpoints(Time now);
     void wait(Time until);
     void saveModels();
     [[nodiscard]] bool over() const;
@@ -74,7 +74,7 @@ private:
     std::vector<Note> submit(const AddedTasks& given);
     std::vector<Note> changeStrategy(request::ChangeStrategy change);
     void addEndpoint(const EndpointEntry& endpoint, const Reply& reply);
-    void join(const Addition& addition);
+    void applyAddition(const Addition& addition);
     void checkChange(const request::ChangeStrategy& change) const;
     void acknowledge(const Reply& reply);
 
@@ -87,25 +87,25 @@ private:
     LiveExecutor executor_;
     LaunchGate gate_;
     std::optional<Recovery> recovery_;
-    std::function<void(const std::string&)> account_;
+    std::function<void(const std::string&)> reportRecovery_;
     Driver driver_;
     Forecaster forecaster_;
     MemoryTrimmer trimmer_;
     SessionMonitor monitor_;
-    std::string modelsSaved_;     ///< As this run last shared them.
+    std::string modelsSaved_;     ///< As this run last saved them to the user's file.
     std::string forecastFailure_; ///< The latest.
 
     bool paused_;
     bool stopping_ = false;
-    bool leaving_ = false;
+    bool detaching_ = false;
     bool stepDue_ = true;
     bool forecasting_ = false;
     bool unpublished_ = true;
-    std::size_t testing_ = 0; ///< Endpoints that may yet be added.
-    Time lastTurn_;
-    Time strandedSince_ = never;
-    Time alarmAt_ = never;
-    QTimer alarm_;
+    std::size_t endpointsInTest_ = 0; ///< Endpoints that will be added if their tests pass.
+    Time lastIteration_;
+    Time stuckSince_ = never;
+    Time wakeAt_ = never;
+    QTimer wakeTimer_;
     Background background_;
 };
 

@@ -23,10 +23,10 @@ struct LiveRecord {
     static LiveRecord read(const std::filesystem::path& session, RunNumber run);
     void save(SessionWriter& writer) const;
 
-    /// Beside the session. Its name is never taken from the file, but for a token that is checked to be hexadecimal.
+    /// Beside the session. Only the token comes from the session's content, and that is checked to be hexadecimal.
     [[nodiscard]] std::filesystem::path folder() const;
     [[nodiscard]] std::filesystem::path controlSocket() const { return folder() / "control"; }
-    /// With the settings' part left at its defaults.
+    /// The members that come from settings have their defaults.
     [[nodiscard]] RunPlace place() const { return {.token = token, .folder = folder(), .startFolder = startFolder}; }
 };
 

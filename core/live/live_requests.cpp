@@ -51,7 +51,7 @@ std::vector<Note> LiveLoop::request(RunRequest request, const Reply& reply) {
     driver_.scheduler().advance(now());
     stepDue_ = unpublished_ = true;
     try {
-        if ((stopping_ && !std::holds_alternative<request::StopRun>(request)) || leaving_ ||
+        if ((stopping_ && !std::holds_alternative<request::StopRun>(request)) || detaching_ ||
             recorder_->info().progress != RunProgress::Unfinished) {
             throw InputError("the run is ending", "Start another, or rerun this one.");
         }
@@ -104,7 +104,7 @@ std::vector<Note> LiveLoop::submit(const AddedTasks& given) {
     std::vector<Note> warnings = checkLiveTasks(driver_.strategy(), grown, first);
     checkDependencies(grown, first);
     checkRunnable(driver_.strategy(), grown);
-    join(added);
+    applyAddition(added);
     return warnings;
 }
 
@@ -139,21 +139,21 @@ void LiveLoop::checkChange(const request::ChangeStrategy& change) const {
     checkLiveTasks(strategy, inputs());
 }
 
-void LiveLoop::join(const Addition& addition) {
+void LiveLoop::applyAddition(const Addition& addition) {
     grantAddition(addition, record_);
     recorder_->add(addition);
     driver_.setInputs(inputs());
 }
 
 void LiveLoop::addEndpoint(const EndpointEntry& endpoint, const Reply& reply) {
-    ++testing_;
+    ++endpointsInTest_;
     const auto admit = [this, reply](const std::shared_future<TestedEndpoints>& test) {
-        --testing_;
+        --endpointsInTest_;
         try {
             const EndpointEntry& tested = test.get().endpoints.front();
             RunInputs(inputs()).addEndpoint(tested); // Throws if the name is taken.
             driver_.scheduler().advance(now());
-            join(tested);
+            applyAddition(tested);
             executor_.connectEndpoints();
             std::ranges::for_each(test.get().warnings, [&](const Note& warning) { executor_.report(warning); });
             acknowledge(reply);
@@ -177,8 +177,8 @@ void LiveLoop::whatIf(const std::vector<RunRequest>& changes, const WhatIfReply&
     try {
         driver_.scheduler().advance(now());
         const auto question =
-            askWhatIf(inputs(), settings_, driver_.scheduler().state().now, changes, [this](WhatIfChanges supposed) {
-                return forecaster_.whatIf(driver_.scheduler(), std::move(supposed));
+            askWhatIf(inputs(), settings_, driver_.scheduler().state().now, changes, [this](WhatIfChanges assumed) {
+                return forecaster_.whatIf(driver_.scheduler(), std::move(assumed));
             });
         background_.run(question, [reply](const std::shared_future<WhatIfAnswer>& answer) {
             try {

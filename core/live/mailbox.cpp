@@ -4,36 +4,36 @@
 
 namespace signalbox {
 
-Mailbox::Mailbox() : bell_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
-    if (!bell_) {
+Mailbox::Mailbox() : event_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+    if (!event_) {
         posix::fail("cannot make an event descriptor");
     }
 }
 
-void Mailbox::post(std::function<void()> letter) {
+void Mailbox::post(std::function<void()> job) {
     const std::scoped_lock guard(mutex_);
     if (!closed_) {
-        letters_.push_back(std::move(letter));
+        jobs_.push_back(std::move(job));
         ::eventfd_write(fd(), 1);
     }
 }
 
-std::vector<std::function<void()>> Mailbox::takeLetters(bool closing) {
+std::vector<std::function<void()>> Mailbox::takeJobs(bool closing) {
     const std::scoped_lock guard(mutex_);
     closed_ = closed_ || closing;
-    eventfd_t rings = 0;
-    ::eventfd_read(fd(), &rings);
-    return std::exchange(letters_, {});
+    eventfd_t count = 0;
+    ::eventfd_read(fd(), &count);
+    return std::exchange(jobs_, {});
 }
 
 void Mailbox::deliver() {
-    for (const std::function<void()>& letter : takeLetters(false)) {
-        letter();
+    for (const std::function<void()>& job : takeJobs(false)) {
+        job();
     }
 }
 
 void Mailbox::close() {
-    takeLetters(true);
+    takeJobs(true);
 }
 
 } // namespace signalbox

@@ -13,21 +13,21 @@ class Mailbox {
 public:
     Mailbox();
 
-    /// Dropped once the mailbox is closed.
-    void post(std::function<void()> letter);
+    /// The job is dropped if the mailbox is closed.
+    void post(std::function<void()> job);
 
-    /// Readable while letters wait.
-    [[nodiscard]] int fd() const { return bell_.get(); }
+    /// Readable while jobs wait.
+    [[nodiscard]] int fd() const { return event_.get(); }
     void deliver();
     void close();
 
 private:
-    std::vector<std::function<void()>> takeLetters(bool closing);
+    std::vector<std::function<void()>> takeJobs(bool closing);
 
     std::mutex mutex_;
-    std::vector<std::function<void()>> letters_;
+    std::vector<std::function<void()>> jobs_;
     bool closed_ = false;
-    posix::Fd bell_;
+    posix::Fd event_;
 };
 
 } // namespace signalbox

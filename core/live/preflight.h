@@ -1,6 +1,6 @@
 #pragma once
 
-// What is settled before a live run, or anything added to one, may start.
+// The checks that tasks must pass before a live run starts, or before they are added to one.
 
 #include "core/backends/backend.h"
 #include "core/model/run_inputs.h"

@@ -26,7 +26,7 @@ Recovery::Recovery(Recorder& recorder, LiveExecutor& executor, std::uint32_t ret
     const SnapshotPtr saved = recorder_.analysis().snapshot();
     endpoints_ = saved->endpoints;
     savedUntil_ = saved->now;
-    // Before the first connection, which is when a back end decides whether it can still vouch for them.
+    // This must come before the first connection, at which a back end decides whether its records can be trusted.
     for (const AttemptRecord& attempt : saved->attempts) {
         if (!attempt.exit && attempt.sent != never) {
             findings_[attempt.id] = Finding::NoAnswer;
@@ -94,7 +94,7 @@ void Recovery::adoptAhead() {
         if (task.attempts == 0) {
             missing.emplace_back(now, AttemptBound{.attempt = id, .endpoint = EndpointId(0)});
         }
-        // Those that are over ran one after another, so charging them all now would show more in use than there is.
+        // Attempts that are over ran one after another, so they hold nothing here: together they could exceed the node.
         const Resources held = finding == Finding::Running ? inputs.task(id.task).request : Resources();
         missing.emplace_back(now, AttemptSent{id, Allocation::on(NodeId(0), held)});
     }
@@ -194,7 +194,7 @@ bool Recovery::settled(Time now) const {
     return findings_.empty() || now - lastAnswer_ > wait;
 }
 
-std::string Recovery::account() const {
+std::string Recovery::summary() const {
     const std::pair<Finding, std::string_view> phrases[] = {
         {Finding::Finished, "ended meanwhile"},
         {Finding::Running, "still running"},

@@ -20,7 +20,7 @@ public:
     void observe(const Report& report);
     /// True once every attempt has been accounted for, or it is no use waiting longer.
     [[nodiscard]] bool settled(Time now) const;
-    [[nodiscard]] std::string account() const;
+    [[nodiscard]] std::string summary() const;
 
 private:
     enum class Finding : std::uint8_t { NoAnswer, Pending, Running, Finished, NeverStarted, Lost };

@@ -15,7 +15,8 @@ public:
 
     /// Throws InputError if a value of the task could not reach its command intact.
     void check(const Task& task);
-    /// One for each name that is filled in a plain command, or that is near a column's but unknown.
+    /// One for each name that is filled in a plain command, and for each unknown name that looks like a misspelt
+    /// column.
     [[nodiscard]] const std::vector<Note>& warnings() const { return warnings_; }
 
 private:

@@ -114,9 +114,9 @@ private Q_SLOTS:
         {
             Journal journal(file, "boot 1");
             QCOMPARE(journal.identity(), identity);
-            QCOMPARE(std::get<Ended>(journal.fate({1, 1})).status, 7U);
-            QCOMPARE(std::get<Ended>(journal.fate({2, 1})).cause, Cause::Lost);
-            QVERIFY(std::holds_alternative<Unknown>(journal.fate({3, 1})));
+            QCOMPARE(std::get<Ended>(journal.status({1, 1})).status, 7U);
+            QCOMPARE(std::get<Ended>(journal.status({2, 1})).cause, Cause::Lost);
+            QVERIFY(std::holds_alternative<Unknown>(journal.status({3, 1})));
             QVERIFY(journal.close());
         }
         QCOMPARE(Journal(file, "boot 2").identity(), identity);
@@ -134,8 +134,8 @@ private Q_SLOTS:
         for (std::size_t size = 0; size < bytes.size(); size += 3) {
             const Journal cut(scratch.write("cut", bytes.substr(0, size) + "junk"), "boot");
             QVERIFY(cut.identity() != whole.identity());
-            const Message fate = cut.fate({1, 1});
-            QVERIFY(std::holds_alternative<Unknown>(fate) || std::get<Ended>(fate).cause == Cause::Lost);
+            const Message status = cut.status({1, 1});
+            QVERIFY(std::holds_alternative<Unknown>(status) || std::get<Ended>(status).cause == Cause::Lost);
         }
     }
 
@@ -149,7 +149,7 @@ private Q_SLOTS:
             const auto below = [&](std::uint64_t bound) { return static_cast<std::uint32_t>(random.below(bound)); };
             const Key key{below(100), 1 + below(3), below(2)};
             const bool fresh = std::ranges::find(keys, key) == keys.end();
-            QCOMPARE(std::holds_alternative<Unknown>(journal->fate(key)), fresh);
+            QCOMPARE(std::holds_alternative<Unknown>(journal->status(key)), fresh);
             if (fresh) {
                 keys.push_back(key);
                 journal->accept(key);
@@ -158,11 +158,11 @@ private Q_SLOTS:
         }
         journal.emplace(scratch.path("journal"), "boot");
         for (const Key key : keys) {
-            QVERIFY(std::get<Ended>(journal->fate(key)).text.starts_with(key.name() + ' '));
+            QVERIFY(std::get<Ended>(journal->status(key)).text.starts_with(key.name() + ' '));
         }
         // Nothing is answered from memory, and what cannot be read is not taken for a job that never ran.
         std::filesystem::resize_file(scratch.path("journal"), 0);
-        QCOMPARE(std::get<Ended>(journal->fate(keys.back())).cause, Cause::Lost);
+        QCOMPARE(std::get<Ended>(journal->status(keys.back())).cause, Cause::Lost);
     }
 
     void sharesOutGpus() {

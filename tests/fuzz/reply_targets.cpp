@@ -3,7 +3,7 @@
 #include "core/agent/system_text.h"
 #include "core/backends/files/rsync_listing.h"
 #include "core/backends/globus/calls.h"
-#include "core/backends/globus/receipts.h"
+#include "core/backends/globus/submission_log.h"
 #include "core/backends/slurm/replies.h"
 #include "core/backends/trainer/message_lines.h"
 #include "tests/fuzz/targets.h"
@@ -23,14 +23,14 @@ void checkEnd(const Exited& how) {
 }
 
 void readAsSlurm(std::string_view text) {
-    for (const auto& [job, sighting] : slurm::sightingsIn(text)) {
-        const std::string state = sighting.queued.empty() ? "" : sighting.queued.front().state;
-        for (const auto& [word, details] : sighting.lines) {
-            checkEnd(slurm::verdictOn({.state = state, .started = true, .record = slurm::exitRecordIn(details)}, text));
+    for (const auto& [job, reply] : slurm::repliesByJob(text)) {
+        const std::string state = reply.queued.empty() ? "" : reply.queued.front().state;
+        for (const auto& [word, details] : reply.lines) {
+            checkEnd(slurm::exitOf({.state = state, .started = true, .record = slurm::exitRecordIn(details)}, text));
         }
     }
-    for (const slurm::Seat& seat : slurm::seatsIn(text)) {
-        require(seat.size.cpus >= Cpus() && seat.size.gpus >= Gpus() && seat.size.memory >= Bytes(),
+    for (const slurm::NodeRow& row : slurm::nodeRowsIn(text)) {
+        require(row.size.cpus >= Cpus() && row.size.gpus >= Gpus() && row.size.memory >= Bytes(),
                 "a node's size is not negative");
     }
     for (std::string_view rest = text; !rest.empty();) {
@@ -43,10 +43,10 @@ void readAsSlurm(std::string_view text) {
 void readAsGlobus(std::string_view text) {
     const globus::TaskStatus status(QJsonDocument::fromJson(QByteArrayView(text).toByteArray()).object());
     if (status.over) {
-        checkEnd(status.verdict(forever));
+        checkEnd(status.toExited(forever));
     }
-    const globus::Receipts receipts(writeScratch("receipts", text));
-    if (const globus::Receipts::Ending* ending = receipts.ending("m")) {
+    const globus::SubmissionLog receipts(writeScratch("receipts", text));
+    if (const globus::SubmissionLog::Ending* ending = receipts.ending("m")) {
         checkEnd(ending->how);
     }
 }

@@ -12,12 +12,12 @@ class RepliesTest : public QObject {
 
 private Q_SLOTS:
     void aRoundIsSortedByJob() {
-        auto sightings = slurm::sightingsIn("listed\nqueued j 7;east PENDING a,b Nodes are down\nexit j 3 2500000 1\n");
-        QVERIFY(sightings["-"].lines.contains("listed"));
-        const slurm::QueueRow row = sightings["j"].queued.at(0);
+        auto replies = slurm::repliesByJob("listed\nqueued j 7;east PENDING a,b Nodes are down\nexit j 3 2500000 1\n");
+        QVERIFY(replies["-"].lines.contains("listed"));
+        const slurm::QueueRow row = replies["j"].queued.at(0);
         QCOMPARE(row.id + '/' + row.state + '/' + row.reason, "7/PENDING/Nodes are down");
         QVERIFY(!row.onePartition);
-        const slurm::ExitRecord record = slurm::exitRecordIn(sightings["j"].lines.at("exit"));
+        const slurm::ExitRecord record = slurm::exitRecordIn(replies["j"].lines.at("exit"));
         QCOMPARE(record.status, 3);
         QCOMPARE(toSeconds(record.runTime), 2.5);
         QVERIFY(record.signalled);
@@ -27,7 +27,7 @@ private Q_SLOTS:
         QCOMPARE(slurm::exitRecordIn("0 -3599000000 0").runTime.count(), 0);
         const globus::TaskStatus status(
             QJsonObject{{"status", "success"}, {"result", "11\n{\"status\": 0, \"seconds\": -4}"}});
-        QCOMPARE(status.verdict(forever).runTime.count(), 0);
+        QCOMPARE(status.toExited(forever).runTime.count(), 0);
     }
 
     void blocksAreTakenByTheirCounts() {
@@ -38,15 +38,15 @@ private Q_SLOTS:
     }
 
     void sizesAreReadAndNeverNegative() {
-        const std::vector<slurm::Seat> seats =
-            slurm::seatsIn("noise\na|p*|8|1024|gpu:a100:2(S:0,1),gpu:v100,mps:100|idle|up|1:00:00\n"
-                           "b|p|-8|1e300|gpu:-1|down*|down|infinite\n");
-        QCOMPARE(seats.size(), 2);
-        QVERIFY(seats[0].size == (Resources{Cpus::of(8), mebibytes(1024), Gpus::of(3)}));
-        QVERIFY(seats[0].isDefault && seats[0].working && seats[0].open);
-        QCOMPARE(toSeconds(seats[0].timeLimit), 3600);
-        QVERIFY(seats[1].size.cpus == Cpus() && seats[1].size.gpus == Gpus() && seats[1].size.memory > Bytes());
-        QVERIFY(!seats[1].working && !seats[1].open);
+        const std::vector<slurm::NodeRow> rows =
+            slurm::nodeRowsIn("noise\na|p*|8|1024|gpu:a100:2(S:0,1),gpu:v100,mps:100|idle|up|1:00:00\n"
+                              "b|p|-8|1e300|gpu:-1|down*|down|infinite\n");
+        QCOMPARE(rows.size(), 2);
+        QVERIFY(rows[0].size == (Resources{Cpus::of(8), mebibytes(1024), Gpus::of(3)}));
+        QVERIFY(rows[0].isDefault && rows[0].working && rows[0].open);
+        QCOMPARE(toSeconds(rows[0].timeLimit), 3600);
+        QVERIFY(rows[1].size.cpus == Cpus() && rows[1].size.gpus == Gpus() && rows[1].size.memory > Bytes());
+        QVERIFY(!rows[1].working && !rows[1].open);
         QCOMPARE(bytesSent("<f+++++++++ 1024\ncd+++++++++ 4096\n>f.st...... 7\n<f -5\n<f").steps(), 1031);
     }
 

@@ -1,6 +1,6 @@
+#include "core/backends/slurm/job_end.h"
 #include "core/backends/slurm/refusals.h"
 #include "core/backends/slurm/sbatch.h"
-#include "core/backends/slurm/verdict.h"
 #include "tests/support/suite.h"
 
 using namespace signalbox;
@@ -34,13 +34,13 @@ private Q_SLOTS:
                                {"BOOT_FAIL", Withdrawn, Lost, Lost},
                                {"OUT_OF_MEMORY", LaunchFailed, OutOfMemory, OutOfMemory},
                                {"PREEMPTED", Withdrawn, Lost, Lost}}) {
-            QCOMPARE(standingOf(row.state), Standing::Over);
-            QCOMPARE(verdictOn({row.state}, "").exit, row.unstarted);
-            QCOMPARE(verdictOn({row.state, true}, "").exit, row.withoutRecord);
-            QCOMPARE(verdictOn({row.state, true, false, ExitRecord{143, {}, true}}, "").exit, row.afterSignal);
+            QCOMPARE(groupOfState(row.state), StateGroup::Over);
+            QCOMPARE(exitOf({row.state}, "").exit, row.unstarted);
+            QCOMPARE(exitOf({row.state, true}, "").exit, row.withoutRecord);
+            QCOMPARE(exitOf({row.state, true, false, ExitRecord{143, {}, true}}, "").exit, row.afterSignal);
         }
         for (const char* state : {"RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING", "STAGE_OUT", "SOMETHING_NEW"}) {
-            QCOMPARE(standingOf(state), Standing::Active);
+            QCOMPARE(groupOfState(state), StateGroup::Active);
         }
     }
 
@@ -55,14 +55,14 @@ private Q_SLOTS:
     }
 
     void readsTheAccountsOfAJobKilledForMemory() {
-        auto sightings = sightingsIn("accounts j FAILED|0:9||20M;CANCELLED by 0|0:9|96M|;\nstatus j 9\npast j \n");
-        Evidence evidence{.state = "FAILED", .started = true, .accounts = accountsIn(sightings["j"])};
-        QCOMPARE(verdictOn(evidence, "").exit, Exit::OutOfMemory);
-        QCOMPARE(verdictOn(evidence, "").message.c_str(),
+        auto replies = repliesByJob("accounts j FAILED|0:9||20M;CANCELLED by 0|0:9|96M|;\nstatus j 9\npast j \n");
+        JobFacts facts{.state = "FAILED", .started = true, .accounting = accountingIn(replies["j"])};
+        QCOMPARE(exitOf(facts, "").exit, Exit::OutOfMemory);
+        QCOMPARE(exitOf(facts, "").message.c_str(),
                  "killed for want of memory; it used at least 96 MiB, and asked for 20 MiB");
-        evidence.accounts.requested = mebibytes(200);
-        QCOMPARE(verdictOn(evidence, "").exit, Exit::Failed);
-        QVERIFY(verdictOn(evidence, "").message.contains("SIGKILL"));
+        facts.accounting.requested = mebibytes(200);
+        QCOMPARE(exitOf(facts, "").exit, Exit::Failed);
+        QVERIFY(exitOf(facts, "").message.contains("SIGKILL"));
     }
 
     void saysWhatSbatchArgsTakeFromATask() {
@@ -93,13 +93,13 @@ private Q_SLOTS:
     }
 
     void weighsStatusZeroAgainstTheState() {
-        Evidence evidence{.state = "OUT_OF_MEMORY", .started = true, .record = ExitRecord{}};
-        QCOMPARE(verdictOn(evidence, "").exit, Exit::OutOfMemory);
-        evidence.state = "CANCELLED";
-        evidence.stopAs = Exit::Cancelled;
-        QCOMPARE(verdictOn(evidence, "").exit, Exit::Succeeded); // It ended just before the stop.
-        evidence = {.state = "PREEMPTED", .started = true, .record = ExitRecord{.signalled = true}, .repeatable = true};
-        QCOMPARE(verdictOn(evidence, "").exit, Exit::Preempted);
+        JobFacts facts{.state = "OUT_OF_MEMORY", .started = true, .record = ExitRecord{}};
+        QCOMPARE(exitOf(facts, "").exit, Exit::OutOfMemory);
+        facts.state = "CANCELLED";
+        facts.stopAs = Exit::Cancelled;
+        QCOMPARE(exitOf(facts, "").exit, Exit::Succeeded); // It ended just before the stop.
+        facts = {.state = "PREEMPTED", .started = true, .record = ExitRecord{.signalled = true}, .repeatable = true};
+        QCOMPARE(exitOf(facts, "").exit, Exit::Preempted);
     }
 
     void tellsALimitOnNumberFromOneOnSize() {

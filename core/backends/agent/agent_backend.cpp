@@ -4,7 +4,7 @@
 #include "core/backends/agent/agent_check.h"
 #include "core/backends/agent/agent_messages.h"
 #include "core/backends/durable_file.h"
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 #include "core/model/errors.h"
 #include "core/posix/posix.h"
 
@@ -14,11 +14,11 @@ AgentBackend::AgentBackend(BackendContext context) : EndpointBackend(std::move(c
     for (std::size_t index = 0; index < hostCount(context_.endpoint); ++index) {
         nodes_.emplace_back(context_, index).changed = [this] { reportHealth(); };
     }
-    pulse_.callOnTimeout([this] { checkPulses(); });
-    pulse_.start(std::chrono::ceil<std::chrono::milliseconds>(context_.place.heartbeatPeriod()));
+    checkTimer_.callOnTimeout([this] { checkHeartbeats(); });
+    checkTimer_.start(std::chrono::ceil<std::chrono::milliseconds>(context_.place.heartbeatPeriod()));
 }
 
-AgentNode& AgentBackend::homeOf(const Job& job) {
+AgentNode& AgentBackend::allocatedNode(const Job& job) {
     if (nodes_.size() == 1 || job.share >= job.allocation.shares.size()) {
         return nodes_.front();
     }
@@ -26,9 +26,9 @@ AgentNode& AgentBackend::homeOf(const Job& job) {
                   nodes_.size()];
 }
 
-AgentNode& AgentBackend::hostOf(const Job& job) {
+AgentNode& AgentBackend::assignedNode(const Job& job) {
     const std::string moved = nodes_.size() > 1 ? posix::readWhole(moveRecord(job.id)) : "";
-    return moved.empty() ? homeOf(job) : nodes_[agent::numberAfter(moved, "") % nodes_.size()];
+    return moved.empty() ? allocatedNode(job) : nodes_[agent::numberAfter(moved, "") % nodes_.size()];
 }
 
 std::filesystem::path AgentBackend::moveRecord(JobId job) const {
@@ -38,26 +38,26 @@ std::filesystem::path AgentBackend::moveRecord(JobId job) const {
 void AgentBackend::stageFiles(const std::vector<FileRef>& files, SyncLevel level, StagingDone done) {
     // One host is enough to answer: the others get their copies when a job that needs them is launched there.
     const auto node = std::ranges::find_if(nodes_, &AgentNode::responsive);
-    (node == nodes_.end() ? nodes_.front() : *node).stager().stage(files, level, std::move(done));
+    (node == nodes_.end() ? nodes_.front() : *node).stager().stageFiles(files, level, std::move(done));
 }
 
-void AgentBackend::checkPulses() {
+void AgentBackend::checkHeartbeats() {
     // After a sleep this timer may fire before anybody has called wake().
     const Time now = context_.now();
-    if (now - std::exchange(lastPulse_, now) > 4 * context_.place.heartbeatPeriod()) {
+    if (now - std::exchange(lastCheck_, now) > 4 * context_.place.heartbeatPeriod()) {
         wake();
     }
-    std::ranges::for_each(nodes_, &AgentNode::checkPulse);
+    std::ranges::for_each(nodes_, &AgentNode::checkHeartbeat);
     reportHealth();
     for (AgentNode& node : nodes_) {
         const bool dead = now - node.lastHeard() > context_.place.heartbeatTimeout;
         if (heard_ == true && node.tried() && !node.responsive()) {
-            relieve(node);
+            moveUnsentJobs(node);
             if (dead) {
                 node.abandonSent();
             }
         } else if (heard_ == false && dead) {
-            // The scheduler cannot tell that these never left this computer.
+            // Withdraw the jobs that were never sent, or the scheduler would count them as lost.
             while (const std::optional<Job> job = node.takeUnsent([](const Job&) { return true; })) {
                 context_.listener.ended(job->id, {.exit = Exit::Withdrawn});
             }
@@ -73,7 +73,7 @@ void AgentBackend::reportHealth() {
     }
 }
 
-void AgentBackend::relieve(AgentNode& dead) {
+void AgentBackend::moveUnsentJobs(AgentNode& dead) {
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
         AgentNode& other = nodes_[index];
         const auto fits = [&](const Job& job) {
@@ -101,7 +101,7 @@ void AgentBackend::wake() {
 }
 
 void AgentBackend::finish() {
-    pulse_.stop();
+    checkTimer_.stop();
     std::ranges::for_each(nodes_, &AgentNode::finish);
 }
 

@@ -12,11 +12,13 @@ class AgentBackend final : public EndpointBackend {
 public:
     explicit AgentBackend(BackendContext context);
 
-    void launch(const Job& job) override { homeOf(job).launch(job); }
-    void reattach(const Job& job) override { hostOf(job).reattach(job); }
+    void launch(const Job& job) override { allocatedNode(job).launch(job); }
+    void reattach(const Job& job) override { assignedNode(job).reattach(job); }
     void stop(JobId job, Exit as) override { forward(&AgentNode::stop, job, as); }
     void stageFiles(const std::vector<FileRef>& files, SyncLevel level, StagingDone done) override;
-    void fetchOutputs(const Job& job, FetchDone done) override { hostOf(job).stager().fetch(job, std::move(done)); }
+    void fetchOutputs(const Job& job, FetchDone done) override {
+        assignedNode(job).stager().fetch(job, std::move(done));
+    }
     void resize(JobId job, const Allocation& allocation) override { forward(&AgentNode::resize, job, allocation); }
     void warm() override { context_.listener.report(WarmthChanged{context_.id, Warmth::Warm}); }
     void send(JobId job, std::string_view bytes) override { forward(&AgentNode::send, job, bytes); }
@@ -27,9 +29,9 @@ public:
 
 private:
     /// The node of its allocation.
-    AgentNode& homeOf(const Job& job);
+    AgentNode& allocatedNode(const Job& job);
     /// The node that it was given to, which differs if it was moved.
-    AgentNode& hostOf(const Job& job);
+    AgentNode& assignedNode(const Job& job);
     /// Calls a method of the node that has the job, unless the job has ended.
     void forward(auto method, JobId job, const auto&... arguments) {
         const auto node = std::ranges::find_if(nodes_, [&](const AgentNode& each) { return each.holds(job); });
@@ -40,14 +42,14 @@ private:
     /// The file that says to which node a job was moved.
     [[nodiscard]] std::filesystem::path moveRecord(JobId job) const;
 
-    void checkPulses();
+    void checkHeartbeats();
     void reportHealth();
-    void relieve(AgentNode& dead);
+    void moveUnsentJobs(AgentNode& dead);
 
     std::deque<AgentNode> nodes_;
     std::optional<bool> heard_; ///< As last reported.
-    Time lastPulse_ = context_.now();
-    QTimer pulse_;
+    Time lastCheck_ = context_.now();
+    QTimer checkTimer_;
 };
 
 } // namespace signalbox

@@ -4,7 +4,7 @@
 #include "core/agent/protocol.h"
 #include "core/agent/system_text.h"
 #include "core/backends/agent/agent_program.h"
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 #include "core/backends/scripts/command_template.h"
 #include "core/backends/scripts/task_shell.h"
 #include "core/model/quantities.h"
@@ -137,7 +137,7 @@ std::optional<std::int64_t> visibleGpus(const HostFacts& host, const Endpoint& e
     return host.text("visible-gpus").empty() ? std::nullopt : std::optional(host.number("visible-gpus"));
 }
 
-void judgeGpus(const HostFacts& host, const Endpoint& endpoint, EndpointCheck& check) {
+void checkGpus(const HostFacts& host, const Endpoint& endpoint, EndpointCheck& check) {
     const std::int64_t nodes = endpoint.access.kind().reach == Reach::ThisComputer ? std::max(endpoint.nodes, 1U) : 1;
     const double declared = endpoint.perNode.gpus.value();
     const std::optional<std::int64_t> visible = visibleGpus(host, endpoint);
@@ -153,7 +153,7 @@ void judgeGpus(const HostFacts& host, const Endpoint& endpoint, EndpointCheck& c
     }
 }
 
-void judgeHost(const HostFacts& host, const Endpoint& endpoint, bool staged, EndpointCheck& check) {
+void checkHost(const HostFacts& host, const Endpoint& endpoint, bool staged, EndpointCheck& check) {
     const Resources& declared = endpoint.perNode;
     if (check.whyNoMemoryLimits.empty()) {
         check.whyNoMemoryLimits = whyNoLimitsOn(host, delegatedCgroup(endpoint));
@@ -172,7 +172,7 @@ void judgeHost(const HostFacts& host, const Endpoint& endpoint, bool staged, End
         check.warnings.push_back(fmt::format("The endpoint declares {} of memory, but {} has {}.",
                                              formatBytes(declared.memory), host.name, formatBytes(memory)));
     }
-    judgeGpus(host, endpoint, check);
+    checkGpus(host, endpoint, check);
     if (logoutKills(host)) {
         check.warnings.push_back(fmt::format("On {}, logind kills a user's processes at logout (KillUserProcesses), "
                                              "so tasks will not survive one. Add this user to KillExcludeUsers.",
@@ -210,7 +210,7 @@ EndpointCheck checkAgentEndpoint(const Endpoint& endpoint, const std::filesystem
             (host.unreachable ? unreachable : check.problems).push_back(host.problem);
             continue;
         }
-        judgeHost(host, endpoint, needsStaging(endpoint, startFolder), check);
+        checkHost(host, endpoint, needsStaging(endpoint, startFolder), check);
         if (!smallest || host.number("cpus") < smallest->number("cpus")) {
             smallest = host;
         }

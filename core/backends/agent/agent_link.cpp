@@ -31,52 +31,54 @@ AgentLink::~AgentLink() {
 }
 
 void AgentLink::connect() {
-    attempt_ = new QObject(&owner_);
+    connection_ = new QObject(&owner_);
     try {
         shell_.remote() ? connectThroughSsh() : connectHere();
     } catch (const EnvironmentError& error) {
-        cutOff(error.what());
+        connectionLost(error.what());
     }
 }
 
 void AgentLink::connectHere() {
     const ProcessSpec start{.argv = shell_.command(agentScript(shell_, "start " + shellQuote(folder_)))};
-    startProcess(*attempt_, start, [this, mine = attempt_](const ProcessResult& result) {
-        if (mine != attempt_) {
+    startProcess(*connection_, start, [this, mine = connection_](const ProcessResult& result) {
+        if (mine != connection_) {
             return;
         }
         posix::Fd connection = posix::connectTo(agent::Server::socketIn(folder_));
         if (!connection) {
-            cutOff("The agent cannot be started: " + result.complaint());
+            connectionLost("The agent cannot be started: " + result.complaint());
             return;
         }
-        auto* socket = new QLocalSocket(attempt_);
+        auto* socket = new QLocalSocket(connection_);
         socket->setSocketDescriptor(connection.release());
-        QObject::connect(socket, &QLocalSocket::disconnected, attempt_, [this] { cutOff("The agent has gone."); });
-        adopt(socket);
+        QObject::connect(socket, &QLocalSocket::disconnected, connection_,
+                         [this] { connectionLost("The agent has gone."); });
+        useDevice(socket);
     });
 }
 
 void AgentLink::connectThroughSsh() {
     const std::string relay = R"(relay "${XDG_STATE_HOME:-$HOME/.local/state}"/signalbox/)" + shellQuote(folder_);
-    auto* process = new QProcess(attempt_);
+    auto* process = new QProcess(connection_);
     prepareProcess(*process, shell_.command(agentScript(shell_, relay)));
-    QObject::connect(process, &QProcess::finished, attempt_, [this, process](int status) {
+    QObject::connect(process, &QProcess::finished, connection_, [this, process](int status) {
         if (status != agentMissingStatus) {
             const ProcessResult result{.status = status, .err = process->readAllStandardError().toStdString()};
-            cutOff(status == Shell::linkFailed
-                       ? shell_.explain(result.complaint())
-                       : fmt::format("The agent on {} has gone ({}).", shell_.host(), result.complaint()));
+            connectionLost(status == Shell::linkFailed
+                               ? shell_.explain(result.complaint())
+                               : fmt::format("The agent on {} has gone ({}).", shell_.host(), result.complaint()));
             return;
         }
         if (std::exchange(copied_, false)) {
-            cutOff(fmt::format("The agent was copied to {}, and is not there. Check ~/.cache there.", shell_.host()));
+            connectionLost(
+                fmt::format("The agent was copied to {}, and is not there. Check ~/.cache there.", shell_.host()));
             return;
         }
-        startProcess(*attempt_, agentInstallation(shell_), [this, mine = attempt_](const ProcessResult& copied) {
-            if (mine == attempt_) {
+        startProcess(*connection_, agentInstallation(shell_), [this, mine = connection_](const ProcessResult& copied) {
+            if (mine == connection_) {
                 copied_ = copied.ok();
-                copied.ok() ? reconnect() : cutOff("The agent cannot be copied: " + copied.complaint());
+                copied.ok() ? reconnect() : connectionLost("The agent cannot be copied: " + copied.complaint());
             }
         });
     });
@@ -85,13 +87,13 @@ void AgentLink::connectThroughSsh() {
         throw EnvironmentError("ssh cannot be started. Install openssh-client.");
     }
     preamble_.emplace();
-    adopt(process);
+    useDevice(process);
 }
 
-void AgentLink::adopt(QIODevice* device) {
+void AgentLink::useDevice(QIODevice* device) {
     device_ = device;
     reader_ = {};
-    QObject::connect(device, &QIODevice::readyRead, attempt_, [this] { read(); });
+    QObject::connect(device, &QIODevice::readyRead, connection_, [this] { read(); });
     write(agent::Hello{.beatMicros = static_cast<std::uint64_t>(beat_.count())});
 }
 
@@ -133,7 +135,7 @@ void AgentLink::read() {
             listener_.heard(std::move(*message));
         }
     } catch (const agent::ProtocolError& error) {
-        cutOff(fmt::format("The agent cannot be understood: {}.", error.what()));
+        connectionLost(fmt::format("The agent cannot be understood: {}.", error.what()));
     }
 }
 
@@ -147,12 +149,12 @@ void AgentLink::discardDevice() {
         }
     }
     device_ = nullptr;
-    if (attempt_ != nullptr) {
-        std::exchange(attempt_, nullptr)->deleteLater();
+    if (connection_ != nullptr) {
+        std::exchange(connection_, nullptr)->deleteLater();
     }
 }
 
-void AgentLink::cutOff(const std::string& why) {
+void AgentLink::connectionLost(const std::string& why) {
     discardDevice();
     if (!finished_) {
         retry_.start(backOff_);

@@ -21,7 +21,7 @@ inline JobId jobOf(agent::Key key) {
 }
 
 /// The connection to one agent: its socket on this computer, or a relay through ssh. It starts the agent, copies it to
-/// a host that lacks it, and connects again, ever more slowly, whenever it is cut off.
+/// a host that lacks it, and reconnects with growing pauses whenever the connection is lost.
 class AgentLink {
 public:
     struct Listener {
@@ -36,9 +36,9 @@ public:
     ~AgentLink();
 
     [[nodiscard]] bool up() const { return welcomed_; }
-    /// Dropped unless it is up.
+    /// The message is dropped unless the link is up.
     void send(const agent::Message& message);
-    /// Gives up a connection that has gone quiet, or the wait for the next try.
+    /// Connects again at once, dropping any connection that there is.
     void reconnect();
     /// Says Finish, and does not connect again.
     void finish();
@@ -47,18 +47,18 @@ private:
     void connect();
     void connectHere();
     void connectThroughSsh();
-    void adopt(QIODevice* device);
+    void useDevice(QIODevice* device);
     void write(const agent::Message& message);
     void read();
-    void cutOff(const std::string& why);
+    void connectionLost(const std::string& why);
     void discardDevice();
 
     Shell shell_;
     std::string folder_;
     Duration beat_;
     Listener listener_;
-    /// The parent of the device and of helper processes, so that replacing it forgets all of one try.
-    QObject* attempt_ = nullptr;
+    /// Owns the device and the helper processes of one try to connect, so that deleting it ends them all.
+    QObject* connection_ = nullptr;
     QIODevice* device_ = nullptr;
     std::optional<std::string> preamble_; ///< What a host has printed before the relay's mark.
     agent::FrameReader reader_;

@@ -3,7 +3,7 @@
 #include "core/agent/devices.h"
 #include "core/backends/agent/agent_check.h"
 #include "core/backends/agent/agent_link.h"
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 #include "core/backends/scripts/exits.h"
 #include "core/model/quantities.h"
 
@@ -22,7 +22,7 @@ std::int64_t fromWire(std::uint64_t number) {
     return static_cast<std::int64_t>(std::min(number, std::uint64_t{1} << 56U));
 }
 
-/// Those that CUDA_VISIBLE_DEVICES names, as far as it is known here; else the first ones.
+/// The GPUs that CUDA_VISIBLE_DEVICES names, if its value is known on this computer; else 0, 1 and so on.
 std::vector<std::string> devicesOf(const Endpoint& endpoint, bool remote) {
     const auto count =
         static_cast<std::size_t>(std::ceil(endpoint.perNode.gpus.value())) * (remote ? 1 : endpoint.nodes);

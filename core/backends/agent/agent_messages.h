@@ -1,6 +1,6 @@
 #pragma once
 
-// Between the model's words and the agent's.
+// Conversions between the model's types and the agent's messages.
 
 #include "core/agent/protocol.h"
 #include "core/backends/backend.h"

@@ -2,7 +2,7 @@
 
 #include "core/backends/agent/agent_messages.h"
 #include "core/backends/durable_file.h"
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 #include "core/backends/scripts/exits.h"
 #include "core/model/errors.h"
 #include "core/model/overloaded.h"
@@ -30,8 +30,8 @@ AgentNode::AgentNode(const BackendContext& context, std::size_t index)
       identityFile_(context.place.folder / fmt::format("agent-{}.identity", context.endpoint.node(index).index())),
       knownIdentity_(posix::readWhole(identityFile_)), lastHeard_(context.now()), lastTry_(lastHeard_),
       link_(shell_, agentFolder(context, shell_, index), context.place.heartbeatPeriod(),
-            {.heard = [this](agent::Message message) { hear(std::move(message)); },
-             .lost = [this](const std::string& why) { lose(why); }}) {}
+            {.heard = [this](agent::Message message) { handle(std::move(message)); },
+             .lost = [this](const std::string& why) { noteLinkLost(why); }}) {}
 
 void AgentNode::launch(const Job& job) {
     Tracked& tracked = jobs_[job.id] = {.job = job};
@@ -41,23 +41,24 @@ void AgentNode::launch(const Job& job) {
 void AgentNode::stageInputs(Tracked& tracked) {
     // The scheduler stages to a site. This host may have been down then, or not share the site's folder.
     const JobId id = tracked.job.id;
-    stager_.stage(tracked.job.task.details().files, context_.place.syncLevel, [this, id](const FilesStaged& staged) {
-        const auto job = jobs_.find(id);
-        if (job == jobs_.end() || job->second.phase != Phase::Staging) {
-            return;
-        }
-        if (staged.error.empty()) {
-            transmit(job->second);
-        } else {
-            end(id, {.exit = Exit::TransferFailed, .message = staged.error});
-        }
-    });
+    stager_.stageFiles(tracked.job.task.details().files, context_.place.syncLevel,
+                       [this, id](const FilesStaged& staged) {
+                           const auto job = jobs_.find(id);
+                           if (job == jobs_.end() || job->second.status != Status::Staging) {
+                               return;
+                           }
+                           if (staged.error.empty()) {
+                               sendLaunch(job->second);
+                           } else {
+                               end(id, {.exit = Exit::TransferFailed, .message = staged.error});
+                           }
+                       });
 }
 
-void AgentNode::transmit(Tracked& tracked) {
-    tracked.phase = Phase::Unsent;
+void AgentNode::sendLaunch(Tracked& tracked) {
+    tracked.status = Status::Unsent;
     if (link_.up() && identity_ == knownIdentity_) {
-        tracked.phase = Phase::Sent;
+        tracked.status = Status::Sent;
         link_.send(launchMessage(tracked.job, context_, shell_.remote()));
     }
 }
@@ -67,14 +68,14 @@ void AgentNode::reattach(const Job& job) {
         context_.listener.ended(job.id, {.exit = Exit::Withdrawn});
         return;
     }
-    ask(jobs_[job.id] = {.job = job, .phase = Phase::Sent, .inherited = true});
+    ask(jobs_[job.id] = {.job = job, .status = Status::Sent, .reattached = true});
 }
 
 void AgentNode::ask(const Tracked& tracked) {
     const JobId id = tracked.job.id;
-    const bool doubt = identity_ != knownIdentity_ || (tracked.inherited && context_.place.recordsLost);
+    const bool doubt = identity_ != knownIdentity_ || (tracked.reattached && context_.place.recordsLost);
     if (doubt && link_.up()) {
-        doubted_.insert(id);
+        inDoubt_.insert(id);
     }
     link_.send(agent::Ask{keyOf(id), doubt});
     if (tracked.stopAs) {
@@ -84,7 +85,7 @@ void AgentNode::ask(const Tracked& tracked) {
 
 void AgentNode::stop(JobId id, Exit as) {
     Tracked& tracked = jobs_.at(id);
-    if (tracked.phase < Phase::Sent) {
+    if (tracked.status < Status::Sent) {
         end(id, {.exit = as});
     } else if (!tracked.stopAs && as != Exit::Withdrawn) {
         tracked.stopAs = as;
@@ -108,19 +109,19 @@ void AgentNode::refreshOutput(JobId id) {
     }
 }
 
-void AgentNode::hear(agent::Message message) {
+void AgentNode::handle(agent::Message message) {
     const bool wasResponsive = responsive();
     lastHeard_ = lastTry_ = context_.now();
     const auto about = [this](agent::Key key, const auto& act) {
         const auto job = jobs_.find(jobOf(key));
-        if (job != jobs_.end() && job->second.phase >= Phase::Sent) {
+        if (job != jobs_.end() && job->second.status >= Status::Sent) {
             act(job->second);
         }
-        if (doubted_.erase(jobOf(key)) > 0) {
+        if (inDoubt_.erase(jobOf(key)) > 0) {
             rememberIdentity();
         }
     };
-    const auto aboutOver = [&](agent::Key key, const auto& act) {
+    const auto aboutEnded = [&](agent::Key key, const auto& act) {
         abandoned_.erase(jobOf(key));
         about(key, act);
     };
@@ -128,8 +129,8 @@ void AgentNode::hear(agent::Message message) {
         Overloaded{
             [&](agent::Welcome& given) { welcome(given); },
             [&](agent::Started& given) { about(given.key, [&](Tracked& job) { noteStarted(job); }); },
-            [&](agent::Ended& given) { aboutOver(given.key, [&](Tracked& job) { noteEnded(job, given); }); },
-            [&](agent::Unknown& given) { aboutOver(given.key, [&](Tracked& job) { noteUnknown(job); }); },
+            [&](agent::Ended& given) { aboutEnded(given.key, [&](Tracked& job) { noteEnded(job, given); }); },
+            [&](agent::Unknown& given) { aboutEnded(given.key, [&](Tracked& job) { noteUnknown(job); }); },
             [&](agent::Chunk& given) { about(given.key, [&](Tracked& job) { noteChunk(job, given); }); },
             [&](agent::Data& given) { context_.listener.received(jobOf(given.key), given.bytes); },
             [&](agent::Warning& given) {
@@ -145,32 +146,32 @@ void AgentNode::hear(agent::Message message) {
 }
 
 void AgentNode::welcome(const agent::Welcome& welcome) {
-    if (!std::exchange(lastComplaint_, {}).empty()) {
+    if (!std::exchange(lastError_, {}).empty()) {
         context_.note(LogLevel::Info, "Connected again.");
     }
     tried_ = true;
-    nameWorkFolder();
+    sendWorkFolder();
     identity_ = welcome.identity;
-    doubted_.clear();
+    inDoubt_.clear();
     for (const JobId id : abandoned_) {
         link_.send(agent::Stop{keyOf(id), std::to_underlying(Exit::Lost)});
         link_.send(agent::Ask{keyOf(id)});
     }
     for (auto& [id, tracked] : jobs_) {
         tracked.reading = 0;
-        if (tracked.phase >= Phase::Sent) {
+        if (tracked.status >= Status::Sent) {
             tracked.ended.reset();
             ask(tracked);
         }
-        if (tracked.phase >= Phase::Sent && !tracked.inherited && context_.place.limitMemory) {
+        if (tracked.status >= Status::Sent && !tracked.reattached && context_.place.limitMemory) {
             link_.send(agent::Limit{keyOf(id), memoryLimitOf(tracked.job)});
         }
     }
     rememberIdentity();
 }
 
-void AgentNode::nameWorkFolder() {
-    // Only a run's first contact with a host makes the folder. Later, one that is missing has taken files with it.
+void AgentNode::sendWorkFolder() {
+    // Only a run's first contact with a host creates the folder. If it is missing later, files have been lost with it.
     const std::string folder = workFolder(context_.endpoint, context_.place.startFolder);
     const bool firstContact = knownIdentity_.empty() && !context_.place.recordsLost;
     std::error_code unknown;
@@ -180,7 +181,7 @@ void AgentNode::nameWorkFolder() {
 }
 
 void AgentNode::rememberIdentity() {
-    if (!doubted_.empty()) {
+    if (!inDoubt_.empty()) {
         return;
     }
     try {
@@ -189,21 +190,21 @@ void AgentNode::rememberIdentity() {
             knownIdentity_ = identity_;
         }
     } catch (const EnvironmentError& error) {
-        if (std::exchange(lastComplaint_, error.what()) != error.what()) {
+        if (std::exchange(lastError_, error.what()) != error.what()) {
             context_.note(LogLevel::Error, error.what());
         }
     }
     for (auto& [id, tracked] : jobs_) {
-        if (tracked.phase == Phase::Unsent) {
-            transmit(tracked);
+        if (tracked.status == Status::Unsent) {
+            sendLaunch(tracked);
         }
     }
 }
 
-void AgentNode::lose(const std::string& why) {
+void AgentNode::noteLinkLost(const std::string& why) {
     tried_ = true;
     lastTry_ = context_.now();
-    if (const std::string before = std::exchange(lastComplaint_, why);
+    if (const std::string before = std::exchange(lastError_, why);
         before.empty() || (Shell::saysRefused(why) && why != before)) {
         context_.note(LogLevel::Warning, why + " Trying again.");
     }
@@ -211,16 +212,16 @@ void AgentNode::lose(const std::string& why) {
 }
 
 void AgentNode::noteStarted(Tracked& tracked) {
-    if (std::exchange(tracked.phase, Phase::Started) != Phase::Started) {
+    if (std::exchange(tracked.status, Status::Started) != Status::Started) {
         context_.listener.started(tracked.job.id);
     }
 }
 
 void AgentNode::noteUnknown(Tracked& tracked) {
-    if (tracked.stopAs || tracked.inherited) {
+    if (tracked.stopAs || tracked.reattached) {
         end(tracked.job.id, {.exit = tracked.stopAs.value_or(Exit::Withdrawn)});
     } else {
-        transmit(tracked);
+        sendLaunch(tracked);
     }
 }
 
@@ -229,7 +230,7 @@ void AgentNode::noteEnded(Tracked& tracked, agent::Ended ended) {
         noteStarted(tracked);
     }
     if (!shell_.remote() || ended.outBytes + ended.errBytes == 0) {
-        conclude(tracked, ended);
+        reportEnd(tracked, ended);
         return;
     }
     tracked.ended = std::move(ended);
@@ -239,7 +240,7 @@ void AgentNode::noteEnded(Tracked& tracked, agent::Ended ended) {
 }
 
 void AgentNode::copyOutput(Tracked& tracked) {
-    if (shell_.remote() && link_.up() && tracked.phase >= Phase::Sent) {
+    if (shell_.remote() && link_.up() && tracked.status >= Status::Sent) {
         tracked.reading = 2;
         tracked.readingFinal = tracked.ended.has_value();
         for (const bool error : {false, true}) {
@@ -276,16 +277,16 @@ void AgentNode::noteChunk(Tracked& tracked, const agent::Chunk& chunk) {
         }
     }
     if (--tracked.reading == 0 && tracked.ended) {
-        tracked.readingFinal ? conclude(tracked, *tracked.ended) : copyOutput(tracked);
+        tracked.readingFinal ? reportEnd(tracked, *tracked.ended) : copyOutput(tracked);
     }
 }
 
-void AgentNode::conclude(Tracked& tracked, const agent::Ended& ended) {
+void AgentNode::reportEnd(Tracked& tracked, const agent::Ended& ended) {
     for (const std::string& warning : ended.warnings) {
         context_.note(LogLevel::Warning, warning, tracked.job.task.id);
     }
-    // An earlier console has halted for its own jobs, and the folder may be back.
-    if (ended.noFolder && !tracked.inherited) {
+    // For a reattached job the earlier console has halted already, and the folder may have been put back since.
+    if (ended.noFolder && !tracked.reattached) {
         context_.listener.halt(fmt::format("On {}, {}. If it was moved or deleted, put it back.",
                                            shell_.remote() ? shell_.host() : "this computer", lastLine(ended.text)));
     }
@@ -301,10 +302,10 @@ bool AgentNode::responsive() const {
     return link_.up() && context_.now() - lastHeard_ <= 4 * context_.place.heartbeatPeriod();
 }
 
-void AgentNode::checkPulse() {
+void AgentNode::checkHeartbeat() {
     // A link can hang without closing. A first contact may have to copy the agent, and gets longer.
-    const Duration patience = link_.up() ? Duration(std::chrono::seconds(20)) : Duration(std::chrono::minutes(6));
-    if (const Time now = context_.now(); now - lastTry_ > patience) {
+    const Duration timeout = link_.up() ? Duration(std::chrono::seconds(20)) : Duration(std::chrono::minutes(6));
+    if (const Time now = context_.now(); now - lastTry_ > timeout) {
         lastTry_ = now;
         link_.reconnect();
     } else if (link_.up() && identity_ != knownIdentity_) {
@@ -329,12 +330,12 @@ Resources AgentNode::held() const {
 
 std::optional<Job> AgentNode::takeUnsent(const std::function<bool(const Job&)>& wanted) {
     const auto found = std::ranges::find_if(
-        jobs_, [&](const auto& entry) { return entry.second.phase < Phase::Sent && wanted(entry.second.job); });
+        jobs_, [&](const auto& entry) { return entry.second.status < Status::Sent && wanted(entry.second.job); });
     return found == jobs_.end() ? std::nullopt : std::optional(std::move(jobs_.extract(found).mapped().job));
 }
 
 void AgentNode::abandonSent() {
-    const auto sent = [](const auto& entry) { return entry.second.phase >= Phase::Sent; };
+    const auto sent = [](const auto& entry) { return entry.second.status >= Status::Sent; };
     for (auto job = std::ranges::find_if(jobs_, sent); job != jobs_.end(); job = std::ranges::find_if(jobs_, sent)) {
         if (job->second.job.task.repeatable || job->second.stopAs) {
             abandoned_.insert(job->first);

@@ -20,14 +20,14 @@ public:
     void refreshOutput(JobId id);
     void wake();
     void finish() { link_.finish(); }
-    /// Call it about once a beat.
-    void checkPulse();
+    /// Reconnects if the agent has long been silent. Call it about once a heartbeat.
+    void checkHeartbeat();
 
     [[nodiscard]] bool holds(JobId id) const { return jobs_.contains(id); }
     [[nodiscard]] bool up() const { return link_.up(); }
-    /// It is connected and its beats are on time.
+    /// It is connected and its heartbeats are on time.
     [[nodiscard]] bool responsive() const;
-    /// False from its making until the first try to connect has an outcome.
+    /// False until the first try to connect has succeeded or failed.
     [[nodiscard]] bool tried() const { return tried_; }
     [[nodiscard]] Time lastHeard() const { return lastHeard_; }
     [[nodiscard]] Stager& stager() { return stager_; }
@@ -39,14 +39,14 @@ public:
     /// are stopped.
     void abandonSent();
 
-    std::function<void()> changed; ///< It has come up or gone down.
+    std::function<void()> changed; ///< Called when the node comes up or goes down.
 
 private:
-    enum class Phase : std::uint8_t { Staging, Unsent, Sent, Started };
+    enum class Status : std::uint8_t { Staging, Unsent, Sent, Started };
     struct Tracked {
         Job job;
-        Phase phase = Phase::Staging;
-        bool inherited = false; ///< From an earlier console, so never to be sent.
+        Status status = Status::Staging;
+        bool reattached = false; ///< Launched by an earlier console, so it must not be sent again.
         std::optional<Exit> stopAs;
         std::optional<agent::Ended> ended; ///< While its output is on its way here.
         std::array<std::uint64_t, 2> copied{};
@@ -54,12 +54,12 @@ private:
         bool readingFinal = false; ///< The copying began after the job had ended.
     };
 
-    void hear(agent::Message message);
+    void handle(agent::Message message);
     void welcome(const agent::Welcome& welcome);
-    void nameWorkFolder();
-    void lose(const std::string& why);
+    void sendWorkFolder();
+    void noteLinkLost(const std::string& why);
     void stageInputs(Tracked& tracked);
-    void transmit(Tracked& tracked);
+    void sendLaunch(Tracked& tracked);
     void ask(const Tracked& tracked);
     void noteStarted(Tracked& tracked);
     void noteEnded(Tracked& tracked, agent::Ended ended);
@@ -68,7 +68,7 @@ private:
     /// Returns why the bytes were not kept; empty if they were.
     [[nodiscard]] std::string storeChunk(const agent::Chunk& chunk, bool first) const;
     void noteChunk(Tracked& tracked, const agent::Chunk& chunk);
-    void conclude(Tracked& tracked, const agent::Ended& ended);
+    void reportEnd(Tracked& tracked, const agent::Ended& ended);
     void end(JobId id, Exited how);
     void rememberIdentity();
 
@@ -83,11 +83,11 @@ private:
     std::filesystem::path identityFile_;
     std::string knownIdentity_;
     std::string identity_;
-    std::set<JobId> doubted_; ///< Sent to an earlier journal, and not yet answered for by this one.
+    std::set<JobId> inDoubt_; ///< Sent before the identity changed, and not yet answered.
     Time lastHeard_;
     Time lastTry_;
     bool tried_ = false;
-    std::string lastComplaint_;
+    std::string lastError_;
     AgentLink link_;
 };
 

@@ -7,7 +7,8 @@
 
 namespace signalbox {
 
-/// The version of each file that a host was last given. It forgets rather than grow, which costs only a comparison.
+/// The version of each file that a host was last given. It is emptied when it grows large, which only makes rsync
+/// compare some files again.
 class CopiedFiles {
 public:
     /// The same for all versions of a file.

@@ -1,6 +1,6 @@
 #include "core/backends/files/file_scanner.h"
 
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 
 #include <map>
 

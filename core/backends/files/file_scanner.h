@@ -9,12 +9,13 @@
 
 namespace signalbox {
 
-/// Measures files. Folders are walked on another thread, and the requests that come meanwhile share the next walk.
+/// Finds the present sizes and versions of files. Folders are walked on another thread, and the requests that come
+/// meanwhile share the next walk.
 class FileScanner {
 public:
     using Done = std::function<void(std::vector<FileRef>)>;
 
-    /// Answers with each file measured() no earlier than now: from within the call, unless one is a folder.
+    /// Calls `done` with each file as measured() finds it now or later. The call is immediate unless one is a folder.
     void scan(std::vector<FileRef> files, Done done);
 
 private:
@@ -26,7 +27,7 @@ private:
     void walkWaiting();
 
     std::vector<Request> waiting_;
-    std::vector<Request> walking_; ///< The thread's, while there are any.
+    std::vector<Request> walking_; ///< Only the thread touches these while it runs.
     QObject owner_;
     std::jthread thread_;
 };

@@ -22,8 +22,8 @@ std::size_t missingOutputIn(std::string_view printed);
 
 struct OutputListing {
     std::string names; ///< Each begins with "./" and is ended by NUL.
-    /// For each output, the longest that its newest file can be said to have been unchanged, by the host's own clock.
-    /// There are none if the host lacks GNU find.
+    /// For each output, the least time for which its newest file has been unchanged, by the host's own clock. There are
+    /// none if the host lacks GNU find.
     std::vector<std::optional<Duration>> ages;
 };
 

@@ -1,6 +1,6 @@
 #include "core/backends/files/project_folder.h"
 
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 #include "core/backends/process.h"
 #include "core/backends/scripts/command_template.h"
 

@@ -16,8 +16,8 @@ namespace {
 /// sshd allows ten sessions on one connection by default.
 constexpr int mostTransfers = 4;
 
-/// rsync's way to a folder of a host. The host and the folder are in here, and not in rsync's arguments, where a colon
-/// or a star would be syntax.
+/// The --rsh option with which rsync reaches a folder of a host. The host and the folder are given here, and not as
+/// arguments of rsync, where a colon or a star would be syntax.
 std::string remoteShellOption(const Shell& shell, const std::string& folder) {
     constexpr std::string_view mark = "rsync-follows";
     std::string call = "shift;";
@@ -36,11 +36,11 @@ std::string remoteShellOption(const Shell& shell, const std::string& folder) {
     return fmt::format("--rsh=/bin/sh -c '{}' ssh", doubled);
 }
 
-enum class Way : std::uint8_t { Out, Back };
+enum class Direction : std::uint8_t { Out, Back };
 
 /// Copies the named files, each ended by NUL, between a folder here and a folder of the shell's machine.
-ProcessSpec rsync(Way way, const std::string& here, const Shell& shell, const std::string& there, std::string names,
-                  const std::vector<std::string>& options) {
+ProcessSpec rsync(Direction direction, const std::string& here, const Shell& shell, const std::string& there,
+                  std::string names, const std::vector<std::string>& options) {
     std::vector<std::string> argv{
         "rsync",   "--recursive",    "--copy-links",  "--times",           "--perms",
         "--from0", "--files-from=-", "--timeout=120", "--no-implied-dirs", rsyncListingOption};
@@ -50,7 +50,7 @@ ProcessSpec rsync(Way way, const std::string& here, const Shell& shell, const st
     }
     const std::string near = here + '/';
     const std::string far = shell.remote() ? "host:./" : agent::expandHome(there) + '/';
-    argv.insert(argv.end(), {"--", way == Way::Out ? near : far, way == Way::Out ? far : near});
+    argv.insert(argv.end(), {"--", direction == Direction::Out ? near : far, direction == Direction::Out ? far : near});
     return {.argv = std::move(argv), .input = std::move(names), .timeout = forever};
 }
 
@@ -75,7 +75,7 @@ bool linkBroke(const ProcessResult& result) {
 }
 
 /// An endpoint through which the files of a site can be read, or null.
-const EndpointInfo* doorTo(const Catalog& catalog, const std::string& site) {
+const EndpointInfo* gatewayTo(const Catalog& catalog, const std::string& site) {
     const auto found = std::ranges::find_if(catalog.endpoints(), [&](const EndpointInfo& endpoint) {
         return endpoint.site == site && endpoint.access.kind().reach != Reach::Service;
     });
@@ -97,7 +97,7 @@ Stager::Stager(const BackendContext& context, Shell shell)
     : context_(context), shell_(std::move(shell)), folder_(workFolder(context.endpoint, context.place.startFolder)),
       copies_(needsStaging(context.endpoint, context.place.startFolder)) {}
 
-void Stager::stage(const std::vector<FileRef>& files, SyncLevel level, StagingDone done) {
+void Stager::stageFiles(const std::vector<FileRef>& files, SyncLevel level, StagingDone done) {
     const std::filesystem::path& start = context_.place.startFolder;
     if (files.empty()) {
         done({});
@@ -105,10 +105,10 @@ void Stager::stage(const std::vector<FileRef>& files, SyncLevel level, StagingDo
     }
     std::vector<FileRef> wanted = locateFiles(files, context_.listener.catalog(), start);
     std::erase_if(wanted, [&](const FileRef& file) { return liesInPlace(file, context_.endpoint, start); });
-    compare(std::make_shared<Staging>(Staging{std::move(wanted), level, std::move(done)}));
+    copyChanged(std::make_shared<Staging>(Staging{std::move(wanted), level, std::move(done)}));
 }
 
-void Stager::compare(const std::shared_ptr<Staging>& staging) {
+void Stager::copyChanged(const std::shared_ptr<Staging>& staging) {
     scanner_.scan(staging->files, [this, staging](std::vector<FileRef> present) {
         // Two transfers of one file would race, and the older content could win.
         if (std::ranges::any_of(present,
@@ -126,7 +126,7 @@ void Stager::compare(const std::shared_ptr<Staging>& staging) {
             underWay_.insert(CopiedFiles::keyOf(file));
         }
         if (const std::string error = plan(*staging); !error.empty()) {
-            conclude(*staging, {.error = error});
+            finish(*staging, {.error = error});
         } else {
             copyNext(staging);
         }
@@ -138,7 +138,7 @@ std::string Stager::plan(Staging& staging) const {
     std::map<std::string, std::string> foldersByRoot;
     for (const FileRef& file : staging.files) {
         const FileOrigin origin = originOf(file, context_.place.startFolder);
-        // What a task has just made is never the copy that an earlier run left.
+        // A file that a task has just produced is compared by content, lest an earlier run's copy be taken for it.
         const SyncLevel level = file.produced ? SyncLevel::Checksum : staging.level;
         namesBySource[{file.site, origin.root, level}] += "./" + origin.relative + '\0';
         if (std::error_code error; level != SyncLevel::Exists && !warnedOfExtras_ && file.site.empty() &&
@@ -152,20 +152,20 @@ std::string Stager::plan(Staging& staging) const {
     for (const auto& [source, names] : namesBySource) {
         auto [site, from, level] = source;
         if (!site.empty()) {
-            const EndpointInfo* door = doorTo(context_.listener.catalog(), site);
-            if (door == nullptr) {
+            const EndpointInfo* gateway = gatewayTo(context_.listener.catalog(), site);
+            if (gateway == nullptr) {
                 return fmt::format("no endpoint at site '{}' can be reached with rsync", site);
             }
-            const std::string root = from.empty() ? workFolder(*door, context_.place.startFolder) : from;
-            from = context_.place.folder / fmt::format("site-{}", door->siteId.index());
-            staging.steps.push_back(rsync(Way::Back, from, shellOf(*door), root, names,
+            const std::string root = from.empty() ? workFolder(*gateway, context_.place.startFolder) : from;
+            from = context_.place.folder / fmt::format("site-{}", gateway->siteId.index());
+            staging.steps.push_back(rsync(Direction::Back, from, shellOf(*gateway), root, names,
                                           {"--quiet", level == SyncLevel::Checksum ? "--checksum" : "--times"}));
         }
-        staging.steps.push_back(rsync(Way::Out, from, shell_, folder_, names, optionsFor(level)));
+        staging.steps.push_back(rsync(Direction::Out, from, shell_, folder_, names, optionsFor(level)));
     }
-    // Only listed: what a folder holds there besides may be somebody's results.
+    // List the extra files in the copied folders, but do not delete them: they may be somebody's results.
     for (const auto& [root, names] : foldersByRoot) {
-        staging.steps.push_back(rsync(Way::Out, root, shell_, folder_, names,
+        staging.steps.push_back(rsync(Direction::Out, root, shell_, folder_, names,
                                       {"--dry-run", "--delete", "--existing", "--ignore-existing"}));
     }
     return {};
@@ -177,20 +177,20 @@ void Stager::copyNext(const std::shared_ptr<Staging>& staging) {
         copied_.add(staging->files);
         Bytes wanted;
         std::ranges::for_each(staging->files, [&](const FileRef& file) { wanted += file.size; });
-        const bool telling = staging->sent > Bytes() && staging->sent >= wanted;
-        conclude(*staging,
-                 {.measured = telling ? std::optional(TransferSample{staging->sent, staging->time}) : std::nullopt});
+        const bool measurable = staging->sent > Bytes() && staging->sent >= wanted;
+        finish(*staging,
+               {.measured = measurable ? std::optional(TransferSample{staging->sent, staging->time}) : std::nullopt});
         return;
     }
     run(staging->steps.front(), [this, staging](const ProcessResult& result, Duration time) {
         if (!result.ok()) {
-            conclude(*staging, {.error = result.complaint()});
+            finish(*staging, {.error = result.complaint()});
             return;
         }
         staging->time += time;
         staging->sent += bytesSent(result.out);
         warnOfExtras(firstExtra(result.out));
-        // The same command once more gives their times to the files that were sent without.
+        // Files that were sent with --no-times get their times from a second run of the command, without that option.
         ProcessSpec& step = staging->steps.front();
         step.input = std::erase(step.argv, "--no-times") > 0 ? namesSent(result.out) : "";
         if (step.input.empty()) {
@@ -209,13 +209,13 @@ void Stager::warnOfExtras(std::string_view name) {
     }
 }
 
-void Stager::conclude(Staging& staging, FilesStaged how) {
+void Stager::finish(Staging& staging, FilesStaged how) {
     for (const FileRef& file : staging.files) {
         underWay_.erase(CopiedFiles::keyOf(file));
     }
     staging.done(std::move(how));
     for (const std::shared_ptr<Staging>& held : std::exchange(heldBack_, {})) {
-        compare(held);
+        copyChanged(held);
     }
 }
 
@@ -238,9 +238,8 @@ void Stager::fetch(const Job& job, FetchDone done) {
             }
             const OutputListing listing = parseOutputListing(printed);
             warnOfOldOutputs(job, listing.ages);
-            bringBack(copies_ ? listing.names : "", [=](const ProcessResult& result, Duration) {
-                result.ok() ? done(std::nullopt) : failed(result);
-            });
+            copyBack(copies_ ? listing.names : "",
+                     [=](const ProcessResult& result, Duration) { result.ok() ? done(std::nullopt) : failed(result); });
         });
 }
 
@@ -260,7 +259,7 @@ void Stager::warnOfOldOutputs(const Job& job, std::span<const std::optional<Dura
     }
 }
 
-void Stager::bringBack(const std::string& names, const Finished& done) {
+void Stager::copyBack(const std::string& names, const Finished& done) {
     std::map<bool, std::string> byAbsolute;
     for (const auto part : std::views::split(names, '\0')) {
         if (const std::string name(part.begin(), part.end()); !name.empty()) {
@@ -274,9 +273,9 @@ void Stager::bringBack(const std::string& names, const Finished& done) {
     const auto& [absolute, first] = *byAbsolute.begin();
     const std::string rest = byAbsolute.size() > 1 ? byAbsolute[true] : "";
     // A retry may write a file of the same size within the same second.
-    run(rsync(Way::Back, context_.place.startFolder, shell_, absolute ? "/" : folder_, first, {"--ignore-times"}),
+    run(rsync(Direction::Back, context_.place.startFolder, shell_, absolute ? "/" : folder_, first, {"--ignore-times"}),
         [=, this](const ProcessResult& result, Duration time) {
-            result.ok() ? bringBack(rest, done) : done(result, time);
+            result.ok() ? copyBack(rest, done) : done(result, time);
         });
 }
 

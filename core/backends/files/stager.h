@@ -3,7 +3,7 @@
 #include "core/backends/backend.h"
 #include "core/backends/files/copied_files.h"
 #include "core/backends/files/file_scanner.h"
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 #include "core/backends/process.h"
 
 #include <QObject>
@@ -20,9 +20,9 @@ public:
     /// The context must outlive it.
     Stager(const BackendContext& context, Shell shell);
 
-    /// Copies those of the files that have changed since it last did, by way of this computer if they are at a third
-    /// site. The answer has no ticket. It may come from within the call.
-    void stage(const std::vector<FileRef>& files, SyncLevel level, StagingDone done);
+    /// As EndpointBackend::stageFiles. It copies only the files that have changed since it last copied them. Files at a
+    /// third site pass through this computer.
+    void stageFiles(const std::vector<FileRef>& files, SyncLevel level, StagingDone done);
     /// As EndpointBackend::fetchOutputs. It warns of an output that is older than the job.
     void fetch(const Job& job, FetchDone done);
 
@@ -30,14 +30,14 @@ private:
     using Finished = std::function<void(const ProcessResult&, Duration)>;
     struct Staging;
 
-    void compare(const std::shared_ptr<Staging>& staging);
-    /// Gives it its steps, or returns why there can be none.
+    void copyChanged(const std::shared_ptr<Staging>& staging);
+    /// Fills in the commands that will copy its files. Returns an error, or nothing.
     std::string plan(Staging& staging) const;
     void copyNext(const std::shared_ptr<Staging>& staging);
-    void conclude(Staging& staging, FilesStaged how);
+    void finish(Staging& staging, FilesStaged how);
     void warnOfExtras(std::string_view name);
     void warnOfOldOutputs(const Job& job, std::span<const std::optional<Duration>> ages) const;
-    void bringBack(const std::string& names, const Finished& done);
+    void copyBack(const std::string& names, const Finished& done);
     void run(ProcessSpec spec, Finished done, Time giveUp = never);
     void startWaiting();
 

@@ -1,7 +1,7 @@
 #include "core/backends/globus/calls.h"
 
 #include "core/backends/byte_strings.h"
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 #include "core/backends/scripts/exits.h"
 #include "core/model/quantities.h"
 
@@ -102,7 +102,7 @@ std::string accessRemedy() {
                  "and GLOBUS_COMPUTE_CLIENT_SECRET, or set SIGNALBOX_GLOBUS_COMPUTE_TOKEN to your own access token.";
 }
 
-QString markOf(JobId job, const RunPlace& place) {
+QString jobKey(JobId job, const RunPlace& place) {
     return QString::fromStdString(fmt::format("{}-{}", place.token, job.name()));
 }
 
@@ -115,7 +115,7 @@ QJsonObject runArguments(const Job& job, const Endpoint& endpoint, const RunPlac
     for (const std::string& output : job.outputs) {
         outputs.append(decodeBytes(output));
     }
-    return {{"mark", markOf(job.id, place)},
+    return {{"mark", jobKey(job.id, place)},
             {"folder", decodeBytes(workFolder(endpoint, place.startFolder))},
             {"script", QString(QByteArray::fromStdString(job.script).toBase64())},
             {"env", env},
@@ -127,7 +127,7 @@ QJsonObject runArguments(const Job& job, const Endpoint& endpoint, const RunPlac
 
 QJsonObject stopArguments(JobId job, const Endpoint& endpoint, const RunPlace& place) {
     return {
-        {"mark", markOf(job, place)}, {"folder", decodeBytes(workFolder(endpoint, place.startFolder))}, {"stop", true}};
+        {"mark", jobKey(job, place)}, {"folder", decodeBytes(workFolder(endpoint, place.startFolder))}, {"stop", true}};
 }
 
 TaskStatus::TaskStatus(const QJsonObject& record) {
@@ -151,7 +151,7 @@ QByteArray TaskStatus::output(Stream stream) const {
     return QByteArray::fromBase64(result[stream == Stream::Out ? u"out" : u"err"].toString().toLatin1());
 }
 
-Exited TaskStatus::verdict(Duration timeLimit) const {
+Exited TaskStatus::toExited(Duration timeLimit) const {
     if (unknown) {
         return {.exit = Exit::Lost,
                 .message = fmt::format("Globus Compute no longer knows the task ({}); it keeps a result for 30 minutes",

@@ -14,9 +14,9 @@ namespace signalbox::globus {
 inline constexpr qsizetype mostPayloadBytes = 9'000'000;
 inline constexpr qsizetype mostTasksInRequest = 128;
 
-/// A buffer after its length, which counts code points.
+/// The SDK's framing: the length in code points, a line break, and the buffer.
 QString frame(const QString& buffer);
-/// For a call with these keyword arguments.
+/// The serialised arguments of a call with these keywords.
 QString payload(const QJsonObject& keywords);
 
 /// Registers runner.py.
@@ -32,8 +32,8 @@ Request endpointRequest(const Endpoint& endpoint, const char* version, const cha
 /// A sentence for an endpoint that refuses this login.
 std::string accessRemedy();
 
-/// Names a job on the far side, and comes back with its result.
-QString markOf(JobId job, const RunPlace& place);
+/// Names a job uniquely across runs. runner.py is given it as "mark", and returns it with the result.
+QString jobKey(JobId job, const RunPlace& place);
 /// The arguments of runner.py.
 QJsonObject runArguments(const Job& job, const Endpoint& endpoint, const RunPlace& place);
 QJsonObject stopArguments(JobId job, const Endpoint& endpoint, const RunPlace& place);
@@ -42,11 +42,11 @@ QJsonObject stopArguments(JobId job, const Endpoint& endpoint, const RunPlace& p
 struct TaskStatus {
     explicit TaskStatus(const QJsonObject& record);
 
-    /// For one that is over. The attempt is left for the caller to fill in.
-    [[nodiscard]] Exited verdict(Duration timeLimit) const;
+    /// How a task that is over ended. The attempt is left for the caller to fill in.
+    [[nodiscard]] Exited toExited(Duration timeLimit) const;
     [[nodiscard]] QByteArray output(Stream stream) const;
 
-    bool begun = false; ///< Endpoints do not say so while a task runs, though the service has words for it.
+    bool begun = false; ///< The service has such states, but endpoints seldom report them.
     bool over = false;
     bool unknown = false; ///< The service calls it failed, but has no word from a worker: it may have run.
     QJsonObject result;   ///< What runner.py returned; empty if it did not.

@@ -58,7 +58,8 @@ bool isOnLoopback(const QUrl& url) {
     return QHostAddress(url.host()).isLoopback();
 }
 
-/// Books a request, and says how long it must wait. Compute allows 20 in 10 s, and Transfer 20 a second.
+/// Reserves a place for a request under the rate limit, and returns how long it must wait. Compute allows 20 in 10 s,
+/// and Transfer 20 a second.
 milliseconds bookRequest(Api api) {
     const std::size_t most = rowOf(api).mostRequests;
     static std::mutex mutex;
@@ -101,8 +102,8 @@ private:
     bool touched_ = false;
 };
 
-/// Auth, Compute and Transfer each have their own fields for it.
-QString complaintIn(const QJsonObject& body) {
+/// The error text of a reply. Auth, Compute and Transfer each put it in different fields.
+QString errorTextIn(const QJsonObject& body) {
     QStringList parts;
     for (const char* field : {"code", "error", "error_description", "reason", "message", "detail"}) {
         const QJsonValue value = body[QLatin1String(field)];
@@ -123,14 +124,14 @@ Reply replyFrom(QNetworkReply& answer) {
     const QNetworkReply::NetworkError error = answer.error();
     if (reply.status >= 300) {
         const QString code = reply.code();
-        reply.error = fmt::format("{} answered {} {}", host, reply.status, complaintIn(reply.body).toStdString());
+        reply.error = fmt::format("{} answered {} {}", host, reply.status, errorTextIn(reply.body).toStdString());
         reply.uncertain = reply.status >= 500 && (reply.status != 503 || !answer.hasRawHeader("Retry-After"));
-        reply.passing = (reply.status == 429 || (reply.status >= 500 && reply.status != 501)) &&
-                        !code.contains(u"ExternalError") && !code.contains(u"EndpointError");
+        reply.transient = (reply.status == 429 || (reply.status >= 500 && reply.status != 501)) &&
+                          !code.contains(u"ExternalError") && !code.contains(u"EndpointError");
     } else if (error != QNetworkReply::NoError || !document.isObject()) {
         reply.error = fmt::format("no answer from {}: {}", host,
                                   error == QNetworkReply::NoError ? "not JSON" : answer.errorString().toStdString());
-        reply.passing = true;
+        reply.transient = true;
         reply.uncertain = error != QNetworkReply::ConnectionRefusedError && error != QNetworkReply::HostNotFoundError &&
                           error != QNetworkReply::SslHandshakeFailedError;
     }
@@ -238,7 +239,7 @@ void Client::logIn(Api api) {
                 begin(std::move(call));
             } else {
                 call.done({.error = "the login failed: " + (reply.ok() ? "no token was given" : reply.error),
-                           .passing = reply.passing});
+                           .transient = reply.transient});
             }
         }
     });
@@ -282,7 +283,7 @@ void Client::handle(Call call, QNetworkReply& answer) {
     if (hasUserToken(request.api) && reply.status == 401) {
         call.done({.status = reply.status,
                    .error = fmt::format("the token in {} has expired or is wrong", rowOf(request.api).tokenVariable),
-                   .passing = true,
+                   .transient = true,
                    .tokenExpired = true});
     } else if (hasUserToken(request.api) && wantsConsent) {
         reply.error = withoutSecrets(QByteArray::fromStdString(fmt::format("the token in {} lacks the scope ",
@@ -294,7 +295,7 @@ void Client::handle(Call call, QNetworkReply& answer) {
     } else if (reply.status == 401 && request.api != Api::Auth && !std::exchange(call.renewed, true)) {
         tokens_[request.api].renewal = {};
         begin(std::move(call));
-    } else if (reply.passing && !(request.once && reply.uncertain) && call.tries < request.retries) {
+    } else if (reply.transient && !(request.once && reply.uncertain) && call.tries < request.retries) {
         const milliseconds pause = pauseAfter(answer, call.tries++);
         QTimer::singleShot(pause, Qt::PreciseTimer, &network_, [this, call = std::move(call)] { begin(call); });
     } else {

@@ -18,8 +18,8 @@ struct Request {
     Api api = Api::Compute;
     QString path;
     std::optional<QJsonObject> body; ///< Makes it a POST.
-    /// It has an effect and no key by which the service would know a repeat, so it is sent again only if it is certain
-    /// that the service did not act on it.
+    /// The service would act on a repeat of it too, so it is sent again only if it is certain that the first did not
+    /// arrive.
     bool once = false;
     int retries = 5;
 };
@@ -28,7 +28,7 @@ struct Reply {
     int status = 0; ///< Of HTTP; 0 without an answer.
     QJsonObject body;
     std::string error;         ///< Empty on success. It holds no secret.
-    bool passing = false;      ///< The same request may succeed later.
+    bool transient = false;    ///< The same request may succeed later.
     bool uncertain = false;    ///< The service may have acted on it.
     bool tokenExpired = false; ///< The user's token is refused, and only the user can give another.
 
@@ -71,7 +71,7 @@ private:
         Done done;
         int tries = 0;
         bool renewed = false;
-        std::set<QString> consents; ///< Those that it has been refused for want of.
+        std::set<QString> consents; ///< The scopes that the service has demanded for this call.
     };
 
     void begin(Call call);

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/backends/contact.h"
+#include "core/backends/backoff.h"
 #include "core/backends/globus/calls.h"
-#include "core/backends/globus/receipts.h"
+#include "core/backends/globus/submission_log.h"
 #include "core/backends/globus/transfers.h"
-#include "core/backends/pace.h"
+#include "core/backends/health_reporter.h"
 
 #include <QTimer>
 
@@ -26,7 +26,7 @@ public:
     void reattach(const Job& job) override;
     void stop(JobId job, Exit as) override;
     void stageFiles(const std::vector<FileRef>& files, SyncLevel level, StagingDone done) override {
-        transfers_.stage(files, level, done);
+        transfers_.stageFiles(files, level, done);
     }
     void fetchOutputs(const Job& job, FetchDone done) override;
     void wake() override;
@@ -34,51 +34,51 @@ public:
     [[nodiscard]] bool finished() const override { return stops_.empty(); }
 
 private:
-    enum class Phase : std::uint8_t { Staging, Unsent, Sending, Sent };
+    enum class Status : std::uint8_t { Staging, Unsent, Sending, Sent };
     struct Tracked {
         Job job;
-        Phase phase = Phase::Staging;
-        bool inherited = false; ///< From an earlier console, so never to be submitted.
-        bool withdrawn = false; ///< To be taken back, if it turns out that the service does not have it.
+        Status status = Status::Staging;
+        bool reattached = false; ///< From an earlier console, so it must not be submitted again.
+        bool withdrawn = false;  ///< To be taken back, if it turns out that the service does not have it.
         bool started = false;
-        Time missingSince = never; ///< From the service's answers.
+        Time missingSince = never; ///< Since when the service's answers have left it out.
     };
     using Handler = std::function<void(const globus::Reply&)>;
 
     void proceed();
     /// Sends the next request, or says when one will be due.
-    std::optional<Time> act();
+    std::optional<Time> sendNextRequest();
     void ask(globus::Request request, Handler handler);
 
-    void askEndpoint();
-    void prepare();
+    void pollEndpoint();
+    void prepareToSubmit();
     void submit();
     void sendStops();
-    void seekSubmission();
-    /// Settles the open submission. No ids means that the service does not have it.
+    void findSubmission();
+    /// Records the outcome of the submission that is under way. No ids means that the service does not have it.
     void resolveSubmission(const QStringList& ids, bool ordered);
-    /// Ends those that have not ended, with a receipt.
-    void endAll(const QStringList& marks, const Exited& how);
+    /// Ends those that have not ended, and records that in the log of submissions.
+    void endAll(const QStringList& keys, const Exited& how);
     void pollTasks();
-    void judge(const QString& mark, const QJsonObject& results);
+    void readStatus(const QString& key, const QJsonObject& results);
     void noteStarted(Tracked& tracked);
-    void conclude(const QString& mark, const globus::TaskStatus& status);
-    void end(const QString& mark, Exited how);
+    void reportResult(const QString& key, const globus::TaskStatus& status);
+    void end(const QString& key, Exited how);
 
-    Contact contact_;
-    globus::Receipts receipts_;
+    HealthReporter health_;
+    globus::SubmissionLog log_;
     globus::Client client_;
     globus::Transfers transfers_;
     QString function_;
-    std::map<QString, Tracked> jobs_; ///< By mark.
-    QStringList line_;                ///< Unsent jobs, in order of launch.
-    QStringList stops_;               ///< Payloads.
+    std::map<QString, Tracked> jobs_; ///< By globus::jobKey().
+    QStringList unsent_;              ///< Unsent jobs, in order of launch.
+    QStringList stops_;               ///< The payloads of requests to stop a job.
     QString lastPolled_;
     Time doubtSince_;
-    Time restUntil_;
-    Pace health_;
-    Pace tasks_;
-    Pace submissions_;
+    Time pausedUntil_;
+    Backoff statusPoll_;
+    Backoff taskPoll_;
+    Backoff submitPause_;
     bool countsWorkers_ = false; ///< The manager of a templated endpoint reports none, however many there are.
     bool busy_ = false;
     bool finishing_ = false;

@@ -1,4 +1,4 @@
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 #include "core/backends/globus/globus_backend.h"
 #include "core/backends/scripts/task_shell.h"
 #include "core/model/errors.h"
@@ -13,7 +13,7 @@
 namespace signalbox {
 namespace {
 
-/// Somebody is waiting for the answer.
+/// With only one retry, since the user is waiting.
 globus::Reply askBriefly(globus::Client& client, globus::Request request) {
     request.retries = 1;
     return client.await(std::move(request));
@@ -23,7 +23,7 @@ std::string remedyFor(const globus::Reply& reply) {
     if (reply.tokenExpired) {
         return "Set a new one.";
     }
-    if (reply.passing) {
+    if (reply.transient) {
         return "Check the network, and try again.";
     }
     if (reply.status == 0) {
@@ -55,9 +55,9 @@ bool tryCollection(globus::Client& client, const globus::Collection& collection,
         warn(reply.error, fmt::format("If the collection shows only a part of its machine, give that folder as {}.",
                                       collection.rootSetting));
     } else if (!reply.ok()) {
-        warn(reply.error, reply.passing ? remedyFor(reply) : "Check the collection, and that this login may use it.");
+        warn(reply.error, reply.transient ? remedyFor(reply) : "Check the collection, and that this login may use it.");
     }
-    return reply.ok() || reply.passing || missing() || reply.code().startsWith(u"ExternalError");
+    return reply.ok() || reply.transient || missing() || reply.code().startsWith(u"ExternalError");
 }
 
 void checkFiles(globus::Client& client, const Endpoint& endpoint, const std::filesystem::path& startFolder,
@@ -73,8 +73,8 @@ void checkFiles(globus::Client& client, const Endpoint& endpoint, const std::fil
 }
 
 void trySetup(globus::Client& client, const Endpoint& endpoint, const RunPlace& place, EndpointCheck& check) {
-    constexpr std::chrono::seconds patience(20);
-    const Job job{.task = {.timeLimit = patience},
+    constexpr std::chrono::seconds timeLimit(20);
+    const Job job{.task = {.timeLimit = timeLimit},
                   .script = scriptFor(endpoint.access.shell, endpoint.access.setup, ""),
                   .env = endpoint.access.env};
     globus::Reply reply = askBriefly(client, globus::registration());
@@ -88,11 +88,11 @@ void trySetup(globus::Client& client, const Endpoint& endpoint, const RunPlace& 
         return;
     }
     const QStringList ids = globus::taskIdsIn(reply, function);
-    for (const QDeadlineTimer deadline(patience); !deadline.hasExpired();) {
+    for (const QDeadlineTimer deadline(timeLimit); !deadline.hasExpired();) {
         QThread::sleep(1);
         const QJsonValue results = askBriefly(client, globus::statusRequest(ids)).body.value(u"results");
         if (const globus::TaskStatus status(results[ids.value(0)].toObject()); status.over) {
-            if (const Exited how = status.verdict(patience); how.exit != Exit::Succeeded) {
+            if (const Exited how = status.toExited(timeLimit); how.exit != Exit::Succeeded) {
                 check.problems.push_back(
                     fmt::format("A trial of `setup` in {} fails ({}). Check `setup` and `workdir`.",
                                 workFolder(endpoint, place.startFolder), how.message));

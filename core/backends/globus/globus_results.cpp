@@ -12,36 +12,36 @@
 namespace signalbox {
 
 void GlobusBackend::pollTasks() {
-    tasks_.asked(context_.now());
-    QStringList marks;
+    taskPoll_.recordRequest(context_.now());
+    QStringList keys;
     QStringList ids;
     // With more jobs than one request holds, each poll goes on from where the last left off.
     auto job = jobs_.upper_bound(lastPolled_);
     for (std::size_t count = 0; count < jobs_.size(); ++count, ++job) {
         job = job == jobs_.end() ? jobs_.begin() : job;
-        QStringList more = ids + receipts_.candidates(job->first);
+        QStringList more = ids + log_.candidates(job->first);
         more.removeDuplicates();
         if (more.size() > globus::mostTasksInRequest && !ids.empty()) {
-            tasks_.hurry();
+            taskPoll_.reset();
             break;
         }
-        if (job->second.phase == Phase::Sent) {
+        if (job->second.status == Status::Sent) {
             ids = more;
-            marks.append(lastPolled_ = job->first);
+            keys.append(lastPolled_ = job->first);
         }
     }
-    ask(globus::statusRequest(ids), [this, marks](const globus::Reply& reply) {
-        for (const QString& mark : reply.ok() ? marks : QStringList()) {
-            if (jobs_.contains(mark)) {
-                judge(mark, reply.body[u"results"].toObject());
+    ask(globus::statusRequest(ids), [this, keys](const globus::Reply& reply) {
+        for (const QString& key : reply.ok() ? keys : QStringList()) {
+            if (jobs_.contains(key)) {
+                readStatus(key, reply.body[u"results"].toObject());
             }
         }
     });
 }
 
-void GlobusBackend::judge(const QString& mark, const QJsonObject& results) {
-    Tracked& tracked = jobs_.at(mark);
-    const QStringList candidates = receipts_.candidates(mark);
+void GlobusBackend::readStatus(const QString& key, const QJsonObject& results) {
+    Tracked& tracked = jobs_.at(key);
+    const QStringList candidates = log_.candidates(key);
     bool pending = false;
     bool begun = true;
     std::optional<globus::TaskStatus> failed;
@@ -50,8 +50,8 @@ void GlobusBackend::judge(const QString& mark, const QJsonObject& results) {
             continue;
         }
         globus::TaskStatus status(results[id].toObject());
-        if (status.result.value(u"mark").toString() == mark) {
-            conclude(mark, status);
+        if (status.result.value(u"mark").toString() == key) {
+            reportResult(key, status);
             return;
         }
         pending = pending || !status.over;
@@ -65,11 +65,11 @@ void GlobusBackend::judge(const QString& mark, const QJsonObject& results) {
     if (pending && begun) {
         noteStarted(tracked);
     } else if (!pending && failed) {
-        // A failure has no mark, but no other task is left that could be this job.
-        conclude(mark, *failed);
+        // A failed task does not return its job's key, but no other task is left that could be this job.
+        reportResult(key, *failed);
     } else if (now - tracked.missingSince > context_.place.heartbeatTimeout) {
-        endAll({mark}, {.exit = Exit::Lost,
-                        .message = "Globus Compute no longer knows the task; it keeps a result for 30 minutes"});
+        endAll({key}, {.exit = Exit::Lost,
+                       .message = "Globus Compute no longer knows the task; it keeps a result for 30 minutes"});
     }
 }
 
@@ -80,8 +80,8 @@ void GlobusBackend::noteStarted(Tracked& tracked) {
     }
 }
 
-void GlobusBackend::conclude(const QString& mark, const globus::TaskStatus& status) {
-    Tracked& tracked = jobs_.at(mark);
+void GlobusBackend::reportResult(const QString& key, const globus::TaskStatus& status) {
+    Tracked& tracked = jobs_.at(key);
     for (const Stream stream : {Stream::Out, Stream::Err}) {
         try {
             if (const QByteArray bytes = status.output(stream); !bytes.isEmpty()) {
@@ -94,8 +94,8 @@ void GlobusBackend::conclude(const QString& mark, const globus::TaskStatus& stat
             context_.note(LogLevel::Warning, error.what(), tracked.job.task.id);
         }
     }
-    const Exited how = status.verdict(tracked.job.task.timeLimit);
-    receipts_.noteEnding(mark, {how, status.result[u"outputs"].toArray()});
+    const Exited how = status.toExited(tracked.job.task.timeLimit);
+    log_.noteEnding(key, {how, status.result[u"outputs"].toArray()});
     if (!status.result.isEmpty()) {
         context_.listener.report(WarmthChanged{context_.id, Warmth::Warm});
     }
@@ -107,23 +107,23 @@ void GlobusBackend::conclude(const QString& mark, const globus::TaskStatus& stat
                       tracked.job.task.id);
     }
     // No start is reported now, for it is long past: the scheduler dates it from the run time.
-    tasks_.hurry();
-    end(mark, how);
+    taskPoll_.reset();
+    end(key, how);
 }
 
-void GlobusBackend::endAll(const QStringList& marks, const Exited& how) {
-    for (const QString& mark : marks) {
-        if (jobs_.contains(mark)) {
-            receipts_.noteEnding(mark, {how});
-            end(mark, how);
+void GlobusBackend::endAll(const QStringList& keys, const Exited& how) {
+    for (const QString& key : keys) {
+        if (jobs_.contains(key)) {
+            log_.noteEnding(key, {how});
+            end(key, how);
         }
     }
 }
 
-void GlobusBackend::end(const QString& mark, Exited how) {
-    const JobId id = jobs_.at(mark).job.id;
-    jobs_.erase(mark);
-    line_.removeOne(QString(mark));
+void GlobusBackend::end(const QString& key, Exited how) {
+    const JobId id = jobs_.at(key).job.id;
+    jobs_.erase(key);
+    unsent_.removeOne(QString(key));
     context_.listener.ended(id, std::move(how));
 }
 

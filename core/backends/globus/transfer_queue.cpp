@@ -125,14 +125,14 @@ void TransferQueue::submit(BatchRef batch, Duration lastPause) {
     });
 }
 
-void TransferQueue::follow(BatchRef batch, const QString& task, Time lastSound) {
+void TransferQueue::follow(BatchRef batch, const QString& task, Time lastHealthy) {
     const QString path = "/v0.10/task/" + QString(QUrl::toPercentEncoding(task));
     const auto answered = [=, this](const Reply& reply) {
         const Time now = context_.now();
         const QString status = reply.body[u"status"].toString();
         const QString nice = reply.body[u"nice_status"].toString();
         // Transfer keeps retrying a missing file or a refusal for days, and stays ACTIVE.
-        const bool sound = status == u"ACTIVE" && (nice.isEmpty() || nice == u"OK" || nice == u"Queued");
+        const bool healthy = status == u"ACTIVE" && (nice.isEmpty() || nice == u"OK" || nice == u"Queued");
         const bool badFile = nice == u"FILE_NOT_FOUND" || nice == u"PERMISSION_DENIED";
         const QString told = reply.body[u"fatal_error"][u"description"].toString(nice.isEmpty() ? status : nice);
         const std::string why = reply.ok() ? lastLine(("Globus Transfer stopped: " + told).toStdString()) : reply.error;
@@ -140,12 +140,12 @@ void TransferQueue::follow(BatchRef batch, const QString& task, Time lastSound) 
             finish(batch, {.measured = sampleOf(reply.body, now - batch->began)});
         } else if (status == u"FAILED") {
             fail(batch, why, reply.body[u"fatal_error"][u"code"].toString() != u"CANCELED");
-        } else if (badFile || (!reply.ok() && !reply.passing) ||
-                   (!sound && now - lastSound > context_.place.heartbeatTimeout)) {
+        } else if (badFile || (!reply.ok() && !reply.transient) ||
+                   (!healthy && now - lastHealthy > context_.place.heartbeatTimeout)) {
             send({Api::Transfer, path + "/cancel", QJsonObject()},
                  [=, this](const Reply&) { fail(batch, why, badFile); });
         } else {
-            follow(batch, task, sound ? now : lastSound);
+            follow(batch, task, healthy ? now : lastHealthy);
         }
     };
     later(std::clamp<Duration>((context_.now() - batch->began) / 10, 1s, 15s),

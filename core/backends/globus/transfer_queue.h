@@ -10,7 +10,7 @@
 namespace signalbox::globus {
 
 /// Turns many small copies into few tasks of Globus Transfer, which works on three of a user's at once and refuses more
-/// than a hundred. Copies that wait together go in one task; if a file spoils it, they go again in halves.
+/// than a hundred. Copies that wait together go in one task. If one file makes that fail, each half is tried again.
 class TransferQueue {
 public:
     struct Route {
@@ -44,7 +44,7 @@ private:
         Route route;
         std::vector<Copy> copies;
         Items items;      ///< Of them all.
-        bool open = true; ///< To merging.
+        bool open = true; ///< More copies may be merged into it.
         Time began;
     };
     using BatchRef = std::list<Batch>::iterator;
@@ -54,7 +54,7 @@ private:
     /// Moves the copies of `other` over, if they can go in the same task.
     static bool merge(Batch& batch, Batch& other);
     void submit(BatchRef batch, Duration lastPause = {});
-    void follow(BatchRef batch, const QString& task, Time lastSound);
+    void follow(BatchRef batch, const QString& task, Time lastHealthy);
     /// `ofAFile` says that the others of the batch might succeed without the file that failed.
     void fail(BatchRef batch, const std::string& why, bool ofAFile);
     void finish(BatchRef batch, FilesStaged staged);

@@ -1,7 +1,7 @@
 #include "core/backends/globus/transfers.h"
 
 #include "core/backends/byte_strings.h"
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 #include "core/model/errors.h"
 
 #include <fmt/format.h>
@@ -26,9 +26,9 @@ std::string transferredVersion(const FileRef& file) {
 
 } // namespace
 
-const Endpoint* Transfers::doorTo(const std::string& site) const {
+const Endpoint* Transfers::gatewayTo(const std::string& site) const {
     for (const EndpointInfo& endpoint : context_.listener.catalog().endpoints()) {
-        // A Globus endpoint that names no site is not on this computer for all that.
+        // A Globus endpoint may name no site, and still not share this computer's files.
         if (endpoint.site == site && !endpoint.access.field("collection").empty() &&
             (!site.empty() || !needsStaging(endpoint, context_.place.startFolder))) {
             return &endpoint;
@@ -38,8 +38,8 @@ const Endpoint* Transfers::doorTo(const std::string& site) const {
 }
 
 Collection Transfers::collectionAt(const std::string& site) const {
-    if (const Endpoint* door = doorTo(site)) {
-        return Collection::of(*door);
+    if (const Endpoint* gateway = gatewayTo(site)) {
+        return Collection::of(*gateway);
     }
     return required(site.empty() ? Collection::ofThisComputer() : Collection());
 }
@@ -48,7 +48,7 @@ Collection Transfers::ownCollection() const {
     return required(Collection::of(context_.endpoint));
 }
 
-void Transfers::stage(const std::vector<FileRef>& files, SyncLevel level, const StagingDone& done) {
+void Transfers::stageFiles(const std::vector<FileRef>& files, SyncLevel level, const StagingDone& done) {
     struct FromOneSite {
         TransferQueue::Route route;
         TransferQueue::Items items;
@@ -64,9 +64,9 @@ void Transfers::stage(const std::vector<FileRef>& files, SyncLevel level, const 
                 (copied != present_.end() && copied->second == transferredVersion(file))) {
                 continue;
             }
-            const Endpoint* door = doorTo(file.site);
+            const Endpoint* gateway = gatewayTo(file.site);
             const fs::path from =
-                fs::path(origin.root.empty() && door != nullptr ? workFolder(*door, start) : origin.root) /
+                fs::path(origin.root.empty() && gateway != nullptr ? workFolder(*gateway, start) : origin.root) /
                 origin.relative;
             const Collection source = collectionAt(file.site);
             const Collection destination = ownCollection();

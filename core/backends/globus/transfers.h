@@ -13,14 +13,14 @@ public:
     /// Both must outlive it.
     Transfers(const BackendContext& context, Client& client) : context_(context), queue_(context, client) {}
 
-    /// As Stager::stage.
-    void stage(const std::vector<FileRef>& files, SyncLevel level, const StagingDone& done);
+    /// As Stager::stageFiles.
+    void stageFiles(const std::vector<FileRef>& files, SyncLevel level, const StagingDone& done);
     /// Brings what runner.py found to the start folder.
     void fetch(const QJsonArray& outputs, const FetchDone& done);
 
 private:
     /// Null if no endpoint there has a collection.
-    [[nodiscard]] const Endpoint* doorTo(const std::string& site) const;
+    [[nodiscard]] const Endpoint* gatewayTo(const std::string& site) const;
     /// Both throw EnvironmentError if there is none.
     [[nodiscard]] Collection collectionAt(const std::string& site) const;
     [[nodiscard]] Collection ownCollection() const;

@@ -102,7 +102,7 @@ public:
             if (!placeholder.asTyped) {
                 std::vector<std::string> words;
                 for (const std::string& word : values[index]) {
-                    words.push_back(spell(word, placeholder));
+                    words.push_back(textFor(word, placeholder));
                 }
                 edits_[placeholder.at] = {placeholder.length, fmt::format("{}", fmt::join(words, " "))};
             }
@@ -127,7 +127,7 @@ private:
         std::string text;
     };
 
-    std::string spell(std::string word, const Placeholder& placeholder) {
+    std::string textFor(std::string word, const Placeholder& placeholder) {
         const std::string_view typed = command_.substr(placeholder.at, placeholder.length);
         if (!bourne_ || placeholder.hazard != Hazard::None || placeholder.levels.empty()) {
             if (!isPlainWord(word)) {

@@ -19,7 +19,7 @@ Exit failureOf(const ScriptEnd& end, std::string_view line) {
     if (line.starts_with("ModuleNotFoundError:") || (line.starts_with('/') && line.contains(": No module named "))) {
         return Exit::MissingModule;
     }
-    // A script may choose 127 for reasons of its own, so the shell, env or the loader must have said so too.
+    // A script may exit with 127 for reasons of its own, so there must also be a message that something was not found.
     if (end.status == notFoundStatus &&
         (end.errorTail.contains("not found") || end.errorTail.contains("No such file or directory"))) {
         return Exit::MissingProgram;

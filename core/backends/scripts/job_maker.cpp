@@ -1,6 +1,6 @@
 #include "core/backends/scripts/job_maker.h"
 
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 #include "core/backends/scripts/command_template.h"
 #include "core/backends/scripts/python_call.h"
 #include "core/backends/scripts/task_shell.h"

@@ -20,7 +20,7 @@ public:
     [[nodiscard]] Job describe(const Launch& launch) const;
 
 private:
-    /// A Python file as it was read for the tasks before `end`. Without text, there was no such file here.
+    /// The text of a Python file, for the tasks with ids below `end`. There is none if this computer lacks the file.
     struct PythonSource {
         TaskId end;
         std::optional<std::string> text;

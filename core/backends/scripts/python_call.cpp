@@ -37,22 +37,22 @@ std::string pythonScript(const PythonCall& call) {
                        QJsonDocument(object).toJson(QJsonDocument::Compact).toStdString());
 }
 
-PythonVerdict judgePythonResult(const std::filesystem::path& output, const std::filesystem::path& errors) {
+PythonResultCheck checkPythonResult(const std::filesystem::path& output, const std::filesystem::path& errors) {
     constexpr std::string_view warningMark = "signalbox: warning: ";
-    PythonVerdict verdict;
+    PythonResultCheck check;
     // The answer is one line, and each back end's notice of a cut begins another with a bracket.
     const std::string answer = posix::readWhole(output);
     if (answer.contains("\n[")) {
-        verdict.failure = "its value was not kept whole: raise max_output, or write the value to a file";
+        check.failure = "its value was not kept whole: raise max_output, or write the value to a file";
     } else if (!answer.ends_with("}\n")) {
-        verdict.failure = "it left no value: Python ended before the function returned, or its output was lost";
+        check.failure = "it left no value: Python ended before the function returned, or its output was lost";
     }
     const std::string tail = readFileTail(errors, 8192);
     if (const std::size_t at = tail.rfind(warningMark); at != std::string::npos) {
         const std::string_view rest = std::string_view(tail).substr(at + warningMark.size());
-        verdict.warning = lastLine(rest.substr(0, rest.find('\n')));
+        check.warning = lastLine(rest.substr(0, rest.find('\n')));
     }
-    return verdict;
+    return check;
 }
 
 } // namespace signalbox

@@ -22,12 +22,12 @@ struct PythonCall {
 std::string pythonScript(const PythonCall& call);
 
 /// Either may be empty.
-struct PythonVerdict {
+struct PythonResultCheck {
     std::string failure; ///< A clause on why there is no whole value.
     std::string warning; ///< A sentence on what JSON could not hold.
 };
 
 /// Reads what that script has printed, after it has ended with status 0.
-PythonVerdict judgePythonResult(const std::filesystem::path& output, const std::filesystem::path& errors);
+PythonResultCheck checkPythonResult(const std::filesystem::path& output, const std::filesystem::path& errors);
 
 } // namespace signalbox

@@ -11,7 +11,7 @@
 namespace signalbox {
 namespace {
 
-/// A script's bytes, among which two more kinds of character stand.
+/// A script's bytes, with two more kinds of character: unknownText, and a mark for each placeholder.
 using MarkedText = std::u32string;
 /// Text that is not known before the command runs. It also fills out the length of a placeholder.
 constexpr char32_t unknownText = 256;
@@ -96,7 +96,7 @@ private:
 
     Placeholder* placeholderOf(char32_t c) { return c >= firstMark ? &layout_.placeholders[c - firstMark] : nullptr; }
 
-    void endanger(std::u32string_view text, Hazard hazard) {
+    void markHazard(std::u32string_view text, Hazard hazard) {
         for (const char32_t c : text) {
             if (Placeholder* found = placeholderOf(c); found != nullptr && found->hazard == Hazard::None) {
                 found->hazard = hazard;
@@ -114,9 +114,9 @@ private:
         }
         level.joins = level.joins || at_ - 1 == nameEnd_;
         if (inArithmetic_) {
-            endanger(taken, Hazard::Arithmetic);
+            markHazard(taken, Hazard::Arithmetic);
         } else if (found->levels.size() != level_ || (level_ > 0 && (unclear_ || level.quoting > Quoting::Double))) {
-            endanger(taken, Hazard::Unclear);
+            markHazard(taken, Hazard::Unclear);
         }
         found->levels.push_back(level);
     }
@@ -229,7 +229,7 @@ private:
         if (!isAmong(peek(), "$`") || !open()) {
             return atEnd();
         }
-        std::u32string_view stands(&unknownText, 1);
+        std::u32string_view standIn(&unknownText, 1);
         if (take(U"`")) {
             const bool before = std::exchange(unclear_, true);
             word.printed += readCommands('`');
@@ -241,19 +241,19 @@ private:
         } else if (take(U"$(")) {
             word.printed += readCommands(')');
         } else if (take(U"${SHELL}") || take(U"${BASH}")) {
-            stands = U"sh";
+            standIn = U"sh";
         } else if (take(U"${")) {
             readParameter(word, quoted);
         } else if (take(U"$") && (peek() >= firstMark || peek() == '#')) {
             word.text += '$';
             takeAsTyped(word);
-            stands = {};
+            standIn = {};
         } else {
             const std::u32string_view name = readName();
             nameEnd_ = at_;
-            stands = name == U"SHELL" || name == U"BASH" ? U"sh" : stands;
+            standIn = name == U"SHELL" || name == U"BASH" ? U"sh" : standIn;
         }
-        word.text += stands;
+        word.text += standIn;
         --openConstructs_;
         return true;
     }
@@ -264,7 +264,7 @@ private:
             ++openConstructs_;
             return true;
         }
-        endanger(text_, Hazard::Unclear);
+        markHazard(text_, Hazard::Unclear);
         at_ = text_.size();
         return false;
     }
@@ -283,7 +283,7 @@ private:
     void readComment() {
         for (ShellWord ignored; !atEnd() && peek() != '\n';) {
             // A script that is being written may have directives in its comments, which take plain words.
-            endanger(text_.substr(at_, 1), Hazard::Unclear);
+            markHazard(text_.substr(at_, 1), Hazard::Unclear);
             level_ == 0 ? takeAsTyped(ignored) : takeCharacter(ignored, {});
         }
     }
@@ -296,7 +296,7 @@ private:
         document.place.delimiter = narrowed(document.delimiter.text);
         const std::u32string_view typed = text_.substr(document.place.delimiterAt, at_ - document.place.delimiterAt);
         document.literal = typed.find_first_of(U"'\"\\") != std::u32string_view::npos;
-        endanger(typed, Hazard::Unclear);
+        markHazard(typed, Hazard::Unclear);
         list.documents.push_back(std::move(document));
     }
 
@@ -321,7 +321,7 @@ private:
             layout_.literalDocuments.push_back(place);
         }
         if (!isPlainWord(place.delimiter)) {
-            endanger(text_.substr(at_), Hazard::Unclear);
+            markHazard(text_.substr(at_), Hazard::Unclear);
         }
         while (!atEnd()) {
             Placeholder* found = placeholderOf(peek());
@@ -354,11 +354,11 @@ private:
         list.earlierDocuments = 0;
     }
 
-    /// As an inner shell would. Returns whether that hands its input to yet another.
+    /// Reads a word as the script of an inner shell. Returns whether that script hands its input to yet another shell.
     bool readAgain(const ShellWord& script, bool bourne) {
-        endanger(script.printed, Hazard::PrintedCode);
+        markHazard(script.printed, Hazard::PrintedCode);
         if (!bourne || level_ >= mostInnerShells) {
-            endanger(script.text, Hazard::Unclear);
+            markHazard(script.text, Hazard::Unclear);
             return false;
         }
         return ScriptReader(script.text, level_ + 1, layout_).read();
@@ -372,7 +372,7 @@ private:
         for (const ShellWord& script : std::exchange(list.hereStrings, {})) {
             readAgain(script, true);
         }
-        endanger(list.piped, Hazard::PrintedCode);
+        markHazard(list.piped, Hazard::PrintedCode);
     }
 
     void followInnerShell(CommandList& list, std::span<const ShellWord> words, std::span<const std::string> texts) {
@@ -384,7 +384,7 @@ private:
         }
         script.text.erase(0, inner.skipped);
         if (inner.kind == InnerScript::Kind::File) {
-            endanger(script.printed, Hazard::PrintedCode);
+            markHazard(script.printed, Hazard::PrintedCode);
         } else if (inner.kind == InnerScript::Kind::Input ||
                    (inner.kind == InnerScript::Kind::Words && readAgain(script, inner.bourne))) {
             runsInput_ = true;
@@ -416,7 +416,7 @@ private:
         if (const Placeholder* first = placeholderOf(words[0].text[0]);
             level_ > 0 && first != nullptr && words[0].text.size() == first->length && !first->levels.empty() &&
             first->levels.back().quoting == Quoting::None) {
-            endanger(words[0].text, Hazard::InnerCommand);
+            markHazard(words[0].text, Hazard::InnerCommand);
         }
         const auto namesScript = [](const std::string& file) {
             return formats::isOneOf(file.substr(file.rfind('.') + 1), "sh bash sbatch slurm") && file.contains('.');

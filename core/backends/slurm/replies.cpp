@@ -93,20 +93,20 @@ std::string slurmIdIn(std::string_view text) {
     return std::string(text.substr(0, text.find_first_not_of("0123456789")));
 }
 
-std::map<std::string, Sighting> sightingsIn(std::string_view answer) {
-    std::map<std::string, Sighting> sightings;
+std::map<std::string, JobReply> repliesByJob(std::string_view answer) {
+    std::map<std::string, JobReply> replies;
     for (const std::string& line : split(answer, "\n")) {
         std::string_view rest = line;
         const std::string word = takeWord(rest);
         const std::string name = takeWord(rest);
-        Sighting& sighting = sightings[name.empty() ? "-" : name];
+        JobReply& reply = replies[name.empty() ? "-" : name];
         if (word == "queued") {
-            sighting.queued.push_back(queueRowIn(rest));
+            reply.queued.push_back(queueRowIn(rest));
         } else {
-            sighting.lines[word] = rest;
+            reply.lines[word] = rest;
         }
     }
-    return sightings;
+    return replies;
 }
 
 std::optional<std::chrono::sys_seconds> wallTimeIn(std::string_view text) {
@@ -116,14 +116,14 @@ std::optional<std::chrono::sys_seconds> wallTimeIn(std::string_view text) {
                   : std::nullopt;
 }
 
-Accounts accountsIn(const Sighting& sighting) {
+Accounting accountingIn(const JobReply& reply) {
     const auto line = [&](const char* word) {
-        const auto found = sighting.lines.find(word);
-        return found == sighting.lines.end() ? std::string_view() : std::string_view(found->second);
+        const auto found = reply.lines.find(word);
+        return found == reply.lines.end() ? std::string_view() : std::string_view(found->second);
     };
-    Accounts accounts{.told = std::string(line("past")),
-                      .signal = signalIn(line("status")),
-                      .kept = sighting.lines.contains("accounts")};
+    Accounting accounting{.loggedState = std::string(line("past")),
+                          .signal = signalIn(line("status")),
+                          .enabled = reply.lines.contains("accounts")};
     // The job's own row comes first, then one for each step.
     for (const std::string& row : split(line("accounts"), ";")) {
         std::vector<std::string_view> fields;
@@ -133,14 +133,14 @@ Accounts accountsIn(const Sighting& sighting) {
         if (fields.size() != 4) {
             continue;
         }
-        if (accounts.state.empty()) {
-            accounts.state = takeWord(fields[0]);
-            accounts.signal = std::max(accounts.signal, signalIn(fields[1]));
-            accounts.requested = memoryIn(fields[3]);
+        if (accounting.state.empty()) {
+            accounting.state = takeWord(fields[0]);
+            accounting.signal = std::max(accounting.signal, signalIn(fields[1]));
+            accounting.requested = memoryIn(fields[3]);
         }
-        accounts.used = std::max(accounts.used, memoryIn(fields[2]));
+        accounting.used = std::max(accounting.used, memoryIn(fields[2]));
     }
-    return accounts;
+    return accounting;
 }
 
 Partitions partitionsIn(std::string_view names, std::string_view preferred) {
@@ -162,8 +162,8 @@ ExitRecord exitRecordIn(std::string_view details) {
             .leftovers = split(details, " ")};
 }
 
-std::vector<Seat> seatsIn(std::string_view listing) {
-    std::vector<Seat> seats;
+std::vector<NodeRow> nodeRowsIn(std::string_view listing) {
+    std::vector<NodeRow> rows;
     for (const std::string& line : split(listing, "\n")) {
         const std::vector<std::string> fields = split(line, "|");
         if (fields.size() < 8) {
@@ -175,18 +175,18 @@ std::vector<Seat> seatsIn(std::string_view listing) {
         for (const auto& [type, count] : gpusByType) {
             gpus += count;
         }
-        seats.push_back({.node = fields[0],
-                         .partition = fields[1].substr(0, fields[1].find('*')),
-                         .isDefault = fields[1].ends_with('*'),
-                         .size = {Cpus::of(countIn(fields[2], 0)), mebibytes(countIn(fields[3], 0)), gpus},
-                         .working = !state.contains('*') && !state.starts_with("down") && !state.starts_with("drain") &&
-                                    !state.starts_with("fail") && !state.starts_with("inval") && state != "future",
-                         .open = fields[6] == "up",
-                         .timeLimit = parseDuration(fields[7]).value_or(forever),
-                         .gpusByType = gpusByType,
-                         .features = fields.size() > 8 ? split(fields[8], ",") : std::vector<std::string>()});
+        rows.push_back({.node = fields[0],
+                        .partition = fields[1].substr(0, fields[1].find('*')),
+                        .isDefault = fields[1].ends_with('*'),
+                        .size = {Cpus::of(countIn(fields[2], 0)), mebibytes(countIn(fields[3], 0)), gpus},
+                        .working = !state.contains('*') && !state.starts_with("down") && !state.starts_with("drain") &&
+                                   !state.starts_with("fail") && !state.starts_with("inval") && state != "future",
+                        .open = fields[6] == "up",
+                        .timeLimit = parseDuration(fields[7]).value_or(forever),
+                        .gpusByType = gpusByType,
+                        .features = fields.size() > 8 ? split(fields[8], ",") : std::vector<std::string>()});
     }
-    return seats;
+    return rows;
 }
 
 } // namespace signalbox::slurm

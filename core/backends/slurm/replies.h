@@ -2,7 +2,7 @@
 
 // Reads what login.sh and sinfo print. Any text is safe: what makes no sense is passed over or read as zero.
 
-#include "core/backends/slurm/verdict.h"
+#include "core/backends/slurm/job_end.h"
 
 #include <map>
 #include <set>
@@ -14,10 +14,10 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 
 /// Removes the first word, and gives it as an exit status.
 int takeStatus(std::string_view& text);
-/// Removes a line with a count, and as many bytes after it, which it returns.
+/// Takes from the text a line with a count, and then that many bytes. Returns those bytes.
 std::string_view takeBlock(std::string_view& text);
 
-/// The digits with which it begins: sbatch may add ";cluster".
+/// The job id at the start of the text, to which sbatch may have added ";cluster".
 std::string slurmIdIn(std::string_view text);
 
 /// A job in squeue's list.
@@ -32,17 +32,17 @@ struct QueueRow {
 /// From seconds since 1970.
 std::optional<std::chrono::sys_seconds> wallTimeIn(std::string_view text);
 
-/// What one round says of one job.
-struct Sighting {
+/// What the script of one round has printed about one job.
+struct JobReply {
     std::map<std::string, std::string> lines; ///< The details, by first word.
     std::vector<QueueRow> queued;             ///< Several after a repeated submission.
 };
 
 /// From lines of "WORD JOB DETAILS", by job. What concerns no job is under "-".
-std::map<std::string, Sighting> sightingsIn(std::string_view answer);
+std::map<std::string, JobReply> repliesByJob(std::string_view answer);
 
 /// From the lines with which login.sh answers `past`.
-Accounts accountsIn(const Sighting& sighting);
+Accounting accountingIn(const JobReply& reply);
 
 struct Partitions {
     std::set<std::string> all;
@@ -57,7 +57,7 @@ Partitions partitionsIn(std::string_view names, std::string_view preferred);
 ExitRecord exitRecordIn(std::string_view details);
 
 /// One line of sinfo: a node in one of its partitions.
-struct Seat {
+struct NodeRow {
     std::string node;
     std::string partition;
     bool isDefault = false;
@@ -69,8 +69,8 @@ struct Seat {
     std::vector<std::string> features;
 };
 
-/// The --format of sinfo that seatsIn reads.
-inline constexpr std::string_view seatFormat = "%N|%P|%c|%m|%G|%T|%a|%l|%f";
-std::vector<Seat> seatsIn(std::string_view listing);
+/// The --format of sinfo that nodeRowsIn reads.
+inline constexpr std::string_view nodeRowFormat = "%N|%P|%c|%m|%G|%T|%a|%l|%f";
+std::vector<NodeRow> nodeRowsIn(std::string_view listing);
 
 } // namespace signalbox::slurm

@@ -1,6 +1,6 @@
 #include "core/backends/slurm/sbatch.h"
 
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 #include "core/backends/scripts/command_template.h"
 #include "core/backends/slurm/sbatch_args.h"
 #include "core/model/quantities.h"
@@ -56,7 +56,7 @@ std::optional<Bytes> memoryGiven(const std::vector<std::string>& arguments, doub
 } // namespace
 
 ProcessSpec onLoginHost(const Endpoint& endpoint, std::string_view script) {
-    // Each of Slurm's commands reads variables of its own, so they are all told outright.
+    // Each of Slurm's commands reads different variables, so each is given the cluster as an option.
     const std::optional<std::string> named = optionIn(endpoint.access.fieldWords("sbatch_args"), "clusters", 'M');
     const std::string cluster = fmt::format("cluster={}; cluster=${{cluster:+--clusters=$cluster}}",
                                             named ? shellQuote(*named) : "${SBATCH_CLUSTERS:-$SLURM_CLUSTERS}");

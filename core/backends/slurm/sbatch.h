@@ -1,6 +1,6 @@
 #pragma once
 
-// What is said to Slurm's commands.
+// Builds the arguments of Slurm's commands.
 
 #include "core/backends/backend.h"
 #include "core/backends/process.h"

@@ -1,4 +1,4 @@
-// What the Slurm back end makes of the answers of login.sh.
+// How the Slurm back end reads the answers of login.sh.
 
 #include "core/backends/byte_strings.h"
 #include "core/backends/durable_file.h"
@@ -14,9 +14,9 @@
 
 namespace signalbox {
 
-void SlurmBackend::digest(std::string_view answer, const std::vector<JobId>& asked) {
-    std::map<std::string, slurm::Sighting> sightings = slurm::sightingsIn(answer);
-    std::map<std::string, std::string>& general = sightings["-"].lines;
+void SlurmBackend::readRound(std::string_view answer, const std::vector<JobId>& asked) {
+    std::map<std::string, slurm::JobReply> replies = slurm::repliesByJob(answer);
+    std::map<std::string, std::string>& general = replies["-"].lines;
     if (general.contains("partitions")) {
         partitions_ = slurm::partitionsIn(general["partitions"], general["preferred"]);
     }
@@ -31,38 +31,37 @@ void SlurmBackend::digest(std::string_view answer, const std::vector<JobId>& ask
     const bool listed = general.contains("listed");
     listedAt_ = listed ? slurm::wallTimeIn(general["listed"]) : std::nullopt;
     if (general.contains("down")) {
-        contact_.missed(fmt::format("Slurm cannot be used ({}).", lastLine(general["down"])));
+        health_.missed(fmt::format("Slurm cannot be used ({}).", lastLine(general["down"])));
     } else if (listed && partitions_) {
-        contact_.heard();
+        health_.heard();
     }
 
     const Time now = context_.now();
     std::vector<JobId> returned;
     std::ptrdiff_t ahead = 0;
     for (const JobId id : asked) {
-        const slurm::Sighting& sighting = sightings[id.name()];
+        const slurm::JobReply& reply = replies[id.name()];
         Tracked& tracked = jobs_.at(id);
-        const bool hadStarted = tracked.evidence.started;
-        noteRecords(tracked, sighting, now);
-        if (sighting.lines.contains("submitted") || sighting.lines.contains("refused") ||
-            sighting.lines.contains("skipped")) {
-            noteSubmission(tracked, sighting);
+        const bool hadStarted = tracked.facts.started;
+        noteRecords(tracked, reply, now);
+        if (reply.lines.contains("submitted") || reply.lines.contains("refused") || reply.lines.contains("skipped")) {
+            noteSubmission(tracked, reply);
         } else if (listed) {
-            noteQueue(tracked, sighting, hadStarted);
+            noteQueue(tracked, reply, hadStarted);
         }
-        if (jobs_.contains(id) && tracked.phase == Phase::Unsent) {
-            // A refusal that names no limit may be of this job's size, so the others are tried first.
-            const auto refusal = sighting.lines.find("refused");
-            const bool suspect = refusal != sighting.lines.end() && refusal->second.contains("job submit limit") &&
+        if (jobs_.contains(id) && tracked.status == Status::Unsent) {
+            // A refusal that names no limit may be due to this job's size, so the other jobs are tried first.
+            const auto refusal = reply.lines.find("refused");
+            const bool suspect = refusal != reply.lines.end() && refusal->second.contains("job submit limit") &&
                                  slurm::limitNamedIn(refusal->second).empty();
-            line_.insert(suspect ? line_.end() : line_.begin() + ahead++, id);
+            unsent_.insert(suspect ? unsent_.end() : unsent_.begin() + ahead++, id);
             returned.push_back(id);
         } else if (jobs_.contains(id)) {
-            settle(tracked);
+            endIfOver(tracked);
         }
     }
     for (const JobId id : returned) {
-        if (const std::optional<Exit> as = jobs_.at(id).evidence.stopAs) {
+        if (const std::optional<Exit> as = jobs_.at(id).facts.stopAs) {
             end(id, {.exit = *as});
         }
     }
@@ -70,24 +69,24 @@ void SlurmBackend::digest(std::string_view answer, const std::vector<JobId>& ask
     reportStarts();
 }
 
-void SlurmBackend::noteSubmission(Tracked& tracked, const slurm::Sighting& sighting) {
-    records_.hurry();
-    if (tracked.evidence.started) {
+void SlurmBackend::noteSubmission(Tracked& tracked, const slurm::JobReply& reply) {
+    recordPoll_.reset();
+    if (tracked.facts.started) {
         holds_.erase(partitionOf(tracked));
         return;
     }
-    if (const auto accepted = sighting.lines.find("submitted"); accepted != sighting.lines.end()) {
-        tracked.phase = Phase::Submitted;
+    if (const auto accepted = reply.lines.find("submitted"); accepted != reply.lines.end()) {
+        tracked.status = Status::Submitted;
         tracked.slurmId = slurm::slurmIdIn(accepted->second);
         context_.note(LogLevel::Debug, fmt::format("Submitted as Slurm job {}.", tracked.slurmId), tracked.job.task.id);
         holds_.erase(partitionOf(tracked));
         reportPending(tracked, {});
-        queue_.hurry();
+        queuePoll_.reset();
         return;
     }
-    const auto refusal = sighting.lines.find("refused");
-    if (refusal == sighting.lines.end()) {
-        tracked.phase = Phase::Unsent;
+    const auto refusal = reply.lines.find("refused");
+    if (refusal == reply.lines.end()) {
+        tracked.status = Status::Unsent;
         return;
     }
     std::string_view complaint = refusal->second;
@@ -97,10 +96,10 @@ void SlurmBackend::noteSubmission(Tracked& tracked, const slurm::Sighting& sight
         end(tracked.job.id, {.exit = Exit::LaunchFailed, .message = lastLine(complaint)});
         return;
     }
-    const auto [hold, isNew] = holds_.try_emplace(partitionOf(tracked), Hold{.pace = refusals_});
+    const auto [hold, isNew] = holds_.try_emplace(partitionOf(tracked), Hold{.backoff = holdBackoff_});
     const std::string_view limit = slurm::limitNamedIn(complaint);
     hold->second.reason = limit.empty() ? lastLine(complaint) : limit;
-    hold->second.pace.asked(context_.now());
+    hold->second.backoff.recordRequest(context_.now());
     // A limit on submitted jobs is met again each time that one of them ends.
     const std::string warning =
         fmt::format("Slurm takes no more jobs for now, so they wait here ({}).", hold->second.reason);
@@ -108,69 +107,69 @@ void SlurmBackend::noteSubmission(Tracked& tracked, const slurm::Sighting& sight
         context_.note(LogLevel::Warning, warning);
     }
     if (kind != slurm::Refusal::Uncertain) {
-        tracked.phase = Phase::Unsent;
+        tracked.status = Status::Unsent;
     } else {
-        queue_.hurry();
+        queuePoll_.reset();
     }
 }
 
-void SlurmBackend::noteRecords(Tracked& tracked, const slurm::Sighting& sighting, Time now) {
-    slurm::Evidence& evidence = tracked.evidence;
-    for (const auto& [word, details] : sighting.lines) {
+void SlurmBackend::noteRecords(Tracked& tracked, const slurm::JobReply& reply, Time now) {
+    slurm::JobFacts& facts = tracked.facts;
+    for (const auto& [word, details] : reply.lines) {
         if (word == "claim" && details == "sealed") {
             tracked.sealed = true;
-        } else if (word == "claim" && !std::exchange(evidence.started, true)) {
-            tracked.phase = Phase::Submitted;
+        } else if (word == "claim" && !std::exchange(facts.started, true)) {
+            tracked.status = Status::Submitted;
             tracked.slurmId = slurm::slurmIdIn(details);
-            if (evidence.stopAs == Exit::Withdrawn) {
-                evidence.stopAs.reset();
+            if (facts.stopAs == Exit::Withdrawn) {
+                facts.stopAs.reset();
             }
-            records_.hurry();
+            recordPoll_.reset();
             lastStart_ = tracked.claimSeen = now;
-        } else if (word == "exit" && !evidence.record) {
-            evidence.record = slurm::exitRecordIn(details);
+        } else if (word == "exit" && !facts.record) {
+            facts.record = slurm::exitRecordIn(details);
             tracked.recordSeen = now;
-            queue_.hurry();
+            queuePoll_.reset();
         } else if (word == "again") {
-            evidence.requeued = true;
+            facts.requeued = true;
         } else if (word == "cancelled") {
             tracked.cancelled = true;
-            queue_.hurry();
+            queuePoll_.reset();
         } else if (word == "past") {
-            tracked.askedPast = true;
-            evidence.accounts = slurm::accountsIn(sighting);
-            for (const std::string& state : {evidence.accounts.state, evidence.accounts.told}) {
-                if (evidence.state.empty() && slurm::standingOf(state) == slurm::Standing::Over) {
-                    evidence.state = state;
+            tracked.askedAccounting = true;
+            facts.accounting = slurm::accountingIn(reply);
+            for (const std::string& state : {facts.accounting.state, facts.accounting.loggedState}) {
+                if (facts.state.empty() && slurm::groupOfState(state) == slurm::StateGroup::Over) {
+                    facts.state = state;
                 }
             }
         }
     }
 }
 
-void SlurmBackend::noteQueue(Tracked& tracked, const slurm::Sighting& sighting, bool hadStarted) {
-    slurm::Evidence& evidence = tracked.evidence;
+void SlurmBackend::noteQueue(Tracked& tracked, const slurm::JobReply& reply, bool hadStarted) {
+    slurm::JobFacts& facts = tracked.facts;
     bool present = false;
     bool elsewhere = false;
-    for (const slurm::QueueRow& row : sighting.queued) {
-        if (evidence.started && !tracked.slurmId.empty() && row.id != tracked.slurmId) {
+    for (const slurm::QueueRow& row : reply.queued) {
+        if (facts.started && !tracked.slurmId.empty() && row.id != tracked.slurmId) {
             continue;
         }
-        tracked.phase = Phase::Submitted;
-        const slurm::Standing standing = slurm::standingOf(row.state);
-        if (standing == slurm::Standing::Over) {
-            evidence.state = row.state;
+        tracked.status = Status::Submitted;
+        const slurm::StateGroup group = slurm::groupOfState(row.state);
+        if (group == slurm::StateGroup::Over) {
+            facts.state = row.state;
             continue;
         }
         tracked.slurmId = row.id;
-        if (standing == slurm::Standing::Elsewhere) {
+        if (group == slurm::StateGroup::Elsewhere) {
             elsewhere = true;
             continue;
         }
         present = true;
         // A job may start between squeue and the reading of its claim, so only an earlier claim shows a requeue.
-        evidence.requeued = evidence.requeued || (standing == slurm::Standing::Waiting && hadStarted);
-        if (!evidence.started) {
+        facts.requeued = facts.requeued || (group == slurm::StateGroup::Waiting && hadStarted);
+        if (!facts.started) {
             noteWaiting(tracked, row);
         } else if (const bool suspended = row.state == "SUSPENDED";
                    std::exchange(tracked.suspended, suspended) != suspended) {
@@ -179,45 +178,45 @@ void SlurmBackend::noteQueue(Tracked& tracked, const slurm::Sighting& sighting, 
                           tracked.job.task.id);
         }
     }
-    // This cluster may say no more of a job that a sibling runs, so then the job's own record tells of its end.
-    if (elsewhere && !present && evidence.state.empty() && !evidence.record) {
+    // This cluster may stop listing a job that another of its federation runs. Then only the job's record shows its
+    // end.
+    if (elsewhere && !present && facts.state.empty() && !facts.record) {
         present = true;
-        if (!evidence.started) {
+        if (!facts.started) {
             reportPending(tracked, "another cluster of the federation has taken it");
         }
     }
     if (present) {
-        evidence.state.clear();
+        facts.state.clear();
         tracked.goneAt = never;
-    } else if (tracked.phase == Phase::Uncertain && !tracked.inherited && !tracked.sealed && !recordsDoubted_) {
-        tracked.phase = Phase::Unsent;
+    } else if (tracked.status == Status::Uncertain && !tracked.reattached && !tracked.sealed && !recordsRecreated_) {
+        tracked.status = Status::Unsent;
     } else if (tracked.goneAt == never) {
         tracked.goneAt = context_.now();
-        records_.hurry();
+        recordPoll_.reset();
     }
 }
 
-void SlurmBackend::settle(Tracked& tracked) {
+void SlurmBackend::endIfOver(Tracked& tracked) {
     constexpr Duration longestAccountingLag = std::chrono::seconds(15);
-    const slurm::Evidence& evidence = tracked.evidence;
-    const bool gone = tracked.goneAt != never && (tracked.askedPast || !slurm::needsAccounts(evidence));
-    if (tracked.sealed && gone && recordsDoubted_) {
+    const slurm::JobFacts& facts = tracked.facts;
+    const bool gone = tracked.goneAt != never && (tracked.askedAccounting || !slurm::needsAccounting(facts));
+    if (tracked.sealed && gone && recordsRecreated_) {
         end(tracked.job.id, {.exit = Exit::Lost, .message = "its records have vanished from the working folder"});
-    } else if (tracked.sealed && gone && tracked.inherited && !evidence.stopAs) {
+    } else if (tracked.sealed && gone && tracked.reattached && !facts.stopAs) {
         end(tracked.job.id, {.exit = Exit::Withdrawn});
-    } else if (tracked.sealed && (gone || evidence.stopAs)) {
-        conclude(tracked);
-    } else if (evidence.started && gone && slurm::needsAccounts(evidence) && evidence.accounts.lagging() &&
+    } else if (tracked.sealed && (gone || facts.stopAs)) {
+        reportEnd(tracked);
+    } else if (facts.started && gone && slurm::needsAccounting(facts) && facts.accounting.lagging() &&
                context_.now() - tracked.goneAt < longestAccountingLag) {
-        queue_.hurry();
-    } else if (evidence.started && gone) {
+        queuePoll_.reset();
+    } else if (facts.started && gone) {
         // A network file system may show a record a while after the job that wrote it has ended.
-        const bool killed = evidence.accounts.signal != 0 || evidence.accounts.told == "OUT_OF_MEMORY";
-        const bool expected =
-            evidence.state.empty() || evidence.state == "COMPLETED" || (evidence.state == "FAILED" && !killed);
-        if (evidence.record || !expected || evidence.requeued ||
+        const bool killed = facts.accounting.signal != 0 || facts.accounting.loggedState == "OUT_OF_MEMORY";
+        const bool expected = facts.state.empty() || facts.state == "COMPLETED" || (facts.state == "FAILED" && !killed);
+        if (facts.record || !expected || facts.requeued ||
             context_.now() - tracked.goneAt > context_.place.heartbeatTimeout) {
-            tracked.phase = Phase::Over;
+            tracked.status = Status::Over;
         }
     }
 }
@@ -226,15 +225,15 @@ void SlurmBackend::copyOutput() {
     constexpr std::size_t mostJobs = 16;
     constexpr std::size_t mostBytes = 4U << 20U;
     std::vector<JobId> chosen =
-        jobsWhere([](const Tracked& tracked) { return tracked.watched || tracked.phase == Phase::Over; });
+        jobsWhere([](const Tracked& tracked) { return tracked.watched || tracked.status == Status::Over; });
     chosen.resize(std::min(chosen.size(), mostJobs));
     std::string script;
     for (const JobId id : chosen) {
         jobs_.at(id).watched = false;
         for (const Stream stream : {Stream::Out, Stream::Err}) {
-            FileAtPath kept(context_.place.outputFile(id, stream));
+            FileAtPath copy(context_.place.outputFile(id, stream));
             script += fmt::format("output {}.{} {} {}\n", id.name(), stream == Stream::Out ? "out" : "err",
-                                  kept.open(QIODevice::ReadOnly) ? kept.size() : 0, mostBytes);
+                                  copy.open(QIODevice::ReadOnly) ? copy.size() : 0, mostBytes);
         }
     }
     call(script, [this, chosen](std::string_view answer) {
@@ -244,8 +243,8 @@ void SlurmBackend::copyOutput() {
                 const std::string_view bytes = slurm::takeBlock(answer);
                 more = (keepOutput(id, stream, bytes) && bytes.size() == mostBytes) || more;
             }
-            if (const Tracked& tracked = jobs_.at(id); tracked.phase == Phase::Over && !more) {
-                conclude(tracked);
+            if (const Tracked& tracked = jobs_.at(id); tracked.status == Status::Over && !more) {
+                reportEnd(tracked);
             }
         }
     });
@@ -267,19 +266,19 @@ bool SlurmBackend::keepOutput(JobId id, Stream stream, std::string_view bytes) {
     return false;
 }
 
-void SlurmBackend::conclude(const Tracked& tracked) {
-    slurm::Evidence evidence = tracked.evidence;
-    evidence.timeLimit = slurm::timeLimitOf(tracked.job.task, context_.endpoint);
-    evidence.repeatable = tracked.job.task.repeatable;
+void SlurmBackend::reportEnd(const Tracked& tracked) {
+    slurm::JobFacts facts = tracked.facts;
+    facts.timeLimit = slurm::timeLimitOf(tracked.job.task, context_.endpoint);
+    facts.repeatable = tracked.job.task.repeatable;
     const JobId id = tracked.job.id;
-    if (evidence.record && !evidence.record->leftovers.empty()) {
+    if (facts.record && !facts.record->leftovers.empty()) {
         context_.note(LogLevel::Warning,
                       fmt::format("The command left processes running ({}), which were stopped before they had "
                                   "finished. End it with `wait`, or raise kill_grace.",
-                                  lastLine(fmt::format("{}", fmt::join(evidence.record->leftovers, ", ")))),
+                                  lastLine(fmt::format("{}", fmt::join(facts.record->leftovers, ", ")))),
                       id.attempt.task);
     }
-    end(id, slurm::verdictOn(evidence, readFileTail(context_.place.outputFile(id, Stream::Err), 4096)));
+    end(id, slurm::exitOf(facts, readFileTail(context_.place.outputFile(id, Stream::Err), 4096)));
 }
 
 } // namespace signalbox

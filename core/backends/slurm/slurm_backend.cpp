@@ -1,5 +1,5 @@
-// What the Slurm back end asks, and when. slurm_answers.cpp has what it makes of the answers, and
-// slurm_pending.cpp what it tells of jobs that wait.
+// What the Slurm back end asks, and when. slurm_answers.cpp reads the answers, and slurm_pending.cpp reports on jobs
+// that wait.
 
 #include "core/backends/slurm/slurm_backend.h"
 
@@ -23,8 +23,9 @@ constexpr std::string_view loginScript =
 /// Keeps a round short, so that a stop never waits long.
 constexpr std::size_t mostSubmissionsInRound = 25;
 
-Pace paceWithin(const RunPlace& place, Duration shortest, Duration longest) {
-    // The figures suit the default timeout. An operator who shortens it wants news sooner.
+Backoff scaledBackoff(const RunPlace& place, Duration shortest, Duration longest) {
+    // The pauses suit the default heartbeat_timeout. A user who shortens that wants news sooner, so they shrink with
+    // it.
     const double scale = std::clamp(place.heartbeatTimeout / std::chrono::duration<double>(75), 0.1, 1.0);
     return {fromSeconds(toSeconds(shortest) * scale), fromSeconds(toSeconds(longest) * scale)};
 }
@@ -33,13 +34,13 @@ Pace paceWithin(const RunPlace& place, Duration shortest, Duration longest) {
 
 SlurmBackend::SlurmBackend(BackendContext context)
     : EndpointBackend(std::move(context)), shell_(shellOf(context_.endpoint)), stager_(context_, shell_),
-      contact_(context_),
+      health_(context_),
       folder_(fmt::format("{}/.signalbox-{}-{}", workFolder(context_.endpoint, context_.place.startFolder),
                           context_.place.token, context_.id.index())),
       prefix_(fmt::format("signalbox-{}-", context_.place.token.substr(0, 8))),
       openedFile_(context_.place.folder / fmt::format("slurm-{}.opened", context_.id.index())),
-      opened_(std::filesystem::exists(openedFile_)), records_(paceWithin(context_.place, 500ms, 5s)),
-      queue_(paceWithin(context_.place, 2s, 60s)), refusals_(paceWithin(context_.place, 5s, 60s)) {
+      opened_(std::filesystem::exists(openedFile_)), recordPoll_(scaledBackoff(context_.place, 500ms, 5s)),
+      queuePoll_(scaledBackoff(context_.place, 2s, 60s)), holdBackoff_(scaledBackoff(context_.place, 5s, 60s)) {
     timer_.setSingleShot(true);
     timer_.callOnTimeout([this] { proceed(); });
     timer_.start(0);
@@ -47,21 +48,22 @@ SlurmBackend::SlurmBackend(BackendContext context)
 
 void SlurmBackend::launch(const Job& job) {
     jobs_[job.id] = {.job = job, .launchedAt = context_.now()};
-    stager_.stage(job.task.details().files, context_.place.syncLevel, [this, id = job.id](const FilesStaged& staged) {
-        const auto found = jobs_.find(id);
-        if (found != jobs_.end() && !staged.error.empty()) {
-            end(id, {.exit = Exit::TransferFailed, .message = staged.error});
-        } else if (found != jobs_.end()) {
-            found->second.phase = Phase::Unsent;
-            line_.push_back(id);
-            timer_.start(0);
-        }
-    });
+    stager_.stageFiles(job.task.details().files, context_.place.syncLevel,
+                       [this, id = job.id](const FilesStaged& staged) {
+                           const auto found = jobs_.find(id);
+                           if (found != jobs_.end() && !staged.error.empty()) {
+                               end(id, {.exit = Exit::TransferFailed, .message = staged.error});
+                           } else if (found != jobs_.end()) {
+                               found->second.status = Status::Unsent;
+                               unsent_.push_back(id);
+                               timer_.start(0);
+                           }
+                       });
 }
 
 void SlurmBackend::reattach(const Job& job) {
-    jobs_[job.id] = {.job = job, .phase = Phase::Uncertain, .inherited = true, .launchedAt = context_.now()};
-    queue_.hurry();
+    jobs_[job.id] = {.job = job, .status = Status::Uncertain, .reattached = true, .launchedAt = context_.now()};
+    queuePoll_.reset();
     timer_.start(0);
 }
 
@@ -70,26 +72,25 @@ void SlurmBackend::stop(JobId job, Exit as) {
     if (found == jobs_.end()) {
         return;
     }
-    slurm::Evidence& evidence = found->second.evidence;
-    if (found->second.phase <= Phase::Unsent) {
+    slurm::JobFacts& facts = found->second.facts;
+    if (found->second.status <= Status::Unsent) {
         end(job, {.exit = as});
-    } else if (evidence.stopAs.value_or(Exit::Withdrawn) == Exit::Withdrawn &&
-               (as != Exit::Withdrawn || !evidence.started)) {
-        evidence.stopAs = as;
+    } else if (facts.stopAs.value_or(Exit::Withdrawn) == Exit::Withdrawn && (as != Exit::Withdrawn || !facts.started)) {
+        facts.stopAs = as;
         urgent_ = true;
         timer_.start(0);
     }
 }
 
 void SlurmBackend::refreshOutput(JobId job) {
-    if (const auto found = jobs_.find(job); found != jobs_.end() && found->second.evidence.started) {
+    if (const auto found = jobs_.find(job); found != jobs_.end() && found->second.facts.started) {
         found->second.watched = true;
     }
 }
 
 void SlurmBackend::wake() {
-    contact_.wake();
-    queue_.hurry();
+    health_.wake();
+    queuePoll_.reset();
     timer_.start(0);
 }
 
@@ -99,7 +100,7 @@ void SlurmBackend::finish() {
         return;
     }
     std::string script;
-    for (const JobId id : jobsWhere([](const Tracked& tracked) { return tracked.phase > Phase::Unsent; })) {
+    for (const JobId id : jobsWhere([](const Tracked& tracked) { return tracked.status > Status::Unsent; })) {
         script += fmt::format("cancel {}\n", id.name());
     }
     call(script + "cd .. && rm -rf " + shellPath(folder_), [](std::string_view) {});
@@ -109,57 +110,58 @@ void SlurmBackend::proceed() {
     if (busy_ || finishing_) {
         return;
     }
-    if (contact_.dead()) {
-        // The scheduler cannot tell that these never left this computer.
-        for (const JobId id : jobsWhere([](const Tracked& tracked) { return tracked.phase <= Phase::Unsent; })) {
+    if (health_.dead()) {
+        // Withdraw the jobs that were never sent, or the scheduler would count them as lost.
+        for (const JobId id : jobsWhere([](const Tracked& tracked) { return tracked.status <= Status::Unsent; })) {
             end(id, {.exit = Exit::Withdrawn});
         }
     }
     const std::size_t sent = submittedCount();
     const Time now = context_.now();
-    Time due = queue_.due();
+    Time due = queuePoll_.due();
     if (sent > 0) {
-        due = std::min(due, urgent_ ? now : records_.due());
+        due = std::min(due, urgent_ ? now : recordPoll_.due());
     }
-    if (contact_.up() && opened_ && sent < context_.endpoint.access.maxSubmitted) {
-        for (auto next = line_.begin(); next != line_.end() && due > now; ++next) {
+    if (health_.up() && opened_ && sent < context_.endpoint.access.maxSubmitted) {
+        for (auto next = unsent_.begin(); next != unsent_.end() && due > now; ++next) {
             due = std::min(due, submissionDue(jobs_.at(*next)));
         }
     }
     const bool copyWanted =
-        !jobsWhere([](const Tracked& tracked) { return tracked.watched || tracked.phase == Phase::Over; }).empty();
+        !jobsWhere([](const Tracked& tracked) { return tracked.watched || tracked.status == Status::Over; }).empty();
     // Copies and rounds take turns when both are due.
-    if (copyWanted && (!copiedLast_ || (due > now && contact_.up()))) {
+    if (copyWanted && (!copiedLast_ || (due > now && health_.up()))) {
         copiedLast_ = true;
         copyOutput();
     } else if (due <= now) {
         copiedLast_ = false;
-        talk();
+        startRound();
     } else {
         timer_.start(std::chrono::ceil<std::chrono::milliseconds>(due - now));
     }
 }
 
-void SlurmBackend::talk() {
+void SlurmBackend::startRound() {
     const Time now = context_.now();
     std::string script = submissions();
-    const std::vector<JobId> asked = jobsWhere(
-        [](const Tracked& tracked) { return tracked.phase == Phase::Uncertain || tracked.phase == Phase::Submitted; });
-    const bool listing = now >= queue_.due();
+    const std::vector<JobId> asked = jobsWhere([](const Tracked& tracked) {
+        return tracked.status == Status::Uncertain || tracked.status == Status::Submitted;
+    });
+    const bool listing = now >= queuePoll_.due();
     std::string names;
     for (const JobId id : asked) {
-        script += interventions(jobs_.at(id), listing);
+        script += controlCommands(jobs_.at(id), listing);
         names += ' ' + id.name();
     }
     if (listing) {
-        queue_.asked(now);
+        queuePoll_.recordRequest(now);
         script += partitions_ ? "queue\n" : "partitions; queue\n";
     }
     // After squeue, so that a job which it shows as ended has written all that it will.
     script += "records" + names;
-    records_.asked(now);
+    recordPoll_.recordRequest(now);
     urgent_ = false;
-    call(script, [this, asked](std::string_view answer) { digest(answer, asked); });
+    call(script, [this, asked](std::string_view answer) { readRound(answer, asked); });
 }
 
 const std::string& SlurmBackend::partitionOf(Tracked& tracked) const {
@@ -173,15 +175,15 @@ const std::string& SlurmBackend::partitionOf(Tracked& tracked) const {
 
 Time SlurmBackend::submissionDue(Tracked& tracked) const {
     const auto hold = holds_.find(partitionOf(tracked));
-    return hold == holds_.end() ? Time(-forever) : hold->second.pace.due();
+    return hold == holds_.end() ? Time(-forever) : hold->second.backoff.due();
 }
 
 std::size_t SlurmBackend::submittedCount() const {
-    return jobsWhere([](const Tracked& tracked) { return tracked.phase > Phase::Unsent; }).size();
+    return jobsWhere([](const Tracked& tracked) { return tracked.status > Status::Unsent; }).size();
 }
 
 std::string SlurmBackend::submissions() {
-    if (!contact_.up() || !opened_) {
+    if (!health_.up() || !opened_) {
         return {};
     }
     const Time now = context_.now();
@@ -189,16 +191,16 @@ std::string SlurmBackend::submissions() {
     const std::size_t most =
         std::min<std::size_t>(sent + mostSubmissionsInRound, context_.endpoint.access.maxSubmitted);
     std::string script;
-    for (auto next = line_.begin(); next != line_.end() && sent + submitting_.size() < most;) {
+    for (auto next = unsent_.begin(); next != unsent_.end() && sent + submitting_.size() < most;) {
         Tracked& tracked = jobs_.at(*next);
         if (submissionDue(tracked) > now) {
             ++next;
             continue;
         }
-        tracked.phase = Phase::Uncertain;
+        tracked.status = Status::Uncertain;
         script += submission(tracked);
         submitting_.push_back(*next);
-        next = line_.erase(next);
+        next = unsent_.erase(next);
     }
     return script.empty() ? "" : fmt::format("store job.sh {}\n{}", shellQuote(jobScript), script);
 }
@@ -229,20 +231,20 @@ std::string SlurmBackend::submission(Tracked& tracked) {
                        std::max<Duration>(context_.place.grace, 1ms).count(), context_.place.outputCap.steps());
 }
 
-std::string SlurmBackend::interventions(const Tracked& tracked, bool listing) {
-    const slurm::Evidence& evidence = tracked.evidence;
+std::string SlurmBackend::controlCommands(const Tracked& tracked, bool listing) {
+    const slurm::JobFacts& facts = tracked.facts;
     const std::string name = tracked.job.id.name();
     const std::string cancel = fmt::format("cancel {} {}\n", name, tracked.slurmId);
     if (tracked.goneAt != never) {
-        const bool ask = slurm::needsAccounts(evidence) &&
-                         (!tracked.askedPast || (listing && (!evidence.record || evidence.accounts.lagging())));
-        return (evidence.started ? "" : fmt::format("seal {}\n", name)) +
+        const bool ask = slurm::needsAccounting(facts) &&
+                         (!tracked.askedAccounting || (listing && (!facts.record || facts.accounting.lagging())));
+        return (facts.started ? "" : fmt::format("seal {}\n", name)) +
                (ask ? fmt::format("past {} {}\n", name, tracked.slurmId) : "");
     }
-    if (evidence.stopAs == Exit::Withdrawn) {
+    if (facts.stopAs == Exit::Withdrawn) {
         return fmt::format("seal {} && {}", name, cancel);
     }
-    return (evidence.stopAs || evidence.requeued) && !tracked.cancelled ? fmt::format("seal {}; {}", name, cancel) : "";
+    return (facts.stopAs || facts.requeued) && !tracked.cancelled ? fmt::format("seal {}; {}", name, cancel) : "";
 }
 
 void SlurmBackend::call(const std::string& script, std::function<void(std::string_view)> answered) {
@@ -271,23 +273,23 @@ void SlurmBackend::call(const std::string& script, std::function<void(std::strin
         const std::size_t at = answer.find(mark);
         const bool failed = !result.ok() || at == std::string_view::npos;
         if (std::exchange(linkFailed_, failed) != failed) {
-            queue_.hurry();
+            queuePoll_.reset();
         }
         if (!failed) {
             entered_ = true;
-            recordsDoubted_ = answer.starts_with("recreated");
+            recordsRecreated_ = answer.starts_with("recreated");
             answered(answer.substr(at + mark.size()));
         } else {
-            contact_.missed(shell_.remote() && result.status == Shell::linkFailed
-                                ? shell_.explain(result.complaint())
-                                : fmt::format("Cannot use {} ({}).", folder_, result.complaint()));
+            health_.missed(shell_.remote() && result.status == Shell::linkFailed
+                               ? shell_.explain(result.complaint())
+                               : fmt::format("Cannot use {} ({}).", folder_, result.complaint()));
         }
         proceed();
     });
 }
 
 void SlurmBackend::noteVanished(bool workdir) {
-    if (jobs_.empty() && contact_.up()) {
+    if (jobs_.empty() && health_.up()) {
         proceed(); // It may be back before it is needed.
         return;
     }
@@ -298,7 +300,7 @@ void SlurmBackend::noteVanished(bool workdir) {
                 : fmt::format("The folder {}{}, in which Slurm's jobs keep their records, has been moved or deleted: "
                               "put it back, or the tasks that were there count as lost.",
                               folder_, host));
-    std::vector<JobId> unsent = jobsWhere([](const Tracked& tracked) { return tracked.phase <= Phase::Unsent; });
+    std::vector<JobId> unsent = jobsWhere([](const Tracked& tracked) { return tracked.status <= Status::Unsent; });
     std::ranges::copy(std::exchange(submitting_, {}), std::back_inserter(unsent));
     for (const JobId id : unsent) {
         end(id, {.exit = Exit::Withdrawn});
@@ -306,15 +308,15 @@ void SlurmBackend::noteVanished(bool workdir) {
 }
 
 void SlurmBackend::end(JobId id, Exited how) {
-    if (Tracked& tracked = jobs_.at(id); tracked.evidence.started) {
+    if (Tracked& tracked = jobs_.at(id); tracked.facts.started) {
         reportStart(tracked);
         // It has made room under a limit on submitted jobs.
         for (auto& [partition, hold] : holds_) {
-            hold.pace.hurry();
+            hold.backoff.reset();
         }
     }
     jobs_.erase(id);
-    std::erase(line_, id);
+    std::erase(unsent_, id);
     if (jobs_.empty() && context_.endpoint.launchTime > Duration{}) {
         context_.listener.report(WarmthChanged{context_.id, Warmth::Cold});
     }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/backends/contact.h"
+#include "core/backends/backoff.h"
 #include "core/backends/files/stager.h"
-#include "core/backends/pace.h"
+#include "core/backends/health_reporter.h"
 #include "core/backends/slurm/replies.h"
 
 #include <QTimer>
@@ -15,10 +15,10 @@ EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem
 
 /// A Slurm partition: a batch job for each attempt.
 ///
-/// It talks in rounds, one at a time. A round is one script on the login host, which submits, cancels and reads the
-/// records of all jobs, and calls squeue if that is due. Records are files, so reading them costs the controller
-/// nothing. A task runs only in the job that makes its claim file (see job.sh), which is what makes it safe to submit
-/// again after a lost answer, and lets the console take back a job without a race.
+/// It works in rounds, one at a time. A round is one script on the login host, which submits and cancels jobs, reads
+/// their records, and calls squeue if that is due. Records are files, so reading them costs the controller nothing. A
+/// task runs only in the job that creates its claim file (see job.sh). That makes it safe to submit again after a lost
+/// answer, and lets the console withdraw a job without a race, by creating the file itself ("sealing" it).
 class SlurmBackend final : public EndpointBackend {
 public:
     explicit SlurmBackend(BackendContext context);
@@ -27,7 +27,7 @@ public:
     void reattach(const Job& job) override;
     void stop(JobId job, Exit as) override;
     void stageFiles(const std::vector<FileRef>& files, SyncLevel level, StagingDone done) override {
-        stager_.stage(files, level, std::move(done));
+        stager_.stageFiles(files, level, std::move(done));
     }
     void fetchOutputs(const Job& job, FetchDone done) override { stager_.fetch(job, std::move(done)); }
     void refreshOutput(JobId job) override;
@@ -36,7 +36,7 @@ public:
     [[nodiscard]] bool finished() const override { return !busy_; }
 
 private:
-    enum class Phase : std::uint8_t {
+    enum class Status : std::uint8_t {
         Staging,
         Unsent,
         Uncertain, ///< Slurm may have it.
@@ -45,17 +45,17 @@ private:
     };
     struct Tracked {
         Job job;
-        Phase phase = Phase::Staging;
-        slurm::Evidence evidence;
+        Status status = Status::Staging;
+        slurm::JobFacts facts;
         std::string slurmId;
         std::optional<std::string> partition; ///< See slurm::partitionFor().
         AttemptPending pending;               ///< As last reported.
         std::string warning;                  ///< The reason for waiting that was last logged.
-        bool inherited = false;               ///< From an earlier console, so never to be submitted.
-        bool sealed = false;                  ///< It has not started, and cannot.
+        bool reattached = false;              ///< From an earlier console, so it must not be submitted again.
+        bool sealed = false;                  ///< The console has made its claim file, so it can never start.
         bool cancelled = false;
         bool watched = false;
-        bool askedPast = false;
+        bool askedAccounting = false;
         bool suspended = false;
         bool startReported = false;
         Time launchedAt;
@@ -66,27 +66,27 @@ private:
     };
     /// Slurm takes no jobs for a partition for now.
     struct Hold {
-        Pace pace;
+        Backoff backoff;
         std::string reason;
     };
 
     void proceed();
-    void talk();
+    void startRound();
     [[nodiscard]] const std::string& partitionOf(Tracked& tracked) const;
     [[nodiscard]] Time submissionDue(Tracked& tracked) const;
     [[nodiscard]] std::size_t submittedCount() const;
     [[nodiscard]] std::string submissions();
     [[nodiscard]] std::string submission(Tracked& tracked);
-    [[nodiscard]] static std::string interventions(const Tracked& tracked, bool listing);
+    [[nodiscard]] static std::string controlCommands(const Tracked& tracked, bool listing);
     void call(const std::string& script, std::function<void(std::string_view)> answered);
     void noteVanished(bool workdir);
 
-    void digest(std::string_view answer, const std::vector<JobId>& asked);
-    void noteSubmission(Tracked& tracked, const slurm::Sighting& sighting);
-    void noteQueue(Tracked& tracked, const slurm::Sighting& sighting, bool hadStarted);
-    void noteRecords(Tracked& tracked, const slurm::Sighting& sighting, Time now);
+    void readRound(std::string_view answer, const std::vector<JobId>& asked);
+    void noteSubmission(Tracked& tracked, const slurm::JobReply& reply);
+    void noteQueue(Tracked& tracked, const slurm::JobReply& reply, bool hadStarted);
+    void noteRecords(Tracked& tracked, const slurm::JobReply& reply, Time now);
     void noteWaiting(Tracked& tracked, const slurm::QueueRow& row);
-    void settle(Tracked& tracked);
+    void endIfOver(Tracked& tracked);
 
     void reportPending(Tracked& tracked, std::string reason, Time start = never);
     void reportUnsent();
@@ -95,29 +95,29 @@ private:
 
     void copyOutput();
     bool keepOutput(JobId id, Stream stream, std::string_view bytes);
-    void conclude(const Tracked& tracked);
+    void reportEnd(const Tracked& tracked);
     void end(JobId id, Exited how);
     [[nodiscard]] std::vector<JobId> jobsWhere(const std::function<bool(const Tracked&)>& wanted) const;
 
     Shell shell_;
     Stager stager_;
-    Contact contact_;
-    std::string folder_; ///< Of records, on the far side.
+    HealthReporter health_;
+    std::string folder_; ///< Where the jobs keep their records, on the cluster.
     std::string prefix_; ///< Of job names.
     /// Exists once the folder of records does, and before anything is submitted.
     std::filesystem::path openedFile_;
     bool opened_;
-    bool entered_ = false; ///< By this console.
-    bool recordsDoubted_ = false;
+    bool entered_ = false; ///< This console has been in the folder of records.
+    bool recordsRecreated_ = false;
     std::optional<slurm::Partitions> partitions_;
     std::map<JobId, Tracked> jobs_;
-    std::deque<JobId> line_;        ///< Unsent jobs, in order of launch.
+    std::deque<JobId> unsent_;      ///< Unsent jobs, in order of launch.
     std::vector<JobId> submitting_; ///< In the round that is under way.
-    Pace records_;
-    Pace queue_;
-    Pace refusals_;                                    ///< That of a new hold.
-    std::map<std::string, Hold> holds_;                ///< By partition.
-    std::set<std::string> warned_;                     ///< Of what tasks ask for in vain.
+    Backoff recordPoll_;
+    Backoff queuePoll_;
+    Backoff holdBackoff_;               ///< Each new hold starts with a copy.
+    std::map<std::string, Hold> holds_; ///< By partition.
+    std::set<std::string> warned_;      ///< The warnings that have been logged, so that none is repeated.
     std::optional<std::chrono::sys_seconds> listedAt_; ///< By the login host's clock.
     Time lastStart_;
     bool urgent_ = false; ///< A stop waits to be passed on.

@@ -1,4 +1,4 @@
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 #include "core/backends/scripts/command_template.h"
 #include "core/backends/scripts/task_shell.h"
 #include "core/backends/slurm/slurm_backend.h"
@@ -13,7 +13,7 @@
 namespace signalbox {
 namespace {
 
-using slurm::Seat;
+using slurm::NodeRow;
 
 enum SurveyStatus : std::uint8_t { NoSlurm = 96, NoController, NoFolder, SetupFailed, SeveralClusters };
 
@@ -28,7 +28,7 @@ std::string slurmSurvey(const Endpoint& endpoint, const std::string& folder) {
         "timeout 25 sinfo ${{cluster:+\"$cluster\"}} --noheader --all --Node --format='{}' || exit {}",
         +NoSlurm, shellPath(folder), shellPath(folder), +NoFolder,
         shellQuote(scriptFor(endpoint.access.shell, endpoint.access.setup, "")), +SetupFailed, +SeveralClusters,
-        preferredMark, slurm::seatFormat, +NoController);
+        preferredMark, slurm::nodeRowFormat, +NoController);
 }
 
 std::string surveyProblem(const ProcessResult& result, const Shell& shell, const std::string& folder) {
@@ -57,14 +57,14 @@ std::string surveyProblem(const ProcessResult& result, const Shell& shell, const
 }
 
 /// For features joined by & and |, which Slurm reads from left to right. Any other form is taken to suit every node.
-bool hasFeatures(const Seat& seat, std::string_view constraint) {
+bool hasFeatures(const NodeRow& row, std::string_view constraint) {
     if (constraint.find_first_of("[(*") != std::string_view::npos) {
         return true;
     }
     bool suits = true;
     for (char joint = '&'; !constraint.empty();) {
         const std::size_t end = std::min(constraint.find_first_of("&,|"), constraint.size());
-        const bool has = std::ranges::count(seat.features, constraint.substr(0, end)) > 0;
+        const bool has = std::ranges::count(row.features, constraint.substr(0, end)) > 0;
         suits = joint == '|' ? suits || has : suits && has;
         joint = end < constraint.size() ? constraint[end] : '&';
         constraint.remove_prefix(std::min(end + 1, constraint.size()));
@@ -73,34 +73,34 @@ bool hasFeatures(const Seat& seat, std::string_view constraint) {
 }
 
 /// Leaves the nodes and GPUs that the endpoint's `constraint` and `gpu_type` select.
-void selectNodes(std::vector<Seat>& seats, EndpointCheck& check) {
+void selectNodes(std::vector<NodeRow>& rows, EndpointCheck& check) {
     const Access& access = check.discovered.access;
-    std::erase_if(seats, [&](const Seat& seat) { return !hasFeatures(seat, access.field("constraint")); });
-    if (seats.empty()) {
+    std::erase_if(rows, [&](const NodeRow& row) { return !hasFeatures(row, access.field("constraint")); });
+    if (rows.empty()) {
         check.problems.push_back(fmt::format(
             "No node of the partition has the features '{}'. Change `constraint`; `sinfo -o '%P %f'` lists them.",
             access.field("constraint")));
     } else if (!access.field("gpu_type").empty()) {
-        std::erase_if(seats, [&](const Seat& seat) { return !seat.gpusByType.contains(access.field("gpu_type")); });
-        if (seats.empty()) {
+        std::erase_if(rows, [&](const NodeRow& row) { return !row.gpusByType.contains(access.field("gpu_type")); });
+        if (rows.empty()) {
             check.problems.push_back(fmt::format(
                 "No node of the partition has GPUs of type '{}'. Change `gpu_type`; `sinfo -o '%P %G'` lists them.",
                 access.field("gpu_type")));
         }
-        for (Seat& seat : seats) {
-            seat.size.gpus = seat.gpusByType.at(access.field("gpu_type"));
+        for (NodeRow& row : rows) {
+            row.size.gpus = row.gpusByType.at(access.field("gpu_type"));
         }
     }
 }
 
 /// An endpoint's nodes are alike, so it takes the commonest size, and every node that is at least as large.
-void describeNodes(const std::vector<Seat>& seats, EndpointCheck& check) {
-    std::map<std::string, Seat> nodes;
+void describeNodes(const std::vector<NodeRow>& rows, EndpointCheck& check) {
+    std::map<std::string, NodeRow> nodes;
     std::map<std::tuple<Cpus, Bytes, Gpus>, int> sizes;
     Resources largest;
-    for (const Seat& seat : seats) {
-        sizes[{seat.size.cpus, seat.size.memory, seat.size.gpus}] += nodes.emplace(seat.node, seat).second ? 1 : 0;
-        largest = eachMax(largest, seat.size);
+    for (const NodeRow& row : rows) {
+        sizes[{row.size.cpus, row.size.memory, row.size.gpus}] += nodes.emplace(row.node, row).second ? 1 : 0;
+        largest = eachMax(largest, row.size);
     }
     const auto [cpus, memory, gpus] =
         std::ranges::max_element(sizes, {}, [](auto& size) { return size.second; })->first;
@@ -133,10 +133,10 @@ void describeNodes(const std::vector<Seat>& seats, EndpointCheck& check) {
         fmt::format("{} nodes of {} CPUs, {}, {} GPUs", count, cpus.value(), formatBytes(memory), gpus.value());
 }
 
-slurm::Partitions partitionsOfSurvey(const std::vector<Seat>& seats, std::string_view survey) {
+slurm::Partitions partitionsOfSurvey(const std::vector<NodeRow>& rows, std::string_view survey) {
     std::string names;
-    for (const Seat& seat : seats) {
-        names += seat.partition + (seat.isDefault ? "* " : " ");
+    for (const NodeRow& row : rows) {
+        names += row.partition + (row.isDefault ? "* " : " ");
     }
     const std::size_t mark = survey.find(preferredMark);
     survey.remove_prefix(mark == std::string_view::npos ? survey.size() : mark + preferredMark.size());
@@ -156,14 +156,14 @@ EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem
         check.problems.push_back(surveyProblem(survey, shell, folder));
         return check;
     }
-    std::vector<Seat> seats = slurm::seatsIn(Shell::unmarked(survey.out));
-    const slurm::Partitions partitions = partitionsOfSurvey(seats, survey.out);
+    std::vector<NodeRow> rows = slurm::nodeRowsIn(Shell::unmarked(survey.out));
+    const slurm::Partitions partitions = partitionsOfSurvey(rows, survey.out);
     const std::set<std::string>& known = partitions.all;
     const std::vector<std::string> chosen = slurm::partitionsOf(endpoint, known);
-    std::erase_if(seats, [&](const Seat& seat) {
-        return std::ranges::count(chosen.empty() ? partitions.byDefault : chosen, seat.partition) == 0;
+    std::erase_if(rows, [&](const NodeRow& row) {
+        return std::ranges::count(chosen.empty() ? partitions.byDefault : chosen, row.partition) == 0;
     });
-    if (seats.empty() || (chosen.empty() && !endpoint.partitions.empty())) {
+    if (rows.empty() || (chosen.empty() && !endpoint.partitions.empty())) {
         const std::vector<std::string>& named = chosen.empty() ? endpoint.partitions : chosen;
         check.problems.push_back(
             fmt::format("Slurm has no {}. Name one of these in `partitions`: {}.",
@@ -171,22 +171,22 @@ EndpointCheck checkSlurmEndpoint(const Endpoint& endpoint, const std::filesystem
                         fmt::join(known, ", ")));
         return check;
     }
-    selectNodes(seats, check);
-    if (seats.empty()) {
+    selectNodes(rows, check);
+    if (rows.empty()) {
         return check;
     }
-    const Seat& first = seats.front();
+    const NodeRow& first = rows.front();
     if (endpoint.partitions.empty() && first.partition != endpoint.name) {
         check.discovered.partitions = {endpoint.name, first.partition};
     }
-    describeNodes(seats, check);
+    describeNodes(rows, check);
     check.summary += fmt::format(" in partition {} (Slurm has {})",
                                  chosen.empty() ? first.partition : fmt::format("{}", fmt::join(chosen, ", ")),
                                  fmt::join(known, ", "));
-    if (std::ranges::none_of(seats, &Seat::open)) {
+    if (std::ranges::none_of(rows, &NodeRow::open)) {
         check.warnings.push_back(fmt::format("Partition {} is not up, so its jobs will not start.", first.partition));
     }
-    const Duration longest = std::ranges::max(seats, {}, &Seat::timeLimit).timeLimit;
+    const Duration longest = std::ranges::max(rows, {}, &NodeRow::timeLimit).timeLimit;
     if (endpoint.access.timeLimit < forever && endpoint.access.timeLimit > longest) {
         check.problems.push_back(
             fmt::format("The partition allows jobs of {} at most. Shorten `time_limit`.", formatDuration(longest)));

@@ -1,4 +1,4 @@
-// What the Slurm back end tells of a job until it has started.
+// What the Slurm back end reports about a job until it has started.
 
 #include "core/backends/slurm/slurm_backend.h"
 
@@ -28,7 +28,7 @@ bool movedNoticeably(Time before, Time now, Time start) {
 void SlurmBackend::noteWaiting(Tracked& tracked, const slurm::QueueRow& row) {
     // Behind jobs without a time limit, Slurm's estimate is a year away.
     constexpr std::chrono::days farthestEstimate(60);
-    if (slurm::standingOf(row.state) != slurm::Standing::Waiting) {
+    if (slurm::groupOfState(row.state) != slurm::StateGroup::Waiting) {
         reportPending(tracked, row.state == "CONFIGURING" ? "its nodes are starting" : "");
         return;
     }
@@ -37,13 +37,13 @@ void SlurmBackend::noteWaiting(Tracked& tracked, const slurm::QueueRow& row) {
     reportPending(tracked, row.reason == "None" ? "" : row.reason,
                   estimated ? context_.now() + (*row.start - *listedAt_) : never);
 
-    if (row.onePartition && slurm::isHopeless(row.reason) && !tracked.evidence.stopAs) {
-        tracked.evidence.obstacle = row.reason;
+    if (row.onePartition && slurm::canNeverStart(row.reason) && !tracked.facts.stopAs) {
+        tracked.facts.fatalReason = row.reason;
         stop(tracked.job.id, Exit::Withdrawn);
     } else if (slurm::needsAttention(row.reason) && tracked.warning != row.reason) {
         // One warning stands for all the jobs that wait for the same reason.
         if (jobsWhere([&](const Tracked& other) {
-                return other.warning == row.reason && !other.evidence.started;
+                return other.warning == row.reason && !other.facts.started;
             }).empty()) {
             context_.note(LogLevel::Warning,
                           fmt::format("Slurm job {} will not start as things are: {}.", row.id, row.reason),
@@ -57,7 +57,7 @@ void SlurmBackend::reportPending(Tracked& tracked, std::string reason, Time star
     const Time now = context_.now();
     const AttemptPending& last = tracked.pending;
     const BatchJobId job = batchJobIdIn(tracked.slurmId);
-    // While nothing starts, saying it again, ever more rarely, is all that renews the forecasts.
+    // While no job starts, only a repeated report makes the forecasts run again. The pause between two grows.
     const bool stale = job && lastStart_ <= tracked.reportedAt &&
                        now - tracked.reportedAt > (tracked.reportedAt - tracked.launchedAt) / 2;
     if (job != last.job || reason != last.reason || movedNoticeably(last.start, now, start) || stale) {
@@ -68,12 +68,12 @@ void SlurmBackend::reportPending(Tracked& tracked, std::string reason, Time star
 }
 
 void SlurmBackend::reportUnsent() {
-    if (!partitions_ || line_.empty()) {
+    if (!partitions_ || unsent_.empty()) {
         return;
     }
     const std::uint32_t most = context_.endpoint.access.maxSubmitted;
     const std::string full = submittedCount() >= most ? fmt::format("max_submitted is {}", most) : "";
-    for (const JobId id : line_) {
+    for (const JobId id : unsent_) {
         Tracked& tracked = jobs_.at(id);
         const auto hold = holds_.find(partitionOf(tracked));
         if (const std::string& reason = hold != holds_.end() ? hold->second.reason : full; !reason.empty()) {
@@ -82,8 +82,9 @@ void SlurmBackend::reportUnsent() {
     }
 }
 
-/// A job's end takes a call of squeue and a copy of its output, while the start of the next on its CPUs is seen at
-/// once. They are reported in their true order, or both would seem to run together.
+/// Reporting a job's end takes a call of squeue and a copy of its output, while the start of the next job on its CPUs
+/// is seen at once. So a start is held back for a moment until earlier ends are reported, or both would seem to run
+/// together.
 void SlurmBackend::reportStarts() {
     constexpr Duration longestDelay = std::chrono::seconds(5);
     Time firstUnreportedEnd = never;
@@ -94,7 +95,7 @@ void SlurmBackend::reportStarts() {
     }
     const Time now = context_.now();
     for (auto& [id, tracked] : jobs_) {
-        if (tracked.evidence.started &&
+        if (tracked.facts.started &&
             (firstUnreportedEnd > tracked.claimSeen || now - tracked.claimSeen > longestDelay)) {
             reportStart(tracked);
         }

@@ -81,7 +81,8 @@ std::vector<JobKind> jobKindsOf(const RunInputs& work, const Endpoint& endpoint,
     return sorted;
 }
 
-/// With no task to go by, a partition that wants larger jobs, or GPUs, is in good order.
+/// With no task to go by, it tries a job of one CPU. A partition that takes only larger jobs, or only jobs with GPUs,
+/// gets a warning and not an error.
 void trySmallJob(const Partitions& partitions, EndpointCheck& check) {
     const Endpoint& endpoint = check.discovered;
     Request request = requestOf({}, {}, endpoint);

@@ -13,7 +13,7 @@ namespace {
 /// EX_TEMPFAIL. A status, unlike a message, still tells a stop from a finish if the console was away at the time.
 constexpr int checkpointedStatus = 75;
 /// For a trainer to write its checkpoint, and for a probe to make its first step.
-constexpr std::chrono::minutes trainerPatience(2);
+constexpr std::chrono::minutes trainerTimeout(2);
 
 double figure(const QJsonObject& message, QStringView name) {
     return std::max(message[name].toDouble(), 0.0);
@@ -29,9 +29,9 @@ Gang::Gang(LiveExecutor& executor, const Launch& launch, std::optional<Duration>
     : executor_(executor), launch_(launch), probeLength_(probeLength) {
     if (probing()) {
         // Nobody would stop the probe of a console that has died.
-        launch_.task.timeLimit = *probeLength + trainerPatience;
+        launch_.task.timeLimit = *probeLength + trainerTimeout;
     }
-    for (Member& member : rosterOf(executor, launch_, probing())) {
+    for (GangMember& member : gangMembers(executor, launch_, probing())) {
         lead_ += member.server ? 1 : 0;
         parts_.push_back({std::move(member)});
     }
@@ -69,7 +69,7 @@ void Gang::launchPart(Part& part) {
 }
 
 void Gang::reattach() {
-    inherited_ = true;
+    reattached_ = true;
     for (Part& part : parts_) {
         part.launched = true;
         executor_.backend(part.endpoint).reattach(part.job);
@@ -96,7 +96,7 @@ void Gang::preemptIfPossible() {
     if (preemptionDue_ && !stopAs_ && !failure_ &&
         everyWorker([](const Part& part) { return part.address.has_value(); })) {
         stopAs_ = Exit::Preempted;
-        askToStop(trainerPatience);
+        askToStop(trainerTimeout);
     }
 }
 
@@ -104,8 +104,8 @@ void Gang::started(JobId job) {
     if (!std::exchange(started_, true) && !probing()) {
         executor_.report(Started{launch_.attempt});
     }
-    if (inherited_) {
-        tell(job, {{"type", "hello"}});
+    if (reattached_) {
+        send(job, {{"type", "hello"}});
     }
 }
 
@@ -117,19 +117,19 @@ std::vector<QJsonObject> Gang::received(JobId job, std::string_view bytes) {
         if (message[u"type"].toString() == u"turn" || message[u"type"].toString() == u"done") {
             others.push_back(message);
         } else {
-            hear(part, message);
+            handle(part, message);
         }
     }
     if (batch.overlong) {
-        complain(part, "sent a line of more than 64 KiB, which is ignored");
+        warnOnce(part, "sent a line of more than 64 KiB, which is ignored");
     }
     return others;
 }
 
-void Gang::hear(Part& part, const QJsonObject& message) {
+void Gang::handle(Part& part, const QJsonObject& message) {
     const QString type = message[u"type"].toString();
     if (type.isEmpty()) {
-        complain(part, "sent a line that is not a JSON object with a type, which is ignored");
+        warnOnce(part, "sent a line that is not a JSON object with a type, which is ignored");
     } else if (type == u"register" && message[u"version"].toInt() < 1) {
         failure_ = {.exit = Exit::Failed, .message = "the trainer registered without a protocol version"};
         killAll(Exit::Superseded);
@@ -139,7 +139,7 @@ void Gang::hear(Part& part, const QJsonObject& message) {
             othersDue_.stop();
             launch();
         }
-        introduce();
+        sendStart();
         preemptIfPossible();
     } else if (type == u"progress") {
         noteProgress(part, message);
@@ -160,11 +160,11 @@ void Gang::noteProgress(Part& part, const QJsonObject& message) {
     if (overtime_ && stepsPerSecond() > 0) {
         killAll(Exit::Superseded);
     } else if (stopping_) {
-        tell(part.job.id, {{"type", "stop"}}); // The first may have been dropped with a link.
+        send(part.job.id, {{"type", "stop"}}); // The first may have been lost with a connection.
     }
 }
 
-void Gang::introduce() {
+void Gang::sendStart() {
     QJsonArray peers;
     for (const Part& part : parts_) {
         if (!part.address && !part.end) {
@@ -176,13 +176,13 @@ void Gang::introduce() {
                                  {"address", part.address.value_or("")}});
     }
     for (const Part& part : parts_) {
-        tell(part.job.id, {{"type", "start"},
+        send(part.job.id, {{"type", "start"},
                            {"version", trainerProtocolVersion},
                            {"peers", peers},
                            {"team", static_cast<bool>(launch_.allocation.team)},
                            {"position", launch_.allocation.position}});
         if (stopping_) {
-            tell(part.job.id, {{"type", "stop"}});
+            send(part.job.id, {{"type", "stop"}});
         }
     }
 }
@@ -195,9 +195,9 @@ void Gang::ended(JobId job, const Exited& how) {
             other.end = Exited{.exit = Exit::Superseded};
         }
     }
-    // From a command that is no trainer, that status is a failure like any other.
-    if (how.exit == Exit::Failed && how.exitCode == checkpointedStatus && (part.address || inherited_)) {
-        askToStop(trainerPatience);
+    // If the command is not a trainer, that status is an ordinary failure.
+    if (how.exit == Exit::Failed && how.exitCode == checkpointedStatus && (part.address || reattached_)) {
+        askToStop(trainerTimeout);
     } else if (how.exit != Exit::Succeeded && how.exit != Exit::Superseded && !failure_ && !stopping_) {
         failure_ = how;
         if (!stopAs_ && how.exit != Exit::Withdrawn && parts_.size() > 1) {
@@ -211,18 +211,18 @@ void Gang::ended(JobId job, const Exited& how) {
     }
 }
 
-void Gang::tell(JobId job, const QJsonObject& message) {
+void Gang::send(JobId job, const QJsonObject& message) {
     if (const Part& part = parts_.at(job.part - 1); part.launched) {
         executor_.backend(part.endpoint)
             .send(job, (QJsonDocument(message).toJson(QJsonDocument::Compact) + '\n').toStdString());
     }
 }
 
-void Gang::askToStop(Duration patience) {
+void Gang::askToStop(Duration timeout) {
     if (!std::exchange(stopping_, true)) {
-        deadline_.start(forTimer(patience));
+        deadline_.start(forTimer(timeout));
         for (const Part& part : parts_) {
-            tell(part.job.id, {{"type", "stop"}});
+            send(part.job.id, {{"type", "stop"}});
         }
     }
 }
@@ -250,7 +250,7 @@ std::optional<Progress> Gang::takeProgress() {
         if (timed && parts_.size() > lead_ + 1) {
             progress.workerSpeeds.push_back(1 / figure(part.progress, u"iteration_time"));
         }
-        tell(part.job.id, {{"type", "query"}});
+        send(part.job.id, {{"type", "query"}});
     }
     return progress;
 }
@@ -280,7 +280,7 @@ bool Gang::over() const {
     return std::ranges::all_of(parts_, [](const Part& part) { return part.end.has_value(); });
 }
 
-Exited Gang::verdict() const {
+Exited Gang::result() const {
     Exited how{.exit = stopAs_.value_or(Exit::Preempted)};
     if (!failure_ && everyWorker([](const Part& part) { return part.end->exit == Exit::Succeeded; })) {
         how = {.exitCode = 0};
@@ -309,7 +309,7 @@ void Gang::showOutputOf(const Part& part, Stream stream) const {
     std::filesystem::create_symlink(executor_.place().outputFile(part.job.id, stream).filename(), shown, ignored);
 }
 
-void Gang::complain(Part& part, const std::string& what) {
+void Gang::warnOnce(Part& part, const std::string& what) {
     if (!std::exchange(part.warned, true)) {
         executor_.report(Note{LogLevel::Warning, launch_.task.id, part.endpoint,
                               fmt::format("Its {} {} {}.", part.role(), part.rank, what)});

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/backends/trainer/gang_members.h"
 #include "core/backends/trainer/message_lines.h"
-#include "core/backends/trainer/roster.h"
 
 #include <QJsonObject>
 #include <QTimer>
@@ -10,25 +10,26 @@ namespace signalbox {
 
 inline constexpr int trainerProtocolVersion = 1;
 
-/// The processes of one training attempt or probe, from their launch until the last has ended. It speaks all of the
-/// trainer protocol but the turns, which concern other gangs.
+/// The processes of one training attempt or speed probe, from their launch until the last has ended. It handles all of
+/// the trainer protocol but turns, which involve other gangs.
 class Gang {
 public:
     /// With `probeLength`, it is stopped that long after its first step.
     Gang(LiveExecutor& executor, const Launch& launch, std::optional<Duration> probeLength = {});
 
     void launch();
-    /// For a command that may be no trainer: the others follow worker 0 once it has registered, or has run a while.
+    /// For a command that may not speak the trainer protocol: starts worker 0 alone, and the others once it has
+    /// registered or has run for a while.
     void launchLeadFirst();
     void reattach();
-    /// A preemption waits until every worker has registered, so a command that is no trainer runs on to its end.
+    /// A preemption waits until every worker has registered, so a command that is not a trainer runs to its end.
     void stop(Exit as);
 
     void started(JobId job);
-    /// Returns the messages that it leaves to the caller.
+    /// Handles what a process has sent. Returns the messages about turns, for the caller to handle.
     std::vector<QJsonObject> received(JobId job, std::string_view bytes);
     void ended(JobId job, const Exited& how);
-    void tell(JobId job, const QJsonObject& message);
+    void send(JobId job, const QJsonObject& message);
 
     /// What is new since the last call, if anything is known. It also asks the workers for fresher figures.
     std::optional<Progress> takeProgress();
@@ -37,16 +38,16 @@ public:
     [[nodiscard]] std::string usage() const;
 
     [[nodiscard]] bool over() const;
-    [[nodiscard]] Exited verdict() const;
+    [[nodiscard]] Exited result() const;
     [[nodiscard]] bool leadRegistered() const { return parts_[lead_].address.has_value(); }
     [[nodiscard]] bool probing() const { return probeLength_.has_value(); }
-    [[nodiscard]] const Launch& origin() const { return launch_; }
+    [[nodiscard]] const Launch& request() const { return launch_; }
     /// Worker 0, whose output and files are the attempt's.
-    [[nodiscard]] const Member& lead() const { return parts_[lead_]; }
+    [[nodiscard]] const GangMember& lead() const { return parts_[lead_]; }
     void countProcesses(std::map<NodeId, int>& processes) const;
 
 private:
-    struct Part : Member {
+    struct Part : GangMember {
         MessageLines lines;
         std::optional<QString> address; ///< Once it has registered.
         QJsonObject progress;           ///< The latest.
@@ -57,13 +58,13 @@ private:
 
     void launchPart(Part& part);
     void preemptIfPossible();
-    void hear(Part& part, const QJsonObject& message);
+    void handle(Part& part, const QJsonObject& message);
     void noteProgress(Part& part, const QJsonObject& message);
-    void introduce();
-    void askToStop(Duration patience);
+    void sendStart();
+    void askToStop(Duration timeout);
     void killAll(Exit as);
     void showOutputOf(const Part& part, Stream stream) const;
-    void complain(Part& part, const std::string& what);
+    void warnOnce(Part& part, const std::string& what);
     [[nodiscard]] bool everyWorker(const std::function<bool(const Part&)>& holds) const;
 
     LiveExecutor& executor_;
@@ -71,14 +72,14 @@ private:
     std::optional<Duration> probeLength_;
     std::vector<Part> parts_;
     std::size_t lead_ = 0;
-    bool inherited_ = false;
+    bool reattached_ = false;
     bool started_ = false;
     bool preemptionDue_ = false;
     bool stopping_ = false; ///< They have been asked to checkpoint.
     bool overtime_ = false; ///< The probe's time is up, and it waits for a second step.
     std::optional<Exit> stopAs_;
-    std::optional<Exited> failure_; ///< The first.
-    QJsonObject firstProgress_;     ///< Of the lead, after its first step: start-up is not speed.
+    std::optional<Exited> failure_; ///< The first that a process had.
+    QJsonObject firstProgress_;     ///< Worker 0's first. Speed is measured from it, to leave out start-up.
     double lastEpoch_ = -1;
     std::vector<double> losses_;
     QTimer deadline_;

@@ -20,7 +20,7 @@ public:
             return take(*launch, &Gang::launch);
         }
         if (const auto* probe = std::get_if<Probe>(&command)) {
-            return tryOut(*probe);
+            return startProbe(*probe);
         }
         const auto* stop = std::get_if<Stop>(&command);
         const auto gang = stop != nullptr ? gangs_.find(stop->attempt) : gangs_.end();
@@ -53,12 +53,12 @@ public:
                     continue;
                 }
                 tickets_[job] = message[u"ticket"];
-                const TeamId team = gang.origin().allocation.team;
+                const TeamId team = gang.request().allocation.team;
                 if (team) {
                     turns_.ask(team, message[u"stage"].toString().toStdString(), job);
                 }
                 if (std::ranges::count(grantTurns(), job) == 0) {
-                    gang.tell(job, {{"type", team ? "wait" : "go"}, {"ticket", tickets_[job]}});
+                    gang.send(job, {{"type", team ? "wait" : "go"}, {"ticket", tickets_[job]}});
                 }
             }
         });
@@ -71,14 +71,15 @@ public:
             tickets_.erase(job);
             grantTurns();
             if (gang.over()) {
-                conclude(gang);
+                reportEnd(gang);
                 gangs_.erase(job.attempt);
             }
         });
     }
 
 private:
-    /// A back end may call from within a call of a gang's, which must not end under its own feet.
+    /// Defers the action to the event loop. A back end may call its listener from within one of a gang's methods, and
+    /// the gang must not be destroyed then.
     void later(JobId job, std::function<void(Gang&)> act) {
         QMetaObject::invokeMethod(
             &owner_,
@@ -102,7 +103,7 @@ private:
         }
     }
 
-    bool tryOut(const Probe& probe) {
+    bool startProbe(const Probe& probe) {
         const auto known = registers_.find(probe.task.function);
         if (known != registers_.end() && !known->second) {
             return false;
@@ -122,14 +123,14 @@ private:
     std::vector<JobId> grantTurns() {
         std::vector<JobId> granted = turns_.takeGranted();
         for (const JobId job : granted) {
-            gangs_.at(job.attempt).tell(job, {{"type", "go"}, {"ticket", tickets_[job]}});
+            gangs_.at(job.attempt).send(job, {{"type", "go"}, {"ticket", tickets_[job]}});
         }
         return granted;
     }
 
-    void conclude(Gang& gang) {
-        const Launch& launch = gang.origin();
-        Exited how = gang.verdict();
+    void reportEnd(Gang& gang) {
+        const Launch& launch = gang.request();
+        Exited how = gang.result();
         if (gang.probing()) {
             bool& registers = registers_[launch.task.function];
             registers = registers || gang.leadRegistered();
@@ -158,7 +159,7 @@ private:
         if (std::string usage = gang.usage(); !usage.empty()) {
             executor_.report(Note{LogLevel::Info, launch.task.id, launch.endpoint, std::move(usage)});
         }
-        const Member& lead = gang.lead();
+        const GangMember& lead = gang.lead();
         if (how.exit != Exit::Succeeded || lead.job.outputs.empty()) {
             executor_.report(std::move(how));
             return;

@@ -26,7 +26,7 @@ QJsonValue jsonCount(std::size_t count) {
     return static_cast<qint64>(count);
 }
 
-/// Its success, else its latest.
+/// The task's successful attempt, else its latest.
 const AttemptRecord* decidingAttempt(const Snapshot& snapshot, TaskId id) {
     const AttemptRecord* found = nullptr;
     for (const AttemptIndex index : snapshot.attemptsOf(id)) {
@@ -89,32 +89,32 @@ QJsonObject endpointObject(const Snapshot& snapshot, EndpointId id) {
             {"blocked", blocked}};
 }
 
-QJsonObject courseObject(const ExpectedOutcome& course) {
+QJsonObject outcomeObject(const ExpectedOutcome& outcome) {
     QJsonArray unfinished;
-    for (const SeriesPoint& point : course.unfinished.points()) {
+    for (const SeriesPoint& point : outcome.unfinished.points()) {
         unfinished.append(QJsonArray{jsonTime(point.from), jsonTime(point.to), point.mean});
     }
-    return {{"finish_s", jsonTime(course.finish)},
-            {"tasks", jsonCount(course.tasks)},
-            {"completed", jsonCount(course.completed)},
-            {"deadline_misses", jsonCount(course.deadlineMisses)},
-            {"mean_jct_s", course.meanJct ? *course.meanJct : QJsonValue()},
+    return {{"finish_s", jsonTime(outcome.finish)},
+            {"tasks", jsonCount(outcome.tasks)},
+            {"completed", jsonCount(outcome.completed)},
+            {"deadline_misses", jsonCount(outcome.deadlineMisses)},
+            {"mean_jct_s", outcome.meanJct ? *outcome.meanJct : QJsonValue()},
             {"unfinished", unfinished}};
 }
 
-ExpectedOutcome courseFromJson(const QJsonValue& object) {
+ExpectedOutcome outcomeFromJson(const QJsonValue& object) {
     const auto count = [&](const char* key) { return static_cast<std::size_t>(object[key].toInteger()); };
-    ExpectedOutcome course{.finish = timeFromJson(object["finish_s"]),
-                           .tasks = count("tasks"),
-                           .completed = count("completed"),
-                           .deadlineMisses = count("deadline_misses")};
+    ExpectedOutcome outcome{.finish = timeFromJson(object["finish_s"]),
+                            .tasks = count("tasks"),
+                            .completed = count("completed"),
+                            .deadlineMisses = count("deadline_misses")};
     if (object["mean_jct_s"].isDouble()) {
-        course.meanJct = object["mean_jct_s"].toDouble();
+        outcome.meanJct = object["mean_jct_s"].toDouble();
     }
     for (const QJsonValue point : object["unfinished"].toArray()) {
-        course.unfinished.addLevel(timeFromJson(point[0]), timeFromJson(point[1]), point[2].toDouble());
+        outcome.unfinished.addLevel(timeFromJson(point[0]), timeFromJson(point[1]), point[2].toDouble());
     }
-    return course;
+    return outcome;
 }
 
 } // namespace
@@ -151,12 +151,12 @@ QJsonObject statusObject(const Snapshot& snapshot, RunState state, const LiveRec
 
 QJsonObject whatIfObject(const WhatIfAnswer& answer) {
     return {{"at_s", jsonTime(answer.at)},
-            {"current", courseObject(answer.current)},
-            {"changed", courseObject(answer.changed)}};
+            {"current", outcomeObject(answer.current)},
+            {"changed", outcomeObject(answer.changed)}};
 }
 
 WhatIfAnswer whatIfFrom(const QJsonObject& object) {
-    return {timeFromJson(object["at_s"]), courseFromJson(object["current"]), courseFromJson(object["changed"])};
+    return {timeFromJson(object["at_s"]), outcomeFromJson(object["current"]), outcomeFromJson(object["changed"])};
 }
 
 } // namespace signalbox

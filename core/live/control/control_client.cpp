@@ -13,7 +13,7 @@ bool isDriven(const LiveRecord& record) {
     return static_cast<bool>(posix::connectTo(record.controlSocket()));
 }
 
-std::optional<QJsonObject> askRun(const LiveRecord& record, QJsonObject request, std::chrono::milliseconds patience) {
+std::optional<QJsonObject> askRun(const LiveRecord& record, QJsonObject request, std::chrono::milliseconds timeout) {
     const posix::Fd socket = posix::connectTo(record.controlSocket());
     if (!socket) {
         return std::nullopt;
@@ -27,7 +27,7 @@ std::optional<QJsonObject> askRun(const LiveRecord& record, QJsonObject request,
         }
         agent::sendSome(socket.get(), unsent);
         pollfd wanted{socket.get(), static_cast<short>(unsent.empty() ? POLLIN : POLLIN | POLLOUT), 0};
-        if (::poll(&wanted, 1, static_cast<int>(patience.count())) == 0) {
+        if (::poll(&wanted, 1, static_cast<int>(timeout.count())) == 0) {
             throw NoAnswer("The run does not answer. Is its process stopped?");
         }
     }

@@ -10,11 +10,11 @@ public:
     using EnvironmentError::EnvironmentError;
 };
 
-/// Puts one request to the process that drives a run, and blocks for the answer. Nothing if nobody drives it. Throws
-/// NoAnswer, or InputError or EnvironmentError as the run did. It needs no event loop. The default patience allows for
-/// copying the agent to a new endpoint.
+/// Sends one request to the process that drives a run, and blocks for the answer. Returns nothing if no process drives
+/// it. Throws NoAnswer, or the InputError or EnvironmentError that the run met. It needs no event loop. The default
+/// timeout allows for copying the agent to a new endpoint.
 std::optional<QJsonObject> askRun(const LiveRecord& record, QJsonObject request,
-                                  std::chrono::milliseconds patience = std::chrono::minutes(6));
+                                  std::chrono::milliseconds timeout = std::chrono::minutes(6));
 
 /// Whether some process drives the run.
 bool isDriven(const LiveRecord& record);

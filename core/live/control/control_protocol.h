@@ -47,7 +47,7 @@ using IncompleteTasks = decltype(SubmissionTarget::incomplete);
 ControlCall parseControlCall(const QByteArray& line, const RunInputs& inputs, TaskFinder& finder,
                              IncompleteTasks incomplete = {});
 
-/// What parses to this request. Throws InputError for one that only a simulation takes.
+/// The JSON that parseControlCall() reads as this request. Throws InputError for one that only a simulation takes.
 QJsonObject controlObject(const RunRequest& request, const RunInputs& inputs);
 
 /// The answer to `status`.

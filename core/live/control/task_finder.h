@@ -6,7 +6,8 @@
 
 namespace signalbox {
 
-/// Finds a run's tasks by name. It keeps nothing for a task that goes by its number, and no name.
+/// Finds a run's tasks by name. To save memory it keeps only hashes of names, and nothing for a task that is known by
+/// its number.
 class TaskFinder {
 public:
     /// None if there is no such task. The inputs may have grown since the last call.

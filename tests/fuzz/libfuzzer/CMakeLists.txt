@@ -17,8 +17,8 @@ file(GLOB others CONFIGURE_DEPENDS ${root}/tests/fuzz/*targets.cpp ${root}/core/
 list(APPEND others ${root}/core/model/quantities.cpp ${root}/core/agent/protocol.cpp ${root}/core/agent/journal.cpp
     ${root}/core/backends/scripts/command_template.cpp ${root}/core/predict/models_text.cpp ${root}/core/store/archive.cpp
     ${root}/core/live/control/control_protocol.cpp)
-set(replies agent/system_text backends/exits backends/slurm/replies backends/slurm/verdict backends/globus/calls
-    backends/globus/receipts backends/trainer/message_lines)
+set(replies agent/system_text backends/scripts/exits backends/slurm/replies backends/slurm/job_end backends/globus/calls
+    backends/globus/submission_log backends/trainer/message_lines)
 list(TRANSFORM replies REPLACE ".+" "${root}/core/\\0.cpp")
 list(APPEND others ${replies})
 file(GLOB libraries ${root}/build/core/*/libsignalbox_*.a)

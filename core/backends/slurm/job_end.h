@@ -1,22 +1,22 @@
 #pragma once
 
-// What Slurm's word on a job and the job's own records add up to.
+// Decides how a job ended, from Slurm's account of it and from the job's own records.
 
 #include "core/model/executor.h"
 
 namespace signalbox::slurm {
 
-enum class Standing : std::uint8_t {
+enum class StateGroup : std::uint8_t {
     Waiting, ///< For its first start, or for another after a requeue.
     Active,  ///< Also any state that a later Slurm may add.
     Over,
     Elsewhere, ///< Another cluster of the federation has taken it.
 };
 
-Standing standingOf(std::string_view state);
+StateGroup groupOfState(std::string_view state);
 
 /// True for a reason for waiting that means that the job can never start. By default Slurm accepts such jobs.
-bool isHopeless(std::string_view reason);
+bool canNeverStart(std::string_view reason);
 
 /// True for a reason for waiting that will not pass unless somebody acts.
 bool needsAttention(std::string_view reason);
@@ -29,20 +29,20 @@ struct ExitRecord {
 };
 
 /// What Slurm has kept of a job that is over. Any of it may be missing.
-struct Accounts {
-    std::string state; ///< From sacct.
-    std::string told;  ///< The state that follows from Slurm's last words to the job.
-    int signal = 0;    ///< That ended the batch script.
-    Bytes used;        ///< The most memory that was measured.
+struct Accounting {
+    std::string state;       ///< From sacct.
+    std::string loggedState; ///< The state that Slurm's messages in the job's log imply.
+    int signal = 0;          ///< That ended the batch script.
+    Bytes used;              ///< The most memory that was measured.
     Bytes requested;
-    bool kept = false; ///< The cluster has accounting.
+    bool enabled = false; ///< The cluster has accounting.
 
-    /// The accounts learn of a job's end a few seconds after the controller.
-    [[nodiscard]] bool lagging() const { return kept && standingOf(state) != Standing::Over; }
+    /// sacct learns of a job's end a few seconds after the controller.
+    [[nodiscard]] bool lagging() const { return enabled && groupOfState(state) != StateGroup::Over; }
 };
 
 /// All that is known of a job that will run no more.
-struct Evidence {
+struct JobFacts {
     std::string state; ///< Empty if Slurm has forgotten it.
     bool started = false;
     bool requeued = false; ///< After it had started.
@@ -50,14 +50,14 @@ struct Evidence {
     std::optional<Exit> stopAs;
     Duration timeLimit = forever;
     bool repeatable = false;
-    std::string obstacle; ///< The hopeless reason for which it was taken back.
-    Accounts accounts;
+    std::string fatalReason; ///< Why it could never start, if it was withdrawn for that.
+    Accounting accounting;
 };
 
 /// True if the state and the job's own record leave open how it ended.
-bool needsAccounts(const Evidence& evidence);
+bool needsAccounting(const JobFacts& facts);
 
-/// The attempt is left for the caller to fill in.
-Exited verdictOn(const Evidence& evidence, std::string_view errorTail);
+/// How the job ended. The attempt is left for the caller to fill in.
+Exited exitOf(const JobFacts& facts, std::string_view errorTail);
 
 } // namespace signalbox::slurm

@@ -1,6 +1,6 @@
-#include "core/backends/trainer/roster.h"
+#include "core/backends/trainer/gang_members.h"
 
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 
 #include <fmt/format.h>
 
@@ -31,11 +31,11 @@ bool isTrainer(const Launch& launch, const Catalog& catalog) {
            });
 }
 
-std::vector<Member> rosterOf(LiveExecutor& executor, const Launch& launch, bool probe) {
+std::vector<GangMember> gangMembers(LiveExecutor& executor, const Launch& launch, bool probe) {
     const Catalog& catalog = executor.catalog();
     const Function& function = catalog[launch.task.function];
     const bool counted = function.training && launch.allocation.workers() > 0;
-    std::vector<Member> members;
+    std::vector<GangMember> members;
     std::map<std::string, std::string> shared = sharedVariables(launch, function, probe);
     for (const bool server : {true, false}) {
         int rank = 0;
@@ -51,7 +51,8 @@ std::vector<Member> rosterOf(LiveExecutor& executor, const Launch& launch, bool 
             const std::string host = shell.remote() ? shell.host().substr(shell.host().find('@') + 1) : "localhost";
             const int count = counted ? (server ? share.servers : share.workers) : (server ? 0 : 1);
             for (int made = 0; made < count; ++made) {
-                Member& member = members.emplace_back(executor.makeJob(there), there.endpoint, server, rank++, host);
+                GangMember& member =
+                    members.emplace_back(executor.makeJob(there), there.endpoint, server, rank++, host);
                 member.job.id.part = static_cast<std::uint32_t>(members.size());
                 member.job.share = index;
             }
@@ -62,7 +63,7 @@ std::vector<Member> rosterOf(LiveExecutor& executor, const Launch& launch, bool 
     const std::string checkpoint =
         fmt::format("export SIGNALBOX_CHECKPOINT=\"$PWD\"/.signalbox-checkpoint-{}-{}{}\n", executor.place().token,
                     launch.task.id.index() + 1, probe ? "-probe" : "");
-    for (Member& member : members) {
+    for (GangMember& member : members) {
         member.job.channel = true;
         member.job.script.insert(0, checkpoint);
         member.job.program.clear();

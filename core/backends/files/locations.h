@@ -30,16 +30,16 @@ bool needsStaging(const Endpoint& endpoint, const std::filesystem::path& startFo
 std::vector<FileRef> locateFiles(std::span<const FileRef> files, const Catalog& catalog,
                                  const std::filesystem::path& startFolder);
 
-/// One of those with its present size and time. The checksum of a file on this computer stands for its version: it
+/// A located file with its present size and time. The checksum of a file on this computer stands for its version: it
 /// differs whenever the file, or anything in the folder, has been written. This walks a folder.
 FileRef measured(FileRef file);
 
-/// Located and measured.
+/// locateFiles(), then measured() for each.
 std::vector<FileRef> presentFiles(std::span<const FileRef> files, const Catalog& catalog,
                                   const std::filesystem::path& startFolder);
 
-/// The path by which a command on this endpoint finds one of those files. A staged file keeps its path from the start
-/// folder, or its whole path if it lies outside, below the working folder.
+/// The path by which a command on this endpoint finds a located file. A staged file lies below the working folder, at
+/// its path from the start folder, or at its whole path if it is outside that.
 std::string inputPath(const FileRef& file, const Endpoint& endpoint, const std::filesystem::path& startFolder);
 
 /// What {files} stands for: the task's own files or, if it has none, its function's.

@@ -1,10 +1,10 @@
-#include "core/backends/contact.h"
+#include "core/backends/health_reporter.h"
 
 #include "core/backends/shell.h"
 
 namespace signalbox {
 
-void Contact::heard() {
+void HealthReporter::heard() {
     lastHeard_ = context_.now();
     if (up_ == false) {
         context_.note(LogLevel::Info, "It answers again.");
@@ -14,13 +14,13 @@ void Contact::heard() {
     }
 }
 
-void Contact::missed(const std::string& why) {
+void HealthReporter::missed(const std::string& why) {
     if (up_ == true) {
-        // Polls may be far apart, and the pause between two is not the endpoint's silence.
+        // Polls may be far apart, so the silence counts from the first that fails and not from the last that succeeded.
         lastHeard_ = context_.now();
     }
     const bool first = std::exchange(up_, false) != false;
-    if (const std::string before = std::exchange(lastComplaint_, why);
+    if (const std::string before = std::exchange(lastError_, why);
         first || (Shell::saysRefused(why) && why != before)) {
         context_.note(LogLevel::Warning, why + " Trying again.");
     }
@@ -29,14 +29,14 @@ void Contact::missed(const std::string& why) {
     }
 }
 
-void Contact::wake() {
+void HealthReporter::wake() {
     lastHeard_ = context_.now();
     if (up_ == false) {
         context_.listener.report(Silent{context_.id, lastHeard_});
     }
 }
 
-bool Contact::dead() const {
+bool HealthReporter::dead() const {
     return up_ == false && context_.now() - lastHeard_ > context_.place.heartbeatTimeout;
 }
 

@@ -6,7 +6,7 @@
 
 namespace signalbox {
 
-struct Member {
+struct GangMember {
     Job job;
     EndpointId endpoint;
     bool server = false;
@@ -22,7 +22,7 @@ bool isTrainer(const Launch& launch, const Catalog& catalog);
 
 /// Servers first, then workers; an allocation that counts no workers has one on each node. The same launch always gives
 /// the same parts, which a later console relies on. Throws InputError if the task has nothing to run.
-std::vector<Member> rosterOf(LiveExecutor& executor, const Launch& launch, bool probe);
+std::vector<GangMember> gangMembers(LiveExecutor& executor, const Launch& launch, bool probe);
 
 /// Spreads a probe over the least busy nodes of one site. `processes` counts those that each node has already. Nothing
 /// if no node could hold one of its processes.

@@ -1,4 +1,4 @@
-#include "core/backends/globus/receipts.h"
+#include "core/backends/globus/submission_log.h"
 
 #include <QJsonDocument>
 
@@ -6,7 +6,7 @@
 
 namespace signalbox::globus {
 
-Receipts::Receipts(const std::filesystem::path& file) : file_(file) {
+SubmissionLog::SubmissionLog(const std::filesystem::path& file) : file_(file) {
     if (file_.open(QIODevice::ReadOnly)) {
         while (!file_.atEnd()) {
             apply(QJsonDocument::fromJson(file_.readLine()).object());
@@ -15,13 +15,13 @@ Receipts::Receipts(const std::filesystem::path& file) : file_(file) {
     }
 }
 
-bool Receipts::noteSent(const QStringList& ids, bool ordered) {
+bool SubmissionLog::noteSent(const QStringList& ids, bool ordered) {
     return append({{"sent", QJsonArray::fromStringList(ids)}, {"ordered", ordered}});
 }
 
-bool Receipts::noteEnding(const QString& mark, const Ending& ending) {
+bool SubmissionLog::noteEnding(const QString& key, const Ending& ending) {
     const Exited& how = ending.how;
-    return append({{"ended", mark},
+    return append({{"ended", key},
                    {"exit", std::to_underlying(how.exit)},
                    {"code", how.exitCode ? QJsonValue(*how.exitCode) : QJsonValue()},
                    {"seconds", toSeconds(how.runTime)},
@@ -29,17 +29,17 @@ bool Receipts::noteEnding(const QString& mark, const Ending& ending) {
                    {"outputs", ending.outputs}});
 }
 
-QStringList Receipts::candidates(const QString& mark) const {
-    const auto found = candidates_.find(mark);
+QStringList SubmissionLog::candidates(const QString& key) const {
+    const auto found = candidates_.find(key);
     return found == candidates_.end() ? QStringList() : found->second;
 }
 
-const Receipts::Ending* Receipts::ending(const QString& mark) const {
-    const auto found = endings_.find(mark);
+const SubmissionLog::Ending* SubmissionLog::ending(const QString& key) const {
+    const auto found = endings_.find(key);
     return found == endings_.end() ? nullptr : &found->second;
 }
 
-bool Receipts::append(const QJsonObject& line) {
+bool SubmissionLog::append(const QJsonObject& line) {
     apply(line);
     // The line break comes first, to cut off whatever a crash or a full disk left of the line before.
     const QByteArray text = '\n' + QJsonDocument(line).toJson(QJsonDocument::Compact);
@@ -47,7 +47,7 @@ bool Receipts::append(const QJsonObject& line) {
            file_.write(text) == text.size() && ::fdatasync(file_.handle()) == 0;
 }
 
-void Receipts::apply(const QJsonObject& line) {
+void SubmissionLog::apply(const QJsonObject& line) {
     if (line.contains(u"group")) {
         group_ = line[u"group"].toString();
     } else if (line.contains(u"sending")) {

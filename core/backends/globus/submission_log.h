@@ -13,31 +13,32 @@
 namespace signalbox::globus {
 
 /// What was sent to one endpoint and what came back, on disk as lines of JSON. The service chooses the ids of tasks and
-/// forgets their results, so only this tells a later console what became of a job. Jobs go by their marks.
-class Receipts {
+/// forgets their results, so only this tells a later console what became of a job. Jobs are named by jobKey().
+class SubmissionLog {
 public:
     struct Ending {
         Exited how;
         QJsonArray outputs;
     };
 
-    explicit Receipts(const std::filesystem::path& file);
+    explicit SubmissionLog(const std::filesystem::path& file);
 
     // Each is on disk when it returns true, and in memory in any case.
     bool noteGroup(const QString& group) { return append({{"group", group}}); }
     /// Before a submission.
-    bool noteSending(const QStringList& marks) { return append({{"sending", QJsonArray::fromStringList(marks)}}); }
-    /// The ids of those that were being sent, or none if the service does not have them.
+    bool noteSending(const QStringList& keys) { return append({{"sending", QJsonArray::fromStringList(keys)}}); }
+    /// After a submission: the ids of its tasks, or none if the service does not have them.
     bool noteSent(const QStringList& ids, bool ordered);
-    bool noteEnding(const QString& mark, const Ending& ending);
+    bool noteEnding(const QString& key, const Ending& ending);
 
     [[nodiscard]] const QString& group() const { return group_; }
-    /// Those of a submission whose answer never came.
+    /// The jobs of a submission that has not been answered.
     [[nodiscard]] const QStringList& sending() const { return sending_; }
     [[nodiscard]] bool knows(const QString& id) const { return known_.contains(id); }
-    /// The tasks of which one is this job: just one, unless its submission was found again without its answer.
-    [[nodiscard]] QStringList candidates(const QString& mark) const;
-    [[nodiscard]] const Ending* ending(const QString& mark) const;
+    /// The ids of the service's tasks that may be this job. There is just one, unless the answer to its submission was
+    /// lost and the tasks were found in the group, in unknown order.
+    [[nodiscard]] QStringList candidates(const QString& key) const;
+    [[nodiscard]] const Ending* ending(const QString& key) const;
 
 private:
     bool append(const QJsonObject& line);

@@ -1,4 +1,4 @@
-#include "core/backends/files/workplace.h"
+#include "core/backends/files/locations.h"
 
 #include "core/agent/work_folder.h"
 #include "core/backends/files/file_tree.h"
@@ -10,7 +10,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// As for rsync, this parts the working folder of a produced file from its path there.
+/// In the path of a produced file, this separates the working folder from the path within it, as it does for rsync.
 constexpr std::string_view workFolderMark = "/./";
 
 /// Where an output may be: brought to the start folder, or left on a file system that this computer shares.

@@ -4,27 +4,27 @@
 
 namespace signalbox {
 
-/// Turns the answers and silences of an endpoint that is polled into Heard, Silent and a line in the log.
-class Contact {
+/// Reports the health of an endpoint that is polled: Heard or Silent when that changes, with a line in the log.
+class HealthReporter {
 public:
     /// The context must outlive it.
-    explicit Contact(const BackendContext& context) : context_(context), lastHeard_(context.now()) {}
+    explicit HealthReporter(const BackendContext& context) : context_(context), lastHeard_(context.now()) {}
 
     void heard();
-    /// `why` is one or more sentences.
+    /// A poll has failed. `why` is one or more sentences.
     void missed(const std::string& why);
     /// As EndpointBackend::wake.
     void wake();
 
     [[nodiscard]] bool up() const { return up_ == true; }
-    /// For so long that the scheduler calls the endpoint dead.
+    /// True once it has been silent for so long that the scheduler calls it dead.
     [[nodiscard]] bool dead() const;
 
 private:
     const BackendContext& context_;
     Time lastHeard_;
     std::optional<bool> up_;
-    std::string lastComplaint_;
+    std::string lastError_;
 };
 
 } // namespace signalbox
