@@ -4,7 +4,6 @@
 #include "core/model/errors.h"
 #include "core/model/quantities.h"
 
-#include <QProcess>
 #include <QTimer>
 
 #include <fcntl.h>
@@ -57,7 +56,6 @@ int millisecondsOf(Duration duration) {
 }
 
 void beginProcess(QProcess& process, const ProcessSpec& spec) {
-    prepareProcess(process, spec.argv);
     process.start();
     if (process.state() != QProcess::NotRunning) {
         process.write(spec.input.data(), static_cast<qint64>(spec.input.size()));
@@ -82,18 +80,6 @@ ProcessResult resultOf(QProcess& process, Duration timeout, bool timedOut) {
     }
     return result;
 }
-
-class OwnedProcess final : public QProcess {
-public:
-    using QProcess::QProcess;
-    ~OwnedProcess() override {
-        disconnect();
-        killGroup(*this);
-        waitForFinished();
-    }
-
-    bool timedOut = false;
-};
 
 } // namespace
 
@@ -131,24 +117,30 @@ std::filesystem::path findProgram(const std::string& name) {
         fmt::format("{} is neither in {} nor on the PATH. Install Signalbox again.", name, beside.string()));
 }
 
-void prepareProcess(QProcess& process, const std::vector<std::string>& argv) {
+HelperProcess::HelperProcess(const std::vector<std::string>& argv, QObject* parent) : QProcess(parent) {
     QStringList recoded;
     std::ranges::transform(argv, std::back_inserter(recoded), &QString::fromStdString);
-    process.setProgram(recoded.takeFirst());
-    process.setArguments(recoded);
+    setProgram(recoded.takeFirst());
+    setArguments(recoded);
     // QProcess would replace bytes that are not UTF-8, so the child calls exec itself. If that fails, so does
     // QProcess's own call, which reports why.
-    process.setChildProcessModifier([arguments = std::make_shared<ExecList>(argv),
-                                     environment = std::make_shared<ExecList>(environmentWithoutSecrets())] {
+    setChildProcessModifier([arguments = std::make_shared<ExecList>(argv),
+                             environment = std::make_shared<ExecList>(environmentWithoutSecrets())] {
         ::setsid();
         ::execvpe(*arguments->get(), arguments->get(), environment->get());
     });
 }
 
-void killGroup(QProcess& process) {
-    if (const auto leader = static_cast<pid_t>(process.processId()); leader > 0) {
+HelperProcess::~HelperProcess() {
+    disconnect();
+    killGroup();
+    waitForFinished();
+}
+
+void HelperProcess::killGroup() {
+    if (const auto leader = static_cast<pid_t>(processId()); leader > 0) {
         ::kill(-leader, SIGKILL);
-        process.kill();
+        kill();
     }
 }
 
@@ -174,7 +166,7 @@ void startDetached(const std::vector<std::string>& argv, const std::filesystem::
 }
 
 ProcessResult runProcess(const ProcessSpec& spec) {
-    OwnedProcess process;
+    HelperProcess process(spec.argv);
     beginProcess(process, spec);
     const bool timedOut =
         !process.waitForFinished(millisecondsOf(spec.timeout)) && process.state() != QProcess::NotRunning;
@@ -182,9 +174,10 @@ ProcessResult runProcess(const ProcessSpec& spec) {
 }
 
 void startProcess(QObject& owner, const ProcessSpec& spec, std::function<void(ProcessResult)> done) {
-    auto* process = new OwnedProcess(&owner);
-    const auto finish = [process, timeout = spec.timeout, done = std::move(done)] {
-        ProcessResult result = resultOf(*process, timeout, process->timedOut);
+    auto* process = new HelperProcess(spec.argv, &owner);
+    const auto timedOut = std::make_shared<bool>();
+    const auto finish = [process, timedOut, timeout = spec.timeout, done = std::move(done)] {
+        ProcessResult result = resultOf(*process, timeout, *timedOut);
         // The caller may destroy the owner from within `done`.
         process->setParent(nullptr);
         process->deleteLater();
@@ -200,9 +193,9 @@ void startProcess(QObject& owner, const ProcessSpec& spec, std::function<void(Pr
         },
         Qt::QueuedConnection);
     if (spec.timeout < forever) {
-        QTimer::singleShot(millisecondsOf(spec.timeout), process, [process] {
-            process->timedOut = process->state() != QProcess::NotRunning;
-            killGroup(*process);
+        QTimer::singleShot(millisecondsOf(spec.timeout), process, [process, timedOut] {
+            *timedOut = process->state() != QProcess::NotRunning;
+            process->killGroup();
         });
     }
     beginProcess(*process, spec);

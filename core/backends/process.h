@@ -5,13 +5,12 @@
 
 #include "core/model/units.h"
 
+#include <QProcess>
+
 #include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
-
-class QObject;
-class QProcess;
 
 namespace signalbox {
 
@@ -42,11 +41,15 @@ ProcessResult runProcess(const ProcessSpec& spec);
 /// and `done` is not called.
 void startProcess(QObject& owner, const ProcessSpec& spec, std::function<void(ProcessResult)> done);
 
-/// Sets the program, arguments, environment and session of a process that the caller will start and talk to.
-void prepareProcess(QProcess& process, const std::vector<std::string>& argv);
+/// A helper program that the caller will start and talk to. Destroying it kills it.
+class HelperProcess : public QProcess {
+public:
+    explicit HelperProcess(const std::vector<std::string>& argv, QObject* parent = nullptr);
+    ~HelperProcess() override;
 
-/// Kills such a process with the helpers that it has started, such as rsync's ssh.
-void killGroup(QProcess& process);
+    /// Kills it with the programs that it has started, such as rsync's ssh.
+    void killGroup();
+};
 
 /// Starts a program, given by its path, that outlives this one and has its whole environment. What it prints is added
 /// to `log`. Throws EnvironmentError.

@@ -11,16 +11,13 @@ namespace signalbox {
 namespace {
 
 /// The lock lasts until `cat` sees its input close, which it does even if we are killed.
-class Inhibitor final : public QProcess {
+class Inhibitor final : public HelperProcess {
 public:
-    using QProcess::QProcess;
+    using HelperProcess::HelperProcess;
     ~Inhibitor() override {
         disconnect();
         closeWriteChannel();
-        if (!waitForFinished(1000)) {
-            kill();
-            waitForFinished();
-        }
+        waitForFinished(1000);
     }
 };
 
@@ -55,9 +52,8 @@ void warnOfLid(QObject& owner, const std::function<void(std::string)>& warn) {
 
 void keepAwake(QObject& owner, const std::function<void(std::string)>& warn,
                const std::filesystem::path& inputDevices) {
-    auto* process = new Inhibitor(&owner);
-    prepareProcess(*process,
-                   {"systemd-inhibit", "--what=sleep", "--who=Signalbox", "--why=A live run is going", "cat"});
+    auto* process = new Inhibitor(
+        {"systemd-inhibit", "--what=sleep", "--who=Signalbox", "--why=A live run is going", "cat"}, &owner);
     QObject::connect(process, &QProcess::finished, process, [process, warn](int status) {
         const std::string why =
             ProcessResult{.status = status, .err = process->readAllStandardError().toStdString()}.complaint();

@@ -1,6 +1,5 @@
 #include "core/live/preflight.h"
 
-#include "core/live/live.h"
 #include "core/live/template_check.h"
 #include "core/model/errors.h"
 

@@ -8,7 +8,6 @@
 #include "core/backends/scripts/command_template.h"
 #include "core/backends/scripts/task_shell.h"
 #include "core/model/quantities.h"
-#include "core/posix/posix.h"
 
 #include <QStandardPaths>
 

@@ -23,11 +23,6 @@ AgentLink::AgentLink(Shell shell, std::string folder, Duration beat, Listener li
 
 AgentLink::~AgentLink() {
     discardDevice();
-    for (QProcess* process : owner_.findChildren<QProcess*>()) {
-        process->disconnect();
-        killGroup(*process);
-        process->waitForFinished();
-    }
 }
 
 void AgentLink::connect() {
@@ -60,8 +55,7 @@ void AgentLink::connectHere() {
 
 void AgentLink::connectThroughSsh() {
     const std::string relay = R"(relay "${XDG_STATE_HOME:-$HOME/.local/state}"/signalbox/)" + shellQuote(folder_);
-    auto* process = new QProcess(connection_);
-    prepareProcess(*process, shell_.command(agentScript(shell_, relay)));
+    auto* process = new HelperProcess(shell_.command(agentScript(shell_, relay)), connection_);
     QObject::connect(process, &QProcess::finished, connection_, [this, process](int status) {
         if (status != agentMissingStatus) {
             const ProcessResult result{.status = status, .err = process->readAllStandardError().toStdString()};
@@ -143,8 +137,8 @@ void AgentLink::discardDevice() {
     welcomed_ = false;
     if (device_ != nullptr) {
         device_->disconnect();
-        if (auto* process = qobject_cast<QProcess*>(device_)) {
-            killGroup(*process);
+        if (auto* process = dynamic_cast<HelperProcess*>(device_)) {
+            process->killGroup();
             process->waitForFinished();
         }
     }

@@ -1,12 +1,12 @@
 #include "core/backends/files/output_listing.h"
 
 #include "core/backends/scripts/command_template.h"
+#include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
-#include <ranges>
 
 namespace signalbox {
 
@@ -38,8 +38,7 @@ OutputListing parseOutputListing(std::string_view printed) {
         return {};
     }
     std::vector<std::optional<double>> newest;
-    for (const auto part : std::views::split(printed.substr(end + 1), '\n')) {
-        const std::string_view line(part.begin(), part.end());
+    for (const std::string_view line : formats::split(printed.substr(end + 1), "\n")) {
         if (line == "output" || line == "now") {
             newest.emplace_back();
         } else if (double time = 0;
