@@ -198,7 +198,7 @@ std::string Recovery::summary() const {
     const std::pair<Finding, std::string_view> phrases[] = {
         {Finding::Finished, "ended meanwhile"},
         {Finding::Running, "still running"},
-        {Finding::Pending, "still pending in Slurm"},
+        {Finding::Pending, "still pending in a batch system"},
         {Finding::NeverStarted, "never started"},
         {Finding::Lost, "lost (a task that is not repeatable runs again only with rerun)"},
         {Finding::NoAnswer, "on endpoints that have not answered yet"},
