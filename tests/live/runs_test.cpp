@@ -238,6 +238,16 @@ private Q_SLOTS:
         QVERIFY_THROWS_EXCEPTION(InputError, std::ignore = Desk("name: idle", {"duration: 5"}).launch());
     }
 
+    /// Users' records of consent hold this value, so it must never change.
+    void anEndpointKeepsItsFingerprint() {
+        const Desk desk("endpoints: [{name: here, login: l, account: a, qos: q, sbatch_args: --x y, id: i, "
+                        "collection: c, setup: 'true', env: {K: v}, constraint: f, gpu_type: g, "
+                        "user_endpoint_config: {a: 1}, collection_root: /r, shell: bash}]",
+                        {"command: work"});
+        QCOMPARE(consentToTest(desk.scenario().endpoints[0].declared).fingerprints.at(0),
+                 "4727ab945a3683d6333def9ab98db3d5351dbe394c7bbf7022fb4582bf4a263e");
+    }
+
     void consentCoversAllThatDecidesWhatRuns() {
         const Desk desk("endpoints: [{name: lab, backend: ssh, hosts: [far], ssh_config: config, setup: prepare}]",
                         {"command: \"work \\e[2K\\u202e\""});
