@@ -6,8 +6,8 @@
 #include "core/live/live.h"
 #include "core/model/errors.h"
 #include "core/posix/posix.h"
-#include "core/run/data_folder.h"
 #include "core/predict/models.h"
+#include "core/run/data_folder.h"
 #include "core/store/session_lock.h"
 
 #include <QJsonDocument>

@@ -14,7 +14,7 @@ namespace {
 /// By the byte-order mark. Without one, Qt can tell UTF-16 from the NUL beside a first character that it is given.
 QStringConverter::Encoding encodingOf(std::string_view bytes) {
     const bool wide = bytes.size() >= 4 && bytes.substr(2, 2).contains('\0');
-    const char16_t first = wide ? static_cast<unsigned char>(bytes[0] | bytes[1]) : u'\0';
+    const auto first = static_cast<char16_t>(wide ? static_cast<unsigned char>(bytes[0] | bytes[1]) : 0);
     return QStringConverter::encodingForData(bytes, first).value_or(QStringConverter::Utf8);
 }
 
