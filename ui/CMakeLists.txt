@@ -1,8 +1,8 @@
-find_package(Qt6 REQUIRED COMPONENTS DBus)
+find_package(Qt6 REQUIRED COMPONENTS Concurrent DBus)
 
 signalbox_library(ui
     USES signalbox_export signalbox_live Qt6::Widgets
-    PRIVATE Qt6::Charts Qt6::DBus Qt6::Svg
+    PRIVATE Qt6::Charts Qt6::Concurrent Qt6::DBus Qt6::Svg
     PCH <QAbstractTableModel> <QAction> <QApplication> <QBoxLayout> <QCheckBox> <QComboBox> <QDialog>
         <QDialogButtonBox> <QFileDialog> <QFormLayout> <QHeaderView> <QLabel> <QLineEdit> <QMenu> <QMessageBox>
         <QMouseEvent> <QPainter> <QPushButton> <QSpinBox> <QSplitter> <QStackedWidget> <QTableView> <QTimer>

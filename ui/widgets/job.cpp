@@ -3,50 +3,20 @@
 #include "ui/widgets/text.h"
 
 #include <QCoreApplication>
+#include <QFutureWatcher>
 #include <QPointer>
 #include <QThreadPool>
-
-#include <mutex>
-#include <queue>
+#include <QtConcurrentRun>
 
 namespace signalbox::ui {
 namespace {
 
-/// Carries calls to another thread. Qt's own queues would do, but ThreadSanitizer cannot see their locks.
-class CallQueue {
-public:
-    void push(std::function<void()> call) {
-        const std::scoped_lock lock(mutex_);
-        calls_.push(std::move(call));
-    }
-
-    void callNext() {
-        std::unique_lock lock(mutex_);
-        const std::function<void()> call = std::move(calls_.front());
-        calls_.pop();
-        lock.unlock();
-        call();
-    }
-
-private:
-    std::mutex mutex_;
-    std::queue<std::function<void()>> calls_;
-};
-
-/// Apart from Qt's pool, which has a thread for each core: a sort must not wait behind a load or a silent host.
-class JobPool : public QThreadPool {
-public:
-    JobPool() : QThreadPool(QCoreApplication::instance()) { setMaxThreadCount(32); }
-    ~JobPool() override { waitForDone(); }
-
-    CallQueue toWorkers;
-    CallQueue toWindow;
-};
-
-JobPool* jobPool() {
-    static QPointer<JobPool> pool;
+/// Qt's global pool has only a thread for each core, and a sort must not wait behind a load or an unresponsive host.
+QThreadPool* jobPool() {
+    static QPointer<QThreadPool> pool;
     if (pool == nullptr) {
-        pool = new JobPool;
+        pool = new QThreadPool(QCoreApplication::instance());
+        pool->setMaxThreadCount(32);
     }
     return pool;
 }
@@ -54,9 +24,7 @@ JobPool* jobPool() {
 } // namespace
 
 void startInBackground(std::function<void()> work) {
-    JobPool* pool = jobPool();
-    pool->toWorkers.push(std::move(work));
-    pool->start([pool] { pool->toWorkers.callNext(); });
+    jobPool()->start(std::move(work));
 }
 
 void discardInBackground(std::shared_ptr<const void> value) {
@@ -74,27 +42,28 @@ void Job::cancel() {
     }
 }
 
-void Job::submit(std::function<std::function<void()>(Control&)> work, Failed failed) {
+void Job::submit(std::function<Callback(Control&)> work, Failed failed) {
     cancel();
     control_ = std::make_shared<Control>();
-    JobPool* pool = jobPool();
-    startInBackground([this, pool, control = control_, work = std::move(work), failed = std::move(failed)] {
-        std::function<void()> finish;
+    auto* watcher = new QFutureWatcher<Callback>(jobPool());
+    QObject::connect(watcher, &QFutureWatcherBase::finished, watcher, [this, watcher, control = control_] {
+        const Callback callback = watcher->future().takeResult();
+        watcher->deleteLater();
+        if (!control->cancelled) {
+            control_.reset();
+            callback();
+        }
+    });
+    auto guarded = [control = control_, work = std::move(work), failed = std::move(failed)]() -> Callback {
         try {
-            finish = work(*control);
+            return work(*control);
         } catch (const std::exception& error) {
-            finish = [failed, problem = errorText(error)] {
+            return [failed, problem = errorText(error)] {
                 failed ? failed(problem) : qWarning("%s", qPrintable(problem));
             };
         }
-        pool->toWindow.push([this, control, finish = std::move(finish)] {
-            if (!control->cancelled) {
-                control_.reset();
-                finish();
-            }
-        });
-        QMetaObject::invokeMethod(pool, [pool] { pool->toWindow.callNext(); }, Qt::QueuedConnection);
-    });
+    };
+    watcher->setFuture(QtConcurrent::run(jobPool(), std::move(guarded)));
 }
 
 } // namespace signalbox::ui

@@ -17,7 +17,7 @@ public:
         std::atomic<bool> cancelled = false;
         std::atomic<double> progress = -1; ///< From 0 to 1; negative if not known.
 
-        /// Notes the progress, and says whether to go on.
+        /// Records the progress. False if the work is to stop.
         bool advance(double fraction) {
             progress = fraction;
             return !cancelled;
@@ -34,7 +34,7 @@ public:
     template <typename Work, typename Done>
     void start(Work work, Done done, Failed failed = {}) {
         submit(
-            [work = std::move(work), done = std::move(done)](Control& control) mutable -> std::function<void()> {
+            [work = std::move(work), done = std::move(done)](Control& control) mutable -> Callback {
                 auto result = std::make_shared<std::invoke_result_t<Work&, Control&>>(work(control));
                 return [result, done] { done(std::move(*result)); };
             },
@@ -46,7 +46,10 @@ public:
     [[nodiscard]] double progress() const { return control_ ? control_->progress.load() : -1; }
 
 private:
-    void submit(std::function<std::function<void()>(Control&)> work, Failed failed);
+    /// What the work leaves to be done on the window's thread.
+    using Callback = std::function<void()>;
+
+    void submit(std::function<Callback(Control&)> work, Failed failed);
 
     std::shared_ptr<Control> control_;
 };
@@ -54,7 +57,7 @@ private:
 /// For work that has no result and throws nothing.
 void startInBackground(std::function<void()> work);
 
-/// Lets go of something whose destruction may be slow: a million tasks, or a run that must be stopped and saved.
+/// Releases something whose destruction may be slow: a million tasks, or a run that must be stopped and saved.
 void discardInBackground(std::shared_ptr<const void> value);
 
 /// Blocks until no work is under way, so that all that was being saved is on disk.
