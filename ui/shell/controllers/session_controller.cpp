@@ -1,5 +1,6 @@
 #include "ui/shell/controllers/session_controller.h"
 
+#include "core/live/open_run.h"
 #include "core/run/sessions.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/pages/common/launch_dialog.h"
@@ -11,13 +12,6 @@
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {
-
-struct SessionController::Opened {
-    std::vector<SavedRun> runs;
-    RunHandlePtr handle; ///< Null if the session has no runs.
-    Liveness liveness = Liveness::Over;
-    std::optional<std::string> account; ///< If it was resumed.
-};
 
 SessionController::SessionController(const Workbench& bench, SpeedBox& speed) : bench_(bench), speed_(speed) {
     bench.on(Command::TakeUpRun, this, [this] { takeUp(); });
@@ -40,33 +34,6 @@ SessionController::SessionController(const Workbench& bench, SpeedBox& speed) : 
     followRun();
 }
 
-SessionController::Opened SessionController::openRun(const std::filesystem::path& session, RunNumber number,
-                                                     bool resume) {
-    Opened opened{.runs = SessionReader(session).runs()};
-    if (opened.runs.empty()) {
-        return opened;
-    }
-    if (number == 0) {
-        // A live run that never ended matters more than the simulations that were made beside it.
-        const auto newestFirst = opened.runs | std::views::reverse;
-        const auto unfinished = std::ranges::find_if(newestFirst, [](const SavedRun& run) {
-            return run.info.mode == Mode::Live && run.info.progress == RunProgress::Unfinished;
-        });
-        number = (unfinished == newestFirst.end() ? opened.runs.back() : *unfinished).info.number;
-    }
-    opened.liveness = livenessOf(session, number);
-    if (opened.liveness == Liveness::Driven) {
-        opened.handle = attachLive(session, number);
-    } else if (opened.liveness == Liveness::Interrupted && resume && consentToResume(session, number).given()) {
-        const ResumedRun resumed = resumeLive({.record = {.session = session}, .paused = true}, number);
-        opened.handle = resumed.handle;
-        opened.account = resumed.account.get();
-    } else {
-        opened.handle = openSavedRun(session, number);
-    }
-    return opened;
-}
-
 void SessionController::open(const std::filesystem::path& session) {
     if (std::error_code unknown;
         std::filesystem::equivalent(session, bench_.context.sessionFile(), unknown) && bench_.run().handle()) {
@@ -76,8 +43,8 @@ void SessionController::open(const std::filesystem::path& session) {
     settleLiveRuns("open another session", [this, session] {
         bench_.progress.start(
             "Opening " + pathText(session.filename()), "Cannot Open the Session",
-            [session](Job::Control&) { return openRun(session, 0, true); },
-            [this, session](const Opened& opened) {
+            [session](Job::Control&) { return openRun(session); },
+            [this, session](const OpenedRun& opened) {
                 close();
                 bench_.context.setSessionFile(session);
                 opened_ = true;
@@ -105,13 +72,15 @@ void SessionController::showRun(RunNumber number) {
     }
     bench_.progress.start(
         QString("Opening run #%1").arg(number), "Cannot Open the Run",
-        [session = bench_.context.sessionFile(), number](Job::Control&) { return openRun(session, number, false); },
-        [this](const Opened& opened) { show(opened); });
+        [session = bench_.context.sessionFile(), number](Job::Control&) {
+            return openRun(session, number, IfInterrupted::ShowSaved);
+        },
+        [this](const OpenedRun& opened) { show(opened); });
 }
 
-void SessionController::show(const Opened& opened) {
+void SessionController::show(const OpenedRun& opened) {
     bench_.runs.setSaved(opened.runs);
-    if (opened.liveness == Liveness::Driven || opened.account) {
+    if (opened.liveness == Liveness::Driven || opened.recoverySummary) {
         bench_.runs.adopt(opened.handle);
     }
     bench_.run().watch(opened.handle);
@@ -123,8 +92,8 @@ void SessionController::show(const Opened& opened) {
     constexpr double replaySeconds = 30;
     speed_.setSuited(std::max(1.0, toSeconds(snapshot.now - std::min(snapshot.begin, snapshot.now)) / replaySeconds));
 
-    if (opened.account) {
-        bench_.banner.post(Banner::Kind::Warning, "This live run was interrupted. " + qs(*opened.account) +
+    if (opened.recoverySummary) {
+        bench_.banner.post(Banner::Kind::Warning, "This live run was interrupted. " + qs(*opened.recoverySummary) +
                                                       " It is paused, and starts nothing until you resume it.");
         bench_.banner.addButton("Resume", [this] { bench_.run().send(request::Resume{}); });
         heldAfterResuming_ = true;
@@ -146,8 +115,8 @@ void SessionController::takeUp() {
     const auto resume = [this, session, number] {
         bench_.progress.start(
             "Asking the endpoints what happened", "Cannot Resume",
-            [session, number](Job::Control&) { return openRun(session, number, true); },
-            [this](const Opened& opened) { show(opened); });
+            [session, number](Job::Control&) { return openRun(session, number); },
+            [this](const OpenedRun& opened) { show(opened); });
     };
     bench_.progress.start(
         "Reading the run", "Cannot Resume",

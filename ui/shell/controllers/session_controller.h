@@ -2,6 +2,10 @@
 
 #include "ui/shell/controllers/workbench.h"
 
+namespace signalbox {
+struct OpenedRun;
+}
+
 namespace signalbox::ui {
 
 class SpeedBox;
@@ -11,8 +15,7 @@ class SessionController : public QObject {
 public:
     SessionController(const Workbench& bench, SpeedBox& speed);
 
-    /// Shows its latest run. A live run that another process drives is attached to, and one that was interrupted comes
-    /// back paused, if this user launched it.
+    /// Shows the run that openRun() chooses, and resumes it if that may be done.
     void open(const std::filesystem::path& session);
     void showRun(RunNumber number);
 
@@ -25,11 +28,8 @@ public:
     void leaveForDemo();
 
 private:
-    struct Opened;
-
-    static Opened openRun(const std::filesystem::path& session, RunNumber number, bool resume);
     [[nodiscard]] std::vector<RunHandlePtr> drivenRuns() const;
-    void show(const Opened& opened);
+    void show(const OpenedRun& opened);
     void takeUp();
     void readRuns();
     void announceEnd(const RunStatus& status, const TaskCounts& tasks);
