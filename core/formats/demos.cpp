@@ -51,21 +51,21 @@ const std::vector<Demo>& allDemos() {
                  "On the Policy page, each job that is squeezed in pushes part of the others into far memory, "
                  "and they grow back as jobs end. Compare with first-fit, which leaves CPUs idle for want of memory.",
              .speed = 60,
-             .page = "Policy"},
+             .onPolicyPage = true},
             {.name = "elastic",
              .title = "Optimus: training jobs that grow and shrink",
              .watchFor =
                  "Each model is probed, and then workers and servers go to the jobs that they speed up most. On "
                  "the Policy page, click a job to see its fitted speed and where its loss should level off.",
              .speed = 180,
-             .page = "Policy"},
+             .onPolicyPage = true},
             {.name = "interleave",
              .title = "Muri: jobs that take turns on one GPU",
              .watchFor =
                  "Once GPUs run short, jobs that wait on storage share them with jobs that compute. The Policy "
                  "page shows their stages interlock; compare with srsf, where each GPU idles while its job loads.",
              .speed = 300,
-             .page = "Policy"},
+             .onPolicyPage = true},
             {.name = "local",
              .title = "Real commands on this computer",
              .watchFor = "Sixty harmless commands really run here: they sleep, count and take checksums, and write no "

@@ -12,7 +12,7 @@ struct Demo {
     bool live = false;             ///< Meant to be launched on this computer, with the usual consent.
     double speed = 1;              ///< At which to watch it.
     std::vector<std::string> race; ///< If not empty, it opens as a race of these strategies.
-    std::string page;              ///< The title of the page to watch it on, if not the Overview.
+    bool onPolicyPage = false;     ///< It is watched on the Policy page rather than the Overview.
     std::string_view text;         ///< The YAML.
 
     [[nodiscard]] Scenario scenario() const;

@@ -41,7 +41,8 @@ Recorder::Recorder(const RunInputs& inputs, RecordOptions options, bool recorded
              .seed = scenario.seed,
              .command = options_.command,
              .startedAt = duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count(),
-             .ignored = options_.ignored};
+             .ignored = options_.ignored,
+             .rehearsal = options_.rehearsal};
     if (session_) {
         info_.number = session_->beginRun(info_, scenario);
     }

@@ -12,6 +12,7 @@ struct RecordOptions {
     std::string name;                 ///< Empty means the strategy's.
     std::string command;              ///< See RunInfo::command.
     std::vector<std::string> ignored; ///< See RunInfo::ignored.
+    bool rehearsal = false;           ///< See RunInfo::rehearsal.
     /// Only Depth::Full keeps earlier moments. A session raises it to Depth::Curves, or Depth::Tasks for a live run.
     Depth depth = Depth::Full;
     LogLevel logLevel = LogLevel::Warning;

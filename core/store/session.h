@@ -34,6 +34,7 @@ struct RunInfo {
     std::int64_t startedAt = 0;       ///< Milliseconds since 1970; time 0 of a live run.
     std::vector<std::string> ignored; ///< What the cluster's description has that the run does not model.
     RunProgress progress = RunProgress::Unfinished;
+    bool rehearsal = false; ///< A simulation of a launch; see rehearsalScenario().
 };
 
 /// "simulated", "live" or "recorded".

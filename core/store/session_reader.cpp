@@ -14,6 +14,10 @@
 namespace signalbox {
 namespace {
 
+/// Version 0.1.0 stored no property for a rehearsal, and marked one only by its name.
+const std::string selectRuns = "SELECT *, coalesce((SELECT value FROM properties WHERE run = runs.run AND key = "
+                               "'rehearsal'), name = 'rehearsal') AS rehearsal FROM runs ";
+
 SavedRun runInRow(const SQLite::Statement& row) {
     const std::string mode = row.getColumn("mode").getString();
     SavedRun run{.info = {.number = row.getColumn("run").getInt(),
@@ -24,7 +28,8 @@ SavedRun runInRow(const SQLite::Statement& row) {
                           .recorded = mode == "recorded",
                           .seed = static_cast<std::uint64_t>(row.getColumn("seed").getInt64()),
                           .command = row.getColumn("command").getString(),
-                          .startedAt = row.getColumn("started_ms").getInt64()}};
+                          .startedAt = row.getColumn("started_ms").getInt64(),
+                          .rehearsal = row.getColumn("rehearsal").getInt() != 0}};
     std::istringstream ignored(row.getColumn("ignored").getString());
     for (std::string line; std::getline(ignored, line);) {
         run.info.ignored.push_back(line);
@@ -62,7 +67,7 @@ struct SessionReader::Connection {
 
     /// Reads all rows before returning, since an unfinished query would hold up the writer's checkpoints.
     template <typename Read, typename... Values>
-    auto select(Read read, const char* sql, const Values&... values) const {
+    auto select(Read read, const std::string& sql, const Values&... values) const {
         return withPathInErrors([&] {
             SQLite::Statement query(*database, sql);
             [[maybe_unused]] int position = 0;
@@ -120,12 +125,12 @@ SessionReader::SessionReader(const std::filesystem::path& path)
 SessionReader::~SessionReader() = default;
 
 std::vector<SavedRun> SessionReader::runs() const {
-    return connection_->select(runInRow, "SELECT * FROM runs ORDER BY run");
+    return connection_->select(runInRow, selectRuns + "ORDER BY run");
 }
 
 SavedRun SessionReader::run(RunNumber number) const {
     std::vector<SavedRun> found =
-        connection_->select(runInRow, "SELECT * FROM runs WHERE ?1 IN (run, 0) ORDER BY run DESC LIMIT 1", number);
+        connection_->select(runInRow, selectRuns + "WHERE ?1 IN (run, 0) ORDER BY run DESC LIMIT 1", number);
     if (found.empty()) {
         connection_->withPathInErrors([&] { refuseUnknownRun(*connection_->database, connection_->path, number); });
     }

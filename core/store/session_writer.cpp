@@ -146,6 +146,7 @@ RunNumber SessionWriter::beginRun(const RunInfo& info, const Scenario& scenario)
                scenario.workload->size());
         run = static_cast<RunNumber>(database.getLastInsertRowid());
         insertInput(database, run, encodeInput(scenario));
+        change(database, "INSERT INTO properties VALUES (?, 'rehearsal', ?)", run, info.rehearsal ? 1 : 0);
         worker_->activeRuns.insert(run);
     };
     worker_->queue.commit(insert).get();

@@ -93,18 +93,18 @@ Scenario largeScenario(std::size_t tasks, std::string_view strategy) {
 
 void measureStalls(MainWindow& window) {
     PageContext& context = window.context();
-    std::vector<const char*> titles;
+    std::vector<PageRow> pages;
     for (const PageRow& page : pageTable()) {
         if (page.withoutRun == WithoutRun::Hint) {
-            titles.push_back(page.title);
+            pages.push_back(page);
         }
     }
-    std::vector<Cost> worst(titles.size());
+    std::vector<Cost> worst(pages.size());
     std::size_t shown = 0;
     QTimer turning;
     QObject::connect(&turning, &QTimer::timeout, &context, [&] {
-        shown = (shown + 1) % titles.size();
-        Q_EMIT context.pageRequested(titles[shown]);
+        shown = (shown + 1) % pages.size();
+        Q_EMIT context.pageRequested(pages[shown].id);
     });
     turning.start(1000);
     Stopwatch whole(CLOCK_PROCESS_CPUTIME_ID);
@@ -115,13 +115,13 @@ void measureStalls(MainWindow& window) {
         return context.run().handle() && !context.run().active();
     });
     print("Simulation, saved", whole.lap());
-    for (std::size_t page = 0; page < titles.size(); ++page) {
-        print(fmt::format("Longest stall on {}", titles[page]), worst[page]);
+    for (std::size_t page = 0; page < pages.size(); ++page) {
+        print(fmt::format("Longest stall on {}", pages[page].title), worst[page]);
     }
 }
 
 void measureTable(MainWindow& window) {
-    Q_EMIT window.context().pageRequested("Tasks");
+    Q_EMIT window.context().pageRequested(PageId::Tasks);
     SnapshotModel& model = window.findChild<RecordTable*>("Tasks")->records();
     const auto measure = [&](const std::string& what, const std::function<void()>& change) {
         Stopwatch watch(CLOCK_PROCESS_CPUTIME_ID);

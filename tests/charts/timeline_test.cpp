@@ -138,7 +138,8 @@ private Q_SLOTS:
     void aLiveRunGetsItsRehearsalAsOverlay() {
         const test::Scratch scratch;
         const auto session = scratch.path("night.signalbox");
-        const Scenario scenario = test::storyRun({.session = session, .name = "rehearsal"}).snapshot->inputs.scenario();
+        const Scenario scenario =
+            test::storyRun({.session = session, .name = "trial", .rehearsal = true}).snapshot->inputs.scenario();
         Recorder(RunInputs(scenario, Mode::Live), {.session = session}).finish(RunProgress::Stopped);
         PageContext context;
         TimelinePage page(context);

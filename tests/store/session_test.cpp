@@ -77,6 +77,23 @@ class SessionTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void aRehearsalIsKnownWhateverItsName() {
+        const test::Scratch scratch;
+        const fs::path path = scratch.path("s.signalbox");
+        {
+            const auto writer = SessionWriter::open(path);
+            writer->rename(writer->beginRun({.name = "rehearsal", .rehearsal = true}, {}), "trial");
+            writer->beginRun({.name = "rehearsal"}, {});
+        }
+        QVERIFY(SessionReader(path).run(1).info.rehearsal);
+        QVERIFY(!SessionReader(path).runs().at(1).info.rehearsal);
+
+        // As version 0.1.0 wrote it, with only the name to go by.
+        SQLite::Database(path.string(), SQLite::OPEN_READWRITE).exec("DELETE FROM properties");
+        QVERIFY(!SessionReader(path).run(1).info.rehearsal);
+        QVERIFY(SessionReader(path).run(2).info.rehearsal);
+    }
+
     void aRunComesBackAndItsTasksCanBeQueried() {
         const test::Scratch scratch;
         const fs::path path = scratch.path("odd name?#%.signalbox");

@@ -14,6 +14,8 @@ namespace signalbox::ui {
 class RunWatcher;
 class Setup;
 
+enum class PageId : std::uint8_t { Welcome, Setup, Overview, Timeline, Tasks, Endpoints, Eta, Compare, Policy, Log };
+
 /// What all pages share, and their only way to the rest of the window.
 class PageContext : public QObject {
     Q_OBJECT
@@ -65,8 +67,8 @@ Q_SIGNALS:
     void runStarted();
     /// Runs were saved in sessionFile(), so the list of runs is out of date.
     void sessionChanged();
-    /// Bring the page with this title to the front.
-    void pageRequested(const QString& title);
+    /// Bring this page to the front.
+    void pageRequested(signalbox::ui::PageId page);
     /// Show this sentence in the status bar.
     void messagePosted(const QString& text);
 

@@ -60,7 +60,7 @@ SetupPage::SetupPage(PageContext& context)
         tabs_->addTab(tab, context.action(command)->iconText());
         connect(context.action(command), &QAction::triggered, this, [this, &context, wanted = tab] {
             tabs_->setCurrentWidget(wanted);
-            Q_EMIT context.pageRequested("Set-up");
+            Q_EMIT context.pageRequested(PageId::Setup);
         });
     }
     tabs_->addTab(notes_, "Notes on the Files");

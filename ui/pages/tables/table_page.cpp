@@ -131,7 +131,7 @@ TasksPage::TasksPage(PageContext& context)
         table().choose(task ? std::optional<std::size_t>(task.index()) : std::nullopt);
     });
     connect(context.action(Command::Find), &QAction::triggered, this, [this, &context] {
-        Q_EMIT context.pageRequested("Tasks");
+        Q_EMIT context.pageRequested(PageId::Tasks);
         searchBox().setFocus();
         searchBox().selectAll();
     });
@@ -144,7 +144,7 @@ RecordFilter TasksPage::filter(int kind, EndpointId endpoint, std::string search
 }
 
 void TasksPage::actOnListed(bool retry) {
-    Q_EMIT context().pageRequested("Tasks");
+    Q_EMIT context().pageRequested(PageId::Tasks);
     const SnapshotModel& records = table().records();
     if (!records.settled()) {
         Q_EMIT context().messagePosted("The list is still being filtered. Try again in a moment.");

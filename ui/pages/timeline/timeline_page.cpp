@@ -131,7 +131,7 @@ std::vector<SavedRun> TimelinePage::otherRuns() const {
 
 void TimelinePage::overlayRehearsal() {
     for (const SavedRun& other : otherRuns()) {
-        if (other.info.number + 1 == context().run().status().info.number && other.info.name == "rehearsal") {
+        if (other.info.number + 1 == context().run().status().info.number && other.info.rehearsal) {
             overlayWith(other.info);
         }
     }

@@ -6,7 +6,6 @@
 #include "core/run/sessions.h"
 #include "ui/pages/common/launch_dialog.h"
 #include "ui/shell/controllers/speed_box.h"
-#include "ui/shell/dialogs/overlay_dialog.h"
 #include "ui/widgets/text.h"
 
 #include <fmt/format.h>
@@ -51,13 +50,13 @@ void RunStarter::startDemo(const Demo& demo) {
                 QStringList strategies;
                 std::ranges::transform(demo.race, std::back_inserter(strategies), qs);
                 bench_.banner.post(Banner::Kind::Info, std::exchange(introduction_, {}));
-                Q_EMIT bench_.context.pageRequested("Compare");
+                Q_EMIT bench_.context.pageRequested(PageId::Compare);
                 Q_EMIT bench_.context.raceRequested(strategies, demo.speed);
             } else if (demo.live) {
                 startSetup(Mode::Live);
             } else {
-                if (!demo.page.empty()) {
-                    const auto showPage = [this, &demo] { Q_EMIT bench_.context.pageRequested(qs(demo.page)); };
+                if (demo.onPolicyPage) {
+                    const auto showPage = [this] { Q_EMIT bench_.context.pageRequested(PageId::Policy); };
                     // Queued, because the page may have no tab until the window has seen the new run.
                     connect(&bench_.run(), &RunWatcher::replaced, this, showPage,
                             static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
@@ -115,7 +114,7 @@ void RunStarter::rehearse(const Scenario& scenario) {
         [scenario, session = bench_.context.sessionFile()] {
             return rehearsalScenario(scenario, learnedModelsFor(session));
         },
-        {.name = std::string(rehearsalName)});
+        {.name = "rehearsal", .rehearsal = true});
 }
 
 void RunStarter::showRecorded() {

@@ -101,7 +101,7 @@ void SavedRunCommands::makeSetup(bool asTrace) {
         [this, asTrace](Scenario scenario) {
             bench_.setup().replace(asTrace ? "Replay as Trace" : "Use as Set-up", Draft::of(std::move(scenario)));
             bench_.setup().markKept();
-            Q_EMIT bench_.context.pageRequested(asTrace ? "Compare" : "Set-up");
+            Q_EMIT bench_.context.pageRequested(asTrace ? PageId::Compare : PageId::Setup);
             if (asTrace) {
                 bench_.banner.post(Banner::Kind::Info,
                                    "The set-up is now this run's tasks with their measured times. Compare strategies "

@@ -6,7 +6,6 @@
 #include "ui/pages/common/launch_dialog.h"
 #include "ui/pages/common/recent_files.h"
 #include "ui/shell/controllers/speed_box.h"
-#include "ui/shell/dialogs/overlay_dialog.h"
 #include "ui/widgets/notification.h"
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
@@ -186,7 +185,7 @@ void SessionController::announceEnd(const RunStatus& status, const TaskCounts& t
             bench_.banner.addButton(next->iconText() + u'…', [next] { next->trigger(); });
         }
         if (std::ranges::any_of(bench_.runs.runs(), [&](const ListedRun& run) {
-                return run.info.name == rehearsalName && run.info.number == status.info.number - 1;
+                return run.info.rehearsal && run.info.number == status.info.number - 1;
             })) {
             bench_.banner.addButton("Overlay the Rehearsal…",
                                     [this] { bench_.context.action(Command::OverlayRun)->trigger(); });

@@ -29,7 +29,7 @@ public:
                 continue;
             }
             other_->addItem(overlayTitle(run), run.number);
-            if (shown_.info.mode == Mode::Live && run.number < shown_.info.number && run.name == rehearsalName &&
+            if (shown_.info.mode == Mode::Live && run.number < shown_.info.number && run.rehearsal &&
                 !std::exchange(rehearsalFound, true)) {
                 other_->setCurrentIndex(other_->count() - 1);
             }

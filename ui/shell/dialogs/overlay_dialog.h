@@ -6,9 +6,6 @@ class QWidget;
 
 namespace signalbox::ui {
 
-/// The name that the window gives a rehearsal's run.
-inline constexpr std::string_view rehearsalName = "rehearsal";
-
 /// Overlays `shown` with another run of its session, of the user's choice. `runs` are all that it has, newest first,
 /// and there must be another. The first choice for a live run is the last rehearsal before it.
 void overlayRuns(QWidget* parent, const std::filesystem::path& session, RunResult shown,

@@ -134,7 +134,7 @@ void PageHost::addPage(const PageRow& row) {
         slot.hint = new Hint(row.icon, row.question, "Simulate or launch the set-up, open a session, or watch a demo.");
         slot.hint->addButton(buttonFor(context_.action(Command::Simulate)));
         slot.hint->addButton(buttonFor(context_.action(Command::Open)));
-        slot.hint->addButton(button("Demos", "home", [this] { showPage("Welcome"); }));
+        slot.hint->addButton(button("Demos", "home", [this] { showPage(PageId::Welcome); }));
         stack_->addWidget(slot.hint);
     }
     const int index = tabs_->addTab(row.title);
@@ -149,16 +149,13 @@ void PageHost::addPage(const PageRow& row) {
     actions_ << action;
 }
 
-void PageHost::showPage(const QString& title) {
-    const auto found = std::ranges::find_if(slots_, [&](const Slot& slot) { return title == slot.row->title; });
-    if (found != slots_.end()) {
-        tabs_->setCurrentIndex(static_cast<int>(found - slots_.begin()));
-    }
+void PageHost::showPage(PageId page) {
+    tabs_->setCurrentIndex(static_cast<int>(std::ranges::find(pageTable(), page, &PageRow::id) - pageTable().begin()));
 }
 
 void PageHost::showRun() {
     if (slots_.at(static_cast<std::size_t>(tabs_->currentIndex())).row->withoutRun == WithoutRun::Itself) {
-        showPage("Overview");
+        showPage(PageId::Overview);
     }
 }
 
@@ -170,7 +167,7 @@ void PageHost::refresh() {
         if (tabs_->isTabVisible(index) != applies) {
             if (index == tabs_->currentIndex()) {
                 const QSignalBlocker quiet(tabs_);
-                showPage("Overview");
+                showPage(PageId::Overview);
             }
             tabs_->setTabVisible(index, applies);
             actions_[index]->setEnabled(applies);

@@ -32,7 +32,7 @@ private:
     };
 
     void addPage(const PageRow& row);
-    void showPage(const QString& title);
+    void showPage(PageId page);
     void refresh();
 
     PageContext& context_;

@@ -22,16 +22,20 @@ Page* makePage(PageContext& context) {
 
 std::span<const PageRow> pageTable() {
     static constexpr PageRow rows[] = {
-        {"Welcome", "home", "What can I try?", WithoutRun::Itself, makePage<WelcomePage>},
-        {"Set-up", "settings", "What will the next run be made from?", WithoutRun::Itself, makePage<SetupPage>},
-        {"Overview", "overview", "Is it going well, and when will it end?", WithoutRun::Hint, makePage<OverviewPage>},
-        {"Timeline", "timeline", "What ran where?", WithoutRun::Hint, makePage<TimelinePage>},
-        {"Tasks", "tasks", "Where is my task?", WithoutRun::Hint, makePage<TasksPage>},
-        {"Endpoints", "endpoints", "Who is alive, busy or idle, and why?", WithoutRun::Hint, makePage<EndpointsPage>},
-        {"ETA", "eta", "Can I trust the predictions?", WithoutRun::Hint, makePage<EtaPage>},
-        {"Compare", "compare", "Which strategy is better here?", WithoutRun::Itself, makePage<ComparePage>},
-        {"Policy", "policy", "What is this policy doing?", WithoutRun::Hidden, makePage<PolicyPage>},
-        {"Log", "log", "What happened?", WithoutRun::Hint, makePage<LogPage>},
+        {PageId::Welcome, "Welcome", "home", "What can I try?", WithoutRun::Itself, makePage<WelcomePage>},
+        {PageId::Setup, "Set-up", "settings", "What will the next run be made from?", WithoutRun::Itself,
+         makePage<SetupPage>},
+        {PageId::Overview, "Overview", "overview", "Is it going well, and when will it end?", WithoutRun::Hint,
+         makePage<OverviewPage>},
+        {PageId::Timeline, "Timeline", "timeline", "What ran where?", WithoutRun::Hint, makePage<TimelinePage>},
+        {PageId::Tasks, "Tasks", "tasks", "Where is my task?", WithoutRun::Hint, makePage<TasksPage>},
+        {PageId::Endpoints, "Endpoints", "endpoints", "Who is alive, busy or idle, and why?", WithoutRun::Hint,
+         makePage<EndpointsPage>},
+        {PageId::Eta, "ETA", "eta", "Can I trust the predictions?", WithoutRun::Hint, makePage<EtaPage>},
+        {PageId::Compare, "Compare", "compare", "Which strategy is better here?", WithoutRun::Itself,
+         makePage<ComparePage>},
+        {PageId::Policy, "Policy", "policy", "What is this policy doing?", WithoutRun::Hidden, makePage<PolicyPage>},
+        {PageId::Log, "Log", "log", "What happened?", WithoutRun::Hint, makePage<LogPage>},
     };
     return rows;
 }

@@ -14,6 +14,7 @@ enum class WithoutRun : std::uint8_t {
 };
 
 struct PageRow {
+    PageId id;
     const char* title;
     const char* icon;     ///< The name of a file in resources/icons, without ".svg".
     const char* question; ///< What the page answers: its tooltip, and the heading of its empty state.
