@@ -218,6 +218,10 @@ private Q_SLOTS:
         view.setTable(tableOf({60, std::nullopt, 9, 100}));
         QCOMPARE(textAt(2), "1 min 40 s");
         QCOMPARE(view.selectedSourceRows(), std::vector<std::size_t>{0});
+        view.sortByColumn(0, Qt::DescendingOrder);
+        QCOMPARE(textAt(0) + textAt(3), "1 min 40 s–");
+        view.sortByColumn(-1, Qt::AscendingOrder);
+        QCOMPARE(textAt(1), "–");
         view.setTable(tableOf({5}));
         QCOMPARE(view.model()->rowCount(), 1);
     }

@@ -99,9 +99,7 @@ void addFailuresByContender(Document& document, const Comparison& comparison, st
         }
     }
     all.columns.insert(all.columns.begin(), {"Strategy", false});
-    document.blocks.emplace_back(block::Heading{"Failures"});
-    addParagraph(document, all.rows.empty() ? "No task failed, or was rejected, cancelled or lost." : "");
-    addTable(document, std::move(all), 24);
+    addFailureTable(document, std::move(all), 24);
 }
 
 } // namespace

@@ -88,22 +88,22 @@ std::function<void()> prepareExport(const ReportSubject& subject, const ExportRe
         throw InputError("the run is still being read", "Try again once its tasks are shown.");
     }
     const ExportFormat format = spec.format;
-    const QString file = pathText(request.file);
+    const std::filesystem::path& file = request.file;
     if (format == ExportFormat::Html || format == ExportFormat::Pdf) {
         Document document =
             run != nullptr ? runReport(*run, request.report) : comparisonReport(*comparison, request.report);
         return [document = std::move(document), format, file, paper = request.paper] {
-            writeFile(file, format == ExportFormat::Html ? toHtml(document) : toPdf(document, paper));
+            writeBytes(file, format == ExportFormat::Html ? toHtml(document) : toPdf(document, paper));
         };
     }
     if (spec.drawn) {
         Figure figure = run != nullptr ? namedFigure(runFigures(), *run, request.chart)
                                        : namedFigure(comparisonFigures(), *comparison, request.chart);
         return [figure = std::move(figure), format, file] {
-            writeFile(file, format == ExportFormat::Svg ? toSvg(figure) : toPng(figure));
+            writeBytes(file, format == ExportFormat::Svg ? toSvg(figure) : toPng(figure));
         };
     }
-    signalbox::writeFile(request.file, [&](std::ostream& out) {
+    writeFile(file, [&](std::ostream& out) {
         std::visit([&](const auto& content) { writeData(out, content, format); }, subject);
     });
     return [] {};

@@ -30,8 +30,7 @@ Field* fieldNamed(const char* name) {
 class ExportDialog : public WorkDialog {
 public:
     ExportDialog(QWidget* parent, ReportSubject subject, std::filesystem::path session, Exported exported)
-        : WorkDialog(parent, tr("Export"), tr("Write a report, the figures behind it, or one chart to a file."),
-                     tr("Export")),
+        : WorkDialog(parent, "Export", "Write a report, the figures behind it, or one chart to a file.", "Export"),
           subject_(std::make_shared<const ReportSubject>(std::move(subject))), session_(std::move(session)),
           exported_(std::move(exported)) {
         setObjectName("exportDialog");
@@ -47,25 +46,23 @@ public:
         run != nullptr ? listCharts(runFigures()) : listCharts(comparisonFigures());
         paper_->addItems({"A4", "Letter"});
         paper_->setCurrentIndex(QLocale().measurementSystem() == QLocale::ImperialUSSystem ? 1 : 0);
-        title_->setPlaceholderText(tr("Named after the scenario"));
+        title_->setPlaceholderText("Named after the scenario");
         notes_->setPlainText(run != nullptr ? qs(run->info.notes) : QString());
         notes_->setTabChangesFocus(true);
         notes_->setMaximumHeight(6 * fontMetrics().height());
         file_->setMinimumWidth(22 * fontMetrics().height());
-        file_->setAccessibleName(tr("File"));
+        file_->setAccessibleName("File");
         const QString stem = run != nullptr ? "run-" + qs(run->info.strategy).replace(' ', '-') : QString("comparison");
         file_->setText(
             QDir(QSettings().value(exportFolderKey, QDir::currentPath()).toString()).filePath(stem + suffix()));
 
-        QHBoxLayout* place = row();
-        place->addWidget(file_);
-        place->addWidget(button(tr("&Browse…"), "open", [this] { browse(); }));
-        form_->addRow(tr("&Format"), format_);
-        form_->addRow(tr("&Chart"), chart_);
-        form_->addRow(tr("&Title"), title_);
-        form_->addRow(tr("&Notes"), notes_);
-        form_->addRow(tr("&Paper"), paper_);
-        form_->addRow(tr("File"), place);
+        QHBoxLayout* place = row({file_, button("&Browse…", "open", [this] { browse(); })});
+        form_->addRow("&Format", format_);
+        form_->addRow("&Chart", chart_);
+        form_->addRow("&Title", title_);
+        form_->addRow("&Notes", notes_);
+        form_->addRow("&Paper", paper_);
+        form_->addRow("File", place);
         body().addLayout(form_);
         connect(format_, &QComboBox::currentIndexChanged, this, [this] { takeFormat(); });
         connect(file_, &QLineEdit::textEdited, this, [this] { followFileName(); });
@@ -79,10 +76,10 @@ protected:
         }
         const QString name = withSuffix(file_->text().trimmed());
         if (QFileInfo::exists(name) && name != confirmed_) {
-            ask(this, tr("Export"), tr("%1 exists already.").arg(name), {{tr("Replace"), [this, name] {
-                                                                              confirmed_ = name;
-                                                                              accept();
-                                                                          }}});
+            ask(this, "Export", QString("%1 exists already.").arg(name), {{"Replace", [this, name] {
+                                                                               confirmed_ = name;
+                                                                               accept();
+                                                                           }}});
             return;
         }
         const ExportRequest request{.file = pathFrom(name),
@@ -136,7 +133,7 @@ private:
     }
 
     void browse() {
-        chooseFileToSave(this, tr("Export"), QStringLiteral("*%1").arg(suffix()),
+        chooseFileToSave(this, "Export", QStringLiteral("*%1").arg(suffix()),
                          QFileInfo(withSuffix(file_->text())).fileName(), [this](const std::filesystem::path& file) {
                              confirmed_ = pathText(file);
                              file_->setText(confirmed_);

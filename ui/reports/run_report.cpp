@@ -11,10 +11,6 @@
 namespace signalbox::ui {
 namespace {
 
-QString spoken(double seconds) {
-    return formatValue(seconds, Unit::Seconds);
-}
-
 /// "3 failed and 1 was lost"; empty if all counts are 0.
 QString listOfCounts(std::initializer_list<std::pair<std::size_t, const char*>> counts) {
     QStringList parts;
@@ -33,7 +29,7 @@ QString conclusionOf(const RunResult& run) {
     QString text = run.info.recorded ? QString("As recorded, ") : "Under " + qs(run.info.strategy) + ", ";
     text += tasks.completed == tasks.total && tasks.total > 1 ? "all " : countText(tasks.completed) + " of ";
     text += counted(tasks.total, "task") + " completed";
-    text += totals.makespan && tasks.completed > 0 ? " in " + spoken(*totals.makespan) : QString();
+    text += totals.makespan && tasks.completed > 0 ? " in " + secondsText(*totals.makespan) : QString();
     const QString rest = listOfCounts({{tasks.failed, "failed"},
                                        {tasks.rejected, "were rejected"},
                                        {tasks.cancelled, "were cancelled"},
@@ -42,7 +38,7 @@ QString conclusionOf(const RunResult& run) {
     text += rest.isEmpty() ? QString(".") : "; " + rest + '.';
     if (totals.wait && totals.wait->max > 0) {
         text += QStringLiteral(" A task waited %1 on average and %2 at most.")
-                    .arg(spoken(totals.wait->mean), spoken(totals.wait->max));
+                    .arg(secondsText(totals.wait->mean), secondsText(totals.wait->max));
     } else if (totals.wait) {
         text += " No task had to wait.";
     }
@@ -172,10 +168,7 @@ void addEtaAccuracy(Document& document, const Snapshot& run) {
 
 void addFailures(Document& document, const Snapshot& run) {
     const AttemptCounts& attempts = run.totals.attempts;
-    Table failures = failureTable(run);
-    document.blocks.emplace_back(block::Heading{"Failures"});
-    addParagraph(document, failures.rows.empty() ? "No task failed, or was rejected, cancelled or lost." : "");
-    addTable(document, std::move(failures));
+    addFailureTable(document, failureTable(run));
     const QString extras = listOfCounts({{attempts.retries, "followed a failure"},
                                          {attempts.backups, "ran as a backup"},
                                          {attempts.backupsWon, "won as a backup"},
@@ -188,7 +181,7 @@ void addFailures(Document& document, const Snapshot& run) {
         outages.rows.push_back({{qs(run.inputs.catalog()[outage.endpoint].name)},
                                 {formatClock(toSeconds(outage.from))},
                                 {outage.to == never ? QString("the end") : formatClock(toSeconds(outage.to))},
-                                {spoken(toSeconds(std::min(outage.to, run.now) - outage.from))}});
+                                {secondsText(toSeconds(std::min(outage.to, run.now) - outage.from))}});
     }
     addTable(document, std::move(outages));
 }

@@ -1,16 +1,12 @@
 #include "ui/reports/sections.h"
 
 #include "core/analysis/sentences.h"
+#include "core/backends/scripts/command_template.h"
 #include "core/model/quantities.h"
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {
 namespace {
-
-QString shellWord(QString word) {
-    const auto plain = [](QChar letter) { return letter.isLetterOrNumber() || QStringView(u"_-./").contains(letter); };
-    return std::ranges::all_of(word, plain) ? word : '\'' + word.replace('\'', "'\\''") + '\'';
-}
 
 Table endpointTable(const Snapshot& run) {
     Table table{.columns = {{"Endpoint", false}, {"Nodes"}, {"Each node has", false}, {"Also", false}, {"Succeeded"}}};
@@ -87,9 +83,7 @@ void addCharts(Document& document, std::vector<Chart> charts) {
 void addIgnored(Document& document, const RunInfo& info) {
     if (!info.ignored.empty()) {
         addParagraph(document, "The replay ignores these parts of the cluster's description:");
-        block::Bullets bullets;
-        std::ranges::transform(info.ignored, std::back_inserter(bullets.items), qs);
-        document.blocks.emplace_back(std::move(bullets));
+        document.blocks.emplace_back(block::Bullets{qsList(info.ignored)});
     }
 }
 
@@ -119,6 +113,12 @@ void addInputs(Document& document, const Snapshot& run, const std::vector<std::p
     document.blocks.emplace_back(block::Heading{"Inputs and settings"});
     addTable(document, std::move(table), facts.size() + 3);
     addTable(document, endpointTable(run), 20);
+}
+
+void addFailureTable(Document& document, Table failures, std::size_t mostRows) {
+    document.blocks.emplace_back(block::Heading{"Failures"});
+    addParagraph(document, failures.rows.empty() ? "No task failed, or was rejected, cancelled or lost." : "");
+    addTable(document, std::move(failures), mostRows);
 }
 
 Table failureTable(const Snapshot& run) {
@@ -155,7 +155,7 @@ void addReproduction(Document& document, const std::vector<const RunInfo*>& runs
             commands << qs(run->command);
         } else if (run->number > 0 && !session.empty() && !run->recorded) {
             commands << QStringLiteral("signalbox rerun %1 --run %2")
-                            .arg(shellWord(pathText(session)), QString::number(run->number));
+                            .arg(pathText(shellQuote(session.string())), QString::number(run->number));
         }
     }
     commands.removeDuplicates();

@@ -20,6 +20,8 @@ void addIgnored(Document& document, const RunInfo& info);
 void addNotes(Document& document, const QString& notes);
 /// `facts` are rows of name and value to put first.
 void addInputs(Document& document, const Snapshot& run, const std::vector<std::pair<QString, QString>>& facts);
+/// Under a heading, or a sentence in its place if it has no rows.
+void addFailureTable(Document& document, Table failures, std::size_t mostRows = 15);
 /// Why tasks did not complete, by kind, with an example of each.
 Table failureTable(const Snapshot& run);
 void addReproduction(Document& document, const std::vector<const RunInfo*>& runs, const std::filesystem::path& session);

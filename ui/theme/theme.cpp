@@ -238,13 +238,19 @@ QIcon swatchOf(Ink ink) {
     return cachedIcon(ink, {});
 }
 
-void paintCard(QPainter& painter, const QRect& rect) {
+void paintCard(QPainter& painter, const QRectF& area, const QColor& fill, const QColor& edge) {
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(color(Ink::Border));
-    painter.setBrush(color(Ink::Surface));
-    painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
+    painter.setPen(edge);
+    painter.setBrush(fill);
+    painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
     painter.restore();
+}
+
+void drawElided(QPainter& painter, const QRectF& area, const QString& text, Qt::Alignment alignment,
+                Qt::TextElideMode mode) {
+    painter.drawText(area, static_cast<int>(alignment.toInt()) | Qt::TextSingleLine,
+                     painter.fontMetrics().elidedText(text, mode, qRound(area.width())));
 }
 
 QFont scaled(QFont font, double factor, QFont::Weight weight) {

@@ -84,8 +84,13 @@ QIcon iconOf(const Badge& badge);
 /// A rounded square of the colour, to put beside a function's or strategy's name.
 QIcon swatchOf(Ink ink);
 
-/// The rounded, outlined surface that charts and tiles sit on.
-void paintCard(QPainter& painter, const QRect& rect);
+/// The rounded, outlined surface that charts, tiles and banners sit on.
+void paintCard(QPainter& painter, const QRectF& area, const QColor& fill = color(Ink::Surface),
+               const QColor& edge = color(Ink::Border));
+
+/// One line in the painter's font and pen, shortened to fit.
+void drawElided(QPainter& painter, const QRectF& area, const QString& text, Qt::Alignment alignment = Qt::AlignVCenter,
+                Qt::TextElideMode mode = Qt::ElideRight);
 
 QFont scaled(QFont font, double factor, QFont::Weight weight = QFont::Normal);
 

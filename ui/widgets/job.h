@@ -35,8 +35,13 @@ public:
     void start(Work work, Done done, Failed failed = {}) {
         submit(
             [work = std::move(work), done = std::move(done)](Control& control) mutable -> Callback {
-                auto result = std::make_shared<std::invoke_result_t<Work&, Control&>>(work(control));
-                return [result, done] { done(std::move(*result)); };
+                using Result = std::invoke_result_t<Work&, Control&>;
+                if constexpr (std::is_void_v<Result>) {
+                    work(control);
+                    return done;
+                } else {
+                    return [result = std::make_shared<Result>(work(control)), done] { done(std::move(*result)); };
+                }
             },
             std::move(failed));
     }

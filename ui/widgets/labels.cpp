@@ -9,10 +9,15 @@
 namespace signalbox::ui {
 
 QLabel* plainLabel(const QString& text, Tone tone) {
+    QLabel* label = lineLabel(text, tone);
+    label->setWordWrap(true);
+    return label;
+}
+
+QLabel* lineLabel(const QString& text, Tone tone) {
     auto* label = new QLabel;
     label->setTextFormat(Qt::PlainText);
     label->setText(text);
-    label->setWordWrap(true);
     switch (tone) {
     case Tone::Normal:
         break;

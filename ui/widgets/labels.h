@@ -12,6 +12,8 @@ enum class Tone : std::uint8_t { Normal, Muted, Problem, Heading, Title };
 
 /// Wraps at word boundaries.
 QLabel* plainLabel(const QString& text = {}, Tone tone = Tone::Normal);
+/// Does not wrap.
+QLabel* lineLabel(const QString& text = {}, Tone tone = Tone::Normal);
 
 /// One line that gives way in a layout: what does not fit is cut short, and shown whole in the tooltip.
 class ElidedLabel : public QLabel {

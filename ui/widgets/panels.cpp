@@ -2,40 +2,49 @@
 
 #include "ui/widgets/icons.h"
 
+#include <QAction>
 #include <QFontDatabase>
 #include <QPainter>
 #include <QPlainTextEdit>
 #include <QScrollArea>
-#include <QToolButton>
+#include <QSplitter>
 
 namespace signalbox::ui {
 namespace {
 
 template <typename Layout>
-Layout* spacedLayout(QWidget* parent, int margin, int spacing) {
+Layout* spacedLayout(QWidget* parent, int margin, int spacing, BoxItems items) {
     auto* layout = new Layout(parent);
     layout->setContentsMargins(margin, margin, margin, margin);
     layout->setSpacing(spacing);
+    addItems(layout, items);
     return layout;
 }
 
 } // namespace
 
-void paintCard(QPainter& painter, const QRectF& area, const QColor& fill, const QColor& edge) {
-    painter.save();
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(edge);
-    painter.setBrush(fill);
-    painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
-    painter.restore();
+void addItems(QBoxLayout* box, BoxItems items) {
+    for (const BoxItem& item : items) {
+        if (item.widget != nullptr) {
+            box->addWidget(item.widget, item.stretch);
+        } else if (item.layout != nullptr) {
+            box->addLayout(item.layout, item.stretch);
+        } else {
+            box->addStretch(item.stretch);
+        }
+    }
 }
 
-QVBoxLayout* column(QWidget* parent, int margin, int spacing) {
-    return spacedLayout<QVBoxLayout>(parent, margin, spacing);
+QVBoxLayout* column(QWidget* parent, int margin, int spacing, BoxItems items) {
+    return spacedLayout<QVBoxLayout>(parent, margin, spacing, items);
 }
 
-QHBoxLayout* row(QWidget* parent, int margin, int spacing) {
-    return spacedLayout<QHBoxLayout>(parent, margin, spacing);
+QHBoxLayout* row(QWidget* parent, int margin, int spacing, BoxItems items) {
+    return spacedLayout<QHBoxLayout>(parent, margin, spacing, items);
+}
+
+QHBoxLayout* row(BoxItems items) {
+    return row(nullptr, 0, 8, items);
 }
 
 QWidget* scrolling(QWidget* content) {
@@ -50,6 +59,23 @@ QWidget* scrolling(QWidget* content) {
     return area;
 }
 
+QVBoxLayout* scrollingColumn(QWidget* parent, int margin, int spacing, BoxItems items) {
+    auto* content = new QWidget;
+    QVBoxLayout* layout = column(content, margin, spacing, items);
+    column(parent)->addWidget(scrolling(content));
+    return layout;
+}
+
+QSplitter* splitter(const char* name, QWidget* first, QWidget* second) {
+    auto* split = new QSplitter;
+    split->setObjectName(name);
+    split->setChildrenCollapsible(false);
+    split->setHandleWidth(0);
+    split->addWidget(first);
+    split->addWidget(second);
+    return split;
+}
+
 QPushButton* button(const QString& text, const QString& iconName, std::function<void()> pressed) {
     auto* result = new QPushButton(text);
     if (!iconName.isEmpty()) {
@@ -60,7 +86,7 @@ QPushButton* button(const QString& text, const QString& iconName, std::function<
     return result;
 }
 
-QAbstractButton* buttonFor(QAction* action) {
+QToolButton* buttonFor(QAction* action) {
     auto* result = new QToolButton;
     result->setDefaultAction(action);
     result->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
@@ -68,16 +94,67 @@ QAbstractButton* buttonFor(QAction* action) {
     return result;
 }
 
-void Card::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(this);
-    paintCard(painter, rect(), color(Ink::Surface), color(Ink::Border));
+QToolButton* closeButton(const QString& name, const QString& tip, std::function<void()> pressed) {
+    auto* result = new QToolButton;
+    result->setIcon(icon("close"));
+    result->setAutoRaise(true);
+    result->setToolTip(tip);
+    result->setAccessibleName(name);
+    QObject::connect(result, &QToolButton::clicked, result, std::move(pressed));
+    return result;
 }
 
-Hint::Hint(const QString& iconName, const QString& heading, const QString& advice)
-    : advice_(plainLabel(advice, Tone::Muted)), buttons_(row()) {
+QAction* addKeyAction(QWidget* widget, const QString& text, const char* iconName, const QList<QKeySequence>& keys,
+                      std::function<void()> triggered) {
+    QAction* action = widget->addAction(icon(iconName), text);
+    action->setShortcuts(keys);
+    action->setShortcutContext(Qt::WidgetShortcut);
+    action->setToolTip(QString("%1 (%2)").arg(text, keys.front().toString(QKeySequence::NativeText)));
+    QObject::connect(action, &QAction::triggered, widget, std::move(triggered));
+    return action;
+}
+
+QComboBox* comboBox(const QString& name, const QStringList& items) {
+    auto* box = new QComboBox;
+    box->setAccessibleName(name);
+    box->addItems(items);
+    return box;
+}
+
+QComboBox* narrowComboBox(const QString& name, int letters, const QStringList& items) {
+    QComboBox* box = comboBox(name, items);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    box->setMinimumContentsLength(letters);
+    return box;
+}
+
+QPlainTextEdit* readOnlyText(const QString& name, const QString& text) {
+    auto* box = new QPlainTextEdit(text);
+    box->setAccessibleName(name);
+    box->setReadOnly(true);
+    return box;
+}
+
+QPlainTextEdit* taskTextBox() {
+    auto* box = new QPlainTextEdit;
+    box->setAccessibleName("Commands or task table");
+    box->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    box->setLineWrapMode(QPlainTextEdit::NoWrap);
+    box->setTabChangesFocus(true);
+    box->setPlaceholderText("python3 train.py --rate 0.1");
+    return box;
+}
+
+void Card::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    paintCard(painter, rect());
+}
+
+Hint::Hint(const QString& iconName, const QString& heading, const QString& advice) : buttons_(row()) {
     QLabel* title = plainLabel(heading, Tone::Title);
     title->setAlignment(Qt::AlignCenter);
-    advice_->setAlignment(Qt::AlignCenter);
+    QLabel* text = plainLabel(advice, Tone::Muted);
+    text->setAlignment(Qt::AlignCenter);
     buttons_->addStretch();
     buttons_->addStretch();
 
@@ -85,7 +162,7 @@ Hint::Hint(const QString& iconName, const QString& heading, const QString& advic
     layout->addStretch(3);
     layout->addWidget(new IconLabel(56, iconName, Ink::Neutral), 0, Qt::AlignHCenter);
     layout->addWidget(title);
-    layout->addWidget(advice_);
+    layout->addWidget(text);
     layout->addSpacing(6);
     layout->addLayout(buttons_);
     layout->addStretch(4);
@@ -97,19 +174,9 @@ void Hint::addButton(QAbstractButton* next) {
 
 Banner::Banner() : icon_(new IconLabel(20)), text_(plainLabel()), buttons_(row()) {
     text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    auto* dismiss = new QToolButton;
-    dismiss->setIcon(icon("close"));
-    dismiss->setAutoRaise(true);
-    dismiss->setToolTip("Dismiss");
-    dismiss->setAccessibleName("Dismiss the message");
-    connect(dismiss, &QToolButton::clicked, this, &QWidget::hide);
+    QToolButton* dismiss = closeButton("Dismiss the message", "Dismiss", [this] { hide(); });
 
-    QHBoxLayout* layout = row(this, 0, 10);
-    layout->setContentsMargins(18, 13, 14, 5);
-    layout->addWidget(icon_);
-    layout->addWidget(text_, 1);
-    layout->addLayout(buttons_);
-    layout->addWidget(dismiss);
+    row(this, 0, 10, {icon_, {text_, 1}, buttons_, dismiss})->setContentsMargins(18, 13, 14, 5);
     hide();
 }
 
@@ -137,16 +204,6 @@ void Banner::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     paintCard(painter, rect().adjusted(8, 8, -8, 0), blend(color(ink_), color(Ink::Surface), 0.1),
               blend(color(ink_), color(Ink::Surface), 0.55));
-}
-
-QPlainTextEdit* taskTextBox() {
-    auto* box = new QPlainTextEdit;
-    box->setAccessibleName("Commands or task table");
-    box->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-    box->setLineWrapMode(QPlainTextEdit::NoWrap);
-    box->setTabChangesFocus(true);
-    box->setPlaceholderText("python3 train.py --rate 0.1");
-    return box;
 }
 
 } // namespace signalbox::ui

@@ -14,10 +14,7 @@ ProgressStrip::ProgressStrip() : doing_(new ElidedLabel), progress_(new QProgres
     progress_->setTextVisible(false);
     QPushButton* stop = button("Cancel", {}, [this] { cancel(); });
     stop->setFixedHeight(fontMetrics().height() + 4);
-    QHBoxLayout* layout = row(this);
-    layout->addWidget(doing_);
-    layout->addWidget(progress_);
-    layout->addWidget(stop);
+    row(this, 0, 8, {doing_, progress_, stop});
     // It first shows at the first tick, so that what is over in a blink does not flash.
     timer_.setInterval(150);
     connect(&timer_, &QTimer::timeout, this, &ProgressStrip::showProgress);

@@ -23,9 +23,9 @@ public:
     void start(const QString& doing, const QString& failure, Work work, Done done) {
         job_.start(
             std::move(work),
-            [this, done = std::move(done)](auto&& result) {
+            [this, done = std::move(done)](auto&&... result) {
                 end();
-                done(std::forward<decltype(result)>(result));
+                done(std::forward<decltype(result)>(result)...);
             },
             [this, failure](const QString& problem) { fail(failure, problem); });
         begin(doing);

@@ -78,11 +78,7 @@ void ask(QWidget* parent, const QString& title, const QString& question, const s
 void showText(QWidget* parent, const QString& title, const QString& text) {
     auto* dialog = new QDialog(parent);
     dialog->setWindowTitle(title);
-    auto* view = new QPlainTextEdit(text);
-    view->setReadOnly(true);
-    view->setAccessibleName(title);
-    QVBoxLayout* layout = column(dialog, 12);
-    layout->addWidget(view);
+    QVBoxLayout* layout = column(dialog, 12, 8, {readOnlyText(title, text)});
     layout->addWidget(button("Close", {}, [dialog] { dialog->accept(); }), 0, Qt::AlignRight);
     dialog->resize(680, 400);
     showModal(dialog);
@@ -99,6 +95,9 @@ void chooseFileToSave(QWidget* parent, const QString& title, const QString& filt
     QFileDialog* dialog = fileDialog(parent, title, filters, std::move(chosen));
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix(QFileInfo(suggestion).suffix());
+    QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
+        dialog->setDefaultSuffix(filter.section("*.", -1).remove(')'));
+    });
     dialog->selectFile(suggestion);
     showModal(dialog);
 }

@@ -37,7 +37,7 @@ using PathChosen = std::function<void(const std::filesystem::path&)>;
 
 /// Both begin in the folder that was used last.
 void chooseFileToOpen(QWidget* parent, const QString& title, const QString& filters, PathChosen chosen);
-/// The suggestion's extension is added to a name that has none.
+/// A name without an extension gets that of the suggestion, or of the filter that the user then chooses.
 void chooseFileToSave(QWidget* parent, const QString& title, const QString& filters, const QString& suggestion,
                       PathChosen chosen);
 

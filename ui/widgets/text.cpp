@@ -24,10 +24,14 @@ QString counted(std::size_t count, const QString& noun) {
     return countText(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
-QString joined(const std::vector<std::string>& words) {
+QStringList qsList(std::span<const std::string> texts) {
     QStringList list;
-    std::ranges::transform(words, std::back_inserter(list), qs);
-    return list.join(", ");
+    std::ranges::transform(texts, std::back_inserter(list), qs);
+    return list;
+}
+
+QString joined(const std::vector<std::string>& words) {
+    return qsList(words).join(", ");
 }
 
 QString capitalised(QString text) {

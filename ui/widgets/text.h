@@ -1,10 +1,12 @@
 #pragma once
 
 #include <QString>
+#include <QStringList>
 
 #include <exception>
 #include <filesystem>
 #include <functional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -21,6 +23,8 @@ std::filesystem::path pathFrom(const QString& text);
 QString countText(std::size_t count);
 /// "1 task", "1,240 tasks".
 QString counted(std::size_t count, const QString& noun);
+QStringList qsList(std::span<const std::string> texts);
+
 /// Separated by commas.
 QString joined(const std::vector<std::string>& words);
 /// With a capital first letter.

@@ -19,14 +19,8 @@ WorkDialog::WorkDialog(QWidget* parent, const QString& title, const QString& int
     busy_->setAccessibleName("Working");
     busy_->hide();
 
-    QHBoxLayout* foot = row();
-    foot->addWidget(busy_);
-    foot->addWidget(buttons_, 1);
-    QVBoxLayout* layout = column(this, 16, 12);
-    layout->addWidget(plainLabel(introduction));
-    layout->addLayout(body_, 1);
-    layout->addWidget(problem_);
-    layout->addLayout(foot);
+    QHBoxLayout* foot = row({busy_, {buttons_, 1}});
+    column(this, 16, 12, {plainLabel(introduction), {body_, 1}, problem_, foot});
 }
 
 void WorkDialog::accept() {

@@ -30,9 +30,9 @@ protected:
         setBusy(true);
         job_.start(
             std::move(work),
-            [this, done = std::move(done)](auto&& result) {
+            [this, done = std::move(done)](auto&&... result) {
                 setBusy(false);
-                done(std::forward<decltype(result)>(result));
+                done(std::forward<decltype(result)>(result)...);
             },
             [this](const QString& problem) { setProblem(problem); });
     }

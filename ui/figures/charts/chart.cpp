@@ -1,6 +1,7 @@
 #include "ui/figures/charts/chart.h"
 
 #include "core/model/quantities.h"
+#include "ui/widgets/text.h"
 
 #include <QLocale>
 
@@ -51,9 +52,9 @@ QString formatValue(double value, Unit unit) {
     const QLocale english(QLocale::English);
     switch (unit) {
     case Unit::Seconds:
-        return QString::fromStdString(formatDuration(fromSeconds(value)));
+        return qs(formatDuration(fromSeconds(value)));
     case Unit::Bytes:
-        return QString::fromStdString(formatBytes(Bytes::of(value)));
+        return qs(formatBytes(Bytes::of(value)));
     case Unit::Share: {
         // Neither "0%" for something nor "100%" for not quite all.
         const bool fine = (value > 0 && value < 0.095) || (value > 0.995 && value < 0.9995);

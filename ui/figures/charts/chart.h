@@ -92,6 +92,10 @@ struct Chart {
 /// A value as a person would say it: "1,240", "91%", "3 min 20 s".
 QString formatValue(double value, Unit unit);
 
+inline QString secondsText(double seconds) {
+    return formatValue(seconds, Unit::Seconds);
+}
+
 /// What the chart shows, in sentences, for screen readers.
 QString describe(const Chart& chart);
 

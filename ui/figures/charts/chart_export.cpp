@@ -1,17 +1,18 @@
 #include "ui/figures/charts/chart_export.h"
 
-#include "core/model/errors.h"
+#include "core/export/exports.h"
 #include "ui/figures/charts/chart_painter.h"
+#include "ui/widgets/prompts.h"
+#include "ui/widgets/text.h"
 
 #include <QApplication>
 #include <QBuffer>
 #include <QClipboard>
-#include <QFileDialog>
 #include <QMenu>
-#include <QMessageBox>
 #include <QPainter>
-#include <QSaveFile>
 #include <QSvgGenerator>
+
+#include <ostream>
 
 namespace signalbox::ui {
 namespace {
@@ -42,6 +43,15 @@ QByteArray withoutEmptyGroups(const QByteArray& svg) {
         }
     }
     return kept + svg.mid(from);
+}
+
+void saveFigureAs(const Figure& figure, QWidget* parent) {
+    const auto save = [figure, parent](const std::filesystem::path& file) {
+        const bool png = pathText(file).endsWith(".png", Qt::CaseInsensitive);
+        attempt(parent, "Save Chart", [&] { writeBytes(file, png ? toPng(figure) : toSvg(figure)); });
+    };
+    chooseFileToSave(parent, "Save Chart", "SVG drawing (*.svg);;PNG image (*.png)",
+                     figure.title.toLower().replace(' ', '-').replace('/', '-') + ".svg", save);
 }
 
 } // namespace
@@ -89,42 +99,13 @@ QByteArray toPng(const Figure& figure) {
     return buffer.data();
 }
 
-void saveFigureAs(const Figure& figure, QWidget* parent) {
-    QFileDialog dialog(parent, QObject::tr("Save Chart"));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setNameFilters({QObject::tr("SVG drawing (*.svg)"), QObject::tr("PNG image (*.png)")});
-    dialog.setDefaultSuffix("svg");
-    dialog.selectFile(figure.title.toLower().replace(' ', '-').replace('/', '-'));
-    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog,
-                     [&](const QString& filter) { dialog.setDefaultSuffix(filter.contains("*.png") ? "png" : "svg"); });
-    if (dialog.exec() != QDialog::Accepted) {
-        return;
-    }
-    const QString path = dialog.selectedFiles().front();
-    try {
-        writeFile(path, path.endsWith(".png", Qt::CaseInsensitive) ? toPng(figure) : toSvg(figure));
-    } catch (const EnvironmentError& error) {
-        QMessageBox box(QMessageBox::Warning, QObject::tr("Save Chart"), error.what(), QMessageBox::Ok, parent);
-        box.setTextFormat(Qt::PlainText);
-        box.exec();
-    }
-}
-
 void addFigureActions(QMenu& menu, const Figure& figure, QWidget* parent) {
-    menu.addAction(QObject::tr("&Save as SVG or PNG…"), parent,
-                   [figure, parent] { saveFigureAs(Figure(figure), parent); });
-    menu.addAction(QObject::tr("&Copy Image"), parent,
-                   [figure] { QApplication::clipboard()->setImage(imageOf(figure)); });
+    menu.addAction("&Save as SVG or PNG…", parent, [figure, parent] { saveFigureAs(figure, parent); });
+    menu.addAction("&Copy Image", parent, [figure] { QApplication::clipboard()->setImage(imageOf(figure)); });
 }
 
-void writeFile(const QString& path, const QByteArray& content) {
-    QSaveFile file(path);
-    if (!file.open(QIODevice::WriteOnly) || file.write(content) != content.size() || !file.commit()) {
-        throw EnvironmentError(
-            QObject::tr("cannot write %1: %2. Choose a folder that exists and that you may write to.")
-                .arg(path, file.errorString())
-                .toStdString());
-    }
+void writeBytes(const std::filesystem::path& file, const QByteArray& content) {
+    writeFile(file, [&](std::ostream& out) { out.write(content.constData(), content.size()); });
 }
 
 } // namespace signalbox::ui

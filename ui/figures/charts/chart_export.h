@@ -7,6 +7,7 @@
 #include <QByteArray>
 #include <QSize>
 
+#include <filesystem>
 #include <functional>
 
 class QMenu;
@@ -33,13 +34,10 @@ QByteArray toSvg(const Figure& figure);
 /// At twice the figure's size.
 QByteArray toPng(const Figure& figure);
 
-/// Asks for a file name and saves the figure as SVG or PNG, telling the user if that fails.
-void saveFigureAs(const Figure& figure, QWidget* parent);
-
 /// Adds "Save as" and "Copy Image" to a context menu.
 void addFigureActions(QMenu& menu, const Figure& figure, QWidget* parent);
 
 /// Replaces the file whole or not at all. Throws EnvironmentError.
-void writeFile(const QString& path, const QByteArray& content);
+void writeBytes(const std::filesystem::path& file, const QByteArray& content);
 
 } // namespace signalbox::ui

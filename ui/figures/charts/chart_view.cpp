@@ -33,79 +33,57 @@ public:
 
 } // namespace
 
-struct ChartView::State {
-    Chart chart;
-    std::optional<Range> zoom;
-    Time cursor = never;
-    std::optional<QPointF> pointer;
-    std::optional<double> pressedAt;
-    QToolButton* followButton = nullptr;
+bool ChartView::zoomable() const {
+    return !chart_.empty() && chart_.y.categories.isEmpty();
+}
 
-    // Made by refresh(). Hovering and moving the cursor only draw over the picture.
-    std::optional<ChartLayout> layout;
-    QPixmap picture;
-    SeriesScene scene;
+bool ChartView::dragging() const {
+    return pressedAt_ && pointer_ && std::abs(pointer_->x() - *pressedAt_) >= QApplication::startDragDistance();
+}
 
-    [[nodiscard]] bool zoomable() const { return !chart.empty() && chart.y.categories.isEmpty(); }
-    [[nodiscard]] bool dragging() const {
-        return pressedAt && pointer && std::abs(pointer->x() - *pressedAt) >= QApplication::startDragDistance();
-    }
-};
-
-ChartView::ChartView(QWidget* parent) : QWidget(parent), state_(std::make_unique<State>()) {
+ChartView::ChartView(QWidget* parent) : QWidget(parent), followButton_(new QToolButton(this)) {
     QAccessible::installFactory(&AccessibleChart::create);
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-    state_->followButton = new QToolButton(this);
-    state_->followButton->setText(tr("Follow"));
-    state_->followButton->setToolTip(tr("Show everything again, as it grows (Home)"));
-    state_->followButton->hide();
-    connect(state_->followButton, &QToolButton::clicked, this, &ChartView::follow);
+    followButton_->setText("Follow");
+    followButton_->setToolTip("Show everything again, as it grows (Home)");
+    followButton_->hide();
+    connect(followButton_, &QToolButton::clicked, this, &ChartView::follow);
 }
-
-ChartView::~ChartView() = default;
 
 void ChartView::setChart(Chart chart) {
     if (chart.title != accessibleName() && !chart.title.isEmpty()) {
         setAccessibleName(chart.title);
     }
-    if (chart.x.log != state_->chart.x.log || chart.empty()) {
+    if (chart.x.log != chart_.x.log || chart.empty()) {
         follow();
     }
-    state_->chart = std::move(chart);
-    state_->layout.reset();
+    chart_ = std::move(chart);
+    layout_.reset();
     update();
 }
 
-const Chart& ChartView::chart() const {
-    return state_->chart;
-}
-
 void ChartView::setTimeCursor(Time time) {
-    if (std::exchange(state_->cursor, time) != time && state_->chart.overTime) {
+    if (std::exchange(cursor_, time) != time && chart_.overTime) {
         update();
     }
 }
 
 void ChartView::zoomTo(double from, double to) {
-    if (to - from > 1e-9 * std::max(std::abs(to), 1e-3) && (from > 0 || !state_->chart.x.log)) {
-        state_->zoom = Range{from, to};
-        state_->followButton->show();
-        state_->layout.reset();
+    if (to - from > 1e-9 * std::max(std::abs(to), 1e-3) && (from > 0 || !chart_.x.log)) {
+        zoom_ = Range{from, to};
+        followButton_->show();
+        layout_.reset();
         update();
     }
 }
 
 void ChartView::follow() {
-    state_->zoom.reset();
-    state_->followButton->hide();
-    state_->layout.reset();
+    zoom_.reset();
+    followButton_->hide();
+    layout_.reset();
     update();
-}
-
-bool ChartView::following() const {
-    return !state_->zoom;
 }
 
 QSize ChartView::sizeHint() const {
@@ -118,27 +96,27 @@ QSize ChartView::minimumSizeHint() const {
 
 void ChartView::refresh() {
     const double ratio = devicePixelRatioF();
-    if (state_->layout && state_->picture.size() == size() * ratio) {
+    if (layout_ && picture_.size() == size() * ratio) {
         return;
     }
-    if (state_->picture.size() != size() * ratio) {
-        state_->picture = QPixmap(size() * ratio);
-        state_->picture.setDevicePixelRatio(ratio);
-        state_->followButton->adjustSize();
-        state_->followButton->move(width() - state_->followButton->width() - 5, 5);
+    if (picture_.size() != size() * ratio) {
+        picture_ = QPixmap(size() * ratio);
+        picture_.setDevicePixelRatio(ratio);
+        followButton_->adjustSize();
+        followButton_->move(width() - followButton_->width() - 5, 5);
     }
-    state_->layout.emplace(state_->chart, size(), font(), state_->zoom);
-    state_->picture.fill(palette().color(QPalette::Window));
-    QPainter painter(&state_->picture);
+    layout_.emplace(chart_, size(), font(), zoom_);
+    picture_.fill(palette().color(QPalette::Window));
+    QPainter painter(&picture_);
     paintCard(painter, rect());
-    paintChart(painter, state_->chart, *state_->layout, currentScheme(), state_->scene);
+    paintChart(painter, chart_, *layout_, currentScheme(), scene_);
 }
 
 bool ChartView::event(QEvent* event) {
     if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange) {
-        state_->layout.reset();
+        layout_.reset();
     } else if (event->type() == QEvent::Leave) {
-        state_->pointer.reset();
+        pointer_.reset();
         update();
     }
     return QWidget::event(event);
@@ -146,66 +124,66 @@ bool ChartView::event(QEvent* event) {
 
 void ChartView::paintEvent(QPaintEvent* /*event*/) {
     refresh();
-    const ChartLayout& layout = *state_->layout;
+    const ChartLayout& layout = *layout_;
     QPainter painter(this);
-    painter.drawPixmap(0, 0, state_->picture);
+    painter.drawPixmap(0, 0, picture_);
     if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
         painter.setPen(color(Ink::Accent));
         painter.drawRoundedRect(rect().adjusted(0, 0, -1, -1), 5, 5);
     }
-    if (state_->chart.empty()) {
+    if (chart_.empty()) {
         return;
     }
     const auto upright = [&](double x, const QPen& pen) {
         painter.setPen(pen);
         painter.drawLine(QLineF(x, layout.plot.top(), x, layout.plot.bottom()));
     };
-    if (state_->chart.overTime && layout.x.values().contains(toSeconds(state_->cursor))) {
-        upright(layout.x.pixel(toSeconds(state_->cursor)), QPen(color(Ink::Text), 1.5));
+    if (chart_.overTime && layout.x.values().contains(toSeconds(cursor_))) {
+        upright(layout.x.pixel(toSeconds(cursor_)), QPen(color(Ink::Text), 1.5));
     }
-    if (state_->dragging()) {
+    if (dragging()) {
         QColor tint = color(Ink::Accent);
         tint.setAlpha(50);
-        const QRectF band(QPointF(*state_->pressedAt, 0), QPointF(state_->pointer->x(), height()));
+        const QRectF band(QPointF(*pressedAt_, 0), QPointF(pointer_->x(), height()));
         painter.fillRect(band.normalized() & layout.plot, tint);
-    } else if (state_->pointer) {
-        const Readout readout = readoutAt(state_->chart, layout, *state_->pointer);
+    } else if (pointer_) {
+        const Readout readout = readoutAt(chart_, layout, *pointer_);
         if (!readout.rows.empty()) {
             if (readout.crosshair) {
-                upright(state_->pointer->x(), QPen(color(Ink::MutedText), 1, Qt::DotLine));
+                upright(pointer_->x(), QPen(color(Ink::MutedText), 1, Qt::DotLine));
             }
-            paintReadout(painter, readout, *state_->pointer, layout.frame, layout.font);
+            paintReadout(painter, readout, *pointer_, layout.frame, layout.font);
         }
     }
 }
 
 void ChartView::mousePressEvent(QMouseEvent* event) {
     refresh();
-    state_->pointer = event->position();
-    if (event->button() == Qt::LeftButton && state_->zoomable() && state_->layout->plot.contains(event->position())) {
-        state_->pressedAt = event->position().x();
+    pointer_ = event->position();
+    if (event->button() == Qt::LeftButton && zoomable() && layout_->plot.contains(event->position())) {
+        pressedAt_ = event->position().x();
     }
 }
 
 void ChartView::mouseMoveEvent(QMouseEvent* event) {
-    state_->pointer = event->position();
+    pointer_ = event->position();
     update();
 }
 
 void ChartView::mouseReleaseEvent(QMouseEvent* event) {
-    if (!state_->pressedAt) {
+    if (!pressedAt_) {
         return;
     }
     refresh();
-    state_->pointer = event->position();
-    const Scale x = state_->layout->x;
-    const double pressed = x.value(*state_->pressedAt);
+    pointer_ = event->position();
+    const Scale x = layout_->x;
+    const double pressed = x.value(*pressedAt_);
     const double released = x.value(std::clamp(event->position().x(), x.pixels().from, x.pixels().to));
-    const bool dragged = state_->dragging();
-    state_->pressedAt.reset();
+    const bool dragged = dragging();
+    pressedAt_.reset();
     if (dragged) {
         zoomTo(std::min(pressed, released), std::max(pressed, released));
-    } else if (state_->chart.overTime) {
+    } else if (chart_.overTime) {
         Q_EMIT timePicked(timeAt(pressed));
     }
 }
@@ -215,8 +193,8 @@ void ChartView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
 }
 
 void ChartView::zoomAround(double pixel, double factor) {
-    const Range all = state_->layout->extent;
-    const Range range = state_->layout->x.zoomed(pixel, factor);
+    const Range all = layout_->extent;
+    const Range range = layout_->x.zoomed(pixel, factor);
     if (range.from <= all.from && range.to >= all.to) {
         follow();
     } else {
@@ -226,7 +204,7 @@ void ChartView::zoomAround(double pixel, double factor) {
 
 void ChartView::wheelEvent(QWheelEvent* event) {
     // A bare wheel belongs to the page, which may scroll.
-    if (!event->modifiers().testFlag(Qt::ControlModifier) || !state_->zoomable()) {
+    if (!event->modifiers().testFlag(Qt::ControlModifier) || !zoomable()) {
         event->ignore();
         return;
     }
@@ -236,12 +214,12 @@ void ChartView::wheelEvent(QWheelEvent* event) {
 
 void ChartView::keyPressEvent(QKeyEvent* event) {
     refresh();
-    const QRectF plot = state_->layout->plot;
-    const int key = state_->zoomable() ? event->key() : 0;
+    const QRectF plot = layout_->plot;
+    const int key = zoomable() ? event->key() : 0;
     if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
         zoomAround(plot.center().x(), key == Qt::Key_Minus ? 1 / 1.5 : 1.5);
     } else if ((key == Qt::Key_Left || key == Qt::Key_Right) && !following()) {
-        const Range range = state_->layout->x.dragged(plot.width() / (key == Qt::Key_Left ? 8 : -8));
+        const Range range = layout_->x.dragged(plot.width() / (key == Qt::Key_Left ? 8 : -8));
         zoomTo(range.from, range.to);
     } else if (key == Qt::Key_Home) {
         follow();
@@ -251,17 +229,17 @@ void ChartView::keyPressEvent(QKeyEvent* event) {
 }
 
 void ChartView::contextMenuEvent(QContextMenuEvent* event) {
-    Chart shown = state_->chart;
-    if (state_->zoom) {
-        shown.x.min = state_->zoom->from;
-        shown.x.max = state_->zoom->to;
+    Chart shown = chart_;
+    if (zoom_) {
+        shown.x.min = zoom_->from;
+        shown.x.max = zoom_->to;
     }
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
-    menu->addAction(tr("&Follow"), this, &ChartView::follow)->setEnabled(!following());
+    menu->addAction("&Follow", this, &ChartView::follow)->setEnabled(!following());
     menu->addSeparator();
     addFigureActions(*menu, figureOf(std::move(shown), size().expandedTo({560, 300})), this);
-    menu->addAction(tr("Copy &Data"), this, [this] { QApplication::clipboard()->setText(tabulate(chart())); });
+    menu->addAction("Copy &Data", this, [this] { QApplication::clipboard()->setText(tabulate(chart())); });
     menu->popup(event->globalPos());
 }
 

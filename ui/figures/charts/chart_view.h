@@ -1,11 +1,13 @@
 #pragma once
 
 #include "core/model/units.h"
-#include "ui/figures/charts/chart.h"
+#include "ui/figures/charts/chart_layout.h"
+#include "ui/figures/charts/series_scene.h"
 
+#include <QPixmap>
 #include <QWidget>
 
-#include <memory>
+class QToolButton;
 
 namespace signalbox::ui {
 
@@ -17,11 +19,10 @@ class ChartView : public QWidget {
 
 public:
     explicit ChartView(QWidget* parent = nullptr);
-    ~ChartView() override;
 
     /// Cheap: the work is done by the next paint, so a hidden chart costs nothing.
     void setChart(Chart chart);
-    [[nodiscard]] const Chart& chart() const;
+    [[nodiscard]] const Chart& chart() const { return chart_; }
 
     /// Marks a moment on a chart that is `overTime`. `never` removes the mark.
     void setTimeCursor(Time time);
@@ -30,7 +31,7 @@ public:
     void zoomTo(double from, double to);
     /// Shows all the data again, as it grows.
     void follow();
-    [[nodiscard]] bool following() const;
+    [[nodiscard]] bool following() const { return !zoom_; }
 
     [[nodiscard]] QSize sizeHint() const override;
     [[nodiscard]] QSize minimumSizeHint() const override;
@@ -51,12 +52,22 @@ protected:
     void contextMenuEvent(QContextMenuEvent* event) override;
 
 private:
-    struct State;
+    [[nodiscard]] bool zoomable() const;
+    [[nodiscard]] bool dragging() const;
 
     void refresh();
     void zoomAround(double pixel, double factor);
 
-    std::unique_ptr<State> state_;
+    Chart chart_;
+    std::optional<Range> zoom_;
+    Time cursor_ = never;
+    std::optional<QPointF> pointer_;
+    std::optional<double> pressedAt_;
+    QToolButton* followButton_;
+    // Made by refresh(). Hovering and moving the cursor only draw over the picture.
+    std::optional<ChartLayout> layout_;
+    QPixmap picture_;
+    SeriesScene scene_;
 };
 
 } // namespace signalbox::ui

@@ -2,120 +2,116 @@
 
 #include <QHeaderView>
 #include <QScrollBar>
+#include <QSortFilterProxyModel>
 
 #include <numeric>
 
 namespace signalbox::ui {
 
-std::vector<std::size_t> FiguresModel::orderOf(const Table& table) const {
-    std::vector<std::size_t> order(table.rows.size());
-    std::iota(order.begin(), order.end(), 0);
-    if (sortColumn_ < 0 || sortColumn_ >= std::ssize(table.columns)) {
-        return order;
-    }
-    std::ranges::stable_sort(order, [&](std::size_t first, std::size_t second) {
-        const Cell& a = table.rows[first][static_cast<std::size_t>(sortColumn_)];
-        const Cell& b = table.rows[second][static_cast<std::size_t>(sortColumn_)];
-        if (a.number.has_value() != b.number.has_value()) {
-            return a.number.has_value();
+class FiguresModel : public QAbstractTableModel {
+public:
+    using QAbstractTableModel::QAbstractTableModel;
+
+    void setTable(Table table) {
+        const int before = rowCount();
+        const auto after = static_cast<int>(table.rows.size());
+        if (table.columns.size() != table_.columns.size()) {
+            beginResetModel();
+            table_ = std::move(table);
+            endResetModel();
+            return;
         }
-        const double sign = a.number ? *a.number - *b.number : a.text.compare(b.text, Qt::CaseInsensitive);
-        return sortOrder_ == Qt::AscendingOrder ? sign < 0 : sign > 0;
-    });
-    return order;
-}
-
-void FiguresModel::setTable(Table table) {
-    const int before = rowCount();
-    const auto after = static_cast<int>(table.rows.size());
-    const auto take = [&] {
-        order_ = orderOf(table);
+        // Rows come and go with the old contents in place, and only then do the contents change.
+        if (after != before) {
+            after > before ? beginInsertRows({}, before, after - 1) : beginRemoveRows({}, after, before - 1);
+            table_.rows.resize(table.rows.size(), std::vector<Cell>(table_.columns.size()));
+            after > before ? endInsertRows() : endRemoveRows();
+        }
         table_ = std::move(table);
-    };
-    if (table.columns.size() != table_.columns.size()) {
-        beginResetModel();
-        take();
-        endResetModel();
-        return;
+        if (columnCount() > 0) {
+            Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
+        }
+        if (after > 0) {
+            Q_EMIT dataChanged(index(0, 0), index(after - 1, columnCount() - 1));
+        }
     }
-    // Rows come and go with the old contents in place, and only then do the contents change.
-    if (after > before) {
-        beginInsertRows({}, before, after - 1);
-        table_.rows.emplace_back(table_.columns.size());
-        order_.resize(table.rows.size(), table_.rows.size() - 1);
-        endInsertRows();
-    } else if (after < before) {
-        beginRemoveRows({}, after, before - 1);
-        order_.resize(table.rows.size());
-        endRemoveRows();
-    }
-    take();
-    if (columnCount() > 0) {
-        Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
-    }
-    if (after > 0) {
-        Q_EMIT dataChanged(index(0, 0), index(after - 1, columnCount() - 1));
-    }
-}
 
-int FiguresModel::rowCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : static_cast<int>(order_.size());
-}
+    [[nodiscard]] const Cell& cellAt(const QModelIndex& index) const {
+        return table_.rows[static_cast<std::size_t>(index.row())][static_cast<std::size_t>(index.column())];
+    }
 
-int FiguresModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : static_cast<int>(table_.columns.size());
-}
+    [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override {
+        return parent.isValid() ? 0 : static_cast<int>(table_.rows.size());
+    }
 
-QVariant FiguresModel::data(const QModelIndex& index, int role) const {
-    if (!index.isValid()) {
-        return {};
+    [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override {
+        return parent.isValid() ? 0 : static_cast<int>(table_.columns.size());
     }
-    const Cell& cell = table_.rows[sourceRow(index.row())][static_cast<std::size_t>(index.column())];
-    switch (role) {
-    case Qt::DisplayRole:
-        return cell.text;
-    case Qt::ToolTipRole:
-        return cell.number ? QVariant() : literalRichText(cell.text);
-    case Qt::DecorationRole:
-        return cell.swatch ? swatchOf(*cell.swatch) : QVariant();
-    case Qt::FontRole: {
-        QFont bold;
-        bold.setBold(true);
-        return cell.strong ? bold : QVariant();
-    }
-    case Qt::TextAlignmentRole:
-        return headerData(index.column(), Qt::Horizontal, role);
-    default:
-        return {};
-    }
-}
 
-QVariant FiguresModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) {
-        return {};
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override {
+        if (!index.isValid()) {
+            return {};
+        }
+        const Cell& cell = cellAt(index);
+        switch (role) {
+        case Qt::DisplayRole:
+            return cell.text;
+        case Qt::ToolTipRole:
+            return cell.number ? QVariant() : literalRichText(cell.text);
+        case Qt::DecorationRole:
+            return cell.swatch ? swatchOf(*cell.swatch) : QVariant();
+        case Qt::FontRole: {
+            QFont bold;
+            bold.setBold(true);
+            return cell.strong ? bold : QVariant();
+        }
+        case Qt::TextAlignmentRole:
+            return headerData(index.column(), Qt::Horizontal, role);
+        default:
+            return {};
+        }
     }
-    const Column& column = table_.columns[static_cast<std::size_t>(section)];
-    if (role == Qt::TextAlignmentRole) {
-        return static_cast<int>(Qt::AlignVCenter | (column.numeric ? Qt::AlignRight : Qt::AlignLeft));
-    }
-    return role == Qt::DisplayRole ? column.title : QVariant();
-}
 
-void FiguresModel::sort(int column, Qt::SortOrder order) {
-    Q_EMIT layoutAboutToBeChanged();
-    sortColumn_ = column;
-    sortOrder_ = order;
-    const std::vector<std::size_t> old = std::exchange(order_, orderOf(table_));
-    for (const QModelIndex& held : persistentIndexList()) {
-        const auto moved = std::ranges::find(order_, old[static_cast<std::size_t>(held.row())]);
-        changePersistentIndex(held, index(static_cast<int>(moved - order_.begin()), held.column()));
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+        if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) {
+            return {};
+        }
+        const Column& column = table_.columns[static_cast<std::size_t>(section)];
+        if (role == Qt::TextAlignmentRole) {
+            return static_cast<int>(Qt::AlignVCenter | (column.numeric ? Qt::AlignRight : Qt::AlignLeft));
+        }
+        return role == Qt::DisplayRole ? column.title : QVariant();
     }
-    Q_EMIT layoutChanged();
-}
 
-FiguresTable::FiguresTable(const QString& name, QWidget* parent) : QTableView(parent), model_(new FiguresModel(this)) {
+private:
+    Table table_;
+};
+
+namespace {
+
+/// Sorts cells by their numbers. Those without one come last in both directions, in order of their text.
+class CellSorter : public QSortFilterProxyModel {
+public:
+    using QSortFilterProxyModel::QSortFilterProxyModel;
+
+protected:
+    [[nodiscard]] bool lessThan(const QModelIndex& left, const QModelIndex& right) const override {
+        const auto* cells = static_cast<const FiguresModel*>(sourceModel());
+        const Cell& a = cells->cellAt(left);
+        const Cell& b = cells->cellAt(right);
+        if (a.number.has_value() != b.number.has_value()) {
+            return a.number.has_value() == (sortOrder() == Qt::AscendingOrder);
+        }
+        return a.number ? a.number < b.number : a.text.compare(b.text, Qt::CaseInsensitive) < 0;
+    }
+};
+
+} // namespace
+
+FiguresTable::FiguresTable(const QString& name) : model_(new FiguresModel(this)), sorted_(new CellSorter(this)) {
     setAccessibleName(name);
-    setModel(model_);
+    sorted_->setSourceModel(model_);
+    setModel(sorted_);
     setSelectionBehavior(SelectRows);
     setAlternatingRowColors(true);
     setShowGrid(false);
@@ -140,7 +136,7 @@ std::vector<std::size_t> FiguresTable::selectedSourceRows() const {
     std::vector<std::size_t> rows;
     for (int row = 0; row < model_->rowCount(); ++row) {
         if (selectionModel()->isRowSelected(row)) {
-            rows.push_back(model_->sourceRow(row));
+            rows.push_back(static_cast<std::size_t>(sorted_->mapToSource(sorted_->index(row, 0)).row()));
         }
     }
     return rows;

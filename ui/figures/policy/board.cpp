@@ -30,8 +30,7 @@ QColor paintFill(QPainter& painter, const QRectF& area, Ink ink, Board::Fill fil
 void paintWords(QPainter& painter, const QRectF& area, const QString& text, const QColor& ink,
                 Qt::Alignment side = Qt::AlignLeft) {
     painter.setPen(ink);
-    painter.drawText(area, static_cast<int>(side | Qt::AlignVCenter),
-                     painter.fontMetrics().elidedText(text, Qt::ElideRight, static_cast<int>(area.width())));
+    drawElided(painter, area, text, side | Qt::AlignVCenter);
 }
 
 } // namespace

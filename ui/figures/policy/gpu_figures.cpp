@@ -174,7 +174,7 @@ Chart teamSizeChart(const Snapshot& run) {
 PolicyFigures gpuSharingFigures(const Snapshot& run) {
     return {"GPU sharing",
             {{"Preemptions", countText(run.totals.attempts.preemptions)},
-             {"Starting and restarting", formatValue(run.totals.attempts.startupSeconds, Unit::Seconds)}},
+             {"Starting and restarting", secondsText(run.totals.attempts.startupSeconds)}},
             teamBoard(run),
             {stageUseChart(run), teamSizeChart(run)}};
 }

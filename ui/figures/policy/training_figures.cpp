@@ -211,8 +211,8 @@ PolicyFigures trainingFigures(const Snapshot& run, TaskId focus) {
         stragglers += attempt.rule == Rule::StragglerReplaced ? 1 : 0;
     }
     PolicyFigures figures{"Elastic training",
-                          {{"Probing", formatValue(attempts.probeSeconds, Unit::Seconds)},
-                           {"Rescaling", formatValue(attempts.startupSeconds, Unit::Seconds)},
+                          {{"Probing", secondsText(attempts.probeSeconds)},
+                           {"Rescaling", secondsText(attempts.startupSeconds)},
                            {"Restarts", countText(attempts.preemptions)},
                            {"Stragglers replaced", countText(stragglers)}},
                           trainingBoard(run)};

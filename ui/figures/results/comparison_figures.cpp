@@ -176,11 +176,11 @@ QString verdictOf(const Comparison& comparison) {
 }
 
 QString distanceSentence(const QString& label, const ReplayDistance& distance) {
-    const auto say = [](double seconds) { return formatValue(seconds, Unit::Seconds); };
     return QStringLiteral("Replayed under %1, the mean wait is %2, against %3 as recorded. Start times differ from the "
                           "recorded ones by %4 on average (median %5), over %6.")
-        .arg(label, say(distance.replayedMeanWait), say(distance.recordedMeanWait), say(distance.meanAbsStartError),
-             say(distance.medianAbsStartError), counted(distance.tasks, "task"));
+        .arg(label, secondsText(distance.replayedMeanWait), secondsText(distance.recordedMeanWait),
+             secondsText(distance.meanAbsStartError), secondsText(distance.medianAbsStartError),
+             counted(distance.tasks, "task"));
 }
 
 QString rankingFootnote(const Comparison& comparison) {

@@ -25,8 +25,8 @@ QString etaVerdict(const Totals& totals) {
     if (!totals.eta.meanAbsError) {
         return {};
     }
-    QString text = "Finish times predicted on arrival were off by " +
-                   formatValue(*totals.eta.meanAbsError, Unit::Seconds) + " on average";
+    QString text =
+        "Finish times predicted on arrival were off by " + secondsText(*totals.eta.meanAbsError) + " on average";
     QStringList others;
     for (const EtaSource source : baselinesOf(totals)) {
         static constexpr std::array phrases{" from a forecast", " from Delta's formula", " from users' limits"};

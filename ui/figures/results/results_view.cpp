@@ -10,23 +10,19 @@
 namespace signalbox::ui {
 namespace {
 
-void addLabelled(QBoxLayout& line, const QString& name, QComboBox* box) {
-    auto* label = new QLabel(name);
+QLabel* labelFor(QComboBox* box, const QString& text) {
+    auto* label = new QLabel(text);
     label->setBuddy(box);
-    box->setAccessibleName(QString(name).remove('&'));
-    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    box->setMinimumContentsLength(13);
-    line.addWidget(label);
-    line.addWidget(box);
+    return label;
 }
 
 } // namespace
 
 ResultsView::ResultsView()
-    : buttons_(row()), verdict_(plainLabel()), metric_(new QComboBox), baseline_(new QComboBox),
-      ranking_(new FiguresTable(tr("Ranking"))), footnote_(plainLabel({}, Tone::Muted)),
-      differencesHeading_(plainLabel({}, Tone::Heading)), dimension_(new QComboBox),
-      differences_(new FiguresTable(tr("Differences from the baseline"))) {
+    : buttons_(row()), verdict_(plainLabel()), metric_(narrowComboBox("Rank by", 13)),
+      baseline_(narrowComboBox("Baseline", 13)), ranking_(new FiguresTable("Ranking")),
+      footnote_(plainLabel({}, Tone::Muted)), differencesHeading_(plainLabel({}, Tone::Heading)),
+      dimension_(narrowComboBox("By", 13)), differences_(new FiguresTable("Differences from the baseline")) {
     verdict_->setObjectName("verdict");
     verdict_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     for (const MetricSpec& metric : allMetrics()) {
@@ -39,10 +35,8 @@ ResultsView::ResultsView()
     ranking_->fitRows(12);
     differences_->fitRows(12);
 
-    QHBoxLayout* choices = row();
-    addLabelled(*choices, tr("Ran&k by"), metric_);
-    addLabelled(*choices, tr("&Baseline"), baseline_);
-    choices->addStretch();
+    QHBoxLayout* choices =
+        row({labelFor(metric_, "Ran&k by"), metric_, labelFor(baseline_, "&Baseline"), baseline_, emptySpace()});
     auto* grid = new QGridLayout;
     grid->setSpacing(8);
     for (std::size_t place = 0; place < charts_.size(); ++place) {
@@ -53,24 +47,13 @@ ResultsView::ResultsView()
             std::ranges::for_each(charts_, [time](ChartView* chart) { chart->setTimeCursor(time); });
         });
     }
-    QHBoxLayout* slicing = row();
-    slicing->addWidget(differencesHeading_, 1);
-    addLabelled(*slicing, tr("B&y"), dimension_);
+    QHBoxLayout* slicing = row({{differencesHeading_, 1}, labelFor(dimension_, "B&y"), dimension_});
 
     auto* content = new QWidget;
-    QVBoxLayout* layout = column(content, 8);
-    layout->addWidget(verdict_);
-    layout->addLayout(choices);
-    layout->addWidget(ranking_);
-    layout->addWidget(footnote_);
-    layout->addLayout(grid, 1);
-    layout->addLayout(slicing);
-    layout->addWidget(differences_);
+    column(content, 8, 8, {verdict_, choices, ranking_, footnote_, {grid, 1}, slicing, differences_});
     buttons_->setContentsMargins(8, 6, 8, 8);
     buttons_->addStretch();
-    QVBoxLayout* frame = column(this, 0, 0);
-    frame->addWidget(scrolling(content));
-    frame->addLayout(buttons_);
+    column(this, 0, 0, {scrolling(content), buttons_});
 
     connect(metric_, &QComboBox::currentIndexChanged, this, &ResultsView::rank);
     connect(baseline_, &QComboBox::currentIndexChanged, this, &ResultsView::rank);
@@ -95,7 +78,7 @@ void ResultsView::setComparison(Comparison comparison) {
     }
     baseline_->setCurrentIndex(static_cast<int>(comparison_.baseline));
     metric_->setCurrentIndex(static_cast<int>(comparison_.rankBy));
-    std::ranges::for_each(charts_, [](ChartView* chart) { chart->setChart({.emptyText = tr("Drawing…")}); });
+    std::ranges::for_each(charts_, [](ChartView* chart) { chart->setChart({.emptyText = "Drawing…"}); });
     rank();
 }
 
@@ -115,7 +98,7 @@ void ResultsView::rank() {
     verdict_->setText((replay ? distanceSentence(labelOf(baseline), *baseline.distance) + '\n' : QString()) +
                       verdictOf(comparison_));
     ranking_->setTable(rankingTable(comparison_));
-    footnote_->setText((rankingFootnote(comparison_) + tr(" Select rows to chart, race or launch them.")).trimmed());
+    footnote_->setText((rankingFootnote(comparison_) + " Select rows to chart, race or launch them.").trimmed());
 
     drawCharts();
     showDifferences();
@@ -161,7 +144,7 @@ void ResultsView::showDifferences() {
     const std::size_t contender = chosen.empty() ? challengerOf(comparison_) : chosen.front();
     const Dimension dimension = allDimensions[static_cast<std::size_t>(dimension_->currentIndex())];
     const QString heading =
-        tr("%1 against %2")
+        QString("%1 against %2")
             .arg(labelOf(comparison_.contenders[contender]), labelOf(comparison_.contenders[comparison_.baseline]));
     differing_.start([all = comparison_, contender,
                       dimension](Job::Control&) { return differencesTable(all, contender, dimension); },

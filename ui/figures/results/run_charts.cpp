@@ -183,7 +183,7 @@ Chart etaErrorChart(const RunSummary& run) {
                     source == EtaSource::Requested ? Qt::DashLine : Qt::DotLine));
     }
     if (run.totals.eta.meanAbsError) {
-        chart.note = "mean " + formatValue(*run.totals.eta.meanAbsError, Unit::Seconds);
+        chart.note = "mean " + secondsText(*run.totals.eta.meanAbsError);
     }
     return chart;
 }
@@ -240,7 +240,7 @@ Chart endpointLoadChart(const Snapshot& run) {
     Series bars{.mark = Mark::Bars};
     for (const auto& [load, id] : loads) {
         bars.points.emplace_back(load, static_cast<double>(chart.y.categories.size()));
-        chart.y.categories << QString::fromStdString(run.inputs.catalog()[id].name);
+        chart.y.categories << qs(run.inputs.catalog()[id].name);
     }
     chart.series = {std::move(bars)};
     return chart;
@@ -257,7 +257,7 @@ Chart predictedVsActualChart(const Snapshot& run, std::size_t mostTasks) {
     const bool byFunction = run.totals.eta.count <= mostScatterMarks && functions.size() <= seriesInkCount;
     chart.series.resize(byFunction ? functions.size() : 1, {.mark = Mark::Scatter});
     for (std::size_t index = 0; byFunction && index < functions.size(); ++index) {
-        chart.series[index].name = QString::fromStdString(functions[FunctionId(index)].name);
+        chart.series[index].name = qs(functions[FunctionId(index)].name);
         chart.series[index].ink = functionInk(FunctionId(index));
     }
     // A power of two, with a fixed pick from each stride, so that the sample holds still as the run grows.
@@ -283,7 +283,7 @@ Chart completionTimesChart(const Snapshot& run) {
     chart.series = {stroked(distributionSeries(quantiles(run, TaskFigure::Wait), "Started", Ink::Orange), Qt::DashLine),
                     distributionSeries(quantiles(run, TaskFigure::Jct), "Finished", Ink::Blue)};
     if (run.totals.jct) {
-        chart.note = "half finish within " + formatValue(run.totals.jct->p50, Unit::Seconds);
+        chart.note = "half finish within " + secondsText(run.totals.jct->p50);
     }
     return chart;
 }

@@ -69,4 +69,12 @@ EndpointState stateOf(const EndpointRecord& endpoint) {
     return {endpoint.health == Health::Unknown ? "not heard" : "idle", badge(endpoint.health)};
 }
 
+QString blockedText(const Snapshot& run, EndpointId endpoint) {
+    QStringList names;
+    for (const FunctionId function : run[endpoint].blocked) {
+        names << qs(run.inputs.catalog()[function].name);
+    }
+    return names.join(", ");
+}
+
 } // namespace signalbox::ui

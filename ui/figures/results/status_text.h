@@ -34,4 +34,7 @@ struct EndpointState {
 
 EndpointState stateOf(const EndpointRecord& endpoint);
 
+/// The names of the functions that are kept away from the endpoint.
+QString blockedText(const Snapshot& run, EndpointId endpoint);
+
 } // namespace signalbox::ui

@@ -104,14 +104,6 @@ RecordColumn countColumn(const char* title) {
         }}};
 }
 
-QString blockedText(const Snapshot& run, std::size_t endpoint) {
-    QStringList names;
-    for (const FunctionId function : run[EndpointId(endpoint)].blocked) {
-        names << qs(run.inputs.catalog()[function].name);
-    }
-    return names.join(", ");
-}
-
 std::string_view ownerOfNode(const Snapshot& run, std::size_t node) {
     const Catalog& catalog = run.inputs.catalog();
     return catalog[catalog.endpointOf(NodeId(node))].name;
@@ -153,7 +145,9 @@ TableSpec endpointTable() {
              countColumn<&EndpointRecord::queued>("Queued"),
              countColumn<&EndpointRecord::succeeded>("Done"),
              countColumn<&EndpointRecord::failed>("Failed"),
-             {.title = "Blocked for", .width = 10, .text = blockedText}}};
+             {.title = "Blocked for", .width = 10, .text = [](Run run, std::size_t endpoint) {
+                  return blockedText(run, EndpointId(endpoint));
+              }}}};
 }
 
 TableSpec nodeTable() {

@@ -39,10 +39,8 @@ public:
         if (meter->measured) {
             painter->fillRect(part(*meter->measured).adjusted(0, track.height() - 3, 0, 0), color(Ink::Orange));
         }
-        const QRect text = track.adjusted(5, 0, -2, 0);
         painter->setPen(color(Ink::Text));
-        painter->drawText(text, Qt::AlignVCenter,
-                          option.fontMetrics.elidedText(index.data().toString(), Qt::ElideRight, text.width()));
+        drawElided(*painter, track.adjusted(5, 0, -2, 0), index.data().toString());
     }
 };
 

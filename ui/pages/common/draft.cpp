@@ -10,20 +10,6 @@
 namespace signalbox::ui {
 namespace {
 
-void mergeFunctions(std::vector<FunctionEntry>& functions, std::vector<FunctionEntry> added, bool addedWin) {
-    std::unordered_map<std::string, std::size_t> positions;
-    for (std::size_t index = 0; index < functions.size(); ++index) {
-        positions.emplace(functions[index].declared.name, index);
-    }
-    for (FunctionEntry& function : added) {
-        if (const auto known = positions.find(function.declared.name); known == positions.end()) {
-            functions.push_back(std::move(function));
-        } else if (addedWin) {
-            functions[known->second] = std::move(function);
-        }
-    }
-}
-
 void takeEndpoints(Draft& draft, LoadedScenario& loaded) {
     draft.scenario.endpoints = std::move(loaded.scenario.endpoints);
     draft.scenario.links = std::move(loaded.scenario.links);
@@ -151,6 +137,20 @@ Scenario Draft::scenarioFor(Mode mode) const {
         result.endpoints = loadScenario({.mode = mode}).scenario.endpoints;
     }
     return result;
+}
+
+void mergeFunctions(std::vector<FunctionEntry>& functions, std::vector<FunctionEntry> added, bool addedWin) {
+    std::unordered_map<std::string, std::size_t> positions;
+    for (std::size_t index = 0; index < functions.size(); ++index) {
+        positions.emplace(functions[index].declared.name, index);
+    }
+    for (FunctionEntry& function : added) {
+        if (const auto known = positions.find(function.declared.name); known == positions.end()) {
+            functions.push_back(std::move(function));
+        } else if (addedWin) {
+            functions[known->second] = std::move(function);
+        }
+    }
 }
 
 void layOver(Draft& draft, LoadRequest request) {

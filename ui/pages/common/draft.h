@@ -29,6 +29,9 @@ struct Draft : LoadedScenario {
     [[nodiscard]] Scenario scenarioFor(Mode mode) const;
 };
 
+/// Of two functions with one name, `addedWin` says which is kept.
+void mergeFunctions(std::vector<FunctionEntry>& functions, std::vector<FunctionEntry> added, bool addedWin);
+
 /// Lays a file over the draft: a scenario replaces everything, and endpoints, functions or a trace only their own
 /// part. The request names exactly one file. Throws InputError or LoadCancelled, and then has changed nothing.
 void layOver(Draft& draft, LoadRequest request);

@@ -20,9 +20,8 @@ class ConsentDialog : public WorkDialog {
 public:
     ConsentDialog(QWidget* parent, const QString& title, const QString& introduction, const QString& verb,
                   const Consent& consent)
-        : WorkDialog(parent, title, introduction, verb), text_(new QPlainTextEdit(qs(consent.text))) {
-        text_->setAccessibleName("What will be run and contacted");
-        text_->setReadOnly(true);
+        : WorkDialog(parent, title, introduction, verb),
+          text_(readOnlyText("What will be run and contacted", qs(consent.text))) {
         text_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
         text_->setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
         body().addWidget(text_, 1);
@@ -73,12 +72,8 @@ public:
             body().insertWidget(0, plainLabel("▲ " + plan_.neverRun, Tone::Problem));
         }
         folder_->setText(pathText(plan_.options.startFolder));
-        QLabel* caption = plainLabel("Start in", Tone::Muted);
-        caption->setWordWrap(false);
-        QHBoxLayout* place = row();
-        place->addWidget(caption);
-        place->addWidget(folder_, 1);
-        place->addWidget(button("Change…", "open", [this] { chooseFolder(); }));
+        QHBoxLayout* place = row(
+            {lineLabel("Start in", Tone::Muted), {folder_, 1}, button("Change…", "open", [this] { chooseFolder(); })});
         body().addLayout(place);
         body().addWidget(stayOpen_);
         buttons().addButton(button("Rehearse First", {},

@@ -20,7 +20,7 @@ public:
     /// Called only while the page is visible: when it comes to the front, when the cursor moves, and for each new
     /// snapshot, some ten times a second. The snapshot is never null. While the cursor is set, it is the run as it was
     /// then, unless followsCursor() says otherwise.
-    virtual void present(const std::shared_ptr<const Snapshot>& snapshot) = 0;
+    virtual void present(const std::shared_ptr<const Snapshot>& /*snapshot*/) {}
 
     /// Another run, or none, is about to be shown: drop zoom, filters and whatever was derived from the old one.
     /// Called on hidden pages too.

@@ -2,6 +2,7 @@
 
 #include "ui/pages/common/run_watcher.h"
 #include "ui/pages/common/setup.h"
+#include "ui/widgets/panels.h"
 
 namespace signalbox::ui {
 
@@ -16,6 +17,22 @@ PageContext::PageContext(QObject* parent)
 }
 
 PageContext::~PageContext() = default;
+
+void PageContext::setContextMenu(QWidget& widget, std::initializer_list<Command> commands) const {
+    widget.setContextMenuPolicy(Qt::ActionsContextMenu);
+    for (const Command command : commands) {
+        widget.addAction(action(command));
+    }
+}
+
+QHBoxLayout* PageContext::buttonRow(std::initializer_list<Command> commands) const {
+    QHBoxLayout* layout = row(nullptr, 0, 6);
+    for (const Command command : commands) {
+        layout->addWidget(buttonFor(action(command)));
+    }
+    layout->addStretch();
+    return layout;
+}
 
 void PageContext::selectTask(TaskId task) {
     if (task != task_ || endpoint_) {

@@ -9,6 +9,9 @@
 #include <filesystem>
 #include <optional>
 
+class QHBoxLayout;
+class QWidget;
+
 namespace signalbox::ui {
 
 class RunWatcher;
@@ -29,6 +32,10 @@ public:
     /// For pages that edit the set-up. Others need only scenario().
     [[nodiscard]] Setup& setup() const { return *setup_; }
     [[nodiscard]] QAction* action(Command command) const { return actions_[static_cast<std::size_t>(command)]; }
+
+    void setContextMenu(QWidget& widget, std::initializer_list<Command> commands) const;
+    /// A button for each, set to the left.
+    [[nodiscard]] QHBoxLayout* buttonRow(std::initializer_list<Command> commands) const;
 
     /// At most one of the two is selected, and the inspector shows it. Showing another run clears the selection.
     [[nodiscard]] TaskId selectedTask() const { return task_; }

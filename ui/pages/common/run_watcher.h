@@ -26,6 +26,7 @@ public:
     [[nodiscard]] const RunHandlePtr& handle() const { return run_; }
     /// Meaningless without a run.
     [[nodiscard]] const RunStatus& status() const { return status_; }
+    [[nodiscard]] bool shows(RunNumber number) const { return run_ && status_.info.number == number; }
     [[nodiscard]] bool active() const { return run_ && status_.active(); }
     [[nodiscard]] bool live() const { return run_ && status_.info.mode == Mode::Live; }
     /// Both are null without a run.

@@ -49,37 +49,34 @@ ComparePage::ComparePage(PageContext& context)
     column(holder)->addWidget(race_);
     holder->setFocusProxy(race_);
     tabs_->setDocumentMode(true);
-    tabs_->setAccessibleName(tr("Steps of a comparison"));
-    tabs_->addTab(makeSetUpTab(), tr("Choose"));
-    tabs_->addTab(results_, tr("Results"));
-    tabs_->addTab(holder, tr("Race"));
+    tabs_->setAccessibleName("Steps of a comparison");
+    tabs_->addTab(makeSetUpTab(), "Choose");
+    tabs_->addTab(results_, "Results");
+    tabs_->addTab(holder, "Race");
     tabs_->setTabEnabled(ResultsTab, false);
     tabs_->setTabEnabled(RaceTab, false);
 
     results_->addButton(
-        withTip(button(tr("Race"), "compare", [this] { raceSelected(); }),
-                tr("Play two to four selected rows on one clock; without a selection, the baseline and the best")));
+        withTip(button("Race", "compare", [this] { raceSelected(); }),
+                "Play two to four selected rows on one clock; without a selection, the baseline and the best"));
     QPushButton* simulate =
         button({}, "play", [this] { Q_EMIT this->context().simulationRequested(chosenScenario()); });
     QPushButton* launch = button({}, "launch", [this] { Q_EMIT this->context().launchRequested(chosenScenario()); });
-    results_->addButton(withTip(simulate, tr("Watch it as a run of its own")));
-    results_->addButton(withTip(launch, tr("Really run the tasks this way, after you confirm")));
+    results_->addButton(withTip(simulate, "Watch it as a run of its own"));
+    results_->addButton(withTip(launch, "Really run the tasks this way, after you confirm"));
     const auto nameButtons = [this, simulate, launch] {
-        simulate->setText(selectedContender() ? tr("Simulate Selected") : tr("Simulate Winner"));
-        launch->setText(selectedContender() ? tr("Launch Selected…") : tr("Launch Winner…"));
+        simulate->setText(selectedContender() ? "Simulate Selected" : "Simulate Winner");
+        launch->setText(selectedContender() ? "Launch Selected…" : "Launch Winner…");
     };
     nameButtons();
     connect(results_, &ResultsView::selectionChanged, this, nameButtons);
-    results_->addButton(button(tr("Export…"), "export", [this] {
+    results_->addButton(button("Export…", "export", [this] {
         exportComparison(this, results_->comparison(), savedIn_, [this](const std::filesystem::path& file) {
-            Q_EMIT this->context().messagePosted(tr("Exported to %1").arg(pathText(file)));
+            Q_EMIT this->context().messagePosted(QString("Exported to %1").arg(pathText(file)));
         });
     }));
 
-    QVBoxLayout* layout = column(this, 8, 6);
-    layout->addWidget(banner_);
-    layout->addWidget(tabs_, 1);
-    layout->addWidget(makeProgressLine());
+    column(this, 8, 6, {banner_, {tabs_, 1}, makeProgressLine()});
     banner_->setObjectName("compareBanner");
     banner_->hide();
 
@@ -110,23 +107,19 @@ QWidget* ComparePage::makeSetUpTab() {
     QHBoxLayout* buttons = row(starters_, 8);
     buttons->addStretch();
     buttons->addWidget(
-        withTip(button(tr("Race Them"), "compare", [this] { compare(0.0); }), tr("Play two to four on one clock")));
-    buttons->addWidget(withTip(button(tr("Compare"), "play", [this] { compare({}); }),
-                               tr("Simulate them all, on all cores, and rank them")));
+        withTip(button("Race Them", "compare", [this] { compare(0.0); }), "Play two to four on one clock"));
+    buttons->addWidget(
+        withTip(button("Compare", "play", [this] { compare({}); }), "Simulate them all, on all cores, and rank them"));
     auto* tab = new QWidget;
-    QVBoxLayout* layout = column(tab, 0, 0);
-    layout->addWidget(scrolling(form_));
-    layout->addWidget(starters_);
+    column(tab, 0, 0, {scrolling(form_), starters_});
     return tab;
 }
 
 QWidget* ComparePage::makeProgressLine() {
     progressLine_ = new QWidget;
     progress_ = new QProgressBar;
-    progress_->setAccessibleName(tr("Progress of the comparison"));
-    QHBoxLayout* line = row(progressLine_);
-    line->addWidget(progress_, 1);
-    line->addWidget(button(tr("Cancel"), "stop", [this] { stop_.request_stop(); }));
+    progress_->setAccessibleName("Progress of the comparison");
+    row(progressLine_, 0, 8, {{progress_, 1}, button("Cancel", "stop", [this] { stop_.request_stop(); })});
     progressLine_->hide();
     progressTimer_.setInterval(100);
     connect(&progressTimer_, &QTimer::timeout, this, [this] {
@@ -195,7 +188,8 @@ void ComparePage::compare(std::optional<double> raceSpeed) {
         }
         const std::size_t complete = comparison.contenders.size();
         if (comparison.stopped && complete < planned) {
-            banner_->post(Banner::Kind::Warning, tr("Cancelled with %1 of %2 complete.").arg(complete).arg(planned));
+            banner_->post(Banner::Kind::Warning,
+                          QString("Cancelled with %1 of %2 complete.").arg(complete).arg(planned));
         }
         if (complete == 0) {
             return;
@@ -226,7 +220,7 @@ void ComparePage::raceSelected() {
         std::ranges::copy(candidates | std::views::take(2), std::back_inserter(contenders));
     }
     if (contenders.size() < Race::fewestRacers || contenders.size() > Race::mostRacers) {
-        banner_->post(Banner::Kind::Warning, tr("A race takes two to four rows of the ranking."));
+        banner_->post(Banner::Kind::Warning, "A race takes two to four rows of the ranking.");
     } else if (!job_.busy()) {
         race(contenders, 0);
     }

@@ -23,8 +23,6 @@ public:
     explicit ComparePage(PageContext& context);
     ~ComparePage() override;
 
-    void present(const std::shared_ptr<const Snapshot>& /*snapshot*/) override {}
-
 protected:
     void showEvent(QShowEvent* event) override;
 

@@ -34,26 +34,21 @@ QStringList objectionsTo(const Scenario& scenario) {
 
 PlanForm::PlanForm()
     : subject_(plainLabel()), variationLines_(column(nullptr, 0, 4)), baseline_(new QComboBox), seeds_(new QSpinBox),
-      save_(new QCheckBox(tr("Save every run in the session"))), size_(plainLabel({}, Tone::Muted)) {
+      save_(new QCheckBox("Save every run in the session")), size_(plainLabel({}, Tone::Muted)) {
     baseline_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     seeds_->setRange(1, 1000);
     seeds_->setToolTip(
-        tr("Each seed draws other noise, the same for every strategy. Two or more give confidence intervals."));
-    QPushButton* add = button(tr("Vary a Setting or Hardware"), "add", [this] { addVariation(); });
+        "Each seed draws other noise, the same for every strategy. Two or more give confidence intervals.");
+    QPushButton* add = button("Vary a Setting or Hardware", "add", [this] { addVariation(); });
     variationLines_->addWidget(add, 0, Qt::AlignLeft);
 
     auto* details = new QFormLayout;
     details->setFieldGrowthPolicy(QFormLayout::ExpandingFieldsGrow);
-    details->addRow(tr("&Baseline"), baseline_);
-    details->addRow(tr("See&ds"), seeds_);
-    details->addRow(tr("Variants"), variationLines_);
+    details->addRow("&Baseline", baseline_);
+    details->addRow("See&ds", seeds_);
+    details->addRow("Variants", variationLines_);
     details->addRow(QString(), save_);
-    QVBoxLayout* layout = column(this, 12, 10);
-    layout->addWidget(subject_);
-    layout->addLayout(makeStrategyGrid());
-    layout->addLayout(details);
-    layout->addWidget(size_);
-    layout->addStretch();
+    column(this, 12, 10, {subject_, makeStrategyGrid(), details, size_, emptySpace()});
     connect(seeds_, &QSpinBox::valueChanged, this, &PlanForm::refresh);
     setScenario({});
 }
@@ -66,9 +61,7 @@ QLayout* PlanForm::makeStrategyGrid() {
     for (const StrategyRow& strategy : allStrategies()) {
         if (std::exchange(family, strategy.family) != strategy.family) {
             place = (place + strategiesInRow - 1) / strategiesInRow * strategiesInRow;
-            QLabel* heading = plainLabel(capitalised(qs(family)), Tone::Muted);
-            heading->setWordWrap(false);
-            grid->addWidget(heading, place / strategiesInRow, 0);
+            grid->addWidget(lineLabel(capitalised(qs(family)), Tone::Muted), place / strategiesInRow, 0);
         }
         auto* box = new QCheckBox(qs(strategy.name) + (strategy.knowsDurations ? " †" : ""));
         box->setObjectName(qs(strategy.name));
@@ -82,10 +75,8 @@ QLayout* PlanForm::makeStrategyGrid() {
         untouched_ = false;
         std::ranges::for_each(strategies_, [&](QCheckBox* box) { box->setChecked(ticked && box->isEnabled()); });
     };
-    QHBoxLayout* shortcuts = row();
-    shortcuts->addWidget(button(tr("All"), {}, [tickAll] { tickAll(true); }));
-    shortcuts->addWidget(button(tr("None"), {}, [tickAll] { tickAll(false); }));
-    shortcuts->addStretch();
+    QHBoxLayout* shortcuts = row({button("All", {}, [tickAll] { tickAll(true); }),
+                                  button("None", {}, [tickAll] { tickAll(false); }), emptySpace()});
     grid->addLayout(shortcuts, grid->rowCount(), 1, 1, strategiesInRow);
     grid->setHorizontalSpacing(18);
     grid->setColumnStretch(strategiesInRow + 1, 1);
@@ -96,8 +87,8 @@ void PlanForm::setScenario(const Scenario& scenario) {
     untouched_ = untouched_ || scenario.workload != scenario_.workload;
     scenario_ = scenario;
     const std::size_t tasks = scenario.workload->size();
-    subject_->setText(tasks == 0 ? tr("There is nothing to compare yet. Open a scenario or a trace, or start a demo.")
-                                 : tr("Simulate the set-up's %1 on %2 under each of these strategies.")
+    subject_->setText(tasks == 0 ? "There is nothing to compare yet. Open a scenario or a trace, or start a demo."
+                                 : QString("Simulate the set-up's %1 on %2 under each of these strategies.")
                                        .arg(counted(tasks, "task"), counted(scenario.endpoints.size(), "endpoint")));
     for (const VariationRow& variation : variations_) {
         const QString key = variation.key->currentText();
@@ -120,7 +111,7 @@ void PlanForm::offer(const QStringList& objections) {
         box->setEnabled(objection.isEmpty() && tasks > 0);
         box->setToolTip(literalRichText(qs(strategy.summary) +
                                         (objection.isEmpty() ? "" : "\nNot for this set-up: " + objection + '.') +
-                                        (strategy.knowsDurations ? tr("\n† It is handed the true durations.") : "")));
+                                        (strategy.knowsDurations ? "\n† It is handed the true durations." : "")));
         const bool usual = strategy.name == scenario_.strategy || strategy.name == "easy" || strategy.name == "auto" ||
                            strategy.name == (replay ? "multifactor" : "fcfs");
         box->setChecked(box->isEnabled() && (untouched_ ? usual || tasks <= mostTasksForAll : box->isChecked()));
@@ -156,25 +147,18 @@ QStringList PlanForm::variableKeys() const {
 }
 
 void PlanForm::addVariation() {
-    const VariationRow variation{new QWidget, new QComboBox, new QLineEdit};
+    const VariationRow variation{new QWidget, narrowComboBox("What to vary", 20, variableKeys()), new QLineEdit};
     variation.key->setEditable(true);
-    variation.key->setAccessibleName(tr("What to vary"));
-    variation.key->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    variation.key->setMinimumContentsLength(20);
-    variation.key->addItems(variableKeys());
-    variation.values->setAccessibleName(tr("Values to try"));
-    variation.values->setPlaceholderText(tr("Values, such as 8, 16"));
+    variation.values->setAccessibleName("Values to try");
+    variation.values->setPlaceholderText("Values, such as 8, 16");
     QPushButton* remove = button({}, "remove", [this, line = variation.line] {
         std::erase_if(variations_, [line](const VariationRow& other) { return other.line == line; });
         line->deleteLater();
         refresh();
     });
-    remove->setAccessibleName(tr("Remove this variation"));
+    remove->setAccessibleName("Remove this variation");
     remove->setToolTip(remove->accessibleName());
-    QHBoxLayout* line = row(variation.line, 0, 4);
-    line->addWidget(variation.key);
-    line->addWidget(variation.values, 1);
-    line->addWidget(remove);
+    QHBoxLayout* line = row(variation.line, 0, 4, {variation.key, {variation.values, 1}, remove});
     variationLines_->insertWidget(static_cast<int>(variations_.size()), variation.line);
     variations_.push_back(variation);
     connect(variation.values, &QLineEdit::textChanged, this, &PlanForm::refresh);
@@ -200,7 +184,7 @@ void PlanForm::refresh() {
     for (const VariationRow& variation : variations_) {
         runs *= static_cast<std::size_t>(variation.values->text().split(',', Qt::SkipEmptyParts).size());
     }
-    size_->setText(runs > 0 ? tr("That makes %1. Nothing is launched.").arg(counted(runs, "simulated run"))
+    size_->setText(runs > 0 ? QString("That makes %1. Nothing is launched.").arg(counted(runs, "simulated run"))
                             : QString());
 }
 

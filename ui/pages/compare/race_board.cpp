@@ -14,7 +14,7 @@ constexpr std::size_t mostChips = 60;
 } // namespace
 
 RaceBoard::RaceBoard() {
-    setAccessibleName(tr("Race"));
+    setAccessibleName("Race");
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     setMinimumSize(QSize(26, 16) * fontMetrics().height());
 }
@@ -45,16 +45,16 @@ void RaceBoard::setTime(Time time) {
 QStringList RaceBoard::standingText(const Racer& racer) const {
     const Totals& totals = racer.run().totals;
     const Racer::Standing standing = racer.standingAt(time_);
-    QStringList lines{tr("%1 of %2 done").arg(countText(standing.completed), countText(totals.tasks.total))};
+    QStringList lines{QString("%1 of %2 done").arg(countText(standing.completed), countText(totals.tasks.total))};
     if (time_ < racer.finish()) {
-        lines << tr("%1 waited in all").arg(formatValue(standing.waited, Unit::Seconds))
-              << tr("%1 waiting").arg(countText(standing.waiting));
+        lines << QString("%1 waited in all").arg(secondsText(standing.waited))
+              << QString("%1 waiting").arg(countText(standing.waiting));
         return lines;
     }
-    lines.front() += tr(" in %1").arg(formatValue(totals.makespan.value_or(0), Unit::Seconds));
+    lines.front() += QString(" in %1").arg(secondsText(totals.makespan.value_or(0)));
     if (totals.wait && totals.jct) {
-        lines << tr("Mean wait %1").arg(formatValue(totals.wait->mean, Unit::Seconds))
-              << tr("Mean JCT %1").arg(formatValue(totals.jct->mean, Unit::Seconds));
+        lines << QString("Mean wait %1").arg(secondsText(totals.wait->mean))
+              << QString("Mean JCT %1").arg(secondsText(totals.jct->mean));
     }
     return lines;
 }
@@ -95,8 +95,7 @@ void RaceBoard::paintStanding(QPainter& painter, std::size_t index, QRectF area,
         const QFontMetricsF metrics(type);
         if (area.height() >= metrics.height()) {
             painter.setFont(type);
-            painter.drawText(area.adjusted(indent, 0, 0, 0), Qt::TextSingleLine,
-                             metrics.elidedText(text, Qt::ElideMiddle, area.width() - indent));
+            drawElided(painter, area.adjusted(indent, 0, 0, 0), text, Qt::AlignLeft, Qt::ElideMiddle);
         }
         area.setTop(area.top() + 1.05 * metrics.height());
     };

@@ -16,24 +16,24 @@ constexpr double watchingSeconds = 30;
 
 } // namespace
 
-RaceView::RaceView(QWidget* parent)
-    : QWidget(parent), board_(new RaceBoard), slider_(new QSlider(Qt::Horizontal)),
-      clock_(plainLabel({}, Tone::Heading)), speedLabel_(plainLabel()),
-      keys_(plainLabel(tr("Space plays and pauses   ← → step   Home rewinds   + − change the speed   Esc leaves"),
+RaceView::RaceView()
+    : board_(new RaceBoard), slider_(new QSlider(Qt::Horizontal)), clock_(lineLabel({}, Tone::Heading)),
+      speedLabel_(lineLabel()),
+      keys_(plainLabel("Space plays and pauses   ← → step   Home rewinds   + − change the speed   Esc leaves",
                        Tone::Muted)) {
     setObjectName("race");
-    setWindowTitle(tr("Signalbox race"));
+    setWindowTitle("Signalbox race");
     setFocusPolicy(Qt::StrongFocus);
-    addControl(tr("Rewind"), "rewind", {Qt::Key_Home, Qt::Key_R}, [this] { stopAt(race_->begin()); });
-    addControl(tr("Step Back"), "step-back", {Qt::Key_Left, Qt::Key_PageUp},
+    addControl("Rewind", "rewind", {Qt::Key_Home, Qt::Key_R}, [this] { stopAt(race_->begin()); });
+    addControl("Step Back", "step-back", {Qt::Key_Left, Qt::Key_PageUp},
                [this] { stopAt(race_->momentBefore(time_)); });
-    playAction_ = addControl(tr("Play or Pause"), "play", {Qt::Key_Space}, [this] { setPlaying(!playing()); });
-    addControl(tr("Step"), "step-on", {Qt::Key_Right, Qt::Key_PageDown}, [this] { stopAt(race_->momentAfter(time_)); });
-    addControl(tr("To the End"), "to-end", {Qt::Key_End}, [this] { stopAt(race_->end()); });
-    QAction* slower = addControl(tr("Slower"), "slower", {Qt::Key_Minus}, [this] { setSpeed(speed_ / 2); });
-    addControl(tr("Faster"), "add", {Qt::Key_Plus, Qt::Key_Equal}, [this] { setSpeed(speed_ * 2); });
+    playAction_ = addControl("Play or Pause", "play", {Qt::Key_Space}, [this] { setPlaying(!playing()); });
+    addControl("Step", "step-on", {Qt::Key_Right, Qt::Key_PageDown}, [this] { stopAt(race_->momentAfter(time_)); });
+    addControl("To the End", "to-end", {Qt::Key_End}, [this] { stopAt(race_->end()); });
+    QAction* slower = addControl("Slower", "slower", {Qt::Key_Minus}, [this] { setSpeed(speed_ / 2); });
+    addControl("Faster", "add", {Qt::Key_Plus, Qt::Key_Equal}, [this] { setSpeed(speed_ * 2); });
     presentAction_ =
-        addControl(tr("Present"), "fullscreen", {Qt::Key_F11, Qt::Key_F}, [this] { setPresenting(!isWindow()); });
+        addControl("Present", "fullscreen", {Qt::Key_F11, Qt::Key_F}, [this] { setPresenting(!isWindow()); });
 
     QHBoxLayout* controls = row(nullptr, 0, 2);
     for (QAction* action : actions()) {
@@ -54,18 +54,13 @@ RaceView::RaceView(QWidget* parent)
             controls->addWidget(speedLabel_);
         }
     }
-    clock_->setWordWrap(false);
-    speedLabel_->setWordWrap(false);
     keys_->setAlignment(Qt::AlignCenter);
     keys_->hide();
     slider_->setRange(0, sliderSteps);
     slider_->setPageStep(sliderSteps / 10);
-    slider_->setAccessibleName(tr("Time in the race"));
+    slider_->setAccessibleName("Time in the race");
     slider_->setFocusPolicy(Qt::NoFocus);
-    QVBoxLayout* layout = column(this, 8, 6);
-    layout->addWidget(board_, 1);
-    layout->addLayout(controls);
-    layout->addWidget(keys_);
+    column(this, 8, 6, {{board_, 1}, controls, keys_});
 
     connect(slider_, &QSlider::valueChanged, this, [this](int value) {
         const double share = static_cast<double>(value) / sliderSteps;
@@ -83,15 +78,10 @@ RaceView::RaceView(QWidget* parent)
 
 QAction* RaceView::addControl(const QString& text, const char* iconName, const QList<QKeySequence>& keys,
                               std::function<void()> use) {
-    QAction* action = addAction(icon(iconName), text);
-    action->setShortcuts(keys);
-    action->setShortcutContext(Qt::WidgetShortcut);
-    action->setToolTip(QStringLiteral("%1 (%2)").arg(text, keys.front().toString(QKeySequence::NativeText)));
-    connect(action, &QAction::triggered, this, [this, use = std::move(use)] {
+    return addKeyAction(this, text, iconName, keys, [this, use = std::move(use)] {
         use();
         setFocus();
     });
-    return action;
 }
 
 QAction* RaceView::controlFor(const QKeyEvent& key) const {
@@ -167,7 +157,7 @@ void RaceView::setSpeed(double speed) {
 void RaceView::setPresenting(bool presenting) {
     keys_->setVisible(presenting);
     clock_->setFont(scaled(font(), presenting ? 2.2 : 1.15, QFont::Bold));
-    presentAction_->setText(presenting ? tr("Leave") : tr("Present"));
+    presentAction_->setText(presenting ? "Leave" : "Present");
     moveTo(time_);
     setWindowState(Qt::WindowNoState);
     setWindowFlag(Qt::Window, presenting);

@@ -14,7 +14,7 @@ namespace signalbox::ui {
 /// the speed, and F11 fills the screen.
 class RaceView : public QWidget {
 public:
-    explicit RaceView(QWidget* parent = nullptr);
+    RaceView();
 
     /// Starts it from the beginning. `speed` is in simulated seconds to a real one; 0 picks one.
     void play(std::shared_ptr<const Race> race, double speed = 0);

@@ -11,8 +11,8 @@
 namespace signalbox::ui {
 
 EtaPage::EtaPage(PageContext& context)
-    : Page(context), verdict_(plainLabel()), scores_(new FiguresTable(tr("ETA accuracy by source"))),
-      dimension_(new QComboBox), slices_(new FiguresTable(tr("ETA accuracy in detail"))) {
+    : Page(context), verdict_(plainLabel()), scores_(new FiguresTable("ETA accuracy by source")),
+      dimension_(comboBox("Break down by")), slices_(new FiguresTable("ETA accuracy in detail")) {
     auto* grid = new QGridLayout;
     grid->setSpacing(8);
     for (int place = 0; ChartView * &chart : charts_) {
@@ -25,22 +25,15 @@ EtaPage::EtaPage(PageContext& context)
     scores_->fitRows(static_cast<int>(allEtaSources.size()));
     scores_->setToolTip(literalRichText(etaScoreExplanation()));
     slices_->fitRows(10);
-    dimension_->setAccessibleName(tr("Break down by"));
     for (const Dimension dimension : allDimensions) {
-        dimension_->addItem(tr("By %1").arg(qs(nameOf(dimension))));
+        dimension_->addItem(QString("By %1").arg(qs(nameOf(dimension))));
     }
     connect(dimension_, &QComboBox::currentIndexChanged, this, &EtaPage::slice);
 
-    auto* content = new QWidget;
-    QVBoxLayout* layout = column(content, 8);
-    layout->addWidget(verdict_);
-    layout->addWidget(scores_);
-    layout->addLayout(grid, 1);
+    QVBoxLayout* layout = scrollingColumn(this, 8, 8, {verdict_, scores_, {grid, 1}});
     layout->addWidget(dimension_, 0, Qt::AlignLeft);
     layout->addWidget(slices_);
-    layout->addWidget(
-        plainLabel(etaScoreExplanation() + tr(" A baseline's column gives its mean error."), Tone::Muted));
-    column(this)->addWidget(scrolling(content));
+    layout->addWidget(plainLabel(etaScoreExplanation() + " A baseline's column gives its mean error.", Tone::Muted));
 }
 
 void EtaPage::present(const SnapshotPtr& snapshot) {
@@ -49,9 +42,9 @@ void EtaPage::present(const SnapshotPtr& snapshot) {
     QString verdict = etaVerdict(totals);
     if (verdict.isEmpty()) {
         verdict = totals.tasks.ended() < totals.tasks.total
-                      ? tr("Each task's ETA is scored when the task completes. None has yet.")
-                      : tr("No task that completed had an ETA. See that the setting eta is not off; and a task gets "
-                           "one only if something is known of its function or its time limit.");
+                      ? "Each task's ETA is scored when the task completes. None has yet."
+                      : "No task that completed had an ETA. See that the setting eta is not off; and a task gets "
+                        "one only if something is known of its function or its time limit.";
     }
     verdict_->setText(verdict);
     scores_->setTable(etaScoreTable(totals));

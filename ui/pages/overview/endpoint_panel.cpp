@@ -138,7 +138,7 @@ void EndpointPanel::mousePressEvent(QMouseEvent* event) {
 
 void EndpointPanel::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    paintCard(painter, rect(), color(Ink::Surface), color(Ink::Border));
+    paintCard(painter, rect());
     QRect heading(panelMargin, 8, width() - 2 * panelMargin, fontMetrics().height());
     painter.setFont(scaled(font(), 1, QFont::DemiBold));
     painter.setPen(color(Ink::Text));
@@ -146,8 +146,7 @@ void EndpointPanel::paintEvent(QPaintEvent* /*event*/) {
     heading.setLeft(heading.left() + painter.fontMetrics().horizontalAdvance("Endpoints") + 10);
     painter.setFont(font());
     painter.setPen(color(Ink::MutedText));
-    painter.drawText(heading, Qt::AlignVCenter,
-                     fontMetrics().elidedText(accessibleDescription(), Qt::ElideRight, heading.width()));
+    drawElided(painter, heading, accessibleDescription());
     if (!snapshot_) {
         return;
     }
@@ -175,14 +174,10 @@ void EndpointPanel::paintEvent(QPaintEvent* /*event*/) {
 
 void EndpointPanel::paintRow(QPainter& painter, const QRectF& area, EndpointId endpoint, double nameWidth) const {
     const EndpointRecord& record = (*snapshot_)[endpoint];
-    const auto write = [&](const QRectF& place, const QString& text) {
-        painter.drawText(place, Qt::AlignVCenter | Qt::TextSingleLine,
-                         fontMetrics().elidedText(text, Qt::ElideRight, qRound(place.width())));
-    };
     iconOf(stateOf(record).badge).paint(&painter, QRectF(area.left(), area.center().y() - 8, 16, 16).toRect());
     const QRectF name(area.left() + 20, area.top(), nameWidth, area.height());
     painter.setPen(color(Ink::Text));
-    write(name, qs(snapshot_->inputs.catalog()[endpoint].name));
+    drawElided(painter, name, qs(snapshot_->inputs.catalog()[endpoint].name));
 
     const double thickness = std::min(area.height() - 2, fontMetrics().height() + 5.0);
     const QRectF track(name.right() + 8, area.center().y() - thickness / 2, area.right() - name.right() - 8, thickness);
@@ -193,8 +188,8 @@ void EndpointPanel::paintRow(QPainter& painter, const QRectF& area, EndpointId e
                          blend(color(Ink::Accent), color(Ink::Surface), 0.38));
     }
     const QRectF caption = track.adjusted(5, 0, -2, 0);
-    write(caption,
-          activityText(record, fontMetrics().horizontalAdvance(activityText(record, false)) > caption.width()));
+    drawElided(painter, caption,
+               activityText(record, fontMetrics().horizontalAdvance(activityText(record, false)) > caption.width()));
 }
 
 void EndpointPanel::paintCell(QPainter& painter, const QRectF& area, EndpointId endpoint) const {

@@ -12,10 +12,6 @@ namespace {
 
 const QString noFigure = "–";
 
-QString secondsText(double seconds) {
-    return qs(formatDuration(fromSeconds(seconds)));
-}
-
 QString percentText(double share) {
     return formatValue(std::round(share * 100) / 100, Unit::Share);
 }

@@ -49,10 +49,7 @@ OverviewPage::OverviewPage(PageContext& context)
         place(view, chart.row, chart.column);
     }
     place(endpoints_, 1, 1);
-    QVBoxLayout* layout = column(this, 8);
-    layout->addLayout(figures);
-    layout->addWidget(bar_);
-    layout->addLayout(grid_, 1);
+    column(this, 8, 8, {figures, bar_, {grid_, 1}});
 
     connect(endpoints_, &EndpointPanel::picked, &context, &PageContext::selectEndpoint);
     connect(&context, &PageContext::selectionChanged, this,
@@ -68,11 +65,7 @@ QWidget* OverviewPage::makeTile(std::size_t index) {
     tile.value->setObjectName(QString("headline%1").arg(index));
     auto* card = new Card;
     card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    QVBoxLayout* layout = column(card, 0, 0);
-    layout->setContentsMargins(10, 7, 6, 7);
-    for (ElidedLabel* label : {tile.caption, tile.value, tile.detail}) {
-        layout->addWidget(label);
-    }
+    column(card, 0, 0, {tile.caption, tile.value, tile.detail})->setContentsMargins(10, 7, 6, 7);
     return card;
 }
 

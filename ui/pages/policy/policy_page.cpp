@@ -14,12 +14,7 @@ PolicyPage::PolicyPage(PageContext& context)
     totals_->setObjectName("policyTotals");
     board_->setObjectName("policyBoard");
     grid_->setSpacing(8);
-    auto* content = new QWidget;
-    QVBoxLayout* layout = column(content, 8);
-    layout->addWidget(totals_);
-    layout->addWidget(board_);
-    layout->addLayout(grid_, 1);
-    column(this)->addWidget(scrolling(content));
+    scrollingColumn(this, 8, 8, {totals_, board_, {grid_, 1}});
 
     connect(&context, &PageContext::selectionChanged, this, [this, &context] {
         board_->setSelected(context.selectedTask());

@@ -48,13 +48,8 @@ public:
             buttons_->addWidget(test_);
         }
         buttons_->addStretch();
-        QHBoxLayout* sides = row();
-        sides->addWidget(list_);
-        sides->addWidget(scrolled_, 1);
-        sides->addWidget(hint_, 1);
-        QVBoxLayout* layout = column(this, 10, 10);
-        layout->addLayout(buttons_);
-        layout->addLayout(sides);
+        QHBoxLayout* sides = row({list_, {scrolled_, 1}, {hint_, 1}});
+        column(this, 10, 10, {buttons_, sides});
 
         connect(list_->selectionModel(), &QItemSelectionModel::currentChanged, this, [this] { showChosen(true); });
         connect(&setup, &Setup::changed, this, &RecordEditor::refresh);

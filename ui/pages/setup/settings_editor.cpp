@@ -10,12 +10,8 @@ namespace signalbox::ui {
 
 SettingsEditor::SettingsEditor(Setup& setup)
     : setup_(setup), title_(plainLabel({}, Tone::Title)), summary_(plainLabel()) {
-    auto* content = new QWidget;
-    layout_ = column(content, 14, 8);
-    layout_->addWidget(title_);
-    layout_->addWidget(summary_);
+    layout_ = scrollingColumn(this, 14, 8, {title_, summary_});
     layout_->addSpacing(6);
-    column(this)->addWidget(scrolling(content));
     connect(&setup, &Setup::changed, this, &SettingsEditor::refresh);
     rebuild();
 }

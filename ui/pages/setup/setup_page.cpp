@@ -46,10 +46,9 @@ void SetupPage::Verdict::say(const QString& iconName, Ink ink, const QString& se
 }
 
 SetupPage::SetupPage(PageContext& context)
-    : Page(context), tabs_(new QTabWidget), preview_(new TaskPreview(this)), notes_(new QPlainTextEdit) {
+    : Page(context), tabs_(new QTabWidget), preview_(new TaskPreview(this)),
+      notes_(readOnlyText("Notes on the files")) {
     Setup& setup = context.setup();
-    notes_->setReadOnly(true);
-    notes_->setAccessibleName("Notes on the files");
     notes_->setFrameShape(QFrame::NoFrame);
     tabs_->setObjectName("setupTabs");
     tabs_->setAccessibleName("Parts of the set-up");
@@ -65,9 +64,7 @@ SetupPage::SetupPage(PageContext& context)
     }
     tabs_->addTab(notes_, "Notes on the Files");
 
-    QVBoxLayout* layout = column(this, 8);
-    layout->addWidget(makeVerdicts());
-    layout->addWidget(tabs_, 1);
+    column(this, 8, 8, {makeVerdicts(), {tabs_, 1}});
     for (const auto& [command, ask] : {std::pair{Command::PasteTasks, &pasteTasks},
                                        {Command::GenerateTasks, &generateTasks},
                                        {Command::ReshapeTasks, &reshapeTasks}}) {
@@ -91,19 +88,14 @@ QWidget* SetupPage::makeVerdicts() {
         line->addWidget(verdict.text, 1);
         lines->addWidget(verdict.line);
     }
-    QHBoxLayout* layout = row(card, 10, 12);
-    layout->addLayout(lines, 1);
-    layout->addWidget(buttonFor(context().action(Command::SaveScenario)));
+    row(card, 10, 12, {{lines, 1}, buttonFor(context().action(Command::SaveScenario))});
     return card;
 }
 
 QWidget* SetupPage::makeTasksTab() {
-    QHBoxLayout* buttons = row(nullptr, 0, 6);
-    buttons->addWidget(button("Open Trace", "trace", [this] { context().action(Command::OpenTrace)->trigger(); }));
-    for (const Command command : {Command::PasteTasks, Command::GenerateTasks, Command::ReshapeTasks}) {
-        buttons->addWidget(buttonFor(context().action(command)));
-    }
-    buttons->addStretch();
+    QHBoxLayout* buttons = context().buttonRow({Command::PasteTasks, Command::GenerateTasks, Command::ReshapeTasks});
+    buttons->insertWidget(0,
+                          button("Open Trace", "trace", [this] { context().action(Command::OpenTrace)->trigger(); }));
     auto* table = new TableView("Tasks of the set-up");
     table->setModel(preview_);
     table->setEmptyText("Open or drop a trace, paste some commands, or generate a workload.");
@@ -112,9 +104,7 @@ QWidget* SetupPage::makeTasksTab() {
         table->setColumnDigits(index++, digits);
     }
     auto* tab = new QWidget;
-    QVBoxLayout* layout = column(tab, 10, 10);
-    layout->addLayout(buttons);
-    layout->addWidget(table);
+    column(tab, 10, 10, {buttons, table});
     return tab;
 }
 

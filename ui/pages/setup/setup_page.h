@@ -18,8 +18,6 @@ class SetupPage : public Page {
 public:
     explicit SetupPage(PageContext& context);
 
-    void present(const std::shared_ptr<const Snapshot>& /*snapshot*/) override {}
-
 private:
     struct Verdict {
         QWidget* line = nullptr;

@@ -63,13 +63,7 @@ private:
             if (draft.demo) {
                 draft = {};
             }
-            for (FunctionEntry& function : pasted.functions) {
-                if (std::ranges::none_of(draft.scenario.functions, [&](const FunctionEntry& known) {
-                        return known.declared.name == function.declared.name;
-                    })) {
-                    draft.scenario.functions.push_back(std::move(function));
-                }
-            }
+            mergeFunctions(draft.scenario.functions, std::move(pasted.functions), false);
             draft.setTasks(pasted.tasks);
             draft.scenario.name = "Pasted commands";
             draft.notes = std::move(pasted.notes);

@@ -13,31 +13,19 @@ namespace signalbox::ui {
 EndpointsPage::EndpointsPage(PageContext& context)
     : Page(context), endpoints_(new RecordTable(endpointTable())), nodes_(new RecordTable(nodeTable())),
       nodesHeading_(new ElidedLabel) {
-    QHBoxLayout* buttons = row(nullptr, 0, 6);
-    for (const Command command : {Command::AddEndpoint, Command::DrainEndpoint, Command::BlockEndpoint,
-                                  Command::BreakEndpoint, Command::RemoveEndpoint, Command::TestEndpoint}) {
-        buttons->addWidget(buttonFor(context.action(command)));
-        endpoints_->addAction(context.action(command));
-    }
-    buttons->addStretch();
-    endpoints_->setContextMenuPolicy(Qt::ActionsContextMenu);
+    const auto commands = {Command::AddEndpoint,   Command::DrainEndpoint,  Command::BlockEndpoint,
+                           Command::BreakEndpoint, Command::RemoveEndpoint, Command::TestEndpoint};
+    context.setContextMenu(*endpoints_, commands);
     nodes_->setEmptyText("Working…");
     nodesHeading_->setFont(scaled(font(), 1, QFont::DemiBold));
 
     auto* lower = new QWidget;
-    QVBoxLayout* lowerLayout = column(lower, 0, 4);
-    lowerLayout->addWidget(nodesHeading_);
-    lowerLayout->addWidget(nodes_);
-    auto* split = new QSplitter(Qt::Vertical);
-    split->setObjectName("endpointsAndNodes");
-    split->setChildrenCollapsible(false);
+    column(lower, 0, 4, {nodesHeading_, nodes_});
+    QSplitter* split = splitter("endpointsAndNodes", endpoints_, lower);
+    split->setOrientation(Qt::Vertical);
     split->setHandleWidth(8);
-    split->addWidget(endpoints_);
-    split->addWidget(lower);
     split->setSizes({6000, 4000});
-    QVBoxLayout* layout = column(this, 8);
-    layout->addLayout(buttons);
-    layout->addWidget(split);
+    column(this, 8, 8, {context.buttonRow(commands), split});
 
     connect(endpoints_, &RecordTable::chosen, this,
             [&context](std::size_t endpoint) { context.selectEndpoint(EndpointId(endpoint)); });

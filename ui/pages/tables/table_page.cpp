@@ -42,30 +42,20 @@ QStringList taskKindTitles() {
 
 FilteredTablePage::FilteredTablePage(PageContext& context, TableSpec spec, const QString& noun,
                                      const QString& searchHint, const QStringList& kinds)
-    : Page(context), noun_(noun), controls_(row()), search_(new QLineEdit), kind_(new QComboBox),
-      endpoint_(new QComboBox), count_(new ElidedLabel(Ink::MutedText)), table_(new RecordTable(std::move(spec))) {
+    : Page(context), noun_(noun), controls_(row()), search_(new QLineEdit), kind_(comboBox("Show only", kinds)),
+      endpoint_(narrowComboBox("On endpoint", 10, {"Any endpoint"})), count_(new ElidedLabel(Ink::MutedText)),
+      table_(new RecordTable(std::move(spec))) {
     search_->setAccessibleName("Search");
     search_->setPlaceholderText(searchHint);
     search_->setClearButtonEnabled(true);
     search_->addAction(icon("search"), QLineEdit::LeadingPosition)->setText("Search");
-    kind_->setAccessibleName("Show only");
-    kind_->addItems(kinds);
     kind_->setMaxVisibleItems(12);
-    endpoint_->setAccessibleName("On endpoint");
-    endpoint_->addItem("Any endpoint");
-    endpoint_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    endpoint_->setMinimumContentsLength(10);
     count_->setObjectName("count");
     count_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     count_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
-    controls_->addWidget(search_, 3);
-    controls_->addWidget(kind_);
-    controls_->addWidget(endpoint_);
-    controls_->addWidget(count_, 2);
-    QVBoxLayout* layout = column(this, 8);
-    layout->addLayout(controls_);
-    layout->addWidget(table_);
+    addItems(controls_, {{search_, 3}, kind_, endpoint_, {count_, 2}});
+    column(this, 8, 8, {controls_, table_});
 
     connect(search_, &QLineEdit::textChanged, this, &FilteredTablePage::refilter);
     connect(kind_, &QComboBox::currentIndexChanged, this, &FilteredTablePage::refilter);
@@ -78,12 +68,9 @@ void FilteredTablePage::addControl(QWidget* control) {
 }
 
 void FilteredTablePage::present(const SnapshotPtr& snapshot) {
-    QStringList added;
-    for (const std::string& name :
-         snapshot->inputs.catalog().endpointNames().all() | std::views::drop(endpoint_->count() - 1)) {
-        added << qs(name);
-    }
-    endpoint_->addItems(added);
+    const std::span<const std::string> names = snapshot->inputs.catalog().endpointNames().all();
+    const auto listed = static_cast<std::size_t>(endpoint_->count() - 1);
+    endpoint_->addItems(qsList(names.subspan(std::min(listed, names.size()))));
     table_->records().present(snapshot);
 }
 
@@ -120,11 +107,8 @@ void FilteredTablePage::showCount() {
 
 TasksPage::TasksPage(PageContext& context)
     : FilteredTablePage(context, taskTable(), "task", "Name, function, user, endpoint or command", taskKindTitles()) {
-    table().setContextMenuPolicy(Qt::ActionsContextMenu);
-    for (const Command command :
-         {Command::CancelTask, Command::RetryTask, Command::CancelListed, Command::RetryListed}) {
-        table().addAction(context.action(command));
-    }
+    context.setContextMenu(table(),
+                           {Command::CancelTask, Command::RetryTask, Command::CancelListed, Command::RetryListed});
     connect(&table(), &RecordTable::chosen, this, [&context](std::size_t task) { context.selectTask(TaskId(task)); });
     connect(&context, &PageContext::selectionChanged, this, [this, &context] {
         const TaskId task = context.selectedTask();

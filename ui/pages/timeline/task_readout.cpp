@@ -25,7 +25,7 @@ Readout readoutAt(const TimelinePicture& picture, const BarInks& inks, QPointF p
     };
     const auto addTime = [&](const char* name, Time from, Time to) {
         if (from < std::min(to, run.now)) {
-            add(name, formatValue(toSeconds(std::min(to, run.now) - from), Unit::Seconds));
+            add(name, secondsText(toSeconds(std::min(to, run.now) - from)));
         }
     };
     add("Function", qs(catalog[task.function].name), inks.by() == ColourBy::Function);

@@ -2,7 +2,6 @@
 
 #include "core/run/sessions.h"
 #include "ui/pages/common/run_watcher.h"
-#include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
@@ -21,10 +20,8 @@ QString overlayName(const RunInfo& run) {
 }
 
 QComboBox* choiceOf(const QString& name, const QStringList& choices) {
-    auto* box = new QComboBox;
-    box->setAccessibleName(name);
+    QComboBox* box = comboBox(name, choices);
     box->setToolTip(name);
-    box->addItems(choices);
     return box;
 }
 
@@ -32,34 +29,27 @@ QComboBox* choiceOf(const QString& name, const QStringList& choices) {
 
 TimelinePage::TimelinePage(PageContext& context)
     : Page(context), view_(new TimelineView),
-      colourBy_(choiceOf(tr("Colours"), {tr("Colour by function"), tr("Colour by user"), tr("Colour by task")})) {
-    QComboBox* lanes = choiceOf(tr("Lanes"), {tr("A lane per node"), tr("A lane per task")});
-    auto* overlay = new QPushButton(tr("Overlay"));
-    overlay->setToolTip(tr("Draw a rehearsal, or another run of these tasks, in outline"));
+      colourBy_(choiceOf("Colours", {"Colour by function", "Colour by user", "Colour by task"})) {
+    QComboBox* lanes = choiceOf("Lanes", {"A lane per node", "A lane per task"});
+    auto* overlay = new QPushButton("Overlay");
+    overlay->setToolTip("Draw a rehearsal, or another run of these tasks, in outline");
 
     overlay->setMenu(new QMenu(overlay));
 
-    QHBoxLayout* tools = row(nullptr, 0, 4);
-    tools->addWidget(lanes);
-    tools->addWidget(colourBy_);
-    tools->addWidget(overlay);
-    tools->addStretch();
-    tools->addWidget(makeTool(tr("Zoom In"), "zoom-in", Qt::Key_Plus, [this] { view_->zoomTime(1.5); }));
-    tools->addWidget(makeTool(tr("Zoom Out"), "zoom-out", Qt::Key_Minus, [this] { view_->zoomTime(1 / 1.5); }));
-    tools->addWidget(makeTool(tr("Taller Rows"), "rows-taller", Qt::Key_BracketRight, [this] { view_->zoomRows(2); }));
-    tools->addWidget(
-        makeTool(tr("Shorter Rows"), "rows-shorter", Qt::Key_BracketLeft, [this] { view_->zoomRows(0.5); }));
-    tools->addWidget(makeTool(tr("Find Selected Task"), "search", Qt::Key_Return,
+    QHBoxLayout* tools = row(nullptr, 0, 4, {lanes, colourBy_, overlay, emptySpace()});
+    tools->addWidget(makeTool("Zoom In", "zoom-in", Qt::Key_Plus, [this] { view_->zoomTime(1.5); }));
+    tools->addWidget(makeTool("Zoom Out", "zoom-out", Qt::Key_Minus, [this] { view_->zoomTime(1 / 1.5); }));
+    tools->addWidget(makeTool("Taller Rows", "rows-taller", Qt::Key_BracketRight, [this] { view_->zoomRows(2); }));
+    tools->addWidget(makeTool("Shorter Rows", "rows-shorter", Qt::Key_BracketLeft, [this] { view_->zoomRows(0.5); }));
+    tools->addWidget(makeTool("Find Selected Task", "search", Qt::Key_Return,
                               [this] { view_->reveal(this->context().selectedTask()); }));
     QAction* reveal = view_->actions().back();
-    tools->addWidget(makeTool(tr("Show All and Follow"), "zoom-fit", Qt::Key_Home, [this] { view_->follow(); }));
+    tools->addWidget(makeTool("Show All and Follow", "zoom-fit", Qt::Key_Home, [this] { view_->follow(); }));
     QAction* follow = view_->actions().back();
     reveal->setEnabled(false);
     follow->setEnabled(false);
 
-    QVBoxLayout* layout = column(this, 8, 6);
-    layout->addLayout(tools);
-    layout->addWidget(view_);
+    column(this, 8, 6, {tools, view_});
 
     connect(lanes, &QComboBox::currentIndexChanged, view_,
             [this](int index) { view_->setArrangement(static_cast<Arrangement>(index)); });
@@ -80,14 +70,8 @@ TimelinePage::TimelinePage(PageContext& context)
 
 QWidget* TimelinePage::makeTool(const QString& text, const char* iconName, const QKeySequence& key,
                                 std::function<void()> use) {
-    auto* action = new QAction(icon(iconName), text, view_);
-    action->setShortcut(key);
-    action->setShortcutContext(Qt::WidgetShortcut);
-    action->setToolTip(QStringLiteral("%1 (%2)").arg(text, key.toString(QKeySequence::NativeText)));
-    connect(action, &QAction::triggered, view_, std::move(use));
-    view_->addAction(action);
     auto* tool = new QToolButton;
-    tool->setDefaultAction(action);
+    tool->setDefaultAction(addKeyAction(view_, text, iconName, {key}, std::move(use)));
     tool->setAccessibleName(text);
     tool->setAutoRaise(true);
     return tool;
@@ -139,7 +123,7 @@ void TimelinePage::overlayRehearsal() {
 
 void TimelinePage::listOverlays(QMenu& menu) {
     menu.clear();
-    menu.addAction(tr("None"), this, [this] {
+    menu.addAction("None", this, [this] {
         overlaying_.cancel();
         view_->setOverlay(nullptr);
     });
@@ -149,18 +133,18 @@ void TimelinePage::listOverlays(QMenu& menu) {
                        [this, info = other.info] { overlayWith(info); });
     }
     if (runs.empty()) {
-        menu.addAction(tr("The session has no other run of these tasks: rehearse or simulate them"))->setEnabled(false);
+        menu.addAction("The session has no other run of these tasks: rehearse or simulate them")->setEnabled(false);
     }
 }
 
 void TimelinePage::overlayWith(const RunInfo& other) {
     const QString name = overlayName(other);
-    Q_EMIT context().messagePosted(tr("Reading %1…").arg(name));
+    Q_EMIT context().messagePosted(QString("Reading %1…").arg(name));
     overlaying_.start([session = context().run().status().session,
                        number = other.number](Job::Control&) { return loadSavedRun(session, number).snapshot; },
                       [this, name](SnapshotPtr overlay) {
                           view_->setOverlay(std::move(overlay));
-                          Q_EMIT context().messagePosted(tr("The outlines are %1.").arg(name));
+                          Q_EMIT context().messagePosted(QString("The outlines are %1.").arg(name));
                       },
                       [this](const QString& problem) { Q_EMIT context().messagePosted(problem); });
 }

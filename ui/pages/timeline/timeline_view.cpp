@@ -31,12 +31,12 @@ Range centredOn(double middle, double length) {
 } // namespace
 
 TimelineView::TimelineView(QWidget* parent) : QWidget(parent), scrollBar_(new QScrollBar(Qt::Vertical, this)) {
-    setAccessibleName(tr("Timeline"));
+    setAccessibleName("Timeline");
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     setAttribute(Qt::WA_OpaquePaintEvent);
-    scrollBar_->setAccessibleName(tr("Lanes in view"));
+    scrollBar_->setAccessibleName("Lanes in view");
     scrollBar_->hide();
     connect(scrollBar_, &QScrollBar::valueChanged, this, [this](int value) {
         const double from = lanes_.rows() * value / scrollSteps;
@@ -101,7 +101,7 @@ void TimelineView::invalidate() {
 void TimelineView::rebuildLanes() {
     lanes_ = Lanes(arrangement_, std::array{run_.get(), overlay_.get()});
     if (run_) {
-        setAccessibleDescription(tr("%1 in %2. The Tasks page has the same as a table.")
+        setAccessibleDescription(QString("%1 in %2. The Tasks page has the same as a table.")
                                      .arg(counted(run_->attempts.size(), "attempt"), counted(lanes_.count(), "lane")));
     }
     invalidate();
@@ -219,8 +219,8 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
             painter.setPen(color(Ink::MutedText));
             painter.setFont(font());
             painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap,
-                             run_ && run_->depth < Depth::Full ? tr("Reading the run's tasks…")
-                                                               : tr("Bars appear here once the first task arrives."));
+                             run_ && run_->depth < Depth::Full ? "Reading the run's tasks…"
+                                                               : "Bars appear here once the first task arrives.");
         }
         imageCurrent_ = true;
     }
@@ -371,7 +371,7 @@ void TimelineView::contextMenuEvent(QContextMenuEvent* event) {
     menu->setAttribute(Qt::WA_DeleteOnClose);
     menu->addActions(actions());
     menu->addSeparator();
-    addFigureActions(*menu, {tr("Timeline"), accessibleDescription(), size(), paint}, this);
+    addFigureActions(*menu, {"Timeline", accessibleDescription(), size(), paint}, this);
     menu->popup(event->globalPos());
 }
 

@@ -56,15 +56,12 @@ void ChoiceCard::paintEvent(QPaintEvent* /*event*/) {
     QRect text = rect().adjusted(cardIndent, cardPadding - (compact_ ? 2 : 0), -cardPadding, 0);
     painter.setFont(scaled(font(), 1, QFont::DemiBold));
     painter.setPen(color(Ink::Text));
-    painter.drawText(
-        text, Qt::TextSingleLine,
-        painter.fontMetrics().elidedText(accessibleName(), compact_ ? Qt::ElideMiddle : Qt::ElideRight, text.width()));
+    drawElided(painter, text, accessibleName(), Qt::AlignLeft, compact_ ? Qt::ElideMiddle : Qt::ElideRight);
     text.setTop(text.top() + fontMetrics().height() + 2);
     painter.setFont(font());
     painter.setPen(color(Ink::MutedText));
     if (compact_) {
-        painter.drawText(text, Qt::TextSingleLine,
-                         fontMetrics().elidedText(accessibleDescription(), Qt::ElideMiddle, text.width()));
+        drawElided(painter, text, accessibleDescription(), Qt::AlignLeft, Qt::ElideMiddle);
     } else {
         painter.drawText(text, Qt::TextWordWrap, accessibleDescription());
     }

@@ -19,13 +19,10 @@ constexpr int mostShelfColumns = 4;
 QLayout* masthead() {
     QLabel* name = plainLabel("Signalbox");
     name->setFont(scaled(name->font(), 1.8, QFont::DemiBold));
-    QVBoxLayout* words = column(nullptr, 0, 0);
-    words->addWidget(name);
-    words->addWidget(plainLabel("Simulate a schedule, run it for real, and know when it will end.", Tone::Muted));
-    QHBoxLayout* layout = row(nullptr, 0, 12);
-    layout->addWidget(new IconLabel(48, "signalbox"));
-    layout->addLayout(words, 1);
-    return layout;
+    QVBoxLayout* words =
+        column(nullptr, 0, 0,
+               {name, plainLabel("Simulate a schedule, run it for real, and know when it will end.", Tone::Muted)});
+    return row(nullptr, 0, 12, {new IconLabel(48, "signalbox"), {words, 1}});
 }
 
 } // namespace
@@ -43,8 +40,7 @@ void WelcomePage::Shelf::arrange(int columns) const {
 }
 
 WelcomePage::WelcomePage(PageContext& context) : Page(context) {
-    auto* content = new QWidget;
-    QVBoxLayout* layout = column(content, 0, 6);
+    QVBoxLayout* layout = scrollingColumn(this, 0, 6);
     layout->setContentsMargins(20, 14, 20, 14);
     layout->addLayout(masthead());
     for (const auto& [shelf, title] :
@@ -57,7 +53,6 @@ WelcomePage::WelcomePage(PageContext& context) : Page(context) {
         layout->addLayout(shelf->grid);
     }
     layout->addStretch(1);
-    column(this)->addWidget(scrolling(content));
 
     const auto offer = [&](Command command, const char* iconName, const char* title, const char* detail) {
         ChoiceCard* card = own_.cards.emplace_back(new ChoiceCard(iconName, Ink::Accent, title, detail));

@@ -13,8 +13,6 @@ class WelcomePage : public Page {
 public:
     explicit WelcomePage(PageContext& context);
 
-    void present(const std::shared_ptr<const Snapshot>& /*snapshot*/) override {}
-
 protected:
     void showEvent(QShowEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;

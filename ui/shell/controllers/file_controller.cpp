@@ -151,12 +151,11 @@ void FileController::save() {
                     scenario.endpoints.clear();
                 }
                 saveScenario(scenario, file, {draft.description, draft.trace, draft.traceFormat, draft.columns});
-                return file;
             },
-            [this](const std::filesystem::path& saved) {
-                rememberFile(saved);
+            [this, file] {
+                rememberFile(file);
                 bench_.setup().markKept();
-                Q_EMIT bench_.context.messagePosted("Saved the set-up as " + pathText(saved));
+                Q_EMIT bench_.context.messagePosted("Saved the set-up as " + pathText(file));
             });
     };
     chooseFileToSave(&bench_.window, "Save Scenario", "Scenarios (*.yaml)",

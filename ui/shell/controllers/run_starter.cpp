@@ -47,11 +47,9 @@ void RunStarter::startDemo(const Demo& demo) {
             const Draft draft = bench_.setup().draft();
             introduction_ = qs(demo.watchFor);
             if (!demo.race.empty()) {
-                QStringList strategies;
-                std::ranges::transform(demo.race, std::back_inserter(strategies), qs);
                 bench_.banner.post(Banner::Kind::Info, std::exchange(introduction_, {}));
                 Q_EMIT bench_.context.pageRequested(PageId::Compare);
-                Q_EMIT bench_.context.raceRequested(strategies, demo.speed);
+                Q_EMIT bench_.context.raceRequested(qsList(demo.race), demo.speed);
             } else if (demo.live) {
                 startSetup(Mode::Live);
             } else {

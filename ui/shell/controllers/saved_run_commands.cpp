@@ -56,11 +56,10 @@ void SavedRunCommands::relabel(bool notes) {
             [session = status.session, info, notes](Job::Control&) {
                 const auto writer = SessionWriter::open(session);
                 notes ? writer->annotate(info.number, info.notes) : writer->rename(info.number, info.name);
-                return info;
             },
-            [this](const RunInfo& saved) {
-                if (bench_.run().status().info.number == saved.number) {
-                    bench_.run().relabel(saved.name, saved.notes);
+            [this, info] {
+                if (bench_.run().shows(info.number)) {
+                    bench_.run().relabel(info.name, info.notes);
                 }
                 Q_EMIT bench_.context.sessionChanged();
             });
@@ -73,12 +72,9 @@ void SavedRunCommands::remove() {
     const auto erase = [this, status] {
         bench_.progress.start(
             "Deleting the run", "Cannot Delete the Run",
-            [status](Job::Control&) {
-                SessionWriter::open(status.session)->remove(status.info.number);
-                return status.info.number;
-            },
-            [this](RunNumber number) {
-                if (bench_.run().status().info.number == number) {
+            [status](Job::Control&) { SessionWriter::open(status.session)->remove(status.info.number); },
+            [this, number = status.info.number] {
+                if (bench_.run().shows(number)) {
                     bench_.run().watch(nullptr);
                 }
                 Q_EMIT bench_.context.sessionChanged();
@@ -112,18 +108,14 @@ void SavedRunCommands::makeSetup(bool asTrace) {
 
 void SavedRunCommands::saveCopy() {
     const std::filesystem::path session = bench_.context.sessionFile();
-    chooseFileToSave(&bench_.window, "Save a Copy of the Session", "Sessions (*.signalbox)",
-                     pathText(session.filename()), [this, session](const std::filesystem::path& copy) {
-                         bench_.progress.start(
-                             "Copying the session", "Cannot Save the Copy",
-                             [session, copy](Job::Control&) {
-                                 SessionReader(session).copyTo(copy);
-                                 return copy;
-                             },
-                             [this](const std::filesystem::path& saved) {
-                                 Q_EMIT bench_.context.messagePosted("Saved a copy as " + pathText(saved));
-                             });
-                     });
+    chooseFileToSave(
+        &bench_.window, "Save a Copy of the Session", "Sessions (*.signalbox)", pathText(session.filename()),
+        [this, session](const std::filesystem::path& copy) {
+            bench_.progress.start(
+                "Copying the session", "Cannot Save the Copy",
+                [session, copy](Job::Control&) { SessionReader(session).copyTo(copy); },
+                [this, copy] { Q_EMIT bench_.context.messagePosted("Saved a copy as " + pathText(copy)); });
+        });
 }
 
 void SavedRunCommands::updateCommands() {

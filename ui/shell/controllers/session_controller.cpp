@@ -58,7 +58,7 @@ void SessionController::open(const std::filesystem::path& session) {
 
 void SessionController::showRun(RunNumber number) {
     const int line = bench_.runs.rowOf(number);
-    if (line < 0 || (bench_.run().handle() && bench_.run().status().info.number == number)) {
+    if (line < 0 || bench_.run().shows(number)) {
         return;
     }
     if (const ListedRun run = bench_.runs.runs()[static_cast<std::size_t>(line)]; run.handle) {
@@ -177,7 +177,7 @@ void SessionController::announceEnd(const RunStatus& status, const TaskCounts& t
                        : status.state == RunState::Failed ? Banner::Kind::Error
                                                           : Banner::Kind::Warning,
                        (account + ' ' + capitalised(qs(status.problem))).trimmed());
-    if (bench_.run().handle() && bench_.run().status().info.number == status.info.number) {
+    if (bench_.run().shows(status.info.number)) {
         problemShown_ = status.problem;
         const bool interrupted = status.state == RunState::Interrupted;
         if (QAction* next = bench_.context.action(interrupted ? Command::TakeUpRun : Command::RerunFailed);
@@ -212,11 +212,7 @@ void SessionController::settleLiveRuns(const QString& leaving, const std::functi
     const auto keepGoing = [this, runs, then] {
         bench_.progress.start(
             "Handing the run over", "Cannot Continue in the Background",
-            [runs](Job::Control&) {
-                std::ranges::for_each(runs, continueInBackground);
-                return true;
-            },
-            [then](bool) { then(); });
+            [runs](Job::Control&) { std::ranges::for_each(runs, continueInBackground); }, then);
     };
     ask(&bench_.window, "A Live Run Is Going On",
         QString("A live run is going on. What is to become of it when you %1?\n\nIn the background it carries on, "
@@ -236,9 +232,8 @@ void SessionController::stopAll(const std::vector<RunHandlePtr>& runs, const std
                 while (!control.cancelled && !run->waitUntilOver(std::chrono::milliseconds(100))) {
                 }
             }
-            return true;
         },
-        [then](bool) { then(); });
+        then);
 }
 
 void SessionController::leaveForDemo() {

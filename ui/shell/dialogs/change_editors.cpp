@@ -13,12 +13,7 @@ namespace signalbox::ui {
 namespace {
 
 QComboBox* endpointBox(const Catalog& catalog, EndpointId selected, const QString& name) {
-    auto* box = new QComboBox;
-    box->setAccessibleName(name);
-    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    for (const std::string& each : catalog.endpointNames().all()) {
-        box->addItem(qs(each));
-    }
+    QComboBox* box = narrowComboBox(name, 0, qsList(catalog.endpointNames().all()));
     box->setCurrentIndex(selected ? static_cast<int>(selected.index()) : 0);
     return box;
 }
@@ -28,12 +23,9 @@ public:
     explicit StrategyChange(const Snapshot& snapshot)
         : inForce_(snapshot.strategy), before_(snapshot.inputs.scenario().settings), settings_(before_) {
         setAccessibleName("Strategy");
-        QVBoxLayout* layout = column(this, 10);
-        layout->addWidget(box_);
-        layout->addWidget(summary_);
         auto* holder = new QWidget;
         formPlace_ = column(holder);
-        layout->addWidget(scrolling(holder), 1);
+        column(this, 10, 8, {box_, summary_, {scrolling(holder), 1}});
         box_->setStrategy(snapshot.strategy);
         connect(box_, &QComboBox::currentIndexChanged, this, [this] {
             showSettings();
@@ -87,14 +79,10 @@ public:
     EndpointLoss(const Snapshot& snapshot, EndpointId selected)
         : box_(endpointBox(snapshot.inputs.catalog(), selected, "Endpoint to lose")) {
         setAccessibleName("Lose Endpoint");
-        how_->setAccessibleName("How");
-        how_->addItems({"Drain it: what it runs finishes", "Remove it at once"});
-        QVBoxLayout* layout = column(this, 10);
+        column(this, 10, 8, {box_, how_, emptySpace()});
         for (QComboBox* each : {box_, how_}) {
-            layout->addWidget(each);
             connect(each, &QComboBox::currentIndexChanged, this, [this] { edited(); });
         }
-        layout->addStretch();
     }
 
     [[nodiscard]] MakeRequest request() const override {
@@ -105,7 +93,7 @@ public:
 
 private:
     QComboBox* box_;
-    QComboBox* how_ = new QComboBox;
+    QComboBox* how_ = comboBox("How", {"Drain it: what it runs finishes", "Remove it at once"});
 };
 
 class EndpointGain : public ChangeEditor {
@@ -121,12 +109,8 @@ public:
                 edited();
             },
             FieldForm::Shape::Narrow);
-        QHBoxLayout* model = row();
-        model->addWidget(new QLabel("Start from"));
-        model->addWidget(like_, 1);
-        QVBoxLayout* layout = column(this, 10);
-        layout->addLayout(model);
-        layout->addWidget(scrolling(form_), 1);
+        QHBoxLayout* model = row({new QLabel("Start from"), {like_, 1}});
+        column(this, 10, 8, {model, {scrolling(form_), 1}});
         connect(like_, &QComboBox::currentIndexChanged, this, [this] {
             copyChosen();
             form_->refresh(true);
@@ -174,11 +158,9 @@ public:
         if (!live) {
             text_->setPlaceholderText("function,duration,cpus\nextra,10m,4");
         }
-        QVBoxLayout* layout = column(this, 10);
-        layout->addWidget(plainLabel(live ? "One command a line, or a task table with a header."
-                                          : "A task table with a header. Arrivals count from now.",
-                                     Tone::Muted));
-        layout->addWidget(text_);
+        const char* advice = live ? "One command a line, or a task table with a header."
+                                  : "A task table with a header. Arrivals count from now.";
+        column(this, 10, 8, {plainLabel(advice, Tone::Muted), text_});
         connect(text_, &QPlainTextEdit::textChanged, this, [this] { edited(); });
     }
 

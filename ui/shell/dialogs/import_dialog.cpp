@@ -72,31 +72,22 @@ public:
         rows_->setTabKeyNavigation(false);
         rows_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
         problems_->setObjectName("problems");
-        problems_->setAccessibleName("Problems");
-        problems_->setReadOnly(true);
         problems_->setPlaceholderText("No problems.");
         summary_->setObjectName("summary");
         error_->setObjectName("error");
         progress_->setTextVisible(false);
         progress_->setFixedSize(160, 8);
 
-        QVBoxLayout* file = column();
-        file->addWidget(rows_, 3);
-        file->addWidget(problems_, 1);
-        QHBoxLayout* middle = row();
-        middle->addWidget(scrolling(form_), 1);
-        middle->addLayout(file, 1);
+        QVBoxLayout* file = column(nullptr, 0, 8, {{rows_, 3}, {problems_, 1}});
+        QHBoxLayout* middle = row({{scrolling(form_), 1}, {file, 1}});
         QDialogButtonBox* buttons = dialogButtons(this, "Import");
         import_ = buttons->button(QDialogButtonBox::Ok);
-        QHBoxLayout* bottom = row();
-        bottom->addWidget(summary_, 1);
-        bottom->addWidget(progress_);
-        bottom->addWidget(buttons);
-        QVBoxLayout* all = column(this, 16, 12);
-        all->addWidget(plainLabel("Check which column holds what. The choice is saved with the scenario."));
-        all->addLayout(middle, 1);
-        all->addWidget(error_);
-        all->addLayout(bottom);
+        QHBoxLayout* bottom = row({{summary_, 1}, progress_, buttons});
+        column(this, 16, 12,
+               {plainLabel("Check which column holds what. The choice is saved with the scenario."),
+                {middle, 1},
+                error_,
+                bottom});
         resize(1180, 660);
 
         connect(&ticker_, &QTimer::timeout, this,
@@ -192,7 +183,7 @@ private:
         refresh();
     });
     QTableWidget* rows_ = new QTableWidget;
-    QPlainTextEdit* problems_ = new QPlainTextEdit;
+    QPlainTextEdit* problems_ = readOnlyText("Problems");
     QLabel* summary_ = plainLabel();
     QLabel* error_ = plainLabel({}, Tone::Problem);
     QProgressBar* progress_ = new QProgressBar;

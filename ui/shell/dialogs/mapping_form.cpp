@@ -1,6 +1,7 @@
 #include "ui/shell/dialogs/mapping_form.h"
 
 #include "ui/widgets/labels.h"
+#include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
 #include <QCheckBox>
@@ -28,11 +29,8 @@ QString unitTitle(const QString& unit) {
 }
 
 QComboBox* mappingBox(const QString& objectName, const QString& accessibleName, int letters) {
-    auto* box = new QComboBox;
+    QComboBox* box = narrowComboBox(accessibleName, letters);
     box->setObjectName(objectName);
-    box->setAccessibleName(accessibleName);
-    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    box->setMinimumContentsLength(letters);
     return box;
 }
 

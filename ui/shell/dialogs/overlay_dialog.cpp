@@ -22,7 +22,6 @@ public:
     OverlayDialog(QWidget* parent, std::filesystem::path session, RunResult shown, const std::vector<RunInfo>& runs)
         : QDialog(parent), session_(std::move(session)), shown_(std::move(shown)) {
         setWindowTitle("Overlay Another Run");
-        other_->setAccessibleName("Other run");
         bool rehearsalFound = false;
         for (const RunInfo& run : runs) {
             if (run.number == shown_.info.number) {
@@ -36,18 +35,10 @@ public:
         }
         results_->addButton(
             button("Export…", "export", [this] { exportComparison(this, results_->comparison(), session_); }));
-        QLabel* caption = plainLabel(overlayTitle(shown_.info) + " beside");
-        caption->setWordWrap(false);
-        QHBoxLayout* choice = row();
-        choice->addWidget(caption);
-        choice->addWidget(other_);
-        choice->addStretch();
-        choice->addWidget(button("Close", {}, [this] { accept(); }));
+        QHBoxLayout* choice = row({lineLabel(overlayTitle(shown_.info) + " beside"), other_, emptySpace(),
+                                   button("Close", {}, [this] { accept(); })});
         waiting_->setAlignment(Qt::AlignCenter);
-        QVBoxLayout* layout = column(this, 12);
-        layout->addLayout(choice);
-        layout->addWidget(waiting_, 1);
-        layout->addWidget(results_, 1);
+        column(this, 12, 8, {choice, {waiting_, 1}, {results_, 1}});
         resize(parent->size() * 0.9);
 
         connect(other_, &QComboBox::currentIndexChanged, this, &OverlayDialog::load);
@@ -77,7 +68,7 @@ private:
 
     std::filesystem::path session_;
     RunResult shown_;
-    QComboBox* other_ = new QComboBox;
+    QComboBox* other_ = comboBox("Other run");
     QLabel* waiting_ = plainLabel({}, Tone::Muted);
     ResultsView* results_ = new ResultsView;
     Job loading_;

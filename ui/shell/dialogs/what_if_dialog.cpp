@@ -74,9 +74,7 @@ public:
         tabs_->setAccessibleName("Kind of change");
         tabs_->setCurrentIndex(static_cast<int>(first));
         tabs_->setFixedWidth(fontMetrics().height() * 28);
-        QHBoxLayout* sides = row(nullptr, 0, 16);
-        sides->addWidget(tabs_);
-        sides->addLayout(makeResults(), 1);
+        QHBoxLayout* sides = row(nullptr, 0, 16, {tabs_, {makeResults(), 1}});
         body().addLayout(sides);
         resize(980, 560);
 
@@ -106,22 +104,17 @@ private:
         verdict_->setObjectName("verdict");
         auto* grid = new QGridLayout;
         const auto put = [grid](QLabel* label, std::size_t line, int across) {
-            label->setWordWrap(false);
             grid->addWidget(label, static_cast<int>(line), across, across == 0 ? Qt::AlignLeft : Qt::AlignRight);
             return label;
         };
-        put(plainLabel("Current course", Tone::Muted), 0, 1);
-        put(plainLabel("With the change", Tone::Muted), 0, 2);
+        put(lineLabel("Current course", Tone::Muted), 0, 1);
+        put(lineLabel("With the change", Tone::Muted), 0, 2);
         for (std::size_t line = 0; line < figureNames.size(); ++line) {
-            put(plainLabel(figureNames[line], Tone::Muted), line + 1, 0);
-            current_[line] = put(plainLabel(), line + 1, 1);
-            changed_[line] = put(plainLabel({}, Tone::Heading), line + 1, 2);
+            put(lineLabel(figureNames[line], Tone::Muted), line + 1, 0);
+            current_[line] = put(lineLabel(), line + 1, 1);
+            changed_[line] = put(lineLabel({}, Tone::Heading), line + 1, 2);
         }
-        QVBoxLayout* results = column(nullptr, 0, 10);
-        results->addWidget(verdict_);
-        results->addLayout(grid);
-        results->addWidget(chart_, 1);
-        return results;
+        return column(nullptr, 0, 10, {verdict_, grid, {chart_, 1}});
     }
 
     [[nodiscard]] ChangeEditor& editor() const { return *static_cast<ChangeEditor*>(tabs_->currentWidget()); }
@@ -198,12 +191,8 @@ private:
     }
 
     void apply(const RunRequest& change) {
-        inBackground(
-            [run = run_, change](Job::Control& control) {
-                awaitAnswer(run->send(change), control);
-                return true;
-            },
-            [this](bool) { finish(); });
+        inBackground([run = run_, change](Job::Control& control) { awaitAnswer(run->send(change), control); },
+                     [this] { finish(); });
     }
 
     RunHandlePtr run_;

@@ -80,9 +80,8 @@ void CandidateBars::paintEvent(QPaintEvent* /*event*/) {
         const QString total = candidate.run.count() < 0 ? "not measured" : predictedText(candidate.total());
         painter.setFont(scaled(font(), 1, line.top() == 0 ? QFont::DemiBold : QFont::Normal));
         painter.setPen(color(Ink::Text));
-        const int room = width() - painter.fontMetrics().horizontalAdvance(total) - 8;
-        painter.drawText(line, Qt::AlignLeft | Qt::TextSingleLine,
-                         painter.fontMetrics().elidedText(name, Qt::ElideRight, room));
+        drawElided(painter, line.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(total) - 8, 0), name,
+                   Qt::AlignLeft);
         painter.drawText(line, Qt::AlignRight, total);
         const QRectF track(0, line.bottom() + 2, width(), 10);
         painter.fillRect(track, color(Ink::Grid));

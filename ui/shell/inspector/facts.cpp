@@ -30,8 +30,7 @@ void Facts::setFacts(const std::vector<std::pair<QString, QString>>& facts) {
             continue;
         }
         if (used == labels_.size()) {
-            const auto [left, right] = labels_.emplace_back(plainLabel({}, Tone::Muted), yieldingLabel());
-            left->setWordWrap(false);
+            const auto [left, right] = labels_.emplace_back(lineLabel({}, Tone::Muted), yieldingLabel());
             grid_->addWidget(left, static_cast<int>(used), 0, Qt::AlignTop);
             grid_->addWidget(right, static_cast<int>(used), 1);
         }
@@ -48,9 +47,7 @@ void Facts::setFacts(const std::vector<std::pair<QString, QString>>& facts) {
 Explanation::Explanation(const QString& name) : heading_(yieldingLabel()), text_(yieldingLabel()) {
     heading_->setFont(scaled(font(), 1, QFont::DemiBold));
     text_->setObjectName(name);
-    QVBoxLayout* layout = column(this, 0, 3);
-    layout->addWidget(heading_);
-    layout->addWidget(text_);
+    column(this, 0, 3, {heading_, text_});
     hide();
 }
 

@@ -19,11 +19,7 @@ namespace {
 
 QWidget* commandButtons(const PageContext& context, std::initializer_list<Command> commands) {
     auto* holder = new QWidget;
-    QHBoxLayout* layout = row(holder, 0, 6);
-    for (const Command command : commands) {
-        layout->addWidget(buttonFor(context.action(command)));
-    }
-    layout->addStretch();
+    holder->setLayout(context.buttonRow(commands));
     return holder;
 }
 
@@ -31,10 +27,6 @@ std::vector<std::pair<QString, QString>> endpointFacts(const Snapshot& snapshot,
     const Catalog& catalog = snapshot.inputs.catalog();
     const EndpointInfo& endpoint = catalog[id];
     const EndpointRecord& record = snapshot[id];
-    QStringList blocked;
-    for (const FunctionId function : record.blocked) {
-        blocked << qs(catalog[function].name);
-    }
     Resources offered = endpoint.perNode;
     offered.memory = offered.memory.isUnlimited() ? Bytes() : offered.memory;
     offered.bandwidth = offered.bandwidth.isUnlimited() ? BitRate() : offered.bandwidth;
@@ -48,7 +40,7 @@ std::vector<std::pair<QString, QString>> endpointFacts(const Snapshot& snapshot,
             {"Queued", countText(record.queued)},
             {"Succeeded", countText(record.succeeded)},
             {"Failed", countText(record.failed)},
-            {"Blocked for", blocked.join(", ")},
+            {"Blocked for", blockedText(snapshot, id)},
             {"Health", qs(nameOf(record.health)) + ", " + qs(nameOf(record.warmth))},
             {"Launch time", endpoint.launchTime > Duration{} ? qs(formatDuration(endpoint.launchTime)) : QString()},
             {"Group", qs(endpoint.group)},
@@ -87,33 +79,16 @@ Inspector::Inspector(PageContext& context)
     title_->setObjectName("inspected");
     title_->setFont(scaled(font(), 1.25, QFont::DemiBold));
     state_->setObjectName("inspectedState");
-    auto* close = new QToolButton;
-    close->setIcon(icon("close"));
-    close->setAutoRaise(true);
+    QToolButton* close = closeButton("Close the inspector", "Close (Esc)", [&context] { context.selectTask({}); });
     close->setShortcut(Qt::Key_Escape);
-    close->setToolTip("Close (Esc)");
-    close->setAccessibleName("Close the inspector");
-    connect(close, &QToolButton::clicked, this, [&context] { context.selectTask({}); });
 
-    QVBoxLayout* endpointLayout = column(endpoint_, 0, 12);
-    endpointLayout->addWidget(whyIdle_);
-    endpointLayout->addWidget(endpointFacts_);
-    endpointLayout->addStretch();
+    column(endpoint_, 0, 12, {whyIdle_, endpointFacts_, emptySpace()});
     auto* details = new QWidget;
-    QVBoxLayout* detailsLayout = column(details);
-    detailsLayout->setContentsMargins(0, 6, 8, 8);
-    detailsLayout->addWidget(task_);
-    detailsLayout->addWidget(endpoint_);
+    column(details, 0, 8, {task_, endpoint_})->setContentsMargins(0, 6, 8, 8);
 
-    QHBoxLayout* heading = row();
-    heading->addWidget(title_, 1);
-    heading->addWidget(close);
-    QVBoxLayout* layout = column(this, 0, 6);
+    QHBoxLayout* heading = row({{title_, 1}, close});
+    QVBoxLayout* layout = column(this, 0, 6, {heading, state_, taskButtons_, endpointButtons_, scrolling(details)});
     layout->setContentsMargins(12, 8, 4, 0);
-    layout->addLayout(heading);
-    for (QWidget* part : std::initializer_list<QWidget*>{state_, taskButtons_, endpointButtons_, scrolling(details)}) {
-        layout->addWidget(part);
-    }
     setMinimumWidth(fontMetrics().height() * 18);
 
     connect(&context, &PageContext::selectionChanged, this, &Inspector::followSelection);

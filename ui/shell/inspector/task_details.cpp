@@ -108,21 +108,12 @@ QString attemptTitle(const Snapshot& snapshot, const AttemptRecord& attempt) {
 TaskDetails::TaskDetails(PageContext& context)
     : context_(context), why_(new Explanation("why")), unblock_(new Explanation("unblock")),
       warnings_(new Explanation("warnings")), facts_(new Facts), attemptPart_(new QWidget),
-      attemptChoice_(new QComboBox), whyHere_(new Explanation("whyHere")), candidates_(new CandidateBars),
+      attemptChoice_(narrowComboBox("Attempt")), whyHere_(new Explanation("whyHere")), candidates_(new CandidateBars),
       attemptFacts_(new Facts), output_(new OutputView) {
-    attemptChoice_->setAccessibleName("Attempt");
-    attemptChoice_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     connect(attemptChoice_, &QComboBox::activated, this, &TaskDetails::showAttempt);
-    QVBoxLayout* attemptLayout = column(attemptPart_, 0, 10);
-    for (QWidget* part :
-         std::initializer_list<QWidget*>{attemptChoice_, output_, whyHere_, candidates_, attemptFacts_}) {
-        attemptLayout->addWidget(part);
-    }
-    QVBoxLayout* layout = column(this, 0, 12);
-    for (QWidget* part : std::initializer_list<QWidget*>{why_, unblock_, warnings_, attemptPart_}) {
-        layout->addWidget(part);
-    }
-    layout->addWidget(plainLabel("The task", Tone::Heading));
+    column(attemptPart_, 0, 10, {attemptChoice_, output_, whyHere_, candidates_, attemptFacts_});
+    QVBoxLayout* layout =
+        column(this, 0, 12, {why_, unblock_, warnings_, attemptPart_, plainLabel("The task", Tone::Heading)});
     layout->addSpacing(-8);
     layout->addWidget(facts_);
     layout->addStretch(1);
@@ -140,9 +131,7 @@ void TaskDetails::present(const SnapshotPtr& snapshot, TaskId task) {
         why_->explain("Why it waits", qs(waiting.why));
     }
     unblock_->explain("What would let it start", qs(waiting.unblock));
-    QStringList warnings;
-    std::ranges::transform(warningsAbout(*snapshot, task), std::back_inserter(warnings), qs);
-    warnings_->explain("Warnings", warnings.join('\n'));
+    warnings_->explain("Warnings", qsList(warningsAbout(*snapshot, task)).join('\n'));
     facts_->setFacts(taskFacts(*snapshot, task));
     listAttempts();
     showAttempt();

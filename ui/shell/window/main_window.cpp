@@ -66,12 +66,7 @@ MainWindow::MainWindow() : parts_(std::make_unique<Parts>(*this)) {
     setWindowIcon(icon("signalbox"));
     setAcceptDrops(true);
     auto* pages = new PageHost(context, parts_->speed, &parts_->bench.banner);
-    auto* split = new QSplitter;
-    split->setObjectName("sidebarAndPages");
-    split->setChildrenCollapsible(false);
-    split->setHandleWidth(0);
-    split->addWidget(&parts_->sidebar);
-    split->addWidget(pages);
+    QSplitter* split = splitter("sidebarAndPages", &parts_->sidebar, pages);
     split->setStretchFactor(1, 1);
     setCentralWidget(split);
     setStatusBar(new StatusStrip(context, &parts_->bench.progress));

@@ -178,10 +178,7 @@ void addTools(QMainWindow& window, PageContext& context, QWidget* speed) {
     };
     const auto addLabelled = [bar](const QString& text, QWidget* control) {
         auto* holder = new QWidget;
-        QHBoxLayout* layout = row(holder, 0, 6);
-        layout->setContentsMargins(6, 0, 4, 0);
-        layout->addWidget(new QLabel(text));
-        layout->addWidget(control);
+        row(holder, 0, 6, {new QLabel(text), control})->setContentsMargins(6, 0, 4, 0);
         holder->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
         bar->addWidget(holder);
     };

@@ -92,20 +92,10 @@ PageHost::PageHost(PageContext& context, SpeedBox& speed, QWidget* banner)
     stack_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     stack_->setMinimumSize(420, 300);
     auto* front = new QWidget;
-    QVBoxLayout* frontLayout = column(front, 0, 0);
-    frontLayout->addWidget(banner);
-    frontLayout->addWidget(stack_, 1);
-    frontLayout->addWidget(scrub_);
-    auto* split = new QSplitter;
-    split->setObjectName("pageAndInspector");
-    split->setChildrenCollapsible(false);
-    split->setHandleWidth(0);
-    split->addWidget(front);
-    split->addWidget(inspector_);
+    column(front, 0, 0, {banner, {stack_, 1}, scrub_});
+    QSplitter* split = splitter("pageAndInspector", front, inspector_);
     split->setStretchFactor(0, 1);
-    QVBoxLayout* layout = column(this, 0, 0);
-    layout->addWidget(tabs_);
-    layout->addWidget(split, 1);
+    column(this, 0, 0, {tabs_, {split, 1}});
 
     connect(tabs_, &QTabBar::currentChanged, this, &PageHost::refresh);
     connect(&context, &PageContext::pageRequested, this, &PageHost::showPage);

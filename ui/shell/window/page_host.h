@@ -21,8 +21,6 @@ public:
 
     /// One for each page, with its shortcut.
     [[nodiscard]] const QList<QAction*>& pageActions() const { return actions_; }
-    /// Brings the Overview forward, unless the page in front shows the run already.
-    void showRun();
 
 private:
     struct Slot {
@@ -33,6 +31,8 @@ private:
 
     void addPage(const PageRow& row);
     void showPage(PageId page);
+    /// Brings the Overview forward, unless the page in front shows the run already.
+    void showRun();
     void refresh();
 
     PageContext& context_;

@@ -36,25 +36,20 @@ protected:
 } // namespace
 
 ScrubBar::ScrubBar(PageContext& context, SpeedBox& speed)
-    : context_(context), speed_(speed), slider_(new JumpingSlider), time_(plainLabel({}, Tone::Muted)) {
+    : context_(context), speed_(speed), slider_(new JumpingSlider), time_(lineLabel({}, Tone::Muted)) {
     slider_->setAccessibleName("Time cursor");
     slider_->setToolTip("Drag to see the run as it was");
     slider_->setRange(0, scrubSteps);
     slider_->setSingleStep(scrubSteps / 200);
     slider_->setPageStep(scrubSteps / 10);
     time_->setObjectName("cursorTime");
-    time_->setWordWrap(false);
     const auto flat = [&context](Command command) {
-        auto* control = static_cast<QToolButton*>(buttonFor(context.action(command)));
+        QToolButton* control = buttonFor(context.action(command));
         control->setAutoRaise(true);
         return control;
     };
-    QHBoxLayout* layout = row(this);
+    QHBoxLayout* layout = row(this, 0, 8, {flat(Command::Replay), {slider_, 1}, time_, flat(Command::FollowClock)});
     layout->setContentsMargins(8, 0, 8, 4);
-    layout->addWidget(flat(Command::Replay));
-    layout->addWidget(slider_, 1);
-    layout->addWidget(time_);
-    layout->addWidget(flat(Command::FollowClock));
 
     playing_.setInterval(80);
     connect(&playing_, &QTimer::timeout, this, &ScrubBar::advance);

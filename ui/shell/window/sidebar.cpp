@@ -41,8 +41,7 @@ public:
                                QFont::Weight weight) {
             painter->setFont(scaled(option.font, 1, weight));
             painter->setPen(color(ink));
-            painter->drawText(place, static_cast<int>(side.toInt()),
-                              painter->fontMetrics().elidedText(text, Qt::ElideRight, place.width()));
+            drawElided(*painter, place, text, side);
         };
         swatchOf(strategyInk(run.info.strategy)).paint(painter, QRect(line.left() - 2, line.center().y() - 7, 14, 14));
         write(line.adjusted(16, 0, 0, 0), Qt::AlignLeft, run.title(), Ink::Text, QFont::DemiBold);
@@ -79,22 +78,16 @@ Sidebar::Sidebar(PageContext& context, RunList& runs)
     list_->setUniformItemSizes(true);
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list_->viewport()->setAttribute(Qt::WA_Hover);
-    list_->setContextMenuPolicy(Qt::ActionsContextMenu);
-    for (const Command command :
-         {Command::RenameRun, Command::AnnotateRun, Command::Export, Command::OverlayRun, Command::RunAgain,
-          Command::RerunFailed, Command::ReplayAsTrace, Command::UseAsSetup, Command::DeleteRun}) {
-        list_->addAction(context.action(command));
-    }
+    context.setContextMenu(*list_, {Command::RenameRun, Command::AnnotateRun, Command::Export, Command::OverlayRun,
+                                    Command::RunAgain, Command::RerunFailed, Command::ReplayAsTrace,
+                                    Command::UseAsSetup, Command::DeleteRun});
     noRuns_ = plainLabel("Each run is saved as it goes, and listed here.", Tone::Muted);
     noRuns_->setContentsMargins(8, 0, 8, 0);
     name_->setFont(scaled(font(), 1, QFont::DemiBold));
     name_->setContentsMargins(8, 0, 4, 4);
 
-    QVBoxLayout* layout = column(this, 6, 0);
-    for (QWidget* part :
-         std::initializer_list<QWidget*>{sidebarHeading("Runs"), noRuns_, list_, sidebarHeading("Next run"), name_}) {
-        layout->addWidget(part);
-    }
+    QVBoxLayout* layout =
+        column(this, 6, 0, {sidebarHeading("Runs"), noRuns_, list_, sidebarHeading("Next run"), name_});
     QVBoxLayout* parts = column(nullptr, 0, 0);
     parts->setContentsMargins(4, 0, 0, 0);
     layout->addLayout(parts);

@@ -19,11 +19,7 @@ StatusStrip::StatusStrip(PageContext& context, QWidget* progress)
     saved_->setMaximumWidth(fontMetrics().height() * 28);
     auto* content = new QWidget;
     content->setFixedHeight(fontMetrics().height() + 8);
-    QHBoxLayout* layout = row(content, 0, 12);
-    layout->setContentsMargins(6, 0, 6, 0);
-    for (QWidget* part : std::initializer_list<QWidget*>{mode_, past_, state_, message_, progress, saved_}) {
-        layout->addWidget(part, part == message_ ? 1 : 0);
-    }
+    row(content, 0, 12, {mode_, past_, state_, {message_, 1}, progress, saved_})->setContentsMargins(6, 0, 6, 0);
     addPermanentWidget(content, 1);
     setSizeGripEnabled(false);
 

@@ -50,9 +50,7 @@ FormField fieldFor(const SettingSpec& spec) {
     if (spec.kind == SettingKind::Flag) {
         field.choices = {"true", "false"};
     }
-    for (const std::string& choice : spec.choices) {
-        field.choices << qs(choice);
-    }
+    field.choices << qsList(spec.choices);
     return field;
 }
 
@@ -105,8 +103,7 @@ FieldForm::FieldForm(const std::vector<FormField>& fields, Read read, Write writ
 void FieldForm::addRow(QGridLayout& grid, const FormField& field, Shape shape) {
     rows_.push_back({.field = field, .note = plainLabel(field.summary, Tone::Muted)});
     Row& added = rows_.back();
-    QLabel* name = plainLabel(field.label.isEmpty() ? qs(field.key) : field.label);
-    name->setWordWrap(false);
+    QLabel* name = lineLabel(qs(field.key));
     added.editor = makeEditor(rows_.size() - 1);
     added.editor->setObjectName(qs(field.key));
     added.editor->setAccessibleName(name->text());

@@ -13,8 +13,7 @@ namespace signalbox::ui {
 
 /// One value that is edited as text. Empty text always means its default.
 struct FormField {
-    std::string key;
-    QString label; ///< Empty means the key, as it is written in files.
+    std::string key; ///< As it is written in files; it is also the label.
     QString summary;
     QString placeholder;
     QStringList choices; ///< If any, it is one of these.
