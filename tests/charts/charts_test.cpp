@@ -2,8 +2,8 @@
 #include "tests/support/suite.h"
 #include "ui/figures/charts/chart_export.h"
 #include "ui/figures/charts/chart_view.h"
-#include "ui/figures/charts/figures_table.h"
 #include "ui/figures/charts/readout.h"
+#include "ui/figures/charts/summary_table.h"
 #include "ui/figures/charts/thinning.h"
 #include "ui/figures/results/eta_figures.h"
 #include "ui/figures/results/run_charts.h"
@@ -207,7 +207,7 @@ private Q_SLOTS:
             std::ranges::for_each(values, [&](auto value) { table.rows.push_back({cellOf(value, Unit::Seconds)}); });
             return table;
         };
-        FiguresTable view("Figures");
+        SummaryTable view("Figures");
         const QAbstractItemModelTester tester(view.model());
         const auto textAt = [&](int row) { return view.model()->index(row, 0).data().toString(); };
         view.setTable(tableOf({60, std::nullopt, 9}));

@@ -76,7 +76,7 @@ private Q_SLOTS:
         QCOMPARE(endpoints.at(0).at(0).value<EndpointId>(), EndpointId(1));
         QTest::mouseClick(view_.get(), Qt::LeftButton, {}, {pointAt(25, 0).x(), 8});
         COMPARE_NEAR(toSeconds(times.at(0).at(0).value<Time>()), 25, 0.2);
-        view_->setArrangement(Arrangement::ByTask);
+        view_->setLaneKind(LaneKind::ByTask);
         QCOMPARE(taskAt(90, 3.5), TaskId(3));
     }
 
@@ -107,7 +107,7 @@ private Q_SLOTS:
         const SnapshotPtr run = test::gridRun(1, 1, 5000);
         for (const Range times : {Range{0, 5000}, {100.5, 3100.5}, {10.5, 20.5}}) {
             std::vector<Bar> bars;
-            collectBars(*run, Arrangement::ByNode, {}, Scale(times, {0, 200}), never, bars);
+            collectBars(*run, LaneKind::ByNode, {}, Scale(times, {0, 200}), never, bars);
             QVERIFY(std::ssize(bars) <= 2 * 200 / narrowestBar);
             double attempts = 0;
             std::ranges::for_each(bars, [&](const Bar& bar) { attempts += bar.count; });
@@ -126,7 +126,7 @@ private Q_SLOTS:
 
     void stripsFollowPixels() {
         for (const SnapshotPtr& run : {test::gridRun(1, 2000, 1), test::gridRun(1000, 2, 1)}) {
-            const Lanes lanes(Arrangement::ByNode, std::array{run.get()});
+            const Lanes lanes(LaneKind::ByNode, std::array{run.get()});
             QCOMPARE(lanes.rows(), 2000);
             QCOMPARE(stripsOf(lanes, Scale({0, 2000}, {0, 300})).size(), 100U);
             const std::vector<Strip> close = stripsOf(lanes, Scale({1000, 1030}, {0, 310}));

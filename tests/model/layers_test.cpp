@@ -59,6 +59,9 @@ QStringList violationsIn(const QString& file, const QString& text, const Layers&
     for (const QRegularExpressionMatch& match : include.globalMatch(text)) {
         const QString header = match.captured(2);
         const QString used = folderOf(header);
+        if (used == folder || header.startsWith("moc_") || header.endsWith(".inc")) {
+            continue; // The last two are made by the build.
+        }
         const auto refuse = [&](const char* why) {
             violations << QString("%1 includes %2, %3").arg(file, header, why);
         };
@@ -67,8 +70,6 @@ QStringList violationsIn(const QString& file, const QString& text, const Layers&
             if (header.startsWith('Q') && layerOf(folder) <= layerOf("core/agent") && !decodesText) {
                 refuse("but may not use Qt");
             }
-        } else if (used == folder || header.startsWith("moc_") || header.endsWith(".inc")) {
-            continue; // The last two are made by the build.
         } else if (layerOf(used) >= layerOf(folder)) {
             refuse("which is not in an earlier layer");
         } else if (used.startsWith("ui/pages/") && used != "ui/pages/common" && !header.endsWith("_page.h")) {

@@ -145,7 +145,7 @@ private Q_SLOTS:
             Console console;
             console.waitFor("the background run", [&] { return livenessOf(session) == Liveness::Driven; });
             console.drop({session});
-            console.waitForText("Another process drives this live run");
+            console.waitForText("Another process is running this live run");
             finishHeldTasks(console, folder);
         });
     }

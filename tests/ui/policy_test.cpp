@@ -65,7 +65,7 @@ private Q_SLOTS:
     void noTwoStagesOfATeamOverlap() {
         play([] {
             const Console console;
-            const auto shared = [](const ui::Board::Row& row) { return row.figure.contains("the work"); };
+            const auto shared = [](const ui::Board::Row& row) { return row.figure.contains("the throughput"); };
             const ui::Board::Row row = watch(console, "interleave", shared).board().rows.front();
             for (const ui::Board::Piece& a : row.pieces) {
                 for (const ui::Board::Piece& b : row.pieces) {

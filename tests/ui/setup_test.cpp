@@ -54,7 +54,7 @@ private Q_SLOTS:
             QVERIFY(scenario.endpoints.at(0).declared.perNode.memory.isUnlimited());
             QCOMPARE(console.find<QLineEdit>("memory").text(), "");
             QVERIFY(!console.window.close());
-            console.waitForText("edits that are in no file");
+            console.waitForText("edits that have been neither saved nor run");
             console.click("Cancel");
             press(console, "Ctrl+Y");
             QCOMPARE(scenario.endpoints.at(0).declared.perNode.memory, mebibytes(32 * 1024));
@@ -146,8 +146,8 @@ private Q_SLOTS:
         const Scratch folder;
         const std::filesystem::path trace = folder.write("tasks.csv", "duration\n10\n");
         ui::Draft draft;
-        ui::layOver(draft, {.endpoints = folder.write("my lab.yaml", "endpoints: [{name: lab, cpus: 4}]")});
-        ui::layOver(draft, {.trace = trace});
+        ui::loadInto(draft, {.endpoints = folder.write("my lab.yaml", "endpoints: [{name: lab, cpus: 4}]")});
+        ui::loadInto(draft, {.trace = trace});
         QCOMPARE(draft.scenarioFor(Mode::Live).endpoints.at(0).declared.name, "lab");
         draft.scenario.settings["retries"] = "2";
         QCOMPARE(draft.command(Mode::Live),
@@ -155,7 +155,7 @@ private Q_SLOTS:
                              folder.path("my lab.yaml").string(), trace.string(), shellQuote("retries=2")));
 
         draft = ui::Draft::ofDemo("tour", draft.scenario, {});
-        ui::layOver(draft, {.trace = trace});
+        ui::loadInto(draft, {.trace = trace});
         QVERIFY(draft.endpointsAssumed);
         QVERIFY(draft.scenario.settings.empty());
     }

@@ -29,7 +29,7 @@ struct ExportRequest {
     std::string chart; ///< For SVG and PNG: the key of a NamedFigure; empty for the first.
 };
 
-/// Does what any thread may do, which is all that takes long, and returns the rest, to be called on the application's
+/// Does the slow part of an export, on any thread. It returns the rest, which must be called on the application's
 /// thread. Both throw InputError or EnvironmentError, and then leave an existing file as it was.
 std::function<void()> prepareExport(const ReportSubject& subject, const ExportRequest& request);
 

@@ -2,8 +2,6 @@
 
 #include "core/compare/comparison.h"
 
-#include <QString>
-
 class QWidget;
 
 namespace signalbox::ui {

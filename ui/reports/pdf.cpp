@@ -162,7 +162,7 @@ private:
         return (cell.swatch ? swatchRoom : 0) + (afterNumber ? 2 * cellPadding : 0);
     }
 
-    /// Where the natural widths do not fit, the widest columns give way, and wrap.
+    /// Where the natural widths do not fit, the widest columns are narrowed, and their text wraps.
     static std::vector<double> columnWidths(const Table& table) {
         std::vector<double> widths;
         for (std::size_t column = 0; column < table.columns.size(); ++column) {

@@ -69,7 +69,7 @@ struct Badge {
     QString glyph;
 };
 
-/// Where a task is before it has an Outcome.
+/// The state of a task that has no Outcome yet.
 enum class Activity : std::uint8_t { NotArrived, Waiting, Starting, Running };
 
 Badge badge(Activity activity);

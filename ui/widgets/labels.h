@@ -15,7 +15,7 @@ QLabel* plainLabel(const QString& text = {}, Tone tone = Tone::Normal);
 /// Does not wrap.
 QLabel* lineLabel(const QString& text = {}, Tone tone = Tone::Normal);
 
-/// One line that gives way in a layout: what does not fit is cut short, and shown whole in the tooltip.
+/// One line that a layout may shrink: what does not fit is cut short, and shown whole in the tooltip.
 class ElidedLabel : public QLabel {
 public:
     explicit ElidedLabel(Ink ink = Ink::Text, Qt::TextElideMode mode = Qt::ElideRight);
@@ -47,7 +47,7 @@ private:
     Ink ink_;
 };
 
-/// A word in capitals on a coloured ground.
+/// A word in capitals on a coloured background.
 class Pill : public QLabel {
 public:
     Pill();

@@ -15,7 +15,7 @@ ProgressStrip::ProgressStrip() : doing_(new ElidedLabel), progress_(new QProgres
     QPushButton* stop = button("Cancel", {}, [this] { cancel(); });
     stop->setFixedHeight(fontMetrics().height() + 4);
     row(this, 0, 8, {doing_, progress_, stop});
-    // It first shows at the first tick, so that what is over in a blink does not flash.
+    // It stays hidden until the first tick, so that it does not flash for work that ends at once.
     timer_.setInterval(150);
     connect(&timer_, &QTimer::timeout, this, &ProgressStrip::showProgress);
     hide();

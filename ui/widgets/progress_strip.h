@@ -17,7 +17,7 @@ class ProgressStrip : public QWidget {
 public:
     ProgressStrip();
 
-    /// Cancels the chore under way; see Job::start(). `doing` is such as "Reading kth.swf". If the work throws, a
+    /// Cancels the work under way; see Job::start(). `doing` is such as "Reading kth.swf". If the work throws, a
     /// message titled `failure` says why.
     template <typename Work, typename Done>
     void start(const QString& doing, const QString& failure, Work work, Done done) {

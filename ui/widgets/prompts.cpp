@@ -52,13 +52,11 @@ void showProblem(QWidget* parent, const QString& title, const QString& text) {
     showModal(plainMessageBox(parent, QMessageBox::Warning, title, text));
 }
 
-bool attempt(QWidget* parent, const QString& title, const std::function<void()>& action) {
+void tryOrShowProblem(QWidget* parent, const QString& title, const std::function<void()>& action) {
     try {
         action();
-        return true;
     } catch (const std::exception& error) {
         showProblem(parent, title, errorText(error));
-        return false;
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Dialogs that answer through a callback. None runs an event loop of its own, inside which a snapshot or a closing
-// window could pull the ground from under the caller.
+// Dialogs that answer through a callback. None runs a nested event loop, during which a new snapshot or a closing
+// window could destroy what the caller is using.
 
 #include <QDialog>
 #include <QDialogButtonBox>
@@ -19,8 +19,8 @@ QDialogButtonBox* dialogButtons(QDialog* dialog, const QString& verb);
 
 void showProblem(QWidget* parent, const QString& title, const QString& text);
 
-/// Calls `action`, and shows what it throws. True if it threw nothing.
-bool attempt(QWidget* parent, const QString& title, const std::function<void()>& action);
+/// Calls `action`, and shows what it throws.
+void tryOrShowProblem(QWidget* parent, const QString& title, const std::function<void()>& action);
 
 struct Answer {
     QString verb;

@@ -11,7 +11,8 @@ class QVBoxLayout;
 
 namespace signalbox::ui {
 
-/// A dialog that stays open until its work has succeeded, so that a mistake costs nothing that was typed.
+/// A dialog that stays open until its work has succeeded, so that the user can correct a mistake without typing it all
+/// again.
 class WorkDialog : public QDialog {
 public:
     WorkDialog(QWidget* parent, const QString& title, const QString& introduction, const QString& verb);

@@ -48,7 +48,7 @@ QByteArray withoutEmptyGroups(const QByteArray& svg) {
 void saveFigureAs(const Figure& figure, QWidget* parent) {
     const auto save = [figure, parent](const std::filesystem::path& file) {
         const bool png = pathText(file).endsWith(".png", Qt::CaseInsensitive);
-        attempt(parent, "Save Chart", [&] { writeBytes(file, png ? toPng(figure) : toSvg(figure)); });
+        tryOrShowProblem(parent, "Save Chart", [&] { writeBytes(file, png ? toPng(figure) : toSvg(figure)); });
     };
     chooseFileToSave(parent, "Save Chart", "SVG drawing (*.svg);;PNG image (*.png)",
                      figure.title.toLower().replace(' ', '-').replace('/', '-') + ".svg", save);

@@ -15,7 +15,7 @@
 namespace signalbox::ui {
 namespace {
 
-/// Words the chart only when a screen reader asks.
+/// Describes the chart in words, only when a screen reader asks.
 class AccessibleChart : public QAccessibleWidget {
 public:
     explicit AccessibleChart(ChartView* view) : QAccessibleWidget(view, QAccessible::Chart) {}

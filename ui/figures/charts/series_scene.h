@@ -23,7 +23,7 @@ public:
     void paint(QPainter& painter, const Chart& chart, const ChartLayout& layout, Scheme scheme);
 
 private:
-    /// The next of the series that earlier frames made, or a new one.
+    /// Reuses the next of the series that earlier frames made, or else makes one.
     template <typename Kind>
     Kind& take();
 

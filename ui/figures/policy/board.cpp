@@ -16,15 +16,15 @@ constexpr double smallPrint = 0.82;
 QColor paintFill(QPainter& painter, const QRectF& area, Ink ink, Board::Fill fill) {
     const QColor surface = color(Ink::Surface);
     const QColor pale = blend(color(ink), surface, fill == Board::Fill::Empty ? 0.1 : 0.22);
-    const QColor ground = fill == Board::Fill::Solid ? color(ink) : pale;
+    const QColor background = fill == Board::Fill::Solid ? color(ink) : pale;
     painter.setPen(fill == Board::Fill::Faint || fill == Board::Fill::Hatched ? QPen(color(ink)) : QPen(Qt::NoPen));
-    painter.setBrush(ground);
+    painter.setBrush(background);
     painter.drawRoundedRect(area, 2, 2);
     if (fill == Board::Fill::Hatched) {
         painter.setBrush(QBrush(blend(color(ink), surface, 0.65), Qt::BDiagPattern));
         painter.drawRoundedRect(area, 2, 2);
     }
-    return fill == Board::Fill::Empty ? color(Ink::MutedText) : textOn(ground);
+    return fill == Board::Fill::Empty ? color(Ink::MutedText) : textOn(background);
 }
 
 void paintWords(QPainter& painter, const QRectF& area, const QString& text, const QColor& ink,
@@ -91,7 +91,7 @@ QRectF BoardView::areaOf(std::size_t row, const Board::Piece& piece) const {
 void BoardView::fitHeight() {
     const int needed =
         static_cast<int>(cellOf(std::max<std::size_t>(board_.rows.size(), 1) - 1).bottom() + boardMargin / 2);
-    // While teams come and go it only grows, so that the charts below it keep still.
+    // A board of teams never shrinks as teams end, so that the charts below it do not jump.
     setFixedHeight(board_.lanes.isEmpty() || board_.rows.empty() ? needed : std::max(needed, minimumHeight()));
 }
 
@@ -142,7 +142,7 @@ void BoardView::paintRow(QPainter& painter, std::size_t index) const {
     for (const Board::Piece& piece : row.pieces) {
         const QRectF area = areaOf(index, piece);
         painter.setPen(paintFill(painter, area, piece.ink, piece.fill));
-        // Words go from the front until the rest fits.
+        // Leading words are dropped until the rest fits.
         for (QString text = piece.text; !text.isEmpty(); text = text.section(' ', 1)) {
             if (painter.fontMetrics().horizontalAdvance(text) + 2 <= area.width()) {
                 painter.drawText(area, Qt::AlignCenter | Qt::TextDontClip, text);

@@ -64,7 +64,7 @@ Board::Row memoryRow(const Snapshot& run, NodeId node, const MemoryScale& scale)
 
 Board memoryBoard(const Snapshot& run) {
     Board board{.title = "Memory of each node",
-                .note = "a squeezed task shows the share of its memory that is local",
+                .note = "a task that uses far memory shows the share that is local",
                 .legend = {{"local", Ink::Neutral}, {"far", Ink::Neutral, Board::Fill::Hatched}}};
     const std::vector<NodeId> nodes = nodesToDraw(run, board);
     double local = 1;
@@ -85,7 +85,7 @@ Board memoryBoard(const Snapshot& run) {
 
 Chart nodeChart(const Snapshot& run, NodeFigure figure, QString title, Axis y, double factor = 1) {
     constexpr std::size_t mostLines = 6;
-    Chart chart = chartOverTime(run, std::move(title), std::move(y), "This fills in once a task is squeezed.");
+    Chart chart = chartOverTime(run, std::move(title), std::move(y), "This fills in once a task uses far memory.");
     for (std::size_t index = 0; index < std::min(run.nodes.size(), mostLines); ++index) {
         Series series =
             levelSeries(run.nodeSeries(NodeId(index), figure), qs(run.inputs.catalog().nodeName(NodeId(index))),
@@ -102,12 +102,12 @@ Chart nodeChart(const Snapshot& run, NodeFigure figure, QString title, Axis y, d
 } // namespace
 
 PolicyFigures farMemoryFigures(const Snapshot& run) {
-    std::size_t squeezedIn = 0;
+    std::size_t startedWithFarMemory = 0;
     for (const AttemptRecord& attempt : run.attempts) {
-        squeezedIn += attempt.rule == Rule::FarFit ? 1 : 0;
+        startedWithFarMemory += attempt.rule == Rule::FarFit ? 1 : 0;
     }
     return {"Far memory",
-            {{"Started by squeezing", countText(squeezedIn)},
+            {{"Started using far memory", countText(startedWithFarMemory)},
              {"Mean use of far memory", formatValue(run.totals.utilization.farMemory.value_or(0), Unit::Share)},
              {"Deadlines missed", countText(run.totals.deadlineMisses)}},
             memoryBoard(run),

@@ -33,7 +33,8 @@ std::vector<Team> runningTeams(const Snapshot& run) {
     return teams;
 }
 
-/// Plays the team's cycle, each stage starting when its job and its resource are free, and keeps two settled rounds.
+/// Simulates the team's cycle, each stage starting when its job and its resource are free, and returns two rounds from
+/// after it has reached a steady state.
 std::vector<Board::Piece> stagePieces(const Snapshot& run, const Team& team,
                                       const std::vector<StageProfile>& profiles) {
     constexpr std::size_t firstRound = 3;
@@ -103,8 +104,8 @@ Board::Row teamRow(const Snapshot& run, const Team& team) {
     }
     std::vector<const StageProfile*> members;
     std::ranges::transform(profiles, std::back_inserter(members), [](const StageProfile& profile) { return &profile; });
-    row.figure =
-        team.size() > 1 ? QString("%1× the work").arg(inTurn / interleave(members).iteration, 0, 'f', 2) : "alone";
+    row.figure = team.size() > 1 ? QString("%1× the throughput").arg(inTurn / interleave(members).iteration, 0, 'f', 2)
+                                 : "alone";
     std::ranges::move(stagePieces(run, team, profiles), std::back_inserter(row.pieces));
     return row;
 }
@@ -150,7 +151,7 @@ Chart stageUseChart(const Snapshot& run) {
 Chart teamSizeChart(const Snapshot& run) {
     Chart chart =
         chartOverTime(run, "Running jobs by size of team", {.unit = Unit::Count}, "This fills in once a job starts.");
-    chart.note = "as it was formed";
+    chart.note = "the size when the team was formed";
     chart.stacked = true;
     chart.series = {{.name = "alone", .ink = Ink::Neutral},
                     {.name = "two", .ink = Ink::Sky},

@@ -1,7 +1,7 @@
 #include "ui/figures/policy/policy_figures.h"
 
 #include "core/forecast/strategies.h"
-#include "ui/figures/results/held_from.h"
+#include "ui/figures/results/allocated_at.h"
 #include "ui/figures/results/run_charts.h"
 #include "ui/widgets/text.h"
 
@@ -101,8 +101,8 @@ bool startingUp(const Snapshot& run, const AttemptRecord& attempt) {
 }
 
 void StackBuilder::add(const AttemptRecord& attempt, std::size_t layer, double amount) {
-    if (heldFrom(attempt) < attempt.ended) {
-        changes_.emplace_back(heldFrom(attempt), layer, amount);
+    if (allocatedAt(attempt) < attempt.ended) {
+        changes_.emplace_back(allocatedAt(attempt), layer, amount);
         changes_.emplace_back(attempt.ended, layer, -amount);
     }
 }

@@ -29,7 +29,7 @@ PolicyFigures farMemoryFigures(const Snapshot& run);
 PolicyFigures trainingFigures(const Snapshot& run, TaskId focus);
 PolicyFigures gpuSharingFigures(const Snapshot& run);
 
-/// The nodes to draw: all, or if there are too many, the first of those in use, which `board` is told.
+/// The nodes to draw: all, or if there are too many, the first of those in use. The note of `board` then says so.
 std::vector<NodeId> nodesToDraw(const Snapshot& run, Board& board);
 /// "12 (resnet-50)".
 QString jobTitle(const Snapshot& run, TaskId task);

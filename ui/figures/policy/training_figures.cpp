@@ -151,7 +151,7 @@ Chart speedChart(const Fits& fits, const Allocation& latest) {
         chart.series.push_back({.name = "probes", .mark = Mark::Scatter, .ink = Ink::Orange, .points = fits.probes});
     }
     if (latest.workers() > 0) {
-        chart.guides.push_back({Guide::Kind::Vertical, 1.0 * latest.workers(), "given"});
+        chart.guides.push_back({Guide::Kind::Vertical, 1.0 * latest.workers(), "allocated"});
     }
     return chart;
 }

@@ -39,7 +39,7 @@ std::optional<double> meanOf(const Contender& contender, Metric metric) {
     return figure ? std::optional(figure->mean) : std::nullopt;
 }
 
-/// By what share of the other's figure; negative if it is better.
+/// As a share of the other's figure; negative if it is better.
 std::optional<double> worseBy(const Contender& contender, const Contender& other, Metric metric) {
     const auto mine = meanOf(contender, metric);
     const auto theirs = meanOf(other, metric);
@@ -62,7 +62,7 @@ QString leadOver(const Contender& winner, const Contender& rival, const QString&
     }
     const auto gap = winner.difference(rival, metric);
     if (!gap || gap->mean == 0) {
-        return QStringLiteral(" and %1 are level on %2, at %3.")
+        return QStringLiteral(" and %1 are tied on %2, at %3.")
             .arg(rivalName, phraseOf(metric), figureText(winner, metric));
     }
     QString text = QStringLiteral(" is best on %1: %2, against %3 for %4")
@@ -89,9 +89,9 @@ std::vector<const Contender*> overlaidContenders(const Comparison& comparison) {
             const Totals& theirs = other->runs.front().totals;
             return mine.jct == theirs.jct && mine.wait == theirs.wait && mine.utilization == theirs.utilization;
         };
-        const bool roomKept = std::ranges::count(shown, baseline) > 0;
+        const bool baselineShown = std::ranges::count(shown, baseline) > 0;
         const bool hidden = alike(baseline) || std::ranges::any_of(shown, alike);
-        if (contender == baseline || (!hidden && shown.size() + (roomKept ? 0 : 1) < overlayStrokes.size())) {
+        if (contender == baseline || (!hidden && shown.size() + (baselineShown ? 0 : 1) < overlayStrokes.size())) {
             shown.push_back(contender);
         }
     }
@@ -107,7 +107,7 @@ Chart withOverlays(Chart chart, const Comparison& comparison, Make make) {
     if (chart.series.size() < comparison.contenders.size()) {
         chart.note = QStringLiteral("%1 of %2 drawn").arg(chart.series.size()).arg(comparison.contenders.size());
     }
-    chart.emptyText = "No task got this far.";
+    chart.emptyText = "There are no tasks to show.";
     return chart;
 }
 
@@ -166,11 +166,12 @@ QString verdictOf(const Comparison& comparison) {
     }
     text += costs.isEmpty() ? QString() : " It is worse on " + costs.join(" and ") + '.';
     if (winner.knowsDurations) {
-        const auto fair =
+        const auto withoutDurations =
             std::ranges::find_if(others, [&](std::size_t i) { return !comparison.contenders[i].knowsDurations; });
-        text += " It is handed the true durations, which no live run has";
-        text += fair == others.end() ? QString(".")
-                                     : "; the best without them is " + labelOf(comparison.contenders[*fair]) + '.';
+        text += " It is given the true durations, which no live run has";
+        text += withoutDurations == others.end()
+                    ? QString(".")
+                    : "; the best without them is " + labelOf(comparison.contenders[*withoutDurations]) + '.';
     }
     return text;
 }
@@ -190,7 +191,7 @@ QString rankingFootnote(const Comparison& comparison) {
                      ", ± gives the 95% confidence interval, and curves are of the first seed.";
     }
     if (std::ranges::any_of(comparison.contenders, &Contender::knowsDurations)) {
-        notes << "† is handed the true durations, which no live run has.";
+        notes << "† is given the true durations, which no live run has.";
     }
     return notes.join(' ');
 }

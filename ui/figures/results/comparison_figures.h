@@ -7,7 +7,7 @@
 
 namespace signalbox::ui {
 
-/// With a mark if it was handed the true durations.
+/// With a mark if it was given the true durations.
 QString labelOf(const Contender& contender);
 Ink inkOf(const Contender& contender);
 Unit unitOf(Metric metric);
@@ -16,7 +16,7 @@ Unit unitOf(Metric metric);
 std::size_t winnerOf(const Comparison& comparison);
 /// The one to set against the baseline: the winner, or the next if the baseline won.
 std::size_t challengerOf(const Comparison& comparison);
-/// Who won, by how much, how surely, and at what cost.
+/// Which contender won, by how much, whether that could be chance, and on which metrics it is worse.
 QString verdictOf(const Comparison& comparison);
 /// How far a replay is from what its trace recorded.
 QString distanceSentence(const QString& label, const ReplayDistance& distance);
@@ -31,16 +31,16 @@ Table differencesTable(const Comparison& comparison, std::size_t contender, Dime
 /// The comparison's metric as bars, with confidence intervals.
 Chart rankingChart(const Comparison& comparison);
 
-// These overlay the first seeds of the baseline and the best few contenders that did not fare just as another did.
+// These overlay the first seeds of the baseline and the best few contenders whose results differ.
 
 /// For Curve::Completed, Curve::Queued or a curve of use.
 Chart overlaidCurves(const Comparison& comparison, Curve curve);
 /// It sorts the tasks of each.
 Chart overlaidDistributions(const Comparison& comparison, TaskFigure figure);
 
-/// Whether its GPUs were busier than its CPUs, which makes theirs the utilization to lead with.
+/// Whether its GPUs were busier than its CPUs. If so, GPU utilization is the one to show.
 bool gpuBound(const Totals& totals);
-/// By the baseline.
+/// Curve::GpuUse if the baseline is gpuBound(), else Curve::CpuUse.
 Curve mainUseCurve(const Comparison& comparison);
 
 } // namespace signalbox::ui

@@ -9,7 +9,7 @@ namespace signalbox::ui {
 
 /// "Forecast", "Delta's formula", "Users' limits".
 QString titleOf(EtaSource source);
-/// That of the run's own ETAs.
+/// The title of the source of the run's own ETAs.
 QString ownEtaTitle(const Totals& totals);
 /// The sources that were scored beside the run's own.
 std::vector<EtaSource> baselinesOf(const Totals& totals);

@@ -20,9 +20,9 @@ QLabel* labelFor(QComboBox* box, const QString& text) {
 
 ResultsView::ResultsView()
     : buttons_(row()), verdict_(plainLabel()), metric_(narrowComboBox("Rank by", 13)),
-      baseline_(narrowComboBox("Baseline", 13)), ranking_(new FiguresTable("Ranking")),
+      baseline_(narrowComboBox("Baseline", 13)), ranking_(new SummaryTable("Ranking")),
       footnote_(plainLabel({}, Tone::Muted)), differencesHeading_(plainLabel({}, Tone::Heading)),
-      dimension_(narrowComboBox("By", 13)), differences_(new FiguresTable("Differences from the baseline")) {
+      dimension_(narrowComboBox("By", 13)), differences_(new SummaryTable("Differences from the baseline")) {
     verdict_->setObjectName("verdict");
     verdict_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     for (const MetricSpec& metric : allMetrics()) {
@@ -146,12 +146,12 @@ void ResultsView::showDifferences() {
     const QString heading =
         QString("%1 against %2")
             .arg(labelOf(comparison_.contenders[contender]), labelOf(comparison_.contenders[comparison_.baseline]));
-    differing_.start([all = comparison_, contender,
-                      dimension](Job::Control&) { return differencesTable(all, contender, dimension); },
-                     [this, heading](Table table) {
-                         differencesHeading_->setText(heading);
-                         differences_->setTable(std::move(table));
-                     });
+    differencesJob_.start([all = comparison_, contender,
+                           dimension](Job::Control&) { return differencesTable(all, contender, dimension); },
+                          [this, heading](Table table) {
+                              differencesHeading_->setText(heading);
+                              differences_->setTable(std::move(table));
+                          });
 }
 
 } // namespace signalbox::ui

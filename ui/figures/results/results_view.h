@@ -2,7 +2,7 @@
 
 #include "core/compare/comparison.h"
 #include "ui/figures/charts/chart_view.h"
-#include "ui/figures/charts/figures_table.h"
+#include "ui/figures/charts/summary_table.h"
 #include "ui/widgets/job.h"
 
 class QComboBox;
@@ -42,14 +42,14 @@ private:
     QLabel* verdict_;
     QComboBox* metric_;
     QComboBox* baseline_;
-    FiguresTable* ranking_;
+    SummaryTable* ranking_;
     QLabel* footnote_;
     std::array<ChartView*, 6> charts_{};
     QLabel* differencesHeading_;
     QComboBox* dimension_;
-    FiguresTable* differences_;
+    SummaryTable* differences_;
     Job drawing_;
-    Job differing_;
+    Job differencesJob_;
 };
 
 } // namespace signalbox::ui

@@ -145,7 +145,8 @@ Chart progressChart(const RunSummary& run) {
 }
 
 Chart predictedEndChart(const RunSummary& run) {
-    // Against the clock, the end of a long trace would be a diagonal that hides its interval.
+    // It shows time left: the predicted end of a long trace rises with the clock, and that slope would hide its
+    // interval.
     Chart chart = chartOverTime(run, "Expected time left", {.unit = Unit::Seconds},
                                 "This fills in once there is a forecast for the tasks that have arrived.");
     chart.note = "for the tasks that had arrived";
@@ -194,7 +195,7 @@ Chart etaCoverageChart(const RunSummary& run) {
                       "This fills in as tasks complete whose ETA came with a range. Only forecasts give one.");
     chart.series = {runningMeanSeries(run.curve(Curve::EtaCoverage), {}, Ink::Blue,
                                       std::clamp<std::size_t>(run.totals.eta.count / 20, 4, 40))};
-    chart.guides = {{Guide::Kind::Horizontal, 0.8, "aim"}};
+    chart.guides = {{Guide::Kind::Horizontal, 0.8, "target"}};
     if (run.totals.eta.coverage) {
         chart.note = formatValue(*run.totals.eta.coverage, Unit::Share) + " of tasks";
     }

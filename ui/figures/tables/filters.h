@@ -2,7 +2,7 @@
 
 // A search is words that must all occur, in any order. ASCII letters match in either case.
 
-#include "ui/figures/tables/arrangement.h"
+#include "ui/figures/tables/row_order.h"
 
 namespace signalbox::ui {
 

@@ -22,7 +22,7 @@ public:
         if ((option.state & QStyle::State_Selected) != 0) {
             painter->fillRect(option.rect, option.palette.highlight());
         }
-        // Drawn as selected, an icon would be tinted, and its colour is what it has to say.
+        // Drawn as selected, an icon would be tinted, which would hide the colour that gives its meaning.
         plain.state &= ~(QStyle::State_HasFocus | QStyle::State_Selected);
         plain.rect.adjust(2, 0, -3, 0);
         const std::optional<Meter> meter = static_cast<const SnapshotModel*>(index.model())->meterAt(index);
@@ -58,17 +58,17 @@ RecordTable::RecordTable(TableSpec spec) : TableView(spec.name), model_(new Snap
     horizontalHeader()->setSortIndicatorClearable(true);
     sortByColumn(-1, Qt::AscendingOrder);
 
-    connect(model_, &SnapshotModel::aboutToArrange, this, [this] {
-        arranging_ = true;
+    connect(model_, &SnapshotModel::aboutToReorder, this, [this] {
+        reordering_ = true;
         // Removing the current row would make Qt choose a neighbour and scroll to it.
         setAutoScroll(false);
     });
-    connect(model_, &SnapshotModel::arranged, this, [this] {
-        hideIdleColumns();
+    connect(model_, &SnapshotModel::reordered, this, [this] {
+        hideUnusedColumns();
         widenColumns();
         restoreSelection();
         setAutoScroll(true);
-        arranging_ = false;
+        reordering_ = false;
     });
     connect(verticalScrollBar(), &QScrollBar::valueChanged, this,
             [this](int value) { atTail_ = value == verticalScrollBar()->maximum(); });
@@ -104,7 +104,7 @@ void RecordTable::clear() {
     sortByColumn(-1, Qt::AscendingOrder);
 }
 
-void RecordTable::hideIdleColumns() {
+void RecordTable::hideUnusedColumns() {
     if (const SnapshotPtr& snapshot = model_->snapshot()) {
         for (int index = 0; const RecordColumn& each : model_->spec().columns) {
             setColumnHidden(index++, !each.applies(*snapshot));
@@ -145,7 +145,7 @@ void RecordTable::narrowColumns() {
 }
 
 void RecordTable::restoreSelection() {
-    const QScopedValueRollback guard(arranging_, true);
+    const QScopedValueRollback guard(reordering_, true);
     const int line = record_ ? model_->rowOf(*record_) : -1;
     if (line < 0) {
         selectionModel()->clear();
@@ -164,7 +164,7 @@ void RecordTable::restoreSelection() {
 
 void RecordTable::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) {
     TableView::selectionChanged(selected, deselected);
-    if (!arranging_ && !selected.isEmpty()) {
+    if (!reordering_ && !selected.isEmpty()) {
         record_ = model_->recordAt(selected.front().top());
         Q_EMIT chosen(*record_);
     }

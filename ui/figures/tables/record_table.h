@@ -6,7 +6,7 @@
 namespace signalbox::ui {
 
 /// The view of a SnapshotModel. Its selection is a record, not a row, so it survives updates, sorting and being
-/// filtered out. RecordColumn widths and order are remembered.
+/// filtered out. Column widths and order are remembered.
 class RecordTable : public TableView {
     Q_OBJECT
 
@@ -33,8 +33,8 @@ protected:
 
 private:
     [[nodiscard]] QString settingsKey() const;
-    void hideIdleColumns();
-    /// Widens columns for this run's names, judging by a sample of its rows, and takes that back.
+    void hideUnusedColumns();
+    /// Widens columns to fit a sample of this run's rows. narrowColumns() undoes that.
     void widenColumns();
     void narrowColumns();
     void restoreSelection();
@@ -47,7 +47,7 @@ private:
         int to = 0;
     };
     std::optional<std::vector<Widened>> widened_; ///< Nothing until the run has rows.
-    bool arranging_ = false;
+    bool reordering_ = false;
     bool reveal_ = false; ///< The selection is to be scrolled to once it has a row.
     bool followsTail_ = false;
     bool atTail_ = true;

@@ -8,8 +8,8 @@
 namespace signalbox::ui {
 
 SnapshotModel::SnapshotModel(TableSpec spec, QObject* parent) : QAbstractTableModel(parent), spec_(std::move(spec)) {
-    again_.setSingleShot(true);
-    connect(&again_, &QTimer::timeout, this, &SnapshotModel::startArranging);
+    reorderTimer_.setSingleShot(true);
+    connect(&reorderTimer_, &QTimer::timeout, this, &SnapshotModel::startOrdering);
 }
 
 void SnapshotModel::present(SnapshotPtr snapshot) {
@@ -21,12 +21,12 @@ void SnapshotModel::present(SnapshotPtr snapshot) {
         install(latest_, nullptr);
         return;
     }
-    // Cells move on at once, and their order catches up.
-    if (arrangement_ && spec_.count(*latest_) >= arrangement_->rows.size()) {
-        install(latest_, arrangement_);
+    // The cells show the new snapshot at once, in the old order until the new one is ready.
+    if (order_ && spec_.count(*latest_) >= order_->rows.size()) {
+        install(latest_, order_);
     }
-    if (!arranging_.busy() && !again_.isActive()) {
-        again_.start(static_cast<int>(rested_.remainingTime()));
+    if (!ordering_.busy() && !reorderTimer_.isActive()) {
+        reorderTimer_.start(static_cast<int>(nextSortAllowed_.remainingTime()));
     }
 }
 
@@ -48,47 +48,45 @@ void SnapshotModel::sort(int column, Qt::SortOrder order) {
 }
 
 void SnapshotModel::requery() {
-    again_.stop();
-    arranging_.cancel();
+    reorderTimer_.stop();
+    ordering_.cancel();
     queryChanged_ = latest_ && !query_.trivial();
     if (queryChanged_) {
-        startArranging();
+        startOrdering();
     } else {
         install(latest_, nullptr);
     }
 }
 
-void SnapshotModel::startArranging() {
+void SnapshotModel::startOrdering() {
     QElapsedTimer clock;
     clock.start();
-    arranging_.start(
+    ordering_.start(
         [snapshot = latest_, count = spec_.count(*latest_), query = query_](Job::Control& control) {
-            return std::make_shared<const RowOrder>(arrange(*snapshot, count, query, control.cancelled));
+            return std::make_shared<const RowOrder>(orderRows(*snapshot, count, query, control.cancelled));
         },
-        [this, snapshot = latest_, clock](std::shared_ptr<const RowOrder> arrangement) {
-            // A moving run must not keep a core busy with sorting.
-            rested_.setRemainingTime(3 * clock.elapsed());
+        [this, snapshot = latest_, clock](std::shared_ptr<const RowOrder> order) {
+            // Waiting three times as long as the sort took keeps an active run from occupying a whole core.
+            nextSortAllowed_.setRemainingTime(3 * clock.elapsed());
             queryChanged_ = false;
-            const bool fits = spec_.count(*latest_) >= arrangement->rows.size();
-            install(fits ? latest_ : snapshot, std::move(arrangement));
+            const bool fits = spec_.count(*latest_) >= order->rows.size();
+            install(fits ? latest_ : snapshot, std::move(order));
             if (snapshot != latest_) {
-                again_.start(static_cast<int>(rested_.remainingTime()));
+                reorderTimer_.start(static_cast<int>(nextSortAllowed_.remainingTime()));
             }
         });
 }
 
-void SnapshotModel::install(SnapshotPtr snapshot, std::shared_ptr<const RowOrder> arrangement) {
-    Q_EMIT aboutToArrange();
-    const int rows = static_cast<int>(arrangement ? arrangement->records.size()
-                                      : snapshot  ? spec_.count(*snapshot)
-                                                  : 0);
+void SnapshotModel::install(SnapshotPtr snapshot, std::shared_ptr<const RowOrder> order) {
+    Q_EMIT aboutToReorder();
+    const int rows = static_cast<int>(order ? order->records.size() : snapshot ? spec_.count(*snapshot) : 0);
     if (rows < rows_) {
         beginRemoveRows({}, rows, rows_ - 1);
         rows_ = rows;
         endRemoveRows();
     }
     discardInBackground(std::exchange(shown_, std::move(snapshot)));
-    arrangement_ = std::move(arrangement);
+    order_ = std::move(order);
     if (rows_ > 0) {
         Q_EMIT dataChanged(index(0, 0), index(rows_ - 1, columnCount() - 1));
     }
@@ -97,20 +95,20 @@ void SnapshotModel::install(SnapshotPtr snapshot, std::shared_ptr<const RowOrder
         rows_ = rows;
         endInsertRows();
     }
-    Q_EMIT arranged();
+    Q_EMIT reordered();
 }
 
 std::size_t SnapshotModel::recordAt(int row) const {
     const auto position = static_cast<std::size_t>(row);
-    return arrangement_ ? arrangement_->records[position] : position;
+    return order_ ? order_->records[position] : position;
 }
 
 int SnapshotModel::rowOf(std::size_t record) const {
-    if (!arrangement_) {
+    if (!order_) {
         return std::cmp_less(record, rows_) ? static_cast<int>(record) : -1;
     }
-    const bool listed = record < arrangement_->rows.size() && arrangement_->rows[record] != RowOrder::hidden;
-    return listed ? static_cast<int>(arrangement_->rows[record]) : -1;
+    const bool listed = record < order_->rows.size() && order_->rows[record] != RowOrder::hidden;
+    return listed ? static_cast<int>(order_->rows[record]) : -1;
 }
 
 std::optional<Meter> SnapshotModel::meterAt(const QModelIndex& index) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/figures/tables/arrangement.h"
+#include "ui/figures/tables/row_order.h"
 #include "ui/widgets/job.h"
 
 #include <QAbstractTableModel>
@@ -51,7 +51,7 @@ public:
     void sort(int column, Qt::SortOrder order) override;
 
     [[nodiscard]] const TableSpec& spec() const { return spec_; }
-    /// That of the rows; null if there is none.
+    /// The one that the rows show; null if there is none.
     [[nodiscard]] const SnapshotPtr& snapshot() const { return shown_; }
     /// Whether the rows follow the latest filter and order.
     [[nodiscard]] bool settled() const { return !queryChanged_; }
@@ -67,24 +67,24 @@ public:
 
 Q_SIGNALS:
     /// These enclose each change of which record is in which row.
-    void aboutToArrange();
-    void arranged();
+    void aboutToReorder();
+    void reordered();
 
 private:
     void requery();
-    void startArranging();
-    void install(SnapshotPtr snapshot, std::shared_ptr<const RowOrder> arrangement);
+    void startOrdering();
+    void install(SnapshotPtr snapshot, std::shared_ptr<const RowOrder> order);
 
     TableSpec spec_;
     TableQuery query_;
     SnapshotPtr latest_;
     SnapshotPtr shown_;
-    std::shared_ptr<const RowOrder> arrangement_; ///< Null while each record's row is its own number.
+    std::shared_ptr<const RowOrder> order_; ///< Null while each record's row is its own number.
     int rows_ = 0;
     bool queryChanged_ = false;
-    Job arranging_;
-    QDeadlineTimer rested_;
-    QTimer again_;
+    Job ordering_;
+    QDeadlineTimer nextSortAllowed_;
+    QTimer reorderTimer_;
 };
 
 } // namespace signalbox::ui

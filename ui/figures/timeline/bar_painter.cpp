@@ -1,6 +1,6 @@
 #include "ui/figures/timeline/bar_painter.h"
 
-#include "ui/figures/results/held_from.h"
+#include "ui/figures/results/allocated_at.h"
 #include "ui/widgets/text.h"
 
 #include <QPainter>
@@ -70,9 +70,9 @@ void BarPainter::part(BarPart part, const QRectF& area, const QColor& fill) {
         glyph(area, u'✗', shade(Ink::Bad));
         break;
     case BarPart::Outage: {
-        QColor veil = shade(Ink::Bad);
-        veil.setAlpha(36);
-        painter_.fillRect(area, veil);
+        QColor tint = shade(Ink::Bad);
+        tint.setAlpha(36);
+        painter_.fillRect(area, tint);
         // Drawn line by line, since SVG has no hatched brush.
         QList<QLineF> hatching;
         constexpr double pitch = 9;
@@ -81,8 +81,8 @@ void BarPainter::part(BarPart part, const QRectF& area, const QColor& fill) {
             hatching.append({area.left() + std::max(at - area.height(), 0.0), area.top() + std::min(at, area.height()),
                              area.left() + std::min(at, area.width()), area.top() + std::max(at - area.width(), 0.0)});
         }
-        veil.setAlpha(130);
-        painter_.setPen(veil);
+        tint.setAlpha(130);
+        painter_.setPen(tint);
         painter_.drawLines(hatching);
         break;
     }
@@ -94,10 +94,10 @@ void BarPainter::part(BarPart part, const QRectF& area, const QColor& fill) {
     }
 }
 
-void BarPainter::glyph(const QRectF& area, QChar symbol, const QColor& ground) {
-    painter_.fillRect(area, ground);
+void BarPainter::glyph(const QRectF& area, QChar symbol, const QColor& background) {
+    painter_.fillRect(area, background);
     if (area.height() >= 0.7 * picture_.line && area.width() >= 0.6 * picture_.line && labelsLeft_-- > 0) {
-        painter_.setPen(textOn(ground));
+        painter_.setPen(textOn(background));
         painter_.drawText(area, Qt::AlignCenter | Qt::TextDontClip, symbol);
     }
 }
@@ -112,17 +112,17 @@ QRectF BarPainter::between(const QRectF& row, Time from, Time to) const {
 
 Time BarPainter::waitingSince(TaskId task, AttemptIndex previous, Time before) const {
     for (; previous; previous = picture_.run[previous].previous) {
-        if (heldFrom(picture_.run[previous]) != never) {
+        if (allocatedAt(picture_.run[previous]) != never) {
             return std::min(picture_.run[previous].ended, before);
         }
     }
     return picture_.run[task].arrival;
 }
 
-void BarPainter::leadIn(const AttemptRecord& attempt, const QRectF& row, double from) {
+void BarPainter::waitAndTransfer(const AttemptRecord& attempt, const QRectF& row, double from) {
     const QRectF free(QPointF(from, row.top()), row.bottomRight());
-    const Time since = std::min(waitingSince(attempt.id.task, attempt.previous, heldFrom(attempt)), attempt.bound);
-    part(BarPart::Wait, between(free, since, heldFrom(attempt)), {});
+    const Time since = std::min(waitingSince(attempt.id.task, attempt.previous, allocatedAt(attempt)), attempt.bound);
+    part(BarPart::Wait, between(free, since, allocatedAt(attempt)), {});
     if (attempt.staged != never) {
         part(BarPart::Transfer, between(free, attempt.bound, attempt.staged), {});
     }
@@ -139,13 +139,13 @@ void BarPainter::openWait(TaskId task, const QRectF& row) {
 void BarPainter::attempt(const AttemptRecord& attempt, const QRectF& bar, Ink ink) {
     const bool ended = attempt.exit && attempt.ended <= picture_.until;
     const auto endMark = ended ? endMarkOf(*attempt.exit) : std::nullopt;
-    // Work that was thrown away recedes.
+    // An attempt whose work was lost is drawn paler.
     const bool wasted = ended && attempt.exit != Exit::Succeeded && attempt.exit != Exit::Preempted;
     const QColor fill = wasted ? blend(shade(ink), shade(Ink::Surface), 0.45) : shade(ink);
     part(BarPart::Run, bar, fill);
     QRectF rest = bar;
-    if (const Time working = after(attempt.started, attempt.startup); working > heldFrom(attempt)) {
-        const QRectF cold = between(bar, heldFrom(attempt), working);
+    if (const Time working = after(attempt.started, attempt.startup); working > allocatedAt(attempt)) {
+        const QRectF cold = between(bar, allocatedAt(attempt), working);
         part(BarPart::ColdStart, cold, fill);
         rest.setLeft(cold.right());
     }

@@ -1,6 +1,6 @@
 #include "ui/figures/timeline/lanes.h"
 
-#include "ui/figures/results/held_from.h"
+#include "ui/figures/results/allocated_at.h"
 
 namespace signalbox::ui {
 namespace {
@@ -40,7 +40,7 @@ void collectTrack(const Snapshot& run, const Track& track, const Scale& x, Time 
     while (index < track.size() && track[index].from <= last) {
         const LaneSpan& span = track[index];
         // An attempt that goes on to be pending leaves a span of no length where it is sent.
-        if (span.to == span.from && heldFrom(run[span.attempt]) != span.from) {
+        if (span.to == span.from && allocatedAt(run[span.attempt]) != span.from) {
             ++index;
             continue;
         }
@@ -57,9 +57,9 @@ void collectTask(const Snapshot& run, TaskId task, const Scale& x, Time until, s
     for (AttemptIndex index = run[task].lastAttempt; index && index.index() < run.attempts.size();) {
         const AttemptRecord& attempt = run[index];
         const Time end = std::min(attempt.ended, until);
-        if (heldFrom(attempt) <= until && toSeconds(heldFrom(attempt)) <= x.values().to &&
+        if (allocatedAt(attempt) <= until && toSeconds(allocatedAt(attempt)) <= x.values().to &&
             toSeconds(end) >= x.values().from) {
-            bars.push_back(barBetween(x, heldFrom(attempt), end, index));
+            bars.push_back(barBetween(x, allocatedAt(attempt), end, index));
         }
         index = attempt.previous;
     }
@@ -68,13 +68,13 @@ void collectTask(const Snapshot& run, TaskId task, const Scale& x, Time until, s
 
 } // namespace
 
-Lanes::Lanes(Arrangement arrangement, std::span<const Snapshot* const> runs) : arrangement_(arrangement) {
+Lanes::Lanes(LaneKind laneKind, std::span<const Snapshot* const> runs) : laneKind_(laneKind) {
     for (const Snapshot* run : runs) {
         if (run == nullptr) {
             continue;
         }
-        count_ = std::max(count_, arrangement == Arrangement::ByTask ? tasksUpToLastArrived(*run) : run->nodes.size());
-        if (arrangement == Arrangement::ByNode) {
+        count_ = std::max(count_, laneKind == LaneKind::ByTask ? tasksUpToLastArrived(*run) : run->nodes.size());
+        if (laneKind == LaneKind::ByNode) {
             tracks_.resize(count_, 1);
             for (std::size_t node = 0; node < run->nodes.size(); ++node) {
                 tracks_[node] = std::max(tracks_[node], run->nodes[node].tracks.size());
@@ -126,10 +126,10 @@ std::vector<Strip> stripsOf(const Lanes& lanes, const Scale& y) {
     return strips;
 }
 
-void collectBars(const Snapshot& run, Arrangement arrangement, const Strip& strip, const Scale& x, Time until,
+void collectBars(const Snapshot& run, LaneKind laneKind, const Strip& strip, const Scale& x, Time until,
                  std::vector<Bar>& bars) {
     until = std::min(until, run.now);
-    if (arrangement == Arrangement::ByTask) {
+    if (laneKind == LaneKind::ByTask) {
         if (strip.lane < run.tasks.size()) {
             collectTask(run, TaskId(strip.lane), x, until, bars);
         }

@@ -7,7 +7,7 @@
 
 namespace signalbox::ui {
 
-enum class Arrangement : std::uint8_t {
+enum class LaneKind : std::uint8_t {
     ByNode, ///< A lane for each node, with a row for each attempt that it ran at the same time.
     ByTask, ///< A lane for each task, in input order.
 };
@@ -17,9 +17,9 @@ class Lanes {
 public:
     Lanes() = default;
     /// Leaves room for the rows of all the runs, so that they can share one picture. Null ones are skipped.
-    Lanes(Arrangement arrangement, std::span<const Snapshot* const> runs);
+    Lanes(LaneKind laneKind, std::span<const Snapshot* const> runs);
 
-    [[nodiscard]] Arrangement arrangement() const { return arrangement_; }
+    [[nodiscard]] LaneKind laneKind() const { return laneKind_; }
     [[nodiscard]] std::size_t count() const { return count_; }
     [[nodiscard]] double rows() const { return top(count_); }
     [[nodiscard]] double top(std::size_t lane) const { return tops_.empty() ? static_cast<double>(lane) : tops_[lane]; }
@@ -29,7 +29,7 @@ public:
     [[nodiscard]] std::size_t laneAt(double row) const;
 
 private:
-    Arrangement arrangement_ = Arrangement::ByNode;
+    LaneKind laneKind_ = LaneKind::ByNode;
     std::size_t count_ = 0;
     std::vector<double> tops_;
     std::vector<std::size_t> tracks_;
@@ -62,7 +62,7 @@ struct Bar {
 inline constexpr double narrowestBar = 4;
 
 /// Appends the strip's bars that `x` has in view, from the left, as they were at `until`.
-void collectBars(const Snapshot& run, Arrangement arrangement, const Strip& strip, const Scale& x, Time until,
+void collectBars(const Snapshot& run, LaneKind laneKind, const Strip& strip, const Scale& x, Time until,
                  std::vector<Bar>& bars);
 
 } // namespace signalbox::ui

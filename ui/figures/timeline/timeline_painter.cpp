@@ -1,4 +1,4 @@
-#include "ui/figures/results/held_from.h"
+#include "ui/figures/results/allocated_at.h"
 #include "ui/figures/timeline/bar_painter.h"
 #include "ui/widgets/text.h"
 
@@ -40,8 +40,8 @@ class TimelinePainter {
 public:
     TimelinePainter(QPainter& painter, const TimelinePicture& picture, BarInks& inks, Scheme scheme)
         : painter_(painter), picture_(picture), run_(picture.run), plot_(picture.plot), line_(picture.line),
-          byNode_(picture.lanes.arrangement() == Arrangement::ByNode), inks_(inks), scheme_(scheme),
-          metrics_(picture.font), parts_(painter, picture, scheme),
+          byNode_(picture.lanes.laneKind() == LaneKind::ByNode), inks_(inks), scheme_(scheme), metrics_(picture.font),
+          parts_(painter, picture, scheme),
           bottom_(picture.strips.empty() ? plot_.top() : picture.strips.back().bottom) {}
 
     void laneNames() {
@@ -84,7 +84,7 @@ public:
         for (const Strip& strip : picture_.strips) {
             const QRectF row = BarPainter::rowOf(strip, plot_);
             bars.clear();
-            collectBars(run_, picture_.lanes.arrangement(), strip, picture_.x, picture_.until, bars);
+            collectBars(run_, picture_.lanes.laneKind(), strip, picture_.x, picture_.until, bars);
             if (!byNode_ && strip.lane < run_.tasks.size()) {
                 parts_.openWait(TaskId(strip.lane), row);
             }
@@ -95,7 +95,7 @@ public:
                 const bool roomy =
                     bar.count == 1 && row.height() >= detailedHeight && detailed_.size() < mostDetailedBars;
                 if (!byNode_ || (roomy && rect.left() - free >= detailedWidth && waitedHere(run_[bar.attempt]))) {
-                    parts_.leadIn(run_[bar.attempt], row, free);
+                    parts_.waitAndTransfer(run_[bar.attempt], row, free);
                 }
                 if (roomy && (rect.width() >= detailedWidth - 1 || !byNode_)) {
                     addDetailed(bar.attempt, rect);
@@ -115,7 +115,7 @@ public:
         std::vector<Bar> bars;
         for (const Strip& strip : picture_.strips) {
             bars.clear();
-            collectBars(*picture_.overlay, picture_.lanes.arrangement(), strip, picture_.x, never, bars);
+            collectBars(*picture_.overlay, picture_.lanes.laneKind(), strip, picture_.x, never, bars);
             // Outlines of tiny bars would only hide the run: mark where each busy stretch begins and ends.
             for (auto bar = bars.begin(); bar != bars.end();) {
                 Bar stretch = *bar;
@@ -201,7 +201,7 @@ private:
     [[nodiscard]] QColor shade(Ink ink) const { return color(ink, scheme_); }
 
     /// A task that waited in a common queue belonged to no node yet.
-    static bool waitedHere(const AttemptRecord& attempt) { return attempt.bound < heldFrom(attempt); }
+    static bool waitedHere(const AttemptRecord& attempt) { return attempt.bound < allocatedAt(attempt); }
 
     void text(const QRectF& box, int alignment, const QString& words, Ink ink = Ink::MutedText) {
         painter_.setPen(shade(ink));
@@ -277,7 +277,7 @@ private:
 
 /// Where an attempt lies in a node's lane; nothing if it has not reached it.
 std::optional<Range> rowsOnNode(const TimelinePicture& picture, NodeId node, AttemptIndex attempt) {
-    const Time sent = heldFrom(picture.run[attempt]);
+    const Time sent = allocatedAt(picture.run[attempt]);
     const std::vector<Track>& tracks = picture.run[node].tracks;
     const double top = picture.lanes.top(node.index());
     const double pitch =
@@ -315,7 +315,7 @@ void paintTimeline(QPainter& painter, const TimelinePicture& picture, BarInks& i
 }
 
 std::vector<Range> rowsOf(const TimelinePicture& picture, AttemptIndex attempt) {
-    if (picture.lanes.arrangement() == Arrangement::ByTask) {
+    if (picture.lanes.laneKind() == LaneKind::ByTask) {
         const double row = picture.run[attempt].id.task.index();
         return {{row, row + 1}};
     }
@@ -341,18 +341,19 @@ void paintHighlight(QPainter& painter, const TimelinePicture& picture, TaskId ta
     const auto pixel = [&](Time time) { return picture.x.clampedPixel(toSeconds(std::min(time, picture.until))); };
     for (const AttemptIndex index : picture.run.attemptsOf(task)) {
         const AttemptRecord& attempt = picture.run[index];
-        for (const Range& rows : heldFrom(attempt) <= picture.until ? rowsOf(picture, index) : std::vector<Range>()) {
+        for (const Range& rows :
+             allocatedAt(attempt) <= picture.until ? rowsOf(picture, index) : std::vector<Range>()) {
             const QRectF row(QPointF(picture.plot.left(), std::round(picture.y.clampedPixel(rows.from))),
                              QPointF(picture.plot.right(), std::round(picture.y.clampedPixel(rows.to))));
             if (rows.to <= picture.y.values().from || rows.from >= picture.y.values().to) {
                 continue;
             }
-            parts.leadIn(attempt, row, row.left());
-            if (toSeconds(heldFrom(attempt)) <= picture.x.values().to &&
+            parts.waitAndTransfer(attempt, row, row.left());
+            if (toSeconds(allocatedAt(attempt)) <= picture.x.values().to &&
                 toSeconds(attempt.ended) >= picture.x.values().from) {
                 painter.setPen(QPen(outline, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
-                painter.drawRect(
-                    QRectF(QPointF(pixel(heldFrom(attempt)), row.top()), QPointF(pixel(attempt.ended), row.bottom())));
+                painter.drawRect(QRectF(QPointF(pixel(allocatedAt(attempt)), row.top()),
+                                        QPointF(pixel(attempt.ended), row.bottom())));
             }
         }
     }

@@ -14,7 +14,7 @@ constexpr double legendHeight = 2.9;
 
 } // namespace
 
-ColourBy BarInks::suiting(const Snapshot& run) {
+ColourBy BarInks::bestFor(const Snapshot& run) {
     const Catalog& catalog = run.inputs.catalog();
     const std::size_t functions = catalog.functions().size();
     const std::size_t users = catalog.users().size();
@@ -67,7 +67,7 @@ Range TimelinePicture::wholeRun(const Snapshot& run, const Snapshot* overlay) {
 }
 
 QString TimelinePicture::laneName(std::size_t lane) const {
-    if (lanes.arrangement() == Arrangement::ByTask) {
+    if (lanes.laneKind() == LaneKind::ByTask) {
         return lane < run.inputs.taskCount() ? qs(run.inputs.taskName(TaskId(lane))).simplified() : QString();
     }
     const Catalog& catalog = run.inputs.catalog();
@@ -85,21 +85,21 @@ std::optional<Bar> TimelinePicture::barAt(QPointF point) const {
         return std::nullopt;
     }
     std::vector<Bar> bars;
-    collectBars(run, lanes.arrangement(), *strip, x, until, bars);
+    collectBars(run, lanes.laneKind(), *strip, x, until, bars);
     const auto distance = [&](const Bar& bar) { return std::max({bar.left - point.x(), point.x() - bar.right, 0.0}); };
     const auto nearest = std::ranges::min_element(bars, {}, distance);
     return nearest != bars.end() && distance(*nearest) <= narrowestBar ? std::optional(*nearest) : std::nullopt;
 }
 
 Figure timelineFigure(SnapshotPtr run, QSize most, std::optional<Range> times) {
-    const auto lanes = std::make_shared<const Lanes>(Arrangement::ByNode, std::array{run.get()});
+    const auto lanes = std::make_shared<const Lanes>(LaneKind::ByNode, std::array{run.get()});
     const double line = QFontMetricsF(scaled(figureFont(), 0.88)).height();
     const double wanted = (axisHeight + legendHeight + 1.7 * std::max(lanes->rows(), 1.0)) * line;
     const QSize size(most.width(), static_cast<int>(std::min<double>(wanted, most.height())));
     const QString description = QStringLiteral("%1 on %2, each a bar from its start to its end.")
                                     .arg(counted(run->attempts.size(), "attempt"), counted(lanes->count(), "node"));
     return {"Timeline", description, size, [run = std::move(run), lanes, size, times](QPainter& painter) {
-                BarInks inks(BarInks::suiting(*run));
+                BarInks inks(BarInks::bestFor(*run));
                 const TimelinePicture picture(*run, *lanes, QRectF(QPointF(), size), figureFont(), {.times = times});
                 paintTimeline(painter, picture, inks, Scheme::Light);
             }};

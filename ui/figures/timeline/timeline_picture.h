@@ -12,8 +12,8 @@ class BarInks {
 public:
     explicit BarInks(ColourBy by = ColourBy::Function) : by_(by) {}
 
-    /// The one that tells the run's tasks apart best with the colours that there are.
-    static ColourBy suiting(const Snapshot& run);
+    /// The colouring that best tells the run's tasks apart, given how few colours there are.
+    static ColourBy bestFor(const Snapshot& run);
 
     [[nodiscard]] ColourBy by() const { return by_; }
     [[nodiscard]] Ink of(const Snapshot& run, TaskId task) const;
@@ -74,7 +74,7 @@ void paintTimeline(QPainter& painter, const TimelinePicture& picture, BarInks& i
 /// The rows in which an attempt that has been sent lies; those of neighbouring nodes are joined.
 std::vector<Range> rowsOf(const TimelinePicture& picture, AttemptIndex attempt);
 
-/// Outlines every bar of the task, and leads up to each with its whole wait and transfer.
+/// Outlines every bar of the task, and draws the whole wait and transfer before each.
 void paintHighlight(QPainter& painter, const TimelinePicture& picture, TaskId task, const QColor& outline);
 
 /// The whole run by node, as tall as its lanes need, up to `most`.

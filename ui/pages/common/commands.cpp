@@ -10,7 +10,7 @@ namespace {
 struct CommandRow {
     Command command;
     const char* text;
-    const char* brief; ///< On a button.
+    const char* brief; ///< The shorter text, for a button.
     const char* icon;
     const char* shortcut;
     const char* tip;
@@ -33,31 +33,31 @@ constexpr CommandRow commandRows[] = {
     {Command::EditFunctions, "F&unctions", "Functions", "function", "", "Edit the functions of the next run"},
     {Command::EditTasks, "&Tasks", "Tasks", "tasks", "", "See the tasks of the next run"},
     {Command::PasteTasks, "&Paste Commands…", "Paste Commands", "terminal", "Ctrl+Shift+V", "Make a task of each line"},
-    {Command::GenerateTasks, "&Generate Workload…", "Generate Workload", "generate", "Ctrl+G", "Make up tasks to simulate"},
+    {Command::GenerateTasks, "&Generate Workload…", "Generate Workload", "generate", "Ctrl+G", "Generate synthetic tasks to simulate"},
     {Command::ReshapeTasks, "Scale or &Cut Trace…", "Scale or Cut", "zoom-fit", "", "Change the load, or keep a window of time"},
     {Command::Find, "&Find Task", "Find", "search", "Ctrl+F", "Search the run's tasks"},
 
     {Command::Simulate, "&Simulate", "Simulate", "play", "Ctrl+R", "Run the set-up against a virtual clock"},
     {Command::Launch, "&Launch…", "Launch", "launch", "Ctrl+L", "Really run the commands, after you confirm"},
     {Command::Rehearse, "Re&hearse", "Rehearse", "", "Ctrl+Shift+R", "Simulate a launch from what earlier live runs learned"},
-    {Command::ShowRecorded, "Show as Recor&ded", "As Recorded", "", "", "Make a run of what the trace says really happened"},
+    {Command::ShowRecorded, "Show as Recor&ded", "As Recorded", "", "", "Show the schedule that the trace recorded, as a run"},
     {Command::Pause, "&Pause", "Pause", "pause", "Ctrl+P", "Stop the clock; in a live run, start nothing more"},
     {Command::Step, "St&ep", "Step", "step", "Ctrl+.", "Go to the next moment at which something happens"},
     {Command::Stop, "S&top", "Stop", "stop", "Ctrl+K", "Cancel all that is unfinished and end the run"},
     {Command::Faster, "&Faster", "Faster", "", "Ctrl+]", "Raise the speed of simulation and replay"},
     {Command::Slower, "Slo&wer", "Slower", "", "Ctrl+[", "Lower the speed of simulation and replay"},
     {Command::WhatIf, "What &If…", "What If", "what-if", "Ctrl+I", "Forecast a change before making it"},
-    {Command::ChangeStrategy, "&Change Strategy…", "Change Strategy", "", "", "Carry on under another strategy"},
+    {Command::ChangeStrategy, "&Change Strategy…", "Change Strategy", "", "", "Continue this run under another strategy"},
     {Command::AddTasks, "&Add Tasks…", "Add Tasks", "add", "", "Submit more tasks to this run"},
 
-    {Command::TakeUpRun, "Resu&me Live Run…", "Resume", "launch", "", "Take up a live run that was interrupted"},
+    {Command::ResumeRun, "Resu&me Live Run…", "Resume", "launch", "", "Resume a live run that was interrupted"},
     {Command::RenameRun, "Re&name…", "Rename", "edit", "F2", "Rename this run"},
     {Command::AnnotateRun, "N&otes…", "Notes", "log", "", "Write notes that go with this run and its reports"},
     {Command::RunAgain, "Run &Again", "Run Again", "retry", "", "Start a new run from the same inputs"},
     {Command::RerunFailed, "Rerun Failed Tas&ks", "Rerun Failed", "", "", "Run only what failed, was lost or was cancelled"},
-    {Command::ReplayAsTrace, "Repla&y as Trace", "Replay as Trace", "", "", "Make the measured times a trace to simulate"},
+    {Command::ReplayAsTrace, "Repla&y as Trace", "Replay as Trace", "", "", "Turn this run's measured times into a trace to simulate"},
     {Command::UseAsSetup, "&Use as Set-up", "Use as Set-up", "", "", "Make this run's inputs the set-up"},
-    {Command::OverlayRun, "O&verlay Another Run…", "Overlay", "compare", "", "Set this run beside another, such as its rehearsal"},
+    {Command::OverlayRun, "O&verlay Another Run…", "Overlay", "compare", "", "Compare this run with another, such as its rehearsal"},
     {Command::DeleteRun, "Delete…", "Delete", "remove", "", "Delete this run from the session"},
 
     {Command::CancelTask, "&Cancel Task", "Cancel", "stop", "", "Cancel the selected task"},

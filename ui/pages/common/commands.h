@@ -42,7 +42,7 @@ enum class Command : std::uint8_t {
     ChangeStrategy,
     AddTasks,
 
-    TakeUpRun,
+    ResumeRun,
     RenameRun,
     AnnotateRun,
     RunAgain,

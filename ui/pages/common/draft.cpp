@@ -153,7 +153,7 @@ void mergeFunctions(std::vector<FunctionEntry>& functions, std::vector<FunctionE
     }
 }
 
-void layOver(Draft& draft, LoadRequest request) {
+void loadInto(Draft& draft, LoadRequest request) {
     if (const auto names = draft.scenario.settings.find("workloads");
         !request.trace.empty() && !draft.demo && names != draft.scenario.settings.end()) {
         request.overrides.push_back("workloads=" + names->second);

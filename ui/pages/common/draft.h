@@ -6,7 +6,7 @@ namespace signalbox::ui {
 
 /// A scenario as the window holds it between runs, with where it came from. A copy is cheap.
 struct Draft : LoadedScenario {
-    /// A demo's endpoints, functions and settings give way to the user's own files rather than mixing with them.
+    /// Opening a trace discards a demo's endpoints, functions and settings, where it would keep the user's own.
     bool demo = false;
 
     /// What the command line would be given to load the same endpoints, functions and tasks; nothing once they have
@@ -22,7 +22,8 @@ struct Draft : LoadedScenario {
 
     [[nodiscard]] bool hasTasks() const { return scenario.workload->size() > 0; }
 
-    /// Takes tasks that no file holds, with the built-in functions that they name, and a machine if there is none.
+    /// For tasks that are not from a file. Adds the built-in functions that they name, and a default endpoint if there
+    /// is none.
     void setTasks(std::shared_ptr<const Workload> tasks);
 
     /// What a run in this mode is made from: endpoints that were only assumed become this computer in a live run.
@@ -32,9 +33,9 @@ struct Draft : LoadedScenario {
 /// Of two functions with one name, `addedWin` says which is kept.
 void mergeFunctions(std::vector<FunctionEntry>& functions, std::vector<FunctionEntry> added, bool addedWin);
 
-/// Lays a file over the draft: a scenario replaces everything, and endpoints, functions or a trace only their own
+/// Loads a file into the draft: a scenario replaces everything, and endpoints, functions or a trace only their own
 /// part. The request names exactly one file. Throws InputError or LoadCancelled, and then has changed nothing.
-void layOver(Draft& draft, LoadRequest request);
+void loadInto(Draft& draft, LoadRequest request);
 
 /// The warnings, the numbered problems and what was ignored, as lines of text. Empty if there is nothing to tell.
 std::string describeNotes(const LoadNotes& notes);

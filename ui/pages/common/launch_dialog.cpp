@@ -1,7 +1,7 @@
 #include "ui/pages/common/launch_dialog.h"
 
 #include "core/run/preparation.h"
-#include "ui/pages/common/preflight.h"
+#include "ui/pages/common/never_run.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/prompts.h"
@@ -104,7 +104,8 @@ private:
     void submit() override {
         LiveOptions options = plan_.options;
         options.stayOpen = stayOpen_->isChecked();
-        // Testing the endpoints can take a while, and Cancel must hold until the last moment.
+        // Testing the endpoints can take a while. The run starts paused, so that nothing runs if the user cancels
+        // meanwhile.
         options.paused = true;
         inBackground(
             [scenario = plan_.scenario, options](Job::Control& control) {
@@ -196,7 +197,7 @@ void withConsent(QWidget* parent, const Consent& consent, const QString& verb, s
 }
 
 void testEndpointInDialog(QWidget* parent, const Endpoint& endpoint) {
-    attempt(parent, "Cannot Test the Endpoint", [&] {
+    tryOrShowProblem(parent, "Cannot Test the Endpoint", [&] {
         withConsent(parent, consentToTest(endpoint), "Test Endpoint",
                     [parent, endpoint] { showModal(new TestDialog(parent, endpoint)); });
     });

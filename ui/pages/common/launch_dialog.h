@@ -1,6 +1,6 @@
 #pragma once
 
-// Nothing from a file is run or contacted except through one of these.
+// The dialogs that ask for consent. The window runs no command and contacts no host from a file without one of them.
 
 #include "core/live/live.h"
 

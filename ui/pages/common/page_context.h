@@ -19,7 +19,7 @@ class Setup;
 
 enum class PageId : std::uint8_t { Welcome, Setup, Overview, Timeline, Tasks, Endpoints, Eta, Compare, Policy, Log };
 
-/// What all pages share, and their only way to the rest of the window.
+/// The state that all pages share, and their only link to the rest of the window.
 class PageContext : public QObject {
     Q_OBJECT
 

@@ -92,7 +92,8 @@ void RunWatcher::setCursor(std::optional<Time> cursor) {
 }
 
 void RunWatcher::seek() {
-    // One at a time, and each is shown: dropping them for newer ones would show nothing until a drag ended.
+    // Each seek finishes and is shown before the next starts. Cancelling it for a newer one would show nothing until
+    // the user stopped dragging.
     seeking_.start([run = run_, time = *cursor_](Job::Control&) { return run->snapshotAt(time); },
                    [this, time = *cursor_](SnapshotPtr snapshot) {
                        past_ = std::move(snapshot);

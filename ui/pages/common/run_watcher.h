@@ -34,7 +34,7 @@ public:
     [[nodiscard]] const SnapshotPtr& shown() const { return past_ ? past_ : latest_; }
 
     [[nodiscard]] bool accepts(const RunRequest& request) const { return run_ && run_->accepts(request); }
-    /// A refusal comes back as refused().
+    /// If the run refuses it, refused() is emitted later.
     void send(RunRequest request);
 
 Q_SIGNALS:

@@ -24,8 +24,8 @@ public:
     void edit(const QString& what, const std::function<void(Draft&)>& change);
 
     /// Whether endpoints, functions or tasks were edited since the set-up was last saved or run.
-    [[nodiscard]] bool hasUnkeptEdits() const { return !draft_.arguments && !history_.isClean(); }
-    void markKept() { history_.setClean(); }
+    [[nodiscard]] bool hasUnsavedEdits() const { return !draft_.arguments && !history_.isClean(); }
+    void markSaved() { history_.setClean(); }
 
 Q_SIGNALS:
     void changed();

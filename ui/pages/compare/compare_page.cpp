@@ -44,7 +44,7 @@ QPushButton* withTip(QPushButton* button, const QString& tip) {
 ComparePage::ComparePage(PageContext& context)
     : Page(context), banner_(new Banner), tabs_(new QTabWidget), form_(new PlanForm), results_(new ResultsView),
       race_(new RaceView) {
-    // The race leaves this holder to fill the screen, and comes back to it.
+    // The holder keeps the tab in place while the race is a full-screen window of its own.
     auto* holder = new QWidget;
     column(holder)->addWidget(race_);
     holder->setFocusProxy(race_);
@@ -106,8 +106,8 @@ QWidget* ComparePage::makeSetUpTab() {
     starters_ = new QWidget;
     QHBoxLayout* buttons = row(starters_, 8);
     buttons->addStretch();
-    buttons->addWidget(
-        withTip(button("Race Them", "compare", [this] { compare(0.0); }), "Play two to four on one clock"));
+    buttons->addWidget(withTip(button("Race Them", "compare", [this] { compare(0.0); }),
+                               "Play two to four strategies side by side, on one clock"));
     buttons->addWidget(
         withTip(button("Compare", "play", [this] { compare({}); }), "Simulate them all, on all cores, and rank them"));
     auto* tab = new QWidget;
@@ -162,8 +162,9 @@ void ComparePage::compare(std::optional<double> raceSpeed) {
     try {
         plan = form_->plan();
         if (raceSpeed && (contendersIn(plan) < Race::fewestRacers || contendersIn(plan) > Race::mostRacers)) {
-            throw InputError("a race takes two to four, and this makes " + std::to_string(contendersIn(plan)),
-                             "Change the ticks, or compare them all and then race the rows that you select.");
+            throw InputError(
+                "a race takes two to four contenders, and this makes " + std::to_string(contendersIn(plan)),
+                "Tick more or fewer strategies, or compare them all and then race the rows that you select.");
         }
     } catch (const InputError& error) {
         banner_->post(Banner::Kind::Error, errorText(error));

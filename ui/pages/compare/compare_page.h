@@ -7,7 +7,6 @@
 #include <QTimer>
 
 class QProgressBar;
-class QPushButton;
 class QTabWidget;
 
 namespace signalbox::ui {

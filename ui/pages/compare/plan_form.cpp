@@ -21,13 +21,13 @@ constexpr std::size_t mostTasksForAll = 5000;
 constexpr std::size_t mostListedEndpoints = 30;
 
 /// For each of allStrategies(): why it cannot run the scenario, or empty.
-QStringList objectionsTo(const Scenario& scenario) {
+QStringList reasonsUnsuited(const Scenario& scenario) {
     const RunInputs inputs(scenario, Mode::Simulated);
-    QStringList objections;
+    QStringList reasons;
     for (const StrategyRow& strategy : allStrategies()) {
-        objections << qs(whyUnsuited(strategy, inputs).value_or(""));
+        reasons << qs(whyUnsuited(strategy, inputs).value_or(""));
     }
-    return objections;
+    return reasons;
 }
 
 } // namespace
@@ -66,13 +66,13 @@ QLayout* PlanForm::makeStrategyGrid() {
         auto* box = new QCheckBox(qs(strategy.name) + (strategy.knowsDurations ? " †" : ""));
         box->setObjectName(qs(strategy.name));
         connect(box, &QCheckBox::toggled, this, &PlanForm::refresh);
-        connect(box, &QCheckBox::clicked, this, [this] { untouched_ = false; });
+        connect(box, &QCheckBox::clicked, this, [this] { usingDefaultChoice_ = false; });
         grid->addWidget(box, place / strategiesInRow, 1 + place % strategiesInRow);
         strategies_.push_back(box);
         ++place;
     }
     const auto tickAll = [this](bool ticked) {
-        untouched_ = false;
+        usingDefaultChoice_ = false;
         std::ranges::for_each(strategies_, [&](QCheckBox* box) { box->setChecked(ticked && box->isEnabled()); });
     };
     QHBoxLayout* shortcuts = row({button("All", {}, [tickAll] { tickAll(true); }),
@@ -84,7 +84,7 @@ QLayout* PlanForm::makeStrategyGrid() {
 }
 
 void PlanForm::setScenario(const Scenario& scenario) {
-    untouched_ = untouched_ || scenario.workload != scenario_.workload;
+    usingDefaultChoice_ = usingDefaultChoice_ || scenario.workload != scenario_.workload;
     scenario_ = scenario;
     const std::size_t tasks = scenario.workload->size();
     subject_->setText(tasks == 0 ? "There is nothing to compare yet. Open a scenario or a trace, or start a demo."
@@ -96,34 +96,35 @@ void PlanForm::setScenario(const Scenario& scenario) {
         variation.key->addItems(variableKeys());
         variation.key->setCurrentText(key);
     }
-    checking_.start([scenario](Job::Control&) { return objectionsTo(scenario); },
-                    [this](const QStringList& objections) { offer(objections); },
+    checking_.start([scenario](Job::Control&) { return reasonsUnsuited(scenario); },
+                    [this](const QStringList& reasons) { offer(reasons); },
                     [this](const QString& problem) { subject_->setText(problem); });
 }
 
-void PlanForm::offer(const QStringList& objections) {
+void PlanForm::offer(const QStringList& reasons) {
     const std::size_t tasks = scenario_.workload->size();
     const bool replay = hasRecording(scenario_);
     for (std::size_t index = 0; index < strategies_.size(); ++index) {
         const StrategyRow& strategy = allStrategies()[index];
-        const QString& objection = objections[static_cast<qsizetype>(index)];
+        const QString& reason = reasons[static_cast<qsizetype>(index)];
         QCheckBox* box = strategies_[index];
-        box->setEnabled(objection.isEmpty() && tasks > 0);
+        box->setEnabled(reason.isEmpty() && tasks > 0);
         box->setToolTip(literalRichText(qs(strategy.summary) +
-                                        (objection.isEmpty() ? "" : "\nNot for this set-up: " + objection + '.') +
-                                        (strategy.knowsDurations ? "\n† It is handed the true durations." : "")));
+                                        (reason.isEmpty() ? "" : "\nNot for this set-up: " + reason + '.') +
+                                        (strategy.knowsDurations ? "\n† It is given the true durations." : "")));
         const bool usual = strategy.name == scenario_.strategy || strategy.name == "easy" || strategy.name == "auto" ||
                            strategy.name == (replay ? "multifactor" : "fcfs");
-        box->setChecked(box->isEnabled() && (untouched_ ? usual || tasks <= mostTasksForAll : box->isChecked()));
+        box->setChecked(box->isEnabled() &&
+                        (usingDefaultChoice_ ? usual || tasks <= mostTasksForAll : box->isChecked()));
     }
-    if (untouched_) {
+    if (usingDefaultChoice_) {
         baseline_->setCurrentIndex(std::max(baseline_->findText(replay ? "multifactor" : "fcfs"), 0));
     }
     refresh();
 }
 
 void PlanForm::choose(const QStringList& strategies) {
-    untouched_ = false;
+    usingDefaultChoice_ = false;
     for (QCheckBox* box : strategies_) {
         box->setChecked(strategies.contains(box->objectName()));
     }

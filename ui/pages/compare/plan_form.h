@@ -37,14 +37,14 @@ private:
 
     QLayout* makeStrategyGrid();
     /// Takes the reason why each strategy cannot run the scenario; empty for those that can.
-    void offer(const QStringList& objections);
+    void offer(const QStringList& reasons);
     void addVariation();
     [[nodiscard]] QStringList chosen() const;
     [[nodiscard]] QStringList variableKeys() const;
     void refresh();
 
     Scenario scenario_;
-    bool untouched_ = true; ///< The ticks are ours, and may follow the scenario.
+    bool usingDefaultChoice_ = true; ///< The user has ticked nothing, so the ticks follow the scenario.
     std::vector<QCheckBox*> strategies_;
     std::vector<VariationRow> variations_;
     QLabel* subject_;

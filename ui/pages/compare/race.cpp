@@ -1,7 +1,7 @@
 #include "ui/pages/compare/race.h"
 
+#include "ui/figures/results/allocated_at.h"
 #include "ui/figures/results/comparison_figures.h"
-#include "ui/figures/results/held_from.h"
 
 namespace signalbox::ui {
 
@@ -42,8 +42,8 @@ Racer::Racer(QString label, Ink ink, SnapshotPtr run) : label_(std::move(label))
             }
         };
         for (const AttemptIndex attempt : run_->attemptsOf(TaskId(index))) {
-            if (const AttemptRecord& record = (*run_)[attempt]; heldFrom(record) != never) {
-                waitUntil(heldFrom(record));
+            if (const AttemptRecord& record = (*run_)[attempt]; allocatedAt(record) != never) {
+                waitUntil(allocatedAt(record));
                 free = std::max(free, record.ended);
             }
         }
@@ -81,7 +81,7 @@ Race::Race(std::span<const Contender> contenders, const KeepGoing& keepGoing) {
             moments.insert(moments.end(), {task.arrival, task.finish});
         }
         for (const AttemptRecord& attempt : run->attempts) {
-            moments.insert(moments.end(), {heldFrom(attempt), attempt.ended});
+            moments.insert(moments.end(), {allocatedAt(attempt), attempt.ended});
         }
         racers.emplace_back(labelOf(contender), inkOf(contender), std::move(run));
     }

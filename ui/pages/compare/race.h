@@ -29,7 +29,7 @@ public:
     [[nodiscard]] std::vector<TaskId> waitingAt(Time time, std::size_t most) const;
 
 private:
-    /// Moments in order, with running totals of their seconds.
+    /// Sorted times with their prefix sums, which give the total time since all of them in one search.
     struct Moments {
         std::vector<Time> times;
         std::vector<double> sums;

@@ -26,9 +26,9 @@ void RaceBoard::setRace(std::shared_ptr<const Race> race) {
     for (const Racer& racer : race_->racers) {
         const Snapshot& run = racer.run();
         runs.push_back(&run);
-        inks_.emplace_back(run.tasks.size() <= mostFollowedTasks ? ColourBy::Task : BarInks::suiting(run));
+        inks_.emplace_back(run.tasks.size() <= mostFollowedTasks ? ColourBy::Task : BarInks::bestFor(run));
     }
-    lanes_ = Lanes(Arrangement::ByNode, runs);
+    lanes_ = Lanes(LaneKind::ByNode, runs);
     setTime(race_->begin());
 }
 

@@ -7,7 +7,7 @@
 
 namespace signalbox::ui {
 
-/// The racers one above another on one time axis, each with its standing and its queue. Type grows with the widget.
+/// The racers one above another on one time axis, each with its standing and its queue. The font grows with the widget.
 class RaceBoard : public QWidget {
 public:
     RaceBoard();

@@ -11,8 +11,8 @@
 namespace signalbox::ui {
 
 EtaPage::EtaPage(PageContext& context)
-    : Page(context), verdict_(plainLabel()), scores_(new FiguresTable("ETA accuracy by source")),
-      dimension_(comboBox("Break down by")), slices_(new FiguresTable("ETA accuracy in detail")) {
+    : Page(context), verdict_(plainLabel()), scores_(new SummaryTable("ETA accuracy by source")),
+      dimension_(comboBox("Break down by")), breakdown_(new SummaryTable("ETA accuracy in detail")) {
     auto* grid = new QGridLayout;
     grid->setSpacing(8);
     for (int place = 0; ChartView * &chart : charts_) {
@@ -24,15 +24,15 @@ EtaPage::EtaPage(PageContext& context)
     }
     scores_->fitRows(static_cast<int>(allEtaSources.size()));
     scores_->setToolTip(literalRichText(etaScoreExplanation()));
-    slices_->fitRows(10);
+    breakdown_->fitRows(10);
     for (const Dimension dimension : allDimensions) {
         dimension_->addItem(QString("By %1").arg(qs(nameOf(dimension))));
     }
-    connect(dimension_, &QComboBox::currentIndexChanged, this, &EtaPage::slice);
+    connect(dimension_, &QComboBox::currentIndexChanged, this, &EtaPage::refreshBreakdown);
 
     QVBoxLayout* layout = scrollingColumn(this, 8, 8, {verdict_, scores_, {grid, 1}});
     layout->addWidget(dimension_, 0, Qt::AlignLeft);
-    layout->addWidget(slices_);
+    layout->addWidget(breakdown_);
     layout->addWidget(plainLabel(etaScoreExplanation() + " A baseline's column gives its mean error.", Tone::Muted));
 }
 
@@ -43,8 +43,8 @@ void EtaPage::present(const SnapshotPtr& snapshot) {
     if (verdict.isEmpty()) {
         verdict = totals.tasks.ended() < totals.tasks.total
                       ? "Each task's ETA is scored when the task completes. None has yet."
-                      : "No task that completed had an ETA. See that the setting eta is not off; and a task gets "
-                        "one only if something is known of its function or its time limit.";
+                      : "No task that completed had an ETA. Check that the setting eta is not off. A task gets an ETA "
+                        "only if something is known of its function, or it has a time limit.";
     }
     verdict_->setText(verdict);
     scores_->setTable(etaScoreTable(totals));
@@ -52,30 +52,30 @@ void EtaPage::present(const SnapshotPtr& snapshot) {
     charts_[1]->setChart(etaErrorChart(*run_));
     charts_[2]->setChart(etaCoverageChart(*run_));
     charts_[3]->setChart(predictedEndChart(*run_));
-    if (!slicing_.busy()) {
-        slice();
+    if (!breakdownJob_.busy()) {
+        refreshBreakdown();
     }
 }
 
 void EtaPage::reset() {
-    slicing_.cancel();
+    breakdownJob_.cancel();
     run_.reset();
-    slices_->setTable({});
+    breakdown_->setTable({});
     std::ranges::for_each(charts_, [](ChartView* chart) { chart->setChart({}); });
 }
 
-void EtaPage::slice() {
+void EtaPage::refreshBreakdown() {
     if (!run_ || run_->depth < Depth::Tasks) {
         return;
     }
     const Dimension dimension = allDimensions[static_cast<std::size_t>(dimension_->currentIndex())];
-    slicing_.start([run = run_, dimension](Job::Control&) { return etaSliceTable(*run, dimension); },
-                   [this, sliced = run_](Table table) {
-                       slices_->setTable(std::move(table));
-                       if (run_ != sliced) {
-                           slice();
-                       }
-                   });
+    breakdownJob_.start([run = run_, dimension](Job::Control&) { return etaSliceTable(*run, dimension); },
+                        [this, used = run_](Table table) {
+                            breakdown_->setTable(std::move(table));
+                            if (run_ != used) {
+                                refreshBreakdown();
+                            }
+                        });
 }
 
 } // namespace signalbox::ui

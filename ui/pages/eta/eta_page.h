@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/figures/charts/chart_view.h"
-#include "ui/figures/charts/figures_table.h"
+#include "ui/figures/charts/summary_table.h"
 #include "ui/pages/common/page.h"
 #include "ui/widgets/job.h"
 
@@ -22,15 +22,15 @@ public:
 
 private:
     /// Takes a pass over the tasks, so it runs in the background, and catches up with the run when it is done.
-    void slice();
+    void refreshBreakdown();
 
     QLabel* verdict_;
-    FiguresTable* scores_;
+    SummaryTable* scores_;
     std::array<ChartView*, 4> charts_{};
     QComboBox* dimension_;
-    FiguresTable* slices_;
+    SummaryTable* breakdown_;
     std::shared_ptr<const Snapshot> run_;
-    Job slicing_;
+    Job breakdownJob_;
 };
 
 } // namespace signalbox::ui

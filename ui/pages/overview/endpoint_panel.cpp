@@ -1,7 +1,6 @@
 #include "ui/pages/overview/endpoint_panel.h"
 
 #include "ui/figures/results/status_text.h"
-#include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
 #include <QHelpEvent>
@@ -13,7 +12,7 @@ namespace {
 
 constexpr int panelMargin = 10;
 
-/// The share of whichever resource is most taken.
+/// The share of whichever resource is most used.
 double loadOf(const Resources& held, const Resources& capacity) {
     double load = 0;
     for (const Resource resource : allResources) {
@@ -122,7 +121,7 @@ bool EndpointPanel::event(QEvent* event) {
     const auto* help = static_cast<QHelpEvent*>(event);
     if (const EndpointId endpoint = endpointAt(help->pos())) {
         const QString text =
-            QString("%1\n%2\n%3% of its scarcest resource is allocated")
+            QString("%1\n%2\n%3% of its most used resource is allocated")
                 .arg(qs(snapshot_->inputs.catalog()[endpoint].name), activityText((*snapshot_)[endpoint], false),
                      QString::number(qRound(100 * loadOf(*snapshot_, endpoint))));
         QToolTip::showText(help->globalPos(), literalRichText(text), this, placeOf(endpoint).toRect());

@@ -1,8 +1,6 @@
 #include "ui/pages/overview/headlines.h"
 
 #include "core/analysis/current_estimates.h"
-#include "core/analysis/sentences.h"
-#include "core/model/quantities.h"
 #include "ui/figures/charts/chart.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
@@ -35,12 +33,12 @@ Headline endHeadline(const Snapshot& snapshot, const RunInfo& info, bool over) {
         return {"Took", makespan ? secondsText(*makespan) : noFigure,
                 (tasks.ended() < tasks.total ? "last seen at " : "ended at ") + momentText(snapshot.now, info)};
     }
-    // A forecast knows of no arrival to come, so until the last it speaks of the work in hand.
+    // A forecast does not know of future arrivals, so until the last it covers only the tasks that have arrived.
     const bool allArrived = tasks.ended() + tasks.waiting + tasks.running == tasks.total;
-    const QString caption = allArrived ? "Predicted end" : "Work in hand ends";
+    const QString caption = allArrived ? "Predicted end" : "Current tasks end";
     const Estimate end = currentPredictedEnd(snapshot);
     if (tasks.waiting + tasks.running == 0) {
-        return {caption, noFigure, "nothing is in hand"};
+        return {caption, noFigure, "none is waiting or running"};
     }
     if (end.expected == never) {
         return {caption, noFigure, "no estimate yet"};
@@ -64,7 +62,7 @@ Headline useHeadline(const Snapshot& snapshot, bool over) {
     if (shares.empty()) {
         return {"Allocated", noFigure, {}};
     }
-    // The resource that the run has leaned on most keeps the lead, so the figure does not jump between them.
+    // Whichever of GPUs and CPUs has the higher mean use comes first, so that the headline does not alternate.
     const Utilization& mean = snapshot.totals.utilization;
     if (use.gpu && use.cpu && mean.gpu.value_or(0) <= mean.cpu.value_or(0)) {
         std::swap(shares[0], shares[1]);

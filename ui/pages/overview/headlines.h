@@ -15,7 +15,8 @@ struct Headline {
 
 inline constexpr std::size_t headlineCount = 5;
 
-/// Tasks, the end, use, waiting and the ETAs' record. `over` says that the snapshot is the last of its run.
+/// Tasks completed, the end, utilization, mean wait and ETA error. `over` says that the snapshot is the last of its
+/// run.
 std::array<Headline, headlineCount> headlinesOf(const Snapshot& snapshot, const RunInfo& info, bool over);
 
 } // namespace signalbox::ui

@@ -54,8 +54,8 @@ OverviewPage::OverviewPage(PageContext& context)
     connect(endpoints_, &EndpointPanel::picked, &context, &PageContext::selectEndpoint);
     connect(&context, &PageContext::selectionChanged, this,
             [this] { endpoints_->setSelected(this->context().selectedEndpoint()); });
-    turns_.setInterval(35);
-    connect(&turns_, &QTimer::timeout, this, &OverviewPage::refreshNextChart);
+    chartTimer_.setInterval(35);
+    connect(&chartTimer_, &QTimer::timeout, this, &OverviewPage::refreshNextChart);
 }
 
 QWidget* OverviewPage::makeTile(std::size_t index) {
@@ -88,8 +88,8 @@ void OverviewPage::present(const SnapshotPtr& snapshot) {
         while (staleCharts_ > 0) {
             refreshNextChart();
         }
-    } else if (!turns_.isActive()) {
-        turns_.start();
+    } else if (!chartTimer_.isActive()) {
+        chartTimer_.start();
     }
 }
 
@@ -102,7 +102,7 @@ void OverviewPage::refreshNextChart() {
             return;
         }
     }
-    turns_.stop();
+    chartTimer_.stop();
 }
 
 void OverviewPage::refreshChart(std::size_t index) {

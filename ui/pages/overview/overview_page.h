@@ -41,8 +41,8 @@ private:
     QGridLayout* grid_;
     std::vector<ChartView*> charts_;
     SnapshotPtr snapshot_;
-    /// The charts of a moving run take turns, so that no frame pays for all of them.
-    QTimer turns_;
+    /// Refreshes one chart at each tick, so that no single frame has to draw them all.
+    QTimer chartTimer_;
     std::size_t nextChart_ = 0;
     std::size_t staleCharts_ = 0;
 };

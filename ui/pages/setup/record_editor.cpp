@@ -87,7 +87,7 @@ private:
         setField(entry, key, text);
         if (entry.declared.name.empty() || (entry.declared.name != name && taken(entry.declared.name))) {
             throw InputError(entry.declared.name.empty() ? "it needs a name" : "that name is taken",
-                             "Give it one of its own.");
+                             "Give it a name that no other has.");
         }
         const std::size_t place = std::min(position(), declared().size());
         const auto store = [&](std::vector<Entry>& entries) {

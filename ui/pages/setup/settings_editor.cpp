@@ -22,7 +22,11 @@ void SettingsEditor::refresh() {
         return std::ranges::find(specs_, name, &SettingSpec::name) != specs_.end() ||
                std::ranges::find(others_, name) != others_.end();
     });
-    scenario.strategy == strategy_&& allListed ? form_->refresh() : rebuild();
+    if (scenario.strategy == strategy_ && allListed) {
+        form_->refresh();
+    } else {
+        rebuild();
+    }
 }
 
 void SettingsEditor::rebuild() {
@@ -46,7 +50,7 @@ void SettingsEditor::rebuild() {
     addSection("Settings of " + name, ownSettingsOf(strategy_));
     addSection("Any strategy",
                std::array{SettingSpec{"name", SettingKind::Text, "", "Names the scenario and its session."},
-                          SettingSpec{"seed", SettingKind::Text, "1", "The same seed gives the same luck."}});
+                          SettingSpec{"seed", SettingKind::Text, "1", "The same seed gives the same random draws."}});
     addSection("Any strategy", generalSettings());
     addSection("Models and names", loadSettings());
     addSection("Live runs", liveSettings());
@@ -54,7 +58,8 @@ void SettingsEditor::rebuild() {
     for (const std::string& given : scenario.settings | std::views::keys) {
         if (std::ranges::find(specs_, given, &SettingSpec::name) == specs_.end()) {
             others_.push_back(given);
-            fields.push_back({.key = given, .summary = "Empty it to remove it.", .section = "Not used by " + name});
+            fields.push_back(
+                {.key = given, .summary = "Clear the value to remove this setting.", .section = "Not used by " + name});
         }
     }
 

@@ -1,7 +1,7 @@
 #include "ui/pages/setup/setup_page.h"
 
 #include "core/run/preparation.h"
-#include "ui/pages/common/preflight.h"
+#include "ui/pages/common/never_run.h"
 #include "ui/pages/setup/record_editor.h"
 #include "ui/pages/setup/settings_editor.h"
 #include "ui/pages/setup/task_dialogs.h"
@@ -20,7 +20,7 @@ namespace {
 
 constexpr int notesTab = 4;
 
-/// Empty if it can.
+/// Empty if it can be run.
 QString whyNotRunnable(const Scenario& scenario, Mode mode) {
     try {
         prepareRun(scenario, mode);

@@ -13,7 +13,7 @@ namespace signalbox::ui {
 class IconLabel;
 class TaskPreview;
 
-/// What the next run is made from, in forms, under a verdict on whether it can run.
+/// What the next run is made from, in forms, under a check of whether it can be simulated and launched.
 class SetupPage : public Page {
 public:
     explicit SetupPage(PageContext& context);

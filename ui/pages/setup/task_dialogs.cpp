@@ -7,7 +7,6 @@
 #include "ui/widgets/forms/field_form.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/prompts.h"
-#include "ui/widgets/text.h"
 #include "ui/widgets/work_dialog.h"
 
 #include <QHeaderView>
@@ -76,9 +75,10 @@ private:
 class GenerateDialog : public DraftDialog {
 public:
     GenerateDialog(QWidget* parent, Setup& setup)
-        : DraftDialog(parent, setup, "Generate Workload",
-                      "Makes up tasks to replace those of the set-up. The same values always give the same tasks.",
-                      "Generate") {
+        : DraftDialog(
+              parent, setup, "Generate Workload",
+              "Generates synthetic tasks to replace those of the set-up. The same values always give the same tasks.",
+              "Generate") {
         mix_->setAccessibleName("Kinds of task");
         for (int index = 0; index < mix_->columnCount(); ++index) {
             mix_->setHorizontalHeaderItem(index, new QTableWidgetItem(mixColumns[index]));
@@ -97,7 +97,8 @@ public:
         body().addLayout(heading);
         body().addWidget(mix_, 1);
         body().addWidget(
-            plainLabel("A cell is a value or a draw: uniform(1m, 5m), loguniform(1s, 1h), exponential(MEAN), "
+            plainLabel("A cell is a value, or a distribution to draw from: uniform(1m, 5m), loguniform(1s, 1h), "
+                       "exponential(MEAN), "
                        "normal(MEAN, SD), lognormal(MEDIAN, SIGMA), pareto(LEAST, SHAPE), integer(1, 8) or "
                        "choice(1, 2, 4). A limit may be a multiple of the duration, such as 3x.",
                        Tone::Muted));

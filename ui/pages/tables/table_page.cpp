@@ -60,7 +60,7 @@ FilteredTablePage::FilteredTablePage(PageContext& context, TableSpec spec, const
     connect(search_, &QLineEdit::textChanged, this, &FilteredTablePage::refilter);
     connect(kind_, &QComboBox::currentIndexChanged, this, &FilteredTablePage::refilter);
     connect(endpoint_, &QComboBox::currentIndexChanged, this, &FilteredTablePage::refilter);
-    connect(&table_->records(), &SnapshotModel::arranged, this, &FilteredTablePage::showCount);
+    connect(&table_->records(), &SnapshotModel::reordered, this, &FilteredTablePage::showCount);
 }
 
 void FilteredTablePage::addControl(QWidget* control) {
@@ -148,7 +148,7 @@ void TasksPage::actOnListed(bool retry) {
                                              : "All the listed tasks have ended.");
         return;
     }
-    const QString deed = (retry ? "Retry " : "Cancel ") + counted(tasks.size(), "task");
+    const QString verb = (retry ? "Retry " : "Cancel ") + counted(tasks.size(), "task");
     const auto send = [run = context().run().handle(), tasks, retry] {
         startInBackground([run, tasks, retry] {
             for (const TaskId task : tasks) {
@@ -156,7 +156,7 @@ void TasksPage::actOnListed(bool retry) {
             }
         });
     };
-    ask(this, retry ? "Retry Tasks" : "Cancel Tasks", deed + " of those that are listed?", {{deed, send}});
+    ask(this, retry ? "Retry Tasks" : "Cancel Tasks", verb + " of those that are listed?", {{verb, send}});
 }
 
 LogPage::LogPage(PageContext& context)

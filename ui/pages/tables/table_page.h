@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/snapshot.h"
-#include "ui/figures/tables/arrangement.h"
+#include "ui/figures/tables/row_order.h"
 #include "ui/pages/common/page.h"
 
 class QCheckBox;

@@ -1,7 +1,7 @@
 #include "ui/pages/timeline/task_readout.h"
 
 #include "core/analysis/sentences.h"
-#include "ui/figures/results/held_from.h"
+#include "ui/figures/results/allocated_at.h"
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {
@@ -41,12 +41,12 @@ Readout readoutAt(const TimelinePicture& picture, const BarInks& inks, QPointF p
                            .arg(run[task.id].attempts)
                            .arg(qs(nameOf(attempt.kind))));
     }
-    addTime(attempt.previous ? "After arrival" : "Wait", run[task.id].arrival, heldFrom(attempt));
+    addTime(attempt.previous ? "After arrival" : "Wait", run[task.id].arrival, allocatedAt(attempt));
     if (attempt.staged != never) {
         addTime("Transfer", attempt.bound, attempt.staged);
     }
     const Time working = std::min(after(attempt.started, attempt.startup), attempt.ended);
-    addTime("Cold start", heldFrom(attempt), working);
+    addTime("Cold start", allocatedAt(attempt), working);
     addTime("Run", working, attempt.ended);
     add("State", attempt.exit ? qs(nameOf(*attempt.exit)) : QString("running"));
     return readout;

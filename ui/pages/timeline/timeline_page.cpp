@@ -52,7 +52,7 @@ TimelinePage::TimelinePage(PageContext& context)
     column(this, 8, 6, {tools, view_});
 
     connect(lanes, &QComboBox::currentIndexChanged, view_,
-            [this](int index) { view_->setArrangement(static_cast<Arrangement>(index)); });
+            [this](int index) { view_->setLaneKind(static_cast<LaneKind>(index)); });
     connect(colourBy_, &QComboBox::currentIndexChanged, view_,
             [this](int index) { view_->setColourBy(static_cast<ColourBy>(index)); });
     connect(colourBy_, &QComboBox::activated, this, [this] { colourChosen_ = true; });
@@ -84,7 +84,7 @@ void TimelinePage::present(const SnapshotPtr& snapshot) {
         overlayRehearsal();
     }
     if (!colourChosen_) {
-        colourBy_->setCurrentIndex(static_cast<int>(BarInks::suiting(*snapshot)));
+        colourBy_->setCurrentIndex(static_cast<int>(BarInks::bestFor(*snapshot)));
     }
     view_->setRun(snapshot);
     view_->setTimeCursor(context().cursor());

@@ -16,7 +16,7 @@ constexpr int scrollSteps = 1 << 24;
 constexpr double shortestView = 1e-4;
 
 /// Nothing if it covers all.
-std::optional<Range> heldWithin(Range range, Range all) {
+std::optional<Range> clampedTo(Range range, Range all) {
     if (range.length() >= all.length() * (1 - 1e-9)) {
         return std::nullopt;
     }
@@ -40,7 +40,7 @@ TimelineView::TimelineView(QWidget* parent) : QWidget(parent), scrollBar_(new QS
     scrollBar_->hide();
     connect(scrollBar_, &QScrollBar::valueChanged, this, [this](int value) {
         const double from = lanes_.rows() * value / scrollSteps;
-        look(picture().x.values(), {from, from + picture().y.values().length()});
+        setView(picture().x.values(), {from, from + picture().y.values().length()});
     });
 }
 
@@ -66,8 +66,8 @@ void TimelineView::reset() {
     follow();
 }
 
-void TimelineView::setArrangement(Arrangement arrangement) {
-    arrangement_ = arrangement;
+void TimelineView::setLaneKind(LaneKind laneKind) {
+    laneKind_ = laneKind;
     rows_.reset();
     rebuildLanes();
     Q_EMIT followingChanged(following());
@@ -99,7 +99,7 @@ void TimelineView::invalidate() {
 }
 
 void TimelineView::rebuildLanes() {
-    lanes_ = Lanes(arrangement_, std::array{run_.get(), overlay_.get()});
+    lanes_ = Lanes(laneKind_, std::array{run_.get(), overlay_.get()});
     if (run_) {
         setAccessibleDescription(QString("%1 in %2. The Tasks page has the same as a table.")
                                      .arg(counted(run_->attempts.size(), "attempt"), counted(lanes_.count(), "lane")));
@@ -117,13 +117,13 @@ const TimelinePicture& TimelineView::picture() {
     return *picture_;
 }
 
-void TimelineView::look(Range times, Range rows) {
+void TimelineView::setView(Range times, Range rows) {
     const double fewestRows = picture().plot.height() / (4 * picture().line);
     if (times.length() >= shortestView) {
-        times_ = heldWithin(times, TimelinePicture::wholeRun(*run_, overlay_.get()));
+        times_ = clampedTo(times, TimelinePicture::wholeRun(*run_, overlay_.get()));
     }
     if (rows.length() >= std::min(fewestRows, picture().y.values().length()) * (1 - 1e-9)) {
-        rows_ = heldWithin(rows, {0, lanes_.rows()});
+        rows_ = clampedTo(rows, {0, lanes_.rows()});
     }
     invalidate();
     syncScrollBar();
@@ -146,18 +146,18 @@ void TimelineView::syncScrollBar() {
 
 void TimelineView::zoomTime(double factor) {
     if (hasLanes()) {
-        look(picture().x.zoomed(picture().plot.center().x(), factor), picture().y.values());
+        setView(picture().x.zoomed(picture().plot.center().x(), factor), picture().y.values());
     }
 }
 
 void TimelineView::zoomRows(double factor) {
     if (hasLanes()) {
-        look(picture().x.values(), picture().y.zoomed(picture().plot.top(), factor));
+        setView(picture().x.values(), picture().y.zoomed(picture().plot.top(), factor));
     }
 }
 
 void TimelineView::pan(QPointF by) {
-    look(picture().x.dragged(by.x()), picture().y.dragged(by.y()));
+    setView(picture().x.dragged(by.x()), picture().y.dragged(by.y()));
 }
 
 void TimelineView::reveal(TaskId task) {
@@ -165,8 +165,7 @@ void TimelineView::reveal(TaskId task) {
         return;
     }
     const TaskRecord& record = (*run_)[task];
-    const double from =
-        toSeconds(record.sent != never && arrangement_ == Arrangement::ByNode ? record.sent : record.arrival);
+    const double from = toSeconds(record.sent != never && laneKind_ == LaneKind::ByNode ? record.sent : record.arrival);
     const double to = toSeconds(std::min(record.finish, run_->now));
     Range rows = picture().y.values();
     if (const auto places = record.lastAttempt ? rowsOf(picture(), record.lastAttempt) : std::vector<Range>();
@@ -175,7 +174,7 @@ void TimelineView::reveal(TaskId task) {
         rows = centredOn((places.front().from + places.front().to) / 2,
                          std::max(std::min(rows.length(), readable), 1.2 * places.front().length()));
     }
-    look(centredOn((from + to) / 2, 3 * std::max(to - from, shortestView)), rows);
+    setView(centredOn((from + to) / 2, 3 * std::max(to - from, shortestView)), rows);
 }
 
 void TimelineView::follow() {
@@ -245,9 +244,9 @@ void TimelineView::paintCursor(QPainter& painter) {
     }
     const TimelinePicture& shown = picture();
     const double x = std::round(shown.x.clampedPixel(toSeconds(*cursor_)));
-    QColor veil = color(Ink::Surface);
-    veil.setAlpha(150);
-    painter.fillRect(QRectF(QPointF(x, shown.plot.top()), shown.plot.bottomRight()), veil);
+    QColor tint = color(Ink::Surface);
+    tint.setAlpha(150);
+    painter.fillRect(QRectF(QPointF(x, shown.plot.top()), shown.plot.bottomRight()), tint);
     if (shown.x.values().contains(toSeconds(*cursor_))) {
         const QString time = formatClock(toSeconds(*cursor_), std::min(shown.x.value(1) - shown.x.value(0), 1.0));
         QRectF flag(0, shown.plot.top() - 1.3 * shown.line, QFontMetricsF(shown.font).horizontalAdvance(time) + 8,
@@ -262,7 +261,7 @@ void TimelineView::paintCursor(QPainter& painter) {
 }
 
 TaskId TimelineView::taskAt(QPointF point) {
-    if (arrangement_ == Arrangement::ByTask) {
+    if (laneKind_ == LaneKind::ByTask) {
         const Strip* strip = picture().stripAt(point);
         return strip != nullptr && strip->lane < run_->tasks.size() ? TaskId(strip->lane) : TaskId();
     }
@@ -310,7 +309,7 @@ void TimelineView::mouseReleaseEvent(QMouseEvent* /*event*/) {
         return;
     }
     const Strip* strip = picture().stripAt(anchor_);
-    if (arrangement_ == Arrangement::ByNode && strip != nullptr && anchor_.x() < picture().plot.left() &&
+    if (laneKind_ == LaneKind::ByNode && strip != nullptr && anchor_.x() < picture().plot.left() &&
         strip->lane < run_->nodes.size()) {
         Q_EMIT endpointPicked(run_->inputs.catalog().endpointOf(NodeId(strip->lane)));
     } else {
@@ -333,13 +332,13 @@ void TimelineView::wheelEvent(QWheelEvent* event) {
     const QPointF notches = QPointF(event->angleDelta()) / 120;
     const double factor = std::pow(1.3, notches.y());
     if (event->modifiers().testFlag(Qt::ControlModifier)) {
-        look(picture().x.values(), picture().y.zoomed(event->position().y(), factor));
+        setView(picture().x.values(), picture().y.zoomed(event->position().y(), factor));
     } else if (event->modifiers().testFlag(Qt::ShiftModifier) || event->position().x() < picture().plot.left()) {
         pan({0, 60 * (notches.x() + notches.y())});
     } else if (std::abs(notches.x()) > std::abs(notches.y())) {
         pan({60 * notches.x(), 0});
     } else {
-        look(picture().x.zoomed(event->position().x(), factor), picture().y.values());
+        setView(picture().x.zoomed(event->position().x(), factor), picture().y.values());
     }
 }
 

@@ -22,7 +22,7 @@ public:
     void setOverlay(SnapshotPtr overlay);
     void reset();
 
-    void setArrangement(Arrangement arrangement);
+    void setLaneKind(LaneKind laneKind);
     void setColourBy(ColourBy by);
     void setSelectedTask(TaskId task);
     void setTimeCursor(std::optional<Time> cursor);
@@ -66,8 +66,8 @@ private:
     [[nodiscard]] TaskId taskAt(QPointF point);
     void invalidate();
     void rebuildLanes();
-    /// Both are held within the run, and become "all" once they cover it.
-    void look(Range times, Range rows);
+    /// Each range is clamped to the run. One that covers all of it follows the run as it grows.
+    void setView(Range times, Range rows);
     void pan(QPointF by);
     void scrubTo(double pixel);
     void paintCursor(QPainter& painter);
@@ -75,7 +75,7 @@ private:
 
     SnapshotPtr run_;
     SnapshotPtr overlay_;
-    Arrangement arrangement_ = Arrangement::ByNode;
+    LaneKind laneKind_ = LaneKind::ByNode;
     Lanes lanes_;
     BarInks inks_;
     std::optional<Range> times_;

@@ -1,7 +1,6 @@
 #include "ui/pages/welcome/choice_card.h"
 
 #include "ui/widgets/icons.h"
-#include "ui/widgets/panels.h"
 
 #include <QPainter>
 
@@ -49,8 +48,8 @@ void ChoiceCard::paintEvent(QPaintEvent* /*event*/) {
                              : 0),
               color(lit ? Ink::Accent : Ink::Border));
     const QRect badge(cardPadding, cardPadding, cardBadge, cardBadge);
-    const QColor ground = blend(color(ink_), surface, 0.18);
-    paintCard(painter, badge, ground, ground);
+    const QColor background = blend(color(ink_), surface, 0.18);
+    paintCard(painter, badge, background, background);
     ui::icon(iconName_, blend(color(ink_), color(Ink::Text), 0.85)).paint(&painter, badge.adjusted(5, 5, -5, -5));
 
     QRect text = rect().adjusted(cardIndent, cardPadding - (compact_ ? 2 : 0), -cardPadding, 0);

@@ -14,9 +14,9 @@
 namespace signalbox::ui {
 namespace {
 
-constexpr int mostShelfColumns = 4;
+constexpr int mostGridColumns = 4;
 
-QLayout* masthead() {
+QLayout* titleBlock() {
     QLabel* name = plainLabel("Signalbox");
     name->setFont(scaled(name->font(), 1.8, QFont::DemiBold));
     QVBoxLayout* words =
@@ -27,14 +27,14 @@ QLayout* masthead() {
 
 } // namespace
 
-void WelcomePage::Shelf::arrange(int columns) const {
+void WelcomePage::CardGrid::arrange(int columns) const {
     heading->setVisible(!cards.empty());
     for (int index = 0; ChoiceCard * card : cards) {
         grid->removeWidget(card);
         grid->addWidget(card, index / columns, index % columns);
         ++index;
     }
-    for (int across = 0; across < mostShelfColumns; ++across) {
+    for (int across = 0; across < mostGridColumns; ++across) {
         grid->setColumnStretch(across, across < columns ? 1 : 0);
     }
 }
@@ -42,15 +42,15 @@ void WelcomePage::Shelf::arrange(int columns) const {
 WelcomePage::WelcomePage(PageContext& context) : Page(context) {
     QVBoxLayout* layout = scrollingColumn(this, 0, 6);
     layout->setContentsMargins(20, 14, 20, 14);
-    layout->addLayout(masthead());
-    for (const auto& [shelf, title] :
+    layout->addLayout(titleBlock());
+    for (const auto& [group, title] :
          {std::pair{&own_, "Bring your own work"}, {&recent_, "Recent"}, {&demos_, "Watch a demo"}}) {
-        shelf->heading = plainLabel(title, Tone::Heading);
-        shelf->heading->setContentsMargins(0, 8, 0, 0);
-        shelf->grid = new QGridLayout;
-        shelf->grid->setSpacing(8);
-        layout->addWidget(shelf->heading);
-        layout->addLayout(shelf->grid);
+        group->heading = plainLabel(title, Tone::Heading);
+        group->heading->setContentsMargins(0, 8, 0, 0);
+        group->grid = new QGridLayout;
+        group->grid->setSpacing(8);
+        layout->addWidget(group->heading);
+        layout->addLayout(group->grid);
     }
     layout->addStretch(1);
 
@@ -95,9 +95,9 @@ void WelcomePage::listRecentFiles() {
 }
 
 void WelcomePage::arrange() {
-    const int columns = std::clamp(width() / (fontMetrics().height() * 22), 1, mostShelfColumns);
-    for (const Shelf* shelf : {&own_, &recent_, &demos_}) {
-        shelf->arrange(columns);
+    const int columns = std::clamp(width() / (fontMetrics().height() * 22), 1, mostGridColumns);
+    for (const CardGrid* group : {&own_, &recent_, &demos_}) {
+        group->arrange(columns);
     }
 }
 

@@ -19,7 +19,7 @@ protected:
 
 private:
     /// Cards that flow into as many columns as fit.
-    struct Shelf {
+    struct CardGrid {
         QWidget* heading = nullptr;
         QGridLayout* grid = nullptr;
         std::vector<ChoiceCard*> cards;
@@ -30,9 +30,9 @@ private:
     void listRecentFiles();
     void arrange();
 
-    Shelf demos_;
-    Shelf own_;
-    Shelf recent_;
+    CardGrid demos_;
+    CardGrid own_;
+    CardGrid recent_;
 };
 
 } // namespace signalbox::ui

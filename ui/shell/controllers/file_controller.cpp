@@ -31,15 +31,16 @@ LoadRequest requestFor(const std::filesystem::path& file, FileKind kind) {
 
 } // namespace
 
-FileController::FileController(const Workbench& bench, SessionController& session) : bench_(bench), session_(session) {
-    bench.on(Command::Open, this, [this] { choose("Open", FileKind::Unknown); });
-    bench.on(Command::OpenEndpoints, this, [this] { choose("Open Endpoints", FileKind::Endpoints); });
-    bench.on(Command::OpenTrace, this, [this] { choose("Open Trace", FileKind::Trace); });
-    bench.on(Command::OpenFunctions, this, [this] { choose("Open Functions", FileKind::Functions); });
-    bench.onSetup(Command::SaveScenario, this, [this] { save(); });
-    connect(&bench.context, &PageContext::fileRequested, this, [this](const QString& file) { open({pathFrom(file)}); });
-    connect(&bench.progress, &ProgressStrip::busyChanged, this, &FileController::updateCommands);
-    connect(&bench.setup(), &Setup::changed, this, &FileController::updateCommands);
+FileController::FileController(const WindowParts& parts, SessionController& session)
+    : parts_(parts), session_(session) {
+    parts.on(Command::Open, this, [this] { choose("Open", FileKind::Unknown); });
+    parts.on(Command::OpenEndpoints, this, [this] { choose("Open Endpoints", FileKind::Endpoints); });
+    parts.on(Command::OpenTrace, this, [this] { choose("Open Trace", FileKind::Trace); });
+    parts.on(Command::OpenFunctions, this, [this] { choose("Open Functions", FileKind::Functions); });
+    parts.onSetup(Command::SaveScenario, this, [this] { save(); });
+    connect(&parts.context, &PageContext::fileRequested, this, [this](const QString& file) { open({pathFrom(file)}); });
+    connect(&parts.progress, &ProgressStrip::busyChanged, this, &FileController::updateCommands);
+    connect(&parts.setup(), &Setup::changed, this, &FileController::updateCommands);
     updateCommands();
 }
 
@@ -47,7 +48,7 @@ void FileController::choose(const QString& title, FileKind kind) {
     const QString filters = kind == FileKind::Unknown
                                 ? "All files (*);;Sessions (*.signalbox);;Scenarios (*.yaml *.yml *.json)"
                                 : "All files (*)";
-    chooseFileToOpen(&bench_.window, title, filters, [this, kind](const std::filesystem::path& file) {
+    chooseFileToOpen(&parts_.window, title, filters, [this, kind](const std::filesystem::path& file) {
         const FileKind found = recognizeFile(file).kind;
         if (kind == FileKind::Unknown || found == FileKind::Session ||
             (kind == FileKind::Trace && found == FileKind::Table)) {
@@ -59,73 +60,74 @@ void FileController::choose(const QString& title, FileKind kind) {
 }
 
 void FileController::open(const std::vector<std::filesystem::path>& files) {
-    std::vector<Part> parts;
-    parts.reserve(files.size());
+    std::vector<ChosenFile> chosen;
+    chosen.reserve(files.size());
     for (const std::filesystem::path& file : files) {
-        parts.push_back({file, recognizeFile(file).kind});
+        chosen.push_back({file, recognizeFile(file).kind});
     }
-    if (const auto session = std::ranges::find(parts, FileKind::Session, &Part::kind); session != parts.end()) {
+    if (const auto session = std::ranges::find(chosen, FileKind::Session, &ChosenFile::kind); session != chosen.end()) {
         session_.open(session->file);
         return;
     }
     // A scenario first, since it replaces everything, and the trace last.
-    std::ranges::stable_sort(parts, {}, &Part::kind);
-    mapAndLoad(std::move(parts));
+    std::ranges::stable_sort(chosen, {}, &ChosenFile::kind);
+    mapAndLoad(std::move(chosen));
 }
 
-void FileController::mapAndLoad(std::vector<Part> parts) {
-    const auto table = std::ranges::find(parts, FileKind::Table, &Part::kind);
-    if (table == parts.end()) {
-        load(parts);
+void FileController::mapAndLoad(std::vector<ChosenFile> chosen) {
+    const auto table = std::ranges::find(chosen, FileKind::Table, &ChosenFile::kind);
+    if (table == chosen.end()) {
+        load(chosen);
         return;
     }
-    importTable(&bench_.window, table->file, {},
-                [this, parts, index = static_cast<std::size_t>(table - parts.begin())](ColumnMapping columns) mutable {
-                    parts[index].kind = FileKind::Trace;
-                    parts[index].columns = std::move(columns);
-                    mapAndLoad(parts);
-                });
-}
-
-void FileController::load(const std::vector<Part>& parts) {
-    bench_.progress.start(
-        "Reading " + pathText(parts.back().file.filename()), "Cannot Open the File",
-        [draft = bench_.setup().draft(), parts](Job::Control& control) mutable {
-            for (const Part& part : parts) {
-                LoadRequest request = requestFor(std::filesystem::absolute(part.file), part.kind);
-                request.columns = part.columns;
-                request.progress = [&control](double fraction) { return control.advance(fraction); };
-                layOver(draft, std::move(request));
-            }
-            return draft;
-        },
-        [this, parts](Draft draft) {
-            const Draft before = bench_.setup().draft();
-            bench_.setup().replace("Open " + pathText(parts.back().file.filename()), std::move(draft));
-            report(parts, before);
+    importTable(
+        &parts_.window, table->file, {},
+        [this, chosen, index = static_cast<std::size_t>(table - chosen.begin())](ColumnMapping columns) mutable {
+            chosen[index].kind = FileKind::Trace;
+            chosen[index].columns = std::move(columns);
+            mapAndLoad(chosen);
         });
 }
 
-void FileController::report(const std::vector<Part>& parts, const Draft& before) {
-    for (const Part& part : parts) {
-        rememberFile(part.file);
+void FileController::load(const std::vector<ChosenFile>& chosen) {
+    parts_.progress.start(
+        "Reading " + pathText(chosen.back().file.filename()), "Cannot Open the File",
+        [draft = parts_.setup().draft(), chosen](Job::Control& control) mutable {
+            for (const ChosenFile& each : chosen) {
+                LoadRequest request = requestFor(std::filesystem::absolute(each.file), each.kind);
+                request.columns = each.columns;
+                request.progress = [&control](double fraction) { return control.advance(fraction); };
+                loadInto(draft, std::move(request));
+            }
+            return draft;
+        },
+        [this, chosen](Draft draft) {
+            const Draft before = parts_.setup().draft();
+            parts_.setup().replace("Open " + pathText(chosen.back().file.filename()), std::move(draft));
+            report(chosen, before);
+        });
+}
+
+void FileController::report(const std::vector<ChosenFile>& chosen, const Draft& before) {
+    for (const ChosenFile& each : chosen) {
+        rememberFile(each.file);
     }
-    const Draft& draft = bench_.setup().draft();
+    const Draft& draft = parts_.setup().draft();
     const LoadNotes& notes = draft.notes;
     const bool newTasks = draft.hasTasks() && draft.scenario.workload != before.scenario.workload;
-    const Command part = newTasks                                   ? Command::EditTasks
-                         : parts.back().kind == FileKind::Functions ? Command::EditFunctions
-                                                                    : Command::EditEndpoints;
-    bench_.context.action(part)->trigger();
+    const Command editor = newTasks                                    ? Command::EditTasks
+                           : chosen.back().kind == FileKind::Functions ? Command::EditFunctions
+                                                                       : Command::EditEndpoints;
+    parts_.context.action(editor)->trigger();
 
     QString text = QString("Read %1. The set-up has %2 and %3.")
-                       .arg(pathText(parts.back().file.filename()), counted(draft.scenario.workload->size(), "task"),
+                       .arg(pathText(chosen.back().file.filename()), counted(draft.scenario.workload->size(), "task"),
                             counted(draft.scenario.endpoints.size(), "endpoint"));
-    Q_EMIT bench_.context.messagePosted(text);
+    Q_EMIT parts_.context.messagePosted(text);
     const std::string details = describeNotes(notes);
     if (details.empty() || (!newTasks && details == describeNotes(before.notes))) {
-        draft.description.empty() ? bench_.banner.hide()
-                                  : bench_.banner.post(Banner::Kind::Info, qs(draft.description).left(600));
+        draft.description.empty() ? parts_.banner.hide()
+                                  : parts_.banner.post(Banner::Kind::Info, qs(draft.description).left(600));
         return;
     }
     if (notes.skipped > 0) {
@@ -135,17 +137,17 @@ void FileController::report(const std::vector<Part>& parts, const Draft& before)
     } else {
         text += " There are notes on what was changed, assumed or left out.";
     }
-    bench_.banner.post(notes.skipped > 0 ? Banner::Kind::Warning : Banner::Kind::Info, text);
-    bench_.banner.addButton("Details",
-                            [this, details] { showText(&bench_.window, "Notes on the Files", qs(details)); });
+    parts_.banner.post(notes.skipped > 0 ? Banner::Kind::Warning : Banner::Kind::Info, text);
+    parts_.banner.addButton("Details",
+                            [this, details] { showText(&parts_.window, "Notes on the Files", qs(details)); });
 }
 
 void FileController::save() {
-    const QString name = qs(bench_.setup().scenario().name).replace(QRegularExpression("[^\\w-]+"), "-").toLower();
+    const QString name = qs(parts_.setup().scenario().name).replace(QRegularExpression("[^\\w-]+"), "-").toLower();
     const auto write = [this](const std::filesystem::path& file) {
-        bench_.progress.start(
+        parts_.progress.start(
             "Saving " + pathText(file.filename()), "Cannot Save the Scenario",
-            [draft = bench_.setup().draft(), file](Job::Control&) {
+            [draft = parts_.setup().draft(), file](Job::Control&) {
                 Scenario scenario = draft.scenario;
                 if (draft.endpointsAssumed && !draft.trace.empty()) {
                     scenario.endpoints.clear();
@@ -154,22 +156,22 @@ void FileController::save() {
             },
             [this, file] {
                 rememberFile(file);
-                bench_.setup().markKept();
-                Q_EMIT bench_.context.messagePosted("Saved the set-up as " + pathText(file));
+                parts_.setup().markSaved();
+                Q_EMIT parts_.context.messagePosted("Saved the set-up as " + pathText(file));
             });
     };
-    chooseFileToSave(&bench_.window, "Save Scenario", "Scenarios (*.yaml)",
+    chooseFileToSave(&parts_.window, "Save Scenario", "Scenarios (*.yaml)",
                      (name.isEmpty() ? "scenario" : name) + ".yaml", write);
 }
 
 void FileController::updateCommands() {
-    const bool free = !bench_.progress.busy();
+    const bool idle = !parts_.progress.busy();
     for (const Command command :
          {Command::Open, Command::OpenEndpoints, Command::OpenTrace, Command::OpenFunctions, Command::NewSession}) {
-        bench_.enable(command, free);
+        parts_.enable(command, idle);
     }
-    const Draft& draft = bench_.setup().draft();
-    bench_.enable(Command::SaveScenario, free && (draft.hasTasks() || !draft.scenario.endpoints.empty()));
+    const Draft& draft = parts_.setup().draft();
+    parts_.enable(Command::SaveScenario, idle && (draft.hasTasks() || !draft.scenario.endpoints.empty()));
 }
 
 } // namespace signalbox::ui

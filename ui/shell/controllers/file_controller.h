@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/inspect.h"
-#include "ui/shell/controllers/workbench.h"
+#include "ui/shell/controllers/window_parts.h"
 
 namespace signalbox::ui {
 
@@ -10,14 +10,14 @@ class SessionController;
 /// Opens files into the set-up, whatever they turn out to be, and saves the set-up as a scenario.
 class FileController : public QObject {
 public:
-    FileController(const Workbench& bench, SessionController& session);
+    FileController(const WindowParts& parts, SessionController& session);
 
     /// Recognises each by its content. Several make one step, so endpoints and a trace can be dropped together. If any
     /// is bad, nothing changes.
     void open(const std::vector<std::filesystem::path>& files);
 
 private:
-    struct Part {
+    struct ChosenFile {
         std::filesystem::path file;
         FileKind kind = FileKind::Unknown;
         ColumnMapping columns;
@@ -25,13 +25,13 @@ private:
 
     void choose(const QString& title, FileKind kind);
     /// Asks what the columns of any plain table mean, and then loads.
-    void mapAndLoad(std::vector<Part> parts);
-    void load(const std::vector<Part>& parts);
-    void report(const std::vector<Part>& parts, const Draft& before);
+    void mapAndLoad(std::vector<ChosenFile> chosen);
+    void load(const std::vector<ChosenFile>& chosen);
+    void report(const std::vector<ChosenFile>& chosen, const Draft& before);
     void save();
     void updateCommands();
 
-    Workbench bench_;
+    WindowParts parts_;
     SessionController& session_;
 };
 

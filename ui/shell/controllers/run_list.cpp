@@ -26,7 +26,7 @@ QString ListedRun::progressText() const {
     if (state == RunState::Finished && tasks.completed < tasks.total) {
         return "✗ " + countText(tasks.total - tasks.completed) + " of " + countText(tasks.total);
     }
-    // Without a handle, there is no telling a run that died from one that another process drives.
+    // Without a handle, an interrupted run looks the same as one that another process drives.
     return state == RunState::Interrupted ? "unfinished" : qs(nameOf(state));
 }
 
@@ -133,7 +133,7 @@ QVariant RunList::data(const QModelIndex& index, int role) const {
         return {};
     }
     const ListedRun& run = runs_[static_cast<std::size_t>(index.row())];
-    const auto account = [&] {
+    const auto summary = [&] {
         return QString("%1\n%2 under %3, %4\n%5\n%6")
             .arg(run.title(), capitalised(modeWord(run.info)), qs(run.info.strategy), run.progressText(),
                  outcomesText(run.tasks), qs(run.info.notes).left(1000))
@@ -143,9 +143,9 @@ QVariant RunList::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole:
         return run.title();
     case Qt::AccessibleDescriptionRole:
-        return account();
+        return summary();
     case Qt::ToolTipRole:
-        return literalRichText(account());
+        return literalRichText(summary());
     default:
         return {};
     }

@@ -18,18 +18,20 @@ struct ListedRun {
     [[nodiscard]] QString progressText() const;
 };
 
-/// The runs of the window's session, newest first. It keeps those that are active going, whichever is shown.
+/// The runs of the window's session, newest first. It holds the handles of active runs, so they go on while another is
+/// shown.
 class RunList : public QAbstractListModel {
     Q_OBJECT
 
 public:
     RunList();
 
-    /// Takes what the session says of its runs. Those that are active keep their handles and their own figures.
+    /// Takes what the session says of its runs. Those that are active keep their handles, and the progress that those
+    /// report.
     void setSaved(const std::vector<SavedRun>& saved);
-    /// Lists a run that has just been started or taken up.
+    /// Lists a run that has just been started or resumed.
     void adopt(const RunHandlePtr& handle);
-    /// Lets go of every run, which stops simulations.
+    /// Releases every run, which stops simulations.
     void clear();
 
     [[nodiscard]] const std::vector<ListedRun>& runs() const { return runs_; }

@@ -12,51 +12,51 @@
 
 namespace signalbox::ui {
 
-RunStarter::RunStarter(const Workbench& bench, SpeedBox& speed) : bench_(bench), speed_(speed) {
+RunStarter::RunStarter(const WindowParts& parts, SpeedBox& speed) : parts_(parts), speed_(speed) {
     const auto fresh = [this](const std::function<void()>& start) {
         return [this, start] {
             introduction_.clear();
             start();
         };
     };
-    bench.onSetup(Command::Simulate, this, fresh([this] { startSetup(Mode::Simulated); }));
-    bench.onSetup(Command::Launch, this, fresh([this] { startSetup(Mode::Live); }));
-    bench.onSetup(Command::Rehearse, this, [this] { rehearse(bench_.setup().draft().scenarioFor(Mode::Live)); });
-    bench.on(Command::ShowRecorded, this, fresh([this] { showRecorded(); }));
-    bench.on(Command::RunAgain, this, fresh([this] { rerun(false); }));
-    bench.on(Command::RerunFailed, this, fresh([this] { rerun(true); }));
+    parts.onSetup(Command::Simulate, this, fresh([this] { startSetup(Mode::Simulated); }));
+    parts.onSetup(Command::Launch, this, fresh([this] { startSetup(Mode::Live); }));
+    parts.onSetup(Command::Rehearse, this, [this] { rehearse(parts_.setup().draft().scenarioFor(Mode::Live)); });
+    parts.on(Command::ShowRecorded, this, fresh([this] { showRecorded(); }));
+    parts.on(Command::RunAgain, this, fresh([this] { rerun(false); }));
+    parts.on(Command::RerunFailed, this, fresh([this] { rerun(true); }));
     for (const auto& [request, mode] :
          {std::pair{&PageContext::simulationRequested, Mode::Simulated}, {&PageContext::launchRequested, Mode::Live}}) {
-        connect(&bench.context, request, this, [this, wanted = mode](const Scenario& scenario) {
+        connect(&parts.context, request, this, [this, wanted = mode](const Scenario& scenario) {
             introduction_.clear();
-            bench_.context.setScenario(scenario);
+            parts_.context.setScenario(scenario);
             startSetup(wanted);
         });
     }
-    connect(&bench.setup(), &Setup::changed, this, &RunStarter::updateCommands);
-    connect(&bench.run(), &RunWatcher::updated, this, &RunStarter::updateCommands);
-    connect(&bench.progress, &ProgressStrip::busyChanged, this, &RunStarter::updateCommands);
+    connect(&parts.setup(), &Setup::changed, this, &RunStarter::updateCommands);
+    connect(&parts.run(), &RunWatcher::updated, this, &RunStarter::updateCommands);
+    connect(&parts.progress, &ProgressStrip::busyChanged, this, &RunStarter::updateCommands);
     updateCommands();
 }
 
 void RunStarter::startDemo(const Demo& demo) {
-    bench_.progress.start(
+    parts_.progress.start(
         "Preparing the demo", "Cannot Open the Demo", [&demo](Job::Control&) { return demo.scenario(); },
         [this, &demo](Scenario scenario) {
-            bench_.setup().replace("Open Demo", Draft::ofDemo(demo.name, std::move(scenario), demo.watchFor));
-            const Draft draft = bench_.setup().draft();
+            parts_.setup().replace("Open Demo", Draft::ofDemo(demo.name, std::move(scenario), demo.watchFor));
+            const Draft draft = parts_.setup().draft();
             introduction_ = qs(demo.watchFor);
             if (!demo.race.empty()) {
-                bench_.banner.post(Banner::Kind::Info, std::exchange(introduction_, {}));
-                Q_EMIT bench_.context.pageRequested(PageId::Compare);
-                Q_EMIT bench_.context.raceRequested(qsList(demo.race), demo.speed);
+                parts_.banner.post(Banner::Kind::Info, std::exchange(introduction_, {}));
+                Q_EMIT parts_.context.pageRequested(PageId::Compare);
+                Q_EMIT parts_.context.raceRequested(qsList(demo.race), demo.speed);
             } else if (demo.live) {
                 startSetup(Mode::Live);
             } else {
                 if (demo.onPolicyPage) {
-                    const auto showPage = [this] { Q_EMIT bench_.context.pageRequested(PageId::Policy); };
+                    const auto showPage = [this] { Q_EMIT parts_.context.pageRequested(PageId::Policy); };
                     // Queued, because the page may have no tab until the window has seen the new run.
-                    connect(&bench_.run(), &RunWatcher::replaced, this, showPage,
+                    connect(&parts_.run(), &RunWatcher::replaced, this, showPage,
                             static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
                 }
                 speed_.setCurrentIndex(0);
@@ -66,34 +66,34 @@ void RunStarter::startDemo(const Demo& demo) {
 }
 
 void RunStarter::startSetup(Mode mode) {
-    const Draft& draft = bench_.setup().draft();
+    const Draft& draft = parts_.setup().draft();
     const MakeScenario make = [draft, mode] { return draft.scenarioFor(mode); };
     const RecordOptions record{.command = draft.command(mode), .ignored = draft.notes.ignored};
     mode == Mode::Live ? launch(make, record) : simulate(make, record);
 }
 
-void RunStarter::simulate(MakeScenario make, RecordOptions record, std::optional<double> suited) {
-    record.session = bench_.context.sessionFile();
-    bench_.progress.start(
+void RunStarter::simulate(MakeScenario make, RecordOptions record, std::optional<double> knownSpeed) {
+    record.session = parts_.context.sessionFile();
+    parts_.progress.start(
         "Starting the simulation", "Cannot Simulate",
-        [make = std::move(make), record, suited, chosen = speed_.chosen()](Job::Control&) mutable {
+        [make = std::move(make), record, knownSpeed, chosen = speed_.chosen()](Job::Control&) mutable {
             Scenario scenario = make();
 
-            const double watchable = suited ? *suited : watchableSpeed(scenario);
+            const double autoSpeed = knownSpeed ? *knownSpeed : watchableSpeed(scenario);
             if (record.session.empty()) {
                 record.session = defaultSessionPath(scenario.name);
             }
-            return std::pair(startSimulation(std::move(scenario), {record, chosen.value_or(watchable)}), watchable);
+            return std::pair(startSimulation(std::move(scenario), {record, chosen.value_or(autoSpeed)}), autoSpeed);
         },
         [this](const std::pair<RunHandlePtr, double>& started) {
             adopt(started.first);
-            speed_.setSuited(started.second);
+            speed_.setAutoSpeed(started.second);
         });
 }
 
 void RunStarter::launch(MakeScenario make, RecordOptions record, std::function<std::filesystem::path()> startFolder) {
-    record.session = bench_.context.sessionFile();
-    bench_.progress.start(
+    record.session = parts_.context.sessionFile();
+    parts_.progress.start(
         "Checking the launch", "Cannot Launch",
         [make = std::move(make), record, startFolder = std::move(startFolder)](Job::Control&) {
             return planLaunch(make(),
@@ -101,7 +101,7 @@ void RunStarter::launch(MakeScenario make, RecordOptions record, std::function<s
         },
         [this](LaunchPlan plan) {
             confirmLaunch(
-                &bench_.window, std::move(plan), [this](const RunHandlePtr& run) { adopt(run); },
+                &parts_.window, std::move(plan), [this](const RunHandlePtr& run) { adopt(run); },
                 [this](const Scenario& scenario) { rehearse(scenario); });
         });
 }
@@ -109,16 +109,16 @@ void RunStarter::launch(MakeScenario make, RecordOptions record, std::function<s
 void RunStarter::rehearse(const Scenario& scenario) {
     introduction_ = "This is a rehearsal: nothing is run. Tasks take the times that earlier live runs measured.";
     simulate(
-        [scenario, session = bench_.context.sessionFile()] {
+        [scenario, session = parts_.context.sessionFile()] {
             return rehearsalScenario(scenario, learnedModelsFor(session));
         },
         {.name = "rehearsal", .rehearsal = true});
 }
 
 void RunStarter::showRecorded() {
-    bench_.progress.start(
+    parts_.progress.start(
         "Making the recorded run", "Cannot Show the Recording",
-        [draft = bench_.setup().draft(), session = bench_.context.sessionFile()](Job::Control&) {
+        [draft = parts_.setup().draft(), session = parts_.context.sessionFile()](Job::Control&) {
             const std::filesystem::path file = session.empty() ? defaultSessionPath(draft.scenario.name) : session;
             const RunResult recorded =
                 runAsRecorded(draft.scenarioFor(Mode::Simulated), {.session = file, .depth = Depth::Tasks});
@@ -128,8 +128,8 @@ void RunStarter::showRecorded() {
 }
 
 void RunStarter::rerun(bool onlyUnsuccessful) {
-    const RunStatus& status = bench_.run().status();
-    const MakeScenario make = [snapshot = bench_.run().latest(), onlyUnsuccessful] {
+    const RunStatus& status = parts_.run().status();
+    const MakeScenario make = [snapshot = parts_.run().latest(), onlyUnsuccessful] {
         return onlyUnsuccessful
                    ? rerunScenario(*snapshot, std::array{Outcome::Failed, Outcome::Lost, Outcome::Cancelled})
                    : scenarioOf(snapshot->inputs);
@@ -145,32 +145,32 @@ void RunStarter::rerun(bool onlyUnsuccessful) {
 }
 
 void RunStarter::adopt(const RunHandlePtr& run) {
-    bench_.context.setSessionFile(run->status().session);
-    bench_.runs.adopt(run);
-    if (run->snapshot()->inputs.scenario().workload == bench_.setup().scenario().workload) {
-        bench_.setup().markKept();
+    parts_.context.setSessionFile(run->status().session);
+    parts_.runs.adopt(run);
+    if (run->snapshot()->inputs.scenario().workload == parts_.setup().scenario().workload) {
+        parts_.setup().markSaved();
     }
-    bench_.run().watch(run);
-    Q_EMIT bench_.context.sessionChanged();
-    Q_EMIT bench_.context.runStarted();
+    parts_.run().watch(run);
+    Q_EMIT parts_.context.sessionChanged();
+    Q_EMIT parts_.context.runStarted();
     if (!introduction_.isEmpty()) {
-        bench_.banner.post(Banner::Kind::Info, std::exchange(introduction_, {}));
+        parts_.banner.post(Banner::Kind::Info, std::exchange(introduction_, {}));
     }
 }
 
 void RunStarter::updateCommands() {
-    const bool free = !bench_.progress.busy();
+    const bool idle = !parts_.progress.busy();
     for (const Command command : {Command::Simulate, Command::Launch, Command::Rehearse}) {
-        bench_.enable(command, free && bench_.setup().draft().hasTasks());
+        parts_.enable(command, idle && parts_.setup().draft().hasTasks());
     }
-    bench_.enable(Command::ShowRecorded, free && !bench_.setup().scenario().workload->recordings.empty());
-    const RunWatcher& run = bench_.run();
-    const bool repeatable = free && run.latest() && run.latest()->depth >= Depth::Tasks && !run.status().info.recorded;
-    bench_.enable(Command::RunAgain, repeatable);
+    parts_.enable(Command::ShowRecorded, idle && !parts_.setup().scenario().workload->recordings.empty());
+    const RunWatcher& run = parts_.run();
+    const bool repeatable = idle && run.latest() && run.latest()->depth >= Depth::Tasks && !run.status().info.recorded;
+    parts_.enable(Command::RunAgain, repeatable);
     const TaskCounts tasks = repeatable ? run.latest()->totals.tasks : TaskCounts{};
     // The tasks of an interrupted live run may still be running, so it is resumed rather than run again.
     const bool over = !run.active() && (!run.live() || run.status().state != RunState::Interrupted);
-    bench_.enable(Command::RerunFailed, over && tasks.completed + tasks.rejected < tasks.total);
+    parts_.enable(Command::RerunFailed, over && tasks.completed + tasks.rejected < tasks.total);
 }
 
 } // namespace signalbox::ui

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/run/recorder.h"
-#include "ui/shell/controllers/workbench.h"
+#include "ui/shell/controllers/window_parts.h"
 
 namespace signalbox {
 struct Demo;
@@ -14,7 +14,7 @@ class SpeedBox;
 /// Starts runs: simulations, launches, rehearsals, reruns and demos.
 class RunStarter : public QObject {
 public:
-    RunStarter(const Workbench& bench, SpeedBox& speed);
+    RunStarter(const WindowParts& parts, SpeedBox& speed);
 
     void startDemo(const Demo& demo);
 
@@ -23,8 +23,8 @@ private:
     using MakeScenario = std::function<Scenario()>;
 
     void startSetup(Mode mode);
-    /// `suited` is the speed to watch it at, if that is known.
-    void simulate(MakeScenario make, RecordOptions record, std::optional<double> suited = {});
+    /// `knownSpeed` is the speed that Auto is to use; without it, one is worked out from the scenario.
+    void simulate(MakeScenario make, RecordOptions record, std::optional<double> knownSpeed = {});
     void launch(MakeScenario make, RecordOptions record, std::function<std::filesystem::path()> startFolder = {});
     void rehearse(const Scenario& scenario);
     void showRecorded();
@@ -32,7 +32,7 @@ private:
     void adopt(const RunHandlePtr& run);
     void updateCommands();
 
-    Workbench bench_;
+    WindowParts parts_;
     SpeedBox& speed_;
     /// Shown in the banner once the next run has begun.
     QString introduction_;

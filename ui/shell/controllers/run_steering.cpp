@@ -12,7 +12,7 @@
 namespace signalbox::ui {
 namespace {
 
-/// True if that changed it.
+/// True if the text was different before.
 bool retitle(QAction* action, const QString& text, const QString& brief) {
     const bool changed = action->text() != text;
     action->setText(text);
@@ -22,35 +22,35 @@ bool retitle(QAction* action, const QString& text, const QString& brief) {
 
 } // namespace
 
-RunSteering::RunSteering(const Workbench& bench, SpeedBox& speed) : bench_(bench), speed_(speed) {
+RunSteering::RunSteering(const WindowParts& parts, SpeedBox& speed) : parts_(parts), speed_(speed) {
     connectClock();
     connectEndpoints();
-    PageContext& context = bench.context;
-    bench.on(Command::CancelTask, this,
+    PageContext& context = parts.context;
+    parts.on(Command::CancelTask, this,
              [&context] { context.run().send(request::CancelTask{context.selectedTask()}); });
-    bench.on(Command::RetryTask, this, [&context] { context.run().send(request::RetryTask{context.selectedTask()}); });
+    parts.on(Command::RetryTask, this, [&context] { context.run().send(request::RetryTask{context.selectedTask()}); });
     for (const auto& [command, change] : {std::pair{Command::WhatIf, ChangeKind::Strategy},
                                           {Command::ChangeStrategy, ChangeKind::Strategy},
                                           {Command::AddEndpoint, ChangeKind::AddEndpoint},
                                           {Command::AddTasks, ChangeKind::AddTasks}}) {
-        bench.on(command, this, [this, first = change] { askWhatIf(&bench_.window, bench_.context, first); });
+        parts.on(command, this, [this, first = change] { askWhatIf(&parts_.window, parts_.context, first); });
     }
-    connect(&bench.run(), &RunWatcher::updated, this, &RunSteering::updateCommands);
-    connect(&bench.run(), &RunWatcher::refused, this,
-            [this](QString reason) { bench_.banner.post(Banner::Kind::Warning, reason.replace('\n', ' ')); });
+    connect(&parts.run(), &RunWatcher::updated, this, &RunSteering::updateCommands);
+    connect(&parts.run(), &RunWatcher::refused, this,
+            [this](QString reason) { parts_.banner.post(Banner::Kind::Warning, reason.replace('\n', ' ')); });
     connect(&context, &PageContext::selectionChanged, this, &RunSteering::updateCommands);
     updateCommands();
 }
 
 void RunSteering::connectClock() {
-    RunWatcher& run = bench_.run();
-    bench_.on(Command::Pause, this, [&run] {
+    RunWatcher& run = parts_.run();
+    parts_.on(Command::Pause, this, [&run] {
         run.send(run.status().state == RunState::Paused ? RunRequest(request::Resume{}) : RunRequest(request::Pause{}));
     });
-    bench_.on(Command::Step, this, [&run] { run.send(request::Step{}); });
-    bench_.on(Command::Stop, this, [this] { stop(); });
-    bench_.on(Command::Faster, this, [this] { speed_.shift(true); });
-    bench_.on(Command::Slower, this, [this] { speed_.shift(false); });
+    parts_.on(Command::Step, this, [&run] { run.send(request::Step{}); });
+    parts_.on(Command::Stop, this, [this] { stop(); });
+    parts_.on(Command::Faster, this, [this] { speed_.shift(true); });
+    parts_.on(Command::Slower, this, [this] { speed_.shift(false); });
     connect(&speed_, &QComboBox::currentIndexChanged, this, [this, &run] {
         if (run.accepts(request::SetSpeed{})) {
             run.send(request::SetSpeed{speed_.speed()});
@@ -59,85 +59,85 @@ void RunSteering::connectClock() {
 }
 
 void RunSteering::connectEndpoints() {
-    PageContext& context = bench_.context;
-    bench_.on(Command::DrainEndpoint, this, [this, &context] {
+    PageContext& context = parts_.context;
+    parts_.on(Command::DrainEndpoint, this, [this, &context] {
         context.run().send(
             request::SetService{context.selectedEndpoint(), selectedIsOpen() ? Service::Draining : Service::Open});
     });
-    bench_.on(Command::RemoveEndpoint, this, [this] { removeEndpoint(); });
-    bench_.on(Command::BlockEndpoint, this,
-              [this, &context] { chooseBlocks(&bench_.window, context.run(), context.selectedEndpoint()); });
-    bench_.on(Command::BreakEndpoint, this,
-              [this, &context] { chooseOutage(&bench_.window, context.run(), context.selectedEndpoint()); });
-    bench_.on(Command::TestEndpoint, this, [this, &context] {
-        testEndpointInDialog(&bench_.window, context.run().latest()->inputs.catalog()[context.selectedEndpoint()]);
+    parts_.on(Command::RemoveEndpoint, this, [this] { removeEndpoint(); });
+    parts_.on(Command::BlockEndpoint, this,
+              [this, &context] { chooseBlocks(&parts_.window, context.run(), context.selectedEndpoint()); });
+    parts_.on(Command::BreakEndpoint, this,
+              [this, &context] { chooseOutage(&parts_.window, context.run(), context.selectedEndpoint()); });
+    parts_.on(Command::TestEndpoint, this, [this, &context] {
+        testEndpointInDialog(&parts_.window, context.run().latest()->inputs.catalog()[context.selectedEndpoint()]);
     });
 }
 
 void RunSteering::stop() {
-    RunWatcher& run = bench_.run();
+    RunWatcher& run = parts_.run();
     const TaskCounts& tasks = run.latest()->totals.tasks;
     if (!run.live() || tasks.ended() == tasks.total) {
         run.send(request::StopRun{});
         return;
     }
-    ask(&bench_.window, "Stop the Live Run",
+    ask(&parts_.window, "Stop the Live Run",
         QString("This ends the commands of %1 and cancels %2 more.")
             .arg(counted(tasks.running, "running task"), countText(tasks.total - tasks.ended() - tasks.running)),
         {{"Stop the Run", [&run] { run.send(request::StopRun{}); }}});
 }
 
 void RunSteering::removeEndpoint() {
-    RunWatcher& run = bench_.run();
-    const EndpointId endpoint = bench_.context.selectedEndpoint();
-    ask(&bench_.window, "Remove Endpoint",
+    RunWatcher& run = parts_.run();
+    const EndpointId endpoint = parts_.context.selectedEndpoint();
+    ask(&parts_.window, "Remove Endpoint",
         QString("Take %1 out of this run? It is running %2. To let those finish first, drain it instead.")
             .arg(qs(run.latest()->inputs.catalog()[endpoint].name), counted((*run.latest())[endpoint].running, "task")),
         {{"Remove", [&run, endpoint] { run.send(request::SetService{endpoint, Service::Removed}); }}});
 }
 
 bool RunSteering::selectedIsOpen() const {
-    const EndpointId endpoint = bench_.context.selectedEndpoint();
-    const SnapshotPtr& snapshot = bench_.run().latest();
+    const EndpointId endpoint = parts_.context.selectedEndpoint();
+    const SnapshotPtr& snapshot = parts_.run().latest();
     return !endpoint || !snapshot || endpoint.index() >= snapshot->endpoints.size() ||
            (*snapshot)[endpoint].service == Service::Open;
 }
 
 void RunSteering::updateCommands() {
-    const RunWatcher& run = bench_.run();
+    const RunWatcher& run = parts_.run();
     const SnapshotPtr& snapshot = run.latest();
     const bool paused = run.active() && run.status().state == RunState::Paused;
-    if (QAction* pause = bench_.context.action(Command::Pause);
+    if (QAction* pause = parts_.context.action(Command::Pause);
         paused ? retitle(pause, "&Resume", "Resume") : retitle(pause, "&Pause", "Pause")) {
         pause->setIcon(icon(paused ? "play" : "pause"));
     }
-    bench_.enable(Command::Pause, paused ? run.accepts(request::Resume{}) : run.accepts(request::Pause{}));
-    bench_.enable(Command::Step, run.accepts(request::Step{}));
-    bench_.enable(Command::Stop, run.accepts(request::StopRun{}));
-    bench_.enable(Command::WhatIf, run.active());
-    bench_.enable(Command::ChangeStrategy, run.accepts(request::ChangeStrategy{}));
-    bench_.enable(Command::AddTasks, run.accepts(request::SubmitTasks{}));
-    bench_.enable(Command::AddEndpoint, run.accepts(request::AddEndpoint{}));
-    bench_.enable(Command::Find, snapshot != nullptr);
+    parts_.enable(Command::Pause, paused ? run.accepts(request::Resume{}) : run.accepts(request::Pause{}));
+    parts_.enable(Command::Step, run.accepts(request::Step{}));
+    parts_.enable(Command::Stop, run.accepts(request::StopRun{}));
+    parts_.enable(Command::WhatIf, run.active());
+    parts_.enable(Command::ChangeStrategy, run.accepts(request::ChangeStrategy{}));
+    parts_.enable(Command::AddTasks, run.accepts(request::SubmitTasks{}));
+    parts_.enable(Command::AddEndpoint, run.accepts(request::AddEndpoint{}));
+    parts_.enable(Command::Find, snapshot != nullptr);
 
-    const TaskId task = bench_.context.selectedTask();
+    const TaskId task = parts_.context.selectedTask();
     const TaskRecord* record = snapshot && task && task.index() < snapshot->tasks.size() ? &(*snapshot)[task] : nullptr;
     const bool cancels = run.accepts(request::CancelTask{task});
     const bool retries = run.accepts(request::RetryTask{task});
-    bench_.enable(Command::CancelTask, cancels && record != nullptr && !record->ended());
-    bench_.enable(Command::RetryTask, retries && record != nullptr && canBeRetried(record->phase));
-    bench_.enable(Command::CancelListed, cancels);
-    bench_.enable(Command::RetryListed, retries);
+    parts_.enable(Command::CancelTask, cancels && record != nullptr && !record->ended());
+    parts_.enable(Command::RetryTask, retries && record != nullptr && canBeRetried(record->phase));
+    parts_.enable(Command::CancelListed, cancels);
+    parts_.enable(Command::RetryListed, retries);
 
-    const EndpointId endpoint = bench_.context.selectedEndpoint();
+    const EndpointId endpoint = parts_.context.selectedEndpoint();
     const bool selected = snapshot && endpoint;
-    QAction* drain = bench_.context.action(Command::DrainEndpoint);
+    QAction* drain = parts_.context.action(Command::DrainEndpoint);
     selectedIsOpen() ? retitle(drain, "&Drain Endpoint", "Drain") : retitle(drain, "Re&open Endpoint", "Reopen");
-    bench_.enable(Command::DrainEndpoint, selected && run.accepts(request::SetService{endpoint}));
-    bench_.enable(Command::RemoveEndpoint, selected && run.accepts(request::SetService{endpoint}));
-    bench_.enable(Command::BlockEndpoint, selected && run.accepts(request::SetBlocked{endpoint}));
-    bench_.enable(Command::BreakEndpoint, selected && run.accepts(request::BreakEndpoint{endpoint}));
-    bench_.enable(Command::TestEndpoint, selected && run.live());
+    parts_.enable(Command::DrainEndpoint, selected && run.accepts(request::SetService{endpoint}));
+    parts_.enable(Command::RemoveEndpoint, selected && run.accepts(request::SetService{endpoint}));
+    parts_.enable(Command::BlockEndpoint, selected && run.accepts(request::SetBlocked{endpoint}));
+    parts_.enable(Command::BreakEndpoint, selected && run.accepts(request::BreakEndpoint{endpoint}));
+    parts_.enable(Command::TestEndpoint, selected && run.live());
 }
 
 } // namespace signalbox::ui

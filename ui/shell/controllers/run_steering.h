@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/shell/controllers/workbench.h"
+#include "ui/shell/controllers/window_parts.h"
 
 namespace signalbox::ui {
 
@@ -9,7 +9,7 @@ class SpeedBox;
 /// The commands that act on the run that is shown while it is active: on its clock, its tasks and its endpoints.
 class RunSteering : public QObject {
 public:
-    RunSteering(const Workbench& bench, SpeedBox& speed);
+    RunSteering(const WindowParts& parts, SpeedBox& speed);
 
 private:
     void connectClock();
@@ -19,7 +19,7 @@ private:
     void updateCommands();
     [[nodiscard]] bool selectedIsOpen() const;
 
-    Workbench bench_;
+    WindowParts parts_;
     SpeedBox& speed_;
 };
 

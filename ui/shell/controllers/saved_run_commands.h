@@ -1,13 +1,13 @@
 #pragma once
 
-#include "ui/shell/controllers/workbench.h"
+#include "ui/shell/controllers/window_parts.h"
 
 namespace signalbox::ui {
 
 /// The commands that act on the shown run as a record: rename, annotate, delete, export, and reuse its inputs.
 class SavedRunCommands : public QObject {
 public:
-    explicit SavedRunCommands(const Workbench& bench);
+    explicit SavedRunCommands(const WindowParts& parts);
 
 private:
     void relabel(bool notes);
@@ -16,7 +16,7 @@ private:
     void saveCopy();
     void updateCommands();
 
-    Workbench bench_;
+    WindowParts parts_;
 };
 
 } // namespace signalbox::ui

@@ -12,151 +12,152 @@
 
 namespace signalbox::ui {
 
-SessionController::SessionController(const Workbench& bench, SpeedBox& speed) : bench_(bench), speed_(speed) {
-    bench.on(Command::TakeUpRun, this, [this] { takeUp(); });
-    bench.on(Command::NewSession, this, [this] {
-        settleLiveRuns("start a new session", [this] {
+SessionController::SessionController(const WindowParts& parts, SpeedBox& speed) : parts_(parts), speed_(speed) {
+    parts.on(Command::ResumeRun, this, [this] { resumeShownRun(); });
+    parts.on(Command::NewSession, this, [this] {
+        askAboutLiveRuns("start a new session", [this] {
             close();
-            Q_EMIT bench_.context.messagePosted("The next run begins a new session.");
+            Q_EMIT parts_.context.messagePosted("The next run begins a new session.");
         });
     });
-    connect(&bench.context, &PageContext::sessionChanged, this, &SessionController::readRuns);
-    connect(&bench.runs, &RunList::ended, this, &SessionController::announceEnd);
-    connect(&bench.run(), &RunWatcher::updated, this, &SessionController::followRun);
-    connect(&bench.run(), &RunWatcher::replaced, this, [this] {
-        bench_.banner.hide();
+    connect(&parts.context, &PageContext::sessionChanged, this, &SessionController::readRuns);
+    connect(&parts.runs, &RunList::ended, this, &SessionController::announceEnd);
+    connect(&parts.run(), &RunWatcher::updated, this, &SessionController::onRunUpdated);
+    connect(&parts.run(), &RunWatcher::replaced, this, [this] {
+        parts_.banner.hide();
         problemShown_.clear();
-        heldAfterResuming_ = false;
+        pausedAfterResuming_ = false;
         setupWanted_ = false;
     });
-    connect(&bench.setup(), &Setup::changed, this, [this] { setupWanted_ = false; });
-    followRun();
+    connect(&parts.setup(), &Setup::changed, this, [this] { setupWanted_ = false; });
+    onRunUpdated();
 }
 
 void SessionController::open(const std::filesystem::path& session) {
     if (std::error_code unknown;
-        std::filesystem::equivalent(session, bench_.context.sessionFile(), unknown) && bench_.run().handle()) {
-        Q_EMIT bench_.context.runStarted();
+        std::filesystem::equivalent(session, parts_.context.sessionFile(), unknown) && parts_.run().handle()) {
+        Q_EMIT parts_.context.runStarted();
         return;
     }
-    settleLiveRuns("open another session", [this, session] {
-        bench_.progress.start(
+    askAboutLiveRuns("open another session", [this, session] {
+        parts_.progress.start(
             "Opening " + pathText(session.filename()), "Cannot Open the Session",
             [session](Job::Control&) { return openRun(session); },
             [this, session](const OpenedRun& opened) {
                 close();
-                bench_.context.setSessionFile(session);
-                opened_ = true;
+                parts_.context.setSessionFile(session);
+                openedByUser_ = true;
                 rememberFile(session);
                 show(opened);
                 setupWanted_ = opened.handle != nullptr;
-                followRun();
-                Q_EMIT bench_.context.runStarted();
+                onRunUpdated();
+                Q_EMIT parts_.context.runStarted();
             });
     });
 }
 
 void SessionController::showRun(RunNumber number) {
-    const int line = bench_.runs.rowOf(number);
-    if (line < 0 || bench_.run().shows(number)) {
+    const int line = parts_.runs.rowOf(number);
+    if (line < 0 || parts_.run().shows(number)) {
         return;
     }
-    if (const ListedRun run = bench_.runs.runs()[static_cast<std::size_t>(line)]; run.handle) {
-        bench_.run().watch(run.handle);
-        bench_.run().relabel(run.info.name, run.info.notes);
-        if (!speed_.chosen() && !bench_.run().live()) {
-            speed_.setSuited(bench_.run().status().speed);
+    if (const ListedRun run = parts_.runs.runs()[static_cast<std::size_t>(line)]; run.handle) {
+        parts_.run().watch(run.handle);
+        parts_.run().relabel(run.info.name, run.info.notes);
+        if (!speed_.chosen() && !parts_.run().live()) {
+            speed_.setAutoSpeed(parts_.run().status().speed);
         }
         return;
     }
-    bench_.progress.start(
+    parts_.progress.start(
         QString("Opening run #%1").arg(number), "Cannot Open the Run",
-        [session = bench_.context.sessionFile(), number](Job::Control&) {
+        [session = parts_.context.sessionFile(), number](Job::Control&) {
             return openRun(session, number, IfInterrupted::ShowSaved);
         },
         [this](const OpenedRun& opened) { show(opened); });
 }
 
 void SessionController::show(const OpenedRun& opened) {
-    bench_.runs.setSaved(opened.runs);
+    parts_.runs.setSaved(opened.runs);
     if (opened.liveness == Liveness::Driven || opened.recoverySummary) {
-        bench_.runs.adopt(opened.handle);
+        parts_.runs.adopt(opened.handle);
     }
-    bench_.run().watch(opened.handle);
+    parts_.run().watch(opened.handle);
     if (!opened.handle) {
-        bench_.banner.post(Banner::Kind::Info, "This session has no runs yet. The next one will be saved in it.");
+        parts_.banner.post(Banner::Kind::Info, "This session has no runs yet. The next one will be saved in it.");
         return;
     }
-    const Snapshot& snapshot = *bench_.run().latest();
+    const Snapshot& snapshot = *parts_.run().latest();
     constexpr double replaySeconds = 30;
-    speed_.setSuited(std::max(1.0, toSeconds(snapshot.now - std::min(snapshot.begin, snapshot.now)) / replaySeconds));
+    speed_.setAutoSpeed(
+        std::max(1.0, toSeconds(snapshot.now - std::min(snapshot.begin, snapshot.now)) / replaySeconds));
 
     if (opened.recoverySummary) {
-        bench_.banner.post(Banner::Kind::Warning, "This live run was interrupted. " + qs(*opened.recoverySummary) +
+        parts_.banner.post(Banner::Kind::Warning, "This live run was interrupted. " + qs(*opened.recoverySummary) +
                                                       " It is paused, and starts nothing until you resume it.");
-        bench_.banner.addButton("Resume", [this] { bench_.run().send(request::Resume{}); });
-        heldAfterResuming_ = true;
+        parts_.banner.addButton("Resume", [this] { parts_.run().send(request::Resume{}); });
+        pausedAfterResuming_ = true;
     } else if (opened.liveness == Liveness::Interrupted) {
-        bench_.banner.post(Banner::Kind::Warning,
+        parts_.banner.post(Banner::Kind::Warning,
                            "This live run was interrupted, and some of its tasks may still be running. This is what "
                            "was last saved; no host has been contacted.");
-        bench_.banner.addButton("Resume…", [this] { takeUp(); });
+        parts_.banner.addButton("Resume…", [this] { resumeShownRun(); });
     } else if (opened.liveness == Liveness::Driven) {
         attached_.push_back(opened.handle);
-        bench_.banner.post(Banner::Kind::Info, "Another process drives this live run. You can steer it from here, and "
-                                               "it goes on when the window closes.");
+        parts_.banner.post(Banner::Kind::Info, "Another process is running this live run. You can control it from "
+                                               "here, and it goes on when the window closes.");
     }
 }
 
-void SessionController::takeUp() {
-    const std::filesystem::path session = bench_.run().status().session;
-    const RunNumber number = bench_.run().status().info.number;
+void SessionController::resumeShownRun() {
+    const std::filesystem::path session = parts_.run().status().session;
+    const RunNumber number = parts_.run().status().info.number;
     const auto resume = [this, session, number] {
-        bench_.progress.start(
+        parts_.progress.start(
             "Asking the endpoints what happened", "Cannot Resume",
             [session, number](Job::Control&) { return openRun(session, number); },
             [this](const OpenedRun& opened) { show(opened); });
     };
-    bench_.progress.start(
+    parts_.progress.start(
         "Reading the run", "Cannot Resume",
         [session, number](Job::Control&) { return consentToResume(session, number); },
-        [this, resume](const Consent& consent) { withConsent(&bench_.window, consent, "Resume", resume); });
+        [this, resume](const Consent& consent) { withConsent(&parts_.window, consent, "Resume", resume); });
 }
 
 void SessionController::readRuns() {
-    const std::filesystem::path session = bench_.context.sessionFile();
+    const std::filesystem::path session = parts_.context.sessionFile();
     if (session.empty()) {
         return;
     }
     rememberFile(session);
     listing_.start([session](Job::Control&) { return SessionReader(session).runs(); },
-                   [this](const std::vector<SavedRun>& runs) { bench_.runs.setSaved(runs); },
-                   [this](const QString& problem) { bench_.banner.post(Banner::Kind::Error, problem); });
+                   [this](const std::vector<SavedRun>& runs) { parts_.runs.setSaved(runs); },
+                   [this](const QString& problem) { parts_.banner.post(Banner::Kind::Error, problem); });
 }
 
-void SessionController::followRun() {
-    const RunWatcher& run = bench_.run();
-    bench_.enable(Command::TakeUpRun, run.live() && run.status().state == RunState::Interrupted);
+void SessionController::onRunUpdated() {
+    const RunWatcher& run = parts_.run();
+    parts_.enable(Command::ResumeRun, run.live() && run.status().state == RunState::Interrupted);
     if (!run.handle()) {
-        following_.cancel();
+        setupJob_.cancel();
         return;
     }
-    if (heldAfterResuming_ && run.status().state == RunState::Running) {
-        heldAfterResuming_ = false;
-        bench_.banner.hide();
+    if (pausedAfterResuming_ && run.status().state == RunState::Running) {
+        pausedAfterResuming_ = false;
+        parts_.banner.hide();
     }
     if (const std::string& problem = run.status().problem;
         std::exchange(problemShown_, problem) != problem && !problem.empty()) {
-        bench_.banner.post(Banner::Kind::Error, capitalised(qs(problem)));
+        parts_.banner.post(Banner::Kind::Error, capitalised(qs(problem)));
     }
-    if (setupWanted_ && run.latest()->depth >= Depth::Tasks && !following_.busy()) {
-        following_.start([snapshot = run.latest()](Job::Control&) { return scenarioOf(snapshot->inputs); },
-                         [this](Scenario scenario) {
-                             if (std::exchange(setupWanted_, false) && !bench_.setup().hasUnkeptEdits()) {
-                                 bench_.setup().replace("Open Session", Draft::of(std::move(scenario)));
-                                 bench_.setup().markKept();
-                             }
-                         });
+    if (setupWanted_ && run.latest()->depth >= Depth::Tasks && !setupJob_.busy()) {
+        setupJob_.start([snapshot = run.latest()](Job::Control&) { return scenarioOf(snapshot->inputs); },
+                        [this](Scenario scenario) {
+                            if (std::exchange(setupWanted_, false) && !parts_.setup().hasUnsavedEdits()) {
+                                parts_.setup().replace("Open Session", Draft::of(std::move(scenario)));
+                                parts_.setup().markSaved();
+                            }
+                        });
     }
 }
 
@@ -167,35 +168,35 @@ void SessionController::announceEnd(const RunStatus& status, const TaskCounts& t
                                                             : "was interrupted";
     const QString title =
         QString("%1 run #%2 %3").arg(capitalised(modeWord(status.info))).arg(status.info.number).arg(how);
-    const QString account = title + ": " + outcomesText(tasks) + '.';
+    const QString summary = title + ": " + outcomesText(tasks) + '.';
     if (status.info.mode != Mode::Live) {
-        Q_EMIT bench_.context.messagePosted(account);
+        Q_EMIT parts_.context.messagePosted(summary);
         return;
     }
-    const bool flawless = status.state == RunState::Finished && tasks.completed == tasks.total;
-    bench_.banner.post(flawless                           ? Banner::Kind::Success
+    const bool allCompleted = status.state == RunState::Finished && tasks.completed == tasks.total;
+    parts_.banner.post(allCompleted                       ? Banner::Kind::Success
                        : status.state == RunState::Failed ? Banner::Kind::Error
                                                           : Banner::Kind::Warning,
-                       (account + ' ' + capitalised(qs(status.problem))).trimmed());
-    if (bench_.run().shows(status.info.number)) {
+                       (summary + ' ' + capitalised(qs(status.problem))).trimmed());
+    if (parts_.run().shows(status.info.number)) {
         problemShown_ = status.problem;
         const bool interrupted = status.state == RunState::Interrupted;
-        if (QAction* next = bench_.context.action(interrupted ? Command::TakeUpRun : Command::RerunFailed);
+        if (QAction* next = parts_.context.action(interrupted ? Command::ResumeRun : Command::RerunFailed);
             tasks.completed + tasks.rejected < tasks.total) {
-            bench_.banner.addButton(next->iconText() + u'…', [next] { next->trigger(); });
+            parts_.banner.addButton(next->iconText() + u'…', [next] { next->trigger(); });
         }
-        if (std::ranges::any_of(bench_.runs.runs(), [&](const ListedRun& run) {
+        if (std::ranges::any_of(parts_.runs.runs(), [&](const ListedRun& run) {
                 return run.info.rehearsal && run.info.number == status.info.number - 1;
             })) {
-            bench_.banner.addButton("Overlay the Rehearsal…",
-                                    [this] { bench_.context.action(Command::OverlayRun)->trigger(); });
+            parts_.banner.addButton("Overlay the Rehearsal…",
+                                    [this] { parts_.context.action(Command::OverlayRun)->trigger(); });
         }
     }
-    notifyUser(bench_.window, title, outcomesText(tasks));
+    notifyUser(parts_.window, title, outcomesText(tasks));
 }
 
 std::vector<RunHandlePtr> SessionController::drivenRuns() const {
-    std::vector<RunHandlePtr> runs = bench_.runs.active(Mode::Live);
+    std::vector<RunHandlePtr> runs = parts_.runs.active(Mode::Live);
     std::erase_if(runs, [this](const RunHandlePtr& run) {
         return std::ranges::any_of(attached_,
                                    [&](const std::weak_ptr<RunHandle>& other) { return other.lock() == run; });
@@ -203,26 +204,26 @@ std::vector<RunHandlePtr> SessionController::drivenRuns() const {
     return runs;
 }
 
-void SessionController::settleLiveRuns(const QString& leaving, const std::function<void()>& then) {
+void SessionController::askAboutLiveRuns(const QString& leaving, const std::function<void()>& then) {
     const std::vector<RunHandlePtr> runs = drivenRuns();
     if (runs.empty()) {
         then();
         return;
     }
     const auto keepGoing = [this, runs, then] {
-        bench_.progress.start(
+        parts_.progress.start(
             "Handing the run over", "Cannot Continue in the Background",
             [runs](Job::Control&) { std::ranges::for_each(runs, continueInBackground); }, then);
     };
-    ask(&bench_.window, "A Live Run Is Going On",
-        QString("A live run is going on. What is to become of it when you %1?\n\nIn the background it carries on, "
+    ask(&parts_.window, "A Live Run Is Going On",
+        QString("A live run is going on. What should happen to it when you %1?\n\nIn the background it carries on, "
                 "even if you log out. Open %2 to watch it again.")
-            .arg(leaving, pathText(bench_.context.sessionFile().filename())),
+            .arg(leaving, pathText(parts_.context.sessionFile().filename())),
         {{"Keep It Going", keepGoing}, {"Stop Its Tasks", [this, runs, then] { stopAll(runs, then); }}});
 }
 
 void SessionController::stopAll(const std::vector<RunHandlePtr>& runs, const std::function<void()>& then) {
-    bench_.progress.start(
+    parts_.progress.start(
         "Stopping the tasks", "Cannot Stop the Run",
         [runs](Job::Control& control) {
             for (const RunHandlePtr& run : runs) {
@@ -237,18 +238,18 @@ void SessionController::stopAll(const std::vector<RunHandlePtr>& runs, const std
 }
 
 void SessionController::leaveForDemo() {
-    if (opened_ && bench_.runs.active(Mode::Live).empty() && bench_.runs.active(Mode::Simulated).empty()) {
+    if (openedByUser_ && parts_.runs.active(Mode::Live).empty() && parts_.runs.active(Mode::Simulated).empty()) {
         close();
     }
 }
 
 void SessionController::close() {
-    opened_ = false;
+    openedByUser_ = false;
     listing_.cancel();
     attached_.clear();
-    bench_.context.setSessionFile({});
-    bench_.run().watch(nullptr);
-    bench_.runs.clear();
+    parts_.context.setSessionFile({});
+    parts_.run().watch(nullptr);
+    parts_.runs.clear();
 }
 
 } // namespace signalbox::ui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/shell/controllers/workbench.h"
+#include "ui/shell/controllers/window_parts.h"
 
 namespace signalbox {
 struct OpenedRun;
@@ -13,38 +13,39 @@ class SpeedBox;
 /// The window's session: opening and leaving it, which of its runs is shown, and telling the user when one ends.
 class SessionController : public QObject {
 public:
-    SessionController(const Workbench& bench, SpeedBox& speed);
+    SessionController(const WindowParts& parts, SpeedBox& speed);
 
     /// Shows the run that openRun() chooses, and resumes it if that may be done.
     void open(const std::filesystem::path& session);
     void showRun(RunNumber number);
 
     [[nodiscard]] bool drivesLiveRuns() const { return !drivenRuns().empty(); }
-    /// Calls `then` once no live run depends on this window, asking what is to become of those that do.
-    void settleLiveRuns(const QString& leaving, const std::function<void()>& then);
-    /// Lets go of the session and all its runs.
+    /// Calls `then` once no live run depends on this window, after asking whether to stop those that do or keep them
+    /// going in the background. `leaving` completes "when you ...".
+    void askAboutLiveRuns(const QString& leaving, const std::function<void()>& then);
+    /// Releases the session and all its runs.
     void close();
-    /// Keeps demos out of a session that the user opened, unless something is going on in it.
+    /// Closes a session that the user opened, so that a demo is not saved in it. One with active runs stays open.
     void leaveForDemo();
 
 private:
     [[nodiscard]] std::vector<RunHandlePtr> drivenRuns() const;
     void show(const OpenedRun& opened);
-    void takeUp();
+    void resumeShownRun();
     void readRuns();
     void announceEnd(const RunStatus& status, const TaskCounts& tasks);
-    void followRun();
+    void onRunUpdated();
     void stopAll(const std::vector<RunHandlePtr>& runs, const std::function<void()>& then);
 
-    Workbench bench_;
+    WindowParts parts_;
     SpeedBox& speed_;
     std::vector<std::weak_ptr<RunHandle>> attached_; ///< Runs that go on without this window.
     std::string problemShown_;
-    bool heldAfterResuming_ = false; ///< The banner says so, until the user lets the run go on.
-    bool opened_ = false;            ///< By the user, rather than begun by a run.
-    bool setupWanted_ = false;       ///< The set-up is to be that of the shown run, once its tasks have been read.
+    bool pausedAfterResuming_ = false; ///< While the banner says so.
+    bool openedByUser_ = false;        ///< Rather than created for a new run.
+    bool setupWanted_ = false;         ///< The shown run becomes the set-up once its tasks are read.
     Job listing_;
-    Job following_;
+    Job setupJob_;
 };
 
 } // namespace signalbox::ui

@@ -22,7 +22,7 @@ QString speedText(double speed) {
 SpeedBox::SpeedBox() {
     setObjectName("speed");
     setAccessibleName("Speed");
-    setToolTip("How much faster than real time simulations and replays go. Auto suits it to the run.");
+    setToolTip("How much faster than real time simulations and replays go. Auto picks a speed for each run.");
     addItem("Auto");
     for (const double step : speedSteps) {
         addItem(speedText(step));
@@ -36,8 +36,8 @@ std::optional<double> SpeedBox::chosen() const {
                               : std::nullopt;
 }
 
-void SpeedBox::setSuited(double speed) {
-    suited_ = speed;
+void SpeedBox::setAutoSpeed(double speed) {
+    autoSpeed_ = speed;
     setItemText(0, "Auto, " + speedText(speed));
 }
 

@@ -9,16 +9,16 @@ class SpeedBox : public QComboBox {
 public:
     SpeedBox();
 
-    /// Simulated seconds to one real second; nothing while it is left to suit the run.
+    /// Simulated seconds to one real second; nothing if Auto is chosen.
     [[nodiscard]] std::optional<double> chosen() const;
-    [[nodiscard]] double speed() const { return chosen().value_or(suited_); }
-    /// Says what suits the run that is shown.
-    void setSuited(double speed);
+    [[nodiscard]] double speed() const { return chosen().value_or(autoSpeed_); }
+    /// The speed that Auto stands for, which depends on the run that is shown.
+    void setAutoSpeed(double speed);
     /// To the next speed above or below the present one.
     void shift(bool faster);
 
 private:
-    double suited_ = 1;
+    double autoSpeed_ = 1;
 };
 
 } // namespace signalbox::ui

@@ -18,9 +18,9 @@ QComboBox* endpointBox(const Catalog& catalog, EndpointId selected, const QStrin
     return box;
 }
 
-class StrategyChange : public ChangeEditor {
+class StrategyEditor : public ChangeEditor {
 public:
-    explicit StrategyChange(const Snapshot& snapshot)
+    explicit StrategyEditor(const Snapshot& snapshot)
         : inForce_(snapshot.strategy), before_(snapshot.inputs.scenario().settings), settings_(before_) {
         setAccessibleName("Strategy");
         auto* holder = new QWidget;
@@ -37,7 +37,7 @@ public:
     [[nodiscard]] MakeRequest request() const override {
         request::ChangeStrategy change{box_->strategy()};
         for (const SettingSpec& spec : ownSettingsOf(change.strategy)) {
-            // They are laid over the run's own, so going back to a default has to be spelt out.
+            // These override the run's settings one by one, so a return to a default must give the default's value.
             if (spec.given(settings_) || (spec.given(before_) && !spec.fallback.empty())) {
                 change.settings[spec.name] = spec.text(settings_);
             }
@@ -74,9 +74,9 @@ private:
     FieldForm* form_ = nullptr;
 };
 
-class EndpointLoss : public ChangeEditor {
+class LoseEndpointEditor : public ChangeEditor {
 public:
-    EndpointLoss(const Snapshot& snapshot, EndpointId selected)
+    LoseEndpointEditor(const Snapshot& snapshot, EndpointId selected)
         : box_(endpointBox(snapshot.inputs.catalog(), selected, "Endpoint to lose")) {
         setAccessibleName("Lose Endpoint");
         column(this, 10, 8, {box_, how_, emptySpace()});
@@ -96,9 +96,9 @@ private:
     QComboBox* how_ = comboBox("How", {"Drain it: what it runs finishes", "Remove it at once"});
 };
 
-class EndpointGain : public ChangeEditor {
+class AddEndpointEditor : public ChangeEditor {
 public:
-    EndpointGain(const Snapshot& snapshot, EndpointId selected)
+    AddEndpointEditor(const Snapshot& snapshot, EndpointId selected)
         : inputs_(snapshot.inputs), like_(endpointBox(inputs_.catalog(), selected, "Like endpoint")) {
         setAccessibleName("Add Endpoint");
         copyChosen();
@@ -134,7 +134,7 @@ private:
         const EndpointInfo& info = catalog[model];
         entry_ = {static_cast<const Endpoint&>(info), inputs_.truth(model)};
         entry_.truth.outages.clear();
-        // What was learned of the group holds for the copy, and tasks tied to a partition may use it.
+        // The copy joins the same group and partitions, so it shares their learned models and may run their tasks.
         entry_.declared.group = catalog.groups()[info.groupId];
         entry_.declared.partitions.clear();
         for (const PartitionId partition : info.partitionIds) {
@@ -150,9 +150,9 @@ private:
     FieldForm* form_;
 };
 
-class MoreTasks : public ChangeEditor {
+class AddTasksEditor : public ChangeEditor {
 public:
-    explicit MoreTasks(const Snapshot& snapshot) : inputs_(snapshot.inputs) {
+    explicit AddTasksEditor(const Snapshot& snapshot) : inputs_(snapshot.inputs) {
         setAccessibleName("Add Tasks");
         const bool live = inputs_.mode() == Mode::Live;
         if (!live) {
@@ -193,15 +193,15 @@ private:
 ChangeEditor* makeChangeEditor(ChangeKind kind, const SnapshotPtr& snapshot, EndpointId selected) {
     switch (kind) {
     case ChangeKind::Strategy:
-        return new StrategyChange(*snapshot);
+        return new StrategyEditor(*snapshot);
     case ChangeKind::LoseEndpoint:
-        return new EndpointLoss(*snapshot, selected);
+        return new LoseEndpointEditor(*snapshot, selected);
     case ChangeKind::AddEndpoint:
-        return new EndpointGain(*snapshot, selected);
+        return new AddEndpointEditor(*snapshot, selected);
     case ChangeKind::AddTasks:
         break;
     }
-    return new MoreTasks(*snapshot);
+    return new AddTasksEditor(*snapshot);
 }
 
 } // namespace signalbox::ui

@@ -8,15 +8,15 @@ namespace signalbox::ui {
 
 enum class ChangeKind : std::uint8_t { Strategy, LoseEndpoint, AddEndpoint, AddTasks };
 
-/// Describes one change to a run.
+/// A form in which the user describes one change to a run.
 class ChangeEditor : public QWidget {
 public:
     /// Makes the request on a background thread. It throws InputError if the change makes no sense.
     using MakeRequest = std::function<RunRequest()>;
 
-    /// Empty until the user has said enough.
+    /// Empty until the form describes a change.
     [[nodiscard]] virtual MakeRequest request() const = 0;
-    /// Takes what has been typed so far; false if a value stands refused.
+    /// Takes what has been typed so far; false if a value is invalid.
     virtual bool commit() { return true; }
 
     std::function<void()> edited = [] {};

@@ -57,8 +57,8 @@ class OutageDialog : public WorkDialog {
 public:
     OutageDialog(QWidget* parent, RunWatcher& run, EndpointId endpoint)
         : WorkDialog(parent, "Break Endpoint",
-                     endpointTitle(run, endpoint) + " falls silent now. The scheduler finds out only when it misses "
-                                                    "the heartbeats, as it would in a live run.",
+                     endpointTitle(run, endpoint) + " stops responding now. The scheduler finds out only when it "
+                                                    "misses the heartbeats, as it would in a live run.",
                      "Break It"),
           run_(run), endpoint_(endpoint) {
         body().addWidget(form_);
@@ -76,7 +76,7 @@ private:
 
     RunWatcher& run_;
     EndpointId endpoint_;
-    SettingSpec length_{"for", SettingKind::Time, "", "Such as 10m. Empty means for good."};
+    SettingSpec length_{"for", SettingKind::Time, "", "Such as 10m. Leave it empty for an outage that never ends."};
     ValuesForm* form_ = new ValuesForm({length_}, {{"for", "5m"}});
 };
 

@@ -141,7 +141,8 @@ private:
         conclude(qs(preview.error), importSummary(preview));
     }
 
-    /// Rows go by their lines, as problems do. A skipped one is struck out, and a column that is not used is faint.
+    /// Rows are numbered by their lines in the file, as problems are. Skipped rows are struck out, and unused columns
+    /// greyed.
     void displayRows(const TablePreview& preview) {
         constexpr std::size_t mostColumns = 200;
         constexpr int widestColumn = 220;

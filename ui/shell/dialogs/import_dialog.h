@@ -9,7 +9,7 @@ class QWidget;
 
 namespace signalbox::ui {
 
-/// Shows a table with its columns and units guessed, beyond those that are `known`, for the user to correct. Returns at
+/// Guesses the columns and units of a table that are not `known`, and shows them for the user to correct. Returns at
 /// once; `chosen` gets the mapping to load the file with, unless the user cancels.
 void importTable(QWidget* parent, const std::filesystem::path& path, ColumnMapping known,
                  std::function<void(ColumnMapping)> chosen);

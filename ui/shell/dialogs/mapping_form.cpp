@@ -60,7 +60,7 @@ MappingForm::MappingForm(Edited edited) : edited_(std::move(edited)), all_(new Q
             const bool takesDates = unit == "s" && field.units.back() == "mdy";
             line.unit->addItem(takesDates ? "date or seconds" : unitTitle(qs(unit)), qs(unit));
         }
-        // Another column has its own unit, which is found afresh.
+        // Choosing another column clears the unit, so that it is guessed again.
         connect(line.column, &QComboBox::activated, this,
                 [this, line] { edited_(line.field->name, {line.column->currentData().toString().toStdString(), {}}); });
         connect(line.unit, &QComboBox::activated, this, [this, line] {

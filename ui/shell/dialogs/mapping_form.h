@@ -10,12 +10,12 @@ class QLabel;
 
 namespace signalbox::ui {
 
-/// A line for each field of a task: its column, its unit, and what its first values then come to.
+/// A line for each field of a task: its column, its unit, and its first values as they would be read.
 class MappingForm : public QWidget {
 public:
     using Edited = std::function<void(const std::string& field, ColumnSource source)>;
 
-    /// `edited` hears of the user's changes only.
+    /// `edited` is called for the user's changes, not for those of display().
     explicit MappingForm(Edited edited);
 
     void display(const TablePreview& preview);

@@ -19,7 +19,7 @@
 namespace signalbox::ui {
 namespace {
 
-/// Waits for a run's answer, unless nobody wants it any more.
+/// Waits for a run's answer, and throws if the job is cancelled first.
 template <typename Value>
 Value awaitAnswer(std::future<Value> answer, const Job::Control& control) {
     while (answer.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
@@ -30,28 +30,28 @@ Value awaitAnswer(std::future<Value> answer, const Job::Control& control) {
     return answer.get();
 }
 
-QString verdictOf(const WhatIfAnswer& answer) {
-    const auto stranded = [](const ExpectedOutcome& course) { return course.tasks - course.completed; };
-    if (stranded(answer.changed) > stranded(answer.current)) {
-        return counted(stranded(answer.changed) - stranded(answer.current), "more task") + " would never run.";
+QString effectText(const WhatIfAnswer& answer) {
+    const auto neverRun = [](const ExpectedOutcome& outcome) { return outcome.tasks - outcome.completed; };
+    if (neverRun(answer.changed) > neverRun(answer.current)) {
+        return counted(neverRun(answer.changed) - neverRun(answer.current), "more task") + " would never run.";
     }
     if (answer.current.finish == never || answer.changed.finish == never) {
         return "Too little has been learned to say when it would end.";
     }
     const Duration gain = answer.current.finish - answer.changed.finish;
     if (std::chrono::abs(gain) * 200 <= answer.current.finish - answer.at) {
-        return "The work in hand would end at about the same time.";
+        return "The tasks that have arrived would end at about the same time.";
     }
-    return QString("The work in hand would end %1 %2.")
+    return QString("The tasks that have arrived would end %1 %2.")
         .arg(qs(formatDuration(std::chrono::abs(gain))), gain > Duration{} ? "sooner" : "later");
 }
 
-Chart coursesChart(const WhatIfAnswer& answer) {
+Chart tasksLeftChart(const WhatIfAnswer& answer) {
     Chart chart{.title = "Tasks left",
                 .x = {"Time", Unit::Seconds},
                 .y = {"Tasks", Unit::Count},
-                .emptyText = "No task is in hand."};
-    chart.series = {levelSeries(answer.current.unfinished, "Current course", Ink::Neutral),
+                .emptyText = "No task is waiting or running."};
+    chart.series = {levelSeries(answer.current.unfinished, "Without the change", Ink::Neutral),
                     levelSeries(answer.changed.unfinished, "With the change", Ink::Blue)};
     chart.series.front().stroke = Qt::DashLine;
     return chart;
@@ -68,7 +68,7 @@ public:
         for (const ChangeKind kind :
              {ChangeKind::Strategy, ChangeKind::LoseEndpoint, ChangeKind::AddEndpoint, ChangeKind::AddTasks}) {
             ChangeEditor* editor = makeChangeEditor(kind, context.run().latest(), context.selectedEndpoint());
-            editor->edited = [this] { soon_.start(); };
+            editor->edited = [this] { debounce_.start(); };
             tabs_->addTab(editor, editor->accessibleName());
         }
         tabs_->setAccessibleName("Kind of change");
@@ -82,9 +82,9 @@ public:
             run_->send(request::Pause{});
             connect(this, &QDialog::finished, this, [this] { run_->send(request::Resume{}); });
         }
-        soon_.setSingleShot(true);
-        soon_.setInterval(250);
-        connect(&soon_, &QTimer::timeout, this, &WhatIfDialog::forecast);
+        debounce_.setSingleShot(true);
+        debounce_.setInterval(250);
+        connect(&debounce_, &QTimer::timeout, this, &WhatIfDialog::forecast);
         connect(tabs_, &QTabWidget::currentChanged, this, &WhatIfDialog::forecast);
         forecast();
     }
@@ -107,7 +107,7 @@ private:
             grid->addWidget(label, static_cast<int>(line), across, across == 0 ? Qt::AlignLeft : Qt::AlignRight);
             return label;
         };
-        put(lineLabel("Current course", Tone::Muted), 0, 1);
+        put(lineLabel("Without the change", Tone::Muted), 0, 1);
         put(lineLabel("With the change", Tone::Muted), 0, 2);
         for (std::size_t line = 0; line < figureNames.size(); ++line) {
             put(lineLabel(figureNames[line], Tone::Muted), line + 1, 0);
@@ -119,11 +119,11 @@ private:
 
     [[nodiscard]] ChangeEditor& editor() const { return *static_cast<ChangeEditor*>(tabs_->currentWidget()); }
 
-    void showCourse(const std::array<QLabel*, figureNames.size()>& labels, const ExpectedOutcome& course) const {
-        labels[0]->setText(course.finish == never ? "–" : momentText(course.finish, status_.info));
-        labels[1]->setText(course.meanJct ? qs(formatDuration(fromSeconds(*course.meanJct))) : "–");
-        labels[2]->setText(countText(course.completed) + " of " + countText(course.tasks));
-        labels[3]->setText(countText(course.deadlineMisses));
+    void showOutcome(const std::array<QLabel*, figureNames.size()>& labels, const ExpectedOutcome& outcome) const {
+        labels[0]->setText(outcome.finish == never ? "–" : momentText(outcome.finish, status_.info));
+        labels[1]->setText(outcome.meanJct ? qs(formatDuration(fromSeconds(*outcome.meanJct))) : "–");
+        labels[2]->setText(countText(outcome.completed) + " of " + countText(outcome.tasks));
+        labels[3]->setText(countText(outcome.deadlineMisses));
     }
 
     void withoutForecast(const QString& why) {
@@ -144,11 +144,11 @@ private:
                 return awaitAnswer(run->whatIf(make ? std::vector{make()} : std::vector<RunRequest>()), control);
             },
             [this, changed = static_cast<bool>(make)](const WhatIfAnswer& answer) {
-                Chart chart = coursesChart(answer);
-                showCourse(current_, answer.current);
+                Chart chart = tasksLeftChart(answer);
+                showOutcome(current_, answer.current);
                 if (changed) {
-                    verdict_->setText(verdictOf(answer));
-                    showCourse(changed_, answer.changed);
+                    verdict_->setText(effectText(answer));
+                    showOutcome(changed_, answer.changed);
                 } else {
                     chart.series.pop_back();
                 }
@@ -164,7 +164,7 @@ private:
         if (!editor().commit()) {
             return;
         }
-        soon_.stop();
+        debounce_.stop();
         const ChangeEditor::MakeRequest make = editor().request();
         if (!make) {
             throw InputError("there is no change to apply", "Describe one first.");
@@ -202,7 +202,7 @@ private:
     std::array<QLabel*, figureNames.size()> current_{};
     std::array<QLabel*, figureNames.size()> changed_{};
     ChartView* chart_ = new ChartView;
-    QTimer soon_;
+    QTimer debounce_;
     Job forecasting_;
 };
 

@@ -7,7 +7,7 @@
 
 namespace signalbox::ui {
 
-/// The endpoints that a strategy weighed for one attempt, each as a bar of its predicted cold start, queue, transfer
+/// The endpoints that a strategy considered for one attempt, each as a bar of its predicted cold start, queue, transfer
 /// and run time. Hidden if the choice had no candidates.
 class CandidateBars : public QWidget {
 public:

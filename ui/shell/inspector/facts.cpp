@@ -6,7 +6,7 @@ namespace signalbox::ui {
 namespace {
 
 /// A long word, such as a path, is cut off rather than widening the inspector.
-QLabel* yieldingLabel() {
+QLabel* shrinkableLabel() {
     QLabel* label = plainLabel();
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     label->setAlignment(Qt::AlignTop);
@@ -30,7 +30,7 @@ void Facts::setFacts(const std::vector<std::pair<QString, QString>>& facts) {
             continue;
         }
         if (used == labels_.size()) {
-            const auto [left, right] = labels_.emplace_back(lineLabel({}, Tone::Muted), yieldingLabel());
+            const auto [left, right] = labels_.emplace_back(lineLabel({}, Tone::Muted), shrinkableLabel());
             grid_->addWidget(left, static_cast<int>(used), 0, Qt::AlignTop);
             grid_->addWidget(right, static_cast<int>(used), 1);
         }
@@ -44,7 +44,7 @@ void Facts::setFacts(const std::vector<std::pair<QString, QString>>& facts) {
     }
 }
 
-Explanation::Explanation(const QString& name) : heading_(yieldingLabel()), text_(yieldingLabel()) {
+Explanation::Explanation(const QString& name) : heading_(shrinkableLabel()), text_(shrinkableLabel()) {
     heading_->setFont(scaled(font(), 1, QFont::DemiBold));
     text_->setObjectName(name);
     column(this, 0, 3, {heading_, text_});

@@ -7,7 +7,6 @@
 #include "ui/pages/common/run_watcher.h"
 #include "ui/shell/inspector/facts.h"
 #include "ui/shell/inspector/task_details.h"
-#include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 

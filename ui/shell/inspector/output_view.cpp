@@ -32,9 +32,9 @@ OutputView::OutputView() {
     setFixedHeight(fontMetrics().height() * 11);
     setFrameShape(QFrame::NoFrame);
     viewport()->setBackgroundRole(QPalette::Window);
-    again_.setSingleShot(true);
-    again_.setInterval(1000);
-    connect(&again_, &QTimer::timeout, this, &OutputView::fetch);
+    refetchTimer_.setSingleShot(true);
+    refetchTimer_.setInterval(1000);
+    connect(&refetchTimer_, &QTimer::timeout, this, &OutputView::fetch);
 }
 
 void OutputView::follow(const RunHandlePtr& run, AttemptId attempt, bool running) {
@@ -52,13 +52,13 @@ void OutputView::follow(const RunHandlePtr& run, AttemptId attempt, bool running
 }
 
 void OutputView::fetch() {
-    again_.stop();
+    refetchTimer_.stop();
     fetching_.cancel();
     if (const RunHandlePtr run = run_.lock()) {
         const auto done = [this](const TaskOutput& output) {
             display(output);
             if (running_) {
-                again_.start();
+                refetchTimer_.start();
             }
         };
         fetching_.start([run, attempt = attempt_](Job::Control&) { return taskOutput(*run, attempt, mostOutputBytes); },

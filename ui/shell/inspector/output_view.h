@@ -25,7 +25,7 @@ private:
     bool running_ = false;
     QString shown_;
     Job fetching_;
-    QTimer again_;
+    QTimer refetchTimer_;
 };
 
 } // namespace signalbox::ui

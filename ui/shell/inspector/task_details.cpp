@@ -3,7 +3,7 @@
 #include "core/analysis/current_estimates.h"
 #include "core/analysis/sentences.h"
 #include "core/model/quantities.h"
-#include "ui/figures/results/held_from.h"
+#include "ui/figures/results/allocated_at.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/shell/inspector/candidate_bars.h"
@@ -80,19 +80,19 @@ FactList attemptFacts(const Snapshot& snapshot, const AttemptRecord& attempt) {
     const auto until = [&](Time time) { return std::min({time, attempt.ended, snapshot.now}); };
     const Allocation& allocation = attempt.allocation;
     const bool trains = allocation.workers() > 0;
-    return {
-        {"Node", attempt.pending ? QString() : nodesText(snapshot.inputs.catalog(), allocation)},
-        {"Slurm job", attempt.job ? QString::number(attempt.job.index()) : QString()},
-        {"Far memory", allocation.farMemory() > Bytes() ? qs(formatBytes(allocation.farMemory())) : QString()},
-        {"Size", trains ? counted(static_cast<std::size_t>(allocation.servers()), "server") + ", " +
-                              counted(static_cast<std::size_t>(allocation.workers()), "worker")
-                        : QString()},
-        {"Transfer", spanText(attempt.bound, attempt.staged)},
-        {"Queued", spanText(attempt.staged != never ? attempt.staged : attempt.bound, until(attempt.sent))},
-        {heldFrom(attempt) == attempt.sent ? "Cold start" : "Pending", spanText(attempt.sent, until(attempt.started))},
-        {"Ran", spanText(attempt.started, until(never))},
-        {"Exit code", attempt.exitCode ? QString::number(*attempt.exitCode) : QString()},
-        {"Message", qs(snapshot.messageOf(attempt)).left(1000)}};
+    return {{"Node", attempt.pending ? QString() : nodesText(snapshot.inputs.catalog(), allocation)},
+            {"Slurm job", attempt.job ? QString::number(attempt.job.index()) : QString()},
+            {"Far memory", allocation.farMemory() > Bytes() ? qs(formatBytes(allocation.farMemory())) : QString()},
+            {"Size", trains ? counted(static_cast<std::size_t>(allocation.servers()), "server") + ", " +
+                                  counted(static_cast<std::size_t>(allocation.workers()), "worker")
+                            : QString()},
+            {"Transfer", spanText(attempt.bound, attempt.staged)},
+            {"Queued", spanText(attempt.staged != never ? attempt.staged : attempt.bound, until(attempt.sent))},
+            {allocatedAt(attempt) == attempt.sent ? "Cold start" : "Pending",
+             spanText(attempt.sent, until(attempt.started))},
+            {"Ran", spanText(attempt.started, until(never))},
+            {"Exit code", attempt.exitCode ? QString::number(*attempt.exitCode) : QString()},
+            {"Message", qs(snapshot.messageOf(attempt)).left(1000)}};
 }
 
 QString attemptTitle(const Snapshot& snapshot, const AttemptRecord& attempt) {

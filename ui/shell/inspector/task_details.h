@@ -20,7 +20,7 @@ public:
     explicit TaskDetails(PageContext& context);
 
     void present(const SnapshotPtr& snapshot, TaskId task);
-    /// Lets go of the run.
+    /// Releases the snapshot.
     void clear();
 
 private:

@@ -11,7 +11,7 @@
 namespace signalbox::ui {
 namespace {
 
-/// Qt aborts if the display that is named cannot be opened, and nothing may be thrown through it.
+/// Qt aborts if it cannot open the display. An exception may not pass through Qt, so this explains and exits.
 void endWithoutDisplay(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
     constexpr int environmentFailed = 3;
     if (type == QtFatalMsg) {

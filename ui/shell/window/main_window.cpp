@@ -35,7 +35,7 @@ std::vector<std::filesystem::path> droppedFiles(const QMimeData& data) {
     return files;
 }
 
-/// Those whose positions are remembered. Qt's own dialogs have named ones too.
+/// The splitters whose positions are remembered: the named ones, but for those inside Qt's own dialogs.
 QList<QSplitter*> namedSplitters(const QWidget& window) {
     QList<QSplitter*> splitters = window.findChildren<QSplitter*>();
     splitters.removeIf(
@@ -45,39 +45,39 @@ QList<QSplitter*> namedSplitters(const QWidget& window) {
 
 } // namespace
 
-/// The widgets are the window's to delete.
-struct MainWindow::Parts {
-    explicit Parts(QWidget& window) : bench{window, context, runs, *new Banner, *new ProgressStrip} {}
+/// The window owns the widgets among these, as their parent.
+struct MainWindow::Members {
+    explicit Members(QWidget& window) : parts{window, context, runs, *new Banner, *new ProgressStrip} {}
 
     PageContext context;
     RunList runs;
-    Workbench bench;
+    WindowParts parts;
     SpeedBox& speed = *new SpeedBox;
     Sidebar& sidebar = *new Sidebar(context, runs);
-    SessionController session{bench, speed};
-    FileController files{bench, session};
-    RunStarter starter{bench, speed};
-    RunSteering steering{bench, speed};
-    SavedRunCommands savedRuns{bench};
+    SessionController session{parts, speed};
+    FileController files{parts, session};
+    RunStarter starter{parts, speed};
+    RunSteering steering{parts, speed};
+    SavedRunCommands savedRuns{parts};
 };
 
-MainWindow::MainWindow() : parts_(std::make_unique<Parts>(*this)) {
-    PageContext& context = parts_->context;
+MainWindow::MainWindow() : members_(std::make_unique<Members>(*this)) {
+    PageContext& context = members_->context;
     setWindowIcon(icon("signalbox"));
     setAcceptDrops(true);
-    auto* pages = new PageHost(context, parts_->speed, &parts_->bench.banner);
-    QSplitter* split = splitter("sidebarAndPages", &parts_->sidebar, pages);
+    auto* pages = new PageHost(context, members_->speed, &members_->parts.banner);
+    QSplitter* split = splitter("sidebarAndPages", &members_->sidebar, pages);
     split->setStretchFactor(1, 1);
     setCentralWidget(split);
-    setStatusBar(new StatusStrip(context, &parts_->bench.progress));
+    setStatusBar(new StatusStrip(context, &members_->parts.progress));
     restoreLayout();
-    addMenus(*this, context, pages->pageActions(), parts_->sidebar);
-    addTools(*this, context, &parts_->speed);
+    addMenus(*this, context, pages->pageActions(), members_->sidebar);
+    addTools(*this, context, &members_->speed);
 
-    connect(&parts_->sidebar, &Sidebar::runPicked, &parts_->session, &SessionController::showRun);
-    connect(&parts_->bench.progress, &ProgressStrip::busyChanged, &parts_->sidebar, [this] {
-        if (!parts_->bench.progress.busy()) {
-            parts_->sidebar.markShownRun();
+    connect(&members_->sidebar, &Sidebar::runPicked, &members_->session, &SessionController::showRun);
+    connect(&members_->parts.progress, &ProgressStrip::busyChanged, &members_->sidebar, [this] {
+        if (!members_->parts.progress.busy()) {
+            members_->sidebar.markShownRun();
         }
     });
     connect(&context, &PageContext::demoRequested, this, &MainWindow::startDemo);
@@ -86,38 +86,38 @@ MainWindow::MainWindow() : parts_(std::make_unique<Parts>(*this)) {
 }
 
 MainWindow::~MainWindow() {
-    parts_->bench.progress.cancel();
-    parts_->session.close();
-    // Pages and dialogs refer to the parts, so they go first.
+    members_->parts.progress.cancel();
+    members_->session.close();
+    // Pages and dialogs refer to the members, so they are deleted first.
     qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
     delete centralWidget();
     delete statusBar();
-    parts_.reset();
+    members_.reset();
     finishBackgroundWork();
 }
 
 PageContext& MainWindow::context() const {
-    return parts_->context;
+    return members_->context;
 }
 
 void MainWindow::begin(const ConsoleStart& start) {
     if (!start.demo.empty()) {
         startDemo(qs(start.demo));
     } else if (!start.file.empty()) {
-        parts_->files.open({start.file});
+        members_->files.open({start.file});
     }
 }
 
 void MainWindow::startDemo(const QString& name) {
-    attempt(this, "Cannot Open the Demo", [&] {
+    tryOrShowProblem(this, "Cannot Open the Demo", [&] {
         const Demo& demo = findDemo(name.toStdString());
-        parts_->session.leaveForDemo();
-        parts_->starter.startDemo(demo);
+        members_->session.leaveForDemo();
+        members_->starter.startDemo(demo);
     });
 }
 
 void MainWindow::showTitle() {
-    const RunWatcher& run = parts_->context.run();
+    const RunWatcher& run = members_->context.run();
     if (!run.handle()) {
         setWindowTitle("Signalbox");
         return;
@@ -129,21 +129,21 @@ void MainWindow::showTitle() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    if (Setup& setup = parts_->context.setup(); setup.hasUnkeptEdits()) {
+    if (Setup& setup = members_->context.setup(); setup.hasUnsavedEdits()) {
         event->ignore();
         const auto discard = [this, &setup] {
-            setup.markKept();
+            setup.markSaved();
             close();
         };
-        ask(this, "Unsaved Set-up", "The set-up has edits that are in no file and no run.",
+        ask(this, "Unsaved Set-up", "The set-up has edits that have been neither saved nor run.",
             {{"Save Scenario…", [this] { context().action(Command::SaveScenario)->trigger(); }},
              {"Discard Them", discard}});
         return;
     }
-    if (!settled_ && parts_->session.drivesLiveRuns()) {
+    if (!liveRunsHandled_ && members_->session.drivesLiveRuns()) {
         event->ignore();
-        parts_->session.settleLiveRuns("close the window", [this] {
-            settled_ = true;
+        members_->session.askAboutLiveRuns("close the window", [this] {
+            liveRunsHandled_ = true;
             close();
         });
         return;
@@ -153,7 +153,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
-    if (!droppedFiles(*event->mimeData()).empty() && !parts_->bench.progress.busy()) {
+    if (!droppedFiles(*event->mimeData()).empty() && !members_->parts.progress.busy()) {
         event->acceptProposedAction();
     }
 }
@@ -161,7 +161,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 void MainWindow::dropEvent(QDropEvent* event) {
     if (const std::vector<std::filesystem::path> files = droppedFiles(*event->mimeData()); !files.empty()) {
         event->acceptProposedAction();
-        parts_->files.open(files);
+        members_->files.open(files);
     }
 }
 
@@ -173,13 +173,13 @@ void MainWindow::restoreLayout() {
     for (QSplitter* split : namedSplitters(*this)) {
         split->restoreState(settings.value("splitters/" + split->objectName()).toByteArray());
     }
-    parts_->sidebar.setVisible(settings.value("window/sidebar", true).toBool());
+    members_->sidebar.setVisible(settings.value("window/sidebar", true).toBool());
 }
 
 void MainWindow::saveLayout() const {
     QSettings settings;
     settings.setValue("window/geometry", saveGeometry());
-    settings.setValue("window/sidebar", !parts_->sidebar.isHidden());
+    settings.setValue("window/sidebar", !members_->sidebar.isHidden());
     for (const QSplitter* split : namedSplitters(*this)) {
         settings.setValue("splitters/" + split->objectName(), split->saveState());
     }

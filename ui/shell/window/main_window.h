@@ -10,7 +10,7 @@ namespace signalbox::ui {
 
 class PageContext;
 
-/// Puts the parts together. What the window does is in its pages and controllers.
+/// Creates and connects the pages and controllers, which do the window's work.
 class MainWindow : public QMainWindow {
 public:
     MainWindow();
@@ -26,15 +26,15 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
-    struct Parts;
+    struct Members;
 
     void startDemo(const QString& name);
     void showTitle();
     void restoreLayout();
     void saveLayout() const;
 
-    std::unique_ptr<Parts> parts_;
-    bool settled_ = false; ///< No live run stands in the way of closing.
+    std::unique_ptr<Members> members_;
+    bool liveRunsHandled_ = false; ///< The user has said what happens to them when the window closes.
 };
 
 } // namespace signalbox::ui

@@ -85,17 +85,17 @@ void addViewChoices(QMenu& view, QMainWindow& window, QWidget& sidebar) {
     }
 }
 
-/// Drops the titles of its lesser buttons where they do not fit, before Qt would hide whole buttons.
+/// Drops the titles of its secondary buttons where they do not fit, before Qt would hide whole buttons.
 class FittingToolBar : public QToolBar {
 public:
-    explicit FittingToolBar(QList<QAction*> lesser) : QToolBar("Main"), lesser_(std::move(lesser)) {}
+    explicit FittingToolBar(QList<QAction*> secondary) : QToolBar("Main"), secondary_(std::move(secondary)) {}
 
 protected:
     void resizeEvent(QResizeEvent* event) override {
         if (titledWidth_ == 0) {
             titledWidth_ = sizeHint().width();
         }
-        for (QAction* action : lesser_) {
+        for (QAction* action : secondary_) {
             static_cast<QToolButton*>(widgetForAction(action))
                 ->setToolButtonStyle(width() < titledWidth_ ? Qt::ToolButtonIconOnly : Qt::ToolButtonTextBesideIcon);
         }
@@ -103,7 +103,7 @@ protected:
     }
 
 private:
-    QList<QAction*> lesser_;
+    QList<QAction*> secondary_;
     int titledWidth_ = 0;
 };
 
@@ -142,7 +142,7 @@ void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& 
               {{Simulate, Launch, Rehearse, ShowRecorded},
                {Pause, Step, Stop, Faster, Slower},
                {WhatIf, ChangeStrategy},
-               {TakeUpRun, RunAgain, RerunFailed, ReplayAsTrace, UseAsSetup},
+               {ResumeRun, RunAgain, RerunFailed, ReplayAsTrace, UseAsSetup},
                {OverlayRun, RenameRun, AnnotateRun, DeleteRun}});
     addGroups(bar.addMenu("&Task"), context, {{Find, AddTasks}, {CancelTask, RetryTask}, {CancelListed, RetryListed}});
     addGroups(bar.addMenu("E&ndpoint"), context,
@@ -161,11 +161,11 @@ void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& 
 
 void addTools(QMainWindow& window, PageContext& context, QWidget* speed) {
     using enum Command;
-    QList<QAction*> lesser;
+    QList<QAction*> secondary;
     for (const Command command : {Open, OpenEndpoints, OpenTrace, Step, Stop, WhatIf, Export}) {
-        lesser << context.action(command);
+        secondary << context.action(command);
     }
-    auto* bar = new FittingToolBar(lesser);
+    auto* bar = new FittingToolBar(secondary);
     bar->setObjectName("toolbar");
     bar->setMovable(false);
     bar->setIconSize({18, 18});
@@ -192,7 +192,7 @@ void addTools(QMainWindow& window, PageContext& context, QWidget* speed) {
     add({Simulate, Launch});
     bar->addSeparator();
     add({Pause, Step, Stop});
-    // As wide as its other title, so that the buttons after it stay put.
+    // As wide as when it says Resume, so that the buttons after it stay put.
     QWidget* pause = bar->widgetForAction(context.action(Pause));
     pause->setMinimumWidth(pause->sizeHint().width() + pause->fontMetrics().horizontalAdvance("Resume") -
                            pause->fontMetrics().horizontalAdvance("Pause"));

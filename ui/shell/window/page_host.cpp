@@ -15,7 +15,7 @@
 namespace signalbox::ui {
 namespace {
 
-/// Flat tabs, of which the current is underlined. Where their titles do not fit, all but its are left out.
+/// Flat tabs, of which the current is underlined. If the titles do not all fit, only the current one is shown.
 class PageTabs : public QTabBar {
 public:
     PageTabs() {
@@ -27,7 +27,7 @@ public:
         setUsesScrollButtons(false);
         setFocusPolicy(Qt::TabFocus);
         setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-        // Has the tabs measured again.
+        // Setting the icon size makes QTabBar measure its tabs again.
         connect(this, &QTabBar::currentChanged, this, [this] { setIconSize(iconSize()); });
     }
 
@@ -101,7 +101,7 @@ PageHost::PageHost(PageContext& context, SpeedBox& speed, QWidget* banner)
     connect(&context, &PageContext::pageRequested, this, &PageHost::showPage);
     connect(&context, &PageContext::runStarted, this, &PageHost::showRun);
     connect(&context, &PageContext::cursorChanged, this, [this] {
-        // The others are told once the snapshot at the cursor is ready.
+        // A page that follows the cursor is refreshed later, once the snapshot of that moment is ready.
         if (!slots_.at(static_cast<std::size_t>(tabs_->currentIndex())).page->followsCursor()) {
             refresh();
         }

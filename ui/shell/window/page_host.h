@@ -2,7 +2,6 @@
 
 #include "ui/shell/window/page_table.h"
 
-class QSplitter;
 class QStackedWidget;
 class QTabBar;
 

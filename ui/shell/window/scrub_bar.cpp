@@ -17,7 +17,7 @@ namespace {
 
 constexpr int scrubSteps = 10'000;
 
-/// Goes straight to where it is clicked, as a player's does, rather than by a page.
+/// Jumps to where it is clicked, as in a media player. QSlider would move by one page step.
 class JumpingSlider : public QSlider {
 public:
     JumpingSlider() : QSlider(Qt::Horizontal) {}

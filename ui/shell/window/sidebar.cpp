@@ -31,8 +31,8 @@ public:
         const bool live = run.info.mode == Mode::Live;
         if ((option.state & (QStyle::State_Selected | QStyle::State_MouseOver)) != 0) {
             const bool selected = (option.state & QStyle::State_Selected) != 0;
-            const QColor ground = blend(color(Ink::Accent), color(Ink::Surface), selected ? 0.13 : 0.05);
-            paintCard(*painter, option.rect.adjusted(0, 1, 0, -1), ground, ground);
+            const QColor background = blend(color(Ink::Accent), color(Ink::Surface), selected ? 0.13 : 0.05);
+            paintCard(*painter, option.rect.adjusted(0, 1, 0, -1), background, background);
         }
         painter->save();
         QRect line = option.rect.adjusted(8, 6, -8, 0);

@@ -19,7 +19,7 @@ class Sidebar : public QWidget {
 public:
     Sidebar(PageContext& context, RunList& runs);
 
-    /// Selects the run that is shown, as is needed once the one that was picked has failed to open.
+    /// Selects the run that is shown. That also undoes the user's choice of a run that failed to open.
     void markShownRun();
 
     [[nodiscard]] QSize sizeHint() const override;

@@ -1,7 +1,6 @@
 #include "ui/widgets/forms/field_form.h"
 
 #include "core/model/backends.h"
-#include "core/model/errors.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/prompts.h"
@@ -15,7 +14,7 @@ namespace signalbox::ui {
 namespace {
 
 /// Scrolling a long form must not change the values that pass under the pointer.
-class StillComboBox : public QComboBox {
+class WheellessComboBox : public QComboBox {
 protected:
     void wheelEvent(QWheelEvent* event) override { event->ignore(); }
 };
@@ -124,7 +123,7 @@ void FieldForm::addRow(QGridLayout& grid, const FormField& field, Shape shape) {
 QWidget* FieldForm::makeEditor(std::size_t index) {
     const FormField& field = rows_[index].field;
     if (!field.choices.isEmpty()) {
-        auto* box = new StillComboBox;
+        auto* box = new WheellessComboBox;
         box->setFocusPolicy(Qt::StrongFocus);
         box->addItem(field.placeholder.isEmpty() ? "default" : field.placeholder + " (default)", QString());
         for (const QString& choice : field.choices) {

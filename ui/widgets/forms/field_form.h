@@ -39,7 +39,7 @@ public:
 
     /// Shows the values as they now are. Refused text is kept unless `dropRefused`, as when another record is shown.
     void refresh(bool dropRefused = false);
-    /// Takes what has been typed so far; false if any value stands refused.
+    /// Takes what has been typed so far; false if any value is invalid.
     bool commit();
 
 private:

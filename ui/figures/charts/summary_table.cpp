@@ -1,4 +1,4 @@
-#include "ui/figures/charts/figures_table.h"
+#include "ui/figures/charts/summary_table.h"
 
 #include <QHeaderView>
 #include <QScrollBar>
@@ -8,7 +8,7 @@
 
 namespace signalbox::ui {
 
-class FiguresModel : public QAbstractTableModel {
+class SummaryModel : public QAbstractTableModel {
 public:
     using QAbstractTableModel::QAbstractTableModel;
 
@@ -96,7 +96,7 @@ public:
 
 protected:
     [[nodiscard]] bool lessThan(const QModelIndex& left, const QModelIndex& right) const override {
-        const auto* cells = static_cast<const FiguresModel*>(sourceModel());
+        const auto* cells = static_cast<const SummaryModel*>(sourceModel());
         const Cell& a = cells->cellAt(left);
         const Cell& b = cells->cellAt(right);
         if (a.number.has_value() != b.number.has_value()) {
@@ -108,7 +108,7 @@ protected:
 
 } // namespace
 
-FiguresTable::FiguresTable(const QString& name) : model_(new FiguresModel(this)), sorted_(new CellSorter(this)) {
+SummaryTable::SummaryTable(const QString& name) : model_(new SummaryModel(this)), sorted_(new CellSorter(this)) {
     setAccessibleName(name);
     sorted_->setSourceModel(model_);
     setModel(sorted_);
@@ -127,12 +127,12 @@ FiguresTable::FiguresTable(const QString& name) : model_(new FiguresModel(this))
     setSortingEnabled(true);
 }
 
-void FiguresTable::setTable(Table table) {
+void SummaryTable::setTable(Table table) {
     model_->setTable(std::move(table));
     fitColumns();
 }
 
-std::vector<std::size_t> FiguresTable::selectedSourceRows() const {
+std::vector<std::size_t> SummaryTable::selectedSourceRows() const {
     std::vector<std::size_t> rows;
     for (int row = 0; row < model_->rowCount(); ++row) {
         if (selectionModel()->isRowSelected(row)) {
@@ -142,17 +142,17 @@ std::vector<std::size_t> FiguresTable::selectedSourceRows() const {
     return rows;
 }
 
-void FiguresTable::fitRows(int most) {
+void SummaryTable::fitRows(int most) {
     mostRows_ = most;
     fitColumns();
 }
 
-void FiguresTable::resizeEvent(QResizeEvent* event) {
+void SummaryTable::resizeEvent(QResizeEvent* event) {
     QTableView::resizeEvent(event);
     fitColumns();
 }
 
-void FiguresTable::fitColumns() {
+void SummaryTable::fitColumns() {
     // The header's own hint keeps room for a sort arrow in every column, which a narrow window cannot spare.
     const int line = fontMetrics().height();
     std::vector<int> widths;

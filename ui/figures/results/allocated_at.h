@@ -5,7 +5,7 @@
 namespace signalbox::ui {
 
 /// When the attempt took its allocation: one that was pending in a batch system held nothing until it started.
-inline Time heldFrom(const AttemptRecord& attempt) {
+inline Time allocatedAt(const AttemptRecord& attempt) {
     return attempt.pending || attempt.job ? attempt.started : attempt.sent;
 }
 

@@ -8,12 +8,12 @@ class QSortFilterProxyModel;
 
 namespace signalbox::ui {
 
-class FiguresModel;
+class SummaryModel;
 
 /// Shows a Table that the user can sort. It keeps its order, selection and scroll position as the table is replaced.
-class FiguresTable : public QTableView {
+class SummaryTable : public QTableView {
 public:
-    explicit FiguresTable(const QString& name);
+    explicit SummaryTable(const QString& name);
 
     void setTable(Table table);
     /// Their positions in the table as it was given, in the order in which they are shown.
@@ -27,7 +27,7 @@ protected:
 private:
     void fitColumns();
 
-    FiguresModel* model_;
+    SummaryModel* model_;
     QSortFilterProxyModel* sorted_;
     int mostRows_ = 0;
 };

@@ -9,7 +9,7 @@
 namespace signalbox::ui {
 
 /// What a column sorts by: a number, which is NaN where there is none, or a name. With neither, it is the records' own
-/// order. A name must lie in the snapshot or in static storage, since equal names are told by their address.
+/// order. A name must be stored in the snapshot or statically, since names are grouped by their address.
 struct SortKey {
     double (*number)(const Snapshot&, std::size_t record) = nullptr;
     std::string_view (*name)(const Snapshot&, std::size_t record) = nullptr;
@@ -41,7 +41,7 @@ struct RowOrder {
 
 /// Ties keep the records' order, and records without a value come last in both directions. The result means nothing
 /// once `cancelled` is set.
-RowOrder arrange(const Snapshot& snapshot, std::size_t count, const TableQuery& query,
-                 const std::atomic<bool>& cancelled);
+RowOrder orderRows(const Snapshot& snapshot, std::size_t count, const TableQuery& query,
+                   const std::atomic<bool>& cancelled);
 
 } // namespace signalbox::ui

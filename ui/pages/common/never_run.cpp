@@ -1,4 +1,4 @@
-#include "ui/pages/common/preflight.h"
+#include "ui/pages/common/never_run.h"
 
 #include "core/analysis/sentences.h"
 #include "core/forecast/strategies.h"

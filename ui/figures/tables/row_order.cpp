@@ -1,4 +1,4 @@
-#include "ui/figures/tables/arrangement.h"
+#include "ui/figures/tables/row_order.h"
 
 #include <absl/container/flat_hash_map.h>
 
@@ -55,8 +55,8 @@ void sortRecords(const Snapshot& snapshot, const TableQuery& query, std::vector<
 
 } // namespace
 
-RowOrder arrange(const Snapshot& snapshot, std::size_t count, const TableQuery& query,
-                 const std::atomic<bool>& cancelled) {
+RowOrder orderRows(const Snapshot& snapshot, std::size_t count, const TableQuery& query,
+                   const std::atomic<bool>& cancelled) {
     RowOrder result;
     const RecordTest keep = query.filter ? query.filter(snapshot) : RecordTest();
     for (std::uint32_t record = 0; record < count && !cancelled.load(std::memory_order_relaxed); ++record) {

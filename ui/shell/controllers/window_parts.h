@@ -13,7 +13,7 @@
 namespace signalbox::ui {
 
 /// The parts of the window that its controllers work on.
-struct Workbench {
+struct WindowParts {
     QWidget& window;
     PageContext& context;
     RunList& runs;
@@ -27,8 +27,8 @@ struct Workbench {
     void on(Command command, QObject* owner, std::function<void()> handler) const {
         QObject::connect(context.action(command), &QAction::triggered, owner, std::move(handler));
     }
-    /// The same for a command that uses the set-up. Toolbars and shortcuts leave the focus in a box, so what is being
-    /// typed there is taken first; if it is refused, so is the command.
+    /// The same for a command that uses the set-up. Toolbar buttons and shortcuts do not move the focus, so the field
+    /// that is being edited is committed first. If its value is invalid, the command does nothing.
     void onSetup(Command command, QObject* owner, std::function<void()> handler) const {
         on(command, owner, [parent = &window, handler = std::move(handler)] {
             if (commitTyping(*parent)) {
