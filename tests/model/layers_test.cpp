@@ -55,6 +55,9 @@ QStringList violationsIn(const QString& file, const QString& text, const Layers&
     if (layerOf(folder) == layers.end()) {
         return {file + " is in a folder that has no layer"};
     }
+    // The readers decode text with Qt. Their headers may not use it, since store and agent may include them.
+    const bool mayUseQt =
+        layerOf(folder) > layerOf("core/agent") || (folder == "core/formats" && file.endsWith(".cpp"));
     QStringList violations;
     for (const QRegularExpressionMatch& match : include.globalMatch(text)) {
         const QString header = match.captured(2);
@@ -67,7 +70,7 @@ QStringList violationsIn(const QString& file, const QString& text, const Layers&
         };
         if (match.captured(1) == "<" && !header.contains(productHeader)) {
             const bool decodesText = file.startsWith("core/formats/text/") && file.endsWith(".cpp");
-            if (header.startsWith('Q') && layerOf(folder) <= layerOf("core/agent") && !decodesText) {
+            if (header.startsWith('Q') && !mayUseQt && !decodesText) {
                 refuse("but may not use Qt");
             }
         } else if (layerOf(used) >= layerOf(folder)) {
@@ -122,6 +125,7 @@ private Q_SLOTS:
         add("another page", "ui/pages/setup/a.cpp", R"("ui/pages/eta/eta_page.h")", "earlier layer");
         add("part of a page", "ui/shell/window/a.cpp", R"("ui/pages/eta/b.h")", "private");
         add("Qt", "core/agent/a.cpp", "<QString>", "Qt");
+        add("Qt in a header of formats", "core/formats/text/a.h", "<QString>", "Qt");
         add("new folder of core", "core/new/a.cpp", "<vector>", "no layer");
         add("new folder of ui", "ui/pages/new/a.cpp", "<vector>", "no layer");
     }

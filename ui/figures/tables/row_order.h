@@ -13,7 +13,7 @@ namespace signalbox::ui {
 struct SortKey {
     double (*number)(const Snapshot&, std::size_t record) = nullptr;
     std::string_view (*name)(const Snapshot&, std::size_t record) = nullptr;
-    /// Slower than `name`, for text that has no such place.
+    /// Slower than `name`, for text that is not stored in that way.
     std::string (*text)(const Snapshot&, std::size_t record) = nullptr;
 
     explicit operator bool() const { return number != nullptr || name != nullptr || text != nullptr; }

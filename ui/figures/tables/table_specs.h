@@ -9,5 +9,4 @@ TableSpec endpointTable();
 TableSpec nodeTable();
 TableSpec logTable();
 
-
 } // namespace signalbox::ui

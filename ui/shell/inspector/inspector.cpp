@@ -3,7 +3,6 @@
 #include "core/analysis/sentences.h"
 #include "core/model/quantities.h"
 #include "ui/figures/results/status_text.h"
-#include "ui/figures/tables/table_specs.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/shell/inspector/facts.h"
 #include "ui/shell/inspector/task_details.h"
