@@ -1,11 +1,11 @@
 #include "app/inputs.h"
 
 #include "core/backends/scripts/command_template.h"
-#include "core/forecast/strategies.h"
 #include "core/formats/demos.h"
 #include "core/formats/overrides.h"
 #include "core/run/preparation.h"
 #include "core/run/sessions.h"
+#include "core/strategy/strategies.h"
 
 #include <fmt/format.h>
 

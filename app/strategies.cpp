@@ -1,4 +1,4 @@
-#include "core/forecast/strategies.h"
+#include "core/strategy/strategies.h"
 
 #include "app/commands.h"
 #include "app/terminal.h"

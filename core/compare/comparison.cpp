@@ -1,10 +1,11 @@
 #include "core/compare/comparison.h"
 
-#include "core/forecast/strategies.h"
 #include "core/formats/overrides.h"
 #include "core/model/errors.h"
 #include "core/run/preparation.h"
 #include "core/run/simulation_job.h"
+#include "core/simulate/run_checks.h"
+#include "core/strategy/strategies.h"
 
 #include <fmt/format.h>
 #include <sched.h>

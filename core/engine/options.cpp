@@ -4,6 +4,11 @@ namespace signalbox {
 namespace {
 
 struct EngineSettings {
+    SettingSpec eta{"eta",
+                    SettingKind::Choice,
+                    "forecast",
+                    "Where ETAs come from: running ahead with learned times, Delta's formula, or users' limits.",
+                    {"forecast", "formula", "requested", "off"}};
     SettingSpec predictor{"predictor",
                           SettingKind::Choice,
                           "rolling-average",
@@ -39,6 +44,7 @@ std::uint32_t countOf(const SettingSpec& spec, const Settings& settings) {
 
 EngineOptions::EngineOptions(const Settings& settings) {
     static const EngineSettings all;
+    eta = all.eta.text(settings) == "off" ? std::nullopt : std::optional(all.eta.choice<EtaSource>(settings));
     predictor = {all.predictor.choice<PredictorKind>(settings), all.lastN.integer(settings),
                  all.trainEvery.integer(settings)};
     maxBackups = countOf(all.maxBackups, settings);
@@ -51,8 +57,8 @@ EngineOptions::EngineOptions(const Settings& settings) {
 
 std::vector<SettingSpec> EngineOptions::specs() {
     const EngineSettings all;
-    return {all.predictor,        all.lastN,     all.trainEvery, all.maxBackups,     all.backupDelay,
-            all.heartbeatTimeout, all.syncLevel, all.retries,    all.quarantineAfter};
+    return {all.eta,         all.predictor,        all.lastN,     all.trainEvery, all.maxBackups,
+            all.backupDelay, all.heartbeatTimeout, all.syncLevel, all.retries,    all.quarantineAfter};
 }
 
 } // namespace signalbox

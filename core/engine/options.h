@@ -18,6 +18,7 @@ struct EngineOptions {
         return syncLevel.value_or(live ? SyncLevel::Checksum : SyncLevel::Exists);
     }
 
+    std::optional<EtaSource> eta; ///< Nothing if ETAs are off.
     PredictorOptions predictor;
     std::uint32_t maxBackups;
     double backupDelay;

@@ -26,51 +26,40 @@ WhatIfOutcome courseOf(Rollout& rollout, const std::vector<Task>& tasks) {
 
 } // namespace
 
-class Forecaster::Parts {
-public:
-    std::optional<EtaEstimator> desk; ///< None when ETAs are off.
-};
-
-Forecaster::Forecaster(const Settings& settings) : parts_(std::make_unique<Parts>()) {
-    if (const SettingSpec eta = specs().front(); eta.text(settings) != "off") {
-        parts_->desk.emplace(eta.choice<EtaSource>(settings));
+Forecaster::Forecaster(const Settings& settings) {
+    if (const std::optional<EtaSource> source = EngineOptions(settings).eta) {
+        estimator_ = std::make_unique<EtaEstimator>(*source);
     }
 }
 Forecaster::Forecaster(Forecaster&&) noexcept = default;
 Forecaster& Forecaster::operator=(Forecaster&&) noexcept = default;
 Forecaster::~Forecaster() = default;
 
-std::vector<SettingSpec> Forecaster::specs() {
-    return {{"eta",
-             SettingKind::Choice,
-             "forecast",
-             "Where ETAs come from: running ahead with learned times, Delta's formula, or users' limits.",
-             {"forecast", "formula", "requested", "off"}}};
-}
-
 void Forecaster::observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first) {
-    if (parts_->desk) {
-        parts_->desk->observe(scheduler, events, first);
+    if (estimator_) {
+        estimator_->observe(scheduler, events, first);
     }
 }
 
 std::unique_ptr<Forecast> Forecaster::prepare(const Scheduler& scheduler) {
-    return parts_->desk ? parts_->desk->prepare(scheduler) : nullptr;
+    return estimator_ ? estimator_->prepare(scheduler) : nullptr;
 }
 
 void Forecaster::publish(Forecast& forecast, Time now, std::vector<Event>& events) {
-    if (parts_->desk) {
-        parts_->desk->publish(dynamic_cast<const RolloutBatch&>(forecast), now, events);
+    if (estimator_) {
+        estimator_->publish(dynamic_cast<const RolloutBatch&>(forecast), now, events);
     }
 }
 
 void Forecaster::shrinkToFit() {
-    parts_ = std::make_unique<Parts>(*parts_);
+    if (estimator_) {
+        estimator_ = std::make_unique<EtaEstimator>(*estimator_);
+    }
 }
 
 std::function<WhatIfOutcome()> Forecaster::whatIf(const Scheduler& scheduler, WhatIfChanges changes) const {
     const State& state = scheduler.state();
-    TaskWatch watch = parts_->desk ? parts_->desk->watch() : TaskWatch(false);
+    TaskWatch watch = estimator_ ? estimator_->watch() : TaskWatch(false);
     watch.reconsider(state);
     Expectations expectations = watch.expectations(state);
     std::vector<Task> tasks;

@@ -9,6 +9,7 @@
 namespace signalbox {
 
 class Catalog;
+class EtaEstimator;
 class Scheduler;
 
 /// A look ahead that is ready to be worked out. It holds copies of all it needs, so it may run on any thread.
@@ -55,8 +56,6 @@ public:
     Forecaster& operator=(Forecaster&&) noexcept;
     ~Forecaster();
 
-    static std::vector<SettingSpec> specs();
-
     /// Reads the events of the step just made, from `first` on, and appends the ETAs that need no look ahead.
     void observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first = 0);
     /// Null if none is needed, or the budget for them is spent.
@@ -70,8 +69,7 @@ public:
     [[nodiscard]] std::function<WhatIfOutcome()> whatIf(const Scheduler& scheduler, WhatIfChanges changes) const;
 
 private:
-    class Parts;
-    std::unique_ptr<Parts> parts_;
+    std::unique_ptr<EtaEstimator> estimator_; ///< Null when ETAs are off.
 };
 
 } // namespace signalbox

@@ -1,6 +1,7 @@
 #include "core/forecast/simulated_run.h"
 
-#include "core/forecast/strategies.h"
+#include "core/simulate/run_checks.h"
+#include "core/strategy/strategies.h"
 
 namespace signalbox {
 namespace {

@@ -1,7 +1,6 @@
 #include "core/live/live.h"
 
 #include "core/backends/process.h"
-#include "core/forecast/strategies.h"
 #include "core/live/control/control_client.h"
 #include "core/live/live_handle.h"
 #include "core/live/live_loop.h"
@@ -9,6 +8,7 @@
 #include "core/run/sessions.h"
 #include "core/run/unused_settings.h"
 #include "core/store/session_lock.h"
+#include "core/strategy/strategies.h"
 
 #include <QThread>
 

@@ -1,11 +1,11 @@
 #include "core/live/live_loop.h"
 
-#include "core/forecast/strategies.h"
 #include "core/live/control/control_server.h"
 #include "core/live/keep_awake.h"
 #include "core/model/quantities.h"
 #include "core/posix/thread_priority.h"
 #include "core/run/published_run.h"
+#include "core/strategy/strategies.h"
 
 #include <QCoreApplication>
 

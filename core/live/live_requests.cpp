@@ -1,12 +1,13 @@
 // What a live run does with its operator's requests.
 
-#include "core/forecast/strategies.h"
 #include "core/formats/load.h"
 #include "core/live/consent.h"
 #include "core/live/control/control_protocol.h"
 #include "core/live/live_loop.h"
 #include "core/run/steering.h"
 #include "core/run/unused_settings.h"
+#include "core/simulate/run_checks.h"
+#include "core/strategy/strategies.h"
 
 #include <fmt/format.h>
 
@@ -118,7 +119,7 @@ std::vector<Note> LiveLoop::changeStrategy(request::ChangeStrategy change) {
     RunPlace place = live_.applyTo(executor_.place());
     place.heartbeatTimeout = executor_.place().heartbeatTimeout; // It has set the pace of the agents' heartbeats.
     executor_.setPlace(std::move(place));
-    if (const SettingSpec eta = Forecaster::specs().front(); eta.text(before) != eta.text(settings_)) {
+    if (EngineOptions(before).eta != EngineOptions(settings_).eta) {
         forecaster_ = Forecaster(settings_);
     }
     record_.strategy = driver_.strategy().name;

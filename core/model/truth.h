@@ -1,7 +1,9 @@
 #pragma once
 
-// What only the simulator may know. Nothing in core/predict, core/strategy, core/engine or core/forecast includes
-// this file, and a test holds them to that.
+// What really happens in a simulation, which no strategy, predictor or forecast may know. In core/predict,
+// core/strategy, core/engine and core/forecast, only the two classes that feed a run's inputs to a scheduler see these
+// types, Driver and SimulatedRun, and a test holds them to that. Driver passes on one thing: true durations, to a
+// strategy that declares StrategyRow::knowsDurations.
 
 #include "core/model/units.h"
 

@@ -1,10 +1,11 @@
 #include "core/run/preparation.h"
 
-#include "core/forecast/strategies.h"
 #include "core/formats/file_links.h"
 #include "core/formats/load.h"
 #include "core/model/errors.h"
 #include "core/run/live_settings.h"
+#include "core/simulate/run_checks.h"
+#include "core/strategy/strategies.h"
 
 namespace signalbox {
 

@@ -1,10 +1,11 @@
 #include "core/run/steering.h"
 
 #include "core/engine/driver.h"
-#include "core/forecast/strategies.h"
 #include "core/model/errors.h"
 #include "core/model/overloaded.h"
 #include "core/run/preparation.h"
+#include "core/simulate/run_checks.h"
+#include "core/strategy/strategies.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,9 @@
 #include "core/run/unused_settings.h"
 
 #include "core/engine/options.h"
-#include "core/forecast/strategies.h"
+#include "core/simulate/run_checks.h"
 #include "core/simulate/true_world.h"
+#include "core/strategy/strategies.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -4,8 +4,7 @@
 
 namespace signalbox {
 
-/// Every strategy of this folder, in the order in which they are listed. Each row is defined beside its strategy.
-std::vector<StrategyRow> strategyRows();
+// The rows of allStrategies(). Each is defined beside its strategy.
 
 StrategyRow roundRobinRow();
 StrategyRow fastestEndpointRow();
@@ -32,5 +31,7 @@ StrategyRow tiresiasRow();
 StrategyRow themisRow();
 StrategyRow muriShortestRow();
 StrategyRow muriLeastServedRow();
+
+StrategyRow autoRow();
 
 } // namespace signalbox

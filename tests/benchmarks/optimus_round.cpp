@@ -2,8 +2,8 @@
 // The target is 0.25 s.
 
 #include "core/engine/scheduler.h"
-#include "core/forecast/strategies.h"
 #include "core/formats/load.h"
+#include "core/strategy/strategies.h"
 
 #include <benchmark/benchmark.h>
 

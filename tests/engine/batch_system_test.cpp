@@ -1,6 +1,6 @@
 #include "core/engine/driver.h"
 #include "core/forecast/rollout.h"
-#include "core/forecast/strategies.h"
+#include "core/strategy/strategies.h"
 #include "tests/support/scenarios.h"
 #include "tests/support/suite.h"
 

@@ -26,9 +26,8 @@ class BeliefTest : public QObject {
 
 private Q_SLOTS:
     void onlyWhatFeedsTheSchedulerSeesTheTruth() {
-        // These join a run's inputs to a scheduler, or check them before it starts.
-        const std::set<std::string> feeders{"core/engine/driver", "core/forecast/simulated_run",
-                                            "core/forecast/strategies"};
+        // These join a run's inputs to a scheduler.
+        const std::set<std::string> feeders{"core/engine/driver", "core/forecast/simulated_run"};
         int checked = 0;
         for (const char* folder : {"core/predict", "core/strategy", "core/engine", "core/forecast"}) {
             for (const auto& entry :

@@ -1,5 +1,6 @@
-#include "core/forecast/strategies.h"
 #include "core/model/random.h"
+#include "core/simulate/run_checks.h"
+#include "core/strategy/strategies.h"
 #include "tests/support/scenarios.h"
 #include "tests/support/suite.h"
 

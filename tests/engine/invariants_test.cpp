@@ -1,7 +1,8 @@
 // Random clusters, workloads and operators under every strategy that can run them. Trial checks each event.
 
-#include "core/forecast/strategies.h"
 #include "core/model/random.h"
+#include "core/simulate/run_checks.h"
+#include "core/strategy/strategies.h"
 #include "tests/support/scenarios.h"
 #include "tests/support/suite.h"
 

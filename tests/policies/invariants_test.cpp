@@ -1,7 +1,8 @@
 // Random clusters, workloads, outages and operators. Trial checks capacity, order and that every task ends once.
 
-#include "core/forecast/strategies.h"
 #include "core/model/random.h"
+#include "core/simulate/run_checks.h"
+#include "core/strategy/strategies.h"
 #include "tests/policies/workloads.h"
 #include "tests/support/suite.h"
 

@@ -1,6 +1,7 @@
 #include "core/strategy/auto/auto.h"
 
 #include "core/strategy/rows.h"
+#include "core/strategy/strategies.h"
 
 namespace signalbox {
 namespace {
@@ -23,10 +24,8 @@ WorkKind kindOf(const State& state, const Task& task) {
 }
 
 const StrategyRow& specialistFor(WorkKind kind) {
-    static const std::vector<StrategyRow> rows = strategyRows();
-    const char* name =
-        kind == WorkKind::Training ? "optimus" : (kind == WorkKind::Interleaving ? "muri-l" : "far-variable");
-    return rows.at(static_cast<std::size_t>(std::ranges::find(rows, name, &StrategyRow::name) - rows.begin()));
+    return findStrategy(kind == WorkKind::Training ? "optimus"
+                                                   : (kind == WorkKind::Interleaving ? "muri-l" : "far-variable"));
 }
 
 /// True if it matters where a task runs, and not only when.

@@ -7,8 +7,6 @@ namespace signalbox {
 /// In the order of the `objective` setting's choices.
 enum class Objective : std::uint8_t { CompletionTime, Makespan, Deadlines };
 
-StrategyRow autoRow();
-
 /// One queue, ordered for the objective by learned run times, with backfilling and a bound on being passed.
 std::unique_ptr<Strategy> makeLearnedQueue(Objective objective);
 /// Smallest ETA; and work that has not started moves to an endpoint that falls idle, if it would finish sooner there.

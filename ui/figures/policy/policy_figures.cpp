@@ -1,6 +1,6 @@
 #include "ui/figures/policy/policy_figures.h"
 
-#include "core/forecast/strategies.h"
+#include "core/strategy/strategies.h"
 #include "ui/figures/results/allocated_at.h"
 #include "ui/figures/results/run_charts.h"
 #include "ui/widgets/text.h"

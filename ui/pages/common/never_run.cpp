@@ -1,7 +1,8 @@
 #include "ui/pages/common/never_run.h"
 
 #include "core/analysis/sentences.h"
-#include "core/forecast/strategies.h"
+#include "core/simulate/run_checks.h"
+#include "core/strategy/strategies.h"
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {

@@ -1,7 +1,8 @@
 #include "ui/pages/compare/plan_form.h"
 
-#include "core/forecast/strategies.h"
 #include "core/model/errors.h"
+#include "core/simulate/run_checks.h"
+#include "core/strategy/strategies.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 

@@ -1,7 +1,8 @@
 #include "ui/pages/setup/settings_editor.h"
 
-#include "core/forecast/strategies.h"
 #include "core/run/live_settings.h"
+#include "core/simulate/run_checks.h"
+#include "core/strategy/strategies.h"
 #include "ui/widgets/forms/strategy_form.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"

@@ -1,7 +1,7 @@
 #include "ui/widgets/forms/strategy_form.h"
 
-#include "core/forecast/strategies.h"
 #include "core/model/errors.h"
+#include "core/strategy/strategies.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/text.h"
 

@@ -1,19 +1,15 @@
-#include "core/forecast/strategies.h"
+#include "core/simulate/run_checks.h"
 
 #include "core/engine/scheduler.h"
-#include "core/forecast/forecaster.h"
 #include "core/model/errors.h"
 #include "core/simulate/true_world.h"
-#include "core/strategy/auto/auto.h"
-#include "core/strategy/rows.h"
+#include "core/strategy/strategies.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace signalbox {
 namespace {
-
-constexpr std::string_view defaultStrategy = "auto";
 
 std::optional<std::string> whyTaskUnsuited(const StrategyRow& strategy, const RunInputs& inputs, TaskId id) {
     const Task task = inputs.task(id);
@@ -38,32 +34,9 @@ std::optional<std::string> whyTaskUnsuited(const StrategyRow& strategy, const Ru
 
 } // namespace
 
-const std::vector<StrategyRow>& allStrategies() {
-    static const std::vector<StrategyRow> all = [] {
-        std::vector<StrategyRow> rows = strategyRows();
-        rows.push_back(autoRow());
-        return rows;
-    }();
-    return all;
-}
-
-const StrategyRow& findStrategy(std::string_view name) {
-    std::string wanted(name.empty() ? defaultStrategy : name);
-    std::ranges::transform(wanted, wanted.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-    std::vector<std::string> names;
-    for (const StrategyRow& row : allStrategies()) {
-        if (row.name == wanted || std::ranges::count(row.aliases, wanted) > 0) {
-            return row;
-        }
-        names.push_back(row.name);
-    }
-    throw InputError(fmt::format("there is no strategy named '{}'", name), suggestNames(wanted, names));
-}
-
 const std::vector<SettingSpec>& generalSettings() {
     static const std::vector<SettingSpec> all = [] {
-        std::vector<SettingSpec> specs = Forecaster::specs();
-        std::ranges::move(EngineOptions::specs(), std::back_inserter(specs));
+        std::vector<SettingSpec> specs = EngineOptions::specs();
         std::ranges::move(TrueWorld::specs(), std::back_inserter(specs));
         return specs;
     }();

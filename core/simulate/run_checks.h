@@ -1,6 +1,6 @@
 #pragma once
 
-// The table of all strategies and settings, and what can be known of a run before it starts.
+// What can be checked before a run starts: which settings exist, and whether a strategy suits the workload.
 
 #include "core/model/reasons.h"
 #include "core/model/run_inputs.h"
@@ -8,17 +8,12 @@
 
 namespace signalbox {
 
-const std::vector<StrategyRow>& allStrategies();
-
-/// By name or alias, in any case; the default for an empty name. Throws InputError, naming the near ones.
-const StrategyRow& findStrategy(std::string_view name);
-
 /// The settings of the engine, forecasts and simulator, which apply under every strategy.
 const std::vector<SettingSpec>& generalSettings();
 /// Those and every strategy's own, each once. A scenario may hold settings of strategies that it is not using.
 const std::vector<SettingSpec>& allSettings();
 
-/// Why the strategy cannot make sense of this workload, as a clause; nothing if it can.
+/// Why the strategy cannot run this workload, as a clause; nothing if it can.
 std::optional<std::string> whyUnsuited(const StrategyRow& strategy, const RunInputs& inputs);
 
 /// Throws InputError if there are no endpoints, if the strategy does not suit (naming those that do), or if a simulated
