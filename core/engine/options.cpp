@@ -34,6 +34,14 @@ struct EngineSettings {
     SettingSpec quarantineAfter{"quarantine_after", SettingKind::Integer, "5",
                                 "An endpoint that fails this many tasks in a row gets no work for a while, if another "
                                 "is healthy; 0 turns this off."};
+    SettingSpec restartCost{"restart_cost",
+                            SettingKind::Time,
+                            "",
+                            "Simulated: replaces the start-up time of each GPU job, and of each training job that "
+                            "resumes from a checkpoint.",
+                            {},
+                            0,
+                            1e9};
 };
 
 std::uint32_t countOf(const SettingSpec& spec, const Settings& settings) {
@@ -53,12 +61,14 @@ EngineOptions::EngineOptions(const Settings& settings) {
     syncLevel = all.syncLevel.given(settings) ? std::optional(all.syncLevel.choice<SyncLevel>(settings)) : std::nullopt;
     retries = countOf(all.retries, settings);
     quarantineAfter = countOf(all.quarantineAfter, settings);
+    restartCost = all.restartCost.given(settings) ? std::optional(all.restartCost.time(settings)) : std::nullopt;
 }
 
 std::vector<SettingSpec> EngineOptions::specs() {
     const EngineSettings all;
     return {all.eta,         all.predictor,        all.lastN,     all.trainEvery, all.maxBackups,
-            all.backupDelay, all.heartbeatTimeout, all.syncLevel, all.retries,    all.quarantineAfter};
+            all.backupDelay, all.heartbeatTimeout, all.syncLevel, all.retries,    all.quarantineAfter,
+            all.restartCost};
 }
 
 } // namespace signalbox

@@ -9,6 +9,7 @@ Scheduler::Scheduler(std::shared_ptr<const Catalog> catalog, const StrategyRow& 
     : options_(settings), state_{.now = start,
                                  .seed = seed,
                                  .syncLevel = options_.syncLevelFor(false),
+                                 .restartCost = options_.restartCost,
                                  .models = CopyOnWrite(Models(catalog, options_.predictor, priors))},
       needs_(strategy.needs) {
     strategy_ = strategy.make(settings);
@@ -19,6 +20,7 @@ void Scheduler::setStrategy(const StrategyRow& strategy, const Settings& setting
     strategy_ = strategy.make(settings);
     options_ = EngineOptions(settings);
     state_.syncLevel = options_.syncLevelFor(state_.live);
+    state_.restartCost = options_.restartCost;
     state_.models.edit().setOptions(options_.predictor);
     needs_ = strategy.needs;
     usesEndpointQueues_ = false;

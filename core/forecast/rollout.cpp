@@ -139,7 +139,8 @@ void Rollout::play() {
                 target->second.start = now;
                 const TaskState* task = state.tasks.find(started->attempt.task);
                 if (startSettles && task != nullptr && task->current() != nullptr && !task->checkpointed) {
-                    target->second.finish = after(now, world.work(launchOf(*task, *task->current())).alone);
+                    target->second.finish =
+                        after(after(now, started->startup), world.work(launchOf(*task, *task->current())).alone);
                     --unsettled;
                 }
             } else if (const auto* ended = std::get_if<TaskEnded>(&event.what)) {

@@ -1,5 +1,6 @@
 #include "core/formats/generator.h"
 #include "core/formats/load.h"
+#include "core/formats/muri_models.h"
 
 namespace signalbox {
 namespace {
@@ -124,6 +125,7 @@ void addBuiltinFunctions(Scenario& scenario) {
             scenario.functions.push_back(builtin);
         }
     }
+    addMuriStartupTimes(scenario.functions, tasks);
 }
 
 } // namespace signalbox

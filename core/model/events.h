@@ -83,7 +83,7 @@ struct AttemptPending {
 
 struct AttemptStarted {
     AttemptId attempt;
-    Duration startup{}; ///< The time it will spend restoring a checkpoint before it makes progress.
+    Duration startup{}; ///< Simulated time before it makes progress; 0 in a live run.
 };
 
 /// The same nodes, with another split of local and far memory. An attempt that is pending may change its nodes too.

@@ -32,7 +32,7 @@ struct Launch {
     Allocation allocation;
     Task task;
     bool resume = false; ///< Carry on from the checkpoint of a preempted attempt.
-    Duration startup{};  ///< What restoring costs in a simulation.
+    Duration startup{};  ///< Simulated time without progress, from its start.
 };
 
 /// Change a running attempt's split of local and far memory.

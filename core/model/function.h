@@ -66,6 +66,9 @@ struct Function {
     std::optional<FarProfile> far;
     std::optional<TrainingProfile> training;
     std::optional<StageProfile> stages;
+    /// Simulated: the time from an attempt's start to its first progress, on 1, 2, 4, 8 and so on GPUs. The last holds
+    /// for any more. Empty means the default; see startupTime().
+    std::vector<Duration> startup;
 
     bool operator==(const Function&) const = default;
 };

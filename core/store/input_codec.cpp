@@ -1,5 +1,6 @@
 #include "core/store/input_codec.h"
 
+#include "core/formats/muri_models.h"
 #include "core/store/archive.h"
 
 namespace signalbox {
@@ -63,6 +64,9 @@ void fields(auto& archive, Is<Function> auto& it) {
             it.far, it.training, it.stages);
     if (archive.version >= 2) {
         archive(it.shell, it.constraint, it.gpuType, it.files);
+    }
+    if (archive.version >= 3) {
+        archive(it.startup);
     }
 }
 void fields(auto& archive, Is<TrainingTruth> auto& it) {
@@ -218,7 +222,8 @@ void decodeRows(std::string_view blob, Workload& tasks) {
 }
 
 template <typename Head>
-std::shared_ptr<const Workload> decodeWithTasks(const InputBlobs& blobs, Head& head) {
+std::shared_ptr<const Workload> decodeWithTasks(const InputBlobs& blobs, Head& head,
+                                                std::vector<FunctionEntry>& functions) {
     auto tasks = std::make_shared<Workload>();
     archive::Decoder names(blobs.head);
     names(head);
@@ -227,6 +232,10 @@ std::shared_ptr<const Workload> decodeWithTasks(const InputBlobs& blobs, Head& h
     decodeNames(names, tasks->partitions);
     if (!blobs.tasks.empty()) {
         decodeRows(blobs.tasks, *tasks);
+    }
+    if (names.version < 3) {
+        // Functions had no `startup` then, and these times went with their names.
+        addMuriStartupTimes(functions, *tasks);
     }
     return tasks;
 }
@@ -251,14 +260,14 @@ Scenario decodeScenario(const InputBlobs& blobs) {
         archive::refuseDamaged();
     }
     Scenario scenario;
-    scenario.workload = decodeWithTasks(blobs, scenario);
+    scenario.workload = decodeWithTasks(blobs, scenario, scenario.functions);
     return scenario;
 }
 
 Addition decodeAddition(const InputBlobs& blobs) {
     if (blobs.kind == "tasks") {
         AddedTasks added;
-        added.tasks = decodeWithTasks(blobs, added.functions);
+        added.tasks = decodeWithTasks(blobs, added.functions, added.functions);
         return added;
     }
     if (blobs.kind != "endpoint") {

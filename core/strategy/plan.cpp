@@ -1,6 +1,7 @@
 #include "core/strategy/plan.h"
 
 #include "core/strategy/placement.h"
+#include "core/strategy/startup.h"
 
 #include <fmt/format.h>
 
@@ -53,6 +54,7 @@ AttemptState& Plan::addAttempt(TaskState& task, EndpointId endpoint) {
     attempt.endpoint = endpoint;
     attempt.kind = task.task.id == std::exchange(backupOf_, {}) ? AttemptKind::Backup : task.nextKind;
     attempt.bound = attempt.filesDue = state_.now;
+    attempt.startup = simulatedStartup(state_, task);
     task.phase = SchedulingPhase::Placed;
     task.wait.reset();
     return attempt;
@@ -81,7 +83,7 @@ void Plan::queueAt(TaskId id, const FinishEstimate& estimate, const Choice& choi
     steps_.bindings.push_back({attempt.id, estimate.run ? after(state_.now, estimate.total()) : never, choice});
 }
 
-void Plan::start(TaskId id, Allocation allocation, const Choice& choice, Duration startup) {
+void Plan::start(TaskId id, Allocation allocation, const Choice& choice) {
     TaskState& task = require(id, SchedulingPhase::Waiting);
     checkAllocation(state_, task.task, allocation);
     for (const Share& share : allocation.shares) {
@@ -90,10 +92,26 @@ void Plan::start(TaskId id, Allocation allocation, const Choice& choice, Duratio
         }
     }
     AttemptState& attempt = addAttempt(task, state_.catalog->endpointOf(allocation.shares.front().node));
-    attempt.startup = startup;
     state_.reserve(attempt, std::move(allocation));
     state_.endpoints[attempt.endpoint].projectionValid = false;
     steps_.bindings.push_back({attempt.id, never, choice});
+}
+
+void Plan::startTeam(std::span<const TaskId> members, Allocation allocation, const Interleaving& timing) {
+    allocation.team = TeamId(state_.teamsFormed++);
+    // One process runs a whole team, and loads its members in turn.
+    Duration startup{};
+    for (std::size_t i = 0; i < members.size(); ++i) {
+        allocation.position = timing.positions[i];
+        start(members[i], allocation, {.rule = Rule::Interleaved, .other = members[(i + 1) % members.size()]});
+        startup += state_.tasks[members[i]].attempts.back().startup;
+    }
+    for (const TaskId id : members) {
+        TaskState& task = state_.tasks[id];
+        const Duration alone = stagesOf(task.task, state_.functionOf(task.task))->iteration;
+        task.attempts.back().startup = startup;
+        task.attempts.back().teamStretch = alone > Duration{} ? timing.iteration / toSeconds(alone) : 1;
+    }
 }
 
 void Plan::resize(TaskId id, Allocation allocation) {

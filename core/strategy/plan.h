@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/executor.h"
+#include "core/model/interleave.h"
 #include "core/strategy/finish_estimate.h"
 
 namespace signalbox {
@@ -45,8 +46,10 @@ public:
 
     /// Binds a waiting task to the back of an endpoint's queue; the engine starts it when there is room.
     void queueAt(TaskId task, const FinishEstimate& estimate, const Choice& choice);
-    /// Starts a waiting task. `startup` is simulated time without progress, for restoring a checkpoint.
-    void start(TaskId task, Allocation allocation, const Choice& choice, Duration startup = {});
+    /// Starts a waiting task.
+    void start(TaskId task, Allocation allocation, const Choice& choice);
+    /// Starts waiting tasks that have stage profiles, to interleave on one allocation.
+    void startTeam(std::span<const TaskId> members, Allocation allocation, const Interleaving& timing);
     /// Moves a placed task's memory between local and far, on the same nodes.
     void resize(TaskId task, Allocation allocation);
     /// Stops a placed task at a checkpoint. It is waiting again at once, without a call of Strategy::admit(), so
@@ -60,9 +63,6 @@ public:
     void wait(TaskId task, const WaitReason& reason);
     void probe(Probe probe) { steps_.probes.push_back(std::move(probe)); }
     void sample(PolicySample sample);
-
-    /// An id for Allocation::team that no other team has had.
-    TeamId formTeam() { return TeamId(state_.teamsFormed++); }
 
     /// The State's room, for trying out a future with refunds and charges. The caller must undo them all.
     Capacity& scratchRoom() { return state_.room; }

@@ -23,16 +23,4 @@ Capacity roomWithout(const State& state, std::span<const TaskState* const> tasks
     return room;
 }
 
-const SettingSpec& restartCostSetting() {
-    static const SettingSpec spec{"restart_cost",
-                                  SettingKind::Time,
-                                  "",
-                                  "Simulated: the time to restore a checkpoint; by default 15s for an elastic job, and "
-                                  "the model's measured start-up time for a GPU job.",
-                                  {},
-                                  0,
-                                  1e9};
-    return spec;
-}
-
 } // namespace signalbox

@@ -14,8 +14,6 @@ bool movable(const State& state, const TaskState& task);
 /// The room that there would be if these tasks held none.
 Capacity roomWithout(const State& state, std::span<const TaskState* const> tasks);
 
-const SettingSpec& restartCostSetting();
-
 /// A strategy's own record of each job, in an order that the strategy keeps. An Entry has a member `TaskId id`.
 template <typename Entry>
 class Roster {

@@ -35,6 +35,7 @@ struct State {
     Time now;
     std::uint64_t seed = 1;
     SyncLevel syncLevel = SyncLevel::Exists;
+    std::optional<Duration> restartCost; ///< The setting, if it is given.
     std::shared_ptr<const Catalog> catalog;
     CopyOnWrite<Models> models;
     CopyOnWrite<Replicas> replicas;

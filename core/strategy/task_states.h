@@ -26,7 +26,8 @@ struct AttemptState {
     std::uint16_t transfers = 0;   ///< Still under way.
     std::uint32_t activeIndex = 0; ///< In EndpointState::active.
     Allocation allocation;
-    Duration startup{};
+    Duration startup{};     ///< Simulated time without progress, from its start. A team pays the sum of its members'.
+    double teamStretch = 1; ///< How many times longer it takes in its team, as formed, than alone.
     Time bound;
     Time filesDue;       ///< Predicted.
     Time since = never;  ///< When it was sent; once running, when it started.

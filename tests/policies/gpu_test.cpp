@@ -1,8 +1,8 @@
+#include "core/formats/muri_models.h"
 #include "core/model/interleave.h"
 #include "core/model/policy_samples.h"
 #include "core/model/random.h"
 #include "core/strategy/gpu/pairing.h"
-#include "core/strategy/gpu/seating.h"
 #include "tests/policies/workloads.h"
 #include "tests/support/suite.h"
 
@@ -130,12 +130,48 @@ private Q_SLOTS:
         QCOMPARE(finishesOf(cluster, {gpuJob(0, 100, 2), gpuJob(20, 5, 1)})[0], 135);
     }
 
-    /// A count outside its table crashed the original.
-    void startupTimesCoverAnyNumberOfGpus() {
-        QCOMPARE(toSeconds(startupTime("a2c", 8)), 46);
-        QCOMPARE(toSeconds(startupTime("vgg16", 3)), 8);
-        QCOMPARE(toSeconds(startupTime("vgg16", 128)), 10);
-        QCOMPARE(toSeconds(startupTime("another", 1)), 10);
+    void aJobTakesTheSameUnderEveryStrategy() {
+        for (const char* strategy : {"fcfs", "round-robin", "srtf", "muri-l", "auto"}) {
+            const auto finishOf = [&](const std::vector<Duration>& startup, const Job& job, Settings settings = {}) {
+                ScenarioBuilder builder(strategy, std::move(settings));
+                addNodes(builder, "gpus", 1, 64, 1e6, 128);
+                builder.function("work").declared.startup = startup;
+                return finishesOf(builder, {job})[0];
+            };
+            const std::vector startup{fromSeconds(38), fromSeconds(39), fromSeconds(46)};
+            QCOMPARE(finishOf(startup, gpuJob(0, 100, 1, a2c)), 138);
+            QCOMPARE(finishOf(startup, gpuJob(0, 100, 2, a2c)), 139);
+            QCOMPARE(finishOf(startup, gpuJob(0, 100, 3, a2c)), 146);
+            QCOMPARE(finishOf(startup, gpuJob(0, 100, 128, a2c)), 146);
+            QCOMPARE(finishOf(startup, gpuJob(0, 100, 1, a2c), {{"restart_cost", "5"}}), 105);
+            QCOMPARE(finishOf({}, gpuJob(0, 100, 1, a2c)), 110);
+        }
+    }
+
+    void forecastsAllowForStartingUp() {
+        for (const char* strategy : {"fcfs", "srtf"}) {
+            ScenarioBuilder builder = gpuCluster(strategy, 1, 1, {{"restart_cost", "30"}});
+            for (const double arrival : {0, 1000, 1001}) {
+                builder.add(gpuJob(arrival, 100, 1));
+            }
+            Trial trial(builder);
+            COMPARE_NEAR(toSeconds(trial.finish()[1].eta->expected), 1130, 1);
+            COMPARE_NEAR(toSeconds(trial[2].eta->expected), 1260, 1);
+        }
+    }
+
+    void muriModelsWithStageTimesGetTheirStartupAndKeepTheirIds() {
+        Workload tasks;
+        const auto staged = std::make_shared<TaskDetail>(TaskDetail{.stages = a2c});
+        tasks.add({.function = tasks.functions.intern("vgg16")});
+        tasks.add({.function = tasks.functions.intern("a2c"), .detail = staged});
+        tasks.add({.function = tasks.functions.intern("dqn"), .detail = staged});
+        std::vector<FunctionEntry> functions{{{.name = "dqn", .startup = {fromSeconds(1)}}}};
+        addMuriStartupTimes(functions, tasks);
+        QCOMPARE(functions.size(), 3U);
+        QCOMPARE(functions[0].declared.startup, std::vector{fromSeconds(1)});
+        QCOMPARE(functions[1].declared, Function{.name = "vgg16"});
+        QCOMPARE(functions[2].declared.startup.at(0), fromSeconds(38));
     }
 
     void smallJobsMoveOnlyToFreeAWholeNode() {

@@ -155,7 +155,8 @@ private Q_SLOTS:
                                 "h100",
                                 FarProfile{0.5, {1, 2}},
                                 TrainingProfile{TrainingMode::Async, 3, 0.1, some, some * 2},
-                                stages},
+                                stages,
+                                {second, 2 * second}},
                                {second, {{"gpu", 8}}, TrainingTruth{{1, 2, 3, 4, 5}, {{6, 7, 8}}}}}},
                              nullptr,
                              {{{"a", "b", {{Bytes(1), second}}, {{1, 2, 3}}}}, {{"numpy", "g", second}}, "learned"}};

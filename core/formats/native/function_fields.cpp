@@ -34,6 +34,18 @@ Node numbersNode(const Numbers& numbers) {
     return list;
 }
 
+std::vector<Duration> timesFrom(const Node& node) {
+    std::vector<Duration> times;
+    std::ranges::transform(itemsFrom(node), std::back_inserter(times), timeFrom);
+    return times;
+}
+
+Node timesNode(const std::vector<Duration>& times) {
+    Node list = Node::list();
+    std::ranges::transform(times, std::back_inserter(list.items), codecs::time.write);
+    return times.empty() ? Node() : list;
+}
+
 std::vector<double> polynomialFrom(const Node& node) {
     constexpr std::size_t mostTerms = 16;
     std::vector<double> numbers;
@@ -69,26 +81,20 @@ Duration sumOf(const std::vector<Duration>& stages) {
     return std::accumulate(stages.begin(), stages.end(), Duration{});
 }
 
-/// An iteration that was left to be the sum of the stages stays so.
+/// If the iteration's time was the sum of the old stages, it becomes the sum of the new ones.
 Field<FunctionEntry> stagesField() {
     return {{"stages", "One iteration's times on storage, CPU, GPU and network; or three", "20ms, 80ms, 150ms, 40ms"},
             [](FunctionEntry& entry, const Node& node) {
                 StageProfile& profile = partOf(entry.declared.stages);
                 const bool summed = profile.iteration == sumOf(profile.stages);
-                const std::vector<Node> items = itemsFrom(node);
-                if (node && items.size() != 3 && items.size() != 4) {
+                std::vector<Duration> times = timesFrom(node);
+                if (node && times.size() != 3 && times.size() != 4) {
                     node.refuse("`stages` must be three or four times", "Write [storage, cpu, gpu, network].");
                 }
-                profile.stages.clear();
-                std::ranges::transform(items, std::back_inserter(profile.stages), timeFrom);
+                profile.stages = std::move(times);
                 profile.iteration = summed || !node ? sumOf(profile.stages) : profile.iteration;
             },
-            [](FunctionEntry& entry) {
-                Node list = Node::list();
-                std::ranges::transform(partOf(entry.declared.stages).stages, std::back_inserter(list.items),
-                                       codecs::time.write);
-                return list.items.empty() ? Node() : list;
-            }};
+            [](FunctionEntry& entry) { return timesNode(partOf(entry.declared.stages).stages); }};
 }
 
 Field<FunctionEntry> iterationTimeField() {
@@ -142,6 +148,8 @@ const std::vector<Field<FunctionEntry>>& fieldsOf(const FunctionEntry& /*kind*/)
                   optionalOf<codecs::time>()),
         makeField({"speed", "Simulated: replaces the endpoint's speed in these groups", "{gpu: 8}"},
                   FUNCTION(e.truth.speedInGroup), mapOf<positive>()),
+        makeField({"startup", "Simulated: the time before it makes progress; or a list, for 1, 2, 4... GPUs", "10s"},
+                  FUNCTION(e.declared.startup), Codec{timesFrom, timesNode}),
         makeField({"time_limit", "The longest that one attempt may run", "1h"}, FUNCTION(e.declared.timeLimit), limit),
         makeField({"slo", "A task's deadline, counted from its arrival", "60s"}, FUNCTION(e.declared.slo), limit),
         makeField({"repeatable", "A task may run more than once", "true"}, FUNCTION(e.declared.repeatable),

@@ -38,13 +38,11 @@ const ElasticSettings& elasticSettings() {
 }
 
 RoundRules rulesOf(ElasticPolicy policy, const Settings& settings) {
-    constexpr Duration usualRestart = std::chrono::seconds(15);
     const ElasticSettings& all = elasticSettings();
     return {policy,
             {all.maxServers.integer(settings), all.maxWorkers.integer(settings)},
             all.gainPer.choice<GainBasis>(settings),
-            all.earlyWeight.number(settings),
-            restartCostSetting().given(settings) ? restartCostSetting().time(settings) : usualRestart};
+            all.earlyWeight.number(settings)};
 }
 
 /// A lone worker is measured against the normal speed, which is 1.
@@ -142,7 +140,8 @@ private:
                 plan.preempt(job.task.id);
             }
             if (allocations[i]) {
-                start(job, std::move(*allocations[i]), ruleOfPolicy[static_cast<std::size_t>(rules_.policy)], plan);
+                plan.start(job.task.id, std::move(*allocations[i]),
+                           {.rule = ruleOfPolicy[static_cast<std::size_t>(rules_.policy)]});
             }
         }
         for (const TaskState* job : jobs) {
@@ -154,11 +153,6 @@ private:
         }
     }
 
-    void start(const TaskState& job, Allocation allocation, Rule rule, Plan& plan) const {
-        plan.start(job.task.id, std::move(allocation), {.rule = rule},
-                   job.checkpointed ? rules_.restartCost : Duration{});
-    }
-
     /// New processes take over from a checkpoint. An attempt that this pass has replaced already is passed over.
     void replaceStragglers(const State& state, Plan& plan) {
         for (const AttemptId id : std::exchange(straggling_, {})) {
@@ -167,7 +161,7 @@ private:
                 job->current()->id == id) {
                 Allocation allocation = job->current()->allocation;
                 plan.preempt(id.task);
-                start(*job, std::move(allocation), Rule::StragglerReplaced, plan);
+                plan.start(id.task, std::move(allocation), {.rule = Rule::StragglerReplaced});
             }
         }
     }
@@ -234,7 +228,7 @@ StrategyRow elasticRow(std::string name, std::string summary, ElasticPolicy poli
     StrategyRow row{.name = std::move(name),
                     .family = "elastic training (Optimus)",
                     .summary = std::move(summary),
-                    .settings = {all.slot, restartCostSetting(), all.maxServers, all.maxWorkers},
+                    .settings = {all.slot, all.maxServers, all.maxWorkers},
                     .needs = {.training = true, .preemption = true, .progress = true},
                     .make = [policy](const Settings& settings) { return std::make_unique<Elastic>(policy, settings); }};
     if (policy != ElasticPolicy::Drf) {

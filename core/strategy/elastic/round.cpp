@@ -1,6 +1,7 @@
 #include "core/strategy/elastic/round.h"
 
 #include "core/strategy/replanning.h"
+#include "core/strategy/startup.h"
 
 namespace signalbox {
 namespace {
@@ -128,10 +129,10 @@ private:
             return false;
         }
         const JobSize size = sizeOf(*allocation);
-        return size == offered ||
-               (rules_.policy == ElasticPolicy::Optimus && size.servers <= offered.servers &&
-                size.workers <= offered.workers &&
-                bidder.secondsLeft(size) - bidder.secondsLeft(offered) <= toSeconds(rules_.restartCost));
+        return size == offered || (rules_.policy == ElasticPolicy::Optimus && size.servers <= offered.servers &&
+                                   size.workers <= offered.workers &&
+                                   bidder.secondsLeft(size) - bidder.secondsLeft(offered) <=
+                                       toSeconds(startupTime(state_, jobs_[job]->task, true)));
     }
 
     void settle(SiteId id) {

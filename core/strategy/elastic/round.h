@@ -12,7 +12,6 @@ struct RoundRules {
     JobSize most;
     GainBasis basis = GainBasis::Amount;
     double earlyWeight = 1;
-    Duration restartCost{};
 };
 
 /// Shares the cluster out afresh among these jobs, which are movable and in order of arrival. Returns each job's

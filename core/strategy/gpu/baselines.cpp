@@ -8,12 +8,11 @@ namespace {
 
 class ShortestRemaining : public Cloned<ShortestRemaining, GpuStrategy> {
 public:
-    ShortestRemaining(const Settings& settings, bool timesGpus) : Cloned(settings), timesGpus_(timesGpus) {}
+    explicit ShortestRemaining(bool timesGpus) : timesGpus_(timesGpus) {}
 
     static StrategyRow row(std::string name, std::string summary, bool timesGpus) {
-        return rowOf(std::move(name), std::move(summary), true, [timesGpus](const Settings& settings) {
-            return std::make_unique<ShortestRemaining>(settings, timesGpus);
-        });
+        return rowOf(std::move(name), std::move(summary), true,
+                     [timesGpus](const Settings&) { return std::make_unique<ShortestRemaining>(timesGpus); });
     }
 
 private:
@@ -31,12 +30,12 @@ private:
 class Tiresias : public Cloned<Tiresias, GpuStrategy> {
 public:
     explicit Tiresias(const Settings& settings)
-        : Cloned(settings), limits_{toSeconds(specs()[0].time(settings)), toSeconds(specs()[1].time(settings))} {}
+        : limits_{toSeconds(specs()[0].time(settings)), toSeconds(specs()[1].time(settings))} {}
 
     static StrategyRow row() {
         StrategyRow row = rowOf("tiresias", "Three queues, down which a job moves as it uses GPU time.", false,
                                 [](const Settings& settings) { return std::make_unique<Tiresias>(settings); });
-        row.settings.insert(row.settings.end(), specs().begin(), specs().end());
+        row.settings.assign(specs().begin(), specs().end());
         return row;
     }
 
@@ -104,11 +103,9 @@ private:
 /// rho least.
 class Themis : public Cloned<Themis, GpuStrategy> {
 public:
-    explicit Themis(const Settings& settings) : Cloned(settings) {}
-
     static StrategyRow row() {
         return rowOf("themis", "Favours the jobs that sharing the cluster has slowed the most.", true,
-                     [](const Settings& settings) { return std::make_unique<Themis>(settings); });
+                     [](const Settings&) { return std::make_unique<Themis>(); });
     }
 
     [[nodiscard]] Time nextWake() const override { return leaseEnd_; }

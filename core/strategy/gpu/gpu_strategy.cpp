@@ -54,18 +54,11 @@ double Scratch::freeGpus() const {
     return free.value();
 }
 
-GpuStrategy::GpuStrategy(const Settings& settings) {
-    if (restartCostSetting().given(settings)) {
-        restartCost_ = restartCostSetting().time(settings);
-    }
-}
-
 StrategyRow GpuStrategy::rowOf(std::string name, std::string summary, bool knowsDurations,
                                std::function<std::unique_ptr<Strategy>(const Settings&)> make) {
     return {.name = std::move(name),
             .family = "GPU sharing (Muri)",
             .summary = std::move(summary),
-            .settings = {restartCostSetting()},
             .needs = {.gpus = true, .preemption = true, .progress = knowsDurations},
             .knowsDurations = knowsDurations,
             .make = std::move(make)};
@@ -123,27 +116,15 @@ void GpuStrategy::plan(const State& state, Plan& plan) {
     std::ranges::transform(verdict.order, pass.jobs.begin(), [&](std::uint32_t job) { return before[job]; });
 }
 
-void GpuStrategy::start(const GpuPass& pass, const GpuCrew& crew, Allocation allocation, Plan& plan) const {
-    // One process runs a whole team, and loads its members in turn. A job without stage times comes from a log whose
-    // durations include starting.
-    Duration startup{};
+void GpuStrategy::start(const GpuPass& pass, const GpuCrew& crew, Allocation allocation, Plan& plan) {
+    absl::InlinedVector<TaskId, cycleSlots> members;
     for (const std::uint32_t job : crew.jobs) {
-        if (restartCost_) {
-            startup += *restartCost_;
-        } else if (pass.jobs[job].stages != nullptr) {
-            startup += startupTime(pass.state.functionOf(pass.tasks[job]->task).name, pass.jobs[job].gpus);
-        }
+        members.push_back(pass.jobs[job].id);
     }
-    const std::size_t size = crew.jobs.size();
-    if (size == 1) {
-        plan.start(pass.jobs[crew.jobs[0]].id, std::move(allocation), {.rule = Rule::HighestPriority}, startup);
-        return;
-    }
-    allocation.team = plan.formTeam();
-    for (std::size_t member = 0; member < size; ++member) {
-        allocation.position = crew.timing.positions[member];
-        const Choice choice{.rule = Rule::Interleaved, .other = pass.jobs[crew.jobs[(member + 1) % size]].id};
-        plan.start(pass.jobs[crew.jobs[member]].id, allocation, choice, startup);
+    if (members.size() == 1) {
+        plan.start(members.front(), std::move(allocation), {.rule = Rule::HighestPriority});
+    } else {
+        plan.startTeam(members, std::move(allocation), crew.timing);
     }
 }
 

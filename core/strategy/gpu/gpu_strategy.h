@@ -79,8 +79,6 @@ public:
     void plan(const State& state, Plan& plan) final;
 
 protected:
-    explicit GpuStrategy(const Settings& settings);
-
     struct Verdict {
         std::vector<ChosenCrew> crews;    ///< Those that a Scratch took.
         std::vector<std::uint32_t> order; ///< Of all jobs, in the next pass.
@@ -95,10 +93,9 @@ protected:
                              std::function<std::unique_ptr<Strategy>(const Settings&)> make);
 
 private:
-    void start(const GpuPass& pass, const GpuCrew& crew, Allocation allocation, Plan& plan) const;
+    static void start(const GpuPass& pass, const GpuCrew& crew, Allocation allocation, Plan& plan);
     void sampleStageUse(const GpuPass& pass, const std::vector<ChosenCrew>& crews, Plan& plan);
 
-    std::optional<Duration> restartCost_;
     Roster<GpuJob> roster_;
     std::vector<double> stageUse_ = std::vector<double>(cycleSlots);
 };

@@ -28,14 +28,14 @@ struct Bucket {
 class Muri : public Cloned<Muri, GpuStrategy> {
 public:
     Muri(const Settings& settings, bool knowsDurations)
-        : Cloned(settings), knowsDurations_(knowsDurations), autopack_(muriSettings().autopack.flag(settings)),
+        : knowsDurations_(knowsDurations), autopack_(muriSettings().autopack.flag(settings)),
           matchmaker_(static_cast<std::size_t>(muriSettings().teamSize.integer(settings))) {}
 
     static StrategyRow row(std::string name, std::string summary, bool knowsDurations) {
         StrategyRow row = rowOf(std::move(name), std::move(summary), knowsDurations, [=](const Settings& settings) {
             return std::make_unique<Muri>(settings, knowsDurations);
         });
-        row.settings.insert(row.settings.begin(), {muriSettings().autopack, muriSettings().teamSize});
+        row.settings = {muriSettings().autopack, muriSettings().teamSize};
         row.needs.stages = true;
         return row;
     }

@@ -116,27 +116,4 @@ std::vector<Seat> seatCrews(const GpuPass& pass, const std::vector<ChosenCrew>& 
     return Usher(pass, crews, std::move(room)).run();
 }
 
-Duration startupTime(const std::string& model, double gpus) {
-    constexpr int otherModels = 10;
-    // Seconds on 1, 2, 4, 8, 16 and 32 GPUs.
-    static constexpr std::array<std::pair<std::string_view, std::array<int, 6>>, 6> measured{{
-        {"a2c", {38, 39, 39, 46, 46, 46}},
-        {"dqn", {5, 5, 6, 6, 8, 8}},
-        {"resnet18", {4, 5, 5, 7, 7, 7}},
-        {"shufflenet_v2_x1_0", {4, 4, 5, 5, 7, 8}},
-        {"vgg16", {7, 7, 8, 9, 9, 10}},
-        {"vgg19", {7, 7, 8, 9, 10, 10}},
-    }};
-    for (const auto& [name, seconds] : measured) {
-        if (name == model) {
-            std::size_t column = 0;
-            while (column + 1 < seconds.size() && (1U << column) < gpus) {
-                ++column;
-            }
-            return std::chrono::seconds(seconds[column]);
-        }
-    }
-    return std::chrono::seconds(otherModels);
-}
-
 } // namespace signalbox

@@ -13,8 +13,4 @@ struct Seat {
 /// `room` is without the movable jobs.
 std::vector<Seat> seatCrews(const GpuPass& pass, const std::vector<ChosenCrew>& crews, Capacity room);
 
-/// The time from launching a job to its first iteration. For the models that the Muri paper uses, it is as measured
-/// there.
-Duration startupTime(const std::string& model, double gpus);
-
 } // namespace signalbox

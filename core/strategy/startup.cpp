@@ -1,0 +1,26 @@
+#include "core/strategy/startup.h"
+
+namespace signalbox {
+
+Duration startupTime(const State& state, const Task& task, bool resumes) {
+    const Function& function = state.functionOf(task);
+    const bool restoresCheckpoint = function.training && resumes;
+    const bool gpuJob = !function.training && task.request.gpus > Gpus{};
+    if (state.restartCost && (restoresCheckpoint || gpuJob)) {
+        return *state.restartCost;
+    }
+    if (!function.startup.empty()) {
+        std::size_t column = 0;
+        for (Gpus most = Gpus::of(1); most < task.request.gpus && column + 1 < function.startup.size(); most += most) {
+            ++column;
+        }
+        return function.startup[column];
+    }
+    if (restoresCheckpoint) {
+        return std::chrono::seconds(15);
+    }
+    // A job without stage times comes from a log, whose durations include starting up.
+    return std::chrono::seconds(gpuJob && stagesOf(task, function) != nullptr ? 10 : 0);
+}
+
+} // namespace signalbox
