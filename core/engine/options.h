@@ -2,7 +2,7 @@
 
 #include "core/model/settings.h"
 #include "core/model/states.h"
-#include "core/predict/run_time.h"
+#include "core/predict/delta_predictor.h"
 
 namespace signalbox {
 

@@ -18,7 +18,9 @@ Scheduler::Scheduler(std::shared_ptr<const Catalog> catalog, const StrategyRow& 
 
 void Scheduler::setStrategy(const StrategyRow& strategy, const Settings& settings) {
     strategy_ = strategy.make(settings);
+    const std::optional<EtaSource> eta = options_.eta; // A simulation's forecaster keeps the one that it began with.
     options_ = EngineOptions(settings);
+    options_.eta = eta;
     state_.syncLevel = options_.syncLevelFor(state_.live);
     state_.restartCost = options_.restartCost;
     state_.models.edit().setOptions(options_.predictor);
@@ -208,7 +210,7 @@ void Scheduler::commitBinding(const Plan::Bound& bound) {
     dispatcher_.consider(attempt);
     if (!state_.forecasting) {
         const GroupId group = (*state_.catalog)[attempt.endpoint].groupId;
-        const bool reliable = bound.eta != never && state_.models->runTimeModel(task.task.function, group).learned();
+        const bool reliable = bound.eta != never && state_.models->deltaPredictor(task.task.function, group).learned();
         outbox_.publish(state_,
                         AttemptBound{attempt.id, attempt.endpoint, attempt.kind, reliable, bound.eta, bound.choice});
         if (reliable && mayBackUp(task)) {

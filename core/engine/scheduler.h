@@ -116,6 +116,11 @@ private:
         ~StrategyPtr() = default;
     };
 
+    /// The run-time model costs more than the rest of a task's life, so it learns only if it will be read or saved.
+    [[nodiscard]] bool learnsRunTimes() const {
+        return !state_.forecasting && (state_.live || options_.eta == EtaSource::Forecast || needs().runTimes);
+    }
+
     // scheduler.cpp: passes, plans and backups.
     [[nodiscard]] bool planIsDue() const;
     void fireTimers();

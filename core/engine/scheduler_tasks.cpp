@@ -20,6 +20,9 @@ void Scheduler::submit(Task task, const Admission& admission) {
     if (!state_.forecasting && state_.functionOf(added.task).training) {
         state_.models.edit().training().expect(added.task);
     }
+    if (learnsRunTimes()) {
+        state_.models.edit().runTimes().taskArrived(added.task, state_.now, *state_.models);
+    }
     if (admission.past == nullptr) {
         outbox_.publish(state_, TaskArrived{added.task.id});
     } else {
@@ -138,6 +141,9 @@ void Scheduler::closeTask(TaskState& task, Outcome outcome, std::uint32_t attemp
     }
     if (!state_.forecasting && state_.functionOf(task.task).training) {
         state_.models.edit().training().forget(task.task, outcome == Outcome::Completed);
+    }
+    if (learnsRunTimes()) {
+        state_.models.edit().runTimes().taskEnded(task.task, state_.now);
     }
     outbox_.events.emplace_back(state_.now, TaskEnded{task.task.id, outcome, attempt, reason});
     changed_ = true;

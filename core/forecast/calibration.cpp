@@ -12,7 +12,7 @@ int Calibration::classOf(const RawEta& raw) {
 const Quantiles& Calibration::ratiosFor(const RawEta& raw) const {
     static const Ratios untrained;
     const auto found = ratios_.find(classOf(raw));
-    return (found == ratios_.end() ? untrained : found->second).spread;
+    return (found == ratios_.end() ? untrained : found->second).quantiles;
 }
 
 Time Calibration::start(Time now, const RawEta& raw) const {
@@ -61,7 +61,7 @@ void Calibration::delayEnded(TaskId task, Time now) {
     for (std::size_t i = 0; i < Quantiles::size; ++i) {
         // A step down or up in the proportions that balance at this quantile; but never past the sample, so that an
         // exact forecast stays exact.
-        double& ratio = ratios.spread.values[i];
+        double& ratio = ratios.quantiles.values[i];
         ratio = std::clamp(actual, ratio / (1 + step * (1 - Quantiles::level(i))),
                            ratio * (1 + step * Quantiles::level(i)));
         ratio = std::clamp(ratio, 1 / furthest, furthest);

@@ -45,7 +45,7 @@ public:
 private:
     /// Of actual over predicted delay.
     struct Ratios {
-        Quantiles spread{{0.55, 0.75, 0.9, 1, 1.1, 1.3, 1.8}};
+        Quantiles quantiles{{0.55, 0.75, 0.9, 1, 1.1, 1.3, 1.8}};
         int samples = 0;
     };
     struct Promise {

@@ -47,7 +47,7 @@ void EtaEstimator::observe(const Scheduler& scheduler, std::vector<Event>& event
         if (tooLong && std::holds_alternative<TaskArrived>(event.what)) {
             continue; // It is taken up when it starts, or when the queue is shorter.
         }
-        watch_.observe(state, event);
+        tracker_.observe(state, event);
         formula_.observe(event);
         if (const auto* arrived = std::get_if<TaskArrived>(&event.what)) {
             arrived_.push_back(arrived->task);
@@ -98,7 +98,7 @@ void EtaEstimator::predictByThroughput(const State& state, std::size_t ended, st
 EtaRequest EtaEstimator::ask(const State& state, const TaskState& task) const {
     EtaRequest question{.task = task.task.id,
                         .share = dominantShare(*state.catalog, task.task.request),
-                        .run = watch_.spread(state, task),
+                        .run = tracker_.runTime(state, task),
                         .limit = task.task.timeLimit};
     if (const AttemptState* attempt = task.current(); attempt != nullptr && attempt->phase == AttemptPhase::Running) {
         question.start = attempt->since;
@@ -164,15 +164,15 @@ std::unique_ptr<RolloutBatch> EtaEstimator::prepare(const Scheduler& scheduler) 
     ahead->at = state.now;
     ahead->whole = whole;
     ahead->questions = std::exchange(pending_, {});
-    budget_.spend(effortOfBelief * static_cast<double>(watch_.reconsider(state)));
+    budget_.spend(effortOfBelief * static_cast<double>(tracker_.updatePredictions(state)));
     const bool extras = source_ == EtaSource::Forecast && !ahead->questions.empty() && extrasBudget_.allows();
     if (source_ == EtaSource::Requested ||
         (extras && std::ranges::any_of(ahead->questions, [](const EtaRequest& q) { return q.limit != forever; }))) {
-        ahead->byLimits.emplace(scheduler, watch_.limits(state));
+        ahead->byLimits.emplace(scheduler, tracker_.limits(state));
     }
     if (extras && !reshapes_ && state.tasks.size() < fewTasks && extrasBudget_.isAmple()) {
         for (std::uint32_t future = 0; future < futures; ++future) {
-            ahead->sampled.emplace_back(scheduler, watch_.sample(state, future, futures));
+            ahead->sampled.emplace_back(scheduler, tracker_.sample(state, future, futures));
         }
     }
     if (whole) {
@@ -185,7 +185,7 @@ std::unique_ptr<RolloutBatch> EtaEstimator::prepare(const Scheduler& scheduler) 
     }
     if (source_ == EtaSource::Forecast &&
         std::ranges::any_of(ahead->questions, [](const EtaRequest& q) { return q.run.has_value(); })) {
-        ahead->learned.emplace(scheduler, watch_.expectations(state));
+        ahead->learned.emplace(scheduler, tracker_.expectations(state));
     }
     return ahead;
 }
@@ -208,7 +208,7 @@ void EtaEstimator::answerLearned(const RolloutBatch& ahead, const Outbox& out) {
     Estimate end{Time::min(), Time::min(), Time::min()};
     for (const EtaRequest& question : ahead.questions) {
         const std::optional<Rollout::Times> times = timesIn(*ahead.learned, question);
-        if (!question.run || !times || !watch_.isUnfinished(question.task)) {
+        if (!question.run || !times || !tracker_.isUnfinished(question.task)) {
             continue;
         }
         double wait = secondsFrom(ahead.at, times->start);
@@ -242,7 +242,7 @@ void EtaEstimator::answerByLimits(const RolloutBatch& ahead, const Outbox& out) 
     Time end = Time::min();
     for (const EtaRequest& question : ahead.questions) {
         const std::optional<Rollout::Times> times = timesIn(*ahead.byLimits, question);
-        if (question.limit == forever || !times || !watch_.isUnfinished(question.task)) {
+        if (question.limit == forever || !times || !tracker_.isUnfinished(question.task)) {
             continue;
         }
         if (question.onArrival && source_ == EtaSource::Requested) {
@@ -262,7 +262,7 @@ void EtaEstimator::refreshByFormula(const State& state, const Outbox& out) {
     for (const EndpointId endpoint : state.endpoints.ids()) {
         const GroupId group = (*state.catalog)[endpoint].groupId;
         projectEndpoint(state, endpoint, [&](const TaskState& task, Time start, Time finish) {
-            if (state.models->runTimeModel(task.task.function, group).measured()) {
+            if (state.models->deltaPredictor(task.task.function, group).measured()) {
                 tell({task.task.id, EtaSource::Formula, false, false, start, {finish}}, out);
                 end = std::max(end, finish);
             }

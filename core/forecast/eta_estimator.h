@@ -4,7 +4,7 @@
 #include "core/forecast/formula.h"
 #include "core/forecast/rollout_batch.h"
 #include "core/forecast/shared_waits.h"
-#include "core/forecast/task_watch.h"
+#include "core/forecast/task_tracker.h"
 #include "core/forecast/throughput.h"
 
 namespace signalbox {
@@ -14,14 +14,14 @@ class EtaEstimator {
 public:
     /// The other sources give baselines, where they can.
     explicit EtaEstimator(EtaSource source)
-        : source_(source), watch_(source == EtaSource::Forecast),
+        : source_(source), tracker_(source == EtaSource::Forecast),
           budget_(source == EtaSource::Requested ? Budget(20, 3e7) : Budget(4, 9e6)) {}
 
     void observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first);
     [[nodiscard]] std::unique_ptr<RolloutBatch> prepare(const Scheduler& scheduler);
     void publish(const RolloutBatch& ahead, Time now, std::vector<Event>& events);
 
-    [[nodiscard]] const TaskWatch& watch() const { return watch_; }
+    [[nodiscard]] const TaskTracker& tracker() const { return tracker_; }
 
 private:
     /// Where ETAs go, and the time at which they are sent: in a live run, later than that of the question.
@@ -43,7 +43,7 @@ private:
 
     EtaSource source_;
     bool reshapes_ = false;
-    TaskWatch watch_;
+    TaskTracker tracker_;
     FormulaEtas formula_;
     Calibration calibration_;
     Budget budget_;               ///< Larger when going by limits, which spends no time on predicting run times.

@@ -59,9 +59,9 @@ void Forecaster::shrinkToFit() {
 
 std::function<WhatIfOutcome()> Forecaster::whatIf(const Scheduler& scheduler, WhatIfChanges changes) const {
     const State& state = scheduler.state();
-    TaskWatch watch = estimator_ ? estimator_->watch() : TaskWatch(false);
-    watch.reconsider(state);
-    Expectations expectations = watch.expectations(state);
+    TaskTracker tracker = estimator_ ? estimator_->tracker() : TaskTracker(false);
+    tracker.updatePredictions(state);
+    Expectations expectations = tracker.expectations(state);
     std::vector<Task> tasks;
     state.tasks.forEach([&](const TaskState& task) {
         if (task.phase != SchedulingPhase::Ended) {
@@ -69,7 +69,7 @@ std::function<WhatIfOutcome()> Forecaster::whatIf(const Scheduler& scheduler, Wh
         }
     });
     for (const Task& task : changes.tasks) {
-        expectations[task.id] = watch.expectation(state, changes.catalog ? *changes.catalog : *state.catalog, task);
+        expectations[task.id] = tracker.expectation(state, changes.catalog ? *changes.catalog : *state.catalog, task);
         tasks.push_back(task);
     }
     auto rollout = std::make_shared<Rollout>(scheduler, std::move(expectations));

@@ -5,7 +5,7 @@
 namespace signalbox {
 
 /// ETAs by Delta's formula. A task that is in no endpoint's queue yet is taken to wait for all the predicted work
-/// ahead of it, spread over the whole cluster.
+/// ahead of it, runTime over the whole cluster.
 class FormulaEtas {
 public:
     struct Times {

@@ -3,41 +3,50 @@
 namespace signalbox {
 
 Models::Models(std::shared_ptr<const Catalog> catalog, const PredictorOptions& options, const Priors& priors)
-    : options_(options), dormantTransfers_(priors.transfers) {
+    : options_(options), unmatchedTransfers_(priors.transfers) {
     for (const ImportPrior& prior : priors.imports) {
-        dormant_.push_back({"import", prior.package, prior.group, {toSeconds(prior.time)}});
+        unmatched_.push_back({"import", prior.package, prior.group, {toSeconds(prior.time)}});
     }
-    std::ranges::move(parse(priors.learned), std::back_inserter(dormant_));
+    std::ranges::move(parse(priors.learned), std::back_inserter(unmatched_));
     extend(std::move(catalog));
 }
 
 void Models::extend(std::shared_ptr<const Catalog> catalog) {
     constexpr Duration firstLatencyGuess = std::chrono::milliseconds(100);
     catalog_ = std::move(catalog);
-    runTimes_.resize(catalog_->functions().size());
+    deltaPredictors_.resize(catalog_->functions().size());
     training_.extend(catalog_);
     imports_.resize(catalog_->groups().size());
-    while (startups_.size() < catalog_->endpoints().size()) {
-        startups_.add({{(*catalog_)[EndpointId(startups_.size())].launchTime}, {firstLatencyGuess}});
+    while (delays_.size() < catalog_->endpoints().size()) {
+        delays_.add({{(*catalog_)[EndpointId(delays_.size())].launchTime}, {firstLatencyGuess}});
     }
-    std::erase_if(dormantTransfers_, [&](const TransferPrior& prior) {
+    std::erase_if(unmatchedTransfers_, [&](const TransferPrior& prior) {
         const SiteId from = catalog_->sites().find(prior.from);
         const SiteId to = catalog_->sites().find(prior.to);
         return from && to && transfers_.try_emplace({from, to}, prior).second;
     });
-    std::erase_if(dormant_, [&](const Record& record) { return restore(record); });
+    std::erase_if(unmatched_, [&](const Record& record) { return restore(record); });
 }
 
-RunTimeModel& Models::editRunTimeModel(FunctionId function, GroupId group) {
-    auto& byGroup = runTimes_[function];
+DeltaPredictor& Models::editDeltaPredictor(FunctionId function, GroupId group) {
+    auto& byGroup = deltaPredictors_[function];
     if (byGroup.size() <= group.index()) {
         byGroup.resize(group.index() + 1);
     }
     return byGroup[group];
 }
 
+GroupId Models::likelyGroup(FunctionId function) const {
+    for (const GroupId group : deltaPredictors_[function].ids()) {
+        if (deltaPredictors_[function][group].measured()) {
+            return group;
+        }
+    }
+    return GroupId(0);
+}
+
 void Models::learnRunTime(const Task& task, GroupId group, Duration time) {
-    editRunTimeModel(task.function, group).learn(task.inputSize, time, options_);
+    editDeltaPredictor(task.function, group).learn(task.inputSize, time, options_);
 }
 
 Duration Models::transferTime(SiteId from, SiteId to, Bytes size) const {

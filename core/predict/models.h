@@ -1,8 +1,10 @@
 #pragma once
 
 #include "core/model/catalog.h"
+#include "core/model/copy_on_write.h"
 #include "core/model/task.h"
-#include "core/predict/run_time.h"
+#include "core/predict/delta_predictor.h"
+#include "core/predict/run_time_model.h"
 #include "core/predict/training_models.h"
 #include "core/predict/transfer.h"
 
@@ -10,7 +12,7 @@
 
 namespace signalbox {
 
-/// All that a run has learned. Its size follows the catalog and the unfinished training jobs, not the number of tasks.
+/// All that a run has learned. Its size follows the catalog and the unfinished tasks, not the number that have ended.
 class Models {
 public:
     Models(std::shared_ptr<const Catalog> catalog, const PredictorOptions& options, const Priors& priors);
@@ -23,17 +25,27 @@ public:
 
     /// Text for Priors::learned, keyed by name. It keeps what was loaded for names that this run does not have.
     [[nodiscard]] std::string save() const;
-    /// Saved text that has what a run has learned since it saved `before`, and for the rest what `shared` has: other
-    /// runs may have added to that meanwhile.
+    /// Merges a run's saved text, `now`, into `shared`, to which other runs may have added meanwhile. Only the records
+    /// that have changed since the run saved `before` replace those of `shared`.
     static std::string merge(const std::string& shared, const std::string& before, const std::string& now);
 
-    [[nodiscard]] const RunTimeModel& runTimeModel(FunctionId function, GroupId group) const {
-        static const RunTimeModel unmeasured;
-        return group.index() < runTimes_[function].size() ? runTimes_[function][group] : unmeasured;
+    /// The run-time model that `auto` and forecasts use. See RunTimeModel::predict().
+    [[nodiscard]] std::optional<RunTimeDistribution> predictRunTime(const Task& task, GroupId group, Time now) const {
+        return runTimes_->predict(task, group, now, *this);
     }
-    /// Nothing if the function has never completed in this group.
+    [[nodiscard]] const RunTimeModel& runTimes() const { return *runTimes_; }
+    [[nodiscard]] RunTimeModel& runTimes() { return runTimes_.edit(); }
+    /// The group to predict for until a task is placed: the first in which its function has completed.
+    [[nodiscard]] GroupId likelyGroup(FunctionId function) const;
+
+    [[nodiscard]] const DeltaPredictor& deltaPredictor(FunctionId function, GroupId group) const {
+        static const DeltaPredictor unmeasured;
+        return group.index() < deltaPredictors_[function].size() ? deltaPredictors_[function][group] : unmeasured;
+    }
+    /// By Delta's predictor, as the `predictor` setting chooses. Nothing if the function has never completed in this
+    /// group.
     [[nodiscard]] std::optional<Duration> runTime(const Task& task, GroupId group) const {
-        return runTimeModel(task.function, group).predict(task.inputSize, options_);
+        return deltaPredictor(task.function, group).predict(task.inputSize, options_);
     }
     void learnRunTime(const Task& task, GroupId group, Duration time);
 
@@ -46,12 +58,12 @@ public:
     void learnImport(const std::string& package, GroupId group, Duration time);
 
     /// From cold to warm. It starts from the declared time.
-    [[nodiscard]] Duration launchTime(EndpointId endpoint) const { return startups_[endpoint].launch.value; }
-    void learnLaunch(EndpointId endpoint, Duration time) { startups_[endpoint].launch.learn(time); }
+    [[nodiscard]] Duration launchTime(EndpointId endpoint) const { return delays_[endpoint].launch.value; }
+    void learnLaunch(EndpointId endpoint, Duration time) { delays_[endpoint].launch.learn(time); }
 
     /// From sending a task to a warm endpoint until it starts, a batch system's queue included. It starts from 0.1 s.
-    [[nodiscard]] Duration latency(EndpointId endpoint) const { return startups_[endpoint].latency.value; }
-    void learnLatency(EndpointId endpoint, Duration time) { startups_[endpoint].latency.learn(time); }
+    [[nodiscard]] Duration latency(EndpointId endpoint) const { return delays_[endpoint].latency.value; }
+    void learnLatency(EndpointId endpoint, Duration time) { delays_[endpoint].latency.learn(time); }
 
     /// For one step of a training job at this size: as measured, else from the fitted curve. Nothing until then.
     [[nodiscard]] std::optional<double> stepSeconds(FunctionId function, int servers, int workers) const {
@@ -74,7 +86,7 @@ private:
             measured = true;
         }
     };
-    struct Startup {
+    struct EndpointDelays {
         Smoothed launch;
         Smoothed latency;
     };
@@ -87,21 +99,24 @@ private:
     };
 
     static std::vector<Record> parse(const std::string& text);
-    static std::string textOf(const std::vector<Record>& records);
+    static std::string textOf(std::vector<Record> records);
     /// False if the catalog lacks the record's names.
     bool restore(const Record& record);
     [[nodiscard]] std::vector<Record> records() const;
-    RunTimeModel& editRunTimeModel(FunctionId function, GroupId group);
+    DeltaPredictor& editDeltaPredictor(FunctionId function, GroupId group);
 
     std::shared_ptr<const Catalog> catalog_;
     PredictorOptions options_;
-    IdVector<FunctionId, IdVector<GroupId, RunTimeModel>> runTimes_;
+    /// Shared apart from the rest, which a forecast's copy may change.
+    CopyOnWrite<RunTimeModel> runTimes_;
+    IdVector<FunctionId, IdVector<GroupId, DeltaPredictor>> deltaPredictors_;
     std::map<std::pair<SiteId, SiteId>, TransferModel> transfers_;
     IdVector<GroupId, std::map<std::string, Smoothed>> imports_;
-    IdVector<EndpointId, Startup> startups_;
+    IdVector<EndpointId, EndpointDelays> delays_;
     TrainingModels training_;
-    std::vector<TransferPrior> dormantTransfers_;
-    std::vector<Record> dormant_;
+    // Priors and saved records whose names the catalog lacks so far.
+    std::vector<TransferPrior> unmatchedTransfers_;
+    std::vector<Record> unmatched_;
 };
 
 } // namespace signalbox

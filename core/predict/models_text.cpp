@@ -15,6 +15,11 @@ namespace {
 
 constexpr std::string_view modelsHeading = "signalbox-models 1";
 
+// A history of the run-time model has three names. Its record's second is the group, a tab, and the user if any.
+constexpr std::string_view historyKind = "history";
+/// At about a kilobyte each. Those with the newest tasks are kept.
+constexpr std::size_t mostHistories = 256;
+
 } // namespace
 
 std::vector<Models::Record> Models::parse(const std::string& text) {
@@ -46,9 +51,23 @@ bool Models::restore(const Record& record) {
         const FunctionId function = catalog_->functionNames().find(record.first);
         const GroupId group = catalog_->groups().find(record.second);
         if (function && group) {
-            editRunTimeModel(function, group).load(record.numbers, options_);
+            editDeltaPredictor(function, group).load(record.numbers, options_);
             return true;
         }
+    } else if (record.kind == historyKind) {
+        runTimes().continueAfter(record.numbers);
+        const std::size_t tab = std::min(record.second.find('\t'), record.second.size());
+        const std::string userName = record.second.substr(std::min(tab + 1, record.second.size()));
+        const FunctionId function = catalog_->functionNames().find(record.first);
+        const GroupId group = catalog_->groups().find(record.second.substr(0, tab));
+        const UserId user = catalog_->users().find(userName);
+        if (function && group && (user || userName.empty())) {
+            runTimes().loadHistory({function, group, user}, record.numbers);
+            return true;
+        }
+    } else if (record.kind == "weights") {
+        runTimes().weights().load(record.numbers);
+        return true;
     } else if (record.kind == "transfer") {
         const SiteId from = catalog_->sites().find(record.first);
         const SiteId to = catalog_->sites().find(record.second);
@@ -71,7 +90,7 @@ bool Models::restore(const Record& record) {
         }
     } else if (record.kind == "launch" || record.kind == "latency") {
         if (const EndpointId endpoint = catalog_->endpointNames().find(record.first)) {
-            (record.kind == "launch" ? startups_[endpoint].launch : startups_[endpoint].latency) = time;
+            (record.kind == "launch" ? delays_[endpoint].launch : delays_[endpoint].latency) = time;
             return true;
         }
     }
@@ -79,10 +98,10 @@ bool Models::restore(const Record& record) {
 }
 
 std::vector<Models::Record> Models::records() const {
-    std::vector<Record> all = dormant_;
-    for (const FunctionId function : runTimes_.ids()) {
-        for (const GroupId group : runTimes_[function].ids()) {
-            if (const RunTimeModel& model = runTimes_[function][group]; model.measured()) {
+    std::vector<Record> all = unmatched_;
+    for (const FunctionId function : deltaPredictors_.ids()) {
+        for (const GroupId group : deltaPredictors_[function].ids()) {
+            if (const DeltaPredictor& model = deltaPredictors_[function][group]; model.measured()) {
                 all.push_back({"run", catalog_->functionNames()[function], catalog_->groups()[group], model.save()});
             }
         }
@@ -93,6 +112,14 @@ std::vector<Models::Record> Models::records() const {
         if (!speed.numbers.empty()) {
             all.push_back(std::move(speed));
         }
+    }
+    for (auto& [key, numbers] : runTimes_->saveHistories()) {
+        const auto [function, group, user] = key;
+        all.push_back({std::string(historyKind), catalog_->functionNames()[function],
+                       catalog_->groups()[group] + '\t' + (user ? catalog_->users()[user] : ""), std::move(numbers)});
+    }
+    if (std::vector<double> weights = runTimes_->weights().save(); weights != PrecedentWeights().save()) {
+        all.push_back({"weights", "", "", std::move(weights)});
     }
     for (const auto& [sites, model] : transfers_) {
         all.push_back({"transfer", catalog_->sites()[sites.first], catalog_->sites()[sites.second], model.save()});
@@ -107,9 +134,9 @@ std::vector<Models::Record> Models::records() const {
             addTime("import", package, catalog_->groups()[group], time);
         }
     }
-    for (const EndpointId endpoint : startups_.ids()) {
-        addTime("launch", catalog_->endpointNames()[endpoint], "", startups_[endpoint].launch);
-        addTime("latency", catalog_->endpointNames()[endpoint], "", startups_[endpoint].latency);
+    for (const EndpointId endpoint : delays_.ids()) {
+        addTime("launch", catalog_->endpointNames()[endpoint], "", delays_[endpoint].launch);
+        addTime("latency", catalog_->endpointNames()[endpoint], "", delays_[endpoint].latency);
     }
     return all;
 }
@@ -137,7 +164,11 @@ std::string Models::merge(const std::string& shared, const std::string& before, 
     return textOf({all.begin(), all.end()});
 }
 
-std::string Models::textOf(const std::vector<Record>& records) {
+std::string Models::textOf(std::vector<Record> records) {
+    const auto histories =
+        std::ranges::stable_partition(records, [](const Record& record) { return record.kind != historyKind; });
+    std::ranges::stable_sort(histories, std::greater(), [](const Record& record) { return record.numbers.back(); });
+    records.resize(records.size() - histories.size() + std::min(histories.size(), mostHistories));
     std::ostringstream out;
     out << modelsHeading << '\n';
     for (const Record& record : records) {

@@ -24,20 +24,20 @@ LossHistory extended(LossHistory history, const std::vector<double>& fresh, int 
 
 void TrainingModels::extend(std::shared_ptr<const Catalog> catalog) {
     catalog_ = std::move(catalog);
-    kinds_.resize(catalog_->functions().size());
+    byFunction_.resize(catalog_->functions().size());
 }
 
 void TrainingModels::expect(const Task& task) {
     if (jobs_.try_emplace(task.id).second && task.details().epochs) {
-        kinds_[task.function].epochs += *task.details().epochs;
-        ++kinds_[task.function].jobs;
+        byFunction_[task.function].epochs += *task.details().epochs;
+        ++byFunction_[task.function].jobs;
     }
 }
 
 void TrainingModels::forget(const Task& task, bool completed) {
     if (const auto job = jobs_.extract(task.id); job && completed && job.mapped().steps > 0 && !task.details().epochs) {
-        kinds_[task.function].epochs += job.mapped().steps / (*catalog_)[task.function].training->stepsPerEpoch;
-        ++kinds_[task.function].jobs;
+        byFunction_[task.function].epochs += job.mapped().steps / (*catalog_)[task.function].training->stepsPerEpoch;
+        ++byFunction_[task.function].jobs;
     }
 }
 
@@ -49,7 +49,7 @@ void TrainingModels::learnSpeed(FunctionId function, JobSize size, double stepSe
         (known && std::abs(*known - stepSeconds) <= noticeable * stepSeconds)) {
         return;
     }
-    std::shared_ptr<const SpeedModel>& shared = kinds_[function].speed;
+    std::shared_ptr<const SpeedModel>& shared = byFunction_[function].speed;
     SpeedModel model = shared ? *shared : SpeedModel(training->mode);
     model.learn(size, stepSeconds);
     shared = std::make_shared<SpeedModel>(std::move(model));
@@ -72,7 +72,7 @@ void TrainingModels::learn(const Task& task, const Allocation& allocation, const
     if (found == jobs_.end()) {
         return;
     }
-    Followed& job = found->second;
+    JobProgress& job = found->second;
     job.steps = progress.steps;
     if (!progress.losses.empty()) {
         const double epochs = progress.steps / (*catalog_)[task.function].training->stepsPerEpoch;
@@ -84,7 +84,7 @@ void TrainingModels::learn(const Task& task, const Allocation& allocation, const
 
 const SpeedModel& TrainingModels::speed(FunctionId function) const {
     static const SpeedModel unmeasured;
-    return kinds_[function].speed ? *kinds_[function].speed : unmeasured;
+    return byFunction_[function].speed ? *byFunction_[function].speed : unmeasured;
 }
 
 const LossHistory* TrainingModels::history(TaskId task) const {
@@ -106,8 +106,8 @@ double TrainingModels::expectedSteps(const Task& task) const {
     double epochs = done + epochsWhenUnknown;
     if (const LossHistory* reported = history(task.id); reported != nullptr && reported->curve) {
         epochs = reported->curve->epochsToConverge(training->converge);
-    } else if (const Kind& kind = kinds_[task.function]; kind.jobs > 0) {
-        epochs = kind.epochs / kind.jobs;
+    } else if (const FunctionStats& stats = byFunction_[task.function]; stats.jobs > 0) {
+        epochs = stats.epochs / stats.jobs;
     }
     // One that outlives its estimate has at least the present epoch to finish.
     return std::max(epochs, std::floor(done) + 1) * training->stepsPerEpoch;

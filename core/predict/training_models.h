@@ -35,20 +35,20 @@ public:
     [[nodiscard]] double expectedSteps(const Task& task) const;
 
 private:
-    // The larger parts are shared, because a forecast's copy forces the next change to copy all the rest.
-    struct Kind {
+    // The larger parts are behind shared pointers, because the first change after a forecast copies this object.
+    struct FunctionStats {
         std::shared_ptr<const SpeedModel> speed;
         double epochs = 0; ///< Summed over the jobs whose length is known.
         std::uint32_t jobs = 0;
     };
-    struct Followed {
+    struct JobProgress {
         double steps = 0;
         std::shared_ptr<const LossHistory> history;
     };
 
     std::shared_ptr<const Catalog> catalog_;
-    IdVector<FunctionId, Kind> kinds_;
-    std::map<TaskId, Followed> jobs_;
+    IdVector<FunctionId, FunctionStats> byFunction_;
+    std::map<TaskId, JobProgress> jobs_;
 };
 
 } // namespace signalbox

@@ -18,7 +18,7 @@ public:
 
     void learn(const TransferSample& sample, int trainEvery);
 
-    /// While all samples are of one size, `link` gives the shape of the curve and the samples its height.
+    /// While all samples are of one size, it is `link`'s time, scaled to agree with them.
     [[nodiscard]] Duration predict(Bytes size, const Link& link) const;
 
     [[nodiscard]] const std::optional<LeastSquares::Vector>& weights() const { return weights_; }

@@ -4,28 +4,8 @@
 
 namespace signalbox {
 
-/// All that sets how fast an attempt's work goes.
-struct Placed {
-    const World& world;
-    const Task& task;
-    const Allocation& allocation;
-    /// The seconds in which each running member of its team makes an iteration; 0 if it runs alone.
-    double teamIteration = 0;
-};
-
-/// One way in which an allocation sets a rate. Endpoint speed, the first, is already in Work::alone.
-class RateModel {
-public:
-    RateModel() = default;
-    RateModel(const RateModel&) = delete;
-    RateModel& operator=(const RateModel&) = delete;
-    virtual ~RateModel() = default;
-
-    /// How many times longer than Work::alone the task takes; 1 where the model does not apply.
-    [[nodiscard]] virtual double stretch(const Placed& placed) const = 0;
-};
-
-/// The product of all rate models.
-double stretchOf(const Placed& placed);
+/// How many times longer than Work::alone a task takes in this allocation. Endpoint speed is already in Work::alone.
+/// `teamIteration` is the seconds in which each running member of its team makes an iteration; 0 if it runs alone.
+double stretchOf(const World& world, const Task& task, const Allocation& allocation, double teamIteration = 0);
 
 } // namespace signalbox

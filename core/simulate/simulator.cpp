@@ -232,7 +232,7 @@ void Simulator::rate(std::uint32_t slot, Time now, double teamIteration) {
     if (job.started == never || job.cutOffBy) {
         return;
     }
-    const double stretch = stretchOf({*world_, job.launch.task, job.launch.allocation, teamIteration});
+    const double stretch = stretchOf(*world_, job.launch.task, job.launch.allocation, teamIteration);
     job.progress.done = doneBy(job, now);
     job.since = std::max(job.since, now);
     job.whole = stretch == 1 ? job.work.alone : fromSeconds(toSeconds(job.work.alone) * stretch);

@@ -2,34 +2,11 @@
 
 // Containers that keep a copy of the scheduler cheap.
 
-#include <atomic>
-#include <memory>
+#include "core/model/copy_on_write.h"
+
 #include <vector>
 
 namespace signalbox {
-
-/// A value that copies share until one of them changes it.
-template <typename Value>
-class CopyOnWrite {
-public:
-    CopyOnWrite() : value_(std::make_shared<Value>()) {}
-    explicit CopyOnWrite(Value value) : value_(std::make_shared<Value>(std::move(value))) {}
-
-    const Value& operator*() const { return *value_; }
-    const Value* operator->() const { return value_.get(); }
-
-    Value& edit() {
-        if (value_.use_count() > 1) {
-            value_ = std::make_shared<Value>(*value_);
-        }
-        // Orders our writes after the reads of a copy that another thread has just dropped.
-        std::atomic_thread_fence(std::memory_order_acquire);
-        return *value_;
-    }
-
-private:
-    std::shared_ptr<Value> value_;
-};
 
 /// A queue that, unlike std::deque, allocates nothing while it is empty.
 template <typename Item>

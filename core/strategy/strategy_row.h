@@ -17,6 +17,7 @@ struct Needs {
     bool stages = false;     ///< Every task has a stage profile.
     bool preemption = false; ///< Live, tasks that can checkpoint.
     bool progress = false;   ///< Progress reports before each pass.
+    bool runTimes = false;   ///< It reads the run-time model, which must therefore learn even when ETAs are off.
 };
 
 /// All that the rest of the program knows of a strategy.

@@ -34,6 +34,10 @@ struct AttemptState {
     Time lateAt = never; ///< When it counts as late, and may get a backup.
 
     [[nodiscard]] bool holdsRoom() const { return phase != AttemptPhase::Queued && phase != AttemptPhase::Stopping; }
+    /// The seconds that it would have needed alone, after start-up, for the work that it did in `runTime`.
+    [[nodiscard]] double workIn(Duration runTime) const {
+        return std::max(0.0, toSeconds(runTime - startup)) / teamStretch;
+    }
 };
 
 enum class SchedulingPhase : std::uint8_t {

@@ -92,6 +92,33 @@ private Q_SLOTS:
         COMPARE_NEAR(static_cast<double>(inside) / 3000, 0.8, 0.05);
     }
 
+    void aSecondRunPredictsFromTheFirstsSavedModels() {
+        // Both users run the same function, so Delta's predictor cannot tell their tasks apart.
+        const Job brief{.duration = 10, .cpus = 32, .limit = 5000, .user = "brief"};
+        const Job lengthy{.duration = 900, .cpus = 32, .limit = 5000, .user = "lengthy"};
+        Trial first(batchOf({brief, lengthy, brief, lengthy, brief, lengthy, brief, lengthy}, "fcfs"));
+        ScenarioBuilder again = batchOf({lengthy, brief}, "auto");
+        QCOMPARE(Trial(again).finish()[0].start, 0.0);
+        again.scenario.priors.learned = first.finish().state().models->save();
+        Trial second(again);
+        QCOMPARE(second.finish()[1].start, 0.0);
+        COMPARE_NEAR(toSeconds(second[1].eta->expected), 10, 1);
+        COMPARE_NEAR(toSeconds(second[0].eta->expected), 910, 10);
+    }
+
+    void aPreemptedTaskIsLearnedFromOnceAndWhole() {
+        ScenarioBuilder builder("tiresias", {{"first_queue_limit", "30"}, {"restart_cost", "7"}});
+        builder.endpoint("gpu").declared.perNode.gpus = Gpus::of(1);
+        builder.add({.duration = 100, .gpus = 1});
+        builder.add({.arrival = 1, .duration = 5, .function = "other", .gpus = 1});
+        Trial trial(builder);
+        QCOMPARE(trial.finish()[0].tries.size(), 2U);
+        const Task task = trial.run.inputs().task(TaskId(0));
+        const Models& models = *trial.state().models;
+        QCOMPARE(models.runTimes().resultsFor(task), 1U);
+        COMPARE_NEAR(models.predictRunTime(task, GroupId(0), timeAt(1000))->median(), 100, 1e-3);
+    }
+
     void forecastsChangeNoDecision() {
         for (const char* strategy : {"easy++", "smallest-eta", "auto"}) {
             Trial with(batchOf(usersJobs(400), strategy));

@@ -1,5 +1,5 @@
 #include "core/model/random.h"
-#include "core/predict/durations.h"
+#include "core/predict/models.h"
 #include "tests/support/suite.h"
 
 using namespace signalbox;
@@ -15,6 +15,23 @@ std::shared_ptr<Catalog> twoSites() {
     return catalog;
 }
 
+/// Takes a task through its whole life.
+void run(Models& models, const Task& task, GroupId group, double seconds) {
+    RunTimeModel& model = models.runTimes();
+    model.taskArrived(task, task.arrival, models);
+    model.attemptStarted(task, group, task.arrival, models);
+    model.attemptEnded(task, group, Exit::Succeeded, seconds, false, models);
+    models.learnRunTime(task, group, fromSeconds(seconds));
+    model.taskEnded(task, task.arrival + fromSeconds(seconds));
+}
+
+Task taskNumber(std::size_t number, UserId user = {}) {
+    return {.id = TaskId(number),
+            .function = FunctionId(0),
+            .user = user,
+            .arrival = timeAt(1e4 * static_cast<double>(number))};
+}
+
 constexpr SiteId siteA(1);
 constexpr SiteId siteB(2);
 
@@ -26,7 +43,7 @@ class PredictorsTest : public QObject {
 private Q_SLOTS:
     void theRollingWindowHoldsExactlyLastN() {
         const PredictorOptions options{.lastN = 3};
-        RunTimeModel model;
+        DeltaPredictor model;
         QVERIFY(!model.predict(0, options));
         const double expected[] = {1, 1.5, 2, 3, 4, 5};
         for (int sample = 1; sample <= 6; ++sample) {
@@ -38,7 +55,7 @@ private Q_SLOTS:
 
     void inputLengthGrowsFromAConstantToAQuadratic() {
         const PredictorOptions options{.kind = PredictorKind::InputLength};
-        RunTimeModel model;
+        DeltaPredictor model;
         model.learn(100, fromSeconds(1), options);
         QCOMPARE(model.predict(400, options), fromSeconds(1));
         model.learn(200, fromSeconds(4), options);
@@ -52,7 +69,7 @@ private Q_SLOTS:
 
     void aFitWaitsForTrainEverySamples() {
         const PredictorOptions options{.kind = PredictorKind::InputLength, .trainEvery = 2};
-        RunTimeModel model;
+        DeltaPredictor model;
         model.learn(1, fromSeconds(1), options);
         model.learn(2, fromSeconds(2), options);
         model.learn(3, fromSeconds(30), options);
@@ -108,18 +125,17 @@ private Q_SLOTS:
         QCOMPARE(model.predict(Bytes(9), nominalLink()), Duration{});
     }
 
-    void aBeliefMovesOnAsItsTaskOutlivesIt() {
-        const std::vector<DurationBelief::Weighted> twoKinds{{10, 0.65F}, {1000, 0.35F}};
-        const DurationBelief belief(twoKinds, 1500);
+    void aDistributionMovesOnAsItsTaskOutlivesIt() {
+        const std::vector<RunTimeDistribution::Weighted> twoKinds{{10, 0.65F}, {1000, 0.35F}};
+        const RunTimeDistribution belief(twoKinds, 1500);
         QCOMPARE(belief.median(), 10.0);
         QCOMPARE(belief.quantileGiven(0.5, 20), 1000.0);
         QCOMPARE(belief.quantileGiven(0.5, 1100), 1500.0);
     }
 
-    void durationsLearnWhichCueMatters() {
+    void theRunTimeModelLearnsWhichFeatureMatters() {
         // Run time follows the width alone, while limits vary at random.
-        const Models models(twoSites(), {}, {});
-        Durations durations;
+        Models models(twoSites(), {}, {});
         Random random(1, Purpose::Workload);
         int wrongLately = 0;
         for (std::size_t i = 0; i < 1000; ++i) {
@@ -130,11 +146,59 @@ private Q_SLOTS:
                             .arrival = timeAt(1000.0 * static_cast<double>(i)),
                             .request = {Cpus::of(width)},
                             .timeLimit = fromSeconds(1000.0 + 100 * static_cast<double>(random.below(50)))};
-            const double predicted = durations.expect(task, GroupId(0), task.arrival, models)->median();
+            const double predicted = models.predictRunTime(task, GroupId(0), task.arrival)->median();
             wrongLately += i >= 800 && predicted != 300 * width ? 1 : 0;
-            durations.finished(task, GroupId(0), task.arrival + fromSeconds(300 * width), 300 * width);
+            run(models, task, GroupId(0), 300 * width);
         }
         QVERIFY2(wrongLately <= 4, qPrintable(QString::number(wrongLately)));
+        const Models loaded(twoSites(), {}, {.learned = models.save()});
+        QCOMPARE(loaded.runTimes().weights().save(), models.runTimes().weights().save());
+        QCOMPARE(loaded.save(), models.save());
+    }
+
+    void timesCarryOverToOtherHardwareWithOrWithoutAUser() {
+        for (const UserId user : {UserId(), UserId(0)}) {
+            Models models(twoSites(), {}, {});
+            run(models, taskNumber(0, user), GroupId(1), 10);
+            for (std::size_t i = 1; i < 10; ++i) {
+                run(models, taskNumber(i, user), GroupId(0), 100);
+            }
+            COMPARE_NEAR(models.predictRunTime(taskNumber(10, user), GroupId(1), timeAt(1e5))->quantile(0.99), 10,
+                         1e-3);
+        }
+    }
+
+    void aFunctionWhoseTimesVaryWidelyIsNotRegular() {
+        Models models(twoSites(), {}, {});
+        for (std::size_t i = 0; i < 10; ++i) {
+            run(models, taskNumber(i), GroupId(0), i % 2 == 0 ? 1 : 1000);
+        }
+        QVERIFY(!models.runTimes().isRegular(FunctionId(0)));
+    }
+
+    void savedHistoriesGoByNameAndAreBounded() {
+        constexpr std::size_t users = 1000;
+        const std::shared_ptr<Catalog> first = twoSites();
+        const auto second = std::make_shared<Catalog>();
+        second->addEndpoint({.name = "b"});
+        second->addFunction({.name = "other"});
+        const FunctionId work = second->addFunction({.name = "work"});
+        for (std::size_t i = 0; i < users; ++i) {
+            first->addUser("u" + std::to_string(i));
+            second->addUser("u" + std::to_string(users - 1 - i));
+        }
+        Models models(first, {}, {});
+        for (std::size_t i = 0; i < users; ++i) {
+            // No two have the same limit, so only a user's own history can give the time.
+            Task task = taskNumber(i, UserId(i));
+            task.timeLimit = fromSeconds(1e4 + static_cast<double>(i));
+            run(models, task, GroupId(1), static_cast<double>(i + 1));
+        }
+        const std::string saved = models.save();
+        QVERIFY(std::ranges::count(saved, '\n') < 300);
+        const Models loaded(second, {}, {.learned = saved});
+        const Task task{.id = TaskId(0), .function = work, .user = second->users().find("u899")};
+        QCOMPARE(loaded.predictRunTime(task, GroupId(0), Time())->median(), 900.0);
     }
 };
 

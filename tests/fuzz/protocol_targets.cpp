@@ -131,6 +131,8 @@ Models modelsFrom(std::string_view learned) {
 std::string modelsSeed() {
     Models models = modelsFrom("");
     models.learnRunTime(sampleRun().task(TaskId(0)), GroupId(0), fromSeconds(2));
+    models.runTimes().attemptEnded(sampleRun().task(TaskId(0)), GroupId(0), Exit::Succeeded, 2, false, models);
+    models.runTimes().taskEnded(sampleRun().task(TaskId(0)), timeAt(2));
     models.learnTransfer(SiteId(0), SiteId(1), {Bytes(5), fromSeconds(1)});
     models.learnImport("numpy", GroupId(0), fromSeconds(1));
     return models.save();
@@ -140,6 +142,8 @@ void readModels(std::string_view learned) {
     const Models models = modelsFrom(learned);
     require(models.runTime(sampleRun().task(TaskId(0)), GroupId(0)).value_or(Duration{}) >= Duration{},
             "a run time is not negative");
+    const auto predicted = models.predictRunTime(sampleRun().task(TaskId(0)), GroupId(0), Time());
+    require(!predicted || predicted->median() >= 0, "a predicted run time is not negative");
     require(models.transferTime(SiteId(0), SiteId(1), Bytes(9)) >= Duration{}, "a transfer time is not negative");
 }
 

@@ -67,7 +67,7 @@ public:
 
     void plan(const State& state, Plan& plan) override {
         if (!inner_ && state.tasks.size() > 0) {
-            appoint(state, plan);
+            chooseStrategy(state, plan);
         }
         forward(&Strategy::plan, state, plan);
     }
@@ -86,7 +86,7 @@ private:
         }
     }
 
-    void appoint(const State& state, Plan& plan) {
+    void chooseStrategy(const State& state, Plan& plan) {
         const std::vector<TaskId> ids = state.tasks.ids();
         const auto any = [&](auto test) {
             return std::ranges::any_of(ids, [&](TaskId id) { return test(state.tasks[id]); });
@@ -97,15 +97,17 @@ private:
                     ? WorkKind::General
                     : first;
         needs_ = kind_ == WorkKind::General ? Needs{} : specialistFor(kind_).needs;
+        needs_.runTimes = true; // Work that turns out mixed goes to the learned queue.
         std::string name = "learned-queue";
         if (kind_ != WorkKind::General) {
             name = specialistFor(kind_).name;
             inner_ = specialistFor(kind_).make(*settings_);
         } else if (objective_ != Objective::Deadlines && endpointsDiffer(*state.catalog) &&
                    !any([](const TaskState& task) { return task.wide || task.task.user; })) {
-            // Run times are told apart by endpoint only for functions; users' jobs are a batch queue's business.
+            // Rebalancing predicts by function and group, which suits function calls but not users' batch jobs.
             name = "rebalancing";
             inner_ = makeRebalancing();
+            needs_.runTimes = false;
         } else {
             inner_ = makeLearnedQueue(objective_);
         }
@@ -126,7 +128,7 @@ private:
     Objective objective_;
     std::shared_ptr<const Settings> settings_;
     WorkKind kind_ = WorkKind::General;
-    Needs needs_;
+    Needs needs_{.runTimes = true};
     std::unique_ptr<Strategy> inner_;
 };
 

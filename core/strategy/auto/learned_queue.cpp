@@ -1,4 +1,3 @@
-#include "core/predict/durations.h"
 #include "core/strategy/auto/auto.h"
 #include "core/strategy/batch/queueing.h"
 
@@ -10,12 +9,14 @@ namespace {
 /// The most that a task is moved up the queue: this many run times, plus this share of the longest present wait.
 constexpr double headStartRuns = 6;
 constexpr double headStartShare = 0.5;
-/// How sure a task must be of ending in time to pass a head that has just come, and one that has waited `patience`.
-constexpr double boldLevel = 0.2;
-constexpr double carefulLevel = 0.9;
-constexpr double patience = 8;
-/// A head that has been held up for this long is passed only by tasks whose limits prove them harmless.
-constexpr double endurance = 5;
+/// A task may be backfilled if it would end in time at some quantile of its predicted run time. The quantile rises
+/// from the first of these to the second as the head of the queue waits for `runsUntilCautious` run times.
+constexpr double optimisticQuantile = 0.2;
+constexpr double cautiousQuantile = 0.9;
+constexpr double runsUntilCautious = 8;
+/// Once the same task has been blocked at the head for this many run times, tasks are backfilled only if their time
+/// limits prove that they cannot delay it.
+constexpr double runsUntilLimitsOnly = 5;
 
 /// A task queues as if it had arrived earlier, by a head start that follows from the objective. The head start is less
 /// than the oldest task's wait once that is long, so nothing starves; and no rank ever changes.
@@ -30,7 +31,7 @@ public:
           objective_(objective) {}
 
     void admit(const State& state, const TaskState& task) override {
-        believe(state, task.task);
+        predict(state, task.task);
         longestSlo_ = task.task.slo == forever ? longestSlo_ : std::max(longestSlo_, task.task.slo);
         for (byAdmission_.push(task.task.id); !isWaiting(state, byAdmission_[0]);) {
             byAdmission_.erase();
@@ -44,7 +45,7 @@ public:
     }
 
     void adopt(const State& state, const TaskState& task, const AttemptState& attempt) override {
-        believe(state, task.task);
+        predict(state, task.task);
         QueueingStrategy::adopt(state, task, attempt);
     }
 
@@ -55,14 +56,15 @@ public:
     }
 
     void plan(const State& state, Plan& plan) override {
-        // Tasks that queued before anything was known of them are judged again, each time the evidence has doubled.
+        // Tasks that queued before anything was known of them are ranked again whenever the number of finished tasks
+        // has doubled.
         if (anyUnknown_ && finished_ >= nextReview_ && !state.forecasting) {
             nextReview_ = 2 * finished_;
             anyUnknown_ = false;
             for (const TaskId id : state.tasks.ids()) {
-                if (isWaiting(state, id) && !beliefs_.contains(id)) {
+                if (isWaiting(state, id) && !predictions_.contains(id)) {
                     QueueingStrategy::withdraw(state, state.tasks[id]);
-                    believe(state, state.tasks[id].task);
+                    predict(state, state.tasks[id].task);
                     QueueingStrategy::admit(state, state.tasks[id]);
                 }
             }
@@ -71,33 +73,25 @@ public:
     }
 
 private:
-    /// This queue does not choose between kinds of hardware.
-    static constexpr GroupId anyGroup{0};
-
     static bool isWaiting(const State& state, TaskId id) {
         const TaskState* task = state.tasks.find(id);
         return task != nullptr && task->phase == SchedulingPhase::Waiting;
     }
 
-    void believe(const State& state, const Task& task) {
-        const std::optional<DurationBelief> belief =
-            state.forecasting ? durations_->predict(task, anyGroup, state.now, *state.models)
-                              : durations_.edit().expect(task, anyGroup, state.now, *state.models);
-        if (belief) {
-            beliefs_[task.id] = *belief;
+    void predict(const State& state, const Task& task) {
+        const std::optional<RunTimeDistribution> prediction =
+            state.models->predictRunTime(task, state.models->likelyGroup(task.function), state.now);
+        if (prediction) {
+            predictions_[task.id] = *prediction;
         }
-        anyUnknown_ = anyUnknown_ || !belief;
+        anyUnknown_ = anyUnknown_ || !prediction;
     }
 
     void forget(const State& state, const Task& task, std::optional<double> seconds) {
         constexpr double tasksRemembered = 2000;
-        beliefs_.erase(task.id);
-        heldUpSince_.erase(task.id);
-        if (state.forecasting) {
-            return;
-        }
-        durations_.edit().finished(task, anyGroup, state.now, seconds);
-        if (seconds) {
+        predictions_.erase(task.id);
+        blockedSince_.erase(task.id);
+        if (seconds && !state.forecasting) {
             const double weight = 1 / std::min(static_cast<double>(++finished_), tasksRemembered);
             meanSeconds_ += (std::max(*seconds, 1e-3) - meanSeconds_) * weight;
             meanShare_ += (std::max(dominantShare(*state.catalog, task.request), 1e-9) - meanShare_) * weight;
@@ -106,29 +100,26 @@ private:
 
     /// Its limit, if nothing is known of it.
     [[nodiscard]] Duration quantileOf(const Task& task, double level) const {
-        const auto belief = beliefs_.find(task.id);
-        return belief == beliefs_.end() ? task.timeLimit : fromSeconds(belief->second.quantile(level));
+        const auto prediction = predictions_.find(task.id);
+        return prediction == predictions_.end() ? task.timeLimit : fromSeconds(prediction->second.quantile(level));
     }
 
     [[nodiscard]] Duration estimate(const State& /*state*/, const Task& task) const override {
-        return quantileOf(task, boldLevel);
+        return quantileOf(task, optimisticQuantile);
     }
 
-    Duration started(const State& state, const Task& task, Duration /*estimate*/) override {
-        if (const auto belief = beliefs_.find(task.id); belief != beliefs_.end() && !state.forecasting) {
-            durations_.edit().started(task, anyGroup, state.now, belief->second);
-        }
-        return task.timeLimit != forever ? task.timeLimit : quantileOf(task, carefulLevel);
+    Duration started(const State& /*state*/, const Task& task, Duration /*estimate*/) override {
+        return task.timeLimit != forever ? task.timeLimit : quantileOf(task, cautiousQuantile);
     }
 
     [[nodiscard]] Duration revise(const State& state, const Task& task, Duration first,
                                   int /*revisions*/) const override {
-        const auto belief = beliefs_.find(task.id);
+        const auto prediction = predictions_.find(task.id);
         const AttemptState* attempt = state.tasks[task.id].current();
-        if (belief == beliefs_.end() || attempt == nullptr || attempt->phase != AttemptPhase::Running) {
+        if (prediction == predictions_.end() || attempt == nullptr || attempt->phase != AttemptPhase::Running) {
             return first;
         }
-        return fromSeconds(belief->second.quantileGiven(0.5, toSeconds(state.now - attempt->since)));
+        return fromSeconds(prediction->second.quantileGiven(0.5, toSeconds(state.now - attempt->since)));
     }
 
     [[nodiscard]] std::int64_t rank(const State& state, const Task& task, Duration estimate) const override {
@@ -155,20 +146,19 @@ private:
     /// waited, the surer a task must be of ending in time to pass it.
     [[nodiscard]] Duration backfillLength(const State& state, const Task& task, Duration /*estimate*/,
                                           const Task& head) const override {
-        const double impatience = std::min(1.0, toSeconds(state.now - head.arrival) / (patience * meanSeconds_));
-        return quantileOf(task, std::lerp(boldLevel, carefulLevel, impatience));
+        const double caution = std::min(1.0, toSeconds(state.now - head.arrival) / (runsUntilCautious * meanSeconds_));
+        return quantileOf(task, std::lerp(optimisticQuantile, cautiousQuantile, caution));
     }
 
     /// Without this, a steady stream of small tasks would keep a head that needs the whole cluster waiting for ever.
     bool backfillsOnLimits(const State& state, const Task& head) override {
-        const Time since = heldUpSince_.try_emplace(head.id, state.now).first->second;
-        return toSeconds(state.now - since) > endurance * meanSeconds_;
+        const Time since = blockedSince_.try_emplace(head.id, state.now).first->second;
+        return toSeconds(state.now - since) > runsUntilLimitsOnly * meanSeconds_;
     }
 
     Objective objective_;
-    CopyOnWrite<Durations> durations_;
-    absl::btree_map<TaskId, DurationBelief> beliefs_;
-    absl::flat_hash_map<TaskId, Time> heldUpSince_;
+    absl::btree_map<TaskId, RunTimeDistribution> predictions_;
+    absl::flat_hash_map<TaskId, Time> blockedSince_;
     Fifo<TaskId> byAdmission_;
     // The first task to finish replaces these guesses.
     double meanSeconds_ = 3600;

@@ -1,4 +1,4 @@
-#include "core/predict/run_time.h"
+#include "core/predict/delta_predictor.h"
 
 #include <numeric>
 
@@ -11,7 +11,7 @@ LeastSquares::Vector powersOf(double inputSize) {
 
 } // namespace
 
-void RunTimeModel::learn(double inputSize, Duration time, const PredictorOptions& options) {
+void DeltaPredictor::learn(double inputSize, Duration time, const PredictorOptions& options) {
     ++samples_;
     shortest_ = std::min(shortest_, time);
     keepRecent(time, options);
@@ -23,7 +23,7 @@ void RunTimeModel::learn(double inputSize, Duration time, const PredictorOptions
     }
 }
 
-void RunTimeModel::keepRecent(Duration time, const PredictorOptions& options) {
+void DeltaPredictor::keepRecent(Duration time, const PredictorOptions& options) {
     while (std::ssize(recent_) >= options.lastN) {
         std::shift_left(recent_.begin(), recent_.end(), 1);
         recent_.pop_back();
@@ -32,12 +32,12 @@ void RunTimeModel::keepRecent(Duration time, const PredictorOptions& options) {
     average_ = std::accumulate(recent_.begin(), recent_.end(), Duration{}) / std::ssize(recent_);
 }
 
-Duration RunTimeModel::fitted(double inputSize) const {
+Duration DeltaPredictor::fitted(double inputSize) const {
     const Duration time = fromSeconds(dot(*weights_, powersOf(inputSize)));
     return time > Duration{} ? time : shortest_;
 }
 
-std::vector<double> RunTimeModel::save() const {
+std::vector<double> DeltaPredictor::save() const {
     std::vector<double> numbers{static_cast<double>(samples_), toSeconds(shortest_)};
     fit_.save(numbers);
     for (const Duration time : recent_) {
@@ -46,7 +46,7 @@ std::vector<double> RunTimeModel::save() const {
     return numbers;
 }
 
-void RunTimeModel::load(std::span<const double> numbers, const PredictorOptions& options) {
+void DeltaPredictor::load(std::span<const double> numbers, const PredictorOptions& options) {
     constexpr std::size_t fixed = 2 + LeastSquares::savedSize;
     if (numbers.size() <= fixed || numbers[0] < 1 || numbers[0] > 1e15) {
         return;

@@ -20,8 +20,8 @@ struct PredictorOptions {
 /// Delta's two run-time predictors, for one function on one class of hardware.
 ///
 /// The rolling average is the mean of the last `lastN` samples. The input-length model is a quadratic in the input's
-/// size; until three sizes have been seen it is a constant or a line, as one point says nothing of curvature.
-class RunTimeModel {
+/// size; until three sizes have been seen it is a constant or a line, as fewer say nothing of curvature.
+class DeltaPredictor {
 public:
     void learn(double inputSize, Duration time, const PredictorOptions& options);
 

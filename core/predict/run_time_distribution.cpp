@@ -1,4 +1,4 @@
-#include "core/predict/duration_belief.h"
+#include "core/predict/run_time_distribution.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,12 +6,13 @@
 namespace signalbox {
 namespace {
 
-/// A task that outlasts all precedent is expected to last this many times as long as it has.
+/// A task that outlasts every precedent is expected to last this many times as long as it has.
 constexpr double overrunFactor = 2;
 
 } // namespace
 
-DurationBelief::DurationBelief(std::span<const Weighted> sorted, double most) : most_(static_cast<float>(most)) {
+RunTimeDistribution::RunTimeDistribution(std::span<const Weighted> sorted, double most)
+    : most_(static_cast<float>(most)) {
     std::size_t next = 0;
     double below = sorted.front().weight;
     for (std::size_t i = 0; i < levels.size(); ++i) {
@@ -22,19 +23,19 @@ DurationBelief::DurationBelief(std::span<const Weighted> sorted, double most) : 
     }
 }
 
-DurationBelief DurationBelief::exactly(double seconds) {
+RunTimeDistribution RunTimeDistribution::exactly(double seconds) {
     const Weighted only{static_cast<float>(seconds), 1};
     return {std::span(&only, 1), seconds};
 }
 
-double DurationBelief::quantile(double level) const {
+double RunTimeDistribution::quantile(double level) const {
     const auto above =
         static_cast<std::size_t>(std::lower_bound(levels.begin() + 1, levels.end() - 1, level) - levels.begin());
     const double along = (level - levels[above - 1]) / (levels[above] - levels[above - 1]);
     return seconds_[above - 1] + along * (seconds_[above] - seconds_[above - 1]);
 }
 
-double DurationBelief::quantileGiven(double level, double elapsed) const {
+double RunTimeDistribution::quantileGiven(double level, double elapsed) const {
     if (elapsed <= seconds_.front()) {
         return quantile(level);
     }

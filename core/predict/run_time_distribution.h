@@ -6,17 +6,17 @@
 namespace signalbox {
 
 /// A distribution of one task's run time, in seconds, as a table of quantiles.
-class DurationBelief {
+class RunTimeDistribution {
 public:
     struct Weighted {
         float seconds = 0;
         float weight = 0;
     };
 
-    DurationBelief() = default;
+    RunTimeDistribution() = default;
     /// `sorted` is in order of seconds, and its weights add up to 1. `most` is the longest that the task can take.
-    DurationBelief(std::span<const Weighted> sorted, double most);
-    static DurationBelief exactly(double seconds);
+    RunTimeDistribution(std::span<const Weighted> sorted, double most);
+    static RunTimeDistribution exactly(double seconds);
 
     /// The run time that is not exceeded with this probability.
     [[nodiscard]] double quantile(double level) const;

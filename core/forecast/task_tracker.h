@@ -3,28 +3,27 @@
 #include "core/engine/scheduler.h"
 #include "core/forecast/belief_world.h"
 #include "core/forecast/calibration.h"
-#include "core/predict/durations.h"
 
 namespace signalbox {
 
-/// Follows unfinished tasks through the event stream: how long each is believed to take, and how far it has come.
-class TaskWatch {
+/// Follows unfinished tasks through the event stream: how long each is predicted to take, and how far it has come.
+class TaskTracker {
 public:
-    /// Without learning, only declared and known durations are believed.
-    explicit TaskWatch(bool learning) : learning_(learning) {}
+    /// Without the run-time model, it goes by declared and known durations, and by Delta's predictor.
+    explicit TaskTracker(bool usesModel) : usesModel_(usesModel) {}
 
     void observe(const State& state, const Event& event);
 
     /// A forecast that was worked out on another thread may come back after its task has ended.
-    [[nodiscard]] bool isUnfinished(TaskId task) const { return watched_.contains(task); }
+    [[nodiscard]] bool isUnfinished(TaskId task) const { return tracked_.contains(task); }
 
-    /// Its time alone, given how long it has run; nothing if nothing is known of it.
-    [[nodiscard]] std::optional<Quantiles> spread(const State& state, const TaskState& task) const;
+    /// Its time alone with start-up, given how long it has run; nothing if nothing is known of it.
+    [[nodiscard]] std::optional<Quantiles> runTime(const State& state, const TaskState& task) const;
 
     /// Predicts again the tasks of which more has been learned since. Returns how many.
-    std::size_t reconsider(const State& state);
+    std::size_t updatePredictions(const State& state);
 
-    /// For every unfinished task. One of which nothing is known gets a stand-in, so that the rest can be forecast.
+    /// For every unfinished task. One of which nothing is known gets a typical time, so that the rest can be forecast.
     [[nodiscard]] Expectations expectations(const State& state) const;
     /// The same, as one of several draws that between them cover each task's distribution evenly.
     [[nodiscard]] Expectations sample(const State& state, std::uint32_t draw, std::uint32_t draws) const;
@@ -34,15 +33,14 @@ public:
     [[nodiscard]] Expectation expectation(const State& state, const Catalog& catalog, const Task& task) const;
 
 private:
-    struct Watched {
-        Task task;
-        std::optional<DurationBelief> belief;
+    struct Tracked {
+        std::optional<RunTimeDistribution> predicted;
         GroupId group;
         std::uint32_t attempt = 0; ///< The one whose progress is counted; 0 while none runs.
         double worked = 0;         ///< Seconds of running alone, as of `since`.
         Time since;
         double stretch = 1;
-        std::uint32_t staleAt = 0; ///< In Durations::evidenceOn().
+        std::uint32_t staleAt = 0; ///< The RunTimeModel::resultsFor() at which to predict again.
         std::uint32_t revisions = 0;
 
         [[nodiscard]] double workedBy(Time now) const {
@@ -50,19 +48,16 @@ private:
         }
     };
 
-    void arrived(const State& state, const TaskState& task);
     void started(const State& state, const AttemptStarted& event, Time now);
+    void resized(const State& state, const AttemptResized& event, Time now);
     void ended(const AttemptEnded& event, Time now);
-    void believe(const State& state, const TaskState& task, Watched& watched, bool learnFromIt);
+    void predict(const State& state, const TaskState& task, Tracked& tracked) const;
     /// If it takes the time at this quantile.
     [[nodiscard]] Expectation expect(const State& state, const TaskState& task, double level) const;
-    [[nodiscard]] double standIn(const Task& task) const;
+    [[nodiscard]] double fallbackSeconds(const Task& task) const;
 
-    bool learning_;
-    absl::flat_hash_map<TaskId, Watched> watched_;
-    absl::flat_hash_map<TeamId, absl::InlinedVector<TaskId, 4>> teams_; ///< Those sent at `teamsSent_`.
-    Time teamsSent_;
-    Durations durations_;
+    bool usesModel_;
+    absl::flat_hash_map<TaskId, Tracked> tracked_;
     double typical_ = 1; ///< A moving average of all run times.
 };
 
