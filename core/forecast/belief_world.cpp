@@ -29,12 +29,8 @@ double BeliefWorld::stepSeconds(FunctionId function, int servers, int workers) c
 
 double BeliefWorld::steps(const Task& task) const {
     const Function& function = state_.functionOf(task);
-    if (function.training) {
-        return expectations_.at(task.id).seconds / stepSeconds(task.function, 1, 1);
-    }
-    const StageProfile* stages = stagesOf(task, function);
     return expectations_.at(task.id).seconds /
-           (stages != nullptr && stages->iteration > Duration{} ? toSeconds(stages->iteration) : 1);
+           (function.training ? stepSeconds(task.function, 1, 1) : secondsPerStep(stagesOf(task, function)));
 }
 
 Duration BeliefWorld::latency(EndpointId endpoint) const {

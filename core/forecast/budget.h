@@ -6,12 +6,12 @@
 namespace signalbox {
 
 /// Keeps the cost of forecasts near linear in the length of the run. It counts simulated effort (see
-/// effortOfInstant()), never wall time, so a simulation's results do not depend on the machine; and it looks only
-/// back, so they do not depend on how long the trace will turn out to be.
-class Budget {
+/// effortOfInstant()), never wall time, so a simulation's results do not depend on the machine; and it counts only
+/// the past, so they do not depend on how long the trace will turn out to be.
+class ForecastBudget {
 public:
     /// Forecasts may cost `multiple` times the run's own effort, and `grant` more in all.
-    Budget(double multiple, double grant) : multiple_(multiple), grantLeft_(grant) {}
+    ForecastBudget(double multiple, double grant) : multiple_(multiple), grantLeft_(grant) {}
 
     /// The run itself has spent this much.
     void earn(double effort, std::size_t arrivals) {
@@ -25,7 +25,7 @@ public:
         sinceRefresh_ += effort;
     }
 
-    /// A forecast may run into debt, which later arrivals pay off by sharing it.
+    /// One forecast may overspend. Until the credit is earned back, arrivals reuse its result.
     [[nodiscard]] bool allows() const { return credit_ > 0; }
     [[nodiscard]] bool isAmple() const { return credit_ > mostSaved / 20; }
     void spend(double effort) { credit_ -= effort; }

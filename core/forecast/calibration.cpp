@@ -42,17 +42,17 @@ Estimate Calibration::finish(Time now, const RawEta& raw) const {
             after(now, fromSeconds(middle + std::max(high - middle, leastSpread) * width))};
 }
 
-void Calibration::promise(TaskId task, Time now, const RawEta& raw, const Estimate& given) {
-    promises_[task] = {now, raw.delay, classOf(raw), kindOf(raw), given.low, given.high};
+void Calibration::recordEta(TaskId task, Time now, const RawEta& raw, const Estimate& given) {
+    arrivalEtas_[task] = {now, raw.delay, classOf(raw), kindOf(raw), given.low, given.high};
 }
 
 void Calibration::delayEnded(TaskId task, Time now) {
-    // Small, since tasks that queue together err together, and one bad afternoon must not move the ratios far.
+    // Small, since tasks that queue together err together, and one such burst must not move the ratios far.
     constexpr double firstStep = 0.1;
     constexpr double smallestStep = 0.002;
     constexpr double furthest = 50;
-    const auto found = promises_.find(task);
-    if (found == promises_.end() || found->second.delay <= 0) {
+    const auto found = arrivalEtas_.find(task);
+    if (found == arrivalEtas_.end() || found->second.delay <= 0) {
         return;
     }
     const double actual = toSeconds(now - found->second.at) / std::exchange(found->second.delay, 0);
@@ -74,10 +74,10 @@ void Calibration::ended(TaskId task, Time now, bool completed) {
     if (completed) {
         delayEnded(task, now);
     }
-    if (const auto entry = promises_.extract(task); entry && completed) {
-        const Promise& promise = entry.mapped();
-        const double miss = now < promise.low || now > promise.high ? 1 : 0;
-        double& width = widths_[promise.kind];
+    if (const auto entry = arrivalEtas_.extract(task); entry && completed) {
+        const ArrivalEta& given = entry.mapped();
+        const double miss = now < given.low || now > given.high ? 1 : 0;
+        double& width = widths_[given.kind];
         width = std::clamp(width * std::exp(step * (miss - intendedMisses)), 0.05, 8.0);
     }
 }

@@ -18,17 +18,17 @@ struct Quantiles {
 
 /// A forecast before calibration, in seconds from now.
 struct RawEta {
-    /// What the rollout says of the time before the task runs; or of all its time, if the strategy reshapes tasks.
+    /// What the rollout says of the time before the task runs; or of all its time, if the strategy reallocates tasks.
     double delay = 0;
     Quantiles run;       ///< The run time that follows.
-    double share = 0;    ///< Of the cluster, that the task needs.
+    double share = 0;    ///< The share of the cluster that the task needs.
     bool shared = false; ///< The delay comes from another task's rollout.
 };
 
 /// Corrects forecasts by the errors seen so far, and sizes their 80% intervals.
 ///
-/// A rollout knows neither later arrivals nor the luck of the tasks ahead. What those do to a wait is learned as
-/// quantiles of actual over predicted, for each class of task and length of wait. The finish is the sum of that
+/// A rollout knows neither later arrivals nor the true run times of the tasks ahead. What those do to a wait is learned
+/// as quantiles of actual over predicted, for each class of task and length of wait. The finish is the sum of that
 /// distribution and the run time's. The interval's width is then steered by its own misses (adaptive conformal
 /// inference: Gibbs and Candes, 2021), which holds the coverage whatever is wrong with the rest.
 class Calibration {
@@ -37,7 +37,7 @@ public:
     [[nodiscard]] Time start(Time now, const RawEta& raw) const;
 
     /// Keeps the ETA given on a task's arrival, to learn from it.
-    void promise(TaskId task, Time now, const RawEta& raw, const Estimate& given);
+    void recordEta(TaskId task, Time now, const RawEta& raw, const Estimate& given);
     /// The delay that was predicted is over.
     void delayEnded(TaskId task, Time now);
     void ended(TaskId task, Time now, bool completed);
@@ -48,7 +48,7 @@ private:
         Quantiles quantiles{{0.55, 0.75, 0.9, 1, 1.1, 1.3, 1.8}};
         int samples = 0;
     };
-    struct Promise {
+    struct ArrivalEta {
         Time at;
         double delay = 0; ///< 0 once it is over.
         int ratioClass = 0;
@@ -63,7 +63,7 @@ private:
 
     absl::flat_hash_map<int, Ratios> ratios_;
     std::array<double, 2> widths_{1, 1}; ///< For tasks that hardly wait, and for those that do.
-    absl::flat_hash_map<TaskId, Promise> promises_;
+    absl::flat_hash_map<TaskId, ArrivalEta> arrivalEtas_;
 };
 
 } // namespace signalbox

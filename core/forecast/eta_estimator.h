@@ -12,42 +12,42 @@ namespace signalbox {
 /// Decides which tasks get a rollout, and turns what is found into ETA events. See Forecaster for the order of calls.
 class EtaEstimator {
 public:
-    /// The other sources give baselines, where they can.
+    /// ETAs from the other sources are sent too, as baselines, where they can be afforded.
     explicit EtaEstimator(EtaSource source)
         : source_(source), tracker_(source == EtaSource::Forecast),
-          budget_(source == EtaSource::Requested ? Budget(20, 3e7) : Budget(4, 9e6)) {}
+          budget_(source == EtaSource::Requested ? ForecastBudget(20, 3e7) : ForecastBudget(4, 9e6)) {}
 
     void observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first);
     [[nodiscard]] std::unique_ptr<RolloutBatch> prepare(const Scheduler& scheduler);
-    void publish(const RolloutBatch& ahead, Time now, std::vector<Event>& events);
+    void publish(const RolloutBatch& batch, Time now, std::vector<Event>& events);
 
     [[nodiscard]] const TaskTracker& tracker() const { return tracker_; }
 
 private:
-    /// Where ETAs go, and the time at which they are sent: in a live run, later than that of the question.
-    struct Outbox {
+    /// Where ETAs go, and the time at which they are sent: in a live run, later than that of the request.
+    struct EventSink {
         std::vector<Event>& events;
         Time now;
     };
 
-    [[nodiscard]] EtaRequest ask(const State& state, const TaskState& task) const;
+    [[nodiscard]] EtaRequest requestFor(const State& state, const TaskState& task) const;
     void predictByThroughput(const State& state, std::size_t ended, std::vector<Event>& events);
-    void greet(const State& state, const TaskState& task, const Outbox& out);
-    void answerFromOthers(const EtaRequest& question, const Outbox& out);
-    void answerLearned(const RolloutBatch& ahead, const Outbox& out);
-    void answerByLimits(const RolloutBatch& ahead, const Outbox& out);
-    void refreshByFormula(const State& state, const Outbox& out);
-    Estimate tellLearned(const EtaRequest& question, Time at, double wait, const RawEta& raw, const Outbox& out);
-    void tellByLimit(const EtaRequest& question, Time at, double wait, const Outbox& out);
-    void tell(TaskPredicted eta, const Outbox& out);
+    void predictOnArrival(const State& state, const TaskState& task, const EventSink& out);
+    void predictWithoutRollout(const EtaRequest& request, const EventSink& out);
+    void publishLearned(const RolloutBatch& batch, const EventSink& out);
+    void publishByLimits(const RolloutBatch& batch, const EventSink& out);
+    void refreshByFormula(const State& state, const EventSink& out);
+    Estimate sendLearned(const EtaRequest& request, Time at, double wait, const RawEta& raw, const EventSink& out);
+    void sendByLimit(const EtaRequest& request, Time at, double wait, const EventSink& out);
+    void send(TaskPredicted eta, const EventSink& out);
 
     EtaSource source_;
-    bool reshapes_ = false;
+    bool reallocates_ = false;
     TaskTracker tracker_;
     FormulaEtas formula_;
     Calibration calibration_;
-    Budget budget_;               ///< Larger when going by limits, which spends no time on predicting run times.
-    Budget extrasBudget_{1, 2e6}; ///< For sampled futures and the baseline's rollouts.
+    ForecastBudget budget_; ///< Larger when going by limits, which spends no time on predicting run times.
+    ForecastBudget extrasBudget_{1, 2e6}; ///< For sampled rollouts and the baseline's rollouts.
     SharedWaits waits_;
     /// Fading sums of the waits found by limits and by learned times for the same tasks. Their ratio stands in when
     /// the baseline cannot have its own rollout.
@@ -56,7 +56,7 @@ private:
     std::optional<Throughput> throughput_; ///< While the queue is too long to run ahead.
     std::vector<TaskId> arrived_;
     std::vector<EtaRequest> pending_;
-    absl::flat_hash_map<TaskId, Time> told_;
+    absl::flat_hash_map<TaskId, Time> lastSent_;
 };
 
 } // namespace signalbox

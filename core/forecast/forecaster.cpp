@@ -5,23 +5,23 @@
 namespace signalbox {
 namespace {
 
-WhatIfOutcome courseOf(Rollout& rollout, const std::vector<Task>& tasks) {
+WhatIfOutcome outcomeOf(Rollout& rollout, const std::vector<Task>& tasks) {
     rollout.runToEnd();
-    WhatIfOutcome course{.tasks = tasks.size()};
+    WhatIfOutcome outcome{.tasks = tasks.size()};
     double totalJct = 0;
     for (const Task& task : tasks) {
         if (const Time finish = rollout.times().at(task.id).finish; finish != never) {
-            course.completions.push_back(finish);
+            outcome.completions.push_back(finish);
             totalJct += toSeconds(finish - task.arrival);
-            course.deadlineMisses += finish > task.deadline() ? 1 : 0;
+            outcome.deadlineMisses += finish > task.deadline() ? 1 : 0;
         }
     }
-    if (!course.completions.empty()) {
-        std::ranges::sort(course.completions);
-        course.finish = course.completions.back();
-        course.meanJct = totalJct / static_cast<double>(course.completions.size());
+    if (!outcome.completions.empty()) {
+        std::ranges::sort(outcome.completions);
+        outcome.finish = outcome.completions.back();
+        outcome.meanJct = totalJct / static_cast<double>(outcome.completions.size());
     }
-    return course;
+    return outcome;
 }
 
 } // namespace
@@ -74,7 +74,7 @@ std::function<WhatIfOutcome()> Forecaster::whatIf(const Scheduler& scheduler, Wh
     }
     auto rollout = std::make_shared<Rollout>(scheduler, std::move(expectations));
     rollout->applyChanges(std::move(changes));
-    return [rollout, tasks = std::move(tasks)] { return courseOf(*rollout, tasks); };
+    return [rollout, tasks = std::move(tasks)] { return outcomeOf(*rollout, tasks); };
 }
 
 } // namespace signalbox

@@ -12,7 +12,7 @@ class Catalog;
 class EtaEstimator;
 class Scheduler;
 
-/// A look ahead that is ready to be worked out. It holds copies of all it needs, so it may run on any thread.
+/// Rollouts that are ready to run. It holds copies of all it needs, so it may run on any thread.
 class Forecast {
 public:
     Forecast() = default;
@@ -56,7 +56,7 @@ public:
     Forecaster& operator=(Forecaster&&) noexcept;
     ~Forecaster();
 
-    /// Reads the events of the step just made, from `first` on, and appends the ETAs that need no look ahead.
+    /// Reads the events of the step just made, from `first` on, and appends the ETAs that need no rollout.
     void observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first = 0);
     /// Null if none is needed, or the budget for them is spent.
     [[nodiscard]] std::unique_ptr<Forecast> prepare(const Scheduler& scheduler);

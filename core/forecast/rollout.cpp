@@ -15,13 +15,13 @@ double shareDone(const Expectation& expected) {
 }
 
 /// Gives the simulator the endpoints and attempts that the real executor has.
-void takeOver(Simulator& simulator, const State& state, const Expectations& expectations) {
+void copyExecutorState(Simulator& simulator, const State& state, const Expectations& expectations) {
     for (const EndpointId id : state.endpoints.ids()) {
         const EndpointState& endpoint = state.endpoints[id];
         const Time warmAt = endpoint.warmth == Warmth::Warm ? Time::min() : after(state.now, launchLeft(state, id));
         simulator.addEndpoint(endpoint.warmth == Warmth::Cold ? never : warmAt, endpoint.loaded);
         if (endpoint.health == Health::Unknown) {
-            simulator.say(Heard{id});
+            simulator.addReport(Heard{id});
         }
     }
     state.tasks.forEach([&](const TaskState& task) {
@@ -30,7 +30,7 @@ void takeOver(Simulator& simulator, const State& state, const Expectations& expe
         }
         for (const AttemptState& attempt : task.attempts) {
             if (attempt.phase == AttemptPhase::Stopping) {
-                simulator.say(Exited{attempt.id, attempt.stopAs});
+                simulator.addReport(Exited{attempt.id, attempt.stopAs});
             } else if (task.phase == SchedulingPhase::Unknown) {
                 continue;
             } else if (attempt.phase == AttemptPhase::Sent && state.isBatch(attempt.endpoint)) {
@@ -45,7 +45,7 @@ void takeOver(Simulator& simulator, const State& state, const Expectations& expe
     });
 }
 
-void applyRequests(Scheduler& scheduler, Simulator& simulator, const WhatIfChanges& changes) {
+void applyWhatIf(Scheduler& scheduler, Simulator& simulator, const WhatIfChanges& changes) {
     if (changes.strategy != nullptr) {
         scheduler.setStrategy(*changes.strategy, changes.settings);
     }
@@ -83,7 +83,7 @@ void Rollout::run(std::span<const TaskId> targets) {
     for (const TaskId id : targets) {
         times_[id];
     }
-    play();
+    simulate();
 }
 
 void Rollout::runToEnd() {
@@ -96,19 +96,19 @@ void Rollout::runToEnd() {
     for (const Task& task : changes_ ? changes_->tasks : std::vector<Task>()) {
         times_[task.id];
     }
-    play();
+    simulate();
 }
 
-void Rollout::play() {
+void Rollout::simulate() {
     if (changes_ && changes_->catalog) {
         scheduler_.setCatalog(changes_->catalog);
     }
     const State& state = scheduler_.state();
     const BeliefWorld world(state, expectations_);
     Simulator simulator(world);
-    takeOver(simulator, state, expectations_);
+    copyExecutorState(simulator, state, expectations_);
     if (changes_) {
-        applyRequests(scheduler_, simulator, *changes_);
+        applyWhatIf(scheduler_, simulator, *changes_);
         // A strategy that is defined on known durations has to make do with the predicted ones.
         if (changes_->strategy != nullptr && changes_->strategy->knowsDurations) {
             for (const TaskId id : state.tasks.ids()) {
@@ -121,7 +121,7 @@ void Rollout::play() {
     // Copying a task costs about a quarter of starting it.
     const std::size_t copied = state.tasks.size() + state.endpoints.size() + state.catalog->nodeCount() / 8;
     effort_ = static_cast<double>(copied) / 4;
-    const bool startSettles = !reshapes(scheduler_) && !changes_;
+    const bool startSettles = !reallocates(scheduler_) && !changes_;
     std::size_t unsettled = times_.size();
     Exchange exchange;
     for (Time now = state.now; unsettled > 0 && now != never;

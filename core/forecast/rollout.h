@@ -7,17 +7,17 @@
 namespace signalbox {
 
 /// True if the strategy changes allocations under running tasks, so that a task's start does not settle its finish.
-inline bool reshapes(const Scheduler& scheduler) {
+inline bool reallocates(const Scheduler& scheduler) {
     const Needs& needs = scheduler.needs();
     return needs.preemption || needs.farMemory || needs.training;
 }
 
 /// What one instant costs to simulate, in the units of a forecast budget: about that of one task's start or end.
 inline double effortOfInstant(const Scheduler& scheduler) {
-    return reshapes(scheduler) ? 1 + static_cast<double>(scheduler.state().tasks.size()) : 1;
+    return reallocates(scheduler) ? 1 + static_cast<double>(scheduler.state().tasks.size()) : 1;
 }
 
-/// A copy of a scheduler, run ahead in the world that it believes in, with no further arrivals.
+/// A copy of a scheduler, run ahead in the world that its models predict, with no further arrivals.
 class Rollout {
 public:
     struct Times {
@@ -40,7 +40,7 @@ public:
     [[nodiscard]] double effort() const { return effort_; }
 
 private:
-    void play();
+    void simulate();
 
     Scheduler scheduler_;
     Expectations expectations_;

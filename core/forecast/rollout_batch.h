@@ -5,7 +5,7 @@
 
 namespace signalbox {
 
-/// A task whose ETA is wanted, with all that is known of it before looking ahead.
+/// A task whose ETA is wanted, with all that is known of it before a rollout.
 struct EtaRequest {
     TaskId task;
     bool onArrival = false;
@@ -13,17 +13,17 @@ struct EtaRequest {
     std::optional<Quantiles> run; ///< Its whole time alone.
     Duration limit = forever;
     Time start = never; ///< If that is settled without a rollout.
-    Time roughStart;    ///< By the formula, for want of anything better.
+    Time roughStart;    ///< By Delta's formula, for when there is no rollout to go by.
 };
 
-/// The rollouts that answer one batch of questions.
+/// The rollouts that answer one batch of requests.
 class RolloutBatch : public Forecast {
 public:
     void run() override {
         std::vector<TaskId> arrivals;
-        for (const EtaRequest& question : questions) {
-            if (question.onArrival) {
-                arrivals.push_back(question.task);
+        for (const EtaRequest& request : requests) {
+            if (request.onArrival) {
+                arrivals.push_back(request.task);
             }
         }
         if (learned) {
@@ -32,14 +32,14 @@ public:
         if (byLimits) {
             whole && !learned ? byLimits->runToEnd() : byLimits->run(arrivals);
         }
-        for (Rollout& future : sampled) {
-            future.run(arrivals);
+        for (Rollout& sample : sampled) {
+            sample.run(arrivals);
         }
     }
 
     Time at;
     bool whole = false; ///< Every unfinished task is asked about, not only the new ones.
-    std::vector<EtaRequest> questions;
+    std::vector<EtaRequest> requests;
     std::optional<Rollout> learned;  ///< Every task takes its median time.
     std::vector<Rollout> sampled;    ///< Every task takes a time drawn from its distribution.
     std::optional<Rollout> byLimits; ///< Every task takes its limit.

@@ -46,7 +46,7 @@ private:
         return static_cast<std::size_t>(std::clamp(-std::ilogb(share + 1e-9), 0, classes - 1));
     }
 
-    /// Each halving of the share counts as much as four later records.
+    /// Each halving of the share counts as much as four more recent records.
     [[nodiscard]] const Found* nearest(double share) const {
         const Found* best = nullptr;
         double least = 0;

@@ -15,7 +15,7 @@ std::optional<double> declaredSeconds(const State& state, const Function& functi
     }
     if (function.training && task.function.index() < state.catalog->functions().size()) {
         if (const std::optional<double> step = believedStepSeconds(*state.models, task.function, 1, 1)) {
-            return state.models->expectedSteps(task) * *step;
+            return state.models->training().expectedSteps(task) * *step;
         }
     }
     return std::nullopt;

@@ -48,6 +48,11 @@ struct StageProfile {
     bool operator==(const StageProfile&) const = default;
 };
 
+/// What one step of a job's progress takes alone. A job without a stage profile counts each second of work as a step.
+inline double secondsPerStep(const StageProfile* stages) {
+    return stages != nullptr && stages->iteration > Duration{} ? toSeconds(stages->iteration) : 1;
+}
+
 /// A kind of task: defaults for its tasks, and all that a strategy may know of it.
 struct Function {
     std::string name;

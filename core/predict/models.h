@@ -65,13 +65,6 @@ public:
     [[nodiscard]] Duration latency(EndpointId endpoint) const { return delays_[endpoint].latency.value; }
     void learnLatency(EndpointId endpoint, Duration time) { delays_[endpoint].latency.learn(time); }
 
-    /// For one step of a training job at this size: as measured, else from the fitted curve. Nothing until then.
-    [[nodiscard]] std::optional<double> stepSeconds(FunctionId function, int servers, int workers) const {
-        return training_.speed(function).stepSeconds({servers, workers});
-    }
-    /// The steps in the whole of a training job: from its declared epochs, else its loss curve, else the mean of like
-    /// jobs, else 20 more epochs. 0 for any other task.
-    [[nodiscard]] double expectedSteps(const Task& task) const { return training_.expectedSteps(task); }
     [[nodiscard]] const TrainingModels& training() const { return training_; }
     [[nodiscard]] TrainingModels& training() { return training_; }
 

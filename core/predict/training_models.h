@@ -31,7 +31,8 @@ public:
     [[nodiscard]] const SpeedModel& speed(FunctionId function) const;
     /// Null until the job reports a loss.
     [[nodiscard]] const LossHistory* history(TaskId task) const;
-    /// See Models::expectedSteps().
+    /// The steps in the whole of a training job: from its declared epochs, else its loss curve, else the mean of its
+    /// function's jobs, else 20 more epochs. 0 for any other task.
     [[nodiscard]] double expectedSteps(const Task& task) const;
 
 private:

@@ -21,8 +21,6 @@ public:
     /// While all samples are of one size, it is `link`'s time, scaled to agree with them.
     [[nodiscard]] Duration predict(Bytes size, const Link& link) const;
 
-    [[nodiscard]] const std::optional<LeastSquares::Vector>& weights() const { return weights_; }
-
     [[nodiscard]] std::vector<double> save() const;
     /// Leaves the model as it is if the numbers are not what save() writes.
     void load(std::span<const double> numbers);

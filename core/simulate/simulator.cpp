@@ -3,6 +3,7 @@
 #include "core/model/interleave.h"
 #include "core/model/overloaded.h"
 #include "core/simulate/rates.h"
+#include "core/strategy/replicas.h"
 
 namespace signalbox {
 
@@ -13,7 +14,7 @@ std::uint64_t Simulator::schedule(Time at, Due due, std::uint32_t subject) {
     return ++serial_;
 }
 
-void Simulator::sayAt(Time at, Report report) {
+void Simulator::addReportAt(Time at, Report report) {
     messages_.emplace(schedule(at, Due::Message, 0), std::move(report));
 }
 
@@ -24,29 +25,26 @@ void Simulator::execute(Time now, const Command& command) {
                    [&](const Resize& resize) {
                        if (const auto slot = slotOf_.find(resize.attempt); slot != slotOf_.end()) {
                            jobs_[slot->second].launch.allocation = resize.allocation;
-                           rate(slot->second, now);
+                           updateRate(slot->second, now);
                        }
                    },
                    [&](const StageFiles& stage) {
-                       TransferSample sample{.time = world_->transferTime(stage)};
-                       for (const FileRef& file : stage.files) {
-                           sample.size += file.size;
-                       }
-                       sayAt(after(now, sample.time), FilesStaged{.ticket = stage.ticket, .measured = sample});
+                       const TransferSample sample{totalSize(stage.files), world_->transferTime(stage)};
+                       addReportAt(after(now, sample.time), FilesStaged{.ticket = stage.ticket, .measured = sample});
                    },
                    [&](const Warm& request) { warm(request.endpoint, now); },
                    [&](const Probe& probe) {
                        const double seconds = world_->probedSeconds(probe);
-                       sayAt(after(now, probe.length),
-                             Probed{probe.task.function, probe.servers, probe.workers, 1 / seconds});
+                       addReportAt(after(now, probe.length),
+                                   Probed{probe.task.function, probe.servers, probe.workers, 1 / seconds});
                    },
                },
                command);
 }
 
 Time Simulator::nextDue() {
-    if (!regrouped_.empty()) {
-        rateTeams();
+    if (!changedTeams_.empty()) {
+        updateTeamRates();
     }
     if (!ready_.empty()) {
         return Time::min();
@@ -59,8 +57,8 @@ Time Simulator::nextDue() {
 }
 
 void Simulator::collect(Time now, std::vector<Report>& reports) {
-    if (!regrouped_.empty()) {
-        rateTeams();
+    if (!changedTeams_.empty()) {
+        updateTeamRates();
     }
     while (!alarms_.empty() && alarms_.top().at <= now) {
         const Alarm alarm = alarms_.top();
@@ -74,11 +72,11 @@ void Simulator::collect(Time now, std::vector<Report>& reports) {
             }
             break;
         case Due::Message:
-            say(std::move(messages_.extract(alarm.serial).mapped()));
+            addReport(std::move(messages_.extract(alarm.serial).mapped()));
             break;
         case Due::Warm:
             if (machines_[endpoint].warmAt == alarm.at && machines_[endpoint].outages == 0) {
-                say(WarmthChanged{endpoint, Warmth::Warm});
+                addReport(WarmthChanged{endpoint, Warmth::Warm});
             }
             break;
         case Due::Idle:
@@ -93,8 +91,8 @@ void Simulator::collect(Time now, std::vector<Report>& reports) {
             comeUp(endpoint, alarm.at);
             break;
         }
-        if (!regrouped_.empty() && (alarms_.empty() || alarms_.top().at > alarm.at)) {
-            rateTeams();
+        if (!changedTeams_.empty() && (alarms_.empty() || alarms_.top().at > alarm.at)) {
+            updateTeamRates();
         }
     }
     if (reports.empty()) {
@@ -135,12 +133,12 @@ Progress Simulator::progressOf(Job& job, Time now) {
 }
 
 std::uint32_t Simulator::addJob(const Launch& launch) {
-    if (vacant_.empty()) {
-        vacant_.push_back(static_cast<std::uint32_t>(jobs_.size()));
+    if (freeSlots_.empty()) {
+        freeSlots_.push_back(static_cast<std::uint32_t>(jobs_.size()));
         jobs_.emplace_back();
     }
-    const std::uint32_t slot = vacant_.back();
-    vacant_.pop_back();
+    const std::uint32_t slot = freeSlots_.back();
+    freeSlots_.pop_back();
     slotOf_.emplace(launch.attempt, slot);
     Job& job = jobs_[slot];
     job.launch = launch;
@@ -160,13 +158,7 @@ void Simulator::adopt(const Launch& launch, Time started, double done, Time asOf
     job.progress.done = done;
     job.started = started;
     job.since = asOf;
-    job.whole = {};
-    if (const TeamId team = launch.allocation.team) {
-        teams_[team].push_back(slot);
-        regroup(team, asOf);
-    } else {
-        rate(slot, asOf);
-    }
+    beginWork(slot, asOf);
 }
 
 void Simulator::adoptPending(const Launch& launch, Time start) {
@@ -192,7 +184,7 @@ void Simulator::prepare(std::uint32_t slot, Time now) {
             } else if (std::ranges::find(machine.loaded, package) == machine.loaded.end()) {
                 machine.loaded.push_back(package);
                 here = after(here, *time);
-                sayAt(here, Imported{endpoint, package, *time});
+                addReportAt(here, Imported{endpoint, package, *time});
             }
         }
         ready = std::max(ready, here);
@@ -206,17 +198,23 @@ void Simulator::prepare(std::uint32_t slot, Time now) {
 
 void Simulator::start(std::uint32_t slot, Time now) {
     Job& job = jobs_[slot];
-    say(Started{job.launch.attempt});
+    addReport(Started{job.launch.attempt});
     job.started = now;
     job.since = after(now, job.launch.startup);
-    job.whole = {};
     if (job.endsAs) {
         end(slot, now, *job.endsAs, "a package that the function imports is missing on this endpoint");
-    } else if (const TeamId team = job.launch.allocation.team) {
-        teams_[team].push_back(slot);
-        regroup(team, now);
     } else {
-        rate(slot, now);
+        beginWork(slot, now);
+    }
+}
+
+void Simulator::beginWork(std::uint32_t slot, Time now) {
+    jobs_[slot].whole = {};
+    if (const TeamId team = jobs_[slot].launch.allocation.team) {
+        teams_[team].push_back(slot);
+        markTeamChanged(team, now);
+    } else {
+        updateRate(slot, now);
     }
 }
 
@@ -227,7 +225,7 @@ double Simulator::doneBy(const Job& job, Time now) {
     return std::min(1.0, job.progress.done + toSeconds(now - job.since) / toSeconds(job.whole));
 }
 
-void Simulator::rate(std::uint32_t slot, Time now, double teamIteration) {
+void Simulator::updateRate(std::uint32_t slot, Time now, double teamIteration) {
     Job& job = jobs_[slot];
     if (job.started == never || job.cutOffBy) {
         return;
@@ -244,14 +242,14 @@ void Simulator::rate(std::uint32_t slot, Time now, double teamIteration) {
     job.alarm = schedule(std::max(now, std::min(finish, limit)), Due::JobEnd, slot);
 }
 
-void Simulator::regroup(TeamId team, Time now) {
-    if (regrouped_.empty() || regrouped_.back() != std::pair(team, now)) {
-        regrouped_.emplace_back(team, now);
+void Simulator::markTeamChanged(TeamId team, Time now) {
+    if (changedTeams_.empty() || changedTeams_.back() != std::pair(team, now)) {
+        changedTeams_.emplace_back(team, now);
     }
 }
 
-void Simulator::rateTeams() {
-    for (const auto& [id, when] : regrouped_) {
+void Simulator::updateTeamRates() {
+    for (const auto& [id, when] : changedTeams_) {
         const auto team = teams_.find(id);
         if (team == teams_.end()) {
             continue;
@@ -266,15 +264,15 @@ void Simulator::rateTeams() {
         }
         const double iteration = profiles.size() > 1 ? interleave(profiles).iteration : 0;
         for (const std::uint32_t member : team->second) {
-            rate(member, when, iteration);
+            updateRate(member, when, iteration);
         }
     }
-    regrouped_.clear();
+    changedTeams_.clear();
 }
 
 void Simulator::finish(std::uint32_t slot, Time now) {
     if (Job& job = jobs_[slot]; world_->catalog()[job.launch.task.function].training) {
-        say(progressOf(job, now));
+        addReport(progressOf(job, now));
     }
     if (!checkpoints_.empty()) {
         checkpoints_.erase(jobs_[slot].launch.attempt.task);
@@ -318,7 +316,7 @@ void Simulator::end(std::uint32_t slot, Time now, Exit exit, std::string_view me
         leave(endpoint, now);
     }
     slotOf_.erase(job.launch.attempt);
-    vacant_.push_back(slot);
+    freeSlots_.push_back(slot);
     job.launch.attempt = {};
     job.started = never;
     job.alarm = 0;
@@ -330,7 +328,7 @@ void Simulator::end(std::uint32_t slot, Time now, Exit exit, std::string_view me
         if (team->second.empty()) {
             teams_.erase(team);
         } else {
-            regroup(team->first, now);
+            markTeamChanged(team->first, now);
         }
     }
 }

@@ -25,9 +25,9 @@ public:
     void addEndpoint(Time warmAt, std::vector<std::string> loaded = {});
     /// Whatever runs on the endpoint dies, and nothing is heard from it until the outage is over.
     void addOutage(EndpointId endpoint, Time from, Duration length);
-    /// Adds a report of its own to the next collect().
+    /// Adds a report to the next collect().
     template <typename What>
-    void say(What&& report) {
+    void addReport(What&& report) {
         ready_.emplace_back(std::forward<What>(report));
     }
 
@@ -56,12 +56,12 @@ private:
         Launch launch;
         Work work;
         Checkpoint progress; ///< As of `since`.
-        Time since;          ///< In the future while it restores a checkpoint.
+        Time since;          ///< In the future while it starts up.
         Time started = never;
         Duration whole{}; ///< The whole task's time at the present rate.
         std::uint64_t alarm = 0;
         EndpointId cutOffBy;        ///< An endpoint of it that is down.
-        std::optional<Exit> endsAs; ///< Decided, but not yet heard of.
+        std::optional<Exit> endsAs; ///< How it will end, once that is decided.
     };
     struct Machine {
         Time warmAt = never;
@@ -73,16 +73,17 @@ private:
 
     // simulator.cpp: jobs.
     std::uint64_t schedule(Time at, Due due, std::uint32_t subject);
-    void sayAt(Time at, Report report);
+    void addReportAt(Time at, Report report);
     std::uint32_t addJob(const Launch& launch);
     void prepare(std::uint32_t slot, Time now);
     void start(std::uint32_t slot, Time now);
+    void beginWork(std::uint32_t slot, Time now);
     void stop(const Stop& command, Time now);
     void finish(std::uint32_t slot, Time now);
     void end(std::uint32_t slot, Time now, Exit exit, std::string_view message = {});
-    void rate(std::uint32_t slot, Time now, double teamIteration = 0);
-    void regroup(TeamId team, Time now);
-    void rateTeams();
+    void updateRate(std::uint32_t slot, Time now, double teamIteration = 0);
+    void markTeamChanged(TeamId team, Time now);
+    void updateTeamRates();
     Progress progressOf(Job& job, Time now);
     static double doneBy(const Job& job, Time now);
 
@@ -98,11 +99,11 @@ private:
     std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
     std::uint64_t serial_ = 0;
     std::vector<Job> jobs_;
-    std::vector<std::uint32_t> vacant_;
+    std::vector<std::uint32_t> freeSlots_;
     absl::flat_hash_map<AttemptId, std::uint32_t> slotOf_;
     absl::flat_hash_map<TeamId, absl::InlinedVector<std::uint32_t, 4>> teams_;
-    /// Teams that have gained or lost members, and when. Each is rated once, after all the changes of that instant.
-    std::vector<std::pair<TeamId, Time>> regrouped_;
+    /// Teams that have gained or lost members, and when. Each one's rate is set once, after that instant's changes.
+    std::vector<std::pair<TeamId, Time>> changedTeams_;
     absl::flat_hash_map<TaskId, Checkpoint> checkpoints_;
     std::map<std::uint64_t, Report> messages_; ///< By alarm.
     IdVector<EndpointId, Machine> machines_;

@@ -1,4 +1,4 @@
-// The simulator's endpoints: going warm and cold, down and up.
+// The simulator's endpoints: cold starts, idle timeouts and outages.
 
 #include "core/simulate/simulator.h"
 
@@ -30,7 +30,7 @@ absl::InlinedVector<EndpointId, 2> Simulator::endpointsOf(const Job& job) const 
 void Simulator::warm(EndpointId endpoint, Time now) {
     if (Machine& machine = machines_[endpoint]; machine.warmAt == never && machine.outages == 0) {
         machine.warmAt = after(now, world_->launchTime(endpoint));
-        say(WarmthChanged{endpoint, Warmth::Warming});
+        addReport(WarmthChanged{endpoint, Warmth::Warming});
         schedule(machine.warmAt, Due::Warm, endpoint.index());
     }
 }
@@ -48,7 +48,7 @@ void Simulator::leave(EndpointId endpoint, Time now) {
 void Simulator::cool(EndpointId endpoint) {
     machines_[endpoint].warmAt = never;
     machines_[endpoint].loaded.clear();
-    say(WarmthChanged{endpoint, Warmth::Cold});
+    addReport(WarmthChanged{endpoint, Warmth::Cold});
 }
 
 void Simulator::goDown(EndpointId endpoint, Time now) {
@@ -56,13 +56,13 @@ void Simulator::goDown(EndpointId endpoint, Time now) {
     if (machine.outages++ > 0) {
         return;
     }
-    say(Silent{endpoint, now});
+    addReport(Silent{endpoint, now});
     machine.idleAlarm = 0;
     for (Job& job : jobs_) {
         if (job.launch.attempt.task && !job.cutOffBy && std::ranges::count(endpointsOf(job), endpoint) > 0) {
             job.cutOffBy = endpoint;
             job.alarm = 0;
-            // One that had not started is still in the post, and starts when the endpoint is back.
+            // One that had not started is not lost, and starts when the endpoint is back.
             job.endsAs = job.started == never ? std::nullopt : std::optional(Exit::Lost);
         }
     }
@@ -73,7 +73,7 @@ void Simulator::comeUp(EndpointId endpoint, Time now) {
     if (--machine.outages > 0) {
         return;
     }
-    say(Heard{endpoint});
+    addReport(Heard{endpoint});
     machine.loaded.clear();
     if (world_->launchTime(endpoint) > Duration{} || machine.warmAt == never) {
         cool(endpoint);

@@ -3,13 +3,14 @@
 #include "core/model/errors.h"
 #include "core/model/random.h"
 #include "core/model/training_curves.h"
+#include "core/strategy/replicas.h"
 
 #include <fmt/format.h>
 
 namespace signalbox {
 namespace {
 
-struct LuckSettings {
+struct RandomnessSettings {
     SettingSpec noise{"noise", SettingKind::Number,
                       "0",     "Simulated: the standard deviation of the logarithm of each run time.",
                       {},      0,
@@ -27,8 +28,8 @@ struct LuckSettings {
         "failure_rate", SettingKind::Number, "0", "Simulated: the share of attempts that fail.", {}, 0, 1};
 };
 
-const LuckSettings& luckSettings() {
-    static const LuckSettings all;
+const RandomnessSettings& randomnessSettings() {
+    static const RandomnessSettings all;
     return all;
 }
 
@@ -41,13 +42,13 @@ Models measuredModels(const RunInputs& inputs) {
 
 TrueWorld::TrueWorld(RunInputs inputs)
     : inputs_(std::move(inputs)), measured_(measuredModels(inputs_)),
-      noise_(luckSettings().noise.number(inputs_.scenario().settings)),
-      stragglerRate_(luckSettings().stragglerRate.number(inputs_.scenario().settings)),
-      stragglerFactor_(luckSettings().stragglerFactor.number(inputs_.scenario().settings)),
-      failureRate_(luckSettings().failureRate.number(inputs_.scenario().settings)) {}
+      noise_(randomnessSettings().noise.number(inputs_.scenario().settings)),
+      stragglerRate_(randomnessSettings().stragglerRate.number(inputs_.scenario().settings)),
+      stragglerFactor_(randomnessSettings().stragglerFactor.number(inputs_.scenario().settings)),
+      failureRate_(randomnessSettings().failureRate.number(inputs_.scenario().settings)) {}
 
 std::vector<SettingSpec> TrueWorld::specs() {
-    const LuckSettings& all = luckSettings();
+    const RandomnessSettings& all = randomnessSettings();
     return {all.noise, all.stragglerRate, all.stragglerFactor, all.failureRate};
 }
 
@@ -151,10 +152,7 @@ double TrueWorld::steps(const Task& task) const {
                        : LossCurve{*inputs_.truth(task.function).training->loss}.epochsToConverge(
                              function.training->converge));
     }
-    // A job without a stage profile counts each second of work as a step.
-    const StageProfile* stages = stagesOf(task, function);
-    const double iteration = stages != nullptr && stages->iteration > Duration{} ? toSeconds(stages->iteration) : 1;
-    return toSeconds(inputs_.truth(task.id).duration) / iteration;
+    return toSeconds(inputs_.truth(task.id).duration) / secondsPerStep(stagesOf(task, function));
 }
 
 std::optional<double> TrueWorld::loss(const Task& task, int epoch) const {
@@ -172,10 +170,7 @@ std::optional<Duration> TrueWorld::importTime(EndpointId endpoint, const std::st
 }
 
 Duration TrueWorld::transferTime(const StageFiles& stage) const {
-    Bytes size;
-    for (const FileRef& file : stage.files) {
-        size += file.size;
-    }
+    const Bytes size = totalSize(stage.files);
     const SiteId to = catalog()[stage.endpoint].siteId;
     const Link* link = catalog().link(stage.from, to);
     return link != nullptr ? link->timeFor(size) : measured_.transferTime(stage.from, to, size);

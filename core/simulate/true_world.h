@@ -13,7 +13,7 @@ public:
     explicit TrueWorld(RunInputs inputs);
 
     static std::vector<SettingSpec> specs();
-    /// Throws InputError if some task's length cannot be told.
+    /// Throws InputError if some task has no duration to simulate.
     static void check(const RunInputs& inputs);
 
     /// Takes inputs that have grown.

@@ -11,7 +11,7 @@ struct Work {
     Duration alone{};
     std::uint8_t exitCode = 0;
     bool ignoresLimit = false;
-    float stragglerSpeed = 1; ///< Of a training job's slowest worker, beside the others. `alone` allows for it.
+    float stragglerSpeed = 1; ///< Of a training job's slowest worker, relative to the others. `alone` allows for it.
 };
 
 /// How things go in a simulation: the truth, or a sample of what the scheduler believes.

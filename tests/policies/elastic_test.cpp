@@ -139,7 +139,7 @@ private Q_SLOTS:
     /// The original accepted a gain of zero, and divided by the GPUs of a cluster without any.
     void aTaskThatGainsNothingIsNotGranted() {
         const Resources cpu{Cpus::of(1)};
-        std::array jobs{Bidder{cpu, cpu, {{1, 1}}, 10}};
+        std::array jobs{SizedJob{cpu, cpu, {{1, 1}}, 10}};
         growByMarginalGain(jobs, {cpu * 100, cpu * 98, {16, 16}}, GainBasis::Share);
         QCOMPARE(jobs[0].size, (JobSize{1, 16}));
     }
@@ -147,8 +147,8 @@ private Q_SLOTS:
     void gainByShareIsFreeOfUnits() {
         // The last CPU: one worker takes half of the memory, which is 1 GB, and the other 4% of the CPUs, which is 4.
         const Resources total{Cpus::of(100), mebibytes(2048)};
-        const Bidder memoryHeavy{{}, {Cpus::of(1), mebibytes(1024)}, {{1}}, 10};
-        const Bidder cpuHeavy{{}, {Cpus::of(4)}, {{1}}, 10};
+        const SizedJob memoryHeavy{{}, {Cpus::of(1), mebibytes(1024)}, {{1}}, 10};
+        const SizedJob cpuHeavy{{}, {Cpus::of(4)}, {{1}}, 10};
         for (const GainBasis basis : {GainBasis::Amount, GainBasis::Share}) {
             std::array jobs{memoryHeavy, cpuHeavy};
             growByMarginalGain(jobs, {total, {Cpus::of(4), mebibytes(1024)}, {1, 2}}, basis);

@@ -112,15 +112,19 @@ private Q_SLOTS:
         }
         const Task first = builder.inputs().task(TaskId(0));
         Trial trial(builder);
-        QCOMPARE(trial.runUntil(0).state().models->expectedSteps(first), 20);
-        QVERIFY(!trial.state().models->stepSeconds(first.function, 1, 1));
-        QCOMPARE(trial.runUntil(21).state().models->expectedSteps(first), 66);
-        QCOMPARE(trial.state().models->stepSeconds(first.function, 1, 1), 2);
-        QCOMPARE(trial.runUntil(1000).state().models->expectedSteps(builder.inputs().task(TaskId(2))), 66);
+        QCOMPARE(trial.runUntil(0).state().models->training().expectedSteps(first), 20);
+        QVERIFY(!trial.state().models->training().speed(first.function).stepSeconds({1, 1}));
+        QCOMPARE(trial.runUntil(21).state().models->training().expectedSteps(first), 66);
+        QCOMPARE(trial.state().models->training().speed(first.function).stepSeconds({1, 1}), 2);
+        QCOMPARE(trial.runUntil(1000).state().models->training().expectedSteps(builder.inputs().task(TaskId(2))), 66);
 
         const Models& learned = *trial.finish().state().models;
         QVERIFY(!learned.training().followsJobs());
-        QCOMPARE(Models(trial.state().catalog, {}, {.learned = learned.save()}).stepSeconds(first.function, 1, 1), 2);
+        QCOMPARE(Models(trial.state().catalog, {}, {.learned = learned.save()})
+                     .training()
+                     .speed(first.function)
+                     .stepSeconds({1, 1}),
+                 2);
     }
 };
 

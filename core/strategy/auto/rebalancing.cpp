@@ -10,18 +10,14 @@ public:
         ExploringStrategy::plan(state, plan);
         while (moveFromLongestQueue(state, plan)) {
         }
-        const bool woken = std::exchange(lookAgain_, never) <= state.now;
+        const bool woken = std::exchange(nextCheck_, never) <= state.now;
         moveFromBehindStragglers(state, woken, plan);
         moveFromBatchSystems(state, plan);
     }
 
-    [[nodiscard]] Time nextWake() const override { return lookAgain_; }
+    [[nodiscard]] Time nextWake() const override { return nextCheck_; }
 
 private:
-    void exploit(const State& state, const TaskState& task, const Shortlist& shortlist, Plan& plan) override {
-        queueAtBest(state, task, shortlist, plan);
-    }
-
     /// Moves the task if an idle endpoint would finish it clearly sooner than `left` from now.
     bool moveIfSooner(const State& state, const TaskState& task, Duration left, Plan& plan) {
         // The margin keeps tasks from going to and fro on the noise of predictions.
@@ -31,8 +27,8 @@ private:
         for (const GroupId group : state.catalog->groups().all().ids()) {
             const EndpointId endpoint = extremesOf(group).first;
             if (isIdleFor(state, task.task, endpoint) && eligible(state, task, endpoint)) {
-                if (const FinishEstimate prospect = estimateFinish(state, task.task, endpoint); prospect.run) {
-                    idle.offer(prospect);
+                if (const FinishEstimate estimate = estimateFinish(state, task.task, endpoint); estimate.run) {
+                    idle.offer(estimate);
                 }
             }
         }
@@ -66,27 +62,27 @@ private:
         return least;
     }
 
-    /// A queue behind overdue tasks looks short, and nothing happens there to correct that. Such tasks are expected to
-    /// be as late again. This visits every endpoint, so a large cluster does it only on some passes.
+    /// A queue behind overdue tasks looks short, and no event corrects that, so a task that is late by some time is
+    /// expected to need that time again. This visits every endpoint, so a large cluster does it only on some passes.
     void moveFromBehindStragglers(const State& state, bool woken, Plan& plan) {
         constexpr std::size_t endpointsPerPass = 32;
-        constexpr Duration shortestLook = std::chrono::milliseconds(100);
-        if (woken || ++passesSinceLook_ > state.endpoints.size() / endpointsPerPass) {
-            passesSinceLook_ = 0;
-            lookEvery_ = forever;
+        constexpr Duration shortestPeriod = std::chrono::milliseconds(100);
+        if (woken || ++passesSinceCheck_ > state.endpoints.size() / endpointsPerPass) {
+            passesSinceCheck_ = 0;
+            checkPeriod_ = forever;
             for (const EndpointId endpoint : state.endpoints.ids()) {
                 while (state.endpoints[endpoint].queued > 0 && !state.endpoints[endpoint].active.empty()) {
                     const TaskState& task = lastQueued(state, endpoint);
                     const Duration run = assumedRunTime(state, task.task, endpoint);
                     const Duration overdue = overdueOn(state, endpoint);
                     if (overdue <= Duration{} || !moveIfSooner(state, task, overdue + run, plan)) {
-                        lookEvery_ = std::min(lookEvery_, std::max({shortestLook, run, overdue / 2}));
+                        checkPeriod_ = std::min(checkPeriod_, std::max({shortestPeriod, run, overdue / 2}));
                         break;
                     }
                 }
             }
         }
-        lookAgain_ = after(state.now, lookEvery_);
+        nextCheck_ = after(state.now, checkPeriod_);
     }
 
     bool moveFromLongestQueue(const State& state, Plan& plan) {
@@ -104,14 +100,14 @@ private:
             return false;
         }
         const TaskState& task = lastQueued(state, longest);
-        // The projection starts a request for nothing when it starts the last task of the queue.
+        // An empty request would start at the same time as the queue's last task.
         const Duration wait = std::max(queueProjectionOf(state, longest).startOf({}), state.now) - state.now;
         return moveIfSooner(state, task, wait + assumedRunTime(state, task.task, longest), plan);
     }
 
     /// A job that is pending in a batch system beyond its usual wait is expected to wait as long again.
     void moveFromBatchSystems(const State& state, Plan& plan) {
-        constexpr Duration shortestLook = std::chrono::seconds(5);
+        constexpr Duration shortestPeriod = std::chrono::seconds(5);
         for (const EndpointId endpoint : state.slurmEndpoints) {
             for (const AttemptId id : auto(state.endpoints[endpoint].active)) {
                 const TaskState& task = state.tasks[id.task];
@@ -123,15 +119,15 @@ private:
                 const Duration wait = std::max(state.models->latency(endpoint) - pending, pending);
                 if (attempt.phase != AttemptPhase::Sent ||
                     !moveIfSooner(state, task, wait + assumedRunTime(state, task.task, endpoint), plan)) {
-                    lookAgain_ = std::min(lookAgain_, state.now + std::max(shortestLook, pending / 4));
+                    nextCheck_ = std::min(nextCheck_, state.now + std::max(shortestPeriod, pending / 4));
                 }
             }
         }
     }
 
-    std::size_t passesSinceLook_ = 0;
-    Duration lookEvery_ = forever;
-    Time lookAgain_ = never;
+    std::size_t passesSinceCheck_ = 0;
+    Duration checkPeriod_ = forever;
+    Time nextCheck_ = never;
 };
 
 } // namespace

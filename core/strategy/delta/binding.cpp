@@ -11,7 +11,7 @@ const TaskState* stillWaiting(const State& state, TaskId id) {
 } // namespace
 
 void BindingStrategy::admit(const State& /*state*/, const TaskState& task) {
-    fresh_.push_back(task.task.id);
+    admitted_.push_back(task.task.id);
 }
 
 bool BindingStrategy::eligible(const State& state, const TaskState& task, EndpointId endpoint) {
@@ -22,11 +22,11 @@ bool BindingStrategy::eligible(const State& state, const TaskState& task, Endpoi
 
 bool BindingStrategy::offer(const State& state, TaskId id, Plan& plan) {
     const TaskState* task = stillWaiting(state, id);
-    const Verdict verdict = task == nullptr ? Verdict::Bound : bind(state, *task, plan);
-    if (verdict == Verdict::NoEndpoint) {
+    const BindResult result = task == nullptr ? BindResult::Bound : bind(state, *task, plan);
+    if (result == BindResult::NoEndpoint) {
         spanning_.push(id);
     }
-    return verdict != Verdict::Hold;
+    return result != BindResult::Hold;
 }
 
 void BindingStrategy::plan(const State& state, Plan& plan) {
@@ -37,14 +37,14 @@ void BindingStrategy::plan(const State& state, Plan& plan) {
         }
         line = tasks.empty() ? held_.erase(line) : std::next(line);
     }
-    for (const TaskId id : fresh_) {
+    for (const TaskId id : admitted_) {
         const TaskState* task = stillWaiting(state, id);
         if (task != nullptr && (held_.contains(task->task.function) || !offer(state, id, plan))) {
             held_[task->task.function].push(id);
             plan.wait(id, {.cause = WaitCause::Exploring});
         }
     }
-    fresh_.clear();
+    admitted_.clear();
     startSpanning(state, plan);
 }
 

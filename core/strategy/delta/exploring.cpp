@@ -9,18 +9,18 @@ void ExploringStrategy::adopt(const State& /*state*/, const TaskState& /*task*/,
 void ExploringStrategy::released(const State& state, const TaskState& task, const AttemptState& attempt,
                                  Exit /*exit*/) {
     changed_.push_back(attempt.endpoint);
-    if (!probes_.empty()) {
-        const auto probe = probes_.find(std::pair(task.task.function, (*state.catalog)[attempt.endpoint].groupId));
-        if (probe != probes_.end() && probe->second == task.task.id) {
-            probes_.erase(probe);
+    if (!measuring_.empty()) {
+        const auto sent = measuring_.find(std::pair(task.task.function, (*state.catalog)[attempt.endpoint].groupId));
+        if (sent != measuring_.end() && sent->second == task.task.id) {
+            measuring_.erase(sent);
         }
     }
 }
 
-void ExploringStrategy::queueAt(const TaskState& task, const FinishEstimate& prospect, const Choice& choice,
+void ExploringStrategy::queueAt(const TaskState& task, const FinishEstimate& estimate, const Choice& choice,
                                 Plan& plan) {
-    plan.queueAt(task.task.id, prospect, choice);
-    changed_.push_back(prospect.endpoint);
+    plan.queueAt(task.task.id, estimate, choice);
+    changed_.push_back(estimate.endpoint);
 }
 
 void ExploringStrategy::updateIndex(const State& state) {
@@ -49,18 +49,20 @@ std::optional<FinishEstimate> ExploringStrategy::bestIn(const State& state, cons
             break;
         }
         if (eligible(state, task, endpoint)) {
-            const FinishEstimate prospect = estimateFinish(state, task.task, endpoint);
-            if (!best || prospect.untilStart() < best->untilStart()) {
-                best = prospect;
+            const FinishEstimate estimate = estimateFinish(state, task.task, endpoint);
+            if (!best || estimate.untilStart() < best->untilStart()) {
+                best = estimate;
                 // Endpoints of one group are taken to have about the same latency.
-                unbeatenFrom = state.now + prospect.untilStart() - state.models->latency(endpoint);
+                unbeatenFrom = state.now + estimate.untilStart() - state.models->latency(endpoint);
             }
         }
     }
     return best;
 }
 
-void ExploringStrategy::queueAtBest(const State& state, const TaskState& task, Shortlist shortlist, Plan& plan) {
+void ExploringStrategy::exploit(const State& state, const TaskState& task, const Shortlist& bestOfGroups, Plan& plan) {
+    // With fewer groups than a reason lists candidates, the winner's own group supplies the other runners-up.
+    Shortlist shortlist = bestOfGroups;
     const FinishEstimate winner = shortlist.best();
     for (const auto& [firstFree, endpoint] : byFirstFree_[(*state.catalog)[winner.endpoint].groupId]) {
         if (shortlist.full() || !plan.explained()) {
@@ -73,7 +75,7 @@ void ExploringStrategy::queueAtBest(const State& state, const TaskState& task, S
     queueAt(task, winner, shortlist.choice(Rule::SmallestEta, winner), plan);
 }
 
-BindingStrategy::Verdict ExploringStrategy::bind(const State& state, const TaskState& task, Plan& plan) {
+BindingStrategy::BindResult ExploringStrategy::bind(const State& state, const TaskState& task, Plan& plan) {
     updateIndex(state);
     Shortlist shortlist;
     for (const GroupId group : byFirstFree_.ids()) {
@@ -86,13 +88,13 @@ BindingStrategy::Verdict ExploringStrategy::bind(const State& state, const TaskS
         }
     }
     if (shortlist.empty()) {
-        return task.phase == SchedulingPhase::Waiting ? Verdict::NoEndpoint : explore(state, task, plan);
+        return task.phase == SchedulingPhase::Waiting ? BindResult::NoEndpoint : explore(state, task, plan);
     }
     exploit(state, task, shortlist, plan);
-    return Verdict::Bound;
+    return BindResult::Bound;
 }
 
-BindingStrategy::Verdict ExploringStrategy::explore(const State& state, const TaskState& task, Plan& plan) {
+BindingStrategy::BindResult ExploringStrategy::explore(const State& state, const TaskState& task, Plan& plan) {
     Shortlist idle;
     std::optional<FinishEstimate> unmeasured;
     int groups = 0;
@@ -103,9 +105,9 @@ BindingStrategy::Verdict ExploringStrategy::explore(const State& state, const Ta
         }
         ++groups;
         if (!best->run) {
-            if (probes_.try_emplace(std::pair(task.task.function, group), task.task.id).second) {
+            if (measuring_.try_emplace(std::pair(task.task.function, group), task.task.id).second) {
                 queueAt(task, *best, Shortlist().choice(Rule::Exploring, *best), plan);
-                return Verdict::Bound;
+                return BindResult::Bound;
             }
             unmeasured = best;
         } else if (isIdleFor(state, task.task, best->endpoint)) {
@@ -116,11 +118,11 @@ BindingStrategy::Verdict ExploringStrategy::explore(const State& state, const Ta
         idle.offer(*unmeasured);
     }
     if (idle.empty()) {
-        return Verdict::Hold;
+        return BindResult::Hold;
     }
     queueAt(task, idle.best(), idle.choice(idle.best().run ? Rule::IdleWhileExploring : Rule::Exploring, idle.best()),
             plan);
-    return Verdict::Bound;
+    return BindResult::Bound;
 }
 
 } // namespace signalbox

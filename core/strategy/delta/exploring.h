@@ -6,10 +6,11 @@
 
 namespace signalbox {
 
-/// The frame of the strategies that need a function's run time in every group before they can choose.
+/// The base of the strategies that need a function's run time in every group before they can choose.
 ///
-/// Each group that has no measurement gets one probe, and another if that fails. Until all have reported, other tasks
-/// go only to endpoints that are idle and measured, so that a burst is not committed to the first group to answer.
+/// Each group that has no measurement is sent one task to measure it by, and another if that fails. Until all have
+/// reported, other tasks go only to endpoints that are idle and measured, so that a burst is not committed to the first
+/// group to answer.
 /// Where only one group could run the task there is nothing to compare, and any idle endpoint will do.
 class ExploringStrategy : public BindingStrategy {
 public:
@@ -18,11 +19,10 @@ public:
 
 protected:
     /// Chooses once every group that could run the task is measured. `shortlist` has the best of each such group.
-    virtual void exploit(const State& state, const TaskState& task, const Shortlist& shortlist, Plan& plan) = 0;
+    /// By default the task goes where it would finish first.
+    virtual void exploit(const State& state, const TaskState& task, const Shortlist& shortlist, Plan& plan);
 
-    void queueAt(const TaskState& task, const FinishEstimate& prospect, const Choice& choice, Plan& plan);
-    /// With fewer groups than a reason has candidates, the winner's own group supplies the other runners-up.
-    void queueAtBest(const State& state, const TaskState& task, Shortlist shortlist, Plan& plan);
+    void queueAt(const TaskState& task, const FinishEstimate& estimate, const Choice& choice, Plan& plan);
 
     /// The group's endpoints that will be free soonest and latest, as of the last updateIndex().
     [[nodiscard]] std::pair<EndpointId, EndpointId> extremesOf(GroupId group) const {
@@ -31,8 +31,8 @@ protected:
     void updateIndex(const State& state);
 
 private:
-    Verdict bind(const State& state, const TaskState& task, Plan& plan) final;
-    Verdict explore(const State& state, const TaskState& task, Plan& plan);
+    BindResult bind(const State& state, const TaskState& task, Plan& plan) final;
+    BindResult explore(const State& state, const TaskState& task, Plan& plan);
 
     /// The eligible endpoint of the group that would start the task first.
     [[nodiscard]] std::optional<FinishEstimate> bestIn(const State& state, const TaskState& task, GroupId group) const;
@@ -41,7 +41,7 @@ private:
     IdVector<GroupId, absl::btree_set<std::pair<Time, EndpointId>>> byFirstFree_;
     IdVector<EndpointId, Time> firstFree_;
     std::vector<EndpointId> changed_;
-    absl::flat_hash_map<std::pair<FunctionId, GroupId>, TaskId> probes_;
+    absl::flat_hash_map<std::pair<FunctionId, GroupId>, TaskId> measuring_; ///< The task that was sent to each.
 };
 
 } // namespace signalbox

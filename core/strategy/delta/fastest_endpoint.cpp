@@ -13,8 +13,8 @@ class FastestEndpoint : public Cloned<FastestEndpoint, ExploringStrategy> {
         do {
             endpoint = members[turn++ % members.size()];
         } while (!eligible(state, task, endpoint));
-        const FinishEstimate prospect = estimateFinish(state, task.task, endpoint);
-        queueAt(task, prospect, shortlist.choice(Rule::FastestGroup, prospect), plan);
+        const FinishEstimate estimate = estimateFinish(state, task.task, endpoint);
+        queueAt(task, estimate, shortlist.choice(Rule::FastestGroup, estimate), plan);
     }
 
     static GroupId fastestGroup(const State& state, const TaskState& task) {

@@ -5,18 +5,18 @@ namespace signalbox {
 namespace {
 
 class RoundRobin : public Cloned<RoundRobin, BindingStrategy> {
-    Verdict bind(const State& state, const TaskState& task, Plan& plan) override {
+    BindResult bind(const State& state, const TaskState& task, Plan& plan) override {
         const std::size_t count = state.endpoints.size();
         for (std::size_t tried = 0; tried < count; ++tried) {
             next_ = next_ < count ? next_ : 0;
             const EndpointId endpoint(next_++);
             if (eligible(state, task, endpoint)) {
-                const FinishEstimate prospect = estimateFinish(state, task.task, endpoint);
-                plan.queueAt(task.task.id, prospect, Shortlist().choice(Rule::NextInTurn, prospect));
-                return Verdict::Bound;
+                const FinishEstimate estimate = estimateFinish(state, task.task, endpoint);
+                plan.queueAt(task.task.id, estimate, Shortlist().choice(Rule::NextInTurn, estimate));
+                return BindResult::Bound;
             }
         }
-        return Verdict::NoEndpoint;
+        return BindResult::NoEndpoint;
     }
 
     std::size_t next_ = 0;

@@ -4,11 +4,7 @@
 namespace signalbox {
 namespace {
 
-class SmallestEta : public Cloned<SmallestEta, ExploringStrategy> {
-    void exploit(const State& state, const TaskState& task, const Shortlist& shortlist, Plan& plan) override {
-        queueAtBest(state, task, shortlist, plan);
-    }
-};
+class SmallestEta : public Cloned<SmallestEta, ExploringStrategy> {};
 
 } // namespace
 

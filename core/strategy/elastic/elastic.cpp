@@ -1,4 +1,4 @@
-// The strategies that choose how many servers and workers each training job has, and change their minds as it runs.
+// The strategies that choose how many servers and workers each training job has, and resize it as it runs.
 
 #include "core/model/policy_samples.h"
 #include "core/strategy/elastic/prober.h"
@@ -93,10 +93,10 @@ public:
         topology_ = state.topology;
         jobsInRound_ = jobs.size();
         nextSlot_ = nextMultiple(state.now, slot_);
-        constexpr int looksPerSlot = 8;
-        const bool looking = rules_.policy == ElasticPolicy::Optimus && !state.forecasting;
-        wake_ =
-            std::min({nextSlot_, looking ? nextMultiple(state.now, slot_ / looksPerSlot) : never, prober_.nextWake()});
+        constexpr int checksPerSlot = 8;
+        const bool checksStragglers = rules_.policy == ElasticPolicy::Optimus && !state.forecasting;
+        wake_ = std::min(
+            {nextSlot_, checksStragglers ? nextMultiple(state.now, slot_ / checksPerSlot) : never, prober_.nextWake()});
     }
 
     [[nodiscard]] Time nextWake() const override { return wake_; }
@@ -153,7 +153,7 @@ private:
         }
     }
 
-    /// New processes take over from a checkpoint. An attempt that this pass has replaced already is passed over.
+    /// New processes take over from a checkpoint. An attempt that this pass has replaced already is skipped.
     void replaceStragglers(const State& state, Plan& plan) {
         for (const AttemptId id : std::exchange(straggling_, {})) {
             const TaskState* job = state.tasks.find(id.task);

@@ -44,51 +44,51 @@ bool Prober::probing(const State& state, const Task& task, Plan& plan) {
     if (aim_ == Aim::Nothing) {
         return false;
     }
-    const auto [entry, first] = courses_.try_emplace(task.function);
-    WhatIfOutcome& course = entry->second;
+    const auto [entry, first] = series_.try_emplace(task.function);
+    ProbeSeries& series = entry->second;
     if (first) {
-        course.toTry = sizesFor(state, task);
+        series.toTry = sizesFor(state, task);
     }
-    if (!course.toTry.empty() && course.sent == never) {
-        plan.probe({task, course.toTry.back().servers, course.toTry.back().workers, length_});
-        course.task = task.id;
-        course.sent = state.now;
+    if (!series.toTry.empty() && series.sent == never) {
+        plan.probe({task, series.toTry.back().servers, series.toTry.back().workers, length_});
+        series.task = task.id;
+        series.sent = state.now;
     }
-    return !course.toTry.empty();
+    return !series.toTry.empty();
 }
 
 void Prober::answered(const Probed& result) {
-    const auto found = courses_.find(result.function);
-    if (found != courses_.end() && found->second.sent != never &&
+    const auto found = series_.find(result.function);
+    if (found != series_.end() && found->second.sent != never &&
         found->second.toTry.back() == JobSize{result.servers, result.workers}) {
         found->second.speed = result.stepsPerSecond;
     }
 }
 
-Time Prober::deadlineOf(const WhatIfOutcome& course) const {
+Time Prober::deadlineOf(const ProbeSeries& series) const {
     constexpr Duration grace = std::chrono::minutes(5);
-    return after(course.sent, 2 * length_ + grace);
+    return after(series.sent, 2 * length_ + grace);
 }
 
 Time Prober::nextWake() const {
     Time first = never;
-    for (const auto& [function, course] : courses_) {
-        first = std::min(first, deadlineOf(course));
+    for (const auto& [function, series] : series_) {
+        first = std::min(first, deadlineOf(series));
     }
     return first;
 }
 
 void Prober::review(const State& state, Plan& plan) {
-    for (auto& [function, course] : courses_) {
-        if (course.speed || deadlineOf(course) <= state.now) {
-            const auto [servers, workers] = course.toTry.back();
-            const double took = toSeconds(std::min(state.now, deadlineOf(course)) - course.sent);
+    for (auto& [function, series] : series_) {
+        if (series.speed || deadlineOf(series) <= state.now) {
+            const auto [servers, workers] = series.toTry.back();
+            const double took = toSeconds(std::min(state.now, deadlineOf(series)) - series.sent);
             plan.sample({.name = std::string(samples::probe),
-                         .task = course.task,
-                         .values = {1.0 * servers, 1.0 * workers, took, course.speed.value_or(0)}});
-            course.toTry.pop_back();
-            course.sent = never;
-            course.speed.reset();
+                         .task = series.task,
+                         .values = {1.0 * servers, 1.0 * workers, took, series.speed.value_or(0)}});
+            series.toTry.pop_back();
+            series.sent = never;
+            series.speed.reset();
         }
     }
 }

@@ -21,7 +21,7 @@ public:
     void review(const State& state, Plan& plan);
 
 private:
-    struct WhatIfOutcome {
+    struct ProbeSeries {
         std::vector<JobSize> toTry; ///< The last is next, or under way.
         TaskId task;
         Time sent = never;
@@ -29,12 +29,12 @@ private:
     };
 
     [[nodiscard]] std::vector<JobSize> sizesFor(const State& state, const Task& task) const;
-    [[nodiscard]] Time deadlineOf(const WhatIfOutcome& course) const;
+    [[nodiscard]] Time deadlineOf(const ProbeSeries& series) const;
 
     Aim aim_;
     Duration length_;
     JobSize most_;
-    std::map<FunctionId, WhatIfOutcome> courses_;
+    std::map<FunctionId, ProbeSeries> series_;
 };
 
 } // namespace signalbox

@@ -6,9 +6,9 @@
 namespace signalbox {
 namespace {
 
-class ElasticRound {
+class AllocationRound {
 public:
-    ElasticRound(const State& state, std::span<const TaskState* const> jobs, const RoundRules& rules)
+    AllocationRound(const State& state, std::span<const TaskState* const> jobs, const RoundRules& rules)
         : state_(state), jobs_(jobs), rules_(rules), spreader_(state, roomWithout(state, jobs)),
           sites_(state.catalog->sites().all().size()), result_(jobs.size()) {
         for (const EndpointId endpoint : state.endpoints.ids()) {
@@ -24,19 +24,19 @@ public:
 
     std::vector<std::optional<Allocation>> run() && {
         for (std::size_t job = 0; job < jobs_.size(); ++job) {
-            if (const SiteId home = homeOf(*jobs_[job])) {
+            if (const SiteId home = siteFor(*jobs_[job])) {
                 Site& site = sites_[home];
-                site.budget.free -= site.bidders.emplace_back(bidderOf(*jobs_[job])).bundle();
+                site.budget.free -= site.sized.emplace_back(sizedJobOf(*jobs_[job])).bundle();
                 site.jobs.push_back(job);
             }
         }
         for (const SiteId site : sites_.ids()) {
             grow(sites_[site]);
-            settle(site);
+            placeJobs(site);
         }
         // The budgets know nothing of nodes or partitions, so room may be left for a job that got none.
         for (std::size_t job = 0; job < jobs_.size(); ++job) {
-            if (const Allocation* now = presentOf(job); !result_[job]) {
+            if (const Allocation* now = currentAllocationOf(job); !result_[job]) {
                 result_[job] = now != nullptr && spreader_.claim(*now) ? *now : smallest(job);
             }
         }
@@ -46,12 +46,12 @@ public:
 private:
     struct Site {
         std::vector<EndpointId> endpoints;
-        Allowance budget;
+        SiteBudget budget;
         std::vector<std::size_t> jobs;
-        std::vector<Bidder> bidders;
+        std::vector<SizedJob> sized;
     };
 
-    [[nodiscard]] const Allocation* presentOf(std::size_t job) const {
+    [[nodiscard]] const Allocation* currentAllocationOf(std::size_t job) const {
         return jobs_[job]->phase == SchedulingPhase::Placed ? &jobs_[job]->current()->allocation : nullptr;
     }
 
@@ -61,7 +61,7 @@ private:
     }
 
     /// The site where it runs, else the one with the most room for it; none if no site's budget has any.
-    [[nodiscard]] SiteId homeOf(const TaskState& job) const {
+    [[nodiscard]] SiteId siteFor(const TaskState& job) const {
         const Resources& need = job.task.request;
         if (!state_.functionOf(job.task).training) {
             return {};
@@ -92,11 +92,11 @@ private:
         return best;
     }
 
-    [[nodiscard]] Bidder bidderOf(const TaskState& job) const {
+    [[nodiscard]] SizedJob sizedJobOf(const TaskState& job) const {
         constexpr double earlyPart = 0.2;
         const TrainingProfile& profile = *state_.functionOf(job.task).training;
         const SpeedModel& speed = state_.models->training().speed(job.task.function);
-        const double steps = state_.models->expectedSteps(job.task);
+        const double steps = state_.models->training().expectedSteps(job.task);
         // The curve and not the measurements: a size that happened to measure well would stop the climb there.
         return {.server = profile.server,
                 .worker = profile.worker,
@@ -107,9 +107,9 @@ private:
 
     void grow(Site& site) const {
         if (rules_.policy == ElasticPolicy::Optimus) {
-            growByMarginalGain(site.bidders, site.budget, rules_.basis);
+            growByMarginalGain(site.sized, site.budget, rules_.basis);
         } else if (rules_.policy == ElasticPolicy::Drf) {
-            growByFairShare(site.bidders, site.budget);
+            growByFairShare(site.sized, site.budget);
         } else {
             std::vector<Resources> nodes;
             for (const EndpointId id : site.endpoints) {
@@ -118,47 +118,47 @@ private:
                     nodes.push_back(spreader_.room().free(endpoint.node(offset)));
                 }
             }
-            growByPacking(site.bidders, site.budget, std::move(nodes));
+            growByPacking(site.sized, site.budget, std::move(nodes));
         }
     }
 
     /// True if the job has this size, or has less and would lose more by restarting than it gained.
-    [[nodiscard]] bool content(std::size_t job, const Bidder& bidder, JobSize offered) const {
-        const Allocation* allocation = presentOf(job);
+    [[nodiscard]] bool keepsSize(std::size_t job, const SizedJob& sized, JobSize offered) const {
+        const Allocation* allocation = currentAllocationOf(job);
         if (allocation == nullptr) {
             return false;
         }
         const JobSize size = sizeOf(*allocation);
         return size == offered || (rules_.policy == ElasticPolicy::Optimus && size.servers <= offered.servers &&
                                    size.workers <= offered.workers &&
-                                   bidder.secondsLeft(size) - bidder.secondsLeft(offered) <=
+                                   sized.secondsLeft(size) - sized.secondsLeft(offered) <=
                                        toSeconds(startupTime(state_, jobs_[job]->task, true)));
     }
 
-    void settle(SiteId id) {
+    void placeJobs(SiteId id) {
         constexpr std::array spreadings{Spreading::Evenly, Spreading::LeastLoaded, Spreading::Packed};
         const Site& site = sites_[id];
         std::vector<std::size_t> moving;
         for (std::size_t i = 0; i < site.jobs.size(); ++i) {
             const std::size_t job = site.jobs[i];
-            if (content(job, site.bidders[i], site.bidders[i].size) && spreader_.claim(*presentOf(job))) {
-                result_[job] = *presentOf(job);
+            if (keepsSize(job, site.sized[i], site.sized[i].size) && spreader_.claim(*currentAllocationOf(job))) {
+                result_[job] = *currentAllocationOf(job);
             } else {
                 moving.push_back(i);
             }
         }
         std::ranges::stable_sort(
-            moving, {}, [&](std::size_t i) { return site.bidders[i].size.servers + site.bidders[i].size.workers; });
+            moving, {}, [&](std::size_t i) { return site.sized[i].size.servers + site.sized[i].size.workers; });
         for (const std::size_t i : moving) {
             const std::size_t job = site.jobs[i];
             std::optional<Allocation>& found = result_[job];
-            found = spreader_.spread(jobs_[job]->task, id, site.bidders[i].size,
+            found = spreader_.spread(jobs_[job]->task, id, site.sized[i].size,
                                      spreadings[static_cast<std::size_t>(rules_.policy)]);
             // One that came out smaller may be no better off than it was.
-            if (found && content(job, site.bidders[i], sizeOf(*found))) {
-                spreader_.giveBack(*found);
-                if (spreader_.claim(*presentOf(job))) {
-                    found = *presentOf(job);
+            if (found && keepsSize(job, site.sized[i], sizeOf(*found))) {
+                spreader_.release(*found);
+                if (spreader_.claim(*currentAllocationOf(job))) {
+                    found = *currentAllocationOf(job);
                 } else {
                     spreader_.claim(*found);
                 }
@@ -178,7 +178,7 @@ private:
 
 std::vector<std::optional<Allocation>> planRound(const State& state, std::span<const TaskState* const> jobs,
                                                  const RoundRules& rules) {
-    return ElasticRound(state, jobs, rules).run();
+    return AllocationRound(state, jobs, rules).run();
 }
 
 } // namespace signalbox

@@ -30,65 +30,65 @@ struct GrowthOffer {
     }
 };
 
-bool mayAddBundle(const Bidder& job, const Allowance& budget) {
+bool mayAddBundle(const SizedJob& job, const SiteBudget& budget) {
     return job.size.workers < std::min(budget.most.servers, budget.most.workers) && budget.free.covers(job.bundle());
 }
 
-void addBundle(Bidder& job, Allowance& budget) {
+void addBundle(SizedJob& job, SiteBudget& budget) {
     budget.free -= job.bundle();
     ++job.size.servers;
     ++job.size.workers;
 }
 
-/// Jobs with equal bundles match a node equally well, so only the one with the least work is ever in the running.
-struct BundleLine {
+/// Jobs with equal bundles match a node equally well, so only the one with the least work can be chosen.
+struct BundleClass {
     Resources bundle;
     std::vector<std::pair<double, std::size_t>> jobs; ///< Work and job, the least last.
     double work = 0;
 };
 
-std::vector<BundleLine> bundleLines(std::span<const Bidder> jobs, const Resources& node) {
-    std::vector<BundleLine> lines;
+std::vector<BundleClass> bundleClasses(std::span<const SizedJob> jobs, const Resources& node) {
+    std::vector<BundleClass> classes;
     for (std::size_t job = 0; job < jobs.size(); ++job) {
         const Resources bundle = jobs[job].bundle();
-        auto line = std::ranges::find(lines, bundle, &BundleLine::bundle);
-        if (line == lines.end()) {
-            line = lines.insert(line, {bundle});
+        auto alike = std::ranges::find(classes, bundle, &BundleClass::bundle);
+        if (alike == classes.end()) {
+            alike = classes.insert(alike, {bundle});
         }
         double size = 0;
         for (const Resource resource : allResources) {
             size += shareOf(bundle, node, resource);
         }
-        line->work += line->jobs.emplace_back(size * jobs[job].secondsLeft({1, 1}), job).first;
+        alike->work += alike->jobs.emplace_back(size * jobs[job].secondsLeft({1, 1}), job).first;
     }
-    for (BundleLine& line : lines) {
-        std::ranges::sort(line.jobs, std::greater());
+    for (BundleClass& alike : classes) {
+        std::ranges::sort(alike.jobs, std::greater());
     }
-    return lines;
+    return classes;
 }
 
 /// Null if no bundle fits. Work counts against a job, scaled so that on average it weighs as much as the match.
-BundleLine* bestLine(std::vector<BundleLine>& lines, const Resources& free, const Resources& largestNode) {
-    const auto match = [&](const BundleLine& line) {
+BundleClass* bestClass(std::vector<BundleClass>& classes, const Resources& free, const Resources& largestNode) {
+    const auto match = [&](const BundleClass& alike) {
         double product = 0;
         for (const Resource resource : allResources) {
-            product += shareOf(free, largestNode, resource) * shareOf(line.bundle, largestNode, resource);
+            product += shareOf(free, largestNode, resource) * shareOf(alike.bundle, largestNode, resource);
         }
         return product;
     };
     double matches = 0;
     double work = 0;
-    for (const BundleLine& line : lines) {
-        matches += match(line) * static_cast<double>(line.jobs.size());
-        work += line.work;
+    for (const BundleClass& alike : classes) {
+        matches += match(alike) * static_cast<double>(alike.jobs.size());
+        work += alike.work;
     }
-    const auto score = [&](const BundleLine& line) {
-        return match(line) - (work > 0 ? matches / work * line.jobs.back().first : 0);
+    const auto score = [&](const BundleClass& alike) {
+        return match(alike) - (work > 0 ? matches / work * alike.jobs.back().first : 0);
     };
-    BundleLine* best = nullptr;
-    for (BundleLine& line : lines) {
-        if (!line.jobs.empty() && free.covers(line.bundle) && (best == nullptr || score(line) > score(*best))) {
-            best = &line;
+    BundleClass* best = nullptr;
+    for (BundleClass& alike : classes) {
+        if (!alike.jobs.empty() && free.covers(alike.bundle) && (best == nullptr || score(alike) > score(*best))) {
+            best = &alike;
         }
     }
     return best;
@@ -96,7 +96,7 @@ BundleLine* bestLine(std::vector<BundleLine>& lines, const Resources& free, cons
 
 } // namespace
 
-void growByMarginalGain(std::span<Bidder> jobs, Allowance budget, GainBasis basis) {
+void growByMarginalGain(std::span<SizedJob> jobs, SiteBudget budget, GainBasis basis) {
     const auto costOf = [&](const Resources& task) {
         constexpr double nextToNothing = 1e-9;
         const Resource dominant = dominantOf(task, budget.total);
@@ -106,7 +106,7 @@ void growByMarginalGain(std::span<Bidder> jobs, Allowance budget, GainBasis basi
     std::vector<std::pair<double, double>> costs;
     std::priority_queue<GrowthOffer> offers;
     const auto offer = [&](std::size_t index) {
-        const Bidder& job = jobs[index];
+        const SizedJob& job = jobs[index];
         const auto [p, w] = job.size;
         const double now = job.secondsLeft(job.size);
         const auto gain = [&](JobSize size, double cost) {
@@ -130,7 +130,7 @@ void growByMarginalGain(std::span<Bidder> jobs, Allowance budget, GainBasis basi
     while (!offers.empty()) {
         const GrowthOffer best = offers.top();
         offers.pop();
-        Bidder& job = jobs[best.job];
+        SizedJob& job = jobs[best.job];
         if (const Resources& task = best.server ? job.server : job.worker; budget.free.covers(task)) {
             budget.free -= task;
             ++(best.server ? job.size.servers : job.size.workers);
@@ -139,7 +139,7 @@ void growByMarginalGain(std::span<Bidder> jobs, Allowance budget, GainBasis basi
     }
 }
 
-void growByFairShare(std::span<Bidder> jobs, Allowance budget) {
+void growByFairShare(std::span<SizedJob> jobs, SiteBudget budget) {
     std::priority_queue<GrowthOffer> offers;
     const auto offer = [&](std::size_t job) {
         const Resources held = jobs[job].bundle() * jobs[job].size.workers;
@@ -156,16 +156,16 @@ void growByFairShare(std::span<Bidder> jobs, Allowance budget) {
     }
 }
 
-void growByPacking(std::span<Bidder> jobs, Allowance budget, std::vector<Resources> nodes) {
+void growByPacking(std::span<SizedJob> jobs, SiteBudget budget, std::vector<Resources> nodes) {
     Resources largestNode;
     for (const Resources& node : nodes) {
         largestNode = eachMax(largestNode, node);
     }
-    std::vector<BundleLine> lines = bundleLines(jobs, largestNode);
-    std::vector<std::size_t> firstWithRoom(lines.size());
-    for (const Bidder& job : jobs) {
-        const auto line = std::ranges::find(lines, job.bundle(), &BundleLine::bundle);
-        std::size_t& node = firstWithRoom[static_cast<std::size_t>(line - lines.begin())];
+    std::vector<BundleClass> classes = bundleClasses(jobs, largestNode);
+    std::vector<std::size_t> firstWithRoom(classes.size());
+    for (const SizedJob& job : jobs) {
+        const auto alike = std::ranges::find(classes, job.bundle(), &BundleClass::bundle);
+        std::size_t& node = firstWithRoom[static_cast<std::size_t>(alike - classes.begin())];
         while (node < nodes.size() && !nodes[node].covers(job.bundle())) {
             ++node;
         }
@@ -174,13 +174,13 @@ void growByPacking(std::span<Bidder> jobs, Allowance budget, std::vector<Resourc
         }
     }
     const auto fill = [&](Resources& free) {
-        while (BundleLine* line = bestLine(lines, free, largestNode)) {
-            if (Bidder& job = jobs[line->jobs.back().second]; mayAddBundle(job, budget)) {
+        while (BundleClass* alike = bestClass(classes, free, largestNode)) {
+            if (SizedJob& job = jobs[alike->jobs.back().second]; mayAddBundle(job, budget)) {
                 addBundle(job, budget);
-                free -= line->bundle;
+                free -= alike->bundle;
             } else {
-                line->work -= line->jobs.back().first;
-                line->jobs.pop_back();
+                alike->work -= alike->jobs.back().first;
+                alike->jobs.pop_back();
             }
         }
     };

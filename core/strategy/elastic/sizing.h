@@ -9,7 +9,7 @@
 namespace signalbox {
 
 /// A job that has been granted one server and one worker.
-struct Bidder {
+struct SizedJob {
     Resources server;
     Resources worker;
     StepCurve curve;
@@ -21,25 +21,25 @@ struct Bidder {
     [[nodiscard]] double secondsLeft(JobSize at) const { return stepsLeft * curve.seconds(at.servers, at.workers); }
 };
 
-struct Allowance {
+struct SiteBudget {
     Resources total;
     Resources free; ///< After each job's first server and worker.
     JobSize most;
 };
 
-/// What a fall in remaining time is divided by, of the resource of which the added task takes the largest share.
+/// What the time saved by one more server or worker is divided by: its amount of its dominant resource, or its share.
 enum class GainBasis : std::uint8_t { Amount, Share };
 
-// Each takes jobs in order of arrival, which breaks ties, and passes over whatever does not fit.
+// Each takes jobs in order of arrival, which breaks ties, and skips whatever does not fit.
 
 /// Optimus: the next server or worker goes to the job whose remaining time it shortens most for what it takes.
-void growByMarginalGain(std::span<Bidder> jobs, Allowance budget, GainBasis basis);
+void growByMarginalGain(std::span<SizedJob> jobs, SiteBudget budget, GainBasis basis);
 
 /// DRF: the next server and worker, as a bundle, go to the job with the least dominant share.
-void growByFairShare(std::span<Bidder> jobs, Allowance budget);
+void growByFairShare(std::span<SizedJob> jobs, SiteBudget budget);
 
 /// Tetris: fills nodes in turn with the bundles that match their free room best, of the jobs with least work left.
 /// `nodes` is the room of each before any job has any.
-void growByPacking(std::span<Bidder> jobs, Allowance budget, std::vector<Resources> nodes);
+void growByPacking(std::span<SizedJob> jobs, SiteBudget budget, std::vector<Resources> nodes);
 
 } // namespace signalbox

@@ -36,7 +36,7 @@ bool Spreader::claim(const Allocation& allocation) {
     return true;
 }
 
-void Spreader::giveBack(const Allocation& allocation) {
+void Spreader::release(const Allocation& allocation) {
     std::ranges::for_each(allocation.shares, [&](const Share& share) { book(share, -1); });
 }
 
@@ -174,7 +174,7 @@ std::optional<Allocation> Spreader::spread(const Task& task, SiteId site, JobSiz
     }
     addInTurn(allocation, request, size);
     if (allocation.servers() == 0 || allocation.workers() == 0) {
-        giveBack(allocation);
+        release(allocation);
         return std::nullopt;
     }
     return allocation;

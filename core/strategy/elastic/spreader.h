@@ -26,10 +26,11 @@ public:
 
     /// Takes the room if it is free.
     bool claim(const Allocation& allocation);
-    void giveBack(const Allocation& allocation);
+    void release(const Allocation& allocation);
 
     /// Takes room on nodes of the site. If the job cannot be spread as asked, servers and workers go in turn to the
-    /// first node with room until one does not fit, so it may come out smaller. Nothing if it has not one of each.
+    /// first node with room until one does not fit, so it may come out smaller. Nothing if it gets no server or no
+    /// worker.
     std::optional<Allocation> spread(const Task& task, SiteId site, JobSize size, Spreading how);
 
 private:
@@ -43,7 +44,7 @@ private:
 
     [[nodiscard]] bool usable(const Request& request, EndpointId endpoint) const;
     [[nodiscard]] NodeId firstWithRoom(const Request& request, const Resources& need, NodeId from) const;
-    /// A node with room for a server that could never hold a worker, whose room is therefore not missed.
+    /// A node with room for a server that could never hold a worker, so that using it takes no room from workers.
     NodeId firstForServersOnly(const Request& request);
     /// Up to `count` usable nodes for which `suits` holds.
     template <typename Suits>

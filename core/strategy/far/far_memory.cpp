@@ -1,7 +1,7 @@
 // The strategies that pack more tasks on a node than its memory holds, and differ in how they share the shortage.
 
 #include "core/model/random.h"
-#include "core/strategy/far/residents.h"
+#include "core/strategy/far/node_memory.h"
 #include "core/strategy/rows.h"
 
 namespace signalbox {
@@ -54,19 +54,19 @@ public:
     }
 
     void withdraw(const State& /*state*/, const TaskState& task) override {
-        const auto line = waiting_.find(shapeOf(task.task));
-        line->second.erase({task.task.arrival, task.task.id});
-        if (line->second.empty()) {
-            waiting_.erase(line);
+        const auto queue = waiting_.find(shapeOf(task.task));
+        queue->second.erase({task.task.arrival, task.task.id});
+        if (queue->second.empty()) {
+            waiting_.erase(queue);
         }
     }
 
     void adopt(const State& state, const TaskState& task, const AttemptState& attempt) override {
-        residents_.add(state, task, attempt);
+        memory_.add(state, task, attempt);
     }
 
     void released(const State& state, const TaskState& task, const AttemptState& attempt, Exit exit) override {
-        residents_.remove(state, task, attempt, exit);
+        memory_.remove(state, task, attempt, exit);
     }
 
     [[nodiscard]] bool couldRun(const State& state, const TaskState& task, const Limits& limits) const override {
@@ -84,22 +84,22 @@ public:
         while (order_.size() < state.catalog->nodeCount()) {
             order_.emplace_back(order_.size());
         }
-        residents_.review(state);
+        memory_.review(state);
         // What fits does not depend on how a shortage is shared, so the search runs once for each node, at the end.
-        residents_.rebalance(state, plan, quickPolicy());
+        memory_.rebalance(state, plan, quickPolicy());
         startWhatFits(state, plan);
-        residents_.rebalance(state, plan, policy_);
-        residents_.commit(state);
+        memory_.rebalance(state, plan, policy_);
+        memory_.commit(state);
 
         for (const TaskId id : unexplained_) {
             if (const TaskState* task = state.tasks.find(id);
                 plan.explained() && task != nullptr && task->phase == SchedulingPhase::Waiting) {
-                plan.wait(id, whyNot(state, *task));
+                plan.wait(id, waitReason(state, *task));
             }
         }
         unexplained_.clear();
         // The engine does not ask for a plan when an attempt that was told to stop is gone.
-        wake_ = residents_.allSettled() ? never : after(state.now, std::chrono::seconds(1));
+        wake_ = memory_.nothingStoppingAnywhere() ? never : after(state.now, std::chrono::seconds(1));
     }
 
     [[nodiscard]] Time nextWake() const override { return wake_; }
@@ -107,7 +107,7 @@ public:
 private:
     /// Tasks of one shape fit in the same places, so a pass tries only the first of each.
     using Shape = std::tuple<FunctionId, PartitionId, Cpus, Bytes, Gpus, std::uint32_t, bool>;
-    using Turn = std::pair<Time, TaskId>;
+    using QueueKey = std::pair<Time, TaskId>;
 
     static Shape shapeOf(const Task& task) {
         return {task.function,     task.partition, task.request.cpus,           task.request.memory,
@@ -133,7 +133,7 @@ private:
     }
 
     [[nodiscard]] bool fitsFar(const State& state, const Task& task, const Capacity& room, NodeId node,
-                               Residents::Demand demand) const {
+                               NodeMemory::Demand demand) const {
         const Resources& free = room.free(node);
         const Bytes memory = task.request.memory;
         if (!free.covers(withoutMemory(task.request) + Resources{.cpus = reclaimer_}) ||
@@ -160,7 +160,7 @@ private:
         }
         const bool training = state.functionOf(asked).training.has_value();
         const auto open = [&](NodeId node) {
-            return state.accepts(state.catalog->endpointOf(node), asked) && residents_.settled(node);
+            return state.accepts(state.catalog->endpointOf(node), asked) && memory_.nothingStopping(node);
         };
         if (asked.nodes <= 1 && !training) {
             for (const NodeId node : order_) {
@@ -169,7 +169,7 @@ private:
                 }
             }
             for (const NodeId node : order_) {
-                if (fitsFar(state, asked, state.room, node, residents_.demand(node)) && open(node)) {
+                if (fitsFar(state, asked, state.room, node, memory_.demand(node)) && open(node)) {
                     return std::pair(Allocation::on(node, asked.request), Rule::FarFit);
                 }
             }
@@ -179,9 +179,9 @@ private:
     }
 
     void startWhatFits(const State& state, Plan& plan) {
-        std::vector<Turn> heads;
-        for (const auto& [shape, line] : waiting_) {
-            heads.push_back(*line.begin());
+        std::vector<QueueKey> heads;
+        for (const auto& [shape, queue] : waiting_) {
+            heads.push_back(*queue.begin());
         }
         std::ranges::make_heap(heads, std::greater());
         overdue_ = {};
@@ -197,8 +197,8 @@ private:
             }
             withdraw(state, task);
             start(state, plan, task, std::move(found->first), found->second);
-            if (const auto line = waiting_.find(shapeOf(task.task)); line != waiting_.end()) {
-                heads.push_back(*line->second.begin());
+            if (const auto queue = waiting_.find(shapeOf(task.task)); queue != waiting_.end()) {
+                heads.push_back(*queue->second.begin());
                 std::ranges::push_heap(heads, std::greater());
             }
         }
@@ -207,8 +207,8 @@ private:
     void start(const State& state, Plan& plan, const TaskState& task, Allocation allocation, Rule rule) {
         const NodeId node = allocation.shares.front().node;
         plan.start(task.task.id, std::move(allocation), {.rule = rule});
-        residents_.add(state, task, *task.current());
-        residents_.rebalance(state, plan, quickPolicy(), node);
+        memory_.add(state, task, *task.current());
+        memory_.rebalance(state, plan, quickPolicy(), node);
         if (shuffled_) {
             Random random(state.seed, Purpose::NodeOrder, task.task.id.index(), task.attemptsMade);
             for (std::size_t count = order_.size(); count > 1; --count) {
@@ -217,7 +217,7 @@ private:
         }
     }
 
-    [[nodiscard]] WaitReason whyNot(const State& state, const TaskState& task) const {
+    [[nodiscard]] WaitReason waitReason(const State& state, const TaskState& task) const {
         if (overdue_ && overdue_ != task.task.id) {
             return {.cause = WaitCause::Behind, .other = overdue_};
         }
@@ -244,8 +244,8 @@ private:
     Duration patience_;
     std::optional<double> uniformRatio_;
 
-    Residents residents_;
-    absl::btree_map<Shape, absl::btree_set<Turn>> waiting_;
+    NodeMemory memory_;
+    absl::btree_map<Shape, absl::btree_set<QueueKey>> waiting_;
     std::vector<TaskId> unexplained_;
     std::vector<NodeId> order_;
     TaskId overdue_; ///< It has waited so long that nothing may pass it.

@@ -16,7 +16,7 @@ public:
     }
 
 private:
-    Verdict choose(const GpuPass& pass, const Scratch& empty) override {
+    Selection choose(const GpuPass& pass, const TrialPlacement& empty) override {
         const auto left = [&](std::uint32_t job) {
             return pass.secondsLeft(job) * (timesGpus_ ? pass.jobs[job].gpus : 1);
         };
@@ -59,7 +59,7 @@ private:
                          pass.tasks[job]->attained(pass.state.now);
     }
 
-    Verdict choose(const GpuPass& pass, const Scratch& empty) override {
+    Selection choose(const GpuPass& pass, const TrialPlacement& empty) override {
         const std::vector<std::uint32_t> order = pass.rankedBy([&](std::uint32_t job) {
             const int before = pass.jobs[job].queue;
             while (timeInQueue(pass, job) <= Duration{}) {
@@ -79,19 +79,19 @@ private:
         }
         std::ranges::stable_sort(selected, std::greater(), [&](std::uint32_t job) { return pass.jobs[job].gpus; });
         selected.insert(selected.end(), rest.begin(), rest.end());
-        Verdict verdict{inOrder(std::move(selected), empty).crews, order};
+        Selection selection{inOrder(std::move(selected), empty).teams, order};
 
         std::vector<bool> runs(order.size());
         nextDemotion_ = never;
-        for (const GpuCrew& crew : verdict.crews) {
-            const std::uint32_t job = crew.jobs[0];
+        for (const GpuTeam& team : selection.teams) {
+            const std::uint32_t job = team.jobs[0];
             runs[job] = true;
             // A job that has yet to start would otherwise be looked at ever more often.
             const Duration left = std::max<Duration>(timeInQueue(pass, job), std::chrono::seconds(1));
             nextDemotion_ = std::min(nextDemotion_, after(pass.state.now, left));
         }
-        std::ranges::stable_partition(verdict.order, [&](std::uint32_t job) { return runs[job]; });
-        return verdict;
+        std::ranges::stable_partition(selection.order, [&](std::uint32_t job) { return runs[job]; });
+        return selection;
     }
 
     std::array<double, 2> limits_;
@@ -122,7 +122,7 @@ private:
 
     static double leastRho(const std::vector<Claim>& claims, double gpus) {
         constexpr int halvings = 24;
-        constexpr double beyondReason = 1e30;
+        constexpr double largestRho = 1e30;
         const auto fits = [&](double rho) {
             double need = 0;
             for (const Claim& claim : claims) {
@@ -135,7 +135,7 @@ private:
             low = std::max(low, (claim.age + claim.left) / claim.fairTotal);
         }
         double high = low;
-        while (!fits(high) && high < beyondReason) {
+        while (!fits(high) && high < largestRho) {
             low = std::exchange(high, 2 * high);
         }
         for (int halving = 0; halving < halvings && low < high; ++halving) {
@@ -145,7 +145,7 @@ private:
         return high;
     }
 
-    Verdict choose(const GpuPass& pass, const Scratch& empty) override {
+    Selection choose(const GpuPass& pass, const TrialPlacement& empty) override {
         constexpr double instant = 1e-6;
         const double gpus = std::max(empty.freeGpus(), 1.0);
         const double equalGpus = std::ceil(gpus / static_cast<double>(std::max<std::size_t>(pass.jobs.size(), 1)));
@@ -155,7 +155,7 @@ private:
             const double left = std::max(pass.secondsLeft(index), instant);
             if (job.lastFairShare > 0) {
                 job.fairTime += std::max(job.lastLeft - left, 0.0) / job.lastFairShare;
-                job.owed += job.lastShare * toSeconds(pass.state.now - lastPass_);
+                job.allotted += job.lastShare * toSeconds(pass.state.now - lastPass_);
             }
             job.lastLeft = left;
             job.lastFairShare = equalGpus / std::max(job.gpus, equalGpus);
@@ -169,21 +169,21 @@ private:
         for (std::uint32_t job = 0; job < pass.jobs.size(); ++job) {
             const double share = pass.jobs[job].lastShare = claims[job].shareFor(rho);
             const double ran = pass.secondsRun(job);
-            urgency.emplace_back(share / std::max(ran, instant * instant), pass.jobs[job].owed - ran, share);
+            urgency.emplace_back(share / std::max(ran, instant * instant), pass.jobs[job].allotted - ran, share);
         }
         std::vector<std::uint32_t> order = pass.rankedBy([](std::uint32_t) { return 0; });
         std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t job) -> const auto& { return urgency[job]; });
-        Verdict verdict = inOrder(std::move(order), empty);
+        Selection selection = inOrder(std::move(order), empty);
 
         // Jobs that have never run go first. Were they to take their turns only at completions, a batch of long ones
         // would hold the cluster for as long as the shortest of them takes.
         constexpr Duration lease = std::chrono::minutes(6);
         const auto untried = [&](std::uint32_t job) { return pass.secondsRun(job) == 0; };
         const auto starting =
-            std::ranges::count_if(verdict.crews, untried, [](const GpuCrew& crew) { return crew.jobs[0]; });
-        const bool turnsOwed = starting > 0 && std::ranges::count_if(verdict.order, untried) > starting;
-        leaseEnd_ = turnsOwed ? after(pass.state.now, lease) : never;
-        return verdict;
+            std::ranges::count_if(selection.teams, untried, [](const GpuTeam& team) { return team.jobs[0]; });
+        const bool othersUntried = starting > 0 && std::ranges::count_if(selection.order, untried) > starting;
+        leaseEnd_ = othersUntried ? after(pass.state.now, lease) : never;
+        return selection;
     }
 
     Time lastPass_;

@@ -1,14 +1,12 @@
 #include "core/strategy/gpu/gpu_strategy.h"
 
 #include "core/model/policy_samples.h"
-#include "core/strategy/gpu/seating.h"
+#include "core/strategy/gpu/team_placement.h"
 
 namespace signalbox {
 
 double GpuPass::secondsLeft(std::uint32_t job) const {
-    const StageProfile* stages = jobs[job].stages;
-    const double step = stages != nullptr && stages->iteration > Duration{} ? toSeconds(stages->iteration) : 1;
-    return std::max(toSeconds(tasks[job]->known) - tasks[job]->steps * step, 0.0);
+    return std::max(toSeconds(tasks[job]->known) - tasks[job]->steps * secondsPerStep(jobs[job].stages), 0.0);
 }
 
 std::vector<std::uint32_t> GpuPass::rankedBy(const std::function<double(std::uint32_t)>& key) const {
@@ -22,10 +20,10 @@ std::vector<std::uint32_t> GpuPass::rankedBy(const std::function<double(std::uin
     return {ranked.begin(), ranked.end()};
 }
 
-std::optional<Allocation> GpuPass::place(const Capacity& room, const GpuCrew& crew) const {
-    const TaskState& first = *tasks[crew.jobs[0]];
+std::optional<Allocation> GpuPass::place(const Capacity& room, const GpuTeam& team) const {
+    const TaskState& first = *tasks[team.jobs[0]];
     Resources most;
-    for (const std::uint32_t job : crew.jobs) {
+    for (const std::uint32_t job : team.jobs) {
         most = eachMax(most, tasks[job]->task.request);
     }
     if (most == first.task.request) {
@@ -33,20 +31,20 @@ std::optional<Allocation> GpuPass::place(const Capacity& room, const GpuCrew& cr
     }
     TaskState largest{.task = first.task};
     largest.task.request = most;
-    largest.wide = std::ranges::any_of(crew.jobs, [&](std::uint32_t job) { return tasks[job]->wide; });
+    largest.wide = std::ranges::any_of(team.jobs, [&](std::uint32_t job) { return tasks[job]->wide; });
     return signalbox::place(state, room, largest);
 }
 
-bool Scratch::take(const GpuCrew& crew) {
-    std::optional<Allocation> allocation = hasGpusFor(crew.jobs[0]) ? pass_.place(room_, crew) : std::nullopt;
+bool TrialPlacement::take(const GpuTeam& team) {
+    std::optional<Allocation> allocation = hasGpusFor(team.jobs[0]) ? pass_.place(room_, team) : std::nullopt;
     if (allocation) {
         room_.charge(*allocation);
-        chosen_.push_back({crew, std::move(*allocation)});
+        chosen_.push_back({team, std::move(*allocation)});
     }
     return allocation.has_value();
 }
 
-double Scratch::freeGpus() const {
+double TrialPlacement::freeGpus() const {
     Gpus free;
     for (const EndpointId endpoint : pass_.state.endpoints.ids()) {
         free += pass_.state.endpoints[endpoint].takesWork() ? room_.free(endpoint).gpus : Gpus{};
@@ -64,11 +62,11 @@ StrategyRow GpuStrategy::rowOf(std::string name, std::string summary, bool knows
             .make = std::move(make)};
 }
 
-GpuStrategy::Verdict GpuStrategy::inOrder(std::vector<std::uint32_t> order, Scratch scratch) {
+GpuStrategy::Selection GpuStrategy::inOrder(std::vector<std::uint32_t> order, TrialPlacement trial) {
     for (const std::uint32_t job : order) {
-        scratch.take(job);
+        trial.take(job);
     }
-    return {std::move(scratch.chosen()), std::move(order)};
+    return {std::move(trial.chosen()), std::move(order)};
 }
 
 void GpuStrategy::admit(const State& /*state*/, const TaskState& task) {
@@ -84,13 +82,13 @@ void GpuStrategy::plan(const State& state, Plan& plan) {
         pass.jobs[job].stages = stagesOf(tasks[job]->task, state.functionOf(tasks[job]->task));
     }
     Capacity room = roomWithout(state, tasks);
-    const Verdict verdict = choose(pass, Scratch(pass, room));
-    std::vector<Seat> seats = seatCrews(pass, verdict.crews, std::move(room));
+    const Selection selection = choose(pass, TrialPlacement(pass, room));
+    std::vector<TeamPlacement> placements = placeTeams(pass, selection.teams, std::move(room));
 
     std::vector<bool> stays(tasks.size());
-    for (std::size_t crew = 0; crew < seats.size(); ++crew) {
-        for (const std::uint32_t job : verdict.crews[crew].jobs) {
-            stays[job] = seats[crew].kept;
+    for (std::size_t team = 0; team < placements.size(); ++team) {
+        for (const std::uint32_t job : selection.teams[team].jobs) {
+            stays[job] = placements[team].kept;
         }
     }
     for (std::size_t job = 0; job < tasks.size(); ++job) {
@@ -98,9 +96,9 @@ void GpuStrategy::plan(const State& state, Plan& plan) {
             plan.preempt(pass.jobs[job].id);
         }
     }
-    for (std::size_t crew = 0; crew < seats.size(); ++crew) {
-        if (!seats[crew].kept) {
-            start(pass, verdict.crews[crew], std::move(seats[crew].allocation), plan);
+    for (std::size_t team = 0; team < placements.size(); ++team) {
+        if (!placements[team].kept) {
+            start(pass, selection.teams[team], std::move(placements[team].allocation), plan);
         }
     }
     if (plan.explained()) {
@@ -110,34 +108,34 @@ void GpuStrategy::plan(const State& state, Plan& plan) {
                 plan.wait(task->task.id, outranked);
             }
         }
-        sampleStageUse(pass, verdict.crews, plan);
+        sampleStageUse(pass, selection.teams, plan);
     }
     const std::vector<GpuJob> before(pass.jobs.begin(), pass.jobs.end());
-    std::ranges::transform(verdict.order, pass.jobs.begin(), [&](std::uint32_t job) { return before[job]; });
+    std::ranges::transform(selection.order, pass.jobs.begin(), [&](std::uint32_t job) { return before[job]; });
 }
 
-void GpuStrategy::start(const GpuPass& pass, const GpuCrew& crew, Allocation allocation, Plan& plan) {
+void GpuStrategy::start(const GpuPass& pass, const GpuTeam& team, Allocation allocation, Plan& plan) {
     absl::InlinedVector<TaskId, cycleSlots> members;
-    for (const std::uint32_t job : crew.jobs) {
+    for (const std::uint32_t job : team.jobs) {
         members.push_back(pass.jobs[job].id);
     }
     if (members.size() == 1) {
         plan.start(members.front(), std::move(allocation), {.rule = Rule::HighestPriority});
     } else {
-        plan.startTeam(members, std::move(allocation), crew.timing);
+        plan.startTeam(members, std::move(allocation), team.timing);
     }
 }
 
-void GpuStrategy::sampleStageUse(const GpuPass& pass, const std::vector<ChosenCrew>& crews, Plan& plan) {
+void GpuStrategy::sampleStageUse(const GpuPass& pass, const std::vector<ChosenTeam>& teams, Plan& plan) {
     constexpr double resolution = 1e4;
     std::vector<double> use(cycleSlots);
-    for (const GpuCrew& crew : crews) {
-        for (const std::uint32_t member : crew.jobs) {
+    for (const GpuTeam& team : teams) {
+        for (const std::uint32_t member : team.jobs) {
             const GpuJob& job = pass.jobs[member];
             if (job.stages == nullptr || job.stages->iteration <= Duration{}) {
                 continue;
             }
-            const double iteration = crew.jobs.size() > 1 ? crew.timing.iteration : toSeconds(job.stages->iteration);
+            const double iteration = team.jobs.size() > 1 ? team.timing.iteration : toSeconds(job.stages->iteration);
             std::ranges::transform(stageSeconds(*job.stages), use, use.begin(), [&](double stage, double sum) {
                 return sum + job.gpus * std::min(stage / iteration, 1.0);
             });

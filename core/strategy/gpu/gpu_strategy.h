@@ -5,29 +5,29 @@
 
 namespace signalbox {
 
-/// What is remembered of a job from one pass to the next.
+/// What is kept of a job from one pass to the next.
 struct GpuJob {
     TaskId id;
     double gpus = 0;
-    const StageProfile* stages = nullptr; ///< Good for one pass.
+    const StageProfile* stages = nullptr; ///< Valid during one pass.
     std::uint32_t kind = 0;               ///< Muri: its stage profile, numbered from 1.
     int queue = 0;                        ///< Tiresias.
     // Themis, in seconds.
     double fairTime = 0; ///< What its work so far would have taken on an equal share of the cluster.
-    double owed = 0;     ///< The running time that it has been allotted.
+    double allotted = 0; ///< The running time that it has been allotted.
     double lastLeft = 0;
     double lastFairShare = 0;
     double lastShare = 0;
 };
 
 /// One to four jobs that are to run on one allocation. A job is a position in the pass's lists.
-struct GpuCrew {
+struct GpuTeam {
     absl::InlinedVector<std::uint32_t, cycleSlots> jobs;
     Interleaving timing; ///< Not needed for a single job.
 };
 
-struct ChosenCrew : GpuCrew {
-    Allocation fallback; ///< Where it fits if every chosen crew goes to its own.
+struct ChosenTeam : GpuTeam {
+    Allocation fallback; ///< Where it was placed on the empty cluster. All fallbacks fit together.
 };
 
 /// The movable jobs of one pass.
@@ -41,20 +41,20 @@ struct GpuPass {
     [[nodiscard]] double secondsRun(std::uint32_t job) const { return toSeconds(tasks[job]->attained(state.now)); }
     /// All jobs by rising key, with ties in their present order.
     [[nodiscard]] std::vector<std::uint32_t> rankedBy(const std::function<double(std::uint32_t)>& key) const;
-    [[nodiscard]] std::optional<Allocation> place(const Capacity& room, const GpuCrew& crew) const;
+    [[nodiscard]] std::optional<Allocation> place(const Capacity& room, const GpuTeam& team) const;
 };
 
 /// Room on a cluster without the movable jobs, for trying out who would fit.
-class Scratch {
+class TrialPlacement {
 public:
-    Scratch(const GpuPass& pass, Capacity room) : pass_(pass), room_(std::move(room)) {}
+    TrialPlacement(const GpuPass& pass, Capacity room) : pass_(pass), room_(std::move(room)) {}
 
-    /// If the crew fits, it takes its room and is added to chosen().
-    bool take(const GpuCrew& crew);
-    bool take(std::uint32_t job) { return hasGpusFor(job) && take(GpuCrew{.jobs = {job}}); }
+    /// If the team fits, it takes its room and is added to chosen().
+    bool take(const GpuTeam& team);
+    bool take(std::uint32_t job) { return hasGpusFor(job) && take(GpuTeam{.jobs = {job}}); }
     /// The GPUs that are free on endpoints that take work.
     [[nodiscard]] double freeGpus() const;
-    [[nodiscard]] std::vector<ChosenCrew>& chosen() { return chosen_; }
+    [[nodiscard]] std::vector<ChosenTeam>& chosen() { return chosen_; }
 
 private:
     [[nodiscard]] bool hasGpusFor(std::uint32_t job) const {
@@ -63,7 +63,7 @@ private:
 
     const GpuPass& pass_;
     Capacity room_;
-    std::vector<ChosenCrew> chosen_;
+    std::vector<ChosenTeam> chosen_;
 };
 
 /// Chooses who runs as if the cluster were empty, at every arrival and completion, and then disturbs as few running
@@ -79,22 +79,22 @@ public:
     void plan(const State& state, Plan& plan) final;
 
 protected:
-    struct Verdict {
-        std::vector<ChosenCrew> crews;    ///< Those that a Scratch took.
+    struct Selection {
+        std::vector<ChosenTeam> teams;    ///< Those that a TrialPlacement took.
         std::vector<std::uint32_t> order; ///< Of all jobs, in the next pass.
     };
 
-    /// `empty` is for copying.
-    virtual Verdict choose(const GpuPass& pass, const Scratch& empty) = 0;
+    /// `empty` has nothing placed on it yet; copy it for each trial.
+    virtual Selection choose(const GpuPass& pass, const TrialPlacement& empty) = 0;
 
     /// Takes the jobs in order, skipping those that do not fit.
-    static Verdict inOrder(std::vector<std::uint32_t> order, Scratch scratch);
+    static Selection inOrder(std::vector<std::uint32_t> order, TrialPlacement trial);
     static StrategyRow rowOf(std::string name, std::string summary, bool knowsDurations,
                              std::function<std::unique_ptr<Strategy>(const Settings&)> make);
 
 private:
-    static void start(const GpuPass& pass, const GpuCrew& crew, Allocation allocation, Plan& plan);
-    void sampleStageUse(const GpuPass& pass, const std::vector<ChosenCrew>& crews, Plan& plan);
+    static void start(const GpuPass& pass, const GpuTeam& team, Allocation allocation, Plan& plan);
+    void sampleStageUse(const GpuPass& pass, const std::vector<ChosenTeam>& teams, Plan& plan);
 
     Roster<GpuJob> roster_;
     std::vector<double> stageUse_ = std::vector<double>(cycleSlots);

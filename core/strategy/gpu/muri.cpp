@@ -1,6 +1,6 @@
-// Muri: when jobs need more GPUs than there are, those whose stages dovetail share them.
+// Muri: when jobs need more GPUs than there are, those that are heavy on different resources share them.
 
-#include "core/strategy/gpu/matchmaker.h"
+#include "core/strategy/gpu/team_matcher.h"
 #include "core/strategy/rows.h"
 
 namespace signalbox {
@@ -22,14 +22,14 @@ const MuriSettings& muriSettings() {
 struct Bucket {
     std::vector<std::uint32_t> jobs;
     std::size_t marked = 0; ///< The first so many are candidates.
-    std::vector<GpuCrew> crews;
+    std::vector<GpuTeam> teams;
 };
 
 class Muri : public Cloned<Muri, GpuStrategy> {
 public:
     Muri(const Settings& settings, bool knowsDurations)
         : knowsDurations_(knowsDurations), autopack_(muriSettings().autopack.flag(settings)),
-          matchmaker_(static_cast<std::size_t>(muriSettings().teamSize.integer(settings))) {}
+          matcher_(static_cast<std::size_t>(muriSettings().teamSize.integer(settings))) {}
 
     static StrategyRow row(std::string name, std::string summary, bool knowsDurations) {
         StrategyRow row = rowOf(std::move(name), std::move(summary), knowsDurations, [=](const Settings& settings) {
@@ -57,8 +57,10 @@ private:
                 }));
     }
 
-    /// Each job that fits the cluster brings a full team's worth of its bucket.
-    std::vector<Bucket> candidates(const GpuPass& pass, const std::vector<std::uint32_t>& ranked, Scratch scratch) {
+    /// Each job that fits the cluster becomes a candidate, with enough of the jobs after it in its bucket to fill a
+    /// team.
+    std::vector<Bucket> candidates(const GpuPass& pass, const std::vector<std::uint32_t>& ranked,
+                                   TrialPlacement trial) {
         std::vector<Bucket> buckets;
         std::vector<std::pair<std::size_t, std::size_t>> places; // Each job's bucket, and its place there.
         places.reserve(ranked.size());
@@ -73,111 +75,111 @@ private:
         }
         for (const auto& [index, place] : places) {
             Bucket& bucket = buckets[index];
-            if (place < bucket.marked || !scratch.take(bucket.jobs[place])) {
+            if (place < bucket.marked || !trial.take(bucket.jobs[place])) {
                 continue;
             }
-            bucket.marked = std::min(place + matchmaker_.largestCrew(), bucket.jobs.size());
+            bucket.marked = std::min(place + matcher_.largestTeam(), bucket.jobs.size());
             for (const std::uint32_t job : std::span(bucket.jobs).first(bucket.marked).subspan(place)) {
-                bucket.crews.push_back({.jobs = {job}});
+                bucket.teams.push_back({.jobs = {job}});
                 if (GpuJob& entry = pass.jobs[job]; entry.kind == 0 && entry.stages != nullptr) {
-                    entry.kind = matchmaker_.kindOf(*entry.stages);
+                    entry.kind = matcher_.kindOf(*entry.stages);
                 }
             }
         }
         return buckets;
     }
 
-    /// Merges matched crews for as long as GPUs are short.
+    /// Merges matched teams for as long as GPUs are short.
     void mergeRound(const GpuPass& pass, Bucket& bucket, double& shortage) {
-        if (bucket.crews.size() < 2) {
+        if (bucket.teams.size() < 2) {
             return;
         }
-        const std::vector<std::size_t> mates = matchmaker_.match(pass, bucket.crews);
-        std::vector<GpuCrew> merged;
+        const std::vector<std::size_t> mates = matcher_.match(pass, bucket.teams);
+        std::vector<GpuTeam> merged;
         merged.reserve(mates.size());
-        for (std::size_t crew = 0; crew < mates.size(); ++crew) {
-            const std::size_t mate = mates[crew];
-            if (mate < crew && shortage > 0) {
-                merged.push_back(matchmaker_.merge(pass, bucket.crews[mate], bucket.crews[crew]));
+        for (std::size_t team = 0; team < mates.size(); ++team) {
+            const std::size_t mate = mates[team];
+            if (mate < team && shortage > 0) {
+                merged.push_back(matcher_.merge(pass, bucket.teams[mate], bucket.teams[team]));
                 shortage -= pass.jobs[bucket.jobs[0]].gpus;
-            } else if (mate <= crew) {
-                if (mate < crew) {
-                    merged.push_back(std::move(bucket.crews[mate]));
+            } else if (mate <= team) {
+                if (mate < team) {
+                    merged.push_back(std::move(bucket.teams[mate]));
                 }
-                merged.push_back(std::move(bucket.crews[crew]));
+                merged.push_back(std::move(bucket.teams[team]));
             }
         }
-        bucket.crews = std::move(merged);
+        bucket.teams = std::move(merged);
     }
 
-    std::vector<GpuCrew> formCrews(const GpuPass& pass, const std::vector<std::uint32_t>& ranked,
-                                   const Scratch& empty) {
+    std::vector<GpuTeam> formTeams(const GpuPass& pass, const std::vector<std::uint32_t>& ranked,
+                                   const TrialPlacement& empty) {
         std::vector<Bucket> buckets = candidates(pass, ranked, empty);
         double shortage = -empty.freeGpus();
         for (const Bucket& bucket : buckets) {
-            shortage += pass.jobs[bucket.jobs[0]].gpus * static_cast<double>(bucket.crews.size());
+            shortage += pass.jobs[bucket.jobs[0]].gpus * static_cast<double>(bucket.teams.size());
         }
-        for (std::size_t round = 0; round < matchmaker_.largestCrew() && shortage > 0; ++round) {
+        for (std::size_t round = 0; round < matcher_.largestTeam() && shortage > 0; ++round) {
             for (Bucket& bucket : buckets) {
                 mergeRound(pass, bucket, shortage);
             }
         }
-        std::vector<GpuCrew> crews;
+        std::vector<GpuTeam> teams;
         for (Bucket& bucket : buckets) {
-            for (GpuCrew& crew : bucket.crews) {
-                if (autopack_ && crew.jobs.size() > 1 && crew.timing.iteration > secondsInTurn(pass, crew)) {
-                    std::ranges::transform(crew.jobs, std::back_inserter(crews),
-                                           [](std::uint32_t job) { return GpuCrew{.jobs = {job}}; });
+            for (GpuTeam& team : bucket.teams) {
+                if (autopack_ && team.jobs.size() > 1 && team.timing.iteration > secondsInTurn(pass, team)) {
+                    std::ranges::transform(team.jobs, std::back_inserter(teams),
+                                           [](std::uint32_t job) { return GpuTeam{.jobs = {job}}; });
                 } else {
-                    crews.push_back(std::move(crew));
+                    teams.push_back(std::move(team));
                 }
             }
         }
-        return crews;
+        return teams;
     }
 
-    static double secondsInTurn(const GpuPass& pass, const GpuCrew& crew) {
+    static double secondsInTurn(const GpuPass& pass, const GpuTeam& team) {
         Duration total{};
-        for (const std::uint32_t job : crew.jobs) {
+        for (const std::uint32_t job : team.jobs) {
             total += pass.jobs[job].stages->iteration;
         }
         return toSeconds(total);
     }
 
-    Verdict choose(const GpuPass& pass, const Scratch& empty) override {
+    Selection choose(const GpuPass& pass, const TrialPlacement& empty) override {
         const std::vector<std::uint32_t> ranked = pass.rankedBy([&](std::uint32_t job) {
             return pass.jobs[job].gpus * (knowsDurations_ ? pass.secondsLeft(job) : pass.secondsRun(job));
         });
-        const std::vector<GpuCrew> crews = formCrews(pass, ranked, empty);
-        std::vector<const GpuCrew*> crewOf(ranked.size());
-        for (const GpuCrew& crew : crews) {
-            for (const std::uint32_t job : crew.jobs) {
-                crewOf[job] = &crew;
+        const std::vector<GpuTeam> teams = formTeams(pass, ranked, empty);
+        std::vector<const GpuTeam*> teamOfJob(ranked.size());
+        for (const GpuTeam& team : teams) {
+            for (const std::uint32_t job : team.jobs) {
+                teamOfJob[job] = &team;
             }
         }
         // Ties in the next pass go to the larger job.
         std::vector<std::uint32_t> largestFirst = ranked;
         std::ranges::stable_sort(largestFirst, std::greater(), [&](std::uint32_t job) { return pass.jobs[job].gpus; });
 
-        Scratch scratch = empty;
+        TrialPlacement trial = empty;
         for (const std::uint32_t job : autopack_ ? ranked : largestFirst) {
-            if (const GpuCrew* crew = crewOf[job]) {
-                const bool taken = scratch.take(*crew);
-                for (const std::uint32_t member : crew->jobs) {
-                    crewOf[member] = nullptr;
+            if (const GpuTeam* team = teamOfJob[job]) {
+                const bool taken = trial.take(*team);
+                for (const std::uint32_t member : team->jobs) {
+                    teamOfJob[member] = nullptr;
                     // No node may suit all of a team's requests at once.
-                    if (!taken && crew->jobs.size() > 1) {
-                        scratch.take(member);
+                    if (!taken && team->jobs.size() > 1) {
+                        trial.take(member);
                     }
                 }
             }
         }
-        return {std::move(scratch.chosen()), std::move(largestFirst)};
+        return {std::move(trial.chosen()), std::move(largestFirst)};
     }
 
     bool knowsDurations_;
     bool autopack_;
-    Matchmaker matchmaker_;
+    TeamMatcher matcher_;
 };
 
 } // namespace

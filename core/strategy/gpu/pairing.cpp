@@ -1,7 +1,7 @@
 // The blossom algorithm on hundreds of jobs takes milliseconds, and there are only a few kinds of job. So most pairs
 // are settled by a transportation problem over the kinds, and the blossom algorithm sees a sample: two pairs of each
-// sort and two unpaired items of each kind. That is exact. If a matching can be improved at all, it can be along an
-// alternating path or cycle that meets each kind at most twice, since a third meeting could be cut short; and the
+// combination and two unpaired items of each kind. That is exact. If a matching can be improved at all, it can be along
+// an alternating path or cycle that meets each kind at most twice, since a third meeting could be cut short; and the
 // sample holds every such path.
 
 #include "core/strategy/gpu/pairing.h"
@@ -71,13 +71,13 @@ public:
             items.insert(items.end(), static_cast<std::size_t>(std::min(unpaired_[kind], sampled)), kind);
             whole = whole && unpaired_[kind] <= sampled;
         }
-        for (const KindPairs& sort : pairs()) {
-            for (int taken = 0; taken < std::min(sort.count, sampled); ++taken) {
-                items.insert(items.end(), {sort.first, sort.second});
-                before += weightOf(sort.first, sort.second);
-                add(sort.first, sort.second, -1);
+        for (const KindPairs& combination : pairs()) {
+            for (int taken = 0; taken < std::min(combination.count, sampled); ++taken) {
+                items.insert(items.end(), {combination.first, combination.second});
+                before += weightOf(combination.first, combination.second);
+                add(combination.first, combination.second, -1);
             }
-            whole = whole && sort.count <= sampled;
+            whole = whole && combination.count <= sampled;
         }
         return match(items) > before && !whole;
     }

@@ -8,24 +8,24 @@
 
 namespace signalbox {
 
-/// The placed tasks whose memory can be moved, node by node, and how far each has come. Any other task is just room
-/// that is not free.
-class Residents {
+/// Shares out each node's local memory among its placed tasks that can shrink, and follows how far each has come. Any
+/// other task only counts as memory that is not free.
+class NodeMemory {
 public:
-    /// Of one node's residents.
+    /// Summed over one node's tasks that can shrink.
     struct Demand {
         Bytes ideal;
         Bytes least;
     };
 
-    /// Takes in an attempt of any kind.
+    /// Takes any attempt, whether or not it can shrink.
     void add(const State& state, const TaskState& task, const AttemptState& attempt);
     void remove(const State& state, const TaskState& task, const AttemptState& attempt, Exit exit);
 
     [[nodiscard]] Demand demand(NodeId node) const;
     /// False while an attempt that was told to stop may still hold memory on the node.
-    [[nodiscard]] bool settled(NodeId node) const;
-    [[nodiscard]] bool allSettled() const { return leaving_.empty(); }
+    [[nodiscard]] bool nothingStopping(NodeId node) const;
+    [[nodiscard]] bool nothingStoppingAnywhere() const { return stopping_.empty(); }
     /// Notes which of the attempts that were told to stop have gone.
     void review(const State& state);
 
@@ -35,7 +35,7 @@ public:
     void commit(const State& state);
 
 private:
-    struct Resident {
+    struct PlacedTask {
         AttemptId attempt;
         Bytes ideal;
         Bytes least;
@@ -43,15 +43,15 @@ private:
         Time since;
     };
 
-    static void advance(const State& state, const TaskState& task, const AttemptState& attempt, Resident& resident);
+    static void advance(const State& state, const TaskState& task, const AttemptState& attempt, PlacedTask& placed);
     [[nodiscard]] bool adjustable(const State& state, NodeId node) const;
 
-    IdVector<NodeId, std::vector<Resident>> nodes_;
+    IdVector<NodeId, std::vector<PlacedTask>> nodes_;
     IdVector<NodeId, Demand> demands_;
     absl::btree_set<NodeId> changed_;
-    std::vector<std::pair<NodeId, AttemptId>> leaving_;
-    /// What `done` has come to as tasks of the function ended: not 1 if the profile was measured on other hardware.
-    absl::btree_map<FunctionId, double> fullCourse_;
+    std::vector<std::pair<NodeId, AttemptId>> stopping_;
+    /// The mean of `done` at the end of each function's tasks: not 1 if the profile was measured on other hardware.
+    absl::btree_map<FunctionId, double> doneAtEnd_;
 };
 
 /// True if the task may run with part of its memory far.

@@ -1,4 +1,4 @@
-#include "core/strategy/gpu/matchmaker.h"
+#include "core/strategy/gpu/team_matcher.h"
 
 #include <numeric>
 
@@ -7,8 +7,8 @@ namespace {
 
 /// Looks a value up, else makes and stores it. A full table starts again.
 template <typename Table, typename Make>
-typename Table::mapped_type remembered(CopyOnWrite<Table>& table, const typename Table::key_type& key,
-                                       std::size_t mostEntries, Make make) {
+typename Table::mapped_type memoized(CopyOnWrite<Table>& table, const typename Table::key_type& key,
+                                     std::size_t mostEntries, Make make) {
     if (const auto found = table->find(key); found != table->end()) {
         return found->second;
     }
@@ -18,20 +18,21 @@ typename Table::mapped_type remembered(CopyOnWrite<Table>& table, const typename
     return table.edit().emplace(key, make()).first->second;
 }
 
-/// The team in which all the crew's jobs are running, if there is one.
-TeamId teamOf(const GpuPass& pass, const GpuCrew& crew) {
+/// The id under which all the team's jobs are running together, if they are.
+TeamId runningTeamOf(const GpuPass& pass, const GpuTeam& team) {
     const auto teamOfJob = [&](std::uint32_t job) {
         const AttemptState* attempt = pass.tasks[job]->current();
         return attempt == nullptr ? TeamId() : attempt->allocation.team;
     };
-    const TeamId team = teamOfJob(crew.jobs[0]);
-    return std::ranges::all_of(crew.jobs, [&](std::uint32_t job) { return teamOfJob(job) == team; }) ? team : TeamId();
+    const TeamId runningAs = teamOfJob(team.jobs[0]);
+    return std::ranges::all_of(team.jobs, [&](std::uint32_t job) { return teamOfJob(job) == runningAs; }) ? runningAs
+                                                                                                          : TeamId();
 }
 
-/// Decides which crews make up the pairs that a matching of kinds calls for.
-class Introductions {
+/// Decides which teams make up the pairs that a matching of kinds calls for.
+class PairAssignment {
 public:
-    Introductions(std::vector<std::size_t> kindOf, std::size_t kinds, const std::vector<KindPairs>& pairs)
+    PairAssignment(std::vector<std::size_t> kindOf, std::size_t kinds, const std::vector<KindPairs>& pairs)
         : kindOf_(std::move(kindOf)), mates_(kindOf_.size()), wanted_(kinds) {
         std::iota(mates_.begin(), mates_.end(), 0);
         for (const auto& [first, second, count] : pairs) {
@@ -43,7 +44,7 @@ public:
     }
 
     /// Does nothing if either has a mate, or no more such pairs are wanted.
-    void introduce(std::size_t a, std::size_t b) {
+    void tryPair(std::size_t a, std::size_t b) {
         int* count = wantedOf(kindOf_[a], kindOf_[b]);
         if (mates_[a] == a && mates_[b] == b && count != nullptr && *count > 0) {
             *wantedOf(kindOf_[b], kindOf_[a]) = --*count;
@@ -51,25 +52,25 @@ public:
         }
     }
 
-    /// Each crew in turn takes the first that it may.
+    /// Each team in turn takes the first that it may.
     std::vector<std::size_t> finish() && {
         const std::size_t none = mates_.size();
         std::vector<std::size_t> firstOfKind(wanted_.size(), none);
         std::vector<std::size_t> nextOfKind(none);
-        for (std::size_t crew = none; crew-- > 0;) {
-            nextOfKind[crew] = std::exchange(firstOfKind[kindOf_[crew]], crew);
+        for (std::size_t team = none; team-- > 0;) {
+            nextOfKind[team] = std::exchange(firstOfKind[kindOf_[team]], team);
         }
-        for (std::size_t crew = 0; crew < none; ++crew) {
+        for (std::size_t team = 0; team < none; ++team) {
             std::size_t best = none;
-            for (const auto& [kind, count] : wanted_[kindOf_[crew]]) {
+            for (const auto& [kind, count] : wanted_[kindOf_[team]]) {
                 std::size_t& first = firstOfKind[kind];
-                while (first < none && (first <= crew || mates_[first] != first)) {
+                while (first < none && (first <= team || mates_[first] != first)) {
                     first = nextOfKind[first];
                 }
                 best = count > 0 ? std::min(best, first) : best;
             }
             if (best != none) {
-                introduce(crew, best);
+                tryPair(team, best);
             }
         }
         return std::move(mates_);
@@ -88,7 +89,7 @@ private:
 
 } // namespace
 
-std::uint32_t Matchmaker::kindOf(const StageProfile& profile) {
+std::uint32_t TeamMatcher::kindOf(const StageProfile& profile) {
     const std::pair key(profile.iteration, profile.stages);
     if (!kinds_->numbers.contains(key)) {
         Kinds& kinds = kinds_.edit();
@@ -98,15 +99,15 @@ std::uint32_t Matchmaker::kindOf(const StageProfile& profile) {
     return kinds_->numbers.at(key);
 }
 
-Matchmaker::Mix Matchmaker::mixOf(const GpuPass& pass, const GpuCrew& crew) {
+TeamMatcher::Mix TeamMatcher::mixOf(const GpuPass& pass, const GpuTeam& team) {
     Mix mix{};
-    std::ranges::transform(crew.jobs, mix.begin(), [&](std::uint32_t job) { return pass.jobs[job].kind; });
+    std::ranges::transform(team.jobs, mix.begin(), [&](std::uint32_t job) { return pass.jobs[job].kind; });
     return mix;
 }
 
-Interleaving Matchmaker::timingOf(const Mix& mix) {
+Interleaving TeamMatcher::timingOf(const Mix& mix) {
     constexpr std::size_t mostTimings = 1U << 16U;
-    return remembered(timings_, mix, mostTimings, [&] {
+    return memoized(timings_, mix, mostTimings, [&] {
         absl::InlinedVector<const StageProfile*, cycleSlots> members;
         for (const std::uint32_t kind : mix) {
             if (kind != 0) {
@@ -117,10 +118,10 @@ Interleaving Matchmaker::timingOf(const Mix& mix) {
     });
 }
 
-double Matchmaker::worthOf(const Mix& first, const Mix& second) {
+double TeamMatcher::efficiencyOf(const Mix& first, const Mix& second) {
     std::array<std::uint32_t, 2 * cycleSlots> both{};
     std::ranges::merge(first, second, both.begin(), std::greater());
-    if (both[largestCrew_] != 0) {
+    if (both[largestTeam_] != 0) {
         return 0;
     }
     Mix mix{};
@@ -128,61 +129,61 @@ double Matchmaker::worthOf(const Mix& first, const Mix& second) {
     return timingOf(mix).efficiency;
 }
 
-std::vector<KindPairs> Matchmaker::pairsFor(const Census& census) {
+std::vector<KindPairs> TeamMatcher::pairsFor(const MixCounts& mixCounts) {
     constexpr std::size_t mostMatchings = 1024;
-    return remembered(matchings_, census, mostMatchings, [&] {
-        const std::size_t kinds = census.size();
+    return memoized(matchings_, mixCounts, mostMatchings, [&] {
+        const std::size_t kinds = mixCounts.size();
         std::vector<int> counts;
         std::vector<double> weights(kinds * kinds);
         for (std::size_t a = 0; a < kinds; ++a) {
-            counts.push_back(census[a].second);
+            counts.push_back(mixCounts[a].second);
             for (std::size_t b = 0; b <= a; ++b) {
-                weights[a * kinds + b] = weights[b * kinds + a] = worthOf(census[a].first, census[b].first);
+                weights[a * kinds + b] = weights[b * kinds + a] = efficiencyOf(mixCounts[a].first, mixCounts[b].first);
             }
         }
         return pairKinds(counts, weights);
     });
 }
 
-std::vector<std::size_t> Matchmaker::match(const GpuPass& pass, const std::vector<GpuCrew>& crews) {
-    Census census;
+std::vector<std::size_t> TeamMatcher::match(const GpuPass& pass, const std::vector<GpuTeam>& teams) {
+    MixCounts mixCounts;
     const auto find = [&](const Mix& mix) {
-        return std::ranges::lower_bound(census, mix, {}, &Census::value_type::first);
+        return std::ranges::lower_bound(mixCounts, mix, {}, &MixCounts::value_type::first);
     };
     std::vector<Mix> mixes;
-    for (const GpuCrew& crew : crews) {
-        const Mix& mix = mixes.emplace_back(mixOf(pass, crew));
-        if (const auto entry = find(mix); entry != census.end() && entry->first == mix) {
+    for (const GpuTeam& team : teams) {
+        const Mix& mix = mixes.emplace_back(mixOf(pass, team));
+        if (const auto entry = find(mix); entry != mixCounts.end() && entry->first == mix) {
             ++entry->second;
         } else {
-            census.emplace(entry, mix, 1);
+            mixCounts.emplace(entry, mix, 1);
         }
     }
-    std::vector<std::size_t> kindOfCrew;
+    std::vector<std::size_t> kindOfTeam;
     std::vector<std::pair<TeamId, std::size_t>> running;
-    for (std::size_t crew = 0; crew < crews.size(); ++crew) {
-        kindOfCrew.push_back(static_cast<std::size_t>(find(mixes[crew]) - census.begin()));
-        if (const TeamId team = teamOf(pass, crews[crew])) {
-            running.emplace_back(team, crew);
+    for (std::size_t team = 0; team < teams.size(); ++team) {
+        kindOfTeam.push_back(static_cast<std::size_t>(find(mixes[team]) - mixCounts.begin()));
+        if (const TeamId runningAs = runningTeamOf(pass, teams[team])) {
+            running.emplace_back(runningAs, team);
         }
     }
-    Introductions introductions(std::move(kindOfCrew), census.size(), pairsFor(census));
+    PairAssignment assignment(std::move(kindOfTeam), mixCounts.size(), pairsFor(mixCounts));
     std::ranges::sort(running);
     for (std::size_t a = 0; a < running.size(); ++a) {
         for (std::size_t b = a + 1; b < running.size() && running[b].first == running[a].first; ++b) {
-            introductions.introduce(running[a].second, running[b].second);
+            assignment.tryPair(running[a].second, running[b].second);
         }
     }
-    return std::move(introductions).finish();
+    return std::move(assignment).finish();
 }
 
-GpuCrew Matchmaker::merge(const GpuPass& pass, const GpuCrew& first, const GpuCrew& second) {
-    GpuCrew crew;
+GpuTeam TeamMatcher::merge(const GpuPass& pass, const GpuTeam& first, const GpuTeam& second) {
+    GpuTeam team;
     // In the order of its Mix, to which the timing's positions refer.
-    std::ranges::merge(first.jobs, second.jobs, std::back_inserter(crew.jobs),
+    std::ranges::merge(first.jobs, second.jobs, std::back_inserter(team.jobs),
                        [&](std::uint32_t a, std::uint32_t b) { return pass.jobs[a].kind > pass.jobs[b].kind; });
-    crew.timing = timingOf(mixOf(pass, crew));
-    return crew;
+    team.timing = timingOf(mixOf(pass, team));
+    return team;
 }
 
 } // namespace signalbox
