@@ -3,7 +3,9 @@
 #include "core/predict/models.h"
 
 #include <bit>
+#include <cmath>
 #include <numbers>
+#include <ranges>
 
 namespace signalbox {
 namespace {
@@ -272,15 +274,15 @@ void RunTimeModel::attemptEnded(const Task& task, GroupId group, Exit exit, doub
     constexpr double negligibleSeconds = 0.1;
     Unfinished& entry = unfinished_[task.id];
     if (exit == Exit::Preempted) {
-        entry.checkpointed += seconds;
+        entry.checkpointed = entry.checkpointed.value_or(0) + seconds;
     } else if (exit == Exit::Failed) {
-        entry.checkpointed = 0;
+        entry.checkpointed.reset();
     }
     // The work before a checkpoint is not known if an earlier process saw it.
-    if ((exit != Exit::Succeeded && exit != Exit::TimedOut) || (resumed && entry.checkpointed == 0)) {
+    if ((exit != Exit::Succeeded && exit != Exit::TimedOut) || (resumed && !entry.checkpointed)) {
         return;
     }
-    entry.seconds = std::exchange(entry.checkpointed, 0) + seconds;
+    entry.seconds = std::exchange(entry.checkpointed, std::nullopt).value_or(0) + seconds;
     entry.group = group;
     if (const std::optional<Duration> predicted = models.runTime(task, group)) {
         deltaErrors_.resize(std::max<std::size_t>(deltaErrors_.size(), task.function.index() + 1));

@@ -94,7 +94,7 @@ private:
     struct Unfinished {
         std::shared_ptr<const std::vector<Precedent>> precedents;
         GroupId group;
-        double checkpointed = 0; ///< Seconds of work in its preempted attempts.
+        std::optional<double> checkpointed; ///< Seconds of work in its preempted attempts.
         std::optional<double> seconds;
     };
     /// Of Delta's predictor, as the mean absolute logarithm of actual over predicted.

@@ -135,14 +135,16 @@ private Q_SLOTS:
 
     void theRunTimeModelLearnsWhichFeatureMatters() {
         // Run time follows the width alone, while limits vary at random.
-        Models models(twoSites(), {}, {});
+        const std::shared_ptr<Catalog> catalog = twoSites();
+        const UserId user = catalog->addUser("ann");
+        Models models(catalog, {}, {});
         Random random(1, Purpose::Workload);
         int wrongLately = 0;
         for (std::size_t i = 0; i < 1000; ++i) {
             const auto width = static_cast<double>(1 + random.below(2));
             const Task task{.id = TaskId(i),
                             .function = FunctionId(0),
-                            .user = UserId(0),
+                            .user = user,
                             .arrival = timeAt(1000.0 * static_cast<double>(i)),
                             .request = {Cpus::of(width)},
                             .timeLimit = fromSeconds(1000.0 + 100 * static_cast<double>(random.below(50)))};
@@ -151,7 +153,7 @@ private Q_SLOTS:
             run(models, task, GroupId(0), 300 * width);
         }
         QVERIFY2(wrongLately <= 4, qPrintable(QString::number(wrongLately)));
-        const Models loaded(twoSites(), {}, {.learned = models.save()});
+        const Models loaded(catalog, {}, {.learned = models.save()});
         QCOMPARE(loaded.runTimes().weights().save(), models.runTimes().weights().save());
         QCOMPARE(loaded.save(), models.save());
     }

@@ -53,7 +53,7 @@ functions:
       ps: {cpus: 3, memory: 9GiB}
       worker: {cpus: 2, memory: 8GiB, gpus: 1}
   - {name: mine, like: vgg-16, training: {converge: 0.05}}
-  - {name: gpt, stages: [1ms, 2ms, 400ms, 40ms], iterations: 1000}
+  - {name: gpt, stages: [1ms, 2ms, 400ms, 40ms], iterations: 1000, startup: [4s, 5s]}
 priors:
   sizes: {campus: {cloud: [1, 1024]}}
   times: {campus: {cloud: [5.5, 6]}}

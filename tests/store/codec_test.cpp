@@ -104,6 +104,17 @@ private Q_SLOTS:
         QVERIFY_THROWS_EXCEPTION(InputError, decodeEventBlock(newer));
     }
 
+    void muriModelsOfOldSessionsKeepTheirStartup() {
+        const auto tasks = std::make_shared<Workload>();
+        tasks->add({.function = tasks->functions.intern("a2c"),
+                    .detail = std::make_shared<TaskDetail>(TaskDetail{.stages = StageProfile()})});
+        InputBlobs blobs = encodeInput(Scenario{.workload = tasks});
+        QVERIFY(decodeScenario(blobs).functions.empty());
+        // Without functions, the head is the same in version 2.
+        blobs.head.front() = 2;
+        QCOMPARE(decodeScenario(blobs).functions.at(0).declared.startup.at(0), fromSeconds(38));
+    }
+
     void aScenarioComesBackWhole() {
         const Duration second = fromSeconds(1);
         const Resources some{Cpus(1), Bytes(2), Gpus(3), BitRate(4)};
