@@ -3,19 +3,35 @@
 
 : "${root:?}"
 
+# wanted_packages PURPOSE...: prints what packages.txt lists for these purposes, one to a line.
+wanted_packages() {
+    awk -v purposes=" $* " 'NF && index(purposes, " " $1 " ") { for (i = 2; i <= NF; i++) print $i }' \
+        "$root/packaging/packages.txt"
+}
+
+# present_packages: prints each installed package, and each name that one provides, one to a line.
+present_packages() {
+    dpkg-query -W -f '${db:Status-Status},${Package},${Provides}\n' | sed -n 's/ ([^)]*)//g; s/^installed,//p' | tr -s ', ' '\n'
+}
+
+# Until the first build has succeeded, tells the user of a system without apt what to install.
+explain_packages() {
+    [[ ! -x $root/build/bin/signalbox || $* != build ]] || return 0
+    cat >&2 <<END
+This system has no apt, so nothing is installed for you. Signalbox needs GCC 12 or later, CMake, Ninja and Qt 6.4 or later.
+Install your distribution's packages for these, which are Debian's names (-dev is -devel on Fedora and openSUSE):
+$(wanted_packages "$@" | xargs | fold -s -w 110 | sed 's/^/    /')
+END
+}
+
 # install_packages PURPOSE...: installs what packages.txt lists for these purposes and the system lacks.
 install_packages() {
-    if ! command -v dpkg-query >/dev/null; then
-        echo "This is not a Debian system: install the equivalents of packaging/packages.txt yourself." >&2
+    if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+        explain_packages "$@"
         return
     fi
-    local purpose packages package service missing=() sudo=()
-    while read -r purpose packages; do
-        [[ -n $purpose && " $* " == *" $purpose "* ]] || continue
-        for package in $packages; do
-            [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
-        done
-    done <"$root/packaging/packages.txt"
+    local package service missing sudo=()
+    mapfile -t missing < <(wanted_packages "$@" | grep -vxFf <(present_packages))
     ((${#missing[@]})) || return 0
 
     echo "Installing: ${missing[*]}" >&2
