@@ -157,7 +157,8 @@ void printObjects(const QJsonValue& objects, const std::vector<std::string>& key
     for (const QJsonValue object : objects.toArray()) {
         std::ranges::transform(keys, std::back_inserter(rows.emplace_back()), [&](const std::string& key) {
             const QJsonValue value = object[key.c_str()];
-            return value.isNull() || value == QJsonArray() ? "" : textOf(value);
+            // Not `== QJsonArray()`, which Qt 6.8 finds true of every value that is not an array.
+            return value.isNull() || (value.isArray() && value.toArray().isEmpty()) ? "" : textOf(value);
         });
     }
     printTable(std::string(keys.size(), 'l'), rows);

@@ -7,7 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <fstream>
+#include <thread>
 
 namespace signalbox {
 namespace {
@@ -23,10 +25,16 @@ bool isStillNamed(int descriptor, const std::filesystem::path& path) {
     return fstat(descriptor, &held) == 0 && stat(path.c_str(), &named) == 0 && held.st_ino == named.st_ino;
 }
 
+/// The process that last took the lock, or 0.
+int holderOf(const std::filesystem::path& session) {
+    int process = 0;
+    std::ifstream(lockPathOf(session)) >> process;
+    return process;
+}
+
 [[noreturn]] void refuseLock(const std::filesystem::path& session, int error) {
     if (error == EAGAIN) {
-        int process = 0;
-        std::ifstream(lockPathOf(session)) >> process;
+        const int process = holderOf(session);
         throw EnvironmentError(fmt::format("{}: the session is locked, because another Signalbox{} is writing it. "
                                            "Wait until that ends, or choose another session file.",
                                            session.string(), process > 0 ? fmt::format(" (process {})", process) : ""));
@@ -48,6 +56,7 @@ std::filesystem::path canonicalSessionPath(const std::filesystem::path& path) {
 }
 
 SessionLock::SessionLock(const std::filesystem::path& session) : path_(lockPathOf(session)) {
+    const auto patience = std::chrono::steady_clock::now() + std::chrono::seconds(3);
     while (true) {
         descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
         if (descriptor_ < 0) {
@@ -57,7 +66,13 @@ SessionLock::SessionLock(const std::filesystem::path& session) : path_(lockPathO
         if (fcntl(descriptor_, F_OFD_SETLK, &whole) != 0) {
             const int error = errno == EACCES ? EAGAIN : errno;
             close(descriptor_);
-            refuseLock(session, error);
+            // A child that was being started when its parent was killed shares the lock until it runs its program.
+            const bool orphaned = error == EAGAIN && kill(holderOf(session), 0) != 0 && errno == ESRCH;
+            if (!orphaned || std::chrono::steady_clock::now() > patience) {
+                refuseLock(session, error);
+            }
+            std::this_thread::sleep_for(std::chrono::milliseconds(20));
+            continue;
         }
         if (isStillNamed(descriptor_, path_)) {
             break;

@@ -136,7 +136,12 @@ void Cluster::startAccounting() {
     const std::filesystem::path socket = folder_.path("mysql.sock");
     startDaemon("mariadbd",
                 options + QStringList{"--user=root", "--skip-networking", ("--socket=" + socket.string()).c_str()});
-    await([&] { return std::filesystem::exists(socket); });
+    // slurmdbd would make its database after failing to connect to it, but with MariaDB 11.8.9's client library a
+    // connection that failed once can read no result.
+    const QString create = "CREATE DATABASE IF NOT EXISTS slurm_acct_db; SELECT 'made'";
+    await([&] {
+        return run("mariadb", {"--no-defaults", ("--socket=" + socket.string()).c_str(), "-Ne", create}) == "made";
+    });
 
     accountingPort_ = freePorts(1).front();
     const std::string settings = commonSettings() + fmt::format(R"(CommunicationParameters=NoInAddrAny

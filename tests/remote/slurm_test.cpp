@@ -69,7 +69,9 @@ private Q_SLOTS:
         launch.allocation.shares[0].held.cpus = Cpus::of(64);
         const Exited refused = rig.run(launch);
         QCOMPARE(refused.exit, Exit::LaunchFailed);
-        QVERIFY2(refused.message.contains("PartitionConfig"), refused.message.c_str());
+        // Slurm 22.05 queues the job with a reason, and 24.11 refuses it.
+        QVERIFY2(refused.message.contains("PartitionConfig") || refused.message.contains("CPU count per node"),
+                 refused.message.c_str());
         QVERIFY(awaitQueue(""));
 
         launch = rig.command("true");

@@ -212,6 +212,20 @@ private Q_SLOTS:
         QCOMPARE(SessionReader(path).runs().size(), 1U);
     }
 
+    void aLockLeftWithADeadWritersChildIsWaitedFor() {
+        const test::Scratch scratch;
+        const pid_t writer = fork();
+        if (writer == 0) {
+            const SessionLock lock(scratch.path("s"));
+            if (fork() == 0) {
+                usleep(300'000);
+            }
+            _exit(0);
+        }
+        QCOMPARE(waitpid(writer, nullptr, 0), writer);
+        QVERIFY_THROWS_NO_EXCEPTION(SessionLock{scratch.path("s")});
+    }
+
     void aReadOnlyFolderCanBeReadButNotWritten() {
         const test::Scratch scratch;
         const fs::path path = scratch.path("s");

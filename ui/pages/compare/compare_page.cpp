@@ -217,7 +217,7 @@ void ComparePage::raceSelected() {
         if (candidates.empty() && comparison.contenders.size() > 1) {
             candidates = {challengerOf(comparison)};
         }
-        contenders = {comparison.baseline};
+        contenders.assign(1, comparison.baseline);
         std::ranges::copy(candidates | std::views::take(2), std::back_inserter(contenders));
     }
     if (contenders.size() < Race::fewestRacers || contenders.size() > Race::mostRacers) {
