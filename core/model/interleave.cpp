@@ -7,20 +7,20 @@ namespace {
 
 using StageTimes = std::array<double, cycleSlots>;
 /// The job at each position, or null.
-using Seating = std::array<const StageTimes*, cycleSlots>;
+using JobsByPosition = std::array<const StageTimes*, cycleSlots>;
 
 double loadingOf(const StageTimes& job) {
     return job[0] + job[1];
 }
 
 /// Each slot lasts as long as the longest stage in it.
-double fourStageCycle(const Seating& seats) {
+double fourStageCycle(const JobsByPosition& jobs) {
     double cycle = 0;
     for (std::size_t slot = 0; slot < cycleSlots; ++slot) {
         double longest = 0;
-        for (std::size_t seat = 0; seat < cycleSlots; ++seat) {
-            if (seats[seat] != nullptr) {
-                longest = std::max(longest, (*seats[seat])[(slot + cycleSlots - seat) % cycleSlots]);
+        for (std::size_t position = 0; position < cycleSlots; ++position) {
+            if (jobs[position] != nullptr) {
+                longest = std::max(longest, (*jobs[position])[(slot + cycleSlots - position) % cycleSlots]);
             }
         }
         cycle += longest;
@@ -28,27 +28,27 @@ double fourStageCycle(const Seating& seats) {
     return cycle;
 }
 
-/// Loading spans two slots, so a slot's end depends on the two before it. The cycle is played until it repeats, twice
-/// at most, as the authors' simulator does.
-double threeStageCycle(const Seating& seats) {
-    constexpr double settled = 1e-3;
+/// Loading spans two slots, so a slot's end depends on the two before it. The cycle is repeated until its length
+/// settles, twice at most, as the authors' simulator does.
+double threeStageCycle(const JobsByPosition& jobs) {
+    constexpr double tolerance = 1e-3;
     std::array<double, 2 * cycleSlots + 1> ends{};
     for (std::size_t slot = 0; slot < 2 * cycleSlots; ++slot) {
         double end = 0;
-        if (const StageTimes* exchanging = seats[(slot + 1) % cycleSlots]) {
+        if (const StageTimes* exchanging = jobs[(slot + 1) % cycleSlots]) {
             end = ends[slot] + (*exchanging)[3];
         }
-        if (const StageTimes* computing = seats[(slot + 2) % cycleSlots]) {
+        if (const StageTimes* computing = jobs[(slot + 2) % cycleSlots]) {
             end = std::max(end, ends[slot] + (*computing)[2]);
         }
-        if (const StageTimes* loading = seats[(slot + 3) % cycleSlots]; loading != nullptr && slot > 0) {
+        if (const StageTimes* loading = jobs[(slot + 3) % cycleSlots]; loading != nullptr && slot > 0) {
             end = std::max(end, ends[slot - 1] + loadingOf(*loading));
         }
         ends[slot + 1] = end;
         if (slot >= cycleSlots) {
             const double latest = end - ends[slot + 1 - cycleSlots];
             const double before = ends[slot] - ends[slot - cycleSlots];
-            if (latest > 0 && std::abs(latest - before) <= settled * std::max(latest, std::abs(before))) {
+            if (latest > 0 && std::abs(latest - before) <= tolerance * std::max(latest, std::abs(before))) {
                 return latest;
             }
         }
@@ -77,7 +77,7 @@ std::array<double, cycleSlots> stageSeconds(const StageProfile& profile) {
 }
 
 Interleaving interleave(std::span<const StageProfile* const> members) {
-    // By the size of the team: the authors' measurements, over the 1.5% that they allow a job on its own.
+    // The slowdown that the authors measured for each size of team, divided by the 1.015 that they give a job alone.
     constexpr std::array<double, cycleSlots + 1> sharingCost{1, 1, 1.33 / 1.015, 1.5 / 1.015, 1.37 / 1.015};
     const std::size_t size = members.size();
     std::array<StageTimes, cycleSlots> times{};
@@ -100,11 +100,11 @@ Interleaving interleave(std::span<const StageProfile* const> members) {
         consider(toSeconds(members[0]->iteration));
     } else {
         do {
-            Seating seats{};
+            JobsByPosition jobs{};
             for (std::size_t member = 0; member < size; ++member) {
-                seats[positions[member]] = &times[member];
+                jobs[positions[member]] = &times[member];
             }
-            consider(fourStages ? fourStageCycle(seats) : threeStageCycle(seats));
+            consider(fourStages ? fourStageCycle(jobs) : threeStageCycle(jobs));
         } while (std::ranges::next_permutation(std::span(positions).first(size)).found);
     }
     if (size == 2) {
