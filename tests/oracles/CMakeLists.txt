@@ -1,0 +1,1 @@
+signalbox_tests(oracles USES signalbox_test_scenarios)
