@@ -43,22 +43,33 @@ private Q_SLOTS:
         COMPARE_NEAR(result["bounded_slowdown"]["mean"].toDouble(), slowdown, slowdown * tolerance);
     }
 
+    void delta_data() {
+        QTest::addColumn<QString>("scenario");
+        QTest::addColumn<QString>("strategy");
+        QTest::addColumn<double>("makespan");
+        QTest::addColumn<double>("jct"); // 0 where there is no reference.
+        QTest::addColumn<double>("jctTolerance");
+        QTest::newRow("round-robin") << "continuum.yaml" << "round-robin" << 4362.5 << 527.29 << 0.005;
+        QTest::newRow("fastest-endpoint") << "continuum.yaml" << "fastest-endpoint" << 1440.5 << 393.2 << 0.005;
+        QTest::newRow("smallest-eta") << "continuum.yaml" << "smallest-eta" << 603.5 << 4.58 << 0.07;
+        QTest::newRow("a burst") << "burst.yaml" << "smallest-eta" << 547.0 << 0.0 << 0.0;
+    }
+
     void delta() {
         REQUIRE_SHARED("cases/delta");
-        const auto figures = [](const char* scenario, const char* strategy) {
-            const QJsonObject result = runSignalbox({}, {"run", (sharedPath("cases/delta") / scenario).c_str(),
-                                                         "--strategy", strategy, "--json"})
-                                           .json();
-            return std::pair(result["makespan_s"].toDouble(qInf()), result["jct_s"]["mean"].toDouble(qInf()));
-        };
-        const auto [makespan, jct] = figures("continuum.yaml", "round-robin");
-        COMPARE_NEAR(makespan, 4362.5, 4362.5 * 0.005);
-        COMPARE_NEAR(jct, 527.29, 527.29 * 0.005);
-        COMPARE_NEAR(figures("continuum.yaml", "fastest-endpoint").first, 1500, 100);
-        QVERIFY(figures("continuum.yaml", "smallest-eta").first <= 620);
-        QVERIFY(figures("continuum.yaml", "smallest-eta").second <= 30);
-        const double burst = figures("burst.yaml", "smallest-eta").first;
-        QVERIFY(burst >= 539 && burst <= 600);
+        QFETCH(QString, scenario);
+        QFETCH(QString, strategy);
+        QFETCH(double, makespan);
+        QFETCH(double, jct);
+        QFETCH(double, jctTolerance);
+        const Finished run = runSignalbox({}, {"run", (sharedPath("cases/delta") / scenario.toStdString()).c_str(),
+                                               "--strategy", strategy, "--json"});
+        QCOMPARE(run.status, 0);
+        const QJsonObject result = run.json();
+        COMPARE_NEAR(result["makespan_s"].toDouble(), makespan, makespan * (strategy == "smallest-eta" ? 0.01 : 0.005));
+        if (jct > 0) {
+            COMPARE_NEAR(result["jct_s"]["mean"].toDouble(), jct, jct * jctTolerance);
+        }
     }
 };
 

@@ -1,8 +1,8 @@
 // Random clusters, workloads and operators under every strategy that can run them. Trial checks each event.
 
-#include "core/model/random.h"
 #include "core/simulate/run_checks.h"
 #include "core/strategy/strategies.h"
+#include "tests/support/dice.h"
 #include "tests/support/scenarios.h"
 #include "tests/support/suite.h"
 
@@ -13,26 +13,12 @@ using namespace signalbox::test;
 
 namespace {
 
-class Dice {
-public:
-    explicit Dice(std::uint64_t seed) : random_(seed, Purpose::Workload) {}
-
-    bool oneIn(std::uint64_t count) { return random_.below(count) == 0; }
-    /// A whole number, so that events often fall on one instant.
-    double upTo(std::uint64_t most) { return static_cast<double>(random_.below(most + 1)); }
-    std::size_t index(std::size_t count) { return random_.below(count); }
-    std::string name(const char* stem, std::uint64_t count) { return stem + std::to_string(random_.below(count)); }
-
-private:
-    Random random_;
-};
-
 void addRandomEndpoint(ScenarioBuilder& builder, Dice& dice, std::string name) {
     EndpointEntry& entry = builder.endpoint(std::move(name), 1 + dice.upTo(7), 0.5 + dice.upTo(3));
     Endpoint& endpoint = entry.declared;
     endpoint.group = dice.name("g", 3);
     endpoint.site = dice.name("s", 2);
-    endpoint.nodes = 1 + static_cast<std::uint32_t>(dice.index(3));
+    endpoint.nodes = 1 + dice.below(3);
     endpoint.perNode.memory = dice.oneIn(2) ? mebibytes(1000) : Bytes::unlimited();
     endpoint.perNode.gpus = Gpus::of(dice.upTo(2));
     endpoint.partitions = {dice.name("p", 2), dice.name("p", 3)};
@@ -58,11 +44,11 @@ ScenarioBuilder randomScenario(std::uint64_t seed, int tasks) {
                                  {"heartbeat_timeout", "15"},
                                  {"failure_rate", dice.oneIn(2) ? "0.15" : "0"},
                                  {"straggler_rate", "0.1"},
-                                 {"eta", etas[dice.index(5)]},
-                                 {"objective", objectives[dice.index(3)]}});
+                                 {"eta", etas[dice.below(5)]},
+                                 {"objective", objectives[dice.below(3)]}});
     builder.scenario.seed = seed;
     builder.function("f0").declared.imports = {"numpy"};
-    for (std::size_t i = 0, count = 1 + dice.index(4); i < count; ++i) {
+    for (std::size_t i = 0, count = 1 + dice.below(4); i < count; ++i) {
         addRandomEndpoint(builder, dice, "e" + std::to_string(i));
     }
     const bool users = dice.oneIn(2);
@@ -80,7 +66,7 @@ ScenarioBuilder randomScenario(std::uint64_t seed, int tasks) {
                 .nodes = dice.oneIn(10) ? 2U : 0U,
                 .repeatable = !dice.oneIn(4)};
         while (i > 0 && dice.oneIn(5)) {
-            job.detail.after.emplace_back(dice.index(static_cast<std::size_t>(i)));
+            job.detail.after.emplace_back(dice.below(static_cast<std::size_t>(i)));
         }
         while (dice.oneIn(6)) {
             job.detail.files.push_back({dice.name("s", 3), dice.name("file", 4), mebibytes(dice.upTo(200))});
@@ -90,16 +76,30 @@ ScenarioBuilder randomScenario(std::uint64_t seed, int tasks) {
     return builder;
 }
 
+/// A what-if covers exactly the unfinished tasks, and puts none of their completions in the past.
+void checkWhatIf(Trial& trial, EndpointId lost) {
+    auto unfinished =
+        std::ranges::count_if(trial.tasks, [](const Fate& fate) { return fate.arrival >= 0 && !fate.outcome; });
+    // The trial has not yet seen the events of requests made since its last step.
+    for (const Event& event : trial.scheduler().events()) {
+        unfinished += std::holds_alternative<TaskArrived>(event.what) ? 1 : 0;
+        unfinished -= std::holds_alternative<TaskEnded>(event.what) ? 1 : 0;
+    }
+    const WhatIfOutcome outcome = trial.run.whatIf({.outages = {{lost, forever}}})();
+    RC_ASSERT(outcome.tasks == static_cast<std::size_t>(unfinished));
+    RC_ASSERT(std::ranges::all_of(outcome.completions, [&](Time at) { return at >= trial.run.now(); }));
+}
+
 /// Runs the scenario while an operator meddles, and returns its transcript.
 std::string meddle(const RunInputs& inputs, std::uint64_t seed) {
     Dice dice(seed + 1);
     Trial trial(inputs);
     for (double now = dice.upTo(60); now < 200 && !trial.runUntil(now).run.done(); now += dice.upTo(60)) {
         Driver& driver = trial.run.simulation().driver();
-        const EndpointId endpoint(dice.index(inputs.catalog().endpoints().size()));
-        const TaskId task(dice.index(inputs.taskCount()));
-        const StrategyRow& other = allStrategies()[dice.index(allStrategies().size())];
-        switch (dice.index(7)) {
+        const EndpointId endpoint(dice.below(inputs.catalog().endpoints().size()));
+        const TaskId task(dice.below(inputs.taskCount()));
+        const StrategyRow& other = allStrategies()[dice.below(allStrategies().size())];
+        switch (dice.below(7)) {
         case 0:
             driver.cancel(task);
             break;
@@ -121,7 +121,7 @@ std::string meddle(const RunInputs& inputs, std::uint64_t seed) {
             }
             break;
         default:
-            RC_ASSERT(trial.run.whatIf({.outages = {{endpoint, forever}}})().tasks <= inputs.taskCount());
+            checkWhatIf(trial, endpoint);
         }
     }
     return trial.finish().transcript();

@@ -1,9 +1,9 @@
 // Random clusters, workloads, outages and operators. Trial checks capacity, order and that every task ends once.
 
-#include "core/model/random.h"
 #include "core/simulate/run_checks.h"
 #include "core/strategy/strategies.h"
 #include "tests/policies/workloads.h"
+#include "tests/support/dice.h"
 #include "tests/support/suite.h"
 
 #include <fmt/format.h>
@@ -12,21 +12,6 @@ using namespace signalbox;
 using namespace signalbox::test;
 
 namespace {
-
-class Dice {
-public:
-    explicit Dice(std::uint64_t seed) : random_(seed, Purpose::Workload) {}
-
-    std::uint32_t below(std::size_t count) { return static_cast<std::uint32_t>(random_.below(count)); }
-    bool oneIn(std::size_t count) { return below(count) == 0; }
-    template <typename Value>
-    Value among(std::initializer_list<Value> values) {
-        return values.begin()[below(values.size())];
-    }
-
-private:
-    Random random_;
-};
 
 void addRandomCluster(ScenarioBuilder& builder, Dice& dice) {
     for (std::uint32_t count = 1 + dice.below(3); count > 0; --count) {
@@ -176,7 +161,9 @@ private Q_SLOTS:
                 QFAIL(qPrintable(QString("seed %1: %2").arg(seed).arg(error.what())));
             }
         }
-        QVERIFY(completed > static_cast<std::size_t>(10 * seeds));
+        // Of the 30 tasks of a seed, about 27, 22 and 19 complete. The others fit no node, fail or are cancelled.
+        const int leastPerSeed = strategy.needs.farMemory ? 25 : (strategy.needs.training ? 21 : 18);
+        QVERIFY(completed > static_cast<std::size_t>(leastPerSeed * seeds));
     }
 };
 

@@ -14,10 +14,6 @@ void expectWithin(const char* figure, double actual, double expected, double tol
     COMPARE_NEAR(actual, expected, tolerance * expected);
 }
 
-Outturn simulateElasticCase(const std::string& strategy) {
-    return simulateFiles({.scenario = sharedPath("cases/elastic/mixed.yaml")}, strategy);
-}
-
 } // namespace
 
 class ReferenceTest : public QObject {
@@ -50,21 +46,20 @@ private Q_SLOTS:
         const Outturn outturn = simulateFiles(
             {.scenario = sharedPath("cases/far-memory/" + scenario.toStdString() + ".yaml")}, strategy.toStdString());
         QCOMPARE(outturn.unfinished, 0U);
-        expectWithin("makespan", outturn.makespan, makespan, strategy == "far-optimal" ? 0.05 : 0.03);
-        expectWithin("JCT", outturn.meanJct, jct, 0.05);
+        expectWithin("makespan", outturn.makespan, makespan, strategy == "far-optimal" ? 0.015 : 0.005);
+        expectWithin("JCT", outturn.meanJct, jct, scenario == "small" ? 0.005 : 0.05);
     }
 
     void elasticCase() {
         REQUIRE_SHARED("cases/elastic");
-        const Outturn fixed = simulateElasticCase("fcfs");
-        expectWithin("fcfs makespan", fixed.makespan, 28658, 0.05);
-        expectWithin("fcfs JCT", fixed.meanJct, 9440, 0.05);
-        expectWithin("drf JCT", simulateElasticCase("drf").meanJct, 8742, 0.1);
-        for (const auto& [strategy, most] : {std::pair{"tetris", 11500}, {"optimus", 7300}}) {
-            const Outturn outturn = simulateElasticCase(strategy);
-            qInfo("%s makespan %.1f, JCT %.1f", strategy, outturn.makespan, outturn.meanJct);
+        for (const auto& [strategy, makespan, jct, tolerance] : {std::tuple{"fcfs", 28658.0, 9440.0, 0.001},
+                                                                 {"drf", 34471.0, 8742.0, 0.001},
+                                                                 {"tetris", 32972.0, 9824.0, 0.01},
+                                                                 {"optimus", 21633.0, 6857.0, 0.03}}) {
+            const Outturn outturn = simulateFiles({.scenario = sharedPath("cases/elastic/mixed.yaml")}, strategy);
             QCOMPARE(outturn.unfinished, 0U);
-            QVERIFY(outturn.meanJct <= most);
+            expectWithin("makespan", outturn.makespan, makespan, tolerance);
+            expectWithin("JCT", outturn.meanJct, jct, tolerance);
         }
     }
 
