@@ -9,7 +9,7 @@ namespace signalbox {
 /// What a draw decides. The values are part of every seeded result: add to the end.
 enum class Purpose : std::uint8_t { Noise, Straggler, Failure, NodeOrder, Probe, Loss, Forecast, Workload };
 
-/// Random numbers that depend only on their key, so that every strategy meets the same luck whatever order it does
+/// Random numbers that depend only on their key, so that every strategy gets the same draws whatever order it does
 /// things in. The generator is SplitMix64; the standard distributions are avoided because they differ between
 /// libraries.
 class Random {

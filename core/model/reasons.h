@@ -17,7 +17,7 @@ enum class Rule : std::uint8_t {
     Exploring, ///< The function has no measurement in this group yet.
     FastestGroup,
     SmallestEta,
-    IdleWhileExploring, ///< An idle, measured endpoint, while probes elsewhere are out.
+    IdleWhileExploring, ///< An idle, measured endpoint, while other groups are still being measured.
     HeadOfQueue,
     Backfilled, ///< It does not delay the reservation for `Choice::other`.
     FirstThatFits,
@@ -71,7 +71,7 @@ enum class WaitCause : std::uint8_t {
     Outranked,     ///< Tasks of higher priority hold the resources.
     FarMemory,     ///< It would squeeze tasks below their minimum, or overflow far memory.
     FateUnknown,   ///< It was running on `endpoint`, which fell silent, and it may not run twice.
-    BatchQueue,    ///< It pends in the batch system of `endpoint`, which expects to start it at `until`.
+    BatchQueue,    ///< It is pending in the batch system of `endpoint`, which expects to start it at `until`.
 };
 
 struct WaitReason {

@@ -25,7 +25,7 @@ struct SettingSpec {
     double least = 0;
     double most = std::numeric_limits<double>::infinity();
 
-    /// Throws InputError unless the value suits.
+    /// Throws InputError unless the value is of the right kind and in range.
     void validate(std::string_view value) const;
 
     [[nodiscard]] bool given(const Settings& settings) const { return settings.contains(name); }
@@ -43,7 +43,7 @@ struct SettingSpec {
     }
 };
 
-/// Throws InputError for a setting that is not among `known`, naming the near ones, or whose value does not suit.
+/// Throws InputError for a setting that is not among `known`, suggesting similar names, or whose value is invalid.
 void validateSettings(const Settings& settings, std::span<const SettingSpec> known);
 
 } // namespace signalbox

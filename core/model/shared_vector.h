@@ -68,7 +68,7 @@ public:
         return from;
     }
 
-    /// False only if the chunk around `index` is the very same in both, so that a table can skip unchanged rows.
+    /// False only if the two vectors share the chunk that holds `index`.
     [[nodiscard]] bool mayDiffer(const SharedVector& other, std::size_t index) const {
         return index >= other.size_ || !chunks_[index / chunkSize].isSame(other.chunks_[index / chunkSize]);
     }
@@ -103,7 +103,7 @@ public:
 
     /// Offers each full chunk to `store`, which returns a loader for it, or an empty one to leave it in memory. A chunk
     /// that was stored comes back whenever it is read, and leaves again once two calls of this find it unused. No value
-    /// changes, but references into this vector end; those into its copies do not.
+    /// changes, but references into this vector become invalid; those into its copies stay valid.
     template <typename Store>
     void spill(Store store) {
         for (Chunk& chunk : std::span(chunks_).first(size_ / chunkSize)) {

@@ -1,7 +1,7 @@
 #pragma once
 
 // The forms that a parameter-server job's speed and loss take, after Peng et al., "Optimus: An Efficient Dynamic
-// Resource Scheduler for Deep Learning Clusters" (EuroSys 2018). The truth and what is fitted to it share them.
+// Resource Scheduler for Deep Learning Clusters" (EuroSys 2018). True curves and fitted ones both use them.
 
 #include "core/model/function.h"
 

@@ -9,7 +9,7 @@ namespace signalbox {
 
 using Duration = std::chrono::duration<std::int64_t, std::micro>;
 
-/// The axis of one run: the trace's own in a simulation, time since the launch in a live run.
+/// The time axis of one run: the trace's own in a simulation, time since the launch in a live run.
 struct RunClock {
     using duration = Duration;
 };
@@ -54,7 +54,7 @@ public:
     /// From the resource's everyday unit: CPUs, GPUs, bytes or bits a second.
     static Amount of(double units) { return Amount(std::llround(units * Tag::stepsPerUnit)); }
 
-    /// The same, rounded down, so that parts which add up to a whole still fit in it. More than nothing stays so.
+    /// The same, rounded down, so that parts which add up to a whole still fit in it. It is 0 only if of() is.
     static Amount atMost(double units) {
         constexpr double binaryError = 1e-3;
         const auto steps = static_cast<std::int64_t>(units * Tag::stepsPerUnit + binaryError);
