@@ -139,9 +139,9 @@ ExitStatus resume(const Arguments& arguments) {
     }
     obtainConsent(arguments, consentToResume(session, info.number));
     const ResumedRun resumed = resumeLive(options, info.number);
-    const std::jthread reporter([account = resumed.account] {
+    const std::jthread reporter([summary = resumed.summary] {
         try {
-            printMessage("resumed", account.get());
+            printMessage("resumed", summary.get());
         } catch (const InputError&) {
             return; // The run ended first, and says why itself.
         }

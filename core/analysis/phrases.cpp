@@ -105,7 +105,7 @@ std::string rule(const RunInputs& inputs, const Choice& choice) {
         return "an earlier attempt was late or stranded, and this was the best other place";
     case Rule::FellIdle:
         return "that endpoint fell idle while it was still queued elsewhere";
-    case Rule::RolloutBatch:
+    case Rule::SimulatedAhead:
         return "that choice did best when the run was simulated ahead";
     }
     return "the strategy chose it";

@@ -22,8 +22,8 @@ public:
     virtual void started(JobId job) = 0;
     /// Bytes that the job wrote to its channel, in order but cut anywhere.
     virtual void received(JobId job, std::string_view bytes) = 0;
-    /// Once for each job, when no process of it is left and its output is in RunPlace::outputFile. classifyExit() makes
-    /// the report for a script that ended by itself. The listener fills in `how.attempt`.
+    /// Once for each job, when no process of it is left and its output is in RunEnvironment::outputFile. classifyExit()
+    /// makes the report for a script that ended by itself. The listener fills in `how.attempt`.
     virtual void ended(JobId job, Exited how) = 0;
 };
 
@@ -44,7 +44,7 @@ public:
 struct BackendContext {
     EndpointId id;
     EndpointInfo endpoint;
-    const RunPlace& place;
+    const RunEnvironment& place;
     BackendListener& listener;
 
     [[nodiscard]] Time now() const { return listener.now(); }
@@ -84,15 +84,15 @@ public:
     /// Copies input files to the endpoint. `done` may be called from within the call; its ticket is left unset.
     virtual void stageFiles(const std::vector<FileRef>& files, SyncLevel level, StagingDone done) = 0;
 
-    /// Checks that each of `job.outputs` exists and brings it to RunPlace::startFolder. Called after ended(), for the
-    /// winning attempt alone, if it declares any.
+    /// Checks that each of `job.outputs` exists and brings it to RunEnvironment::startFolder. Called after ended(), for
+    /// the winning attempt alone, if it declares any.
     virtual void fetchOutputs(const Job& job, FetchDone done) = 0;
 
     virtual void resize(JobId /*job*/, const Allocation& /*allocation*/) {}
     virtual void warm() {}
     /// Writes to a job's channel.
     virtual void send(JobId /*job*/, std::string_view /*bytes*/) {}
-    /// Somebody is watching a running job: bring RunPlace::outputFile up to date soon.
+    /// Somebody is watching a running job: bring RunEnvironment::outputFile up to date soon.
     virtual void refreshOutput(JobId /*job*/) {}
     /// This computer slept, so the endpoint is not to blame for the silence: count that from now, and ask again.
     virtual void wake() {}

@@ -8,7 +8,7 @@ std::string JobId::name() const {
     return keyOf(*this).name();
 }
 
-std::filesystem::path RunPlace::outputFile(JobId job, Stream stream) const {
+std::filesystem::path RunEnvironment::outputFile(JobId job, Stream stream) const {
     return outputFolder() / keyOf(job).outputName(stream == Stream::Err);
 }
 

@@ -31,8 +31,8 @@ struct Job {
     /// scriptFor() in task_shell.h, which also serves to test a `setup`). It includes the endpoint's `setup`, and the
     /// wrapper of a Python function. It may be longer than one argument of a program can be.
     ///
-    /// What it leaves running when it exits gets RunPlace::grace to end by itself, then TERM and KILL; a back end that
-    /// has to stop something says so in a warning Note on the task.
+    /// What it leaves running when it exits gets RunEnvironment::grace to end by itself, then TERM and KILL; a back end
+    /// that has to stop something says so in a warning Note on the task.
     std::string script;
     /// If not empty, starting this program is the same as running `script`, only cheaper. A back end may ignore it.
     std::vector<std::string> program;
@@ -47,7 +47,7 @@ struct Job {
 enum class Stream : std::uint8_t { Out, Err };
 
 /// What all back ends of one run share.
-struct RunPlace {
+struct RunEnvironment {
     /// Names this run on other machines: random, in hexadecimal, and the same after a resume.
     std::string token;
     /// On this computer, for this run alone; it outlives the console. A back end keeps its own files in a subfolder.

@@ -10,7 +10,7 @@
 
 namespace signalbox {
 
-LiveExecutor::LiveExecutor(const RunInputs& inputs, RunPlace place, std::function<Time()> clock)
+LiveExecutor::LiveExecutor(const RunInputs& inputs, RunEnvironment place, std::function<Time()> clock)
     : inputs_(inputs), place_(std::move(place)), clock_(std::move(clock)), jobs_(inputs, place_) {
     std::filesystem::create_directories(place_.outputFolder());
     connectEndpoints();

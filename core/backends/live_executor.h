@@ -25,7 +25,7 @@ public:
 class LiveExecutor final : public Executor, public BackendListener {
 public:
     /// Connects to every endpoint of `inputs`, which must outlive it.
-    LiveExecutor(const RunInputs& inputs, RunPlace place, std::function<Time()> clock);
+    LiveExecutor(const RunInputs& inputs, RunEnvironment place, std::function<Time()> clock);
     LiveExecutor(const LiveExecutor&) = delete;
     LiveExecutor& operator=(const LiveExecutor&) = delete;
     ~LiveExecutor() override = default;
@@ -49,9 +49,9 @@ public:
     /// run.
     [[nodiscard]] Job makeJob(const Launch& launch) { return jobs_.make(launch); }
     [[nodiscard]] EndpointBackend& backend(EndpointId endpoint) { return *backends_[endpoint]; }
-    [[nodiscard]] const RunPlace& place() const { return place_; }
+    [[nodiscard]] const RunEnvironment& place() const { return place_; }
     /// For settings that have changed. They hold for the jobs that are launched from now on.
-    void setPlace(RunPlace place) { place_ = std::move(place); }
+    void setPlace(RunEnvironment place) { place_ = std::move(place); }
 
     [[nodiscard]] Time now() const override { return clock_(); }
     [[nodiscard]] const Catalog& catalog() const override { return inputs_.catalog(); }
@@ -83,7 +83,7 @@ private:
     void reportEnd(Exited how);
 
     const RunInputs& inputs_;
-    RunPlace place_;
+    RunEnvironment place_;
     std::function<Time()> clock_;
     JobMaker jobs_;
     std::vector<Report> reports_;

@@ -85,7 +85,7 @@ void Dispatcher::dispatch(State& state, Outbox& outbox) {
         serveQueue(state, outbox, endpoint);
     }
     woken_.clear();
-    for (const EndpointId endpoint : state.slurmEndpoints) {
+    for (const EndpointId endpoint : state.batchEndpoints) {
         if (state.submitsAhead(endpoint) && !state.forecasting) {
             submitAhead(state, outbox, endpoint);
         }
@@ -181,7 +181,7 @@ void Dispatcher::makeRoomForStart(State& state, Outbox& outbox, const Task& task
 
 std::vector<AttemptId> submittedAhead(const State& state) {
     std::vector<AttemptId> found;
-    for (const EndpointId endpoint : state.slurmEndpoints) {
+    for (const EndpointId endpoint : state.batchEndpoints) {
         std::ranges::copy_if(state.endpoints[endpoint].queue, std::back_inserter(found), [&](AttemptId id) {
             const AttemptState* attempt = state.tasks.find(id);
             return attempt != nullptr && attempt->phase == AttemptPhase::Queued && attempt->launched;

@@ -27,7 +27,7 @@ Resources mostWithinReach(const State& state, const Task& task) {
 
 std::optional<EndReason> rejectionReason(const State& state, const Strategy& strategy, const TaskState& task) {
     // Not being wide means that some node holds it whole.
-    if (!task.wide || strategy.couldRun(state, task, {.outOfServiceToo = true})) {
+    if (!task.wide || strategy.couldRun(state, task, {.includeOutOfService = true})) {
         return std::nullopt;
     }
     const Task& asked = task.task;

@@ -31,7 +31,7 @@ void Scheduler::setCatalog(std::shared_ptr<const Catalog> catalog) {
             (*state_.catalog)[id].launchTime > Duration{} ? Warmth::Cold : Warmth::Warm;
         health_.addEndpoint();
         if ((*state_.catalog)[id].access.kind().batchSystem) {
-            state_.slurmEndpoints.push_back(id);
+            state_.batchEndpoints.push_back(id);
         }
         outbox_.publishEndpoint(state_, id);
         // One that is never heard from dies like any other.

@@ -200,15 +200,15 @@ ResumedRun resumeLive(LiveOptions options, RunNumber run) {
     RunInputs inputs = inputsToResume(record);
     record.save(*writer);
     options.record.depth = Depth::Full;
-    const auto account = std::make_shared<PendingAnswer<std::string>>();
+    const auto summary = std::make_shared<PendingAnswer<std::string>>();
     return {.handle =
                 std::make_shared<DrivenRun>(LiveStart{record,
                                                       std::make_unique<Recorder>(run, options.record),
                                                       std::move(inputs),
                                                       options.paused,
                                                       {},
-                                                      [account](const std::string& text) { account->set({}, text); }}),
-            .account = account->future().share()};
+                                                      [summary](const std::string& text) { summary->set({}, text); }}),
+            .summary = summary->future().share()};
 }
 
 void continueInBackground(const RunHandlePtr& run) {

@@ -41,7 +41,7 @@ struct ResumedRun {
     RunHandlePtr handle;
     /// A sentence on what had finished, was still running, never started or was lost. Ready once every endpoint has
     /// answered or a few seconds have passed; the run's log has it too.
-    std::shared_future<std::string> account;
+    std::shared_future<std::string> summary;
 };
 
 /// Carries on the interrupted run in `options.record.session`. Blocks while it reads the run. Throws InputError unless

@@ -37,8 +37,8 @@ Duration clockOffsetOf(Recorder& recorder, bool resumed) {
     return std::max({elapsed, recorder.analysis().now().time_since_epoch(), Duration{}}) - sinceBoot();
 }
 
-RunPlace makePlace(const LiveRecord& record, const LiveSettings& settings, const RunInputs& inputs) {
-    RunPlace place = settings.applyTo(record.place());
+RunEnvironment makePlace(const LiveRecord& record, const LiveSettings& settings, const RunInputs& inputs) {
+    RunEnvironment place = settings.applyTo(record.place());
     place.limitMemory = findStrategy(inputs.scenario().strategy).needs.farMemory;
     // A launch makes the folder before it records the run. One that is missing has been lost, for good.
     const std::filesystem::path lossMark = place.folder / "records-lost";

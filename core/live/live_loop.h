@@ -22,7 +22,7 @@ struct LiveStart {
     RunInputs inputs;
     bool paused = false;
     std::vector<Note> notes;
-    /// Set only for a resumed run. It is given the sentence of ResumedRun::account.
+    /// Set only for a resumed run. It is given the sentence of ResumedRun::summary.
     std::function<void(const std::string&)> reportRecovery;
 };
 

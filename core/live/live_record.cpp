@@ -107,7 +107,7 @@ std::filesystem::path startFolderOf(const std::filesystem::path& session, RunNum
     return LiveRecord::read(session, run).startFolder;
 }
 
-TaskOutput readOutput(const RunPlace& place, AttemptId attempt, std::size_t mostBytes) {
+TaskOutput readOutput(const RunEnvironment& place, AttemptId attempt, std::size_t mostBytes) {
     TaskOutput output;
     for (const auto& [stream, text] : {std::pair(Stream::Out, &output.out), std::pair(Stream::Err, &output.err)}) {
         const std::filesystem::path file = place.outputFile({attempt}, stream);

@@ -12,7 +12,7 @@ namespace signalbox {
 struct LiveRecord {
     std::filesystem::path session;
     RunInfo info;
-    std::string token; ///< See RunPlace::token.
+    std::string token; ///< See RunEnvironment::token.
     std::filesystem::path startFolder;
     bool stayOpen = false;
     /// As last changed; empty while they are the scenario's.
@@ -27,11 +27,13 @@ struct LiveRecord {
     [[nodiscard]] std::filesystem::path folder() const;
     [[nodiscard]] std::filesystem::path controlSocket() const { return folder() / "control"; }
     /// The members that come from settings have their defaults.
-    [[nodiscard]] RunPlace place() const { return {.token = token, .folder = folder(), .startFolder = startFolder}; }
+    [[nodiscard]] RunEnvironment place() const {
+        return {.token = token, .folder = folder(), .startFolder = startFolder};
+    }
 };
 
 /// As RunHandle::output, from the files that are here now.
-TaskOutput readOutput(const RunPlace& place, AttemptId attempt, std::size_t mostBytes);
+TaskOutput readOutput(const RunEnvironment& place, AttemptId attempt, std::size_t mostBytes);
 
 /// Absolute; empty means the working folder.
 std::filesystem::path resolveStartFolder(const std::filesystem::path& given);

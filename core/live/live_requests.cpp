@@ -26,7 +26,7 @@ void checkDependencies(const RunInputs& inputs, TaskId first) {
 }
 
 /// Takes out of a change the settings that a run cannot take up once it has begun, with a warning for each.
-std::vector<Note> dropFixedSettings(Settings& change, const Settings& present, const RunPlace& place) {
+std::vector<Note> dropFixedSettings(Settings& change, const Settings& present, const RunEnvironment& place) {
     std::vector<Note> warnings;
     const auto drop = [&](const std::string& name, std::string_view why) {
         const auto [given, held] = std::pair(change.find(name), present.find(name));
@@ -116,7 +116,7 @@ std::vector<Note> LiveLoop::changeStrategy(request::ChangeStrategy change) {
     grantSettings(change.settings);
     steer(driver_, settings_, change);
     live_ = LiveSettings(settings_);
-    RunPlace place = live_.applyTo(executor_.place());
+    RunEnvironment place = live_.applyTo(executor_.place());
     place.heartbeatTimeout = executor_.place().heartbeatTimeout; // It has set the pace of the agents' heartbeats.
     executor_.setPlace(std::move(place));
     if (EngineOptions(before).eta != EngineOptions(settings_).eta) {

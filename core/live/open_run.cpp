@@ -25,7 +25,7 @@ OpenedRun openRun(const std::filesystem::path& session, RunNumber number, IfInte
                consentToResume(session, number).given()) {
         const ResumedRun resumed = resumeLive({.record = {.session = session}, .paused = true}, number);
         opened.handle = resumed.handle;
-        opened.recoverySummary = resumed.account.get();
+        opened.recoverySummary = resumed.summary.get();
     } else {
         opened.handle = openSavedRun(session, number);
     }

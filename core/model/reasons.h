@@ -32,7 +32,7 @@ enum class Rule : std::uint8_t {
     StragglerReplaced,
     Backup,
     FellIdle, ///< Moved to an endpoint that had nothing to do.
-    RolloutBatch,
+    SimulatedAhead,
 };
 
 /// The predicted parts of a task's time on one endpoint. Waiting for the queue and for files overlap.

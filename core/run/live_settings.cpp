@@ -37,7 +37,7 @@ LiveSettings::LiveSettings(const Settings& settings) {
     templates = templatesSpec.flag(settings);
 }
 
-RunPlace LiveSettings::applyTo(RunPlace place) const {
+RunEnvironment LiveSettings::applyTo(RunEnvironment place) const {
     place.heartbeatTimeout = heartbeatTimeout;
     place.syncLevel = syncLevel;
     place.grace = grace;

@@ -11,8 +11,8 @@ std::span<const SettingSpec> liveSettings();
 struct LiveSettings {
     explicit LiveSettings(const Settings& settings);
 
-    /// Fills in the part of a RunPlace that the settings decide.
-    [[nodiscard]] RunPlace applyTo(RunPlace place) const;
+    /// Fills in the part of a RunEnvironment that the settings decide.
+    [[nodiscard]] RunEnvironment applyTo(RunEnvironment place) const;
 
     Duration heartbeatTimeout;
     SyncLevel syncLevel;

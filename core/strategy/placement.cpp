@@ -68,7 +68,7 @@ public:
 
 private:
     [[nodiscard]] bool allowed(EndpointId endpoint) const {
-        if (limits_.outOfServiceToo) {
+        if (limits_.includeOutOfService) {
             return state_.suits(endpoint, task_) && state_.endpoints[endpoint].service != Service::Removed;
         }
         return state_.accepts(endpoint, task_) &&
@@ -231,7 +231,7 @@ private:
 } // namespace
 
 bool needsSeveralNodes(const State& state, const Task& task) {
-    return task.nodes > 1 || !RoomSearch(state, *state.vacant, task, {.outOfServiceToo = true}).anywhere(false);
+    return task.nodes > 1 || !RoomSearch(state, *state.vacant, task, {.includeOutOfService = true}).anywhere(false);
 }
 
 std::optional<Allocation> place(const State& state, const Capacity& capacity, const TaskState& task,

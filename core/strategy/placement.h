@@ -14,7 +14,7 @@ struct Limits {
     /// Leave out endpoints that have an attempt of this task.
     bool awayFromOwnAttempts = false;
     /// Count endpoints that are dead, drained or blocked, which may come back.
-    bool outOfServiceToo = false;
+    bool includeOutOfService = false;
 };
 
 /// True if the task asks for several nodes, or no node that suits it is large enough.

@@ -16,7 +16,7 @@ Capacity roomWithout(const State& state, std::span<const TaskState* const> tasks
 
 /// A strategy's own record of each job, in an order that the strategy keeps. An Entry has a member `TaskId id`.
 template <typename Entry>
-class Roster {
+class JobList {
 public:
     /// Returns the new entry, which comes last; or null if the task has one already.
     Entry* add(TaskId id) { return listed_.insert(id).second ? &entries_.emplace_back(Entry{.id = id}) : nullptr; }

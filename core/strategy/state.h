@@ -54,7 +54,7 @@ struct State {
     bool forecasting = false;
     /// The tasks are real processes, which cannot be assumed to checkpoint or to have far memory.
     bool live = false;
-    std::vector<EndpointId> slurmEndpoints;
+    std::vector<EndpointId> batchEndpoints;
     /// When a batch system expects to start its pending attempts, for those of which it has said so.
     absl::flat_hash_map<AttemptId, Time> batchStarts;
 

@@ -62,7 +62,7 @@ public:
     std::string warnings(AttemptId attempt);
 
     Scratch scratch;
-    RunPlace place;
+    RunEnvironment place;
 
 private:
     RunInputs inputs_;

@@ -180,7 +180,7 @@ private Q_SLOTS:
         fs::copy(desk.session(), desk.path("copy.signalbox"));
         const ResumedRun copy = resumeLive({.record = {.session = desk.path("copy.signalbox")}});
         QCOMPARE(ending(copy.handle)->totals.tasks, (TaskCounts{.total = 2, .completed = 1, .lost = 1}));
-        QVERIFY(copy.account.get().contains("1 lost"));
+        QVERIFY(copy.summary.get().contains("1 lost"));
         QCOMPARE(desk.lines("count").size(), 2U);
     }
 

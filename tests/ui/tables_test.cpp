@@ -77,7 +77,7 @@ private Q_SLOTS:
             QVERIFY(column != spec.columns.end());
             QCOMPARE(column->text(run, 1), "7");
             QVERIFY(column->applies(run) && !column->applies(*run_->snapshotAt(timeAt(1))));
-            QCOMPARE(arrange(run, 3, {.key = column->key}, false).records, (std::vector<std::uint32_t>{2, 1, 0}));
+            QCOMPARE(orderRows(run, 3, {.key = column->key}, false).records, (std::vector<std::uint32_t>{2, 1, 0}));
         }
     }
 

@@ -51,7 +51,7 @@ std::uint64_t memoryLimitOf(const Job& job) {
 }
 
 agent::Launch launchMessage(const Job& job, const BackendContext& context, bool remote) {
-    const RunPlace& place = context.place;
+    const RunEnvironment& place = context.place;
     agent::Launch launch{
         .key = keyOf(job.id),
         .script = job.script,

@@ -102,11 +102,11 @@ std::string accessRemedy() {
                  "and GLOBUS_COMPUTE_CLIENT_SECRET, or set SIGNALBOX_GLOBUS_COMPUTE_TOKEN to your own access token.";
 }
 
-QString jobKey(JobId job, const RunPlace& place) {
+QString jobKey(JobId job, const RunEnvironment& place) {
     return QString::fromStdString(fmt::format("{}-{}", place.token, job.name()));
 }
 
-QJsonObject runArguments(const Job& job, const Endpoint& endpoint, const RunPlace& place) {
+QJsonObject runArguments(const Job& job, const Endpoint& endpoint, const RunEnvironment& place) {
     QJsonObject env;
     for (const auto& [name, value] : job.env) {
         env[decodeBytes(name)] = decodeBytes(value);
@@ -125,7 +125,7 @@ QJsonObject runArguments(const Job& job, const Endpoint& endpoint, const RunPlac
             {"cap", static_cast<qint64>(std::min(place.outputCap.steps(), mostOutputBytes))}};
 }
 
-QJsonObject stopArguments(JobId job, const Endpoint& endpoint, const RunPlace& place) {
+QJsonObject stopArguments(JobId job, const Endpoint& endpoint, const RunEnvironment& place) {
     return {
         {"mark", jobKey(job, place)}, {"folder", decodeBytes(workFolder(endpoint, place.startFolder))}, {"stop", true}};
 }

@@ -33,10 +33,10 @@ Request endpointRequest(const Endpoint& endpoint, const char* version, const cha
 std::string accessRemedy();
 
 /// Names a job uniquely across runs. runner.py is given it as "mark", and returns it with the result.
-QString jobKey(JobId job, const RunPlace& place);
+QString jobKey(JobId job, const RunEnvironment& place);
 /// The arguments of runner.py.
-QJsonObject runArguments(const Job& job, const Endpoint& endpoint, const RunPlace& place);
-QJsonObject stopArguments(JobId job, const Endpoint& endpoint, const RunPlace& place);
+QJsonObject runArguments(const Job& job, const Endpoint& endpoint, const RunEnvironment& place);
+QJsonObject stopArguments(JobId job, const Endpoint& endpoint, const RunEnvironment& place);
 
 /// One entry of a status reply.
 struct TaskStatus {

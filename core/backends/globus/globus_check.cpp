@@ -72,7 +72,7 @@ void checkFiles(globus::Client& client, const Endpoint& endpoint, const std::fil
     }
 }
 
-void trySetup(globus::Client& client, const Endpoint& endpoint, const RunPlace& place, EndpointCheck& check) {
+void trySetup(globus::Client& client, const Endpoint& endpoint, const RunEnvironment& place, EndpointCheck& check) {
     constexpr std::chrono::seconds timeLimit(20);
     const Job job{.task = {.timeLimit = timeLimit},
                   .script = scriptFor(endpoint.access.shell, endpoint.access.setup, ""),

@@ -11,7 +11,7 @@ namespace signalbox {
 class JobMaker {
 public:
     /// Both must outlive it.
-    JobMaker(const RunInputs& inputs, const RunPlace& place) : inputs_(inputs), place_(place) {}
+    JobMaker(const RunInputs& inputs, const RunEnvironment& place) : inputs_(inputs), place_(place) {}
 
     /// Throws InputError if the task has neither a command nor a Python function, or its command holds a NUL or a value
     /// that cannot be passed safely.
@@ -31,7 +31,7 @@ private:
     std::optional<std::string> pythonSource(const std::string& file, AttemptId attempt);
 
     const RunInputs& inputs_;
-    const RunPlace& place_;
+    const RunEnvironment& place_;
     std::map<std::string, std::deque<PythonSource>> pythonSources_; ///< The last few versions of each.
 };
 

@@ -23,7 +23,7 @@ constexpr std::string_view loginScript =
 /// Keeps a round short, so that a stop never waits long.
 constexpr std::size_t mostSubmissionsInRound = 25;
 
-Backoff scaledBackoff(const RunPlace& place, Duration shortest, Duration longest) {
+Backoff scaledBackoff(const RunEnvironment& place, Duration shortest, Duration longest) {
     // The pauses suit the default heartbeat_timeout. A user who shortens that wants news sooner, so they shrink with
     // it.
     const double scale = std::clamp(place.heartbeatTimeout / std::chrono::duration<double>(75), 0.1, 1.0);

@@ -35,7 +35,7 @@ const AttemptRecord* decidingAttempt(const Snapshot& snapshot, TaskId id) {
     return found;
 }
 
-QJsonArray warningList(const Snapshot& snapshot, const RunPlace& place, TaskId id) {
+QJsonArray warningList(const Snapshot& snapshot, const RunEnvironment& place, TaskId id) {
     QJsonArray list;
     std::ranges::transform(warningsAbout(snapshot, id), std::back_inserter(list), jsonText);
     // An empty stream has no file, so only the folder shows the loss.
@@ -47,7 +47,7 @@ QJsonArray warningList(const Snapshot& snapshot, const RunPlace& place, TaskId i
     return list;
 }
 
-QJsonObject taskObject(const Snapshot& snapshot, const RunPlace& place, TaskId id) {
+QJsonObject taskObject(const Snapshot& snapshot, const RunEnvironment& place, TaskId id) {
     const TaskRecord& record = snapshot[id];
     const Task task = snapshot.inputs.task(id);
     const Catalog& catalog = snapshot.inputs.catalog();

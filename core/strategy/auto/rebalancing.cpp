@@ -108,7 +108,7 @@ private:
     /// A job that is pending in a batch system beyond its usual wait is expected to wait as long again.
     void moveFromBatchSystems(const State& state, Plan& plan) {
         constexpr Duration shortestPeriod = std::chrono::seconds(5);
-        for (const EndpointId endpoint : state.slurmEndpoints) {
+        for (const EndpointId endpoint : state.batchEndpoints) {
             for (const AttemptId id : auto(state.endpoints[endpoint].active)) {
                 const TaskState& task = state.tasks[id.task];
                 const AttemptState& attempt = *task.attempt(id.number);

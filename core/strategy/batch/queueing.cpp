@@ -167,7 +167,7 @@ void QueueingStrategy::startHeads(const State& state, Plan& plan) {
 }
 
 bool QueueingStrategy::queueAhead(const State& state, const TaskState& head, Plan& plan) {
-    for (const EndpointId id : state.slurmEndpoints) {
+    for (const EndpointId id : state.batchEndpoints) {
         const EndpointState& endpoint = state.endpoints[id];
         if (!state.submitsAhead(id) ||
             endpoint.active.size() + endpoint.queued >= (*state.catalog)[id].access.maxSubmitted ||
@@ -188,7 +188,7 @@ bool QueueingStrategy::queueAhead(const State& state, const TaskState& head, Pla
 }
 
 void QueueingStrategy::recallToIdleEndpoints(const State& state, Plan& plan) {
-    for (const EndpointId id : state.slurmEndpoints) {
+    for (const EndpointId id : state.batchEndpoints) {
         const Fifo<AttemptId>& queue = state.endpoints[id].queue;
         // A recall may drop the queue's last entry, which leaves the earlier ones where they are.
         for (std::size_t i = queue.size(); state.endpoints[id].queued > 0 && i-- > 0;) {

@@ -58,7 +58,7 @@ public:
           prober_(aims[static_cast<std::size_t>(policy)], elasticSettings().probeTime.time(settings), rules_.most) {}
 
     void admit(const State& /*state*/, const TaskState& task) override {
-        roster_.add(task.task.id);
+        jobList_.add(task.task.id);
         roundDue_ = true;
     }
     void withdraw(const State& /*state*/, const TaskState& /*task*/) override { roundDue_ = true; }
@@ -79,7 +79,7 @@ public:
 
     void plan(const State& state, Plan& plan) override {
         prober_.review(state, plan);
-        std::vector<const TaskState*> jobs = roster_.review(state);
+        std::vector<const TaskState*> jobs = jobList_.review(state);
         if (plan.explained()) {
             sampleFits(state, jobs, plan);
         }
@@ -175,7 +175,7 @@ private:
             }
             // A job's losses are reported in a few dozen batches at most, however often there is a pass.
             constexpr int batchesSoFar = 8;
-            int& sampled = roster_.entries()[i].epochSampled;
+            int& sampled = jobList_.entries()[i].epochSampled;
             const LossHistory* history = models.history(task.id);
             if (history == nullptr || history->losses.empty() ||
                 history->losses.back().epoch <= sampled + sampled / batchesSoFar) {
@@ -213,7 +213,7 @@ private:
     RoundRules rules_;
     Duration slot_;
     Prober prober_;
-    Roster<Entry> roster_;
+    JobList<Entry> jobList_;
     absl::btree_set<AttemptId> straggling_;
     std::map<FunctionId, StepCurve::Terms> speedsSampled_;
     bool roundDue_ = false;

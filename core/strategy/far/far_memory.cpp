@@ -71,7 +71,7 @@ public:
 
     [[nodiscard]] bool couldRun(const State& state, const TaskState& task, const Limits& limits) const override {
         const auto holdsItAlone = [&](EndpointId id) {
-            const bool open = limits.outOfServiceToo
+            const bool open = limits.includeOutOfService
                                   ? state.suits(id, task.task) && state.endpoints[id].service != Service::Removed
                                   : state.accepts(id, task.task);
             return open && fitsFar(state, task.task, *state.vacant, (*state.catalog)[id].firstNode, {});

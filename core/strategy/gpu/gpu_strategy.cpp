@@ -70,14 +70,14 @@ GpuStrategy::Selection GpuStrategy::inOrder(std::vector<std::uint32_t> order, Tr
 }
 
 void GpuStrategy::admit(const State& /*state*/, const TaskState& task) {
-    if (GpuJob* job = roster_.add(task.task.id)) {
+    if (GpuJob* job = jobList_.add(task.task.id)) {
         job->gpus = task.task.request.gpus.value();
     }
 }
 
 void GpuStrategy::plan(const State& state, Plan& plan) {
-    const std::vector<const TaskState*> tasks = roster_.review(state);
-    const GpuPass pass{state, std::span(roster_.entries()).first(tasks.size()), tasks};
+    const std::vector<const TaskState*> tasks = jobList_.review(state);
+    const GpuPass pass{state, std::span(jobList_.entries()).first(tasks.size()), tasks};
     for (std::size_t job = 0; job < tasks.size(); ++job) {
         pass.jobs[job].stages = stagesOf(tasks[job]->task, state.functionOf(tasks[job]->task));
     }

@@ -96,7 +96,7 @@ private:
     static void start(const GpuPass& pass, const GpuTeam& team, Allocation allocation, Plan& plan);
     void sampleStageUse(const GpuPass& pass, const std::vector<ChosenTeam>& teams, Plan& plan);
 
-    Roster<GpuJob> roster_;
+    JobList<GpuJob> jobList_;
     std::vector<double> stageUse_ = std::vector<double>(cycleSlots);
 };
 
