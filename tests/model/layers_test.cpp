@@ -57,7 +57,7 @@ QStringList violationsIn(const QString& file, const QString& text, const Layers&
     }
     // The readers decode text with Qt. Their headers may not use it, since store and agent may include them.
     const bool mayUseQt =
-        layerOf(folder) > layerOf("core/agent") || (folder == "core/formats" && file.endsWith(".cpp"));
+        layerOf(folder) > layerOf("core/agent") || (file.startsWith("core/formats/text/") && file.endsWith(".cpp"));
     QStringList violations;
     for (const QRegularExpressionMatch& match : include.globalMatch(text)) {
         const QString header = match.captured(2);
@@ -69,8 +69,7 @@ QStringList violationsIn(const QString& file, const QString& text, const Layers&
             violations << QString("%1 includes %2, %3").arg(file, header, why);
         };
         if (match.captured(1) == "<" && !header.contains(productHeader)) {
-            const bool decodesText = file.startsWith("core/formats/text/") && file.endsWith(".cpp");
-            if (header.startsWith('Q') && !mayUseQt && !decodesText) {
+            if (header.startsWith('Q') && !mayUseQt) {
                 refuse("but may not use Qt");
             }
         } else if (layerOf(used) >= layerOf(folder)) {
