@@ -1,6 +1,6 @@
 #pragma once
 
-// A command is a file that defines one function returning its CommandSpec, and a row in app/commands.h and .cpp.
+// A command is a file that defines one function returning its CommandSpec, and a row in app/commands.h and main.cpp.
 
 #include <cstdint>
 #include <functional>

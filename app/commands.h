@@ -4,9 +4,6 @@
 
 namespace signalbox::app {
 
-/// In the order of the help.
-std::vector<CommandSpec> allCommands();
-
 /// What `signalbox [FILE]` does.
 CommandSpec windowCommand();
 
@@ -24,8 +21,8 @@ CommandSpec submitCommand();
 CommandSpec statusCommand();
 CommandSpec resultCommand();
 CommandSpec cancelCommand();
-CommandSpec blockCommand();
-CommandSpec unblockCommand();
+/// `name` is "block" or "unblock".
+CommandSpec blockingCommand(const char* name, std::string summary);
 CommandSpec steerCommand();
 
 } // namespace signalbox::app

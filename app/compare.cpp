@@ -1,9 +1,9 @@
-#include "app/compare.h"
 
 #include "app/commands.h"
 #include "app/inputs.h"
 #include "core/analysis/sentences.h"
 #include "core/export/exports.h"
+#include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -16,11 +16,7 @@ namespace {
 constexpr std::uint64_t mostSeeds = 10'000;
 
 std::vector<std::string> metricKeys() {
-    std::vector<std::string> keys;
-    for (const MetricSpec& metric : allMetrics()) {
-        keys.emplace_back(metric.key);
-    }
-    return keys;
+    return formats::textsOf(allMetrics(), &MetricSpec::key);
 }
 
 Metric metricNamed(const std::string& key) {

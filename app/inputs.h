@@ -2,6 +2,7 @@
 
 #include "app/command.h"
 #include "app/terminal.h"
+#include "core/analysis/totals.h"
 #include "core/formats/load.h"
 #include "core/store/session.h"
 
@@ -24,5 +25,9 @@ LoadProgress showLoading(const ProgressLine& line);
 
 /// `signalbox COMMAND` with the arguments that decide its result, quoted for a shell.
 std::string reproducingCommand(std::string_view command, const Arguments& arguments);
+
+Option rankByOption();
+/// Throws InputError, naming the near ones.
+Metric rankByFrom(const Arguments& arguments);
 
 } // namespace signalbox::app

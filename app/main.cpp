@@ -6,6 +6,34 @@
 #include <csignal>
 #include <iostream>
 
+namespace signalbox::app {
+namespace {
+
+/// In the order of the help.
+std::vector<CommandSpec> allCommands() {
+    return {
+        runCommand(),
+        compareCommand(),
+        inspectCommand(),
+        resumeCommand(),
+        rerunCommand(),
+        reportCommand(),
+        runsCommand(),
+        strategiesCommand(),
+        demoCommand(),
+        submitCommand(),
+        statusCommand(),
+        resultCommand(),
+        cancelCommand(),
+        blockingCommand("block", "Keep a function off an endpoint of a live run"),
+        blockingCommand("unblock", "Let a function onto an endpoint again"),
+        steerCommand(),
+    };
+}
+
+} // namespace
+} // namespace signalbox::app
+
 int main(int argc, char** argv) {
     using namespace signalbox;
     using app::ExitStatus;

@@ -1,6 +1,7 @@
 #include "app/commands.h"
-#include "app/compare.h"
+#include "app/inputs.h"
 #include "app/terminal.h"
+#include "core/formats/text/strings.h"
 #include "core/model/errors.h"
 #include "core/run/sessions.h"
 #include "ui/reports/export.h"
@@ -8,6 +9,8 @@
 
 #include <QApplication>
 #include <QTemporaryDir>
+
+#include <fmt/ranges.h>
 
 #include <charconv>
 
@@ -119,13 +122,8 @@ ExitStatus writeReport(const Arguments& arguments) {
     return ExitStatus::Success;
 }
 
-template <typename Figures>
-std::string chartKeys(const Figures& figures) {
-    std::string keys;
-    for (const auto& figure : figures) {
-        keys += (keys.empty() ? "" : ", ") + std::string(figure.key);
-    }
-    return keys;
+std::string chartKeys(const auto& figures) {
+    return fmt::format("{}", fmt::join(formats::textsOf(figures, [](const auto& figure) { return figure.key; }), ", "));
 }
 
 } // namespace

@@ -237,17 +237,6 @@ ExitStatus cancel(const Arguments& arguments) {
     return ExitStatus::Success;
 }
 
-CommandSpec blockingCommand(const char* name, std::string summary) {
-    const Options own{{.name = "ENDPOINT", .help = "The endpoint's name", .required = true},
-                      {.name = "FUNCTION", .help = "The function's name", .required = true}};
-    return {name, std::move(summary), addressOptions + own, [name](const Arguments& arguments) {
-                askOrFail(arguments, {{"op", name},
-                                      {"endpoint", arguments.text("ENDPOINT").c_str()},
-                                      {"function", arguments.text("FUNCTION").c_str()}});
-                return ExitStatus::Success;
-            }};
-}
-
 ExitStatus steerRun(const Arguments& arguments) {
     const std::vector<std::string> actions{"pause",  "continue", "close",    "add",  "drain",
                                            "remove", "reopen",   "strategy", "retry"};
@@ -319,12 +308,15 @@ CommandSpec cancelCommand() {
             cancel};
 }
 
-CommandSpec blockCommand() {
-    return blockingCommand("block", "Keep a function off an endpoint of a live run");
-}
-
-CommandSpec unblockCommand() {
-    return blockingCommand("unblock", "Let a function onto an endpoint again");
+CommandSpec blockingCommand(const char* name, std::string summary) {
+    const Options own{{.name = "ENDPOINT", .help = "The endpoint's name", .required = true},
+                      {.name = "FUNCTION", .help = "The function's name", .required = true}};
+    return {name, std::move(summary), addressOptions + own, [name](const Arguments& arguments) {
+                askOrFail(arguments, {{"op", name},
+                                      {"endpoint", arguments.text("ENDPOINT").c_str()},
+                                      {"function", arguments.text("FUNCTION").c_str()}});
+                return ExitStatus::Success;
+            }};
 }
 
 CommandSpec steerCommand() {

@@ -7,6 +7,7 @@
 #include "app/inputs.h"
 #include "app/outputs.h"
 #include "app/terminal.h"
+#include "core/formats/text/strings.h"
 #include "core/live/live.h"
 #include "core/live/live_record.h"
 #include "core/model/errors.h"
@@ -151,9 +152,7 @@ ExitStatus resume(const Arguments& arguments) {
 
 std::vector<Outcome> outcomesFrom(const Arguments& arguments) {
     const std::vector<Outcome> all{Outcome::Failed, Outcome::Lost, Outcome::Cancelled, Outcome::Rejected};
-    std::vector<std::string> names;
-    std::ranges::transform(all, std::back_inserter(names),
-                           [](Outcome outcome) { return std::string(nameOf(outcome)); });
+    const auto names = formats::textsOf(all, [](Outcome outcome) { return nameOf(outcome); });
     std::vector<Outcome> chosen;
     for (const std::string& name :
          arguments.has("--only") ? arguments.list("--only") : std::vector(names.begin(), names.end() - 1)) {

@@ -475,13 +475,6 @@ Analysis::Analysis(RunInputs inputs, Depth depth) : state_(std::make_unique<Stat
 
 Analysis::Analysis(const Analysis& other) : state_(std::make_unique<State>(*other.state_)) {}
 
-Analysis& Analysis::operator=(const Analysis& other) {
-    if (this != &other) {
-        state_ = std::make_unique<State>(*other.state_);
-    }
-    return *this;
-}
-
 Analysis::~Analysis() = default;
 
 void Analysis::setInputs(RunInputs inputs) {

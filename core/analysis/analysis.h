@@ -11,7 +11,7 @@ class Analysis {
 public:
     explicit Analysis(RunInputs inputs, Depth depth = Depth::Full);
     Analysis(const Analysis& other);
-    Analysis& operator=(const Analysis& other);
+    Analysis& operator=(const Analysis&) = delete;
     ~Analysis();
 
     /// After tasks or endpoints were added, and before any event names them.

@@ -3,16 +3,9 @@
 namespace signalbox {
 
 std::string_view nameOf(TaskPhase phase) {
-    switch (phase) {
-    case TaskPhase::Future:
-        return "future";
-    case TaskPhase::Waiting:
-        return "waiting";
-    case TaskPhase::Running:
-        return "running";
-    default:
-        return nameOf(static_cast<Outcome>(static_cast<int>(phase) - static_cast<int>(TaskPhase::Completed)));
-    }
+    static constexpr std::array<std::string_view, 3> unended{"future", "waiting", "running"};
+    const auto index = static_cast<std::size_t>(phase);
+    return index < unended.size() ? unended.at(index) : nameOf(static_cast<Outcome>(index - unended.size()));
 }
 
 std::vector<AttemptIndex> Snapshot::attemptsOf(TaskId task) const {

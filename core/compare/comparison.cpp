@@ -110,14 +110,12 @@ public:
     }
 
     std::vector<Contender> run() {
-        {
-            std::vector<std::jthread> threads(
-                std::min(plan_.threads > 0 ? plan_.threads : usableCores(), fractionsDone_.size()));
-            for (std::jthread& thread : threads) {
-                thread = std::jthread([this] { work(); });
-            }
-            std::ranges::for_each(threads, &std::jthread::join);
+        std::vector<std::jthread> threads(
+            std::min(plan_.threads > 0 ? plan_.threads : usableCores(), fractionsDone_.size()));
+        for (std::jthread& thread : threads) {
+            thread = std::jthread([this] { work(); });
         }
+        std::ranges::for_each(threads, &std::jthread::join);
         if (failure_) {
             std::rethrow_exception(failure_);
         }

@@ -1,5 +1,6 @@
 #include "core/analysis/sentences.h"
 #include "core/export/exports.h"
+#include "core/formats/native/values.h"
 #include "core/formats/text/strings.h"
 #include "core/model/quantities.h"
 
@@ -31,18 +32,7 @@ private:
     void put(Time time) { put(time.time_since_epoch()); }
 
     /// Exact, and never with an exponent.
-    void put(Duration duration) {
-        if (duration >= forever) {
-            return;
-        }
-        const std::int64_t micros = std::abs(duration.count());
-        fmt::format_to(std::back_inserter(line_), "{}{}.{:06}", duration.count() < 0 ? "-" : "", micros / 1'000'000,
-                       micros % 1'000'000);
-        line_.erase(line_.find_last_not_of('0') + 1);
-        if (line_.back() == '.') {
-            line_.pop_back();
-        }
-    }
+    void put(Duration duration) { line_ += duration >= forever ? "" : formats::secondsText(duration); }
 
     template <typename Value>
     void put(const std::optional<Value>& maybe) {

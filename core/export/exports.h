@@ -31,4 +31,8 @@ void checkWritable(const std::filesystem::path& path);
 /// Writes beside the file and then replaces it, so that a failure loses nothing. Throws EnvironmentError.
 void writeFile(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 
+/// The run in the Trace Event format, which Perfetto and chrome://tracing open: a process for each node, a thread for
+/// each of its rows, and counters for the whole run. Needs Depth::Full.
+void writePerfettoTrace(std::ostream& out, const Snapshot& run);
+
 } // namespace signalbox

@@ -1,5 +1,4 @@
-#include "core/export/perfetto.h"
-
+#include "core/export/exports.h"
 #include "core/export/json_writer.h"
 
 namespace signalbox {

@@ -13,7 +13,7 @@ foreach(demo IN LISTS demos)
     string(APPEND cases "    if (name == \"${name}\") {\n        return R\"yaml(${text})yaml\";\n    }\n")
 endforeach()
 file(CONFIGURE OUTPUT demo_texts.cpp @ONLY CONTENT [[
-#include "core/formats/demo_texts.h"
+#include "core/formats/demos.h"
 
 std::string_view signalbox::demoText(std::string_view name) {
 @cases@    return {};

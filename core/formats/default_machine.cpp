@@ -1,6 +1,5 @@
-#include "core/formats/default_machine.h"
-
 #include "core/formats/input_limits.h"
+#include "core/formats/reading.h"
 #include "core/model/run_inputs.h"
 
 namespace signalbox::formats {

@@ -1,6 +1,5 @@
 #include "core/formats/demos.h"
 
-#include "core/formats/demo_texts.h"
 #include "core/formats/load.h"
 
 #include <fmt/format.h>

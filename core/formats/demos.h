@@ -24,4 +24,7 @@ const std::vector<Demo>& allDemos();
 /// Throws InputError, naming the near ones.
 const Demo& findDemo(std::string_view name);
 
+/// The text of resources/demos/NAME.yaml, which the build compiles in; empty if there is no such file.
+std::string_view demoText(std::string_view name);
+
 } // namespace signalbox

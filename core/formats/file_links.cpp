@@ -80,32 +80,6 @@ struct PathValues {
     }
 };
 
-/// The tasks in their order, but each behind those that its `after` names.
-std::vector<TaskId> dependencyOrder(const Workload& tasks, std::size_t firstId) {
-    std::vector<TaskId> order;
-    std::vector<bool> seen(tasks.size());
-    std::vector<std::pair<TaskId, std::size_t>> path;
-    const auto enter = [&](std::size_t index) {
-        if (index < seen.size() && !seen[index]) {
-            seen[index] = true;
-            path.emplace_back(TaskId(index), 0);
-        }
-    };
-    for (std::size_t root = 0; root < tasks.size(); ++root) {
-        for (enter(root); !path.empty();) {
-            auto& [task, visited] = path.back();
-            const std::vector<TaskId>& after = tasks.rows()[task].details().after;
-            if (visited == after.size()) {
-                order.push_back(task);
-                path.pop_back();
-            } else if (const std::size_t before = after[visited++].index(); before >= firstId) {
-                enter(before - firstId);
-            }
-        }
-    }
-    return order;
-}
-
 /// The outputs of a run that tasks are joining. Its completed tasks may be many, and are read only if need be.
 class RunOutputs {
 public:
@@ -348,6 +322,39 @@ private:
 
 } // namespace
 } // namespace formats
+
+// A depth-first search with a stack of its own, since a chain of tasks can be a million long.
+std::vector<TaskId> dependencyOrder(const Workload& tasks, std::size_t firstId,
+                                    const std::function<void(std::span<const TaskId>)>& foundCycle) {
+    enum class Mark : std::uint8_t { New, OnPath, Done };
+    IdVector<TaskId, Mark> marks(tasks.size());
+    IdVector<TaskId, std::uint32_t> visited(tasks.size()); // How much of each task's `after`.
+    std::vector<TaskId> order;
+    std::vector<TaskId> path;
+    const auto enter = [&](TaskId task) {
+        if (marks[task] == Mark::New) {
+            marks[task] = Mark::OnPath;
+            path.push_back(task);
+        } else if (marks[task] == Mark::OnPath && foundCycle) {
+            foundCycle({std::ranges::find(path, task), path.end()});
+        }
+    };
+    for (const TaskId root : marks.ids()) {
+        for (enter(root); !path.empty();) {
+            const TaskId task = path.back();
+            const std::vector<TaskId>& after = tasks.rows()[task].details().after;
+            if (visited[task] == after.size()) {
+                marks[task] = Mark::Done;
+                order.push_back(task);
+                path.pop_back();
+            } else if (const std::size_t before = after[visited[task]++].index();
+                       before >= firstId && before - firstId < tasks.size()) {
+                enter(TaskId(before - firstId));
+            }
+        }
+    }
+    return order;
+}
 
 DetailChanges linkFiles(const Workload& tasks, const LinkOptions& options) {
     return formats::FileLinker(tasks, options).link();

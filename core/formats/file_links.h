@@ -6,6 +6,11 @@
 
 namespace signalbox {
 
+/// The tasks in their order, but each behind those that its `after` names, where their ids count from `firstId`.
+/// `foundCycle` is given the tasks of a cycle, each of which waits for the next.
+std::vector<TaskId> dependencyOrder(const Workload& tasks, std::size_t firstId,
+                                    const std::function<void(std::span<const TaskId>)>& foundCycle = {});
+
 struct LinkOptions {
     std::span<const FunctionEntry> functions;
     const SubmissionTarget* target = nullptr; ///< Set for tasks that join a run.

@@ -52,4 +52,8 @@ std::shared_ptr<const Workload> generateWorkload(const GeneratorSpec& spec, std:
 /// Adds the built-in functions that the scenario's tasks name and it does not define. loadScenario() does so itself.
 void addBuiltinFunctions(Scenario& scenario);
 
+/// Gives each model of the Muri paper its measured `startup`, if it has stage times and no `startup` of its own.
+/// Functions keep the ids that they would have had in a run.
+void addMuriStartupTimes(std::vector<FunctionEntry>& functions, const Workload& tasks);
+
 } // namespace signalbox

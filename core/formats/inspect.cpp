@@ -11,11 +11,6 @@
 namespace signalbox {
 namespace {
 
-bool isSqliteFile(const std::filesystem::path& path) {
-    std::string start(formats::sqliteMagic.size(), '\0');
-    return std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)) && start == formats::sqliteMagic;
-}
-
 void summarize(const Scenario& scenario, Inspection& result) {
     const Workload& tasks = *scenario.workload;
     std::set<std::string_view> functions(tasks.functions.all().begin(), tasks.functions.all().end());
@@ -48,6 +43,13 @@ std::string_view nameOf(FileKind kind) {
     return names[static_cast<std::size_t>(kind)];
 }
 
+bool hasSqliteHeader(const std::filesystem::path& path) {
+    std::string start(formats::sqliteMagic.size(), '\0');
+    std::error_code error;
+    return std::filesystem::is_regular_file(path, error) &&
+           std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)) && start == formats::sqliteMagic;
+}
+
 FormatInfo recognizeFile(const std::filesystem::path& path) {
     using namespace formats;
     constexpr std::size_t headBytes = std::size_t{1} << 20U;
@@ -58,7 +60,7 @@ FormatInfo recognizeFile(const std::filesystem::path& path) {
         if (std::error_code error; !std::filesystem::is_regular_file(file, error)) {
             return {};
         }
-        if (isSqliteFile(file)) {
+        if (hasSqliteHeader(file)) {
             return {"session", FileKind::Session, "A session"};
         }
         Input input(Source::headOf(file, headBytes));

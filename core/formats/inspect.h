@@ -23,6 +23,8 @@ struct FormatInfo {
     std::string summary;
 };
 
+bool hasSqliteHeader(const std::filesystem::path& path);
+
 /// Tells from the start of a file what it is, quickly enough for a file that is dragged over the window.
 /// Gives Unknown rather than throwing.
 FormatInfo recognizeFile(const std::filesystem::path& path);

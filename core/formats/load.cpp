@@ -1,12 +1,11 @@
 #include "core/formats/load.h"
 
-#include "core/formats/default_machine.h"
 #include "core/formats/native/entries.h"
 #include "core/formats/native/scenario_file.h"
 #include "core/formats/native/task_columns.h"
 #include "core/formats/native/task_reader.h"
 #include "core/formats/native/values.h"
-#include "core/formats/recoded_text.h"
+#include "core/formats/reading.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/readers.h"
 #include "core/formats/transforms.h"

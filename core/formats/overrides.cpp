@@ -146,9 +146,7 @@ void overrideKey(Scenario& scenario, std::string_view key, std::string_view valu
 
 std::vector<std::string> workloadNames(const Settings& settings) {
     const auto spec = std::ranges::find(loadSettings(), "workloads", &SettingSpec::name);
-    const std::string text = spec->text(settings);
-    const std::vector<std::string_view> names = split(text, ",");
-    return {names.begin(), names.end()};
+    return textsOf(split(spec->text(settings), ","));
 }
 
 } // namespace formats

@@ -109,4 +109,14 @@ Inspected loadAnyFile(const std::filesystem::path& path, const LoadRequest& opti
 /// Warns if the source's encoding had to be guessed.
 void noteEncoding(const Source& source, LoadNotes& notes);
 
+/// A cluster for a trace that describes none. Its nodes fit the largest task, and it has as many as the log had busy at
+/// once or, without a log, as the tasks would keep 80% busy. It is in every partition that the tasks name.
+EndpointEntry machineFor(const Scenario& scenario);
+
+/// Text whose encoding was guessed may name and describe things, but must never reach a command. Gives the number of a
+/// line whose text would; 0 if there is none.
+std::size_t recodedLineIn(const Scenario& scenario, const Recoding& recoding);
+
+[[noreturn]] void refuseRecoded(const Location& where);
+
 } // namespace signalbox::formats

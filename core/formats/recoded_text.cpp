@@ -1,5 +1,4 @@
-#include "core/formats/recoded_text.h"
-
+#include "core/formats/reading.h"
 #include "core/model/task_fields.h"
 
 #include <fmt/format.h>

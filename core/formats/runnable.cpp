@@ -1,5 +1,5 @@
 #include "core/formats/load.h"
-#include "core/formats/recoded_text.h"
+#include "core/formats/reading.h"
 #include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
@@ -79,11 +79,8 @@ void checkRunnable(const Scenario& scenario, Mode mode) {
         const std::string& name = tasks.functions[row.function];
         std::string remedy = missing->second;
         if (&function == &undefined && !scenario.functions.empty()) {
-            std::vector<std::string> names;
-            names.reserve(scenario.functions.size());
-            for (const FunctionEntry& defined : scenario.functions) {
-                names.push_back(defined.declared.name);
-            }
+            const auto names =
+                formats::textsOf(scenario.functions, [](const FunctionEntry& entry) { return entry.declared.name; });
             remedy += " No function has that name. " + suggestNames(name, names);
         }
         throw InputError(fmt::format("the task {}, of the function {}, {}", formats::shown(tasks.name(id)),

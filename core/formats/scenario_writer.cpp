@@ -25,9 +25,7 @@ Node unlessEmpty(Node node) {
 
 template <typename Item>
 Node listNode(const std::vector<Item>& items) {
-    Node list = Node::list();
-    std::ranges::transform(items, std::back_inserter(list.items), [](const Item& item) { return nodeOf(item); });
-    return unlessEmpty(std::move(list));
+    return unlessEmpty(Node::listOf(items, [](const Item& item) { return nodeOf(item); }));
 }
 
 /// A file that is written under a temporary name, and renamed by commit().

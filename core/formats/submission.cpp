@@ -3,7 +3,7 @@
 #include "core/formats/generator.h"
 #include "core/formats/input_limits.h"
 #include "core/formats/native/task_reader.h"
-#include "core/formats/recoded_text.h"
+#include "core/formats/reading.h"
 #include "core/formats/text/strings.h"
 
 #include <fmt/format.h>

@@ -194,43 +194,16 @@ void TaskCollector::resolveAfter() {
     }
 }
 
-/// A depth-first search with a stack of its own, since a chain of tasks can be a million long.
-void TaskCollector::refuseCycles() const {
-    enum class Mark : std::uint8_t { New, OnPath, Done };
-    IdVector<TaskId, Mark> marks(dependents_.empty() ? 0 : tasks_->size());
-    std::vector<std::pair<TaskId, std::size_t>> path;
-    for (const Dependent& root : dependents_) {
-        path.emplace_back(root.task, 0);
-        while (!path.empty()) {
-            auto& [task, visited] = path.back();
-            const std::vector<TaskId>& after = tasks_->rows()[task].details().after;
-            if (marks[task] == Mark::Done || visited == after.size()) {
-                marks[task] = Mark::Done;
-                path.pop_back();
-                continue;
-            }
-            marks[task] = Mark::OnPath;
-            const std::size_t index = after[visited++].index();
-            if (index < firstId_) {
-                continue;
-            }
-            const TaskId next(index - firstId_);
-            if (marks[next] != Mark::OnPath) {
-                path.emplace_back(next, 0);
-                continue;
-            }
-            constexpr std::size_t mostNamed = 8;
-            const std::span cycle(std::ranges::find(path, next, &std::pair<TaskId, std::size_t>::first), path.end());
-            std::string names;
-            for (const auto& step : cycle.first(std::min(cycle.size(), mostNamed))) {
-                names += shown(nameOf(step.first)) + " waits for ";
-            }
-            throw InputError(fmt::format("the dependencies form a cycle: {}{}{}", names,
-                                         cycle.size() > mostNamed ? "others, which wait for " : "",
-                                         shown(nameOf(next))),
-                             "Remove one of these from `after`.", {file_, lines_[next.index()]});
-        }
+void TaskCollector::refuseCycle(std::span<const TaskId> cycle) const {
+    constexpr std::size_t mostNamed = 8;
+    std::string names;
+    for (const TaskId task : cycle.first(std::min(cycle.size(), mostNamed))) {
+        names += shown(nameOf(task)) + " waits for ";
     }
+    throw InputError(fmt::format("the dependencies form a cycle: {}{}{}", names,
+                                 cycle.size() > mostNamed ? "others, which wait for " : "",
+                                 shown(nameOf(cycle.front()))),
+                     "Remove one of these from `after`.", {file_, lines_[cycle.front().index()]});
 }
 
 /// A task without an arrival of its own has time 0, and keeps it.
@@ -272,7 +245,9 @@ std::shared_ptr<Workload> TaskCollector::finish() {
                          "Export a period with finished jobs, or check the format and its columns.", firstSkip_->where);
     }
     resolveAfter();
-    refuseCycles();
+    if (!dependents_.empty()) {
+        dependencyOrder(*tasks_, firstId_, [this](std::span<const TaskId> cycle) { refuseCycle(cycle); });
+    }
     if (startsAtFirstArrival_ || dated_.value_or(false)) {
         shiftToFirstArrival();
     }
@@ -299,6 +274,25 @@ std::optional<std::uint32_t> wholeNumberIn(Table& table, Column column, std::siz
         table.refuse(column, "is out of range", fmt::format("Give a whole number up to {}.", most));
     }
     return count ? std::optional(static_cast<std::uint32_t>(*count)) : std::nullopt;
+}
+
+std::optional<double> numberIn(const Node& owner, std::string_view key, double most, const std::string& file) {
+    const Node& node = owner[key];
+    const std::optional<double> number = node.number();
+    if (node && (!number || *number < 0 || *number > most)) {
+        throw RowError(fmt::format("its {} {} is {}", key, shown(node.text),
+                                   !number       ? "not a finite number"
+                                   : *number < 0 ? "negative"
+                                                 : "too large"),
+                       "Correct it.", {file, node.line});
+    }
+    return number;
+}
+
+EndpointEntry poolOf(double cpus) {
+    Endpoint endpoint{.name = "machine", .cpusGiven = true};
+    endpoint.perNode.cpus = Cpus::of(cpus);
+    return {endpoint};
 }
 
 } // namespace signalbox::formats

@@ -87,7 +87,7 @@ private:
     /// The slot of this name in the index, which holds no task if the name is free.
     TaskId& slotOf(std::string_view name);
     void resolveAfter();
-    void refuseCycles() const;
+    [[noreturn]] void refuseCycle(std::span<const TaskId> cycle) const;
     void shiftToFirstArrival();
     void report() const;
 
@@ -128,5 +128,20 @@ inline std::optional<double> processorsIn(Table& table, Column column, double sc
 
 /// Throws RowError unless the cell is empty or a whole number up to `most`.
 std::optional<std::uint32_t> wholeNumberIn(Table& table, Column column, std::size_t most);
+
+/// The value of a cell that the row cannot do without. Throws RowError if there is none.
+template <typename Value>
+Value required(std::optional<Value> value, const Table& table, Column column) {
+    if (!value) {
+        table.refuse(column, "is missing", "Complete the row or remove it.");
+    }
+    return *value;
+}
+
+/// A number of a JSON log; none if it is absent. Throws RowError unless it is from 0 to `most`.
+std::optional<double> numberIn(const Node& owner, std::string_view key, double most, const std::string& file);
+
+/// A machine that is one pool of processors.
+EndpointEntry poolOf(double cpus);
 
 } // namespace signalbox::formats

@@ -34,9 +34,7 @@ std::string listCell(const std::vector<std::string>& items) {
         })) {
         return fmt::format("{}", fmt::join(items, ";"));
     }
-    Node list = Node::list();
-    std::ranges::transform(items, std::back_inserter(list.items), quotedNode);
-    return toJson(list);
+    return toJson(Node::listOf(items, quotedNode));
 }
 
 std::string filesCell(const std::vector<FileRef>& files) {
@@ -66,7 +64,6 @@ std::string fieldCell(const Workload& tasks, TaskId id, const TaskFieldInfo& fie
     const Recording& recording = tasks.recordings.empty() ? none : tasks.recordings[id];
     const TaskDetail& detail = row.details();
     const auto amountText = [](auto amount) { return fmt::format("{}", amount.value()); };
-    std::vector<std::string> items;
     switch (fieldOf(field)) {
     case TaskField::Id:
         return std::string(tasks.givenName(id));
@@ -115,12 +112,9 @@ std::string fieldCell(const Workload& tasks, TaskId id, const TaskFieldInfo& fie
     case TaskField::Outputs:
         return listCell(detail.outputs);
     case TaskField::After:
-        std::ranges::transform(detail.after, std::back_inserter(items),
-                               [&](TaskId other) { return tasks.name(other); });
-        return listCell(items);
+        return listCell(textsOf(detail.after, [&](TaskId other) { return tasks.name(other); }));
     case TaskField::Stages:
-        std::ranges::transform(detail.stages.value_or(StageProfile()).stages, std::back_inserter(items), secondsText);
-        return listCell(items);
+        return detail.stages ? listCell(textsOf(detail.stages->stages, secondsText)) : "";
     case TaskField::IterationTime:
         return detail.stages ? secondsText(detail.stages->iteration) : "";
     default: // `iterations` is not written: a task keeps only the duration that it gives.

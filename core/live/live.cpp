@@ -6,7 +6,6 @@
 #include "core/live/live_loop.h"
 #include "core/run/preparation.h"
 #include "core/run/sessions.h"
-#include "core/run/unused_settings.h"
 #include "core/store/session_lock.h"
 #include "core/strategy/strategies.h"
 

@@ -7,7 +7,7 @@
 #include "core/model/errors.h"
 #include "core/posix/posix.h"
 #include "core/predict/models.h"
-#include "core/run/data_folder.h"
+#include "core/run/sessions.h"
 #include "core/store/session_lock.h"
 
 #include <QJsonDocument>

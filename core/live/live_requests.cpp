@@ -4,8 +4,8 @@
 #include "core/live/consent.h"
 #include "core/live/control/control_protocol.h"
 #include "core/live/live_loop.h"
+#include "core/run/preparation.h"
 #include "core/run/steering.h"
-#include "core/run/unused_settings.h"
 #include "core/simulate/run_checks.h"
 #include "core/strategy/strategies.h"
 

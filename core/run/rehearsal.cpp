@@ -1,9 +1,8 @@
-#include "core/run/rehearsal.h"
-
 #include "core/engine/options.h"
 #include "core/model/errors.h"
 #include "core/model/run_inputs.h"
 #include "core/predict/models.h"
+#include "core/run/sessions.h"
 
 #include <fmt/format.h>
 

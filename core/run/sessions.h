@@ -33,4 +33,12 @@ Scenario replayScenario(const Snapshot& snapshot);
 /// A new file name for a session in the user's data folder, which is created.
 std::filesystem::path defaultSessionPath(std::string_view scenarioName);
 
+/// Turns a scenario for a live run into one that can be simulated. Its tasks take the times that `learned` (as in
+/// Priors::learned) predicts for each class of hardware, and failing that the durations that it declares. Throws
+/// InputError if some task has neither.
+Scenario rehearsalScenario(Scenario scenario, std::string learned);
+
+/// Signalbox's folder under XDG_DATA_HOME, or a folder within that. Creates it, or throws EnvironmentError.
+std::filesystem::path userDataFolder(const std::filesystem::path& within = {});
+
 } // namespace signalbox

@@ -3,7 +3,6 @@
 #include "core/forecast/simulated_run.h"
 #include "core/run/preparation.h"
 #include "core/run/steering.h"
-#include "core/run/unused_settings.h"
 
 #include <future>
 

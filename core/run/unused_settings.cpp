@@ -1,6 +1,5 @@
-#include "core/run/unused_settings.h"
-
 #include "core/engine/options.h"
+#include "core/run/preparation.h"
 #include "core/simulate/run_checks.h"
 #include "core/simulate/true_world.h"
 #include "core/strategy/strategies.h"

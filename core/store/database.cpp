@@ -1,5 +1,6 @@
 #include "core/store/database.h"
 
+#include "core/formats/inspect.h"
 #include "core/model/errors.h"
 
 #include <fmt/format.h>
@@ -7,8 +8,6 @@
 #include <sqlite3.h>
 #include <sys/vfs.h>
 #include <unistd.h>
-
-#include <fstream>
 
 namespace signalbox {
 namespace {
@@ -117,14 +116,6 @@ bool isNetworkFileSystem(std::uint32_t kind) {
         0x01021997, // 9p: the host's folders in WSL and in virtual machines
     };
     return std::ranges::find(kinds, kind) != kinds.end();
-}
-
-bool hasSqliteHeader(const fs::path& path) {
-    constexpr std::string_view magic = "SQLite format 3";
-    std::string start(magic.size(), '\0');
-    std::error_code error;
-    return std::filesystem::is_regular_file(path, error) &&
-           std::ifstream(path, std::ios::binary).read(start.data(), magic.size()) && start == magic;
 }
 
 std::unique_ptr<SQLite::Database> openForReading(const fs::path& path) try {

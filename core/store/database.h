@@ -15,8 +15,6 @@ inline constexpr std::chrono::milliseconds lockTimeout{20'000};
 /// By the number that statfs() gives.
 bool isNetworkFileSystem(std::uint32_t kind);
 
-bool hasSqliteHeader(const std::filesystem::path& path);
-
 /// Checks that the file is a whole session of a format that this program knows.
 std::unique_ptr<SQLite::Database> openForReading(const std::filesystem::path& path);
 

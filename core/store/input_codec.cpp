@@ -1,6 +1,6 @@
 #include "core/store/input_codec.h"
 
-#include "core/formats/muri_models.h"
+#include "core/formats/generator.h"
 #include "core/store/archive.h"
 
 namespace signalbox {

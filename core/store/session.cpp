@@ -1,6 +1,6 @@
 #include "core/store/session.h"
 
-#include "core/store/database.h"
+#include "core/formats/inspect.h"
 #include "core/store/session_lock.h"
 
 namespace signalbox {

@@ -1,6 +1,7 @@
 #include "core/store/session_lock.h"
 
 #include "core/model/errors.h"
+#include "core/posix/posix.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -89,14 +90,9 @@ SessionLock::~SessionLock() {
 }
 
 bool SessionLock::isHeld(const std::filesystem::path& session) {
-    const int descriptor = open(lockPathOf(session).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) {
-        return false;
-    }
+    const posix::Fd file(open(lockPathOf(session).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     struct flock whole{.l_type = F_RDLCK, .l_whence = SEEK_SET};
-    const bool held = fcntl(descriptor, F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
-    close(descriptor);
-    return held;
+    return file && fcntl(file.get(), F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
 }
 
 } // namespace signalbox

@@ -2,7 +2,6 @@
 
 #include "core/model/errors.h"
 #include "core/store/database.h"
-#include "core/store/event_codec.h"
 #include "core/store/input_codec.h"
 #include "core/store/session_lock.h"
 #include "core/store/summary_codec.h"
@@ -163,17 +162,6 @@ void SessionReader::readAdditions(RunNumber number, const std::function<void(con
 
 RunInputs SessionReader::inputs(RunNumber number) const {
     return connection_->inputs(run(number).info, true);
-}
-
-void SessionReader::readEvents(RunNumber number, const std::function<bool(std::span<const Event>)>& take) const {
-    const RunNumber found = run(number).info.number;
-    for (std::int64_t position = 0;; ++position) {
-        const auto blocks =
-            connection_->strings("SELECT block FROM events WHERE run = ? AND position = ?", found, position);
-        if (blocks.empty() || !take(connection_->withPathInErrors([&] { return decodeEventBlock(blocks.front()); }))) {
-            return;
-        }
-    }
 }
 
 std::vector<std::string> SessionReader::eventBlocks(RunNumber number, std::size_t first) const {

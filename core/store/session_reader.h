@@ -25,8 +25,6 @@ public:
     /// With all additions.
     [[nodiscard]] RunInputs inputs(RunNumber run) const;
 
-    /// Passes on the run's events in order, some thousands at a time, until `take` returns false.
-    void readEvents(RunNumber run, const std::function<bool(std::span<const Event>)>& take) const;
     /// The run's blocks as EventBlockWriter made them, from the one at position `first`.
     [[nodiscard]] std::vector<std::string> eventBlocks(RunNumber run, std::size_t first = 0) const;
 

@@ -1,6 +1,7 @@
 #include "core/store/spill_file.h"
 
 #include "core/model/errors.h"
+#include "core/posix/posix.h"
 #include "core/store/event_codec.h"
 #include "core/store/input_codec.h"
 
@@ -21,23 +22,16 @@ public:
     };
 
     explicit ScratchFile(std::filesystem::path folder) : folder_(std::move(folder)) {}
-    ScratchFile(const ScratchFile&) = delete;
-    ScratchFile& operator=(const ScratchFile&) = delete;
-    ~ScratchFile() {
-        if (descriptor_ >= 0) {
-            ::close(descriptor_);
-        }
-    }
 
     /// Nothing if it cannot be written, as on a full disk.
     std::optional<Extent> append(std::string_view bytes) {
-        if (descriptor_ < 0) {
+        if (!file_) {
             std::string name = folder_ / "spill-XXXXXX";
-            if (descriptor_ = ::mkostemp(name.data(), O_CLOEXEC); descriptor_ >= 0) {
+            if (file_ = posix::Fd(::mkostemp(name.data(), O_CLOEXEC)); file_) {
                 ::unlink(name.c_str());
             }
         }
-        if (::pwrite(descriptor_, bytes.data(), bytes.size(), end_) != std::ssize(bytes)) {
+        if (::pwrite(file_.get(), bytes.data(), bytes.size(), end_) != std::ssize(bytes)) {
             return std::nullopt;
         }
         return Extent{std::exchange(end_, end_ + std::ssize(bytes)), bytes.size()};
@@ -45,7 +39,7 @@ public:
 
     [[nodiscard]] std::string read(Extent extent) const {
         std::string bytes(extent.size, '\0');
-        if (::pread(descriptor_, bytes.data(), bytes.size(), extent.offset) != std::ssize(bytes)) {
+        if (::pread(file_.get(), bytes.data(), bytes.size(), extent.offset) != std::ssize(bytes)) {
             throw EnvironmentError("Cannot read the run's older records from " + folder_.string() +
                                    ". Check the disk.");
         }
@@ -54,7 +48,7 @@ public:
 
 private:
     std::filesystem::path folder_;
-    int descriptor_ = -1;
+    posix::Fd file_;
     off_t end_ = 0;
 };
 

@@ -1,4 +1,4 @@
-#include "core/formats/muri_models.h"
+#include "core/formats/generator.h"
 #include "core/model/interleave.h"
 #include "core/model/policy_samples.h"
 #include "core/model/random.h"

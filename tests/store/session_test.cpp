@@ -109,10 +109,9 @@ private Q_SLOTS:
             QVERIFY(std::ranges::equal(overview->curves[curve].points(), saved->curves[curve].points()));
         }
         Analysis replay(reader.inputs(1));
-        reader.readEvents(1, [&](std::span<const Event> events) {
-            replay.add(events);
-            return true;
-        });
+        for (const std::string& block : reader.eventBlocks(1)) {
+            replay.add(decodeEventBlock(block));
+        }
         QCOMPARE(replay.snapshot()->totals, saved->totals);
         QCOMPARE(
             SQLite::Database(path.string())

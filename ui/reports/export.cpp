@@ -1,7 +1,6 @@
 #include "ui/reports/export.h"
 
 #include "core/export/exports.h"
-#include "core/export/perfetto.h"
 #include "core/model/errors.h"
 #include "ui/widgets/text.h"
 

@@ -16,8 +16,7 @@ double slurmCount(std::string_view text) {
 
 /// The items of a list that commas separate; none for Slurm's words for nothing.
 std::vector<std::string> slurmList(std::string_view text) {
-    const std::vector<std::string_view> items = split(isOneOf(lower(text), "(null) n/a") ? "" : text, ",");
-    return {items.begin(), items.end()};
+    return textsOf(split(isOneOf(lower(text), "(null) n/a") ? "" : text, ","));
 }
 
 } // namespace

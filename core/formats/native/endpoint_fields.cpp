@@ -56,11 +56,8 @@ Node outagesNode(const std::vector<Outage>& outages) {
 
 /// Text is split at blanks, as a shell would, since an argument may hold commas.
 std::vector<std::string> argumentsFrom(const Node& node) {
-    if (!node.isScalar() || trim(node.text).starts_with('[')) {
-        return textsFrom(node);
-    }
-    const std::vector<std::string_view> words = split(node.text, " \t\n");
-    return {words.begin(), words.end()};
+    const bool isList = !node.isScalar() || trim(node.text).starts_with('[');
+    return isList ? textsFrom(node) : textsOf(split(node.text, " \t\n"));
 }
 
 /// A map of any values, as JSON. It is written back as that text, which keeps "007" apart from 7.

@@ -44,8 +44,7 @@ std::size_t requireField(std::string_view name, std::size_t line = 0) {
     if (const std::optional<std::size_t> position = positionOf(infosOf<Entry>(), name)) {
         return *position;
     }
-    std::vector<std::string> names;
-    std::ranges::transform(infosOf<Entry>(), std::back_inserter(names), &FieldInfo::name);
+    const std::vector<std::string> names = textsOf(infosOf<Entry>(), &FieldInfo::name);
     throw InputError(fmt::format("{} has no field {}", oneOf<Entry>, shown(name)), suggestNames(name, names),
                      {.line = line});
 }
@@ -179,10 +178,7 @@ Node entryNode(Entry scratch) {
         Node* parent = &node;
         const std::vector<std::string_view> path = split(field.info.name, ".");
         for (const std::string_view part : std::span(path).first(path.size() - 1)) {
-            if (!(*parent)[part]) {
-                parent->set(std::string(part), Node::map());
-            }
-            parent = &*std::ranges::find(parent->items, part, &Node::key);
+            parent = &parent->submap(part);
         }
         parent->set(std::string(path.back()), std::move(value));
     }
@@ -271,9 +267,7 @@ Node nodeOf(const EndpointEntry& endpoint) {
 Node nodeOf(const FunctionEntry& function) {
     Node node = entryNode(function);
     if (function.declared.training && !node["training"]) {
-        Node training = Node::map();
-        training.set("mode", Node::scalar("sync"));
-        node.set("training", std::move(training));
+        node.submap("training").set("mode", Node::scalar("sync"));
     }
     return node;
 }

@@ -47,8 +47,7 @@ std::string fieldWithKey(std::span<const FieldInfo> fields, std::string_view key
 
 std::vector<EntryColumn> entryColumns(Table& table, std::span<const FieldInfo> fields, LoadNotes& notes) {
     std::vector<EntryColumn> columns;
-    std::vector<std::string> names;
-    std::ranges::transform(fields, std::back_inserter(names), &FieldInfo::name);
+    const std::vector<std::string> names = textsOf(fields, &FieldInfo::name);
     for (std::size_t i = 0; i < table.headings().size(); ++i) {
         const std::string& heading = table.headings()[i];
         std::string field = fieldWithKey(fields, keyOf(heading));

@@ -29,9 +29,7 @@ TrainingProfile& trainingOf(FunctionEntry& entry) {
 
 template <typename Numbers>
 Node numbersNode(const Numbers& numbers) {
-    Node list = Node::list();
-    std::ranges::transform(numbers, std::back_inserter(list.items), numberNode);
-    return list;
+    return Node::listOf(numbers, numberNode);
 }
 
 std::vector<Duration> timesFrom(const Node& node) {
@@ -41,9 +39,7 @@ std::vector<Duration> timesFrom(const Node& node) {
 }
 
 Node timesNode(const std::vector<Duration>& times) {
-    Node list = Node::list();
-    std::ranges::transform(times, std::back_inserter(list.items), codecs::time.write);
-    return times.empty() ? Node() : list;
+    return times.empty() ? Node() : Node::listOf(times, codecs::time.write);
 }
 
 std::vector<double> polynomialFrom(const Node& node) {

@@ -18,17 +18,6 @@ void forEachPair(const Node& outer,
     }
 }
 
-void setPair(Node& root, const std::string& key, const std::string& first, const std::string& second, Node value) {
-    Node* parent = &root;
-    for (const std::string& name : {key, first}) {
-        if (std::ranges::find(parent->items, name, &Node::key) == parent->items.end()) {
-            parent->set(name, Node::map());
-        }
-        parent = &*std::ranges::find(parent->items, name, &Node::key);
-    }
-    parent->set(second, std::move(value));
-}
-
 } // namespace
 
 bool isTransferModel(Input& input, FileKind /*expected*/) {
@@ -91,22 +80,19 @@ std::vector<ImportPrior> importPriorsFrom(const Node& root) {
 Node nodeOf(const Priors& priors) {
     Node root = Node::map();
     for (const TransferPrior& prior : priors.transfers) {
-        Node sizes = Node::list();
-        Node times = Node::list();
-        for (const TransferSample& sample : prior.samples) {
-            sizes.items.push_back(Node::scalar(std::to_string(sample.size.steps())));
-            times.items.push_back(Node::scalar(secondsText(sample.time)));
-        }
-        setPair(root, "sizes", prior.from, prior.to, std::move(sizes));
-        setPair(root, "times", prior.from, prior.to, std::move(times));
+        const auto setPair = [&](std::string_view key, const auto& values, const auto& write) {
+            root.submap(key).submap(prior.from).set(prior.to, Node::listOf(values, write));
+        };
+        setPair("sizes", prior.samples,
+                [](const TransferSample& sample) { return Node::scalar(std::to_string(sample.size.steps())); });
+        setPair("times", prior.samples,
+                [](const TransferSample& sample) { return Node::scalar(secondsText(sample.time)); });
         if (prior.weights) {
-            Node weights = Node::list();
-            std::ranges::transform(*prior.weights, std::back_inserter(weights.items), numberNode);
-            setPair(root, "weights", prior.from, prior.to, std::move(weights));
+            setPair("weights", *prior.weights, numberNode);
         }
     }
     for (const ImportPrior& prior : priors.imports) {
-        setPair(root, "import_times", prior.package, prior.group, Node::scalar(secondsText(prior.time)));
+        root.submap("import_times").submap(prior.package).set(prior.group, Node::scalar(secondsText(prior.time)));
     }
     return root.items.empty() ? Node() : root;
 }

@@ -23,13 +23,8 @@ std::optional<Node> jsonListIn(std::string_view cell) {
 }
 
 std::vector<std::string> listInCell(std::string_view cell) {
-    if (const std::optional<Node> list = jsonListIn(cell)) {
-        std::vector<std::string> items;
-        std::ranges::transform(list->items, std::back_inserter(items), &Node::asExactText);
-        return items;
-    }
-    const std::vector<std::string_view> parts = split(cell, ";");
-    return {parts.begin(), parts.end()};
+    const std::optional<Node> list = jsonListIn(cell);
+    return list ? textsOf(list->items, &Node::asExactText) : textsOf(split(cell, ";"));
 }
 
 std::string programOf(std::string_view command) {

@@ -23,16 +23,10 @@ std::optional<double> scaleOf(Measure measure, std::string_view unit) {
         if (unit == "ns") {
             return 1e-9;
         }
-        if (const std::optional<Duration> time = parseDuration(one)) {
-            return toSeconds(*time);
-        }
-        return std::nullopt;
+        return parseDuration(one).transform([](Duration time) { return toSeconds(time); });
     case Measure::Memory:
     case Measure::Size:
-        if (const std::optional<Bytes> size = parseBytes(one, measure == Measure::Memory ? mebibytes(1) : Bytes(1))) {
-            return size->value();
-        }
-        return std::nullopt;
+        return parseBytes(one, measure == Measure::Memory ? mebibytes(1) : Bytes(1)).transform(&Bytes::value);
     case Measure::Processors:
         if (unit == "milli") {
             return 1e-3;
@@ -67,8 +61,7 @@ const TaskFieldInfo& taskFieldNamed(std::string_view name) {
 }
 
 std::vector<std::string> taskFieldNames() {
-    const auto names = taskFields | std::views::transform(&TaskFieldInfo::name);
-    return {names.begin(), names.end()};
+    return textsOf(taskFields, &TaskFieldInfo::name);
 }
 
 std::vector<std::string> unitsOf(Measure measure) {
@@ -185,9 +178,7 @@ void TaskColumns::chooseUnit(Table& table, const TaskFieldInfo& info, BoundColum
         table.markNumeric(bound.column);
     }
     if (isOneOf(bound.unit, "dmy mdy")) { // One file has one order.
-        for (std::size_t i = 0; i < headings_.size(); ++i) {
-            table.setDateOrder(Column(i), bound.unit == "dmy" ? DateOrder::DayFirst : DateOrder::MonthFirst);
-        }
+        table.setDateOrder(bound.unit == "dmy" ? DateOrder::DayFirst : DateOrder::MonthFirst);
     }
 }
 

@@ -489,9 +489,7 @@ Contents readTasks(const Reading& reading) {
         return readTaskList(root, reading);
     }
     if (!root["tasks"]) {
-        Node list = Node::list();
-        list.items.push_back(root);
-        return readTaskList(list, reading);
+        return readTaskList({.kind = Node::Kind::List, .items = {root}}, reading);
     }
     std::vector<FunctionEntry> functions = functionsFrom(root["functions"], reading.input.source().folder());
     ReadOptions options = reading.options;

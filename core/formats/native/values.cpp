@@ -23,13 +23,6 @@ Value orRefuse(const std::optional<Value>& value, const Node& node, std::string_
     return *value;
 }
 
-void adoptPlace(Node& node, const Node& owner) {
-    node.line = owner.line;
-    for (Node& item : node.items) {
-        adoptPlace(item, owner);
-    }
-}
-
 /// A list or a map that is written in one cell or on the command line; any other node as it is.
 Node unfolded(const Node& node) {
     const std::string_view text = trim(node.text);
@@ -39,7 +32,7 @@ Node unfolded(const Node& node) {
     try {
         Node parsed = parseYaml(std::string(text));
         parsed.key = node.key;
-        adoptPlace(parsed, node);
+        parsed.moveToLine(node.line);
         return parsed;
     } catch (const InputError& error) {
         node.refuse(error.cause(), error.remedy());
@@ -144,9 +137,7 @@ std::vector<Node> itemsFrom(const Node& node) {
 }
 
 std::vector<std::string> textsFrom(const Node& node) {
-    std::vector<std::string> texts;
-    std::ranges::transform(itemsFrom(node), std::back_inserter(texts), &Node::asExactText);
-    return texts;
+    return textsOf(itemsFrom(node), &Node::asExactText);
 }
 
 std::vector<Node> membersFrom(const Node& node) {
@@ -206,9 +197,7 @@ Node numberNode(double number) {
 }
 
 Node textsNode(const std::vector<std::string>& texts) {
-    Node list = Node::list();
-    std::ranges::transform(texts, std::back_inserter(list.items), Node::scalar);
-    return list;
+    return Node::listOf(texts, Node::scalar);
 }
 
 } // namespace signalbox::formats

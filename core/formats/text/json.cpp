@@ -142,13 +142,6 @@ void appendJson(std::string& out, const Node& node) {
     }
 }
 
-void shiftLines(Node& node, std::uint32_t line) {
-    node.line = line;
-    for (Node& item : node.items) {
-        shiftLines(item, line);
-    }
-}
-
 } // namespace
 
 std::optional<Node> parseJson(const std::string& text, const Source* source) {
@@ -180,7 +173,7 @@ Node parseJsonLines(const Source& source) {
             throw InputError("the line is not a JSON object", "Give one whole object a line.",
                              source.at(lines.number()));
         }
-        shiftLines(*item, static_cast<std::uint32_t>(lines.number()));
+        item->moveToLine(static_cast<std::uint32_t>(lines.number()));
         list.items.push_back(std::move(*item));
     }
     return list;

@@ -28,6 +28,18 @@ void Node::set(std::string name, Node value) {
     }
 }
 
+Node& Node::submap(std::string_view name) {
+    const auto found = std::ranges::find(items, name, &Node::key);
+    return found != items.end() ? *found : items.emplace_back(Node{.kind = Kind::Map, .key = std::string(name)});
+}
+
+void Node::moveToLine(std::uint32_t number) {
+    line = number;
+    for (Node& item : items) {
+        item.moveToLine(number);
+    }
+}
+
 std::optional<double> Node::number() const {
     return isScalar() ? parseNumber(text) : std::nullopt;
 }

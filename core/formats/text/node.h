@@ -2,6 +2,8 @@
 
 #include "core/formats/text/source.h"
 
+#include <algorithm>
+
 namespace signalbox::formats {
 
 /// A value of a YAML or JSON document. Both parsers give this, so that no reader needs to know which it was, and every
@@ -19,6 +21,12 @@ struct Node {
     static Node scalar(std::string text) { return {.kind = Kind::Scalar, .text = std::move(text)}; }
     static Node list() { return {.kind = Kind::List}; }
     static Node map() { return {.kind = Kind::Map}; }
+    /// A list of the node that `write` makes of each value.
+    static Node listOf(const auto& values, const auto& write) {
+        Node node = list();
+        std::ranges::transform(values, std::back_inserter(node.items), write);
+        return node;
+    }
 
     [[nodiscard]] bool isScalar() const { return kind == Kind::Scalar; }
     [[nodiscard]] bool isList() const { return kind == Kind::List; }
@@ -29,6 +37,10 @@ struct Node {
     const Node& operator[](std::string_view name) const;
     /// Adds to a map, unless the value is null.
     void set(std::string name, Node value);
+    /// The map under exactly this key, which is added if there is none.
+    Node& submap(std::string_view name);
+    /// Sets the line of this node and of all below it.
+    void moveToLine(std::uint32_t number);
     /// None unless it is a finite number.
     [[nodiscard]] std::optional<double> number() const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,6 +28,14 @@ std::string lower(std::string_view text);
 std::string keyOf(std::string_view name);
 /// The trimmed parts between any of the separators, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+/// The text that `textOf` gives for each item.
+template <typename TextOf = std::identity>
+std::vector<std::string> textsOf(const auto& items, TextOf textOf = {}) {
+    std::vector<std::string> texts;
+    std::ranges::for_each(items, [&](const auto& item) { texts.emplace_back(std::invoke(textOf, item)); });
+    return texts;
+}
+
 /// True if the word is among the blank-separated `words`.
 bool isOneOf(std::string_view word, std::string_view words);
 void replaceAll(std::string& text, std::string_view from, std::string_view to);

@@ -94,7 +94,7 @@ public:
 
     /// Lets this column's numbers settle what "1,234" means in the others.
     void markNumeric(Column column);
-    void setDateOrder(Column column, DateOrder order);
+    void setDateOrder(DateOrder order);
     /// How many cells said "N/A" or the like.
     [[nodiscard]] std::size_t placeholders() const { return placeholders_; }
 

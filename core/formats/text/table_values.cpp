@@ -28,9 +28,9 @@ void Table::markNumeric(Column column) {
     }
 }
 
-void Table::setDateOrder(Column column, DateOrder order) {
-    if (column) {
-        styles_[column.index()].dateOrder = order;
+void Table::setDateOrder(DateOrder order) {
+    for (ColumnStyle& style : styles_) {
+        style.dateOrder = order;
     }
 }
 

@@ -1,8 +1,8 @@
 // Lists of commands, and GNU parallel's log of having run one.
 
 #include "core/formats/native/task_cells.h"
+#include "core/formats/task_collector.h"
 #include "core/formats/text/strings.h"
-#include "core/formats/traces/logs.h"
 #include "core/formats/traces/readers.h"
 
 #include <fmt/format.h>

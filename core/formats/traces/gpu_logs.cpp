@@ -1,8 +1,8 @@
 // The public logs of three GPU clusters: Alibaba's of 2023, Microsoft's Philly and SenseTime's Helios.
 
 #include "core/formats/input_limits.h"
+#include "core/formats/task_collector.h"
 #include "core/formats/text/strings.h"
-#include "core/formats/traces/logs.h"
 #include "core/formats/traces/readers.h"
 
 namespace signalbox::formats {

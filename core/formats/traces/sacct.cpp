@@ -1,8 +1,8 @@
 #include "core/formats/clusters/slurm.h"
 #include "core/formats/input_limits.h"
+#include "core/formats/task_collector.h"
 #include "core/formats/text/hostlist.h"
 #include "core/formats/text/strings.h"
-#include "core/formats/traces/logs.h"
 #include "core/formats/traces/readers.h"
 #include "core/formats/traces/sacct_rows.h"
 #include "core/model/quantities.h"
@@ -44,8 +44,7 @@ Table sacctTable(Input& input) {
     }
     TableLayout layout{.dialect = {'|'}};
     if (!lines.empty() && isXdmodRow(lines.front())) {
-        const std::vector<std::string_view> headings = split(xdmodColumns, " ");
-        layout.headings.assign(headings.begin(), headings.end());
+        layout.headings = textsOf(split(xdmodColumns, " "));
     } else if (input.layout() != nullptr) {
         layout = *input.layout();
     } else {

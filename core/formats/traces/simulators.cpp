@@ -3,8 +3,8 @@
 #include "core/formats/input_limits.h"
 #include "core/formats/native/entries.h"
 #include "core/formats/native/scenario_file.h"
+#include "core/formats/task_collector.h"
 #include "core/formats/text/strings.h"
-#include "core/formats/traces/logs.h"
 #include "core/formats/traces/readers.h"
 
 #include <fmt/format.h>

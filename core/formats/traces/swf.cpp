@@ -1,6 +1,6 @@
 #include "core/formats/input_limits.h"
+#include "core/formats/task_collector.h"
 #include "core/formats/text/strings.h"
-#include "core/formats/traces/logs.h"
 #include "core/formats/traces/readers.h"
 #include "core/model/quantities.h"
 

@@ -1,8 +1,8 @@
 // Nextflow's trace file and WfCommons' WfFormat.
 
 #include "core/formats/input_limits.h"
+#include "core/formats/task_collector.h"
 #include "core/formats/text/strings.h"
-#include "core/formats/traces/logs.h"
 #include "core/formats/traces/readers.h"
 
 #include <fmt/format.h>

@@ -2,7 +2,6 @@
 
 #include "core/formats/demos.h"
 #include "core/run/as_recorded.h"
-#include "core/run/rehearsal.h"
 #include "core/run/sessions.h"
 #include "ui/pages/common/launch_dialog.h"
 #include "ui/shell/controllers/speed_box.h"
