@@ -2,6 +2,8 @@
 
 #include "core/model/units.h"
 
+#include <optional>
+
 namespace signalbox {
 
 /// When to poll a service next. The pause grows by half with each request, up to the longest, until reset().
