@@ -10,10 +10,6 @@ bool Connection::receive() {
     return !ended;
 }
 
-void Connection::flush() {
-    sendSome(fd(), unsent_);
-}
-
 void sendSome(int socket, std::string& bytes) {
     if (bytes.empty()) {
         return;

@@ -5,6 +5,9 @@
 
 namespace signalbox::agent {
 
+/// Sends the front of `bytes` and removes it. If the other side has gone, it removes all.
+void sendSome(int socket, std::string& bytes);
+
 /// Messages over a socket, without ever waiting for the other side.
 class Connection {
 public:
@@ -19,7 +22,7 @@ public:
 
     void queue(const Message& message) { appendFrame(unsent_, message); }
     /// Sends as much as the socket takes.
-    void flush();
+    void flush() { sendSome(fd(), unsent_); }
     [[nodiscard]] std::size_t backlog() const { return unsent_.size(); }
 
 private:
@@ -27,8 +30,5 @@ private:
     FrameReader reader_;
     std::string unsent_;
 };
-
-/// Sends the front of `bytes` and removes it. If the other side has gone, it removes all.
-void sendSome(int socket, std::string& bytes);
 
 } // namespace signalbox::agent

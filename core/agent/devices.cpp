@@ -72,8 +72,4 @@ std::optional<std::string> DevicePool::claim(const Launch& launch) {
     return list;
 }
 
-void DevicePool::release(Key key) {
-    claims_.erase(key);
-}
-
 } // namespace signalbox::agent

@@ -16,7 +16,7 @@ public:
     /// fraction goes to the fullest that it fits, to keep others whole. Nothing on a node without GPUs. Throws
     /// std::runtime_error if the job needs more than there are.
     std::optional<std::string> claim(const Launch& launch);
-    void release(Key key);
+    void release(Key key) { claims_.erase(key); }
 
 private:
     struct Claim {

@@ -2,7 +2,6 @@
 
 #include "core/backends/files/locations.h"
 #include "core/backends/scripts/python_call.h"
-#include "core/backends/trainer/trainers.h"
 #include "core/model/errors.h"
 #include "core/model/overloaded.h"
 

@@ -95,4 +95,7 @@ private:
     std::unique_ptr<Supervisor> supervisor_;
 };
 
+/// Runs training jobs, interleaved teams and probes on endpoints with agents, by the protocol of docs/trainers.md.
+std::unique_ptr<Supervisor> superviseTrainers(LiveExecutor& executor);
+
 } // namespace signalbox

@@ -111,7 +111,7 @@ void Dispatcher::serveQueue(State& state, Outbox& outbox, EndpointId id) {
             continue;
         }
         if (filesDue != never && !(state.room.free(id) - keptForFiles).covers(task->task.request)) {
-            const std::optional<Duration> run = state.models->runTime(task->task, (*state.catalog)[id].groupId);
+            const std::optional<Duration> run = state.models->runTime(task->task, state.groupOf(id));
             if (!run || state.now + launchLeft(state, id) + state.models->latency(id) + *run > filesDue) {
                 ++i;
                 continue;

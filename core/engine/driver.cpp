@@ -106,24 +106,8 @@ void Driver::step(Time now, std::size_t mostArrivals) {
     exchange_.pass(scheduler_, *executor_);
 }
 
-TaskId Driver::addTasks(const std::shared_ptr<const Workload>& tasks, const std::vector<FunctionEntry>& functions) {
-    const TaskId first = inputs_.addTasks(tasks, functions);
-    syncWithInputs();
-    return first;
-}
-
-EndpointId Driver::addEndpoint(const EndpointEntry& endpoint) {
-    const EndpointId id = inputs_.addEndpoint(endpoint);
-    syncWithInputs();
-    return id;
-}
-
 void Driver::setInputs(RunInputs inputs) {
     inputs_ = std::move(inputs);
-    syncWithInputs();
-}
-
-void Driver::syncWithInputs() {
     if (inputs_.sharedCatalog() != scheduler_.state().catalog) {
         scheduler_.setCatalog(inputs_.sharedCatalog());
     }

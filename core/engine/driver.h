@@ -37,10 +37,8 @@ public:
     /// Nothing can happen until an endpoint comes back, or the operator acts.
     [[nodiscard]] bool stalled() const { return nextArrival_ == never && scheduler_.stalled(); }
 
-    /// One whose arrival is past arrives at the next step. See RunInputs::addTasks.
-    TaskId addTasks(const std::shared_ptr<const Workload>& tasks, const std::vector<FunctionEntry>& functions = {});
-    EndpointId addEndpoint(const EndpointEntry& endpoint);
-    /// Takes inputs that have all the tasks and endpoints of its own, and perhaps more.
+    /// Takes inputs that have all the tasks and endpoints of its own, and perhaps more. A new task whose arrival is
+    /// past arrives at the next step.
     void setInputs(RunInputs inputs);
     /// Gives back the memory that a longer queue needed. It costs as much as a copy of the scheduler.
     void shrinkToFit();
@@ -66,7 +64,6 @@ private:
     void findNextArrival();
     void arrive(TaskId id, const TaskHistory* past = nullptr);
     void recordOutcomes();
-    void syncWithInputs();
 
     RunInputs inputs_;
     StrategyRow strategy_;

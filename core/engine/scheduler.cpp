@@ -75,8 +75,8 @@ void Scheduler::report(const Report& report) {
         Overloaded{
             [&](const Imported& imported) {
                 if (!state_.forecasting) {
-                    const GroupId group = (*state_.catalog)[imported.endpoint].groupId;
-                    state_.models.edit().learnImport(imported.package, group, imported.time);
+                    state_.models.edit().learnImport(imported.package, state_.groupOf(imported.endpoint),
+                                                     imported.time);
                 }
             },
             [&](const Progress& progress) {
@@ -209,7 +209,7 @@ void Scheduler::commitBinding(const Plan::Bound& bound) {
     usesEndpointQueues_ = usesEndpointQueues_ || attempt.phase == AttemptPhase::Queued;
     dispatcher_.consider(attempt);
     if (!state_.forecasting) {
-        const GroupId group = (*state_.catalog)[attempt.endpoint].groupId;
+        const GroupId group = state_.groupOf(attempt.endpoint);
         const bool reliable = bound.eta != never && state_.models->deltaPredictor(task.task.function, group).learned();
         outbox_.publish(state_,
                         AttemptBound{attempt.id, attempt.endpoint, attempt.kind, reliable, bound.eta, bound.choice});

@@ -104,18 +104,6 @@ public:
     void becomeForecastCopy();
 
 private:
-    /// Copies by cloning.
-    class StrategyPtr : public std::unique_ptr<Strategy> {
-    public:
-        using std::unique_ptr<Strategy>::operator=;
-        StrategyPtr() = default;
-        StrategyPtr(const StrategyPtr& other) : std::unique_ptr<Strategy>(other->clone()) {}
-        StrategyPtr(StrategyPtr&&) = default;
-        StrategyPtr& operator=(const StrategyPtr& other) { return *this = StrategyPtr(other); }
-        StrategyPtr& operator=(StrategyPtr&&) = default;
-        ~StrategyPtr() = default;
-    };
-
     /// The run-time model costs more than the rest of a task's life, so it learns only if it will be read or saved.
     [[nodiscard]] bool learnsRunTimes() const {
         return !state_.forecasting && (state_.live || options_.eta == EtaSource::Forecast || needs().runTimes);

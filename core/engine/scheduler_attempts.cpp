@@ -126,15 +126,13 @@ void Scheduler::handle(const Started& report) {
     }
     attempt->phase = AttemptPhase::Running;
     attempt->since = state_.now;
+    const GroupId group = state_.groupOf(attempt->endpoint);
     if (learnsRunTimes() && !task->checkpointed) {
-        const GroupId group = (*state_.catalog)[attempt->endpoint].groupId;
         state_.models.edit().runTimes().attemptStarted(task->task, group, state_.now, *state_.models);
     }
-    if (mayBackUp(*task) && attempt->lateAt == never) {
-        const GroupId group = (*state_.catalog)[attempt->endpoint].groupId;
-        if (state_.models->deltaPredictor(task->task.function, group).learned()) {
-            watchLateness(*attempt, state_.now, after(state_.now, *state_.models->runTime(task->task, group)));
-        }
+    if (mayBackUp(*task) && attempt->lateAt == never &&
+        state_.models->deltaPredictor(task->task.function, group).learned()) {
+        watchLateness(*attempt, state_.now, after(state_.now, *state_.models->runTime(task->task, group)));
     }
 }
 
@@ -152,17 +150,16 @@ void Scheduler::handle(const Exited& report) {
         attempt = task->attempt(report.attempt.number);
     }
     const EndpointId endpoint = attempt->endpoint;
+    const GroupId group = state_.groupOf(endpoint);
     const bool wasStopping = attempt->phase == AttemptPhase::Stopping;
     const bool endedBeforeCheckpoint =
         wasStopping && attempt->stopAs == Exit::Preempted && report.exit != Exit::Preempted && state_.live;
     if (learnsRunTimes() && task->phase != SchedulingPhase::Ended) {
-        state_.models.edit().runTimes().attemptEnded(task->task, (*state_.catalog)[endpoint].groupId, report.exit,
-                                                     attempt->workIn(report.runTime), task->checkpointed,
-                                                     *state_.models);
+        state_.models.edit().runTimes().attemptEnded(task->task, group, report.exit, attempt->workIn(report.runTime),
+                                                     task->checkpointed, *state_.models);
     }
     if (report.exit == Exit::Succeeded) {
         health_.succeeded(endpoint);
-        const GroupId group = (*state_.catalog)[endpoint].groupId;
         // A forecast's copy learns only the first run time in a group, which exploring strategies wait for.
         if (state_.forecasting ? usesEndpointQueues_ && !state_.models->runTime(task->task, group)
                                : !task->checkpointed) {

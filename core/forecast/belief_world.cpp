@@ -33,10 +33,6 @@ double BeliefWorld::steps(const Task& task) const {
            (function.training ? stepSeconds(task.function, 1, 1) : secondsPerStep(stagesOf(task, function)));
 }
 
-Duration BeliefWorld::latency(EndpointId endpoint) const {
-    return state_.models->latency(endpoint);
-}
-
 std::optional<Duration> BeliefWorld::importTime(EndpointId endpoint, const std::string& package) const {
     return state_.models->importTime(package, catalog()[endpoint].groupId);
 }

@@ -31,7 +31,7 @@ public:
     [[nodiscard]] std::optional<double> loss(const Task& /*task*/, int /*epoch*/) const override {
         return std::nullopt;
     }
-    [[nodiscard]] Duration latency(EndpointId endpoint) const override;
+    [[nodiscard]] Duration latency(EndpointId endpoint) const override { return state_.models->latency(endpoint); }
     [[nodiscard]] Duration launchTime(EndpointId endpoint) const override {
         return state_.models->launchTime(endpoint);
     }

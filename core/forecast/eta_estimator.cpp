@@ -261,7 +261,7 @@ void EtaEstimator::refreshByFormula(const State& state, const EventSink& out) {
     budget_.refreshed();
     Time end = Time::min();
     for (const EndpointId endpoint : state.endpoints.ids()) {
-        const GroupId group = (*state.catalog)[endpoint].groupId;
+        const GroupId group = state.groupOf(endpoint);
         projectEndpoint(state, endpoint, [&](const TaskState& task, Time start, Time finish) {
             if (state.models->deltaPredictor(task.task.function, group).measured()) {
                 send({task.task.id, EtaSource::Formula, false, false, start, {finish}}, out);

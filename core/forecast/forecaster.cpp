@@ -41,13 +41,13 @@ void Forecaster::observe(const Scheduler& scheduler, std::vector<Event>& events,
     }
 }
 
-std::unique_ptr<Forecast> Forecaster::prepare(const Scheduler& scheduler) {
+std::unique_ptr<RolloutBatch> Forecaster::prepare(const Scheduler& scheduler) {
     return estimator_ ? estimator_->prepare(scheduler) : nullptr;
 }
 
-void Forecaster::publish(Forecast& forecast, Time now, std::vector<Event>& events) {
+void Forecaster::publish(const RolloutBatch& forecast, Time now, std::vector<Event>& events) {
     if (estimator_) {
-        estimator_->publish(dynamic_cast<const RolloutBatch&>(forecast), now, events);
+        estimator_->publish(forecast, now, events);
     }
 }
 

@@ -10,18 +10,8 @@ namespace signalbox {
 
 class Catalog;
 class EtaEstimator;
+class RolloutBatch;
 class Scheduler;
-
-/// Rollouts that are ready to run. It holds copies of all it needs, so it may run on any thread.
-class Forecast {
-public:
-    Forecast() = default;
-    Forecast(const Forecast&) = delete;
-    Forecast& operator=(const Forecast&) = delete;
-    virtual ~Forecast() = default;
-
-    virtual void run() = 0;
-};
 
 /// How the tasks that are unfinished now are expected to go.
 struct WhatIfOutcome {
@@ -59,8 +49,8 @@ public:
     /// Reads the events of the step just made, from `first` on, and appends the ETAs that need no rollout.
     void observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first = 0);
     /// Null if none is needed, or the budget for them is spent.
-    [[nodiscard]] std::unique_ptr<Forecast> prepare(const Scheduler& scheduler);
-    void publish(Forecast& forecast, Time now, std::vector<Event>& events);
+    [[nodiscard]] std::unique_ptr<RolloutBatch> prepare(const Scheduler& scheduler);
+    void publish(const RolloutBatch& forecast, Time now, std::vector<Event>& events);
 
     /// Gives back the memory that a longer queue needed.
     void shrinkToFit();

@@ -32,8 +32,7 @@ FormulaEtas::Times FormulaEtas::onArrival(const State& state, const TaskState& t
         const Time start = attempt->phase == AttemptPhase::Running
                                ? attempt->since
                                : after(std::max(state.now, attempt->filesDue), delay);
-        const std::optional<Duration> run =
-            state.models->runTime(task.task, (*state.catalog)[attempt->endpoint].groupId);
+        const std::optional<Duration> run = state.models->runTime(task.task, state.groupOf(attempt->endpoint));
         return {start, after(start, run.value_or(forever))};
     }
     Duration run = forever;

@@ -16,10 +16,10 @@ struct EtaRequest {
     Time roughStart;    ///< By Delta's formula, for when there is no rollout to go by.
 };
 
-/// The rollouts that answer one batch of requests.
-class RolloutBatch : public Forecast {
+/// The rollouts that answer one batch of requests. It holds copies of all it needs, so it may run on any thread.
+class RolloutBatch {
 public:
-    void run() override {
+    void run() {
         std::vector<TaskId> arrivals;
         for (const EtaRequest& request : requests) {
             if (request.onArrival) {

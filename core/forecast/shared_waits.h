@@ -3,7 +3,9 @@
 #include "core/model/units.h"
 
 #include <array>
+#include <limits>
 #include <optional>
+#include <ranges>
 
 namespace signalbox {
 
@@ -20,16 +22,16 @@ public:
 
     /// The wait of the most similar recent task, moved by the work that has come and the time that has gone since.
     [[nodiscard]] std::optional<double> wait(Time now, double share) const {
-        const Found* found = nearest(share);
-        if (found == nullptr) {
+        const std::optional<Found>& found = nearest(share);
+        if (!found) {
             return std::nullopt;
         }
         return std::max(found->wait / 4, found->wait + admitted_ - found->admitted - toSeconds(now - found->at));
     }
 
     [[nodiscard]] double stretch(double share) const {
-        const Found* found = nearest(share);
-        return found == nullptr ? 1 : found->stretch;
+        const std::optional<Found>& found = nearest(share);
+        return found ? found->stretch : 1;
     }
 
 private:
@@ -47,20 +49,13 @@ private:
     }
 
     /// Each halving of the share counts as much as four more recent records.
-    [[nodiscard]] const Found* nearest(double share) const {
-        const Found* best = nullptr;
-        double least = 0;
-        for (std::size_t i = 0; i < last_.size(); ++i) {
-            if (last_[i]) {
-                const double distance = 4 * std::abs(static_cast<double>(i) - static_cast<double>(classOf(share))) +
-                                        static_cast<double>(records_ - last_[i]->serial);
-                if (best == nullptr || distance < least) {
-                    best = &*last_[i];
-                    least = distance;
-                }
-            }
-        }
-        return best;
+    [[nodiscard]] const std::optional<Found>& nearest(double share) const {
+        const auto distance = [&](std::size_t i) {
+            return last_[i] ? 4 * std::abs(static_cast<double>(i) - static_cast<double>(classOf(share))) +
+                                  static_cast<double>(records_ - last_[i]->serial)
+                            : std::numeric_limits<double>::infinity();
+        };
+        return last_[std::ranges::min(std::views::iota(std::size_t{0}, last_.size()), {}, distance)];
     }
 
     std::array<std::optional<Found>, classes> last_;

@@ -1,5 +1,6 @@
 #include "core/forecast/simulated_run.h"
 
+#include "core/forecast/rollout_batch.h"
 #include "core/simulate/run_checks.h"
 #include "core/strategy/strategies.h"
 
@@ -39,7 +40,7 @@ std::size_t SimulatedRun::stepAndKeep() {
     forecaster_.observe(scheduler, events, kept_);
     // A forecast copies the scheduler, and must not pay for its events.
     std::vector<Event> aside = std::exchange(events, {});
-    const std::unique_ptr<Forecast> forecast = forecaster_.prepare(scheduler);
+    const std::unique_ptr<RolloutBatch> forecast = forecaster_.prepare(scheduler);
     events = std::move(aside);
     if (forecast) {
         forecast->run();

@@ -2,7 +2,7 @@
 
 #include "core/model/overloaded.h"
 #include "core/model/random.h"
-#include "core/simulate/rates.h"
+#include "core/simulate/world.h"
 #include "core/strategy/startup.h"
 
 namespace signalbox {
@@ -57,8 +57,7 @@ void TaskTracker::predict(const State& state, const TaskState& task, Tracked& tr
     const Function& function = state.functionOf(task.task);
     const Models& models = *state.models;
     const AttemptState* attempt = task.current();
-    tracked.group =
-        attempt != nullptr ? (*state.catalog)[attempt->endpoint].groupId : models.likelyGroup(task.task.function);
+    tracked.group = attempt != nullptr ? state.groupOf(attempt->endpoint) : models.likelyGroup(task.task.function);
     // Each revision waits for more results than the last, or a long batch would cost its length squared.
     tracked.staleAt = models.runTimes().resultsFor(task.task) + (1U << std::min(tracked.revisions++ / 2, 20U));
     if (task.known != forever) {

@@ -114,11 +114,10 @@ public:
         detail("shell", access.shell);
         backendDetails(BackendField::InConsent::Last);
         list("Endpoints", fmt::format("{}: {}", entry.declared.name, fmt::join(details, "\n")));
-        if (std::error_code error; std::filesystem::is_regular_file(access.sshConfig, error)) {
-            details.push_back(fmt::format("{}\n{}", access.sshConfig, posix::readWhole(access.sshConfig)));
-            list("SSH configuration, which can run commands too", details.back());
-        } else if (!access.sshConfig.empty()) {
-            details.push_back(access.sshConfig + " (not a file)");
+        if (std::error_code error; !access.sshConfig.empty()) {
+            const bool isFile = std::filesystem::is_regular_file(access.sshConfig, error);
+            details.push_back(access.sshConfig +
+                              (isFile ? '\n' + posix::readWhole(access.sshConfig) : " (not a file)"));
             list("SSH configuration, which can run commands too", details.back());
         }
         consent_.fingerprints.push_back(Fingerprint().addAll(details).done());

@@ -1,5 +1,6 @@
 #include "core/live/live_loop.h"
 
+#include "core/forecast/rollout_batch.h"
 #include "core/live/control/control_server.h"
 #include "core/live/keep_awake.h"
 #include "core/model/quantities.h"
@@ -194,7 +195,7 @@ void LiveLoop::step(Time now) {
 }
 
 void LiveLoop::forecast() {
-    const std::shared_ptr<Forecast> forecast = forecaster_.prepare(driver_.scheduler());
+    const std::shared_ptr<RolloutBatch> forecast = forecaster_.prepare(driver_.scheduler());
     if (!forecast) {
         return;
     }

@@ -51,15 +51,18 @@ void Simulation::step() {
 
 TaskId Simulation::addTasks(std::shared_ptr<const Workload> tasks, const std::vector<FunctionEntry>& functions) {
     RunInputs grown = driver_.inputs();
-    grown.addTasks(tasks, functions);
+    const TaskId first = grown.addTasks(std::move(tasks), functions);
     TrueWorld::check(grown);
-    world_.extend(std::move(grown));
-    return driver_.addTasks(std::move(tasks), functions);
+    world_.extend(grown);
+    driver_.setInputs(std::move(grown));
+    return first;
 }
 
 EndpointId Simulation::addEndpoint(const EndpointEntry& endpoint) {
-    const EndpointId id = driver_.addEndpoint(endpoint);
-    world_.extend(driver_.inputs());
+    RunInputs grown = driver_.inputs();
+    const EndpointId id = grown.addEndpoint(endpoint);
+    world_.extend(grown);
+    driver_.setInputs(std::move(grown));
     connect(id);
     return id;
 }

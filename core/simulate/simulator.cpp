@@ -2,7 +2,7 @@
 
 #include "core/model/interleave.h"
 #include "core/model/overloaded.h"
-#include "core/simulate/rates.h"
+#include "core/simulate/world.h"
 #include "core/strategy/replicas.h"
 
 namespace signalbox {

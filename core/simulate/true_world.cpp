@@ -28,11 +28,6 @@ struct RandomnessSettings {
         "failure_rate", SettingKind::Number, "0", "Simulated: the share of attempts that fail.", {}, 0, 1};
 };
 
-const RandomnessSettings& randomnessSettings() {
-    static const RandomnessSettings all;
-    return all;
-}
-
 Models measuredModels(const RunInputs& inputs) {
     const Priors& priors = inputs.scenario().priors;
     return {inputs.sharedCatalog(), {}, {.transfers = priors.transfers, .imports = priors.imports}};
@@ -40,15 +35,17 @@ Models measuredModels(const RunInputs& inputs) {
 
 } // namespace
 
-TrueWorld::TrueWorld(RunInputs inputs)
-    : inputs_(std::move(inputs)), measured_(measuredModels(inputs_)),
-      noise_(randomnessSettings().noise.number(inputs_.scenario().settings)),
-      stragglerRate_(randomnessSettings().stragglerRate.number(inputs_.scenario().settings)),
-      stragglerFactor_(randomnessSettings().stragglerFactor.number(inputs_.scenario().settings)),
-      failureRate_(randomnessSettings().failureRate.number(inputs_.scenario().settings)) {}
+TrueWorld::TrueWorld(RunInputs inputs) : inputs_(std::move(inputs)), measured_(measuredModels(inputs_)) {
+    const RandomnessSettings all;
+    const Settings& settings = inputs_.scenario().settings;
+    noise_ = all.noise.number(settings);
+    stragglerRate_ = all.stragglerRate.number(settings);
+    stragglerFactor_ = all.stragglerFactor.number(settings);
+    failureRate_ = all.failureRate.number(settings);
+}
 
 std::vector<SettingSpec> TrueWorld::specs() {
-    const RandomnessSettings& all = randomnessSettings();
+    const RandomnessSettings all;
     return {all.noise, all.stragglerRate, all.stragglerFactor, all.failureRate};
 }
 

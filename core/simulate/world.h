@@ -43,4 +43,8 @@ public:
     [[nodiscard]] virtual Duration transferTime(const StageFiles& stage) const = 0;
 };
 
+/// How many times longer than Work::alone a task takes in this allocation. Endpoint speed is already in Work::alone.
+/// `teamIteration` is the seconds in which each running member of its team makes an iteration; 0 if it runs alone.
+double stretchOf(const World& world, const Task& task, const Allocation& allocation, double teamIteration = 0);
+
 } // namespace signalbox

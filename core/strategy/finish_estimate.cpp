@@ -10,7 +10,7 @@ Duration importsLeft(const State& state, const Task& task, EndpointId endpoint) 
     Duration total{};
     for (const std::string& package : state.functionOf(task).imports) {
         if (std::ranges::find(loaded, package) == loaded.end()) {
-            total += state.models->importTime(package, (*state.catalog)[endpoint].groupId);
+            total += state.models->importTime(package, state.groupOf(endpoint));
         }
     }
     return total;
@@ -82,7 +82,7 @@ Duration transferLeft(const State& state, const Task& task, EndpointId endpoint)
 }
 
 Duration assumedRunTime(const State& state, const Task& task, EndpointId endpoint) {
-    if (const std::optional<Duration> measured = state.models->runTime(task, (*state.catalog)[endpoint].groupId)) {
+    if (const std::optional<Duration> measured = state.models->runTime(task, state.groupOf(endpoint))) {
         return std::min(*measured, task.timeLimit);
     }
     return task.timeLimit == forever ? Duration(std::chrono::seconds(1)) : task.timeLimit;
@@ -132,7 +132,7 @@ FinishEstimate estimateFinish(const State& state, const Task& task, EndpointId e
         .endpoint = endpoint,
         .coldStart = launch + state.models->latency(endpoint) + importsLeft(state, task, endpoint),
         .transfer = transferLeft(state, task, endpoint),
-        .run = state.models->runTime(task, (*state.catalog)[endpoint].groupId),
+        .run = state.models->runTime(task, state.groupOf(endpoint)),
     };
     if (!isIdleFor(state, task, endpoint) && !fitsBeforeFiles(state, task, estimate)) {
         const Time start = queueProjectionOf(state, endpoint).startOf(task.request);

@@ -4,34 +4,17 @@
 
 namespace signalbox {
 
-// The rows of allStrategies(). Each is defined beside its strategy.
+// The rows of allStrategies(), in the order in which they are listed. Each is defined beside its strategy.
 
-StrategyRow roundRobinRow();
-StrategyRow fastestEndpointRow();
-StrategyRow smallestEtaRow();
-
-StrategyRow fcfsRow();
-StrategyRow easyRow();
-StrategyRow easyPlusPlusRow();
-StrategyRow firstFitRow();
-StrategyRow edfRow();
-StrategyRow multifactorRow();
-
-StrategyRow farUniformRow();
-StrategyRow farVariableRow();
-StrategyRow farOptimalRow();
-
-StrategyRow optimusRow();
-StrategyRow drfRow();
-StrategyRow tetrisRow();
-
-StrategyRow srtfRow();
-StrategyRow srsfRow();
-StrategyRow tiresiasRow();
-StrategyRow themisRow();
-StrategyRow muriShortestRow();
-StrategyRow muriLeastServedRow();
-
+std::vector<StrategyRow> deltaRows();
+std::vector<StrategyRow> batchRows();
+std::vector<StrategyRow> farMemoryRows();
+std::vector<StrategyRow> elasticRows();
+std::vector<StrategyRow> gpuBaselineRows();
+std::vector<StrategyRow> muriRows();
 StrategyRow autoRow();
+
+/// The last of batchRows().
+StrategyRow multifactorRow();
 
 } // namespace signalbox

@@ -69,6 +69,7 @@ struct State {
     }
 
     [[nodiscard]] const Function& functionOf(const Task& task) const { return (*catalog)[task.function]; }
+    [[nodiscard]] GroupId groupOf(EndpointId endpoint) const { return (*catalog)[endpoint].groupId; }
 
     /// True if the endpoint is in the task's partition and its files can get there.
     [[nodiscard]] bool suits(EndpointId endpoint, const Task& task) const {

@@ -5,39 +5,20 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
+
 namespace signalbox {
 
 const std::vector<StrategyRow>& allStrategies() {
-    static const std::vector<StrategyRow> all{
-        // By endpoint
-        roundRobinRow(),
-        fastestEndpointRow(),
-        smallestEtaRow(),
-        // Batch queues
-        fcfsRow(),
-        easyRow(),
-        easyPlusPlusRow(),
-        firstFitRow(),
-        edfRow(),
-        multifactorRow(),
-        // Far memory
-        farUniformRow(),
-        farVariableRow(),
-        farOptimalRow(),
-        // Elastic training
-        optimusRow(),
-        drfRow(),
-        tetrisRow(),
-        // GPU sharing
-        srtfRow(),
-        srsfRow(),
-        tiresiasRow(),
-        themisRow(),
-        muriShortestRow(),
-        muriLeastServedRow(),
-        // The default
-        autoRow(),
-    };
+    static const std::vector<StrategyRow> all = [] {
+        std::vector<StrategyRow> rows;
+        for (const auto family : {deltaRows, batchRows, farMemoryRows, elasticRows, gpuBaselineRows, muriRows}) {
+            std::ranges::move(family(), std::back_inserter(rows));
+        }
+        rows.push_back(autoRow());
+        return rows;
+    }();
     return all;
 }
 

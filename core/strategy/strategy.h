@@ -47,6 +47,18 @@ protected:
     Strategy& operator=(const Strategy&) = default;
 };
 
+/// Copies by cloning.
+class StrategyPtr : public std::unique_ptr<Strategy> {
+public:
+    using std::unique_ptr<Strategy>::operator=;
+    StrategyPtr() = default;
+    StrategyPtr(const StrategyPtr& other) : std::unique_ptr<Strategy>(other ? other->clone() : nullptr) {}
+    StrategyPtr(StrategyPtr&&) = default;
+    StrategyPtr& operator=(const StrategyPtr& other) { return *this = StrategyPtr(other); }
+    StrategyPtr& operator=(StrategyPtr&&) = default;
+    ~StrategyPtr() = default;
+};
+
 /// Supplies clone() for the class that derives from it.
 template <typename Self, typename Base = Strategy>
 class Cloned : public Base {

@@ -110,6 +110,11 @@ public:
         const TaskState* task = find(id.task);
         return task == nullptr ? nullptr : task->attempt(id.number);
     }
+    /// Null unless the task is here and waits for the strategy's decision.
+    [[nodiscard]] const TaskState* findWaiting(TaskId id) const {
+        const TaskState* task = find(id);
+        return task != nullptr && task->phase == SchedulingPhase::Waiting ? task : nullptr;
+    }
     /// The attempt is null if it has ended.
     [[nodiscard]] std::pair<TaskState*, AttemptState*> findWithTask(AttemptId id) {
         TaskState* task = find(id.task);

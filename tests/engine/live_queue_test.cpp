@@ -1,5 +1,6 @@
 #include "core/engine/driver.h"
 #include "core/forecast/forecaster.h"
+#include "core/forecast/rollout_batch.h"
 #include "core/strategy/strategies.h"
 #include "tests/support/scenarios.h"
 #include "tests/support/suite.h"
@@ -80,7 +81,7 @@ private Q_SLOTS:
     void aLateForecastLeavesOutTasksThatHaveEnded() {
         SteppedRun run(queueOf(3, 1));
         run.step(0);
-        const std::unique_ptr<Forecast> forecast = run.forecaster.prepare(run.driver.scheduler());
+        const std::unique_ptr<RolloutBatch> forecast = run.forecaster.prepare(run.driver.scheduler());
         QVERIFY(forecast);
         forecast->run();
         for (const double time : {1, 2}) {

@@ -1,5 +1,5 @@
 #include "core/backends/slurm/job_end.h"
-#include "core/backends/slurm/refusals.h"
+#include "core/backends/slurm/replies.h"
 #include "core/backends/slurm/sbatch.h"
 #include "tests/support/suite.h"
 

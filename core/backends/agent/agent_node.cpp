@@ -34,21 +34,16 @@ AgentNode::AgentNode(const BackendContext& context, std::size_t index)
              .lost = [this](const std::string& why) { noteLinkLost(why); }}) {}
 
 void AgentNode::launch(const Job& job) {
-    Tracked& tracked = jobs_[job.id] = {.job = job};
-    stageInputs(tracked);
-}
-
-void AgentNode::stageInputs(Tracked& tracked) {
+    jobs_[job.id] = {.job = job};
     // The scheduler stages to a site. This host may have been down then, or not share the site's folder.
-    const JobId id = tracked.job.id;
-    stager_.stageFiles(tracked.job.task.details().files, context_.place.syncLevel,
-                       [this, id](const FilesStaged& staged) {
-                           const auto job = jobs_.find(id);
-                           if (job == jobs_.end() || job->second.status != Status::Staging) {
+    stager_.stageFiles(job.task.details().files, context_.place.syncLevel,
+                       [this, id = job.id](const FilesStaged& staged) {
+                           const auto found = jobs_.find(id);
+                           if (found == jobs_.end() || found->second.status != Status::Staging) {
                                return;
                            }
                            if (staged.error.empty()) {
-                               sendLaunch(job->second);
+                               sendLaunch(found->second);
                            } else {
                                end(id, {.exit = Exit::TransferFailed, .message = staged.error});
                            }

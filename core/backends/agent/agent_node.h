@@ -58,7 +58,6 @@ private:
     void welcome(const agent::Welcome& welcome);
     void sendWorkFolder();
     void noteLinkLost(const std::string& why);
-    void stageInputs(Tracked& tracked);
     void sendLaunch(Tracked& tracked);
     void ask(const Tracked& tracked);
     void noteStarted(Tracked& tracked);

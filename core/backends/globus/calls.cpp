@@ -112,9 +112,7 @@ QJsonObject runArguments(const Job& job, const Endpoint& endpoint, const RunEnvi
         env[decodeBytes(name)] = decodeBytes(value);
     }
     QJsonArray outputs;
-    for (const std::string& output : job.outputs) {
-        outputs.append(decodeBytes(output));
-    }
+    std::ranges::transform(job.outputs, std::back_inserter(outputs), decodeBytes);
     return {{"mark", jobKey(job.id, place)},
             {"folder", decodeBytes(workFolder(endpoint, place.startFolder))},
             {"script", QString(QByteArray::fromStdString(job.script).toBase64())},

@@ -22,9 +22,7 @@ constexpr std::string_view pythonRunner =
 
 std::string pythonScript(const PythonCall& call) {
     QJsonArray imports;
-    for (const std::string& package : call.imports) {
-        imports.append(QString::fromStdString(package));
-    }
+    std::ranges::transform(call.imports, std::back_inserter(imports), &QString::fromStdString);
     QJsonObject object{{"file", QString::fromStdString(call.file)},
                        {"name", QString::fromStdString(call.name)},
                        {"args", QString::fromStdString(call.args)},

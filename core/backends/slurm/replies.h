@@ -1,6 +1,6 @@
 #pragma once
 
-// Reads what login.sh and sinfo print. Any text is safe: what makes no sense is passed over or read as zero.
+// Reads what login.sh, sinfo and sbatch print. Any text is safe: what makes no sense is passed over or read as zero.
 
 #include "core/backends/slurm/job_end.h"
 
@@ -72,5 +72,18 @@ struct NodeRow {
 /// The --format of sinfo that nodeRowsIn reads.
 inline constexpr std::string_view nodeRowFormat = "%N|%P|%c|%m|%G|%T|%a|%l|%f";
 std::vector<NodeRow> nodeRowsIn(std::string_view listing);
+
+/// What it means when sbatch refuses a job.
+enum class Refusal : std::uint8_t {
+    Limit,     ///< Too many jobs are in the queue; it will be taken later.
+    Closed,    ///< Its partition is drained or inactive; it will be taken when that opens.
+    Uncertain, ///< The controller did not answer, and may have taken the job.
+    Final,
+};
+
+Refusal refusalOf(int status, std::string_view complaint);
+
+/// The limit that sbatch names before its sentence on policy, such as "MaxCpuPerAccount"; empty if there is none.
+std::string_view limitNamedIn(std::string_view complaint);
 
 } // namespace signalbox::slurm

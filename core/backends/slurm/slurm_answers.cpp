@@ -3,7 +3,7 @@
 #include "core/backends/byte_strings.h"
 #include "core/backends/durable_file.h"
 #include "core/backends/scripts/exits.h"
-#include "core/backends/slurm/refusals.h"
+#include "core/backends/slurm/replies.h"
 #include "core/backends/slurm/sbatch.h"
 #include "core/backends/slurm/slurm_backend.h"
 #include "core/model/errors.h"

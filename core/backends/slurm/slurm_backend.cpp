@@ -24,8 +24,7 @@ constexpr std::string_view loginScript =
 constexpr std::size_t mostSubmissionsInRound = 25;
 
 Backoff scaledBackoff(const RunEnvironment& place, Duration shortest, Duration longest) {
-    // The pauses suit the default heartbeat_timeout. A user who shortens that wants news sooner, so they shrink with
-    // it.
+    // The pauses suit the default heartbeat_timeout. They shrink with it, as a user who shortens it wants news sooner.
     const double scale = std::clamp(place.heartbeatTimeout / std::chrono::duration<double>(75), 0.1, 1.0);
     return {fromSeconds(toSeconds(shortest) * scale), fromSeconds(toSeconds(longest) * scale)};
 }

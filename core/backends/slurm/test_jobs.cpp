@@ -1,6 +1,6 @@
 #include "core/backends/slurm/test_jobs.h"
 
-#include "core/backends/slurm/refusals.h"
+#include "core/backends/slurm/replies.h"
 #include "core/model/run_inputs.h"
 
 #include <fmt/format.h>

@@ -1,5 +1,4 @@
-#include "core/backends/trainer/trainers.h"
-
+#include "core/backends/live_executor.h"
 #include "core/backends/trainer/gang.h"
 #include "core/backends/trainer/turns.h"
 #include "core/model/errors.h"

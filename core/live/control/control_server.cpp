@@ -140,9 +140,7 @@ void ControlServer::steer(control::Steer given, const Answer& answer) {
         }
     };
     const std::size_t before = loop_.inputs().taskCount();
-    for (const std::string& warning : given.warnings) {
-        tally->warnings.append(QString::fromStdString(warning));
-    }
+    std::ranges::transform(given.warnings, std::back_inserter(tally->warnings), &QString::fromStdString);
     for (RunRequest& request : given.requests) {
         for (const Note& warning : loop_.request(std::move(request), count)) {
             tally->warnings.append(QString::fromStdString(describe(loop_.inputs(), {Time(), warning})));

@@ -40,9 +40,6 @@ class Auto : public Cloned<Auto> {
 public:
     Auto(Objective objective, const Settings& settings)
         : objective_(objective), settings_(std::make_shared<Settings>(settings)) {}
-    Auto(const Auto& other)
-        : Cloned(other), objective_(other.objective_), settings_(other.settings_), kind_(other.kind_),
-          needs_(other.needs_), inner_(other.inner_ ? other.inner_->clone() : nullptr) {}
 
     void admit(const State& state, const TaskState& task) override {
         if (kind_ != WorkKind::General && kindOf(state, task.task) != kind_) {
@@ -129,7 +126,7 @@ private:
     std::shared_ptr<const Settings> settings_;
     WorkKind kind_ = WorkKind::General;
     Needs needs_{.runTimes = true};
-    std::unique_ptr<Strategy> inner_;
+    StrategyPtr inner_;
 };
 
 } // namespace

@@ -33,7 +33,7 @@ public:
     void admit(const State& state, const TaskState& task) override {
         predict(state, task.task);
         longestSlo_ = task.task.slo == forever ? longestSlo_ : std::max(longestSlo_, task.task.slo);
-        for (byAdmission_.push(task.task.id); !isWaiting(state, byAdmission_[0]);) {
+        for (byAdmission_.push(task.task.id); !state.tasks.findWaiting(byAdmission_[0]);) {
             byAdmission_.erase();
         }
         QueueingStrategy::admit(state, task);
@@ -62,7 +62,7 @@ public:
             nextReview_ = 2 * finished_;
             anyUnknown_ = false;
             for (const TaskId id : state.tasks.ids()) {
-                if (isWaiting(state, id) && !predictions_.contains(id)) {
+                if (state.tasks.findWaiting(id) && !predictions_.contains(id)) {
                     QueueingStrategy::withdraw(state, state.tasks[id]);
                     predict(state, state.tasks[id].task);
                     QueueingStrategy::admit(state, state.tasks[id]);
@@ -73,11 +73,6 @@ public:
     }
 
 private:
-    static bool isWaiting(const State& state, TaskId id) {
-        const TaskState* task = state.tasks.find(id);
-        return task != nullptr && task->phase == SchedulingPhase::Waiting;
-    }
-
     void predict(const State& state, const Task& task) {
         const std::optional<RunTimeDistribution> prediction =
             state.models->predictRunTime(task, state.models->likelyGroup(task.function), state.now);
@@ -139,7 +134,7 @@ private:
     }
 
     [[nodiscard]] TaskId oldest(const State& state, TaskId fallback) const {
-        return !byAdmission_.empty() && isWaiting(state, byAdmission_[0]) ? byAdmission_[0] : fallback;
+        return !byAdmission_.empty() && state.tasks.findWaiting(byAdmission_[0]) ? byAdmission_[0] : fallback;
     }
 
     /// Predictions are often too short, and a head could be put off by them again and again. So the longer it has

@@ -175,8 +175,7 @@ bool QueueingStrategy::queueAhead(const State& state, const TaskState& head, Pla
             continue;
         }
         // Later tasks that start elsewhere overtake one that is queued here. So a task that could go elsewhere is
-        // queued
-        // here only while the queue is shorter than the list of active attempts.
+        // queued here only while the queue is shorter than the list of active attempts.
         if (endpoint.queued < endpoint.active.size() || !fitsAnotherEndpoint(state, head, id)) {
             const FinishEstimate prospect = estimateFinish(state, head.task, id);
             plan.queueAt(head.task.id, prospect, Shortlist().choice(headRule_, prospect));
@@ -219,8 +218,7 @@ void QueueingStrategy::reserve(const State& state, const TaskState& head, Plan& 
             future.refund(*freed.emplace_back(&attempt->allocation));
         }
         // Tasks that end at the same time all count towards the spare room. Those without an estimate are freed one at
-        // a
-        // time: otherwise the whole cluster would look spare, and later tasks could delay the head for ever.
+        // a time: otherwise the whole cluster would look spare, and later tasks could delay the head for ever.
         if (++next != byEnd_.end() && next->first.first <= end && end != never) {
             continue;
         }

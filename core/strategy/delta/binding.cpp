@@ -1,14 +1,6 @@
 #include "core/strategy/delta/binding.h"
 
 namespace signalbox {
-namespace {
-
-const TaskState* stillWaiting(const State& state, TaskId id) {
-    const TaskState* task = state.tasks.find(id);
-    return task != nullptr && task->phase == SchedulingPhase::Waiting ? task : nullptr;
-}
-
-} // namespace
 
 void BindingStrategy::admit(const State& /*state*/, const TaskState& task) {
     admitted_.push_back(task.task.id);
@@ -21,7 +13,7 @@ bool BindingStrategy::eligible(const State& state, const TaskState& task, Endpoi
 }
 
 bool BindingStrategy::offer(const State& state, TaskId id, Plan& plan) {
-    const TaskState* task = stillWaiting(state, id);
+    const TaskState* task = state.tasks.findWaiting(id);
     const BindResult result = task == nullptr ? BindResult::Bound : bind(state, *task, plan);
     if (result == BindResult::NoEndpoint) {
         spanning_.push(id);
@@ -38,7 +30,7 @@ void BindingStrategy::plan(const State& state, Plan& plan) {
         line = tasks.empty() ? held_.erase(line) : std::next(line);
     }
     for (const TaskId id : admitted_) {
-        const TaskState* task = stillWaiting(state, id);
+        const TaskState* task = state.tasks.findWaiting(id);
         if (task != nullptr && (held_.contains(task->task.function) || !offer(state, id, plan))) {
             held_[task->task.function].push(id);
             plan.wait(id, {.cause = WaitCause::Exploring});
@@ -50,7 +42,7 @@ void BindingStrategy::plan(const State& state, Plan& plan) {
 
 void BindingStrategy::startSpanning(const State& state, Plan& plan) {
     for (; !spanning_.empty(); spanning_.erase()) {
-        if (const TaskState* task = stillWaiting(state, spanning_[0])) {
+        if (const TaskState* task = state.tasks.findWaiting(spanning_[0])) {
             std::optional<Allocation> allocation = place(state, state.room, *task);
             if (!allocation) {
                 plan.wait(spanning_[0], {.cause = WaitCause::Resources,

@@ -6,8 +6,6 @@
 
 namespace signalbox {
 
-inline constexpr std::string_view deltaFamily = "by endpoint (Delta)";
-
 /// The base of Delta's strategies, which bind each task to an endpoint's queue as it comes, in order.
 class BindingStrategy : public Strategy {
 public:

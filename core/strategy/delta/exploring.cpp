@@ -10,7 +10,7 @@ void ExploringStrategy::released(const State& state, const TaskState& task, cons
                                  Exit /*exit*/) {
     changed_.push_back(attempt.endpoint);
     if (!measuring_.empty()) {
-        const auto sent = measuring_.find(std::pair(task.task.function, (*state.catalog)[attempt.endpoint].groupId));
+        const auto sent = measuring_.find(std::pair(task.task.function, state.groupOf(attempt.endpoint)));
         if (sent != measuring_.end() && sent->second == task.task.id) {
             measuring_.erase(sent);
         }
@@ -32,7 +32,7 @@ void ExploringStrategy::updateIndex(const State& state) {
         const bool idle = state.endpoints[id].queued == 0 && state.room.free(id).cpus > Cpus{};
         const Time firstFree = idle ? Time::min() : queueProjectionOf(state, id).firstFree();
         if (firstFree != firstFree_[id]) {
-            auto& index = byFirstFree_[(*state.catalog)[id].groupId];
+            auto& index = byFirstFree_[state.groupOf(id)];
             index.erase({firstFree_[id], id});
             index.emplace(firstFree_[id] = firstFree, id);
         }
@@ -64,7 +64,7 @@ void ExploringStrategy::exploit(const State& state, const TaskState& task, const
     // With fewer groups than a reason lists candidates, the winner's own group supplies the other runners-up.
     Shortlist shortlist = bestOfGroups;
     const FinishEstimate winner = shortlist.best();
-    for (const auto& [firstFree, endpoint] : byFirstFree_[(*state.catalog)[winner.endpoint].groupId]) {
+    for (const auto& [firstFree, endpoint] : byFirstFree_[state.groupOf(winner.endpoint)]) {
         if (shortlist.full() || !plan.explained()) {
             break;
         }

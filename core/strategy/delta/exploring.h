@@ -10,8 +10,7 @@ namespace signalbox {
 ///
 /// Each group that has no measurement is sent one task to measure it by, and another if that fails. Until all have
 /// reported, other tasks go only to endpoints that are idle and measured, so that a burst is not committed to the first
-/// group to answer.
-/// Where only one group could run the task there is nothing to compare, and any idle endpoint will do.
+/// group to answer. Where only one group could run the task there is nothing to compare, and any idle endpoint will do.
 class ExploringStrategy : public BindingStrategy {
 public:
     void adopt(const State& state, const TaskState& task, const AttemptState& attempt) override;

@@ -32,19 +32,6 @@ struct ElasticSettings {
                             1};
 };
 
-const ElasticSettings& elasticSettings() {
-    static const ElasticSettings all;
-    return all;
-}
-
-RoundRules rulesOf(ElasticPolicy policy, const Settings& settings) {
-    const ElasticSettings& all = elasticSettings();
-    return {policy,
-            {all.maxServers.integer(settings), all.maxWorkers.integer(settings)},
-            all.gainPer.choice<GainBasis>(settings),
-            all.earlyWeight.number(settings)};
-}
-
 /// A lone worker is measured against the normal speed, which is 1.
 bool hasStraggler(std::vector<double> speeds) {
     std::ranges::sort(speeds);
@@ -53,9 +40,13 @@ bool hasStraggler(std::vector<double> speeds) {
 
 class Elastic : public Cloned<Elastic> {
 public:
-    Elastic(ElasticPolicy policy, const Settings& settings)
-        : rules_(rulesOf(policy, settings)), slot_(elasticSettings().slot.time(settings)),
-          prober_(aims[static_cast<std::size_t>(policy)], elasticSettings().probeTime.time(settings), rules_.most) {}
+    Elastic(ElasticPolicy policy, const ElasticSettings& specs, const Settings& settings)
+        : rules_{policy,
+                 {specs.maxServers.integer(settings), specs.maxWorkers.integer(settings)},
+                 specs.gainPer.choice<GainBasis>(settings),
+                 specs.earlyWeight.number(settings)},
+          slot_(specs.slot.time(settings)),
+          prober_(aims[static_cast<std::size_t>(policy)], specs.probeTime.time(settings), rules_.most) {}
 
     void admit(const State& /*state*/, const TaskState& task) override {
         jobList_.add(task.task.id);
@@ -224,36 +215,33 @@ private:
 };
 
 StrategyRow elasticRow(std::string name, std::string summary, ElasticPolicy policy) {
-    const ElasticSettings& all = elasticSettings();
-    StrategyRow row{.name = std::move(name),
-                    .family = "elastic training (Optimus)",
-                    .summary = std::move(summary),
-                    .settings = {all.slot, all.maxServers, all.maxWorkers},
-                    .needs = {.training = true, .preemption = true, .progress = true},
-                    .make = [policy](const Settings& settings) { return std::make_unique<Elastic>(policy, settings); }};
+    const ElasticSettings specs;
+    StrategyRow row{
+        .name = std::move(name),
+        .family = "elastic training (Optimus)",
+        .summary = std::move(summary),
+        .settings = {specs.slot, specs.maxServers, specs.maxWorkers},
+        .needs = {.training = true, .preemption = true, .progress = true},
+        .make = [=](const Settings& settings) { return std::make_unique<Elastic>(policy, specs, settings); }};
     if (policy != ElasticPolicy::Drf) {
-        row.settings.push_back(all.probeTime);
+        row.settings.push_back(specs.probeTime);
     }
     if (policy == ElasticPolicy::Optimus) {
-        row.settings.insert(row.settings.end(), {all.gainPer, all.earlyWeight});
+        row.settings.insert(row.settings.end(), {specs.gainPer, specs.earlyWeight});
     }
     return row;
 }
 
 } // namespace
 
-StrategyRow optimusRow() {
-    return elasticRow("optimus", "Gives each server and worker to the job that it speeds up most, by fitted curves.",
-                      ElasticPolicy::Optimus);
-}
-
-StrategyRow drfRow() {
-    return elasticRow("drf", "Gives each training job an equal share of its dominant resource.", ElasticPolicy::Drf);
-}
-
-StrategyRow tetrisRow() {
-    return elasticRow("tetris", "Packs nodes with servers and workers, favouring the jobs with least work left.",
-                      ElasticPolicy::Tetris);
+std::vector<StrategyRow> elasticRows() {
+    return {
+        elasticRow("optimus", "Gives each server and worker to the job that it speeds up most, by fitted curves.",
+                   ElasticPolicy::Optimus),
+        elasticRow("drf", "Gives each training job an equal share of its dominant resource.", ElasticPolicy::Drf),
+        elasticRow("tetris", "Packs nodes with servers and workers, favouring the jobs with least work left.",
+                   ElasticPolicy::Tetris),
+    };
 }
 
 } // namespace signalbox

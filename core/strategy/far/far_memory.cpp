@@ -32,19 +32,14 @@ struct FarSettings {
                          "Once a task has waited this long, no later one passes it; by default any may."};
 };
 
-const FarSettings& farSettings() {
-    static const FarSettings all;
-    return all;
-}
-
 class FarMemory : public Cloned<FarMemory> {
 public:
-    FarMemory(ShrinkPolicy policy, const Settings& settings)
-        : policy_(policy), reclaimer_(Cpus::of(farSettings().reclaimerCpus.number(settings))),
-          shuffled_(farSettings().nodeOrder.text(settings) == "shuffled"),
-          patience_(farSettings().patience.given(settings) ? farSettings().patience.time(settings) : forever) {
-        if (farSettings().uniformRatio.given(settings)) {
-            uniformRatio_ = farSettings().uniformRatio.number(settings);
+    FarMemory(ShrinkPolicy policy, const FarSettings& specs, const Settings& settings)
+        : policy_(policy), reclaimer_(Cpus::of(specs.reclaimerCpus.number(settings))),
+          shuffled_(specs.nodeOrder.text(settings) == "shuffled"),
+          patience_(specs.patience.given(settings) ? specs.patience.time(settings) : forever) {
+        if (specs.uniformRatio.given(settings)) {
+            uniformRatio_ = specs.uniformRatio.number(settings);
         }
     }
 
@@ -92,8 +87,7 @@ public:
         memory_.commit(state);
 
         for (const TaskId id : unexplained_) {
-            if (const TaskState* task = state.tasks.find(id);
-                plan.explained() && task != nullptr && task->phase == SchedulingPhase::Waiting) {
+            if (const TaskState* task = state.tasks.findWaiting(id); plan.explained() && task != nullptr) {
                 plan.wait(id, waitReason(state, *task));
             }
         }
@@ -253,34 +247,31 @@ private:
 };
 
 StrategyRow farRow(std::string name, std::string summary, ShrinkPolicy policy) {
+    const FarSettings specs;
     StrategyRow row{
         .name = std::move(name),
         .family = "far memory (CFM)",
         .summary = std::move(summary),
-        .settings = {farSettings().reclaimerCpus, farSettings().nodeOrder, farSettings().patience},
+        .settings = {specs.reclaimerCpus, specs.nodeOrder, specs.patience},
         .needs = {.farMemory = true},
-        .make = [policy](const Settings& settings) { return std::make_unique<FarMemory>(policy, settings); }};
+        .make = [=](const Settings& settings) { return std::make_unique<FarMemory>(policy, specs, settings); }};
     if (policy == ShrinkPolicy::Uniform) {
-        row.settings.push_back(farSettings().uniformRatio);
+        row.settings.push_back(specs.uniformRatio);
     }
     return row;
 }
 
 } // namespace
 
-StrategyRow farUniformRow() {
-    return farRow("far-uniform", "Squeezes every task of a node into far memory by the same fraction.",
-                  ShrinkPolicy::Uniform);
-}
-
-StrategyRow farVariableRow() {
-    return farRow("far-variable", "Squeezes each task of a node in proportion to what it can spare.",
-                  ShrinkPolicy::Variable);
-}
-
-StrategyRow farOptimalRow() {
-    return farRow("far-optimal", "Squeezes the tasks that free the most local memory-time for the far memory they use.",
-                  ShrinkPolicy::MemoryTime);
+std::vector<StrategyRow> farMemoryRows() {
+    return {
+        farRow("far-uniform", "Squeezes every task of a node into far memory by the same fraction.",
+               ShrinkPolicy::Uniform),
+        farRow("far-variable", "Squeezes each task of a node in proportion to what it can spare.",
+               ShrinkPolicy::Variable),
+        farRow("far-optimal", "Squeezes the tasks that free the most local memory-time for the far memory they use.",
+               ShrinkPolicy::MemoryTime),
+    };
 }
 
 } // namespace signalbox

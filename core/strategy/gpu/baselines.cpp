@@ -192,20 +192,13 @@ private:
 
 } // namespace
 
-StrategyRow srtfRow() {
-    return ShortestRemaining::row("srtf", "The jobs with the least time left run, preempting others.", false);
-}
-
-StrategyRow srsfRow() {
-    return ShortestRemaining::row("srsf", "The jobs with the least GPU time left run, preempting others.", true);
-}
-
-StrategyRow tiresiasRow() {
-    return Tiresias::row();
-}
-
-StrategyRow themisRow() {
-    return Themis::row();
+std::vector<StrategyRow> gpuBaselineRows() {
+    return {
+        ShortestRemaining::row("srtf", "The jobs with the least time left run, preempting others.", false),
+        ShortestRemaining::row("srsf", "The jobs with the least GPU time left run, preempting others.", true),
+        Tiresias::row(),
+        Themis::row(),
+    };
 }
 
 } // namespace signalbox

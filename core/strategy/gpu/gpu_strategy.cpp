@@ -1,7 +1,6 @@
 #include "core/strategy/gpu/gpu_strategy.h"
 
 #include "core/model/policy_samples.h"
-#include "core/strategy/gpu/team_placement.h"
 
 namespace signalbox {
 

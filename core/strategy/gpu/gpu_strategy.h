@@ -66,6 +66,15 @@ private:
     std::vector<ChosenTeam> chosen_;
 };
 
+struct TeamPlacement {
+    Allocation allocation;
+    bool kept = false; ///< The team is running there already, with no other member.
+};
+
+/// Where each team goes. A team that is running stays where it is, unless a larger one needs the node whole.
+/// `room` is without the movable jobs.
+std::vector<TeamPlacement> placeTeams(const GpuPass& pass, const std::vector<ChosenTeam>& teams, Capacity room);
+
 /// Chooses who runs as if the cluster were empty, at every arrival and completion, and then disturbs as few running
 /// jobs as it can to bring that about.
 class GpuStrategy : public Strategy {

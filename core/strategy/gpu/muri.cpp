@@ -13,11 +13,6 @@ struct MuriSettings {
                          cycleSlots};
 };
 
-const MuriSettings& muriSettings() {
-    static const MuriSettings all;
-    return all;
-}
-
 /// Jobs that could share an allocation, in order of priority.
 struct Bucket {
     std::vector<std::uint32_t> jobs;
@@ -27,15 +22,16 @@ struct Bucket {
 
 class Muri : public Cloned<Muri, GpuStrategy> {
 public:
-    Muri(const Settings& settings, bool knowsDurations)
-        : knowsDurations_(knowsDurations), autopack_(muriSettings().autopack.flag(settings)),
-          matcher_(static_cast<std::size_t>(muriSettings().teamSize.integer(settings))) {}
+    Muri(const MuriSettings& specs, const Settings& settings, bool knowsDurations)
+        : knowsDurations_(knowsDurations), autopack_(specs.autopack.flag(settings)),
+          matcher_(static_cast<std::size_t>(specs.teamSize.integer(settings))) {}
 
     static StrategyRow row(std::string name, std::string summary, bool knowsDurations) {
+        const MuriSettings specs;
         StrategyRow row = rowOf(std::move(name), std::move(summary), knowsDurations, [=](const Settings& settings) {
-            return std::make_unique<Muri>(settings, knowsDurations);
+            return std::make_unique<Muri>(specs, settings, knowsDurations);
         });
-        row.settings = {muriSettings().autopack, muriSettings().teamSize};
+        row.settings = {specs.autopack, specs.teamSize};
         row.needs.stages = true;
         return row;
     }
@@ -184,13 +180,11 @@ private:
 
 } // namespace
 
-StrategyRow muriShortestRow() {
-    return Muri::row("muri-s", "Interleaves jobs on shared GPUs; those with the least GPU time left go first.", true);
-}
-
-StrategyRow muriLeastServedRow() {
-    return Muri::row("muri-l", "Interleaves jobs on shared GPUs; those that have had the least GPU time go first.",
-                     false);
+std::vector<StrategyRow> muriRows() {
+    return {
+        Muri::row("muri-s", "Interleaves jobs on shared GPUs; those with the least GPU time left go first.", true),
+        Muri::row("muri-l", "Interleaves jobs on shared GPUs; those that have had the least GPU time go first.", false),
+    };
 }
 
 } // namespace signalbox

@@ -1,4 +1,4 @@
-#include "core/strategy/gpu/team_placement.h"
+#include "core/strategy/gpu/gpu_strategy.h"
 
 #include <numeric>
 

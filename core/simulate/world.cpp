@@ -1,4 +1,4 @@
-#include "core/simulate/rates.h"
+#include "core/simulate/world.h"
 
 namespace signalbox {
 
