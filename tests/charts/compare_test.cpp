@@ -4,7 +4,7 @@
 #include "tests/support/suite.h"
 #include "ui/figures/results/comparison_figures.h"
 #include "ui/figures/results/results_view.h"
-#include "ui/pages/compare/compare_page.h"
+#include "ui/pages/common/page.h"
 #include "ui/pages/compare/race_view.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
@@ -66,7 +66,7 @@ class CompareTest : public QObject {
     Q_OBJECT
 
     std::unique_ptr<PageContext> context_;
-    std::unique_ptr<ComparePage> page_;
+    std::unique_ptr<Page> page_;
 
     QString tabShown() {
         const auto* tabs = page_->findChild<QTabWidget*>();
@@ -89,7 +89,7 @@ class CompareTest : public QObject {
 private Q_SLOTS:
     void init() {
         context_ = std::make_unique<PageContext>();
-        page_ = std::make_unique<ComparePage>(*context_);
+        page_.reset(makeComparePage(*context_));
         page_->resize(900, 700);
         page_->show();
         context_->setScenario(backfillScenario());

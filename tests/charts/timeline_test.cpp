@@ -2,9 +2,9 @@
 #include "tests/charts/sample_runs.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
+#include "ui/pages/common/page.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/pages/timeline/task_readout.h"
-#include "ui/pages/timeline/timeline_page.h"
 
 #include <QSignalSpy>
 #include <QtWidgets>
@@ -142,7 +142,8 @@ private Q_SLOTS:
             test::storyRun({.session = session, .name = "trial", .rehearsal = true}).snapshot->inputs.scenario();
         Recorder(RunInputs(scenario, Mode::Live), {.session = session}).finish(RunProgress::Stopped);
         PageContext context;
-        TimelinePage page(context);
+        const std::unique_ptr<Page> owner(makeTimelinePage(context));
+        Page& page = *owner;
         context.run().watch(openSavedRun(session, 2));
         QTRY_VERIFY_WITH_TIMEOUT(context.run().latest()->depth == Depth::Full, 60'000);
         page.present(context.run().latest());

@@ -51,24 +51,32 @@ void addDifferences(Document& document, const Comparison& comparison, std::size_
     }
 }
 
-void addEtaScores(Document& document, const Comparison& comparison, std::span<const std::size_t> ranking) {
+/// The contenders' own tables as one, after a column for the strategy: on each row, or only on each one's first.
+Table stackedTable(const Comparison& comparison, bool nameEveryRow, Table (*tableOf)(const Contender&)) {
     Table all;
-    for (const std::size_t index : ranking) {
+    for (const std::size_t index : comparison.ranking(comparison.rankBy)) {
         const Contender& contender = comparison.contenders[index];
-        const Totals& totals = contender.runs.front().totals;
-        Table own = etaScoreTable(totals);
+        Table own = tableOf(contender);
         all.columns = own.columns;
         for (std::vector<Cell>& row : own.rows) {
-            const bool first = &row == &own.rows.front();
+            const bool named = nameEveryRow || &row == &own.rows.front();
             row.front().strong = false;
-            row.insert(row.begin(), first ? Cell{.text = labelOf(contender), .swatch = inkOf(contender)} : Cell());
-            if (totals.eta.count > 0) {
-                all.rows.push_back(row);
-            }
+            row.insert(row.begin(), named ? Cell{.text = labelOf(contender), .swatch = inkOf(contender)} : Cell());
+            all.rows.push_back(std::move(row));
         }
     }
+    all.columns.insert(all.columns.begin(), {"Strategy", false});
+    return all;
+}
+
+void addEtaScores(Document& document, const Comparison& comparison) {
+    Table all = stackedTable(comparison, false, [](const Contender& contender) {
+        const Totals& totals = contender.runs.front().totals;
+        Table scores = etaScoreTable(totals);
+        scores.rows.resize(totals.eta.count > 0 ? scores.rows.size() : 0);
+        return scores;
+    });
     if (!all.rows.empty()) {
-        all.columns.insert(all.columns.begin(), {"Strategy", false});
         document.blocks.emplace_back(block::Heading{"ETA accuracy"});
         addTable(document, std::move(all), 24);
         addParagraph(document, etaScoreExplanation(), block::Paragraph::Weight::Aside);
@@ -87,25 +95,9 @@ void addTimelines(Document& document, const Contender& baseline, const Contender
     }
 }
 
-void addFailuresByContender(Document& document, const Comparison& comparison, std::span<const std::size_t> ranking) {
-    Table all;
-    for (const std::size_t index : ranking) {
-        const Contender& contender = comparison.contenders[index];
-        Table own = failureTable(*contender.snapshot);
-        all.columns = own.columns;
-        for (std::vector<Cell>& row : own.rows) {
-            row.insert(row.begin(), {.text = labelOf(contender), .swatch = inkOf(contender)});
-            all.rows.push_back(std::move(row));
-        }
-    }
-    all.columns.insert(all.columns.begin(), {"Strategy", false});
-    addFailureTable(document, std::move(all), 24);
-}
-
 } // namespace
 
 Document comparisonReport(const Comparison& comparison, const ReportOptions& options) {
-    const std::vector<std::size_t> ranking = comparison.ranking(comparison.rankBy);
     const Contender& baseline = comparison.contenders[comparison.baseline];
     const QString scenario = qs(baseline.snapshot->inputs.scenario().name);
     std::vector<const RunInfo*> runs;
@@ -128,7 +120,7 @@ Document comparisonReport(const Comparison& comparison, const ReportOptions& opt
         addParagraph(document, distanceSentence(labelOf(*replay), *replay->distance), lead);
     }
     addParagraph(document, verdictOf(comparison), lead);
-    addTable(document, rankingTable(comparison), ranking.size());
+    addTable(document, rankingTable(comparison), comparison.contenders.size());
     addParagraph(
         document,
         "Ranked by tasks completed, then by the fourth column. JCT is the time from a task's arrival to its finish. " +
@@ -148,11 +140,12 @@ Document comparisonReport(const Comparison& comparison, const ReportOptions& opt
     if (challenger != comparison.baseline) {
         addDifferences(document, comparison, challenger);
     }
-    addEtaScores(document, comparison, ranking);
+    addEtaScores(document, comparison);
     if (challenger != comparison.baseline) {
         addTimelines(document, baseline, comparison.contenders[challenger]);
     }
-    addFailuresByContender(document, comparison, ranking);
+    const auto failuresOf = [](const Contender& contender) { return failureTable(*contender.snapshot); };
+    addFailureTable(document, stackedTable(comparison, true, failuresOf), 24);
     addReproduction(document, runs, options.session);
     return document;
 }

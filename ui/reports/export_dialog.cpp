@@ -170,12 +170,8 @@ private:
 
 } // namespace
 
-void exportRun(QWidget* parent, RunResult run, const std::filesystem::path& session, Exported exported) {
-    showModal(new ExportDialog(parent, std::move(run), session, std::move(exported)));
-}
-
-void exportComparison(QWidget* parent, Comparison comparison, const std::filesystem::path& session, Exported exported) {
-    showModal(new ExportDialog(parent, std::move(comparison), session, std::move(exported)));
+void askToExport(QWidget* parent, ReportSubject subject, const std::filesystem::path& session, Exported exported) {
+    showModal(new ExportDialog(parent, std::move(subject), session, std::move(exported)));
 }
 
 } // namespace signalbox::ui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compare/comparison.h"
+#include "ui/reports/export.h"
 
 class QWidget;
 
@@ -9,10 +9,7 @@ namespace signalbox::ui {
 /// Told the file, once it is written.
 using Exported = std::function<void(const std::filesystem::path&)>;
 
-// Both show the export dialog and return at once. `session` is where the runs are saved, if they are.
-
-void exportRun(QWidget* parent, RunResult run, const std::filesystem::path& session = {}, Exported exported = {});
-void exportComparison(QWidget* parent, Comparison comparison, const std::filesystem::path& session = {},
-                      Exported exported = {});
+/// Shows the export dialog and returns at once. `session` is where the runs are saved, if they are.
+void askToExport(QWidget* parent, ReportSubject subject, const std::filesystem::path& session, Exported exported = {});
 
 } // namespace signalbox::ui

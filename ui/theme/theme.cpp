@@ -206,7 +206,7 @@ Ink strategyInk(std::string_view strategy) {
 }
 
 Badge badge(Activity activity) {
-    return pickBadge(activity, {{Ink::Neutral, u'◌'}, {Ink::Warning, u'◔'}, {Ink::Accent, u'▷'}, {Ink::Accent, u'▶'}});
+    return pickBadge(activity, {{Ink::Neutral, u'◌'}, {Ink::Warning, u'◔'}, {Ink::Accent, u'▶'}});
 }
 
 Badge badge(Outcome outcome) {

@@ -70,7 +70,7 @@ struct Badge {
 };
 
 /// The state of a task that has no Outcome yet.
-enum class Activity : std::uint8_t { NotArrived, Waiting, Starting, Running };
+enum class Activity : std::uint8_t { NotArrived, Waiting, Running };
 
 Badge badge(Activity activity);
 Badge badge(Outcome outcome);

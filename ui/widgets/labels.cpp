@@ -81,30 +81,4 @@ void IconLabel::paintEvent(QPaintEvent* /*event*/) {
     icon(name_, color(ink_)).paint(&painter, rect());
 }
 
-Pill::Pill() {
-    setTextFormat(Qt::PlainText);
-    setFont(scaled(font(), 0.88, QFont::Bold));
-    setContentsMargins(9, 2, 9, 2);
-    setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
-    hide();
-}
-
-void Pill::display(const QString& text, Ink ink) {
-    if (std::exchange(ink_, ink) != ink) {
-        update();
-    }
-    setText(text.toUpper());
-    setVisible(!text.isEmpty());
-}
-
-void Pill::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(this);
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(color(ink_));
-    painter.drawRoundedRect(rect(), height() / 2.0, height() / 2.0);
-    painter.setPen(textOn(color(ink_)));
-    painter.drawText(rect(), Qt::AlignCenter, text());
-}
-
 } // namespace signalbox::ui

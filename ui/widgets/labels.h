@@ -47,19 +47,4 @@ private:
     Ink ink_;
 };
 
-/// A word in capitals on a coloured background.
-class Pill : public QLabel {
-public:
-    Pill();
-
-    /// Empty text hides it.
-    void display(const QString& text, Ink ink);
-
-protected:
-    void paintEvent(QPaintEvent* event) override;
-
-private:
-    Ink ink_ = Ink::Neutral;
-};
-
 } // namespace signalbox::ui

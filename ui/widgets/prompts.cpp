@@ -3,10 +3,15 @@
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
+#include <QApplication>
+#include <QDBusConnection>
+#include <QDBusMessage>
 #include <QFileDialog>
+#include <QFileInfo>
 #include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QSettings>
+#include <QWidget>
 
 namespace signalbox::ui {
 namespace {
@@ -80,6 +85,23 @@ void showText(QWidget* parent, const QString& title, const QString& text) {
     layout->addWidget(button("Close", {}, [dialog] { dialog->accept(); }), 0, Qt::AlignRight);
     dialog->resize(680, 400);
     showModal(dialog);
+}
+
+void notifyUser(QWidget& window, const QString& title, const QString& text) {
+    QApplication::alert(&window);
+    // Asking for a bus that is not there would start one.
+    const bool hasBus = !qEnvironmentVariableIsEmpty("DBUS_SESSION_BUS_ADDRESS") ||
+                        QFileInfo::exists(qEnvironmentVariable("XDG_RUNTIME_DIR") + "/bus");
+    if (window.isActiveWindow() || !hasBus || QApplication::platformName() == "offscreen") {
+        return;
+    }
+    const QString service = "org.freedesktop.Notifications";
+    QDBusMessage call = QDBusMessage::createMethodCall(service, "/org/freedesktop/Notifications", service, "Notify");
+    constexpr unsigned replacesNone = 0;
+    constexpr int defaultTimeout = -1;
+    call.setArguments({"Signalbox", replacesNone, "signalbox", title, text.toHtmlEscaped(), QStringList(),
+                       QVariantMap(), defaultTimeout});
+    QDBusConnection::sessionBus().send(call);
 }
 
 void chooseFileToOpen(QWidget* parent, const QString& title, const QString& filters, PathChosen chosen) {

@@ -33,6 +33,10 @@ void ask(QWidget* parent, const QString& title, const QString& question, const s
 /// A read-only text that may be long.
 void showText(QWidget* parent, const QString& title, const QString& text);
 
+/// Marks the window as wanting attention and, unless the user is in it, posts a desktop notification. Without a
+/// notification service there is only the mark.
+void notifyUser(QWidget& window, const QString& title, const QString& text);
+
 using PathChosen = std::function<void(const std::filesystem::path&)>;
 
 /// Both begin in the folder that was used last.

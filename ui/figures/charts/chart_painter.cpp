@@ -8,6 +8,23 @@
 namespace signalbox::ui {
 namespace {
 
+/// Where a bar lies, cut to the plot.
+QRectF barRect(const Chart& chart, const ChartLayout& layout, std::size_t series, std::size_t bar) {
+    const QPointF& point = chart.series[series].points[bar];
+    const auto inRow = [&](const Series& other) {
+        return std::ranges::count(other.points, point.y(), &QPointF::y) > 0;
+    };
+    const auto place = std::ranges::count_if(chart.series | std::views::take(series), inRow);
+    const auto abreast = chart.stacked ? 1.0 : static_cast<double>(std::ranges::count_if(chart.series, inRow));
+    const double pitch = std::min(0.8 * (layout.y.pixel(1) - layout.y.pixel(0)) / abreast, 1.5 * layout.line);
+    const double top =
+        layout.y.pixel(point.y()) + pitch * ((chart.stacked ? 0 : static_cast<double>(place)) - abreast / 2);
+    const double base = barBase(chart, series, point.y());
+    return QRectF(QPointF(layout.x.clampedPixel(base), top),
+                  QPointF(layout.x.clampedPixel(base + point.x()), top + pitch * 0.92))
+        .normalized();
+}
+
 class ChartPainter {
 public:
     ChartPainter(QPainter& painter, const Chart& chart, const ChartLayout& layout, Scheme scheme)
@@ -234,22 +251,6 @@ private:
 };
 
 } // namespace
-
-QRectF barRect(const Chart& chart, const ChartLayout& layout, std::size_t series, std::size_t bar) {
-    const QPointF& point = chart.series[series].points[bar];
-    const auto inRow = [&](const Series& other) {
-        return std::ranges::count(other.points, point.y(), &QPointF::y) > 0;
-    };
-    const auto place = std::ranges::count_if(chart.series | std::views::take(series), inRow);
-    const auto abreast = chart.stacked ? 1.0 : static_cast<double>(std::ranges::count_if(chart.series, inRow));
-    const double pitch = std::min(0.8 * (layout.y.pixel(1) - layout.y.pixel(0)) / abreast, 1.5 * layout.line);
-    const double top =
-        layout.y.pixel(point.y()) + pitch * ((chart.stacked ? 0 : static_cast<double>(place)) - abreast / 2);
-    const double base = barBase(chart, series, point.y());
-    return QRectF(QPointF(layout.x.clampedPixel(base), top),
-                  QPointF(layout.x.clampedPixel(base + point.x()), top + pitch * 0.92))
-        .normalized();
-}
 
 void paintChart(QPainter& painter, const Chart& chart, const ChartLayout& layout, Scheme scheme, SeriesScene& scene) {
     painter.save();

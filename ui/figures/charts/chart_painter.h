@@ -7,7 +7,4 @@ namespace signalbox::ui {
 /// Draws a whole chart, the same on a screen, in SVG and in PDF. It leaves the background to the caller.
 void paintChart(QPainter& painter, const Chart& chart, const ChartLayout& layout, Scheme scheme, SeriesScene& scene);
 
-/// Where a bar lies, cut to the plot.
-QRectF barRect(const Chart& chart, const ChartLayout& layout, std::size_t series, std::size_t bar);
-
 } // namespace signalbox::ui

@@ -102,12 +102,9 @@ Chart nodeChart(const Snapshot& run, NodeFigure figure, QString title, Axis y, d
 } // namespace
 
 PolicyFigures farMemoryFigures(const Snapshot& run) {
-    std::size_t startedWithFarMemory = 0;
-    for (const AttemptRecord& attempt : run.attempts) {
-        startedWithFarMemory += attempt.rule == Rule::FarFit ? 1 : 0;
-    }
+    const auto usingFarMemory = std::ranges::count(run.attempts, Rule::FarFit, &AttemptRecord::rule);
     return {"Far memory",
-            {{"Started using far memory", countText(startedWithFarMemory)},
+            {{"Started using far memory", countText(static_cast<std::size_t>(usingFarMemory))},
              {"Mean use of far memory", formatValue(run.totals.utilization.farMemory.value_or(0), Unit::Share)},
              {"Deadlines missed", countText(run.totals.deadlineMisses)}},
             memoryBoard(run),

@@ -206,15 +206,12 @@ Chart sizeChart(const Snapshot& run, TaskId job) {
 
 PolicyFigures trainingFigures(const Snapshot& run, TaskId focus) {
     const AttemptCounts& attempts = run.totals.attempts;
-    std::size_t stragglers = 0;
-    for (const AttemptRecord& attempt : run.attempts) {
-        stragglers += attempt.rule == Rule::StragglerReplaced ? 1 : 0;
-    }
+    const auto stragglers = std::ranges::count(run.attempts, Rule::StragglerReplaced, &AttemptRecord::rule);
     PolicyFigures figures{"Elastic training",
                           {{"Probing", secondsText(attempts.probeSeconds)},
                            {"Rescaling", secondsText(attempts.startupSeconds)},
                            {"Restarts", countText(attempts.preemptions)},
-                           {"Stragglers replaced", countText(stragglers)}},
+                           {"Stragglers replaced", countText(static_cast<std::size_t>(stragglers))}},
                           trainingBoard(run)};
     const bool suits =
         focus && focus.index() < run.tasks.size() && run.inputs.catalog()[run.inputs.task(focus).function].training;

@@ -104,6 +104,10 @@ RecordColumn countColumn(const char* title) {
         }}};
 }
 
+std::string_view nameOfEndpoint(const Snapshot& run, std::size_t endpoint) {
+    return endpointAt(run, endpoint).name;
+}
+
 std::string_view ownerOfNode(const Snapshot& run, std::size_t node) {
     const Catalog& catalog = run.inputs.catalog();
     return catalog[catalog.endpointOf(NodeId(node))].name;
@@ -128,11 +132,7 @@ TableSpec endpointTable() {
     using Run = const Snapshot&;
     return {"Endpoints",
             [](Run run) { return run.endpoints.size(); },
-            {{.title = "Endpoint",
-              .width = 13,
-              .text = [](Run run, std::size_t endpoint) { return qs(endpointAt(run, endpoint).name); },
-              .key = {.name = [](Run run,
-                                 std::size_t endpoint) { return std::string_view(endpointAt(run, endpoint).name); }}},
+            {nameColumn<nameOfEndpoint>("Endpoint", 13),
              {.title = "State",
               .width = 13,
               .text = [](Run run, std::size_t endpoint) { return qs(stateOf(run[EndpointId(endpoint)]).word); },
@@ -157,10 +157,7 @@ TableSpec nodeTable() {
             {{.title = "Node",
               .width = 13,
               .text = [](Run run, std::size_t node) { return qs(run.inputs.catalog().nodeName(NodeId(node))); }},
-             {.title = "Endpoint",
-              .width = 13,
-              .text = [](Run run, std::size_t node) { return qs(ownerOfNode(run, node)); },
-              .key = {.name = ownerOfNode}},
+             nameColumn<ownerOfNode>("Endpoint", 13),
              useColumn<useOfNode, Resource::Cpu>("CPUs", 18),
              useColumn<useOfNode, Resource::Memory>("Memory", 24),
              useColumn<useOfNode, Resource::Gpu>("GPUs", 10),

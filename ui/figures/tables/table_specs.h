@@ -1,8 +1,18 @@
 #pragma once
 
 #include "ui/figures/tables/snapshot_model.h"
+#include "ui/widgets/text.h"
 
 namespace signalbox::ui {
+
+/// A column that shows a name and sorts by it.
+template <std::string_view (*Name)(const Snapshot&, std::size_t)>
+RecordColumn nameColumn(const char* title, int width) {
+    return {.title = title,
+            .width = width,
+            .text = [](const Snapshot& run, std::size_t record) { return qs(Name(run, record)); },
+            .key = {.name = Name}};
+}
 
 TableSpec taskTable();
 TableSpec endpointTable();

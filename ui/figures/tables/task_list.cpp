@@ -79,14 +79,6 @@ QString noteOfTask(const Snapshot& run, std::size_t task) {
     return qs(whyEnded(run, TaskId(task)));
 }
 
-template <std::string_view (*Name)(const Snapshot&, std::size_t)>
-RecordColumn nameColumn(const char* title, int width) {
-    return {.title = title,
-            .width = width,
-            .text = [](const Snapshot& run, std::size_t record) { return qs(Name(run, record)); },
-            .key = {.name = Name}};
-}
-
 template <double (*Seconds)(const Snapshot&, std::size_t)>
 RecordColumn durationColumn(const char* title, const char* tip) {
     return {.title = title,

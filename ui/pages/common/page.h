@@ -12,7 +12,7 @@ struct Snapshot;
 
 namespace signalbox::ui {
 
-/// One tab of the window. To add a page, derive from this and add a row to page_table.cpp.
+/// One tab of the window. To add a page, derive from this, declare its maker below and add a row to page_table.cpp.
 class Page : public QWidget {
 public:
     explicit Page(PageContext& context, QWidget* parent = nullptr) : QWidget(parent), context_(context) {}
@@ -38,5 +38,16 @@ protected:
 private:
     PageContext& context_;
 };
+
+Page* makeWelcomePage(PageContext& context);
+Page* makeSetupPage(PageContext& context);
+Page* makeOverviewPage(PageContext& context);
+Page* makeTimelinePage(PageContext& context);
+Page* makeTasksPage(PageContext& context);
+Page* makeLogPage(PageContext& context);
+Page* makeEndpointsPage(PageContext& context);
+Page* makeEtaPage(PageContext& context);
+Page* makeComparePage(PageContext& context);
+Page* makePolicyPage(PageContext& context);
 
 } // namespace signalbox::ui

@@ -1,22 +1,25 @@
-#include "ui/pages/compare/compare_page.h"
-
+#include "core/compare/comparison.h"
 #include "core/model/errors.h"
 #include "core/run/sessions.h"
 #include "ui/figures/results/comparison_figures.h"
 #include "ui/figures/results/results_view.h"
+#include "ui/pages/common/page.h"
 #include "ui/pages/common/setup.h"
 #include "ui/pages/compare/plan_form.h"
 #include "ui/pages/compare/race_view.h"
 #include "ui/reports/export_dialog.h"
+#include "ui/widgets/job.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
 #include <QProgressBar>
 #include <QTabWidget>
+#include <QTimer>
 
 #include <numeric>
 
 namespace signalbox::ui {
+
 namespace {
 
 enum CompareTab : std::uint8_t { SetUpTab, ResultsTab, RaceTab };
@@ -39,224 +42,249 @@ QPushButton* withTip(QPushButton* button, const QString& tip) {
     return button;
 }
 
-} // namespace
+/// Which strategy is better for the set-up. It does not depend on the run that the window shows.
+class ComparePage : public Page {
+public:
+    explicit ComparePage(PageContext& context) : Page(context) {
+        // The holder keeps the tab in place while the race is a full-screen window of its own.
+        auto* holder = new QWidget;
+        column(holder)->addWidget(race_);
+        holder->setFocusProxy(race_);
+        tabs_->setDocumentMode(true);
+        tabs_->setAccessibleName("Steps of a comparison");
+        tabs_->addTab(makeSetUpTab(), "Choose");
+        tabs_->addTab(results_, "Results");
+        tabs_->addTab(holder, "Race");
+        tabs_->setTabEnabled(ResultsTab, false);
+        tabs_->setTabEnabled(RaceTab, false);
 
-ComparePage::ComparePage(PageContext& context)
-    : Page(context), banner_(new Banner), tabs_(new QTabWidget), form_(new PlanForm), results_(new ResultsView),
-      race_(new RaceView) {
-    // The holder keeps the tab in place while the race is a full-screen window of its own.
-    auto* holder = new QWidget;
-    column(holder)->addWidget(race_);
-    holder->setFocusProxy(race_);
-    tabs_->setDocumentMode(true);
-    tabs_->setAccessibleName("Steps of a comparison");
-    tabs_->addTab(makeSetUpTab(), "Choose");
-    tabs_->addTab(results_, "Results");
-    tabs_->addTab(holder, "Race");
-    tabs_->setTabEnabled(ResultsTab, false);
-    tabs_->setTabEnabled(RaceTab, false);
+        results_->addButton(
+            withTip(button("Race", "compare", [this] { raceSelected(); }),
+                    "Play two to four selected rows on one clock; without a selection, the baseline and the best"));
+        QPushButton* simulate =
+            button({}, "play", [this] { Q_EMIT this->context().simulationRequested(chosenScenario()); });
+        QPushButton* launch =
+            button({}, "launch", [this] { Q_EMIT this->context().launchRequested(chosenScenario()); });
+        results_->addButton(withTip(simulate, "Watch it as a run of its own"));
+        results_->addButton(withTip(launch, "Really run the tasks this way, after you confirm"));
+        const auto nameButtons = [this, simulate, launch] {
+            simulate->setText(selectedContender() ? "Simulate Selected" : "Simulate Winner");
+            launch->setText(selectedContender() ? "Launch Selected…" : "Launch Winner…");
+        };
+        nameButtons();
+        connect(results_, &ResultsView::selectionChanged, this, nameButtons);
+        results_->addButton(button("Export…", "export", [this] {
+            askToExport(this, results_->comparison(), savedIn_, [this](const std::filesystem::path& file) {
+                Q_EMIT this->context().messagePosted(QString("Exported to %1").arg(pathText(file)));
+            });
+        }));
 
-    results_->addButton(
-        withTip(button("Race", "compare", [this] { raceSelected(); }),
-                "Play two to four selected rows on one clock; without a selection, the baseline and the best"));
-    QPushButton* simulate =
-        button({}, "play", [this] { Q_EMIT this->context().simulationRequested(chosenScenario()); });
-    QPushButton* launch = button({}, "launch", [this] { Q_EMIT this->context().launchRequested(chosenScenario()); });
-    results_->addButton(withTip(simulate, "Watch it as a run of its own"));
-    results_->addButton(withTip(launch, "Really run the tasks this way, after you confirm"));
-    const auto nameButtons = [this, simulate, launch] {
-        simulate->setText(selectedContender() ? "Simulate Selected" : "Simulate Winner");
-        launch->setText(selectedContender() ? "Launch Selected…" : "Launch Winner…");
-    };
-    nameButtons();
-    connect(results_, &ResultsView::selectionChanged, this, nameButtons);
-    results_->addButton(button("Export…", "export", [this] {
-        exportComparison(this, results_->comparison(), savedIn_, [this](const std::filesystem::path& file) {
-            Q_EMIT this->context().messagePosted(QString("Exported to %1").arg(pathText(file)));
-        });
-    }));
+        column(this, 8, 6, {banner_, {tabs_, 1}, makeProgressLine()});
+        banner_->setObjectName("compareBanner");
 
-    column(this, 8, 6, {banner_, {tabs_, 1}, makeProgressLine()});
-    banner_->setObjectName("compareBanner");
-    banner_->hide();
-
-    connect(tabs_, &QTabWidget::currentChanged, this, [this](int tab) {
-        if (tab == RaceTab) {
-            race_->setFocus();
-        }
-    });
-    connect(&context, &PageContext::scenarioChanged, this, [this] {
-        scenarioStale_ = true;
-        if (isVisible()) {
-            takeScenario();
-        }
-    });
-    connect(&context, &PageContext::raceRequested, this, [this](const QStringList& strategies, double speed) {
-        takeScenario();
-        form_->choose(strategies);
-        compare(speed);
-    });
-}
-
-ComparePage::~ComparePage() {
-    stop_.request_stop();
-}
-
-QWidget* ComparePage::makeSetUpTab() {
-    starters_ = new QWidget;
-    QHBoxLayout* buttons = row(starters_, 8);
-    buttons->addStretch();
-    buttons->addWidget(withTip(button("Race Them", "compare", [this] { compare(0.0); }),
-                               "Play two to four strategies side by side, on one clock"));
-    buttons->addWidget(
-        withTip(button("Compare", "play", [this] { compare({}); }), "Simulate them all, on all cores, and rank them"));
-    auto* tab = new QWidget;
-    column(tab, 0, 0, {scrolling(form_), starters_});
-    return tab;
-}
-
-QWidget* ComparePage::makeProgressLine() {
-    progressLine_ = new QWidget;
-    progress_ = new QProgressBar;
-    progress_->setAccessibleName("Progress of the comparison");
-    row(progressLine_, 0, 8, {{progress_, 1}, button("Cancel", "stop", [this] { stop_.request_stop(); })});
-    progressLine_->hide();
-    progressTimer_.setInterval(100);
-    connect(&progressTimer_, &QTimer::timeout, this, [this] {
-        progress_->setMaximum(job_.progress() < 0 ? 0 : progressSteps);
-        progress_->setValue(qRound(std::max(job_.progress(), 0.0) * progressSteps));
-    });
-    return progressLine_;
-}
-
-void ComparePage::showEvent(QShowEvent* event) {
-    Page::showEvent(event);
-    takeScenario();
-}
-
-void ComparePage::takeScenario() {
-    if (std::exchange(scenarioStale_, false)) {
-        form_->setScenario(context().scenario());
-    }
-}
-
-void ComparePage::setBusy(bool busy) {
-    if (busy) {
-        stop_.request_stop();
-        stop_ = {};
-        banner_->hide();
-        progress_->reset();
-    }
-    busy ? progressTimer_.start() : progressTimer_.stop();
-    progressLine_->setVisible(busy);
-    starters_->setDisabled(busy);
-}
-
-void ComparePage::fail(const QString& problem) {
-    setBusy(false);
-    banner_->post(Banner::Kind::Error, problem);
-}
-
-void ComparePage::compare(std::optional<double> raceSpeed) {
-    ComparisonPlan plan;
-    try {
-        plan = form_->plan();
-        if (raceSpeed && (contendersIn(plan) < Race::fewestRacers || contendersIn(plan) > Race::mostRacers)) {
-            throw InputError(
-                "a race takes two to four contenders, and this makes " + std::to_string(contendersIn(plan)),
-                "Tick more or fewer strategies, or compare them all and then race the rows that you select.");
-        }
-    } catch (const InputError& error) {
-        banner_->post(Banner::Kind::Error, errorText(error));
-        return;
-    }
-    plan.ignored = context().setup().draft().notes.ignored;
-    const std::size_t planned = contendersIn(plan);
-    plan.depth = planned * plan.scenario.workload->size() <= mostTasksWithTimelines ? Depth::Full : Depth::Tasks;
-    if (form_->savesRuns()) {
-        plan.session =
-            context().sessionFile().empty() ? defaultSessionPath(plan.scenario.name) : context().sessionFile();
-        context().setSessionFile(plan.session);
-    }
-    setBusy(true);
-    const auto work = [plan, stop = stop_.get_token()](Job::Control& control) {
-        return runComparison(plan, [&](double share) { control.advance(share); }, stop);
-    };
-    const auto done = [this, planned, raceSpeed, session = plan.session](Comparison comparison) {
-        setBusy(false);
-        if (!session.empty()) {
-            Q_EMIT context().sessionChanged();
-        }
-        const std::size_t complete = comparison.contenders.size();
-        if (comparison.stopped && complete < planned) {
-            banner_->post(Banner::Kind::Warning,
-                          QString("Cancelled with %1 of %2 complete.").arg(complete).arg(planned));
-        }
-        if (complete == 0) {
-            return;
-        }
-        savedIn_ = session;
-        results_->setComparison(std::move(comparison));
-        tabs_->setTabEnabled(ResultsTab, true);
-        tabs_->setCurrentIndex(ResultsTab);
-        if (raceSpeed && complete >= planned) {
-            std::vector<std::size_t> all(planned);
-            std::iota(all.begin(), all.end(), 0);
-            race(all, *raceSpeed);
-        }
-    };
-    job_.start(work, done, [this](const QString& problem) { fail(problem); });
-}
-
-void ComparePage::raceSelected() {
-    const Comparison& comparison = results_->comparison();
-    std::vector<std::size_t> contenders = results_->selected();
-    if (contenders.size() < Race::fewestRacers) {
-        std::vector<std::size_t> candidates = contenders.empty() ? comparison.ranking(comparison.rankBy) : contenders;
-        std::erase(candidates, comparison.baseline);
-        if (candidates.empty() && comparison.contenders.size() > 1) {
-            candidates = {challengerOf(comparison)};
-        }
-        contenders.assign(1, comparison.baseline);
-        std::ranges::copy(candidates | std::views::take(2), std::back_inserter(contenders));
-    }
-    if (contenders.size() < Race::fewestRacers || contenders.size() > Race::mostRacers) {
-        banner_->post(Banner::Kind::Warning, "A race takes two to four rows of the ranking.");
-    } else if (!job_.busy()) {
-        race(contenders, 0);
-    }
-}
-
-void ComparePage::race(const std::vector<std::size_t>& contenders, double speed) {
-    std::vector<Contender> racing;
-    std::ranges::transform(contenders, std::back_inserter(racing),
-                           [&](std::size_t i) { return results_->comparison().contenders[i]; });
-    setBusy(true);
-    job_.start(
-        [racing, stop = stop_.get_token()](Job::Control&) {
-            return std::make_shared<const Race>(racing, [&](const TaskCounts&) { return !stop.stop_requested(); });
-        },
-        [this, speed](std::shared_ptr<const Race> ready) {
-            setBusy(false);
-            if (!stop_.stop_requested()) {
-                race_->play(std::move(ready), speed);
-                tabs_->setTabEnabled(RaceTab, true);
-                tabs_->setCurrentIndex(RaceTab);
+        connect(tabs_, &QTabWidget::currentChanged, this, [this](int tab) {
+            if (tab == RaceTab) {
                 race_->setFocus();
             }
-        },
-        [this](const QString& problem) { fail(problem); });
-}
+        });
+        connect(&context, &PageContext::scenarioChanged, this, [this] {
+            scenarioStale_ = true;
+            if (isVisible()) {
+                takeScenario();
+            }
+        });
+        connect(&context, &PageContext::raceRequested, this, [this](const QStringList& strategies, double speed) {
+            takeScenario();
+            form_->choose(strategies);
+            compare(speed);
+        });
+    }
 
-std::optional<std::size_t> ComparePage::selectedContender() const {
-    const std::vector<std::size_t> selected = results_->selected();
-    const bool usable = selected.size() == 1 && !results_->comparison().contenders[selected.front()].recorded();
-    return usable ? std::optional(selected.front()) : std::nullopt;
-}
+    ~ComparePage() override { stop_.request_stop(); }
 
-Scenario ComparePage::chosenScenario() const {
-    const Comparison& comparison = results_->comparison();
-    return comparison.contenders[selectedContender().value_or(winnerOf(comparison))].snapshot->inputs.scenario();
+protected:
+    void showEvent(QShowEvent* event) override {
+        Page::showEvent(event);
+        takeScenario();
+    }
+
+private:
+    QWidget* makeSetUpTab() {
+        starters_ = new QWidget;
+        QHBoxLayout* buttons = row(starters_, 8);
+        buttons->addStretch();
+        buttons->addWidget(withTip(button("Race Them", "compare", [this] { compare(0.0); }),
+                                   "Play two to four strategies side by side, on one clock"));
+        buttons->addWidget(withTip(button("Compare", "play", [this] { compare({}); }),
+                                   "Simulate them all, on all cores, and rank them"));
+        auto* tab = new QWidget;
+        column(tab, 0, 0, {scrolling(form_), starters_});
+        return tab;
+    }
+
+    QWidget* makeProgressLine() {
+        progressLine_ = new QWidget;
+        progress_ = new QProgressBar;
+        progress_->setAccessibleName("Progress of the comparison");
+        row(progressLine_, 0, 8, {{progress_, 1}, button("Cancel", "stop", [this] { stop_.request_stop(); })});
+        progressLine_->hide();
+        progressTimer_.setInterval(100);
+        connect(&progressTimer_, &QTimer::timeout, this, [this] {
+            progress_->setMaximum(job_.progress() < 0 ? 0 : progressSteps);
+            progress_->setValue(qRound(std::max(job_.progress(), 0.0) * progressSteps));
+        });
+        return progressLine_;
+    }
+
+    void takeScenario() {
+        if (std::exchange(scenarioStale_, false)) {
+            form_->setScenario(context().scenario());
+        }
+    }
+
+    void setBusy(bool busy) {
+        if (busy) {
+            stop_.request_stop();
+            stop_ = {};
+            banner_->hide();
+            progress_->reset();
+        }
+        busy ? progressTimer_.start() : progressTimer_.stop();
+        progressLine_->setVisible(busy);
+        starters_->setDisabled(busy);
+    }
+
+    void fail(const QString& problem) {
+        setBusy(false);
+        banner_->post(Banner::Kind::Error, problem);
+    }
+
+    /// With a speed, even 0, the contenders then race.
+    void compare(std::optional<double> raceSpeed) {
+        ComparisonPlan plan;
+        try {
+            plan = form_->plan();
+            if (raceSpeed && (contendersIn(plan) < Race::fewestRacers || contendersIn(plan) > Race::mostRacers)) {
+                throw InputError(
+                    "a race takes two to four contenders, and this makes " + std::to_string(contendersIn(plan)),
+                    "Tick more or fewer strategies, or compare them all and then race the rows that you select.");
+            }
+        } catch (const InputError& error) {
+            banner_->post(Banner::Kind::Error, errorText(error));
+            return;
+        }
+        plan.ignored = context().setup().draft().notes.ignored;
+        const std::size_t planned = contendersIn(plan);
+        plan.depth = planned * plan.scenario.workload->size() <= mostTasksWithTimelines ? Depth::Full : Depth::Tasks;
+        if (form_->savesRuns()) {
+            plan.session =
+                context().sessionFile().empty() ? defaultSessionPath(plan.scenario.name) : context().sessionFile();
+            context().setSessionFile(plan.session);
+        }
+        setBusy(true);
+        const auto work = [plan, stop = stop_.get_token()](Job::Control& control) {
+            return runComparison(plan, [&](double share) { control.advance(share); }, stop);
+        };
+        const auto done = [this, planned, raceSpeed, session = plan.session](Comparison comparison) {
+            setBusy(false);
+            if (!session.empty()) {
+                Q_EMIT context().sessionChanged();
+            }
+            const std::size_t complete = comparison.contenders.size();
+            if (comparison.stopped && complete < planned) {
+                banner_->post(Banner::Kind::Warning,
+                              QString("Cancelled with %1 of %2 complete.").arg(complete).arg(planned));
+            }
+            if (complete == 0) {
+                return;
+            }
+            savedIn_ = session;
+            results_->setComparison(std::move(comparison));
+            tabs_->setTabEnabled(ResultsTab, true);
+            tabs_->setCurrentIndex(ResultsTab);
+            if (raceSpeed && complete >= planned) {
+                std::vector<std::size_t> all(planned);
+                std::iota(all.begin(), all.end(), 0);
+                race(all, *raceSpeed);
+            }
+        };
+        job_.start(work, done, [this](const QString& problem) { fail(problem); });
+    }
+
+    void race(const std::vector<std::size_t>& contenders, double speed) {
+        std::vector<Contender> racing;
+        std::ranges::transform(contenders, std::back_inserter(racing),
+                               [&](std::size_t i) { return results_->comparison().contenders[i]; });
+        setBusy(true);
+        job_.start(
+            [racing, stop = stop_.get_token()](Job::Control&) {
+                return std::make_shared<const Race>(racing, [&](const TaskCounts&) { return !stop.stop_requested(); });
+            },
+            [this, speed](std::shared_ptr<const Race> ready) {
+                setBusy(false);
+                if (!stop_.stop_requested()) {
+                    race_->play(std::move(ready), speed);
+                    tabs_->setTabEnabled(RaceTab, true);
+                    tabs_->setCurrentIndex(RaceTab);
+                    race_->setFocus();
+                }
+            },
+            [this](const QString& problem) { fail(problem); });
+    }
+
+    void raceSelected() {
+        const Comparison& comparison = results_->comparison();
+        std::vector<std::size_t> contenders = results_->selected();
+        if (contenders.size() < Race::fewestRacers) {
+            std::vector<std::size_t> candidates =
+                contenders.empty() ? comparison.ranking(comparison.rankBy) : contenders;
+            std::erase(candidates, comparison.baseline);
+            if (candidates.empty() && comparison.contenders.size() > 1) {
+                candidates = {challengerOf(comparison)};
+            }
+            contenders.assign(1, comparison.baseline);
+            std::ranges::copy(candidates | std::views::take(2), std::back_inserter(contenders));
+        }
+        if (contenders.size() < Race::fewestRacers || contenders.size() > Race::mostRacers) {
+            banner_->post(Banner::Kind::Warning, "A race takes two to four rows of the ranking.");
+        } else if (!job_.busy()) {
+            race(contenders, 0);
+        }
+    }
+
+    /// Only if just one is selected, and it can be run.
+    [[nodiscard]] std::optional<std::size_t> selectedContender() const {
+        const std::vector<std::size_t> selected = results_->selected();
+        const bool usable = selected.size() == 1 && !results_->comparison().contenders[selected.front()].recorded();
+        return usable ? std::optional(selected.front()) : std::nullopt;
+    }
+
+    /// The selected contender's, else the winner's.
+    [[nodiscard]] Scenario chosenScenario() const {
+        const Comparison& comparison = results_->comparison();
+        return comparison.contenders[selectedContender().value_or(winnerOf(comparison))].snapshot->inputs.scenario();
+    }
+
+    Banner* banner_ = new Banner;
+    QTabWidget* tabs_ = new QTabWidget;
+    PlanForm* form_ = new PlanForm;
+    ResultsView* results_ = new ResultsView;
+    RaceView* race_ = new RaceView;
+    QWidget* progressLine_ = nullptr;
+    QProgressBar* progress_ = nullptr;
+    QWidget* starters_ = nullptr;
+
+    bool scenarioStale_ = true;
+    std::filesystem::path savedIn_;
+    std::stop_source stop_;
+    QTimer progressTimer_;
+    Job job_;
+};
+
+} // namespace
+
+Page* makeComparePage(PageContext& context) {
+    return new ComparePage(context);
 }
 
 } // namespace signalbox::ui

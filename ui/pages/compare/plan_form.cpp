@@ -160,7 +160,7 @@ void PlanForm::addVariation() {
     });
     remove->setAccessibleName("Remove this variation");
     remove->setToolTip(remove->accessibleName());
-    QHBoxLayout* line = row(variation.line, 0, 4, {variation.key, {variation.values, 1}, remove});
+    row(variation.line, 0, 4, {variation.key, {variation.values, 1}, remove});
     variationLines_->insertWidget(static_cast<int>(variations_.size()), variation.line);
     variations_.push_back(variation);
     connect(variation.values, &QLineEdit::textChanged, this, &PlanForm::refresh);

@@ -1,13 +1,16 @@
-#include "ui/pages/overview/overview_page.h"
-
 #include "ui/figures/charts/chart_view.h"
 #include "ui/figures/results/run_charts.h"
 #include "ui/figures/results/task_bar.h"
+#include "ui/pages/common/page.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/pages/overview/endpoint_panel.h"
+#include "ui/pages/overview/headlines.h"
 #include "ui/widgets/panels.h"
 
+#include <QTimer>
+
 namespace signalbox::ui {
+
 namespace {
 
 struct OverviewChart {
@@ -28,105 +31,130 @@ constexpr OverviewChart overviewCharts[] = {
     {"end", 1, spareColumn, [](const Snapshot& run) { return predictedEndChart(run); }},
 };
 
+class OverviewPage : public Page {
+public:
+    explicit OverviewPage(PageContext& context) : Page(context) {
+        QHBoxLayout* figures = row();
+        for (std::size_t index = 0; index < headlineCount; ++index) {
+            figures->addWidget(makeTile(index), index == 1 ? 5 : 4);
+        }
+        grid_->setSpacing(8);
+        const auto place = [this](QWidget* card, int line, int across) {
+            card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+            card->setMinimumSize(200, 130);
+            grid_->addWidget(card, line, across);
+        };
+        for (const OverviewChart& chart : overviewCharts) {
+            ChartView* view = charts_.emplace_back(new ChartView);
+            view->setObjectName(chart.name);
+            connect(view, &ChartView::timePicked, &context, &PageContext::setCursor);
+            place(view, chart.row, chart.column);
+        }
+        place(endpoints_, 1, 1);
+        column(this, 8, 8, {figures, bar_, {grid_, 1}});
+
+        connect(endpoints_, &EndpointPanel::picked, &context, &PageContext::selectEndpoint);
+        connect(&context, &PageContext::selectionChanged, this,
+                [this] { endpoints_->setSelected(this->context().selectedEndpoint()); });
+        chartTimer_.setInterval(35);
+        connect(&chartTimer_, &QTimer::timeout, this, &OverviewPage::refreshNextChart);
+    }
+
+    void present(const SnapshotPtr& snapshot) override {
+        const RunWatcher& run = context().run();
+        const bool over = !run.active() && snapshot == run.latest();
+        const auto headlines = headlinesOf(*snapshot, run.status().info, over);
+        for (std::size_t index = 0; index < headlineCount; ++index) {
+            tiles_[index].caption->setText(headlines[index].caption);
+            tiles_[index].value->setText(headlines[index].value);
+            tiles_[index].value->setAccessibleDescription(headlines[index].caption);
+            tiles_[index].detail->setText(headlines[index].detail);
+        }
+        bar_->setCounts(snapshot->totals.tasks);
+        endpoints_->present(snapshot);
+
+        const bool first = !std::exchange(snapshot_, snapshot);
+        staleCharts_ = charts_.size();
+        if (first) {
+            while (staleCharts_ > 0) {
+                refreshNextChart();
+            }
+        } else if (!chartTimer_.isActive()) {
+            chartTimer_.start();
+        }
+    }
+
+    void reset() override {
+        snapshot_.reset();
+        staleCharts_ = 0;
+        endpoints_->present(nullptr);
+        for (ChartView* chart : charts_) {
+            chart->follow();
+        }
+    }
+
+protected:
+    void resizeEvent(QResizeEvent* event) override {
+        const bool roomy = width() >= fontMetrics().height() * 78;
+        for (std::size_t index = 0; index < charts_.size(); ++index) {
+            if (overviewCharts[index].column == spareColumn && charts_[index]->isHidden() == roomy) {
+                charts_[index]->setVisible(roomy);
+                refreshChart(index);
+            }
+        }
+        Page::resizeEvent(event);
+    }
+
+private:
+    struct Tile {
+        ElidedLabel* caption = nullptr;
+        ElidedLabel* value = nullptr;
+        ElidedLabel* detail = nullptr;
+    };
+
+    QWidget* makeTile(std::size_t index) {
+        Tile& tile = tiles_.at(index);
+        tile = {new ElidedLabel(Ink::MutedText), new ElidedLabel, new ElidedLabel(Ink::MutedText)};
+        tile.value->setFont(scaled(font(), 1.6, QFont::DemiBold));
+        tile.value->setObjectName(QString("headline%1").arg(index));
+        auto* card = new Card;
+        card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        column(card, 0, 0, {tile.caption, tile.value, tile.detail})->setContentsMargins(10, 7, 6, 7);
+        return card;
+    }
+
+    void refreshChart(std::size_t index) {
+        charts_[index]->setChart(snapshot_ ? overviewCharts[index].make(*snapshot_) : Chart{});
+    }
+
+    void refreshNextChart() {
+        while (staleCharts_ > 0) {
+            --staleCharts_;
+            const std::size_t index = std::exchange(nextChart_, (nextChart_ + 1) % charts_.size());
+            if (!charts_[index]->isHidden()) {
+                refreshChart(index);
+                return;
+            }
+        }
+        chartTimer_.stop();
+    }
+
+    std::array<Tile, headlineCount> tiles_;
+    TaskBar* bar_ = new TaskBar;
+    EndpointPanel* endpoints_ = new EndpointPanel;
+    QGridLayout* grid_ = new QGridLayout;
+    std::vector<ChartView*> charts_;
+    SnapshotPtr snapshot_;
+    /// Refreshes one chart at each tick, so that no single frame has to draw them all.
+    QTimer chartTimer_;
+    std::size_t nextChart_ = 0;
+    std::size_t staleCharts_ = 0;
+};
+
 } // namespace
 
-OverviewPage::OverviewPage(PageContext& context)
-    : Page(context), bar_(new TaskBar), endpoints_(new EndpointPanel), grid_(new QGridLayout) {
-    QHBoxLayout* figures = row();
-    for (std::size_t index = 0; index < headlineCount; ++index) {
-        figures->addWidget(makeTile(index), index == 1 ? 5 : 4);
-    }
-    grid_->setSpacing(8);
-    const auto place = [this](QWidget* card, int line, int across) {
-        card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-        card->setMinimumSize(200, 130);
-        grid_->addWidget(card, line, across);
-    };
-    for (const OverviewChart& chart : overviewCharts) {
-        ChartView* view = charts_.emplace_back(new ChartView);
-        view->setObjectName(chart.name);
-        connect(view, &ChartView::timePicked, &context, &PageContext::setCursor);
-        place(view, chart.row, chart.column);
-    }
-    place(endpoints_, 1, 1);
-    column(this, 8, 8, {figures, bar_, {grid_, 1}});
-
-    connect(endpoints_, &EndpointPanel::picked, &context, &PageContext::selectEndpoint);
-    connect(&context, &PageContext::selectionChanged, this,
-            [this] { endpoints_->setSelected(this->context().selectedEndpoint()); });
-    chartTimer_.setInterval(35);
-    connect(&chartTimer_, &QTimer::timeout, this, &OverviewPage::refreshNextChart);
-}
-
-QWidget* OverviewPage::makeTile(std::size_t index) {
-    Tile& tile = tiles_.at(index);
-    tile = {new ElidedLabel(Ink::MutedText), new ElidedLabel, new ElidedLabel(Ink::MutedText)};
-    tile.value->setFont(scaled(font(), 1.6, QFont::DemiBold));
-    tile.value->setObjectName(QString("headline%1").arg(index));
-    auto* card = new Card;
-    card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    column(card, 0, 0, {tile.caption, tile.value, tile.detail})->setContentsMargins(10, 7, 6, 7);
-    return card;
-}
-
-void OverviewPage::present(const SnapshotPtr& snapshot) {
-    const RunWatcher& run = context().run();
-    const bool over = !run.active() && snapshot == run.latest();
-    const auto headlines = headlinesOf(*snapshot, run.status().info, over);
-    for (std::size_t index = 0; index < headlineCount; ++index) {
-        tiles_[index].caption->setText(headlines[index].caption);
-        tiles_[index].value->setText(headlines[index].value);
-        tiles_[index].value->setAccessibleDescription(headlines[index].caption);
-        tiles_[index].detail->setText(headlines[index].detail);
-    }
-    bar_->setCounts(snapshot->totals.tasks);
-    endpoints_->present(snapshot);
-
-    const bool first = !std::exchange(snapshot_, snapshot);
-    staleCharts_ = charts_.size();
-    if (first) {
-        while (staleCharts_ > 0) {
-            refreshNextChart();
-        }
-    } else if (!chartTimer_.isActive()) {
-        chartTimer_.start();
-    }
-}
-
-void OverviewPage::refreshNextChart() {
-    while (staleCharts_ > 0) {
-        --staleCharts_;
-        const std::size_t index = std::exchange(nextChart_, (nextChart_ + 1) % charts_.size());
-        if (!charts_[index]->isHidden()) {
-            refreshChart(index);
-            return;
-        }
-    }
-    chartTimer_.stop();
-}
-
-void OverviewPage::refreshChart(std::size_t index) {
-    charts_[index]->setChart(snapshot_ ? overviewCharts[index].make(*snapshot_) : Chart{});
-}
-
-void OverviewPage::reset() {
-    snapshot_.reset();
-    staleCharts_ = 0;
-    endpoints_->present(nullptr);
-    for (ChartView* chart : charts_) {
-        chart->follow();
-    }
-}
-
-void OverviewPage::resizeEvent(QResizeEvent* event) {
-    const bool roomy = width() >= fontMetrics().height() * 78;
-    for (std::size_t index = 0; index < charts_.size(); ++index) {
-        if (overviewCharts[index].column == spareColumn && charts_[index]->isHidden() == roomy) {
-            charts_[index]->setVisible(roomy);
-            refreshChart(index);
-        }
-    }
-    Page::resizeEvent(event);
+Page* makeOverviewPage(PageContext& context) {
+    return new OverviewPage(context);
 }
 
 } // namespace signalbox::ui

@@ -1,6 +1,5 @@
-#include "ui/pages/setup/record_editor.h"
-
 #include "ui/pages/common/launch_dialog.h"
+#include "ui/pages/setup/editors.h"
 #include "ui/widgets/forms/field_form.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"

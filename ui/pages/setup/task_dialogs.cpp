@@ -1,9 +1,8 @@
-#include "ui/pages/setup/task_dialogs.h"
-
 #include "core/formats/generator.h"
 #include "core/formats/submission.h"
 #include "core/formats/transforms.h"
 #include "core/model/quantities.h"
+#include "ui/pages/setup/editors.h"
 #include "ui/widgets/forms/field_form.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/prompts.h"

@@ -1,7 +1,7 @@
-#include "ui/pages/tables/endpoints_page.h"
-
+#include "core/analysis/snapshot.h"
 #include "ui/figures/tables/record_table.h"
 #include "ui/figures/tables/table_specs.h"
+#include "ui/pages/common/page.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
@@ -10,54 +10,69 @@
 
 namespace signalbox::ui {
 
-EndpointsPage::EndpointsPage(PageContext& context)
-    : Page(context), endpoints_(new RecordTable(endpointTable())), nodes_(new RecordTable(nodeTable())),
-      nodesHeading_(new ElidedLabel) {
-    const auto commands = {Command::AddEndpoint,   Command::DrainEndpoint,  Command::BlockEndpoint,
-                           Command::BreakEndpoint, Command::RemoveEndpoint, Command::TestEndpoint};
-    context.setContextMenu(*endpoints_, commands);
-    nodes_->setEmptyText("Working…");
-    nodesHeading_->setFont(scaled(font(), 1, QFont::DemiBold));
+namespace {
 
-    auto* lower = new QWidget;
-    column(lower, 0, 4, {nodesHeading_, nodes_});
-    QSplitter* split = splitter("endpointsAndNodes", endpoints_, lower);
-    split->setOrientation(Qt::Vertical);
-    split->setHandleWidth(8);
-    split->setSizes({6000, 4000});
-    column(this, 8, 8, {context.buttonRow(commands), split});
+/// The endpoints, above their nodes: all of them, or those of the selected endpoint.
+class EndpointsPage : public Page {
+public:
+    explicit EndpointsPage(PageContext& context) : Page(context) {
+        const auto commands = {Command::AddEndpoint,   Command::DrainEndpoint,  Command::BlockEndpoint,
+                               Command::BreakEndpoint, Command::RemoveEndpoint, Command::TestEndpoint};
+        context.setContextMenu(*endpoints_, commands);
+        nodes_->setEmptyText("Working…");
+        nodesHeading_->setFont(scaled(font(), 1, QFont::DemiBold));
 
-    connect(endpoints_, &RecordTable::chosen, this,
-            [&context](std::size_t endpoint) { context.selectEndpoint(EndpointId(endpoint)); });
-    connect(&context, &PageContext::selectionChanged, this, &EndpointsPage::followSelection);
-    followSelection();
-}
+        auto* lower = new QWidget;
+        column(lower, 0, 4, {nodesHeading_, nodes_});
+        QSplitter* split = splitter("endpointsAndNodes", endpoints_, lower);
+        split->setOrientation(Qt::Vertical);
+        split->setHandleWidth(8);
+        split->setSizes({6000, 4000});
+        column(this, 8, 8, {context.buttonRow(commands), split});
 
-void EndpointsPage::present(const SnapshotPtr& snapshot) {
-    endpoints_->records().present(snapshot);
-    nodes_->records().present(snapshot);
-}
-
-void EndpointsPage::reset() {
-    endpoints_->clear();
-    nodes_->clear();
-}
-
-void EndpointsPage::followSelection() {
-    const EndpointId endpoint = context().selectedEndpoint();
-    if (!endpoint) {
-        endpoints_->choose(std::nullopt);
-        nodesHeading_->setText("All nodes");
-        nodes_->records().setFilter({});
-        return;
+        connect(endpoints_, &RecordTable::chosen, this,
+                [&context](std::size_t endpoint) { context.selectEndpoint(EndpointId(endpoint)); });
+        connect(&context, &PageContext::selectionChanged, this, &EndpointsPage::followSelection);
+        followSelection();
     }
-    endpoints_->choose(endpoint.index());
-    nodesHeading_->setText("Nodes of " + qs(context().run().latest()->inputs.catalog()[endpoint].name));
-    nodes_->records().setFilter([endpoint](const Snapshot& snapshot) -> RecordTest {
-        return [&snapshot, endpoint](std::size_t node) {
-            return snapshot.inputs.catalog().endpointOf(NodeId(node)) == endpoint;
-        };
-    });
+
+    void present(const SnapshotPtr& snapshot) override {
+        endpoints_->records().present(snapshot);
+        nodes_->records().present(snapshot);
+    }
+
+    void reset() override {
+        endpoints_->clear();
+        nodes_->clear();
+    }
+
+private:
+    void followSelection() {
+        const EndpointId endpoint = context().selectedEndpoint();
+        if (!endpoint) {
+            endpoints_->choose(std::nullopt);
+            nodesHeading_->setText("All nodes");
+            nodes_->records().setFilter({});
+            return;
+        }
+        endpoints_->choose(endpoint.index());
+        nodesHeading_->setText("Nodes of " + qs(context().run().latest()->inputs.catalog()[endpoint].name));
+        nodes_->records().setFilter([endpoint](const Snapshot& snapshot) -> RecordTest {
+            return [&snapshot, endpoint](std::size_t node) {
+                return snapshot.inputs.catalog().endpointOf(NodeId(node)) == endpoint;
+            };
+        });
+    }
+
+    RecordTable* endpoints_ = new RecordTable(endpointTable());
+    RecordTable* nodes_ = new RecordTable(nodeTable());
+    ElidedLabel* nodesHeading_ = new ElidedLabel;
+};
+
+} // namespace
+
+Page* makeEndpointsPage(PageContext& context) {
+    return new EndpointsPage(context);
 }
 
 } // namespace signalbox::ui

@@ -1,9 +1,10 @@
-#include "ui/pages/tables/table_page.h"
-
+#include "core/analysis/snapshot.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/figures/tables/filters.h"
 #include "ui/figures/tables/record_table.h"
+#include "ui/figures/tables/row_order.h"
 #include "ui/figures/tables/table_specs.h"
+#include "ui/pages/common/page.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
@@ -16,6 +17,7 @@
 #include <QLineEdit>
 
 namespace signalbox::ui {
+
 namespace {
 
 const std::vector<std::pair<const char*, std::vector<TaskPhase>>>& taskKinds() {
@@ -38,159 +40,196 @@ QStringList taskKindTitles() {
     return titles;
 }
 
-} // namespace
-
-FilteredTablePage::FilteredTablePage(PageContext& context, TableSpec spec, const QString& noun,
-                                     const QString& searchHint, const QStringList& kinds)
-    : Page(context), noun_(noun), controls_(row()), search_(new QLineEdit), kind_(comboBox("Show only", kinds)),
-      endpoint_(narrowComboBox("On endpoint", 10, {"Any endpoint"})), count_(new ElidedLabel(Ink::MutedText)),
-      table_(new RecordTable(std::move(spec))) {
-    search_->setAccessibleName("Search");
-    search_->setPlaceholderText(searchHint);
-    search_->setClearButtonEnabled(true);
-    search_->addAction(icon("search"), QLineEdit::LeadingPosition)->setText("Search");
-    kind_->setMaxVisibleItems(12);
-    count_->setObjectName("count");
-    count_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    count_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-
-    addItems(controls_, {{search_, 3}, kind_, endpoint_, {count_, 2}});
-    column(this, 8, 8, {controls_, table_});
-
-    connect(search_, &QLineEdit::textChanged, this, &FilteredTablePage::refilter);
-    connect(kind_, &QComboBox::currentIndexChanged, this, &FilteredTablePage::refilter);
-    connect(endpoint_, &QComboBox::currentIndexChanged, this, &FilteredTablePage::refilter);
-    connect(&table_->records(), &SnapshotModel::reordered, this, &FilteredTablePage::showCount);
-}
-
-void FilteredTablePage::addControl(QWidget* control) {
-    controls_->insertWidget(controls_->count() - 1, control);
-}
-
-void FilteredTablePage::present(const SnapshotPtr& snapshot) {
-    const std::span<const std::string> names = snapshot->inputs.catalog().endpointNames().all();
-    const auto listed = static_cast<std::size_t>(endpoint_->count() - 1);
-    endpoint_->addItems(qsList(names.subspan(std::min(listed, names.size()))));
-    table_->records().present(snapshot);
-}
-
-void FilteredTablePage::reset() {
-    table_->clear();
-    search_->clear();
-    kind_->setCurrentIndex(0);
-    endpoint_->setCurrentIndex(0);
-    endpoint_->model()->removeRows(1, endpoint_->count() - 1);
-}
-
-void FilteredTablePage::refilter() {
-    const int endpoint = endpoint_->currentIndex();
-    table_->records().setFilter(filter(kind_->currentIndex(),
-                                       endpoint > 0 ? EndpointId(static_cast<std::size_t>(endpoint - 1)) : EndpointId(),
-                                       search_->text().toStdString()));
-    showCount();
-}
-
-void FilteredTablePage::showCount() {
-    const SnapshotModel& records = table_->records();
-    const SnapshotPtr& snapshot = records.snapshot();
-    if (!snapshot || snapshot->depth < Depth::Tasks || !records.settled()) {
-        count_->setText("Working…");
-        table_->setEmptyText("Working…");
-        return;
+/// A page that is one table under a search box, a choice of kind and a choice of endpoint.
+class FilteredTablePage : public Page {
+public:
+    void present(const SnapshotPtr& snapshot) override {
+        const std::span<const std::string> names = snapshot->inputs.catalog().endpointNames().all();
+        const auto listed = static_cast<std::size_t>(endpoint_->count() - 1);
+        endpoint_->addItems(qsList(names.subspan(std::min(listed, names.size()))));
+        table_->records().present(snapshot);
     }
-    const std::size_t all = records.spec().count(*snapshot);
-    const auto listed = static_cast<std::size_t>(records.rowCount());
-    count_->setText((listed == all ? QString() : countText(listed) + " of ") + counted(all, noun_));
-    table_->setEmptyText(all == 0 ? QString("There is no %1 yet.").arg(noun_)
-                                  : QString("No %1 matches. Clear the search, or widen the choices above.").arg(noun_));
-}
 
-TasksPage::TasksPage(PageContext& context)
-    : FilteredTablePage(context, taskTable(), "task", "Name, function, user, endpoint or command", taskKindTitles()) {
-    context.setContextMenu(table(),
-                           {Command::CancelTask, Command::RetryTask, Command::CancelListed, Command::RetryListed});
-    connect(&table(), &RecordTable::chosen, this, [&context](std::size_t task) { context.selectTask(TaskId(task)); });
-    connect(&context, &PageContext::selectionChanged, this, [this, &context] {
-        const TaskId task = context.selectedTask();
-        table().choose(task ? std::optional<std::size_t>(task.index()) : std::nullopt);
-    });
-    connect(context.action(Command::Find), &QAction::triggered, this, [this, &context] {
-        Q_EMIT context.pageRequested(PageId::Tasks);
-        searchBox().setFocus();
-        searchBox().selectAll();
-    });
-    connect(context.action(Command::CancelListed), &QAction::triggered, this, [this] { actOnListed(false); });
-    connect(context.action(Command::RetryListed), &QAction::triggered, this, [this] { actOnListed(true); });
-}
-
-RecordFilter TasksPage::filter(int kind, EndpointId endpoint, std::string search) const {
-    return filterOf(TaskFilter{taskKinds().at(static_cast<std::size_t>(kind)).second, endpoint, std::move(search)});
-}
-
-void TasksPage::actOnListed(bool retry) {
-    Q_EMIT context().pageRequested(PageId::Tasks);
-    const SnapshotModel& records = table().records();
-    if (!records.settled()) {
-        Q_EMIT context().messagePosted("The list is still being filtered. Try again in a moment.");
-        return;
+    void reset() override {
+        table_->clear();
+        search_->clear();
+        kind_->setCurrentIndex(0);
+        endpoint_->setCurrentIndex(0);
+        endpoint_->model()->removeRows(1, endpoint_->count() - 1);
     }
-    const SnapshotPtr latest = context().run().latest();
-    std::vector<TaskId> tasks;
-    for (int line = 0; line < records.rowCount(); ++line) {
-        const TaskId task(records.recordAt(line));
-        const TaskRecord& record = (*latest)[task];
-        if (retry ? canBeRetried(record.phase) : !record.ended()) {
-            tasks.push_back(task);
+
+protected:
+    /// `kinds` are the choices of the first box, of which the first keeps everything.
+    FilteredTablePage(PageContext& context, TableSpec spec, const QString& noun, const QString& searchHint,
+                      const QStringList& kinds)
+        : Page(context), noun_(noun), kind_(comboBox("Show only", kinds)), table_(new RecordTable(std::move(spec))) {
+        search_->setAccessibleName("Search");
+        search_->setPlaceholderText(searchHint);
+        search_->setClearButtonEnabled(true);
+        search_->addAction(icon("search"), QLineEdit::LeadingPosition)->setText("Search");
+        kind_->setMaxVisibleItems(12);
+        count_->setObjectName("count");
+        count_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+        count_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
+        addItems(controls_, {{search_, 3}, kind_, endpoint_, {count_, 2}});
+        column(this, 8, 8, {controls_, table_});
+
+        connect(search_, &QLineEdit::textChanged, this, &FilteredTablePage::refilter);
+        connect(kind_, &QComboBox::currentIndexChanged, this, &FilteredTablePage::refilter);
+        connect(endpoint_, &QComboBox::currentIndexChanged, this, &FilteredTablePage::refilter);
+        connect(&table_->records(), &SnapshotModel::reordered, this, &FilteredTablePage::showCount);
+    }
+
+    [[nodiscard]] virtual RecordFilter filter(int kind, EndpointId endpoint, std::string search) const = 0;
+    void refilter() {
+        const int endpoint = endpoint_->currentIndex();
+        table_->records().setFilter(filter(
+            kind_->currentIndex(), endpoint > 0 ? EndpointId(static_cast<std::size_t>(endpoint - 1)) : EndpointId(),
+            search_->text().toStdString()));
+        showCount();
+    }
+
+    /// Puts a control after the boxes.
+    void addControl(QWidget* control) { controls_->insertWidget(controls_->count() - 1, control); }
+
+    [[nodiscard]] RecordTable& table() const { return *table_; }
+
+    [[nodiscard]] QLineEdit& searchBox() const { return *search_; }
+
+private:
+    void showCount() {
+        const SnapshotModel& records = table_->records();
+        const SnapshotPtr& snapshot = records.snapshot();
+        if (!snapshot || snapshot->depth < Depth::Tasks || !records.settled()) {
+            count_->setText("Working…");
+            table_->setEmptyText("Working…");
+            return;
+        }
+        const std::size_t all = records.spec().count(*snapshot);
+        const auto listed = static_cast<std::size_t>(records.rowCount());
+        count_->setText((listed == all ? QString() : countText(listed) + " of ") + counted(all, noun_));
+        table_->setEmptyText(all == 0
+                                 ? QString("There is no %1 yet.").arg(noun_)
+                                 : QString("No %1 matches. Clear the search, or widen the choices above.").arg(noun_));
+    }
+
+    QString noun_;
+    QHBoxLayout* controls_ = row();
+    QLineEdit* search_ = new QLineEdit;
+    QComboBox* kind_;
+    QComboBox* endpoint_ = narrowComboBox("On endpoint", 10, {"Any endpoint"});
+    ElidedLabel* count_ = new ElidedLabel(Ink::MutedText);
+    RecordTable* table_;
+};
+
+class TasksPage : public FilteredTablePage {
+public:
+    explicit TasksPage(PageContext& context)
+        : FilteredTablePage(context, taskTable(), "task", "Name, function, user, endpoint or command",
+                            taskKindTitles()) {
+        context.setContextMenu(table(),
+                               {Command::CancelTask, Command::RetryTask, Command::CancelListed, Command::RetryListed});
+        connect(&table(), &RecordTable::chosen, this,
+                [&context](std::size_t task) { context.selectTask(TaskId(task)); });
+        connect(&context, &PageContext::selectionChanged, this, [this, &context] {
+            const TaskId task = context.selectedTask();
+            table().choose(task ? std::optional<std::size_t>(task.index()) : std::nullopt);
+        });
+        connect(context.action(Command::Find), &QAction::triggered, this, [this, &context] {
+            Q_EMIT context.pageRequested(PageId::Tasks);
+            searchBox().setFocus();
+            searchBox().selectAll();
+        });
+        connect(context.action(Command::CancelListed), &QAction::triggered, this, [this] { actOnListed(false); });
+        connect(context.action(Command::RetryListed), &QAction::triggered, this, [this] { actOnListed(true); });
+    }
+
+private:
+    [[nodiscard]] RecordFilter filter(int kind, EndpointId endpoint, std::string search) const override {
+        return filterOf(TaskFilter{taskKinds().at(static_cast<std::size_t>(kind)).second, endpoint, std::move(search)});
+    }
+
+    void actOnListed(bool retry) {
+        Q_EMIT context().pageRequested(PageId::Tasks);
+        const SnapshotModel& records = table().records();
+        if (!records.settled()) {
+            Q_EMIT context().messagePosted("The list is still being filtered. Try again in a moment.");
+            return;
+        }
+        const SnapshotPtr latest = context().run().latest();
+        std::vector<TaskId> tasks;
+        for (int line = 0; line < records.rowCount(); ++line) {
+            const TaskId task(records.recordAt(line));
+            const TaskRecord& record = (*latest)[task];
+            if (retry ? canBeRetried(record.phase) : !record.ended()) {
+                tasks.push_back(task);
+            }
+        }
+        if (tasks.empty()) {
+            Q_EMIT context().messagePosted(retry ? "None of the listed tasks can be retried."
+                                                 : "All the listed tasks have ended.");
+            return;
+        }
+        const QString verb = (retry ? "Retry " : "Cancel ") + counted(tasks.size(), "task");
+        const auto send = [run = context().run().handle(), tasks, retry] {
+            startInBackground([run, tasks, retry] {
+                for (const TaskId task : tasks) {
+                    run->send(retry ? RunRequest(request::RetryTask{task}) : RunRequest(request::CancelTask{task}));
+                }
+            });
+        };
+        ask(this, retry ? "Retry Tasks" : "Cancel Tasks", verb + " of those that are listed?", {{verb, send}});
+    }
+};
+
+class LogPage : public FilteredTablePage {
+public:
+    explicit LogPage(PageContext& context)
+        : FilteredTablePage(context, logTable(), "event", "Words in the message",
+                            {"Any level", "Warnings and errors", "Errors"}) {
+        table().followTail();
+        addControl(onlyTask_);
+        connect(onlyTask_, &QCheckBox::toggled, this, &LogPage::refilter);
+        connect(&context, &PageContext::selectionChanged, this, &LogPage::followSelection);
+        connect(&table(), &RecordTable::chosen, this, [this, &context](std::size_t record) {
+            const SnapshotPtr snapshot = table().records().snapshot();
+            const LogEntry& entry = snapshot->log[record];
+            entry.task ? context.selectTask(entry.task) : context.selectEndpoint(entry.endpoint);
+        });
+        onlyTask_->setEnabled(false);
+    }
+
+    void reset() override {
+        onlyTask_->setChecked(false);
+        FilteredTablePage::reset();
+    }
+
+private:
+    [[nodiscard]] RecordFilter filter(int kind, EndpointId endpoint, std::string search) const override {
+        return filterOf(LogFilter{static_cast<LogLevel>(static_cast<int>(LogLevel::Info) + kind), endpoint,
+                                  onlyTask_->isChecked() ? context().selectedTask() : TaskId(), std::move(search)});
+    }
+
+    void followSelection() {
+        const bool hasTask = static_cast<bool>(context().selectedTask());
+        onlyTask_->setEnabled(hasTask);
+        if (onlyTask_->isChecked()) {
+            hasTask ? refilter() : onlyTask_->setChecked(false);
         }
     }
-    if (tasks.empty()) {
-        Q_EMIT context().messagePosted(retry ? "None of the listed tasks can be retried."
-                                             : "All the listed tasks have ended.");
-        return;
-    }
-    const QString verb = (retry ? "Retry " : "Cancel ") + counted(tasks.size(), "task");
-    const auto send = [run = context().run().handle(), tasks, retry] {
-        startInBackground([run, tasks, retry] {
-            for (const TaskId task : tasks) {
-                run->send(retry ? RunRequest(request::RetryTask{task}) : RunRequest(request::CancelTask{task}));
-            }
-        });
-    };
-    ask(this, retry ? "Retry Tasks" : "Cancel Tasks", verb + " of those that are listed?", {{verb, send}});
+
+    QCheckBox* onlyTask_ = new QCheckBox("Selected task only");
+};
+
+} // namespace
+
+Page* makeTasksPage(PageContext& context) {
+    return new TasksPage(context);
 }
 
-LogPage::LogPage(PageContext& context)
-    : FilteredTablePage(context, logTable(), "event", "Words in the message",
-                        {"Any level", "Warnings and errors", "Errors"}),
-      onlyTask_(new QCheckBox("Selected task only")) {
-    table().followTail();
-    addControl(onlyTask_);
-    connect(onlyTask_, &QCheckBox::toggled, this, &LogPage::refilter);
-    connect(&context, &PageContext::selectionChanged, this, &LogPage::followSelection);
-    connect(&table(), &RecordTable::chosen, this, [this, &context](std::size_t record) {
-        const SnapshotPtr snapshot = table().records().snapshot();
-        const LogEntry& entry = snapshot->log[record];
-        entry.task ? context.selectTask(entry.task) : context.selectEndpoint(entry.endpoint);
-    });
-    onlyTask_->setEnabled(false);
-}
-
-void LogPage::reset() {
-    onlyTask_->setChecked(false);
-    FilteredTablePage::reset();
-}
-
-void LogPage::followSelection() {
-    const bool hasTask = static_cast<bool>(context().selectedTask());
-    onlyTask_->setEnabled(hasTask);
-    if (onlyTask_->isChecked()) {
-        hasTask ? refilter() : onlyTask_->setChecked(false);
-    }
-}
-
-RecordFilter LogPage::filter(int kind, EndpointId endpoint, std::string search) const {
-    return filterOf(LogFilter{static_cast<LogLevel>(static_cast<int>(LogLevel::Info) + kind), endpoint,
-                              onlyTask_->isChecked() ? context().selectedTask() : TaskId(), std::move(search)});
+Page* makeLogPage(PageContext& context) {
+    return new LogPage(context);
 }
 
 } // namespace signalbox::ui

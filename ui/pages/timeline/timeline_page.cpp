@@ -1,7 +1,9 @@
-#include "ui/pages/timeline/timeline_page.h"
-
 #include "core/run/sessions.h"
+#include "core/store/session.h"
+#include "ui/pages/common/page.h"
 #include "ui/pages/common/run_watcher.h"
+#include "ui/pages/timeline/timeline_view.h"
+#include "ui/widgets/job.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
@@ -10,6 +12,7 @@
 #include <QToolButton>
 
 namespace signalbox::ui {
+
 namespace {
 
 /// The menu lists only the latest.
@@ -25,128 +28,146 @@ QComboBox* choiceOf(const QString& name, const QStringList& choices) {
     return box;
 }
 
-} // namespace
+/// What ran where.
+class TimelinePage : public Page {
+public:
+    explicit TimelinePage(PageContext& context) : Page(context) {
+        QComboBox* lanes = choiceOf("Lanes", {"A lane per node", "A lane per task"});
+        auto* overlay = new QPushButton("Overlay");
+        overlay->setToolTip("Draw a rehearsal, or another run of these tasks, in outline");
 
-TimelinePage::TimelinePage(PageContext& context)
-    : Page(context), view_(new TimelineView),
-      colourBy_(choiceOf("Colours", {"Colour by function", "Colour by user", "Colour by task"})) {
-    QComboBox* lanes = choiceOf("Lanes", {"A lane per node", "A lane per task"});
-    auto* overlay = new QPushButton("Overlay");
-    overlay->setToolTip("Draw a rehearsal, or another run of these tasks, in outline");
+        overlay->setMenu(new QMenu(overlay));
 
-    overlay->setMenu(new QMenu(overlay));
+        QHBoxLayout* tools = row(nullptr, 0, 4, {lanes, colourBy_, overlay, emptySpace()});
+        tools->addWidget(makeTool("Zoom In", "zoom-in", Qt::Key_Plus, [this] { view_->zoomTime(1.5); }));
+        tools->addWidget(makeTool("Zoom Out", "zoom-out", Qt::Key_Minus, [this] { view_->zoomTime(1 / 1.5); }));
+        tools->addWidget(makeTool("Taller Rows", "rows-taller", Qt::Key_BracketRight, [this] { view_->zoomRows(2); }));
+        tools->addWidget(
+            makeTool("Shorter Rows", "rows-shorter", Qt::Key_BracketLeft, [this] { view_->zoomRows(0.5); }));
+        tools->addWidget(makeTool("Find Selected Task", "search", Qt::Key_Return,
+                                  [this] { view_->reveal(this->context().selectedTask()); }));
+        QAction* reveal = view_->actions().back();
+        tools->addWidget(makeTool("Show All and Follow", "zoom-fit", Qt::Key_Home, [this] { view_->follow(); }));
+        QAction* follow = view_->actions().back();
+        reveal->setEnabled(false);
+        follow->setEnabled(false);
 
-    QHBoxLayout* tools = row(nullptr, 0, 4, {lanes, colourBy_, overlay, emptySpace()});
-    tools->addWidget(makeTool("Zoom In", "zoom-in", Qt::Key_Plus, [this] { view_->zoomTime(1.5); }));
-    tools->addWidget(makeTool("Zoom Out", "zoom-out", Qt::Key_Minus, [this] { view_->zoomTime(1 / 1.5); }));
-    tools->addWidget(makeTool("Taller Rows", "rows-taller", Qt::Key_BracketRight, [this] { view_->zoomRows(2); }));
-    tools->addWidget(makeTool("Shorter Rows", "rows-shorter", Qt::Key_BracketLeft, [this] { view_->zoomRows(0.5); }));
-    tools->addWidget(makeTool("Find Selected Task", "search", Qt::Key_Return,
-                              [this] { view_->reveal(this->context().selectedTask()); }));
-    QAction* reveal = view_->actions().back();
-    tools->addWidget(makeTool("Show All and Follow", "zoom-fit", Qt::Key_Home, [this] { view_->follow(); }));
-    QAction* follow = view_->actions().back();
-    reveal->setEnabled(false);
-    follow->setEnabled(false);
+        column(this, 8, 6, {tools, view_});
 
-    column(this, 8, 6, {tools, view_});
-
-    connect(lanes, &QComboBox::currentIndexChanged, view_,
-            [this](int index) { view_->setLaneKind(static_cast<LaneKind>(index)); });
-    connect(colourBy_, &QComboBox::currentIndexChanged, view_,
-            [this](int index) { view_->setColourBy(static_cast<ColourBy>(index)); });
-    connect(colourBy_, &QComboBox::activated, this, [this] { colourChosen_ = true; });
-    connect(overlay->menu(), &QMenu::aboutToShow, this, [this, overlay] { listOverlays(*overlay->menu()); });
-    connect(view_, &TimelineView::followingChanged, follow, &QAction::setDisabled);
-    connect(view_, &TimelineView::taskPicked, &context, &PageContext::selectTask);
-    connect(view_, &TimelineView::endpointPicked, &context, &PageContext::selectEndpoint);
-    connect(view_, &TimelineView::timePicked, &context, [&context](Time time) { context.setCursor(time); });
-    connect(&context, &PageContext::cursorChanged, view_, [this, &context] { view_->setTimeCursor(context.cursor()); });
-    connect(&context, &PageContext::selectionChanged, view_, [this, &context, reveal] {
-        view_->setSelectedTask(context.selectedTask());
-        reveal->setEnabled(static_cast<bool>(context.selectedTask()));
-    });
-}
-
-QWidget* TimelinePage::makeTool(const QString& text, const char* iconName, const QKeySequence& key,
-                                std::function<void()> use) {
-    auto* tool = new QToolButton;
-    tool->setDefaultAction(addKeyAction(view_, text, iconName, {key}, std::move(use)));
-    tool->setAccessibleName(text);
-    tool->setAutoRaise(true);
-    return tool;
-}
-
-void TimelinePage::present(const SnapshotPtr& snapshot) {
-    const bool fresh = !run_ || run_->depth < Depth::Full;
-    run_ = snapshot;
-    if (fresh && run_->depth == Depth::Full && run_->inputs.mode() == Mode::Live) {
-        overlayRehearsal();
+        connect(lanes, &QComboBox::currentIndexChanged, view_,
+                [this](int index) { view_->setLaneKind(static_cast<LaneKind>(index)); });
+        connect(colourBy_, &QComboBox::currentIndexChanged, view_,
+                [this](int index) { view_->setColourBy(static_cast<ColourBy>(index)); });
+        connect(colourBy_, &QComboBox::activated, this, [this] { colourChosen_ = true; });
+        connect(overlay->menu(), &QMenu::aboutToShow, this, [this, overlay] { listOverlays(*overlay->menu()); });
+        connect(view_, &TimelineView::followingChanged, follow, &QAction::setDisabled);
+        connect(view_, &TimelineView::taskPicked, &context, &PageContext::selectTask);
+        connect(view_, &TimelineView::endpointPicked, &context, &PageContext::selectEndpoint);
+        connect(view_, &TimelineView::timePicked, &context, [&context](Time time) { context.setCursor(time); });
+        connect(&context, &PageContext::cursorChanged, view_,
+                [this, &context] { view_->setTimeCursor(context.cursor()); });
+        connect(&context, &PageContext::selectionChanged, view_, [this, &context, reveal] {
+            view_->setSelectedTask(context.selectedTask());
+            reveal->setEnabled(static_cast<bool>(context.selectedTask()));
+        });
     }
-    if (!colourChosen_) {
-        colourBy_->setCurrentIndex(static_cast<int>(BarInks::bestFor(*snapshot)));
+
+    void present(const SnapshotPtr& snapshot) override {
+        const bool fresh = !run_ || run_->depth < Depth::Full;
+        run_ = snapshot;
+        if (fresh && run_->depth == Depth::Full && run_->inputs.mode() == Mode::Live) {
+            overlayRehearsal();
+        }
+        if (!colourChosen_) {
+            colourBy_->setCurrentIndex(static_cast<int>(BarInks::bestFor(*snapshot)));
+        }
+        view_->setRun(snapshot);
+        view_->setTimeCursor(context().cursor());
     }
-    view_->setRun(snapshot);
-    view_->setTimeCursor(context().cursor());
-}
 
-void TimelinePage::reset() {
-    overlaying_.cancel();
-    run_.reset();
-    colourChosen_ = false;
-    view_->reset();
-}
-
-std::vector<SavedRun> TimelinePage::otherRuns() const {
-    const RunStatus& status = context().run().status();
-    std::vector<SavedRun> runs;
-    try {
-        runs = run_ && !status.session.empty() ? SessionReader(status.session).runs() : runs;
-    } catch (const std::exception& error) {
-        Q_EMIT context().messagePosted(errorText(error));
+    void reset() override {
+        overlaying_.cancel();
+        run_.reset();
+        colourChosen_ = false;
+        view_->reset();
     }
-    std::erase_if(runs, [&](const SavedRun& other) {
-        return other.info.number == status.info.number ||
-               other.totals.tasks.total != run_->inputs.scenario().workload->size();
-    });
-    std::ranges::reverse(runs);
-    return runs;
-}
 
-void TimelinePage::overlayRehearsal() {
-    for (const SavedRun& other : otherRuns()) {
-        if (other.info.number + 1 == context().run().status().info.number && other.info.rehearsal) {
-            overlayWith(other.info);
+    [[nodiscard]] bool followsCursor() const override { return false; }
+
+private:
+    QWidget* makeTool(const QString& text, const char* iconName, const QKeySequence& key, std::function<void()> use) {
+        auto* tool = new QToolButton;
+        tool->setDefaultAction(addKeyAction(view_, text, iconName, {key}, std::move(use)));
+        tool->setAccessibleName(text);
+        tool->setAutoRaise(true);
+        return tool;
+    }
+
+    void listOverlays(QMenu& menu) {
+        menu.clear();
+        menu.addAction("None", this, [this] {
+            overlaying_.cancel();
+            view_->setOverlay(nullptr);
+        });
+        const std::vector<SavedRun> runs = otherRuns();
+        for (const SavedRun& other : runs | std::views::take(mostOverlayChoices)) {
+            menu.addAction(withoutMnemonics(overlayName(other.info)), this,
+                           [this, info = other.info] { overlayWith(info); });
+        }
+        if (runs.empty()) {
+            menu.addAction("The session has no other run of these tasks: rehearse or simulate them")->setEnabled(false);
         }
     }
-}
 
-void TimelinePage::listOverlays(QMenu& menu) {
-    menu.clear();
-    menu.addAction("None", this, [this] {
-        overlaying_.cancel();
-        view_->setOverlay(nullptr);
-    });
-    const std::vector<SavedRun> runs = otherRuns();
-    for (const SavedRun& other : runs | std::views::take(mostOverlayChoices)) {
-        menu.addAction(withoutMnemonics(overlayName(other.info)), this,
-                       [this, info = other.info] { overlayWith(info); });
+    /// Those in the session with as many tasks, latest first.
+    [[nodiscard]] std::vector<SavedRun> otherRuns() const {
+        const RunStatus& status = context().run().status();
+        std::vector<SavedRun> runs;
+        try {
+            runs = run_ && !status.session.empty() ? SessionReader(status.session).runs() : runs;
+        } catch (const std::exception& error) {
+            Q_EMIT context().messagePosted(errorText(error));
+        }
+        std::erase_if(runs, [&](const SavedRun& other) {
+            return other.info.number == status.info.number ||
+                   other.totals.tasks.total != run_->inputs.scenario().workload->size();
+        });
+        std::ranges::reverse(runs);
+        return runs;
     }
-    if (runs.empty()) {
-        menu.addAction("The session has no other run of these tasks: rehearse or simulate them")->setEnabled(false);
-    }
-}
 
-void TimelinePage::overlayWith(const RunInfo& other) {
-    const QString name = overlayName(other);
-    Q_EMIT context().messagePosted(QString("Reading %1…").arg(name));
-    overlaying_.start([session = context().run().status().session,
-                       number = other.number](Job::Control&) { return loadSavedRun(session, number).snapshot; },
-                      [this, name](SnapshotPtr overlay) {
-                          view_->setOverlay(std::move(overlay));
-                          Q_EMIT context().messagePosted(QString("The outlines are %1.").arg(name));
-                      },
-                      [this](const QString& problem) { Q_EMIT context().messagePosted(problem); });
+    /// If the run before this one was its rehearsal.
+    void overlayRehearsal() {
+        for (const SavedRun& other : otherRuns()) {
+            if (other.info.number + 1 == context().run().status().info.number && other.info.rehearsal) {
+                overlayWith(other.info);
+            }
+        }
+    }
+
+    void overlayWith(const RunInfo& other) {
+        const QString name = overlayName(other);
+        Q_EMIT context().messagePosted(QString("Reading %1…").arg(name));
+        overlaying_.start([session = context().run().status().session,
+                           number = other.number](Job::Control&) { return loadSavedRun(session, number).snapshot; },
+                          [this, name](SnapshotPtr overlay) {
+                              view_->setOverlay(std::move(overlay));
+                              Q_EMIT context().messagePosted(QString("The outlines are %1.").arg(name));
+                          },
+                          [this](const QString& problem) { Q_EMIT context().messagePosted(problem); });
+    }
+
+    TimelineView* view_ = new TimelineView;
+    QComboBox* colourBy_ = choiceOf("Colours", {"Colour by function", "Colour by user", "Colour by task"});
+    SnapshotPtr run_;
+    bool colourChosen_ = false;
+    Job overlaying_;
+};
+
+} // namespace
+
+Page* makeTimelinePage(PageContext& context) {
+    return new TimelinePage(context);
 }
 
 } // namespace signalbox::ui

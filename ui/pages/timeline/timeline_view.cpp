@@ -96,6 +96,7 @@ void TimelineView::invalidate() {
     picture_.reset();
     imageCurrent_ = false;
     update();
+    syncScrollBar();
 }
 
 void TimelineView::rebuildLanes() {
@@ -105,7 +106,6 @@ void TimelineView::rebuildLanes() {
                                      .arg(counted(run_->attempts.size(), "attempt"), counted(lanes_.count(), "lane")));
     }
     invalidate();
-    syncScrollBar();
 }
 
 const TimelinePicture& TimelineView::picture() {
@@ -126,7 +126,6 @@ void TimelineView::setView(Range times, Range rows) {
         rows_ = clampedTo(rows, {0, lanes_.rows()});
     }
     invalidate();
-    syncScrollBar();
     Q_EMIT followingChanged(following());
 }
 
@@ -181,7 +180,6 @@ void TimelineView::follow() {
     times_.reset();
     rows_.reset();
     invalidate();
-    syncScrollBar();
     Q_EMIT followingChanged(true);
 }
 
@@ -193,7 +191,6 @@ bool TimelineView::event(QEvent* event) {
     const QEvent::Type type = event->type();
     if (type == QEvent::PaletteChange || type == QEvent::FontChange || type == QEvent::Resize) {
         invalidate();
-        syncScrollBar();
     } else if (type == QEvent::Leave) {
         pointer_.reset();
         update();

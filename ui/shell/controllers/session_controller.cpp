@@ -6,7 +6,6 @@
 #include "ui/pages/common/launch_dialog.h"
 #include "ui/pages/common/recent_files.h"
 #include "ui/shell/controllers/speed_box.h"
-#include "ui/widgets/notification.h"
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
 

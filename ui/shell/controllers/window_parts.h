@@ -12,6 +12,8 @@
 
 namespace signalbox::ui {
 
+class SpeedBox;
+
 /// The parts of the window that its controllers work on.
 struct WindowParts {
     QWidget& window;
@@ -38,5 +40,10 @@ struct WindowParts {
     }
     void enable(Command command, bool enabled) const { context.action(command)->setEnabled(enabled); }
 };
+
+// Controllers that only answer commands, for as long as they live.
+
+std::unique_ptr<QObject> makeRunSteering(const WindowParts& parts, SpeedBox& speed);
+std::unique_ptr<QObject> makeSavedRunCommands(const WindowParts& parts);
 
 } // namespace signalbox::ui

@@ -1,6 +1,5 @@
-#include "ui/shell/dialogs/endpoint_dialogs.h"
-
 #include "ui/pages/common/run_watcher.h"
+#include "ui/shell/dialogs/run_dialogs.h"
 #include "ui/widgets/forms/field_form.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/prompts.h"

@@ -1,21 +1,148 @@
 #include "ui/shell/dialogs/import_dialog.h"
 
-#include "ui/shell/dialogs/mapping_form.h"
+#include "core/formats/table_preview.h"
 #include "ui/widgets/job.h"
+#include "ui/widgets/labels.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
 
+#include <QCheckBox>
+#include <QComboBox>
+#include <QGridLayout>
 #include <QHeaderView>
 #include <QPlainTextEdit>
 #include <QProgressBar>
 #include <QTableWidget>
 #include <QTimer>
+#include <QWidget>
 
 #include <set>
 
 namespace signalbox::ui {
+
 namespace {
+
+QString unitTitle(const QString& unit) {
+    static const QHash<QString, QString> titles{
+        {"s", "seconds"},
+        {"ms", "milliseconds"},
+        {"us", "microseconds"},
+        {"ns", "nanoseconds"},
+        {"min", "minutes"},
+        {"h", "hours"},
+        {"d", "days"},
+        {"B", "bytes"},
+        {"dmy", "day/month/year"},
+        {"mdy", "month/day/year"},
+        {"milli", "thousandths"},
+    };
+    return titles.value(unit, unit);
+}
+
+QComboBox* mappingBox(const QString& objectName, const QString& accessibleName, int letters) {
+    QComboBox* box = narrowComboBox(accessibleName, letters);
+    box->setObjectName(objectName);
+    return box;
+}
+
+/// "Time limit" for time_limit.
+QString fieldTitle(std::string_view field) {
+    return capitalised(qs(field).replace('_', ' ').replace("pus", "PUs").replace("slo", "SLO"));
+}
+
+/// A line for each field of a task: its column, its unit, and its first values as they would be read.
+class MappingForm : public QWidget {
+public:
+    using Edited = std::function<void(const std::string& field, ColumnSource source)>;
+
+    /// `edited` is called for the user's changes, not for those of display().
+    explicit MappingForm(Edited edited) : edited_(std::move(edited)) {
+        auto* grid = new QGridLayout(this);
+        grid->setContentsMargins(0, 0, 8, 0);
+        grid->setVerticalSpacing(4);
+        int position = 0;
+        for (const char* heading : {"Field", "Column", "Unit", "Read as"}) {
+            grid->addWidget(plainLabel(heading, Tone::Muted), 0, position++);
+        }
+        for (const ImportField& field : importFields()) {
+            const QString title = fieldTitle(field.name);
+            const Line& line = lines_.emplace_back(
+                Line{&field, new QLabel(title), mappingBox("column-" + qs(field.name), title + " column", 13),
+                     mappingBox("unit-" + qs(field.name), title + " unit", 11), new ElidedLabel(Ink::MutedText)});
+            line.name->setToolTip(qs(field.summary));
+            line.name->setBuddy(line.column);
+            line.reading->setObjectName("reading-" + qs(field.name));
+            for (const std::string& unit : field.units) {
+                const bool takesDates = unit == "s" && field.units.back() == "mdy";
+                line.unit->addItem(takesDates ? "date or seconds" : unitTitle(qs(unit)), qs(unit));
+            }
+            // Choosing another column clears the unit, so that it is guessed again.
+            connect(line.column, &QComboBox::activated, this, [this, line] {
+                edited_(line.field->name, {line.column->currentData().toString().toStdString(), {}});
+            });
+            connect(line.unit, &QComboBox::activated, this, [this, line] {
+                edited_(line.field->name, {line.column->currentData().toString().toStdString(),
+                                           line.unit->currentData().toString().toStdString()});
+            });
+            position = 0;
+            for (QWidget* cell : std::initializer_list<QWidget*>{line.name, line.column, line.unit, line.reading}) {
+                grid->addWidget(cell, static_cast<int>(lines_.size()), position++);
+            }
+        }
+        const int below = grid->rowCount();
+        grid->addWidget(all_, below, 0, 1, position);
+        grid->setRowStretch(below + 1, 1);
+        grid->setColumnStretch(position - 1, 1);
+        connect(all_, &QCheckBox::toggled, this, &MappingForm::showLines);
+        showLines();
+    }
+
+    void display(const TablePreview& preview) {
+        for (const Line& line : lines_) {
+            if (line.column->count() == 0) {
+                line.column->addItem("(none)", QString());
+                for (const std::string& heading : preview.headings) {
+                    line.column->addItem(firstLine(qs(heading), 60), qs(heading));
+                }
+            }
+            const auto found = preview.columns.find(line.field->name);
+            const ColumnSource source = found == preview.columns.end() ? ColumnSource() : found->second;
+            line.column->setCurrentIndex(std::max(line.column->findData(qs(source.column)), 0));
+            if (!source.unit.empty() && line.unit->findData(qs(source.unit)) < 0) { // As a heading spells it.
+                line.unit->addItem(qs(source.unit), qs(source.unit));
+            }
+            line.unit->setCurrentIndex(std::max(line.unit->findData(qs(source.unit)), 0));
+            const auto reading = preview.readings.find(line.field->name);
+            line.reading->setText(reading == preview.readings.end() ? QString() : qs(reading->second));
+        }
+        showLines();
+    }
+
+private:
+    struct Line {
+        const ImportField* field;
+        QLabel* name;
+        QComboBox* column;
+        QComboBox* unit;
+        QLabel* reading;
+    };
+
+    void showLines() {
+        for (const Line& line : lines_) {
+            const bool mapped = line.column->currentIndex() > 0;
+            const bool visible = all_->isChecked() || line.field->common || mapped;
+            line.name->setVisible(visible);
+            line.column->setVisible(visible);
+            line.unit->setVisible(visible && mapped && line.unit->count() > 0);
+            line.reading->setVisible(visible);
+        }
+    }
+
+    Edited edited_;
+    std::vector<Line> lines_;
+    QCheckBox* all_ = new QCheckBox("Show all fields");
+};
 
 /// Numbered, with the skipped rows first.
 QString problemList(const TablePreview& preview, const std::filesystem::path& path) {
@@ -104,7 +231,11 @@ public:
 
 private:
     void refresh() {
-        setReading(true);
+        progress_->show();
+        import_->setEnabled(false);
+        error_->hide();
+        summary_->setText("Reading…");
+        ticker_.start(std::chrono::milliseconds(100));
         job_.start(
             [path = path_, columns = corrections_](Job::Control& control) {
                 return previewTable(path, columns, [&](double fraction) { return control.advance(fraction); });
@@ -113,20 +244,9 @@ private:
             [this](const QString& problem) { conclude(problem, {}); });
     }
 
-    void setReading(bool reading) {
-        progress_->setVisible(reading);
-        if (reading) {
-            import_->setEnabled(false);
-            error_->hide();
-            summary_->setText("Reading…");
-            ticker_.start(std::chrono::milliseconds(100));
-        } else {
-            ticker_.stop();
-        }
-    }
-
     void conclude(const QString& error, const QString& summary) {
-        setReading(false);
+        progress_->hide();
+        ticker_.stop();
         error_->setText(capitalised(error));
         error_->setVisible(!error.isEmpty());
         summary_->setText(error.isEmpty() ? summary : "Nothing can be imported yet.");

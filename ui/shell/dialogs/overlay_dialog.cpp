@@ -1,9 +1,8 @@
-#include "ui/shell/dialogs/overlay_dialog.h"
-
 #include "core/run/sessions.h"
 #include "ui/figures/results/results_view.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/reports/export_dialog.h"
+#include "ui/shell/dialogs/run_dialogs.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
@@ -34,7 +33,7 @@ public:
             }
         }
         results_->addButton(
-            button("Export…", "export", [this] { exportComparison(this, results_->comparison(), session_); }));
+            button("Export…", "export", [this] { askToExport(this, results_->comparison(), session_); }));
         QHBoxLayout* choice = row({lineLabel(overlayTitle(shown_.info) + " beside"), other_, emptySpace(),
                                    button("Close", {}, [this] { accept(); })});
         waiting_->setAlignment(Qt::AlignCenter);

@@ -1,5 +1,3 @@
-#include "ui/shell/dialogs/what_if_dialog.h"
-
 #include "core/model/errors.h"
 #include "core/model/quantities.h"
 #include "ui/figures/charts/chart_view.h"
@@ -8,6 +6,7 @@
 #include "ui/pages/common/launch_dialog.h"
 #include "ui/pages/common/page_context.h"
 #include "ui/pages/common/run_watcher.h"
+#include "ui/shell/dialogs/run_dialogs.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"

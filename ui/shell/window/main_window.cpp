@@ -4,14 +4,12 @@
 #include "ui/figures/results/status_text.h"
 #include "ui/shell/controllers/file_controller.h"
 #include "ui/shell/controllers/run_starter.h"
-#include "ui/shell/controllers/run_steering.h"
-#include "ui/shell/controllers/saved_run_commands.h"
 #include "ui/shell/controllers/session_controller.h"
 #include "ui/shell/controllers/speed_box.h"
+#include "ui/shell/window/bars.h"
 #include "ui/shell/window/menus.h"
 #include "ui/shell/window/page_host.h"
 #include "ui/shell/window/sidebar.h"
-#include "ui/shell/window/status_strip.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
@@ -21,6 +19,7 @@
 #include <QScreen>
 #include <QSettings>
 #include <QSplitter>
+#include <QStatusBar>
 
 namespace signalbox::ui {
 namespace {
@@ -57,8 +56,8 @@ struct MainWindow::Members {
     SessionController session{parts, speed};
     FileController files{parts, session};
     RunStarter starter{parts, speed};
-    RunSteering steering{parts, speed};
-    SavedRunCommands savedRuns{parts};
+    std::unique_ptr<QObject> steering = makeRunSteering(parts, speed);
+    std::unique_ptr<QObject> savedRuns = makeSavedRunCommands(parts);
 };
 
 MainWindow::MainWindow() : members_(std::make_unique<Members>(*this)) {
@@ -69,7 +68,7 @@ MainWindow::MainWindow() : members_(std::make_unique<Members>(*this)) {
     QSplitter* split = splitter("sidebarAndPages", &members_->sidebar, pages);
     split->setStretchFactor(1, 1);
     setCentralWidget(split);
-    setStatusBar(new StatusStrip(context, &members_->parts.progress));
+    setStatusBar(makeStatusStrip(context, &members_->parts.progress));
     restoreLayout();
     addMenus(*this, context, pages->pageActions(), members_->sidebar);
     addTools(*this, context, &members_->speed);

@@ -2,7 +2,7 @@
 
 #include "ui/pages/common/run_watcher.h"
 #include "ui/shell/inspector/inspector.h"
-#include "ui/shell/window/scrub_bar.h"
+#include "ui/shell/window/bars.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
 
@@ -84,7 +84,7 @@ private:
 
 PageHost::PageHost(PageContext& context, SpeedBox& speed, QWidget* banner)
     : context_(context), tabs_(new PageTabs), stack_(new QStackedWidget), inspector_(new Inspector(context)),
-      scrub_(new ScrubBar(context, speed)) {
+      scrub_(makeScrubBar(context, speed)) {
     for (const PageRow& row : pageTable()) {
         addPage(row);
     }

@@ -9,7 +9,6 @@ namespace signalbox::ui {
 
 class Hint;
 class Inspector;
-class ScrubBar;
 class SpeedBox;
 
 /// The tabs, the page in front with the inspector beside it, and the scrub bar. It alone gives pages their snapshots.
@@ -40,7 +39,7 @@ private:
     QTabBar* tabs_;
     QStackedWidget* stack_;
     Inspector* inspector_;
-    ScrubBar* scrub_;
+    QWidget* scrub_;
 };
 
 } // namespace signalbox::ui

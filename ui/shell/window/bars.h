@@ -1,0 +1,16 @@
+#pragma once
+
+class QStatusBar;
+class QWidget;
+
+namespace signalbox::ui {
+
+class PageContext;
+class SpeedBox;
+
+// The two bars along the bottom of the window.
+
+QWidget* makeScrubBar(PageContext& context, SpeedBox& speed);
+QStatusBar* makeStatusStrip(PageContext& context, QWidget* progress);
+
+} // namespace signalbox::ui
