@@ -5,6 +5,7 @@
 #include "ui/pages/common/page.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/pages/timeline/task_readout.h"
+#include "ui/pages/timeline/timeline_view.h"
 
 #include <QSignalSpy>
 #include <QtWidgets>
