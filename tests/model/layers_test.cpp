@@ -74,7 +74,7 @@ QStringList violationsIn(const QString& file, const QString& text, const Layers&
             }
         } else if (layerOf(used) >= layerOf(folder)) {
             refuse("which is not in an earlier layer");
-        } else if (used.startsWith("ui/pages/") && used != "ui/pages/common" && !header.endsWith("_page.h")) {
+        } else if (used.startsWith("ui/pages/") && used != "ui/pages/common") {
             refuse("which is private to its page");
         }
     }
