@@ -14,8 +14,7 @@ class PolicyTest : public QObject {
     using Fill = ui::Board::Fill;
 
     /// Starts a demo, which opens the Policy page, and waits until a row of the board satisfies `shows`.
-    static ui::BoardView& watch(const Console& console, const char* demo,
-                                bool (*shows)(const ui::Board::Row&)) {
+    static ui::BoardView& watch(const Console& console, const char* demo, bool (*shows)(const ui::Board::Row&)) {
         console.click(ui::qs(findDemo(demo).title));
         auto& view = static_cast<ui::BoardView&>(console.find("policyBoard"));
         console.waitFor("the board to fill", [&] { return std::ranges::any_of(view.board().rows, shows); });

@@ -26,10 +26,10 @@ file(GLOB libraries ${root}/build/core/*/libsignalbox_*.a)
 add_executable(fuzz main.cpp ${formats} ${others})
 set_target_properties(fuzz PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 set_source_files_properties(main.cpp ${others} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(fuzz PRIVATE ${root} ${root}/build/core/backends/scripts)
-target_compile_definitions(fuzz PRIVATE forever=forever _GLIBCXX_ASSERTIONS)
+target_include_directories(fuzz PRIVATE ${root} ${root}/build/core/backends/embedded)
+target_compile_definitions(fuzz PRIVATE QT_NO_KEYWORDS _GLIBCXX_ASSERTIONS)
 target_compile_options(fuzz PRIVATE -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 # The ordinary build's batches hold the parsers too. The linker keeps the first definition, which is the instrumented one.
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer,address,undefined LINKER:--allow-multiple-definition)
-target_link_libraries(fuzz PRIVATE "$<LINK_GROUP:RESCAN,${libraries}>" absl::flat_hash_map absl::flat_hash_set fmt::fmt
+target_link_libraries(fuzz PRIVATE "$<LINK_GROUP:RESCAN,${libraries}>" absl::flat_hash_map absl::flat_hash_set absl::strings absl::time fmt::fmt
     simdjson::simdjson yaml-cpp ZLIB::ZLIB zstd::libzstd_shared SQLiteCpp SQLite::SQLite3 Eigen3::Eigen Qt6::Core Qt6::Network)
