@@ -76,10 +76,10 @@ std::optional<Note> fitToDetectedMemory(Task& task, const State& state) {
         return std::nullopt;
     }
     const Resources whole = catalog[largest].perNode * nodes;
-    const Note warning{LogLevel::Warning, task.id, largest,
-                       fmt::format("It asks for {} of memory, and {} was found to have {}. It runs alone, and may be "
-                                   "killed for want of memory.",
-                                   formatBytes(task.request.memory), catalog[largest].name, formatBytes(whole.memory))};
+    Note warning{LogLevel::Warning, task.id, largest,
+                 fmt::format("It asks for {} of memory, and {} was found to have {}. It runs alone, and may be "
+                             "killed for want of memory.",
+                             formatBytes(task.request.memory), catalog[largest].name, formatBytes(whole.memory))};
     task.request.memory = whole.memory;
     task.request.cpus = whole.cpus;
     if (mostDeclared >= whole.memory && !task.partition && !catalog[largest].partitionIds.empty()) {

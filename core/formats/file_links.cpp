@@ -216,7 +216,8 @@ private:
             std::ranges::sort(detail.after);
             detail.after.erase(std::ranges::unique(detail.after).begin(), detail.after.end());
         }
-        if ((dependencies_ += detail.after.size()) > limits::tasks) {
+        dependencies_ += detail.after.size();
+        if (dependencies_ > limits::tasks) {
             throw InputError(fmt::format("the inputs imply more than the limit of {} dependencies", limits::tasks),
                              "Name the files more narrowly.");
         }

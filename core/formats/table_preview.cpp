@@ -74,6 +74,7 @@ void addRows(Table table, TablePreview& preview) {
 const std::vector<ImportField>& importFields() {
     static const std::vector<ImportField> fields = [] {
         std::vector<ImportField> result;
+        result.reserve(taskFields.size());
         for (const TaskFieldInfo& info : taskFields) {
             result.push_back({std::string(info.name), std::string(info.summary), formats::unitsOf(info.measure),
                               !info.guesses.empty()});

@@ -37,7 +37,7 @@ bool needsQuotes(std::string_view word, QuoteLevel level) {
 }
 
 std::string quotedForInnerShell(std::string_view word, Quoting quoting) {
-    const std::string escaped = withinSingleQuotes(word);
+    std::string escaped = withinSingleQuotes(word);
     if (quoting == Quoting::Single) {
         return escaped;
     }

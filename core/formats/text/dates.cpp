@@ -83,7 +83,8 @@ std::optional<Duration> takeTimeOfDay(std::string_view& text) {
     };
     const auto takeField = [&] { // One or two digits. Without any it is out of range.
         unsigned value = 100;
-        const char* end = std::from_chars(text.data(), text.data() + std::min<std::size_t>(text.size(), 2), value).ptr;
+        const std::string_view digits = text.substr(0, 2);
+        const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), value).ptr;
         text = {end, text.end()};
         return value;
     };
