@@ -49,9 +49,9 @@ void Simulation::step() {
     driver_.step(std::max(next, now()));
 }
 
-TaskId Simulation::addTasks(std::shared_ptr<const Workload> tasks, const std::vector<FunctionEntry>& functions) {
+TaskId Simulation::addTasks(const std::shared_ptr<const Workload>& tasks, const std::vector<FunctionEntry>& functions) {
     RunInputs grown = driver_.inputs();
-    const TaskId first = grown.addTasks(std::move(tasks), functions);
+    const TaskId first = grown.addTasks(tasks, functions);
     TrueWorld::check(grown);
     world_.extend(grown);
     driver_.setInputs(std::move(grown));

@@ -18,7 +18,7 @@ public:
     [[nodiscard]] bool done() const { return driver_.done(); }
     [[nodiscard]] Time now() const { return driver_.scheduler().state().now; }
 
-    TaskId addTasks(std::shared_ptr<const Workload> tasks, const std::vector<FunctionEntry>& functions = {});
+    TaskId addTasks(const std::shared_ptr<const Workload>& tasks, const std::vector<FunctionEntry>& functions = {});
     EndpointId addEndpoint(const EndpointEntry& endpoint);
     /// Starts an outage now.
     void breakEndpoint(EndpointId endpoint, Duration length) { simulator_.addOutage(endpoint, now(), length); }

@@ -56,7 +56,7 @@ private:
 template <typename Record>
     requires std::is_trivially_copyable_v<Record>
 std::string_view bytesOf(std::span<const Record> records) {
-    return {static_cast<const char*>(static_cast<const void*>(records.data())), records.size_bytes()};
+    return {reinterpret_cast<const char*>(records.data()), records.size_bytes()};
 }
 
 template <typename Record>

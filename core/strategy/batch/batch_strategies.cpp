@@ -63,11 +63,10 @@ private:
 };
 
 template <typename Order, auto... Arguments>
-StrategyRow batchRow(std::string name, std::string summary) {
-    return {.name = std::move(name),
-            .family = std::string(batchFamily),
-            .summary = std::move(summary),
-            .make = [](const Settings&) { return std::make_unique<Order>(Arguments...); }};
+StrategyRow batchRow(const char* name, const char* summary) {
+    return {.name = name, .family = std::string(batchFamily), .summary = summary, .make = [](const Settings&) {
+                return std::make_unique<Order>(Arguments...);
+            }};
 }
 
 } // namespace

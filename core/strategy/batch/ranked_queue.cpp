@@ -43,7 +43,8 @@ void RankedQueue::insert(const Entry& entry) {
     if (block.entries.size() > largestBlock) {
         // Tasks mostly join at the back, which leaves full blocks behind.
         const bool atBack = block.entries.back().key == entry.key && index + 1 == blocks_.size();
-        const auto middle = block.entries.begin() + (atBack ? largestBlock : largestBlock / 2);
+        const auto middle =
+            block.entries.begin() + static_cast<std::ptrdiff_t>(atBack ? largestBlock : largestBlock / 2);
         Block upper{{middle, block.entries.end()}, block.least};
         block.entries.erase(middle, block.entries.end());
         block.entries.shrink_to_fit();

@@ -58,11 +58,11 @@ class FastestEndpoint : public Cloned<FastestEndpoint, ExploringStrategy> {
 class SmallestEta : public Cloned<SmallestEta, ExploringStrategy> {};
 
 template <typename Chooser>
-StrategyRow deltaRow(std::string name, std::vector<std::string> aliases, std::string summary) {
-    return {.name = std::move(name),
-            .aliases = std::move(aliases),
+StrategyRow deltaRow(const char* name, const std::vector<std::string>& aliases, const char* summary) {
+    return {.name = name,
+            .aliases = aliases,
             .family = "by endpoint (Delta)",
-            .summary = std::move(summary),
+            .summary = summary,
             .make = [](const Settings&) { return std::make_unique<Chooser>(); }};
 }
 
