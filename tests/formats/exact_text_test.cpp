@@ -102,9 +102,9 @@ private Q_SLOTS:
     }
 
     void warnsOfAScript() {
-        const QString warning = warningsOf(loadText("#!/bin/zsh -e\nmake\nmake check\n", {}, "build.sh"));
-        VERIFY_CONTAINS(warning, "build.sh:1: this looks like a script");
-        VERIFY_CONTAINS(warning, "the one line: /bin/zsh -e /");
+        const auto warning = [] { return warningsOf(loadText("#!/bin/zsh -e\nmake\nmake check\n", {}, "build.sh")); };
+        VERIFY_CONTAINS(warning(), "build.sh:1: this looks like a script");
+        VERIFY_CONTAINS(warning(), "the one line: /bin/zsh -e /");
         VERIFY_CONTAINS(warningsOf(loadText("make\ncd tests\nmake\n")), "in.txt:2: this looks like a script");
         QCOMPARE(warningsOf(loadText("cd a && make\ncd b; make\n")).contains("script"), false);
     }
