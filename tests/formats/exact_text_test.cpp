@@ -1,6 +1,8 @@
 #include "core/formats/submission.h"
 #include "tests/formats/loading.h"
 
+#include <QStringEncoder>
+
 using namespace signalbox;
 using namespace signalbox::test;
 using namespace std::string_literals;
@@ -99,6 +101,13 @@ private Q_SLOTS:
         const std::vector<TaskCells> cells{{{"command", "echo {id}"}}};
         QVERIFY(parseSubmission(cells, {.plain = true}).tasks->rows().front().command->plain);
         QVERIFY(!parseSubmission(cells).tasks->rows().front().command->plain);
+    }
+
+    void readsUnmarkedUtf16ThatDoesNotBeginInLatin() {
+        for (const auto encoding : {QStringConverter::Utf16LE, QStringConverter::Utf16BE}) {
+            const QByteArray bytes = QStringEncoder(encoding)(QString("備考,command\nx,make all\n"));
+            QCOMPARE(commandIn(loadText(bytes.toStdString())).text, "make all");
+        }
     }
 
     void warnsOfAScript() {

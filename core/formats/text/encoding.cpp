@@ -11,11 +11,18 @@
 namespace signalbox::formats {
 namespace {
 
-/// By the byte-order mark. Without one, Qt can tell UTF-16 from the NUL beside a first character that it is given.
+/// By the byte-order mark. Without one, Qt can tell UTF-16 from the NUL beside a first character that it is given: the
+/// file's first, or else its first line feed if that stands between single NULs.
 QStringConverter::Encoding encodingOf(std::string_view bytes) {
     const bool wide = bytes.size() >= 4 && bytes.substr(2, 2).contains('\0');
     const auto first = static_cast<char16_t>(wide ? static_cast<unsigned char>(bytes[0] | bytes[1]) : 0);
-    return QStringConverter::encodingForData(bytes, first).value_or(QStringConverter::Utf8);
+    auto encoding = QStringConverter::encodingForData(bytes, first);
+    if (const std::size_t feed = bytes.find('\n'); !encoding && feed >= 2 && feed < bytes.size() &&
+                                                   bytes[feed - 2] != 0 && bytes[feed - 1] == 0 &&
+                                                   bytes.substr(feed + 1).starts_with('\0')) {
+        encoding = QStringConverter::encodingForData(bytes.substr(feed - feed % 2, 2), u'\n');
+    }
+    return encoding.value_or(QStringConverter::Utf8);
 }
 
 /// Calls `take` with each stretch of characters that are not ASCII.
