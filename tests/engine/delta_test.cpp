@@ -141,6 +141,27 @@ private Q_SLOTS:
         }
     }
 
+    void aProbeGoesWhereItCanStartSoonest() {
+        for (const char* strategy : {"fastest-endpoint", "smallest-eta"}) {
+            ScenarioBuilder builder(strategy);
+            builder.endpoint("cold").declared.launchTime = fromSeconds(60);
+            builder.endpoint("first");
+            builder.endpoint("second");
+            builder.add({.duration = 500, .limit = 500, .function = "long"});
+            for (const double arrival : {1, 20, 40}) {
+                builder.add({.arrival = arrival, .duration = 10});
+            }
+            Trial trial(builder);
+            trial.finish();
+            // The two warm endpoints tie, and then one of them is busy for longer than a launch takes.
+            QCOMPARE(trial.endpointOf(0), "first");
+            QCOMPARE(trial.endpointOf(1), "second");
+            QCOMPARE(trial[1].start, 1.0);
+            QCOMPARE(trial.endpointOf(2), "cold");
+            QCOMPARE(trial.endpointOf(3), "first");
+        }
+    }
+
     void aGroupWhoseProbeFailedIsProbedAgain() {
         ScenarioBuilder builder("fastest-endpoint");
         builder.endpoint("fast", 1, 4);

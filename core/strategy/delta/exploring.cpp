@@ -97,6 +97,7 @@ BindingStrategy::BindResult ExploringStrategy::bind(const State& state, const Ta
 BindingStrategy::BindResult ExploringStrategy::explore(const State& state, const TaskState& task, Plan& plan) {
     Shortlist idle;
     std::optional<FinishEstimate> unmeasured;
+    std::optional<FinishEstimate> probe;
     int groups = 0;
     for (const GroupId group : byFirstFree_.ids()) {
         const std::optional<FinishEstimate> best = bestIn(state, task, group);
@@ -105,14 +106,19 @@ BindingStrategy::BindResult ExploringStrategy::explore(const State& state, const
         }
         ++groups;
         if (!best->run) {
-            if (measuring_.try_emplace(std::pair(task.task.function, group), task.task.id).second) {
-                queueAt(task, *best, Shortlist().choice(Rule::Exploring, *best), plan);
-                return BindResult::Bound;
+            if (!measuring_.contains(std::pair(task.task.function, group)) &&
+                (!probe || best->untilStart() < probe->untilStart())) {
+                probe = best;
             }
             unmeasured = best;
         } else if (isIdleFor(state, task.task, best->endpoint)) {
             idle.offer(*best);
         }
+    }
+    if (probe) {
+        measuring_.emplace(std::pair(task.task.function, state.groupOf(probe->endpoint)), task.task.id);
+        queueAt(task, *probe, Shortlist().choice(Rule::Exploring, *probe), plan);
+        return BindResult::Bound;
     }
     if (groups == 1 && unmeasured && isIdleFor(state, task.task, unmeasured->endpoint)) {
         idle.offer(*unmeasured);
