@@ -122,7 +122,8 @@ ExitStatus compareStrategies(const Arguments& arguments) {
                         .rankBy = rankByFrom(arguments),
                         .session = arguments.text("--session"),
                         .command = reproducingCommand("compare", arguments),
-                        .depth = Depth::Totals};
+                        .depth = Depth::Totals,
+                        .showsEtas = arguments.has("--json")};
     std::ranges::transform(arguments.all("--vary"), std::back_inserter(plan.variations), parseVariation);
     LoadedScenario loaded = loadFrom(arguments, Mode::Simulated);
     plan.scenario = std::move(loaded.scenario);

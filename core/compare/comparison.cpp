@@ -1,5 +1,6 @@
 #include "core/compare/comparison.h"
 
+#include "core/engine/options.h"
 #include "core/formats/overrides.h"
 #include "core/model/errors.h"
 #include "core/run/preparation.h"
@@ -89,7 +90,9 @@ std::size_t usableCores() {
 /// Works through the runs of a comparison from several threads.
 class ComparisonRunner {
 public:
-    ComparisonRunner(const ComparisonPlan& plan, const ComparisonProgress& progress, std::stop_token stop)
+    /// With `only`, it leaves out the contenders that are not among those.
+    ComparisonRunner(const ComparisonPlan& plan, const ComparisonProgress& progress, std::stop_token stop,
+                     std::span<const Contender> only = {})
         : plan_(plan), progress_(progress), stop_(std::move(stop)), seeds_(std::max<std::size_t>(plan.seeds, 1)) {
         const std::vector<Variant> variants = variantsOf(plan);
         const std::vector<std::string> strategies = strategiesOf(plan, variants);
@@ -97,16 +100,24 @@ public:
         for (const std::string& strategy : strategies) {
             for (Variant variant : variants) {
                 variant.scenario.strategy = strategy;
-                scenarios_.push_back(prepareRun(variant.scenario, Mode::Simulated).scenario());
-                Contender& contender = contenders_.emplace_back(
-                    Contender{strategy, variant.varied, findStrategy(strategy).knowsDurations});
+                Contender contender{strategy, variant.varied, findStrategy(strategy).knowsDurations};
                 for (const auto& [key, value] : variant.varied) {
                     contender.label += fmt::format(", {}={}", key, value);
                 }
-                contender.runs.resize(seeds_);
+                if (only.empty() || std::ranges::count(only, contender.label, &Contender::label) > 0) {
+                    scenarios_.push_back(prepareRun(variant.scenario, Mode::Simulated).scenario());
+                    contender.runs.resize(seeds_);
+                    contenders_.push_back(std::move(contender));
+                }
             }
         }
         fractionsDone_.resize(contenders_.size() * seeds_);
+    }
+
+    [[nodiscard]] bool skipsEtas() const {
+        return !plan_.showsEtas && plan_.session.empty() && plan_.rankBy != Metric::EtaError &&
+               std::ranges::any_of(scenarios_,
+                                   [](const Scenario& one) { return EngineOptions(one.settings).eta.has_value(); });
     }
 
     std::vector<Contender> run() {
@@ -158,7 +169,7 @@ private:
         scenario.seed += seed;
         const Depth least = plan_.scenario.workload->recordings.empty() ? Depth::Totals : Depth::Tasks;
         SimulationJob job(
-            RunInputs(scenario, Mode::Simulated),
+            RunInputs(skipsEtas() ? withoutEtas(scenario) : scenario, Mode::Simulated),
             {.session = plan_.session,
              .name = seeds_ > 1 ? fmt::format("{}, seed {}", contender.label, scenario.seed) : contender.label,
              .command = plan_.command,
@@ -172,20 +183,23 @@ private:
         contender.runs[seed] = {result.info, result.snapshot->totals};
         if (seed == 0) {
             contender.distance = distanceFromRecording(*result.snapshot);
-            contender.snapshot = atDepth(result.snapshot, plan_.depth);
+            contender.snapshot = asPlanned(result.snapshot, scenario);
         }
         return report(index, 1);
     }
 
-    /// A session or a recording needs the tasks, but the caller may have no use for them.
-    static SnapshotPtr atDepth(const SnapshotPtr& snapshot, Depth depth) {
-        if (depth >= Depth::Tasks) {
-            return snapshot;
+    [[nodiscard]] SnapshotPtr asPlanned(const SnapshotPtr& snapshot, const Scenario& scenario) const {
+        auto kept = std::make_shared<Snapshot>(*snapshot);
+        if (plan_.depth < Depth::Tasks) {
+            // A session or a recording needs the tasks, but the caller has no use for them.
+            kept->depth = plan_.depth;
+            kept->tasks = {};
         }
-        auto shallow = std::make_shared<Snapshot>(*snapshot);
-        shallow->depth = depth;
-        shallow->tasks = {};
-        return shallow;
+        if (skipsEtas()) {
+            // A contender that is then watched or launched must have its ETAs.
+            kept->inputs = RunInputs(scenario, Mode::Simulated);
+        }
+        return kept;
     }
 
     const ComparisonPlan& plan_;
@@ -238,13 +252,36 @@ Comparison runComparison(const ComparisonPlan& plan, const ComparisonProgress& p
     ComparisonRunner runner(plan, progress, stop);
     // Held throughout, so that no other process takes the session between two runs.
     const std::shared_ptr<SessionWriter> session = plan.session.empty() ? nullptr : SessionWriter::open(plan.session);
-    Comparison comparison{.contenders = runner.run(), .rankBy = plan.rankBy, .stopped = stop.stop_requested()};
+    Comparison comparison{.contenders = runner.run(),
+                          .rankBy = plan.rankBy,
+                          .stopped = stop.stop_requested(),
+                          .etasSkipped = runner.skipsEtas()};
     if (hasRecording(plan.scenario) && !comparison.stopped) {
         comparison.contenders.push_back(contenderOf(runAsRecorded(
             plan.scenario,
             {.session = plan.session, .command = plan.command, .ignored = plan.ignored, .depth = plan.depth})));
     }
     return comparison;
+}
+
+Comparison withEtas(Comparison comparison, ComparisonPlan plan, const ComparisonProgress& progress,
+                    const std::stop_token& stop) {
+    if (!comparison.etasSkipped || comparison.contenders.empty()) {
+        return comparison;
+    }
+    plan.showsEtas = true;
+    std::vector<Contender> again = ComparisonRunner(plan, progress, stop, comparison.contenders).run();
+    if (!stop.stop_requested()) {
+        // The run "as recorded", which has no forecasts, stays in the last place.
+        std::ranges::move(again | std::views::take(comparison.contenders.size()), comparison.contenders.begin());
+        comparison.etasSkipped = false;
+    }
+    return comparison;
+}
+
+Scenario withoutEtas(Scenario scenario) {
+    scenario.settings["eta"] = "off";
+    return scenario;
 }
 
 bool isFurtherSeed(const RunInfo& run, const RunInfo& other) {

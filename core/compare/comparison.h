@@ -29,6 +29,8 @@ struct ComparisonPlan {
     /// Of the snapshot kept for each contender's first seed. Breakdowns need Depth::Tasks.
     Depth depth = Depth::Full;
     std::size_t threads = 0; ///< 0 means one for each core.
+    /// If not, no forecasts are made, unless the runs are saved or ranked by them. No other figure depends on this.
+    bool showsEtas = true;
 };
 
 /// A mean over seeds.
@@ -58,7 +60,8 @@ struct Comparison {
     std::vector<Contender> contenders; ///< In the plan's order, then "as recorded" if the trace has a recording.
     std::size_t baseline = 0;
     Metric rankBy = Metric::MeanJct;
-    bool stopped = false; ///< Some contenders of the plan may be missing.
+    bool stopped = false;     ///< Some contenders of the plan may be missing.
+    bool etasSkipped = false; ///< See ComparisonPlan::showsEtas and withEtas().
 
     /// Indexes of contenders, best first: by tasks completed, and then by the metric.
     [[nodiscard]] std::vector<std::size_t> ranking(Metric metric) const;
@@ -71,6 +74,14 @@ using ComparisonProgress = std::function<void(double)>;
 /// starts, if one cannot run. If stopped, it returns the contenders that were complete.
 Comparison runComparison(const ComparisonPlan& plan, const ComparisonProgress& progress = {},
                          const std::stop_token& stop = {});
+
+/// Runs the contenders of `comparison`, which came from `plan`, again with the forecasts that were skipped. If stopped,
+/// it returns the comparison as it was.
+Comparison withEtas(Comparison comparison, ComparisonPlan plan, const ComparisonProgress& progress = {},
+                    const std::stop_token& stop = {});
+
+/// For a simulation whose ETAs nobody will see.
+Scenario withoutEtas(Scenario scenario);
 
 /// Whether runComparison() made the two as seeds of one contender.
 bool isFurtherSeed(const RunInfo& run, const RunInfo& other);

@@ -208,6 +208,28 @@ private Q_SLOTS:
         QVERIFY(chart.series[0].stroke != chart.series[1].stroke);
     }
 
+    void forecastsWaitUntilTheyAreShown() {
+        const Comparison& comparison = page_->findChild<ResultsView*>()->comparison();
+        const auto etas = [&] { return comparison.contenders[0].runs[0].totals.eta.count; };
+        const auto compare = [&] {
+            page_->findChild<QTabWidget*>()->setCurrentIndex(0);
+            press(*page_, "Compare");
+            return QTest::qWaitFor([&] { return tabShown() == "Results"; }, patience);
+        };
+        tick({"fcfs", "easy"});
+        QVERIFY(compare());
+        QCOMPARE(etas(), 0U);
+        childCalled<QComboBox>(*page_, "Rank by")->setCurrentText("Mean ETA error");
+        QTRY_COMPARE_WITH_TIMEOUT(etas(), 3U, patience);
+        QCOMPARE(comparison.rankBy, Metric::EtaError);
+
+        QVERIFY(compare());
+        QCOMPARE(etas(), 0U);
+        press(*page_, "Export…");
+        QTRY_VERIFY_WITH_TIMEOUT(page_->findChild<QDialog*>("exportDialog"), patience);
+        QCOMPARE(etas(), 3U);
+    }
+
     void mistakesAreNamed() {
         tick({"fcfs"});
         press(*page_, "Race Them");

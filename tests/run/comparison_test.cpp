@@ -74,6 +74,41 @@ private Q_SLOTS:
         QCOMPARE(jsonOf(runComparison(plan)), jsonOf(comparison));
     }
 
+    void forecastsAreMadeOnlyIfShownRankedOrSaved() {
+        const Scratch scratch;
+        ComparisonPlan plan{.scenario = findDemo("race").scenario(), .strategies = {"easy", "auto"}, .seeds = 2};
+        const Comparison shown = runComparison(plan);
+        plan.showsEtas = false;
+        const Comparison skipped = runComparison(plan);
+        for (const MetricSpec& metric : allMetrics()) {
+            const auto figure = [&](const Comparison& all) { return metric.of(all.contenders[1].runs[1].totals); };
+            QCOMPARE(figure(skipped), metric.metric == Metric::EtaError ? std::nullopt : figure(shown));
+        }
+        QCOMPARE(skipped.contenders[0].snapshot->inputs.scenario().settings, plan.scenario.settings);
+        QCOMPARE(jsonOf(withEtas(skipped, plan)), jsonOf(shown));
+
+        const auto etasUnder = [](const ComparisonPlan& one) {
+            return runComparison(one).contenders[1].runs[1].totals.eta.count;
+        };
+        plan.rankBy = Metric::EtaError;
+        QCOMPARE(etasUnder(plan), 12U);
+        plan.rankBy = Metric::MeanJct;
+        plan.session = scratch.path("s");
+        QCOMPARE(etasUnder(plan), 12U);
+    }
+
+    void forecastsAreAddedOnlyToTheContendersThatFinished() {
+        const ComparisonPlan plan{
+            .scenario = findDemo("race").scenario(), .strategies = {"fcfs", "easy"}, .threads = 1, .showsEtas = false};
+        std::stop_source stop;
+        const Comparison part =
+            runComparison(plan, [&](double share) { share >= 0.5 && stop.request_stop(); }, stop.get_token());
+        QVERIFY(withEtas(part, plan, {}, stop.get_token()).etasSkipped);
+        const Comparison forecast = withEtas(part, plan);
+        QCOMPARE(forecast.contenders.size(), 1U);
+        QCOMPARE(forecast.contenders[0].runs[0].totals.eta.count, 12U);
+    }
+
     void refusesBeforeAnythingIsSaved() {
         const Scratch scratch;
         for (const char* variation : {"retries=1,many", "nonesuch=1", "endpoints.other.nodes=2"}) {

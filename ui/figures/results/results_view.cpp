@@ -56,6 +56,7 @@ ResultsView::ResultsView()
     column(this, 0, 0, {scrolling(content), buttons_});
 
     connect(metric_, &QComboBox::currentIndexChanged, this, &ResultsView::rank);
+    connect(metric_, &QComboBox::currentIndexChanged, this, [this] { Q_EMIT rankedBy(comparison_.rankBy); });
     connect(baseline_, &QComboBox::currentIndexChanged, this, &ResultsView::rank);
     connect(dimension_, &QComboBox::currentIndexChanged, this, &ResultsView::showDifferences);
     connect(ranking_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &ResultsView::selectionChanged);

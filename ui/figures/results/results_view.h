@@ -29,6 +29,7 @@ public:
 
 Q_SIGNALS:
     void selectionChanged();
+    void rankedBy(Metric metric);
 
 private:
     void rank();

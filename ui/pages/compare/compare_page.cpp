@@ -73,11 +73,12 @@ public:
         };
         nameButtons();
         connect(results_, &ResultsView::selectionChanged, this, nameButtons);
-        results_->addButton(button("Export…", "export", [this] {
-            askToExport(this, results_->comparison(), savedIn_, [this](const std::filesystem::path& file) {
-                Q_EMIT this->context().messagePosted(QString("Exported to %1").arg(pathText(file)));
-            });
-        }));
+        connect(results_, &ResultsView::rankedBy, this, [this](Metric metric) {
+            if (metric == Metric::EtaError) {
+                addEtas([] {});
+            }
+        });
+        results_->addButton(button("Export…", "export", [this] { addEtas([this] { exportResults(); }); }));
 
         column(this, 8, 6, {banner_, {tabs_, 1}, makeProgressLine()});
         banner_->setObjectName("compareBanner");
@@ -173,6 +174,7 @@ private:
             banner_->post(Banner::Kind::Error, errorText(error));
             return;
         }
+        plan.showsEtas = false;
         plan.ignored = context().setup().draft().notes.ignored;
         const std::size_t planned = contendersIn(plan);
         plan.depth = planned * plan.scenario.workload->size() <= mostTasksWithTimelines ? Depth::Full : Depth::Tasks;
@@ -185,9 +187,9 @@ private:
         const auto work = [plan, stop = stop_.get_token()](Job::Control& control) {
             return runComparison(plan, [&](double share) { control.advance(share); }, stop);
         };
-        const auto done = [this, planned, raceSpeed, session = plan.session](Comparison comparison) {
+        const auto done = [this, planned, raceSpeed, plan](Comparison comparison) {
             setBusy(false);
-            if (!session.empty()) {
+            if (!plan.session.empty()) {
                 Q_EMIT context().sessionChanged();
             }
             const std::size_t complete = comparison.contenders.size();
@@ -198,7 +200,7 @@ private:
             if (complete == 0) {
                 return;
             }
-            savedIn_ = session;
+            shownPlan_ = plan;
             results_->setComparison(std::move(comparison));
             tabs_->setTabEnabled(ResultsTab, true);
             tabs_->setCurrentIndex(ResultsTab);
@@ -209,6 +211,39 @@ private:
             }
         };
         job_.start(work, done, [this](const QString& problem) { fail(problem); });
+    }
+
+    /// Makes the forecasts that the results lack, and then goes on, unless that is cancelled.
+    void addEtas(const std::function<void()>& next) {
+        if (!results_->comparison().etasSkipped) {
+            next();
+            return;
+        }
+        if (job_.busy()) {
+            banner_->post(Banner::Kind::Warning, "That needs forecasts. Try again when the work under way is done.");
+            return;
+        }
+        setBusy(true);
+        job_.start(
+            [comparison = results_->comparison(), plan = shownPlan_, stop = stop_.get_token()](Job::Control& control) {
+                return withEtas(comparison, plan, [&](double share) { control.advance(share); }, stop);
+            },
+            [this, next](Comparison comparison) {
+                setBusy(false);
+                if (!comparison.etasSkipped) {
+                    comparison.rankBy = results_->comparison().rankBy;
+                    comparison.baseline = results_->comparison().baseline;
+                    results_->setComparison(std::move(comparison));
+                    next();
+                }
+            },
+            [this](const QString& problem) { fail(problem); });
+    }
+
+    void exportResults() {
+        askToExport(this, results_->comparison(), shownPlan_.session, [this](const std::filesystem::path& file) {
+            Q_EMIT context().messagePosted(QString("Exported to %1").arg(pathText(file)));
+        });
     }
 
     void race(const std::vector<std::size_t>& contenders, double speed) {
@@ -275,7 +310,7 @@ private:
     QWidget* starters_ = nullptr;
 
     bool scenarioStale_ = true;
-    std::filesystem::path savedIn_;
+    ComparisonPlan shownPlan_; ///< That of the results.
     std::stop_source stop_;
     QTimer progressTimer_;
     Job job_;

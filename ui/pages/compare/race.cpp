@@ -74,7 +74,7 @@ Race::Race(std::span<const Contender> contenders, const KeepGoing& keepGoing) {
     for (const Contender& contender : contenders) {
         SnapshotPtr run = contender.snapshot;
         if (run->depth < Depth::Full) {
-            const Scenario& scenario = run->inputs.scenario();
+            const Scenario scenario = withoutEtas(run->inputs.scenario());
             run = (contender.recorded() ? runAsRecorded(scenario) : simulateToEnd(scenario, {}, keepGoing)).snapshot;
         }
         for (const TaskRecord& task : run->tasks) {
