@@ -1,12 +1,24 @@
 #include "core/forecast/calibration.h"
 
 namespace signalbox {
+namespace {
+
+constexpr int ratioClasses = 32 * 3 * 2;
+constexpr double furthestRatio = 50;
+/// The clock's resolution.
+constexpr double instantSeconds = 1e-6;
+
+} // namespace
 
 int Calibration::classOf(const RawEta& raw) {
     // Waits in steps of a factor of 4, and widths in steps of a factor of 8.
     const int wait = std::clamp(std::ilogb(raw.delay + 1e-3) / 2 + 8, 0, 31);
     const int width = std::clamp(-std::ilogb(raw.share + 1e-9) / 3, 0, 2);
     return (wait * 3 + width) * 2 + (raw.shared ? 1 : 0);
+}
+
+std::uint32_t Calibration::kindOf(const RawEta& raw) {
+    return 2U * std::to_underlying(raw.evidence.basis) + (raw.delay > raw.run.median() / 10 ? 1 : 0);
 }
 
 const Quantiles& Calibration::ratiosFor(const RawEta& raw) const {
@@ -19,38 +31,70 @@ Time Calibration::start(Time now, const RawEta& raw) const {
     return after(now, fromSeconds(raw.delay * ratiosFor(raw).median()));
 }
 
-Estimate Calibration::finish(Time now, const RawEta& raw) const {
-    double low = raw.run.values.front();
+Calibration::Spread Calibration::spreadOf(const RawEta& raw) const {
+    // Equal precedents do not prove that the next will be equal, and an interval of no width could never be widened.
+    constexpr double leastSpread = 0.01;
+    // The tenths lie this far from the outermost quantiles towards the next.
+    constexpr double inwards = (0.1 - Quantiles::level(0)) * Quantiles::size;
+    const auto& runs = raw.run.values;
+    double low = std::lerp(runs.front(), runs[1], inwards);
     double middle = raw.run.median();
-    double high = raw.run.values.back();
+    double high = std::lerp(runs.back(), runs[runs.size() - 2], inwards);
     if (raw.delay > 0) {
-        std::array<double, Quantiles::size * Quantiles::size> sums{};
+        std::array<double, Quantiles::size * Quantiles::size> sums; // NOLINT(*-member-init): it is filled next.
         auto* sum = sums.begin();
         for (const double ratio : ratiosFor(raw).values) {
-            sum = std::ranges::transform(raw.run.values, sum, [&](double run) { return ratio * raw.delay + run; }).out;
+            sum = std::ranges::transform(runs, sum, [&](double run) { return ratio * raw.delay + run; }).out;
         }
-        std::ranges::sort(sums);
-        low = sums[sums.size() / 10];
-        middle = sums[sums.size() / 2];
-        high = sums[sums.size() - 1 - sums.size() / 10];
+        auto* const median = sums.begin() + sums.size() / 2;
+        auto* const lowest = sums.begin() + sums.size() / 10;
+        auto* const highest = sums.end() - 1 - sums.size() / 10;
+        std::nth_element(sums.begin(), median, sums.end());
+        std::nth_element(sums.begin(), lowest, median);
+        std::nth_element(median + 1, highest, sums.end());
+        std::tie(low, middle, high) = std::tuple(*lowest, *median, *highest);
     }
-    // Equal precedents do not prove that the next will be equal, and an interval of no width could never be widened.
-    const double leastSpread = middle / 100;
-    const double width = widths_[kindOf(raw)];
-    return {after(now, fromSeconds(middle)),
-            after(now, fromSeconds(std::max(0.0, middle - std::max(middle - low, leastSpread) * width))),
-            after(now, fromSeconds(middle + std::max(high - middle, leastSpread) * width))};
+    if (middle < instantSeconds) {
+        return {middle, leastSpread, std::max(high - middle, instantSeconds)};
+    }
+    // The tasks ahead err together, so the doubt in their times does not average out over a long queue.
+    const double delayShare = raw.delay > 0 ? raw.delay / (raw.delay + raw.run.median()) : 0;
+    const double ofRun = raw.evidence.doubt * (1 - delayShare);
+    const double ofDelay = raw.doubtAhead * delayShare;
+    const auto withDoubt = [&](double factor) {
+        const double own = std::log(factor);
+        return std::max(leastSpread, std::sqrt(own * own + ofRun * ofRun + ofDelay * ofDelay));
+    };
+    return {middle, withDoubt(middle / std::max(low, middle / 1000)), middle * std::expm1(withDoubt(high / middle))};
 }
 
-void Calibration::recordEta(TaskId task, Time now, const RawEta& raw, const Estimate& given) {
-    arrivalEtas_[task] = {now, raw.delay, classOf(raw), kindOf(raw), given.low, given.high};
+Estimate Calibration::estimateOf(Time now, const RawEta& raw, const Spread& spread) const {
+    const Reaches& reaches = reaches_[kindOf(raw)];
+    double high = spread.middle + spread.above * reaches.above.value();
+    if (raw.delay == 0 && raw.longest != forever) {
+        high = std::min(high, std::max(toSeconds(raw.longest), raw.run.values.back()));
+    }
+    return {after(now, fromSeconds(spread.middle)),
+            after(now, fromSeconds(spread.middle * std::exp(-spread.below * reaches.below.value()))),
+            after(now, fromSeconds(high))};
+}
+
+Estimate Calibration::finish(Time now, const RawEta& raw) const {
+    return estimateOf(now, raw, spreadOf(raw));
+}
+
+Estimate Calibration::finishOnArrival(TaskId task, Time now, const RawEta& raw) {
+    // The error of a wait behind tasks that are mostly unknown says nothing of later waits.
+    constexpr double mostDoubt = 0.5;
+    const Spread spread = spreadOf(raw);
+    arrivalEtas_[task] = {now, raw.doubtAhead <= mostDoubt ? raw.delay : 0, classOf(raw), kindOf(raw), spread};
+    return estimateOf(now, raw, spread);
 }
 
 void Calibration::delayEnded(TaskId task, Time now) {
     // Small, since tasks that queue together err together, and one such burst must not move the ratios far.
     constexpr double firstStep = 0.1;
     constexpr double smallestStep = 0.002;
-    constexpr double furthest = 50;
     const auto found = arrivalEtas_.find(task);
     if (found == arrivalEtas_.end() || found->second.delay <= 0) {
         return;
@@ -64,22 +108,55 @@ void Calibration::delayEnded(TaskId task, Time now) {
         double& ratio = ratios.quantiles.values[i];
         ratio = std::clamp(actual, ratio / (1 + step * (1 - Quantiles::level(i))),
                            ratio * (1 + step * Quantiles::level(i)));
-        ratio = std::clamp(ratio, 1 / furthest, furthest);
+        ratio = std::clamp(ratio, 1 / furthestRatio, furthestRatio);
     }
 }
 
 void Calibration::ended(TaskId task, Time now, bool completed) {
-    constexpr double intendedMisses = 0.2;
-    constexpr double step = 0.01;
     if (completed) {
         delayEnded(task, now);
     }
     if (const auto entry = arrivalEtas_.extract(task); entry && completed) {
         const ArrivalEta& given = entry.mapped();
-        const double miss = now < given.low || now > given.high ? 1 : 0;
-        double& width = widths_[given.kind];
-        width = std::clamp(width * std::exp(step * (miss - intendedMisses)), 0.05, 8.0);
+        const double middle = std::max(given.spread.middle, instantSeconds);
+        const double actual = std::max(toSeconds(now - given.at), instantSeconds);
+        reaches_[given.kind].below.learn(std::log(middle / actual) / given.spread.below);
+        reaches_[given.kind].above.learn((actual - middle) / given.spread.above);
     }
+}
+
+void Calibration::save(std::vector<double>& numbers) const {
+    for (const Reaches& reaches : std::span(reaches_).subspan(firstSavedKind)) {
+        reaches.below.save(numbers);
+        reaches.above.save(numbers);
+    }
+    for (int ratioClass = 0; ratioClass < ratioClasses; ++ratioClass) {
+        if (const auto found = ratios_.find(ratioClass); found != ratios_.end()) {
+            numbers.push_back(ratioClass);
+            std::ranges::copy(found->second.quantiles.values, std::back_inserter(numbers));
+        }
+    }
+}
+
+bool Calibration::load(std::span<const double> numbers) {
+    constexpr std::size_t ofReaches = (kinds - firstSavedKind) * 2 * IntervalReach::savedSize;
+    constexpr std::size_t ofClass = 1 + Quantiles::size;
+    if (numbers.size() < ofReaches || (numbers.size() - ofReaches) % ofClass != 0) {
+        return false;
+    }
+    for (Reaches& reaches : std::span(reaches_).subspan(firstSavedKind)) {
+        for (IntervalReach* reach : {&reaches.below, &reaches.above}) {
+            reach->load(numbers.first<IntervalReach::savedSize>());
+            numbers = numbers.subspan(IntervalReach::savedSize);
+        }
+    }
+    // They count no samples, and so move as fast as new ones would.
+    for (; !numbers.empty(); numbers = numbers.subspan(ofClass)) {
+        Ratios& ratios = ratios_[static_cast<int>(std::clamp<double>(numbers.front(), 0, ratioClasses - 1))];
+        std::ranges::transform(numbers.subspan(1, Quantiles::size), ratios.quantiles.values.begin(),
+                               [](double ratio) { return std::clamp(ratio, 1 / furthestRatio, furthestRatio); });
+    }
+    return true;
 }
 
 } // namespace signalbox

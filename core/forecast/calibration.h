@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/forecast/evidence.h"
+#include "core/forecast/interval_reach.h"
 #include "core/model/events.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -20,27 +22,35 @@ struct Quantiles {
 struct RawEta {
     /// What the rollout says of the time before the task runs; or of all its time, if the strategy reallocates tasks.
     double delay = 0;
-    Quantiles run;       ///< The run time that follows.
-    double share = 0;    ///< The share of the cluster that the task needs.
-    bool shared = false; ///< The delay comes from another task's rollout.
+    Quantiles run;              ///< The run time that follows.
+    double share = 0;           ///< The share of the cluster that the task needs.
+    bool shared = false;        ///< The delay comes from another task's rollout.
+    Evidence evidence;          ///< For the run time.
+    double doubtAhead = 0;      ///< In the run times that make up the delay.
+    Duration longest = forever; ///< What its time limit leaves for the run time.
 };
 
 /// Corrects forecasts by the errors seen so far, and sizes their 80% intervals.
 ///
 /// A rollout knows neither later arrivals nor the true run times of the tasks ahead. What those do to a wait is learned
 /// as quantiles of actual over predicted, for each class of task and length of wait. The finish is the sum of that
-/// distribution and the run time's. The interval's width is then steered by its own misses (adaptive conformal
-/// inference: Gibbs and Candes, 2021), which holds the coverage whatever is wrong with the rest.
+/// distribution and the run time's, spread further by the doubts in both. Each side of the interval then has a reach,
+/// which holds the coverage whatever is wrong with the rest.
 class Calibration {
 public:
     [[nodiscard]] Estimate finish(Time now, const RawEta& raw) const;
     [[nodiscard]] Time start(Time now, const RawEta& raw) const;
 
-    /// Keeps the ETA given on a task's arrival, to learn from it.
-    void recordEta(TaskId task, Time now, const RawEta& raw, const Estimate& given);
+    /// As finish(), for a task that has just arrived. The ETA is kept, to learn from.
+    Estimate finishOnArrival(TaskId task, Time now, const RawEta& raw);
     /// The delay that was predicted is over.
     void delayEnded(TaskId task, Time now);
     void ended(TaskId task, Time now, bool completed);
+
+    /// Appends what a later run should start from.
+    void save(std::vector<double>& numbers) const;
+    /// False, and it stays as it is, if the numbers are not what save() writes.
+    bool load(std::span<const double> numbers);
 
 private:
     /// Of actual over predicted delay.
@@ -48,21 +58,37 @@ private:
         Quantiles quantiles{{0.55, 0.75, 0.9, 1, 1.1, 1.3, 1.8}};
         int samples = 0;
     };
+    /// An interval before its reaches are applied.
+    struct Spread {
+        double middle = 0; ///< Seconds.
+        double below = 0;  ///< The logarithm of the middle over the lower bound, which so stays above 0.
+        double above = 0;  ///< Seconds.
+    };
+    struct Reaches {
+        IntervalReach below;
+        IntervalReach above;
+    };
     struct ArrivalEta {
         Time at;
-        double delay = 0; ///< 0 once it is over.
+        double delay = 0; ///< 0 once it is over, or if it is not to be learned from.
         int ratioClass = 0;
         std::uint32_t kind = 0;
-        Time low;
-        Time high;
+        Spread spread;
     };
 
+    /// Each Basis has two kinds of forecast: for tasks that hardly wait, and for those that do.
+    static constexpr std::size_t kinds = 6;
+    /// Those that rest on a limit are not saved: they would tell of one batch's limits, and LimitUse has that.
+    static constexpr std::size_t firstSavedKind = 2;
+
     static int classOf(const RawEta& raw);
-    static std::uint32_t kindOf(const RawEta& raw) { return raw.delay > raw.run.median() / 10 ? 1 : 0; }
+    static std::uint32_t kindOf(const RawEta& raw);
     [[nodiscard]] const Quantiles& ratiosFor(const RawEta& raw) const;
+    [[nodiscard]] Spread spreadOf(const RawEta& raw) const;
+    [[nodiscard]] Estimate estimateOf(Time now, const RawEta& raw, const Spread& spread) const;
 
     absl::flat_hash_map<int, Ratios> ratios_;
-    std::array<double, 2> widths_{1, 1}; ///< For tasks that hardly wait, and for those that do.
+    std::array<Reaches, kinds> reaches_;
     absl::flat_hash_map<TaskId, ArrivalEta> arrivalEtas_;
 };
 

@@ -22,6 +22,26 @@ double secondsFrom(Time at, Time until) {
     return std::max(0.0, toSeconds(until - at));
 }
 
+/// Without its run time.
+RawEta rawEtaOf(const EtaRequest& request, Time at, double delay) {
+    return {.delay = delay,
+            .share = request.share,
+            .evidence = request.evidence,
+            .doubtAhead = request.doubtAhead,
+            .longest = request.limit == forever ? forever : request.limit - (at - std::min(request.start, at))};
+}
+
+/// The task's distribution, moved so that its median is what a rollout found.
+Quantiles runTimeLeft(const EtaRequest& request, Time at, double left) {
+    // If it has yet to run, the difference is that of the hardware on which the rollout put it.
+    const bool scaled = request.start >= at && request.run->median() > 0;
+    Quantiles result;
+    std::ranges::transform(request.run->values, result.values.begin(), [&](double run) {
+        return scaled ? run * (left / request.run->median()) : std::max(0.0, left + run - request.run->median());
+    });
+    return result;
+}
+
 /// One rollout can turn on which of two tasks happens to end first. The median of several does not.
 double smoothedWait(const RolloutBatch& batch, const EtaRequest& request, double wait) {
     constexpr double weightOfMedian = 0.6; // Not 1, as so few samples have noise of their own.
@@ -39,6 +59,9 @@ double smoothedWait(const RolloutBatch& batch, const EtaRequest& request, double
 
 void EtaEstimator::observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first) {
     const State& state = scheduler.state();
+    if (!std::exchange(begun_, true)) {
+        loadCalibration(state.models->savedCalibration());
+    }
     reallocates_ = reallocates(scheduler);
     arrived_.clear();
     const bool tooLong = isTooLongToRunAhead(state);
@@ -86,6 +109,21 @@ void EtaEstimator::observe(const Scheduler& scheduler, std::vector<Event>& event
     }
 }
 
+std::vector<double> EtaEstimator::savedCalibration() const {
+    std::vector<double> numbers;
+    if (begun_ && source_ == EtaSource::Forecast) {
+        tracker_.limitUse().save(numbers);
+        calibration_.save(numbers);
+    }
+    return numbers;
+}
+
+void EtaEstimator::loadCalibration(std::span<const double> numbers) {
+    if (numbers.size() > LimitUse::savedSize && calibration_.load(numbers.subspan(LimitUse::savedSize))) {
+        tracker_.limitUse().load(numbers.first<LimitUse::savedSize>());
+    }
+}
+
 void EtaEstimator::predictByThroughput(const State& state, std::size_t ended, std::vector<Event>& events) {
     if (!throughput_) {
         throughput_.emplace();
@@ -100,6 +138,8 @@ EtaRequest EtaEstimator::requestFor(const State& state, const TaskState& task) c
     EtaRequest request{.task = task.task.id,
                        .share = dominantShare(*state.catalog, task.task.request),
                        .run = tracker_.runTime(state, task),
+                       .evidence = tracker_.evidence(task.task.id),
+                       .doubtAhead = tracker_.doubtInQueue(),
                        .limit = task.task.timeLimit};
     if (const AttemptState* attempt = task.current(); attempt != nullptr && attempt->phase == AttemptPhase::Running) {
         request.start = attempt->since;
@@ -141,9 +181,12 @@ void EtaEstimator::predictWithoutRollout(const EtaRequest& request, const EventS
         sendByLimit(request, out.now, wait, out);
         return;
     }
-    RawEta raw{.delay = wait, .run = *request.run, .share = request.share, .shared = !settled};
+    RawEta raw = rawEtaOf(request, out.now, wait);
+    raw.shared = !settled || reallocates_;
     if (reallocates_) {
-        raw = {.delay = wait + raw.run.median() * waits_.stretch(request.share), .share = raw.share, .shared = true};
+        raw.delay += request.run->median() * waits_.stretch(request.share);
+    } else {
+        raw.run = *request.run;
     }
     sendLearned(request, out.now, wait, raw, out);
     sendByLimit(request, out.now, settled ? wait : wait * limitWaits_ / learnedWaits_, out);
@@ -214,11 +257,10 @@ void EtaEstimator::publishLearned(const RolloutBatch& batch, const EventSink& ou
         }
         double wait = secondsFrom(batch.at, times->start);
         const double left = secondsFrom(batch.at, times->finish) - wait;
-        RawEta raw{.delay = wait + left, .share = request.share};
+        RawEta raw = rawEtaOf(request, batch.at, wait + left);
         if (!reallocates_) {
             raw.delay = wait = request.onArrival ? smoothedWait(batch, request, wait) : wait;
-            std::ranges::transform(request.run->values, raw.run.values.begin(),
-                                   [&](double run) { return std::max(0.0, left + run - request.run->median()); });
+            raw.run = runTimeLeft(request, batch.at, left);
         }
         const Estimate finish = sendLearned(request, batch.at, wait, raw, out);
         end = {std::max(end.expected, finish.expected), std::max(end.low, finish.low), std::max(end.high, finish.high)};
@@ -276,10 +318,8 @@ void EtaEstimator::refreshByFormula(const State& state, const EventSink& out) {
 
 Estimate EtaEstimator::sendLearned(const EtaRequest& request, Time at, double wait, const RawEta& raw,
                                    const EventSink& out) {
-    const Estimate finish = calibration_.finish(at, raw);
-    if (request.onArrival) {
-        calibration_.recordEta(request.task, at, raw, finish);
-    }
+    const Estimate finish =
+        request.onArrival ? calibration_.finishOnArrival(request.task, at, raw) : calibration_.finish(at, raw);
     const Time start =
         wait > 0 && !reallocates_ ? calibration_.start(at, raw) : std::min(request.start, after(at, fromSeconds(wait)));
     send({request.task, EtaSource::Forecast, request.onArrival, false, start, finish}, out);

@@ -22,6 +22,7 @@ public:
     void publish(const RolloutBatch& batch, Time now, std::vector<Event>& events);
 
     [[nodiscard]] const TaskTracker& tracker() const { return tracker_; }
+    [[nodiscard]] std::vector<double> savedCalibration() const;
 
 private:
     /// Where ETAs go, and the time at which they are sent: in a live run, later than that of the request.
@@ -30,6 +31,7 @@ private:
         Time now;
     };
 
+    void loadCalibration(std::span<const double> numbers);
     [[nodiscard]] EtaRequest requestFor(const State& state, const TaskState& task) const;
     void predictByThroughput(const State& state, std::size_t ended, std::vector<Event>& events);
     void predictOnArrival(const State& state, const TaskState& task, const EventSink& out);
@@ -42,6 +44,7 @@ private:
     void send(TaskPredicted eta, const EventSink& out);
 
     EtaSource source_;
+    bool begun_ = false;
     bool reallocates_ = false;
     TaskTracker tracker_;
     FormulaEtas formula_;

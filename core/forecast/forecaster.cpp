@@ -51,6 +51,10 @@ void Forecaster::publish(const RolloutBatch& forecast, Time now, std::vector<Eve
     }
 }
 
+std::vector<double> Forecaster::savedCalibration() const {
+    return estimator_ ? estimator_->savedCalibration() : std::vector<double>();
+}
+
 void Forecaster::shrinkToFit() {
     if (estimator_) {
         estimator_ = std::make_unique<EtaEstimator>(*estimator_);

@@ -52,6 +52,9 @@ public:
     [[nodiscard]] std::unique_ptr<RolloutBatch> prepare(const Scheduler& scheduler);
     void publish(const RolloutBatch& forecast, Time now, std::vector<Event>& events);
 
+    /// For Models::save(), from which a later run starts. Empty unless forecasts are made.
+    [[nodiscard]] std::vector<double> savedCalibration() const;
+
     /// Gives back the memory that a longer queue needed.
     void shrinkToFit();
 

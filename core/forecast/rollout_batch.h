@@ -11,6 +11,8 @@ struct EtaRequest {
     bool onArrival = false;
     double share = 0;
     std::optional<Quantiles> run; ///< Its whole time alone.
+    Evidence evidence;            ///< For `run`.
+    double doubtAhead = 0;
     Duration limit = forever;
     Time start = never; ///< If that is settled without a rollout.
     Time roughStart;    ///< By Delta's formula, for when there is no rollout to go by.

@@ -41,34 +41,75 @@ void TaskTracker::observe(const State& state, const Event& event) {
     std::visit(Overloaded{
                    [&](const TaskArrived& e) {
                        if (const TaskState* task = state.tasks.find(e.task)) {
-                           predict(state, *task, tracked_[e.task] = {});
+                           forget(e.task);
+                           predict(state, *task, tracked_[e.task]);
                        }
                    },
                    [&](const AttemptStarted& e) { started(state, e, event.at); },
                    [&](const AttemptResized& e) { resized(state, e, event.at); },
                    [&](const AttemptEnded& e) { ended(e, event.at); },
-                   [&](const TaskEnded& e) { tracked_.erase(e.task); },
+                   [&](const TaskEnded& e) { forget(e.task); },
                    [](const auto&) {},
                },
                event.what);
 }
 
-void TaskTracker::predict(const State& state, const TaskState& task, Tracked& tracked) const {
+void TaskTracker::predict(const State& state, const TaskState& task, Tracked& tracked) {
     const Function& function = state.functionOf(task.task);
     const Models& models = *state.models;
     const AttemptState* attempt = task.current();
     tracked.group = attempt != nullptr ? state.groupOf(attempt->endpoint) : models.likelyGroup(task.task.function);
     // Each revision waits for more results than the last, or a long batch would cost its length squared.
     tracked.staleAt = models.runTimes().resultsFor(task.task) + (1U << std::min(tracked.revisions++ / 2, 20U));
+    tracked.owner = {task.task.user, task.task.user ? FunctionId() : task.task.function};
+    tracked.limit = task.task.timeLimit;
+    const std::uint32_t results = models.resultsKnownFor(task.task);
+    tracked.evidence = Evidence::ofResults(results);
     if (task.known != forever) {
+        tracked.evidence = {};
         tracked.predicted = RunTimeDistribution::exactly(toSeconds(task.known));
     } else if (const std::optional<double> seconds = declaredSeconds(state, function, task.task)) {
+        // How many steps a training job needs is no surer than a time with one precedent.
+        tracked.evidence = function.training ? Evidence::ofResults(1) : Evidence();
         tracked.predicted = RunTimeDistribution::exactly(*seconds);
+    } else if (usesModel_ && !function.training && results == 0 && tracked.limit != forever &&
+               !models.runTime(task.task, models.likelyGroup(task.task.function))) {
+        tracked.evidence = {Basis::Limit};
+        tracked.predicted = limitUse_.predict(tracked.limit);
     } else if (usesModel_ && !function.training) {
         tracked.predicted = models.predictRunTime(task.task, tracked.group, state.now);
     } else if (const std::optional<Duration> modelled = models.runTime(task.task, tracked.group)) {
         tracked.predicted = RunTimeDistribution::exactly(toSeconds(*modelled));
     }
+    const double seconds = tracked.predicted ? tracked.predicted->median() : fallbackSeconds(task.task);
+    const double doubt = tracked.evidence.basis == Basis::Limit ? limitUse_.doubt() : tracked.evidence.doubt;
+    setInQueue(tracked, {seconds, seconds * doubt});
+}
+
+void TaskTracker::setInQueue(Tracked& tracked, DoubtedTime time) {
+    queue_.seconds += time.seconds - tracked.inQueue.seconds;
+    queue_.doubted += time.doubted - tracked.inQueue.doubted;
+    tracked.inQueue = time;
+}
+
+void TaskTracker::forget(TaskId task) {
+    if (const auto found = tracked_.find(task); found != tracked_.end()) {
+        setInQueue(found->second, {});
+        tracked_.erase(found);
+    }
+    if (tracked_.empty()) {
+        queue_ = {}; // Drops the errors of rounding.
+    }
+}
+
+Evidence TaskTracker::evidence(TaskId task) const {
+    const auto found = tracked_.find(task);
+    return found == tracked_.end() ? Evidence() : found->second.evidence;
+}
+
+double TaskTracker::doubtInQueue() const {
+    constexpr double negligibleSeconds = 1e-3;
+    return std::max(0.0, queue_.doubted) / std::max(queue_.seconds, negligibleSeconds);
 }
 
 void TaskTracker::started(const State& state, const AttemptStarted& event, Time now) {
@@ -112,7 +153,9 @@ void TaskTracker::ended(const AttemptEnded& event, Time now) {
     Tracked& tracked = found->second;
     if (event.exit == Exit::Succeeded || event.exit == Exit::TimedOut) {
         const bool atFullSpeed = tracked.worked == 0 && tracked.stretch == 1;
-        typical_ += ((atFullSpeed ? toSeconds(event.runTime) : tracked.workedBy(now)) - typical_) / 8;
+        const double seconds = atFullSpeed ? toSeconds(event.runTime) : tracked.workedBy(now);
+        typical_ += (seconds - typical_) / 8;
+        limitUse_.learn(seconds, tracked.limit, tracked.owner);
     }
     tracked.worked = event.exit == Exit::Preempted ? tracked.workedBy(now) : 0;
     tracked.attempt = 0;
@@ -183,6 +226,10 @@ Expectations TaskTracker::expectations(const State& state) const {
 
 Expectations TaskTracker::sample(const State& state, std::uint32_t draw, std::uint32_t draws) const {
     return forEveryTask(state, [&](const TaskState& task) {
+        if (evidence(task.task.id).basis == Basis::FewResults) {
+            // Its upper tail is shares of its limit, and a queue of such draws would be several times too long.
+            return expect(state, task, 0.5);
+        }
         const auto instant = static_cast<std::uint64_t>(state.now.time_since_epoch().count());
         const std::uint64_t stratum =
             (Random(state.seed, Purpose::Forecast, task.task.id.index(), instant).below(draws) + draw) % draws;

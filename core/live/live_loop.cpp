@@ -262,7 +262,7 @@ SnapshotPtr LiveLoop::frame() {
 }
 
 void LiveLoop::saveModels() {
-    const std::string models = driver_.scheduler().state().models->save();
+    const std::string models = driver_.scheduler().state().models->save(forecaster_.savedCalibration());
     recorder_->session()->saveLearnedModels(models);
     try {
         if (models != modelsSaved_) {

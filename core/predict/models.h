@@ -24,7 +24,10 @@ public:
     void setOptions(const PredictorOptions& options) { options_ = options; }
 
     /// Text for Priors::learned, keyed by name. It keeps what was loaded for names that this run does not have.
-    [[nodiscard]] std::string save() const;
+    /// `calibration`, if there is any, replaces savedCalibration().
+    [[nodiscard]] std::string save(std::span<const double> calibration = {}) const;
+    /// The numbers that an earlier run's forecasts left for the next; none if there was no such run.
+    [[nodiscard]] std::span<const double> savedCalibration() const;
     /// Merges a run's saved text, `now`, into `shared`, to which other runs may have added meanwhile. Only the records
     /// that have changed since the run saved `before` replace those of `shared`.
     static std::string merge(const std::string& shared, const std::string& before, const std::string& now);
@@ -35,6 +38,8 @@ public:
     }
     [[nodiscard]] const RunTimeModel& runTimes() const { return *runTimes_; }
     [[nodiscard]] RunTimeModel& runTimes() { return runTimes_.edit(); }
+    /// How many run times of the task's user, or if it has none of its function, are known from this run and earlier.
+    [[nodiscard]] std::uint32_t resultsKnownFor(const Task& task) const;
     /// The group to predict for until a task is placed: the first in which its function has completed.
     [[nodiscard]] GroupId likelyGroup(FunctionId function) const;
 
@@ -107,6 +112,8 @@ private:
     IdVector<GroupId, std::map<std::string, Smoothed>> imports_;
     IdVector<EndpointId, EndpointDelays> delays_;
     TrainingModels training_;
+    /// By user, or else by function.
+    absl::flat_hash_map<std::pair<UserId, FunctionId>, std::uint32_t> savedResults_;
     // Priors and saved records whose names the catalog lacks so far.
     std::vector<TransferPrior> unmatchedTransfers_;
     std::vector<Record> unmatched_;

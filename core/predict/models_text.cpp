@@ -19,6 +19,9 @@ constexpr std::string_view modelsHeading = "signalbox-models 1";
 constexpr std::string_view historyKind = "history";
 /// At about a kilobyte each. Those with the newest tasks are kept.
 constexpr std::size_t mostHistories = 256;
+constexpr std::size_t numbersOfSavedResult = 6;
+
+constexpr std::string_view calibrationKind = "calibration";
 
 } // namespace
 
@@ -63,6 +66,8 @@ bool Models::restore(const Record& record) {
         const UserId user = catalog_->users().find(userName);
         if (function && group && (user || userName.empty())) {
             runTimes().loadHistory({function, group, user}, record.numbers);
+            savedResults_[{user, user ? FunctionId() : function}] +=
+                static_cast<std::uint32_t>(record.numbers.size() / numbersOfSavedResult);
             return true;
         }
     } else if (record.kind == "weights") {
@@ -141,8 +146,18 @@ std::vector<Models::Record> Models::records() const {
     return all;
 }
 
-std::string Models::save() const {
-    return textOf(records());
+std::string Models::save(std::span<const double> calibration) const {
+    std::vector<Record> all = records();
+    if (!calibration.empty()) {
+        std::erase_if(all, [](const Record& record) { return record.kind == calibrationKind; });
+        all.push_back({std::string(calibrationKind), "", "", {calibration.begin(), calibration.end()}});
+    }
+    return textOf(std::move(all));
+}
+
+std::span<const double> Models::savedCalibration() const {
+    const auto found = std::ranges::find(unmatched_, calibrationKind, &Record::kind);
+    return found == unmatched_.end() ? std::span<const double>() : found->numbers;
 }
 
 std::string Models::merge(const std::string& shared, const std::string& before, const std::string& now) {

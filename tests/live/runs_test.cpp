@@ -78,6 +78,7 @@ private Q_SLOTS:
         }
         QCOMPARE(sshd.logins(), 1);
         QVERIFY2(learnedModelsFor({}).contains("transfer"), learnedModelsFor({}).c_str());
+        QVERIFY2(learnedModelsFor({}).contains("calibration"), learnedModelsFor({}).c_str());
     }
 
     void movesOnlyRepeatableWorkFromADeadHost() {
