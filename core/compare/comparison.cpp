@@ -112,13 +112,12 @@ public:
             }
         }
         fractionsDone_.resize(contenders_.size() * seeds_);
+        const auto hasEtas = [](const Scenario& one) { return EngineOptions(one.settings).eta.has_value(); };
+        skipsEtas_ = !plan.showsEtas && plan.session.empty() && plan.rankBy != Metric::EtaError &&
+                     std::ranges::any_of(scenarios_, hasEtas);
     }
 
-    [[nodiscard]] bool skipsEtas() const {
-        return !plan_.showsEtas && plan_.session.empty() && plan_.rankBy != Metric::EtaError &&
-               std::ranges::any_of(scenarios_,
-                                   [](const Scenario& one) { return EngineOptions(one.settings).eta.has_value(); });
-    }
+    [[nodiscard]] bool skipsEtas() const { return skipsEtas_; }
 
     std::vector<Contender> run() {
         std::vector<std::jthread> threads(
@@ -206,6 +205,7 @@ private:
     const ComparisonProgress& progress_;
     std::stop_token stop_;
     std::size_t seeds_;
+    bool skipsEtas_ = false;
     std::vector<Scenario> scenarios_;
     std::vector<Contender> contenders_;
 
