@@ -63,6 +63,7 @@ void Scheduler::setPaused(bool paused) {
 void Scheduler::becomeForecastCopy() {
     paused_ = false;
     state_.forecasting = true;
+    state_.replicas = CopyOnWrite(Replicas(state_.replicas));
     for (const AttemptId id : submittedAhead(state_)) {
         state_.tasks[id.task].attempt(id.number)->launched = false;
     }

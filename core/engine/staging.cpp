@@ -35,7 +35,7 @@ std::vector<AttemptId> Staging::finish(State& state, const FilesStaged& report) 
     for (const FileRef& file : command.files) {
         state.replicas.edit().settle(site, file, report.ticket, arrived);
     }
-    if (state.live) {
+    if (state.live && !state.forecasting) {
         state.replicas.edit().limitSize();
     }
     if (arrived && report.measured && !state.forecasting) {

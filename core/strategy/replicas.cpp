@@ -19,6 +19,13 @@ bool isStale(const FileRef& have, const FileRef& want, SyncLevel level) {
 
 } // namespace
 
+const Replicas::Copy* Replicas::find(const std::pair<SiteId, std::string>& file) const {
+    if (const auto own = copies_.find(file); own != copies_.end()) {
+        return &own->second;
+    }
+    return base_ ? (*base_)->find(file) : nullptr;
+}
+
 Replicas::Missing Replicas::missing(const Catalog& catalog, const Task& task, SiteId site, SyncLevel level) const {
     Missing result;
     for (const FileRef& file : task.details().files) {
@@ -26,15 +33,15 @@ Replicas::Missing Replicas::missing(const Catalog& catalog, const Task& task, Si
         if (source == site) {
             continue;
         }
-        const auto copy = copies_.find(std::pair(site, file.path));
-        if (copy == copies_.end() || isStale(copy->second.source, file, level)) {
+        const Copy* copy = find({site, file.path});
+        if (copy == nullptr || isStale(copy->source, file, level)) {
             if (auto& files = result.toCopy[source]; std::ranges::find(files, file) == files.end()) {
                 files.push_back(file);
             }
-        } else if (const std::uint64_t ticket = copy->second.ticket;
+        } else if (const std::uint64_t ticket = copy->ticket;
                    ticket != 0 && std::ranges::find(result.underWay, ticket) == result.underWay.end()) {
             result.underWay.push_back(ticket);
-            result.underWayDue = std::max(result.underWayDue, copy->second.due);
+            result.underWayDue = std::max(result.underWayDue, copy->due);
         }
     }
     return result;
@@ -45,14 +52,15 @@ void Replicas::expect(SiteId site, const FileRef& file, std::uint64_t ticket, Ti
 }
 
 void Replicas::settle(SiteId site, const FileRef& file, std::uint64_t ticket, bool arrived) {
-    const auto copy = copies_.find(std::pair(site, file.path));
-    if (copy == copies_.end() || copy->second.ticket != ticket) {
+    const std::pair key(site, file.path);
+    const Copy* copy = find(key);
+    if (copy == nullptr || copy->ticket != ticket) {
         return;
     }
     if (arrived) {
-        copy->second.ticket = 0;
+        copies_.insert_or_assign(key, Copy{copy->source, 0, copy->due});
     } else {
-        copies_.erase(copy);
+        copies_.erase(key);
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/catalog.h"
+#include "core/model/copy_on_write.h"
 #include "core/model/states.h"
 #include "core/model/task.h"
 
@@ -24,6 +25,10 @@ public:
         Time underWayDue = Time::min();
     };
 
+    Replicas() = default;
+    /// For a forecast, in which no transfer fails: it starts as `base`, and keeps only its own changes.
+    explicit Replicas(CopyOnWrite<Replicas> base) : base_(std::move(base)) {}
+
     [[nodiscard]] Missing missing(const Catalog& catalog, const Task& task, SiteId site, SyncLevel level) const;
 
     void expect(SiteId site, const FileRef& file, std::uint64_t ticket, Time due);
@@ -33,6 +38,10 @@ public:
     void limitSize();
 
 private:
+    /// Null if the site has no copy, and none is on its way.
+    [[nodiscard]] const Copy* find(const std::pair<SiteId, std::string>& file) const;
+
+    std::optional<CopyOnWrite<Replicas>> base_;
     absl::flat_hash_map<std::pair<SiteId, std::string>, Copy> copies_;
     std::size_t sizeAfterLimiting_ = 0;
 };
