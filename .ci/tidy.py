@@ -15,7 +15,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CHECKED_HEADERS = f"^{re.escape(str(ROOT))}/(app|core|ui|resources|tests)/"
-GCC_ONLY = {"-Winvalid-pch", "-Werror", "-fno-semantic-interposition", "-Wno-subobject-linkage"}
+GCC_ONLY = {"-Winvalid-pch", "-Werror", "-fno-semantic-interposition", "-Wno-subobject-linkage", "-flto",
+            "-ffat-lto-objects"}
 OPTIONS_WITH_VALUE = {"-o", "-c", "-include"}
 
 Flags = tuple[str, ...]

@@ -44,6 +44,18 @@ function(signalbox_library name)
     signalbox_configure(signalbox_${name} PCH ${arg_PCH})
 endfunction()
 
+# Lets the program optimise across these libraries as it links. Their objects hold machine code too, which the tests
+# link as it is, since optimising again for each test program would take minutes.
+function(signalbox_optimise_together program)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT SIGNALBOX_SANITIZE)
+        foreach(name IN LISTS ARGN)
+            target_compile_options(signalbox_${name} PRIVATE -flto -ffat-lto-objects)
+        endforeach()
+        set_target_properties(${program} PROPERTIES OPTIMISED_TOGETHER ON)
+        target_link_options(${program} PRIVATE -flto=auto)
+    endif()
+endfunction()
+
 # Builds the current folder as the program test_NAME, with one CTest entry, NAME/SUITE, for each SUITE_test.cpp.
 #   USES    libraries under test
 #   NEEDS   programs that the tests start

@@ -25,6 +25,9 @@ if(SIGNALBOX_SANITIZE)
     add_link_options(-fsanitize=${SIGNALBOX_SANITIZE})
 endif()
 
+# Only a program that asks for it is optimised as it links: see signalbox_optimise_together().
+add_link_options($<$<NOT:$<BOOL:$<TARGET_PROPERTY:OPTIMISED_TOGETHER>>>:-fno-lto>)
+
 find_program(CCACHE ccache)
 if(CCACHE)
     set(CMAKE_CXX_COMPILER_LAUNCHER
