@@ -152,6 +152,9 @@ WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reaso
                 fmt::format("It carries on if {} answers again; retry it if running it twice is safe.", place)};
     case WaitCause::BatchQueue:
         return {fmt::format("It is pending on {}.", place), fmt::format("It starts when Slurm gives it room{}.", when)};
+    case WaitCause::SoonerElsewhere:
+        return {fmt::format("It fits now, but is predicted to finish sooner by waiting for {}.", place),
+                fmt::format("It starts once {} has room, or elsewhere if waiting stops being worth it.", place)};
     }
     return {};
 }

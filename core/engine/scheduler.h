@@ -49,7 +49,10 @@ public:
     }
 
     /// Time never goes back.
-    void advance(Time now) { state_.now = std::max(state_.now, now); }
+    void advance(Time now) {
+        state_.now = std::max(state_.now, now);
+        state_.visits = 0;
+    }
     /// Reports of attempts that it no longer has are ignored.
     void report(const Report& report);
     void submit(Task task, const Admission& admission = {});

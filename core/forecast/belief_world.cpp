@@ -14,11 +14,7 @@ Work BeliefWorld::work(const Launch& launch) const {
     const Expectation& expected = expectations_.at(launch.task.id);
     double seconds = expected.seconds;
     if (const GroupId group = catalog()[launch.endpoint].groupId; expected.group && expected.group != group) {
-        const std::optional<Duration> here = state_.models->runTime(launch.task, group);
-        const std::optional<Duration> there = state_.models->runTime(launch.task, expected.group);
-        if (here && there && *there > Duration{}) {
-            seconds *= toSeconds(*here) / toSeconds(*there);
-        }
+        seconds *= state_.models->runTimes().timeRatio(launch.task, group, expected.group, *state_.models);
     }
     return {.alone = fromSeconds(seconds), .ignoresLimit = true};
 }

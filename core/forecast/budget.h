@@ -10,16 +10,21 @@ namespace signalbox {
 /// the past, so they do not depend on how long the trace will turn out to be.
 class ForecastBudget {
 public:
-    /// Forecasts may cost `multiple` times the run's own effort, and `grant` more in all.
-    ForecastBudget(double multiple, double grant) : multiple_(multiple), grantLeft_(grant) {}
+    struct Allowance {
+        double multiple = 0;        ///< Of the run's own effort.
+        double grantPerArrival = 0; ///< More, so that a short run can afford a forecast for each task.
+        double grant = 0;           ///< The most that is granted in all.
+    };
+
+    explicit ForecastBudget(const Allowance& allowance) : left_(allowance) {}
 
     /// The run itself has spent this much.
     void earn(double effort, std::size_t arrivals) {
-        credit_ = std::min(credit_ + multiple_ * effort, mostSaved);
+        credit_ = std::min(credit_ + left_.multiple * effort, mostSaved);
         // The grant comes with arrivals, so that one long queue cannot use it all.
         const double granted =
-            std::min({grantLeft_, grantPerArrival * static_cast<double>(arrivals), mostSaved - credit_});
-        grantLeft_ -= granted;
+            std::min({left_.grant, left_.grantPerArrival * static_cast<double>(arrivals), mostSaved - credit_});
+        left_.grant -= granted;
         credit_ += granted;
         spentByRun_ += effort;
         sinceRefresh_ += effort;
@@ -27,7 +32,7 @@ public:
 
     /// One forecast may overspend. Until the credit is earned back, arrivals reuse its result.
     [[nodiscard]] bool allows() const { return credit_ > 0; }
-    [[nodiscard]] bool isAmple() const { return credit_ > mostSaved / 20; }
+    [[nodiscard]] bool isAmple() const { return credit_ > ample; }
     void spend(double effort) { credit_ -= effort; }
 
     /// Whether to predict everything again, given about what that would cost. A short run is refreshed often. A long
@@ -38,14 +43,14 @@ public:
     void refreshed() { sinceRefresh_ = 0; }
 
 private:
-    static constexpr double grantPerArrival = 400;
-    static constexpr double mostSaved = 1e6;
+    /// Large, since rollouts cost most and matter most in the few spells when the queue is long.
+    static constexpr double mostSaved = 1e7;
+    static constexpr double ample = 5e4;
     static constexpr double oftenest = 0.02;
     static constexpr double rarest = 16;
     static constexpr double shortRun = 2e4;
 
-    double multiple_;
-    double grantLeft_;
+    Allowance left_;
     double credit_ = 1e5;
     double spentByRun_ = 0;
     double sinceRefresh_ = 0;

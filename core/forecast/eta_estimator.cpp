@@ -165,7 +165,8 @@ void EtaEstimator::predictOnArrival(const State& state, const TaskState& task, c
         waits_.admit(request.share *
                      (source_ == EtaSource::Forecast ? request.run->median() : toSeconds(request.limit)));
     }
-    if ((request.start == never || reallocates_) && budget_.allows()) {
+    if ((request.start == never || reallocates_) && budget_.allows() &&
+        (reallocates_ || !waits_.hasTwin(out.now, request))) {
         pending_.push_back(request);
     } else {
         predictWithoutRollout(request, out);
@@ -174,9 +175,8 @@ void EtaEstimator::predictOnArrival(const State& state, const TaskState& task, c
 
 void EtaEstimator::predictWithoutRollout(const EtaRequest& request, const EventSink& out) {
     const bool settled = request.start != never;
-    const double wait = settled
-                            ? secondsFrom(out.now, request.start)
-                            : waits_.wait(out.now, request.share).value_or(secondsFrom(out.now, request.roughStart));
+    const double wait = settled ? secondsFrom(out.now, request.start)
+                                : waits_.wait(out.now, request).value_or(secondsFrom(out.now, request.roughStart));
     if (source_ == EtaSource::Requested) {
         sendByLimit(request, out.now, wait, out);
         return;
@@ -184,7 +184,7 @@ void EtaEstimator::predictWithoutRollout(const EtaRequest& request, const EventS
     RawEta raw = rawEtaOf(request, out.now, wait);
     raw.shared = !settled || reallocates_;
     if (reallocates_) {
-        raw.delay += request.run->median() * waits_.stretch(request.share);
+        raw.delay += request.run->median() * waits_.stretch(request);
     } else {
         raw.run = *request.run;
     }
@@ -267,7 +267,7 @@ void EtaEstimator::publishLearned(const RolloutBatch& batch, const EventSink& ou
         if (!request.onArrival) {
             continue;
         }
-        waits_.record(batch.at, request.share, wait, request.run->median() > 0 ? left / request.run->median() : 1);
+        waits_.record(batch.at, request, wait, request.run->median() > 0 ? left / request.run->median() : 1);
         if (!batch.byLimits) {
             sendByLimit(request, batch.at, wait * limitWaits_ / learnedWaits_, out);
         } else if (const std::optional<Rollout::Times> byLimit = timesIn(*batch.byLimits, request)) {
@@ -289,7 +289,7 @@ void EtaEstimator::publishByLimits(const RolloutBatch& batch, const EventSink& o
             continue;
         }
         if (request.onArrival && source_ == EtaSource::Requested) {
-            waits_.record(batch.at, request.share, secondsFrom(batch.at, times->start), 1);
+            waits_.record(batch.at, request, secondsFrom(batch.at, times->start), 1);
         }
         send({request.task, EtaSource::Requested, request.onArrival, false, times->start, {times->finish}}, out);
         end = std::max(end, times->finish);

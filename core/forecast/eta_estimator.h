@@ -15,7 +15,7 @@ public:
     /// ETAs from the other sources are sent too, as baselines, where they can be afforded.
     explicit EtaEstimator(EtaSource source)
         : source_(source), tracker_(source == EtaSource::Forecast),
-          budget_(source == EtaSource::Requested ? ForecastBudget(20, 3e7) : ForecastBudget(4, 9e6)) {}
+          budget_(source == EtaSource::Requested ? ForecastBudget({20, 400, 3e7}) : ForecastBudget({3.5, 50, 6e6})) {}
 
     void observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first);
     [[nodiscard]] std::unique_ptr<RolloutBatch> prepare(const Scheduler& scheduler);
@@ -50,7 +50,7 @@ private:
     FormulaEtas formula_;
     Calibration calibration_;
     ForecastBudget budget_; ///< Larger when going by limits, which spends no time on predicting run times.
-    ForecastBudget extrasBudget_{1, 2e6}; ///< For sampled rollouts and the baseline's rollouts.
+    ForecastBudget extrasBudget_{{0.2, 15, 6e5}}; ///< For sampled rollouts and the baseline's rollouts.
     SharedWaits waits_;
     /// Fading sums of the waits found by limits and by learned times for the same tasks. Their ratio stands in when
     /// the baseline cannot have its own rollout.

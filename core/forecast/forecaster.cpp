@@ -5,8 +5,8 @@
 namespace signalbox {
 namespace {
 
-WhatIfOutcome outcomeOf(Rollout& rollout, const std::vector<Task>& tasks) {
-    rollout.runToEnd();
+WhatIfOutcome outcomeOf(Rollout& rollout, const std::vector<Task>& tasks, const ForecastCancelled& cancelled) {
+    rollout.runToEnd(cancelled);
     WhatIfOutcome outcome{.tasks = tasks.size()};
     double totalJct = 0;
     for (const Task& task : tasks) {
@@ -42,7 +42,11 @@ void Forecaster::observe(const Scheduler& scheduler, std::vector<Event>& events,
 }
 
 std::unique_ptr<RolloutBatch> Forecaster::prepare(const Scheduler& scheduler) {
-    return estimator_ ? estimator_->prepare(scheduler) : nullptr;
+    std::unique_ptr<RolloutBatch> batch = estimator_ ? estimator_->prepare(scheduler) : nullptr;
+    if (batch) {
+        batch->cancelled = cancelled_;
+    }
+    return batch;
 }
 
 void Forecaster::publish(const RolloutBatch& forecast, Time now, std::vector<Event>& events) {
@@ -78,7 +82,8 @@ std::function<WhatIfOutcome()> Forecaster::whatIf(const Scheduler& scheduler, Wh
     }
     auto rollout = std::make_shared<Rollout>(scheduler, std::move(expectations));
     rollout->applyChanges(std::move(changes));
-    return [rollout, tasks = std::move(tasks)] { return outcomeOf(*rollout, tasks); };
+    return
+        [rollout, tasks = std::move(tasks), cancelled = cancelled_] { return outcomeOf(*rollout, tasks, cancelled); };
 }
 
 } // namespace signalbox

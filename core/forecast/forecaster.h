@@ -13,6 +13,15 @@ class EtaEstimator;
 class RolloutBatch;
 class Scheduler;
 
+/// Asked now and then by a forecast, on the forecast's thread: true if its result is no longer wanted.
+using ForecastCancelled = std::function<bool()>;
+
+/// Thrown by a forecast that is cancelled.
+class ForecastAbandoned : public std::runtime_error {
+public:
+    ForecastAbandoned() : std::runtime_error("the run ended before the forecast did") {}
+};
+
 /// How the tasks that are unfinished now are expected to go.
 struct WhatIfOutcome {
     Time finish = never; ///< Of the last that would complete.
@@ -46,6 +55,9 @@ public:
     Forecaster& operator=(Forecaster&&) noexcept;
     ~Forecaster();
 
+    /// For the forecasts that are prepared from now on.
+    void cancelWhen(ForecastCancelled cancelled) { cancelled_ = std::move(cancelled); }
+
     /// Reads the events of the step just made, from `first` on, and appends the ETAs that need no rollout.
     void observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first = 0);
     /// Null if none is needed, or the budget for them is spent.
@@ -63,6 +75,7 @@ public:
 
 private:
     std::unique_ptr<EtaEstimator> estimator_; ///< Null when ETAs are off.
+    ForecastCancelled cancelled_;
 };
 
 } // namespace signalbox

@@ -8,7 +8,9 @@ void FormulaEtas::observe(const Event& event) {
     TaskId leaving;
     if (const auto* bound = std::get_if<AttemptBound>(&event.what)) {
         leaving = bound->attempt.task;
-        if (bound->attempt.number == 1 && bound->choice.count > 0) {
+        // A run time without an ETA is the strategy's own prediction, and not the formula's.
+        if (bound->attempt.number == 1 && bound->choice.count > 0 &&
+            (bound->eta != never || bound->choice.ranked.front().run.count() < 0)) {
             const Candidate& winner = bound->choice.ranked.front();
             const double delay = (winner.coldStart + std::max(winner.queue, winner.transfer)).count();
             bound_[leaving] = {after(event.at, fromSeconds(delay)), bound->eta};

@@ -14,8 +14,21 @@ double shareDone(const Expectation& expected) {
     return expected.seconds > 0 ? std::min(1.0, expected.worked / expected.seconds) : 0;
 }
 
+/// What it costs to copy the scheduler, and to tell the simulator what is running.
+double effortOfCopy(const State& state) {
+    constexpr double fixed = 8;
+    std::size_t running = 0;
+    for (const EndpointState& endpoint : state.endpoints) {
+        running += endpoint.active.size();
+    }
+    const std::size_t halves = state.tasks.size() + running + state.endpoints.size() / 2 +
+                               state.catalog->nodeCount() / 16 + 4 * state.catalog->partitions().size();
+    return fixed + static_cast<double>(halves) / 2;
+}
+
 /// Gives the simulator the endpoints and attempts that the real executor has.
 void copyExecutorState(Simulator& simulator, const State& state, const Expectations& expectations) {
+    simulator.reserve(state.tasks.size());
     for (const EndpointId id : state.endpoints.ids()) {
         const EndpointState& endpoint = state.endpoints[id];
         const Time warmAt = endpoint.warmth == Warmth::Warm ? Time::min() : after(state.now, launchLeft(state, id));
@@ -79,14 +92,14 @@ Rollout::Rollout(const Scheduler& scheduler, Expectations expectations)
     scheduler_.becomeForecastCopy();
 }
 
-void Rollout::run(std::span<const TaskId> targets) {
+void Rollout::run(std::span<const TaskId> targets, const ForecastCancelled& cancelled) {
     for (const TaskId id : targets) {
         times_[id];
     }
-    simulate();
+    simulate(cancelled);
 }
 
-void Rollout::runToEnd() {
+void Rollout::runToEnd(const ForecastCancelled& cancelled) {
     times_.reserve(expectations_.size());
     scheduler_.state().tasks.forEach([&](const TaskState& task) {
         if (task.phase != SchedulingPhase::Ended) {
@@ -96,10 +109,10 @@ void Rollout::runToEnd() {
     for (const Task& task : changes_ ? changes_->tasks : std::vector<Task>()) {
         times_[task.id];
     }
-    simulate();
+    simulate(cancelled);
 }
 
-void Rollout::simulate() {
+void Rollout::simulate(const ForecastCancelled& cancelled) {
     if (changes_ && changes_->catalog) {
         scheduler_.setCatalog(changes_->catalog);
     }
@@ -118,18 +131,31 @@ void Rollout::simulate() {
         }
     }
 
-    // Copying a task costs about a quarter of starting it.
-    const std::size_t copied = state.tasks.size() + state.endpoints.size() + state.catalog->nodeCount() / 8;
-    effort_ = static_cast<double>(copied) / 4;
+    effort_ = effortOfCopy(state);
     const bool startSettles = !reallocates(scheduler_) && !changes_;
     std::size_t unsettled = times_.size();
     Exchange exchange;
+    constexpr double effortBetweenChecks = 2000;
+    double checkAt = effortBetweenChecks;
+    std::size_t quietWakes = 0;
+    // A strategy that keeps waking to no effect is left asleep until something else happens, if anything ever does.
+    constexpr std::size_t mostQuietWakes = 10'000;
     for (Time now = state.now; unsettled > 0 && now != never;
-         now = std::max(now, std::min(simulator.nextDue(), scheduler_.nextWake()))) {
+         now = std::max(now,
+                        std::min(simulator.nextDue(), quietWakes < mostQuietWakes ? scheduler_.nextWake() : never))) {
+        if (effort_ >= checkAt && cancelled) {
+            checkAt = effort_ + effortBetweenChecks;
+            if (cancelled()) {
+                throw ForecastAbandoned();
+            }
+        }
         scheduler_.advance(now);
         exchange.settle(scheduler_, simulator);
         exchange.pass(scheduler_, simulator);
-        effort_ += effortOfInstant(scheduler_) + static_cast<double>(scheduler_.events().size()) / 2;
+        constexpr double visitsPerUnit = 80;
+        effort_ += effortOfInstant(scheduler_) + static_cast<double>(state.visits) / visitsPerUnit +
+                   static_cast<double>(scheduler_.events().size()) / 2;
+        quietWakes = scheduler_.events().empty() ? quietWakes + 1 : 0;
         for (const Event& event : scheduler_.events()) {
             if (const auto* started = std::get_if<AttemptStarted>(&event.what)) {
                 const auto target = times_.find(started->attempt.task);

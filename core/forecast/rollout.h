@@ -13,6 +13,7 @@ inline bool reallocates(const Scheduler& scheduler) {
 }
 
 /// What one instant costs to simulate, in the units of a forecast budget: about that of one task's start or end.
+/// A rollout is also charged for what its decisions looked at: State::visits.
 inline double effortOfInstant(const Scheduler& scheduler) {
     return reallocates(scheduler) ? 1 + static_cast<double>(scheduler.state().tasks.size()) : 1;
 }
@@ -30,17 +31,18 @@ public:
     /// Tries out changes. The expectations must cover their tasks.
     void applyChanges(WhatIfChanges changes) { changes_ = std::move(changes); }
 
-    /// Runs until the times of these tasks are settled.
-    void run(std::span<const TaskId> targets);
+    /// Runs until the times of these tasks are settled. Like runToEnd(), it throws ForecastAbandoned if it is
+    /// cancelled.
+    void run(std::span<const TaskId> targets, const ForecastCancelled& cancelled = {});
     /// Runs until no task can move.
-    void runToEnd();
+    void runToEnd(const ForecastCancelled& cancelled = {});
 
     /// For the tasks that were asked for.
     [[nodiscard]] const absl::flat_hash_map<TaskId, Times>& times() const { return times_; }
     [[nodiscard]] double effort() const { return effort_; }
 
 private:
-    void simulate();
+    void simulate(const ForecastCancelled& cancelled);
 
     Scheduler scheduler_;
     Expectations expectations_;

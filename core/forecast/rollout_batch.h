@@ -21,6 +21,7 @@ struct EtaRequest {
 /// The rollouts that answer one batch of requests. It holds copies of all it needs, so it may run on any thread.
 class RolloutBatch {
 public:
+    /// Throws ForecastAbandoned if it is cancelled.
     void run() {
         std::vector<TaskId> arrivals;
         for (const EtaRequest& request : requests) {
@@ -29,16 +30,17 @@ public:
             }
         }
         if (learned) {
-            whole ? learned->runToEnd() : learned->run(arrivals);
+            whole ? learned->runToEnd(cancelled) : learned->run(arrivals, cancelled);
         }
         if (byLimits) {
-            whole && !learned ? byLimits->runToEnd() : byLimits->run(arrivals);
+            whole && !learned ? byLimits->runToEnd(cancelled) : byLimits->run(arrivals, cancelled);
         }
         for (Rollout& sample : sampled) {
-            sample.run(arrivals);
+            sample.run(arrivals, cancelled);
         }
     }
 
+    ForecastCancelled cancelled;
     Time at;
     bool whole = false; ///< Every unfinished task is asked about, not only the new ones.
     std::vector<EtaRequest> requests;

@@ -42,9 +42,13 @@ std::size_t SimulatedRun::stepAndKeep() {
     std::vector<Event> aside = std::exchange(events, {});
     const std::unique_ptr<RolloutBatch> forecast = forecaster_.prepare(scheduler);
     events = std::move(aside);
-    if (forecast) {
-        forecast->run();
-        forecaster_.publish(*forecast, now(), events);
+    try {
+        if (forecast) {
+            forecast->run();
+            forecaster_.publish(*forecast, now(), events);
+        }
+    } catch (const ForecastAbandoned&) {
+        return kept_ = events.size();
     }
     return kept_ = events.size();
 }

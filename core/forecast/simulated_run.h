@@ -23,6 +23,9 @@ public:
     /// Swaps the kept events with an empty vector.
     void takeEvents(std::vector<Event>& empty);
 
+    /// A step whose forecast is cancelled goes on without it. See Forecaster::cancelWhen().
+    void cancelForecastsWhen(ForecastCancelled cancelled) { forecaster_.cancelWhen(std::move(cancelled)); }
+
     /// For requests.
     [[nodiscard]] Simulation& simulation();
     [[nodiscard]] const RunInputs& inputs() const { return simulation_.driver().inputs(); }

@@ -63,7 +63,7 @@ void TaskTracker::predict(const State& state, const TaskState& task, Tracked& tr
     tracked.staleAt = models.runTimes().resultsFor(task.task) + (1U << std::min(tracked.revisions++ / 2, 20U));
     tracked.owner = {task.task.user, task.task.user ? FunctionId() : task.task.function};
     tracked.limit = task.task.timeLimit;
-    const std::uint32_t results = models.resultsKnownFor(task.task);
+    const std::uint32_t results = models.runTimes().resultsFor(task.task);
     tracked.evidence = Evidence::ofResults(results);
     if (task.known != forever) {
         tracked.evidence = {};
@@ -214,8 +214,7 @@ Expectation TaskTracker::expect(const State& state, const TaskState& task, doubl
     const double worked = tracked.workedBy(state.now);
     return {.seconds = tracked.predicted ? tracked.predicted->quantileGiven(level, worked)
                                          : std::max(fallbackSeconds(task.task), 2 * worked),
-            .group = task.known == forever && state.models->runTimes().isRegular(task.task.function) ? tracked.group
-                                                                                                     : GroupId(),
+            .group = task.known == forever ? tracked.group : GroupId(),
             .worked = tracked.worked,
             .asOf = tracked.attempt != 0 ? tracked.since : state.now};
 }

@@ -75,6 +75,7 @@ LiveLoop::LiveLoop(LiveStart start, std::shared_ptr<Mailbox> mailbox)
       forecaster_(settings_), trimmer_(record_.folder()), modelsSaved_(driver_.scheduler().state().models->save()),
       paused_(start.paused), lastIteration_(now()), background_(mailbox_) {
     recorder_->session()->waitForLocks();
+    forecaster_.cancelWhen([this] { return closing_.load(); });
     driver_.scheduler().setPaused(paused_);
     if (recovery_) {
         recovery_->restore(driver_);
@@ -88,6 +89,7 @@ LiveLoop::LiveLoop(LiveStart start, std::shared_ptr<Mailbox> mailbox)
 }
 
 LiveLoop::~LiveLoop() {
+    closing_ = true;
     mailbox_->close();
 }
 

@@ -100,6 +100,7 @@ private:
     bool detaching_ = false;
     bool stepDue_ = true;
     bool forecasting_ = false;
+    std::atomic<bool> closing_ = false; ///< Forecasts on other threads read it.
     bool unpublished_ = true;
     std::size_t endpointsInTest_ = 0; ///< Endpoints that will be added if their tests pass.
     Time lastIteration_;

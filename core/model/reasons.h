@@ -60,18 +60,19 @@ struct Choice {
 };
 
 enum class WaitCause : std::uint8_t {
-    Dependency,    ///< `other` has not completed.
-    Resources,     ///< Not enough of `resource` is free; it may be at `until`.
-    Behind,        ///< Tasks ahead of it in the queue go first.
-    Reservation,   ///< It fits now, but would delay `other`, which is due to start at `until`.
-    EndpointQueue, ///< Queued at `endpoint`, to start at about `until`.
-    Files,         ///< Its inputs are on their way to `endpoint`.
-    Exploring,     ///< The first run times of its function are being measured.
-    NoEndpoint,    ///< Every endpoint that could run it is dead, drained or blocked.
-    Outranked,     ///< Tasks of higher priority hold the resources.
-    FarMemory,     ///< It would squeeze tasks below their minimum, or overflow far memory.
-    FateUnknown,   ///< It was running on `endpoint`, which fell silent, and it may not run twice.
-    BatchQueue,    ///< It is pending in the batch system of `endpoint`, which expects to start it at `until`.
+    Dependency,      ///< `other` has not completed.
+    Resources,       ///< Not enough of `resource` is free; it may be at `until`.
+    Behind,          ///< Tasks ahead of it in the queue go first.
+    Reservation,     ///< It fits now, but would delay `other`, which is due to start at `until`.
+    EndpointQueue,   ///< Queued at `endpoint`, to start at about `until`.
+    Files,           ///< Its inputs are on their way to `endpoint`.
+    Exploring,       ///< The first run times of its function are being measured.
+    NoEndpoint,      ///< Every endpoint that could run it is dead, drained or blocked.
+    Outranked,       ///< Tasks of higher priority hold the resources.
+    FarMemory,       ///< It would squeeze tasks below their minimum, or overflow far memory.
+    FateUnknown,     ///< It was running on `endpoint`, which fell silent, and it may not run twice.
+    BatchQueue,      ///< It is pending in the batch system of `endpoint`, which expects to start it at `until`.
+    SoonerElsewhere, ///< It fits now, but is predicted to finish sooner by waiting for `endpoint`.
 };
 
 struct WaitReason {

@@ -45,11 +45,6 @@ GroupId Models::likelyGroup(FunctionId function) const {
     return GroupId(0);
 }
 
-std::uint32_t Models::resultsKnownFor(const Task& task) const {
-    const auto saved = savedResults_.find(std::pair(task.user, task.user ? FunctionId() : task.function));
-    return runTimes_->resultsFor(task) + (saved == savedResults_.end() ? 0 : saved->second);
-}
-
 void Models::learnRunTime(const Task& task, GroupId group, Duration time) {
     editDeltaPredictor(task.function, group).learn(task.inputSize, time, options_);
 }

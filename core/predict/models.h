@@ -38,8 +38,6 @@ public:
     }
     [[nodiscard]] const RunTimeModel& runTimes() const { return *runTimes_; }
     [[nodiscard]] RunTimeModel& runTimes() { return runTimes_.edit(); }
-    /// How many run times of the task's user, or if it has none of its function, are known from this run and earlier.
-    [[nodiscard]] std::uint32_t resultsKnownFor(const Task& task) const;
     /// The group to predict for until a task is placed: the first in which its function has completed.
     [[nodiscard]] GroupId likelyGroup(FunctionId function) const;
 
@@ -112,8 +110,6 @@ private:
     IdVector<GroupId, std::map<std::string, Smoothed>> imports_;
     IdVector<EndpointId, EndpointDelays> delays_;
     TrainingModels training_;
-    /// By user, or else by function.
-    absl::flat_hash_map<std::pair<UserId, FunctionId>, std::uint32_t> savedResults_;
     // Priors and saved records whose names the catalog lacks so far.
     std::vector<TransferPrior> unmatchedTransfers_;
     std::vector<Record> unmatched_;

@@ -19,7 +19,6 @@ constexpr std::string_view modelsHeading = "signalbox-models 1";
 constexpr std::string_view historyKind = "history";
 /// At about a kilobyte each. Those with the newest tasks are kept.
 constexpr std::size_t mostHistories = 256;
-constexpr std::size_t numbersOfSavedResult = 6;
 
 constexpr std::string_view calibrationKind = "calibration";
 
@@ -66,8 +65,6 @@ bool Models::restore(const Record& record) {
         const UserId user = catalog_->users().find(userName);
         if (function && group && (user || userName.empty())) {
             runTimes().loadHistory({function, group, user}, record.numbers);
-            savedResults_[{user, user ? FunctionId() : function}] +=
-                static_cast<std::uint32_t>(record.numbers.size() / numbersOfSavedResult);
             return true;
         }
     } else if (record.kind == "weights") {

@@ -1,8 +1,10 @@
 #include "core/predict/precedent_weights.h"
 
+#include <absl/container/inlined_vector.h>
+
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <numeric>
 
 namespace signalbox {
 
@@ -17,24 +19,50 @@ PrecedentWeights::PrecedentWeights() {
     weights_ = start.features;
 }
 
-std::vector<RunTimeDistribution::Weighted> PrecedentWeights::weigh(std::span<const Precedent> precedents) const {
+/// Precedents in order of seconds.
+struct PrecedentWeights::Ranking {
+    static constexpr std::size_t usualMost = 128;
+
+    absl::InlinedVector<std::uint64_t, usualMost> keys; ///< The low half of each is the precedent's index.
+    absl::InlinedVector<RunTimeDistribution::Weighted, usualMost> weighted;
+};
+
+PrecedentWeights::Ranking PrecedentWeights::rank(std::span<const Precedent> precedents) const {
     constexpr float largestScore = 40;
-    std::vector<RunTimeDistribution::Weighted> weighted;
-    weighted.reserve(precedents.size());
-    float total = 0;
+    Ranking ranking;
     for (const Precedent& precedent : precedents) {
-        const float score = std::transform_reduce(weights_.begin(), weights_.end(), precedent.features.begin(), 0.0F);
-        total +=
-            weighted.emplace_back(precedent.seconds, std::exp(std::clamp(score, -largestScore, largestScore))).weight;
+        // Non-negative floats order as their bits do.
+        ranking.keys.push_back(std::uint64_t{std::bit_cast<std::uint32_t>(precedent.seconds)} << 32U |
+                               ranking.keys.size());
     }
-    for (RunTimeDistribution::Weighted& entry : weighted) {
-        entry.weight /= total;
+    std::ranges::sort(ranking.keys);
+    float total = 0;
+    for (const std::uint64_t key : ranking.keys) {
+        const Precedent& precedent = precedents[static_cast<std::uint32_t>(key)];
+        std::array<float, 4> sums{};
+#pragma GCC unroll 8
+        for (std::size_t first = 0; first < weights_.size(); first += sums.size()) {
+            for (std::size_t i = 0; i < sums.size(); ++i) {
+                sums[i] += weights_[first + i] * precedent.features[first + i];
+            }
+        }
+        const float weight = std::exp(std::clamp(sums[0] + sums[1] + sums[2] + sums[3], -largestScore, largestScore));
+        ranking.weighted.push_back({precedent.seconds, weight});
+        total += weight;
     }
-    return weighted;
+    const float scale = 1 / total;
+    for (RunTimeDistribution::Weighted& entry : ranking.weighted) {
+        entry.weight *= scale;
+    }
+    return ranking;
+}
+
+RunTimeDistribution PrecedentWeights::weigh(std::span<const Precedent> precedents, double most) const {
+    return {rank(precedents).weighted, most};
 }
 
 void PrecedentWeights::learn(std::span<const Precedent> precedents, double actualSeconds) {
-    std::vector<RunTimeDistribution::Weighted> weighted = weigh(precedents);
+    auto [keys, weighted] = rank(precedents);
     const double actual = std::sqrt(actualSeconds);
     double mean = 0;
     for (RunTimeDistribution::Weighted& entry : weighted) {
@@ -42,8 +70,7 @@ void PrecedentWeights::learn(std::span<const Precedent> precedents, double actua
         mean += static_cast<double>(entry.weight) * entry.seconds;
     }
     // The score's slope in a precedent's weight is its distance from the truth less its mean distance from the others.
-    std::vector<double> slopes;
-    slopes.reserve(weighted.size());
+    absl::InlinedVector<double, Ranking::usualMost> slopes;
     double weightBelow = 0;
     double sumBelow = 0;
     double meanSlope = 0;
@@ -53,11 +80,13 @@ void PrecedentWeights::learn(std::span<const Precedent> precedents, double actua
         weightBelow += weight;
         sumBelow += static_cast<double>(weight) * value;
     }
-    std::array<float, Precedent::featureCount> gradient{};
+    Precedent::Features gradient{};
     for (std::size_t i = 0; i < weighted.size(); ++i) {
         const auto pull = static_cast<float>(weighted[i].weight * (slopes[i] - meanSlope));
+        const Precedent::Features& features = precedents[static_cast<std::uint32_t>(keys[i])].features;
+#pragma GCC unroll 32
         for (std::size_t feature = 0; feature < gradient.size(); ++feature) {
-            gradient[feature] += pull * precedents[i].features[feature];
+            gradient[feature] += pull * features[feature];
         }
     }
     // AdaGrad with slow forgetting: its steps do not depend on the unit of time, and never quite stop.
@@ -71,15 +100,15 @@ void PrecedentWeights::learn(std::span<const Precedent> precedents, double actua
 }
 
 std::vector<double> PrecedentWeights::save() const {
-    std::vector<double> numbers(weights_.begin(), weights_.end());
-    numbers.insert(numbers.end(), squaredGradients_.begin(), squaredGradients_.end());
+    std::vector<double> numbers(weights_.begin(), weights_.begin() + Precedent::featureCount);
+    numbers.insert(numbers.end(), squaredGradients_.begin(), squaredGradients_.begin() + Precedent::featureCount);
     return numbers;
 }
 
 void PrecedentWeights::load(std::span<const double> numbers) {
-    for (std::size_t i = 0; numbers.size() == 2 * weights_.size() && i < weights_.size(); ++i) {
+    for (std::size_t i = 0; numbers.size() == 2 * Precedent::featureCount && i < Precedent::featureCount; ++i) {
         weights_[i] = static_cast<float>(std::clamp(numbers[i], -1e3, 1e3));
-        squaredGradients_[i] = static_cast<float>(std::clamp(numbers[weights_.size() + i], 0.0, 1e30));
+        squaredGradients_[i] = static_cast<float>(std::clamp(numbers[Precedent::featureCount + i], 0.0, 1e30));
     }
 }
 

@@ -40,8 +40,11 @@ enum class Feature : std::uint8_t {
 struct Precedent {
     static constexpr auto featureCount = static_cast<std::size_t>(Feature::Count);
 
+    /// Padded, so that the compiler can work on four at a time.
+    using Features = std::array<float, (featureCount + 3) / 4 * 4>;
+
     float seconds = 0;
-    std::array<float, featureCount> features{};
+    Features features{};
 
     float& operator[](Feature feature) { return features[static_cast<std::size_t>(feature)]; }
 };
@@ -55,8 +58,8 @@ class PrecedentWeights {
 public:
     PrecedentWeights();
 
-    /// `precedents` is in order of seconds.
-    [[nodiscard]] std::vector<RunTimeDistribution::Weighted> weigh(std::span<const Precedent> precedents) const;
+    /// The distribution of a task that can take at most `most` seconds. There must be a precedent.
+    [[nodiscard]] RunTimeDistribution weigh(std::span<const Precedent> precedents, double most) const;
     void learn(std::span<const Precedent> precedents, double actualSeconds);
 
     [[nodiscard]] std::vector<double> save() const;
@@ -64,8 +67,12 @@ public:
     void load(std::span<const double> numbers);
 
 private:
-    std::array<float, Precedent::featureCount> weights_{};
-    std::array<float, Precedent::featureCount> squaredGradients_{};
+    struct Ranking;
+
+    [[nodiscard]] Ranking rank(std::span<const Precedent> precedents) const;
+
+    Precedent::Features weights_{};
+    Precedent::Features squaredGradients_{};
 };
 
 } // namespace signalbox

@@ -28,9 +28,20 @@ RunTimeDistribution RunTimeDistribution::exactly(double seconds) {
     return {std::span(&only, 1), seconds};
 }
 
+RunTimeDistribution RunTimeDistribution::scaled(double factor) const {
+    RunTimeDistribution result = *this;
+    for (float& seconds : result.seconds_) {
+        seconds = std::min(seconds * static_cast<float>(factor), most_);
+    }
+    return result;
+}
+
 double RunTimeDistribution::quantile(double level) const {
-    const auto above =
-        static_cast<std::size_t>(std::lower_bound(levels.begin() + 1, levels.end() - 1, level) - levels.begin());
+    // The levels in the middle are tenths, so this guess is right or one short.
+    auto above = static_cast<std::size_t>(std::clamp(level * 10 + 1, 1.0, 11.0));
+    while (above + 1 < levels.size() && levels[above] < level) {
+        ++above;
+    }
     const double along = (level - levels[above - 1]) / (levels[above] - levels[above - 1]);
     return seconds_[above - 1] + along * (seconds_[above] - seconds_[above - 1]);
 }

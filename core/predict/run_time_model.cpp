@@ -24,10 +24,15 @@ constexpr std::size_t numbersOfSavedSample = 6;
 /// Keeps the `most` newest samples, oldest first.
 template <typename Sample>
 void keepNewest(std::vector<Sample>& samples, const Sample& sample, std::size_t most) {
-    samples.insert(std::ranges::upper_bound(samples, sample.serial, {}, &Sample::serial), sample);
-    if (samples.size() > most) {
+    if (samples.size() == most) {
+        if (sample.serial < samples.front().serial) {
+            return;
+        }
         samples.erase(samples.begin());
     }
+    const bool newest = samples.empty() || samples.back().serial <= sample.serial;
+    samples.insert(newest ? samples.end() : std::ranges::upper_bound(samples, sample.serial, {}, &Sample::serial),
+                   sample);
 }
 
 std::uint64_t serialFrom(double saved) {
@@ -40,6 +45,12 @@ float roughLog(double x) {
     constexpr float exponentBias = 127;
     return static_cast<float>(std::bit_cast<std::int32_t>(static_cast<float>(1 + std::abs(x)))) * mantissaScale -
            exponentBias;
+}
+
+/// A gap in time, as a feature.
+float roughLog(Duration gap) {
+    constexpr double minutesPerTick = 1.0 / Duration(std::chrono::minutes(1)).count();
+    return roughLog(static_cast<double>(gap.count()) * minutesPerTick) / 4;
 }
 
 float flag(bool value) {
@@ -60,7 +71,7 @@ public:
     PrecedentSearch(const Task& task, GroupId group, Time now, const Models& models, bool regular)
         : task_(task), wanted_(task, group), now_(now), models_(models),
           modelled_(regular ? models.runTime(task, group) : std::nullopt) {
-        found_.reserve(64);
+        found_.reserve(72);
     }
 
     [[nodiscard]] const TaskTraits& wanted() const { return wanted_; }
@@ -75,7 +86,7 @@ public:
             }
             Precedent& precedent = add(sample.traits, sample.seconds, rank++);
             precedent[Feature::AnyUser] = flag(anyUser);
-            precedent[Feature::FinishGap] = roughLog(toSeconds(now_ - sample.finish) / 60) / 4;
+            precedent[Feature::FinishGap] = roughLog(now_ - sample.finish);
             precedent[Feature::BriefAndFresh] = precedent[Feature::Brief] / (1 + precedent[Feature::FinishGap]);
             if (sample.traits.limit > 0 && wanted_.limit > 0 && sample.traits.limit != wanted_.limit) {
                 Precedent rescaled = precedent;
@@ -114,21 +125,12 @@ public:
         }
     }
 
-    std::vector<Precedent> sorted() && {
-        // Sorting keys, not precedents, moves a tenth of the bytes. Non-negative floats order as their bits do.
-        absl::InlinedVector<std::uint64_t, 96> keys;
-        for (const Precedent& precedent : found_) {
-            keys.push_back(std::uint64_t{std::bit_cast<std::uint32_t>(precedent.seconds)} << 32U | keys.size());
+    std::vector<Precedent> found() && {
+        const float latest = found_.empty() ? 0 : roughLog(found_.front().seconds);
+        for (Precedent& precedent : found_) {
+            precedent[Feature::LatestGap] = std::min(1.0F, std::abs(roughLog(precedent.seconds) - latest) / 2);
         }
-        std::ranges::sort(keys);
-        std::vector<Precedent> result;
-        result.reserve(keys.size());
-        for (const std::uint64_t key : keys) {
-            Precedent& precedent = result.emplace_back(found_[static_cast<std::uint32_t>(key)]);
-            precedent[Feature::LatestGap] =
-                std::min(1.0F, std::abs(roughLog(precedent.seconds) - roughLog(found_.front().seconds)) / 2);
-        }
-        return result;
+        return std::move(found_);
     }
 
 private:
@@ -137,15 +139,24 @@ private:
                other.function == wanted_.function && other.group == wanted_.group;
     }
 
-    /// Carries a time over to this task's hardware and input, as far as Delta's predictors tell them apart.
-    [[nodiscard]] double carriedOver(const TaskTraits& other, double seconds) const {
-        if (!modelled_ || other.function != wanted_.function ||
-            (other.group == wanted_.group && other.inputSize == wanted_.inputSize)) {
+    /// Carries a time over to this task's hardware and input.
+    [[nodiscard]] double carriedOver(const TaskTraits& other, double seconds) {
+        if (modelled_ && other.function == wanted_.function &&
+            (other.group != wanted_.group || other.inputSize != wanted_.inputSize)) {
+            const std::optional<Duration> there =
+                models_.runTime({.function = other.function, .inputSize = other.inputSize}, other.group);
+            if (there && *there > Duration{}) {
+                return seconds * toSeconds(*modelled_) / toSeconds(*there);
+            }
+        }
+        if (other.group == wanted_.group) {
             return seconds;
         }
-        const std::optional<Duration> there =
-            models_.runTime({.function = other.function, .inputSize = other.inputSize}, other.group);
-        return there && *there > Duration{} ? seconds * toSeconds(*modelled_) / toSeconds(*there) : seconds;
+        const HardwareModel& hardware = models_.runTimes().hardware();
+        if (!slowness_) {
+            slowness_ = hardware.slowness(task_, wanted_.group).mean;
+        }
+        return seconds * std::exp(*slowness_ - hardware.slowness(task_, other.group).mean);
     }
 
     void setSeconds(Precedent& precedent, double seconds) const {
@@ -172,9 +183,12 @@ private:
         precedent[Feature::SizeGap] = std::abs(roughLog(other.inputSize) - roughLog(wanted_.inputSize));
         precedent[Feature::Rank] = roughLog(static_cast<double>(rank)) / 2;
         precedent[Feature::Latest] = flag(rank == 0);
-        precedent[Feature::ArrivalGap] = roughLog(toSeconds(wanted_.arrival - other.arrival) / 60) / 4;
-        const double days = toSeconds(wanted_.arrival - other.arrival) / secondsPerDay;
-        precedent[Feature::HourGap] = static_cast<float>(2 * std::abs(days - std::round(days)));
+        const Duration gap = std::chrono::abs(wanted_.arrival - other.arrival);
+        precedent[Feature::ArrivalGap] = roughLog(gap);
+        constexpr Duration day = std::chrono::days(1);
+        const Duration timeOfDay = gap % day;
+        precedent[Feature::HourGap] =
+            static_cast<float>(std::min(timeOfDay, day - timeOfDay).count()) * (2.0F / static_cast<float>(day.count()));
         return precedent;
     }
 
@@ -183,6 +197,7 @@ private:
     Time now_;
     const Models& models_;
     std::optional<Duration> modelled_;
+    std::optional<double> slowness_; ///< Of the wanted group, once it is needed.
     std::vector<Precedent> found_;
 };
 
@@ -200,7 +215,7 @@ std::vector<Precedent> RunTimeModel::precedents(const Task& task, GroupId group,
         search.addSamples(limit->second, false, true);
     }
     search.addPriors();
-    return std::move(search).sorted();
+    return std::move(search).found();
 }
 
 const RunTimeDistribution* RunTimeModel::cached(TaskId task, GroupId group, Time now) const {
@@ -213,29 +228,64 @@ std::optional<RunTimeDistribution> RunTimeModel::predict(const Task& task, Group
     if (const RunTimeDistribution* known = cached(task.id, group, now)) {
         return *known;
     }
+    if (const auto owner = byOwner_.find(ownerOf(task.user, task.function)); owner != byOwner_.end()) {
+        if (const std::optional<RunTimeDistribution> time = shared(owner->second, task, group, models)) {
+            return time;
+        }
+    }
     const std::vector<Precedent> found = precedents(task, group, now, models);
     if (found.empty()) {
         return std::nullopt;
     }
-    return RunTimeDistribution(weights_.weigh(found), toSeconds(task.timeLimit));
+    return weights_.weigh(found, toSeconds(task.timeLimit));
 }
 
-void RunTimeModel::predictAndCache(const Task& task, GroupId group, Time now, const Models& models,
-                                   bool keepPrecedents) {
+std::optional<RunTimeDistribution> RunTimeModel::shared(const OwnerHistory& owner, const Task& task, GroupId group,
+                                                        const Models& models) const {
+    if (owner.shared.empty()) {
+        return std::nullopt;
+    }
+    const auto& [like, likeGroup, time, goodUntil, arrivalsLeft] = owner.shared.front();
+    if (arrivalsLeft == 0 || owner.results >= goodUntil || like.function != task.function ||
+        like.request != task.request || like.timeLimit != task.timeLimit || like.inputSize != task.inputSize) {
+        return std::nullopt;
+    }
+    return group == likeGroup ? time : time.scaled(timeRatio(task, group, likeGroup, models));
+}
+
+const RunTimeDistribution* RunTimeModel::predictAndCache(OwnerHistory& owner, const Task& task, GroupId group, Time now,
+                                                         const Models& models, bool keepPrecedents) {
+    // A prediction is shared by up to this share of the owner's unfinished tasks.
+    constexpr std::uint32_t unfinishedPerSharer = 8;
+    constexpr std::uint32_t mostSharers = 64;
     if (std::exchange(cachedAt_, now) != now) {
         cache_.clear();
     }
+    if (const std::optional<RunTimeDistribution> time = shared(owner, task, group, models)) {
+        return &cache_.insert_or_assign({task.id, group}, *time).first->second;
+    }
     std::vector<Precedent> found = precedents(task, group, now, models);
     if (found.empty()) {
-        return;
+        return nullptr;
     }
-    cache_[{task.id, group}] = {weights_.weigh(found), toSeconds(task.timeLimit)};
+    const RunTimeDistribution time = weights_.weigh(found, toSeconds(task.timeLimit));
+    if (const std::uint32_t sharers = std::min(owner.unfinished / unfinishedPerSharer, mostSharers); sharers > 1) {
+        owner.shared = {{{.function = task.function,
+                          .request = task.request,
+                          .timeLimit = task.timeLimit,
+                          .inputSize = task.inputSize},
+                         group,
+                         time,
+                         owner.results + std::clamp(owner.results / unfinishedPerSharer, 1U, sharers),
+                         sharers}};
+    }
     // Where all precedents agree, the outcome cannot tell which deserved more weight.
-    if (keepPrecedents && found.front().seconds != found.back().seconds) {
+    if (keepPrecedents && std::ranges::adjacent_find(found, std::not_equal_to(), &Precedent::seconds) != found.end()) {
         Unfinished& entry = unfinished_[task.id];
         entry.precedents = std::make_shared<std::vector<Precedent>>(std::move(found));
         entry.group = group;
     }
+    return &cache_.insert_or_assign({task.id, group}, time).first->second;
 }
 
 std::uint32_t RunTimeModel::resultsFor(const Task& task) const {
@@ -248,18 +298,38 @@ bool RunTimeModel::isRegular(FunctionId function) const {
     return function.index() >= deltaErrors_.size() || deltaErrors_[function].mean < std::numbers::ln2;
 }
 
+double RunTimeModel::timeRatio(const Task& task, GroupId in, GroupId over, const Models& models) const {
+    if (isRegular(task.function)) {
+        const std::optional<Duration> here = models.runTime(task, in);
+        const std::optional<Duration> there = models.runTime(task, over);
+        if (here && there && *there > Duration{}) {
+            return toSeconds(*here) / toSeconds(*there);
+        }
+    }
+    return std::exp(hardware_.slowness(task, in).mean - hardware_.slowness(task, over).mean);
+}
+
 void RunTimeModel::taskArrived(const Task& task, Time now, const Models& models) {
-    predictAndCache(task, models.likelyGroup(task.function), now, models, unfinished_.size() < mostPrecedentLists);
+    OwnerHistory& owner = byOwner_[ownerOf(task.user, task.function)];
+    ++owner.unfinished;
+    if (!owner.shared.empty() && owner.shared.front().arrivalsLeft > 0) {
+        --owner.shared.front().arrivalsLeft;
+    }
+    predictAndCache(owner, task, models.likelyGroup(task.function), now, models,
+                    unfinished_.size() < mostPrecedentLists);
 }
 
 void RunTimeModel::attemptStarted(const Task& task, GroupId group, Time now, const Models& models) {
-    if (cached(task.id, group, now) == nullptr) {
+    OwnerHistory& owner = byOwner_[ownerOf(task.user, task.function)];
+    const RunTimeDistribution* predicted = cached(task.id, group, now);
+    if (predicted == nullptr) {
         // The weights are trained on the precedents found at arrival, unless those were for other hardware.
         const auto entry = unfinished_.find(task.id);
-        predictAndCache(task, group, now, models, entry != unfinished_.end() && entry->second.group != group);
+        predicted = predictAndCache(owner, task, group, now, models,
+                                    entry != unfinished_.end() && entry->second.group != group);
     }
-    if (const RunTimeDistribution* predicted = cached(task.id, group, now)) {
-        std::vector<Running>& running = byOwner_[ownerOf(task.user, task.function)].running;
+    if (predicted != nullptr) {
+        std::vector<Running>& running = owner.running;
         std::erase_if(running, [&](const Running& other) { return other.task == task.id; });
         if (running.size() == runningOfOwner) {
             running.erase(running.begin());
@@ -296,6 +366,7 @@ void RunTimeModel::attemptEnded(const Task& task, GroupId group, Exit exit, doub
 void RunTimeModel::taskEnded(const Task& task, Time now) {
     OwnerHistory& history = byOwner_[ownerOf(task.user, task.function)];
     std::erase_if(history.running, [&](const Running& other) { return other.task == task.id; });
+    history.unfinished -= std::min(history.unfinished, 1U);
     const auto entry = unfinished_.extract(task.id);
     if (!entry || !entry.mapped().seconds) {
         return;
@@ -304,7 +375,6 @@ void RunTimeModel::taskEnded(const Task& task, Time now) {
     if (ended.precedents) {
         weights_.learn(*ended.precedents, *ended.seconds);
     }
-    ++history.results;
     addSample({TaskTraits(task, ended.group), now, ++serial_, static_cast<float>(*ended.seconds)});
 }
 
@@ -314,7 +384,13 @@ void RunTimeModel::addSample(const Sample& sample) {
         byLimit_.clear();
     }
     const TaskTraits& traits = sample.traits;
-    keepNewest(byOwner_[ownerOf(traits.user, traits.function)].samples, sample, samplesOfOwner);
+    hardware_.learn({.function = traits.function,
+                     .timeLimit = traits.limit > 0 ? fromSeconds(traits.limit) : forever,
+                     .inputSize = traits.inputSize},
+                    traits.group, sample.seconds);
+    OwnerHistory& owner = byOwner_[ownerOf(traits.user, traits.function)];
+    ++owner.results;
+    keepNewest(owner.samples, sample, samplesOfOwner);
     keepNewest(byShape_[traits.shape()], sample, samplesOfShape);
     if (traits.user) {
         keepNewest(byLimit_[traits.limit], sample, samplesOfLimit);

@@ -2,6 +2,7 @@
 
 #include "core/model/states.h"
 #include "core/model/task.h"
+#include "core/predict/hardware_model.h"
 #include "core/predict/precedent_weights.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -19,7 +20,8 @@ class Models;
 /// Tasks that are still running count too, for what they are now expected to take: short tasks finish first, so those
 /// that have finished would alone make a new batch look short.
 ///
-/// `models` supplies Delta's predictors, whose ratios carry a time over to other hardware or another input size.
+/// `models` supplies Delta's predictors, whose ratios carry a regular function's time over to another input size, or to
+/// other hardware on which it has run. Otherwise a time is carried over to other hardware by the HardwareModel.
 class RunTimeModel {
 public:
     /// What one user's saved tasks of one function in one group are filed under.
@@ -28,11 +30,16 @@ public:
     /// Nothing if the task has neither a limit nor a precedent.
     [[nodiscard]] std::optional<RunTimeDistribution> predict(const Task& task, GroupId group, Time now,
                                                              const Models& models) const;
-    /// How many of its owner's tasks have been learned from. A prediction made at a smaller count is out of date.
+    /// How many of its owner's tasks have been learned from, saved ones included. A prediction made at a smaller count
+    /// is out of date.
     [[nodiscard]] std::uint32_t resultsFor(const Task& task) const;
     /// False if the function's run times vary so widely, as those of "job" in a batch log do, that the ratio of a few
     /// recent ones says nothing of hardware or input size.
     [[nodiscard]] bool isRegular(FunctionId function) const;
+
+    [[nodiscard]] const HardwareModel& hardware() const { return hardware_; }
+    /// How many times longer the task takes in one group than in another.
+    [[nodiscard]] double timeRatio(const Task& task, GroupId in, GroupId over, const Models& models) const;
 
     void taskArrived(const Task& task, Time now, const Models& models);
     /// Not for an attempt that resumes from a checkpoint.
@@ -84,11 +91,22 @@ private:
         Time start;
         RunTimeDistribution predicted;
     };
+    /// The owner's latest prediction. While the owner has many unfinished tasks, a few more results change little, so
+    /// it serves for several tasks that are alike.
+    struct SharedPrediction {
+        Task task; ///< Without its details.
+        GroupId group;
+        RunTimeDistribution time;
+        std::uint32_t goodUntil = 0; ///< OwnerHistory::results.
+        std::uint32_t arrivalsLeft = 0;
+    };
     /// Oldest first.
     struct OwnerHistory {
         std::vector<Sample> samples;
         std::vector<Running> running;
         std::uint32_t results = 0;
+        std::uint32_t unfinished = 0;
+        std::vector<SharedPrediction> shared; ///< At most one; most owners never have any.
     };
     /// What is kept of an unfinished task, to learn from when it ends.
     struct Unfinished {
@@ -108,10 +126,15 @@ private:
     [[nodiscard]] std::vector<Precedent> precedents(const Task& task, GroupId group, Time now,
                                                     const Models& models) const;
     [[nodiscard]] const RunTimeDistribution* cached(TaskId task, GroupId group, Time now) const;
-    void predictAndCache(const Task& task, GroupId group, Time now, const Models& models, bool keepPrecedents);
+    [[nodiscard]] std::optional<RunTimeDistribution> shared(const OwnerHistory& owner, const Task& task, GroupId group,
+                                                            const Models& models) const;
+    /// Null if nothing is known of the task.
+    const RunTimeDistribution* predictAndCache(OwnerHistory& owner, const Task& task, GroupId group, Time now,
+                                               const Models& models, bool keepPrecedents);
     void addSample(const Sample& sample);
 
     PrecedentWeights weights_;
+    HardwareModel hardware_;
     absl::flat_hash_map<Owner, OwnerHistory> byOwner_;
     absl::flat_hash_map<Shape, std::vector<Sample>> byShape_;
     absl::flat_hash_map<float, std::vector<Sample>> byLimit_;

@@ -40,6 +40,10 @@ bool SimulationJob::step() {
     });
 }
 
+void SimulationJob::cancelForecastsOn(std::stop_token stop) {
+    run_->cancelForecastsWhen([stop = std::move(stop)] { return stop.stop_requested(); });
+}
+
 void SimulationJob::stop() {
     stopped_ = true;
     run_->simulation().driver().stop();
@@ -67,21 +71,36 @@ RunResult SimulationJob::runToEnd(const KeepGoing& keepGoing) {
         batch.clear();
     };
     Clock::time_point due = Clock::now() + progressPeriod;
+    bool stopping = false;
+    const auto askToStop = [&] {
+        due = Clock::now() + progressPeriod;
+        return stopping = stopping || (keepGoing && !keepGoing(recorder_.analysis().counts()));
+    };
+    // One forecast of a long queue can take seconds.
+    run_->cancelForecastsWhen([&] {
+        if (stopping || Clock::now() < due) {
+            return stopping;
+        }
+        if (recording.valid()) {
+            recording.wait();
+        }
+        return askToStop();
+    });
     for (std::size_t steps = 1; !done(); ++steps) {
         if (run_->stepAndKeep() >= eventsPerBatch) {
             takeBatch();
             recording = std::async(std::launch::async, recordBatch);
         }
-        if (steps % stepsPerClockCheck == 0 && Clock::now() >= due) {
+        if (stopping || (steps % stepsPerClockCheck == 0 && Clock::now() >= due)) {
             takeBatch();
             recordBatch();
-            due = Clock::now() + progressPeriod;
             recorder_.flushIfDue();
-            if (keepGoing && !keepGoing(recorder_.analysis().counts()) && !done()) {
+            if (askToStop() && !done()) {
                 stop();
             }
         }
     }
+    run_->cancelForecastsWhen({});
     takeBatch();
     recordBatch();
     return finish();

@@ -2,6 +2,8 @@
 
 #include "core/run/simulations.h"
 
+#include <stop_token>
+
 namespace signalbox {
 
 class SimulatedRun;
@@ -20,6 +22,8 @@ public:
 
     /// Handles the next instant, and returns whether a task arrived, started or ended in it.
     bool step();
+    /// Forecasts, what-ifs included, are abandoned once a stop is requested. Any thread may request it.
+    void cancelForecastsOn(std::stop_token stop);
     /// Ends every task that is unfinished.
     void stop();
     RunResult runToEnd(const KeepGoing& keepGoing);

@@ -20,10 +20,12 @@ public:
           job_(std::make_unique<SimulationJob>(inputs, std::move(options.record))), clock_(job_->now()) {
         status_.info = job_->recorder().info();
         setHistory(job_->recorder().history());
+        job_->cancelForecastsOn(stopping_.get_token());
         publishFrame();
         thread_ = std::jthread([this](const std::stop_token& stop) {
             // At full speed it would take a core from the window.
             lowerThisThread(ThreadPriority::Low);
+            const std::stop_callback cancelForecasts(stop, [this] { stopping_.request_stop(); });
             serve(stop);
         });
     }
@@ -38,6 +40,9 @@ public:
     }
 
     std::future<void> send(RunRequest request) override {
+        if (std::holds_alternative<request::StopRun>(request)) {
+            stopping_.request_stop();
+        }
         return post<void>([this, request = std::move(request)](const auto& promise) {
             handleRequest(request);
             // Whoever waits for the answer then finds its effect in the snapshot.
@@ -220,6 +225,7 @@ private:
     std::vector<std::function<void()>> inbox_;
     bool inboxClosed_ = false;
 
+    std::stop_source stopping_;
     std::jthread thread_;
 };
 

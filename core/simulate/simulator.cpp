@@ -152,6 +152,12 @@ std::uint32_t Simulator::addJob(const Launch& launch) {
     return slot;
 }
 
+void Simulator::reserve(std::size_t tasks) {
+    constexpr std::size_t mostWorthReserving = 256;
+    jobs_.reserve(std::min(tasks, mostWorthReserving));
+    slotOf_.reserve(jobs_.capacity());
+}
+
 void Simulator::adopt(const Launch& launch, Time started, double done, Time asOf) {
     const std::uint32_t slot = addJob(launch);
     Job& job = jobs_[slot];

@@ -31,6 +31,8 @@ public:
         ready_.emplace_back(std::forward<What>(report));
     }
 
+    /// Makes room for the jobs of a run that has so many tasks.
+    void reserve(std::size_t tasks);
     /// Takes over an attempt that started at `started`, and has `done` of its task behind it as of `asOf`.
     void adopt(const Launch& launch, Time started, double done, Time asOf);
     /// Takes over an attempt that a batch system will start at `start`.

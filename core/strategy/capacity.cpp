@@ -134,12 +134,17 @@ void Capacity::refreshIndex() const {
     changed_.clear();
 }
 
-NodeId Capacity::firstFit(const Resources& need, NodeId from) const {
-    if (from.index() >= ledger_.nodeCount()) {
-        return {};
+NodeId Capacity::firstFit(const Resources& need, NodeId from, NodeId end) const {
+    constexpr std::size_t fewNodes = 16;
+    const std::size_t stop = std::min<std::size_t>(end.index(), ledger_.nodeCount());
+    const std::size_t tried = from.index() + fewNodes >= stop ? stop : from.index() + 1;
+    for (std::size_t node = from.index(); node < tried; ++node) {
+        if (free(NodeId(node)).covers(need)) {
+            return NodeId(node);
+        }
     }
-    if (free(from).covers(need)) {
-        return from;
+    if (tried == stop) {
+        return {};
     }
     if (!changed_.empty()) {
         refreshIndex();
@@ -149,7 +154,7 @@ NodeId Capacity::firstFit(const Resources& need, NodeId from) const {
     for (std::size_t i = leaves + from.index();;) {
         if (most_[i].covers(need)) {
             if (i >= leaves) {
-                return NodeId(i - leaves);
+                return i - leaves < stop ? NodeId(i - leaves) : NodeId();
             }
             i *= 2;
         } else {

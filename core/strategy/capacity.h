@@ -52,8 +52,9 @@ public:
     [[nodiscard]] Bytes farFree(NodeId node) const;
     [[nodiscard]] bool overdrawn(NodeId node) const;
 
-    /// The lowest-numbered node from `from` on that has `need` free, whatever the state of its endpoint; or none.
-    [[nodiscard]] NodeId firstFit(const Resources& need, NodeId from = NodeId(0)) const;
+    /// The lowest-numbered node from `from` on, and before `end` if that is given, that has `need` free, whatever the
+    /// state of its endpoint; or none.
+    [[nodiscard]] NodeId firstFit(const Resources& need, NodeId from = NodeId(0), NodeId end = {}) const;
 
 private:
     struct Pool {

@@ -30,6 +30,7 @@ void rebuildProjection(const State& state, EndpointId id, const Visit& visit) {
     const EndpointInfo& info = (*state.catalog)[id];
     const Duration latency = state.models->latency(id);
     const Time ready = after(state.now, launchLeft(state, id));
+    state.visits += 2 * (endpoint.active.size() + endpoint.queue.size());
     endpoint.projection.reset(ready, info.perNode * info.nodes);
     for (const AttemptId attemptId : endpoint.active) {
         const TaskState& task = state.tasks[attemptId.task];
@@ -68,10 +69,15 @@ Duration launchLeft(const State& state, EndpointId endpoint) {
     return current.warmth == Warmth::Cold ? launch : std::chrono::abs(current.warmingSince + launch - state.now);
 }
 
+Duration coldStartLeft(const State& state, const Task& task, EndpointId endpoint) {
+    return launchLeft(state, endpoint) + state.models->latency(endpoint) + importsLeft(state, task, endpoint);
+}
+
 Duration transferLeft(const State& state, const Task& task, EndpointId endpoint) {
     if (task.details().files.empty()) {
         return {};
     }
+    state.visits += 8 * task.details().files.size();
     const SiteId site = (*state.catalog)[endpoint].siteId;
     const Replicas::Missing missing = state.replicas->missing(*state.catalog, task, site, state.syncLevel);
     Duration longest = std::max(missing.underWayDue, state.now) - state.now;
@@ -127,16 +133,16 @@ void projectEndpoint(const State& state, EndpointId endpoint,
 }
 
 FinishEstimate estimateFinish(const State& state, const Task& task, EndpointId endpoint) {
-    const Duration launch = launchLeft(state, endpoint);
+    state.visits += 2;
     FinishEstimate estimate{
         .endpoint = endpoint,
-        .coldStart = launch + state.models->latency(endpoint) + importsLeft(state, task, endpoint),
+        .coldStart = coldStartLeft(state, task, endpoint),
         .transfer = transferLeft(state, task, endpoint),
         .run = state.models->runTime(task, state.groupOf(endpoint)),
     };
     if (!isIdleFor(state, task, endpoint) && !fitsBeforeFiles(state, task, estimate)) {
         const Time start = queueProjectionOf(state, endpoint).startOf(task.request);
-        estimate.queue = std::max(start - state.now - launch, Duration{});
+        estimate.queue = std::max(start - state.now - launchLeft(state, endpoint), Duration{});
     }
     return estimate;
 }

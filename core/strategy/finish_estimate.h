@@ -24,6 +24,8 @@ FinishEstimate estimateFinish(const State& state, const Task& task, EndpointId e
 
 /// How long until the endpoint has nodes, if it were asked now.
 Duration launchLeft(const State& state, EndpointId endpoint);
+/// See FinishEstimate::coldStart.
+Duration coldStartLeft(const State& state, const Task& task, EndpointId endpoint);
 /// How long until the task's inputs are all at the endpoint's site. Copies from different sites go side by side.
 Duration transferLeft(const State& state, const Task& task, EndpointId endpoint);
 /// The predicted run time; for a function not yet measured in that group, a stand-in that lets queues be compared.

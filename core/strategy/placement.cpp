@@ -38,14 +38,8 @@ public:
             return std::nullopt;
         }
         if (!wide) {
-            for (NodeId node = capacity_.firstFit(task_.request); node;) {
-                const EndpointId endpoint = catalog_.endpointOf(node);
-                const bool open = allowed(endpoint);
-                if (open && room(node).covers(task_.request)) {
-                    return onOneNode(node);
-                }
-                node =
-                    capacity_.firstFit(task_.request, open ? NodeId(node.index() + 1) : catalog_[endpoint].endNode());
+            if (const NodeId node = task_.partition ? firstInPartition() : firstInAll()) {
+                return onOneNode(node);
             }
             if (!state_.functionOf(task_).training) {
                 return std::nullopt;
@@ -60,13 +54,51 @@ public:
             return std::nullopt;
         }
         if (task_.nodes <= 1 && endpoint.perNode.covers(task_.request)) {
-            const NodeId node = capacity_.firstFit(task_.request, endpoint.firstNode);
-            return node && node < endpoint.endNode() ? std::optional(onOneNode(node)) : std::nullopt;
+            const NodeId node = firstFrom(task_.request, endpoint.firstNode, endpoint.endNode());
+            return node ? std::optional(onOneNode(node)) : std::nullopt;
         }
         return across(std::span(&id, 1));
     }
 
 private:
+    /// The first node before `end` that has room for `need`, or none.
+    [[nodiscard]] NodeId firstFrom(const Resources& need, NodeId node, NodeId end) const {
+        for (; node < end; node = NodeId(node.index() + 1)) {
+            state_.visits += 2;
+            node = capacity_.firstFit(need, node, end);
+            if (!node || room(node).covers(need)) {
+                return node;
+            }
+        }
+        return {};
+    }
+
+    [[nodiscard]] NodeId firstInAll() const {
+        const NodeId end(catalog_.nodeCount());
+        NodeId node = firstFrom(task_.request, NodeId(0), end);
+        while (node && !allowed(catalog_.endpointOf(node))) {
+            node = firstFrom(task_.request, catalog_[catalog_.endpointOf(node)].endNode(), end);
+        }
+        return node;
+    }
+
+    [[nodiscard]] NodeId firstInPartition() const {
+        constexpr std::size_t worthIndexing = 32;
+        const std::vector<EndpointId>& members = catalog_.members(task_.partition);
+        if (members.size() > worthIndexing && 4 * members.size() > state_.endpoints.size()) {
+            return firstInAll();
+        }
+        for (const EndpointId id : members) {
+            ++state_.visits;
+            if (capacity_.free(id).covers(task_.request) && allowed(id)) {
+                if (const NodeId node = firstFrom(task_.request, catalog_[id].firstNode, catalog_[id].endNode())) {
+                    return node;
+                }
+            }
+        }
+        return {};
+    }
+
     [[nodiscard]] bool allowed(EndpointId endpoint) const {
         if (limits_.includeOutOfService) {
             return state_.suits(endpoint, task_) && state_.endpoints[endpoint].service != Service::Removed;
@@ -77,12 +109,9 @@ private:
     }
 
     [[nodiscard]] Resources room(NodeId node) const {
-        if (limits_.caps != nullptr) {
-            if (const auto cap = limits_.caps->find(node); cap != limits_.caps->end()) {
-                return eachMin(cap->second, capacity_.free(node));
-            }
-        }
-        return capacity_.free(node);
+        const auto cap = std::ranges::lower_bound(limits_.caps, node, {}, &NodeRoom::node);
+        return cap != limits_.caps.end() && cap->node == node ? eachMin(cap->room, capacity_.free(node))
+                                                              : capacity_.free(node);
     }
 
     [[nodiscard]] Allocation onOneNode(NodeId node) const {
@@ -95,7 +124,8 @@ private:
 
     template <typename Endpoints>
     [[nodiscard]] std::optional<Allocation> acrossAllowed(Endpoints&& endpoints) const {
-        std::vector<EndpointId> open;
+        state_.visits += 10;
+        absl::InlinedVector<EndpointId, 8> open;
         Resources free;
         for (const EndpointId endpoint : std::forward<Endpoints>(endpoints)) {
             if (allowed(endpoint)) {
@@ -134,7 +164,9 @@ private:
             return serverAndWorker(*training, nodesWith(eachMin(training->server, training->worker), endpoints));
         }
         if (task_.nodes > 0) {
-            return evenly(nodesWith(sliceOf(task_.request, task_.nodes - 1, task_.nodes, task_.nodes), endpoints));
+            const Resources smallest = sliceOf(task_.request, task_.nodes - 1, task_.nodes, task_.nodes);
+            return evenly(smallest * task_.nodes == task_.request ? nodesWith(smallest, endpoints, task_.nodes)
+                                                                  : nodesWith(smallest, endpoints));
         }
         // The task is cut at its GPUs, or else its CPUs, and the other resources follow in proportion.
         const double cuts = task_.request.gpus > Gpus{} ? task_.request.gpus.value() : task_.request.cpus.value();
@@ -142,14 +174,14 @@ private:
         return onFewest(pieces, nodesWith(sliceOf(task_.request, 0, 1, pieces), endpoints));
     }
 
-    [[nodiscard]] std::vector<NodeId> nodesWith(const Resources& need, std::span<const EndpointId> endpoints) const {
+    [[nodiscard]] std::vector<NodeId> nodesWith(const Resources& need, std::span<const EndpointId> endpoints,
+                                                std::size_t enough = std::numeric_limits<std::size_t>::max()) const {
         std::vector<NodeId> nodes;
         for (const EndpointId id : endpoints) {
             const EndpointInfo& endpoint = catalog_[id];
-            for (std::size_t offset = 0; offset < endpoint.nodes; ++offset) {
-                if (room(endpoint.node(offset)).covers(need)) {
-                    nodes.push_back(endpoint.node(offset));
-                }
+            for (NodeId node = firstFrom(need, endpoint.firstNode, endpoint.endNode()); node && nodes.size() < enough;
+                 node = firstFrom(need, NodeId(node.index() + 1), endpoint.endNode())) {
+                nodes.push_back(node);
             }
         }
         return nodes;
@@ -239,8 +271,18 @@ std::optional<Allocation> place(const State& state, const Capacity& capacity, co
     return RoomSearch(state, capacity, task.task, limits).anywhere(task.wide);
 }
 
-std::optional<Allocation> placeOn(const State& state, const Capacity& capacity, const Task& task, EndpointId endpoint) {
-    return RoomSearch(state, capacity, task, {}).within(endpoint);
+std::optional<Allocation> placeOn(const State& state, const Capacity& capacity, const Task& task, EndpointId endpoint,
+                                  const Limits& limits) {
+    return RoomSearch(state, capacity, task, limits).within(endpoint);
+}
+
+LeastRoom leastRoomFor(const State& state, const TaskState& task) {
+    const std::int64_t nodes = task.task.nodes;
+    if (state.functionOf(task.task).training || (task.wide && nodes == 0)) {
+        return {.nodes = 0};
+    }
+    return task.wide ? LeastRoom{nodes, sliceOf(task.task.request, nodes - 1, nodes, nodes)}
+                     : LeastRoom{1, task.task.request};
 }
 
 bool fitsEndpoint(const State& state, const TaskState& task, EndpointId endpoint) {

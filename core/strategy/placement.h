@@ -7,10 +7,15 @@
 
 namespace signalbox {
 
+struct NodeRoom {
+    NodeId node;
+    Resources room;
+};
+
 /// Narrows a search for room.
 struct Limits {
-    /// Nodes on which less than all the free room may be used.
-    const absl::flat_hash_map<NodeId, Resources>* caps = nullptr;
+    /// Nodes on which less than all the free room may be used, in order of node.
+    std::span<const NodeRoom> caps;
     /// Leave out endpoints that have an attempt of this task.
     bool awayFromOwnAttempts = false;
     /// Count endpoints that are dead, drained or blocked, which may come back.
@@ -24,7 +29,15 @@ std::optional<Allocation> place(const State& state, const Capacity& capacity, co
                                 const Limits& limits = {});
 
 /// Within one endpoint, whatever its state.
-std::optional<Allocation> placeOn(const State& state, const Capacity& capacity, const Task& task, EndpointId endpoint);
+std::optional<Allocation> placeOn(const State& state, const Capacity& capacity, const Task& task, EndpointId endpoint,
+                                  const Limits& limits = {});
+
+/// A necessary condition for placing a task: so many nodes each have this much room.
+struct LeastRoom {
+    std::int64_t nodes = 1;
+    Resources each;
+};
+LeastRoom leastRoomFor(const State& state, const TaskState& task);
 
 /// True if the task could run on this endpoint alone, were it idle.
 bool fitsEndpoint(const State& state, const TaskState& task, EndpointId endpoint);

@@ -57,6 +57,9 @@ struct State {
     std::vector<EndpointId> batchEndpoints;
     /// When a batch system expects to start its pending attempts, for those of which it has said so.
     absl::flat_hash_map<AttemptId, Time> batchStarts;
+    /// Counts the nodes, queue entries and attempts that decisions have looked at in this instant: a measure of its
+    /// cost that does not depend on the machine.
+    mutable std::uint64_t visits = 0;
 
     /// True if a real batch system decides when, and on which nodes, the endpoint's attempts start.
     [[nodiscard]] bool isBatch(EndpointId endpoint) const {

@@ -143,6 +143,29 @@ private Q_SLOTS:
         QVERIFY(run.ranEachOnce());
     }
 
+    void autoLeavesNothingPendingBesideAnIdleCpu() {
+        BatchRun run("auto", 20, true);
+        run.cluster.open = false;
+        run.runFor(200);
+        QVERIFY(run.ranEachOnce());
+        // Five ticks a task, and one more for each of the four that must first be taken back.
+        QVERIFY2(run.cluster.ticks <= 110, std::to_string(run.cluster.ticks).c_str());
+    }
+
+    void onePersonsLiveBatchPutsLongTasksFirst() {
+        for (const char* other : {"ann", "bob"}) {
+            ScenarioBuilder builder("", {{"heartbeat_timeout", "1d"}});
+            builder.endpoint("unused", 0.5);
+            builder.endpoint("here");
+            builder.add({.limit = 10, .function = "short", .user = "ann"});
+            builder.add({.limit = 1000, .function = "long", .user = other});
+            TickingCluster cluster;
+            Driver driver({builder.inputs().scenario(), Mode::Live}, findStrategy("auto"), cluster, Time());
+            driver.step(Time());
+            QCOMPARE(cluster.starts.begin()->first, TaskId(other == std::string_view("ann") ? 1 : 0));
+        }
+    }
+
     void drainingTakesBackPendingJobs() {
         BatchRun run("round-robin", 30, true);
         run.runFor(2);

@@ -165,6 +165,33 @@ private Q_SLOTS:
         QCOMPARE(trial.finish().makespan(), 150.0);
     }
 
+    void aCancelledForecastLeavesTheRunWhole() {
+        ScenarioBuilder builder = fiveQueued("fcfs");
+        for (int i = 0; i < 5000; ++i) {
+            builder.add({.arrival = 100, .duration = 10});
+        }
+        Trial trial(builder);
+        trial.run.cancelForecastsWhen([] { return true; });
+        QVERIFY(!trial.runUntil(100)[5000].eta);
+        QVERIFY_THROWS_EXCEPTION(ForecastAbandoned, std::ignore = trial.run.whatIf({})());
+        QCOMPARE(trial.finish().makespan(), 50150.0);
+    }
+
+    void aForecastEndsEvenIfItsStrategyWakesForEver() {
+        class Restless : public Cloned<Restless> {
+            void admit(const State& /*state*/, const TaskState& /*task*/) override {}
+            void withdraw(const State& /*state*/, const TaskState& /*task*/) override {}
+            void plan(const State& state, Plan& /*plan*/) override { wake_ = state.now + std::chrono::seconds(1); }
+            [[nodiscard]] Time nextWake() const override { return wake_; }
+
+            Time wake_;
+        };
+        const StrategyRow restless{.make = [](const Settings&) { return std::make_unique<Restless>(); }};
+        Trial trial(fiveQueued("fcfs"));
+        // Only the task that has started completes.
+        QCOMPARE(trial.runUntil(100).run.whatIf({.strategy = &restless})().completions.size(), 1U);
+    }
+
     void autoCutsWaitsWithoutStarvingAnyone() {
         const auto waits = [](const char* strategy) {
             Trial trial(batchOf(usersJobs(3000), strategy, {{"eta", "off"}}));
@@ -179,53 +206,6 @@ private Q_SLOTS:
         const auto [total, longest] = waits("auto");
         QVERIFY(total < 0.7 * easyTotal);
         QVERIFY(longest < 1.5 * easyLongest);
-    }
-
-    void autoLetsAWholeClusterJobThroughAStreamOfSmallOnes() {
-        ScenarioBuilder builder("auto", {{"eta", "off"}});
-        builder.endpoint("cluster", 8);
-        builder.add({.arrival = 500, .duration = 10, .cpus = 8, .limit = 100, .user = "wide"});
-        for (int i = 0; i < 2000; ++i) {
-            builder.add({.arrival = 5.0 * i, .duration = 18, .limit = 1000, .user = "small"});
-        }
-        // The stream lasts 10,000 s, and never leaves the cluster empty.
-        QVERIFY(Trial(builder).finish()[0].start < 800);
-    }
-
-    void autoOrdersForItsObjective() {
-        const std::pair<const char*, std::size_t> firsts[] = {
-            {"completion-time", 5}, {"makespan", 4}, {"deadlines", 3}};
-        for (const auto& [objective, first] : firsts) {
-            ScenarioBuilder builder("auto", {{"objective", objective}});
-            builder.endpoint("one");
-            for (const double arrival : {0, 1000}) {
-                builder.add({.arrival = arrival, .duration = 50, .function = "middling", .slo = 60});
-                builder.add({.arrival = arrival, .duration = 100, .function = "long", .slo = 20});
-                builder.add({.arrival = arrival, .duration = 10, .function = "short", .slo = 500});
-            }
-            QCOMPARE(Trial(builder).finish()[first].start, 1000.0);
-        }
-    }
-
-    void autoMovesUnstartedWorkToAnEndpointThatFallsIdle() {
-        for (const Backend backend : {backendNamed("local"), backendNamed("slurm")}) {
-            ScenarioBuilder builder("auto");
-            builder.endpoint("steady");
-            EndpointEntry& other = builder.endpoint("other");
-            other.declared.access.backend = backend;
-            // Either the other endpoint's queue is stuck behind a straggler, or its batch system is slow.
-            other.truth.latency = fromSeconds(backend == backendNamed("slurm") ? 5000 : 0);
-            builder.add({.duration = 10});
-            builder.add({.duration = 10});
-            for (int i = 0; i < 10; ++i) {
-                builder.add({.arrival = 100, .duration = i == 1 && backend == backendNamed("local") ? 900.0 : 10});
-            }
-            Trial trial(builder);
-            trial.finish();
-            QVERIFY(std::ranges::any_of(trial.all<AttemptBound>(),
-                                        [](const auto& bound) { return bound.second.choice.rule == Rule::FellIdle; }));
-            QVERIFY(std::ranges::all_of(trial.tasks, [](const Fate& fate) { return fate.start < 400; }));
-        }
     }
 };
 

@@ -89,6 +89,26 @@ private Q_SLOTS:
         QCOMPARE(std::set<std::string>(ran.begin(), ran.end()).size(), 14U);
     }
 
+    void workRunsHereWhileTheClusterIsFull() {
+        const Scratch start;
+        const std::string others =
+            cluster_->run("sbatch", {"--parsable", "-N2", "--exclusive", "-o", "/dev/null", "--wrap", "sleep 600"});
+        QVERIFY(awaitJobs("RUNNING", 1));
+        std::string scenario =
+            fmt::format("endpoints: [{{name: main, {}}}, {{name: here, cpus: 8}}]\ntasks:\n", cluster_->fields());
+        for (int id = 1; id <= 24; ++id) {
+            // Each waits until eight have started, which happens only if all the CPUs here are used at once.
+            scenario += "  - {command: 'echo $SIGNALBOX_TASK >>ran; until test $(wc -l <ran) -ge 8; do sleep 0.1; "
+                        "done; sleep 1'}\n";
+        }
+        start.write("s.yaml", scenario);
+        const int status = runLine(start, "run s.yaml --live --session s.signalbox").status;
+        cluster_->run("scancel", {others.c_str()});
+        QCOMPARE(status, 0);
+        QCOMPARE(linesOf(start.path("ran")).size(), 24U);
+        QVERIFY(awaitJobs("PENDING", 0) && awaitJobs("RUNNING", 0));
+    }
+
     void aDeclaredPartOfTheClusterIsNotExceeded() {
         for (const char* size : {"cpus: 4", "nodes: 2, memory: 1G"}) {
             const Scratch start;

@@ -28,17 +28,10 @@ const StrategyRow& specialistFor(WorkKind kind) {
                                                    : (kind == WorkKind::Interleaving ? "muri-l" : "far-variable"));
 }
 
-/// True if it matters where a task runs, and not only when.
-bool endpointsDiffer(const Catalog& catalog) {
-    return catalog.groups().size() > 1 || std::ranges::any_of(catalog.endpoints(), [&](const EndpointInfo& endpoint) {
-               return endpoint.siteId != catalog.endpoints().front().siteId || endpoint.launchTime > Duration{};
-           });
-}
-
 /// Hands the run to the strategy that suits the work in hand, and to a general one once the work turns out mixed.
 class Auto : public Cloned<Auto> {
 public:
-    Auto(Objective objective, const Settings& settings)
+    Auto(std::optional<Objective> objective, const Settings& settings)
         : objective_(objective), settings_(std::make_shared<Settings>(settings)) {}
 
     void admit(const State& state, const TaskState& task) override {
@@ -85,30 +78,16 @@ private:
 
     void chooseStrategy(const State& state, Plan& plan) {
         const std::vector<TaskId> ids = state.tasks.ids();
-        const auto any = [&](auto test) {
-            return std::ranges::any_of(ids, [&](TaskId id) { return test(state.tasks[id]); });
-        };
         const WorkKind first = kindOf(state, state.tasks[ids.front()].task);
+        const bool mixed =
+            std::ranges::any_of(ids, [&](TaskId id) { return kindOf(state, state.tasks[id].task) != first; });
         const bool handedOverBefore = kind_ != WorkKind::General;
-        kind_ = handedOverBefore || any([&](const TaskState& task) { return kindOf(state, task.task) != first; })
-                    ? WorkKind::General
-                    : first;
+        kind_ = handedOverBefore || mixed ? WorkKind::General : first;
         needs_ = kind_ == WorkKind::General ? Needs{} : specialistFor(kind_).needs;
         needs_.runTimes = true; // Work that turns out mixed goes to the learned queue.
-        std::string name = "learned-queue";
-        if (kind_ != WorkKind::General) {
-            name = specialistFor(kind_).name;
-            inner_ = specialistFor(kind_).make(*settings_);
-        } else if (objective_ != Objective::Deadlines && endpointsDiffer(*state.catalog) &&
-                   !any([](const TaskState& task) { return task.wide || task.task.user; })) {
-            // Rebalancing predicts by function and group, which suits function calls but not users' batch jobs.
-            name = "rebalancing";
-            inner_ = makeRebalancing();
-            needs_.runTimes = false;
-        } else {
-            inner_ = makeLearnedQueue(objective_);
-        }
-        plan.sample({.name = "auto: " + name});
+        const bool general = kind_ == WorkKind::General;
+        inner_ = general ? makeLearnedQueue(objective_) : specialistFor(kind_).make(*settings_);
+        plan.sample({.name = "auto: " + (general ? "learned-queue" : specialistFor(kind_).name)});
         for (const TaskId id : ids) {
             const TaskState& task = state.tasks[id];
             for (const AttemptState& attempt : task.attempts) {
@@ -122,7 +101,7 @@ private:
         }
     }
 
-    Objective objective_;
+    std::optional<Objective> objective_;
     std::shared_ptr<const Settings> settings_;
     WorkKind kind_ = WorkKind::General;
     Needs needs_{.runTimes = true};
@@ -132,18 +111,22 @@ private:
 } // namespace
 
 StrategyRow autoRow() {
-    const SettingSpec objective{"objective",
-                                SettingKind::Choice,
-                                "completion-time",
-                                "What to make small: mean completion time, the makespan, or missed deadlines.",
-                                {"completion-time", "makespan", "deadlines"}};
+    const SettingSpec objective{
+        "objective",
+        SettingKind::Choice,
+        "",
+        "What to make small: mean completion time, the makespan, or missed deadlines. By "
+        "default, the makespan in a live run of one person's tasks, and otherwise completion time.",
+        {"completion-time", "makespan", "deadlines"}};
     return {.name = "auto",
             .family = "Signalbox",
             .summary = "Orders and places tasks by what it has learned, for the objective chosen, and hands special "
                        "workloads to the strategy made for them.",
             .settings = {objective},
             .make = [objective](const Settings& settings) {
-                return std::make_unique<Auto>(objective.choice<Objective>(settings), settings);
+                return std::make_unique<Auto>(
+                    objective.given(settings) ? std::optional(objective.choice<Objective>(settings)) : std::nullopt,
+                    settings);
             }};
 }
 

@@ -1,4 +1,6 @@
+#include "core/strategy/auto/alike_tasks.h"
 #include "core/strategy/auto/auto.h"
+#include "core/strategy/auto/endpoint_choice.h"
 #include "core/strategy/batch/queueing.h"
 
 namespace signalbox {
@@ -7,7 +9,7 @@ namespace {
 // Times here are multiples of the workload's mean run time, so the rules suit seconds as well as days.
 
 /// The most that a task is moved up the queue: this many run times, plus this share of the longest present wait.
-constexpr double headStartRuns = 6;
+constexpr double headStartRuns = 12;
 constexpr double headStartShare = 0.5;
 /// A task may be backfilled if it would end in time at some quantile of its predicted run time. The quantile rises
 /// from the first of these to the second as the head of the queue waits for `runsUntilCautious` run times.
@@ -16,116 +18,256 @@ constexpr double cautiousQuantile = 0.9;
 constexpr double runsUntilCautious = 8;
 /// Once the same task has been blocked at the head for this many run times, tasks are backfilled only if their time
 /// limits prove that they cannot delay it.
-constexpr double runsUntilLimitsOnly = 5;
+constexpr double runsUntilLimitsOnly = 10;
+/// That time shrinks to this many as the head's whole wait nears this share of the longest that any task has had.
+constexpr double leastRunsUntilLimitsOnly = 2;
+constexpr double shareOfLongestWait = 0.7;
+
+/// The most tasks that one pass holds back for a better endpoint, or considers moving in vain.
+constexpr std::size_t mostHeldBack = 32;
 
 /// A task queues as if it had arrived earlier, by a head start that follows from the objective. The head start is less
 /// than the oldest task's wait once that is long, so nothing starves; and no rank ever changes.
 ///
 /// Running tasks are assumed to take their limits. That makes the head's reservation one that it can count on, and
 /// leaves a wide window, into which tasks are backfilled on their predicted times.
+///
+/// A task is bound to an endpoint only when there is room for it, so there are no queues to even out.
 class LearnedQueue : public Cloned<LearnedQueue, QueueingStrategy> {
 public:
-    explicit LearnedQueue(Objective objective)
+    explicit LearnedQueue(std::optional<Objective> objective)
         : Cloned(Backfill::ShortestFirst,
                  objective == Objective::Deadlines ? Rule::EarliestDeadline : Rule::HighestPriority),
           objective_(objective) {}
 
     void admit(const State& state, const TaskState& task) override {
-        predict(state, task.task);
         longestSlo_ = task.task.slo == forever ? longestSlo_ : std::max(longestSlo_, task.task.slo);
-        for (byAdmission_.push(task.task.id); !state.tasks.findWaiting(byAdmission_[0]);) {
-            byAdmission_.erase();
+        if (const TaskId ahead = alike_.join(state, task)) {
+            joinedLines_.emplace_back(task.task.id, ahead);
+        } else {
+            enqueueFirst(state, task, runs_.predict(state, task.task));
         }
-        QueueingStrategy::admit(state, task);
     }
 
     void withdraw(const State& state, const TaskState& task) override {
-        QueueingStrategy::withdraw(state, task);
-        forget(state, task.task, std::nullopt);
+        if (alike_.isFirst(task.task.id)) {
+            QueueingStrategy::withdraw(state, task);
+        }
+        leaveLine(state, task);
+        runs_.forget(task.task.id);
     }
 
     void adopt(const State& state, const TaskState& task, const AttemptState& attempt) override {
-        predict(state, task.task);
+        runs_.predict(state, task.task);
+        unstarted_.push_back(attempt.id);
         QueueingStrategy::adopt(state, task, attempt);
     }
 
     void released(const State& state, const TaskState& task, const AttemptState& attempt, Exit exit) override {
         QueueingStrategy::released(state, task, attempt, exit);
-        const bool timed = (exit == Exit::Succeeded || exit == Exit::TimedOut) && attempt.since <= state.now;
-        forget(state, task.task, timed ? std::optional(toSeconds(state.now - attempt.since)) : std::nullopt);
+        endpoints_.roomFreed(state, attempt.allocation);
+        runs_.forget(task.task.id);
+        if ((exit == Exit::Succeeded || exit == Exit::TimedOut) && attempt.since <= state.now && !state.forecasting) {
+            runs_.learn(state, task.task, state.now - attempt.since);
+        }
     }
 
     void plan(const State& state, Plan& plan) override {
-        // Tasks that queued before anything was known of them are ranked again whenever the number of finished tasks
-        // has doubled.
-        if (anyUnknown_ && finished_ >= nextReview_ && !state.forecasting) {
-            nextReview_ = 2 * finished_;
-            anyUnknown_ = false;
-            for (const TaskId id : state.tasks.ids()) {
-                if (state.tasks.findWaiting(id) && !predictions_.contains(id)) {
-                    QueueingStrategy::withdraw(state, state.tasks[id]);
-                    predict(state, state.tasks[id].task);
-                    QueueingStrategy::admit(state, state.tasks[id]);
-                }
+        rankUnknownAgain(state);
+        endpoints_.update(state);
+        // Room that a task gives way on may not be taken after all, so a second sweep offers it again.
+        gaveWay_ = false;
+        for (const bool first : {true, false}) {
+            if (mayGiveWay_ = first; first || gaveWay_) {
+                nextWake_ = never;
+                heldBack_ = 0;
+                QueueingStrategy::plan(state, plan);
             }
         }
-        QueueingStrategy::plan(state, plan);
+        moveUnstarted(state, plan);
+        for (const auto& [id, ahead] : joinedLines_) {
+            if (plan.explained() && state.tasks.findWaiting(id) && !alike_.isFirst(id)) {
+                plan.wait(id, {.cause = WaitCause::Behind, .other = ahead});
+            }
+        }
+        joinedLines_.clear();
     }
+
+    [[nodiscard]] Time nextWake() const override { return nextWake_; }
 
 private:
-    void predict(const State& state, const Task& task) {
-        const std::optional<RunTimeDistribution> prediction =
-            state.models->predictRunTime(task, state.models->likelyGroup(task.function), state.now);
-        if (prediction) {
-            predictions_[task.id] = *prediction;
-        }
-        anyUnknown_ = anyUnknown_ || !prediction;
+    void enqueueFirst(const State& state, const TaskState& task, bool predicted) {
+        anyUnknown_ = anyUnknown_ || !predicted;
+        alike_.setWork(task.task.id, runs_.seconds(task.task).value_or(runs_.meanSeconds()) *
+                                         dominantShare(*state.catalog, task.task.request));
+        QueueingStrategy::admit(state, task);
     }
 
-    void forget(const State& state, const Task& task, std::optional<double> seconds) {
-        constexpr double tasksRemembered = 2000;
-        predictions_.erase(task.id);
-        blockedSince_.erase(task.id);
-        if (seconds && !state.forecasting) {
-            const double weight = 1 / std::min(static_cast<double>(++finished_), tasksRemembered);
-            meanSeconds_ += (std::max(*seconds, 1e-3) - meanSeconds_) * weight;
-            meanShare_ += (std::max(dominantShare(*state.catalog, task.request), 1e-9) - meanShare_) * weight;
+    void leaveLine(const State& state, const TaskState& task) {
+        if (!waits_.empty()) {
+            waits_.erase(task.task.id);
+        }
+        if (const TaskId id = alike_.leave(state, task)) {
+            const TaskState& next = state.tasks[id];
+            enqueueFirst(state, next, runs_.predictLike(state, next.task, task.task.id));
         }
     }
 
-    /// Its limit, if nothing is known of it.
-    [[nodiscard]] Duration quantileOf(const Task& task, double level) const {
-        const auto prediction = predictions_.find(task.id);
-        return prediction == predictions_.end() ? task.timeLimit : fromSeconds(prediction->second.quantile(level));
+    void dequeued(const State& state, const TaskState& task) override {
+        if (state.endpoints.size() > 1) {
+            unstarted_.push_back(task.attempts.back().id);
+        }
+        longestWait_ = std::max(longestWait_, state.now - task.task.arrival);
+        leaveLine(state, task);
+    }
+
+    /// Tasks that queued before anything was known of them are ranked again whenever the results have doubled.
+    void rankUnknownAgain(const State& state) {
+        if (!anyUnknown_ || runs_.results() < nextReview_ || state.forecasting) {
+            return;
+        }
+        nextReview_ = 2 * runs_.results();
+        anyUnknown_ = false;
+        for (const TaskId id : state.tasks.ids()) {
+            if (const TaskState& task = state.tasks[id]; alike_.isFirst(id) && !runs_.has(id)) {
+                QueueingStrategy::withdraw(state, task);
+                enqueueFirst(state, task, runs_.predict(state, task.task));
+            }
+        }
+    }
+
+    bool choose(const State& state, const TaskState& task, const Limits& limits, Allocation& allocation, Choice& choice,
+                Plan& plan) override {
+        std::optional<EndpointChoice::Option> best =
+            state.endpoints.size() > 1 ? endpoints_.best(state, runs_, task, limits, choice) : std::nullopt;
+        if (!best) {
+            return true;
+        }
+        allocation = std::move(best->allocation);
+        const auto waited = waits_.find(task.task.id);
+        if (heldBack_ == mostHeldBack || (waited != waits_.end() && waited->second.heldUntil <= state.now)) {
+            return true;
+        }
+        if (mayGiveWay_ && isWantedMore(state, task, best->estimate.endpoint)) {
+            gaveWay_ = true;
+            ++heldBack_;
+            return false;
+        }
+        const EndpointId better = endpoints_.worthWaitingFor(state, runs_, task, *best, alike_.work());
+        if (!better) {
+            return true;
+        }
+        // Others may take the better room first, so it waits no longer than it would have taken here. Meanwhile it
+        // looks again now and then, since no event tells that the tasks which it waits for are overdue.
+        constexpr int looks = 4;
+        const Duration length = std::max(best->estimate.total(), Duration(looks));
+        Time& heldUntil = waits_.try_emplace(task.task.id, Wait{}).first->second.heldUntil;
+        heldUntil = heldUntil == never ? after(state.now, length) : heldUntil;
+        nextWake_ = std::min({nextWake_, heldUntil, after(state.now, length / looks)});
+        ++heldBack_;
+        plan.wait(task.task.id, {.cause = WaitCause::SoonerElsewhere, .endpoint = better});
+        return false;
+    }
+
+    /// True if one of the oldest waiting tasks would make clearly better use of the endpoint, and has not arrived so
+    /// much later that no head start could put it first.
+    [[nodiscard]] bool isWantedMore(const State& state, const TaskState& task, EndpointId endpoint) const {
+        constexpr std::size_t mostAsked = 16;
+        const RunTimeModel& model = state.models->runTimes();
+        if (model.hardware().functionsAgree() || objective_ == Objective::Deadlines) {
+            return false;
+        }
+        const Time latest = after(task.task.arrival, fromSeconds(headStartRuns * runs_.meanSeconds()));
+        return std::ranges::any_of(waitingTasks() | std::views::take(mostAsked), [&](TaskId id) {
+            const Task& other = state.tasks[id].task;
+            state.visits += 2;
+            return other.function != task.task.function && other.arrival <= latest && model.resultsFor(other) > 0 &&
+                   state.room.free(endpoint).covers(other.request) && state.accepts(endpoint, other) &&
+                   endpoints_.suitsBetter(state, endpoint, other, task.task);
+        });
+    }
+
+    /// Moves tasks that are pending in a batch system, or wait for a launch or for files, to idle room in which they
+    /// would finish sooner.
+    void moveUnstarted(const State& state, Plan& plan) {
+        std::erase_if(unstarted_, [&](AttemptId id) {
+            const AttemptState* attempt = state.tasks.find(id);
+            return attempt == nullptr || attempt->phase >= AttemptPhase::Running;
+        });
+        state.visits += unstarted_.size();
+        std::size_t declined = 0;
+        for (AttemptId& id : unstarted_) {
+            const TaskState& task = state.tasks[id.task];
+            const AttemptState& attempt = *task.attempt(id.number);
+            if (attempt.bound == state.now || !attempt.holdsRoom() || task.attempts.size() > 1 ||
+                task.phase != SchedulingPhase::Placed || !state.room.freeInAll().covers(task.task.request)) {
+                continue;
+            }
+            if (moveIfSooner(state, task, plan)) {
+                id = task.attempts.back().id;
+            } else if (++declined == mostHeldBack) {
+                break;
+            }
+        }
+    }
+
+    bool moveIfSooner(const State& state, const TaskState& task, Plan& plan) {
+        // The margin and the least wait keep tasks from going to and fro on the noise of predictions.
+        constexpr double margin = 0.8;
+        constexpr Duration leastWait = std::chrono::seconds(1);
+        constexpr std::uint32_t mostTriesOfBatchSystems = 3;
+        const AttemptState& attempt = *task.current();
+        const Duration wait =
+            std::max(waitLeft(state, attempt), state.isBatch(attempt.endpoint) ? leastWait : Duration{});
+        Choice choice{.rule = Rule::FellIdle};
+        std::optional<EndpointChoice::Option> idle =
+            wait < leastWait ? std::nullopt : endpoints_.best(state, runs_, task, limitsBesideReservations(), choice);
+        if (!idle || (state.isBatch(idle->estimate.endpoint) && task.attemptsMade >= mostTriesOfBatchSystems)) {
+            return false;
+        }
+        const double run =
+            idle->estimate.run ? runs_.secondsGiven(state, task.task, state.groupOf(attempt.endpoint), 0) : 0;
+        if (toSeconds(idle->estimate.total()) >= margin * toSeconds(wait) + run) {
+            nextWake_ = std::min(nextWake_, after(state.now, std::max(5 * leastWait, wait / 4)));
+            return false;
+        }
+        endpoints_.roomFreed(state, attempt.allocation);
+        move(state, task, std::move(idle->allocation), choice, plan);
+        return true;
+    }
+
+    [[nodiscard]] Objective objective(const State& state) const {
+        const bool onePersonsBatch = state.live && state.catalog->users().size() <= 1;
+        return objective_.value_or(onePersonsBatch ? Objective::Makespan : Objective::CompletionTime);
     }
 
     [[nodiscard]] Duration estimate(const State& /*state*/, const Task& task) const override {
-        return quantileOf(task, optimisticQuantile);
+        return runs_.quantile(task, optimisticQuantile);
     }
 
     Duration started(const State& /*state*/, const Task& task, Duration /*estimate*/) override {
-        return task.timeLimit != forever ? task.timeLimit : quantileOf(task, cautiousQuantile);
+        return task.timeLimit != forever ? task.timeLimit : runs_.quantile(task, cautiousQuantile);
     }
 
     [[nodiscard]] Duration revise(const State& state, const Task& task, Duration first,
                                   int /*revisions*/) const override {
-        const auto prediction = predictions_.find(task.id);
         const AttemptState* attempt = state.tasks[task.id].current();
-        if (prediction == predictions_.end() || attempt == nullptr || attempt->phase != AttemptPhase::Running) {
+        if (!runs_.has(task.id) || attempt == nullptr || attempt->phase != AttemptPhase::Running) {
             return first;
         }
-        return fromSeconds(prediction->second.quantileGiven(0.5, toSeconds(state.now - attempt->since)));
+        return fromSeconds(
+            runs_.secondsGiven(state, task, state.groupOf(attempt->endpoint), toSeconds(state.now - attempt->since)));
     }
 
     [[nodiscard]] std::int64_t rank(const State& state, const Task& task, Duration estimate) const override {
-        const double seconds = estimate == forever ? meanSeconds_ : toSeconds(quantileOf(task, 0.5));
+        const double seconds = estimate == forever ? runs_.meanSeconds() : toSeconds(runs_.quantile(task, 0.5));
         const double size =
-            std::sqrt(seconds / meanSeconds_ * std::sqrt(dominantShare(*state.catalog, task.request) / meanShare_));
+            seconds / runs_.meanSeconds() * std::sqrt(dominantShare(*state.catalog, task.request) / runs_.meanShare());
         const double smallness = 1 / (1 + size);
-        const double longestWait = toSeconds(state.now - state.tasks[oldest(state, task.id)].task.arrival);
-        const double most = headStartRuns * meanSeconds_ + headStartShare * longestWait;
-        Duration shift = -fromSeconds(most * (objective_ == Objective::Makespan ? 1 - smallness : smallness));
-        if (objective_ == Objective::Deadlines) {
+        const double longestWait = alike_.longestWaitBefore(task.id);
+        const double most = headStartRuns * runs_.meanSeconds() + headStartShare * longestWait;
+        Duration shift = -fromSeconds(most * (objective(state) == Objective::Makespan ? 1 - smallness : smallness));
+        if (objective(state) == Objective::Deadlines) {
             // By deadline. One that has none, or could not meet it even if it started now, yields to those that can.
             const bool feasible = task.slo != forever && after(state.now, fromSeconds(seconds)) <= task.deadline();
             shift = feasible ? task.slo : longestSlo_ + fromSeconds(most) + shift;
@@ -133,40 +275,51 @@ private:
         return (task.arrival + shift).time_since_epoch().count();
     }
 
-    [[nodiscard]] TaskId oldest(const State& state, TaskId fallback) const {
-        return !byAdmission_.empty() && state.tasks.findWaiting(byAdmission_[0]) ? byAdmission_[0] : fallback;
-    }
-
     /// Predictions are often too short, and a head could be put off by them again and again. So the longer it has
     /// waited, the surer a task must be of ending in time to pass it.
     [[nodiscard]] Duration backfillLength(const State& state, const Task& task, Duration /*estimate*/,
                                           const Task& head) const override {
-        const double caution = std::min(1.0, toSeconds(state.now - head.arrival) / (runsUntilCautious * meanSeconds_));
-        return quantileOf(task, std::lerp(optimisticQuantile, cautiousQuantile, caution));
+        const double caution =
+            std::min(1.0, toSeconds(state.now - head.arrival) / (runsUntilCautious * runs_.meanSeconds()));
+        return runs_.quantile(task, std::lerp(optimisticQuantile, cautiousQuantile, caution));
     }
 
     /// Without this, a steady stream of small tasks would keep a head that needs the whole cluster waiting for ever.
     bool backfillsOnLimits(const State& state, const Task& head) override {
-        const Time since = blockedSince_.try_emplace(head.id, state.now).first->second;
-        return toSeconds(state.now - since) > runsUntilLimitsOnly * meanSeconds_;
+        Time& since = waits_.try_emplace(head.id, Wait{}).first->second.blockedSince;
+        since = std::min(since, state.now);
+        const double mean = runs_.meanSeconds();
+        const double tooLong = std::max(runsUntilLimitsOnly * mean, shareOfLongestWait * toSeconds(longestWait_));
+        const double runs = runsUntilLimitsOnly * (1 - toSeconds(state.now - head.arrival) / tooLong);
+        return toSeconds(state.now - since) > std::max(runs, leastRunsUntilLimitsOnly) * mean;
     }
 
-    Objective objective_;
-    absl::btree_map<TaskId, RunTimeDistribution> predictions_;
-    absl::flat_hash_map<TaskId, Time> blockedSince_;
-    Fifo<TaskId> byAdmission_;
-    // The first task to finish replaces these guesses.
-    double meanSeconds_ = 3600;
-    double meanShare_ = 0.1;
+    /// For a task at the front of its line.
+    struct Wait {
+        Time blockedSince = never; ///< As the head of the queue.
+        Time heldUntil = never;    ///< For a better endpoint.
+    };
+
+    std::optional<Objective> objective_;
+    RunEstimates runs_;
+    AlikeTasks alike_;
+    EndpointChoice endpoints_;
+    absl::flat_hash_map<TaskId, Wait> waits_;
+    Duration longestWait_{};                             ///< Of the tasks that have started.
+    std::vector<std::pair<TaskId, TaskId>> joinedLines_; ///< Since the last pass, each with the task ahead of it.
+    std::vector<AttemptId> unstarted_;                   ///< May list attempts that have started or ended.
     Duration longestSlo_{};
-    std::uint64_t finished_ = 0;
+    Time nextWake_ = never;
+    std::size_t heldBack_ = 0; ///< In this pass.
     std::uint64_t nextReview_ = 1;
+    bool mayGiveWay_ = false;
+    bool gaveWay_ = false;
     bool anyUnknown_ = false;
 };
 
 } // namespace
 
-std::unique_ptr<Strategy> makeLearnedQueue(Objective objective) {
+std::unique_ptr<Strategy> makeLearnedQueue(std::optional<Objective> objective) {
     return std::make_unique<LearnedQueue>(objective);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/strategy/batch/ranked_queue.h"
+#include "core/strategy/batch/partition_queue.h"
+#include "core/strategy/batch/reservations.h"
 #include "core/strategy/strategy.h"
 
 #include <absl/container/btree_map.h>
@@ -55,59 +56,64 @@ protected:
     virtual bool backfillsOnLimits(const State& /*state*/, const Task& /*head*/) { return false; }
     /// Called when a task starts. Returns how long reservations should expect the task to hold its room.
     virtual Duration started(const State& /*state*/, const Task& /*task*/, Duration estimate) { return estimate; }
+    /// Given the first room that fits the task, it may put in other room within `limits`, and add to the reason.
+    /// If it returns false, the task sits out this pass and holds up no other.
+    virtual bool choose(const State& /*state*/, const TaskState& /*task*/, const Limits& /*limits*/,
+                        Allocation& /*allocation*/, Choice& /*choice*/, Plan& /*plan*/) {
+        return true;
+    }
+    /// A pass has placed a task from the queue. It may admit another, which the same pass then considers.
+    virtual void dequeued(const State& /*state*/, const TaskState& /*task*/) {}
 
     /// Calls rank() again for every waiting task.
     void rerank(const State& state);
     [[nodiscard]] std::size_t waitingCount() const { return waiting_.size(); }
+    /// In order of input. During a pass it leaves out those that choose() has set aside.
+    [[nodiscard]] auto waitingTasks() const { return std::views::keys(waiting_); }
+    /// The limits within which a task of any length delays no reservation of this pass. They are good until the next
+    /// call.
+    Limits limitsBesideReservations() { return {.caps = reservations_.capsUntil(never), .awayFromOwnAttempts = true}; }
+    /// Takes back a task's attempt that has not started, and starts it in other room.
+    void move(const State& state, const TaskState& task, Allocation allocation, const Choice& choice, Plan& plan);
 
 private:
-    struct Queue {
-        PartitionId partition;
-        RankedQueue byRank;     ///< Under Backfill::ShortestFirst it holds limits in place of estimates.
-        RankedQueue byEstimate; ///< Only under Backfill::ShortestFirst.
-        bool blocked = false;
-    };
     struct Waiting {
         RankedQueue::Key key;
         Duration estimate{};
+        bool wide = false; ///< As it was on admission.
     };
-    struct Running {
-        Time start;
-        Duration firstEstimate{};
-        int revisions = 0;
-    };
-    struct Reservation {
-        TaskId task;
-        Time at = never;
-        /// On each of its nodes, what will be left over when it starts.
-        absl::InlinedVector<std::pair<NodeId, Resources>, 1> spare;
-    };
+    class BackfillSearch;
 
-    Queue& queueOf(PartitionId partition);
-    /// `takenFrom` is a list that erases the task itself.
-    void remove(const Task& task, const RankedQueue* takenFrom = nullptr);
-    void start(const State& state, TaskId id, Allocation allocation, const Choice& choice, Plan& plan);
-    void track(AttemptId attempt, Time start, Duration estimate);
-    void reviseOverdue(const State& state);
+    // queueing.cpp: the queues and their heads.
+    PartitionQueue& queueOf(PartitionId partition);
+    void enqueue(const State& state, const Task& task, const Waiting& waiting);
+    Waiting remove(const State& state, const Task& task);
+    /// Takes the task out of the queue. Returns its attempt, or null if choose() has set it aside.
+    const AttemptState* start(const State& state, const TaskState& task, const Limits& limits, Allocation allocation,
+                              Choice choice, Plan& plan);
+    void track(const AttemptState& attempt, Time start, Duration estimate);
     void startHeads(const State& state, Plan& plan);
+    void blockQueuesSharing(const Catalog& catalog, PartitionId partition);
     bool queueAhead(const State& state, const TaskState& head, Plan& plan);
     void recallToIdleEndpoints(const State& state, Plan& plan);
-    void reserve(const State& state, const TaskState& head, Plan& plan);
-    void backfillFrom(const State& state, Queue& queue, bool onLimits, Plan& plan);
-    bool tryBackfill(const State& state, const TaskState& task, Duration length, Plan& plan);
     void explainNewlyAdmitted(const State& state, Plan& plan);
+
+    // backfill.cpp
+    void backfill(const State& state, Plan& plan);
 
     [[nodiscard]] bool reserves() const { return backfill_ >= Backfill::InOrder; }
 
     Backfill backfill_;
     Rule headRule_;
-    std::vector<Queue> queues_;
+    std::vector<PartitionQueue> queues_;
+    /// The index in `queues_` of each partition's queue, plus 1; the first is for tasks that name none.
+    std::vector<std::uint32_t> queueNumbers_;
+    std::vector<std::uint8_t> blocked_;        ///< As `queueNumbers_`: a head that does not fit could use its nodes.
     absl::btree_map<TaskId, Waiting> waiting_; ///< Half the size of a hash table, in a very long queue.
     std::uint64_t admitted_ = 0;
     std::vector<TaskId> newlyAdmitted_;
-    std::vector<Reservation> reservations_;
-    absl::btree_map<std::pair<Time, AttemptId>, Running> byEnd_;
-    absl::flat_hash_map<AttemptId, Time> ends_;
+    std::vector<std::pair<TaskId, Waiting>> setAside_; ///< Until the end of the pass.
+    Reservations reservations_;
 };
 
 } // namespace signalbox

@@ -18,10 +18,20 @@ std::size_t RankedQueue::blockFor(Key key) const {
 }
 
 void RankedQueue::summarise(Block& block) {
-    if (!block.entries.empty()) {
+    if (std::exchange(block.loose, false)) {
         block.least = block.entries.front().need;
         for (const Entry& entry : block.entries) {
             block.least = lesser(block.least, entry.need);
+        }
+        loose_ = true;
+    }
+}
+
+void RankedQueue::summarise() {
+    if (std::exchange(loose_, false)) {
+        least_ = blocks_[first_].least;
+        for (const Block& block : std::span(blocks_).subspan(first_)) {
+            least_ = lesser(least_, block.least);
         }
     }
 }
@@ -45,7 +55,8 @@ void RankedQueue::insert(const Entry& entry) {
         const bool atBack = block.entries.back().key == entry.key && index + 1 == blocks_.size();
         const auto middle =
             block.entries.begin() + static_cast<std::ptrdiff_t>(atBack ? largestBlock : largestBlock / 2);
-        Block upper{{middle, block.entries.end()}, block.least};
+        Block upper{{middle, block.entries.end()}, block.least, true};
+        block.loose = true;
         block.entries.erase(middle, block.entries.end());
         block.entries.shrink_to_fit();
         blocks_.insert(blocks_.begin() + static_cast<std::ptrdiff_t>(index) + 1, std::move(upper));
@@ -56,21 +67,19 @@ void RankedQueue::erase(Key key) {
     const std::size_t index = blockFor(key);
     std::vector<Entry>& entries = blocks_[index].entries;
     entries.erase(std::ranges::lower_bound(entries, key, {}, &Entry::key));
+    blocks_[index].loose = true;
     if (entries.empty()) {
         dropBlock(index);
     }
 }
 
-std::size_t RankedQueue::dropBlock(std::size_t index) {
+void RankedQueue::dropBlock(std::size_t index) {
+    loose_ = true;
     if (index != first_) {
         blocks_.erase(blocks_.begin() + static_cast<std::ptrdiff_t>(index));
-        return index;
-    }
-    ++first_;
-    if (!empty() && first_ * 2 >= blocks_.size()) {
+    } else if (++first_ < blocks_.size() && first_ * 2 >= blocks_.size()) {
         blocks_.erase(blocks_.begin(), blocks_.begin() + static_cast<std::ptrdiff_t>(std::exchange(first_, 0)));
     }
-    return first_;
 }
 
 std::vector<RankedQueue::Entry> RankedQueue::takeAll() {

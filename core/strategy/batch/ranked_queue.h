@@ -3,6 +3,9 @@
 #include "core/model/ids.h"
 #include "core/model/resources.h"
 
+#include <optional>
+#include <span>
+
 namespace signalbox {
 
 /// Waiting tasks in order of rank. It is kept in blocks that know the least that any of their tasks needs, so a search
@@ -33,36 +36,44 @@ public:
     /// Empties the queue.
     std::vector<Entry> takeAll();
 
-    /// Offers `take` each entry whose need `mayFit`, in order, and erases those for which it returns true.
+    /// The first entry whose need `mayFit`, of those behind `after` if that is given.
     /// `mayFit` must hold for any smaller need if it holds for a larger.
-    template <typename MayFit, typename Take>
-    void takeIf(MayFit mayFit, Take take) {
-        for (std::size_t i = first_; i < blocks_.size() && mayFit(least_);) {
-            Block& block = blocks_[i];
-            if (mayFit(block.least)) {
-                std::erase_if(block.entries, [&](const Entry& entry) { return mayFit(entry.need) && take(entry); });
-                if (blocks_.size() > 1) {
-                    summarise(block);
+    template <typename MayFit>
+    std::optional<Entry> find(const MayFit& mayFit, const Key* after = nullptr) {
+        if (empty() || !mayFit(least_)) {
+            return std::nullopt;
+        }
+        for (Block& block : std::span(blocks_).subspan(after == nullptr ? first_ : blockFor(*after))) {
+            if (!mayFit(block.least)) {
+                continue;
+            }
+            for (const Entry& entry : block.entries) {
+                if ((after == nullptr || *after < entry.key) && mayFit(entry.need)) {
+                    return entry;
                 }
             }
-            i = block.entries.empty() ? dropBlock(i) : i + 1;
+            summarise(block);
         }
+        summarise();
+        return std::nullopt;
     }
 
 private:
     struct Block {
         std::vector<Entry> entries;
-        Need least; ///< A lower bound.
+        Need least;         ///< A lower bound.
+        bool loose = false; ///< Entries have left since the bound was worked out.
     };
 
     [[nodiscard]] std::size_t blockFor(Key key) const;
-    static void summarise(Block& block);
-    /// Returns the index of the block that followed it.
-    std::size_t dropBlock(std::size_t index);
+    void summarise(Block& block);
+    void summarise();
+    void dropBlock(std::size_t index);
 
     std::vector<Block> blocks_;
     std::size_t first_ = 0; ///< Blocks before this are empty.
     Need least_;            ///< A lower bound over all blocks.
+    bool loose_ = false;
 };
 
 } // namespace signalbox

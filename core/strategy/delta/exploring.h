@@ -23,15 +23,10 @@ protected:
 
     void queueAt(const TaskState& task, const FinishEstimate& estimate, const Choice& choice, Plan& plan);
 
-    /// The group's endpoints that will be free soonest and latest, as of the last updateIndex().
-    [[nodiscard]] std::pair<EndpointId, EndpointId> extremesOf(GroupId group) const {
-        return {byFirstFree_[group].begin()->second, byFirstFree_[group].rbegin()->second};
-    }
-    void updateIndex(const State& state);
-
 private:
     BindResult bind(const State& state, const TaskState& task, Plan& plan) final;
     BindResult explore(const State& state, const TaskState& task, Plan& plan);
+    void updateIndex(const State& state);
 
     /// The eligible endpoint of the group that would start the task first.
     [[nodiscard]] std::optional<FinishEstimate> bestIn(const State& state, const TaskState& task, GroupId group) const;
