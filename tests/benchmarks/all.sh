@@ -4,7 +4,8 @@
 set -uo pipefail
 here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 bin=$here/../../build/bin
-traces=${SIGNALBOX_SHARED:-$here/../../../shared}/traces
+shared=${SIGNALBOX_SHARED:-$here/../../../shared}
+traces=$shared/traces
 export QT_QPA_PLATFORM=offscreen
 
 section() {
@@ -20,10 +21,14 @@ section "Sessions" python3 "$here/sessions.py" "$bin/signalbox"
 section "Live launches" /usr/bin/python3 "$here/live_launches.py"
 section "Memory of live runs" python3 "$here/live_memory.py"
 section "Interleaved trainers" python3 "$here/interleaving.py" "$bin/signalbox"
+section "Forecasts of small runs" python3 "$here/small_runs.py" "$bin/signalbox"
 if [[ -d $traces ]]; then
+    section "With no option set" python3 "$here/defaults.py" "$bin" "$shared"
     section "Policies" python3 "$here/policies.py" "$bin/signalbox" "$traces/muri"
     section "Forecasts" python3 "$here/forecasts.py" "$bin/signalbox" "$traces"/swf/{KTH,CTC,SDSC,LANL,RICC}*
+    section "Forecasts, on logs not tuned on" python3 "$here/forecasts.py" "$bin/signalbox" "$traces"/swf/{COARE,LLNL}*
 else
+    section "With no option set" python3 "$here/defaults.py" "$bin"
     section "Policies" python3 "$here/policies.py" "$bin/signalbox"
 fi
 for program in "$bin"/bench_*; do
