@@ -1,6 +1,6 @@
 """Run clang-tidy on C++ sources: tidy.py BUILD_FOLDER SOURCE...
 
-clang-tidy spends about ten seconds on each unit's system headers, whatever the unit holds. So the sources of one
+clang-tidy spends several seconds on each unit's system headers, whatever the unit holds. So the sources of one
 folder that share compiler flags are checked together, as one unit that includes them all.
 """
 
@@ -56,7 +56,7 @@ def group_sources(build: Path, sources: set[Path]) -> dict[tuple[Path, Flags], l
 
 def check(unit: Path, sources: list[Path], flags: Flags) -> bool:
     unit.write_text("".join(f'#include "{source}"\n' for source in sources))
-    command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}",
+    command = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}",
                f"--header-filter={CHECKED_HEADERS}", str(unit), "--", *flags, "-w"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
