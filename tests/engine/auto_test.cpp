@@ -39,10 +39,10 @@ ScenarioBuilder mixedWork(std::uint64_t seed) {
 }
 
 /// The task that decides when this one may start: itself, or the first of the like tasks that it is behind.
-const TaskState& firstOfLine(const State& state, const TaskState& task) {
+const TaskState* firstOfLine(const State& state, const TaskState* task) {
     const TaskState* ahead =
-        task.wait && task.wait->cause == WaitCause::Behind ? state.tasks.findWaiting(task.wait->other) : nullptr;
-    return ahead == nullptr ? task : firstOfLine(state, *ahead);
+        task->wait && task->wait->cause == WaitCause::Behind ? state.tasks.findWaiting(task->wait->other) : nullptr;
+    return ahead == nullptr ? task : firstOfLine(state, ahead);
 }
 
 /// A waiting task and a node on which it could start, for which there is no excuse; or nothing.
@@ -62,7 +62,7 @@ std::string needlessWait(const State& state) {
         return std::ranges::none_of(nodes, [&](std::size_t node) { return fits(task, node); });
     });
     for (const TaskState* task : waiting) {
-        const std::optional<WaitReason>& reason = firstOfLine(state, *task).wait;
+        const std::optional<WaitReason>& reason = firstOfLine(state, task)->wait;
         const bool heldBack = reason && reason->cause == WaitCause::SoonerElsewhere;
         std::size_t idleNodes = 0;
         for (const std::size_t node : nodes) {
@@ -157,13 +157,27 @@ private Q_SLOTS:
         }
     }
 
+    void inABacklogATaskGivesWayToOneThatSuitsTheEndpoint() {
+        ScenarioBuilder builder("auto");
+        builder.endpoint("cpu", 4);
+        builder.endpoint("gpu", 1);
+        builder.function("matrix").truth.speedInGroup["gpu"] = 10;
+        for (int i = 0; i < 340; ++i) {
+            // A quiet spell to learn in, then 300 tasks at once.
+            builder.add(
+                {.arrival = 100.0 * std::min(i, 40), .duration = 20, .function = i % 2 == 0 ? "matrix" : "parse"});
+        }
+        // At best the GPU does all 150 of "matrix" in 300 s and then helps with the rest, which ends after 660 s.
+        QVERIFY(Trial(builder).finish().makespan() <= 4000 + 1.1 * 660);
+    }
+
     void aTaskWaitsForAFastEndpointOnlyWhileTheQueueIsShort() {
         for (const int batch : {3, 40}) {
             ScenarioBuilder builder("auto");
             builder.endpoint("slow", 1, 0.1);
             builder.endpoint("fast");
             for (int i = 0; i < 8; ++i) {
-                builder.add({.arrival = 200.0 * (i / 2), .duration = 10});
+                builder.add({.arrival = 100.0 * (i - i % 2), .duration = 10});
             }
             for (int i = 0; i < batch; ++i) {
                 builder.add({.arrival = 1000, .duration = 10});
@@ -181,7 +195,7 @@ private Q_SLOTS:
         builder.endpoint("slow", 1, 0.2);
         builder.endpoint("fast");
         for (int i = 0; i < 8; ++i) {
-            builder.add({.arrival = 200.0 * (i / 2), .duration = 10});
+            builder.add({.arrival = 100.0 * (i - i % 2), .duration = 10});
         }
         builder.add({.arrival = 1000, .duration = 5000});
         const TaskId behind = builder.add({.arrival = 1001, .duration = 10});

@@ -26,8 +26,7 @@ bool fillsCommand(const Task& task, const Function& function, std::string_view n
     return commandOf(task, function).contains(fmt::format("{{{}}}", name));
 }
 
-const std::string& columnOr(const Task& task, const Function& function, std::string_view name,
-                            const std::string& otherwise) {
+std::string columnOr(const Task& task, const Function& function, std::string_view name, const std::string& otherwise) {
     const std::string* own = columnOf(task, name);
     return own != nullptr && !fillsCommand(task, function, name) ? *own : otherwise;
 }

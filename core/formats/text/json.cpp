@@ -18,7 +18,7 @@ public:
 
     /// False if the JSON is malformed.
     bool copy(ondemand::value value, Node& node, std::size_t depth) {
-        ondemand::json_type type{};
+        ondemand::json_type type = ondemand::json_type::null;
         if (value.type().get(type) != simdjson::SUCCESS) {
             return false;
         }

@@ -155,8 +155,9 @@ std::optional<EndpointChoice::Option> EndpointChoice::best(const State& state, c
         // While nothing is known of the task, endpoints of like speed differ only by their delays.
         const bool better = !best || hoped < clearGain * best->hopedSeconds ||
                             (hoped < best->hopedSeconds && estimate.untilStart() < best->estimate.untilStart() * 3 / 4);
-        std::optional<Allocation> allocation;
-        if (better && !(allocation = placeOn(state, state.room, task.task, endpoint, limits))) {
+        std::optional<Allocation> allocation =
+            better ? placeOn(state, state.room, task.task, endpoint, limits) : std::nullopt;
+        if (better && !allocation) {
             continue;
         }
         ++compared[warm ? 0 : 1];

@@ -77,7 +77,10 @@ void RankedQueue::dropBlock(std::size_t index) {
     loose_ = true;
     if (index != first_) {
         blocks_.erase(blocks_.begin() + static_cast<std::ptrdiff_t>(index));
-    } else if (++first_ < blocks_.size() && first_ * 2 >= blocks_.size()) {
+        return;
+    }
+    ++first_;
+    if (!empty() && first_ * 2 >= blocks_.size()) {
         blocks_.erase(blocks_.begin(), blocks_.begin() + static_cast<std::ptrdiff_t>(std::exchange(first_, 0)));
     }
 }
