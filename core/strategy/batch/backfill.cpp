@@ -43,7 +43,11 @@ private:
         std::size_t bin;
         RankedQueue::Entry next;
         absl::InlinedVector<Need, 2> failures; ///< No task of the bin fits that needs as much, for as long.
+        int tooLong = 0;                       ///< Tasks that would fit by their estimates, but not by their lengths.
     };
+    /// After so many, the tasks behind them count as too long as well, since they have longer estimates. Otherwise each
+    /// pass could try most of a long queue.
+    static constexpr int mostTooLong = 64;
 
     /// A task may fit only if the partition has its request free; and, if it outlasts the first reservation, has it
     /// free beside that reservation.
@@ -96,6 +100,9 @@ private:
                                     ? task.task.timeLimit
                                     : strategy_.backfillLength(state_, task.task, cursor.next.need.estimate, head_);
         if (!mayFit(cursor, {task.task.request, length})) {
+            if (++cursor.tooLong > mostTooLong) {
+                cursor.failures.push_back(cursor.next.need);
+            }
             return;
         }
         const Time end = after(state_.now, length);
