@@ -56,7 +56,7 @@ RunResult SimulationJob::runToEnd(const KeepGoing& keepGoing) {
     using Clock = std::chrono::steady_clock;
     constexpr std::chrono::milliseconds progressPeriod{100};
     constexpr std::size_t stepsPerClockCheck = 16;
-    constexpr std::size_t eventsPerBatch = 8192;
+    constexpr std::size_t eventsPerBatch = 2048; // Larger batches push the engine's own data out of the cache.
     // One batch of events is recorded on another thread while the next is simulated.
     std::vector<Event> batch;
     std::future<void> recording;
