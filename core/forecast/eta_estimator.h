@@ -15,7 +15,7 @@ public:
     /// ETAs from the other sources are sent too, as baselines, where they can be afforded.
     explicit EtaEstimator(EtaSource source)
         : source_(source), tracker_(source == EtaSource::Forecast),
-          budget_(source == EtaSource::Requested ? ForecastBudget({20, 400, 3e7}) : ForecastBudget({3.5, 50, 6e6})) {}
+          budget_(source == EtaSource::Requested ? ForecastBudget({20, 400, 3e7}) : ForecastBudget({3.5, 60, 1e7})) {}
 
     void observe(const Scheduler& scheduler, std::vector<Event>& events, std::size_t first);
     [[nodiscard]] std::unique_ptr<RolloutBatch> prepare(const Scheduler& scheduler);

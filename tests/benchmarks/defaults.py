@@ -21,7 +21,8 @@ FEW, SOME, MANY = 2_000, 20_000, 200_000
 
 def jct_over_best(run: list[str]) -> float:
     def jct(strategy: str) -> float:
-        output = subprocess.check_output([*run, "--strategy", strategy, "--set", "eta=off", "--json"])
+        output = subprocess.check_output([*run, "--strategy", strategy, "--set", "eta=off", "--json"],
+                                         stderr=subprocess.DEVNULL)
         return float(json.loads(output)["jct_s"]["mean"])
 
     return jct("auto") / min(jct(rival) for rival in RIVALS)
