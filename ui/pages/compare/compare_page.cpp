@@ -271,14 +271,15 @@ private:
         const Comparison& comparison = results_->comparison();
         std::vector<std::size_t> contenders = results_->selected();
         if (contenders.size() < Race::fewestRacers) {
-            std::vector<std::size_t> candidates =
-                contenders.empty() ? comparison.ranking(comparison.rankBy) : contenders;
-            std::erase(candidates, comparison.baseline);
-            if (candidates.empty() && comparison.contenders.size() > 1) {
-                candidates = {challengerOf(comparison)};
+            if (contenders.empty()) {
+                contenders = comparison.ranking(comparison.rankBy);
             }
-            contenders.assign(1, comparison.baseline);
-            std::ranges::copy(candidates | std::views::take(2), std::back_inserter(contenders));
+            std::erase(contenders, comparison.baseline);
+            if (contenders.empty() && comparison.contenders.size() > 1) {
+                contenders.push_back(challengerOf(comparison));
+            }
+            contenders.resize(std::min<std::size_t>(contenders.size(), 2));
+            contenders.insert(contenders.begin(), comparison.baseline);
         }
         if (contenders.size() < Race::fewestRacers || contenders.size() > Race::mostRacers) {
             banner_->post(Banner::Kind::Warning, "A race takes two to four rows of the ranking.");
