@@ -44,7 +44,7 @@ std::optional<double> secondsPerUnit(std::string_view unit) {
         {" d day days ", 86400},
         {" w week weeks ", 604800},
     }};
-    const std::string word = " " + lowerCase(unit) + " ";
+    const std::string word = fmt::format(" {} ", lowerCase(unit));
     const auto* found = std::ranges::find_if(units, [&](const auto& entry) { return entry.first.contains(word); });
     return found == units.end() ? std::nullopt : std::optional(found->second);
 }
@@ -182,7 +182,7 @@ std::optional<BitRate> parseBitRate(std::string_view text) {
 
 std::string formatDuration(Duration duration) {
     if (duration < Duration{}) {
-        return "-" + formatDuration(-duration);
+        return fmt::format("-{}", formatDuration(-duration));
     }
     const double seconds = toSeconds(duration);
     if (seconds > 0 && seconds < 0.9995) {

@@ -176,7 +176,9 @@ private:
 
     [[nodiscard]] std::vector<NodeId> nodesWith(const Resources& need, std::span<const EndpointId> endpoints,
                                                 std::size_t enough = std::numeric_limits<std::size_t>::max()) const {
+        constexpr std::size_t usuallyEnough = 64;
         std::vector<NodeId> nodes;
+        nodes.reserve(std::min(enough, usuallyEnough));
         for (const EndpointId id : endpoints) {
             const EndpointInfo& endpoint = catalog_[id];
             for (NodeId node = firstFrom(need, endpoint.firstNode, endpoint.endNode()); node && nodes.size() < enough;
