@@ -10,7 +10,10 @@ targets=("${@:2}")
 cmake -S "$root/tests/fuzz/libfuzzer" -B "$folder" -G Ninja --log-level=WARNING \
     -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 >&2
 ninja -C "$folder" -j "$(nproc)" >&2
-((${#targets[@]})) || mapfile -t targets < <(env -u SIGNALBOX_FUZZ "$folder/fuzz")
+if ((${#targets[@]} == 0)); then
+    all=$(env -u SIGNALBOX_FUZZ "$folder/fuzz")
+    mapfile -t targets <<<"$all"
+fi
 
 status=0
 for target in "${targets[@]}"; do

@@ -38,3 +38,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     chosenTarget.run({reinterpret_cast<const char*>(data), size});
     return 0;
 }
+
+/// Abseil's hash tables mark their empty slots as out of bounds. The parts of the core that are not instrumented fill
+/// slots without clearing the mark, which would be reported as an error.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" const char* __asan_default_options() {
+    return "allow_user_poisoning=0";
+}
