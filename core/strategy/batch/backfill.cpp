@@ -45,7 +45,7 @@ private:
         absl::InlinedVector<Need, 2> failures; ///< No task of the bin fits that needs as much, for as long.
         int tooLong = 0;                       ///< Tasks that would fit by their estimates, but not by their lengths.
     };
-    /// After so many, the tasks behind them count as too long as well, since they have longer estimates. Otherwise each
+    /// After so many, each further one rules out the tasks of its bin that ask for as much, for as long. Otherwise each
     /// pass could try most of a long queue.
     static constexpr int mostTooLong = 64;
 
