@@ -107,6 +107,10 @@ std::string rule(const RunInputs& inputs, const Choice& choice) {
         return "that endpoint fell idle while it was still queued elsewhere";
     case Rule::SimulatedAhead:
         return "that choice did best when the run was simulated ahead";
+    case Rule::Recorded:
+        return "the log says so, and gives no reason";
+    case Rule::Preempted:
+        return "it could preempt the jobs that ran there";
     }
     return "the strategy chose it";
 }
@@ -155,6 +159,15 @@ WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reaso
     case WaitCause::SoonerElsewhere:
         return {fmt::format("It fits now, but is predicted to finish sooner by waiting for {}.", place),
                 fmt::format("It starts once {} has room, or elsewhere if waiting stops being worth it.", place)};
+    case WaitCause::QosLimit:
+        return {"Starting it would pass a limit of its QOS.", "It can start once a job under the same limit ends."};
+    case WaitCause::AccountLimit:
+        return {"Starting it would pass a limit of its account or user.",
+                "It can start once a job under the same limit ends."};
+    case WaitCause::NodesClosed:
+        return {"Nodes that it needs are reserved or down.", fmt::format("It can start once they are back{}.", when)};
+    case WaitCause::NextPass:
+        return {"The scheduler has not looked at it yet.", fmt::format("It is considered in the next pass{}.", when)};
     }
     return {};
 }

@@ -166,6 +166,17 @@ std::string whyEnded(const RunInputs& inputs, TaskId id, const TaskRecord& recor
         return "No endpoint that could run it was left.";
     case EndCause::FateUnknown:
         return "Nobody knows what became of it, and it may not run twice.";
+    case EndCause::Withdrawn:
+        return "In the log it never started, and left the queue at this time.";
+    case EndCause::Preempted:
+        return fmt::format("It was preempted by {}.", phrase::task(inputs, reason.other));
+    case EndCause::NoFeatures:
+        return fmt::format("No node that it may use has the features '{}'.",
+                           inputs.catalog()[task.jobClass].constraint);
+    case EndCause::OverLimit:
+        return "It alone is more than a limit of its QOS or account allows.";
+    case EndCause::NodesClosed:
+        return "Nodes that it needs are down or reserved, with no end.";
     case EndCause::None:
         break;
     }

@@ -251,6 +251,7 @@ private:
             return;
         }
         scenario().endpoints = std::move(part->endpoints);
+        scenario().rules = std::make_shared<ClusterRules>(std::move(part->rules));
         std::ranges::move(part->links, std::back_inserter(scenario().links));
         for (const auto& [name, value] : part->settings) {
             if (!overridden_.contains(name) && scenario().settings.try_emplace(name, value).second) {
@@ -283,7 +284,15 @@ private:
     }
 
     ReadOptions options() {
-        return {columns_, scenario().functions, scenario().settings, scenario().seed, file_.window};
+        const SettingSpec& wholeLog = *std::ranges::find(loadSettings(), "whole_log", &SettingSpec::name);
+        return {.columns = columns_,
+                .functions = scenario().functions,
+                .settings = scenario().settings,
+                .seed = scenario().seed,
+                .window = file_.window,
+                .wholeLog = wholeLog.given(scenario().settings)
+                                ? wholeLog.flag(scenario().settings)
+                                : request_.wholeLog || lower(scenario().strategy) == "slurm"};
     }
 
     void readTrace() {

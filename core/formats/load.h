@@ -22,6 +22,8 @@ struct LoadRequest {
     /// KEY=VALUE: what applyOverride() takes, and `columns.FIELD`, `units.FIELD` and `generate.KEY`.
     std::vector<std::string> overrides;
     Mode mode = Mode::Simulated;
+    /// The default of the setting `whole_log`. It is also true for a cluster export, and under the `slurm` strategy.
+    bool wholeLog = false;
     LoadProgress progress;
     /// Those of a saved run that is being rerun. A function of the same name in the files replaces one.
     std::vector<FunctionEntry> knownFunctions;

@@ -157,6 +157,8 @@ std::span<const SettingSpec> loadSettings() {
         {"import_model", SettingKind::File, "", "Measured import times of packages, in Delta's JSON"},
         {"workloads", SettingKind::Text, "matrix,graphx,pagerank,imgscan,quicksort,memcached",
          "The functions that function_id 1, 2 and so on stand for in CFM's traces"},
+        {"whole_log", SettingKind::Flag, "", "Keep a log's jobs that never started, and cancel each when the log did"},
+        {"time_zone", SettingKind::Text, "", "The zone in which dates are read and shown, such as Europe/Berlin"},
     };
     return specs;
 }

@@ -56,6 +56,7 @@ struct ReadOptions {
     std::uint64_t seed = 1;
     TimeWindow window;                        ///< A reader whose whole trace would be too large applies it.
     const SubmissionTarget* target = nullptr; ///< Set for tasks that join a run.
+    bool wholeLog = false;                    ///< Keep the jobs that never started.
 };
 
 /// What one file gave.
@@ -67,6 +68,7 @@ struct Contents {
     Settings settings;
     std::map<std::string, Location, std::less<>> settingLocations;
     ColumnMapping columns;
+    ClusterRules rules;
     bool windowApplied = false;
 };
 

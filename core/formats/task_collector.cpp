@@ -52,7 +52,7 @@ void TaskCollector::add(TaskRow row, std::string_view name, std::size_t line, Re
         }
         name = !renamed.empty() ? renamed : name == number ? "" : name;
     }
-    if (recording.start != never || !tasks_->recordings.empty()) {
+    if (recording.start != never || recording.state != RecordedState::Unknown || !tasks_->recordings.empty()) {
         if (tasks_->recordings.empty()) {
             tasks_->recordings.reserve(lines_.capacity());
             preferLargePages(tasks_->recordings);
@@ -213,6 +213,9 @@ void TaskCollector::shiftToFirstArrival() {
         first = row.arrival == Time() && !startsAtFirstArrival_ ? first : std::min(first, row.arrival);
     }
     const Duration shift = first == never ? Duration{} : first.time_since_epoch();
+    if (first != never && (dated_.value_or(false) || sinceEpoch_)) {
+        tasks_->origin = CalendarOrigin{.since1970 = shift, .zoneless = dated_.value_or(false)};
+    }
     for (const TaskId task : tasks_->rows().ids()) {
         Time& arrival = tasks_->row(task).arrival;
         arrival = arrival == Time() ? arrival : arrival - shift;

@@ -29,6 +29,8 @@ public:
     std::optional<Time> time(Table& table, Column column, double unitSeconds = 1);
     /// Makes the first arrival time 0, as happens anyway in a trace with dates.
     void startAtFirstArrival() { startsAtFirstArrival_ = true; }
+    /// The same, for a trace whose plain times are seconds since 1970.
+    void countFrom1970() { startsAtFirstArrival_ = sinceEpoch_ = true; }
 
     /// Throws InputError if so many are past the limit.
     void expect(std::size_t count, std::size_t line = 0);
@@ -112,6 +114,7 @@ private:
     absl::flat_hash_map<std::string, std::size_t> repeats_;
     std::optional<bool> dated_;
     bool startsAtFirstArrival_ = false;
+    bool sinceEpoch_ = false;
 };
 
 /// A job of a log, which holds its resources for this long and completes.

@@ -54,6 +54,8 @@ std::shared_ptr<const Workload> cutWindow(const Workload& tasks, Duration from, 
     const auto kept = std::make_shared<Workload>();
     kept->reserve(count);
     kept->recoded = tasks.recoded;
+    kept->origin = tasks.origin;
+    kept->periodStart = tasks.periodStart;
     for (const TaskId id : tasks.rows().ids()) {
         if (!newIds[id]) {
             continue;

@@ -32,7 +32,65 @@ EndpointId Catalog::addEndpoint(const Endpoint& endpoint) {
     endpointOfNode_.resize(nodeCount() + endpoint.nodes, id);
     total_ += endpoint.perNode * endpoint.nodes;
     totalFar_ += endpoint.farMemory + endpoint.farMemoryPerNode * endpoint.nodes;
-    return endpoints_.add(std::move(info));
+    endpoints_.add(std::move(info));
+    for (JobClass& jobClass : jobClasses_) {
+        resolveConstraint(jobClass);
+    }
+    return id;
+}
+
+JobClassId Catalog::addJobClass(const JobOptions& options) {
+    const auto [entry, added] = jobClassIds_.try_emplace(options, jobClasses_.size());
+    if (added) {
+        resolveConstraint(jobClasses_.emplace_back(JobClass{options}));
+    }
+    return entry->second;
+}
+
+JobClassId Catalog::findJobClass(const JobOptions& options) const {
+    const auto found = jobClassIds_.find(options);
+    return found == jobClassIds_.end() ? JobClassId() : found->second;
+}
+
+void Catalog::resolveConstraint(JobClass& jobClass) const {
+    const auto hasFeatures = [](const Endpoint& endpoint) { return !endpoint.features.empty(); };
+    jobClass.endpoints.clear();
+    if (!jobClass.constraint.empty() && std::ranges::any_of(endpoints_, hasFeatures)) {
+        for (const Endpoint& endpoint : endpoints_) {
+            jobClass.endpoints.push_back(satisfiesConstraint(endpoint.features, jobClass.constraint));
+        }
+    }
+}
+
+void Catalog::setRules(std::shared_ptr<const ClusterRules> rules) {
+    rules_ = std::move(rules);
+    closures_.clear();
+    if (rules_->closures.empty()) {
+        return;
+    }
+    const auto named = nodesByName();
+    for (const NodeClosure& closure : rules_->closures) {
+        std::vector<NodeId> nodes;
+        for (const std::string& name : closure.nodes) {
+            if (const auto found = named.find(name); found != named.end()) {
+                nodes.push_back(found->second);
+            }
+        }
+        std::ranges::sort(nodes);
+        nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+        if (!nodes.empty() && closure.from < closure.to) {
+            closures_.push_back({&closure, std::move(nodes)});
+        }
+    }
+    std::ranges::stable_sort(closures_, {}, [](const ClosureInfo& closure) { return closure.declared->from; });
+}
+
+std::map<std::string, NodeId, std::less<>> Catalog::nodesByName() const {
+    std::map<std::string, NodeId, std::less<>> named;
+    for (const NodeId node : endpointOfNode_.ids()) {
+        named.emplace(nodeName(node), node);
+    }
+    return named;
 }
 
 FunctionId Catalog::addFunction(const Function& function) {

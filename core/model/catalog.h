@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/model/cluster_rules.h"
 #include "core/model/endpoint.h"
 #include "core/model/function.h"
+#include "core/model/job_options.h"
 #include "core/model/names.h"
 
 namespace signalbox {
@@ -21,6 +23,20 @@ struct EndpointInfo : Endpoint {
     }
 };
 
+/// Job options with their constraint resolved.
+struct JobClass : JobOptions {
+    /// Which endpoints have the features. Empty if it has no constraint, or no endpoint declares any feature.
+    IdVector<EndpointId, bool> endpoints;
+
+    [[nodiscard]] bool allows(EndpointId endpoint) const { return endpoints.empty() || endpoints[endpoint]; }
+};
+
+/// A closure with its nodes resolved, in order.
+struct ClosureInfo {
+    const NodeClosure* declared = nullptr;
+    std::vector<NodeId> nodes;
+};
+
 /// The declared endpoints and functions of a run, by id. It only grows, so an id stays good in later versions.
 class Catalog {
 public:
@@ -36,11 +52,23 @@ public:
     UserId addUser(std::string_view name) { return users_.intern(name); }
     PartitionId addPartition(std::string_view name);
     SiteId addSite(std::string_view name) { return sites_.intern(name); }
+    JobClassId addJobClass(const JobOptions& options);
+    /// Closures apply to the nodes that the catalog has by now.
+    void setRules(std::shared_ptr<const ClusterRules> rules);
 
     [[nodiscard]] const IdVector<EndpointId, EndpointInfo>& endpoints() const { return endpoints_; }
     [[nodiscard]] const IdVector<FunctionId, Function>& functions() const { return functions_; }
     [[nodiscard]] const EndpointInfo& operator[](EndpointId id) const { return endpoints_[id]; }
     [[nodiscard]] const Function& operator[](FunctionId id) const { return functions_[id]; }
+    /// None gives the class without options.
+    [[nodiscard]] const JobClass& operator[](JobClassId id) const { return id ? jobClasses_[id] : noJobClass_; }
+    [[nodiscard]] const IdVector<JobClassId, JobClass>& jobClasses() const { return jobClasses_; }
+    /// None if no class has these options.
+    [[nodiscard]] JobClassId findJobClass(const JobOptions& options) const;
+
+    [[nodiscard]] const ClusterRules& rules() const { return *rules_; }
+    /// In order of their start.
+    [[nodiscard]] const std::vector<ClosureInfo>& closures() const { return closures_; }
 
     [[nodiscard]] const NameTable<EndpointId>& endpointNames() const { return endpointNames_; }
     [[nodiscard]] const NameTable<FunctionId>& functionNames() const { return functionNames_; }
@@ -57,6 +85,8 @@ public:
     [[nodiscard]] EndpointId endpointOf(NodeId node) const { return endpointOfNode_[node]; }
     /// The host's name if it has one, else the endpoint's, numbered if it has several nodes.
     [[nodiscard]] std::string nodeName(NodeId node) const;
+    /// Every node by its nodeName(). It is made anew on each call.
+    [[nodiscard]] std::map<std::string, NodeId, std::less<>> nodesByName() const;
 
     /// Null if the scenario declares none between these sites.
     [[nodiscard]] const Link* link(SiteId a, SiteId b) const;
@@ -66,6 +96,8 @@ public:
     [[nodiscard]] Bytes totalFarMemory() const { return totalFar_; }
 
 private:
+    void resolveConstraint(JobClass& jobClass) const;
+
     IdVector<EndpointId, EndpointInfo> endpoints_;
     IdVector<FunctionId, Function> functions_;
     IdVector<NodeId, EndpointId> endpointOfNode_;
@@ -78,6 +110,11 @@ private:
     NameTable<SiteId> sites_;
     NameTable<PartitionId> partitions_;
     NameTable<UserId> users_;
+    IdVector<JobClassId, JobClass> jobClasses_;
+    std::map<JobOptions, JobClassId> jobClassIds_;
+    JobClass noJobClass_;
+    std::shared_ptr<const ClusterRules> rules_ = std::make_shared<ClusterRules>();
+    std::vector<ClosureInfo> closures_;
     Resources total_;
     Bytes totalFar_;
 };

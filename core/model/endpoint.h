@@ -54,6 +54,8 @@ struct Endpoint {
     Duration idleTimeout = forever;
     bool takesFiles = true;              ///< False where no transfer can reach it.
     std::vector<std::string> partitions; ///< Empty means one of its own, with its name.
+    std::vector<std::string> features;   ///< What a task's `constraint` may ask for.
+    std::uint32_t weight = 1;            ///< The `slurm` strategy takes the nodes of lowest weight first.
     Access access;
 
     bool operator==(const Endpoint&) const = default;

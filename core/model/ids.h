@@ -44,6 +44,8 @@ using SiteId = Id<struct SiteTag>;
 using PartitionId = Id<struct PartitionTag>;
 /// A set of attempts that interleave on one allocation.
 using TeamId = Id<struct TeamTag>;
+/// A combination of account, QOS, constraint and the like, which many jobs share.
+using JobClassId = Id<struct JobClassTag>;
 /// A batch system's own number for a job.
 using BatchJobId = Id<struct BatchJobTag>;
 

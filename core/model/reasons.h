@@ -33,6 +33,8 @@ enum class Rule : std::uint8_t {
     Backup,
     FellIdle, ///< Moved to an endpoint that had nothing to do.
     SimulatedAhead,
+    Recorded,  ///< A log says that it started then, and does not say why.
+    Preempted, ///< It took its nodes from jobs of lower priority.
 };
 
 /// The predicted parts of a task's time on one endpoint. Waiting for the queue and for files overlap.
@@ -73,6 +75,10 @@ enum class WaitCause : std::uint8_t {
     FateUnknown,     ///< It was running on `endpoint`, which fell silent, and it may not run twice.
     BatchQueue,      ///< It is pending in the batch system of `endpoint`, which expects to start it at `until`.
     SoonerElsewhere, ///< It fits now, but is predicted to finish sooner by waiting for `endpoint`.
+    QosLimit,        ///< Starting it would pass a limit of its QOS.
+    AccountLimit,    ///< Starting it would pass a limit of its account or user.
+    NodesClosed,     ///< Nodes that it needs are reserved or down, until `until`.
+    NextPass,        ///< The scheduler has not looked at it yet, and will at `until`.
 };
 
 struct WaitReason {
@@ -97,6 +103,11 @@ enum class EndCause : std::uint8_t {
     RunStopped,
     NoEndpoint, ///< Nothing that could run it was left.
     FateUnknown,
+    Withdrawn,   ///< It never started in its log, and left the queue at this time.
+    Preempted,   ///< It was cancelled to make room for `other`.
+    NoFeatures,  ///< No node that it may use has the features that it asks for.
+    OverLimit,   ///< It alone is more than a limit of its QOS or account allows.
+    NodesClosed, ///< Nodes that it needs are down or reserved for good.
 };
 
 struct EndReason {

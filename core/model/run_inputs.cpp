@@ -29,6 +29,7 @@ RunInputs::RunInputs(Scenario scenario, Mode mode)
     for (const Link& link : scenario_->links) {
         catalog->addLink(link);
     }
+    catalog->setRules(scenario_->rules);
     catalog_ = std::move(catalog);
     truths_ = std::move(truths);
     scenarioIds_ = std::make_shared<IdMap>(addNames(*scenario_->workload, scenario_->functions));
@@ -82,6 +83,10 @@ RunInputs::IdMap RunInputs::addNames(const Workload& tasks, const std::vector<Fu
             if (!catalog_->sites().find(file.site)) {
                 grown().addSite(file.site);
             }
+        }
+        if (const JobOptions options = jobOptionsOf(*row.detail);
+            options != JobOptions() && !catalog_->findJobClass(options)) {
+            grown().addJobClass(options);
         }
         for (const TaskFieldInfo& field : taskFields) {
             if (field.isShown() && field.isSetIn(*row.detail)) {
@@ -139,6 +144,7 @@ Task RunInputs::task(TaskId id) const {
         .slo = givenOr(row.slo, function.slo),
         .inputSize = row.inputSize,
         .nodes = row.nodes,
+        .jobClass = jobClassOf(row),
         .repeatable = row.repeatable.value_or(function.repeatable.value_or(mode_ == Mode::Simulated)),
         .detail = row.detail,
         .command = row.command,
@@ -150,6 +156,20 @@ Task RunInputs::task(TaskId id) const {
         task.inputSize = row.detail ? measuredInputSize(*row.detail) : 0;
     }
     return task;
+}
+
+JobClassId RunInputs::jobClassOf(const TaskRow& row) const {
+    return row.detail && !catalog_->jobClasses().empty() ? catalog_->findJobClass(jobOptionsOf(*row.detail))
+                                                         : JobClassId();
+}
+
+const JobOptions& RunInputs::jobOptions(TaskId id) const {
+    return (*catalog_)[jobClassOf(storedRow(id))];
+}
+
+const Recording* RunInputs::recording(TaskId id) const {
+    const IdVector<TaskId, Recording>& recordings = scenario_->workload->recordings;
+    return id.index() < recordings.size() ? &recordings[id] : nullptr;
 }
 
 Time RunInputs::arrival(TaskId id) const {

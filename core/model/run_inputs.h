@@ -44,6 +44,9 @@ public:
         return shown_[static_cast<std::size_t>(fieldOf(field))];
     }
     [[nodiscard]] Time arrival(TaskId id) const;
+    [[nodiscard]] const JobOptions& jobOptions(TaskId id) const;
+    /// Null if the task has none.
+    [[nodiscard]] const Recording* recording(TaskId id) const;
     [[nodiscard]] std::string taskName(TaskId id) const;
     /// Empty if the task goes by its number.
     [[nodiscard]] std::string_view givenName(TaskId id) const;
@@ -81,6 +84,7 @@ private:
     IdMap addNames(const Workload& tasks, const std::vector<FunctionEntry>& functions);
     [[nodiscard]] bool wasSubmitted(TaskId id) const { return id.index() >= firstSubmitted_; }
     [[nodiscard]] const TaskRow& storedRow(TaskId id) const;
+    [[nodiscard]] JobClassId jobClassOf(const TaskRow& row) const;
     /// The run's id for one that is in the task's stored row.
     template <typename Key>
     [[nodiscard]] Key runId(TaskId task, Key stored) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/cluster_rules.h"
 #include "core/model/endpoint.h"
 #include "core/model/priors.h"
 #include "core/model/settings.h"
@@ -33,7 +34,7 @@ struct TaskDigest {
     std::uint64_t name = 0;
 };
 
-/// Everything that a run is made from. A copy shares the workload, so it is cheap.
+/// Everything that a run is made from. A copy shares the workload and the rules, so it is cheap.
 struct Scenario {
     std::string name;
     std::string strategy; ///< Empty means the default.
@@ -43,6 +44,7 @@ struct Scenario {
     std::vector<Link> links;
     std::vector<FunctionEntry> functions; ///< Tasks may also name functions that are not here.
     std::shared_ptr<const Workload> workload = std::make_shared<Workload>();
+    std::shared_ptr<const ClusterRules> rules = std::make_shared<ClusterRules>();
     Priors priors;
     std::vector<SourceFile> sources;          ///< Only if it was read for a live run.
     std::vector<TaskDigest> completedEarlier; ///< In a rerun, the tasks that were left out because they had completed.

@@ -63,6 +63,7 @@ struct Task {
     Duration slo = forever;
     float inputSize = 0;
     std::uint32_t nodes = 0; ///< 0 means as few as fit.
+    JobClassId jobClass;     ///< None if it has no JobOptions.
     bool repeatable = true;
     std::shared_ptr<const TaskDetail> detail;
     std::shared_ptr<const TaskCommand> command; ///< Null means the function's.

@@ -2,6 +2,7 @@
 
 #include "core/model/errors.h"
 #include "core/model/names.h"
+#include "core/model/recording.h"
 #include "core/model/task.h"
 #include "core/model/truth.h"
 
@@ -31,13 +32,6 @@ struct TaskRow {
     [[nodiscard]] const TaskDetail& details() const { return detail ? *detail : noTaskDetail; }
 };
 
-/// What a log says became of a task, for the run named "as recorded".
-struct Recording {
-    Time start = never;
-    Time finish = never;
-    std::string host; ///< The first of its nodes, if the log says.
-};
-
 /// The tasks of a trace, in input order. Arrivals need not be sorted.
 class Workload {
 public:
@@ -57,6 +51,11 @@ public:
     NameTable<PartitionId> partitions;
     /// Empty, or one for each task.
     IdVector<TaskId, Recording> recordings;
+    /// Set if the trace has dates.
+    std::optional<CalendarOrigin> origin;
+    /// Set if the trace covers a period, and also has the jobs that were running or waiting as it began. A replay
+    /// starts those that were running when and where the log says, and considers the others from this time on.
+    std::optional<Time> periodStart;
     /// A line whose encoding had to be guessed, and whose text would reach a command. A live run refuses to start then.
     std::optional<Location> recoded;
 

@@ -1,6 +1,7 @@
 #include "core/run/as_recorded.h"
 
 #include "core/analysis/tally.h"
+#include "core/formats/text/hostlist.h"
 #include "core/model/errors.h"
 
 #include <unordered_map>
@@ -147,7 +148,8 @@ RunResult runAsRecorded(Scenario scenario, RecordOptions options) {
                 record(at, TaskEnded{.task = task, .outcome = Outcome::Cancelled});
             }
         } else if (kind == RecordedEvent::Kind::Start) {
-            const Allocation allocation = placer.place(inputs.task(task), tasks.recordings[task].host);
+            const Allocation allocation =
+                placer.place(inputs.task(task), formats::firstHost(tasks.recordings[task].host));
             record(at, AttemptBound{.attempt = attempt,
                                     .endpoint = inputs.catalog().endpointOf(allocation.shares.front().node)});
             record(at, AttemptSent{attempt, allocation});

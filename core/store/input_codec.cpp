@@ -36,6 +36,9 @@ void fields(auto& archive, Is<Endpoint> auto& it) {
     if (archive.version >= 2) {
         archive(it.memoryDetected);
     }
+    if (archive.version >= 4) {
+        archive(it.features, it.weight);
+    }
 }
 void fields(auto& archive, Is<Outage> auto& it) {
     archive(it.at, it.length);
@@ -94,12 +97,42 @@ void fields(auto& archive, Is<SourceFile> auto& it) {
 void fields(auto& archive, Is<TaskDigest> auto& it) {
     archive(it.work, it.name);
 }
+void fields(auto& archive, Is<UsageLimit> auto& it) {
+    archive(it.scope, it.counted, it.most);
+}
+void fields(auto& archive, Is<Qos> auto& it) {
+    archive(it.name, it.priority, it.usageFactor, it.preempts, it.preemptMode, it.overridesPartition, it.limits);
+}
+void fields(auto& archive, Is<Association> auto& it) {
+    archive(it.account, it.parent, it.user, it.partition, it.shares, it.defaultQos, it.limits);
+}
+void fields(auto& archive, Is<PartitionRules> auto& it) {
+    archive(it.name, it.tier, it.jobFactor, it.wholeNodes, it.leastLoaded, it.preemptMode, it.qos, it.maxTime,
+            it.billingWeights);
+}
+void fields(auto& archive, Is<NodeClosure> auto& it) {
+    archive(it.kind, it.name, it.nodes, it.from, it.to);
+}
+void fields(auto& archive, Is<ClusterRules> auto& it) {
+    archive(it.partitions, it.qos, it.associations, it.closures, it.unmodelled);
+}
+void fields(Encoder& encoder, const std::shared_ptr<const ClusterRules>& it) {
+    encoder(*it);
+}
+void fields(Decoder& decoder, std::shared_ptr<const ClusterRules>& it) {
+    ClusterRules rules;
+    decoder(rules);
+    it = std::make_shared<ClusterRules>(std::move(rules));
+}
 /// All but its workload.
 void fields(auto& archive, Is<Scenario> auto& it) {
     archive(it.name, it.strategy, it.settings, it.seed, it.endpoints, it.links, it.functions, it.priors.transfers,
             it.priors.imports, it.priors.learned);
     if (archive.version >= 2) {
         archive(it.sources, it.completedEarlier);
+    }
+    if (archive.version >= 4) {
+        archive(it.rules);
     }
 }
 
@@ -137,9 +170,18 @@ void fields(Decoder& decoder, TaskDetail& it) {
 void fields(auto& archive, Is<TaskRow> auto& it) {
     archive(it.function, it.user, it.partition, it.nodes, it.arrival, it.cpus, it.memory, it.gpus, it.timeLimit, it.slo,
             it.inputSize, it.repeatable, it.truth.duration, it.truth.exitCode, it.truth.recorded);
+    if (archive.version >= 4) {
+        archive(it.truth.withdrawn);
+    }
 }
 void fields(auto& archive, Is<Recording> auto& it) {
     archive(it.start, it.finish, it.host);
+    if (archive.version >= 4) {
+        archive(it.state, it.exitCode, it.held, it.cpuTime, it.memoryUsed);
+    }
+}
+void fields(auto& archive, Is<CalendarOrigin> auto& it) {
+    archive(it.since1970, it.zone, it.zoneless);
 }
 
 } // namespace archive
@@ -174,7 +216,7 @@ void decodeOptionalParts(archive::Decoder& decoder, TaskRow& row) {
 template <typename Head>
 InputBlobs encodeWithTasks(std::string kind, const Head& head, const Workload& tasks) {
     archive::Encoder names;
-    names(head, tasks.functions.all(), tasks.users.all(), tasks.partitions.all());
+    names(head, tasks.functions.all(), tasks.users.all(), tasks.partitions.all(), tasks.origin, tasks.periodStart);
     archive::Encoder rows;
     rows(tasks.size(), !tasks.recordings.empty());
     for (const TaskId id : tasks.rows().ids()) {
@@ -230,6 +272,9 @@ std::shared_ptr<const Workload> decodeWithTasks(const InputBlobs& blobs, Head& h
     decodeNames(names, tasks->functions);
     decodeNames(names, tasks->users);
     decodeNames(names, tasks->partitions);
+    if (names.version >= 4) {
+        names(tasks->origin, tasks->periodStart);
+    }
     if (!blobs.tasks.empty()) {
         decodeRows(blobs.tasks, *tasks);
     }

@@ -74,10 +74,11 @@ struct State {
     [[nodiscard]] const Function& functionOf(const Task& task) const { return (*catalog)[task.function]; }
     [[nodiscard]] GroupId groupOf(EndpointId endpoint) const { return (*catalog)[endpoint].groupId; }
 
-    /// True if the endpoint is in the task's partition and its files can get there.
+    /// True if the endpoint is in the task's partition, has its features, and its files can get there.
     [[nodiscard]] bool suits(EndpointId endpoint, const Task& task) const {
         const EndpointInfo& info = (*catalog)[endpoint];
-        return info.inPartition(task.partition) && (info.takesFiles || task.details().files.empty());
+        return info.inPartition(task.partition) && (info.takesFiles || task.details().files.empty()) &&
+               (!task.jobClass || (*catalog)[task.jobClass].allows(endpoint));
     }
 
     /// True if the endpoint suits the task and may be given it now, room apart.

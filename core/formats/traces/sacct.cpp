@@ -1,10 +1,10 @@
 #include "core/formats/clusters/slurm.h"
 #include "core/formats/input_limits.h"
 #include "core/formats/task_collector.h"
-#include "core/formats/text/hostlist.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/readers.h"
 #include "core/formats/traces/sacct_rows.h"
+#include "core/model/job_options.h"
 #include "core/model/quantities.h"
 
 #include <fmt/format.h>
@@ -58,7 +58,8 @@ Table sacctTable(Input& input) {
 
 class SacctReader {
 public:
-    explicit SacctReader(const Reading& reading) : table_(sacctTable(reading.input)), collector_(reading) {}
+    explicit SacctReader(const Reading& reading)
+        : table_(sacctTable(reading.input)), collector_(reading), wholeLog_(reading.options.wholeLog) {}
 
     Contents read() {
         if (!elapsed_ && !(start_ && end_)) {
@@ -69,12 +70,28 @@ public:
             throw InputError("the export has no arrival times: it lacks Submit, Eligible and Start",
                              std::string(exportRemedy), table_.header());
         }
-        collector_.startAtFirstArrival();
+        collector_.countFrom1970();
         collector_.forEachRow(table_, [this] { readJob(); });
-        return {.tasks = collector_.finish()};
+        const std::shared_ptr<Workload> tasks = collector_.finish();
+        withdrawPendingAtEnd(*tasks);
+        return {.tasks = tasks};
     }
 
 private:
+    /// A job that was still waiting leaves a replay when the log ends, as nobody knows how long it ran.
+    static void withdrawPendingAtEnd(Workload& tasks) {
+        Time last;
+        for (const TaskId id : tasks.recordings.ids()) {
+            const Time finish = tasks.recordings[id].finish;
+            last = std::max({last, tasks.rows()[id].arrival, finish == never ? last : finish});
+        }
+        for (const TaskId id : tasks.recordings.ids()) {
+            if (TaskRow& row = tasks.row(id); row.truth.withdrawn && tasks.recordings[id].finish == never) {
+                row.truth.duration = last - row.arrival;
+            }
+        }
+    }
+
     /// A bare number is seconds since 1970, so a small one is a spreadsheet's count of days, or damage.
     std::optional<Time> time(Column column) {
         constexpr double year1973 = 1e8;
@@ -108,17 +125,26 @@ private:
             elapsed = *end - *start;
         }
         const bool tookNoTime = elapsed.value_or(Duration{}) == Duration{};
-        if (state.starts_with("PENDING") ||
-            (tookNoTime && ((start_ && !start) || table_.text(hosts_) == "None assigned"))) {
+        const bool neverStarted = state.starts_with("PENDING") ||
+                                  (tookNoTime && ((start_ && !start) || table_.text(hosts_) == "None assigned"));
+        if (neverStarted && !wholeLog_) {
             return collector_.skip(line, "the job never started");
         }
+        const std::optional<Time> submitted = time(submit_);
         std::optional<Time> arrival = time(eligible_);
-        arrival = arrival ? arrival : time(submit_);
+        // A job that never became eligible competed with no other, so it arrives only as it leaves.
+        arrival = arrival || !neverStarted || !eligible_ ? arrival : end;
+        arrival = arrival ? arrival : submitted;
         arrival = arrival ? arrival : start;
+        if (neverStarted && arrival) {
+            arrival = std::min(*arrival, end.value_or(never));
+            elapsed = end.value_or(*arrival) - *arrival;
+        }
         if (!elapsed || !arrival) {
             return collector_.skip(line, elapsed ? "it has no submit time" : "it has no run time");
         }
-        TaskRow row = recordedRow(std::min(*arrival, start.value_or(never)), *elapsed);
+        TaskRow row = recordedRow(neverStarted ? *arrival : std::min(*arrival, start.value_or(never)), *elapsed);
+        row.truth.withdrawn = neverStarted;
         readRequest(row);
         if (state.starts_with("RUNNING") || state.starts_with("SUSPENDED")) {
             collector_.note(line, "had not ended; the time so far was taken as the run time");
@@ -130,9 +156,43 @@ private:
         row.function = collector_.function(table_.text(name_).empty() ? "job" : table_.text(name_));
         row.user = collector_.user(table_.text(user_));
         row.partition = collector_.partition(partition.substr(0, partition.find(',')));
-        // The clock can jump between Start and End, as when summer time ends, so Elapsed decides.
-        collector_.add(std::move(row), id, line,
-                       start ? Recording{*start, *start + *elapsed, firstHost(table_.text(hosts_))} : Recording());
+        row.detail = readOptions();
+        Recording recording{.state = recordedStateNamed(state),
+                            .held = std::max(Duration{}, row.arrival - submitted.value_or(row.arrival))};
+        if (neverStarted) {
+            recording.finish = end.value_or(never);
+        } else if (start) {
+            recording.start = *start;
+            // The clock can jump between Start and End, as when summer time ends, so Elapsed decides.
+            recording.finish = *start + *elapsed;
+            recording.host = table_.text(hosts_);
+        }
+        recording.exitCode = neverStarted ? std::nullopt : exitCode();
+        collector_.add(std::move(row), id, line, std::move(recording));
+    }
+
+    /// sacct writes CODE:SIGNAL.
+    [[nodiscard]] std::optional<std::uint8_t> exitCode() const {
+        const std::vector<std::string_view> parts = split(table_.text(exitCode_), ":");
+        if (parts.size() != 2 || !allDigits(parts[0]) || !allDigits(parts[1])) {
+            return std::nullopt;
+        }
+        const double signal = quickNumber(parts[1]).value_or(0);
+        return static_cast<std::uint8_t>(
+            std::min(signal > 0 ? 128 + signal : quickNumber(parts[0]).value_or(0), 255.0));
+    }
+
+    std::shared_ptr<const TaskDetail> readOptions() {
+        const std::string_view constraint = table_.text(constraint_);
+        const auto [entry, added] =
+            details_.try_emplace(JobOptions{.account = std::string(table_.text(account_)),
+                                            .qos = std::string(table_.text(qos_)),
+                                            .constraint = std::string(constraint == "(null)" ? "" : constraint),
+                                            .reservation = std::string(table_.text(reservation_))});
+        if (added) {
+            entry->second = detailWith(entry->first);
+        }
+        return entry->second;
     }
 
     void readRequest(TaskRow& row) {
@@ -181,6 +241,8 @@ private:
 
     Table table_;
     TaskCollector collector_;
+    bool wholeLog_;
+    std::map<JobOptions, std::shared_ptr<const TaskDetail>> details_;
     Column id_ = table_.find("jobid jobidraw");
     Column name_ = table_.find("jobname");
     Column user_ = table_.find("user uid");
@@ -199,6 +261,11 @@ private:
     Column requested_ = table_.find("reqtres");
     Column gres_ = table_.find("reqgres allocgres");
     Column hosts_ = table_.find("nodelist");
+    Column exitCode_ = table_.find("exitcode");
+    Column account_ = table_.find("account");
+    Column qos_ = table_.find("qos");
+    Column constraint_ = table_.find("constraints");
+    Column reservation_ = table_.find("reservation");
 };
 
 bool hasSacctHeader(const TableLayout& layout) {
