@@ -1,1 +1,1 @@
-signalbox_library(model USES absl::inlined_vector fmt::fmt)
+signalbox_library(model USES absl::inlined_vector absl::time fmt::fmt)
