@@ -2,6 +2,7 @@
 
 #include "core/analysis/cluster_tracker.h"
 #include "core/analysis/curve_tracker.h"
+#include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
 #include "core/analysis/spill.h"
 #include "core/analysis/tally.h"
@@ -197,11 +198,25 @@ private:
         }
     }
 
-    void on(const TaskArrived& event) { activate(event.task, edit(event.task)); }
+    void on(const TaskArrived& event) {
+        activate(event.task, edit(event.task));
+        if (const Recording* recording = recordingOf(event.task)) {
+            ++run.totals.recorded.states.at(static_cast<std::size_t>(recording->state));
+        }
+    }
+
+    /// Null unless this run is the log's own.
+    [[nodiscard]] const Recording* recordingOf(TaskId id) const {
+        return recorded_ ? run.inputs.recording(id) : nullptr;
+    }
 
     void on(const TaskWaiting& event) {
         if (keeps(Depth::Tasks)) {
             TaskRecord& task = edit(event.task);
+            if (keeps(Depth::Full) && run.inputs.mode() == Mode::Simulated &&
+                (!task.hasWaitReason || task.waiting.cause != event.reason.cause)) {
+                run.waitChanges.append(WaitChange{run.now, event.task, event.reason.cause});
+            }
             task.waiting = event.reason;
             task.hasWaitReason = true;
         }
@@ -238,6 +253,9 @@ private:
         }
         setPhase(event.task, task, phaseOf(event.outcome));
         task.finish = run.now;
+        if (const Recording* recording = recordingOf(event.task)) {
+            ++run.totals.recorded.endings.at(static_cast<std::size_t>(endingOf(*recording)));
+        }
         if (!completed) {
             task.endReason = event.reason;
         }
@@ -459,6 +477,7 @@ private:
 
     static inline const AttemptRecord unusedAttempt_;
 
+    bool recorded_ = isRecorded(run.inputs);
     ClusterTracker cluster_;
     CompletionTally completions_;
     std::size_t completedAtPercentiles_ = 0; ///< As of the last time that they were computed.

@@ -1,6 +1,8 @@
 #include "core/analysis/phrases.h"
+#include "core/analysis/recorded_states.h"
 #include "core/model/overloaded.h"
 #include "core/model/quantities.h"
+#include "core/model/vocabulary.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -24,6 +26,9 @@ public:
     }
 
     std::string operator()(const TaskEnded& event) const {
+        if (const Recording* recording = inputs_.recording(event.task); recording != nullptr && isRecorded(inputs_)) {
+            return fmt::format("{} {}.", subject(event.task), predicateOf(endingOf(*recording), 1));
+        }
         if (event.outcome == Outcome::Completed || event.reason.cause == EndCause::AttemptFailed) {
             return fmt::format("{} {}.", subject(event.task), nameOf(event.outcome));
         }
@@ -33,6 +38,9 @@ public:
     }
 
     std::string operator()(const AttemptBound& event) const {
+        if (event.choice.rule == Rule::Recorded) {
+            return fmt::format("{} left the queue.", subject(event.attempt.task));
+        }
         return fmt::format("{}{} went to {} because {}.", subject(event.attempt),
                            event.kind == AttemptKind::First ? "" : fmt::format(" ({})", nameOf(event.kind)),
                            phrase::endpoint(inputs_, event.endpoint), phrase::rule(inputs_, event.choice));
@@ -98,7 +106,9 @@ public:
     std::string operator()(const Note& event) const { return event.text; }
 
 private:
-    [[nodiscard]] std::string subject(TaskId task) const { return "Task " + inputs_.taskName(task); }
+    [[nodiscard]] std::string subject(TaskId task) const {
+        return fmt::format("{} {}", vocabularyOf(inputs_.scenario()).task.title, inputs_.taskName(task));
+    }
     [[nodiscard]] std::string subject(AttemptId attempt) const {
         return fmt::format("Attempt {} of {}", attempt.number, phrase::task(inputs_, attempt.task));
     }

@@ -1,13 +1,21 @@
 #include "core/analysis/phrases.h"
 
+#include "core/analysis/recorded_states.h"
 #include "core/model/quantities.h"
+#include "core/model/vocabulary.h"
 
 #include <fmt/format.h>
 
 namespace signalbox::phrase {
 
+std::string count(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
+}
+
 std::string task(const RunInputs& inputs, TaskId id) {
-    return id.index() < inputs.taskCount() ? "task " + inputs.taskName(id) : "another task";
+    const std::string_view noun = vocabularyOf(inputs.scenario()).task.one;
+    return id.index() < inputs.taskCount() ? fmt::format("{} {}", noun, inputs.taskName(id))
+                                           : fmt::format("another {}", noun);
 }
 
 std::string endpoint(const RunInputs& inputs, EndpointId id) {
@@ -170,6 +178,20 @@ WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reaso
         return {"The scheduler has not looked at it yet.", fmt::format("It is considered in the next pass{}.", when)};
     }
     return {};
+}
+
+std::string recordedEnd(const Recording& recording) {
+    const Ending ending = endingOf(recording);
+    if (ending == Ending::Completed || ending == Ending::Unstated) {
+        return {};
+    }
+    if (ending == Ending::Untimed) {
+        return "The log does not say when it ran.";
+    }
+    const std::string_view state = nameOf(recording.state);
+    return fmt::format("The log says that it {}{}{}.", predicateOf(ending, 1),
+                       recording.exitCode > 0 ? fmt::format(", with exit status {}", *recording.exitCode) : "",
+                       ending == Ending::NeverStarted && !state.empty() ? fmt::format(" ({})", state) : "");
 }
 
 std::string pending(BatchJobId job, std::string_view reason) {

@@ -6,6 +6,8 @@
 
 namespace signalbox::phrase {
 
+/// "1 job", "1,007 jobs".
+std::string count(std::size_t count, std::string_view noun);
 /// "task 12".
 std::string task(const RunInputs& inputs, TaskId id);
 std::string endpoint(const RunInputs& inputs, EndpointId id);
@@ -19,6 +21,8 @@ std::string exit(Exit exit, std::optional<int> code);
 std::string rule(const RunInputs& inputs, const Choice& choice);
 /// What a waiting task is told, from the reason alone.
 WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reason);
+/// A sentence on how a log says that a job ended; empty if it succeeded, or the log does not say.
+std::string recordedEnd(const Recording& recording);
 /// A sentence on a job in a batch system's queue.
 std::string pending(BatchJobId job, std::string_view reason);
 

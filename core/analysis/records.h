@@ -83,6 +83,13 @@ struct AttemptRecord : AttemptFields {
     Allocation allocation; ///< The latest; it has no shares before `sent`.
 };
 
+/// From `at`, the task waited for this cause: until its next change, or until it started or ended.
+struct WaitChange {
+    Time at;
+    TaskId task;
+    WaitCause cause = WaitCause::Behind;
+};
+
 /// A stretch in which an endpoint was dead. `to` is `never` while it lasts.
 struct OutageRecord {
     EndpointId endpoint;

@@ -1,6 +1,7 @@
 #include "core/analysis/sentences.h"
 
 #include "core/analysis/phrases.h"
+#include "core/analysis/recorded_states.h"
 #include "core/model/quantities.h"
 
 #include <fmt/format.h>
@@ -98,6 +99,9 @@ std::string formatMetric(Metric metric, std::optional<double> value) {
 
 std::string whyHere(const Snapshot& snapshot, AttemptIndex index) {
     const AttemptRecord& attempt = snapshot[index];
+    if (attempt.rule == Rule::Recorded) {
+        return "The log says when it started, but not why.";
+    }
     const Choice choice = snapshot.choiceOf(attempt);
     std::string text = fmt::format("It went to {} because {}.", phrase::endpoint(snapshot.inputs, attempt.endpoint),
                                    phrase::rule(snapshot.inputs, choice));
@@ -117,6 +121,9 @@ WaitExplanation whyWaiting(const Snapshot& snapshot, TaskId id) {
     const TaskRecord& task = snapshot[id];
     if (task.phase != TaskPhase::Waiting) {
         return {};
+    }
+    if (isRecorded(snapshot.inputs)) {
+        return {.why = "The log does not say why it waited."};
     }
     WaitReason reason = task.waiting;
     if (!task.hasWaitReason) {
@@ -139,6 +146,9 @@ WaitExplanation whyWaiting(const Snapshot& snapshot, TaskId id) {
 }
 
 std::string whyEnded(const RunInputs& inputs, TaskId id, const TaskRecord& record) {
+    if (const Recording* recording = inputs.recording(id); recording != nullptr && isRecorded(inputs)) {
+        return record.ended() ? phrase::recordedEnd(*recording) : "";
+    }
     if (!record.ended() || record.phase == TaskPhase::Completed) {
         return {};
     }
@@ -214,6 +224,9 @@ std::string whyIdle(const Snapshot& snapshot, EndpointId id) {
     const EndpointRecord& state = snapshot[id];
     if (state.running > 0 || state.held != Resources{}) {
         return {};
+    }
+    if (isRecorded(snapshot.inputs)) {
+        return "The log has no job there at this time, and does not say why.";
     }
     if (std::string reason = whyUnusable(state); !reason.empty()) {
         return reason;

@@ -24,7 +24,7 @@ struct WaitExplanation {
 /// Both are empty unless the task is waiting.
 WaitExplanation whyWaiting(const Snapshot& snapshot, TaskId task);
 
-/// Why the task did not complete; empty if it did, or has not ended.
+/// Why the task did not complete, or in a recorded run did not succeed; empty if it did, or has not ended.
 std::string whyEnded(const Snapshot& snapshot, TaskId task);
 std::string whyEnded(const RunInputs& inputs, TaskId task, const TaskRecord& record);
 

@@ -70,6 +70,7 @@ struct Snapshot : RunSummary {
     SharedVector<AttemptRecord> attempts; ///< By AttemptIndex::index().
     SharedVector<NodeRecord> nodes;       ///< By NodeId::index().
     SharedVector<OutageRecord> outages;   ///< In order of their start.
+    SharedVector<WaitChange> waitChanges; ///< In order of time. Only a simulation keeps them.
     SharedVector<LogEntry> log;
     SharedVector<TimedSample> policySamples;
     SharedVector<Choice> choices;

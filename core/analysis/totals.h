@@ -2,6 +2,7 @@
 
 // A run's exact figures. Times are seconds, and a figure that does not apply is empty.
 
+#include "core/model/recording.h"
 #include "core/model/states.h"
 
 #include <array>
@@ -74,6 +75,34 @@ struct AttemptCounts {
     bool operator==(const AttemptCounts&) const = default;
 };
 
+/// How a log says that a job ended. Sessions store counts in this order: add to the end, and never reorder.
+enum class Ending : std::uint8_t {
+    Completed,
+    Failed,
+    TimedOut,
+    OutOfMemory,
+    NodeFailed,
+    Preempted,
+    Requeued,
+    Cancelled,
+    NeverStarted,
+    Unstated, ///< It ran, and the log does not say how it ended.
+    Untimed,  ///< The log does not say when it ran.
+};
+inline constexpr std::size_t endingCount = 11;
+inline constexpr std::size_t recordedStateCount = static_cast<std::size_t>(RecordedState::Pending) + 1;
+
+/// What the log says of a recorded run's jobs; all 0 in any other run. TaskCounts::completed is not a count of
+/// successes there, but of the jobs that ran to an end.
+struct RecordedCounts {
+    std::array<std::size_t, recordedStateCount> states{}; ///< By RecordedState, of the jobs that have arrived.
+    std::array<std::size_t, endingCount> endings{};       ///< By Ending, of those that have ended.
+
+    bool operator==(const RecordedCounts&) const = default;
+
+    [[nodiscard]] std::size_t operator[](Ending ending) const { return endings[static_cast<std::size_t>(ending)]; }
+};
+
 inline constexpr std::array allEtaSources{EtaSource::Forecast, EtaSource::Formula, EtaSource::Requested};
 
 struct Totals {
@@ -88,6 +117,7 @@ struct Totals {
     std::optional<EtaSource> etaSource;    ///< Of the run's own ETAs.
     EtaScore eta;
     std::array<EtaScore, allEtaSources.size()> baselines; ///< By EtaSource; a count of 0 where there was none.
+    RecordedCounts recorded;
 
     bool operator==(const Totals&) const = default;
 };

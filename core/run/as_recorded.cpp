@@ -1,98 +1,21 @@
 #include "core/run/as_recorded.h"
 
 #include "core/analysis/tally.h"
-#include "core/formats/text/hostlist.h"
 #include "core/model/errors.h"
+#include "core/run/recorded_nodes.h"
 
 #include <unordered_map>
 
 namespace signalbox {
 namespace {
 
-bool didRun(const Recording& recording) {
-    return recording.start != never && recording.finish != never;
+bool didStart(const Recording& recording) {
+    return recording.start != never;
 }
-
-Resources fractionOf(const Resources& whole, double fraction) {
-    return {Cpus::of(whole.cpus.value() * fraction), Bytes::of(whole.memory.value() * fraction),
-            Gpus::of(whole.gpus.value() * fraction), BitRate::of(whole.bandwidth.value() * fraction)};
-}
-
-/// Finds plausible nodes for tasks whose log gives at most the first. It never refuses: the task did run, even if the
-/// cluster as described could not have held it.
-class RecordedPlacer {
-public:
-    explicit RecordedPlacer(const Catalog& catalog) : catalog_(catalog), held_(catalog.nodeCount()) {
-        for (const NodeId node : held_.ids()) {
-            byName_.emplace(catalog.nodeName(node), node);
-        }
-    }
-
-    Allocation place(const Task& task, const std::string& host) {
-        const auto named = byName_.find(host);
-        const std::size_t first = named == byName_.end() ? next_ : named->second.index();
-        std::optional<Allocation> found = spread(task, first, true);
-        if (!found) {
-            found = spread(task, first, false);
-        }
-        Allocation allocation = found ? std::move(*found) : Allocation::on(NodeId(first), task.request);
-        next_ = allocation.shares.back().node.index();
-        for (const Share& share : allocation.shares) {
-            held_[share.node] += share.held;
-        }
-        return allocation;
-    }
-
-    void release(const Allocation& allocation) {
-        for (const Share& share : allocation.shares) {
-            held_[share.node] -= share.held;
-        }
-    }
-
-private:
-    static double fractionThatFits(const Resources& room, const Resources& request) {
-        double fraction = 1;
-        for (const Resource resource : allResources) {
-            fraction = request[resource] > 0 ? std::min(fraction, room[resource] / request[resource]) : fraction;
-        }
-        return fraction;
-    }
-
-    [[nodiscard]] std::optional<Allocation> spread(const Task& task, std::size_t first, bool withinFree) const {
-        constexpr double rounding = 1e-9;
-        Allocation allocation;
-        Resources rest = task.request;
-        double left = 1;
-        for (std::size_t step = 0; step < held_.size(); ++step) {
-            const NodeId node((first + step) % held_.size());
-            const EndpointInfo& endpoint = catalog_[catalog_.endpointOf(node)];
-            const double room =
-                fractionThatFits(withinFree ? endpoint.perNode - held_[node] : endpoint.perNode, task.request);
-            double part = endpoint.perNode.covers(task.request) ? left : std::min(left, room);
-            part = task.nodes > 0 ? 1.0 / task.nodes : part;
-            if (!endpoint.inPartition(task.partition) || part < rounding || room < part - rounding) {
-                continue;
-            }
-            left -= part;
-            allocation.shares.push_back(
-                {.node = node, .held = left < rounding ? rest : fractionOf(task.request, part)});
-            rest -= allocation.shares.back().held;
-            if (left < rounding) {
-                return allocation;
-            }
-        }
-        return std::nullopt;
-    }
-
-    const Catalog& catalog_;
-    IdVector<NodeId, Resources> held_;
-    std::unordered_map<std::string, NodeId> byName_;
-    std::size_t next_ = 0;
-};
 
 struct RecordedEvent {
     /// Their order within an instant. A task that took no time finishes after it starts.
-    enum class Kind : std::uint8_t { Finish, Arrive, Start, FinishAtOnce };
+    enum class Kind : std::uint8_t { Finish, Arrive, Start, FinishAtOnce, Leave, LastSeen };
 
     Time at;
     Kind kind;
@@ -105,23 +28,111 @@ std::vector<RecordedEvent> recordedEventsOf(const Workload& tasks) {
     using enum RecordedEvent::Kind;
     std::vector<RecordedEvent> events;
     for (const TaskId id : tasks.rows().ids()) {
+        const Recording& recording = tasks.recordings[id];
         const Time arrival = tasks.rows()[id].arrival;
+        // Clocks disagree, so a log may start a job before it arrived.
+        const Time start = didStart(recording) ? std::max(recording.start, arrival) : arrival;
+        const Time end = recording.finish == never ? start : std::max(recording.finish, start);
         events.push_back({arrival, Arrive, id});
-        if (const Recording& recording = tasks.recordings[id]; didRun(recording)) {
-            // Clocks disagree, so a log may start a job before it arrived.
-            const Time start = std::max(recording.start, arrival);
+        if (didStart(recording)) {
             events.push_back({start, Start, id});
-            events.push_back({std::max(recording.finish, start), recording.finish > start ? Finish : FinishAtOnce, id});
         }
+        const auto finish = end > start ? Finish : FinishAtOnce;
+        events.push_back({end, isUnfinished(recording) ? LastSeen : didStart(recording) ? finish : Leave, id});
     }
     std::sort(events.begin(), events.end());
     return events;
 }
 
+Exit exitOf(Ending ending) {
+    switch (ending) {
+    case Ending::Failed:
+        return Exit::Failed;
+    case Ending::TimedOut:
+        return Exit::TimedOut;
+    case Ending::OutOfMemory:
+        return Exit::OutOfMemory;
+    case Ending::NodeFailed:
+        return Exit::Lost;
+    case Ending::Preempted:
+        return Exit::Preempted;
+    case Ending::Requeued:
+    case Ending::Cancelled:
+        return Exit::Cancelled;
+    default:
+        return Exit::Succeeded;
+    }
+}
+
+/// Turns a log into a run's events.
+class LogPlayer {
+public:
+    explicit LogPlayer(Recorder& recorder)
+        : recorder_(recorder), inputs_(recorder.inputs()), placer_(inputs_.catalog()) {}
+
+    void play() {
+        const std::vector<RecordedEvent> events = recordedEventsOf(*inputs_.scenario().workload);
+        now_ = events.front().at;
+        for (const EndpointId id : inputs_.catalog().endpoints().ids()) {
+            record(EndpointChanged{.endpoint = id, .health = Health::Alive});
+        }
+        for (const auto& [at, kind, task] : events) {
+            using enum RecordedEvent::Kind;
+            now_ = at;
+            if (kind == Arrive) {
+                record(TaskArrived{task});
+            } else if (kind == Start) {
+                start(task);
+            } else if (kind == Leave) {
+                leave(task);
+            } else if (kind != LastSeen) {
+                finish(task);
+            }
+        }
+        record(Note{.text = "The log ends here."});
+    }
+
+private:
+    void record(auto what) { recorder_.record(std::array{Event{now_, std::move(what)}}); }
+
+    void start(TaskId task) {
+        const AttemptId attempt{task, 1};
+        Allocation allocation = placer_.place(inputs_.task(task), *inputs_.recording(task));
+        record(AttemptBound{.attempt = attempt,
+                            .endpoint = inputs_.catalog().endpointOf(allocation.shares.front().node),
+                            .choice = {.rule = Rule::Recorded}});
+        record(AttemptSent{attempt, allocation});
+        record(AttemptStarted{attempt});
+        running_.try_emplace(task, now_, std::move(allocation));
+    }
+
+    void finish(TaskId task) {
+        const Recording& recording = *inputs_.recording(task);
+        const auto [started, allocation] = std::move(running_.extract(task).mapped());
+        placer_.release(allocation);
+        record(AttemptEnded{.attempt = {task, 1},
+                            .exit = exitOf(endingOf(recording)),
+                            .exitCode = recording.exitCode,
+                            .runTime = now_ - started});
+        record(TaskEnded{.task = task, .attempt = 1});
+    }
+
+    void leave(TaskId task) {
+        const EndCause cause = inputs_.recording(task)->finish == never ? EndCause::None : EndCause::Withdrawn;
+        record(TaskEnded{.task = task, .outcome = Outcome::Cancelled, .reason = {.cause = cause}});
+    }
+
+    Recorder& recorder_;
+    RunInputs inputs_;
+    RecordedPlacer placer_;
+    std::unordered_map<TaskId, std::pair<Time, Allocation>> running_;
+    Time now_;
+};
+
 } // namespace
 
 bool hasRecording(const Scenario& scenario) {
-    return std::ranges::any_of(scenario.workload->recordings, didRun);
+    return std::ranges::any_of(scenario.workload->recordings, didStart);
 }
 
 RunResult runAsRecorded(Scenario scenario, RecordOptions options) {
@@ -129,39 +140,9 @@ RunResult runAsRecorded(Scenario scenario, RecordOptions options) {
         throw InputError("the trace does not say when its tasks ran", "Choose a strategy to simulate it with.");
     }
     scenario.strategy = asRecordedName;
-    const RunInputs inputs(std::move(scenario), Mode::Simulated);
-    const Workload& tasks = *inputs.scenario().workload;
-    const std::vector<RecordedEvent> events = recordedEventsOf(tasks);
-    Recorder recorder(inputs, std::move(options), true);
-    const auto record = [&](Time at, auto what) { recorder.record(std::array{Event{at, std::move(what)}}); };
-    for (const EndpointId id : inputs.catalog().endpoints().ids()) {
-        record(events.front().at, EndpointChanged{.endpoint = id, .health = Health::Alive});
-    }
-
-    RecordedPlacer placer(inputs.catalog());
-    std::unordered_map<TaskId, std::pair<Time, Allocation>> running;
-    for (const auto& [at, kind, task] : events) {
-        const AttemptId attempt{task, 1};
-        if (kind == RecordedEvent::Kind::Arrive) {
-            record(at, TaskArrived{task});
-            if (!didRun(tasks.recordings[task])) {
-                record(at, TaskEnded{.task = task, .outcome = Outcome::Cancelled});
-            }
-        } else if (kind == RecordedEvent::Kind::Start) {
-            const Allocation allocation =
-                placer.place(inputs.task(task), formats::firstHost(tasks.recordings[task].host));
-            record(at, AttemptBound{.attempt = attempt,
-                                    .endpoint = inputs.catalog().endpointOf(allocation.shares.front().node)});
-            record(at, AttemptSent{attempt, allocation});
-            record(at, AttemptStarted{attempt});
-            running.try_emplace(task, at, allocation);
-        } else {
-            const auto entry = running.extract(task);
-            placer.release(entry.mapped().second);
-            record(at, AttemptEnded{.attempt = attempt, .runTime = at - entry.mapped().first});
-            record(at, TaskEnded{.task = task, .attempt = 1});
-        }
-    }
+    scenario.endpoints = recordedEndpoints(scenario);
+    Recorder recorder(RunInputs(std::move(scenario), Mode::Simulated), std::move(options), true);
+    LogPlayer(recorder).play();
     SnapshotPtr snapshot = recorder.finish(RunProgress::Finished);
     return {recorder.info(), std::move(snapshot)};
 }
@@ -173,7 +154,7 @@ std::optional<ReplayDistance> distanceFromRecording(const Snapshot& replay) {
     for (std::size_t index = 0; index < std::min(recordings.size(), replay.tasks.size()); ++index) {
         const TaskRecord& task = replay.tasks[index];
         if (const Recording& recording = recordings[TaskId(index)];
-            didRun(recording) && task.phase == TaskPhase::Completed) {
+            didStart(recording) && task.phase == TaskPhase::Completed) {
             const double recordedWait = std::max(0.0, toSeconds(recording.start - task.arrival));
             distance.recordedMeanWait += recordedWait;
             distance.replayedMeanWait += waitOf(task);

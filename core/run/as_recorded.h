@@ -1,15 +1,16 @@
 #pragma once
 
+#include "core/analysis/recorded_states.h"
 #include "core/run/simulations.h"
 
 namespace signalbox {
 
-inline constexpr std::string_view asRecordedName = "as recorded";
-
 /// Whether the trace says when any of its tasks really ran.
 bool hasRecording(const Scenario& scenario);
 
-/// The run that the trace describes. A task that it gives no times for counts as cancelled.
+/// The run that the trace describes, on the nodes that it names. A job that ran to an end counts as completed however
+/// it ended (see shownState()), and one that never started as cancelled. One that had not ended stays waiting or
+/// running.
 RunResult runAsRecorded(Scenario scenario, RecordOptions options = {});
 
 /// How far a replay is from what was recorded, over the tasks that completed in both. Seconds.
