@@ -53,6 +53,20 @@ std::vector<SeriesPoint> TimeSeries::thinned(Time from, Time to, std::size_t col
     return merged(points_, first, end, (to - from) / static_cast<std::int64_t>(std::max<std::size_t>(columns, 1)));
 }
 
+TimeSeries TimeSeries::between(Time from, Time to) const {
+    TimeSeries part(limit_);
+    for (SeriesPoint point : points_) {
+        if (point.from < to && (point.to > from || point.from >= from)) {
+            const double length = toSeconds(point.to - point.from);
+            point.from = std::max(point.from, from);
+            point.to = std::min(point.to, to);
+            point.weight *= length > 0 ? toSeconds(point.to - point.from) / length : 1;
+            part.add(point);
+        }
+    }
+    return part;
+}
+
 SeriesPoint TimeSeries::overall() const {
     return empty() ? SeriesPoint{} : merged(points_, 0, points_.size(), Duration::max()).front();
 }

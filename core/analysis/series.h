@@ -37,6 +37,8 @@ public:
     [[nodiscard]] bool empty() const { return points_.empty(); }
     /// The points that touch [from, to], merged so that no two neighbours fit within one of `columns` equal columns.
     [[nodiscard]] std::vector<SeriesPoint> thinned(Time from, Time to, std::size_t columns) const;
+    /// The part from `from` until before `to`. A merged point that an end divides keeps its extremes and mean.
+    [[nodiscard]] TimeSeries between(Time from, Time to) const;
     /// All of it as one point.
     [[nodiscard]] SeriesPoint overall() const;
 

@@ -8,6 +8,25 @@ std::string_view nameOf(TaskPhase phase) {
     return index < unended.size() ? unended.at(index) : nameOf(static_cast<Outcome>(index - unended.size()));
 }
 
+std::shared_ptr<const Calendar> calendarFor(const CalendarOrigin& origin, const Settings& settings,
+                                            std::string_view zone) {
+    if (const auto setting = settings.find("time_zone"); zone.empty() && setting != settings.end()) {
+        zone = setting->second;
+    }
+    try {
+        return std::make_shared<Calendar>(origin, zone);
+    } catch (const InputError&) {
+        return std::make_shared<Calendar>(origin, "UTC");
+    }
+}
+
+Snapshot::Snapshot(RunInputs runInputs) : inputs(std::move(runInputs)) {
+    const Scenario& scenario = inputs.scenario();
+    if (scenario.workload->origin && inputs.mode() != Mode::Live) {
+        calendar = calendarFor(*scenario.workload->origin, scenario.settings);
+    }
+}
+
 std::vector<AttemptIndex> Snapshot::attemptsOf(TaskId task) const {
     std::vector<AttemptIndex> result;
     if (depth == Depth::Full) {
@@ -43,7 +62,8 @@ TimeSeries Snapshot::nodeSeries(NodeId node, NodeFigure figure) const {
     if (depth != Depth::Full || (*this)[node].series.empty()) {
         return {};
     }
-    return (*this)[node].series[static_cast<std::size_t>(figure)].until(now);
+    const TimeSeries whole = (*this)[node].series[static_cast<std::size_t>(figure)].until(now);
+    return range ? whole.between(range->from, range->to) : whole;
 }
 
 } // namespace signalbox

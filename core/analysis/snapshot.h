@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/records.h"
+#include "core/analysis/time_range.h"
 #include "core/model/run_inputs.h"
 
 namespace signalbox {
@@ -54,13 +55,17 @@ struct RunSummary {
     std::array<TimeSeries, curveCount> curves;
     IdVector<EndpointId, EndpointRecord> endpoints;
 
+    // These two are not saved.
+    std::shared_ptr<const Calendar> calendar; ///< Null if the run has no dates. A live run's comes from dated().
+    std::optional<TimeRange> range;           ///< Set by cutTo().
+
     [[nodiscard]] const TimeSeries& curve(Curve which) const { return curves[static_cast<std::size_t>(which)]; }
 };
 
 /// A run at one moment. It never changes, so any thread may read it. Members beyond its depth are empty: go by
 /// `tasks.size()`, not by the inputs, which lack their tasks while a saved run is at Depth::Curves.
 struct Snapshot : RunSummary {
-    explicit Snapshot(RunInputs runInputs) : inputs(std::move(runInputs)) {}
+    explicit Snapshot(RunInputs runInputs);
 
     RunInputs inputs;
     Depth depth = Depth::Full;
@@ -81,6 +86,8 @@ struct Snapshot : RunSummary {
     [[nodiscard]] const NodeRecord& operator[](NodeId id) const { return nodes[id.index()]; }
     [[nodiscard]] const EndpointRecord& operator[](EndpointId id) const { return endpoints[id]; }
 
+    /// False for a task that cutTo() left out.
+    [[nodiscard]] bool includes(TaskId id) const { return !range || (*this)[id].phase != TaskPhase::Future; }
     /// First to last.
     [[nodiscard]] std::vector<AttemptIndex> attemptsOf(TaskId task) const;
     /// The attempts that hold resources on the node at `now`.
@@ -92,5 +99,10 @@ struct Snapshot : RunSummary {
 };
 
 using SnapshotPtr = std::shared_ptr<const Snapshot>;
+
+/// In `zone`, or if that is empty, in the one that the settings name. A session may come from a computer that knew
+/// other zones: in place of one that is not known here, the calendar uses UTC, and says so by its name.
+std::shared_ptr<const Calendar> calendarFor(const CalendarOrigin& origin, const Settings& settings,
+                                            std::string_view zone = {});
 
 } // namespace signalbox

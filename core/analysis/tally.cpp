@@ -1,5 +1,7 @@
 #include "core/analysis/tally.h"
 
+#include "core/model/policy_samples.h"
+
 namespace signalbox {
 namespace {
 
@@ -20,6 +22,10 @@ double percentile(std::span<double> values, double share) {
     const auto place = values.begin() + static_cast<std::ptrdiff_t>(nearestRank(values.size(), share));
     std::nth_element(values.begin(), place, values.end());
     return *place;
+}
+
+double probeSecondsOf(const PolicySample& sample) {
+    return sample.name == samples::probe && sample.values.size() > 2 ? sample.values[2] : 0;
 }
 
 void ValueTally::computePercentiles() {

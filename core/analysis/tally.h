@@ -59,6 +59,17 @@ struct CompletionTally {
     void fill(Totals& totals) const;
 };
 
+/// Null for a task that is yet to arrive.
+inline std::size_t* taskCounterOf(TaskCounts& counts, TaskPhase phase) {
+    static constexpr std::array<std::size_t TaskCounts::*, 7> counters{
+        &TaskCounts::waiting,  &TaskCounts::running,   &TaskCounts::completed, &TaskCounts::failed,
+        &TaskCounts::rejected, &TaskCounts::cancelled, &TaskCounts::lost};
+    return phase == TaskPhase::Future ? nullptr : &(counts.*counters.at(static_cast<std::size_t>(phase) - 1));
+}
+
+/// 0 unless it is a probe's sample.
+double probeSecondsOf(const PolicySample& sample);
+
 /// A task that was found completed, without anyone seeing it start, waited until then.
 inline double waitOf(const TaskRecord& task) {
     return toSeconds(std::max(std::min(task.start, task.finish) - task.arrival, Duration{}));

@@ -1,7 +1,9 @@
 #include "ui/reports/export.h"
 
+#include "core/analysis/cut.h"
 #include "core/export/exports.h"
 #include "core/model/errors.h"
+#include "core/run/dated.h"
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {
@@ -38,6 +40,15 @@ void writeData(std::ostream& out, const RunResult& run, ExportFormat format) {
 
 void writeData(std::ostream& out, const Comparison& comparison, ExportFormat format) {
     (format == ExportFormat::Csv ? writeComparisonCsv : writeComparisonJson)(out, comparison);
+}
+
+/// With its dates, and cut to the range.
+RunResult partToExport(RunResult run, const std::optional<TimeRange>& range) {
+    run.snapshot = dated(run.snapshot, run.info);
+    if (range) {
+        run.snapshot = cutTo(*run.snapshot, *range);
+    }
+    return run;
 }
 
 } // namespace
@@ -86,6 +97,10 @@ std::function<void()> prepareExport(const ReportSubject& subject, const ExportRe
     if (run != nullptr && run->snapshot->depth < spec.depth) {
         throw InputError("the run is still being read", "Try again once its tasks are shown.");
     }
+    std::optional<RunResult> part;
+    if (run != nullptr) {
+        run = &part.emplace(partToExport(*run, request.range));
+    }
     const ExportFormat format = spec.format;
     const std::filesystem::path& file = request.file;
     if (format == ExportFormat::Html || format == ExportFormat::Pdf) {
@@ -103,7 +118,7 @@ std::function<void()> prepareExport(const ReportSubject& subject, const ExportRe
         };
     }
     writeFile(file, [&](std::ostream& out) {
-        std::visit([&](const auto& content) { writeData(out, content, format); }, subject);
+        run != nullptr ? writeData(out, *run, format) : writeData(out, *comparison, format);
     });
     return [] {};
 }

@@ -26,7 +26,8 @@ struct ExportRequest {
     std::filesystem::path file;
     ReportOptions report;
     Paper paper = Paper::A4;
-    std::string chart; ///< For SVG and PNG: the key of a NamedFigure; empty for the first.
+    std::string chart;              ///< For SVG and PNG: the key of a NamedFigure; empty for the first.
+    std::optional<TimeRange> range; ///< Of a run: the part of it to export. See cutTo().
 };
 
 /// Does the slow part of an export, on any thread. It returns the rest, which must be called on the application's

@@ -29,10 +29,11 @@ Field* fieldNamed(const char* name) {
 
 class ExportDialog : public WorkDialog {
 public:
-    ExportDialog(QWidget* parent, ReportSubject subject, std::filesystem::path session, Exported exported)
+    ExportDialog(QWidget* parent, ReportSubject subject, std::filesystem::path session, Exported exported,
+                 std::optional<TimeRange> range)
         : WorkDialog(parent, "Export", "Write a report, the figures behind it, or one chart to a file.", "Export"),
           subject_(std::make_shared<const ReportSubject>(std::move(subject))), session_(std::move(session)),
-          exported_(std::move(exported)) {
+          exported_(std::move(exported)), range_(range) {
         setObjectName("exportDialog");
         const auto* run = std::get_if<RunResult>(subject_.get());
         for (const FormatSpec& spec : exportFormats()) {
@@ -59,6 +60,11 @@ public:
         QHBoxLayout* place = row({file_, button("&Browse…", "open", [this] { browse(); })});
         form_->addRow("&Format", format_);
         form_->addRow("&Chart", chart_);
+        form_->addRow("Co&vers", covers_);
+        if (run != nullptr && range) {
+            covers_->addItems({qs(rangeText(*range, run->snapshot->calendar.get())), "The whole run"});
+        }
+        form_->setRowVisible(covers_, covers_->count() > 0);
         form_->addRow("&Title", title_);
         form_->addRow("&Notes", notes_);
         form_->addRow("&Paper", paper_);
@@ -85,7 +91,8 @@ protected:
         const ExportRequest request{.file = pathFrom(name),
                                     .report = {title_->text().trimmed(), notes_->toPlainText(), session_},
                                     .paper = static_cast<Paper>(paper_->currentIndex()),
-                                    .chart = chart_->currentData().toString().toStdString()};
+                                    .chart = chart_->currentData().toString().toStdString(),
+                                    .range = covers_->currentIndex() == 0 ? range_ : std::nullopt};
         inBackground([subject = subject_, request](Job::Control&) { return prepareExport(*subject, request); },
                      [this, name](const std::function<void()>& rest) { complete(rest, name); });
     }
@@ -158,10 +165,12 @@ private:
     std::shared_ptr<const ReportSubject> subject_;
     std::filesystem::path session_;
     Exported exported_;
+    std::optional<TimeRange> range_;
     QString confirmed_; ///< The file that the user has agreed to replace.
     QFormLayout* form_ = new QFormLayout;
     QComboBox* format_ = fieldNamed<QComboBox>("format");
     QComboBox* chart_ = fieldNamed<QComboBox>("chart");
+    QComboBox* covers_ = fieldNamed<QComboBox>("covers");
     QLineEdit* title_ = fieldNamed<QLineEdit>("title");
     QPlainTextEdit* notes_ = fieldNamed<QPlainTextEdit>("notes");
     QComboBox* paper_ = fieldNamed<QComboBox>("paper");
@@ -170,8 +179,9 @@ private:
 
 } // namespace
 
-void askToExport(QWidget* parent, ReportSubject subject, const std::filesystem::path& session, Exported exported) {
-    showModal(new ExportDialog(parent, std::move(subject), session, std::move(exported)));
+void askToExport(QWidget* parent, ReportSubject subject, const std::filesystem::path& session, Exported exported,
+                 std::optional<TimeRange> range) {
+    showModal(new ExportDialog(parent, std::move(subject), session, std::move(exported), range));
 }
 
 } // namespace signalbox::ui

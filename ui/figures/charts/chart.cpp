@@ -1,5 +1,6 @@
 #include "ui/figures/charts/chart.h"
 
+#include "core/analysis/time_range.h"
 #include "core/model/quantities.h"
 #include "ui/widgets/text.h"
 
@@ -80,6 +81,9 @@ QString describe(const Chart& chart) {
             sentences << describeSeries(chart, series);
         }
     }
+    for (const Shading& shading : chart.shadings) {
+        sentences << shading.name + ": " + counted(shading.periods.size(), "period") + '.';
+    }
     return sentences.join(' ');
 }
 
@@ -89,14 +93,17 @@ QString tabulate(const Chart& chart) {
         return spreadsheetCell(axis.title.isEmpty() ? fallback : axis.title) + suffix;
     };
     const auto number = [](double value) { return QString::number(value, 'g', 12); };
-    QString text = "series\t" + heading(chart.x, "x") + '\t' + heading(chart.y, "y") + "\tlow\thigh\n";
+    QString text = "series\t" + heading(chart.x, "x") + '\t' + heading(chart.y, "y") + "\tlow\thigh";
+    const Calendar* calendar = chart.x.calendar.get();
+    text += calendar != nullptr ? "\tdate (" + qs(zoneText(*calendar)) + ")\n" : QString("\n");
     for (const Series& series : chart.series) {
         const QString name = spreadsheetCell(series.name);
         for (std::size_t i = 0; i < series.points.size(); ++i) {
             const QPointF& point = series.points[i];
             text += name + '\t' + number(point.x()) + '\t';
             text += series.mark == Mark::Bars ? spreadsheetCell(rowName(chart, point)) : number(point.y());
-            text += series.low.empty() ? "\t\t\n" : '\t' + number(series.low[i]) + '\t' + number(series.high[i]) + '\n';
+            text += series.low.empty() ? QString("\t\t") : '\t' + number(series.low[i]) + '\t' + number(series.high[i]);
+            text += calendar != nullptr ? '\t' + qs(calendar->text(timeAt(point.x()))) + '\n' : QString("\n");
         }
     }
     return text;

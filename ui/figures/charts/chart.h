@@ -8,10 +8,25 @@
 #include <QPointF>
 #include <QStringList>
 
+#include <memory>
 #include <optional>
 #include <vector>
 
+namespace signalbox {
+class Calendar;
+}
+
 namespace signalbox::ui {
+
+struct Range {
+    double from = 0;
+    double to = 1;
+
+    bool operator==(const Range&) const = default;
+
+    [[nodiscard]] double length() const { return to - from; }
+    [[nodiscard]] bool contains(double value) const { return value >= from && value <= to; }
+};
 
 /// What the numbers on an axis mean, which decides where its ticks fall and how they read.
 enum class Unit : std::uint8_t {
@@ -30,6 +45,8 @@ struct Axis {
     std::optional<double> min;
     std::optional<double> max;
     QStringList categories; ///< On the y axis, for Mark::Bars: the rows from the top.
+    /// On an x axis of the run's time: its ticks and readouts are dates.
+    std::shared_ptr<const Calendar> calendar;
 
     bool operator==(const Axis&) const = default;
 };
@@ -71,6 +88,15 @@ struct Guide {
     bool operator==(const Guide&) const = default;
 };
 
+/// Stretches of the x axis that are tinted behind the series.
+struct Shading {
+    QString name; ///< For the legend and the readout.
+    Ink ink = Ink::Neutral;
+    std::vector<Range> periods; ///< In order, and apart.
+
+    bool operator==(const Shading&) const = default;
+};
+
 struct Chart {
     QString title;
     QString note; ///< A few words beside the title, such as the headline figure.
@@ -78,6 +104,7 @@ struct Chart {
     Axis y;
     std::vector<Series> series;
     std::vector<Guide> guides;
+    std::vector<Shading> shadings;
     /// Areas and bars lie on those before them. Stacked areas have the same x values.
     bool stacked = false;
     /// x is the run's clock, so the chart shows the cursor and a click moves it.

@@ -2,6 +2,7 @@
 
 #include "core/export/exports.h"
 #include "ui/figures/charts/chart_painter.h"
+#include "ui/figures/charts/date_ticks.h"
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
 
@@ -65,6 +66,9 @@ QFont figureFont() {
 }
 
 Figure figureOf(Chart chart, QSize size) {
+    if (chart.x.calendar && chart.x.title.isEmpty()) {
+        chart.x.title = dateCaption(ChartLayout(chart, size, figureFont(), {}).extent, *chart.x.calendar);
+    }
     const auto shared = std::make_shared<const Chart>(std::move(chart));
     return {shared->title, describe(*shared), size, [shared, size](QPainter& painter) {
                 SeriesScene scene;

@@ -115,11 +115,18 @@ double placeLegend(ChartLayout& layout, const Chart& chart, double top) {
             named.push_back(i);
         }
     }
+    for (std::size_t i = 0; i < chart.shadings.size(); ++i) {
+        if (!chart.shadings[i].periods.empty()) {
+            named.push_back(chart.series.size() + i);
+        }
+    }
     QPointF at(layout.heading.left(), top);
     int row = 1;
     for (const std::size_t index : named) {
-        const QString label = metrics.elidedText(chart.series[index].name.simplified(), Qt::ElideMiddle,
-                                                 std::max(layout.heading.width() * 0.6, layout.line));
+        const QString& name =
+            index < chart.series.size() ? chart.series[index].name : chart.shadings[index - chart.series.size()].name;
+        const QString label =
+            metrics.elidedText(name.simplified(), Qt::ElideMiddle, std::max(layout.heading.width() * 0.6, layout.line));
         const double width = layout.keyWidth() + metrics.horizontalAdvance(label);
         const double reserve = row == mostRows && index != named.back() ? 5 * layout.line : 0;
         if (at.x() + width + reserve > layout.heading.right() && !layout.legend.empty()) {
@@ -195,7 +202,7 @@ ChartLayout::ChartLayout(const Chart& chart, QSizeF size, const QFont& base, std
     const double right = std::max(std::round(size.width() - (bars ? 5 : 1.5) * line), left + 1);
     plot = QRectF(QPointF(left, top), QPointF(right, bottom));
     x = Scale(zoom.value_or(extent), {left, right}, chart.x.log);
-    xTicks = ticksAcross(x, chart.x.unit, metrics);
+    xTicks = ticksAcross(x, chart.x.unit, metrics, chart.x.calendar.get());
 }
 
 std::vector<QPointF> stackedPoints(const Chart& chart, std::size_t index) {

@@ -7,7 +7,7 @@
 namespace signalbox::ui {
 
 struct LegendEntry {
-    std::size_t series = 0;
+    std::size_t series = 0; ///< The shadings are counted after the series.
     QString label;
     QRectF box; ///< The key, then the label.
 };

@@ -49,6 +49,25 @@ public:
                           Qt::AlignCenter | Qt::TextWordWrap, chart_.emptyText);
     }
 
+    /// Periods that share a pixel are joined, and none is thinner than one.
+    void shading(const Shading& shading) {
+        QList<QRectF> bands;
+        for (const Range& period : shading.periods) {
+            if (period.to < layout_.x.values().from || period.from > layout_.x.values().to) {
+                continue;
+            }
+            const double left = layout_.x.clampedPixel(period.from);
+            const double right = std::max(layout_.x.clampedPixel(period.to), left + 1);
+            if (bands.isEmpty() || left > bands.back().right()) {
+                bands.append({left, plot_.top(), 0, plot_.height()});
+            }
+            bands.back().setRight(right);
+        }
+        for (const QRectF& band : bands) {
+            painter_.fillRect(band, tintOf(shading));
+        }
+    }
+
     void axes() {
         const bool rows = !chart_.y.categories.isEmpty();
         for (const Tick& tick : layout_.yTicks) {
@@ -64,7 +83,7 @@ public:
             rule({x, plot_.top(), x, plot_.bottom()}, Ink::Grid);
             rule({x, plot_.bottom(), x, plot_.bottom() + 0.25 * line_}, Ink::Border);
             const double width = metrics_.horizontalAdvance(tick.label);
-            const double left = std::min(x - width / 2, layout_.frame.right() - width - 3);
+            const double left = std::max(std::min(x - width / 2, layout_.frame.right() - width - 3), 3.0);
             text({left, plot_.bottom() + 0.3 * line_, width + 1, line_}, Qt::AlignLeft, tick.label);
         }
         rule({plot_.left(), plot_.bottom() + 0.5, plot_.right(), plot_.bottom() + 0.5}, Ink::Border);
@@ -188,6 +207,10 @@ public:
 private:
     [[nodiscard]] QColor shade(Ink ink) const { return color(ink, scheme_); }
 
+    [[nodiscard]] QColor tintOf(const Shading& shading) const {
+        return blend(shade(shading.ink), shade(Ink::Surface), 0.2);
+    }
+
     void text(const QRectF& box, int alignment, const QString& words, Ink ink = Ink::MutedText) {
         painter_.setPen(shade(ink));
         painter_.drawText(box, alignment | Qt::AlignVCenter | Qt::TextSingleLine | Qt::TextDontClip, words);
@@ -216,9 +239,14 @@ private:
     }
 
     void key(const LegendEntry& entry) {
+        const QRectF box(entry.box.left(), entry.box.top() + 0.2 * line_, 1.25 * line_, 0.6 * line_);
+        if (entry.series >= chart_.series.size()) {
+            painter_.fillRect(box.adjusted(0, -0.15 * line_, 0, 0.15 * line_),
+                              tintOf(chart_.shadings[entry.series - chart_.series.size()]));
+            return;
+        }
         const Series& series = chart_.series[entry.series];
         const QColor ink = shade(series.ink);
-        const QRectF box(entry.box.left(), entry.box.top() + 0.2 * line_, 1.25 * line_, 0.6 * line_);
         if (series.mark == Mark::Line || series.mark == Mark::Steps) {
             painter_.setPen(QPen(ink, 0.12 * line_, series.stroke, Qt::FlatCap));
             painter_.drawLine(QLineF(box.left(), box.center().y(), box.right(), box.center().y()));
@@ -260,6 +288,9 @@ void paintChart(QPainter& painter, const Chart& chart, const ChartLayout& layout
     if (chart.empty()) {
         parts.emptyText();
     } else {
+        for (const Shading& shading : chart.shadings) {
+            parts.shading(shading);
+        }
         parts.axes();
         parts.legend();
         if (layout.dense) {

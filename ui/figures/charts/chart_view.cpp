@@ -181,7 +181,9 @@ void ChartView::mouseReleaseEvent(QMouseEvent* event) {
     const double released = x.value(std::clamp(event->position().x(), x.pixels().from, x.pixels().to));
     const bool dragged = dragging();
     pressedAt_.reset();
-    if (dragged) {
+    if (dragged && sharesRange_ && chart_.overTime) {
+        Q_EMIT rangePicked(timeAt(std::min(pressed, released)), timeAt(std::max(pressed, released)));
+    } else if (dragged) {
         zoomTo(std::min(pressed, released), std::max(pressed, released));
     } else if (chart_.overTime) {
         Q_EMIT timePicked(timeAt(pressed));

@@ -27,6 +27,9 @@ public:
     /// Marks a moment on a chart that is `overTime`. `never` removes the mark.
     void setTimeCursor(Time time);
 
+    /// From now on, dragging across a chart that is `overTime` emits rangePicked() and does not zoom.
+    void shareRange() { sharesRange_ = true; }
+
     /// Shows this part of the x axis whatever data arrives.
     void zoomTo(double from, double to);
     /// Shows all the data again, as it grows.
@@ -39,6 +42,8 @@ public:
 Q_SIGNALS:
     /// The user clicked this moment on a chart that is `overTime`.
     void timePicked(signalbox::Time time);
+    /// See shareRange().
+    void rangePicked(signalbox::Time from, signalbox::Time to);
 
 protected:
     bool event(QEvent* event) override;
@@ -61,6 +66,7 @@ private:
     Chart chart_;
     std::optional<Range> zoom_;
     Time cursor_ = never;
+    bool sharesRange_ = false;
     std::optional<QPointF> pointer_;
     std::optional<double> pressedAt_;
     QToolButton* followButton_;

@@ -1,5 +1,6 @@
 #include "ui/figures/charts/readout.h"
 
+#include "ui/figures/charts/date_ticks.h"
 #include "ui/figures/charts/thinning.h"
 
 #include <QPainter>
@@ -64,7 +65,8 @@ Readout readoutAt(const Chart& chart, const ChartLayout& layout, QPointF pointer
     }
     const double x = layout.x.value(pointer.x());
     const double resolution = layout.x.value(pointer.x() + 1) - x;
-    Readout readout{.heading = chart.overTime ? formatClock(x, resolution) : formatValue(x, chart.x.unit),
+    Readout readout{.heading = chart.overTime ? formatMoment(x, chart.x.calendar.get(), resolution)
+                                              : formatValue(x, chart.x.unit),
                     .crosshair = true};
     for (const Series& series : chart.series) {
         const auto value =
@@ -79,6 +81,12 @@ Readout readoutAt(const Chart& chart, const ChartLayout& layout, QPointF pointer
             text = formatInterval(series.low[i], series.high[i], chart.y.unit);
         }
         readout.rows.push_back({series.ink, series.name.isEmpty() ? chart.y.title : series.name, text});
+    }
+    for (const Shading& shading : chart.shadings) {
+        const auto period = std::ranges::lower_bound(shading.periods, x - resolution, {}, &Range::to);
+        if (period != shading.periods.end() && period->from <= x + resolution) {
+            readout.rows.push_back({shading.ink, shading.name, "for " + secondsText(period->length())});
+        }
     }
     Readout mark = layout.dense && !readout.rows.empty() ? Readout() : markAt(chart, layout, pointer);
     return mark.rows.empty() ? readout : mark;

@@ -1,5 +1,7 @@
 #include "ui/figures/charts/scale.h"
 
+#include "ui/figures/charts/date_ticks.h"
+
 #include <QFontMetricsF>
 #include <QLocale>
 
@@ -124,10 +126,11 @@ std::vector<Tick> ticksOf(const Scale& scale, Unit unit, double spacing) {
     return ticks;
 }
 
-std::vector<Tick> ticksAcross(const Scale& scale, Unit unit, const QFontMetricsF& metrics) {
+std::vector<Tick> ticksAcross(const Scale& scale, Unit unit, const QFontMetricsF& metrics, const Calendar* calendar) {
     double spacing = (scale.isLog() ? 2.2 : 3.5) * metrics.height();
     while (true) {
-        std::vector<Tick> ticks = ticksOf(scale, unit, spacing);
+        std::vector<Tick> ticks =
+            calendar != nullptr ? dateTicks(scale, *calendar, spacing) : ticksOf(scale, unit, spacing);
         const auto collide = [&](const Tick& a, const Tick& b) {
             const double needed = (metrics.horizontalAdvance(a.label) + metrics.horizontalAdvance(b.label)) / 2;
             return scale.pixel(b.value) - scale.pixel(a.value) < needed + metrics.height();

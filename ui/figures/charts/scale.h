@@ -11,16 +11,6 @@ class QFontMetricsF;
 
 namespace signalbox::ui {
 
-struct Range {
-    double from = 0;
-    double to = 1;
-
-    bool operator==(const Range&) const = default;
-
-    [[nodiscard]] double length() const { return to - from; }
-    [[nodiscard]] bool contains(double value) const { return value >= from && value <= to; }
-};
-
 class Scale {
 public:
     Scale() = default;
@@ -69,8 +59,8 @@ double roundStep(double least, Unit unit);
 /// Round values at least `spacing` pixels apart, labelled exactly.
 std::vector<Tick> ticksOf(const Scale& scale, Unit unit, double spacing);
 
-/// As many as have room for their labels side by side.
-std::vector<Tick> ticksAcross(const Scale& scale, Unit unit, const QFontMetricsF& metrics);
+/// As many as have room for their labels side by side. With a calendar, they are dates.
+std::vector<Tick> ticksAcross(const Scale& scale, Unit unit, const QFontMetricsF& metrics, const Calendar* calendar);
 
 /// A moment on the run's axis, down to `resolution` seconds: "00:41:10", "12d 03:00", "00:00:01.250".
 QString formatClock(double seconds, double resolution = 1);

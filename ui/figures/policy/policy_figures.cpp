@@ -1,7 +1,7 @@
 #include "ui/figures/policy/policy_figures.h"
 
+#include "core/analysis/allocated_at.h"
 #include "core/strategy/strategies.h"
-#include "ui/figures/results/allocated_at.h"
 #include "ui/figures/results/run_charts.h"
 #include "ui/widgets/text.h"
 

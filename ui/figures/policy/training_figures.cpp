@@ -178,7 +178,7 @@ Chart lossChart(const Fits& fits) {
 
 Chart sizeChart(const Snapshot& run, TaskId job) {
     Chart chart{.title = "Size",
-                .x = {.unit = Unit::Seconds},
+                .x = {.unit = Unit::Seconds, .calendar = run.calendar},
                 .y = {.unit = Unit::Count},
                 .overTime = true,
                 .emptyText = "This fills in once the job starts."};

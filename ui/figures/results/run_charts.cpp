@@ -76,7 +76,7 @@ Series distributionSeries(const std::vector<double>& quantiles, QString name, In
 
 Chart chartOverTime(const RunSummary& run, QString title, Axis y, QString emptyText) {
     Chart chart{.title = std::move(title),
-                .x = {.unit = Unit::Seconds},
+                .x = {.unit = Unit::Seconds, .calendar = run.calendar},
                 .y = std::move(y),
                 .overTime = true,
                 .emptyText = std::move(emptyText)};

@@ -4,20 +4,23 @@
 #include "core/model/quantities.h"
 #include "ui/widgets/text.h"
 
-#include <QDateTime>
+#include <absl/time/clock.h>
 
 namespace signalbox::ui {
 
-QString momentText(Time time, const RunInfo& info) {
-    if (info.mode != Mode::Live) {
-        return qs(formatClock(time));
+QString clockText(const RunSummary& run, Time time) {
+    if (time == never) {
+        return {};
     }
-    const QDateTime moment = QDateTime::fromMSecsSinceEpoch(info.startedAt + time.time_since_epoch().count() / 1000);
-    return moment.toString(moment.date() == QDate::currentDate() ? "HH:mm:ss" : "d MMM HH:mm");
+    return qs(run.calendar ? run.calendar->text(time) : formatClock(time));
 }
 
-QString clockText(Time time) {
-    return time == never ? QString() : qs(formatClock(time));
+QString momentText(const RunSummary& run, Time time) {
+    if (!run.calendar || time == never) {
+        return clockText(run, time);
+    }
+    const bool today = absl::CivilDay(run.calendar->civil(time)) == absl::ToCivilDay(absl::Now(), run.calendar->zone());
+    return qs(run.calendar->text(time, today ? "%H:%M:%S" : "%-d %b %H:%M"));
 }
 
 QString modeWord(const RunInfo& info) {

@@ -8,11 +8,11 @@
 
 namespace signalbox::ui {
 
-/// A time of day in a live run, with the day if that is not today; else a time on the run's axis.
-QString momentText(Time time, const RunInfo& info);
+/// "2016-12-30 07:03:30" if the run has dates, else a time on its axis. Empty for `never`.
+QString clockText(const RunSummary& run, Time time);
 
-/// A time on the run's axis; empty for `never`.
-QString clockText(Time time);
+/// Shorter, for a headline: "30 Dec 07:03", or only the time of day if the date is today.
+QString momentText(const RunSummary& run, Time time);
 
 /// "simulated", "live" or "recorded".
 QString modeWord(const RunInfo& info);

@@ -62,10 +62,10 @@ double finishOfTask(const Snapshot& run, std::size_t task) {
 QString finishText(const Snapshot& run, std::size_t task) {
     const TaskRecord& record = run.tasks[task];
     if (record.ended()) {
-        return clockText(record.finish);
+        return clockText(run, record.finish);
     }
     const Time expected = currentEta(run, record).expected;
-    return expected == never ? QString() : "≈ " + clockText(expected);
+    return expected == never ? QString() : "≈ " + clockText(run, expected);
 }
 
 QString noteOfTask(const Snapshot& run, std::size_t task) {
@@ -152,7 +152,7 @@ TableSpec taskTable() {
          {.title = "Arrival",
           .width = 12,
           .numeric = true,
-          .text = [](Run run, std::size_t task) { return clockText(run.inputs.arrival(TaskId(task))); },
+          .text = [](Run run, std::size_t task) { return clockText(run, run.inputs.arrival(TaskId(task))); },
           .key = {[](Run run, std::size_t task) { return toSeconds(run.inputs.arrival(TaskId(task))); }}},
          durationColumn<waitOfTask>("Wait", "From its arrival to its first start, or so far"),
          durationColumn<runTimeOfTask>("Run time", "Over all its attempts"),
@@ -184,7 +184,7 @@ TableSpec logTable() {
             [](Run run) { return run.log.size(); },
             {{.title = "Time",
               .width = 12,
-              .text = [](Run run, std::size_t entry) { return clockText(run.log[entry].event.at); }},
+              .text = [](Run run, std::size_t entry) { return clockText(run, run.log[entry].event.at); }},
              {.title = "Level",
               .width = 10,
               .text = [](Run run, std::size_t entry) { return qs(nameOf(run.log[entry].level)); },

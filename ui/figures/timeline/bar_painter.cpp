@@ -1,6 +1,6 @@
 #include "ui/figures/timeline/bar_painter.h"
 
-#include "ui/figures/results/allocated_at.h"
+#include "core/analysis/allocated_at.h"
 #include "ui/widgets/text.h"
 
 #include <QPainter>

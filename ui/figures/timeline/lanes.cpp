@@ -1,6 +1,6 @@
 #include "ui/figures/timeline/lanes.h"
 
-#include "ui/figures/results/allocated_at.h"
+#include "core/analysis/allocated_at.h"
 
 namespace signalbox::ui {
 namespace {

@@ -1,4 +1,4 @@
-#include "ui/figures/results/allocated_at.h"
+#include "core/analysis/allocated_at.h"
 #include "ui/figures/timeline/bar_painter.h"
 #include "ui/widgets/text.h"
 
@@ -69,7 +69,7 @@ public:
     }
 
     void axis() {
-        for (const Tick& tick : ticksAcross(picture_.x, Unit::Seconds, metrics_)) {
+        for (const Tick& tick : ticksAcross(picture_.x, Unit::Seconds, metrics_, run_.calendar.get())) {
             const double x = std::round(picture_.x.pixel(tick.value));
             painter_.fillRect(QRectF(x, plot_.top() - 3, 1, bottom_ - plot_.top() + 3), shade(Ink::Grid));
             const double width = metrics_.horizontalAdvance(tick.label);

@@ -19,7 +19,8 @@ public:
 
     /// Called only while the page is visible: when it comes to the front, when the cursor moves, and for each new
     /// snapshot, some ten times a second. The snapshot is never null. While the cursor is set, it is the run as it was
-    /// then, unless followsCursor() says otherwise.
+    /// then, unless followsCursor() says otherwise. While the time range is set, it is cut to that, unless
+    /// takesWholeRun() says otherwise.
     virtual void present(const std::shared_ptr<const Snapshot>& /*snapshot*/) {}
 
     /// Another run, or none, is about to be shown: drop zoom, filters and whatever was derived from the old one.
@@ -28,6 +29,12 @@ public:
 
     /// False for a page that wants the run's latest snapshot always, and marks context().cursor() itself.
     [[nodiscard]] virtual bool followsCursor() const { return true; }
+
+    /// True for a page that applies context().range() itself.
+    [[nodiscard]] virtual bool takesWholeRun() const { return false; }
+
+    /// True for a page that obeys context().taskFilter(), which the window then shows above it.
+    [[nodiscard]] virtual bool followsTaskFilter() const { return false; }
 
     /// The page's tab is hidden while this is false. It is asked of every snapshot, so it must be cheap.
     [[nodiscard]] virtual bool appliesTo(const Snapshot& /*snapshot*/) const { return true; }
@@ -46,6 +53,7 @@ Page* makeTimelinePage(PageContext& context);
 Page* makeTasksPage(PageContext& context);
 Page* makeLogPage(PageContext& context);
 Page* makeEndpointsPage(PageContext& context);
+Page* makeUsagePage(PageContext& context);
 Page* makeEtaPage(PageContext& context);
 Page* makeComparePage(PageContext& context);
 Page* makePolicyPage(PageContext& context);

@@ -1,5 +1,6 @@
 #include "ui/pages/common/page_context.h"
 
+#include "ui/figures/charts/chart_view.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/pages/common/setup.h"
 #include "ui/widgets/panels.h"
@@ -13,6 +14,8 @@ PageContext::PageContext(QObject* parent)
     connect(run_.get(), &RunWatcher::replaced, this, [this] {
         selectTask({});
         setCursor({});
+        setTaskFilter({});
+        Q_EMIT rangeChanged();
     });
 }
 
@@ -56,6 +59,36 @@ void PageContext::setCursor(std::optional<Time> cursor) {
         run_->setCursor(cursor);
         Q_EMIT cursorChanged();
     }
+}
+
+const std::optional<TimeRange>& PageContext::range() const {
+    return run_->range();
+}
+
+void PageContext::setRange(std::optional<TimeRange> range) {
+    if (range == run_->range()) {
+        return;
+    }
+    if (range && cursor_ && !range->contains(*cursor_)) {
+        setCursor({});
+    }
+    run_->setRange(range);
+    Q_EMIT rangeChanged();
+}
+
+void PageContext::setTaskFilter(TaskSelection filter) {
+    if (filter != taskFilter_) {
+        taskFilter_ = std::move(filter);
+        Q_EMIT taskFilterChanged();
+    }
+}
+
+void PageContext::link(ChartView& chart) {
+    chart.shareRange();
+    connect(&chart, &ChartView::timePicked, this, &PageContext::setCursor);
+    connect(&chart, &ChartView::rangePicked, this,
+            [this](Time from, Time to) { setRange(roundedRange(from, to, run_->latest()->calendar.get())); });
+    connect(this, &PageContext::rangeChanged, &chart, &ChartView::follow);
 }
 
 const Scenario& PageContext::scenario() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/task_selection.h"
 #include "core/model/ids.h"
 #include "core/model/scenario.h"
 #include "ui/pages/common/commands.h"
@@ -14,10 +15,23 @@ class QWidget;
 
 namespace signalbox::ui {
 
+class ChartView;
 class RunWatcher;
 class Setup;
 
-enum class PageId : std::uint8_t { Welcome, Setup, Overview, Timeline, Tasks, Endpoints, Eta, Compare, Policy, Log };
+enum class PageId : std::uint8_t {
+    Welcome,
+    Setup,
+    Overview,
+    Timeline,
+    Tasks,
+    Endpoints,
+    Usage,
+    Eta,
+    Compare,
+    Policy,
+    Log
+};
 
 /// The state that all pages share, and their only link to the rest of the window.
 class PageContext : public QObject {
@@ -47,6 +61,20 @@ public:
     [[nodiscard]] std::optional<Time> cursor() const { return cursor_; }
     void setCursor(std::optional<Time> cursor);
 
+    /// The stretch of time that every page and export covers; nothing for the whole run. Showing another run clears it.
+    [[nodiscard]] const std::optional<TimeRange>& range() const;
+    void setRange(std::optional<TimeRange> range);
+    /// The commands that choose the range and the time zone, for a menu.
+    [[nodiscard]] const QList<QAction*>& rangeActions() const { return rangeActions_; }
+    void setRangeActions(QList<QAction*> actions) { rangeActions_ = std::move(actions); }
+
+    /// The tasks that the Tasks and Timeline pages show. Showing another run clears it.
+    [[nodiscard]] const TaskSelection& taskFilter() const { return taskFilter_; }
+    void setTaskFilter(TaskSelection filter);
+
+    /// Has a click on the chart move the cursor, and a drag set the range, if it is a chart over time.
+    void link(ChartView& chart);
+
     /// The set-up that the next run would use, with the toolbar's strategy and settings. It may be empty.
     [[nodiscard]] const Scenario& scenario() const;
     void setScenario(Scenario scenario);
@@ -58,6 +86,8 @@ public:
 Q_SIGNALS:
     void selectionChanged();
     void cursorChanged();
+    void rangeChanged();
+    void taskFilterChanged();
     void scenarioChanged();
     /// A demo asks for a race of these strategies on scenario().
     void raceRequested(const QStringList& strategies, double speed);
@@ -83,6 +113,8 @@ private:
     TaskId task_;
     EndpointId endpoint_;
     std::optional<Time> cursor_;
+    TaskSelection taskFilter_;
+    QList<QAction*> rangeActions_;
     std::unique_ptr<RunWatcher> run_;
     std::unique_ptr<Setup> setup_;
     std::vector<QAction*> actions_;

@@ -1,5 +1,7 @@
 #include "ui/pages/common/run_watcher.h"
 
+#include "core/analysis/cut.h"
+#include "core/run/dated.h"
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {
@@ -11,13 +13,17 @@ RunWatcher::RunWatcher() {
 
 void RunWatcher::watch(RunHandlePtr run) {
     seeking_.cancel();
-    auto previous = std::make_shared<std::tuple<RunHandlePtr, SnapshotPtr, SnapshotPtr>>(
-        std::exchange(run_, std::move(run)), std::move(latest_), std::move(past_));
+    cutting_.cancel();
+    auto previous = std::make_shared<std::pair<RunHandlePtr, std::array<SnapshotPtr, 4>>>(
+        std::exchange(run_, std::move(run)),
+        std::array{std::move(published_), std::move(latest_), std::move(past_), std::move(cut_)});
+    range_.reset();
     cursor_.reset();
     labels_.reset();
     answers_.clear();
     status_ = run_ ? run_->status() : RunStatus{};
-    latest_ = run_ ? run_->snapshot() : nullptr;
+    published_ = run_ ? run_->snapshot() : nullptr;
+    latest_ = run_ ? dated(published_, status_.info, zone_) : nullptr;
     timer_.start();
     Q_EMIT replaced();
     Q_EMIT updated();
@@ -48,15 +54,18 @@ void RunWatcher::poll() {
     if (labels_) {
         std::tie(status.info.name, status.info.notes) = *labels_;
     }
-    const bool changed = snapshot != latest_ || status.state != status_.state || status.speed != status_.speed ||
+    const bool changed = snapshot != published_ || status.state != status_.state || status.speed != status_.speed ||
                          status.problem != status_.problem;
     status_ = std::move(status);
-    latest_ = std::move(snapshot);
+    if (snapshot != published_) {
+        published_ = std::move(snapshot);
+        latest_ = dated(published_, status_.info, zone_);
+    }
     if (!status_.active() && status_.state != RunState::Loading && answers_.empty()) {
         timer_.stop();
     }
     if (changed) {
-        Q_EMIT updated();
+        announce();
     }
     collectAnswers();
 }
@@ -84,11 +93,46 @@ void RunWatcher::setCursor(std::optional<Time> cursor) {
     if (!cursor_ || !run_) {
         seeking_.cancel();
         if (std::exchange(past_, nullptr)) {
-            Q_EMIT updated();
+            announce();
         }
     } else if (!seeking_.busy()) {
         seek();
     }
+}
+
+void RunWatcher::setRange(std::optional<TimeRange> range) {
+    cutting_.cancel();
+    cut_.reset();
+    range_ = run_ ? range : std::nullopt;
+    announce();
+}
+
+void RunWatcher::setZone(std::string zone) {
+    zone_ = std::move(zone);
+    if (run_) {
+        latest_ = dated(published_, status_.info, zone_);
+        setCursor(cursor_);
+        setRange(range_);
+    }
+}
+
+void RunWatcher::announce() {
+    if (range_ && !cutting_.busy()) {
+        cut();
+    }
+    Q_EMIT updated();
+}
+
+void RunWatcher::cut() {
+    cutting_.start([whole = shown(), range = *range_](Job::Control&) { return cutTo(*whole, range); },
+                   [this, whole = shown()](SnapshotPtr part) {
+                       discardInBackground(std::exchange(cut_, std::move(part)));
+                       if (whole != shown()) {
+                           cut();
+                       }
+                       Q_EMIT updated();
+                   },
+                   [this](const QString& problem) { Q_EMIT refused(problem); });
 }
 
 void RunWatcher::seek() {
@@ -96,11 +140,11 @@ void RunWatcher::seek() {
     // the user stopped dragging.
     seeking_.start([run = run_, time = *cursor_](Job::Control&) { return run->snapshotAt(time); },
                    [this, time = *cursor_](SnapshotPtr snapshot) {
-                       past_ = std::move(snapshot);
+                       past_ = dated(std::move(snapshot), status_.info, zone_);
                        if (cursor_ != time) {
                            seek();
                        }
-                       Q_EMIT updated();
+                       announce();
                    },
                    [this](const QString& problem) { Q_EMIT refused(problem); });
 }

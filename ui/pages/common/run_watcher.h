@@ -20,6 +20,10 @@ public:
     void watch(RunHandlePtr run);
     /// Makes shown() the run as it was at that time, once it has been worked out.
     void setCursor(std::optional<Time> cursor);
+    /// Makes inRange() the part of the run that lies in it, once that has been worked out.
+    void setRange(std::optional<TimeRange> range);
+    /// The zone of every run's dates from now on; empty for each run's own.
+    void setZone(std::string zone);
     /// For a name or notes that were changed in the session, which the handle does not know of.
     void relabel(const std::string& name, const std::string& notes);
 
@@ -32,6 +36,11 @@ public:
     /// Both are null without a run.
     [[nodiscard]] const SnapshotPtr& latest() const { return latest_; }
     [[nodiscard]] const SnapshotPtr& shown() const { return past_ ? past_ : latest_; }
+    /// shown(), cut to the range. It lags a little, and is null from a change of the range until the first cut is
+    /// ready.
+    [[nodiscard]] const SnapshotPtr& inRange() const { return range_ ? cut_ : shown(); }
+    [[nodiscard]] const std::optional<TimeRange>& range() const { return range_; }
+    [[nodiscard]] const std::string& zone() const { return zone_; }
 
     [[nodiscard]] bool accepts(const RunRequest& request) const { return run_ && run_->accepts(request); }
     /// If the run refuses it, refused() is emitted later.
@@ -48,16 +57,24 @@ private:
     void poll();
     void collectAnswers();
     void seek();
+    void cut();
+    /// Tells of a change to shown().
+    void announce();
 
     RunHandlePtr run_;
     RunStatus status_;
     std::optional<std::pair<std::string, std::string>> labels_;
+    SnapshotPtr published_; ///< As the handle gave it, without the window's calendar.
     SnapshotPtr latest_;
     SnapshotPtr past_;
+    SnapshotPtr cut_;
+    std::optional<TimeRange> range_;
+    std::string zone_;
     std::optional<Time> cursor_;
     std::vector<std::future<void>> answers_;
     QTimer timer_;
     Job seeking_;
+    Job cutting_;
 };
 
 } // namespace signalbox::ui

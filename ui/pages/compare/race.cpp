@@ -1,6 +1,6 @@
 #include "ui/pages/compare/race.h"
 
-#include "ui/figures/results/allocated_at.h"
+#include "core/analysis/allocated_at.h"
 #include "ui/figures/results/comparison_figures.h"
 
 namespace signalbox::ui {

@@ -25,7 +25,7 @@ public:
         for (int place = 0; ChartView * &chart : charts_) {
             chart = new ChartView;
             chart->setMinimumHeight(12 * fontMetrics().height());
-            connect(chart, &ChartView::timePicked, &context, [&context](Time time) { context.setCursor(time); });
+            context.link(*chart);
             grid->addWidget(chart, place / 2, place % 2);
             ++place;
         }

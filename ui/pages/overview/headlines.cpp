@@ -26,12 +26,12 @@ Headline tasksHeadline(const Totals& totals) {
     return {"Completed", countText(tasks.completed), detail};
 }
 
-Headline endHeadline(const Snapshot& snapshot, const RunInfo& info, bool over) {
+Headline endHeadline(const Snapshot& snapshot, bool over) {
     const TaskCounts& tasks = snapshot.totals.tasks;
     if (over) {
         const std::optional<double> makespan = snapshot.totals.makespan;
         return {"Took", makespan ? secondsText(*makespan) : noFigure,
-                (tasks.ended() < tasks.total ? "last seen at " : "ended at ") + momentText(snapshot.now, info)};
+                (tasks.ended() < tasks.total ? "last seen at " : "ended at ") + momentText(snapshot, snapshot.now)};
     }
     // A forecast does not know of future arrivals, so until the last it covers only the tasks that have arrived.
     const bool allArrived = tasks.ended() + tasks.waiting + tasks.running == tasks.total;
@@ -43,7 +43,7 @@ Headline endHeadline(const Snapshot& snapshot, const RunInfo& info, bool over) {
     if (end.expected == never) {
         return {caption, noFigure, "no estimate yet"};
     }
-    const auto moment = [&](Time time) { return momentText(std::max(time, snapshot.now), info); };
+    const auto moment = [&](Time time) { return momentText(snapshot, std::max(time, snapshot.now)); };
     if (end.low == never || end.high == never) {
         return {caption, moment(end.expected), "no range yet"};
     }
@@ -95,8 +95,8 @@ Headline etaHeadline(const EtaScore& eta) {
 
 } // namespace
 
-std::array<Headline, headlineCount> headlinesOf(const Snapshot& snapshot, const RunInfo& info, bool over) {
-    return {tasksHeadline(snapshot.totals), endHeadline(snapshot, info, over), useHeadline(snapshot, over),
+std::array<Headline, headlineCount> headlinesOf(const Snapshot& snapshot, bool over) {
+    return {tasksHeadline(snapshot.totals), endHeadline(snapshot, over), useHeadline(snapshot, over),
             waitHeadline(snapshot.totals), etaHeadline(snapshot.totals.eta)};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/run_handle.h"
+#include "core/analysis/snapshot.h"
 
 #include <QString>
 
@@ -17,6 +17,6 @@ inline constexpr std::size_t headlineCount = 5;
 
 /// Tasks completed, the end, utilization, mean wait and ETA error. `over` says that the snapshot is the last of its
 /// run.
-std::array<Headline, headlineCount> headlinesOf(const Snapshot& snapshot, const RunInfo& info, bool over);
+std::array<Headline, headlineCount> headlinesOf(const Snapshot& snapshot, bool over);
 
 } // namespace signalbox::ui

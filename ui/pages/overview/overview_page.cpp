@@ -47,7 +47,7 @@ public:
         for (const OverviewChart& chart : overviewCharts) {
             ChartView* view = charts_.emplace_back(new ChartView);
             view->setObjectName(chart.name);
-            connect(view, &ChartView::timePicked, &context, &PageContext::setCursor);
+            context.link(*view);
             place(view, chart.row, chart.column);
         }
         place(endpoints_, 1, 1);
@@ -63,7 +63,7 @@ public:
     void present(const SnapshotPtr& snapshot) override {
         const RunWatcher& run = context().run();
         const bool over = !run.active() && snapshot == run.latest();
-        const auto headlines = headlinesOf(*snapshot, run.status().info, over);
+        const auto headlines = headlinesOf(*snapshot, over);
         for (std::size_t index = 0; index < headlineCount; ++index) {
             tiles_[index].caption->setText(headlines[index].caption);
             tiles_[index].value->setText(headlines[index].value);

@@ -80,7 +80,7 @@ private:
             auto* chart = charts_.emplace_back(new ChartView);
             chart->setMinimumHeight(13 * fontMetrics().height());
             chart->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-            connect(chart, &ChartView::timePicked, &context(), [this](Time time) { context().setCursor(time); });
+            context().link(*chart);
             grid_->addWidget(chart, place / chartsInARow, place % chartsInARow);
         }
         for (std::size_t place = 0; place < charts_.size(); ++place) {

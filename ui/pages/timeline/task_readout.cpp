@@ -1,7 +1,7 @@
 #include "ui/pages/timeline/task_readout.h"
 
+#include "core/analysis/allocated_at.h"
 #include "core/analysis/sentences.h"
-#include "ui/figures/results/allocated_at.h"
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {

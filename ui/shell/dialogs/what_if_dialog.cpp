@@ -63,7 +63,7 @@ public:
                      "The run is copied and simulated ahead from what it has learned, as it is and with the change. "
                      "Nothing changes until you apply it.",
                      "Apply"),
-          run_(context.run().handle()), status_(context.run().status()) {
+          run_(context.run().handle()), status_(context.run().status()), opening_(context.run().latest()) {
         for (const ChangeKind kind :
              {ChangeKind::Strategy, ChangeKind::LoseEndpoint, ChangeKind::AddEndpoint, ChangeKind::AddTasks}) {
             ChangeEditor* editor = makeChangeEditor(kind, context.run().latest(), context.selectedEndpoint());
@@ -119,7 +119,7 @@ private:
     [[nodiscard]] ChangeEditor& editor() const { return *static_cast<ChangeEditor*>(tabs_->currentWidget()); }
 
     void showOutcome(const std::array<QLabel*, figureNames.size()>& labels, const ExpectedOutcome& outcome) const {
-        labels[0]->setText(outcome.finish == never ? "–" : momentText(outcome.finish, status_.info));
+        labels[0]->setText(outcome.finish == never ? "–" : momentText(*opening_, outcome.finish));
         labels[1]->setText(outcome.meanJct ? qs(formatDuration(fromSeconds(*outcome.meanJct))) : "–");
         labels[2]->setText(countText(outcome.completed) + " of " + countText(outcome.tasks));
         labels[3]->setText(countText(outcome.deadlineMisses));
@@ -196,6 +196,7 @@ private:
 
     RunHandlePtr run_;
     RunStatus status_;
+    SnapshotPtr opening_; ///< The run as the dialog opened, for its calendar.
     QTabWidget* tabs_ = new QTabWidget;
     QLabel* verdict_ = plainLabel({}, Tone::Title);
     std::array<QLabel*, figureNames.size()> current_{};

@@ -1,9 +1,9 @@
 #include "ui/shell/inspector/task_details.h"
 
+#include "core/analysis/allocated_at.h"
 #include "core/analysis/current_estimates.h"
 #include "core/analysis/sentences.h"
 #include "core/model/quantities.h"
-#include "ui/figures/results/allocated_at.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/shell/inspector/candidate_bars.h"
@@ -19,10 +19,11 @@ namespace {
 
 using FactList = std::vector<std::pair<QString, QString>>;
 
-QString estimateText(const Estimate& estimate) {
+QString estimateText(const Snapshot& snapshot, const Estimate& estimate) {
     const bool ranged = estimate.low != never && estimate.high != never;
-    return clockText(estimate.expected) +
-           (ranged ? "\n" + clockText(estimate.low) + " to " + clockText(estimate.high) : QString());
+    return clockText(snapshot, estimate.expected) +
+           (ranged ? "\n" + clockText(snapshot, estimate.low) + " to " + clockText(snapshot, estimate.high)
+                   : QString());
 }
 
 QString spanText(Time from, Time to) {
@@ -55,15 +56,17 @@ FactList taskFacts(const Snapshot& snapshot, TaskId id) {
     for (const TaskFieldInfo& field : taskFields | std::views::filter(&TaskFieldInfo::isShown)) {
         facts.emplace_back(field.title, qs(field.textIn(task.details())).left(600));
     }
-    const FactList times{
-        {"Arrival", clockText(task.arrival)},
-        {"Start", clockText(record.start)},
-        {"Likely start", record.phase == TaskPhase::Waiting ? clockText(currentEtaStart(snapshot, record)) : QString()},
-        {"Finish", clockText(record.finish)},
-        {"Deadline", clockText(task.deadline()) + (record.missed ? ", missed" : "")},
-        {"ETA now",
-         record.ended() || record.latestEta == record.eta ? QString() : estimateText(currentEta(snapshot, record))},
-        {"First ETA", estimateText(record.eta)}};
+    const FactList times{{"Arrival", clockText(snapshot, task.arrival)},
+                         {"Start", clockText(snapshot, record.start)},
+                         {"Likely start", record.phase == TaskPhase::Waiting
+                                              ? clockText(snapshot, currentEtaStart(snapshot, record))
+                                              : QString()},
+                         {"Finish", clockText(snapshot, record.finish)},
+                         {"Deadline", clockText(snapshot, task.deadline()) + (record.missed ? ", missed" : "")},
+                         {"ETA now", record.ended() || record.latestEta == record.eta
+                                         ? QString()
+                                         : estimateText(snapshot, currentEta(snapshot, record))},
+                         {"First ETA", estimateText(snapshot, record.eta)}};
     facts.insert(facts.end(), times.begin(), times.end());
     return facts;
 }

@@ -169,8 +169,9 @@ void PageHost::refresh() {
     stack_->setCurrentWidget(latest || front.hint == nullptr ? static_cast<QWidget*>(front.page) : front.hint);
     scrub_->setVisible(showsRun);
     inspector_->setWanted(showsRun);
-    if (latest) {
-        front.page->present(front.page->followsCursor() ? run.shown() : latest);
+    const SnapshotPtr& atCursor = front.page->takesWholeRun() ? run.shown() : run.inRange();
+    if (const SnapshotPtr snapshot = front.page->followsCursor() ? atCursor : latest) {
+        front.page->present(snapshot);
     }
 }
 

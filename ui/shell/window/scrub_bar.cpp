@@ -70,10 +70,15 @@ public:
     }
 
 private:
-    /// From the first arrival to the run's latest moment.
+    /// From the first arrival to the run's latest moment, within the time range.
     [[nodiscard]] std::pair<Time, Time> span() const {
         const SnapshotPtr& latest = context_.run().latest();
-        return latest ? std::pair(std::min(latest->begin, latest->now), latest->now) : std::pair<Time, Time>();
+        if (!latest) {
+            return {};
+        }
+        const TimeRange range = context_.range().value_or(TimeRange());
+        const Time end = std::min(latest->now, range.to);
+        return {std::min(std::max(latest->begin, range.from), end), end};
     }
 
     void moveTo(Time time) { context_.setCursor(time < span().second ? std::optional(time) : std::nullopt); }
@@ -114,8 +119,11 @@ private:
                                   ? qRound(scrubSteps * toSeconds(*cursor - begin) / toSeconds(end - begin))
                                   : scrubSteps);
         }
-        // Always both times, so that the slider keeps its length while it is dragged.
-        time_->setText(clockText(cursor.value_or(end)) + " of " + clockText(end));
+        // The text keeps its form with and without a cursor, so that the slider keeps its length while it is dragged.
+        if (const SnapshotPtr& run = context_.run().latest()) {
+            time_->setText(clockText(*run, cursor.value_or(end)) +
+                           (run->calendar ? "" : " of " + clockText(*run, end)));
+        }
     }
 
     PageContext& context_;

@@ -90,7 +90,8 @@ private:
             update();
         }
         const std::optional<Time> cursor = context_.cursor();
-        past_->display(cursor ? "As it was at " + clockText(*cursor) : QString(), Ink::Orange);
+        past_->display(cursor && run.latest() ? "As it was at " + clockText(*run.latest(), *cursor) : QString(),
+                       Ink::Orange);
         if (!run.handle()) {
             mode_->display({}, Ink::Neutral);
             state_->setText("No run is shown");
@@ -101,7 +102,7 @@ private:
         mode_->display(modeWord(status.info), run.live() ? Ink::Bad : Ink::Accent);
         state_->setText(QString("#%1  %2, %3 at %4")
                             .arg(QString::number(status.info.number), qs(run.latest()->strategy),
-                                 qs(nameOf(status.state)), clockText(run.latest()->now)));
+                                 qs(nameOf(status.state)), clockText(*run.latest(), run.latest()->now)));
         const bool saved = !status.session.empty() && (status.problem.empty() || status.state == RunState::Failed);
         saved_->setText(saved ? "Saved in " + pathText(status.session.filename()) : "Not saved");
         saved_->setToolTip(literalRichText(pathText(status.session)));

@@ -1,0 +1,84 @@
+#include "core/analysis/task_selection.h"
+
+#include "core/analysis/recorded_states.h"
+
+namespace signalbox {
+namespace {
+
+std::vector<std::string> userNamesIn(const Snapshot& run) {
+    return run.inputs.catalog().users().all();
+}
+
+std::vector<std::string> partitionNamesIn(const Snapshot& run) {
+    return run.inputs.catalog().partitions().all();
+}
+
+template <std::string JobOptions::* Option>
+std::vector<std::string> optionNamesIn(const Snapshot& run) {
+    NameTable<JobClassId> names;
+    for (const JobClass& jobClass : run.inputs.catalog().jobClasses()) {
+        if (!(jobClass.*Option).empty()) {
+            names.intern(jobClass.*Option);
+        }
+    }
+    return names.all();
+}
+
+std::vector<std::string> stateNamesIn(const Snapshot& run) {
+    std::vector<std::string> names;
+    for (std::size_t index = 0; index < run.tasks.size(); ++index) {
+        if (const std::string_view name = stateNameOf(run, TaskId(index)); std::ranges::count(names, name) == 0) {
+            names.emplace_back(name);
+        }
+    }
+    return names;
+}
+
+} // namespace
+
+std::string_view userNameOf(const Snapshot& run, TaskId task) {
+    const UserId user = run.inputs.row(task).user;
+    return user ? std::string_view(run.inputs.catalog().users()[user]) : std::string_view();
+}
+
+std::string_view accountNameOf(const Snapshot& run, TaskId task) {
+    return run.inputs.jobOptions(task).account;
+}
+
+std::string_view partitionNameOf(const Snapshot& run, TaskId task) {
+    const PartitionId partition = run.inputs.row(task).partition;
+    return partition ? std::string_view(run.inputs.catalog().partitions()[partition]) : std::string_view();
+}
+
+std::string_view qosNameOf(const Snapshot& run, TaskId task) {
+    return run.inputs.jobOptions(task).qos;
+}
+
+std::string_view stateNameOf(const Snapshot& run, TaskId task) {
+    return shownState(run.inputs, task, run[task]).word;
+}
+
+std::span<const TaskFacet> taskFacets() {
+    static constexpr TaskFacet facets[] = {
+        {"user", &TaskSelection::user, userNameOf, userNamesIn},
+        {"account", &TaskSelection::account, accountNameOf, optionNamesIn<&JobOptions::account>},
+        {"partition", &TaskSelection::partition, partitionNameOf, partitionNamesIn},
+        {"QOS", &TaskSelection::qos, qosNameOf, optionNamesIn<&JobOptions::qos>},
+        {"state", &TaskSelection::state, stateNameOf, stateNamesIn}};
+    return facets;
+}
+
+bool TaskSelection::matches(const Snapshot& run, TaskId task) const {
+    if (size) {
+        const double asked = std::ceil(run.inputs.task(task).request[size->resource]);
+        if (asked < size->least || asked > size->most) {
+            return false;
+        }
+    }
+    return std::ranges::all_of(taskFacets(), [&](const TaskFacet& facet) {
+        const std::optional<std::string>& name = this->*facet.choice;
+        return !name || *name == facet.of(run, task);
+    });
+}
+
+} // namespace signalbox
