@@ -1,5 +1,6 @@
 #include "core/formats/inspect.h"
 
+#include "core/formats/clusters/cluster_export.h"
 #include "core/formats/native/scenario_file.h"
 #include "core/formats/text/encoding.h"
 #include "core/formats/traces/readers.h"
@@ -20,7 +21,7 @@ void summarize(const Scenario& scenario, Inspection& result) {
     result.tasks = tasks.size();
     result.functions = functions.size();
     result.users = tasks.users.size();
-    result.recorded = !tasks.recordings.empty();
+    result.recorded = std::ranges::any_of(tasks.recordings, [](const Recording& each) { return each.start != never; });
     const auto [first, last] = arrivalSpan(tasks);
     result.span = last - first;
 }
@@ -55,6 +56,9 @@ FormatInfo recognizeFile(const std::filesystem::path& path) {
     constexpr std::size_t headBytes = std::size_t{1} << 20U;
     bool document = false;
     try {
+        if (ClusterExport::isAt(path)) {
+            return ClusterExport::format();
+        }
         const std::filesystem::path file = traceFileIn(path);
         // A pipe can be read only once.
         if (std::error_code error; !std::filesystem::is_regular_file(file, error)) {

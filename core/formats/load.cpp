@@ -1,5 +1,6 @@
 #include "core/formats/load.h"
 
+#include "core/formats/clusters/cluster_export.h"
 #include "core/formats/native/entries.h"
 #include "core/formats/native/scenario_file.h"
 #include "core/formats/native/task_columns.h"
@@ -46,21 +47,22 @@ public:
     LoadedScenario load() {
         openScenario();
         applyEarlyOverrides();
+        findExport();
         readFunctionsFile();
         readEndpointsFile();
         readWorkload();
+        readExportedCluster();
         addBuiltinFunctions(scenario());
         applyEntryOverrides("functions.");
         warnOfMisspeltFunctions();
-        if (file_.window != TimeWindow()) {
-            scenario().workload = cutWindow(*scenario().workload, file_.window.from, file_.window.to);
-        }
+        scenario().workload = locateWindowErrors([&] { return file_.window.cut(scenario(), wantsWholeLog()); });
         // Before the load is scaled, or an assumed machine would grow with it.
         ensureEndpoints();
         if (file_.load != 1) {
             scenario().workload = scaleLoad(*scenario().workload, file_.load);
         }
         applyEntryOverrides("endpoints.");
+        notes().ignored = scenario().rules->unmodelled;
         loadModels();
         markRecoded();
         if (request_.progress && !request_.progress(1)) {
@@ -105,6 +107,12 @@ private:
     /// The file that was given as the scenario may turn out to be one of the others.
     void openScenario() {
         if (request_.scenario.empty() && request_.scenarioText.empty()) {
+            return;
+        }
+        if (request_.scenarioText.empty() && ClusterExport::isAt(request_.scenario)) {
+            format_ = ClusterExport::format();
+            file_.loaded.trace = request_.scenario;
+            scenario().name = (anchored(request_.scenario, ".") / "").parent_path().filename();
             return;
         }
         Input input(request_.scenarioText.empty()
@@ -166,9 +174,9 @@ private:
             } else if (key == "load") {
                 file_.load = node ? positiveFrom(node) : 1;
             } else if (key == "window.from") {
-                file_.window.from = node ? timeFrom(node) : Duration{};
+                file_.window.from = std::move(node);
             } else if (key == "window.to") {
-                file_.window.to = node ? limitFrom(node) : forever;
+                file_.window.to = std::move(node);
             } else {
                 applyOverride(scenario(), key, value);
                 overridden_.insert(key);
@@ -203,6 +211,29 @@ private:
             if (key.starts_with(prefix)) {
                 applyOverride(scenario(), key, value);
             }
+        }
+    }
+
+    /// An error in an end of the window names the scenario file only if that end has a line in it.
+    template <typename Work>
+    std::invoke_result_t<Work> locateWindowErrors(const Work& work) {
+        const bool inFile = scenarioInput_ && (file_.window.from.line > 0 || file_.window.to.line > 0);
+        return locateErrors(inFile ? scenarioInput_->source().at() : Location(), work);
+    }
+
+    [[nodiscard]] const std::filesystem::path& endpointsPath() const {
+        return request_.endpoints.empty() ? file_.endpointsFile : request_.endpoints;
+    }
+
+    /// The cluster comes from an export that is given as the endpoints, else as the scenario or the trace.
+    void findExport() {
+        for (const std::filesystem::path& path : {endpointsPath(), request_.trace, file_.loaded.trace}) {
+            if (!export_ && ClusterExport::isAt(path)) {
+                export_.emplace(path);
+            }
+        }
+        if (export_ && scenario().strategy.empty() && request_.mode == Mode::Simulated) {
+            scenario().strategy = "slurm";
         }
     }
 
@@ -245,18 +276,39 @@ private:
     }
 
     void readEndpointsFile() {
-        std::optional<Contents> part =
-            readPart(endpointsInput_, request_.endpoints, file_.endpointsFile, FileKind::Endpoints);
-        if (!part) {
-            return;
+        if (ClusterExport::isAt(endpointsPath())) {
+            scenario().endpoints.clear();
+        } else if (auto part =
+                       readPart(endpointsInput_, request_.endpoints, file_.endpointsFile, FileKind::Endpoints)) {
+            scenario().endpoints = std::move(part->endpoints);
+            scenario().rules = std::make_shared<ClusterRules>(std::move(part->rules));
+            std::ranges::move(part->links, std::back_inserter(scenario().links));
+            takeSettings(*part);
         }
-        scenario().endpoints = std::move(part->endpoints);
-        scenario().rules = std::make_shared<ClusterRules>(std::move(part->rules));
-        std::ranges::move(part->links, std::back_inserter(scenario().links));
-        for (const auto& [name, value] : part->settings) {
+    }
+
+    /// Those that nothing has set yet.
+    void takeSettings(Contents& part) {
+        for (const auto& [name, value] : part.settings) {
             if (!overridden_.contains(name) && scenario().settings.try_emplace(name, value).second) {
-                file_.loaded.settingLocations[name] = part->settingLocations[name];
+                file_.loaded.settingLocations[name] = part.settingLocations[name];
             }
+        }
+    }
+
+    /// Endpoints, partitions and settings from elsewhere come before the export's.
+    void readExportedCluster() {
+        if (export_) {
+            auto [part, guessed] = export_->readCluster(scenario(), export_->folder() == file_.loaded.trace, notes());
+            if (scenario().endpoints.empty()) {
+                scenario().endpoints = std::move(part.endpoints);
+                file_.loaded.endpointsAssumed = guessed;
+            }
+            scenario().rules = std::make_shared<ClusterRules>(overlaid(std::move(part.rules), *scenario().rules));
+            takeSettings(part);
+        }
+        if (std::shared_ptr<Workload> limited = withPartitionLimits(*scenario().workload, *scenario().rules)) {
+            scenario().workload = ownWorkload_ = std::move(limited);
         }
     }
 
@@ -283,22 +335,46 @@ private:
         }
     }
 
-    ReadOptions options() {
+    bool wantsWholeLog() {
         const SettingSpec& wholeLog = *std::ranges::find(loadSettings(), "whole_log", &SettingSpec::name);
+        return wholeLog.given(scenario().settings)
+                   ? wholeLog.flag(scenario().settings)
+                   : request_.wholeLog || export_ || lower(scenario().strategy) == "slurm";
+    }
+
+    ReadOptions options() {
         return {.columns = columns_,
                 .functions = scenario().functions,
                 .settings = scenario().settings,
                 .seed = scenario().seed,
-                .window = file_.window,
-                .wholeLog = wholeLog.given(scenario().settings)
-                                ? wholeLog.flag(scenario().settings)
-                                : request_.wholeLog || lower(scenario().strategy) == "slurm"};
+                .window = locateWindowErrors([&] { return file_.window.offsets(); }),
+                .wholeLog = wantsWholeLog()};
+    }
+
+    /// The dates in an export's log are in the cluster's time zone, whichever they are shown in.
+    Contents readLog(const Format& format, Input& input, const std::optional<ClusterExport>& owner) {
+        ReadOptions reading = options();
+        if (owner && !owner->zone().empty()) {
+            reading.settings["time_zone"] = owner->zone();
+        }
+        Contents contents = readAs(format, FileKind::Trace, {input, reading, notes()});
+        if (contents.tasks->size() == 0) {
+            throw InputError("the file has no tasks", "Add rows below its header, or check the export that made it.",
+                             input.source().at());
+        }
+        if (owner) {
+            contents.tasks = owner->dated(std::move(contents.tasks), scenario().settings);
+        }
+        return contents;
     }
 
     void readTrace() {
         LoadedScenario& loaded = file_.loaded;
+        const std::optional<ClusterExport> owner =
+            ClusterExport::isAt(loaded.trace) ? std::optional(ClusterExport(loaded.trace)) : std::nullopt;
         if (!traceInput_) {
-            traceInput_.emplace(Source::fromFile(traceFileIn(loaded.trace), request_.progress));
+            traceInput_.emplace(
+                Source::fromFile(owner ? owner->logFile() : traceFileIn(loaded.trace), request_.progress));
             noteSource(traceInput_->source());
         }
         Input& input = *traceInput_;
@@ -318,11 +394,7 @@ private:
         if (named.empty() && mapped && format->read != readTasks && !input.isDocument()) {
             format = &formatNamed("table");
         }
-        Contents contents = readAs(*format, FileKind::Trace, {input, options(), notes()});
-        if (contents.tasks->size() == 0) {
-            throw InputError("the file has no tasks", "Add rows below its header, or check the export that made it.",
-                             input.source().at());
-        }
+        Contents contents = readLog(*format, input, owner);
         if (!columns_.empty() && format->read != readTasks) {
             notes().warnings.push_back(fmt::format("Columns and units apply to tables, not to the format '{}'. To use "
                                                    "them, add --format table.",
@@ -331,7 +403,7 @@ private:
         format_ = format_.kind == FileKind::Scenario ? format_ : format->info;
         loaded.traceFormat = format->info.name;
         loaded.columns = std::move(contents.columns);
-        file_.window = contents.windowApplied ? TimeWindow() : file_.window;
+        file_.window = contents.windowApplied && options().window != TimeWindow() ? ScenarioWindow() : file_.window;
         traceMachine_ = std::move(contents.endpoints);
         std::erase_if(contents.functions,
                       [&](const FunctionEntry& function) { return defined_.contains(function.declared.name); });
@@ -367,7 +439,7 @@ private:
 
     void ensureEndpoints() {
         std::vector<EndpointEntry>& endpoints = scenario().endpoints;
-        file_.loaded.endpointsAssumed = endpoints.empty();
+        file_.loaded.endpointsAssumed = file_.loaded.endpointsAssumed || endpoints.empty();
         if (!endpoints.empty()) {
             checkPartitions();
         } else if (request_.mode == Mode::Live) {
@@ -439,6 +511,7 @@ private:
     std::optional<Input> endpointsInput_;
     std::optional<Input> functionsInput_;
     std::optional<Input> traceInput_;
+    std::optional<ClusterExport> export_; ///< The one that describes the cluster.
     ColumnMapping columns_;
     std::set<std::string> overridden_;
     std::set<std::string> defined_; ///< The functions of the scenario, or of the functions file.

@@ -14,6 +14,15 @@ bool hasSetting(std::span<const SettingSpec> specs, std::string_view name) {
     return std::ranges::count(specs, name, &SettingSpec::name) > 0;
 }
 
+/// A cluster's files set these for Slurm, whichever strategy is then tried on it.
+bool describesCluster(const std::string& name, const RunInputs& inputs) {
+    const ClusterRules& rules = *inputs.scenario().rules;
+    return (!rules.partitions.empty() || !rules.unmodelled.empty()) &&
+           std::ranges::any_of(allStrategies(), [&](const StrategyRow& row) {
+               return row.name == "slurm" && hasSetting(row.settings, name);
+           });
+}
+
 /// Empty if backups can be made.
 std::string whyNoBackups(const StrategyRow& strategy, const RunInputs& inputs) {
     if (strategy.needs.gpus || strategy.needs.training) {
@@ -60,7 +69,9 @@ std::vector<Note> unusedSettings(const Settings& settings, const StrategyRow& st
         if (inputs.mode() == Mode::Live && hasSetting(TrueWorld::specs(), name)) {
             return "only a simulation uses it";
         }
-        return hasSetting(generalSettings(), name) ? "" : whyNotRead(name, strategy, inputs.mode());
+        return hasSetting(generalSettings(), name) || describesCluster(name, inputs)
+                   ? ""
+                   : whyNotRead(name, strategy, inputs.mode());
     };
     std::vector<Note> warnings;
     for (const SettingSpec& spec : allSettings()) {

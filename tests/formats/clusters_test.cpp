@@ -58,15 +58,14 @@ private Q_SLOTS:
         QCOMPARE(endpointsIn(loaded), "n1-n2|n1-n2|2|16|2GiB||main, debug\n"
                                       "n3-n4|n1-n2|2|16|2GiB||main\n"
                                       "gpu-01-02|gpu-01-02|2|32|4GiB|4|main");
-        const Settings expected{{"priority_weight_age", "1000"},
-                                {"priority_weight_fairshare", "1"},
-                                {"priority_max_age", "180h"},
-                                {"priority_decay_half_life", "90m"},
+        const Settings expected{{"priority_weight_age", "1000"}, {"priority_weight_fairshare", "1"},
+                                {"priority_weight_size", "0"},   {"priority_weight_qos", "500"},
+                                {"priority_max_age", "180h"},    {"priority_decay_half_life", "90m"},
                                 {"priority_favor_small", "true"}};
         QVERIFY(loaded.scenario.settings == expected);
         QCOMPARE(loaded.settingLocations.at("priority_weight_age").line, 3);
-        QCOMPARE(loaded.notes.ignored[0], "PriorityWeightQOS=500");
-        QCOMPARE(loaded.notes.ignored[1], "Partition debug: MaxTime=30, AllowGroups=dev");
+        QCOMPARE(loaded.notes.ignored[0], "Partition debug: AllowGroups=dev");
+        QCOMPARE(loaded.scenario.rules->partitions.at(1).maxTime, Duration(std::chrono::minutes(30)));
         VERIFY_CONTAINS(warningsOf(loaded), "'absent.conf' is not here");
         VERIFY_CONTAINS(warningsOf(loaded), "1 node in no partition");
 
@@ -74,6 +73,86 @@ private Q_SLOTS:
         VERIFY_REFUSED(loadText("NodeName=a\nNodeName=b CPUs=many\n"), "in.txt:2: 'many' is not a value of cpus");
         VERIFY_REFUSED(loadText("NodeName=a[1-2]\nNodeName=a2\n"), "in.txt:2: the node 'a2' is described twice");
         VERIFY_REFUSED(loadText("NodeName=a\nInclude in.txt\n"), "include each other");
+    }
+
+    void omittedWeightsAreZero() {
+        const Settings expected{
+            {"priority_weight_age", "1000"}, {"priority_weight_size", "0"}, {"priority_weight_fairshare", "0"}};
+        QVERIFY(loadText("PriorityWeightAge=1000\nNodeName=a\n").scenario.settings == expected);
+        QCOMPARE(loadText("PriorityType=priority/basic\nPriorityWeightAge=1000\nNodeName=a\n")
+                     .scenario.settings.at("priority_weight_age"),
+                 "0");
+    }
+
+    void nodesThatJobsCannotUseInFull() {
+        QCOMPARE(endpointsIn(loadText("NodeName=a Sockets=2 CoresPerSocket=8 CoreSpecCount=4\n"
+                                      "NodeName=b Sockets=2 CoresPerSocket=8 ThreadsPerCore=2 CoreSpecCount=4\n"
+                                      "NodeName=c CPUs=16 Sockets=2 CoresPerSocket=8 ThreadsPerCore=2 CoreSpecCount=1\n"
+                                      "NodeName=d CPUs=8 CpuSpecList=0,6-7\n")),
+                 "a|a||12|||\nb|b||24|||\nc|c||15|||\nd|d||5|||");
+        QCOMPARE(endpointsIn(loadText("DownNodes=x[3-4] State=FUTURE Reason=\"not here\"\nNodeName=x[1-4] CPUs=2\n")),
+                 "x1-x2|x1-x2|2|2|||");
+        QCOMPARE(endpointsIn(loadText("SelectTypeParameters=CR_Core\nNodeName=a RealMemory=2048\n")), "a|a||1|||");
+    }
+
+    void featuresAndWeightsSplitEndpointsAndAreSaved() {
+        const Scenario scenario =
+            loadText("NodeName=a[1-2] Feature=ib,big\nNodeName=a3 Feature=ib,big Weight=4294967294\nNodeName=a4\n")
+                .scenario;
+        QCOMPARE(scenario.endpoints.size(), 3);
+        QCOMPARE(fieldText(scenario.endpoints[0], "features"), "ib, big");
+        QCOMPARE(scenario.endpoints[1].declared.weight, 4294967294U);
+        QCOMPARE(scenario.endpoints[1].declared.group, "a1-a2");
+        QVERIFY(loadScenario({.scenarioText = scenarioYaml(scenario)}).scenario.endpoints == scenario.endpoints);
+    }
+
+    void includes() {
+        const Scratch scratch;
+        scratch.write("site/slurm.conf", "NodeName=a CPUs=2\nInclude %c-nodes.conf\n");
+        scratch.write("site/demo-nodes.conf", "NodeName=b CPUs=4\n");
+        for (const char* included : {"site/slurm.conf", "/not/here/site/slurm.conf"}) {
+            const auto path = scratch.write("slurm.conf", fmt::format("ClusterName=Demo\nInclude {}\n", included));
+            QCOMPARE(endpointsIn(loadScenario({.endpoints = path})), "a|a||2|||\nb|b||4|||");
+        }
+        VERIFY_REFUSED(loadText("ClusterName=c\nInclude /not/here/nodes.conf\n"), "'/not/here/nodes.conf' is not here");
+    }
+
+    void scontrolOfPartitionsAndSettings() {
+        const std::string partitions =
+            "PartitionName=all\n   Nodes=n[1-3]\n   PriorityTier=1 TotalCPUs=48 TotalNodes=3\n\n"
+            "PartitionName=big\n   Nodes=n3\n   PriorityTier=5 TotalCPUs=32 TotalNodes=1\n";
+        const LoadedScenario guessed = loadText(partitions);
+        QCOMPARE(endpointsIn(guessed), "n1-n2|n1-n2|2|8|||all\nn3|n3||32|||all, big");
+        QCOMPARE(guessed.scenario.rules->partitions.at(1).tier, 5U);
+        VERIFY_CONTAINS(warningsOf(guessed), "guessed to be alike");
+
+        const std::string config = "Configuration data as of 2024-05-02T09:00:00\nPriorityWeightAge       = 7\n";
+        QCOMPARE(loadText(config).scenario.settings.at("priority_weight_age"), "7");
+        VERIFY_CONTAINS(warningsOf(loadText(config)), "settings and no nodes");
+        const LoadedScenario joined = loadText(config + "NodeName=n3 CPUTot=30\n" + partitions);
+        QCOMPARE(endpointsIn(joined), "n3|n3||30|||all, big");
+        QCOMPARE(joined.scenario.settings.at("priority_weight_age"), "7");
+    }
+
+    void sinfoTables() {
+        QCOMPARE(endpointsIn(loadText("HOSTNAMES;CPUS;MEMORY\nn1;4;1024\nn2;4;1024\n")), "n1-n2|n1-n2|2|4|1GiB||");
+        QCOMPARE(
+            endpointsIn(loadText("Thu May 02 09:00:00 2024\n"
+                                 "NODELIST NODES PARTITION STATE CPUS S:C:T MEMORY TMP_DISK WEIGHT AVAIL_FE REASON\n"
+                                 "a  1 main* idle    32 2:16:1 1024 0 1 (null) none\n"
+                                 "a  1 long  idle    32 2:16:1 1024 0 1 (null) none\n"
+                                 "b  1 main* drained 32 2:16:1 1024 0 1 (null) bad disk\n")),
+            "a|a||32|1GiB||main, long\nb|a||32|1GiB||main");
+        const LoadedScenario all =
+            loadText("AVAIL|CPUS|GRES|TIMELIMIT|MEMORY|HOSTNAMES|CPUS(A/I/O/T) |NODELIST |PARTITION |PARTITION \n"
+                     "up|8|gpu:2|2:00:00|1024|host|0/8/0/8 |g1 |gpu* |gpu \n");
+        QCOMPARE(endpointsIn(all), "g1|g1||8|1GiB|2|gpu");
+        QCOMPARE(all.scenario.rules->partitions.at(0).maxTime, Duration(std::chrono::hours(2)));
+        VERIFY_CONTAINS(warningsOf(loadText("NODELIST CPUS MEMORY\nn[1-4] 16+ 1024\n")), "different sizes");
+        VERIFY_CONTAINS(warningsOf(loadText(
+                            R"({"sinfo": [{"nodes": {"nodes": ["a", "b"]}, "cpus": {"minimum": 8, "maximum": 64}}]})")),
+                        "'scontrol show node' gives");
+        VERIFY_REFUSED(loadText("NODELIST CPUS MEMORY\nn1 16\n"), "in.txt:2: the row has 2 columns");
     }
 
     void scontrol() {

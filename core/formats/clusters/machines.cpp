@@ -28,7 +28,7 @@ std::vector<EndpointEntry> endpointsOf(std::vector<Machine> machines, Backend ba
         throw InputError("the file describes no node that jobs can use", "Check that it is whole, and the right file.");
     }
     std::vector<EndpointEntry> endpoints;
-    std::map<std::pair<std::string, std::vector<std::string>>, std::size_t> positions;
+    std::map<std::tuple<std::string, std::vector<std::string>, std::uint32_t>, std::size_t> positions;
     absl::flat_hash_set<std::string> names;
     for (Machine& machine : machines) {
         if (machine.name.empty() || !names.insert(machine.name).second) {
@@ -39,13 +39,16 @@ std::vector<EndpointEntry> endpointsOf(std::vector<Machine> machines, Backend ba
         const Resources& has = machine.resources;
         const std::string hardware =
             fmt::format("{} {} {} {}", has.cpus.steps(), has.memory.steps(), has.gpus.steps(), machine.model);
-        const auto [entry, added] = positions.try_emplace({hardware, machine.partitions}, endpoints.size());
+        const auto [entry, added] =
+            positions.try_emplace({hardware, machine.partitions, machine.weight}, endpoints.size());
         if (added) {
             endpoints.push_back({{.group = hardware,
                                   .nodes = 0,
                                   .perNode = has,
                                   .cpusGiven = true,
                                   .partitions = std::move(machine.partitions),
+                                  .features = std::move(machine.features),
+                                  .weight = machine.weight,
                                   .access = {.backend = backend}}});
         }
         Endpoint& endpoint = endpoints[entry->second].declared;

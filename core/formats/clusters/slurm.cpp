@@ -1,11 +1,14 @@
 #include "core/formats/clusters/slurm.h"
 
 #include "core/formats/input_limits.h"
+#include "core/formats/text/hostlist.h"
 #include "core/formats/text/strings.h"
 #include "core/model/quantities.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <cstring>
 
 namespace signalbox::formats {
 namespace {
@@ -62,8 +65,8 @@ GresGpus gpusInGres(std::string_view text) {
     return gpus;
 }
 
-std::vector<std::pair<std::string, std::string>> slurmPairs(std::string_view line) {
-    std::vector<std::pair<std::string, std::string>> pairs;
+SlurmPairs slurmPairs(std::string_view line) {
+    SlurmPairs pairs;
     for (std::size_t mark = line.find('='); mark != std::string_view::npos; mark = line.find('=')) {
         const std::string_view before = trim(line.substr(0, mark));
         const std::string key = lower(before.substr(before.find_last_of(" \t") + 1));
@@ -94,19 +97,37 @@ double SlurmNode::countOf(std::string_view key, std::string_view value) const {
 void SlurmNode::set(std::string_view key, std::string_view value) {
     if (isOneOf(key, "cpus procs cputot")) {
         counts_["cpus"] = countOf(key, value);
-    } else if (isOneOf(
-                   key,
-                   "boards sockets socketsperboard corespersocket threadspercore realmemory memspeclimit cpuefctv")) {
+    } else if (isOneOf(key, "boards sockets socketsperboard corespersocket threadspercore realmemory memspeclimit "
+                            "cpuefctv corespeccount")) {
         counts_[std::string(key)] = countOf(key, value);
+    } else if (key == "cpuspeclist" && !slurmList(value).empty()) {
+        counts_["cpuspeclist"] =
+            static_cast<double>(expandHostlist(fmt::format("cpu[{}]", value), limits::nodes, machine.line).size());
+    } else if (key == "weight") {
+        // Slurm's weights reach past the limit on other counts, to put a node last.
+        const std::optional<double> weight = lower(value) == "infinite" ? UINT32_MAX : quickNumber(value);
+        machine.weight =
+            static_cast<std::uint32_t>(std::min<double>(weight ? *weight : countOf(key, value), UINT32_MAX));
+    } else if (key == "reason") {
+        reason = value;
     } else if (key == "gres") {
         gpus_ = gpusInGres(value);
     } else if (isOneOf(key, "feature features availablefeatures")) {
-        features_ = fmt::format("{}", fmt::join(slurmList(value), ","));
+        machine.features = slurmList(value);
     } else if (key == "partitions") {
         machine.partitions = slurmList(value);
     } else if (key == "state") {
         state = lower(value);
     }
+}
+
+void SlurmNode::setSize(double cpus, double memoryMib, double gpus) {
+    counts_ = {{"cpus", cpus}, {"realmemory", memoryMib}};
+    gpus_.count = std::min(gpus, limits::processors);
+}
+
+bool SlurmNode::isDown() const {
+    return state.starts_with("down") || state.contains("drain") || state.starts_with("drng") || state.contains("fail");
 }
 
 void SlurmNode::computeResources() {
@@ -115,44 +136,24 @@ void SlurmNode::computeResources() {
         return found == counts_.end() || found->second == 0 ? fallback : found->second;
     };
     const double sockets = count("sockets", count("boards", 1) * count("socketsperboard", 1));
-    const double cpus =
-        count("cpuefctv", count("cpus", sockets * count("corespersocket", 1) * count("threadspercore", 1)));
+    const double cores = sockets * count("corespersocket", 1);
+    const double all = count("cpus", cores * count("threadspercore", 1));
+    // A node may count its cores as its CPUs although they have several threads.
+    const double cpusOfCore = all > cores ? count("threadspercore", 1) : 1;
+    const double keptForSystem = count("cpuspeclist", count("corespeccount", 0) * cpusOfCore);
+    const double cpus = count("cpuefctv", std::max(all - keptForSystem, 1.0));
     machine.resources.cpus = Cpus::of(std::min(cpus, limits::processors));
     // Slurm's default of 1 MB means that memory is not scheduled.
     const double memory = count("realmemory", 1) - count("memspeclimit", 0);
     machine.resources.memory = memory > 1 ? mebibytes(memory) : Bytes::unlimited();
     machine.resources.gpus = Gpus::of(gpus_.count);
-    machine.model = gpus_.models + features_;
+    machine.model = fmt::format("{}{}", gpus_.models, fmt::join(machine.features, ","));
 }
 
-std::vector<EndpointEntry> endpointsOf(std::vector<SlurmNode> nodes, const Reading& reading) {
-    const auto warn = [&](std::size_t count, std::string_view text) {
-        if (count > 0) {
-            reading.notes.warn(reading.input.source().at(), fmt::format("{} {}.", counted(count, "node"), text));
-        }
-    };
-    const bool partitioned =
-        std::ranges::any_of(nodes, [](const SlurmNode& node) { return !node.machine.partitions.empty(); });
-    std::vector<Machine> machines;
-    std::size_t unusable = 0;
-    std::size_t down = 0;
-    for (SlurmNode& node : nodes) {
-        node.computeResources();
-        if (const bool future = node.state.contains("future");
-            future || (partitioned && node.machine.partitions.empty())) {
-            ++unusable;
-            ++reading.notes.skipped;
-            reading.notes.problems.push_back({reading.input.source().at(node.machine.line),
-                                              fmt::format("the node {} is {}", shown(node.machine.name),
-                                                          future ? "in the state FUTURE" : "in no partition")});
-            continue;
-        }
-        down += node.state.starts_with("down") || node.state.contains("drain") || node.state.contains("fail") ? 1 : 0;
-        machines.push_back(std::move(node.machine));
-    }
-    warn(unusable, "in no partition or in the state FUTURE got no endpoint");
-    warn(down, "down or drained at the time counted as working");
-    return endpointsOf(std::move(machines), backendNamed("slurm"));
+void sortByName(std::vector<SlurmNode>& nodes) {
+    std::ranges::sort(nodes, [](const SlurmNode& a, const SlurmNode& b) {
+        return ::strverscmp(a.machine.name.c_str(), b.machine.name.c_str()) < 0;
+    });
 }
 
 } // namespace signalbox::formats

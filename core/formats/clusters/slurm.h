@@ -3,6 +3,7 @@
 // Slurm's ways of writing things, for its accounting and its node descriptions alike.
 
 #include "core/formats/clusters/machines.h"
+#include "core/formats/clusters/slurm_records.h"
 
 namespace signalbox::formats {
 
@@ -28,27 +29,34 @@ struct GresGpus {
 GresGpus gpusInGres(std::string_view text);
 
 /// The Key=Value pairs of a line, in order, with keys in lower case. A value may be in double quotes.
-std::vector<std::pair<std::string, std::string>> slurmPairs(std::string_view line);
+SlurmPairs slurmPairs(std::string_view line);
 
 /// A node as any of Slurm's files describes it.
 struct SlurmNode {
     Machine machine;
-    std::string state;
+    std::string state;  ///< In lower case.
+    std::string reason; ///< Why it is down, as scontrol shows it.
 
     /// Takes a key of slurm.conf or scontrol, in lower case. Throws InputError for a bad number.
     void set(std::string_view key, std::string_view value);
+    /// For a node whose size is not stated but worked out. Memory of 0 is unlimited.
+    void setSize(double cpus, double memoryMib, double gpus);
     /// Works out the CPUs, memory and model from what was set.
     void computeResources();
+
+    [[nodiscard]] bool isFuture() const { return state.contains("future") || state.starts_with("futr"); }
+    /// Or drained.
+    [[nodiscard]] bool isDown() const;
+    [[nodiscard]] const std::string& gpuModels() const { return gpus_.models; }
 
 private:
     [[nodiscard]] double countOf(std::string_view key, std::string_view value) const;
 
     std::map<std::string, double, std::less<>> counts_;
-    std::string features_;
     GresGpus gpus_;
 };
 
-/// Leaves out nodes that do not exist yet or are in no partition, and says so in the notes.
-std::vector<EndpointEntry> endpointsOf(std::vector<SlurmNode> nodes, const Reading& reading);
+/// With numbers in their order, as n2 before n10.
+void sortByName(std::vector<SlurmNode>& nodes);
 
 } // namespace signalbox::formats

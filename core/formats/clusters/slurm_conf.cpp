@@ -1,74 +1,31 @@
 #include "core/formats/clusters/readers.h"
-#include "core/formats/clusters/slurm.h"
+#include "core/formats/clusters/slurm_site.h"
 #include "core/formats/input_limits.h"
-#include "core/formats/native/values.h"
 #include "core/formats/text/hostlist.h"
 #include "core/formats/text/strings.h"
-#include "core/model/quantities.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 namespace signalbox::formats {
 namespace {
 
-using SlurmPairs = std::vector<std::pair<std::string, std::string>>;
-
-/// Bare minutes, M:S, H:M:S, D-H, D-H:M or D-H:M:S.
-std::optional<Duration> slurmTime(const std::string& text) {
-    if (allDigits(text)) {
-        return parseDuration(text + "m");
-    }
-    return parseDuration(text.contains('-') && !text.contains(':') ? text + ":00" : text);
-}
-
-/// The spelling in Slurm's manual of a key that limits or steers jobs in a way that is not modelled; else empty.
-std::string_view unmodelledKey(std::string_view key, std::string_view names) {
-    const std::vector<std::string_view> known = split(names, " ");
-    const auto found = std::ranges::find(known, key, lower);
-    return found == known.end() ? "" : *found;
-}
-
-constexpr std::string_view partitionRules =
-    "MaxTime DefaultTime MaxNodes MinNodes MaxCPUsPerNode MaxMemPerCPU MaxMemPerNode AllowAccounts AllowGroups "
-    "AllowQos "
-    "DenyAccounts DenyQos QOS PriorityTier PriorityJobFactor Priority OverSubscribe Shared ExclusiveUser PreemptMode "
-    "ReqResv RootOnly LLN TRESBillingWeights";
-constexpr std::string_view clusterRules =
-    "PriorityWeightPartition PriorityWeightQOS PriorityWeightTRES PriorityWeightAssoc PriorityFlags "
-    "PriorityUsageResetPeriod AccountingStorageEnforce PreemptType PreemptMode SchedulerParameters MaxJobCount "
-    "MaxMemPerCPU MaxMemPerNode Licenses TopologyPlugin JobSubmitPlugins OverTimeLimit";
-
-bool saysNoRule(const std::string& value) {
-    return isOneOf(lower(value), "0 no none off all infinite unlimited preempt/none topology/none topology/default");
-}
-
 class SlurmConfReader {
 public:
-    explicit SlurmConfReader(const Reading& reading) : reading_(reading) {}
+    explicit SlurmConfReader(LoadNotes& notes) : notes_(notes) {}
 
-    Contents read() {
-        readFile(reading_.input.source(), 0);
-        std::ranges::for_each(partitions_, [this](const Partition& partition) { joinPartition(partition); });
-        std::vector<std::string>& ignored = reading_.notes.ignored;
-        if (basicPriority_) {
-            contents_.settings = {
-                {"priority_weight_age", "1"}, {"priority_weight_size", "0"}, {"priority_weight_fairshare", "0"}};
+    SlurmSite read(const Source& source) {
+        readFile(source);
+        for (SlurmNode& node : site_.nodes) {
+            if (const auto down = downStates_.find(node.machine.name); down != downStates_.end()) {
+                node.set("state", down->second);
+            }
         }
-        ignored.emplace_back(
-            "Reservations, and the limits and shares of accounts and QOS, which slurm.conf does not hold");
-        contents_.endpoints = endpointsOf(std::move(nodes_), reading_);
-        return std::move(contents_);
+        return std::move(site_);
     }
 
 private:
-    struct Partition {
-        std::string name;
-        std::string nodes;
-        Location where;
-    };
-
-    void readFile(const Source& source, std::size_t depth) {
+    void readFile(const Source& source) {
+        open_.push_back(anchored({}, source.name()));
         for (Lines lines(source); const std::optional<std::string_view> first = lines.next();) {
             const Location where = source.at(lines.number());
             const auto content = [](std::string_view line) { return trim(line.substr(0, line.find('#'))); };
@@ -81,207 +38,129 @@ private:
             }
             replaceAll(line, "\u00a0", " ");
             if (isOneOf(lower(line.substr(0, line.find_first_of(" \t"))), "include")) {
-                include(trim(std::string_view(line).substr(std::string_view("include").size())), source, where, depth);
+                include(std::string(trim(std::string_view(line).substr(std::string_view("include").size()))), source,
+                        where);
             } else {
-                locateErrors(where, [&] { readLine(slurmPairs(line), where); });
+                locateErrors(where, [&] { readLine({slurmPairs(line), where}); });
             }
         }
+        open_.pop_back();
     }
 
     /// A copy of the file is usually read away from the cluster, so the included one is also sought beside it.
-    void include(std::string_view name, const Source& source, const Location& where, std::size_t depth) {
-        namespace fs = std::filesystem;
+    [[nodiscard]] std::vector<std::filesystem::path> placesOf(const std::filesystem::path& name,
+                                                              const Source& source) const {
+        std::vector<std::filesystem::path> places;
+        std::filesystem::path tail;
+        for (const std::filesystem::path& part : name.relative_path() | std::views::reverse) {
+            tail = tail.empty() ? part : part / tail;
+            if (const std::filesystem::path place = anchored(source.folder(), tail.string());
+                std::ranges::count(open_, place) == 0) {
+                places.insert(places.begin(), place);
+            }
+        }
+        places.insert(name.is_absolute() ? places.end() : places.begin(), anchored(source.folder(), name.string()));
+        return places;
+    }
+
+    void include(std::string name, const Source& source, const Location& where) {
         constexpr std::size_t deepest = 8;
         constexpr std::size_t mostIncludes = 1000;
-        if (depth >= deepest || ++includes_ > mostIncludes) {
+        if (open_.size() > deepest || ++includes_ > mostIncludes) {
             throw InputError("the files include each other without end", "Remove the Include that closes the loop.",
                              where);
         }
-        for (const fs::path& path :
-             {anchored(source.folder(), fs::path(name).filename().string()), anchored(source.folder(), name)}) {
-            if (std::error_code error; fs::is_regular_file(path, error)) {
-                return readFile(Source::fromFile(path), depth + 1);
+        std::erase(name, '"');
+        if (const std::string_view cluster = site_.option("clustername"); !cluster.empty()) {
+            replaceAll(name, "%c", lower(cluster));
+        }
+        for (const std::filesystem::path& path : placesOf(name, source)) {
+            if (std::error_code error; std::filesystem::is_regular_file(path, error)) {
+                return readFile(Source::fromFile(path));
             }
         }
-        reading_.notes.warn(where,
-                            fmt::format("the included file {} is not here, so any nodes in it are missing. Copy it "
-                                        "beside this one.",
-                                        shown(name)));
+        notes_.warn(where, fmt::format("the included file {} is not here, so any nodes in it are missing. Copy it "
+                                       "beside this one.",
+                                       shown(name)));
+        site_.missingIncludes.push_back(std::move(name));
     }
 
-    void readLine(const SlurmPairs& pairs, const Location& where) {
-        if (pairs.empty()) {
+    void readLine(SlurmRecord line) {
+        if (line.pairs.empty()) {
             return;
         }
-        const auto& [kind, name] = pairs.front();
+        const auto [kind, name] = line.pairs.front();
         if (kind == "nodename") {
-            addNodes(name, pairs, where.line);
+            addNodes(name, line);
         } else if (kind == "partitionname") {
-            addPartition(name, pairs, where);
+            line.pairs.insert(line.pairs.begin(), defaultPartition_.pairs.begin(), defaultPartition_.pairs.end());
+            (lower(name) == "default" ? defaultPartition_ : site_.partitions.emplace_back()) = std::move(line);
         } else if (kind == "nodeset") {
-            nodeSets_[name] = pairs;
+            site_.nodeSets[name] = std::move(line);
+        } else if (kind == "downnodes") {
+            for (std::string& node : expandHostlist(name, limits::nodes)) {
+                downStates_[std::move(node)] = line["state"].empty() ? "down" : line["state"];
+            }
         } else {
-            for (const auto& [key, value] : pairs) {
-                readOption(key, value, where);
+            for (auto& [key, value] : line.pairs) {
+                site_.options[key] = {std::move(value), line.where};
             }
         }
     }
 
-    void addNodes(const std::string& names, const SlurmPairs& pairs, std::size_t line) {
+    void addNodes(const std::string& names, const SlurmRecord& line) {
         SlurmNode node = defaultNode_;
-        node.machine.line = line;
-        std::string features = defaultFeatures_;
-        for (const auto& [key, value] : pairs) {
+        node.machine.line = line.where.line;
+        for (const auto& [key, value] : line.pairs) {
             node.set(key, value);
-            features = key.starts_with("feature") ? value : features;
         }
         if (lower(names) == "default") {
             defaultNode_ = node;
-            defaultFeatures_ = features;
             return;
         }
-        for (std::string& name : expandHostlist(names, limits::nodes - nodes_.size(), line)) {
-            positions_[name] = nodes_.size();
-            for (const std::string_view feature : split(features, ",")) {
-                withFeature_[std::string(feature)].push_back(nodes_.size());
-            }
-            nodes_.push_back(node);
-            nodes_.back().machine.name = std::move(name);
+        for (std::string& name : expandHostlist(names, limits::nodes - site_.nodes.size())) {
+            site_.nodes.emplace_back(node).machine.name = std::move(name);
         }
     }
 
-    void addPartition(const std::string& name, const SlurmPairs& pairs, const Location& where) {
-        const bool isDefault = lower(name) == "default";
-        Partition partition{name, defaultPartitionNodes_, where};
-        std::vector<std::string> rules;
-        for (const auto& [key, value] : pairs) {
-            partition.nodes = key == "nodes" ? value : partition.nodes;
-            const std::string_view rule =
-                key == "state" && lower(value) != "up" ? "State" : unmodelledKey(key, partitionRules);
-            if (!rule.empty() && !saysNoRule(value)) {
-                rules.push_back(fmt::format("{}={}", rule, value));
-            }
-        }
-        if (!rules.empty()) {
-            reading_.notes.ignored.push_back(
-                fmt::format("{}: {}", isDefault ? "All partitions" : "Partition " + name, fmt::join(rules, ", ")));
-        }
-        if (isDefault) {
-            defaultPartitionNodes_ = partition.nodes;
-        } else {
-            partitions_.push_back(std::move(partition));
-        }
-    }
-
-    void joinPartition(const Partition& partition) {
-        const auto join = [&](std::size_t position) {
-            std::vector<std::string>& own = nodes_[position].machine.partitions;
-            if (own.empty() || own.back() != partition.name) {
-                own.push_back(partition.name);
-            }
-        };
-        std::vector<std::string> missing;
-        const auto joinAll = [&](const std::string& list) {
-            std::vector<std::string> others;
-            for (std::string& name :
-                 locateErrors(partition.where, [&] { return expandHostlist(list, limits::nodes); })) {
-                if (const auto found = positions_.find(name); found != positions_.end()) {
-                    join(found->second);
-                } else if (lower(name) == "all") {
-                    std::ranges::for_each(std::views::iota(std::size_t{0}, nodes_.size()), join);
-                } else {
-                    others.push_back(std::move(name));
-                }
-            }
-            return others;
-        };
-        for (const std::string& name : joinAll(partition.nodes)) {
-            const auto set = nodeSets_.find(name);
-            if (set == nodeSets_.end()) {
-                missing.push_back(name);
-                continue;
-            }
-            for (const auto& [key, value] : set->second) {
-                if (key == "nodes") {
-                    std::ranges::move(joinAll(value), std::back_inserter(missing));
-                } else if (key == "feature") {
-                    std::ranges::for_each(withFeature_[value], join);
-                }
-            }
-        }
-        if (!missing.empty()) {
-            reading_.notes.warn(partition.where,
-                                fmt::format("the partition {} lists {} that no NodeName describes, such as {}.",
-                                            shown(partition.name), counted(missing.size(), "node"), shown(missing[0])));
-        }
-    }
-
-    void readOption(const std::string& key, const std::string& value, const Location& where) {
-        static constexpr std::array<std::pair<std::string_view, std::string_view>, 6> settings{{
-            {"priorityweightage", "priority_weight_age"},
-            {"priorityweightjobsize", "priority_weight_size"},
-            {"priorityweightfairshare", "priority_weight_fairshare"},
-            {"prioritymaxage", "priority_max_age"},
-            {"prioritydecayhalflife", "priority_decay_half_life"},
-            {"priorityfavorsmall", "priority_favor_small"},
-        }};
-        if (const auto* found = std::ranges::find(settings, key, &decltype(settings)::value_type::first);
-            found != settings.end()) {
-            const std::string name(found->second);
-            contents_.settings[name] = settingValue(name, value);
-            contents_.settingLocations[name] = where;
-        } else if (key == "prioritytype") {
-            basicPriority_ = lower(value) == "priority/basic"; // First come, first served, whatever the weights.
-        } else if (const std::string_view rule = unmodelledKey(key, clusterRules);
-                   !rule.empty() && !saysNoRule(value)) {
-            reading_.notes.ignored.push_back(fmt::format("{}={}", rule, value));
-        } else if (isOneOf(lower(value), "sched/builtin select/linear")) {
-            reading_.notes.ignored.push_back(
-                fmt::format("{}={}", key == "selecttype" ? "SelectType" : "SchedulerType", value));
-        }
-    }
-
-    static std::string settingValue(std::string_view name, const std::string& value) {
-        if (name.contains("weight") && allDigits(value)) {
-            return value;
-        }
-        if (const std::optional<bool> flag = parseFlag(value); flag && name.ends_with("small")) {
-            return *flag ? "true" : "false";
-        }
-        if (const std::optional<Duration> time = slurmTime(value);
-            time && (name.ends_with("max_age") || name.ends_with("life"))) {
-            return timeText(*time);
-        }
-        throw InputError(fmt::format("{} is not a value for {}", shown(value), name),
-                         "Write a weight as a whole number, a time as 7-0 or 12:00:00, and a flag as YES or NO.");
-    }
-
-    const Reading& reading_;
-    Contents contents_;
+    LoadNotes& notes_;
+    SlurmSite site_;
     SlurmNode defaultNode_;
-    std::string defaultFeatures_;
-    std::string defaultPartitionNodes_;
-    std::vector<SlurmNode> nodes_;
-    std::map<std::string, std::size_t> positions_;
-    std::map<std::string, std::vector<std::size_t>> withFeature_;
-    std::map<std::string, SlurmPairs> nodeSets_;
-    std::vector<Partition> partitions_;
+    SlurmRecord defaultPartition_;
+    std::map<std::string, std::string> downStates_;
+    std::vector<std::filesystem::path> open_; ///< The file that is being read, after those that include it.
     std::size_t includes_ = 0;
-    bool basicPriority_ = false;
 };
 
 } // namespace
+
+SlurmSite siteInConf(const Source& source, LoadNotes& notes) {
+    return SlurmConfReader(notes).read(source);
+}
 
 bool isSlurmConf(Input& input, FileKind /*expected*/) {
     const auto setsKnownKey = [](std::string_view line) {
         const std::string_view key = trim(line).substr(0, std::min<std::size_t>(trim(line).find('='), 20));
         return line.contains('=') && isOneOf(lower(key), "nodename partitionname clustername slurmctldhost");
     };
-    return !input.isDocument() && std::ranges::any_of(firstLines(input.source(), sampledSlurmLines), setsKnownKey);
+    const auto includesConf = [](std::string_view line) {
+        return lower(line).starts_with("include ") && trim(line).ends_with(".conf");
+    };
+    const std::vector<std::string_view> lines = firstLines(input.source(), sampledSlurmLines);
+    return !input.isDocument() &&
+           (std::ranges::any_of(lines, setsKnownKey) || (!lines.empty() && std::ranges::all_of(lines, includesConf)));
 }
 
 Contents readSlurmConf(const Reading& reading) {
-    return SlurmConfReader(reading).read();
+    SlurmSite site = siteInConf(reading.input.source(), reading.notes);
+    if (site.nodes.empty() && !site.missingIncludes.empty()) {
+        throw InputError(fmt::format("the included file {} is not here, and no other describes a node",
+                                     shown(site.missingIncludes.front())),
+                         "Copy it beside this one.");
+    }
+    Contents contents = contentsOfFile(std::move(site), reading);
+    contents.rules.unmodelled.emplace_back(notInSlurmConf);
+    return contents;
 }
 
 } // namespace signalbox::formats

@@ -147,6 +147,8 @@ const std::vector<Field<EndpointEntry>>& fieldsOf(const EndpointEntry& /*kind*/)
     static const Codec<std::uint32_t> count{
         [](const Node& node) { return static_cast<std::uint32_t>(wholeFrom(node, 1, limits::tasks)); },
         [](const std::uint32_t& value) { return numberNode(value); }};
+    static const Codec<std::uint32_t> weight{
+        [](const Node& node) { return static_cast<std::uint32_t>(wholeFrom(node, 0, UINT32_MAX)); }, count.write};
 
     static const std::vector<Field<EndpointEntry>> fields = withBackendFields({
         makeField({"name", "Its name", "lab"}, ENDPOINT(declared.name), text),
@@ -168,6 +170,10 @@ const std::vector<Field<EndpointEntry>>& fieldsOf(const EndpointEntry& /*kind*/)
                   ENDPOINT(declared.farMemoryPerNode), memory),
         makeField({"partitions", "The partitions that it belongs to", "normal, debug"}, ENDPOINT(declared.partitions),
                   texts),
+        makeField({"features", "What a task's constraint may ask of its nodes", "ib, bigmem"},
+                  ENDPOINT(declared.features), texts),
+        makeField({"weight", "The slurm strategy takes the nodes of lowest weight first", "10"},
+                  ENDPOINT(declared.weight), weight),
         makeField({"launch_time", "Time to start when cold; with it, it starts cold", "20s"},
                   ENDPOINT(declared.launchTime), time),
         makeField({"idle_timeout", "Idle time after which it goes cold", "5m"}, ENDPOINT(declared.idleTimeout), limit),

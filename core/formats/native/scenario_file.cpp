@@ -63,8 +63,7 @@ void readTaskKeys(const Node& root, const std::filesystem::path& folder, Scenari
     if (const Node& window = root["window"]) {
         static const std::vector<std::string> keys{"from", "to"};
         window.allowKeys("`window`", keys);
-        file.window = {window["from"] ? timeFrom(window["from"]) : Duration{},
-                       window["to"] ? limitFrom(window["to"]) : forever};
+        file.window = {window["from"], window["to"]};
     }
 }
 

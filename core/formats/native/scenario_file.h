@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/generator.h"
-#include "core/formats/reading.h"
+#include "core/formats/native/scenario_window.h"
 
 namespace signalbox::formats {
 
@@ -18,7 +18,7 @@ struct ScenarioFile {
     Node tasks;
     Node generate;
     double load = 1;
-    TimeWindow window;
+    ScenarioWindow window;
 };
 
 bool isScenario(Input& input, FileKind expected);

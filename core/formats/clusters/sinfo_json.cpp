@@ -1,7 +1,7 @@
-// What a running Slurm says of its nodes.
+// The JSON of sinfo and of `scontrol show node`.
 
 #include "core/formats/clusters/readers.h"
-#include "core/formats/clusters/slurm.h"
+#include "core/formats/clusters/slurm_site.h"
 #include "core/formats/input_limits.h"
 #include "core/formats/text/hostlist.h"
 #include "core/formats/text/strings.h"
@@ -28,7 +28,7 @@ void setFromJson(SlurmNode& node, std::string_view key, const Node& value) {
 }
 
 std::vector<SlurmNode> listedNodes(const Node& list) {
-    static constexpr std::array<std::pair<std::string_view, std::string_view>, 8> keys{{
+    static constexpr std::array<std::pair<std::string_view, std::string_view>, 9> keys{{
         {"cpus", "cpus"},
         {"cpuefctv", "effective_cpus"},
         {"realmemory", "real_memory"},
@@ -37,6 +37,7 @@ std::vector<SlurmNode> listedNodes(const Node& list) {
         {"features", "features"},
         {"partitions", "partitions"},
         {"state", "state"},
+        {"weight", "weight"},
     }};
     std::vector<SlurmNode> nodes;
     for (const Node& item : list.items) {
@@ -50,7 +51,7 @@ std::vector<SlurmNode> listedNodes(const Node& list) {
     return nodes;
 }
 
-/// From 23.02 on, sinfo gives a record for each set of alike nodes in each partition.
+/// From 23.02 on, sinfo gives a record for each set of nodes in each partition.
 std::vector<SlurmNode> groupedNodes(const Node& list) {
     std::vector<SlurmNode> nodes;
     std::map<std::string, std::size_t> positions;
@@ -62,12 +63,15 @@ std::vector<SlurmNode> groupedNodes(const Node& list) {
                 node.machine = {.name = std::move(name), .line = item.line};
                 setFromJson(node, "cpus", item["cpus"]["minimum"]);
                 setFromJson(node, "realmemory", item["memory"]["minimum"]);
+                setFromJson(node, "weight", item["weight"]["minimum"]);
                 setFromJson(node, "gres", item["gres"]["total"]);
                 setFromJson(node, "features", item["features"]["total"]);
                 setFromJson(node, "state", item["node"]["state"]);
             }
-            if (const Node& partition = item["partition"]["name"]) {
-                nodes[entry->second].machine.partitions.push_back(partition.text);
+            std::vector<std::string>& own = nodes[entry->second].machine.partitions;
+            if (const Node& partition = item["partition"]["name"];
+                partition && std::ranges::count(own, partition.text) == 0) {
+                own.push_back(partition.text);
             }
         }
         if (nodes.size() > limits::nodes) {
@@ -77,40 +81,36 @@ std::vector<SlurmNode> groupedNodes(const Node& list) {
     return nodes;
 }
 
-} // namespace
-
-bool isScontrol(Input& input, FileKind /*expected*/) {
-    const std::vector<std::string_view> lines = firstLines(input.source(), sampledSlurmLines);
-    return !input.isDocument() &&
-           std::ranges::any_of(lines, [](std::string_view line) { return line.contains(" CPUTot="); }) &&
-           std::ranges::any_of(lines, [](std::string_view line) { return trim(line).starts_with("NodeName="); });
+bool groupsUnlikeNodes(const Node& group) {
+    return std::ranges::any_of(std::array{"cpus", "memory"}, [&](const char* key) {
+        return group[key]["maximum"] && sinfoText(group[key]["maximum"]) != sinfoText(group[key]["minimum"]);
+    });
 }
 
-Contents readScontrol(const Reading& reading) {
-    std::vector<SlurmNode> nodes;
-    for (Lines lines(reading.input.source()); const std::optional<std::string_view> line = lines.next();) {
-        bool inFreeText = false;
-        for (const auto& [key, value] : slurmPairs(*line)) {
-            if (key == "nodename" && trim(*line).starts_with("NodeName=") && !inFreeText) {
-                nodes.emplace_back().machine = {.name = value, .line = lines.number()};
-            } else if (!nodes.empty() && !inFreeText) {
-                nodes.back().set(key, value);
-            }
-            // These come last, and what an operator wrote in them may look like keys.
-            inFreeText = inFreeText || isOneOf(key, "reason comment extra");
-        }
+} // namespace
+
+void warnOfUnlikeNodes(const Source& source, LoadNotes& notes) {
+    notes.warn(source.at(), "sinfo put nodes of different sizes in one group, so some got less than they have. "
+                            "'scontrol show node' gives each node's own size.");
+}
+
+SlurmSite siteInSinfo(Input& input, LoadNotes& notes) {
+    if (isSinfoTable(input.source())) {
+        return siteInSinfoTable(input.source(), notes);
     }
-    return {.endpoints = endpointsOf(std::move(nodes), reading)};
+    const Node& root = input.document();
+    if (std::ranges::any_of(root["sinfo"].items, groupsUnlikeNodes)) {
+        warnOfUnlikeNodes(input.source(), notes);
+    }
+    return {.nodes = root["sinfo"] ? groupedNodes(root["sinfo"]) : listedNodes(root["nodes"])};
 }
 
 bool isSinfo(Input& input, FileKind /*expected*/) {
-    return input.root()["nodes"].isList() || input.root()["sinfo"].isList();
+    return isSinfoTable(input.source()) || input.root()["nodes"].isList() || input.root()["sinfo"].isList();
 }
 
 Contents readSinfo(const Reading& reading) {
-    const Node& root = reading.input.document();
-    return {.endpoints =
-                endpointsOf(root["sinfo"] ? groupedNodes(root["sinfo"]) : listedNodes(root["nodes"]), reading)};
+    return contentsOfFile(siteInSinfo(reading.input, reading.notes), reading);
 }
 
 } // namespace signalbox::formats
