@@ -2,6 +2,8 @@
 
 #include "core/engine/oversize.h"
 
+#include <set>
+
 namespace signalbox {
 
 Driver::Driver(RunInputs inputs, StrategyRow strategy, Executor& executor, Time start)
@@ -9,7 +11,40 @@ Driver::Driver(RunInputs inputs, StrategyRow strategy, Executor& executor, Time 
       scheduler_(inputs_.sharedCatalog(), strategy_, inputs_.scenario().settings, inputs_.scenario().priors,
                  inputs_.scenario().seed, start) {
     scheduler_.setLive(inputs_.mode() == Mode::Live);
+    if (const Workload& tasks = *inputs_.scenario().workload; inputs_.mode() == Mode::Simulated) {
+        periodStart_ = tasks.periodStart;
+        nodesByName_ = periodStart_ ? inputs_.catalog().nodesByName() : nodesByName_;
+        anyWithdrawn_ = std::ranges::any_of(tasks.rows(), [](const TaskRow& row) { return row.truth.withdrawn; });
+    }
     scheduleArrivals(TaskId(0));
+}
+
+bool Driver::ranBeforePeriod(TaskId id) const {
+    return periodStart_ && inputs_.arrival(id) < *periodStart_ && inputs_.recording(id) != nullptr &&
+           inputs_.recording(id)->start < *periodStart_;
+}
+
+Time Driver::dueAt(TaskId id) const {
+    const Time arrival = inputs_.arrival(id);
+    return periodStart_ ? std::max(arrival, ranBeforePeriod(id) ? inputs_.recording(id)->start : *periodStart_)
+                        : arrival;
+}
+
+std::vector<NodeId> Driver::recordedNodes(TaskId id) {
+    std::set<NodeId> nodes;
+    for (const auto name : std::views::split(inputs_.recording(id)->host, ',')) {
+        if (const auto found = nodesByName_.find(std::string_view(name.begin(), name.end()));
+            found != nodesByName_.end()) {
+            nodes.insert(found->second);
+        }
+    }
+    return {nodes.begin(), nodes.end()};
+}
+
+void Driver::withdrawDue(Time now) {
+    while (withdrawals_.next() <= now && withdrawals_.next() != never) {
+        scheduler_.cancel(withdrawals_.pop().second, EndCause::Withdrawn);
+    }
 }
 
 void Driver::scheduleArrivals(TaskId first) {
@@ -18,7 +53,7 @@ void Driver::scheduleArrivals(TaskId first) {
         arrivals_.emplace_back(index);
     }
     const auto pending = std::span(arrivals_).subspan(arrived_);
-    const auto arrivalOf = [&](TaskId id) { return inputs_.arrival(id); };
+    const auto arrivalOf = [&](TaskId id) { return dueAt(id); };
     if (!std::ranges::is_sorted(pending, {}, arrivalOf)) {
         std::ranges::stable_sort(pending, {}, arrivalOf);
     }
@@ -29,7 +64,7 @@ void Driver::findNextArrival() {
     while (arrived_ < arrivals_.size() && statuses_[arrivals_[arrived_]] != Status::Expected) {
         ++arrived_;
     }
-    nextArrival_ = arrived_ < arrivals_.size() ? inputs_.arrival(arrivals_[arrived_]) : never;
+    nextArrival_ = arrived_ < arrivals_.size() ? dueAt(arrivals_[arrived_]) : never;
 }
 
 void Driver::restore(const std::vector<Recovered>& tasks) {
@@ -65,6 +100,13 @@ void Driver::arrive(TaskId id, const TaskHistory* past) {
         admission.unfinishedAfter.erase(std::ranges::unique(admission.unfinishedAfter).begin(),
                                         admission.unfinishedAfter.end());
     }
+    std::vector<NodeId> nodes;
+    if (ranBeforePeriod(id)) {
+        admission.recordedNodes = &(nodes = recordedNodes(id));
+    }
+    if (anyWithdrawn_ && inputs_.truth(id).withdrawn) {
+        withdrawals_.add(after(task.arrival, inputs_.truth(id).duration), id);
+    }
     statuses_[id] = Status::Present;
     const std::optional<Note> warning = fitToDetectedMemory(task, scheduler_.state());
     scheduler_.submit(std::move(task), admission);
@@ -98,11 +140,14 @@ std::vector<Event>& Driver::events() {
 
 void Driver::step(Time now, std::size_t mostArrivals) {
     scheduler_.advance(now);
+    // Before the reports too, or one that started as it arrived would complete in this instant.
+    withdrawDue(now);
     exchange_.settle(scheduler_, *executor_);
     for (; nextArrival_ <= now && mostArrivals > 0; --mostArrivals) {
         arrive(arrivals_[arrived_]);
         findNextArrival();
     }
+    withdrawDue(now);
     exchange_.pass(scheduler_, *executor_);
 }
 

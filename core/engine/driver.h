@@ -27,7 +27,7 @@ public:
     /// Handles one instant: the executor's reports, then arrivals, then a pass. Call it at nextDue(), when the executor
     /// has a report, and after any request. Its events are added to events(). Arrivals past `mostArrivals` stay due.
     void step(Time now, std::size_t mostArrivals = std::numeric_limits<std::size_t>::max());
-    [[nodiscard]] Time nextDue() const { return std::min(nextArrival_, scheduler_.nextWake()); }
+    [[nodiscard]] Time nextDue() const { return std::min({nextArrival_, withdrawals_.next(), scheduler_.nextWake()}); }
 
     /// The caller empties it, after any step().
     std::vector<Event>& events();
@@ -60,6 +60,11 @@ public:
 private:
     enum class Status : std::uint8_t { Expected, Present, Completed, NotCompleted };
 
+    /// When the scheduler is told of the task: at its arrival, unless that was before the period of its log.
+    [[nodiscard]] Time dueAt(TaskId id) const;
+    [[nodiscard]] bool ranBeforePeriod(TaskId id) const;
+    std::vector<NodeId> recordedNodes(TaskId id);
+    void withdrawDue(Time now);
     void scheduleArrivals(TaskId first);
     void findNextArrival();
     void arrive(TaskId id, const TaskHistory* past = nullptr);
@@ -76,6 +81,10 @@ private:
     IdVector<TaskId, Status> statuses_;
     absl::flat_hash_map<TaskId, std::uint32_t> attemptsMade_; ///< Of tasks that have not completed.
     std::size_t eventsRecorded_ = 0;
+    std::optional<Time> periodStart_;
+    std::map<std::string, NodeId, std::less<>> nodesByName_; ///< Only with a `periodStart_`.
+    bool anyWithdrawn_ = false;
+    Timers<TaskId> withdrawals_;
 };
 
 } // namespace signalbox

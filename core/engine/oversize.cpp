@@ -26,6 +26,9 @@ Resources mostWithinReach(const State& state, const Task& task) {
 } // namespace
 
 std::optional<EndReason> rejectionReason(const State& state, const Strategy& strategy, const TaskState& task) {
+    if (strategy.passesLimit(state, task.task)) {
+        return EndReason{.cause = EndCause::OverLimit};
+    }
     // Not being wide means that some node holds it whole.
     if (!task.wide || strategy.couldRun(state, task, {.includeOutOfService = true})) {
         return std::nullopt;
@@ -33,6 +36,12 @@ std::optional<EndReason> rejectionReason(const State& state, const Strategy& str
     const Task& asked = task.task;
     if (asked.partition && state.catalog->members(asked.partition).empty()) {
         return EndReason{.cause = EndCause::NoSuchPartition};
+    }
+    const auto hasFeatures = [&](EndpointId id) {
+        return (*state.catalog)[id].inPartition(asked.partition) && (*state.catalog)[asked.jobClass].allows(id);
+    };
+    if (!state.live && std::ranges::none_of(state.endpoints.ids(), hasFeatures)) {
+        return EndReason{.cause = EndCause::NoFeatures};
     }
     if (!asked.details().files.empty()) {
         TaskState withoutFiles = task;

@@ -192,6 +192,9 @@ void Scheduler::commit(const Plan& plan) {
             outbox_.publish(state_, waiting);
         }
     }
+    for (const auto& [task, other] : steps_.cancellations) {
+        endTask(state_.tasks[task], Outcome::Cancelled, 0, {.cause = EndCause::Preempted, .other = other});
+    }
     for (PolicySample& sample : steps_.samples) {
         outbox_.publish(state_, std::move(sample));
     }

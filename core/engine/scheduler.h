@@ -32,6 +32,8 @@ struct Admission {
     TaskId failedAfter;                  ///< One that ended without completing.
     Duration known = forever;            ///< See TaskState::known.
     const TaskHistory* past = nullptr;   ///< Set for a task that arrived before a resume.
+    /// Set for a job that was running as a log's period began: it starts at once, on these nodes if they have room.
+    const std::vector<NodeId>* recordedNodes = nullptr;
 };
 
 /// Reports and requests in, commands and events out. It has no clock, thread or file, and a copy is a whole scheduler.
@@ -72,7 +74,7 @@ public:
 
     // The operator's requests. Each returns false, and changes nothing, if it cannot be met.
 
-    bool cancel(TaskId task);
+    bool cancel(TaskId task, EndCause cause = EndCause::Operator);
     /// Gives up on the attempt of a task whose fate is unknown, and runs it again.
     bool retry(TaskId task);
     /// Refused if no other endpoint would be left for the function. Repeating a block is no error.
@@ -124,6 +126,7 @@ private:
 
     // scheduler_tasks.cpp: from arrival to end.
     void restore(TaskState& task, const TaskHistory& past);
+    bool startAsRecorded(TaskState& task, const std::vector<NodeId>& nodes);
     void setPhase(TaskState& task, SchedulingPhase phase);
     void setWait(TaskState& task, const WaitReason& reason);
     void makeReady(TaskState& task);

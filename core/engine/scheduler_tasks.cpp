@@ -31,6 +31,9 @@ void Scheduler::submit(Task task, const Admission& admission) {
             return;
         }
     }
+    if (admission.recordedNodes != nullptr && startAsRecorded(added, *admission.recordedNodes)) {
+        return;
+    }
     if (const std::optional<EndReason> reason = rejectionReason(state_, *strategy_, added)) {
         endTask(added, Outcome::Rejected, 0, *reason);
     } else if (admission.failedAfter) {
@@ -78,6 +81,25 @@ void Scheduler::restore(TaskState& task, const TaskHistory& past) {
         setPhase(task, SchedulingPhase::Placed);
         strategy_->adopt(state_, task, attempt);
     }
+}
+
+bool Scheduler::startAsRecorded(TaskState& task, const std::vector<NodeId>& nodes) {
+    std::vector<NodeRoom> rooms;
+    std::ranges::transform(nodes, std::back_inserter(rooms),
+                           [&](NodeId node) { return NodeRoom{node, state_.room.free(node)}; });
+    const auto accepts = [&](NodeId node) { return state_.accepts(state_.catalog->endpointOf(node), task.task); };
+    std::optional<Allocation> allocation =
+        !nodes.empty() && std::ranges::all_of(nodes, accepts) ? divideAmong(task.task.request, rooms) : std::nullopt;
+    if (allocation = allocation ? allocation : place(state_, state_.room, task); !allocation) {
+        return false;
+    }
+    setPhase(task, SchedulingPhase::Waiting);
+    Plan plan(state_, steps_);
+    plan.start(task.task.id, std::move(*allocation), {.rule = Rule::Recorded});
+    strategy_->adopt(state_, task, task.attempts.back());
+    commit(plan);
+    changed_ = true;
+    return true;
 }
 
 std::optional<EndReason> Scheduler::refusal(const Task& task) const {
@@ -181,12 +203,12 @@ void Scheduler::endTask(TaskState& task, Outcome outcome, std::uint32_t attempt,
     }
 }
 
-bool Scheduler::cancel(TaskId id) {
+bool Scheduler::cancel(TaskId id, EndCause cause) {
     TaskState* task = state_.tasks.find(id);
     if (task == nullptr || task->phase == SchedulingPhase::Ended) {
         return false;
     }
-    endTask(*task, Outcome::Cancelled, 0, {.cause = EndCause::Operator});
+    endTask(*task, Outcome::Cancelled, 0, {.cause = cause});
     return true;
 }
 
@@ -212,6 +234,8 @@ void Scheduler::endAll(EndCause cause) {
             }
             if (task->phase == SchedulingPhase::Unknown) {
                 endTask(*task, Outcome::Lost, task->current()->id.number, {.cause = EndCause::FateUnknown});
+            } else if (cause == EndCause::NoEndpoint && task->wait && task->wait->cause == WaitCause::NodesClosed) {
+                endTask(*task, Outcome::Rejected, 0, {.cause = EndCause::NodesClosed});
             } else {
                 endTask(*task, cause == EndCause::NoEndpoint ? Outcome::Failed : Outcome::Cancelled, 0,
                         {.cause = cause});

@@ -116,7 +116,7 @@ PartitionId Catalog::addPartition(std::string_view name) {
 std::string Catalog::nodeName(NodeId node) const {
     const EndpointInfo& endpoint = endpoints_[endpointOf(node)];
     const std::size_t offset = node.index() - endpoint.firstNode.index();
-    if (endpoint.nodes == 1) {
+    if (endpoint.nodes == 1 && (endpoint.access.hosts.empty() || !endpoint.access.kind().batchSystem)) {
         return endpoint.name;
     }
     if (offset < endpoint.access.hosts.size()) {

@@ -55,6 +55,15 @@ std::string whyNotRead(const std::string& name, const StrategyRow& strategy, Mod
     return fmt::format("it is a setting of {}, and this run uses {}", fmt::join(readers, ", "), strategy.name);
 }
 
+bool ignoresClusterRules(const StrategyRow& strategy, const RunInputs& inputs) {
+    const ClusterRules& rules = inputs.catalog().rules();
+    const auto hasLimits = [](const auto& entry) { return !entry.limits.empty(); };
+    return inputs.mode() == Mode::Simulated && strategy.name != "auto" &&
+           strategy.family != findStrategy("slurm").family &&
+           (!inputs.catalog().closures().empty() || std::ranges::any_of(rules.qos, hasLimits) ||
+            std::ranges::any_of(rules.associations, hasLimits));
+}
+
 } // namespace
 
 std::vector<Note> unusedSettings(const Settings& settings, const StrategyRow& strategy, const RunInputs& inputs) {
@@ -82,6 +91,12 @@ std::vector<Note> unusedSettings(const Settings& settings, const StrategyRow& st
             warnings.push_back(
                 {.level = LogLevel::Warning, .text = fmt::format("The setting {} has no effect: {}.", spec.name, why)});
         }
+    }
+    if (ignoresClusterRules(strategy, inputs)) {
+        warnings.push_back({.level = LogLevel::Warning,
+                            .text = fmt::format("{} ignores the cluster's limits, reservations and down-times, so it "
+                                                "has an unfair advantage over auto and the batch strategies.",
+                                                strategy.name)});
     }
     return warnings;
 }

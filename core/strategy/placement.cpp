@@ -27,6 +27,38 @@ Resources sliceOf(const Resources& whole, std::int64_t first, std::int64_t last,
             wholeSlice(whole.gpus, first, last, pieces), slice(whole.bandwidth, first, last, pieces)};
 }
 
+template <typename Quantity>
+bool divideOne(Quantity Resources::* resource, Quantity whole, Quantity unit, std::span<const NodeRoom> nodes,
+               Allocation& allocation) {
+    unit = whole.steps() % unit.steps() == 0 ? unit : Quantity(1);
+    absl::InlinedVector<std::pair<std::int64_t, std::size_t>, 8> byRoom;
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        byRoom.emplace_back(std::clamp(nodes[i].room.*resource, Quantity(), whole).steps() / unit.steps(), i);
+    }
+    std::ranges::sort(byRoom);
+    std::int64_t rest = whole.steps() / unit.steps();
+    for (auto left = std::ssize(nodes); const auto& [room, i] : byRoom) {
+        const std::int64_t part = std::min(room, rest / left--);
+        allocation.shares[i].held.*resource = unit * part;
+        rest -= part;
+    }
+    return rest == 0;
+}
+
+/// True if the task names its number of nodes, and too few of those that suit it could hold an even share.
+bool needsUnevenSplit(const State& state, const Task& task) {
+    if (state.endpoints.size() == 1 || task.nodes < 2 || state.live) {
+        return false;
+    }
+    const Resources smallest = sliceOf(task.request, task.nodes - 1, task.nodes, task.nodes);
+    std::size_t large = 0;
+    for (EndpointId id(0); id.index() < state.endpoints.size() && large < task.nodes; id = EndpointId(id.index() + 1)) {
+        const EndpointInfo& endpoint = (*state.catalog)[id];
+        large += endpoint.perNode.covers(smallest) && state.suits(id, task) ? endpoint.nodes : 0;
+    }
+    return large < task.nodes;
+}
+
 /// One task's search for room.
 class RoomSearch {
 public:
@@ -163,6 +195,9 @@ private:
         if (const std::optional<TrainingProfile>& training = state_.functionOf(task_).training) {
             return serverAndWorker(*training, nodesWith(eachMin(training->server, training->worker), endpoints));
         }
+        if (needsUnevenSplit(state_, task_)) {
+            return unevenly(nodesWith({.cpus = std::min(task_.request.cpus, Cpus::of(1))}, endpoints));
+        }
         if (task_.nodes > 0) {
             const Resources smallest = sliceOf(task_.request, task_.nodes - 1, task_.nodes, task_.nodes);
             return evenly(smallest * task_.nodes == task_.request ? nodesWith(smallest, endpoints, task_.nodes)
@@ -225,6 +260,20 @@ private:
         return allocation;
     }
 
+    [[nodiscard]] std::optional<Allocation> unevenly(const std::vector<NodeId>& nodes) const {
+        if (nodes.size() < task_.nodes) {
+            return std::nullopt;
+        }
+        std::vector<NodeRoom> rooms;
+        std::ranges::transform(nodes, std::back_inserter(rooms),
+                               [&](NodeId node) { return NodeRoom{node, room(node)}; });
+        const bool byGpus = task_.request.gpus > Gpus{};
+        std::ranges::stable_sort(rooms, std::greater(), [&](const NodeRoom& node) {
+            return std::tuple(byGpus ? node.room.gpus : Gpus{}, node.room.cpus, node.room.memory);
+        });
+        return divideAmong(task_.request, std::span(rooms).first(task_.nodes));
+    }
+
     /// Takes the roomiest nodes first.
     [[nodiscard]] std::optional<Allocation> onFewest(std::int64_t pieces, const std::vector<NodeId>& nodes) const {
         const Resources largestPiece = sliceOf(task_.request, 0, 1, pieces);
@@ -278,9 +327,21 @@ std::optional<Allocation> placeOn(const State& state, const Capacity& capacity, 
     return RoomSearch(state, capacity, task, limits).within(endpoint);
 }
 
+std::optional<Allocation> divideAmong(const Resources& request, std::span<const NodeRoom> nodes) {
+    Allocation allocation;
+    for (const NodeRoom& node : nodes) {
+        allocation.shares.push_back({.node = node.node});
+    }
+    const bool fits = divideOne(&Resources::cpus, request.cpus, Cpus::of(1), nodes, allocation) &&
+                      divideOne(&Resources::gpus, request.gpus, Gpus::of(1), nodes, allocation) &&
+                      divideOne(&Resources::memory, request.memory, Bytes(1), nodes, allocation) &&
+                      divideOne(&Resources::bandwidth, request.bandwidth, BitRate(1), nodes, allocation);
+    return fits ? std::optional(std::move(allocation)) : std::nullopt;
+}
+
 LeastRoom leastRoomFor(const State& state, const TaskState& task) {
     const std::int64_t nodes = task.task.nodes;
-    if (state.functionOf(task.task).training || (task.wide && nodes == 0)) {
+    if (state.functionOf(task.task).training || (task.wide && (nodes == 0 || needsUnevenSplit(state, task.task)))) {
         return {.nodes = 0};
     }
     return task.wide ? LeastRoom{nodes, sliceOf(task.task.request, nodes - 1, nodes, nodes)}

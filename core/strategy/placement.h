@@ -1,7 +1,8 @@
 #pragma once
 
 // Where a task fits. One that fits a node stays on one: the lowest-numbered with room. A wider one spans nodes of one
-// partition. A training job gets one server and one worker, on nodes of one site.
+// partition. It is split evenly, unless
+// the nodes are too unlike for that. A training job gets one server and one worker, on nodes of one site.
 
 #include "core/strategy/state.h"
 
@@ -31,6 +32,10 @@ std::optional<Allocation> place(const State& state, const Capacity& capacity, co
 /// Within one endpoint, whatever its state.
 std::optional<Allocation> placeOn(const State& state, const Capacity& capacity, const Task& task, EndpointId endpoint,
                                   const Limits& limits = {});
+
+/// Divides a request among nodes as evenly as their room allows, in whole CPUs and GPUs where it has such. None if
+/// they have too little.
+std::optional<Allocation> divideAmong(const Resources& request, std::span<const NodeRoom> nodes);
 
 /// A necessary condition for placing a task: so many nodes each have this much room.
 struct LeastRoom {

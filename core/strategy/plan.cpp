@@ -33,6 +33,7 @@ void checkAllocation(const State& state, const Task& task, const Allocation& all
 
 void Plan::Steps::clear() {
     stops.clear();
+    cancellations.clear();
     resizes.clear();
     bindings.clear();
     waits.clear();
@@ -154,6 +155,19 @@ void Plan::stop(TaskId id, Exit as) {
     }
     task.phase = SchedulingPhase::Waiting;
     task.nextKind = task.checkpointed ? AttemptKind::Restart : AttemptKind::Moved;
+}
+
+void Plan::requeue(TaskId id) {
+    stop(id, Exit::Preempted);
+    TaskState& task = state_.tasks[id];
+    task.checkpointed = false;
+    task.served = {};
+    task.nextKind = AttemptKind::Retry;
+}
+
+void Plan::cancel(TaskId task, TaskId other) {
+    requeue(task);
+    steps_.cancellations.emplace_back(task, other);
 }
 
 void Plan::recall(TaskId task) {

@@ -30,6 +30,7 @@ public:
     };
     struct Steps {
         std::vector<AttemptId> stops;
+        std::vector<std::pair<TaskId, TaskId>> cancellations; ///< Each with the task that it made room for.
         std::vector<Resized> resizes;
         std::vector<Bound> bindings;
         std::vector<TaskWaiting> waits;
@@ -55,6 +56,10 @@ public:
     /// Stops a placed task at a checkpoint. It is waiting again at once, without a call of Strategy::admit(), so
     /// start() may follow: that is how a task is moved, rescaled or regrouped.
     void preempt(TaskId task) { stop(task, Exit::Preempted); }
+    /// As preempt(), but its work is lost, and its next attempt starts afresh.
+    void requeue(TaskId task);
+    /// Stops a placed task for good, to make room for `other`. Strategy::withdraw() is called for it after the pass.
+    void cancel(TaskId task, TaskId other);
     /// Takes back a placed task that has not started, as preempt() does. If it turns out to have started, it carries
     /// on and whatever was planned in its place is withdrawn.
     void recall(TaskId task);

@@ -14,7 +14,8 @@ std::vector<StrategyRow> gpuBaselineRows();
 std::vector<StrategyRow> muriRows();
 StrategyRow autoRow();
 
-/// The last of batchRows().
+/// The last two of batchRows().
 StrategyRow multifactorRow();
+StrategyRow slurmRow();
 
 } // namespace signalbox

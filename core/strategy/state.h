@@ -78,7 +78,7 @@ struct State {
     [[nodiscard]] bool suits(EndpointId endpoint, const Task& task) const {
         const EndpointInfo& info = (*catalog)[endpoint];
         return info.inPartition(task.partition) && (info.takesFiles || task.details().files.empty()) &&
-               (!task.jobClass || (*catalog)[task.jobClass].allows(endpoint));
+               (!task.jobClass || live || (*catalog)[task.jobClass].allows(endpoint));
     }
 
     /// True if the endpoint suits the task and may be given it now, room apart.

@@ -40,6 +40,8 @@ public:
     [[nodiscard]] virtual bool couldRun(const State& state, const TaskState& task, const Limits& limits) const {
         return place(state, *state.vacant, task, limits).has_value();
     }
+    /// True if the task alone is more than a limit of the cluster allows, and the strategy obeys those. It is rejected.
+    [[nodiscard]] virtual bool passesLimit(const State& /*state*/, const Task& /*task*/) const { return false; }
 
 protected:
     Strategy() = default;

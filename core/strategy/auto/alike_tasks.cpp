@@ -14,7 +14,8 @@ AlikeTasks::LineKey AlikeTasks::keyOf(const TaskState& waiting) {
         task.request.bandwidth.steps(),
         task.timeLimit.count(),
         task.slo.count(),
-        std::bit_cast<std::int32_t>(task.inputSize),
+        std::int64_t{std::bit_cast<std::int32_t>(task.inputSize)} ^
+            (task.jobClass ? std::int64_t{task.jobClass.index() + 1} << 32U : 0),
         waiting.attemptsMade > 0 ? std::int64_t{task.id.index()} : -1,
     };
     const std::hash<std::string_view> hash;

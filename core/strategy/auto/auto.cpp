@@ -1,5 +1,6 @@
 #include "core/strategy/auto/auto.h"
 
+#include "core/strategy/batch/usage_limits.h"
 #include "core/strategy/rows.h"
 #include "core/strategy/strategies.h"
 
@@ -67,6 +68,9 @@ public:
     [[nodiscard]] bool couldRun(const State& state, const TaskState& task, const Limits& limits) const override {
         return inner_ ? inner_->couldRun(state, task, limits) : Strategy::couldRun(state, task, limits);
     }
+    [[nodiscard]] bool passesLimit(const State& state, const Task& task) const override {
+        return limits_.neverAllow(state, task);
+    }
 
 private:
     template <typename Method, typename... Arguments>
@@ -106,6 +110,7 @@ private:
     WorkKind kind_ = WorkKind::General;
     Needs needs_{.runTimes = true};
     StrategyPtr inner_;
+    UsageLimits limits_; ///< Tasks are refused before a strategy is chosen for them.
 };
 
 } // namespace

@@ -93,7 +93,7 @@ public:
         joinedLines_.clear();
     }
 
-    [[nodiscard]] Time nextWake() const override { return nextWake_; }
+    [[nodiscard]] Time nextWake() const override { return std::min(nextWake_, QueueingStrategy::nextWake()); }
 
 private:
     void enqueueFirst(const State& state, const TaskState& task, bool predicted) {
@@ -221,7 +221,8 @@ private:
             std::max(waitLeft(state, attempt), state.isBatch(attempt.endpoint) ? leastWait : Duration{});
         Choice choice{.rule = Rule::FellIdle};
         std::optional<EndpointChoice::Option> idle =
-            wait < leastWait ? std::nullopt : endpoints_.best(state, runs_, task, limitsBesideReservations(), choice);
+            wait < leastWait ? std::nullopt
+                             : endpoints_.best(state, runs_, task, limitsBesideReservations(state, task.task), choice);
         if (!idle || (state.isBatch(idle->estimate.endpoint) && task.attemptsMade >= mostTriesOfBatchSystems)) {
             return false;
         }

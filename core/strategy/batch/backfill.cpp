@@ -96,6 +96,9 @@ private:
             return;
         }
         const TaskState& task = state_.tasks[cursor.next.task];
+        if (strategy_.holdIfBarred(state_, task, plan_)) {
+            return;
+        }
         const Duration length = onLimits_
                                     ? task.task.timeLimit
                                     : strategy_.backfillLength(state_, task.task, cursor.next.need.estimate, head_);
@@ -106,7 +109,7 @@ private:
             return;
         }
         const Time end = after(state_.now, length);
-        const Limits limits{.caps = reservations_.capsUntil(end)};
+        Limits limits{.caps = reservations_.capsUntil(end)};
         std::optional<Allocation> allocation = place(state_, state_.room, task);
         const bool fitsIfShort = allocation.has_value();
         if (allocation && !limits.caps.empty()) {
@@ -118,6 +121,13 @@ private:
                 cursor.failures.push_back({task.task.request, fitsIfShort ? shortestAsCapped(end) : Duration{}});
             }
             return;
+        }
+        if (strategy_.ruled_) {
+            // What is closed depends on the task's own limit and reservation, so a failure says nothing of the others.
+            limits.caps = strategy_.held_.withClosedNodes(state_, task.task, limits.caps);
+            if (allocation = place(state_, state_.room, task, limits); !allocation) {
+                return;
+            }
         }
         const Choice choice{.rule = strategy_.reserves() ? Rule::Backfilled : Rule::FirstThatFits, .other = head_.id};
         if (const AttemptState* attempt =

@@ -83,6 +83,7 @@ std::vector<StrategyRow> batchRows() {
         batchRow<EarliestDeadlineFirst>("edf",
                                         "Earliest deadline first, with backfilling; tasks without a deadline go last."),
         multifactorRow(),
+        slurmRow(),
     };
 }
 

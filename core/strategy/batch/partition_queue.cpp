@@ -12,6 +12,8 @@ PartitionQueue::Shape PartitionQueue::shapeOf(const State& state, const Task& ta
             .gpus = spans ? task.request.gpus.steps() : static_cast<std::int64_t>(bits(task.request.gpus)),
             .nodes = task.nodes,
             .training = training ? task.function : FunctionId(),
+            .constrained =
+                task.jobClass && !(*state.catalog)[task.jobClass].endpoints.empty() ? task.jobClass : JobClassId(),
             .memoryBits = static_cast<std::uint8_t>(bits(task.request.memory)),
             .spansNodes = spans,
             .hasFiles = !task.details().files.empty()};

@@ -17,6 +17,7 @@ public:
         std::int64_t gpus = 0;
         std::uint32_t nodes = 0;
         FunctionId training;
+        JobClassId constrained; ///< Its class, if that asks for features.
         std::uint8_t memoryBits = 0;
         bool spansNodes = false;
         bool hasFiles = false;

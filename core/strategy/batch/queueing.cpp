@@ -65,7 +65,29 @@ QueueingStrategy::Waiting QueueingStrategy::remove(const State& state, const Tas
 }
 
 void QueueingStrategy::withdraw(const State& state, const TaskState& task) {
-    remove(state, task.task);
+    if (ruled_ && held_.forget(task.task.id)) {
+        whileHeld_.erase(task.task.id);
+    } else {
+        remove(state, task.task);
+    }
+}
+
+bool QueueingStrategy::holdIfBarred(const State& state, const TaskState& task, Plan& plan) {
+    const bool held = ruled_ && held_.holdIfBarred(state, task, waiting_.at(task.task.id).key, plan);
+    if (held) {
+        whileHeld_.emplace(task.task.id, remove(state, task.task));
+    }
+    return held;
+}
+
+void QueueingStrategy::requeueReleased(const State& state) {
+    for (const TaskId id : held_.release(state)) {
+        const Task& task = state.tasks[id].task;
+        Waiting waiting = whileHeld_.extract(id).mapped();
+        waiting.key.rank = rank(state, task, waiting.estimate);
+        enqueue(state, task, waiting);
+        newlyAdmitted_.push_back(id);
+    }
 }
 
 void QueueingStrategy::rerank(const State& state) {
@@ -78,19 +100,25 @@ void QueueingStrategy::rerank(const State& state) {
     }
 }
 
-void QueueingStrategy::track(const AttemptState& attempt, Time start, Duration estimate) {
+void QueueingStrategy::track(const State& state, const Task& task, const AttemptState& attempt, Time start,
+                             Duration estimate) {
+    if (UsageLimits::applyIn(state)) {
+        held_.started(state, task, attempt);
+    }
     if (reserves()) {
         reservations_.track(attempt, start, estimate);
     }
 }
 
 void QueueingStrategy::adopt(const State& state, const TaskState& task, const AttemptState& attempt) {
-    track(attempt, std::min(attempt.since, state.now), estimate(state, task.task));
+    track(state, task.task, attempt, std::min(attempt.since, state.now), estimate(state, task.task));
 }
 
-void QueueingStrategy::released(const State& /*state*/, const TaskState& /*task*/, const AttemptState& attempt,
-                                Exit /*exit*/) {
+void QueueingStrategy::released(const State& state, const TaskState& task, const AttemptState& attempt, Exit /*exit*/) {
     reservations_.forget(attempt.id);
+    if (UsageLimits::applyIn(state)) {
+        held_.ended(state, task.task, attempt);
+    }
 }
 
 const AttemptState* QueueingStrategy::start(const State& state, const TaskState& task, const Limits& limits,
@@ -100,23 +128,30 @@ const AttemptState* QueueingStrategy::start(const State& state, const TaskState&
         setAside_.emplace_back(task.task.id, waiting);
         return nullptr;
     }
+    if (ruled_ && held_.holdIfBarred(state, task, waiting.key, allocation, plan)) {
+        whileHeld_.emplace(task.task.id, waiting);
+        return nullptr;
+    }
     plan.start(task.task.id, std::move(allocation), choice);
-    track(task.attempts.back(), state.now, started(state, task.task, waiting.estimate));
+    track(state, task.task, task.attempts.back(), state.now, started(state, task.task, waiting.estimate));
     dequeued(state, task);
     return &task.attempts.back();
 }
 
 void QueueingStrategy::move(const State& state, const TaskState& task, Allocation allocation, const Choice& choice,
                             Plan& plan) {
-    reservations_.forget(task.current()->id);
+    QueueingStrategy::released(state, task, *task.current(), Exit::Withdrawn);
     plan.recall(task.task.id);
     reservations_.take(allocation, never);
     plan.start(task.task.id, std::move(allocation), choice);
-    track(task.attempts.back(), state.now, started(state, task.task, estimate(state, task.task)));
+    track(state, task.task, task.attempts.back(), state.now, started(state, task.task, estimate(state, task.task)));
 }
 
 void QueueingStrategy::plan(const State& state, Plan& plan) {
     reservations_.clear();
+    if (ruled_ = HeldTasks::applyIn(state); ruled_) {
+        requeueReleased(state);
+    }
     if (!waiting_.empty()) {
         reservations_.reviseOverdue(state, [&](const Task& task, Duration first, int revisions) {
             return revise(state, task, first, revisions);
@@ -152,10 +187,14 @@ void QueueingStrategy::startHeads(const State& state, Plan& plan) {
             return;
         }
         const TaskState& head = state.tasks[first->front().task];
-        if (std::optional<Allocation> allocation = place(state, state.room, head)) {
-            start(state, head, {}, std::move(*allocation), {.rule = headRule_}, plan);
+        if (holdIfBarred(state, head, plan)) {
+            continue;
+        }
+        const Limits open{.caps = ruled_ ? held_.withClosedNodes(state, head.task) : std::span<const NodeRoom>()};
+        if (std::optional<Allocation> allocation = place(state, state.room, head, open)) {
+            start(state, head, open, std::move(*allocation), {.rule = headRule_}, plan);
         } else if (!queueAhead(state, head, plan)) {
-            const Time at = reservations_.add(state, plan.scratchRoom(), head).at;
+            const Time at = reservations_.add(state, plan.scratchRoom(), head, open).at;
             if (plan.explained()) {
                 plan.wait(head.task.id, shortOfRoom(state, head.task, at));
             }
@@ -190,7 +229,7 @@ bool QueueingStrategy::queueAhead(const State& state, const TaskState& head, Pla
         if (endpoint.queued < endpoint.active.size() || !fitsAnotherEndpoint(state, head, id)) {
             const FinishEstimate prospect = estimateFinish(state, head.task, id);
             plan.queueAt(head.task.id, prospect, Shortlist().choice(headRule_, prospect));
-            track(head.attempts.back(), state.now, remove(state, head.task).estimate);
+            track(state, head.task, head.attempts.back(), state.now, remove(state, head.task).estimate);
             dequeued(state, head);
             return true;
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/strategy/batch/held_tasks.h"
 #include "core/strategy/batch/partition_queue.h"
 #include "core/strategy/batch/reservations.h"
 #include "core/strategy/strategy.h"
@@ -23,6 +24,7 @@ enum class Backfill : std::uint8_t {
 /// Each partition has its own queue. A head that does not fit blocks only the queues whose nodes it could use. Under
 /// backfilling it gets a reservation at the earliest time that running tasks' estimates allow, made afresh each pass.
 /// Where an endpoint submits ahead, such a head joins that endpoint's queue instead, up to `max_submitted`.
+/// A task that a limit or a closure of nodes keeps from starting is out of the queue meanwhile.
 class QueueingStrategy : public Strategy {
 public:
     QueueingStrategy(Backfill backfill, Rule headRule) : backfill_(backfill), headRule_(headRule) {}
@@ -32,6 +34,10 @@ public:
     void adopt(const State& state, const TaskState& task, const AttemptState& attempt) override;
     void released(const State& state, const TaskState& task, const AttemptState& attempt, Exit exit) override;
     void plan(const State& state, Plan& plan) override;
+    [[nodiscard]] Time nextWake() const override { return ruled_ ? held_.nextWake() : never; }
+    [[nodiscard]] bool passesLimit(const State& state, const Task& task) const override {
+        return held_.usageLimits().neverAllow(state, task);
+    }
 
 protected:
     /// How long the task is expected to run, asked once as it joins the queue.
@@ -72,7 +78,10 @@ protected:
     [[nodiscard]] auto waitingTasks() const { return std::views::keys(waiting_); }
     /// The limits within which a task of any length delays no reservation of this pass. They are good until the next
     /// call.
-    Limits limitsBesideReservations() { return {.caps = reservations_.capsUntil(never), .awayFromOwnAttempts = true}; }
+    Limits limitsBesideReservations(const State& state, const Task& task) {
+        return {.caps = held_.withClosedNodes(state, task, reservations_.capsUntil(never)),
+                .awayFromOwnAttempts = true};
+    }
     /// Takes back a task's attempt that has not started, and starts it in other room.
     void move(const State& state, const TaskState& task, Allocation allocation, const Choice& choice, Plan& plan);
 
@@ -88,10 +97,13 @@ private:
     PartitionQueue& queueOf(PartitionId partition);
     void enqueue(const State& state, const Task& task, const Waiting& waiting);
     Waiting remove(const State& state, const Task& task);
-    /// Takes the task out of the queue. Returns its attempt, or null if choose() has set it aside.
+    /// Takes the task out of the queue if the cluster's rules keep it from starting.
+    bool holdIfBarred(const State& state, const TaskState& task, Plan& plan);
+    void requeueReleased(const State& state);
+    /// Takes the task out of the queue. Returns its attempt, or null if it was set aside or held.
     const AttemptState* start(const State& state, const TaskState& task, const Limits& limits, Allocation allocation,
                               Choice choice, Plan& plan);
-    void track(const AttemptState& attempt, Time start, Duration estimate);
+    void track(const State& state, const Task& task, const AttemptState& attempt, Time start, Duration estimate);
     void startHeads(const State& state, Plan& plan);
     void blockQueuesSharing(const Catalog& catalog, PartitionId partition);
     bool queueAhead(const State& state, const TaskState& head, Plan& plan);
@@ -114,6 +126,9 @@ private:
     std::vector<TaskId> newlyAdmitted_;
     std::vector<std::pair<TaskId, Waiting>> setAside_; ///< Until the end of the pass.
     Reservations reservations_;
+    bool ruled_ = false; ///< The cluster has limits or closures.
+    HeldTasks held_;
+    absl::flat_hash_map<TaskId, Waiting> whileHeld_;
 };
 
 } // namespace signalbox

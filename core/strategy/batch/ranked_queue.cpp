@@ -1,5 +1,7 @@
 #include "core/strategy/batch/ranked_queue.h"
 
+#include <utility>
+
 namespace signalbox {
 namespace {
 

@@ -45,8 +45,8 @@ public:
         }
     }
 
-    [[nodiscard]] std::optional<Allocation> place() const {
-        return roomyNodes_ >= least_.nodes ? signalbox::place(state_, room_, task_) : std::nullopt;
+    [[nodiscard]] std::optional<Allocation> place(const Limits& limits) const {
+        return roomyNodes_ >= least_.nodes ? signalbox::place(state_, room_, task_, limits) : std::nullopt;
     }
 
 private:
@@ -103,7 +103,8 @@ void Reservations::reviseOverdue(const State& state, const Revise& revise) {
     }
 }
 
-const Reservations::Reservation& Reservations::add(const State& state, Capacity& room, const TaskState& task) {
+const Reservations::Reservation& Reservations::add(const State& state, Capacity& room, const TaskState& task,
+                                                   const Limits& limits) {
     Reservation& reservation = all_.emplace_back();
     reservation.task = task.task.id;
     capsOf_.reset();
@@ -119,7 +120,7 @@ const Reservations::Reservation& Reservations::add(const State& state, Capacity&
         if (++next != byEnd_.end() && next->first.first <= end && end != never) {
             continue;
         }
-        if (const std::optional<Allocation> allocation = future.place()) {
+        if (const std::optional<Allocation> allocation = future.place(limits)) {
             reservation.at = end;
             for (const Share& share : allocation->shares) {
                 reservation.spare.push_back({share.node, room.free(share.node) - share.held});

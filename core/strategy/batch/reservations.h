@@ -26,7 +26,7 @@ public:
     void reviseOverdue(const State& state, const Revise& revise);
 
     /// Reserves room for a task at the earliest time that the estimates allow. `room` is left as it was found.
-    const Reservation& add(const State& state, Capacity& room, const TaskState& task);
+    const Reservation& add(const State& state, Capacity& room, const TaskState& task, const Limits& limits);
     void clear() {
         all_.clear();
         capsOf_.reset();

@@ -1,0 +1,116 @@
+#include "core/strategy/slurm/node_choice.h"
+
+namespace signalbox::slurm_model {
+
+void NodeChoice::begin(const Catalog& catalog, const Demand& demand) {
+    catalog_ = &catalog;
+    demand_ = &demand;
+    offers_.clear();
+}
+
+void NodeChoice::add(NodeId node, const Resources& free) {
+    const EndpointInfo& endpoint = (*catalog_)[catalog_->endpointOf(node)];
+    if (demand_->exclusive && free.cpus != endpoint.perNode.cpus) {
+        return;
+    }
+    Cpus usable = free.cpus;
+    if (const Resources& total = demand_->total; demand_->nodes > 1 && !demand_->exclusive) {
+        const double byMemory =
+            total.memory > Bytes{} ? free.memory.value() / total.memory.value() * total.cpus.value() : usable.value();
+        constexpr double rounding = 1e-6;
+        usable = Cpus::of(std::floor(std::min(usable.value(), byMemory + rounding)));
+    }
+    offers_.push_back({node, endpoint.weight, usable, free});
+}
+
+std::optional<Allocation> NodeChoice::choose(bool leastLoaded) {
+    if (offers_.size() < demand_->nodes) {
+        return std::nullopt;
+    }
+    if (!leastLoaded) {
+        if (takeBestRuns()) {
+            return allocation();
+        }
+        // The first nodes had too little between them. Slurm then leaves out those with least.
+        const auto poor = std::ranges::stable_partition(
+            offers_, [&](const Offer& offer) { return offer.usable * demand_->nodes >= demand_->total.cpus; });
+        std::vector<Offer> rest(poor.begin(), poor.end());
+        offers_.erase(poor.begin(), poor.end());
+        if (offers_.size() >= demand_->nodes && takeBestRuns()) {
+            return allocation();
+        }
+        offers_.insert(offers_.end(), rest.begin(), rest.end());
+    }
+    return takeRoomiest() ? allocation() : std::nullopt;
+}
+
+bool NodeChoice::takeBestRuns() {
+    runs_.clear();
+    for (std::size_t i = 0; i < offers_.size(); ++i) {
+        if (i == 0 || offers_[i - 1].node.index() + 1 != offers_[i].node.index() ||
+            offers_[i - 1].weight != offers_[i].weight) {
+            runs_.push_back({.begin = i});
+        }
+        runs_.back().end = i + 1;
+        runs_.back().usable += offers_[i].usable;
+    }
+    taken_.clear();
+    Cpus needed = demand_->total.cpus;
+    const auto nodesLeft = [&] { return demand_->nodes - taken_.size(); };
+    const auto take = [&](const Offer& offer) {
+        taken_.push_back({offer.node, offer.free});
+        needed -= offer.usable;
+    };
+    while (nodesLeft() > 0 && !runs_.empty()) {
+        // The smallest run that is enough, else the largest.
+        const auto best = std::ranges::min_element(runs_, {}, [&](const Run& run) {
+            const bool enough = run.usable >= needed && run.end - run.begin >= nodesLeft();
+            return std::tuple(offers_[run.begin].weight, !enough, enough ? run.usable.steps() : -run.usable.steps());
+        });
+        const std::span<const Offer> run(offers_.begin() + static_cast<std::ptrdiff_t>(best->begin),
+                                         best->end - best->begin);
+        runs_.erase(best);
+        if (nodesLeft() == 1) {
+            const auto tightest = std::ranges::min_element(
+                run, {}, [&](const Offer& offer) { return std::pair(offer.usable < needed, offer.usable); });
+            if (tightest->usable >= needed) {
+                take(*tightest);
+            }
+            continue;
+        }
+        for (const Offer& offer : run) {
+            if (nodesLeft() > 1 || (nodesLeft() == 1 && offer.usable >= needed)) {
+                take(offer);
+            }
+        }
+    }
+    return nodesLeft() == 0;
+}
+
+bool NodeChoice::takeRoomiest() {
+    const auto last = offers_.begin() + demand_->nodes;
+    std::ranges::partial_sort(offers_, last, {}, [](const Offer& offer) {
+        return std::tuple(-offer.usable.steps(), offer.weight, offer.node);
+    });
+    taken_.clear();
+    Cpus usable;
+    for (const Offer& offer : std::span(offers_.begin(), last)) {
+        taken_.push_back({offer.node, offer.free});
+        usable += offer.usable;
+    }
+    return usable >= demand_->total.cpus;
+}
+
+std::optional<Allocation> NodeChoice::allocation() {
+    std::ranges::sort(taken_, {}, &NodeRoom::node);
+    std::optional<Allocation> allocation =
+        taken_.size() == 1 ? Allocation::on(taken_.front().node, demand_->total) : divideAmong(demand_->total, taken_);
+    if (allocation && demand_->exclusive) {
+        for (std::size_t i = 0; i < taken_.size(); ++i) {
+            allocation->shares[i].held.cpus = taken_[i].room.cpus;
+        }
+    }
+    return allocation;
+}
+
+} // namespace signalbox::slurm_model

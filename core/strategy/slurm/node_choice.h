@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/strategy/placement.h"
+#include "core/strategy/slurm/job.h"
+
+namespace signalbox::slurm_model {
+
+/// Chooses a job's nodes as Slurm does without a topology: by weight, then the run of consecutive nodes that fits best,
+/// and within that, for a job's last node, the one that fits best.
+class NodeChoice {
+public:
+    /// Forgets the nodes that were offered. `demand` must outlive the choice.
+    void begin(const Catalog& catalog, const Demand& demand);
+    /// Nodes are offered in order.
+    void offer(NodeId node, const Resources& free) {
+        if (free.covers(demand_->least)) {
+            add(node, free);
+        }
+    }
+    /// `leastLoaded` takes the nodes with most idle CPUs instead.
+    std::optional<Allocation> choose(bool leastLoaded);
+
+private:
+    struct Offer {
+        NodeId node;
+        std::uint32_t weight = 0;
+        Cpus usable; ///< The CPUs that the job could have there, with the memory that goes with them.
+        Resources free;
+    };
+    struct Run {
+        std::size_t begin = 0;
+        std::size_t end = 0;
+        Cpus usable;
+    };
+
+    void add(NodeId node, const Resources& free);
+    bool takeBestRuns();
+    bool takeRoomiest();
+    [[nodiscard]] std::optional<Allocation> allocation();
+
+    const Catalog* catalog_ = nullptr;
+    const Demand* demand_ = nullptr;
+    std::vector<Offer> offers_;
+    std::vector<Run> runs_;
+    std::vector<NodeRoom> taken_;
+};
+
+} // namespace signalbox::slurm_model
