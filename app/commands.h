@@ -10,6 +10,7 @@ CommandSpec windowCommand();
 CommandSpec runCommand();
 CommandSpec compareCommand();
 CommandSpec inspectCommand();
+CommandSpec usageCommand();
 CommandSpec reportCommand();
 CommandSpec runsCommand();
 CommandSpec strategiesCommand();

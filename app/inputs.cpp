@@ -64,6 +64,7 @@ LoadedScenario loadOver(Scenario base, LoadRequest request) {
     }
     if (!request.endpoints.empty()) {
         base.endpoints = loaded.scenario.endpoints;
+        base.rules = loaded.scenario.rules;
         base.links = loaded.scenario.links.empty() ? base.links : loaded.scenario.links;
     }
     if (!request.trace.empty()) {
@@ -113,6 +114,31 @@ void printNotes(const LoadNotes& notes) {
     }
 }
 
+LoadedScenario loadSilently(const Arguments& arguments, Mode mode, std::optional<Scenario> base, bool wholeLog) {
+    const ProgressLine progress;
+    LoadRequest request = requestFrom(arguments, mode);
+    if (!base && mode == Mode::Simulated && request.scenario.empty() && request.trace.empty() &&
+        request.overrides.empty()) {
+        throw InputError("there is nothing to run",
+                         "Give a scenario, --trace FILE or demo:NAME; 'signalbox demo' lists the demos.");
+    }
+    request.wholeLog = wholeLog;
+    request.progress = showLoading(progress);
+    if (!request.scenario.empty() && request.scenarioText.empty() && looksLikeSession(request.scenario)) {
+        base = savedScenario(std::exchange(request.scenario, {}), runNumberFrom(arguments), mode);
+    } else if (!base && arguments.has("--run")) {
+        throw InputError("--run chooses a run of a session, and no session is given",
+                         "Give one in place of the scenario.");
+    }
+    LoadedScenario loaded = base ? loadOver(std::move(*base), request) : loadScenario(request);
+    if (arguments.has("--strategy")) {
+        loaded.scenario.strategy = arguments.text("--strategy");
+        loaded.strategyLocation = {};
+    }
+    checkNames(loaded);
+    return loaded;
+}
+
 /// As shellQuote(), but KEY=VALUE stays bare, which is safe in an argument.
 std::string shellWord(const std::string& word) {
     std::string rest = word;
@@ -123,7 +149,8 @@ std::string shellWord(const std::string& word) {
 } // namespace
 
 Options scenarioOptions() {
-    return {{.name = "SCENARIO", .help = "A scenario file, demo:NAME, or a session to simulate a run of again"},
+    return {{.name = "SCENARIO",
+             .help = "A scenario file, a cluster export, demo:NAME, or a session to simulate a run of again"},
             {.name = "--run", .valueName = "N", .help = "Which run, if SCENARIO is a session; by default the latest"}};
 }
 
@@ -145,29 +172,20 @@ LoadProgress showLoading(const ProgressLine& line) {
     };
 }
 
-LoadedScenario loadFrom(const Arguments& arguments, Mode mode, std::optional<Scenario> base) {
-    const ProgressLine progress;
-    LoadRequest request = requestFrom(arguments, mode);
-    if (!base && mode == Mode::Simulated && request.scenario.empty() && request.trace.empty() &&
-        request.overrides.empty()) {
-        throw InputError("there is nothing to run",
-                         "Give a scenario, --trace FILE or demo:NAME; 'signalbox demo' lists the demos.");
-    }
-    request.progress = showLoading(progress);
-    if (!request.scenario.empty() && request.scenarioText.empty() && looksLikeSession(request.scenario)) {
-        base = savedScenario(std::exchange(request.scenario, {}), runNumberFrom(arguments), mode);
-    } else if (!base && arguments.has("--run")) {
-        throw InputError("--run chooses a run of a session, and no session is given",
-                         "Give one in place of the scenario.");
-    }
-    LoadedScenario loaded = base ? loadOver(std::move(*base), request) : loadScenario(request);
-    if (arguments.has("--strategy")) {
-        loaded.scenario.strategy = arguments.text("--strategy");
-        loaded.strategyLocation = {};
-    }
-    checkNames(loaded);
+LoadedScenario loadFrom(const Arguments& arguments, Mode mode, std::optional<Scenario> base, bool wholeLog) {
+    LoadedScenario loaded = loadSilently(arguments, mode, std::move(base), wholeLog);
     printNotes(loaded.notes);
     return loaded;
+}
+
+Scenario loadLog(const Arguments& arguments) {
+    LoadedScenario loaded = loadSilently(arguments, Mode::Simulated, {}, true);
+    loaded.notes.ignored.clear();
+    // A recorded run makes its own machine, and says what of it is guessed.
+    std::erase_if(loaded.notes.warnings,
+                  [](const std::string& text) { return text.starts_with("No endpoints were given"); });
+    printNotes(loaded.notes);
+    return std::move(loaded.scenario);
 }
 
 RunNumber runNumberFrom(const Arguments& arguments) {
@@ -183,7 +201,10 @@ std::string reproducingCommand(std::string_view command, const Arguments& argume
             text += fmt::format("{} {}", name.starts_with('-') ? fmt::format(" {}", name) : "", shellWord(value));
         }
     }
-    return arguments.has("--live") ? text + " --live" : text;
+    for (const std::string_view flag : {"--live", "--as-recorded"}) {
+        text += arguments.has(flag) ? fmt::format(" {}", flag) : "";
+    }
+    return text;
 }
 
 } // namespace signalbox::app

@@ -15,8 +15,12 @@ Options scenarioOptions();
 Options inputOptions();
 
 /// The SCENARIO argument (a file, demo:NAME or a session), or else `base`, with the input options and --strategy laid
-/// over it. Warnings go to standard error.
-LoadedScenario loadFrom(const Arguments& arguments, Mode mode, std::optional<Scenario> base = {});
+/// over it. Warnings go to standard error. See LoadRequest::wholeLog.
+LoadedScenario loadFrom(const Arguments& arguments, Mode mode, std::optional<Scenario> base = {},
+                        bool wholeLog = false);
+
+/// The same for a recorded run: all of the log, and no warning about what only a replay would do.
+Scenario loadLog(const Arguments& arguments);
 
 /// The value of --run, or 0 for the latest run.
 RunNumber runNumberFrom(const Arguments& arguments);

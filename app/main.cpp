@@ -15,6 +15,7 @@ std::vector<CommandSpec> allCommands() {
         runCommand(),
         compareCommand(),
         inspectCommand(),
+        usageCommand(),
         resumeCommand(),
         rerunCommand(),
         reportCommand(),

@@ -2,9 +2,13 @@
 
 #include "app/terminal.h"
 #include "core/analysis/sentences.h"
+#include "core/analysis/usage_text.h"
 #include "core/export/exports.h"
 #include "core/model/errors.h"
 #include "core/model/quantities.h"
+#include "core/model/vocabulary.h"
+#include "core/run/dated.h"
+#include "core/run/guesses.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -98,23 +102,22 @@ std::string progressText(const TaskCounts& counts) {
 }
 
 void printSummary(const RunResult& result) {
-    const Totals& totals = result.snapshot->totals;
-    const TaskCounts& tasks = totals.tasks;
+    const Snapshot& run = *result.snapshot;
+    const Totals& totals = run.totals;
     const AttemptCounts& attempts = totals.attempts;
+    const bool recorded = result.info.recorded;
     std::vector<std::vector<std::string>> rows{
-        {"Strategy", fmt::format("{} ({}, seed {})", result.info.strategy, modeNameOf(result.info), result.info.seed)},
-        {"Tasks", fmt::format("{} of {} completed{}", withCommas(tasks.completed), withCommas(tasks.total),
-                              nonZero({{"failed", tasks.failed},
-                                       {"rejected", tasks.rejected},
-                                       {"cancelled", tasks.cancelled},
-                                       {"lost", tasks.lost},
-                                       {"unfinished", tasks.total - tasks.ended()}}))},
+        {"Strategy",
+         recorded ? "none: this is what the log recorded"
+                  : fmt::format("{} ({}, seed {})", result.info.strategy, modeNameOf(result.info), result.info.seed)},
+        {"Period", run.inputs.scenario().workload->origin ? periodText(run) : ""},
+        {std::string(vocabularyOf(run.inputs.scenario()).task.manyTitle), outcomesText(run)},
         {"Makespan", totals.makespan ? readable(*totals.makespan) : ""},
         {"Wait", totals.wait ? readable(*totals.wait) : ""},
         {"Completion time", totals.jct ? readable(*totals.jct) : ""},
         {"Bounded slowdown", totals.boundedSlowdown ? fmt::format("{:.2f}", *totals.boundedSlowdown) : ""},
         {"Deadline misses", totals.deadlineMisses > 0 ? withCommas(totals.deadlineMisses) : ""},
-        {"Utilization", readable(totals.utilization)},
+        {sizeIsGuessed(run.inputs) ? "Utilization (guessed)" : "Utilization", readable(totals.utilization)},
         {fmt::format("ETA ({})", totals.etaSource ? nameOf(*totals.etaSource) : ""), readable(totals.eta)},
     };
     for (const EtaSource source : allEtaSources) {
@@ -125,16 +128,37 @@ void printSummary(const RunResult& result) {
                                        {"backed up", attempts.backups},
                                        {"preempted", attempts.preemptions},
                                        {"moved", attempts.moves}});
-    rows.push_back({"Attempts", extra.empty() ? "" : withCommas(attempts.total) + extra});
+    rows.push_back({"Attempts", extra.empty() || recorded ? "" : withCommas(attempts.total) + extra});
     rows.push_back({"Spent probing", attempts.probeSeconds > 0 ? readable(attempts.probeSeconds) : ""});
     rows.push_back({"Spent restarting", attempts.startupSeconds > 0 ? readable(attempts.startupSeconds) : ""});
     rows.push_back(
         {"Saved as", result.info.number > 0 ? fmt::format("run {} of its session", result.info.number) : ""});
     std::erase_if(rows, [](const std::vector<std::string>& row) { return row.back().empty(); });
     printTable("ll", rows);
+    printCaveats(run);
 }
 
 } // namespace
+
+std::string outcomesText(const Snapshot& run) {
+    const TaskCounts& tasks = run.totals.tasks;
+    if (isRecorded(run.inputs) && tasks.total > 0) {
+        return fmt::format("{}: {}", withCommas(tasks.total), endingsText(run.totals));
+    }
+    return fmt::format("{} of {} completed{}", withCommas(tasks.completed), withCommas(tasks.total),
+                       nonZero({{"failed", tasks.failed},
+                                {"rejected", tasks.rejected},
+                                {"cancelled", tasks.cancelled},
+                                {"lost", tasks.lost},
+                                {"unfinished", tasks.total - tasks.ended()}}));
+}
+
+void printCaveats(const Snapshot& run) {
+    if (const std::vector<std::string> caveats = caveatsAbout(run); !caveats.empty()) {
+        std::cout << '\n';
+        std::ranges::for_each(caveats, printParagraph);
+    }
+}
 
 Options outputOptions() {
     Options options{Option::flag("--json", "Print the result as JSON")};
@@ -198,7 +222,8 @@ RunResult follow(RunHandle& run) {
 }
 
 ExitStatus writeOutputs(const Arguments& arguments, const RunResult& result) {
-    const Snapshot& snapshot = *result.snapshot;
+    const SnapshotPtr withDates = dated(result.snapshot, result.info);
+    const Snapshot& snapshot = *withDates;
     if (arguments.has("--json")) {
         writeRunJson(std::cout, result.info, snapshot.totals);
     } else {

@@ -18,6 +18,11 @@ RunResult simulateWithProgress(Scenario scenario, RecordOptions options);
 /// Waits for a run, with progress on a terminal. Ctrl-C or TERM stops it. Throws EnvironmentError if it failed.
 RunResult follow(RunHandle& run);
 
+/// How many tasks ended in each way. For a recorded run, these are the log's own endings.
+std::string outcomesText(const Snapshot& run);
+/// Prints what is guessed or missing in a run of a log, after an empty line; nothing for any other run.
+void printCaveats(const Snapshot& run);
+
 /// Prints the result as a summary or as JSON, and writes the files asked for.
 ExitStatus writeOutputs(const Arguments& arguments, const RunResult& result);
 

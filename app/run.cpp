@@ -2,11 +2,32 @@
 #include "app/inputs.h"
 #include "app/live/launch.h"
 #include "app/outputs.h"
+#include "core/run/as_recorded.h"
+
+#include <fmt/format.h>
 
 namespace signalbox::app {
 namespace {
 
+ExitStatus playRecorded(const Arguments& arguments) {
+    for (const std::string_view other : {"--strategy", "--live", "--background"}) {
+        if (arguments.has(other)) {
+            throw InputError(fmt::format("--as-recorded and {} contradict each other", other),
+                             "--as-recorded shows what the log says happened, and schedules nothing.");
+        }
+    }
+    RecordOptions options = recordOptionsFrom(arguments);
+    options.command = reproducingCommand("run", arguments);
+    if (!arguments.has("--log-level")) {
+        options.log = {}; // The summary counts the log's failures.
+    }
+    return writeOutputs(arguments, runAsRecorded(loadLog(arguments), std::move(options)));
+}
+
 ExitStatus runScenario(const Arguments& arguments) {
+    if (arguments.has("--as-recorded")) {
+        return playRecorded(arguments);
+    }
     if (wantsLive(arguments)) {
         return runLive(arguments);
     }
@@ -23,6 +44,7 @@ CommandSpec runCommand() {
     return {"run", "Simulate a scenario or trace, or run it for real with --live",
             scenarioOptions() + inputOptions() +
                 Options{{.name = "--strategy", .valueName = "NAME", .help = "One of 'signalbox strategies'"},
+                        Option::flag("--as-recorded", "Show what the log says happened, instead of simulating it"),
                         {.name = "--session", .valueName = "FILE", .help = "Save the run in this session"}} +
                 liveOptions() + outputOptions(),
             runScenario};

@@ -1,6 +1,7 @@
 #include "app/commands.h"
 #include "app/inputs.h"
 #include "app/terminal.h"
+#include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
 #include "core/export/json_writer.h"
 #include "core/model/errors.h"
@@ -52,7 +53,7 @@ void printRuns(const std::vector<SavedRun>& runs) {
         rows.push_back({std::to_string(info.number), info.name, std::string(modeNameOf(info)),
                         std::string(nameOf(info.progress)),
                         fmt::format("{:%Y-%m-%d %H:%M}", fmt::localtime(info.startedAt / 1000)),
-                        fmt::format("{} of {}", withCommas(totals.tasks.completed), withCommas(totals.tasks.total)),
+                        fmt::format("{} of {}", withCommas(succeededIn(totals)), withCommas(totals.tasks.total)),
                         formatMetric(Metric::Makespan, totals.makespan), info.notes.substr(0, info.notes.find('\n'))});
     }
     printTable("rllllrrl", rows);

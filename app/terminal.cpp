@@ -40,6 +40,19 @@ std::size_t characterCount(std::string_view text) {
         std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; }));
 }
 
+std::vector<std::string> wrapped(const std::string& text, std::size_t width) {
+    std::vector<std::string> lines;
+    std::istringstream words(text);
+    for (std::string word; words >> word;) {
+        if (lines.empty() || lines.back().size() + 1 + word.size() > width) {
+            lines.push_back(word);
+        } else {
+            lines.back().append(" ").append(word);
+        }
+    }
+    return lines;
+}
+
 } // namespace
 
 std::string printable(std::string_view text) {
@@ -113,18 +126,23 @@ void printTable(std::string_view alignment, const std::vector<std::vector<std::s
     }
 }
 
+void printParagraph(const std::string& text) {
+    constexpr std::size_t textWidth = 100;
+    for (const std::string& line : wrapped(text, textWidth)) {
+        std::cout << printable(line) << '\n';
+    }
+}
+
 void printDefinitions(const std::vector<std::pair<std::string, std::string>>& definitions) {
     constexpr std::size_t textWidth = 70;
     std::vector<std::vector<std::string>> rows;
     for (const auto& [term, text] : definitions) {
-        rows.push_back({term, ""});
-        std::istringstream words(text);
-        for (std::string word; words >> word;) {
-            if (rows.back().back().size() + word.size() > textWidth) {
-                rows.push_back({"", ""});
-            }
-            rows.back().back() += word + ' ';
+        const std::size_t first = rows.size();
+        for (std::string& line : wrapped(text, textWidth)) {
+            rows.push_back({"", std::move(line)});
         }
+        rows.resize(std::max(rows.size(), first + 1), {"", ""});
+        rows[first].front() = term;
     }
     printTable("ll", rows);
 }

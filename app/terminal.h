@@ -44,6 +44,9 @@ public:
 /// Prints rows to standard output in columns. `alignment` has an 'l' or an 'r' for each.
 void printTable(std::string_view alignment, const std::vector<std::vector<std::string>>& rows);
 
+/// Prints the text, wrapped.
+void printParagraph(const std::string& text);
+
 /// Prints each term with its text beside it, wrapped.
 void printDefinitions(const std::vector<std::pair<std::string, std::string>>& definitions);
 

@@ -6,20 +6,12 @@
 #include "core/analysis/sentences.h"
 #include "core/analysis/spill.h"
 #include "core/analysis/tally.h"
-#include "core/model/policy_samples.h"
 
 namespace signalbox {
 namespace {
 
 constexpr std::size_t chunkSize = SharedVector<TaskRecord>::chunkSize;
 constexpr std::size_t exactPercentilesUpTo = 10'000;
-
-std::size_t* counterOf(TaskCounts& counts, TaskPhase phase) {
-    static constexpr std::array<std::size_t TaskCounts::*, 7> counters{
-        &TaskCounts::waiting,  &TaskCounts::running,   &TaskCounts::completed, &TaskCounts::failed,
-        &TaskCounts::rejected, &TaskCounts::cancelled, &TaskCounts::lost};
-    return phase == TaskPhase::Future ? nullptr : &(counts.*counters.at(static_cast<std::size_t>(phase) - 1));
-}
 
 } // namespace
 
@@ -155,10 +147,10 @@ private:
         if (keeps(Depth::Curves) && (phase == TaskPhase::Waiting || task.phase == TaskPhase::Waiting)) {
             curves_.countWaiting(run.inputs, id, task, phase == TaskPhase::Waiting ? 1 : -1);
         }
-        if (std::size_t* from = counterOf(run.totals.tasks, task.phase)) {
+        if (std::size_t* from = taskCounterOf(run.totals.tasks, task.phase)) {
             --*from;
         }
-        ++*counterOf(run.totals.tasks, phase);
+        ++*taskCounterOf(run.totals.tasks, phase);
         task.phase = phase;
         task.hasWaitReason = false;
     }
@@ -465,9 +457,7 @@ private:
     void on(const StrategyChanged& event) { run.strategy = event.strategy; }
 
     void on(const PolicySample& event) {
-        if (event.name == samples::probe && event.values.size() > 2) {
-            run.totals.attempts.probeSeconds += event.values[2];
-        }
+        run.totals.attempts.probeSeconds += probeSecondsOf(event);
         if (keeps(Depth::Full)) {
             run.policySamples.append(TimedSample{run.now, event});
         }

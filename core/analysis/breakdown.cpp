@@ -1,10 +1,7 @@
 #include "core/analysis/breakdown.h"
 
 #include "core/analysis/tally.h"
-
-#include <fmt/format.h>
-
-#include <bit>
+#include "core/analysis/task_groups.h"
 
 namespace signalbox {
 namespace {
@@ -13,9 +10,11 @@ namespace {
 class Slicer {
 public:
     Slicer(const Snapshot& snapshot, Dimension dimension) : snapshot_(snapshot), dimension_(dimension) {
-        for (std::size_t index = 0; dimension == Dimension::Width && !byGpus_ && index < snapshot.tasks.size();
-             ++index) {
-            byGpus_ = snapshot.inputs.task(TaskId(index)).request.gpus > Gpus();
+        for (std::size_t index = 0; dimension == Dimension::Width && index < snapshot.tasks.size(); ++index) {
+            if (snapshot.inputs.task(TaskId(index)).request.gpus > Gpus()) {
+                widthIn_ = Resource::Gpu;
+                break;
+            }
         }
     }
 
@@ -33,9 +32,7 @@ public:
         case Dimension::Partition:
             return number(task.partition);
         default:
-            const auto width =
-                static_cast<std::uint64_t>(std::ceil(task.request[byGpus_ ? Resource::Gpu : Resource::Cpu]));
-            return width == 0 ? 1 : 2 + static_cast<std::size_t>(std::bit_width(width - 1));
+            return 1 + sizeRankOf(task.request[widthIn_]);
         }
     }
 
@@ -54,17 +51,14 @@ public:
         case Dimension::Partition:
             return catalog.partitions()[PartitionId(slice - 1)];
         default:
-            const std::string_view unit = byGpus_ ? "GPU" : "CPU";
-            const std::uint64_t most = slice == 1 ? 0 : std::uint64_t{1} << (slice - 2);
-            return most <= 2 ? fmt::format("{} {}{}", most, unit, most == 1 ? "" : "s")
-                             : fmt::format("{}-{} {}s", most / 2 + 1, most, unit);
+            return sizeClassOf(widthIn_, slice - 1).name;
         }
     }
 
 private:
     const Snapshot& snapshot_;
     Dimension dimension_;
-    bool byGpus_ = false;
+    Resource widthIn_ = Resource::Cpu;
 };
 
 void fillSlice(Slice& slice, CompletionTally& tally) {
@@ -96,6 +90,9 @@ std::vector<Slice> breakdown(const Snapshot& snapshot, Dimension dimension) {
     std::vector<Slice> slices;
     std::vector<CompletionTally> tallies;
     for (std::size_t index = 0; index < snapshot.tasks.size(); ++index) {
+        if (!snapshot.includes(TaskId(index))) {
+            continue;
+        }
         const TaskRecord& task = snapshot.tasks[index];
         const std::size_t slice = slicer.sliceOf(TaskId(index));
         if (slice >= slices.size()) {

@@ -123,10 +123,11 @@ std::string rule(const RunInputs& inputs, const Choice& choice) {
     return "the strategy chose it";
 }
 
-WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reason) {
+WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reason, std::string_view until) {
     const std::string other = task(inputs, reason.other);
+    const Noun& tasks = vocabularyOf(inputs.scenario()).task;
     const std::string place = endpoint(inputs, reason.endpoint);
-    const std::string when = reason.until == never ? "" : ", expected at " + formatClock(reason.until);
+    const std::string when = reason.until == never || until.empty() ? "" : fmt::format(", expected at {}", until);
     switch (reason.cause) {
     case WaitCause::Dependency:
         return {fmt::format("It comes after {}, which has not completed.", other),
@@ -134,10 +135,10 @@ WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reaso
     case WaitCause::Resources:
         return {
             fmt::format("It needs {}, and not that much is free.", amount(inputs.task(id).request, reason.resource)),
-            fmt::format("It can start once running tasks free enough {}{}.", resource(reason.resource), when)};
+            fmt::format("It can start once running {} free enough {}{}.", tasks.many, resource(reason.resource), when)};
     case WaitCause::Behind:
         return {reason.other ? fmt::format("It is behind {} in the queue.", other)
-                             : "Tasks ahead of it in the queue go first.",
+                             : fmt::format("{} ahead of it in the queue go first.", tasks.manyTitle),
                 fmt::format("It moves up as those ahead start{}.", when)};
     case WaitCause::Reservation:
         return {fmt::format("It fits now, but would delay {}, which is ahead of it.", other),
@@ -154,7 +155,7 @@ WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reaso
         return {"Every endpoint that could run it is dead, drained or blocked for its function.",
                 "Bring one back, unblock one, or add another."};
     case WaitCause::Outranked:
-        return {"Tasks of higher priority hold the resources.",
+        return {fmt::format("{} of higher priority hold the resources.", tasks.manyTitle),
                 fmt::format("It can start once they finish or it overtakes them{}.", when)};
     case WaitCause::FarMemory:
         return {"It would squeeze running tasks below their least local memory, or overflow far memory.",

@@ -19,8 +19,8 @@ std::string amount(const Resources& resources, Resource resource);
 std::string exit(Exit exit, std::optional<int> code);
 /// Completes "It went there because ...".
 std::string rule(const RunInputs& inputs, const Choice& choice);
-/// What a waiting task is told, from the reason alone.
-WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reason);
+/// What a waiting task is told, from the reason alone. `until` is the reason's time as text; it may be left out.
+WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reason, std::string_view until = {});
 /// A sentence on how a log says that a job ended; empty if it succeeded, or the log does not say.
 std::string recordedEnd(const Recording& recording);
 /// A sentence on a job in a batch system's queue.

@@ -114,6 +114,11 @@ std::vector<EndingCount> endingCounts(const Totals& totals) {
     return counts;
 }
 
+std::size_t succeededIn(const Totals& totals) {
+    return totals.recorded == RecordedCounts() ? totals.tasks.completed
+                                               : totals.recorded[Ending::Completed] + totals.recorded[Ending::Unstated];
+}
+
 std::string endingsText(const Totals& totals) {
     const std::vector<EndingCount> counts = endingCounts(totals);
     std::string text;

@@ -43,6 +43,8 @@ struct EndingCount {
 
 /// Leaves out what is 0.
 std::vector<EndingCount> endingCounts(const Totals& totals);
+/// TaskCounts::completed, without the jobs that a recorded run's log says did not succeed.
+std::size_t succeededIn(const Totals& totals);
 /// "10,134 completed, 1,007 failed and 419 never started".
 std::string endingsText(const Totals& totals);
 

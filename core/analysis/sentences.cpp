@@ -72,6 +72,10 @@ std::string formatClock(Time time) {
                        seconds / 60 % 60, seconds % 60);
 }
 
+std::string dateOrClock(const RunSummary& run, Time time) {
+    return run.calendar && time < never ? run.calendar->text(time) : formatClock(time);
+}
+
 std::string formatResources(const Resources& resources) {
     std::string text = phrase::amount(resources, Resource::Cpu);
     if (resources.memory > Bytes() && !resources.memory.isUnlimited()) {
@@ -135,7 +139,7 @@ WaitExplanation whyWaiting(const Snapshot& snapshot, TaskId id) {
         const bool aboutItself = reason.cause != WaitCause::Reservation && reason.cause != WaitCause::Files;
         reason.until = aboutItself && task.latestEtaStart >= snapshot.now ? task.latestEtaStart : never;
     }
-    WaitExplanation explanation = phrase::wait(snapshot.inputs, id, reason);
+    WaitExplanation explanation = phrase::wait(snapshot.inputs, id, reason, dateOrClock(snapshot, reason.until));
     if (reason.cause == WaitCause::Resources) {
         explanation.why = shortfall(snapshot, snapshot.inputs.task(id), reason.resource);
     } else if (reason.cause == WaitCause::BatchQueue && snapshot.depth == Depth::Full) {

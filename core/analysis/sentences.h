@@ -8,6 +8,8 @@ namespace signalbox {
 
 /// A time on the run's axis: "00:41:10", or "3d 00:41:10".
 std::string formatClock(Time time);
+/// A date and time if the run has dates, else as formatClock().
+std::string dateOrClock(const RunSummary& run, Time time);
 /// "4 CPUs, 2 GiB, 1 GPU".
 std::string formatResources(const Resources& resources);
 /// A metric's value in its unit; a dash if it is empty.

@@ -3,6 +3,7 @@
 #include "core/formats/native/values.h"
 #include "core/formats/text/strings.h"
 #include "core/model/quantities.h"
+#include "core/run/recorded_nodes.h"
 
 #include <fmt/format.h>
 
@@ -50,7 +51,17 @@ std::string_view nameIn(const NameTable<Key>& names, Key key) {
     return key ? std::string_view(names[key]) : std::string_view();
 }
 
+std::string_view guessedPartOf(Placement placement) {
+    static constexpr std::array<std::string_view, 4> parts{"", "split", "some nodes", "nodes"};
+    return parts.at(static_cast<std::size_t>(placement));
+}
+
 } // namespace
+
+std::string isoDate(const Calendar& calendar, Time time) {
+    const bool zoneless = calendar.zoneName().empty();
+    return time >= never ? "" : calendar.text(time, zoneless ? "%Y-%m-%dT%H:%M:%S" : "%Y-%m-%dT%H:%M:%S%Ez");
+}
 
 std::string csvField(std::string_view text) {
     const std::size_t first = text.find_first_not_of(' ');
@@ -71,10 +82,13 @@ void writeTasksCsv(std::ostream& out, const Snapshot& snapshot) {
             out << ',' << shown.emplace_back(field).name;
         }
     }
-    out << '\n';
+    out << ",recorded_state,account,qos" << (snapshot.calendar ? ",arrival_date,start_date,finish_date\n" : "\n");
     const Catalog& catalog = inputs.catalog();
     CsvRows rows(out);
     for (std::size_t index = 0; index < snapshot.tasks.size(); ++index) {
+        if (!snapshot.includes(TaskId(index))) {
+            continue;
+        }
         const Task task = inputs.task(TaskId(index));
         const TaskRecord& record = snapshot[task.id];
         rows.add(inputs.taskName(task.id), catalog[task.function].name, nameOf(record.phase),
@@ -86,6 +100,13 @@ void writeTasksCsv(std::ostream& out, const Snapshot& snapshot) {
         for (const TaskFieldInfo& field : shown) {
             rows.add(field.textIn(task.details()));
         }
+        const Recording* recording = inputs.recording(task.id);
+        rows.add(recording != nullptr ? nameOf(recording->state) : "", catalog[task.jobClass].account,
+                 catalog[task.jobClass].qos);
+        if (const Calendar* calendar = snapshot.calendar.get()) {
+            rows.add(isoDate(*calendar, task.arrival), isoDate(*calendar, record.start),
+                     isoDate(*calendar, record.finish));
+        }
         rows.endRow();
     }
 }
@@ -93,11 +114,20 @@ void writeTasksCsv(std::ostream& out, const Snapshot& snapshot) {
 void writeAttemptsCsv(std::ostream& out, const Snapshot& snapshot) {
     out << "id,attempt,function,kind,endpoint,nodes,cpus,memory_mib,far_memory_mib,gpus,servers,workers,team,bound_s,"
            "staged_s,sent_s,start_s,finish_s,run_s,restart_cost_s,eta_s,eta_reliable,outcome,exit_code,message,"
-           "reason\n";
+           "reason,guessed\n";
     const Catalog& catalog = snapshot.inputs.catalog();
+    RecordedHosts hosts(catalog);
+    const auto guessed = [&](TaskId id) {
+        return isRecorded(snapshot.inputs)
+                   ? guessedPartOf(hosts.placementOf(snapshot.inputs.task(id), *snapshot.inputs.recording(id)))
+                   : "";
+    };
     CsvRows rows(out);
     for (std::size_t index = 0; index < snapshot.attempts.size(); ++index) {
         const AttemptRecord& attempt = snapshot.attempts[index];
+        if (!snapshot.includes(attempt.id.task)) {
+            continue;
+        }
         const Allocation& allocation = attempt.allocation;
         std::string nodes;
         for (const Share& share : allocation.shares) {
@@ -111,7 +141,8 @@ void writeAttemptsCsv(std::ostream& out, const Snapshot& snapshot) {
                  allocation.team ? std::optional(allocation.team.index()) : std::nullopt, attempt.bound, attempt.staged,
                  attempt.sent, attempt.started, attempt.ended, attempt.exit ? attempt.runTime : forever,
                  attempt.startup, attempt.eta, attempt.reliable, attempt.exit ? nameOf(*attempt.exit) : "",
-                 attempt.exitCode, snapshot.messageOf(attempt), whyHere(snapshot, AttemptIndex(index)))
+                 attempt.exitCode, snapshot.messageOf(attempt), whyHere(snapshot, AttemptIndex(index)),
+                 guessed(attempt.id.task))
             .endRow();
     }
 }

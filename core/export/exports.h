@@ -22,6 +22,9 @@ void writeAttemptsCsv(std::ostream& out, const Snapshot& snapshot);
 /// A row for each contender, best first.
 void writeComparisonCsv(std::ostream& out, const Comparison& comparison);
 
+/// ISO 8601, with the offset from UTC unless the log gave no zone. Empty for `never`.
+std::string isoDate(const Calendar& calendar, Time time);
+
 /// Text as one CSV field. What a spreadsheet would take for a formula gets a leading apostrophe.
 std::string csvField(std::string_view text);
 

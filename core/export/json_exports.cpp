@@ -1,10 +1,8 @@
 #include "core/export/exports.h"
-#include "core/export/json_writer.h"
+#include "core/export/json_parts.h"
 
 namespace signalbox {
 namespace {
-
-constexpr int jsonSchema = 1;
 
 constexpr std::array<std::string_view, curveCount> curveKeys{"cpu",
                                                              "memory",
@@ -37,18 +35,6 @@ constexpr std::array<std::string_view, nodeFigureCount> nodeFigureKeys{"cpus",
                                                                        "measured_disk_bps",
                                                                        "measured_network_bps"};
 
-void writeSpread(JsonWriter& json, std::string_view name, const std::optional<Spread>& spread) {
-    json.key(name).beginObject();
-    for (const auto& [key, part] : {std::pair{"mean", &Spread::mean},
-                                    {"p50", &Spread::p50},
-                                    {"p95", &Spread::p95},
-                                    {"p99", &Spread::p99},
-                                    {"max", &Spread::max}}) {
-        json.field(key, spread ? std::optional((*spread).*part) : std::nullopt);
-    }
-    json.end();
-}
-
 void writeEtaFields(JsonWriter& json, const EtaScore& score) {
     json.field("count", score.count).field("mean_abs_error_s", score.meanAbsError);
     json.field("median_abs_error_s", score.medianAbsError).field("interval_coverage", score.coverage);
@@ -64,6 +50,9 @@ void writeRunFields(JsonWriter& json, const RunInfo& info, const Totals& totals)
     json.key("tasks").beginObject().field("total", tasks.total).field("completed", tasks.completed);
     json.field("failed", tasks.failed).field("rejected", tasks.rejected).field("cancelled", tasks.cancelled);
     json.field("lost", tasks.lost).end();
+    if (info.recorded) {
+        writeRecordedStates(json, totals.recorded);
+    }
     json.field("makespan_s", totals.makespan).field("deadline_misses", totals.deadlineMisses);
     writeSpread(json, "wait_s", totals.wait);
     writeSpread(json, "jct_s", totals.jct);
@@ -127,6 +116,28 @@ void writeSeriesPoints(JsonWriter& json, std::string_view name, const TimeSeries
 }
 
 } // namespace
+
+void writeSpread(JsonWriter& json, std::string_view name, const std::optional<Spread>& spread) {
+    json.key(name).beginObject();
+    for (const auto& [key, part] : {std::pair{"mean", &Spread::mean},
+                                    {"p50", &Spread::p50},
+                                    {"p95", &Spread::p95},
+                                    {"p99", &Spread::p99},
+                                    {"max", &Spread::max}}) {
+        json.field(key, spread ? std::optional((*spread).*part) : std::nullopt);
+    }
+    json.end();
+}
+
+void writeRecordedStates(JsonWriter& json, const RecordedCounts& counts) {
+    json.key("recorded_states").beginObject();
+    for (std::size_t state = 0; state < counts.states.size(); ++state) {
+        if (const std::string_view name = nameOf(static_cast<RecordedState>(state)); counts.states.at(state) > 0) {
+            json.field(name.empty() ? "UNKNOWN" : name, counts.states.at(state));
+        }
+    }
+    json.end();
+}
 
 void writeRunJson(std::ostream& out, const RunInfo& info, const Totals& totals) {
     JsonWriter json(out);

@@ -148,13 +148,14 @@ RunResult runAsRecorded(Scenario scenario, RecordOptions options) {
 }
 
 std::optional<ReplayDistance> distanceFromRecording(const Snapshot& replay) {
-    const IdVector<TaskId, Recording>& recordings = replay.inputs.scenario().workload->recordings;
+    const Workload& tasks = *replay.inputs.scenario().workload;
+    const IdVector<TaskId, Recording>& recordings = tasks.recordings;
     ReplayDistance distance;
     std::vector<double> errors;
     for (std::size_t index = 0; index < std::min(recordings.size(), replay.tasks.size()); ++index) {
         const TaskRecord& task = replay.tasks[index];
         if (const Recording& recording = recordings[TaskId(index)];
-            didStart(recording) && task.phase == TaskPhase::Completed) {
+            didStart(recording) && recording.start >= tasks.periodStart && task.phase == TaskPhase::Completed) {
             const double recordedWait = std::max(0.0, toSeconds(recording.start - task.arrival));
             distance.recordedMeanWait += recordedWait;
             distance.replayedMeanWait += waitOf(task);

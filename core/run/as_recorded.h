@@ -13,7 +13,8 @@ bool hasRecording(const Scenario& scenario);
 /// running.
 RunResult runAsRecorded(Scenario scenario, RecordOptions options = {});
 
-/// How far a replay is from what was recorded, over the tasks that completed in both. Seconds.
+/// How far a replay is from what was recorded, over the tasks that ran to an end in both. Those that were running as
+/// the log's period began are left out, since a replay is told when they started. Seconds.
 struct ReplayDistance {
     std::size_t tasks = 0;
     double recordedMeanWait = 0;

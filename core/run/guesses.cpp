@@ -2,6 +2,7 @@
 
 #include "core/analysis/phrases.h"
 #include "core/analysis/recorded_states.h"
+#include "core/analysis/usage_text.h"
 #include "core/run/recorded_nodes.h"
 
 #include <fmt/format.h>
@@ -69,6 +70,19 @@ std::vector<std::string> guessesAbout(const RunInputs& inputs) {
         "For {} on several nodes, the split of CPUs, memory and GPUs between them is guessed.");
     std::erase(guesses, "");
     return guesses;
+}
+
+std::vector<std::string> caveatsAbout(const Snapshot& run) {
+    std::vector<std::string> caveats = guessesAbout(run.inputs);
+    if (isRecorded(run.inputs)) {
+        caveats.push_back(incompleteLogSentence(run));
+    }
+    if (const std::size_t unstated = run.totals.recorded[Ending::Unstated]; unstated > 0) {
+        caveats.push_back(fmt::format("Of {} that ran to an end, the log does not say which succeeded.",
+                                      phrase::count(unstated, "job")));
+    }
+    std::erase(caveats, "");
+    return caveats;
 }
 
 std::string guessAbout(const RunInputs& inputs, TaskId task) {

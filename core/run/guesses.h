@@ -2,7 +2,7 @@
 
 // What a recorded run shows that its log does not say, as sentences for people. Each gives nothing for any other run.
 
-#include "core/model/run_inputs.h"
+#include "core/analysis/snapshot.h"
 
 namespace signalbox {
 
@@ -15,5 +15,8 @@ bool sizeIsGuessed(const RunInputs& inputs);
 std::vector<std::string> guessesAbout(const RunInputs& inputs);
 /// About where one job ran; empty if nothing is guessed. It takes a pass over the nodes.
 std::string guessAbout(const RunInputs& inputs, TaskId task);
+
+/// All that a reader of a run's figures should know: guessesAbout(), and what the log seems to lack.
+std::vector<std::string> caveatsAbout(const Snapshot& run);
 
 } // namespace signalbox

@@ -24,6 +24,9 @@ void fields(auto& archive, Is<EtaScore> auto& it) {
 void fields(auto& archive, Is<Totals> auto& it) {
     archive(it.tasks, it.attempts, it.makespan, it.deadlineMisses, it.wait, it.jct, it.boundedSlowdown, it.utilization,
             it.etaSource, it.eta, it.baselines);
+    if (archive.version >= 4) {
+        archive(it.recorded.states, it.recorded.endings);
+    }
 }
 void fields(auto& archive, Is<EndpointRecord> auto& it) {
     archive(it.present, it.health, it.warmth, it.service, it.queued, it.running, it.succeeded, it.failed, it.held,
