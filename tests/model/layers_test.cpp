@@ -22,20 +22,21 @@ Layers productLayers() {
          folderList.match(sourceText("core/CMakeLists.txt")).captured(1).simplified().split(' ')) {
         layers.append({"core/" + name});
     }
-    return layers + Layers{{"ui/theme"},
-                           {"ui/widgets"},
-                           {"ui/widgets/forms"},
-                           {"ui/figures/charts"},
-                           {"ui/figures/results"},
-                           {"ui/figures/policy", "ui/figures/tables", "ui/figures/timeline"},
-                           {"ui/reports"},
-                           {"ui/pages/common"},
-                           {"ui/pages/compare", "ui/pages/eta", "ui/pages/overview", "ui/pages/policy",
-                            "ui/pages/setup", "ui/pages/tables", "ui/pages/timeline", "ui/pages/welcome"},
-                           {"ui/shell/dialogs", "ui/shell/inspector"},
-                           {"ui/shell/controllers"},
-                           {"ui/shell/window"},
-                           {"app"}};
+    return layers +
+           Layers{{"ui/theme"},
+                  {"ui/widgets"},
+                  {"ui/widgets/forms"},
+                  {"ui/figures/charts"},
+                  {"ui/figures/results"},
+                  {"ui/figures/policy", "ui/figures/tables", "ui/figures/timeline", "ui/figures/usage"},
+                  {"ui/reports"},
+                  {"ui/pages/common"},
+                  {"ui/pages/compare", "ui/pages/eta", "ui/pages/overview", "ui/pages/policy", "ui/pages/setup",
+                   "ui/pages/tables", "ui/pages/timeline", "ui/pages/usage", "ui/pages/welcome"},
+                  {"ui/shell/dialogs", "ui/shell/inspector"},
+                  {"ui/shell/controllers"},
+                  {"ui/shell/window"},
+                  {"app"}};
 }
 
 /// A library of core counts as one folder with its subfolders, and so does app. In ui each folder counts alone.

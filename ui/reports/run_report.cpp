@@ -1,9 +1,13 @@
+#include "core/analysis/usage_text.h"
+#include "core/model/vocabulary.h"
+#include "core/run/guesses.h"
 #include "ui/figures/policy/policy_figures.h"
 #include "ui/figures/results/comparison_figures.h"
 #include "ui/figures/results/eta_figures.h"
 #include "ui/figures/results/run_charts.h"
+#include "ui/figures/results/status_text.h"
 #include "ui/figures/timeline/timeline_picture.h"
-#include "ui/reports/sections.h"
+#include "ui/reports/usage_sections.h"
 #include "ui/widgets/text.h"
 
 #include <QDateTime>
@@ -23,12 +27,17 @@ QString listOfCounts(std::initializer_list<std::pair<std::size_t, const char*>> 
     return parts.isEmpty() ? last : parts.join(", ") + " and " + last;
 }
 
+const Noun& taskNounOf(const Snapshot& run) {
+    return vocabularyOf(run.inputs.scenario()).task;
+}
+
 QString conclusionOf(const RunResult& run) {
+    const QString task = qs(taskNounOf(*run.snapshot).one);
     const Totals& totals = run.snapshot->totals;
     const TaskCounts& tasks = totals.tasks;
-    QString text = run.info.recorded ? QString("As recorded, ") : "Under " + qs(run.info.strategy) + ", ";
+    QString text = "Under " + qs(run.info.strategy) + ", ";
     text += tasks.completed == tasks.total && tasks.total > 1 ? "all " : countText(tasks.completed) + " of ";
-    text += counted(tasks.total, "task") + " completed";
+    text += counted(tasks.total, task) + " completed";
     text += totals.makespan && tasks.completed > 0 ? " in " + secondsText(*totals.makespan) : QString();
     const QString rest = listOfCounts({{tasks.failed, "failed"},
                                        {tasks.rejected, "were rejected"},
@@ -37,10 +46,10 @@ QString conclusionOf(const RunResult& run) {
                                        {tasks.total - tasks.ended(), "had not ended"}});
     text += rest.isEmpty() ? QString(".") : "; " + rest + '.';
     if (totals.wait && totals.wait->max > 0) {
-        text += QStringLiteral(" A task waited %1 on average and %2 at most.")
-                    .arg(secondsText(totals.wait->mean), secondsText(totals.wait->max));
+        text += QStringLiteral(" A %1 waited %2 on average and %3 at most.")
+                    .arg(task, secondsText(totals.wait->mean), secondsText(totals.wait->max));
     } else if (totals.wait) {
-        text += " No task had to wait.";
+        text += QStringLiteral(" No %1 had to wait.").arg(task);
     }
     if (totals.deadlineMisses > 0) {
         text += ' ' + counted(totals.deadlineMisses, "deadline") +
@@ -61,15 +70,16 @@ block::Tiles tilesOf(const Totals& totals) {
     return row;
 }
 
-QString subtitleOf(const RunInfo& info) {
-    QStringList parts{info.recorded             ? "What the trace recorded"
-                      : info.mode == Mode::Live ? "Live run"
-                                                : "Simulated run"};
+QString subtitleOf(const RunInfo& info, const Snapshot& run) {
+    QStringList parts{info.recorded ? "What the log recorded" : info.mode == Mode::Live ? "Live run" : "Simulated run"};
+    if (!info.recorded && (run.calendar || run.range)) {
+        parts << qs(periodText(run));
+    }
     if (info.number > 0) {
         parts << QStringLiteral("run %1 of its session").arg(info.number);
     }
-    if (info.startedAt > 0) {
-        parts << QDateTime::fromMSecsSinceEpoch(info.startedAt).toString("yyyy-MM-dd HH:mm t");
+    if (info.startedAt > 0 && info.mode != Mode::Live) {
+        parts << "made " + QDateTime::fromMSecsSinceEpoch(info.startedAt).toString("yyyy-MM-dd HH:mm t");
     }
     if (info.progress != RunProgress::Finished) {
         parts << qs(nameOf(info.progress));
@@ -92,8 +102,15 @@ void addUtilization(Document& document, const Snapshot& run) {
     document.blocks.emplace_back(block::Heading{"Utilization"});
     addParagraph(document, shares.isEmpty()
                                ? QString("Nothing was allocated.")
-                               : "From the first arrival to the last finish, tasks held " + shares.join(", ") + '.');
+                               : QStringLiteral("%1, %2 held %3%4.")
+                                     .arg(run.range ? "In this period" : "From the first arrival to the last finish",
+                                          qs(taskNounOf(run).many), shares.join(", "),
+                                          sizeIsGuessed(run.inputs) ? " of the machine as it is guessed" : ""));
     addCharts(document, {utilizationChart(run)});
+    if (isRecorded(run.inputs)) {
+        addCharts(document, {queueChart(run)});
+        return;
+    }
     addCharts(document, {queueChart(run), progressChart(run)});
     if (run.endpoints.size() > 1) {
         addCharts(document, {endpointLoadChart(run)});
@@ -117,9 +134,12 @@ void addTimes(Document& document, const Snapshot& run) {
     if (!run.totals.wait || !run.totals.jct) {
         return;
     }
+    const Noun& task = taskNounOf(run);
+    const QString heading = isClusterLog(run.inputs.scenario()) || isRecorded(run.inputs)
+                                ? qs(task.manyTitle) + " that ran to an end"
+                                : "Completed " + qs(task.many);
     Table spreads{
-        .columns = {
-            {"Completed tasks", false}, {"Mean"}, {"Median"}, {"95th percentile"}, {"99th percentile"}, {"Longest"}}};
+        .columns = {{heading, false}, {"Mean"}, {"Median"}, {"95th percentile"}, {"99th percentile"}, {"Longest"}}};
     for (const auto& [name, spread] : {std::pair{"Wait, from arrival to start", *run.totals.wait},
                                        {"JCT, from arrival to finish", *run.totals.jct}}) {
         spreads.rows.push_back({{name}});
@@ -130,6 +150,9 @@ void addTimes(Document& document, const Snapshot& run) {
     document.blocks.emplace_back(block::Heading{"Waits and completion times"});
     addTable(document, std::move(spreads));
     addCharts(document, {completionTimesChart(run)});
+}
+
+void addBreakdowns(Document& document, const Snapshot& run) {
     for (const Dimension dimension : {Dimension::Function, Dimension::Partition, Dimension::Width}) {
         std::vector<Slice> slices = breakdown(run, dimension);
         if (dimension != Dimension::Width) {
@@ -179,11 +202,73 @@ void addFailures(Document& document, const Snapshot& run) {
     Table outages{.columns = {{"Outage of", false}, {"From"}, {"Until"}, {"Lasting"}}};
     for (const OutageRecord& outage : run.outages) {
         outages.rows.push_back({{qs(run.inputs.catalog()[outage.endpoint].name)},
-                                {formatClock(toSeconds(outage.from))},
-                                {outage.to == never ? QString("the end") : formatClock(toSeconds(outage.to))},
+                                {clockText(run, outage.from)},
+                                {outage.to == never ? QString("the end") : clockText(run, outage.to)},
                                 {secondsText(toSeconds(std::min(outage.to, run.now) - outage.from))}});
     }
     addTable(document, std::move(outages));
+}
+
+void addTimeline(Document& document, const SnapshotPtr& run) {
+    if (!run->attempts.empty()) {
+        document.blocks.emplace_back(block::Heading{"Timeline"});
+        document.blocks.emplace_back(block::Figures{{timelineFigure(run, {Document::width, 440})}});
+    }
+}
+
+void addRecordedRun(Document& document, const SnapshotPtr& whole, const QString& notes) {
+    const SnapshotPtr run = usagePeriod(whole);
+    addRecordedSummary(document, *run);
+    addNotes(document, notes);
+    addUsage(document, *run);
+    addEndings(document, *run);
+    addTimes(document, *run);
+    addIdleTime(document, *run);
+    addUtilization(document, *run);
+    addTimeline(document, run);
+    addInputs(document, *run, {});
+}
+
+void addScheduledRun(Document& document, const RunResult& run, const QString& notes) {
+    const Snapshot& snapshot = *run.snapshot;
+    const RunInfo& info = run.info;
+    constexpr auto lead = block::Paragraph::Weight::Lead;
+    if (const auto distance = distanceFromRecording(snapshot)) {
+        addParagraph(document, distanceSentence(qs(info.strategy), *distance), lead);
+    }
+    addParagraph(document, conclusionOf(run), lead);
+    if (snapshot.range) {
+        addParagraph(document,
+                     QStringLiteral("The figures are of the %1 that waited or ran at some time in this period.")
+                         .arg(qs(taskNounOf(snapshot).many)));
+    }
+    addParagraph(document, etaVerdict(snapshot.totals));
+    document.blocks.emplace_back(tilesOf(snapshot.totals));
+    addReplayLimits(document, run);
+    addNotes(document, notes);
+
+    const bool switched = !snapshot.strategy.empty() && snapshot.strategy != info.strategy;
+    addInputs(document, snapshot,
+              {{"Strategy", qs(info.strategy) + (switched ? ", later " + qs(snapshot.strategy) : QString())},
+               {"Seed", QString::number(info.seed)}});
+    addUtilization(document, snapshot);
+    addPolicy(document, snapshot);
+    const bool cluster = isClusterLog(snapshot.inputs.scenario());
+    const bool shared = cluster || snapshot.inputs.catalog().users().size() > 1;
+    const SnapshotPtr period = usagePeriod(run.snapshot);
+    if (shared) {
+        addUsage(document, *period);
+    }
+    addTimes(document, snapshot);
+    if (!cluster) {
+        addBreakdowns(document, snapshot);
+    }
+    if (shared) {
+        addIdleTime(document, *period);
+    }
+    addEtaAccuracy(document, snapshot);
+    addTimeline(document, run.snapshot);
+    addFailures(document, snapshot);
 }
 
 } // namespace
@@ -193,34 +278,17 @@ Document runReport(const RunResult& run, const ReportOptions& options) {
     const RunInfo& info = run.info;
     const QString scenario = qs(snapshot.inputs.scenario().name);
     const QString name = qs(info.name.empty() ? info.strategy : info.name);
-    Document document{.title = options.title, .subtitle = subtitleOf(info)};
+    Document document{.title = options.title, .subtitle = subtitleOf(info, snapshot)};
     if (document.title.isEmpty()) {
-        document.title = (scenario.isEmpty() ? counted(snapshot.totals.tasks.total, "task") : scenario) + ": " + name;
+        const QString tasks = counted(snapshot.totals.tasks.total, qs(taskNounOf(snapshot).one));
+        document.title = (scenario.isEmpty() ? tasks : scenario) + ": " + name;
     }
-
-    constexpr auto lead = block::Paragraph::Weight::Lead;
-    if (const auto distance = info.recorded ? std::nullopt : distanceFromRecording(snapshot)) {
-        addParagraph(document, distanceSentence(qs(info.strategy), *distance), lead);
+    const QString notes = options.notes.isEmpty() ? qs(info.notes) : options.notes;
+    if (info.recorded) {
+        addRecordedRun(document, run.snapshot, notes);
+    } else {
+        addScheduledRun(document, run, notes);
     }
-    addParagraph(document, conclusionOf(run), lead);
-    addParagraph(document, etaVerdict(snapshot.totals));
-    document.blocks.emplace_back(tilesOf(snapshot.totals));
-    addIgnored(document, info);
-    addNotes(document, options.notes.isEmpty() ? qs(info.notes) : options.notes);
-
-    const bool switched = !snapshot.strategy.empty() && snapshot.strategy != info.strategy;
-    addInputs(document, snapshot,
-              {{"Strategy", qs(info.strategy) + (switched ? ", later " + qs(snapshot.strategy) : QString())},
-               {"Seed", QString::number(info.seed)}});
-    addUtilization(document, snapshot);
-    addPolicy(document, snapshot);
-    addTimes(document, snapshot);
-    addEtaAccuracy(document, snapshot);
-    if (!snapshot.attempts.empty()) {
-        document.blocks.emplace_back(block::Heading{"Timeline"});
-        document.blocks.emplace_back(block::Figures{{timelineFigure(run.snapshot, {Document::width, 440})}});
-    }
-    addFailures(document, snapshot);
     addReproduction(document, {&info}, options.session);
     return document;
 }

@@ -13,6 +13,8 @@ std::span<const PageRow> pageTable() {
         {PageId::Tasks, "Tasks", "tasks", "Where is my task?", WithoutRun::Hint, makeTasksPage},
         {PageId::Endpoints, "Endpoints", "endpoints", "Which endpoints are alive, busy or idle, and why?",
          WithoutRun::Hint, makeEndpointsPage},
+        {PageId::Usage, "Usage", "usage", "Who used the machine, who waited, and what stood idle?", WithoutRun::Hint,
+         makeUsagePage},
         {PageId::Eta, "ETA", "eta", "Can I trust the predictions?", WithoutRun::Hint, makeEtaPage},
         {PageId::Compare, "Compare", "compare", "Which strategy is better here?", WithoutRun::Itself, makeComparePage},
         {PageId::Policy, "Policy", "policy", "What is this policy doing?", WithoutRun::Hidden, makePolicyPage},
