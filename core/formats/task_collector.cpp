@@ -11,7 +11,8 @@ namespace signalbox::formats {
 
 TaskCollector::TaskCollector(const Reading& reading, Origin origin)
     : file_(reading.input.name()), loadNotes_(reading.notes), target_(reading.options.target),
-      firstId_(target_ != nullptr ? target_->taskCount : 0), origin_(target_ != nullptr ? Origin::Written : origin) {}
+      firstId_(target_ != nullptr ? target_->taskCount : 0), origin_(target_ != nullptr ? Origin::Written : origin),
+      clock_(reading.options.settings) {}
 
 std::optional<Time> TaskCollector::time(Table& table, Column column, double unitSeconds) {
     const std::optional<Instant> instant = table.instant(column, unitSeconds);
@@ -22,7 +23,25 @@ std::optional<Time> TaskCollector::time(Table& table, Column column, double unit
         }
         dated_ = instant->dated;
     }
-    return instant ? std::optional(Time(instant->time)) : std::nullopt;
+    if (!instant) {
+        return std::nullopt;
+    }
+    return instant->dated ? clock_.timeOf({instant->time, instant->zoned}) : Time(instant->time);
+}
+
+std::optional<Time> TaskCollector::date(std::string_view text) {
+    const std::optional<Date> date = parseZonedDate(text);
+    if (!date) {
+        return std::nullopt;
+    }
+    dated_ = true;
+    return clock_.timeOf(*date);
+}
+
+void TaskCollector::settle(JobTimes& times, std::size_t line) {
+    if (!clock_.settle(times)) {
+        note(line, "had a time in the hour that the clocks repeated, which was placed by the order of the rows");
+    }
 }
 
 void TaskCollector::expect(std::size_t count, std::size_t line) {
@@ -52,7 +71,8 @@ void TaskCollector::add(TaskRow row, std::string_view name, std::size_t line, Re
         }
         name = !renamed.empty() ? renamed : name == number ? "" : name;
     }
-    if (recording.start != never || recording.state != RecordedState::Unknown || !tasks_->recordings.empty()) {
+    if (!tasks_->recordings.empty() || recording.start != never || recording.state != RecordedState::Unknown ||
+        row.truth.withdrawn) {
         if (tasks_->recordings.empty()) {
             tasks_->recordings.reserve(lines_.capacity());
             preferLargePages(tasks_->recordings);
@@ -206,15 +226,23 @@ void TaskCollector::refuseCycle(std::span<const TaskId> cycle) const {
                      "Remove one of these from `after`.", {file_, lines_[cycle.front().index()]});
 }
 
-/// A task without an arrival of its own has time 0, and keeps it.
-void TaskCollector::shiftToFirstArrival() {
+/// Gives the tasks their origin, and counts their times from the first arrival if they are dates or the reader asked
+/// for that. A task without an arrival of its own has time 0, and keeps it.
+void TaskCollector::placeOnCalendar() {
+    // No trace waits thirty years for its first task, so later plain times count from 1970.
+    const Time year2000 = timeAt(946'684'800);
+    const bool dated = dated_.value_or(false);
+    const bool shifts = dated || startsAtFirstArrival_;
+    if (tasks_->size() == 0 || (!shifts && tasks_->rows().front().arrival < year2000)) {
+        return;
+    }
     Time first = never;
     for (const TaskRow& row : tasks_->rows()) {
-        first = row.arrival == Time() && !startsAtFirstArrival_ ? first : std::min(first, row.arrival);
+        first = row.arrival == Time() && dated && !startsAtFirstArrival_ ? first : std::min(first, row.arrival);
     }
-    const Duration shift = first == never ? Duration{} : first.time_since_epoch();
-    if (first != never && (dated_.value_or(false) || sinceEpoch_)) {
-        tasks_->origin = CalendarOrigin{.since1970 = shift, .zoneless = dated_.value_or(false)};
+    const Duration shift = first == never || !shifts ? Duration{} : first.time_since_epoch();
+    if (first != never && (dated || sinceEpoch_ || first >= year2000)) {
+        tasks_->origin = clock_.originAt(shift);
     }
     for (const TaskId task : tasks_->rows().ids()) {
         Time& arrival = tasks_->row(task).arrival;
@@ -251,9 +279,7 @@ std::shared_ptr<Workload> TaskCollector::finish() {
     if (!dependents_.empty()) {
         dependencyOrder(*tasks_, firstId_, [this](std::span<const TaskId> cycle) { refuseCycle(cycle); });
     }
-    if (startsAtFirstArrival_ || dated_.value_or(false)) {
-        shiftToFirstArrival();
-    }
+    placeOnCalendar();
     report();
     return tasks_;
 }
@@ -269,6 +295,12 @@ std::shared_ptr<Workload> TaskCollector::finishAndLink(std::span<const FunctionE
 
 TaskRow recordedRow(Time arrival, Duration duration) {
     return {.arrival = arrival, .truth = {.duration = duration, .recorded = true}};
+}
+
+TaskRow withdrawnRow(Time arrival, std::optional<Time> left) {
+    arrival = std::min(arrival, left.value_or(never));
+    return {.arrival = arrival,
+            .truth = {.duration = left.value_or(arrival) - arrival, .recorded = true, .withdrawn = true}};
 }
 
 std::optional<std::uint32_t> wholeNumberIn(Table& table, Column column, std::size_t most) {

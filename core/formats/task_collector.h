@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/log_clock.h"
 #include "core/formats/reading.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -27,6 +28,11 @@ public:
     }
     /// None for an empty cell. Throws RowError if the trace mixes dates with plain times.
     std::optional<Time> time(Table& table, Column column, double unitSeconds = 1);
+    /// None unless the text is a date.
+    std::optional<Time> date(std::string_view text);
+    /// LogClock::settle(), for the times of a row that time() or date() gave.
+    void settle(JobTimes& times, std::size_t line);
+    [[nodiscard]] const LogClock& clock() const { return clock_; }
     /// Makes the first arrival time 0, as happens anyway in a trace with dates.
     void startAtFirstArrival() { startsAtFirstArrival_ = true; }
     /// The same, for a trace whose plain times are seconds since 1970.
@@ -37,6 +43,9 @@ public:
     void add(TaskRow row, std::string_view name, std::size_t line, Recording recording = {});
     /// The task that is added next waits for these, which may come later in the file. `detail` is that task's.
     void addAfter(std::shared_ptr<TaskDetail> detail, std::vector<std::string> names);
+
+    /// Those that were added, for what only later rows can tell. Their times are still the file's own.
+    Workload& tasks() { return *tasks_; }
 
     /// `reason` is a clause that is the same for all such rows; `message` may say more of this one.
     void skip(std::size_t line, std::string_view reason, std::string message = {});
@@ -90,7 +99,7 @@ private:
     TaskId& slotOf(std::string_view name);
     void resolveAfter();
     [[noreturn]] void refuseCycle(std::span<const TaskId> cycle) const;
-    void shiftToFirstArrival();
+    void placeOnCalendar();
     void report() const;
 
     std::string file_;
@@ -98,6 +107,7 @@ private:
     const SubmissionTarget* target_;
     std::size_t firstId_;
     Origin origin_;
+    LogClock clock_;
     std::shared_ptr<Workload> tasks_ = std::make_shared<Workload>();
     Recent<FunctionId> recentFunctions_;
     Recent<UserId> recentUsers_;
@@ -119,6 +129,13 @@ private:
 
 /// A job of a log, which holds its resources for this long and completes.
 TaskRow recordedRow(Time arrival, Duration duration);
+/// A job of a log that never started. If the log does not say when it left the queue, it leaves as it arrives.
+TaskRow withdrawnRow(Time arrival, std::optional<Time> left);
+
+/// Of a job that ran so long. It has no times if the log does not say when it started.
+inline Recording recordingOf(std::optional<Time> start, Duration duration, RecordedState state) {
+    return {.start = start.value_or(never), .finish = start ? *start + duration : never, .state = state};
+}
 
 /// The amount in this column, times `scale`. Throws RowError if it is past the limit.
 inline std::optional<double> processorsIn(Table& table, Column column, double scale = 1) {

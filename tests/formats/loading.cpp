@@ -1,5 +1,7 @@
 #include "tests/formats/loading.h"
 
+#include "core/model/quantities.h"
+
 #include <fmt/ranges.h>
 #include <zlib.h>
 
@@ -12,6 +14,30 @@ LoadedScenario loadText(std::string_view text, std::vector<std::string> override
 
 QString tableOf(const LoadedScenario& loaded) {
     return QString::fromStdString(taskTableCsv(*loaded.scenario.workload));
+}
+
+QString outcomesOf(const LoadedScenario& loaded) {
+    const Workload& tasks = *loaded.scenario.workload;
+    std::string text;
+    for (const TaskId id : tasks.recordings.ids()) {
+        const Recording& recording = tasks.recordings[id];
+        const TaskTruth& truth = tasks.rows()[id].truth;
+        text += fmt::format("{} {} {} {} {}{}\n", tasks.name(id),
+                            recording.state == RecordedState::Unknown ? "-" : nameOf(recording.state),
+                            recording.exitCode ? std::to_string(*recording.exitCode) : "-",
+                            recording.cpuTime == forever ? "-" : fmt::format("{}", toSeconds(recording.cpuTime)),
+                            recording.memoryUsed ? formatBytes(*recording.memoryUsed) : "-",
+                            truth.withdrawn ? fmt::format(" withdrawn {}", toSeconds(truth.duration)) : "");
+    }
+    return QString::fromStdString(text);
+}
+
+QString originOf(const LoadedScenario& loaded) {
+    const std::optional<CalendarOrigin>& origin = loaded.scenario.workload->origin;
+    return origin ? QString::fromStdString(fmt::format("{} {}", toSeconds(origin->since1970),
+                                                       origin->zoneless ? "zoneless" : origin->zone))
+                        .trimmed()
+                  : "none";
 }
 
 QString warningsOf(const LoadedScenario& loaded) {

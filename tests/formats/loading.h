@@ -15,6 +15,11 @@ LoadedScenario loadText(std::string_view text, std::vector<std::string> override
 
 /// The tasks as a task table, which is short enough to compare whole.
 QString tableOf(const LoadedScenario& loaded);
+/// What the log says became of each task, a line each: its name, state, exit code, CPU seconds and memory, with '-' for
+/// what it does not say. A task that never started has "withdrawn" and the seconds that it stays.
+QString outcomesOf(const LoadedScenario& loaded);
+/// The seconds from 1970 to time 0, and then the zone or "zoneless".
+QString originOf(const LoadedScenario& loaded);
 QString warningsOf(const LoadedScenario& loaded);
 
 /// The message of the InputError that `action` throws, or "(accepted)".

@@ -49,7 +49,7 @@ private Q_SLOTS:
                      "13|cut|ben|2024-01-01T00:0");
         QCOMPARE(tableOf(loaded), "id,function,user,arrival,duration,cpus,memory,gpus,nodes,partition,time_limit,"
                                   "recorded_start,recorded_finish,recorded_host,recorded\n"
-                                  "10,a|b,ana,0,86400,8,2GiB,,2,gpu,,60,86460,g08,true\n"
+                                  "10,a|b,ana,0,86400,8,2GiB,,2,gpu,,60,86460,g[08-09],true\n"
                                   "11_3,\"two\nlines\",ben,120,5,2,2000MiB,,1,cpu,600,120,125,c1,true\n"
                                   "11_3#2,again,ben,240,0,2,3GiB,3,1,cpu,,240,240,c1,true\n");
         QCOMPARE(loaded.notes.skipped, 3);
@@ -58,7 +58,7 @@ private Q_SLOTS:
                                   "2020-01-01T00:01:09|00:01:00|"
                                   "0:0|COMPLETED|1|4|4|500Mc|||01:00:00|n1|x|y\n"))
                      .section('\n', 1),
-                 "7,x|y,u,0,60,4,2000MiB,1,p,3600,9,69,n1,true\n");
+                 "7,x|y,u,0,60,4,2000MiB,1,p,3600,9,69,n1,true,a,q\n");
         QCOMPARE(tableOf(loadText("JobIDRaw;Submit;ElapsedRaw;TimelimitRaw;AllocCPUS\n5;1700000000;30;2;4\n")),
                  "id,function,arrival,duration,cpus,time_limit,recorded\n5,job,0,30,4,120,true\n");
         QCOMPARE(
@@ -66,7 +66,6 @@ private Q_SLOTS:
             "5,job,0,30,1,true\n");
         VERIFY_REFUSED(loadText("JobID|Submit|Elapsed\n5|45352.25|00:30\n"), "is not a date");
         VERIFY_REFUSED(loadText("Submit|CPUTimeRAW|State\n2024-01-01T00:00:00|5|FAILED\n"), "has no run times");
-        VERIFY_REFUSED(loadText("JobID    Elapsed\n------ --------\n1 00:00:01\n"), "--parsable2");
     }
 
     void aLogRunsOnAClusterWithoutItsPartitions() {
@@ -176,7 +175,7 @@ private Q_SLOTS:
                 {"start_time": "2017-10-07 01:01:00", "end_time": "2017-10-07 01:01:05", "detail": []},
                 {"start_time": "None", "end_time": null, "detail": []}]},
             {"jobid": "k", "submitted_time": "2017-10-07 01:00:00", "attempts": []}])");
-        QCOMPARE(tableOf(philly).section('\n', 1), "j,v,u,0,15,0,3,10,25,m1,true\n");
+        QCOMPARE(tableOf(philly).section('\n', 1), "j,v,u,0,15,0,3,10,25,\"m1,m2\",true\n");
         QCOMPARE(philly.notes.skipped, 1);
         QCOMPARE(
             tableOf(loadText(

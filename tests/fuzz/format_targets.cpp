@@ -43,11 +43,22 @@ const std::vector<std::vector<std::string>>& formatSeeds() {
         {"commands", "A=1 python3 -u a.py \\\n -v\n# note\ncd x && ./b | wc\n"},
         {"swf", "; MaxProcs: 8\n1 0 5 50 4 1.5 -1 8 40 64 1 7 1 3 -1 -1 -1 -1\n2 9 -1 5 2 -1 -1 -1 -1 -1 0 7 1 -1 -1 "
                 "-1 1 -1\n"},
-        {"sacct", "JobID|JobName|Submit|Start|Elapsed|State|Comment|NNodes|ReqMem|AllocTRES|Timelimit|NodeList|ReqGRES|"
-                  "SubmitLine\n"
-                  "1_2|a|b|2024-01-01T00:00:00|2024-01-01T00:02:00|1-00:00:00|CANCELLED by "
-                  "7|c|2|1Gn|cpu=2,gres/gpu=1|10:00|g[8-9]|gpu:2|x\ny\n"
-                  "1.0|s|2024-01-01T00:00:00|Unknown|00:01|FAILED||0.00K|2147486648Mn|||||\n"},
+        {"sacct",
+         "JobID|JobName|Submit|Start|Elapsed|State|Comment|NNodes|ReqMem|AllocTRES|Timelimit|NodeList|ReqGRES|"
+         "SubmitLine\n"
+         "1_2|a|b|2024-01-01T00:00:00|2024-01-01T00:02:00|1-00:00:00|CANCELLED by "
+         "7|c|2|1Gn|cpu=2,gres/gpu=1|10:00|g[8-9]|gpu:2|x\ny\n"
+         "1.0|s|2024-01-01T00:00:00|Unknown|00:01|FAILED||0.00K|2147486648Mn|||||\n",
+         "JobID,Submit,Elapsed,State,ReqTRES,AllocTRES,NodeList,JobName\n"
+         "1,1700000000,01:00,REQUEUED,cpu=1,node=1,cpu=8,node=1,n[1,3],m1,a,b\n",
+         "JobID|#Submit|#Elapsed|#MaxRSS\n1|#1700000000|#01:00|#\n1.0|#1700000000|#01:00|#9K\n",
+         "JobID User     Submit Elapsed  AllocTRES\n----- ---- ---------- ------- ----------\n"
+         "1234+  ann 1700000000 1-00:00:00 cpu=1,mem+\n",
+         R"({"jobs": [{"job_id": 1, "time": {"submission": 1700000000, "start": 1700000001, "elapsed": 5, "limit":)"
+         R"( {"set": true, "number": 9}}, "tres": {"allocated": [{"type": "cpu", "count": 2}]}}]})"},
+        {"squeue",
+         R"({"jobs": [{"job_id": 1, "job_state": ["RUNNING"], "submit_time": 1700000000, "start_time":)"
+         R"( 1700000001}, {"job_id": 2, "job_state": "PENDING", "submit_time": 1700000005, "time_limit": 9}]})"},
         {"joblog", "Seq\tHost\tStarttime\tJobRuntime\tCommand\n2\t:\t17.5\t  1.25\techo 'a\tb'\n1\tn\t16\t2\tls\n"},
         {"nextflow", "task_id\tname\tstatus\tsubmit\tduration\trealtime\tpeak_rss\n1\ta (x)\tFAILED\t2022-05-14 "
                      "19:45:25.163\t1m 5s\t20ms\t1.5 MB\n"},

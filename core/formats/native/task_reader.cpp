@@ -91,15 +91,21 @@ private:
 
     void readRow() {
         using enum TaskField;
-        const std::optional<Time> arrival = moment(Arrival);
-        TaskRow row{.arrival = arrival.value_or(Time())};
+        JobTimes times{.submit = moment(Arrival), .elapsed = duration(Duration)};
+        if (hasRecording_) {
+            times.start = moment(RecordedStart);
+            times.end = moment(RecordedFinish);
+        }
+        if (collector_.clock().hasZone()) {
+            collector_.settle(times, table_.line());
+        }
+        TaskRow row{.arrival = times.submit.value_or(Time()), .truth = {.duration = times.elapsed.value_or(forever)}};
         if (hasRequest_) {
             row.cpus = processors<signalbox::Cpus>(Cpus);
             row.memory = bytes(Memory).value_or(Bytes(TaskRow::unset));
             row.gpus = processors<signalbox::Gpus>(Gpus);
             row.timeLimit = limit(TimeLimit);
         }
-        row.truth.duration = duration(Duration).value_or(forever);
         if (hasRareFields_) {
             readRareFields(row);
         }
@@ -113,7 +119,7 @@ private:
         if (!text(Iterations).empty()) {
             readIterations(row, detail.get());
         }
-        Recording recording = hasRecording_ ? readRecording(row, arrival.has_value()) : Recording();
+        Recording recording = hasRecording_ ? readRecording(row, times) : Recording();
         if (detail) {
             collector_.addAfter(detail, locateErrors(table_.here(), [&] { return listInCell(text(After)); }));
             row.detail = std::move(detail);
@@ -146,9 +152,8 @@ private:
         }
     }
 
-    Recording readRecording(TaskRow& row, bool hasArrival) {
-        Recording recording{moment(TaskField::RecordedStart).value_or(never),
-                            moment(TaskField::RecordedFinish).value_or(never),
+    Recording readRecording(TaskRow& row, const JobTimes& times) {
+        Recording recording{times.start.value_or(never), times.end.value_or(never),
                             std::string(text(TaskField::RecordedHost))};
         Duration& duration = row.truth.duration;
         if (recording.start == never && recording.finish != never && duration != forever) {
@@ -168,7 +173,7 @@ private:
         if (started && recording.finish == never) {
             recording.finish = after(recording.start, duration);
         }
-        if (started && !hasArrival) {
+        if (started && !times.submit) {
             row.arrival = recording.start;
         }
         row.truth.recorded = flag(TaskField::Recorded).value_or(started);

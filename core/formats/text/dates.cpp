@@ -14,8 +14,8 @@ namespace {
 
 /// What a date means without its time of day: midnight in its zone, as the time since 1970.
 struct Midnight {
-    std::optional<Duration> dayFirst;
-    std::optional<Duration> monthFirst;
+    std::optional<Date> dayFirst;
+    std::optional<Date> monthFirst;
     bool needsOrder = false;
 };
 
@@ -37,7 +37,7 @@ QString withPlainSpelling(QString day) {
     return day;
 }
 
-std::optional<Duration> parseMidnight(const std::string& day, const char* numericFormat) {
+std::optional<Date> parseMidnight(const std::string& day, const char* numericFormat, bool namesUtc) {
     // The last is that of `date`, which puts the year after the zone.
     for (const std::string format : {"%Y-%m-%d", numericFormat, "%Y%b%d", "%d%b%Y", "%b%d-%Y", "%b%d %Ez %Y"}) {
         for (const char* zone : {"", " %Ez"}) {
@@ -46,7 +46,8 @@ std::optional<Duration> parseMidnight(const std::string& day, const char* numeri
                 // A day's length either way is for the zone.
                 const absl::CivilDay civil = absl::ToCivilDay(time, absl::UTCTimeZone());
                 if (civil >= absl::CivilDay(1899, 12, 31) && civil <= absl::CivilDay(2900, 12, 31)) {
-                    return std::chrono::seconds(absl::ToUnixSeconds(time));
+                    return Date{std::chrono::seconds(absl::ToUnixSeconds(time)),
+                                namesUtc || (format + zone).contains("%Ez")};
                 }
             }
         }
@@ -67,11 +68,13 @@ Midnight midnightOf(const std::string& day) {
     }
     static const QRegularExpression weekday("^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[, ]*");
     static const QRegularExpression eitherOrder(R"(^\d\d?[-/ ]+\d\d?[-/.])"); // With dots, the day is always first.
+    static const QRegularExpression utc("(?<![a-z])(z|utc|gmt)(?![a-z])");
     const QString spelled = QString::fromStdString(lower(day)).remove(weekday);
     const std::string plain = withPlainSpelling(spelled).toStdString();
     const bool needsOrder = spelled.contains(eitherOrder);
-    const std::optional<Duration> dayFirst = parseMidnight(plain, "%d- %m- %Y");
-    return cache[day] = {dayFirst, needsOrder ? parseMidnight(plain, "%m- %d- %Y") : dayFirst, needsOrder};
+    const bool namesUtc = spelled.contains(utc);
+    const std::optional<Date> dayFirst = parseMidnight(plain, "%d- %m- %Y", namesUtc);
+    return cache[day] = {dayFirst, needsOrder ? parseMidnight(plain, "%m- %d- %Y", namesUtc) : dayFirst, needsOrder};
 }
 
 /// Removes "15:04", "15:04:05.25" or "3:04 PM" from the front of the text.
@@ -151,10 +154,15 @@ std::pair<Midnight, std::optional<Duration>> readDate(std::string_view text) {
 
 } // namespace
 
-std::optional<Duration> parseDate(std::string_view text, DateOrder order) {
+std::optional<Date> parseZonedDate(std::string_view text, DateOrder order) {
     const auto [day, timeOfDay] = readDate(text);
-    const std::optional<Duration> midnight = order == DateOrder::DayFirst ? day.dayFirst : day.monthFirst;
-    return midnight && timeOfDay ? std::optional(*midnight + *timeOfDay) : std::nullopt;
+    const std::optional<Date> midnight = order == DateOrder::DayFirst ? day.dayFirst : day.monthFirst;
+    return midnight && timeOfDay ? std::optional(Date{midnight->since1970 + *timeOfDay, midnight->zoned})
+                                 : std::nullopt;
+}
+
+std::optional<Duration> parseDate(std::string_view text, DateOrder order) {
+    return parseZonedDate(text, order).transform([](const Date& date) { return date.since1970; });
 }
 
 bool needsDateOrder(std::string_view text) {

@@ -36,7 +36,7 @@ struct Sample {
     Dialect dialect;
     std::vector<SampledRow> rows;
 
-    Sample(const Source& source, Dialect how) : dialect(how) {
+    Sample(const Source& source, const Dialect& how) : dialect(how) {
         Records records(source, how);
         records.lines().silence();
         for (std::size_t content = 0; content < sampledRows && rows.size() < 10 * sampledRows && records.next();) {

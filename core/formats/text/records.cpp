@@ -23,7 +23,7 @@ bool Records::next() {
     line_ = lines_.number();
     unclosedQuote_ = false;
     padded_.clear();
-    if (dialect_.separator == ' ' || (quoted_ && raw_.contains('"'))) {
+    if ((dialect_.separator == ' ' && dialect_.longSeparator.empty()) || (quoted_ && raw_.contains('"'))) {
         splitQuoted();
     } else {
         splitPlain();
@@ -49,6 +49,13 @@ void Records::takeLine() {
 
 void Records::splitPlain() {
     cells_.clear();
+    if (const std::string& mark = dialect_.longSeparator; !mark.empty()) {
+        for (std::size_t from = 0, end = 0; from <= raw_.size(); from = end + mark.size()) {
+            end = std::min(raw_.find(mark, from), raw_.size());
+            cells_.push_back(trim(raw_.substr(from, end - from)));
+        }
+        return;
+    }
     const char separator = dialect_.separator;
     const char* begin = raw_.begin();
     for (const char* at = begin; at != raw_.end(); ++at) {

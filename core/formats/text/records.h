@@ -12,13 +12,14 @@ struct Dialect {
     /// ' ' stands for any run of blanks, and '\n' for a table of one column.
     char separator = ',';
     bool quoting = true;
+    std::string longSeparator; ///< One of several characters, in place of `separator`. Nothing is quoted then.
 };
 
 /// Cuts a text into records of trimmed cells, which point into the source wherever they can.
 class Records {
 public:
     Records(const Source& source, Dialect dialect)
-        : lines_(source), dialect_(dialect), quoted_(dialect.quoting && source.hasQuotes()) {}
+        : lines_(source), dialect_(std::move(dialect)), quoted_(dialect_.quoting && source.hasQuotes()) {}
 
     /// False at the end. A blank line is a record of one empty cell.
     bool next();
@@ -37,7 +38,7 @@ public:
     [[nodiscard]] bool unclosedQuote() const { return unclosedQuote_; }
     [[nodiscard]] Lines& lines() { return lines_; }
     [[nodiscard]] const Source& source() const { return lines_.source(); }
-    [[nodiscard]] Dialect dialect() const { return dialect_; }
+    [[nodiscard]] const Dialect& dialect() const { return dialect_; }
 
 private:
     void splitPlain();

@@ -45,6 +45,14 @@ posix::Fd openInput(const Location& where) {
     return file;
 }
 
+posix::Fd openStandardInput() {
+    posix::Fd file(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
+    if (!file) {
+        throw InputError("standard input is closed", "Pipe the text into the command, or name a file.");
+    }
+    return file;
+}
+
 void refuseIfFailed(gzFile file, const Location& where) {
     int status = Z_OK;
     if (gzerror(file, &status); status == Z_ERRNO) {
@@ -63,8 +71,9 @@ double shareOf(std::size_t part, std::size_t whole) {
 } // namespace
 
 Source Source::fromFile(const std::filesystem::path& path, LoadProgress progress) {
-    Source source(path.string(), std::move(progress));
-    source.read(openInput(source.at()), std::string::npos);
+    const bool piped = path == "-";
+    Source source(piped ? "standard input" : path.string(), std::move(progress));
+    source.read(piped ? openStandardInput() : openInput(source.at()), std::string::npos);
     source.decode();
     return source;
 }

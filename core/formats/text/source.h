@@ -12,7 +12,7 @@ namespace signalbox::formats {
 /// The whole text of an input: decompressed, in UTF-8, with \n for every line end.
 class Source {
 public:
-    /// Throws InputError if the file cannot be read, is past a limit or is not text.
+    /// "-" is standard input. Throws InputError if the file cannot be read, is past a limit or is not text.
     static Source fromFile(const std::filesystem::path& path, LoadProgress progress = {});
     /// The whole lines within about the first `bytes` of text.
     static Source headOf(const std::filesystem::path& path, std::size_t bytes);

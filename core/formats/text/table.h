@@ -21,6 +21,7 @@ using Column = Id<struct ColumnTag>;
 struct Instant {
     Duration time{};
     bool dated = false;
+    bool zoned = false; ///< The date names its zone.
 };
 
 /// The one reader of rows and cells, under every tabular format.
@@ -92,6 +93,9 @@ public:
     /// The cell with its number's decimal comma and grouping undone. It lasts until the next call.
     std::string_view plain(Column column);
 
+    /// True for an empty cell or a word such as "N/A".
+    bool isAbsent(Column column);
+
     /// Lets this column's numbers settle what "1,234" means in the others.
     void markNumeric(Column column);
     void setDateOrder(DateOrder order);
@@ -123,7 +127,6 @@ private:
 
     void readUnitsRow();
     [[nodiscard]] bool holdsNoData() const;
-    bool isAbsent(Column column);
     bool usesDecimalComma(Column column);
     DateOrder dateOrderOf(Column column);
     [[noreturn]] void refuseValue(Column column, std::string_view kind, std::string remedy) const;

@@ -195,8 +195,8 @@ std::optional<Instant> Table::parseInstantCell(Column column, double unitSeconds
     const std::string_view cell = text(column);
     if (!cell.empty() && !quickNumber(cell)) {
         const bool ordered = needsDateOrder(cell);
-        if (const auto date = parseDate(cell, ordered ? dateOrderOf(column) : DateOrder::DayFirst)) {
-            return Instant{*date, true};
+        if (const auto date = parseZonedDate(cell, ordered ? dateOrderOf(column) : DateOrder::DayFirst)) {
+            return Instant{date->since1970, true, date->zoned};
         }
         if (ordered || std::ranges::count(cell, '-') > 1 || std::ranges::count(cell, '/') > 1) {
             refuse(column, "is not a date", "Write it as 2024-02-01 13:45:00, with a zone such as +01:00 if need be.");

@@ -1,7 +1,9 @@
 #include "core/formats/input_limits.h"
+#include "core/formats/recorded_states.h"
 #include "core/formats/task_collector.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/readers.h"
+#include "core/model/quantities.h"
 
 #include <fmt/format.h>
 
@@ -112,28 +114,39 @@ Contents readBatsimJobs(const Reading& reading) {
     const Column limit = table.find("requestedtime");
     const Column width = table.find("requestednumberofresources requestednumberofprocessors");
     const Column allocated = table.find("allocatedresources allocatedprocessors");
+    const Column state = table.find("finalstate");
+    const Column success = table.find("success");
     TaskCollector collector(reading);
     double resources = 0;
     collector.forEachRow(table, [&] {
-        if (table.text(running).empty() || table.text(running).starts_with("-1") ||
-            table.text(start).starts_with("-1")) {
+        const bool withdrawn =
+            table.text(running).empty() || table.text(running).starts_with("-1") || table.text(start).starts_with("-1");
+        if (withdrawn && !reading.options.wholeLog) {
             return collector.skip(table.line(), "the job never started");
         }
-        const Duration duration = required(table.duration(running), table, running);
-        TaskRow row = recordedRow(required(collector.time(table, submit), table, submit), duration);
+        const Time arrival = required(collector.time(table, submit), table, submit);
+        TaskRow row = withdrawn ? withdrawnRow(arrival, std::nullopt)
+                                : recordedRow(arrival, required(table.duration(running), table, running));
         row.cpus = Cpus::of(processorsIn(table, width).value_or(1));
         if (!table.text(limit).starts_with('-')) {
             const Duration given = table.duration(limit).value_or(Duration{});
             row.timeLimit = given > Duration{} ? given : row.timeLimit;
         }
-        const std::optional<Time> began = collector.time(table, start);
+        Recording recording = recordingOf(withdrawn ? std::nullopt : collector.time(table, start), row.truth.duration,
+                                          stateMeantBy(table.text(state)));
+        if (const std::optional<bool> succeeded = parseFlag(table.text(success)); succeeded && !state && !withdrawn) {
+            recording.state = *succeeded ? RecordedState::Completed : RecordedState::Failed;
+        }
         row.function = collector.function(profile ? table.text(profile) : "job");
-        resources = std::max({resources, highestResource(table.text(allocated)) + 1, allocated ? row.cpus.value() : 0});
-        collector.add(std::move(row), table.text(id), table.line(),
-                      began ? Recording{*began, *began + duration} : Recording());
+        resources = std::max(
+            {resources, highestResource(table.text(allocated)) + 1, allocated && !withdrawn ? row.cpus.value() : 0});
+        collector.add(std::move(row), table.text(id), table.line(), std::move(recording));
     });
-    return {.tasks = collector.finish(),
-            .endpoints = resources > 0 ? std::vector{poolOf(resources)} : std::vector<EndpointEntry>()};
+    Contents contents{.tasks = collector.finish()};
+    if (resources > 0) { // The platform may have had more than the jobs used.
+        contents.endpoints.emplace_back(poolOf(resources)).declared.cpusGiven = false;
+    }
+    return contents;
 }
 
 } // namespace signalbox::formats

@@ -1,4 +1,4 @@
-// Lists of commands, and GNU parallel's log of having run one.
+#include "core/formats/traces/commands.h"
 
 #include "core/formats/native/task_cells.h"
 #include "core/formats/task_collector.h"
@@ -11,19 +11,8 @@
 namespace signalbox::formats {
 namespace {
 
-void giveCommand(TaskRow& row, std::string_view command, TaskCollector& collector) {
-    row.function = collector.function(programOf(command));
-    row.command = makeCommand(std::string(command), command.contains('{'));
-}
-
 bool endsInContinuation(std::string_view line) {
     return (line.size() - (line.find_last_not_of('\\') + 1)) % 2 == 1;
-}
-
-/// Without the blanks at its end that the shell would pass over.
-std::string_view withoutFinalBlanks(std::string_view command) {
-    const std::string_view bare = command.substr(0, command.find_last_not_of(" \t\n") + 1);
-    return command.substr(0, bare.size() + (endsInContinuation(bare) ? 1 : 0));
 }
 
 /// True for a line that means nothing by itself, but only to the lines around it.
@@ -50,6 +39,16 @@ void warnOfScript(const Reading& reading, std::size_t line) {
 }
 
 } // namespace
+
+void giveCommand(TaskRow& row, std::string_view command, TaskCollector& collector) {
+    row.function = collector.function(programOf(command));
+    row.command = makeCommand(std::string(command), command.contains('{'));
+}
+
+std::string_view withoutFinalBlanks(std::string_view command) {
+    const std::string_view bare = command.substr(0, command.find_last_not_of(" \t\n") + 1);
+    return command.substr(0, bare.size() + (endsInContinuation(bare) ? 1 : 0));
+}
 
 bool isCommandList(Input& input, FileKind /*expected*/) {
     constexpr std::size_t sampledCommands = 100;
@@ -91,58 +90,6 @@ Contents readCommands(const Reading& reading) {
         warnOfScript(reading, scriptLine);
     }
     return contents;
-}
-
-Contents readJoblog(const Reading& reading) {
-    constexpr std::string_view columns = "starttime jobruntime";
-    reading.input.readAsWritten(true);
-    Table table = reading.input.table(columns);
-    if (TableLayout layout = *reading.input.layout(); layout.dialect.separator == '\t') {
-        // The command is last, and its quotes and tabs are the shell's.
-        layout.dialect.quoting = false;
-        table = Table(reading.input.source(), layout, [width = layout.headings.size()](Records& records) {
-            if (std::vector<std::string_view>& cells = records.cells(); cells.size() >= width) {
-                cells[width - 1] = withoutFinalBlanks({cells[width - 1].begin(), records.raw().end()});
-                cells.resize(width);
-            }
-        });
-    }
-    const Column number = table.find("seq");
-    const Column host = table.find("host");
-    const Column start = table.find("starttime");
-    const Column runtime = table.find("jobruntime");
-    const Column command = table.find("command");
-
-    struct Job {
-        double number;
-        std::string name;
-        std::size_t line;
-        TaskRow row;
-        Recording recording;
-    };
-    std::vector<Job> jobs;
-    TaskCollector collector(reading);
-    Time first = never;
-    collector.forEachRow(table, [&] {
-        const Time began = required(collector.time(table, start), table, start);
-        const Duration duration = required(table.duration(runtime), table, runtime);
-        Job job{table.number(number).value_or(0), std::string(table.text(number)), table.line(),
-                recordedRow({}, duration),
-                Recording{began, began + duration, std::string(table.text(host) == ":" ? "" : table.text(host))}};
-        std::string text(table.text(command));
-        std::ranges::replace(text, '\0', '\n'); // So the log writes a line break.
-        giveCommand(job.row, text, collector);
-        first = std::min(first, began);
-        jobs.push_back(std::move(job));
-    });
-    // The log is in order of completion, and has no submit times: all jobs were there from the start, in Seq's order.
-    std::ranges::stable_sort(jobs, {}, &Job::number);
-    for (Job& job : jobs) {
-        job.row.arrival = first;
-        collector.add(std::move(job.row), job.name, job.line, std::move(job.recording));
-    }
-    collector.startAtFirstArrival();
-    return {.tasks = collector.finish()};
 }
 
 } // namespace signalbox::formats

@@ -13,9 +13,13 @@ inline constexpr std::string_view sacctHeadings =
     "timelimitraw totalcpu maxrss nodelist nnodes ncpus reqmem";
 bool isSacct(Input& input, FileKind expected);
 Contents readSacct(const Reading& reading);
+bool isSqueue(Input& input, FileKind expected);
+Contents readSqueue(const Reading& reading);
 
 bool isCommandList(Input& input, FileKind expected);
 Contents readCommands(const Reading& reading);
+/// True for one without its header.
+bool isBareJoblog(Input& input, FileKind expected);
 Contents readJoblog(const Reading& reading);
 Contents readNextflow(const Reading& reading);
 bool isWfFormat(Input& input, FileKind expected);

@@ -1,96 +1,110 @@
-#include "core/formats/clusters/slurm.h"
-#include "core/formats/input_limits.h"
-#include "core/formats/task_collector.h"
-#include "core/formats/text/strings.h"
-#include "core/formats/traces/readers.h"
-#include "core/formats/traces/sacct_rows.h"
-#include "core/model/job_options.h"
-#include "core/model/quantities.h"
+#include "core/formats/traces/sacct.h"
+
+#include "core/formats/recorded_states.h"
+#include "core/formats/traces/sacct_fields.h"
+#include "core/formats/traces/sacct_requests.h"
+#include "core/formats/traces/sacct_usage.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
 
 namespace signalbox::formats {
 namespace {
 
-constexpr std::string_view exportRemedy = "Export with: sacct --allusers --parsable2 --starttime DATE "
-                                          "--format=JobID,User,Partition,Submit,Eligible,Start,End,Elapsed,State,"
-                                          "NNodes,NCPUS,AllocTRES,Timelimit,NodeList,JobName";
-
-/// The columns that Open XDMoD asks of sacct, which it stores without a header.
-constexpr std::string_view xdmodColumns =
-    "JobID JobIDRaw Cluster Partition QOS Account Group GID User UID Submit Eligible Start End Elapsed ExitCode State "
-    "NNodes NCPUS ReqCPUS ReqMem ReqTRES AllocTRES Timelimit NodeList JobName";
-
-bool isXdmodRow(std::string_view line) {
-    constexpr std::size_t submitColumn = 10;
-    constexpr std::ptrdiff_t separators = 25;
-    if (std::ranges::count(line, '|') < separators || !isDigit(line.front())) {
-        return false;
-    }
-    for (std::size_t i = 0; i < submitColumn; ++i) {
-        line.remove_prefix(line.find('|') + 1);
-    }
-    return parseDate(line.substr(0, line.find('|'))).has_value();
+bool isUnfinished(RecordedState state) {
+    return state == RecordedState::Running || state == RecordedState::Suspended;
 }
 
-bool isPaddedSacct(std::span<const std::string_view> lines) {
-    return lines.size() > 1 && trim(lines[0]).starts_with("JobID ") && lines[1].starts_with("-----");
+/// After a run that ended so, `sacct --duplicates` may list another of the same job.
+bool mayRunAgain(RecordedState state) {
+    using enum RecordedState;
+    return state == Requeued || state == Preempted || state == NodeFail || state == BootFail || state == Resizing;
 }
 
-Table sacctTable(Input& input) {
-    const std::vector<std::string_view> lines = firstLines(input.source(), 2);
-    if (isPaddedSacct(lines)) {
-        throw InputError("this is sacct's padded output, which cuts long values short", std::string(exportRemedy));
+/// Applies the setting `cluster` to a log that may have the jobs of several.
+class ClusterChoice {
+public:
+    ClusterChoice(const Table& table, const Reading& reading) : table_(table), notes_(reading.notes) {
+        const auto given = reading.options.settings.find("cluster");
+        chosen_ = given == reading.options.settings.end() ? "" : given->second;
+        if (!chosen_.empty() && !column_) {
+            throw InputError("the setting `cluster` is given, but the export has no column Cluster",
+                             "Export it with that column, or leave the setting out.", table.header());
+        }
     }
-    TableLayout layout{.dialect = {'|'}};
-    if (!lines.empty() && isXdmodRow(lines.front())) {
-        layout.headings = textsOf(split(xdmodColumns, " "));
-    } else if (input.layout() != nullptr) {
-        layout = *input.layout();
-    } else {
-        throw InputError("the file has no header of sacct's", std::string(exportRemedy));
+
+    bool takesRow() {
+        const std::string_view name = table_.text(column_);
+        if (!name.empty() && !seen_.contains(name)) {
+            seen_.emplace(name);
+        }
+        return chosen_.empty() || name == chosen_;
     }
-    // With another separator or a quoted header it has been through a spreadsheet, which quotes.
-    layout.dialect.quoting = layout.dialect.separator != '|' || (!lines.empty() && lines.front().starts_with('"'));
-    return layout.dialect.quoting ? Table(input.source(), layout)
-                                  : Table(input.source(), layout, SacctRowRepair(layout.headings));
-}
+
+    void report() const {
+        constexpr std::size_t mostNamed = 8;
+        const Location file{table_.header().file};
+        if (!chosen_.empty() && !seen_.contains(chosen_)) {
+            throw InputError(fmt::format("the log has no job of the cluster {}", shown(chosen_)),
+                             suggestNames(chosen_, textsOf(seen_)), file);
+        }
+        if (chosen_.empty() && seen_.size() > 1) {
+            std::vector<std::string> names = textsOf(seen_, shown);
+            names.resize(std::min(names.size(), mostNamed));
+            notes_.warn(file, fmt::format("the jobs of {} clusters were read as one cluster's: {}. Choose one with "
+                                          "--set cluster=NAME.",
+                                          seen_.size(), fmt::join(names, ", ")));
+        }
+    }
+
+private:
+    const Table& table_;
+    LoadNotes& notes_;
+    Column column_ = table_.find("cluster");
+    std::string chosen_;
+    std::set<std::string, std::less<>> seen_;
+};
 
 class SacctReader {
 public:
-    explicit SacctReader(const Reading& reading)
-        : table_(sacctTable(reading.input)), collector_(reading), wholeLog_(reading.options.wholeLog) {}
+    SacctReader(Table table, const Reading& reading, SlurmJobs kind)
+        : table_(std::move(table)), collector_(reading), clusters_(table_, reading), isQueue_(kind == SlurmJobs::Queue),
+          wholeLog_(reading.options.wholeLog || isQueue_) {}
 
     Contents read() {
         if (!elapsed_ && !(start_ && end_)) {
-            throw InputError("the export has no run times: it lacks Elapsed, and Start with End",
-                             std::string(exportRemedy), table_.header());
+            throw InputError("the export has no run times: it lacks Elapsed, and Start with End", sacctRemedy,
+                             table_.header());
         }
         if (!submit_ && !eligible_ && !start_) {
-            throw InputError("the export has no arrival times: it lacks Submit, Eligible and Start",
-                             std::string(exportRemedy), table_.header());
+            throw InputError("the export has no arrival times: it lacks Submit, Eligible and Start", sacctRemedy,
+                             table_.header());
         }
         collector_.countFrom1970();
-        collector_.forEachRow(table_, [this] { readJob(); });
+        collector_.forEachRow(table_, [this] { readRow(); });
+        clusters_.report();
+        requests_.markExclusiveJobs();
+        endWaitsWithLog();
         const std::shared_ptr<Workload> tasks = collector_.finish();
-        withdrawPendingAtEnd(*tasks);
+        if (isQueue_ && tasks->origin) {
+            tasks->periodStart = logEnd_ - tasks->origin->since1970;
+        }
         return {.tasks = tasks};
     }
 
 private:
-    /// A job that was still waiting leaves a replay when the log ends, as nobody knows how long it ran.
-    static void withdrawPendingAtEnd(Workload& tasks) {
-        Time last;
-        for (const TaskId id : tasks.recordings.ids()) {
-            const Time finish = tasks.recordings[id].finish;
-            last = std::max({last, tasks.rows()[id].arrival, finish == never ? last : finish});
-        }
-        for (const TaskId id : tasks.recordings.ids()) {
-            if (TaskRow& row = tasks.row(id); row.truth.withdrawn && tasks.recordings[id].finish == never) {
-                row.truth.duration = last - row.arrival;
-            }
-        }
-    }
+    /// The runs so far of a job that may be requeued.
+    struct EarlierRuns {
+        int count = 0;
+        Time end;
+    };
+    struct StillWaiting {
+        TaskId task;
+        std::optional<Time> submit;
+        bool eligible;
+    };
 
     /// A bare number is seconds since 1970, so a small one is a spreadsheet's count of days, or damage.
     std::optional<Time> time(Column column) {
@@ -102,147 +116,155 @@ private:
         return time;
     }
 
-    /// Slurm shortens large counts, as "1.50K".
-    std::optional<double> count(Column column) {
-        const std::string_view cell = table_.text(column);
-        if (const auto scaled = cell.ends_with('K') ? quickNumber(cell.substr(0, cell.size() - 1)) : std::nullopt) {
-            return std::min(std::round(*scaled * 1024), limits::processors);
+    void readRow() {
+        const std::string_view id = table_.text(id_);
+        if (id.contains('.') || (!id_ && user_ && table_.text(user_).empty())) {
+            usage_.addStep(id.substr(0, id.find('.')));
+            return collector_.skip(table_.line(), "it is a step, whose job is counted already");
         }
-        return processorsIn(table_, column);
+        usage_.endJob();
+        if (!clusters_.takesRow()) {
+            return collector_.skip(table_.line(), "it is a job of another cluster");
+        }
+        JobTimes times{time(submit_), time(eligible_), time(start_), time(end_), table_.duration(elapsed_)};
+        collector_.settle(times, table_.line());
+        if (!times.elapsed && times.start && times.end && *times.end >= *times.start) {
+            times.elapsed = *times.end - *times.start;
+        }
+        const RecordedState state = recordedStateNamed(table_.text(state_));
+        const bool tookNoTime = times.elapsed.value_or(Duration{}) == Duration{};
+        if (state != RecordedState::Pending &&
+            !(tookNoTime && ((start_ && !times.start) || table_.text(hosts_) == "None assigned"))) {
+            addRun(times, state);
+        } else if (wholeLog_) {
+            addUnstarted(times, state);
+        } else {
+            collector_.skip(table_.line(), "the job never started");
+        }
     }
 
-    void readJob() {
+    void addRun(const JobTimes& times, RecordedState state) {
         const std::size_t line = table_.line();
-        const std::string_view id = table_.text(id_);
-        const std::string_view state = table_.text(state_);
-        if (id.contains('.') || (!id_ && user_ && table_.text(user_).empty())) {
-            return collector_.skip(line, "it is a step, whose job is counted already");
+        const std::optional<Time> arrival = times.eligible ? times.eligible : times.submit ? times.submit : times.start;
+        if (!times.elapsed && times.start && times.end && !collector_.clock().hasZone()) {
+            return collector_.skip(line, "it ends before it starts; if the clocks were put back, give the log's zone "
+                                         "with --set time_zone=NAME");
         }
-        const std::optional<Time> start = time(start_);
-        const std::optional<Time> end = time(end_);
-        std::optional<Duration> elapsed = table_.duration(elapsed_);
-        if (!elapsed && start && end && *end >= *start) {
-            elapsed = *end - *start;
+        if (!times.elapsed || !arrival) {
+            return collector_.skip(line, times.elapsed ? "it has no submit time" : "it has no run time");
         }
-        const bool tookNoTime = elapsed.value_or(Duration{}) == Duration{};
-        const bool neverStarted = state.starts_with("PENDING") ||
-                                  (tookNoTime && ((start_ && !start) || table_.text(hosts_) == "None assigned"));
-        if (neverStarted && !wholeLog_) {
-            return collector_.skip(line, "the job never started");
+        const Time afterEarlierRun = std::max(*arrival, earlierRuns().end);
+        TaskRow row = recordedRow(std::min(afterEarlierRun, times.start.value_or(never)), *times.elapsed);
+        requests_.read(row);
+        Recording recording{.state = state, .exitCode = isUnfinished(state) ? std::nullopt : exitCode()};
+        if (times.start) {
+            recording.start = *times.start;
+            // A job can be suspended, and the clock can jump, between Start and End. So Elapsed decides.
+            recording.finish = *times.start + *times.elapsed;
+            recording.host = table_.text(hosts_);
+            logEnd_ = std::max(logEnd_, recording.finish);
         }
-        const std::optional<Time> submitted = time(submit_);
-        std::optional<Time> arrival = time(eligible_);
-        // A job that never became eligible competed with no other, so it arrives only as it leaves.
-        arrival = arrival || !neverStarted || !eligible_ ? arrival : end;
-        arrival = arrival ? arrival : submitted;
-        arrival = arrival ? arrival : start;
-        if (neverStarted && arrival) {
-            arrival = std::min(*arrival, end.value_or(never));
-            elapsed = end.value_or(*arrival) - *arrival;
+        if (times.start && times.end && !collector_.clock().hasZone() && table_.text(end_).contains(':') &&
+            std::chrono::abs(*times.end - recording.finish) == std::chrono::hours(1)) {
+            collector_.note(line, "ran across a change of the clocks, so later times are an hour off; give the log's "
+                                  "zone with --set time_zone=NAME");
         }
-        if (!elapsed || !arrival) {
-            return collector_.skip(line, elapsed ? "it has no submit time" : "it has no run time");
-        }
-        TaskRow row = recordedRow(neverStarted ? *arrival : std::min(*arrival, start.value_or(never)), *elapsed);
-        row.truth.withdrawn = neverStarted;
-        readRequest(row);
-        if (state.starts_with("RUNNING") || state.starts_with("SUSPENDED")) {
+        if (isUnfinished(state) && !takesItsLimit(row)) {
             collector_.note(line, "had not ended; the time so far was taken as the run time");
         }
+        const TaskId task = add(std::move(row), times, std::move(recording));
+        requests_.noteAllocation(task);
+        usage_.beginJob(task, table_.text(id_));
+    }
+
+    void addUnstarted(const JobTimes& times, RecordedState state) {
+        const std::optional<Time> left = state == RecordedState::Pending ? std::nullopt : times.end;
+        // A job that never became eligible competed with no other, so it arrives only as it leaves.
+        const bool eligible = times.eligible || !eligible_;
+        std::optional<Time> arrival = eligible ? times.eligible : left;
+        arrival = arrival ? arrival : times.submit ? times.submit : left;
+        if (!arrival) {
+            return collector_.skip(table_.line(), "it has no submit time");
+        }
+        TaskRow row = withdrawnRow(std::max(*arrival, earlierRuns().end), left);
+        requests_.read(row);
+        row.truth.withdrawn = state != RecordedState::Pending || !takesItsLimit(row);
+        logEnd_ = std::max(logEnd_, left.value_or(logEnd_));
+        const TaskId task = add(std::move(row), times, {.finish = left.value_or(never), .state = state});
+        if (!left) {
+            stillWaiting_.push_back({task, times.submit, eligible});
+        }
+    }
+
+    bool takesItsLimit(TaskRow& row) {
+        if (!isQueue_ || row.timeLimit <= Duration{}) {
+            return false;
+        }
+        row.truth.duration = std::max(row.truth.duration, row.timeLimit);
+        collector_.note(table_.line(), "had not ended; the time limit was taken as the run time");
+        return true;
+    }
+
+    [[nodiscard]] EarlierRuns earlierRuns() const {
+        const auto found = requeued_.find(table_.text(id_));
+        return found == requeued_.end() ? EarlierRuns() : found->second;
+    }
+
+    TaskId add(TaskRow row, const JobTimes& times, Recording recording) {
+        const std::size_t line = table_.line();
+        std::string id(table_.text(id_));
         if (id.contains('[')) {
             collector_.note(line, "stood for a range of array tasks, and counted as one");
+        }
+        const EarlierRuns earlier = earlierRuns();
+        requeued_.erase(id);
+        if (!id.empty() && mayRunAgain(recording.state)) {
+            requeued_[id] = {earlier.count + 1, times.end.value_or(row.arrival)};
+        }
+        if (earlier.count > 0) {
+            id = fmt::format("{}#{}", id, earlier.count + 1);
+            collector_.note(line, "continued a requeued or resized job, and got #2, #3 and so on after its id");
         }
         const std::string_view partition = table_.text(partition_);
         row.function = collector_.function(table_.text(name_).empty() ? "job" : table_.text(name_));
         row.user = collector_.user(table_.text(user_));
         row.partition = collector_.partition(partition.substr(0, partition.find(',')));
-        row.detail = readOptions();
-        Recording recording{.state = recordedStateNamed(state),
-                            .held = std::max(Duration{}, row.arrival - submitted.value_or(row.arrival))};
-        if (neverStarted) {
-            recording.finish = end.value_or(never);
-        } else if (start) {
-            recording.start = *start;
-            // The clock can jump between Start and End, as when summer time ends, so Elapsed decides.
-            recording.finish = *start + *elapsed;
-            recording.host = table_.text(hosts_);
-        }
-        recording.exitCode = neverStarted ? std::nullopt : exitCode();
+        recording.held = std::max(Duration{}, row.arrival - std::max(times.submit.value_or(row.arrival), earlier.end));
+        logEnd_ = std::max(logEnd_, times.submit.value_or(row.arrival));
+        const TaskId task(collector_.tasks().size());
         collector_.add(std::move(row), id, line, std::move(recording));
+        return task;
+    }
+
+    /// A job that was still waiting leaves a replay when the log ends, as nobody knows how long it ran.
+    void endWaitsWithLog() {
+        Workload& tasks = collector_.tasks();
+        for (const auto& [task, submit, eligible] : stillWaiting_) {
+            TaskRow& row = tasks.row(task);
+            row.arrival = eligible ? std::min(row.arrival, logEnd_) : logEnd_;
+            row.truth.duration = row.truth.withdrawn ? logEnd_ - row.arrival : row.truth.duration;
+            tasks.recordings[task].held = std::max(Duration{}, row.arrival - submit.value_or(row.arrival));
+        }
     }
 
     /// sacct writes CODE:SIGNAL.
     [[nodiscard]] std::optional<std::uint8_t> exitCode() const {
-        const std::vector<std::string_view> parts = split(table_.text(exitCode_), ":");
-        if (parts.size() != 2 || !allDigits(parts[0]) || !allDigits(parts[1])) {
-            return std::nullopt;
-        }
-        const double signal = quickNumber(parts[1]).value_or(0);
-        return static_cast<std::uint8_t>(
-            std::min(signal > 0 ? 128 + signal : quickNumber(parts[0]).value_or(0), 255.0));
-    }
-
-    std::shared_ptr<const TaskDetail> readOptions() {
-        const std::string_view constraint = table_.text(constraint_);
-        const auto [entry, added] =
-            details_.try_emplace(JobOptions{.account = std::string(table_.text(account_)),
-                                            .qos = std::string(table_.text(qos_)),
-                                            .constraint = std::string(constraint == "(null)" ? "" : constraint),
-                                            .reservation = std::string(table_.text(reservation_))});
-        if (added) {
-            entry->second = detailWith(entry->first);
-        }
-        return entry->second;
-    }
-
-    void readRequest(TaskRow& row) {
-        const Tres tres =
-            parseTres(table_.text(allocated_).empty() ? table_.text(requested_) : table_.text(allocated_));
-        const double statedNodes = count(nodes_).value_or(0);
-        const double nodes = statedNodes > 0 ? statedNodes : tres.nodes;
-        const double statedCpus = count(cpus_).value_or(0);
-        const double cpus = statedCpus > 0 ? statedCpus : std::max({tres.cpus, nodes, 1.0});
-        if (nodes > static_cast<double>(limits::nodes)) {
-            table_.refuse(nodes_, "is too large", "Correct it.");
-        }
-        row.nodes = static_cast<std::uint32_t>(nodes);
-        row.cpus = Cpus::of(cpus);
-        row.memory = tres.memory ? *tres.memory : requestedMemory(cpus, std::max(nodes, 1.0));
-        const double gpus = tres.gpus > 0 ? tres.gpus : gpusInGres(table_.text(gres_)).count * std::max(nodes, 1.0);
-        row.gpus = gpus > 0 ? Gpus::of(std::min(gpus, limits::processors)) : row.gpus;
-        const std::string_view limit = table_.text(limit_);
-        if (!limit.empty() && isDigit(limit.front())) { // Else UNLIMITED or Partition_Limit. A bare number is minutes.
-            const Duration given = required(table_.duration(limit_, 60), table_, limit_);
-            row.timeLimit = given > Duration{} ? given : row.timeLimit;
-        }
-    }
-
-    /// "4Gn" is for each node, "2800Mc" for each CPU, and "500G" for the job.
-    Bytes requestedMemory(double cpus, double nodes) const {
-        std::string_view cell = table_.text(memory_);
-        double times = cell.ends_with('c') ? cpus : cell.ends_with('n') ? nodes : 1;
-        if (cell.ends_with('c') || cell.ends_with('n') || cell.ends_with('?')) {
-            cell.remove_suffix(1);
-        }
-        if (cell.empty()) {
-            return Bytes(TaskRow::unset);
-        }
-        std::optional<Bytes> size = parseBytes(cell, mebibytes(1));
-        // Old versions leak their flag for "per CPU", the top bit of a 32-bit count of MiB.
-        if (const Bytes flag = mebibytes(0x1p31); size >= flag && size < flag * 2) {
-            size = *size - flag;
-            times = cpus;
-        }
-        if (!size || (*size * std::llround(times)).isUnlimited()) {
-            table_.refuse(memory_, "is not an amount of memory", "Correct it.");
-        }
-        return *size * std::llround(times);
+        const std::string_view cell = table_.text(exitCode_);
+        const std::size_t colon = std::min(cell.find(':'), cell.size());
+        return exitCodeOf(quickNumber(cell.substr(0, colon)),
+                          quickNumber(cell.substr(std::min(colon + 1, cell.size()))));
     }
 
     Table table_;
     TaskCollector collector_;
+    ClusterChoice clusters_;
+    SacctRequests requests_{table_, collector_};
+    SacctUsage usage_{table_, collector_.tasks()};
+    bool isQueue_;
     bool wholeLog_;
-    std::map<JobOptions, std::shared_ptr<const TaskDetail>> details_;
+    Time logEnd_; ///< The latest time that is known to have passed.
+    std::map<std::string, EarlierRuns, std::less<>> requeued_;
+    std::vector<StillWaiting> stillWaiting_;
     Column id_ = table_.find("jobid jobidraw");
     Column name_ = table_.find("jobname");
     Column user_ = table_.find("user uid");
@@ -253,48 +275,14 @@ private:
     Column start_ = table_.find("start");
     Column end_ = table_.find("end");
     Column elapsed_ = table_.find("elapsedraw elapsed");
-    Column limit_ = table_.find("timelimit timelimitraw");
-    Column nodes_ = table_.find("nnodes allocnodes reqnodes");
-    Column cpus_ = table_.find("ncpus alloccpus reqcpus");
-    Column memory_ = table_.find("reqmem");
-    Column allocated_ = table_.find("alloctres");
-    Column requested_ = table_.find("reqtres");
-    Column gres_ = table_.find("reqgres allocgres");
     Column hosts_ = table_.find("nodelist");
     Column exitCode_ = table_.find("exitcode");
-    Column account_ = table_.find("account");
-    Column qos_ = table_.find("qos");
-    Column constraint_ = table_.find("constraints");
-    Column reservation_ = table_.find("reservation");
 };
-
-bool hasSacctHeader(const TableLayout& layout) {
-    const auto own = std::ranges::count_if(layout.headings, [](const std::string& heading) {
-        return isOneOf(keyOf(heading), sacctHeadings) && !heading.contains('_');
-    });
-    const bool timed = layout.has("elapsed") || layout.has("submit") || layout.has("start end");
-    if (layout.has("duration") || layout.has("arrival")) {
-        return false;
-    }
-    if (layout.dialect.separator == '|') {
-        return own > 0 || (layout.has("jobid") && (timed || layout.has("state")));
-    }
-    return own > 1 && timed;
-}
 
 } // namespace
 
-bool isSacct(Input& input, FileKind /*expected*/) {
-    if (input.isDocument()) {
-        return false;
-    }
-    const std::vector<std::string_view> lines = firstLines(input.source(), 2);
-    return (!lines.empty() && isXdmodRow(lines.front())) || isPaddedSacct(lines) ||
-           (input.isTable() && hasSacctHeader(*input.layout()));
-}
-
-Contents readSacct(const Reading& reading) {
-    return SacctReader(reading).read();
+Contents readSlurmJobs(Table table, const Reading& reading, SlurmJobs kind) {
+    return SacctReader(std::move(table), reading, kind).read();
 }
 
 } // namespace signalbox::formats

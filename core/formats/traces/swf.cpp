@@ -2,6 +2,7 @@
 #include "core/formats/task_collector.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/readers.h"
+#include "core/model/calendar.h"
 #include "core/model/quantities.h"
 
 #include <fmt/format.h>
@@ -16,10 +17,13 @@ enum SwfField : std::uint8_t {
     WaitTime,
     RunTime,
     AllocatedProcessors,
-    RequestedProcessors = 7,
+    MeanCpuTime,
+    UsedMemory,
+    RequestedProcessors,
     RequestedTime,
     RequestedMemory,
-    UserNumber = 11,
+    Status,
+    UserNumber,
     Executable = 13,
     PrecedingJob = 16,
     SwfFieldCount = 18,
@@ -67,7 +71,8 @@ public:
             }
         }
         Contents contents{.tasks = collector_.finish()};
-        if (maxProcs_ <= 0 && contents.tasks->size() > 0) {
+        const bool sized = maxProcs_ > 0;
+        if (!sized && contents.tasks->size() > 0) {
             maxProcs_ = std::max(maxNodes_, widest_);
             reading_.notes.warn(lines_.source().at(),
                                 fmt::format("the header has no MaxProcs, so the machine is taken to have "
@@ -75,6 +80,10 @@ public:
                                             maxProcs_));
         }
         contents.endpoints = {poolOf(maxProcs_)};
+        contents.endpoints.front().declared.cpusGiven = sized;
+        if (startTime_) {
+            contents.tasks->origin = CalendarOrigin{*startTime_, zone()};
+        }
         return contents;
     }
 
@@ -86,6 +95,28 @@ private:
         if (value > 0 && value <= limits::processors) {
             maxProcs_ = maxProcs_ == 0 && keyOf(words[0]) == "maxprocs" ? value : maxProcs_;
             maxNodes_ = keyOf(words[0]) == "maxnodes" ? value : maxNodes_;
+        }
+        if (value > 0 && value <= limits::seconds && !startTime_ && keyOf(words[0]) == "unixstarttime") {
+            startTime_ = fromSeconds(value);
+        }
+        if (words.size() > 1 && zoneName_.empty() && keyOf(words[0]) == "timezonestring") {
+            zoneName_ = words[1];
+        }
+    }
+
+    /// Empty if the header names none that is known here.
+    [[nodiscard]] std::string zone() const {
+        try {
+            timeZoneNamed(zoneName_.empty() ? "UTC" : zoneName_);
+            return zoneName_;
+        } catch (const InputError& error) {
+            if (!collector_.clock().hasZone()) {
+                reading_.notes.warn(lines_.source().at(),
+                                    fmt::format("{}, so dates are shown in this computer's. Give another with --set "
+                                                "time_zone=NAME.",
+                                                error.cause()));
+            }
+            return {};
         }
     }
 
@@ -107,6 +138,40 @@ private:
         return words_[which].starts_with('-') ? "" : words_[which];
     }
 
+    /// 2 is a part of a job that was continued later, and so tells nothing of its end.
+    [[nodiscard]] RecordedState state() const {
+        using enum RecordedState;
+        static constexpr std::array states{Failed, Completed, Unknown, Completed, Failed, Cancelled};
+        const auto index = static_cast<std::size_t>(words_[Status].front() - '0');
+        return words_[Status].size() == 1 && index < states.size() ? states[index] : Unknown;
+    }
+
+    /// The field counts KiB for each processor. Some converters write bytes instead, which no job should be lost to.
+    std::optional<Bytes> memory(SwfField which, double processors) {
+        constexpr double mostEach = 0x1p32; // 4 TiB
+        constexpr double mostInAll = 1e14;
+        const std::string_view word = words_[which];
+        if (word.starts_with('-')) {
+            return std::nullopt;
+        }
+        std::optional<double> each = quickNumber(word);
+        each = each ? each : parseNumber(word);
+        if (!each || *each > mostEach || *each * processors > mostInAll) {
+            collector_.note(lines_.number(),
+                            "had a memory field that cannot be KiB for each processor; it was ignored");
+            return std::nullopt;
+        }
+        return *each > 0 ? std::optional(Bytes::of(*each * processors * 1024)) : std::nullopt;
+    }
+
+    void readUsage(Recording& recording, double width) {
+        const double allocated = quickNumber(words_[AllocatedProcessors]).value_or(0);
+        const double processors = allocated > 0 ? allocated : width;
+        const double seconds = quickNumber(words_[MeanCpuTime]).value_or(0) * processors;
+        recording.cpuTime = seconds > 0 && seconds <= limits::seconds ? fromSeconds(seconds) : forever;
+        recording.memoryUsed = memory(UsedMemory, processors);
+    }
+
     /// The filter and the clipping are those of Gaussier et al. (SC 2015), so that results can be compared.
     void addJob() {
         const std::size_t line = lines_.number();
@@ -115,9 +180,11 @@ private:
         const double limit = field(RequestedTime, limits::seconds);
         const double requested = field(RequestedProcessors, limits::processors);
         const double width = requested > 0 ? requested : field(AllocatedProcessors, limits::processors);
-        const double kibibytes = field(RequestedMemory, limits::seconds) * width;
         double run = field(RunTime, limits::seconds);
-        if (run <= 0) {
+        Recording recording{.state = state()};
+        // The wait of a job that was cancelled in the queue lasts until then.
+        const bool withdrawn = run <= 0 && recording.state == RecordedState::Cancelled;
+        if (run <= 0 && !(reading_.options.wholeLog && (withdrawn || run == 0))) {
             return collector_.skip(line, "its run time is not positive");
         }
         if (submit < 0) {
@@ -137,16 +204,23 @@ private:
             collector_.note(line, "named a preceding job, which was ignored: the submit time already follows it");
         }
         widest_ = std::max(widest_, width);
-        TaskRow row = recordedRow(timeAt(submit), fromSeconds(run));
-        row.function = collector_.function(label(Executable).empty() ? "job" : "app-" + std::string(label(Executable)));
+        const std::optional<Time> leftQueue = wait < 0 ? std::nullopt : std::optional(timeAt(submit + wait));
+        TaskRow row =
+            withdrawn ? withdrawnRow(timeAt(submit), leftQueue) : recordedRow(timeAt(submit), fromSeconds(run));
+        functionName_.assign(label(Executable).empty() ? "job" : "app-").append(label(Executable));
+        row.function = collector_.function(functionName_);
         row.user = collector_.user(label(UserNumber));
         row.cpus = Cpus::of(width);
-        constexpr double mostKibibytes = 1e14;
-        row.memory = kibibytes > 0 && kibibytes < mostKibibytes ? Bytes::of(kibibytes * 1024) : row.memory;
+        row.memory = memory(RequestedMemory, width).value_or(row.memory);
         row.timeLimit = limit > 0 ? fromSeconds(limit) : row.timeLimit;
-        const Time start = timeAt(submit + wait);
-        collector_.add(std::move(row), label(JobNumber), line,
-                       wait < 0 ? Recording() : Recording{start, start + fromSeconds(run)});
+        if (withdrawn) {
+            recording.finish = leftQueue.value_or(never);
+        } else {
+            recording.start = leftQueue.value_or(never);
+            recording.finish = leftQueue ? *leftQueue + row.truth.duration : never;
+            readUsage(recording, width);
+        }
+        collector_.add(std::move(row), label(JobNumber), line, std::move(recording));
     }
 
     const Reading& reading_;
@@ -156,6 +230,9 @@ private:
     double maxProcs_ = 0;
     double maxNodes_ = 0;
     double widest_ = 0;
+    std::optional<Duration> startTime_;
+    std::string zoneName_;
+    std::string functionName_;
 };
 
 } // namespace

@@ -1,4 +1,4 @@
-// Nextflow's trace file and WfCommons' WfFormat.
+// WfCommons' WfFormat.
 
 #include "core/formats/input_limits.h"
 #include "core/formats/task_collector.h"
@@ -160,56 +160,6 @@ bool isWfFormat(Input& input, FileKind /*expected*/) {
 
 Contents readWfFormat(const Reading& reading) {
     return WfFormatReader(reading).read();
-}
-
-Contents readNextflow(const Reading& reading) {
-    // In the raw form, bare numbers are milliseconds and bytes.
-    constexpr double millisecond = 1e-3;
-    Table table = reading.input.table();
-    const Column id = table.find("taskid");
-    const Column name = table.find("process name");
-    const Column submit = table.find("submit");
-    const Column start = table.find("start");
-    const Column total = table.find("duration");
-    const Column running = table.find("realtime duration");
-    const Column limit = table.find("time");
-    const Column memory = table.find("memory");
-    const Column peak = table.find("peakrss");
-    const Column host = table.find("hostname");
-    const Column status = table.find("status");
-    const Column cpus = table.find("cpus");
-    if (!running) {
-        throw InputError("the trace has no run times", "Add realtime to trace.fields.", table.header());
-    }
-    TaskCollector collector(reading);
-    collector.startAtFirstArrival();
-    collector.forEachRow(table, [&] {
-        const std::optional<Duration> ran = table.duration(running, millisecond);
-        const std::optional<Duration> whole = table.duration(total, millisecond);
-        std::optional<Time> began = collector.time(table, start, millisecond);
-        const std::optional<Time> submitted = submit ? collector.time(table, submit, millisecond) : began;
-        if (table.text(status) == "CACHED") {
-            return collector.skip(table.line(), "its result was cached by an earlier run");
-        }
-        if (!ran || (!submitted && (submit || start))) {
-            return collector.skip(table.line(), ran ? "it has no submit time" : "it has no run time");
-        }
-        if (!began && submitted && whole) {
-            began = *submitted + std::max(*whole - *ran, Duration{});
-        }
-        TaskRow row = recordedRow(submitted.value_or(Time()), *ran);
-        if (const std::optional<double> count = processorsIn(table, cpus)) {
-            row.cpus = Cpus::of(*count);
-        }
-        const std::optional<Bytes> requested = table.bytes(memory, Bytes(1));
-        row.memory = requested ? *requested : table.bytes(peak, Bytes(1)).value_or(row.memory);
-        row.timeLimit = table.duration(limit, millisecond).value_or(row.timeLimit);
-        row.function = collector.function(trim(table.text(name).substr(0, table.text(name).find(" ("))));
-        const std::string_view where = table.text(host) == "-" ? "" : table.text(host);
-        collector.add(std::move(row), table.text(id), table.line(),
-                      began ? Recording{*began, *began + *ran, std::string(where)} : Recording());
-    });
-    return {.tasks = collector.finish()};
 }
 
 } // namespace signalbox::formats

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/formats/reading.h"
+
+namespace signalbox::formats {
+
+/// What a table of Slurm's jobs is.
+enum class SlurmJobs : std::uint8_t {
+    Log,   ///< What happened. A job that had not ended takes its time so far.
+    Queue, ///< What was yet to happen. A job that had not ended takes its time limit.
+};
+
+/// Reads a table with sacct's headings and values, whichever layout it came from.
+Contents readSlurmJobs(Table table, const Reading& reading, SlurmJobs kind = SlurmJobs::Log);
+
+} // namespace signalbox::formats
