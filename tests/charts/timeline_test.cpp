@@ -1,3 +1,4 @@
+#include "core/formats/load.h"
 #include "core/run/sessions.h"
 #include "tests/charts/sample_runs.h"
 #include "tests/support/files.h"
@@ -28,6 +29,26 @@ class TimelineTest : public QObject {
     void turnWheel(QPoint at, int notches, Qt::KeyboardModifiers keys = {}) {
         QWheelEvent event(at, at, {}, {0, 120 * notches}, {}, keys, Qt::NoScrollPhase, false);
         QCoreApplication::sendEvent(view_.get(), &event);
+    }
+
+    static RunHandlePtr simulate(const std::string& text) {
+        RunHandlePtr run = startSimulation(
+            loadScenario({.scenarioText = std::string("strategy: first-fit\nsettings: {eta: off}\n").append(text)})
+                .scenario);
+        run->waitUntilOver(std::chrono::minutes(2));
+        return run;
+    }
+
+    void show(const std::string& scenario) {
+        view_->reset();
+        view_->setRun(simulate(scenario)->snapshot());
+    }
+
+    /// The share of the lanes that has the first function's colour.
+    double coveredBetween(double from, double to) {
+        const QRect area(pointAt(from, 0), pointAt(to, view_->picture().lanes.rows()));
+        const double covered = test::pixelsOf(view_->grab().toImage().copy(area), color(functionInk(FunctionId(0))));
+        return covered / area.width() / area.height();
     }
 
 private Q_SLOTS:
@@ -104,17 +125,73 @@ private Q_SLOTS:
                  TaskId(1020));
     }
 
-    void foldingLosesNoAttempt() {
-        const SnapshotPtr run = test::gridRun(1, 1, 5000);
-        for (const Range times : {Range{0, 5000}, {100.5, 3100.5}, {10.5, 20.5}}) {
-            std::vector<Bar> bars;
-            collectBars(*run, LaneKind::ByNode, {}, Scale(times, {0, 200}), never, bars);
-            QVERIFY(std::ssize(bars) <= 2 * 200 / narrowestBar);
-            double attempts = 0;
-            std::ranges::for_each(bars, [&](const Bar& bar) { attempts += bar.count; });
-            QCOMPARE(attempts, std::ceil(times.to) - std::floor(times.from));
-            QCOMPARE(bars.back().right, 200);
+    void aBarsAreaIsItsShareOfOnePool() {
+        // The last task fits only in the two gaps that the first and third leave.
+        show("endpoints: [{name: pool, cpus: 100}]\n"
+             "tasks: [{cpus: 25, duration: 10}, {cpus: 25, duration: 20}, {cpus: 25, duration: 10},\n"
+             "        {cpus: 25, duration: 20}, {cpus: 50, duration: 10}, {cpus: 10, duration: 20, arrival: 20}]");
+        COMPARE_NEAR(coveredBetween(0, 20), 1, 0.04);
+        COMPARE_NEAR(coveredBetween(20, 40), 0.1, 0.02);
+        QCOMPARE(view_->picture().lanes.rows(), 100);
+        QCOMPARE(rowsOf(view_->picture(), AttemptIndex(4)), (std::vector<Range>{{0, 25}, {50, 75}}));
+    }
+
+    void lanesAreAsTallAsTheirNodes() {
+        show("endpoints: [{name: small, cpus: 4}, {name: large, cpus: 12}]\ntasks: [{cpus: 12, duration: 10}]");
+        COMPARE_NEAR(coveredBetween(0, 10), 0.75, 0.03);
+    }
+
+    void barsTooSmallToSeeDoNotFillTheirLane() {
+        std::string text = "endpoints: [{name: pool, cpus: 20}]\ntasks:\n";
+        for (int task = 0; task < 3000; ++task) {
+            text += "  - {cpus: 20, duration: 1, arrival: " + std::to_string(4 * task) + "}\n";
         }
+        show(text);
+        COMPARE_NEAR(coveredBetween(0, 11'990), 0.25, 0.05);
+    }
+
+    void aGrowingRunIsLaidOutLikeAFinishedOne() {
+        const RunHandlePtr run = simulate("endpoints: [{name: pool, cpus: 4}]\n"
+                                          "tasks: [{cpus: 1, duration: 30}, {cpus: 2, duration: 10}, {cpus: 3, "
+                                          "duration: 10}, {cpus: 4, duration: 5}]");
+        const auto barsOf = [&](std::initializer_list<double> moments) {
+            NodeBars bars;
+            for (const double moment : moments) {
+                bars.advance(*run->snapshotAt(timeAt(moment)));
+            }
+            std::vector<std::tuple<Time, Time, float, float>> all;
+            bars.forEach(NodeId(0), Time(), never,
+                         [&](const NodeBar& bar) { all.emplace_back(bar.from, bar.to, bar.top, bar.bottom); });
+            return all;
+        };
+        QCOMPARE(barsOf({100}).size(), 4U);
+        QCOMPARE(barsOf({5, 15, 25, 32, 100}), barsOf({100}));
+    }
+
+    void theFilterGreysNodesAndThinsTheTaskLanes() {
+        view_->setFilter({.state = "failed"});
+        QCOMPARE(shadeAt(33, 0.2), color(BarInks::filteredOut));
+        QCOMPARE(shadeAt(19.3, 1.15), color(Ink::Bad));
+        view_->setLaneKind(LaneKind::ByTask);
+        QCOMPARE(view_->picture().lanes.count(), 1U);
+        QCOMPARE(view_->picture().laneName(0), "d");
+        view_->setFilter({});
+        view_->setRange(TimeRange{timeAt(70), timeAt(90)});
+        QCOMPARE(view_->picture().x.values(), (Range{70, 90}));
+        QCOMPARE(view_->picture().laneName(0), "b");
+    }
+
+    void closedNodesAreDrawnAndExplained() {
+        Snapshot run = *test::storyRun().snapshot;
+        Scenario scenario = run.inputs.scenario();
+        scenario.rules = std::make_shared<ClusterRules>(
+            ClusterRules{.closures = {{.name = "service", .nodes = {"cloud"}, .from = timeAt(80), .to = timeAt(95)}}});
+        run.inputs = RunInputs(scenario, Mode::Simulated);
+        view_->setRun(std::make_shared<Snapshot>(run));
+        QVERIFY(shadeAt(85, 2.5) != color(Ink::Surface));
+        const Readout readout = readoutAt(view_->picture(), BarInks(), pointAt(85, 2.5));
+        QCOMPARE(readout.rows.at(0).name + ' ' + readout.rows.at(0).value, "Reserved service");
+        QVERIFY(readoutAt(view_->picture(), BarInks(), pointAt(75, 2.5)).rows.empty());
     }
 
     void aDenseRunLeavesNoGapsInItsLanes() {
@@ -126,14 +203,13 @@ private Q_SLOTS:
     }
 
     void stripsFollowPixels() {
-        for (const SnapshotPtr& run : {test::gridRun(1, 2000, 1), test::gridRun(1000, 2, 1)}) {
-            const Lanes lanes(LaneKind::ByNode, std::array{run.get()});
-            QCOMPARE(lanes.rows(), 2000);
-            QCOMPARE(stripsOf(lanes, Scale({0, 2000}, {0, 300})).size(), 100U);
-            const std::vector<Strip> close = stripsOf(lanes, Scale({1000, 1030}, {0, 310}));
-            QCOMPARE(close.size(), 30U);
-            QCOMPARE(lanes.top(close[7].lane) + static_cast<double>(close[7].track), 1007);
-        }
+        const SnapshotPtr run = test::gridRun(1000, 2, 1);
+        const Lanes lanes(LaneKind::ByNode, std::array{run.get()});
+        QCOMPARE(lanes.rows(), 2000);
+        QCOMPARE(stripsOf(lanes, Scale({0, 2000}, {0, 300}), 3).size(), 100U);
+        const std::vector<Strip> close = stripsOf(lanes, Scale({1000, 1030}, {0, 310}), 3);
+        QCOMPARE(close.size(), 15U);
+        QCOMPARE(close[7].lane, 507U);
     }
 
     void aLiveRunGetsItsRehearsalAsOverlay() {

@@ -1,6 +1,7 @@
 #include "ui/figures/results/comparison_figures.h"
 #include "ui/figures/results/run_charts.h"
 #include "ui/figures/timeline/timeline_picture.h"
+#include "ui/figures/usage/usage_figures.h"
 #include "ui/reports/reports.h"
 
 namespace signalbox::ui {
@@ -40,6 +41,7 @@ std::span<const NamedFigure<RunResult>> runFigures() {
         {"eta-coverage", "Finished inside the interval", ofRun<etaCoverageChart>},
         {"eta-sources", "Mean ETA error by source", ofRun<etaBaselinesChart>},
         {"time-left", "Expected time left", ofRun<predictedEndChart>},
+        {"usage", "CPUs in use, by user", ofRun<usageByUserChart>},
     };
     return figures;
 }

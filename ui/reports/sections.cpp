@@ -1,15 +1,22 @@
 #include "ui/reports/sections.h"
 
+#include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
 #include "core/backends/scripts/command_template.h"
 #include "core/model/quantities.h"
+#include "core/run/guesses.h"
+#include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {
 namespace {
 
 Table endpointTable(const Snapshot& run) {
-    Table table{.columns = {{"Endpoint", false}, {"Nodes"}, {"Each node has", false}, {"Also", false}, {"Succeeded"}}};
+    Table table{.columns = {{qs(wordsOf(run).endpoint.title), false},
+                            {"Nodes"},
+                            {"Each node has", false},
+                            {"Also", false},
+                            {"Succeeded"}}};
     for (const EndpointId id : run.endpoints.ids()) {
         const Endpoint& endpoint = run.inputs.catalog()[id];
         QStringList also;
@@ -21,6 +28,9 @@ Table endpointTable(const Snapshot& run) {
         }
         if (const Bytes far = endpoint.farMemory + endpoint.farMemoryPerNode * endpoint.nodes; far > Bytes()) {
             also << qs(formatBytes(far)) + " far memory";
+        }
+        if (sizeIsGuessed(run.inputs, id)) {
+            also << "its size is guessed";
         }
         if (!endpoint.site.empty()) {
             also << "at " + qs(endpoint.site);
@@ -101,17 +111,26 @@ void addInputs(Document& document, const Snapshot& run, const std::vector<std::p
     for (const auto& [name, value] : facts) {
         add(name, value);
     }
-    add("Workload", counted(run.totals.tasks.total, "task") + " of " + counted(catalog.functions().size(), "function") +
-                        (catalog.users().size() > 0 ? " from " + counted(catalog.users().size(), "user") : QString()));
-    add("Machine", counted(catalog.nodeCount(), "node") + " in " + counted(catalog.endpoints().size(), "endpoint") +
-                       ": " + qs(formatResources(catalog.totalResources())));
+    const Vocabulary& words = wordsOf(run);
+    const QString sources =
+        " of " + countOf(catalog.functions().size(), words.function) +
+        (catalog.users().size() > 0 ? " from " + counted(catalog.users().size(), "user") : QString());
+    add("Workload",
+        countOf(run.totals.tasks.total, words.task) + (run.range ? " that waited or ran in the period" : sources));
+    if (run.begin != never && (run.calendar || run.range)) {
+        add("Period", qs(rangeText({run.begin, run.now}, run.calendar.get())) +
+                          (run.calendar ? ", in " + qs(zoneText(*run.calendar)) : QString()));
+    }
+    add("Machine", counted(catalog.nodeCount(), "node") + " in " + countOf(catalog.endpoints().size(), words.endpoint) +
+                       ": " + qs(formatResources(catalog.totalResources())) +
+                       (sizeIsGuessed(run.inputs) ? " (guessed)" : ""));
     QStringList settings;
     for (const auto& [name, value] : run.inputs.scenario().settings) {
         settings << qs(name) + '=' + qs(value);
     }
     add("Settings", settings.isEmpty() ? QString("the defaults") : settings.join(", "));
     document.blocks.emplace_back(block::Heading{"Inputs and settings"});
-    addTable(document, std::move(table), facts.size() + 3);
+    addTable(document, std::move(table), facts.size() + 4);
     addTable(document, endpointTable(run), 20);
 }
 
@@ -126,19 +145,21 @@ Table failureTable(const Snapshot& run) {
         std::size_t count = 0;
         TaskId example;
     };
-    std::map<std::tuple<TaskPhase, EndCause, std::optional<Exit>, std::optional<int>>, Kind> kinds;
+    std::map<std::tuple<TaskPhase, std::string_view, EndCause, std::optional<Exit>, std::optional<int>>, Kind> kinds;
     for (std::size_t index = 0; index < run.tasks.size(); ++index) {
         const TaskRecord& task = run.tasks[index];
-        if (task.ended() && task.phase != TaskPhase::Completed) {
+        const ShownState state = shownState(run.inputs, TaskId(index), task);
+        if (task.ended() && state.phase != TaskPhase::Completed) {
             const bool tried = task.lastAttempt && task.lastAttempt.index() < run.attempts.size();
-            Kind& kind = kinds[{task.phase, task.endReason.cause, tried ? run[task.lastAttempt].exit : std::nullopt,
-                                task.exitCode}];
+            Kind& kind = kinds[{state.phase, state.word, task.endReason.cause,
+                                tried ? run[task.lastAttempt].exit : std::nullopt, task.exitCode}];
             kind.example = kind.count++ == 0 ? TaskId(index) : kind.example;
         }
     }
-    Table table{.columns = {{"Outcome", false}, {"Tasks"}, {"For example", false}, {"Why", false}}};
+    Table table{
+        .columns = {{"Outcome", false}, {qs(wordsOf(run).task.manyTitle)}, {"For example", false}, {"Why", false}}};
     for (const auto& [key, kind] : kinds) {
-        table.rows.push_back({{qs(nameOf(std::get<TaskPhase>(key)))},
+        table.rows.push_back({{qs(std::get<std::string_view>(key))},
                               cellOf(kind.count),
                               {firstLine(qs(run.inputs.taskName(kind.example)))},
                               {firstLine(qs(whyEnded(run, kind.example)), 400)}});

@@ -102,7 +102,7 @@ Chart nodeChart(const Snapshot& run, NodeFigure figure, QString title, Axis y, d
 } // namespace
 
 PolicyFigures farMemoryFigures(const Snapshot& run) {
-    const auto usingFarMemory = std::ranges::count(run.attempts, Rule::FarFit, &AttemptRecord::rule);
+    const auto usingFarMemory = attemptsPlacedBy(run, Rule::FarFit);
     return {"Far memory",
             {{"Started using far memory", countText(static_cast<std::size_t>(usingFarMemory))},
              {"Mean use of far memory", formatValue(run.totals.utilization.farMemory.value_or(0), Unit::Share)},

@@ -96,6 +96,11 @@ QString jobTitle(const Snapshot& run, TaskId task) {
     return qs(run.inputs.taskName(task)) + " (" + qs(run.inputs.catalog()[run.inputs.task(task).function].name) + ')';
 }
 
+std::ptrdiff_t attemptsPlacedBy(const Snapshot& run, Rule rule) {
+    return std::ranges::count_if(run.attempts,
+                                 [&](const AttemptRecord& it) { return it.rule == rule && run.includes(it.id.task); });
+}
+
 bool startingUp(const Snapshot& run, const AttemptRecord& attempt) {
     return after(attempt.started, attempt.startup) > run.now;
 }

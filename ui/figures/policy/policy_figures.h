@@ -32,6 +32,7 @@ PolicyFigures gpuSharingFigures(const Snapshot& run);
 /// The nodes to draw: all, or if there are too many, the first of those in use. The note of `board` then says so.
 std::vector<NodeId> nodesToDraw(const Snapshot& run, Board& board);
 /// "12 (resnet-50)".
+std::ptrdiff_t attemptsPlacedBy(const Snapshot& run, Rule rule);
 QString jobTitle(const Snapshot& run, TaskId task);
 /// True until the attempt begins to make progress.
 bool startingUp(const Snapshot& run, const AttemptRecord& attempt);

@@ -206,7 +206,7 @@ Chart sizeChart(const Snapshot& run, TaskId job) {
 
 PolicyFigures trainingFigures(const Snapshot& run, TaskId focus) {
     const AttemptCounts& attempts = run.totals.attempts;
-    const auto stragglers = std::ranges::count(run.attempts, Rule::StragglerReplaced, &AttemptRecord::rule);
+    const auto stragglers = attemptsPlacedBy(run, Rule::StragglerReplaced);
     PolicyFigures figures{"Elastic training",
                           {{"Probing", secondsText(attempts.probeSeconds)},
                            {"Rescaling", secondsText(attempts.startupSeconds)},

@@ -1,5 +1,6 @@
 #include "ui/figures/results/eta_figures.h"
 
+#include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {
@@ -70,7 +71,7 @@ Cell sliceCell(const Slice& slice, Dimension dimension, const Catalog& catalog) 
 
 Table etaSliceTable(const Snapshot& run, Dimension dimension) {
     Table table{.columns = {{capitalised(qs(nameOf(dimension))), false},
-                            {"Tasks"},
+                            {qs(wordsOf(run).task.manyTitle)},
                             {"Mean JCT"},
                             {"Mean error"},
                             {"Bias"},

@@ -1,9 +1,12 @@
 #include "ui/figures/results/run_charts.h"
 
 #include "core/analysis/breakdown.h"
+#include "core/analysis/recorded_states.h"
 #include "core/model/random.h"
+#include "core/run/guesses.h"
 #include "ui/figures/charts/thinning.h"
 #include "ui/figures/results/eta_figures.h"
+#include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
 
 #include <bit>
@@ -87,7 +90,7 @@ Chart chartOverTime(const RunSummary& run, QString title, Axis y, QString emptyT
     return chart;
 }
 
-Chart utilizationChart(const RunSummary& run) {
+Chart utilizationChart(const Snapshot& run) {
     struct Use {
         Curve curve;
         const char* name;
@@ -116,12 +119,14 @@ Chart utilizationChart(const RunSummary& run) {
     if (mean.cpu) {
         chart.note = "mean CPU " + formatValue(*mean.cpu, Unit::Share);
         chart.note += mean.gpu.value_or(0) > 0 ? ", GPU " + formatValue(*mean.gpu, Unit::Share) : "";
+        chart.note += sizeIsGuessed(run.inputs) ? ", of a guessed size" : "";
     }
     return chart;
 }
 
-Chart queueChart(const RunSummary& run) {
-    Chart chart = chartOverTime(run, "Waiting and running", {.title = "Tasks", .unit = Unit::Count}, noTasksYet);
+Chart queueChart(const Snapshot& run) {
+    Chart chart = chartOverTime(run, "Waiting and running",
+                                {.title = qs(wordsOf(run).task.manyTitle), .unit = Unit::Count}, noTasksYet);
     const TimeSeries& queued = run.curve(Curve::Queued);
     chart.series = {levelSeries(queued, "Waiting", Ink::Orange, Mark::Area),
                     levelSeries(run.curve(Curve::Running), "Running", Ink::Blue)};
@@ -131,15 +136,23 @@ Chart queueChart(const RunSummary& run) {
     return chart;
 }
 
-Chart progressChart(const RunSummary& run) {
-    Chart chart = chartOverTime(run, "Tasks completed", {.title = "Tasks", .unit = Unit::Count}, noTasksYet);
+Chart progressChart(const Snapshot& run) {
+    const Noun& noun = wordsOf(run).task;
+    Chart chart =
+        chartOverTime(run, qs(noun.manyTitle) + (isRecorded(run.inputs) ? " that ran to an end" : " completed"),
+                      {.title = qs(noun.manyTitle), .unit = Unit::Count}, noTasksYet);
     const TaskCounts& tasks = run.totals.tasks;
     Series completed = levelSeries(run.curve(Curve::Completed), {}, Ink::Green, Mark::Area, false);
+    if (run.range) {
+        chart.note = "counted from the start of the range";
+        chart.series = {std::move(completed)};
+        return chart;
+    }
     if (!completed.points.empty()) {
         addPoint(completed, run.now, static_cast<double>(tasks.completed));
     }
     chart.series = {std::move(completed)};
-    chart.guides = {{Guide::Kind::Horizontal, static_cast<double>(tasks.total), "all tasks"}};
+    chart.guides = {{Guide::Kind::Horizontal, static_cast<double>(tasks.total), "all " + qs(noun.many)}};
     chart.note = countText(tasks.completed) + " of " + countText(tasks.total);
     return chart;
 }
@@ -149,7 +162,7 @@ Chart predictedEndChart(const RunSummary& run) {
     // interval.
     Chart chart = chartOverTime(run, "Expected time left", {.unit = Unit::Seconds},
                                 "This fills in once there is a forecast for the tasks that have arrived.");
-    chart.note = "for the tasks that had arrived";
+    chart.note = "for those that had arrived";
     const auto timeLeft = [&](Curve curve, const char* name, Mark mark) {
         Series series{.name = name, .mark = mark};
         const TimeSeries& ends = run.curve(curve);
@@ -197,7 +210,7 @@ Chart etaCoverageChart(const RunSummary& run) {
                                       std::clamp<std::size_t>(run.totals.eta.count / 20, 4, 40))};
     chart.guides = {{Guide::Kind::Horizontal, 0.8, "target"}};
     if (run.totals.eta.coverage) {
-        chart.note = formatValue(*run.totals.eta.coverage, Unit::Share) + " of tasks";
+        chart.note = formatValue(*run.totals.eta.coverage, Unit::Share) + " of all";
     }
     return chart;
 }
@@ -222,7 +235,9 @@ Chart etaBaselinesChart(const RunSummary& run) {
 
 Chart endpointLoadChart(const Snapshot& run) {
     constexpr std::ptrdiff_t mostAtEachEnd = 6;
-    Chart chart{.title = "CPU utilization by endpoint", .x = {.unit = Unit::Share, .max = 1}, .emptyText = noTasksYet};
+    Chart chart{.title = "CPU utilization by " + qs(wordsOf(run).endpoint.one),
+                .x = {.unit = Unit::Share, .max = 1},
+                .emptyText = noTasksYet};
     std::vector<std::pair<double, EndpointId>> loads;
     for (const EndpointId id : run.endpoints.ids()) {
         const EndpointRecord& record = run[id];
@@ -233,8 +248,10 @@ Chart endpointLoadChart(const Snapshot& run) {
             loads.emplace_back((record.cpuSeconds + open) / offered, id);
         }
     }
+    chart.note = sizeIsGuessed(run.inputs) ? "of a guessed size" : "";
     if (std::ssize(loads) > 2 * mostAtEachEnd) {
-        chart.note = "the busiest and idlest of " + countText(loads.size());
+        chart.note = "the busiest and idlest of " + countText(loads.size()) +
+                     (chart.note.isEmpty() ? chart.note : ", " + chart.note);
         std::ranges::sort(loads, std::greater());
         loads.erase(loads.begin() + mostAtEachEnd, loads.end() - mostAtEachEnd);
     }
@@ -277,10 +294,14 @@ Chart predictedVsActualChart(const Snapshot& run, std::size_t mostTasks) {
 }
 
 Chart completionTimesChart(const Snapshot& run) {
-    Chart chart{.title = "Waits and completion times",
-                .x = {.title = "Time since arrival", .unit = Unit::Seconds, .log = true},
-                .y = {.title = "Completed tasks", .unit = Unit::Share, .min = 0, .max = 1},
-                .emptyText = "This fills in as tasks complete."};
+    Chart chart{
+        .title = "Waits and completion times",
+        .x = {.title = "Time since arrival", .unit = Unit::Seconds, .log = true},
+        .y = {.title = isRecorded(run.inputs) ? QString("Jobs that ran") : "Completed " + qs(wordsOf(run).task.many),
+              .unit = Unit::Share,
+              .min = 0,
+              .max = 1},
+        .emptyText = "This fills in as tasks complete."};
     chart.series = {stroked(distributionSeries(quantiles(run, TaskFigure::Wait), "Started", Ink::Orange), Qt::DashLine),
                     distributionSeries(quantiles(run, TaskFigure::Jct), "Finished", Ink::Blue)};
     if (run.totals.jct) {

@@ -7,14 +7,14 @@
 
 namespace signalbox::ui {
 
-// These read the summary alone, so they cost the same for any run and work at Depth::Curves.
+// These read no task's record, so they cost the same for any run and work at Depth::Curves.
 
 /// The allocated share of each resource, and in a live run the measured one.
-Chart utilizationChart(const RunSummary& run);
+Chart utilizationChart(const Snapshot& run);
 /// Tasks waiting and running.
-Chart queueChart(const RunSummary& run);
+Chart queueChart(const Snapshot& run);
 /// Tasks completed so far.
-Chart progressChart(const RunSummary& run);
+Chart progressChart(const Snapshot& run);
 /// How long the tasks that had arrived were expected still to take, with the 80% interval.
 Chart predictedEndChart(const RunSummary& run);
 /// The mean error of recent ETAs, beside the baselines'.

@@ -1,6 +1,8 @@
 #include "ui/figures/results/status_text.h"
 
+#include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
+#include "core/analysis/tally.h"
 #include "core/model/quantities.h"
 #include "ui/widgets/text.h"
 
@@ -8,11 +10,23 @@
 
 namespace signalbox::ui {
 
-QString clockText(const RunSummary& run, Time time) {
-    if (time == never) {
-        return {};
+QString countOf(std::size_t count, const Noun& noun) {
+    return countText(count) + ' ' + qs(noun.forCount(count));
+}
+
+TaskCounts shownCounts(const Totals& totals) {
+    if (totals.recorded == RecordedCounts()) {
+        return totals.tasks;
     }
-    return qs(run.calendar ? run.calendar->text(time) : formatClock(time));
+    TaskCounts counts{.total = totals.tasks.total};
+    for (const EndingCount& entry : endingCounts(totals)) {
+        *taskCounterOf(counts, entry.state.phase) += entry.count;
+    }
+    return counts;
+}
+
+QString clockText(const RunSummary& run, Time time) {
+    return time == never ? QString() : qs(dateOrClock(run, time));
 }
 
 QString momentText(const RunSummary& run, Time time) {

@@ -3,10 +3,21 @@
 // The words and badges in which every part of the window gives the state of a run, a task or an endpoint.
 
 #include "core/analysis/snapshot.h"
+#include "core/model/vocabulary.h"
 #include "core/store/session.h"
 #include "ui/theme/theme.h"
 
 namespace signalbox::ui {
+
+inline const Vocabulary& wordsOf(const Snapshot& run) {
+    return vocabularyOf(run.inputs.scenario());
+}
+
+/// "1 job", "1,240 jobs".
+QString countOf(std::size_t count, const Noun& noun);
+
+/// The counts as people should see them: in a recorded run, by how the log ends each job.
+TaskCounts shownCounts(const Totals& totals);
 
 /// "2016-12-30 07:03:30" if the run has dates, else a time on its axis. Empty for `never`.
 QString clockText(const RunSummary& run, Time time);

@@ -1,5 +1,6 @@
 #include "ui/figures/results/task_bar.h"
 
+#include "core/analysis/recorded_states.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
 
@@ -25,8 +26,19 @@ std::vector<PhaseCount> phaseCounts(const TaskCounts& counts) {
     return parts;
 }
 
-QString legendText(const PhaseCount& part) {
-    return countText(part.second) + ' ' + (part.first == TaskPhase::Future ? "to come" : qs(nameOf(part.first)));
+std::vector<std::pair<TaskPhase, QString>> taskLegendOf(const Snapshot& run) {
+    const bool recorded = isRecorded(run.inputs);
+    std::vector<std::pair<TaskPhase, QString>> legend;
+    for (const EndingCount& entry : recorded ? endingCounts(run.totals) : std::vector<EndingCount>()) {
+        legend.emplace_back(entry.state.phase, countText(entry.count) + ' ' + qs(entry.state.word));
+    }
+    for (const auto& [phase, count] : phaseCounts(run.totals.tasks)) {
+        if (!recorded || phase == TaskPhase::Future) {
+            legend.emplace_back(phase,
+                                countText(count) + ' ' + (phase == TaskPhase::Future ? "to come" : qs(nameOf(phase))));
+        }
+    }
+    return legend;
 }
 
 } // namespace
@@ -59,11 +71,14 @@ TaskBar::TaskBar() {
     setFixedHeight(fontMetrics().height() + 14);
 }
 
-void TaskBar::setCounts(const TaskCounts& counts) {
-    if (std::exchange(counts_, counts) != counts) {
+void TaskBar::present(const Snapshot& run) {
+    counts_ = shownCounts(run.totals);
+    if (auto legend = taskLegendOf(run); legend != legend_) {
+        legend_ = std::move(legend);
         QStringList parts;
-        std::ranges::transform(phaseCounts(counts), std::back_inserter(parts), legendText);
+        std::ranges::copy(legend_ | std::views::values, std::back_inserter(parts));
         setAccessibleDescription(parts.join(", "));
+        setToolTip(parts.join('\n'));
         update();
     }
 }
@@ -73,9 +88,8 @@ void TaskBar::paintEvent(QPaintEvent* /*event*/) {
     paintTaskBar(painter, QRectF(0, 0, width(), 9), counts_);
     painter.setPen(color(Ink::Text));
     QRect place(0, 13, 16, fontMetrics().height());
-    for (const PhaseCount& part : phaseCounts(counts_)) {
-        const QString text = legendText(part);
-        iconOf(badgeOf(part.first)).paint(&painter, place);
+    for (const auto& [phase, text] : legend_) {
+        iconOf(badgeOf(phase)).paint(&painter, place);
         painter.drawText(place.adjusted(20, 0, width(), 0), Qt::AlignVCenter, text);
         place.translate(fontMetrics().horizontalAdvance(text) + 38, 0);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/totals.h"
+#include "core/analysis/snapshot.h"
 
 #include <QWidget>
 
@@ -14,13 +14,14 @@ class TaskBar : public QWidget {
 public:
     TaskBar();
 
-    void setCounts(const TaskCounts& counts);
+    void present(const Snapshot& run);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
     TaskCounts counts_;
+    std::vector<std::pair<TaskPhase, QString>> legend_;
 };
 
 } // namespace signalbox::ui

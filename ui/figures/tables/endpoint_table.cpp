@@ -1,4 +1,5 @@
 #include "core/model/quantities.h"
+#include "core/run/guesses.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/figures/tables/table_specs.h"
 #include "ui/widgets/text.h"
@@ -132,7 +133,7 @@ TableSpec endpointTable() {
     using Run = const Snapshot&;
     return {"Endpoints",
             [](Run run) { return run.endpoints.size(); },
-            {nameColumn<nameOfEndpoint>("Endpoint", 13),
+            {nameColumn<nameOfEndpoint>("Endpoint", 13, &Vocabulary::endpoint),
              {.title = "State",
               .width = 13,
               .text = [](Run run, std::size_t endpoint) { return qs(stateOf(run[EndpointId(endpoint)]).word); },
@@ -141,6 +142,14 @@ TableSpec endpointTable() {
              useColumn<useOfEndpoint, Resource::Cpu>("CPUs", 18),
              useColumn<useOfEndpoint, Resource::Memory>("Memory", 24),
              useColumn<useOfEndpoint, Resource::Gpu>("GPUs", 10),
+             {.title = "Size",
+              .width = 9,
+              .text =
+                  [](Run run, std::size_t endpoint) {
+                      return QString(sizeIsGuessed(run.inputs, EndpointId(endpoint)) ? "guessed" : "known");
+                  },
+              .tip = "The log does not say what its nodes have",
+              .applies = [](Run run) { return sizeIsGuessed(run.inputs); }},
              countColumn<&EndpointRecord::running>("Running"),
              countColumn<&EndpointRecord::queued>("Queued"),
              countColumn<&EndpointRecord::succeeded>("Done"),
@@ -157,7 +166,7 @@ TableSpec nodeTable() {
             {{.title = "Node",
               .width = 13,
               .text = [](Run run, std::size_t node) { return qs(run.inputs.catalog().nodeName(NodeId(node))); }},
-             nameColumn<ownerOfNode>("Endpoint", 13),
+             nameColumn<ownerOfNode>("Endpoint", 13, &Vocabulary::endpoint),
              useColumn<useOfNode, Resource::Cpu>("CPUs", 18),
              useColumn<useOfNode, Resource::Memory>("Memory", 24),
              useColumn<useOfNode, Resource::Gpu>("GPUs", 10),

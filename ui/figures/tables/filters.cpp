@@ -1,5 +1,6 @@
 #include "ui/figures/tables/filters.h"
 
+#include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
 
 #include <sstream>
@@ -56,9 +57,11 @@ RecordTest taskSearch(const Snapshot& snapshot, const SearchWords& words) {
             endpoints = words.inEach(catalog.endpointNames())](std::size_t record) {
         const Task task = snapshot.inputs.task(TaskId(record));
         const EndpointId endpoint = snapshot.tasks[record].endpoint;
+        const Recording* recording = isRecorded(snapshot.inputs) ? snapshot.inputs.recording(task.id) : nullptr;
         return words.areAll(functions[task.function] | (task.user ? users[task.user] : 0) |
                             (endpoint ? endpoints[endpoint] : 0) | words.in(snapshot.inputs.taskName(task.id)) |
-                            (task.command ? words.in(task.command->text) : 0));
+                            (task.command ? words.in(task.command->text) : 0) |
+                            (recording != nullptr ? words.in(recording->host) : 0));
     };
 }
 
@@ -66,14 +69,17 @@ RecordTest taskSearch(const Snapshot& snapshot, const SearchWords& words) {
 
 RecordFilter filterOf(const TaskFilter& filter) {
     const SearchWords words(filter.search);
-    if (filter.phases.empty() && !filter.endpoint && words.empty()) {
+    if (filter.phases.empty() && !filter.endpoint && words.empty() && filter.selection.keepsAll() && !filter.range) {
         return {};
     }
     return [filter, words](const Snapshot& snapshot) -> RecordTest {
         return [&snapshot, filter,
                 search = words.empty() ? RecordTest() : taskSearch(snapshot, words)](std::size_t record) {
             const TaskRecord& task = snapshot.tasks[record];
-            return (filter.phases.empty() || std::ranges::find(filter.phases, task.phase) != filter.phases.end()) &&
+            const TaskPhase phase = shownState(snapshot.inputs, TaskId(record), task).phase;
+            return (filter.phases.empty() || std::ranges::count(filter.phases, phase) > 0) &&
+                   (!filter.range || filter.range->meets(task.arrival, task.finish)) &&
+                   filter.selection.matches(snapshot, TaskId(record)) &&
                    (!filter.endpoint || task.endpoint == filter.endpoint) && (!search || search(record));
         };
     };

@@ -87,6 +87,10 @@ void SnapshotModel::install(SnapshotPtr snapshot, std::shared_ptr<const RowOrder
     }
     discardInBackground(std::exchange(shown_, std::move(snapshot)));
     order_ = std::move(order);
+    if (const Vocabulary* words = shown_ ? &vocabularyOf(shown_->inputs.scenario()) : words_; words != words_) {
+        words_ = words;
+        Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
+    }
     if (rows_ > 0) {
         Q_EMIT dataChanged(index(0, 0), index(rows_ - 1, columnCount() - 1));
     }
@@ -155,7 +159,7 @@ QVariant SnapshotModel::headerData(int section, Qt::Orientation orientation, int
     const RecordColumn& column = spec_.columns[static_cast<std::size_t>(section)];
     switch (role) {
     case Qt::DisplayRole:
-        return QString(column.title);
+        return qs(column.noun != nullptr ? (words_->*column.noun).title : column.title);
     case Qt::ToolTipRole:
         return QString(column.tip);
     case Qt::TextAlignmentRole:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/vocabulary.h"
 #include "ui/figures/tables/row_order.h"
 #include "ui/widgets/job.h"
 
@@ -27,6 +28,8 @@ struct RecordColumn {
     const char* tip = "";
     /// The column is hidden for a run of which this is false.
     bool (*applies)(const Snapshot&) = [](const Snapshot&) { return true; };
+    /// If it is set, the run's own word for the thing takes the place of the title.
+    Noun Vocabulary::* noun = nullptr;
 };
 
 /// One kind of record of a snapshot, as a table.
@@ -81,6 +84,7 @@ private:
     SnapshotPtr shown_;
     std::shared_ptr<const RowOrder> order_; ///< Null while each record's row is its own number.
     int rows_ = 0;
+    const Vocabulary* words_ = &taskWords;
     bool queryChanged_ = false;
     Job ordering_;
     QDeadlineTimer nextSortAllowed_;

@@ -7,11 +7,12 @@ namespace signalbox::ui {
 
 /// A column that shows a name and sorts by it.
 template <std::string_view (*Name)(const Snapshot&, std::size_t)>
-RecordColumn nameColumn(const char* title, int width) {
+RecordColumn nameColumn(const char* title, int width, Noun Vocabulary::* noun = nullptr) {
     return {.title = title,
             .width = width,
             .text = [](const Snapshot& run, std::size_t record) { return qs(Name(run, record)); },
-            .key = {.name = Name}};
+            .key = {.name = Name},
+            .noun = noun};
 }
 
 TableSpec taskTable();

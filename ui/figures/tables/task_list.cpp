@@ -1,5 +1,7 @@
 #include "core/analysis/current_estimates.h"
+#include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
+#include "core/analysis/task_selection.h"
 #include "core/model/quantities.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/figures/tables/table_specs.h"
@@ -18,9 +20,49 @@ std::string_view functionOfTask(const Snapshot& run, std::size_t task) {
     return run.inputs.catalog()[run.inputs.task(TaskId(task)).function].name;
 }
 
-std::string_view userOfTask(const Snapshot& run, std::size_t task) {
-    const UserId user = run.inputs.task(TaskId(task)).user;
-    return user ? std::string_view(run.inputs.catalog().users()[user]) : std::string_view();
+template <std::string_view (*Name)(const Snapshot&, TaskId)>
+std::string_view facetOfTask(const Snapshot& run, std::size_t task) {
+    return Name(run, TaskId(task));
+}
+
+template <std::string_view (*Name)(const Snapshot&, TaskId)>
+RecordColumn facetColumn(const char* title, bool (*applies)(const Snapshot&)) {
+    RecordColumn column = nameColumn<facetOfTask<Name>>(title, 7);
+    column.applies = applies;
+    return column;
+}
+
+template <std::string JobOptions::* Option>
+bool anyTaskHas(const Snapshot& run) {
+    return std::ranges::any_of(run.inputs.catalog().jobClasses(),
+                               [](const JobClass& it) { return !(it.*Option).empty(); });
+}
+
+bool isLogsOwn(const Snapshot& run) {
+    return isRecorded(run.inputs);
+}
+
+TaskPhase shownPhaseOf(const Snapshot& run, std::size_t task) {
+    return shownState(run.inputs, TaskId(task), run.tasks[task]).phase;
+}
+
+/// By phase, and within that by how a log ends the job.
+double stateOrderOf(const Snapshot& run, std::size_t task) {
+    const Recording* recording =
+        isLogsOwn(run) && run.tasks[task].ended() ? run.inputs.recording(TaskId(task)) : nullptr;
+    return static_cast<double>(static_cast<std::size_t>(shownPhaseOf(run, task)) * endingCount +
+                               (recording != nullptr ? static_cast<std::size_t>(endingOf(*recording)) : 0));
+}
+
+/// Only those that the log names: the others are guesses.
+std::string loggedNodesOf(const Snapshot& run, std::size_t task) {
+    const Recording* recording = run.inputs.recording(TaskId(task));
+    return recording != nullptr && run.tasks[task].start != never ? recording->host : std::string();
+}
+
+double loggedExitCodeOf(const Snapshot& run, std::size_t task) {
+    const Recording* recording = run.inputs.recording(TaskId(task));
+    return recording != nullptr && run.tasks[task].ended() && recording->exitCode ? *recording->exitCode : noValue;
 }
 
 std::string_view nameOrNone(const Snapshot& run, EndpointId endpoint) {
@@ -73,8 +115,8 @@ QString noteOfTask(const Snapshot& run, std::size_t task) {
     if (record.phase == TaskPhase::Waiting) {
         return qs(whyWaiting(run, TaskId(task)).why);
     }
-    if (record.phase == TaskPhase::Completed) {
-        return record.missed ? "It missed its deadline." : QString();
+    if (record.phase == TaskPhase::Completed && record.missed) {
+        return "It missed its deadline.";
     }
     return qs(whyEnded(run, TaskId(task)));
 }
@@ -128,27 +170,28 @@ void addFieldColumns(std::vector<RecordColumn>& columns) {
 
 TableSpec taskTable() {
     using Run = const Snapshot&;
-    RecordColumn function = nameColumn<functionOfTask>("Function", 13);
+    RecordColumn function = nameColumn<functionOfTask>("Function", 13, &Vocabulary::function);
     function.icon = [](Run run, std::size_t task) {
         return swatchOf(functionInk(run.inputs.task(TaskId(task)).function));
     };
-    RecordColumn user = nameColumn<userOfTask>("User", 7);
-    user.applies = [](Run run) { return run.inputs.catalog().users().size() > 0; };
+    RecordColumn endpoint = nameColumn<endpointOfTask>("Endpoint", 11, &Vocabulary::endpoint);
+    endpoint.applies = [](Run run) { return !isLogsOwn(run); };
     TableSpec spec{
         "Tasks",
         [](Run run) { return run.tasks.size(); },
         {{.title = "Task",
           .width = 7,
           .text = [](Run run, std::size_t task) { return qs(run.inputs.taskName(TaskId(task))); },
-          .tip = "Sorts in the order of the input"},
+          .tip = "Sorts in the order of the input",
+          .noun = &Vocabulary::task},
          {.title = "State",
           .width = 12,
-          .text = [](Run run, std::size_t task) { return qs(nameOf(run.tasks[task].phase)); },
-          .key = {[](Run run, std::size_t task) { return static_cast<double>(run.tasks[task].phase); }},
-          .icon = [](Run run, std::size_t task) { return iconOf(badgeOf(run.tasks[task].phase)); }},
+          .text = [](Run run, std::size_t task) { return qs(stateNameOf(run, TaskId(task))); },
+          .key = {stateOrderOf},
+          .icon = [](Run run, std::size_t task) { return iconOf(badgeOf(shownPhaseOf(run, task))); }},
          function,
-         user,
-         nameColumn<endpointOfTask>("Endpoint", 11),
+         facetColumn<userNameOf>("User", [](Run run) { return run.inputs.catalog().users().size() > 0; }),
+         endpoint,
          {.title = "Arrival",
           .width = 12,
           .numeric = true,
@@ -167,12 +210,32 @@ TableSpec taskTable() {
           .text = [](Run run, std::size_t task) { return qs(formatResources(run.inputs.task(TaskId(task)).request)); },
           .key = {[](Run run, std::size_t task) { return run.inputs.task(TaskId(task)).request.cpus.value(); }},
           .tip = "Sorts by CPUs"},
+         {.title = "Exit code",
+          .width = 8,
+          .numeric = true,
+          .text =
+              [](Run run, std::size_t task) {
+                  const double code = loggedExitCodeOf(run, task);
+                  return std::isnan(code) ? QString() : QString::number(code);
+              },
+          .key = {loggedExitCodeOf},
+          .tip = "As the log gives it; 128 + N after signal N",
+          .applies = isLogsOwn},
+         facetColumn<accountNameOf>("Account", anyTaskHas<&JobOptions::account>),
+         facetColumn<partitionNameOf>("Partition", [](Run run) { return isClusterLog(run.inputs.scenario()); }),
+         facetColumn<qosNameOf>("QOS", anyTaskHas<&JobOptions::qos>),
+         {.title = "Nodes",
+          .text = [](Run run, std::size_t task) { return qs(loggedNodesOf(run, task)); },
+          .key = {.text = loggedNodesOf},
+          .tip = "As the log names them",
+          .applies = isLogsOwn},
          {.title = "Tries",
           .width = 5,
           .numeric = true,
           .text = [](Run run, std::size_t task) { return QString::number(run.tasks[task].attempts); },
           .key = {[](Run run, std::size_t task) { return static_cast<double>(run.tasks[task].attempts); }},
-          .tip = "Attempts: the first, and retries, backups and restarts"},
+          .tip = "Attempts: the first, and retries, backups and restarts",
+          .applies = [](Run run) { return !isLogsOwn(run); }},
          {.title = "Why", .width = 16, .text = noteOfTask, .tip = "Why it waits, or why it did not complete"}}};
     addFieldColumns(spec.columns);
     return spec;
@@ -190,7 +253,7 @@ TableSpec logTable() {
               .text = [](Run run, std::size_t entry) { return qs(nameOf(run.log[entry].level)); },
               .key = {[](Run run, std::size_t entry) { return static_cast<double>(run.log[entry].level); }},
               .icon = [](Run run, std::size_t entry) { return iconOf(badge(run.log[entry].level)); }},
-             nameColumn<endpointOfEntry>("Endpoint", 13),
+             nameColumn<endpointOfEntry>("Endpoint", 13, &Vocabulary::endpoint),
              {.title = "Task",
               .width = 10,
               .text =
@@ -201,7 +264,8 @@ TableSpec logTable() {
               .key = {[](Run run, std::size_t entry) {
                   const TaskId task = run.log[entry].task;
                   return task ? static_cast<double>(task.index()) : noValue;
-              }}},
+              }},
+              .noun = &Vocabulary::task},
              {.title = "What happened", .width = 30, .text = [](Run run, std::size_t entry) {
                   return qs(describe(run.inputs, run.log[entry].event));
               }}}};

@@ -69,29 +69,39 @@ void BarPainter::part(BarPart part, const QRectF& area, const QColor& fill) {
     case BarPart::Failed:
         glyph(area, u'✗', shade(Ink::Bad));
         break;
-    case BarPart::Outage: {
-        QColor tint = shade(Ink::Bad);
-        tint.setAlpha(36);
-        painter_.fillRect(area, tint);
-        // Drawn line by line, since SVG has no hatched brush.
-        QList<QLineF> hatching;
-        constexpr double pitch = 9;
-        for (int step = 1; step * pitch < area.width() + area.height(); ++step) {
-            const double at = step * pitch;
-            hatching.append({area.left() + std::max(at - area.height(), 0.0), area.top() + std::min(at, area.height()),
-                             area.left() + std::min(at, area.width()), area.top() + std::max(at - area.width(), 0.0)});
-        }
-        tint.setAlpha(130);
-        painter_.setPen(tint);
-        painter_.drawLines(hatching);
+    case BarPart::Outage:
+    case BarPart::Down:
+        hatch(area, Ink::Bad, true);
         break;
-    }
+    case BarPart::Reserved:
+        hatch(area, Ink::Accent, false);
+        break;
     case BarPart::Overlay:
         painter_.setPen(QPen(shade(Ink::Text), 1, area.width() > 12 ? Qt::DashLine : Qt::SolidLine));
         painter_.setBrush(Qt::NoBrush);
         painter_.drawRect(inside);
         break;
     }
+}
+
+void BarPainter::hatch(const QRectF& area, Ink ink, bool rising) {
+    QColor tint = shade(ink);
+    tint.setAlpha(36);
+    painter_.fillRect(area, tint);
+    // Drawn line by line, since SVG has no hatched brush.
+    const auto point = [&](double across, double down) {
+        return QPointF(area.left() + across, rising ? area.top() + down : area.bottom() - down);
+    };
+    QList<QLineF> hatching;
+    constexpr double pitch = 9;
+    for (int step = 1; step * pitch < area.width() + area.height(); ++step) {
+        const double at = step * pitch;
+        hatching.append({point(std::max(at - area.height(), 0.0), std::min(at, area.height())),
+                         point(std::min(at, area.width()), std::max(at - area.width(), 0.0))});
+    }
+    tint.setAlpha(130);
+    painter_.setPen(tint);
+    painter_.drawLines(hatching);
 }
 
 void BarPainter::glyph(const QRectF& area, QChar symbol, const QColor& background) {
@@ -119,12 +129,11 @@ Time BarPainter::waitingSince(TaskId task, AttemptIndex previous, Time before) c
     return picture_.run[task].arrival;
 }
 
-void BarPainter::waitAndTransfer(const AttemptRecord& attempt, const QRectF& row, double from) {
-    const QRectF free(QPointF(from, row.top()), row.bottomRight());
+void BarPainter::waitAndTransfer(const AttemptRecord& attempt, const QRectF& row) {
     const Time since = std::min(waitingSince(attempt.id.task, attempt.previous, allocatedAt(attempt)), attempt.bound);
-    part(BarPart::Wait, between(free, since, allocatedAt(attempt)), {});
+    part(BarPart::Wait, between(row, since, allocatedAt(attempt)), {});
     if (attempt.staged != never) {
-        part(BarPart::Transfer, between(free, attempt.bound, attempt.staged), {});
+        part(BarPart::Transfer, between(row, attempt.bound, attempt.staged), {});
     }
 }
 

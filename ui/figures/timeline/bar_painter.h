@@ -7,7 +7,19 @@
 namespace signalbox::ui {
 
 /// What the shapes and glyphs of a timeline mean. They differ in form, so they can be told apart without colour.
-enum class BarPart : std::uint8_t { Wait, Transfer, ColdStart, Run, Backup, Preempted, Failed, Outage, Overlay };
+enum class BarPart : std::uint8_t {
+    Wait,
+    Transfer,
+    ColdStart,
+    Run,
+    Backup,
+    Preempted,
+    Failed,
+    Outage,
+    Reserved,
+    Down,
+    Overlay
+};
 
 /// Draws the pieces of a timeline's bars, for the lanes and for the legend that explains them.
 class BarPainter {
@@ -17,8 +29,8 @@ public:
     /// `area` has the height of a bar, and `fill` is the task's colour.
     void part(BarPart part, const QRectF& area, const QColor& fill);
 
-    /// The wait and the transfer that came before the attempt held resources, from the pixel `from` on.
-    void waitAndTransfer(const AttemptRecord& attempt, const QRectF& row, double from);
+    /// The wait and the transfer that came before the attempt held resources.
+    void waitAndTransfer(const AttemptRecord& attempt, const QRectF& row);
     /// The wait of a task that holds nothing at the picture's moment, or never did.
     void openWait(TaskId task, const QRectF& row);
     /// An attempt's bar with its cold start, marks and label, as far as there is room.
@@ -32,6 +44,7 @@ private:
     [[nodiscard]] QRectF between(const QRectF& row, Time from, Time to) const;
     [[nodiscard]] Time waitingSince(TaskId task, AttemptIndex previous, Time before) const;
     void glyph(const QRectF& area, QChar symbol, const QColor& background);
+    void hatch(const QRectF& area, Ink ink, bool rising);
     void label(TaskId task, const QRectF& area, const QColor& fill);
 
     QPainter& painter_;

@@ -1,6 +1,7 @@
 #include "core/analysis/allocated_at.h"
 #include "ui/figures/timeline/bar_painter.h"
-#include "ui/widgets/text.h"
+#include "ui/figures/timeline/cell_grid.h"
+#include "ui/figures/timeline/timeline_legend.h"
 
 #include <QPainter>
 
@@ -15,42 +16,25 @@ constexpr double detailedHeight = 4;
 /// With more, the frame would be too slow, and the details too small to matter.
 constexpr std::size_t mostDetailedBars = 6000;
 
-QRectF rectOf(const Bar& bar, const QRectF& row) {
-    const double left = std::round(bar.left);
-    const double width = std::round(bar.right) - left;
-    return {left, row.top(), std::max(width >= detailedWidth ? width - 1 : width, 1.0), row.height()};
-}
-
-void fillPixels(QImage& image, const QList<QRectF>& rects, QRgb fill) {
-    const double ratio = image.devicePixelRatio();
-    const auto pixel = [ratio](double at, int most) { return std::clamp(qRound(at * ratio), 0, most); };
-    auto* const pixels = reinterpret_cast<QRgb*>(image.bits());
-    const QSize size = image.size();
-    const qsizetype stride = image.bytesPerLine() / qsizetype{sizeof(QRgb)};
-    for (const QRectF& rect : rects) {
-        const int left = pixel(rect.left(), size.width());
-        const int right = pixel(rect.right(), size.width());
-        for (int y = pixel(rect.top(), size.height()); y < pixel(rect.bottom(), size.height()); ++y) {
-            std::fill(pixels + y * stride + left, pixels + y * stride + right, fill);
-        }
-    }
+/// In whole pixels, and at least one wide. A large bar leaves a gap to its neighbours.
+QRectF spacedOut(const QRectF& bar) {
+    const double left = std::round(bar.left());
+    const double top = std::round(bar.top());
+    const double width = std::round(bar.right()) - left;
+    const QRectF tight(left, top, std::max(width >= detailedWidth ? width - 1 : width, 1.0), 1);
+    return BarPainter::rowOf({.top = top, .bottom = std::round(bar.bottom())}, tight);
 }
 
 class TimelinePainter {
 public:
     TimelinePainter(QPainter& painter, const TimelinePicture& picture, BarInks& inks, Scheme scheme)
         : painter_(painter), picture_(picture), run_(picture.run), plot_(picture.plot), line_(picture.line),
-          byNode_(picture.lanes.laneKind() == LaneKind::ByNode), inks_(inks), scheme_(scheme), metrics_(picture.font),
-          parts_(painter, picture, scheme),
+          inks_(inks), scheme_(scheme), metrics_(picture.font), parts_(painter, picture, scheme),
           bottom_(picture.strips.empty() ? plot_.top() : picture.strips.back().bottom) {}
 
     void laneNames() {
         double free = plot_.top() - line_;
-        for (auto strip = picture_.strips.begin(); strip != picture_.strips.end();) {
-            const std::size_t lane = strip->lane;
-            const double top = strip->top;
-            strip = std::find_if(strip, picture_.strips.end(), [&](const Strip& next) { return next.lane != lane; });
-            const double bottom = std::prev(strip)->bottom;
+        for (const auto& [lane, top, bottom, sampled] : picture_.strips) {
             if (lane % 2 == 1 && bottom - top >= 0.6 * line_) {
                 painter_.fillRect(
                     QRectF(picture_.frame.left() + 1, top, plot_.right() - picture_.frame.left() - 1, bottom - top),
@@ -73,132 +57,144 @@ public:
             const double x = std::round(picture_.x.pixel(tick.value));
             painter_.fillRect(QRectF(x, plot_.top() - 3, 1, bottom_ - plot_.top() + 3), shade(Ink::Grid));
             const double width = metrics_.horizontalAdvance(tick.label);
-            text({std::min(x - width / 2, picture_.frame.right() - width - 3), plot_.top() - 1.2 * line_, width, line_},
+            const double left = std::max(x - width / 2, picture_.frame.left() + 3);
+            text({std::min(left, picture_.frame.right() - width - 3), plot_.top() - 1.2 * line_, width, line_},
                  Qt::AlignLeft, tick.label);
         }
         painter_.fillRect(QRectF(plot_.left(), plot_.top() - 1, plot_.width(), 1), shade(Ink::Border));
     }
 
-    void bars() {
-        std::vector<Bar> bars;
+    void taskBars() {
         for (const Strip& strip : picture_.strips) {
             const QRectF row = BarPainter::rowOf(strip, plot_);
-            bars.clear();
-            collectBars(run_, picture_.lanes.laneKind(), strip, picture_.x, picture_.until, bars);
-            if (!byNode_ && strip.lane < run_.tasks.size()) {
-                parts_.openWait(TaskId(strip.lane), row);
+            if (const TaskId task = picture_.lanes.taskOf(strip.lane); task.index() < run_.tasks.size()) {
+                parts_.openWait(task, row);
             }
-            // On a node, a wait shows only where the row was free: there it says why the node stood idle.
-            double free = plot_.left();
+            const std::vector<Bar> bars = picture_.barsOfTask(run_, strip);
             for (const Bar& bar : bars) {
-                const QRectF rect = rectOf(bar, row);
-                const bool roomy =
-                    bar.count == 1 && row.height() >= detailedHeight && detailed_.size() < mostDetailedBars;
-                if (!byNode_ || (roomy && rect.left() - free >= detailedWidth && waitedHere(run_[bar.attempt]))) {
-                    parts_.waitAndTransfer(run_[bar.attempt], row, free);
-                }
-                if (roomy && (rect.width() >= detailedWidth - 1 || !byNode_)) {
-                    addDetailed(bar.attempt, rect);
-                } else {
-                    addPlain(inks_.of(run_, bar.attempt), rect);
-                }
-                free = byNode_ ? rect.right() : free;
+                parts_.waitAndTransfer(run_[bar.attempt], row);
+            }
+            for (const Bar& bar : bars) {
+                parts_.attempt(run_[bar.attempt], spacedOut(bar.area), inks_.of(run_, bar.attempt));
             }
         }
-        fillPlain();
-        for (const auto& [attempt, rect] : detailed_) {
-            parts_.attempt(run_[attempt], rect, inks_.of(run_, attempt));
+    }
+
+    /// A small bar gets the cells whose middles it covers, so that colour is in proportion to use at any zoom. One that
+    /// covers none leaves a faint mark, unless a filter has picked it: then it must be seen.
+    void nodeBars() {
+        CellGrid grid(plot_, painter_);
+        std::array<QRgb, inkCount> solid{};
+        std::array<QRgb, inkCount> faint{};
+        for (std::size_t ink = 0; ink < inkCount; ++ink) {
+            solid[ink] = shade(static_cast<Ink>(ink)).rgb();
+            faint[ink] = blend(QColor(solid[ink]), shade(Ink::Surface), 0.25).rgb();
+        }
+        std::vector<std::pair<QRect, QRgb>> inFront;
+        forEachBarInView(run_, grid, [&](const Bar& bar) {
+            const Ink ink = inks_.of(run_, bar.attempt);
+            const QRect cells = grid.cellsIn(bar.area);
+            if (ink == BarInks::filteredOut) {
+                grid.fill(cells.isEmpty() ? QRect() : cells, solid[static_cast<std::size_t>(ink)]);
+            } else if (isLarge(bar) && detailed_.size() < mostDetailedBars) {
+                addDetailed(bar.attempt, spacedOut(bar.area));
+            } else if (cells.isEmpty() && !inks_.filters()) {
+                grid.fill(grid.atLeastOne(cells), faint[static_cast<std::size_t>(ink)]);
+            } else {
+                inFront.emplace_back(grid.atLeastOne(cells), solid[static_cast<std::size_t>(ink)]);
+            }
+        });
+        for (const auto& [cells, fill] : inFront) {
+            grid.fill(cells, fill);
+        }
+        // A wait lies behind the bars. Where it shows, it says why the node stood idle.
+        for (const Bar& bar : detailed_) {
+            if (waitedHere(run_[bar.attempt])) {
+                const QRectF row(plot_.left(), bar.area.top(), plot_.width(), bar.area.height());
+                parts_.waitAndTransfer(run_[bar.attempt], row);
+            }
+        }
+        grid.paint(painter_);
+        for (const Bar& bar : detailed_) {
+            parts_.attempt(run_[bar.attempt], bar.area, inks_.of(run_, bar.attempt));
         }
     }
 
     void overlay() {
-        std::vector<Bar> bars;
+        // Outlines of tiny bars would only hide the run, so those get one outline together.
+        CellGrid busy(plot_, painter_);
+        forEachBarInView(*picture_.overlay, busy, [&](const Bar& bar) {
+            if (bar.area.width() >= 2 * detailedWidth && bar.area.height() >= detailedWidth) {
+                parts_.part(BarPart::Overlay, spacedOut(bar.area), {});
+            } else {
+                busy.fill(busy.atLeastOne(busy.cellsIn(bar.area)), shade(Ink::Text).rgb());
+            }
+        });
+        busy.keepOutlines();
+        busy.paint(painter_);
+    }
+
+    /// A line at what a node has, where its bars reach beyond that.
+    void capacities() {
+        const NodeBars& bars = picture_.lanes.barsOf(run_);
+        painter_.setPen(QPen(shade(Ink::Text), 1, Qt::DashLine));
         for (const Strip& strip : picture_.strips) {
-            bars.clear();
-            collectBars(*picture_.overlay, picture_.lanes.laneKind(), strip, picture_.x, never, bars);
-            // Outlines of tiny bars would only hide the run: mark where each busy stretch begins and ends.
-            for (auto bar = bars.begin(); bar != bars.end();) {
-                Bar stretch = *bar;
-                const bool thin = strip.bottom - strip.top < 2 * thinnestStrip;
-                for (++bar; bar != bars.end() && bar->left - stretch.right < narrowestBar &&
-                            (thin || bar->right - bar->left < 2 * detailedWidth);
-                     ++bar) {
-                    stretch.right = std::max(stretch.right, bar->right);
-                }
-                const QRectF rect = rectOf(stretch, BarPainter::rowOf(strip, plot_));
-                if (thin) {
-                    painter_.fillRect(QRectF(rect.right() - 1, rect.top(), 2, rect.height()), shade(Ink::Text));
-                } else {
-                    parts_.part(BarPart::Overlay, rect, {});
-                }
+            const double capacity = strip.lane < bars.laneCount() ? bars.capacity(NodeId(strip.lane)) : 0;
+            const double y = picture_.y.pixel(picture_.lanes.top(strip.lane) + capacity);
+            if (capacity > 0 && y > strip.top && y + line_ / 2 < strip.bottom) {
+                painter_.drawLine(QLineF(plot_.left(), y, plot_.right(), y));
+                text({plot_.left(), y, plot_.width() - 2, line_}, Qt::AlignRight, "More than it has", Ink::Text);
             }
         }
     }
 
-    void outages() {
-        for (const OutageRecord& outage : run_.outages) {
-            const EndpointInfo& endpoint = run_.inputs.catalog()[outage.endpoint];
-            const auto edge = [&](NodeId node) {
-                return picture_.y.clampedPixel(
-                    picture_.lanes.top(std::min<std::size_t>(node.index(), picture_.lanes.count())));
-            };
-            const QRectF area(QPointF(picture_.x.clampedPixel(toSeconds(outage.from)), edge(endpoint.firstNode)),
-                              QPointF(picture_.x.clampedPixel(toSeconds(std::min(outage.to, picture_.until))),
-                                      edge(endpoint.endNode())));
-            if (byNode_ && area.isValid()) {
-                parts_.part(BarPart::Outage, area, {});
-            }
-        }
-    }
-
-    void legend() {
-        const Totals& totals = run_.totals;
-        const std::tuple<BarPart, const char*, bool> entries[] = {
-            {BarPart::Wait, "Wait", true},
-            {BarPart::Transfer, "Transfer", true},
-            {BarPart::ColdStart, "Cold start", true},
-            {BarPart::Run, "Run", true},
-            {BarPart::Backup, "Backup", totals.attempts.backups > 0},
-            {BarPart::Preempted, "Preempted", totals.attempts.preemptions > 0},
-            {BarPart::Failed, "Failed",
-             totals.tasks.failed + totals.tasks.lost + totals.attempts.retries + run_.outages.size() > 0},
-            {BarPart::Outage, "Outage", byNode_ && !run_.outages.empty()},
-            {BarPart::Overlay, "Overlaid run", picture_.overlay != nullptr},
-        };
-        QPointF at = picture_.legend.topLeft();
-        for (const auto& [part, name, applies] : entries) {
-            if (applies) {
-                legendEntry(at, part, Ink::Neutral, name);
-            }
-        }
-        at = picture_.legend.topLeft() + QPointF(0, 1.15 * line_);
-        if (std::ranges::any_of(picture_.strips, &Strip::sampled)) {
-            legendEntry(at, {}, {}, "Rows too thin to draw are sampled.");
-        }
+    void closedNodes() {
         const Catalog& catalog = run_.inputs.catalog();
-        const std::vector<std::string>& functions = catalog.functionNames().all();
-        const std::vector<std::string>& users = catalog.users().all();
-        const auto& names = inks_.by() == ColourBy::Function ? functions : users;
-        if (inks_.by() == ColourBy::Task || names.size() > seriesInkCount) {
-            static constexpr std::array nouns{"functions", "users", "tasks"};
-            legendEntry(
-                at, {}, {},
-                QStringLiteral("Colours tell %1 apart, and repeat.").arg(nouns[static_cast<std::size_t>(inks_.by())]));
-            return;
+        for (const OutageRecord& outage : run_.outages) {
+            const EndpointInfo& endpoint = catalog[outage.endpoint];
+            hatch(BarPart::Outage, {outage.from, outage.to}, endpoint.firstNode.index(), endpoint.endNode().index());
         }
-        for (std::size_t index = 0; index < names.size(); ++index) {
-            legendEntry(at, BarPart::Run, seriesInk(index),
-                        metrics_.elidedText(qs(names[index]).simplified(), Qt::ElideMiddle, 10 * line_));
+        for (const auto& [closure, nodes] : catalog.closures()) {
+            const BarPart part = closure->kind == NodeClosure::Kind::Reservation ? BarPart::Reserved : BarPart::Down;
+            for (auto first = nodes.begin(); first != nodes.end();) {
+                const auto beforeGap = std::adjacent_find(first, nodes.end(),
+                                                          [](NodeId a, NodeId b) { return a.index() + 1 < b.index(); });
+                const auto last = std::min(beforeGap, nodes.end() - 1);
+                hatch(part, {closure->from, closure->to}, first->index(), last->index() + 1);
+                first = last + 1;
+            }
         }
     }
 
 private:
-    struct Detailed {
-        AttemptIndex attempt;
-        QRectF rect;
-    };
+    static constexpr std::size_t inkCount = static_cast<std::size_t>(Ink::Window) + 1;
 
     [[nodiscard]] QColor shade(Ink ink) const { return color(ink, scheme_); }
+
+    /// It skips the lanes that lie between two rows of the grid.
+    template <typename Visit>
+    void forEachBarInView(const Snapshot& shown, const CellGrid& grid, Visit visit) const {
+        const Lanes& lanes = picture_.lanes;
+        if (lanes.laneKind() == LaneKind::ByTask) {
+            for (const Strip& strip : picture_.strips) {
+                std::ranges::for_each(picture_.barsOfTask(shown, strip), visit);
+            }
+            return;
+        }
+        const Scale& y = picture_.y;
+        for (std::size_t lane = lanes.laneAt(y.values().from); lane < lanes.count() && lanes.top(lane) < y.values().to;
+             ++lane) {
+            const QRectF area(QPointF(0, y.clampedPixel(lanes.top(lane))),
+                              QPointF(0, y.clampedPixel(lanes.top(lane + 1))));
+            if (grid.cellsIn(area).height() > 0) {
+                picture_.forEachBar(shown, lane, picture_.x.values(), visit);
+            }
+        }
+    }
+
+    static bool isLarge(const Bar& bar) {
+        return bar.area.width() >= detailedWidth && bar.area.height() >= detailedHeight;
+    }
 
     /// A task that waited in a common queue belonged to no node yet.
     static bool waitedHere(const AttemptRecord& attempt) { return attempt.bound < allocatedAt(attempt); }
@@ -208,54 +204,25 @@ private:
         painter_.drawText(box, alignment | Qt::AlignVCenter | Qt::TextSingleLine | Qt::TextDontClip, words);
     }
 
-    void legendEntry(QPointF& at, std::optional<BarPart> part, Ink ink, const QString& name) {
-        const double key = part ? 1.4 * line_ : 0;
-        const double width = key + metrics_.horizontalAdvance(name);
-        if (at.x() + width <= picture_.legend.right()) {
-            if (part) {
-                parts_.part(*part, QRectF(at.x(), at.y() + 0.1 * line_, 1.1 * line_, 0.8 * line_).toRect(), shade(ink));
-            }
-            text({at.x() + key, at.y(), width, line_}, Qt::AlignLeft, name);
-        } else if (at.x() < picture_.legend.right()) {
-            text({at.x(), at.y(), line_, line_}, Qt::AlignLeft, "…");
+    void hatch(BarPart part, const TimeRange& time, std::size_t firstLane, std::size_t endLane) {
+        const auto across = [&](Time at) { return picture_.x.clampedPixel(toSeconds(std::min(at, picture_.until))); };
+        const auto down = [&](std::size_t lane) {
+            return picture_.y.clampedPixel(picture_.lanes.top(std::min(lane, picture_.lanes.count())));
+        };
+        const QRectF area(QPointF(across(time.from), down(firstLane)), QPointF(across(time.to), down(endLane)));
+        if (area.isValid()) {
+            parts_.part(part, QRectF(area.topLeft(), area.size().expandedTo({1, 1})), {});
         }
-        at.rx() += width + 0.8 * line_;
     }
 
     /// An attempt on neighbouring nodes is one tall bar, with one label.
-    void addDetailed(AttemptIndex attempt, const QRectF& rect) {
+    void addDetailed(AttemptIndex attempt, const QRectF& area) {
         const auto [above, fresh] = lastOf_.try_emplace(attempt, detailed_.size());
-        if (!fresh && rect.top() - detailed_[above->second].rect.bottom() <= 2) {
-            detailed_[above->second].rect.setBottom(rect.bottom());
+        if (!fresh && area.top() - detailed_[above->second].area.bottom() <= 2) {
+            detailed_[above->second].area.setBottom(area.bottom());
         } else {
             above->second = detailed_.size();
-            detailed_.push_back({attempt, rect});
-        }
-    }
-
-    void addPlain(Ink ink, const QRectF& rect) {
-        QList<QRectF>& rects = plain_[static_cast<std::size_t>(ink)];
-        if (!rects.isEmpty() && rects.back().top() == rect.top() && rects.back().right() >= rect.left()) {
-            rects.back().setRight(std::max(rects.back().right(), rect.right()));
-        } else {
-            rects.append(rect);
-        }
-    }
-
-    void fillPlain() {
-        // A frame can have 70,000 of these, and QPainter spends longer preparing each than filling it.
-        const bool image = painter_.device()->devType() == QInternal::Image && !painter_.hasClipping() &&
-                           painter_.worldTransform().isIdentity();
-        auto* pixels = image ? static_cast<QImage*>(painter_.device()) : nullptr;
-        painter_.setPen(Qt::NoPen);
-        for (std::size_t ink = 0; ink < plain_.size(); ++ink) {
-            const QColor fill = shade(static_cast<Ink>(ink));
-            if (pixels != nullptr && pixels->format() == QImage::Format_RGB32) {
-                fillPixels(*pixels, plain_[ink], fill.rgb());
-            } else {
-                painter_.setBrush(fill);
-                painter_.drawRects(plain_[ink]);
-            }
+            detailed_.push_back({area, attempt});
         }
     }
 
@@ -264,35 +231,14 @@ private:
     const Snapshot& run_;
     QRectF plot_;
     double line_;
-    bool byNode_;
     BarInks& inks_;
     Scheme scheme_;
     QFontMetricsF metrics_;
     BarPainter parts_;
     double bottom_;
-    std::vector<Detailed> detailed_;
+    std::vector<Bar> detailed_;
     std::unordered_map<AttemptIndex, std::size_t> lastOf_;
-    std::array<QList<QRectF>, static_cast<std::size_t>(Ink::Neutral) + 1> plain_;
 };
-
-/// Where an attempt lies in a node's lane; nothing if it has not reached it.
-std::optional<Range> rowsOnNode(const TimelinePicture& picture, NodeId node, AttemptIndex attempt) {
-    const Time sent = allocatedAt(picture.run[attempt]);
-    const std::vector<Track>& tracks = picture.run[node].tracks;
-    const double top = picture.lanes.top(node.index());
-    const double pitch =
-        (picture.lanes.top(node.index() + 1) - top) / static_cast<double>(picture.lanes.tracks(node.index()));
-    for (std::size_t row = 0; row < tracks.size(); ++row) {
-        const Track& track = tracks[row];
-        for (std::size_t i = track.partitionPoint([&](const LaneSpan& span) { return span.from < sent; });
-             i < track.size() && track[i].from == sent; ++i) {
-            if (track[i].attempt == attempt) {
-                return Range{top + static_cast<double>(row) * pitch, top + static_cast<double>(row + 1) * pitch};
-            }
-        }
-    }
-    return std::nullopt;
-}
 
 } // namespace
 
@@ -303,59 +249,18 @@ void paintTimeline(QPainter& painter, const TimelinePicture& picture, BarInks& i
     TimelinePainter parts(painter, picture, inks, scheme);
     parts.laneNames();
     parts.axis();
-    parts.bars();
+    if (picture.lanes.laneKind() == LaneKind::ByNode) {
+        parts.nodeBars();
+        parts.capacities();
+        parts.closedNodes();
+    } else {
+        parts.taskBars();
+    }
     if (picture.overlay != nullptr) {
         parts.overlay();
     }
-    parts.outages();
     if (!picture.legend.isEmpty()) {
-        parts.legend();
-    }
-    painter.restore();
-}
-
-std::vector<Range> rowsOf(const TimelinePicture& picture, AttemptIndex attempt) {
-    if (picture.lanes.laneKind() == LaneKind::ByTask) {
-        const double row = picture.run[attempt].id.task.index();
-        return {{row, row + 1}};
-    }
-    std::vector<Range> all;
-    for (const Share& share : picture.run[attempt].allocation.shares) {
-        const auto rows = rowsOnNode(picture, share.node, attempt);
-        if (rows && !all.empty() && std::abs(all.back().to - rows->from) < 1e-9) {
-            all.back().to = rows->to;
-        } else if (rows) {
-            all.push_back(*rows);
-        }
-    }
-    return all;
-}
-
-void paintHighlight(QPainter& painter, const TimelinePicture& picture, TaskId task, const QColor& outline) {
-    if (!task || task.index() >= picture.run.tasks.size() || picture.run.depth < Depth::Full) {
-        return;
-    }
-    painter.save();
-    painter.setClipRect(picture.plot.adjusted(-2, -2, 2, 2));
-    BarPainter parts(painter, picture, currentScheme());
-    const auto pixel = [&](Time time) { return picture.x.clampedPixel(toSeconds(std::min(time, picture.until))); };
-    for (const AttemptIndex index : picture.run.attemptsOf(task)) {
-        const AttemptRecord& attempt = picture.run[index];
-        for (const Range& rows :
-             allocatedAt(attempt) <= picture.until ? rowsOf(picture, index) : std::vector<Range>()) {
-            const QRectF row(QPointF(picture.plot.left(), std::round(picture.y.clampedPixel(rows.from))),
-                             QPointF(picture.plot.right(), std::round(picture.y.clampedPixel(rows.to))));
-            if (rows.to <= picture.y.values().from || rows.from >= picture.y.values().to) {
-                continue;
-            }
-            parts.waitAndTransfer(attempt, row, row.left());
-            if (toSeconds(allocatedAt(attempt)) <= picture.x.values().to &&
-                toSeconds(attempt.ended) >= picture.x.values().from) {
-                painter.setPen(QPen(outline, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
-                painter.drawRect(QRectF(QPointF(pixel(allocatedAt(attempt)), row.top()),
-                                        QPointF(pixel(attempt.ended), row.bottom())));
-            }
-        }
+        paintTimelineLegend(painter, picture, inks, scheme);
     }
     painter.restore();
 }

@@ -1,5 +1,6 @@
 #include "ui/figures/timeline/timeline_picture.h"
 
+#include "core/analysis/allocated_at.h"
 #include "ui/widgets/text.h"
 
 #include <QFontMetricsF>
@@ -11,29 +12,11 @@ namespace {
 constexpr double tallestRow = 2.4;
 constexpr double axisHeight = 1.6;
 constexpr double legendHeight = 2.9;
+/// In pixels.
+constexpr double thinnestTaskLane = 3;
+constexpr double pointingSlack = 4;
 
 } // namespace
-
-ColourBy BarInks::bestFor(const Snapshot& run) {
-    const Catalog& catalog = run.inputs.catalog();
-    const std::size_t functions = catalog.functions().size();
-    const std::size_t users = catalog.users().size();
-    if (users > 1 && (functions <= 1 || (functions > seriesInkCount && users < functions))) {
-        return ColourBy::User;
-    }
-    return functions > 1 ? ColourBy::Function : ColourBy::Task;
-}
-
-Ink BarInks::of(const Snapshot& run, TaskId task) const {
-    if (by_ == ColourBy::Task) {
-        return seriesInk(task.index());
-    }
-    const Task declared = run.inputs.task(task);
-    if (by_ == ColourBy::Function) {
-        return functionInk(declared.function);
-    }
-    return declared.user ? seriesInk(declared.user.index()) : Ink::Neutral;
-}
 
 TimelinePicture::TimelinePicture(const Snapshot& snapshot, const Lanes& allLanes, const QRectF& area, const QFont& base,
                                  const Options& options)
@@ -56,7 +39,7 @@ TimelinePicture::TimelinePicture(const Snapshot& snapshot, const Lanes& allLanes
     x = Scale(options.times.value_or(wholeRun(run, overlay)), {plot.left(), plot.right()});
     y = Scale(options.rows.value_or(Range{0, std::max(lanes.rows(), plot.height() / (tallestRow * line))}),
               {plot.top(), plot.bottom()});
-    strips = stripsOf(lanes, y);
+    strips = stripsOf(lanes, y, lanes.laneKind() == LaneKind::ByTask ? thinnestTaskLane : 1);
 }
 
 Range TimelinePicture::wholeRun(const Snapshot& run, const Snapshot* overlay) {
@@ -68,7 +51,8 @@ Range TimelinePicture::wholeRun(const Snapshot& run, const Snapshot* overlay) {
 
 QString TimelinePicture::laneName(std::size_t lane) const {
     if (lanes.laneKind() == LaneKind::ByTask) {
-        return lane < run.inputs.taskCount() ? qs(run.inputs.taskName(TaskId(lane))).simplified() : QString();
+        const TaskId task = lanes.taskOf(lane);
+        return task.index() < run.inputs.taskCount() ? qs(run.inputs.taskName(task)).simplified() : QString();
     }
     const Catalog& catalog = run.inputs.catalog();
     return lane < catalog.nodeCount() ? qs(catalog.nodeName(NodeId(lane))).simplified() : QString();
@@ -79,16 +63,46 @@ const Strip* TimelinePicture::stripAt(QPointF point) const {
     return strip != strips.end() && strip->top <= point.y() ? &*strip : nullptr;
 }
 
+std::vector<Bar> TimelinePicture::barsOfTask(const Snapshot& shown, const Strip& strip) const {
+    const TaskId task = lanes.taskOf(strip.lane);
+    const Time last = lastMomentOf(shown);
+    std::vector<Bar> bars;
+    if (task.index() >= shown.tasks.size()) {
+        return bars;
+    }
+    for (const AttemptIndex index : shown.attemptsOf(task)) {
+        const double from = toSeconds(allocatedAt(shown[index]));
+        const double to = toSeconds(std::min(shown[index].ended, last));
+        if (from <= std::min(toSeconds(last), x.values().to) && to >= x.values().from) {
+            bars.push_back(
+                {QRectF(QPointF(x.clampedPixel(from), strip.top), QPointF(x.clampedPixel(to), strip.bottom)), index});
+        }
+    }
+    return bars;
+}
+
 std::optional<Bar> TimelinePicture::barAt(QPointF point) const {
     const Strip* strip = stripAt(point);
     if (strip == nullptr || !plot.contains(point)) {
         return std::nullopt;
     }
-    std::vector<Bar> bars;
-    collectBars(run, lanes.laneKind(), *strip, x, until, bars);
-    const auto distance = [&](const Bar& bar) { return std::max({bar.left - point.x(), point.x() - bar.right, 0.0}); };
-    const auto nearest = std::ranges::min_element(bars, {}, distance);
-    return nearest != bars.end() && distance(*nearest) <= narrowestBar ? std::optional(*nearest) : std::nullopt;
+    std::optional<Bar> nearest;
+    double least = pointingSlack;
+    const auto consider = [&](const Bar& bar) {
+        const double distance = std::max({bar.area.left() - point.x(), point.x() - bar.area.right(),
+                                          bar.area.top() - point.y(), point.y() - bar.area.bottom()});
+        if (distance <= least) {
+            least = distance;
+            nearest = bar;
+        }
+    };
+    if (lanes.laneKind() == LaneKind::ByTask) {
+        std::ranges::for_each(barsOfTask(run, *strip), consider);
+    } else {
+        forEachBar(run, strip->lane, {x.value(point.x() - pointingSlack), x.value(point.x() + pointingSlack)},
+                   consider);
+    }
+    return nearest;
 }
 
 Figure timelineFigure(SnapshotPtr run, QSize most, std::optional<Range> times) {
@@ -96,8 +110,9 @@ Figure timelineFigure(SnapshotPtr run, QSize most, std::optional<Range> times) {
     const double line = QFontMetricsF(scaled(figureFont(), 0.88)).height();
     const double wanted = (axisHeight + legendHeight + 1.7 * std::max(lanes->rows(), 1.0)) * line;
     const QSize size(most.width(), static_cast<int>(std::min<double>(wanted, most.height())));
-    const QString description = QStringLiteral("%1 on %2, each a bar from its start to its end.")
-                                    .arg(counted(run->attempts.size(), "attempt"), counted(lanes->count(), "node"));
+    const QString description =
+        QStringLiteral("%1 on %2, each a bar from its start to its end, as tall as its share of the node.")
+            .arg(counted(run->totals.attempts.total, "attempt"), counted(lanes->count(), "node"));
     return {"Timeline", description, size, [run = std::move(run), lanes, size, times](QPainter& painter) {
                 BarInks inks(BarInks::bestFor(*run));
                 const TimelinePicture picture(*run, *lanes, QRectF(QPointF(), size), figureFont(), {.times = times});

@@ -1,35 +1,15 @@
 #pragma once
 
 #include "ui/figures/charts/chart_export.h"
+#include "ui/figures/timeline/bar_inks.h"
 #include "ui/figures/timeline/lanes.h"
 
 namespace signalbox::ui {
 
-enum class ColourBy : std::uint8_t { Function, User, Task };
-
-/// The colour of each attempt of one run. Looking up a task is slow beside drawing its bar, so answers are kept.
-class BarInks {
-public:
-    explicit BarInks(ColourBy by = ColourBy::Function) : by_(by) {}
-
-    /// The colouring that best tells the run's tasks apart, given how few colours there are.
-    static ColourBy bestFor(const Snapshot& run);
-
-    [[nodiscard]] ColourBy by() const { return by_; }
-    [[nodiscard]] Ink of(const Snapshot& run, TaskId task) const;
-    Ink of(const Snapshot& run, AttemptIndex attempt) {
-        if (attempt.index() >= known_.size()) {
-            known_.resize(run.attempts.size(), unknown);
-        }
-        Ink& ink = known_[attempt.index()];
-        return ink != unknown ? ink : ink = of(run, run[attempt].id.task);
-    }
-
-private:
-    static constexpr Ink unknown = Ink::Window;
-
-    ColourBy by_;
-    std::vector<Ink> known_;
+/// A bar in pixels, cut to the plot.
+struct Bar {
+    QRectF area;
+    AttemptIndex attempt;
 };
 
 /// One frame of a timeline: what is in view, and where. It refers to the runs and the lanes, which must outlive it.
@@ -51,6 +31,27 @@ struct TimelinePicture {
     [[nodiscard]] QString laneName(std::size_t lane) const;
     /// Null outside the lanes.
     [[nodiscard]] const Strip* stripAt(QPointF point) const;
+    /// For lanes by task: those of the strip's bars that are in view, in `shown`, which is the run or the overlay.
+    [[nodiscard]] std::vector<Bar> barsOfTask(const Snapshot& shown, const Strip& strip) const;
+    /// For lanes by node: calls `visit` with each Bar of the lane that touches these seconds.
+    template <typename Visit>
+    void forEachBar(const Snapshot& shown, std::size_t lane, Range seconds, Visit visit) const {
+        const NodeBars& bars = lanes.barsOf(shown);
+        const Time last = lastMomentOf(shown);
+        const double top = lanes.top(lane);
+        if (lane >= bars.laneCount() || seconds.from > toSeconds(last)) {
+            return;
+        }
+        bars.forEach(NodeId(lane), timeAt(seconds.from), std::min(timeAt(seconds.to), last), [&](const NodeBar& bar) {
+            if (top + bar.bottom > y.values().from && top + bar.top < y.values().to) {
+                visit(Bar{QRectF(QPointF(x.clampedPixel(toSeconds(bar.from)), y.clampedPixel(top + bar.top)),
+                                 QPointF(x.clampedPixel(toSeconds(std::min(bar.to, last))),
+                                         y.clampedPixel(top + bar.bottom))),
+                          bar.attempt});
+            }
+        });
+    }
+    [[nodiscard]] Time lastMomentOf(const Snapshot& shown) const { return &shown == &run ? until : shown.now; }
     /// The bar under the point, or within a few pixels of it.
     [[nodiscard]] std::optional<Bar> barAt(QPointF point) const;
 

@@ -80,7 +80,7 @@ QString EndpointPanel::summary() const {
     for (const auto& [word, count] : counts) {
         parts << countText(count) + ' ' + qs(word);
     }
-    return parts.join(", ");
+    return parts.join(", ") + (snapshot_->range ? " as the range ended" : "");
 }
 
 EndpointPanel::Grid EndpointPanel::grid() const {
@@ -141,8 +141,9 @@ void EndpointPanel::paintEvent(QPaintEvent* /*event*/) {
     QRect heading(panelMargin, 8, width() - 2 * panelMargin, fontMetrics().height());
     painter.setFont(scaled(font(), 1, QFont::DemiBold));
     painter.setPen(color(Ink::Text));
-    painter.drawText(heading, Qt::AlignVCenter, "Endpoints");
-    heading.setLeft(heading.left() + painter.fontMetrics().horizontalAdvance("Endpoints") + 10);
+    const QString title = qs((snapshot_ ? wordsOf(*snapshot_) : taskWords).endpoint.manyTitle);
+    painter.drawText(heading, Qt::AlignVCenter, title);
+    heading.setLeft(heading.left() + painter.fontMetrics().horizontalAdvance(title) + 10);
     painter.setFont(font());
     painter.setPen(color(Ink::MutedText));
     drawElided(painter, heading, accessibleDescription());

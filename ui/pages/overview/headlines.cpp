@@ -1,6 +1,8 @@
 #include "ui/pages/overview/headlines.h"
 
 #include "core/analysis/current_estimates.h"
+#include "core/analysis/recorded_states.h"
+#include "core/run/guesses.h"
 #include "ui/figures/charts/chart.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
@@ -14,10 +16,34 @@ QString percentText(double share) {
     return formatValue(std::round(share * 100) / 100, Unit::Share);
 }
 
-Headline tasksHeadline(const Totals& totals) {
+Headline recordedHeadline(const Snapshot& run) {
+    const Totals& totals = run.totals;
+    const std::size_t failed = totals.recorded[Ending::Failed];
+    const QString detail = "of " + countText(totals.tasks.total) +
+                           (failed > 0 ? "; " + countText(failed) + " failed" : ' ' + qs(wordsOf(run).task.many));
+    if (totals.recorded[Ending::Completed] + failed == 0) {
+        return {"Ran to an end", countText(totals.tasks.completed), detail};
+    }
+    return {"Completed", countText(totals.recorded[Ending::Completed]), detail};
+}
+
+Headline rangeHeadline(const Snapshot& run) {
+    const auto within = [&](Time TaskRecord::* moment) {
+        const auto happened = [&](const TaskRecord& task) { return run.range->contains(task.*moment); };
+        return countText(static_cast<std::size_t>(std::ranges::count_if(run.tasks, happened)));
+    };
+    return {"Arrived in this range", within(&TaskRecord::arrival),
+            within(&TaskRecord::start) + " started, " + within(&TaskRecord::finish) + " ended"};
+}
+
+Headline tasksHeadline(const Snapshot& run) {
+    if (isRecorded(run.inputs)) {
+        return recordedHeadline(run);
+    }
+    const Totals& totals = run.totals;
     const TaskCounts& tasks = totals.tasks;
     const std::size_t unsuccessful = tasks.ended() - tasks.completed;
-    QString detail = "of " + counted(tasks.total, "task");
+    QString detail = "of " + countOf(tasks.total, wordsOf(run).task);
     if (unsuccessful > 0) {
         detail += "; " + countText(unsuccessful) + " did not";
     } else if (totals.deadlineMisses > 0) {
@@ -28,14 +54,18 @@ Headline tasksHeadline(const Totals& totals) {
 
 Headline endHeadline(const Snapshot& snapshot, bool over) {
     const TaskCounts& tasks = snapshot.totals.tasks;
+    if (snapshot.range) {
+        return rangeHeadline(snapshot);
+    }
     if (over) {
         const std::optional<double> makespan = snapshot.totals.makespan;
-        return {"Took", makespan ? secondsText(*makespan) : noFigure,
+        return {isRecorded(snapshot.inputs) ? "The log covers" : "Took", makespan ? secondsText(*makespan) : noFigure,
                 (tasks.ended() < tasks.total ? "last seen at " : "ended at ") + momentText(snapshot, snapshot.now)};
     }
     // A forecast does not know of future arrivals, so until the last it covers only the tasks that have arrived.
     const bool allArrived = tasks.ended() + tasks.waiting + tasks.running == tasks.total;
-    const QString caption = allArrived ? "Predicted end" : "Current tasks end";
+    const QString caption =
+        allArrived ? QString("Predicted end") : "Current " + qs(wordsOf(snapshot).task.many) + " end";
     const Estimate end = currentPredictedEnd(snapshot);
     if (tasks.waiting + tasks.running == 0) {
         return {caption, noFigure, "none is waiting or running"};
@@ -71,6 +101,9 @@ Headline useHeadline(const Snapshot& snapshot, bool over) {
     for (const auto& [name, share] : shares | std::views::drop(1)) {
         others << name + ' ' + percentText(share);
     }
+    if (sizeIsGuessed(snapshot.inputs)) {
+        others = {"of a guessed size"};
+    }
     if (others.isEmpty() && !over && mean.cpu) {
         others << "mean " + percentText(*mean.cpu);
     }
@@ -85,19 +118,21 @@ Headline waitHeadline(const Totals& totals) {
     return {"Mean wait", secondsText(totals.wait->mean), "longest " + secondsText(totals.wait->max)};
 }
 
-Headline etaHeadline(const EtaScore& eta) {
+Headline etaHeadline(const Snapshot& run) {
+    const EtaScore& eta = run.totals.eta;
     if (!eta.meanAbsError) {
         return {"Mean ETA error", noFigure, "none scored"};
     }
     return {"Mean ETA error", secondsText(*eta.meanAbsError),
-            eta.coverage ? percentText(*eta.coverage) + " within range" : "over " + counted(eta.count, "task")};
+            eta.coverage ? percentText(*eta.coverage) + " within range"
+                         : "over " + countOf(eta.count, wordsOf(run).task)};
 }
 
 } // namespace
 
 std::array<Headline, headlineCount> headlinesOf(const Snapshot& snapshot, bool over) {
-    return {tasksHeadline(snapshot.totals), endHeadline(snapshot, over), useHeadline(snapshot, over),
-            waitHeadline(snapshot.totals), etaHeadline(snapshot.totals.eta)};
+    return {tasksHeadline(snapshot), endHeadline(snapshot, over), useHeadline(snapshot, over || snapshot.range),
+            waitHeadline(snapshot.totals), etaHeadline(snapshot)};
 }
 
 } // namespace signalbox::ui

@@ -1,11 +1,14 @@
 #include "ui/figures/charts/chart_view.h"
+#include "ui/figures/results/guess_note.h"
 #include "ui/figures/results/run_charts.h"
+#include "ui/figures/results/status_text.h"
 #include "ui/figures/results/task_bar.h"
 #include "ui/pages/common/page.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/pages/overview/endpoint_panel.h"
 #include "ui/pages/overview/headlines.h"
 #include "ui/widgets/panels.h"
+#include "ui/widgets/text.h"
 
 #include <QTimer>
 
@@ -51,7 +54,7 @@ public:
             place(view, chart.row, chart.column);
         }
         place(endpoints_, 1, 1);
-        column(this, 8, 8, {figures, bar_, {grid_, 1}});
+        column(this, 8, 8, {figures, bar_, scope_, {grid_, 1}, guesses_});
 
         connect(endpoints_, &EndpointPanel::picked, &context, &PageContext::selectEndpoint);
         connect(&context, &PageContext::selectionChanged, this,
@@ -70,7 +73,11 @@ public:
             tiles_[index].value->setAccessibleDescription(headlines[index].caption);
             tiles_[index].detail->setText(headlines[index].detail);
         }
-        bar_->setCounts(snapshot->totals.tasks);
+        bar_->present(*snapshot);
+        scope_->setText(QString("Counts and waits are of the %1 that waited or ran in this range, whenever they ended.")
+                            .arg(qs(wordsOf(*snapshot).task.many)));
+        scope_->setVisible(snapshot->range.has_value());
+        guesses_->present(run.latest());
         endpoints_->present(snapshot);
 
         const bool first = !std::exchange(snapshot_, snapshot);
@@ -87,6 +94,7 @@ public:
     void reset() override {
         snapshot_.reset();
         staleCharts_ = 0;
+        guesses_->reset();
         endpoints_->present(nullptr);
         for (ChartView* chart : charts_) {
             chart->follow();
@@ -141,6 +149,8 @@ private:
 
     std::array<Tile, headlineCount> tiles_;
     TaskBar* bar_ = new TaskBar;
+    ElidedLabel* scope_ = new ElidedLabel(Ink::MutedText);
+    GuessNote* guesses_ = new GuessNote;
     EndpointPanel* endpoints_ = new EndpointPanel;
     QGridLayout* grid_ = new QGridLayout;
     std::vector<ChartView*> charts_;

@@ -20,6 +20,8 @@ namespace signalbox::ui {
 
 namespace {
 
+constexpr const char* taskSearchHint = "Name, function, user, endpoint or command";
+
 const std::vector<std::pair<const char*, std::vector<TaskPhase>>>& taskKinds() {
     using enum TaskPhase;
     static const std::vector<std::pair<const char*, std::vector<TaskPhase>>> kinds{
@@ -47,6 +49,7 @@ public:
         const std::span<const std::string> names = snapshot->inputs.catalog().endpointNames().all();
         const auto listed = static_cast<std::size_t>(endpoint_->count() - 1);
         endpoint_->addItems(qsList(names.subspan(std::min(listed, names.size()))));
+        endpoint_->setItemText(0, "Any " + qs(wordsOf(*snapshot).endpoint.one));
         table_->records().present(snapshot);
     }
 
@@ -90,6 +93,9 @@ protected:
         showCount();
     }
 
+    /// What a row stands for.
+    void setNoun(const QString& noun) { noun_ = noun; }
+
     /// Puts a control after the boxes.
     void addControl(QWidget* control) { controls_->insertWidget(controls_->count() - 1, control); }
 
@@ -109,9 +115,10 @@ private:
         const std::size_t all = records.spec().count(*snapshot);
         const auto listed = static_cast<std::size_t>(records.rowCount());
         count_->setText((listed == all ? QString() : countText(listed) + " of ") + counted(all, noun_));
-        table_->setEmptyText(all == 0
-                                 ? QString("There is no %1 yet.").arg(noun_)
-                                 : QString("No %1 matches. Clear the search, or widen the choices above.").arg(noun_));
+        table_->setEmptyText(
+            all == 0
+                ? QString("There is no %1 yet.").arg(noun_)
+                : QString("No %1 matches. Clear the search, or widen the choices or the time range above.").arg(noun_));
     }
 
     QString noun_;
@@ -126,8 +133,7 @@ private:
 class TasksPage : public FilteredTablePage {
 public:
     explicit TasksPage(PageContext& context)
-        : FilteredTablePage(context, taskTable(), "task", "Name, function, user, endpoint or command",
-                            taskKindTitles()) {
+        : FilteredTablePage(context, taskTable(), "task", taskSearchHint, taskKindTitles()) {
         context.setContextMenu(table(),
                                {Command::CancelTask, Command::RetryTask, Command::CancelListed, Command::RetryListed});
         connect(&table(), &RecordTable::chosen, this,
@@ -143,11 +149,24 @@ public:
         });
         connect(context.action(Command::CancelListed), &QAction::triggered, this, [this] { actOnListed(false); });
         connect(context.action(Command::RetryListed), &QAction::triggered, this, [this] { actOnListed(true); });
+        connect(&context, &PageContext::rangeChanged, this, &TasksPage::refilter);
+        connect(&context, &PageContext::taskFilterChanged, this, &TasksPage::refilter);
     }
+
+    void present(const SnapshotPtr& snapshot) override {
+        const Vocabulary& words = wordsOf(*snapshot);
+        setNoun(qs(words.task.one));
+        searchBox().setPlaceholderText(&words == &clusterWords ? "Id, job name, user or node" : taskSearchHint);
+        FilteredTablePage::present(snapshot);
+    }
+
+    [[nodiscard]] bool takesWholeRun() const override { return true; }
+    [[nodiscard]] bool followsTaskFilter() const override { return true; }
 
 private:
     [[nodiscard]] RecordFilter filter(int kind, EndpointId endpoint, std::string search) const override {
-        return filterOf(TaskFilter{taskKinds().at(static_cast<std::size_t>(kind)).second, endpoint, std::move(search)});
+        return filterOf(TaskFilter{taskKinds().at(static_cast<std::size_t>(kind)).second, endpoint, std::move(search),
+                                   context().taskFilter(), context().range()});
     }
 
     void actOnListed(bool retry) {

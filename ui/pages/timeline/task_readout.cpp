@@ -1,39 +1,39 @@
 #include "ui/pages/timeline/task_readout.h"
 
 #include "core/analysis/allocated_at.h"
+#include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
+#include "core/run/guesses.h"
+#include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {
+namespace {
 
-Readout readoutAt(const TimelinePicture& picture, const BarInks& inks, QPointF pointer) {
-    const auto bar = picture.barAt(pointer);
-    if (!bar) {
-        return {};
-    }
-    const Snapshot& run = picture.run;
+Readout attemptReadout(const Snapshot& run, const BarInks& inks, AttemptIndex index) {
     const Catalog& catalog = run.inputs.catalog();
-    const AttemptRecord& attempt = run[bar->attempt];
+    const AttemptRecord& attempt = run[index];
     const Task task = run.inputs.task(attempt.id.task);
-    Readout readout{.heading = "Task " + qs(run.inputs.taskName(task.id))};
-    if (bar->count > 1) {
-        readout.heading += QStringLiteral(", and %1 more: zoom in").arg(countText(bar->count - 1));
-    }
-    const auto add = [&](const char* name, const QString& value, bool coloured = false) {
-        readout.rows.push_back(
-            {coloured ? std::optional(inks.of(run, task.id)) : std::nullopt, name, firstLine(value, 60)});
+    Readout readout{.heading = qs(wordsOf(run).task.title) + ' ' + qs(run.inputs.taskName(task.id))};
+    const auto add = [&](const QString& name, const QString& value, bool coloured = false) {
+        if (!value.isEmpty()) {
+            readout.rows.push_back(
+                {coloured ? std::optional(inks.of(run, task.id)) : std::nullopt, name, firstLine(value, 60)});
+        }
     };
     const auto addTime = [&](const char* name, Time from, Time to) {
         if (from < std::min(to, run.now)) {
             add(name, secondsText(toSeconds(std::min(to, run.now) - from)));
         }
     };
-    add("Function", qs(catalog[task.function].name), inks.by() == ColourBy::Function);
-    if (task.user) {
-        add("User", qs(catalog.users()[task.user]), inks.by() == ColourBy::User);
-    }
+    add(qs(wordsOf(run).function.title), qs(catalog[task.function].name), inks.by() == ColourBy::Function);
+    add("User", qs(userNameOf(run, task.id)), inks.by() == ColourBy::User);
+    add("Account", qs(accountNameOf(run, task.id)), inks.by() == ColourBy::Account);
+    add("Partition", qs(partitionNameOf(run, task.id)), inks.by() == ColourBy::Partition);
+    add("QOS", qs(qosNameOf(run, task.id)), inks.by() == ColourBy::Qos);
     const auto& shares = attempt.allocation.shares;
-    add("On", shares.size() == 1 ? qs(catalog.nodeName(shares.front().node)) : counted(shares.size(), "node"));
+    add(guessAbout(run.inputs, task.id).empty() ? "On" : "On (a guess)",
+        shares.size() == 1 ? qs(catalog.nodeName(shares.front().node)) : counted(shares.size(), "node"));
     add("Holds", qs(formatResources(attempt.allocation.held())));
     if (run[task.id].attempts > 1) {
         add("Attempt", QStringLiteral("%1 of %2, %3")
@@ -48,7 +48,42 @@ Readout readoutAt(const TimelinePicture& picture, const BarInks& inks, QPointF p
     const Time working = std::min(after(attempt.started, attempt.startup), attempt.ended);
     addTime("Cold start", allocatedAt(attempt), working);
     addTime("Run", working, attempt.ended);
-    add("State", attempt.exit ? qs(nameOf(*attempt.exit)) : QString("running"));
+    if (run.calendar) {
+        add("Start", clockText(run, attempt.started));
+        add("End", clockText(run, attempt.ended));
+    }
+    const std::string_view ending = attempt.exit ? nameOf(*attempt.exit) : "running";
+    add("State", qs(isRecorded(run.inputs) ? stateNameOf(run, task.id) : ending), inks.by() == ColourBy::State);
+    add("Exit code", attempt.exitCode.value_or(0) != 0 ? QString::number(*attempt.exitCode) : QString());
+    return readout;
+}
+
+void addClosures(Readout& readout, const TimelinePicture& picture, QPointF pointer) {
+    const Strip* strip = picture.stripAt(pointer);
+    if (picture.lanes.laneKind() != LaneKind::ByNode || strip == nullptr || !picture.plot.contains(pointer)) {
+        return;
+    }
+    const TimeRange pixel{timeAt(picture.x.value(pointer.x() - 1)), timeAt(picture.x.value(pointer.x() + 1))};
+    for (const auto& [closure, nodes] : picture.run.inputs.catalog().closures()) {
+        if (!pixel.meets(closure->from, closure->to) || !std::ranges::binary_search(nodes, NodeId(strip->lane))) {
+            continue;
+        }
+        const bool reserved = closure->kind == NodeClosure::Kind::Reservation;
+        readout.heading = readout.heading.isEmpty() ? picture.laneName(strip->lane) : readout.heading;
+        readout.rows.push_back({reserved ? Ink::Accent : Ink::Bad, reserved ? "Reserved" : "Down or drained",
+                                firstLine(qs(closure->name), 60)});
+        readout.rows.push_back({{}, "From", clockText(picture.run, closure->from)});
+        readout.rows.push_back(
+            {{}, "Until", closure->to == never ? "no end is known" : clockText(picture.run, closure->to)});
+    }
+}
+
+} // namespace
+
+Readout readoutAt(const TimelinePicture& picture, const BarInks& inks, QPointF pointer) {
+    const std::optional<Bar> bar = picture.barAt(pointer);
+    Readout readout = bar ? attemptReadout(picture.run, inks, bar->attempt) : Readout();
+    addClosures(readout, picture, pointer);
     return readout;
 }
 

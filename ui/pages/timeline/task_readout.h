@@ -5,7 +5,7 @@
 
 namespace signalbox::ui {
 
-/// What the bar under the pointer stands for; no rows if there is none.
+/// What the bar under the pointer stands for, and any reservation or down-time there; no rows if there is neither.
 Readout readoutAt(const TimelinePicture& picture, const BarInks& inks, QPointF pointer);
 
 } // namespace signalbox::ui

@@ -1,5 +1,7 @@
 #include "core/run/sessions.h"
 #include "core/store/session.h"
+#include "ui/figures/results/guess_note.h"
+#include "ui/figures/results/status_text.h"
 #include "ui/pages/common/page.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/pages/timeline/timeline_view.h"
@@ -25,6 +27,7 @@ QString overlayName(const RunInfo& run) {
 QComboBox* choiceOf(const QString& name, const QStringList& choices) {
     QComboBox* box = comboBox(name, choices);
     box->setToolTip(name);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     return box;
 }
 
@@ -32,13 +35,12 @@ QComboBox* choiceOf(const QString& name, const QStringList& choices) {
 class TimelinePage : public Page {
 public:
     explicit TimelinePage(PageContext& context) : Page(context) {
-        QComboBox* lanes = choiceOf("Lanes", {"A lane per node", "A lane per task"});
         auto* overlay = new QPushButton("Overlay");
         overlay->setToolTip("Draw a rehearsal, or another run of these tasks, in outline");
 
         overlay->setMenu(new QMenu(overlay));
 
-        QHBoxLayout* tools = row(nullptr, 0, 4, {lanes, colourBy_, overlay, emptySpace()});
+        QHBoxLayout* tools = row(nullptr, 0, 4, {lanes_, colourBy_, overlay, emptySpace()});
         tools->addWidget(makeTool("Zoom In", "zoom-in", Qt::Key_Plus, [this] { view_->zoomTime(1.5); }));
         tools->addWidget(makeTool("Zoom Out", "zoom-out", Qt::Key_Minus, [this] { view_->zoomTime(1 / 1.5); }));
         tools->addWidget(makeTool("Taller Rows", "rows-taller", Qt::Key_BracketRight, [this] { view_->zoomRows(2); }));
@@ -49,18 +51,24 @@ public:
         QAction* reveal = view_->actions().back();
         tools->addWidget(makeTool("Show All and Follow", "zoom-fit", Qt::Key_Home, [this] { view_->follow(); }));
         QAction* follow = view_->actions().back();
+        tools->addWidget(makeTool("Make the View the Time Range", "calendar", Qt::Key_R, [this] { rangeFromView(); }));
+        QAction* narrow = view_->actions().back();
+        narrow->setEnabled(false);
         reveal->setEnabled(false);
         follow->setEnabled(false);
 
-        column(this, 8, 6, {tools, view_});
+        column(this, 8, 6, {tools, {view_, 1}, guesses_});
 
-        connect(lanes, &QComboBox::currentIndexChanged, view_,
+        connect(lanes_, &QComboBox::currentIndexChanged, view_,
                 [this](int index) { view_->setLaneKind(static_cast<LaneKind>(index)); });
         connect(colourBy_, &QComboBox::currentIndexChanged, view_,
                 [this](int index) { view_->setColourBy(static_cast<ColourBy>(index)); });
         connect(colourBy_, &QComboBox::activated, this, [this] { colourChosen_ = true; });
         connect(overlay->menu(), &QMenu::aboutToShow, this, [this, overlay] { listOverlays(*overlay->menu()); });
         connect(view_, &TimelineView::followingChanged, follow, &QAction::setDisabled);
+        connect(view_, &TimelineView::followingChanged, narrow, &QAction::setDisabled);
+        connect(&context, &PageContext::taskFilterChanged, view_,
+                [this, &context] { view_->setFilter(context.taskFilter()); });
         connect(view_, &TimelineView::taskPicked, &context, &PageContext::selectTask);
         connect(view_, &TimelineView::endpointPicked, &context, &PageContext::selectEndpoint);
         connect(view_, &TimelineView::timePicked, &context, [&context](Time time) { context.setCursor(time); });
@@ -78,9 +86,14 @@ public:
         if (fresh && run_->depth == Depth::Full && run_->inputs.mode() == Mode::Live) {
             overlayRehearsal();
         }
+        if (fresh) {
+            nameChoices();
+        }
         if (!colourChosen_) {
             colourBy_->setCurrentIndex(static_cast<int>(BarInks::bestFor(*snapshot)));
         }
+        guesses_->present(snapshot);
+        view_->setRange(context().range());
         view_->setRun(snapshot);
         view_->setTimeCursor(context().cursor());
     }
@@ -89,12 +102,27 @@ public:
         overlaying_.cancel();
         run_.reset();
         colourChosen_ = false;
+        guesses_->reset();
         view_->reset();
     }
 
     [[nodiscard]] bool followsCursor() const override { return false; }
+    [[nodiscard]] bool followsTaskFilter() const override { return true; }
 
 private:
+    void nameChoices() {
+        lanes_->setItemText(static_cast<int>(LaneKind::ByTask), "A lane per " + qs(wordsOf(*run_).task.one));
+        for (int index = 0; index <= static_cast<int>(ColourBy::State); ++index) {
+            const QString text = "Colour by " + BarInks::nounFor(static_cast<ColourBy>(index), *run_);
+            index < colourBy_->count() ? colourBy_->setItemText(index, text) : colourBy_->addItem(text);
+        }
+    }
+
+    void rangeFromView() {
+        const Range seconds = view_->picture().x.values();
+        context().setRange(roundedRange(timeAt(seconds.from), timeAt(seconds.to), run_->calendar.get()));
+    }
+
     QWidget* makeTool(const QString& text, const char* iconName, const QKeySequence& key, std::function<void()> use) {
         auto* tool = new QToolButton;
         tool->setDefaultAction(addKeyAction(view_, text, iconName, {key}, std::move(use)));
@@ -158,7 +186,9 @@ private:
     }
 
     TimelineView* view_ = new TimelineView;
-    QComboBox* colourBy_ = choiceOf("Colours", {"Colour by function", "Colour by user", "Colour by task"});
+    QComboBox* lanes_ = choiceOf("Lanes", {"A lane per node", "A lane per task"});
+    QComboBox* colourBy_ = choiceOf("Colours", {});
+    GuessNote* guesses_ = new GuessNote;
     SnapshotPtr run_;
     bool colourChosen_ = false;
     Job overlaying_;

@@ -1,5 +1,6 @@
 #include "ui/pages/timeline/timeline_view.h"
 
+#include "ui/figures/charts/date_ticks.h"
 #include "ui/pages/timeline/task_readout.h"
 #include "ui/widgets/text.h"
 
@@ -47,35 +48,63 @@ TimelineView::TimelineView(QWidget* parent) : QWidget(parent), scrollBar_(new QS
 void TimelineView::setRun(SnapshotPtr run) {
     if (run != run_) {
         run_ = std::move(run);
-        rebuildLanes();
+        inks_.advance();
+        advanceLanes();
     }
 }
 
 void TimelineView::setOverlay(SnapshotPtr overlay) {
     overlay_ = std::move(overlay);
-    rebuildLanes();
+    lanes_ = Lanes(lanes_.laneKind(), {});
+    advanceLanes();
 }
 
 void TimelineView::reset() {
     run_.reset();
     overlay_.reset();
+    range_.reset();
     inks_ = BarInks(inks_.by());
     selected_ = {};
     cursor_.reset();
-    rebuildLanes();
+    advanceLanes();
     follow();
 }
 
 void TimelineView::setLaneKind(LaneKind laneKind) {
-    laneKind_ = laneKind;
+    lanes_ = Lanes(laneKind, {});
     rows_.reset();
-    rebuildLanes();
+    advanceLanes();
     Q_EMIT followingChanged(following());
 }
 
 void TimelineView::setColourBy(ColourBy by) {
-    inks_ = BarInks(by);
+    inks_ = BarInks(by, inks_.filter());
     invalidate();
+}
+
+void TimelineView::setFilter(TaskSelection filter) {
+    if (filter != inks_.filter()) {
+        inks_ = BarInks(inks_.by(), std::move(filter));
+        rows_ = lanes_.laneKind() == LaneKind::ByTask ? std::nullopt : rows_;
+        advanceLanes();
+    }
+}
+
+void TimelineView::setRange(const std::optional<TimeRange>& range) {
+    if (std::exchange(range_, range) != range) {
+        times_.reset();
+        rows_ = lanes_.laneKind() == LaneKind::ByTask ? std::nullopt : rows_;
+        advanceLanes();
+        Q_EMIT followingChanged(following());
+    }
+}
+
+Range TimelineView::allTimes() const {
+    const Range whole = TimelinePicture::wholeRun(*run_, overlay_.get());
+    const TimeRange range = range_.value_or(TimeRange());
+    const double from = std::max(whole.from, toSeconds(range.from));
+    const double to = std::min(whole.to, toSeconds(range.to));
+    return {from, to > from ? to : from + 1};
 }
 
 void TimelineView::setSelectedTask(TaskId task) {
@@ -99,8 +128,12 @@ void TimelineView::invalidate() {
     syncScrollBar();
 }
 
-void TimelineView::rebuildLanes() {
-    lanes_ = Lanes(laneKind_, std::array{run_.get(), overlay_.get()});
+void TimelineView::advanceLanes() {
+    const auto listed = [this](TaskId task) {
+        const TaskRecord& record = (*run_)[task];
+        return (!range_ || range_->meets(record.arrival, record.finish)) && inks_.filter().matches(*run_, task);
+    };
+    lanes_.advance(std::array{run_.get(), overlay_.get()}, range_ || inks_.filters() ? listed : Lanes::Listed());
     if (run_) {
         setAccessibleDescription(QString("%1 in %2. The Tasks page has the same as a table.")
                                      .arg(counted(run_->attempts.size(), "attempt"), counted(lanes_.count(), "lane")));
@@ -110,8 +143,9 @@ void TimelineView::rebuildLanes() {
 
 const TimelinePicture& TimelineView::picture() {
     if (!picture_ || picture_->frame != QRectF(rect())) {
-        picture_.emplace(*run_, lanes_, rect(), font(),
-                         TimelinePicture::Options{.overlay = overlay_.get(), .times = times_, .rows = rows_});
+        picture_.emplace(
+            *run_, lanes_, rect(), font(),
+            TimelinePicture::Options{.overlay = overlay_.get(), .times = times_.value_or(allTimes()), .rows = rows_});
         imageCurrent_ = false;
     }
     return *picture_;
@@ -120,7 +154,7 @@ const TimelinePicture& TimelineView::picture() {
 void TimelineView::setView(Range times, Range rows) {
     const double fewestRows = picture().plot.height() / (4 * picture().line);
     if (times.length() >= shortestView) {
-        times_ = clampedTo(times, TimelinePicture::wholeRun(*run_, overlay_.get()));
+        times_ = clampedTo(times, allTimes());
     }
     if (rows.length() >= std::min(fewestRows, picture().y.values().length()) * (1 - 1e-9)) {
         rows_ = clampedTo(rows, {0, lanes_.rows()});
@@ -164,7 +198,8 @@ void TimelineView::reveal(TaskId task) {
         return;
     }
     const TaskRecord& record = (*run_)[task];
-    const double from = toSeconds(record.sent != never && laneKind_ == LaneKind::ByNode ? record.sent : record.arrival);
+    const double from =
+        toSeconds(record.sent != never && lanes_.laneKind() == LaneKind::ByNode ? record.sent : record.arrival);
     const double to = toSeconds(std::min(record.finish, run_->now));
     Range rows = picture().y.values();
     if (const auto places = record.lastAttempt ? rowsOf(picture(), record.lastAttempt) : std::vector<Range>();
@@ -216,6 +251,7 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
             painter.setFont(font());
             painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap,
                              run_ && run_->depth < Depth::Full ? "Reading the run's tasks…"
+                             : range_ || inks_.filters()       ? "Nothing is in the time range and matches the filter."
                                                                : "Bars appear here once the first task arrives.");
         }
         imageCurrent_ = true;
@@ -245,7 +281,8 @@ void TimelineView::paintCursor(QPainter& painter) {
     tint.setAlpha(150);
     painter.fillRect(QRectF(QPointF(x, shown.plot.top()), shown.plot.bottomRight()), tint);
     if (shown.x.values().contains(toSeconds(*cursor_))) {
-        const QString time = formatClock(toSeconds(*cursor_), std::min(shown.x.value(1) - shown.x.value(0), 1.0));
+        const QString time =
+            formatMoment(toSeconds(*cursor_), run_->calendar.get(), std::min(shown.x.value(1) - shown.x.value(0), 1.0));
         QRectF flag(0, shown.plot.top() - 1.3 * shown.line, QFontMetricsF(shown.font).horizontalAdvance(time) + 8,
                     1.2 * shown.line);
         flag.moveLeft(std::min(x - flag.width() / 2, width() - flag.width() - 2));
@@ -258,9 +295,10 @@ void TimelineView::paintCursor(QPainter& painter) {
 }
 
 TaskId TimelineView::taskAt(QPointF point) {
-    if (laneKind_ == LaneKind::ByTask) {
+    if (lanes_.laneKind() == LaneKind::ByTask) {
         const Strip* strip = picture().stripAt(point);
-        return strip != nullptr && strip->lane < run_->tasks.size() ? TaskId(strip->lane) : TaskId();
+        const TaskId task = strip != nullptr ? lanes_.taskOf(strip->lane) : TaskId();
+        return task.index() < run_->tasks.size() ? task : TaskId();
     }
     const auto bar = picture().barAt(point);
     return bar ? (*run_)[bar->attempt].id.task : TaskId();
@@ -306,7 +344,7 @@ void TimelineView::mouseReleaseEvent(QMouseEvent* /*event*/) {
         return;
     }
     const Strip* strip = picture().stripAt(anchor_);
-    if (laneKind_ == LaneKind::ByNode && strip != nullptr && anchor_.x() < picture().plot.left() &&
+    if (lanes_.laneKind() == LaneKind::ByNode && strip != nullptr && anchor_.x() < picture().plot.left() &&
         strip->lane < run_->nodes.size()) {
         Q_EMIT endpointPicked(run_->inputs.catalog().endpointOf(NodeId(strip->lane)));
     } else {
@@ -357,9 +395,9 @@ void TimelineView::contextMenuEvent(QContextMenuEvent* event) {
     if (!hasLanes()) {
         return;
     }
-    const auto paint = [run = run_, overlay = overlay_, lanes = lanes_, by = inks_.by(), times = times_, rows = rows_,
-                        area = rect()](QPainter& painter) {
-        BarInks inks(by);
+    const auto paint = [run = run_, overlay = overlay_, lanes = lanes_, blank = BarInks(inks_.by(), inks_.filter()),
+                        times = picture().x.values(), rows = rows_, area = rect()](QPainter& painter) {
+        BarInks inks = blank;
         paintTimeline(painter, TimelinePicture(*run, lanes, area, figureFont(), {overlay.get(), times, rows}), inks,
                       Scheme::Light);
     };

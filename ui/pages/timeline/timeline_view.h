@@ -24,6 +24,10 @@ public:
 
     void setLaneKind(LaneKind laneKind);
     void setColourBy(ColourBy by);
+    /// Tasks that do not match are grey in a node's lane, and have no lane of their own.
+    void setFilter(TaskSelection filter);
+    /// The view stays within it.
+    void setRange(const std::optional<TimeRange>& range);
     void setSelectedTask(TaskId task);
     void setTimeCursor(std::optional<Time> cursor);
 
@@ -32,7 +36,7 @@ public:
     void zoomRows(double factor);
     /// Brings the task's bars into view.
     void reveal(TaskId task);
-    /// Shows the whole run again, as it grows.
+    /// Shows the whole run or range again, as it grows.
     void follow();
     [[nodiscard]] bool following() const { return !times_ && !rows_; }
 
@@ -65,7 +69,9 @@ private:
     [[nodiscard]] bool hasLanes() const;
     [[nodiscard]] TaskId taskAt(QPointF point);
     void invalidate();
-    void rebuildLanes();
+    void advanceLanes();
+    /// The seconds that can be brought into view.
+    [[nodiscard]] Range allTimes() const;
     /// Each range is clamped to the run. One that covers all of it follows the run as it grows.
     void setView(Range times, Range rows);
     void pan(QPointF by);
@@ -75,9 +81,9 @@ private:
 
     SnapshotPtr run_;
     SnapshotPtr overlay_;
-    LaneKind laneKind_ = LaneKind::ByNode;
     Lanes lanes_;
     BarInks inks_;
+    std::optional<TimeRange> range_;
     std::optional<Range> times_;
     std::optional<Range> rows_;
     TaskId selected_;

@@ -1,7 +1,9 @@
 #include "ui/shell/inspector/inspector.h"
 
+#include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
 #include "core/model/quantities.h"
+#include "core/run/guesses.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/shell/inspector/facts.h"
@@ -31,7 +33,7 @@ std::vector<std::pair<QString, QString>> endpointFacts(const Snapshot& snapshot,
     const bool live = snapshot.inputs.mode() == Mode::Live;
     const Bytes far = endpoint.farMemory + endpoint.farMemoryPerNode * endpoint.nodes;
     return {{"Nodes", countText(endpoint.nodes)},
-            {"Each has", qs(formatResources(offered))},
+            {"Each has", qs(formatResources(offered)) + (sizeIsGuessed(snapshot.inputs, id) ? " (guessed)" : "")},
             {"Allocated", record.running > 0 ? qs(formatResources(record.held)) : "nothing"},
             {"Far memory", far > Bytes() ? qs(formatBytes(record.farMemory) + " of " + formatBytes(far)) : QString()},
             {"Running", countText(record.running)},
@@ -50,7 +52,10 @@ std::vector<std::pair<QString, QString>> endpointFacts(const Snapshot& snapshot,
 
 QString phaseText(const Snapshot& snapshot, TaskId task) {
     const TaskRecord& record = snapshot[task];
-    const QString word = capitalised(qs(nameOf(record.phase)));
+    const QString word = capitalised(qs(stateNameOf(snapshot, task)));
+    if (isRecorded(snapshot.inputs) && record.start != never) {
+        return word + ", as the log says";
+    }
     switch (record.phase) {
     case TaskPhase::Future:
         return "Yet to arrive";
@@ -134,8 +139,8 @@ void Inspector::refresh() {
 }
 
 void Inspector::showTask(const SnapshotPtr& snapshot, TaskId task) {
-    const Badge mark = badgeOf((*snapshot)[task].phase);
-    title_->setText("Task " + qs(snapshot->inputs.taskName(task)));
+    const Badge mark = badgeOf(shownState(snapshot->inputs, task, (*snapshot)[task]).phase);
+    title_->setText(qs(wordsOf(*snapshot).task.title) + ' ' + qs(snapshot->inputs.taskName(task)));
     state_->setText(mark.glyph + ' ' + phaseText(*snapshot, task));
     state_->setInk(mark.ink == Ink::Neutral ? Ink::MutedText : mark.ink);
     task_->present(snapshot, task);

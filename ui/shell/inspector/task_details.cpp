@@ -2,8 +2,10 @@
 
 #include "core/analysis/allocated_at.h"
 #include "core/analysis/current_estimates.h"
+#include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
 #include "core/model/quantities.h"
+#include "core/run/guesses.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/shell/inspector/candidate_bars.h"
@@ -39,23 +41,47 @@ QString dependenciesText(const RunInputs& inputs, const std::vector<TaskId>& aft
     return names.join(", ") + (after.size() > most ? " and " + countText(after.size() - most) + " more" : QString());
 }
 
+/// What only a log can say, of a job of its own run.
+FactList loggedFacts(const Snapshot& snapshot, TaskId id) {
+    const Recording* recording = isRecorded(snapshot.inputs) ? snapshot.inputs.recording(id) : nullptr;
+    if (recording == nullptr) {
+        return {};
+    }
+    const TaskRecord& record = snapshot[id];
+    const Time arrival = snapshot.inputs.arrival(id);
+    return {{"Logged state", qs(nameOf(recording->state))},
+            {"Exit code", recording->exitCode ? QString::number(*recording->exitCode) : QString()},
+            {"Nodes", qs(recording->host).left(600)},
+            {"Waited", spanText(record.arrival, std::min({record.start, record.finish, snapshot.now}))},
+            {"Ran", spanText(record.start, std::min(record.finish, snapshot.now))},
+            {"CPU time used", recording->cpuTime < forever ? qs(formatDuration(recording->cpuTime)) : QString()},
+            {"Memory used", recording->memoryUsed ? qs(formatBytes(*recording->memoryUsed)) : QString()},
+            {"Submitted", recording->held > Duration() ? clockText(snapshot, arrival - recording->held) : QString()}};
+}
+
 FactList taskFacts(const Snapshot& snapshot, TaskId id) {
     const Catalog& catalog = snapshot.inputs.catalog();
     const Task task = snapshot.inputs.task(id);
     const Function& function = catalog[task.function];
     const TaskRecord& record = snapshot[id];
     const std::string& command = commandOf(task, function).empty() ? function.python : commandOf(task, function);
+    const JobOptions& options = catalog[task.jobClass];
     FactList facts{
-        {"Function", qs(function.name)},
+        {qs(wordsOf(snapshot).function.title), qs(function.name)},
         {"User", task.user ? qs(catalog.users()[task.user]) : QString()},
         {"Request", qs(formatResources(task.request)) + (task.nodes > 1 ? " on " + counted(task.nodes, "node") : "")},
         {"Partition", task.partition ? qs(catalog.partitions()[task.partition]) : QString()},
+        {"Account", qs(options.account)},
+        {"QOS", qs(options.qos)},
+        {"Constraint", qs(options.constraint)},
+        {"Reservation", qs(options.reservation)},
         {"Time limit", task.timeLimit < forever ? qs(formatDuration(task.timeLimit)) : QString()},
         {"After", dependenciesText(snapshot.inputs, task.details().after)},
         {"Command", qs(command).left(600)}};
     for (const TaskFieldInfo& field : taskFields | std::views::filter(&TaskFieldInfo::isShown)) {
         facts.emplace_back(field.title, qs(field.textIn(task.details())).left(600));
     }
+    std::ranges::copy(loggedFacts(snapshot, id), std::back_inserter(facts));
     const FactList times{{"Arrival", clockText(snapshot, task.arrival)},
                          {"Start", clockText(snapshot, record.start)},
                          {"Likely start", record.phase == TaskPhase::Waiting
@@ -66,7 +92,8 @@ FactList taskFacts(const Snapshot& snapshot, TaskId id) {
                          {"ETA now", record.ended() || record.latestEta == record.eta
                                          ? QString()
                                          : estimateText(snapshot, currentEta(snapshot, record))},
-                         {"First ETA", estimateText(snapshot, record.eta)}};
+                         {"First ETA", estimateText(snapshot, record.eta)},
+                         {"Dates are in", snapshot.calendar ? qs(zoneText(*snapshot.calendar)) : QString()}};
     facts.insert(facts.end(), times.begin(), times.end());
     return facts;
 }
@@ -110,13 +137,13 @@ QString attemptTitle(const Snapshot& snapshot, const AttemptRecord& attempt) {
 
 TaskDetails::TaskDetails(PageContext& context)
     : context_(context), why_(new Explanation("why")), unblock_(new Explanation("unblock")),
-      warnings_(new Explanation("warnings")), facts_(new Facts), attemptPart_(new QWidget),
-      attemptChoice_(narrowComboBox("Attempt")), whyHere_(new Explanation("whyHere")), candidates_(new CandidateBars),
-      attemptFacts_(new Facts), output_(new OutputView) {
+      warnings_(new Explanation("warnings")), guess_(new Explanation("guess")), heading_(plainLabel({}, Tone::Heading)),
+      facts_(new Facts), attemptPart_(new QWidget), attemptChoice_(narrowComboBox("Attempt")),
+      whyHere_(new Explanation("whyHere")), candidates_(new CandidateBars), attemptFacts_(new Facts),
+      output_(new OutputView) {
     connect(attemptChoice_, &QComboBox::activated, this, &TaskDetails::showAttempt);
     column(attemptPart_, 0, 10, {attemptChoice_, output_, whyHere_, candidates_, attemptFacts_});
-    QVBoxLayout* layout =
-        column(this, 0, 12, {why_, unblock_, warnings_, attemptPart_, plainLabel("The task", Tone::Heading)});
+    QVBoxLayout* layout = column(this, 0, 12, {why_, unblock_, warnings_, guess_, attemptPart_, heading_});
     layout->addSpacing(-8);
     layout->addWidget(facts_);
     layout->addStretch(1);
@@ -135,6 +162,8 @@ void TaskDetails::present(const SnapshotPtr& snapshot, TaskId task) {
     }
     unblock_->explain("What would let it start", qs(waiting.unblock));
     warnings_->explain("Warnings", qsList(warningsAbout(*snapshot, task)).join('\n'));
+    guess_->explain("What is guessed", qs(guessAbout(snapshot->inputs, task)));
+    heading_->setText("The " + qs(wordsOf(*snapshot).task.one));
     facts_->setFacts(taskFacts(*snapshot, task));
     listAttempts();
     showAttempt();
@@ -148,7 +177,8 @@ void TaskDetails::clear() {
 
 void TaskDetails::listAttempts() {
     const bool onLatest = attemptChoice_->currentIndex() == attemptChoice_->count() - 1;
-    attempts_ = snapshot_->attemptsOf(task_);
+    // A log tells of no attempts, nor why a job went where it did.
+    attempts_ = isRecorded(snapshot_->inputs) ? std::vector<AttemptIndex>() : snapshot_->attemptsOf(task_);
     while (std::cmp_greater(attemptChoice_->count(), attempts_.size())) {
         attemptChoice_->removeItem(attemptChoice_->count() - 1);
     }

@@ -6,6 +6,7 @@
 #include <QWidget>
 
 class QComboBox;
+class QLabel;
 
 namespace signalbox::ui {
 
@@ -34,6 +35,8 @@ private:
     Explanation* why_;
     Explanation* unblock_;
     Explanation* warnings_;
+    Explanation* guess_;
+    QLabel* heading_;
     Facts* facts_;
     QWidget* attemptPart_;
     QComboBox* attemptChoice_;

@@ -1,10 +1,13 @@
 #include "ui/shell/window/page_host.h"
 
+#include "core/model/vocabulary.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/shell/inspector/inspector.h"
 #include "ui/shell/window/bars.h"
+#include "ui/shell/window/range_bar.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
+#include "ui/widgets/text.h"
 
 #include <QAction>
 #include <QPainter>
@@ -84,7 +87,7 @@ private:
 
 PageHost::PageHost(PageContext& context, SpeedBox& speed, QWidget* banner)
     : context_(context), tabs_(new PageTabs), stack_(new QStackedWidget), inspector_(new Inspector(context)),
-      scrub_(makeScrubBar(context, speed)) {
+      range_(new RangeBar(context)), scrub_(makeScrubBar(context, speed)) {
     for (const PageRow& row : pageTable()) {
         addPage(row);
     }
@@ -92,13 +95,14 @@ PageHost::PageHost(PageContext& context, SpeedBox& speed, QWidget* banner)
     stack_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     stack_->setMinimumSize(420, 300);
     auto* front = new QWidget;
-    column(front, 0, 0, {banner, {stack_, 1}, scrub_});
+    column(front, 0, 0, {banner, range_, {stack_, 1}, scrub_});
     QSplitter* split = splitter("pageAndInspector", front, inspector_);
     split->setStretchFactor(0, 1);
     column(this, 0, 0, {tabs_, {split, 1}});
 
     connect(tabs_, &QTabBar::currentChanged, this, &PageHost::refresh);
     connect(&context, &PageContext::pageRequested, this, &PageHost::showPage);
+    connect(&context, &PageContext::scenarioChanged, this, &PageHost::nameTabs);
     connect(&context, &PageContext::runStarted, this, &PageHost::showRun);
     connect(&context, &PageContext::cursorChanged, this, [this] {
         // A page that follows the cursor is refreshed later, once the snapshot of that moment is ready.
@@ -149,6 +153,18 @@ void PageHost::showRun() {
     }
 }
 
+void PageHost::nameTabs() {
+    const SnapshotPtr& run = context_.run().latest();
+    const Vocabulary& words = vocabularyOf(run ? run->inputs.scenario() : context_.scenario());
+    for (const auto& [page, noun] : {std::pair{PageId::Tasks, words.task}, {PageId::Endpoints, words.endpoint}}) {
+        const auto index = static_cast<int>(std::ranges::find(pageTable(), page, &PageRow::id) - pageTable().begin());
+        if (const QString title = qs(noun.manyTitle); tabs_->tabText(index) != title) {
+            tabs_->setTabText(index, title);
+            actions_[index]->setText(title);
+        }
+    }
+}
+
 void PageHost::refresh() {
     const RunWatcher& run = context_.run();
     const SnapshotPtr latest = run.latest();
@@ -167,6 +183,8 @@ void PageHost::refresh() {
     const Slot& front = slots_.at(static_cast<std::size_t>(tabs_->currentIndex()));
     const bool showsRun = latest && front.row->withoutRun != WithoutRun::Itself;
     stack_->setCurrentWidget(latest || front.hint == nullptr ? static_cast<QWidget*>(front.page) : front.hint);
+    nameTabs();
+    range_->setPage(showsRun, front.page->followsTaskFilter());
     scrub_->setVisible(showsRun);
     inspector_->setWanted(showsRun);
     const SnapshotPtr& atCursor = front.page->takesWholeRun() ? run.shown() : run.inRange();

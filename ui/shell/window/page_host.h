@@ -9,9 +9,11 @@ namespace signalbox::ui {
 
 class Hint;
 class Inspector;
+class RangeBar;
 class SpeedBox;
 
-/// The tabs, the page in front with the inspector beside it, and the scrub bar. It alone gives pages their snapshots.
+/// The tabs, the page in front with the inspector beside it, the range bar and the scrub bar. It alone gives pages
+/// their snapshots.
 class PageHost : public QWidget {
 public:
     /// `banner` goes between the tabs and the page.
@@ -32,6 +34,8 @@ private:
     /// Brings the Overview forward, unless the page in front shows the run already.
     void showRun();
     void refresh();
+    /// Gives the pages of tasks and of endpoints the words of the run, or else of the set-up.
+    void nameTabs();
 
     PageContext& context_;
     std::vector<Slot> slots_;
@@ -39,6 +43,7 @@ private:
     QTabBar* tabs_;
     QStackedWidget* stack_;
     Inspector* inspector_;
+    RangeBar* range_;
     QWidget* scrub_;
 };
 

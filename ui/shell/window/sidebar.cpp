@@ -140,9 +140,11 @@ void Sidebar::summarise() {
     const Scenario& scenario = context_.scenario();
     const bool empty = scenario.workload->size() == 0 && scenario.endpoints.empty();
     name_->setText(!scenario.name.empty() ? qs(scenario.name) : empty ? "Nothing yet" : "Unnamed");
-    parts_[0]->setText(counted(scenario.workload->size(), "task"));
-    parts_[1]->setText(counted(scenario.endpoints.size(), "endpoint"));
-    parts_[2]->setText(counted(std::max(scenario.functions.size(), scenario.workload->functions.size()), "function"));
+    const Vocabulary& words = vocabularyOf(scenario);
+    parts_[0]->setText(countOf(scenario.workload->size(), words.task));
+    parts_[1]->setText(countOf(scenario.endpoints.size(), words.endpoint));
+    parts_[2]->setText(
+        countOf(std::max(scenario.functions.size(), scenario.workload->functions.size()), words.function));
     parts_[3]->setText(scenario.settings.empty() ? "Default settings" : counted(scenario.settings.size(), "setting"));
 }
 

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/analysis/snapshot.h"
+#include "ui/widgets/job.h"
+
+#include <QWidget>
+
+class QLabel;
+
+namespace signalbox::ui {
+
+/// Says what a recorded run guesses, and what its log lacks. It is hidden while there is nothing to say.
+class GuessNote : public QWidget {
+public:
+    GuessNote();
+
+    /// Snapshots must be the latest of one whole run, until reset().
+    void present(const SnapshotPtr& run);
+    void reset();
+
+private:
+    QLabel* text_;
+    bool asked_ = false;
+    Job finding_;
+};
+
+} // namespace signalbox::ui
