@@ -2,6 +2,8 @@
 #include "app/commands.h"
 #include "app/inputs.h"
 #include "core/analysis/sentences.h"
+#include "core/compare/answer.h"
+#include "core/compare/questions.h"
 #include "core/export/exports.h"
 #include "core/formats/text/strings.h"
 
@@ -89,7 +91,8 @@ void printDistances(const Comparison& comparison) {
     std::vector<std::vector<std::string>> rows{
         {"Against the record", "Mean wait", "Recorded", "Start error: mean", "median"}};
     for (const Contender& contender : comparison.contenders) {
-        if (const std::optional<ReplayDistance>& distance = contender.distance) {
+        // A run of another cluster, or of other work, is not meant to match the record.
+        if (const std::optional<ReplayDistance>& distance = contender.distance; distance && contender.changes.empty()) {
             rows.push_back({contender.label});
             for (const double seconds : {distance->replayedMeanWait, distance->recordedMeanWait,
                                          distance->meanAbsStartError, distance->medianAbsStartError}) {
@@ -101,6 +104,55 @@ void printDistances(const Comparison& comparison) {
         printTable("lrrrr", rows);
         std::cout << '\n';
     }
+}
+
+void printAnswer(const Comparison& comparison) {
+    const std::optional<Answer> answer = answerOf(comparison);
+    if (!answer) {
+        return;
+    }
+    const AnswerText text = textOf(*answer, comparison);
+    std::vector<std::pair<std::string, std::string>> lines{
+        {"Period", text.period},
+        {"Question", fmt::format("{} {}", text.question, text.detail)},
+        {"Answer", text.answer},
+        {"Who gains", text.whoGains},
+        {"Accuracy", text.accuracy}};
+    for (const std::string& caution : text.cautions) {
+        lines.emplace_back("Caution", caution);
+    }
+    lines.emplace_back("Not modelled", fmt::format("{}.", fmt::join(text.unmodelled, "; ")));
+    std::erase_if(lines, [](const auto& line) { return line.second.empty(); });
+    std::ranges::for_each(lines, [](auto& line) { line.second = printable(line.second); });
+    printDefinitions(lines);
+    std::cout << '\n';
+    if (answer->alternatives.size() < 2) {
+        return;
+    }
+    std::vector<std::vector<std::string>> rows{
+        {"", asSentenceStart(std::string(plainNameOf(answer->metric))), "Against the baseline"}};
+    for (const Alternative& alternative : answer->alternatives) {
+        rows.push_back({comparison.contenders[alternative.contender].title,
+                        formatMetric(answer->metric, alternative.value), findingInWords(*answer, alternative)});
+    }
+    printTable("lrl", rows);
+    std::cout << '\n';
+}
+
+/// A job that its log shows as cancelled while it waited is cancelled in a replay too.
+bool completesAll(const Contender& contender) {
+    const auto& rows = contender.snapshot->inputs.scenario().workload->rows();
+    const auto hasFailures = [](const SavedRun& run) {
+        return run.totals.tasks.completed + run.totals.tasks.cancelled < run.totals.tasks.total;
+    };
+    return std::ranges::none_of(contender.runs, hasFailures) &&
+           std::cmp_less_equal(contender.runs.front().totals.tasks.cancelled,
+                               std::ranges::count_if(rows, [](const TaskRow& row) { return row.truth.withdrawn; }));
+}
+
+/// Whether `slurm` may be among the strategies. All runs then get the log's jobs that never started, as it does.
+bool wantsWholeLog(const ComparisonPlan& plan) {
+    return plan.strategies.empty() || std::ranges::count(plan.strategies, clusterStrategy, formats::lower) > 0;
 }
 
 Comparison compareWithProgress(const ComparisonPlan& plan) {
@@ -125,9 +177,9 @@ ExitStatus compareStrategies(const Arguments& arguments) {
                         .depth = Depth::Totals,
                         .showsEtas = arguments.has("--json")};
     std::ranges::transform(arguments.all("--vary"), std::back_inserter(plan.variations), parseVariation);
-    LoadedScenario loaded = loadFrom(arguments, Mode::Simulated);
+    LoadedScenario loaded = loadFrom(arguments, Mode::Simulated, {}, wantsWholeLog(plan));
+    plan.ignored = notModelledIn(loaded);
     plan.scenario = std::move(loaded.scenario);
-    plan.ignored = loaded.notes.ignored;
 
     const Comparison comparison = compareWithProgress(plan);
     if (comparison.stopped) {
@@ -136,12 +188,12 @@ ExitStatus compareStrategies(const Arguments& arguments) {
     if (arguments.has("--json")) {
         writeComparisonJson(std::cout, comparison);
     } else if (!comparison.contenders.empty()) {
+        printAnswer(comparison);
         printDistances(comparison);
         printRanking(comparison);
     }
     const bool complete = std::ranges::all_of(comparison.contenders, [](const Contender& contender) {
-        return contender.recorded() ||
-               contender.meanCompleted() == static_cast<double>(contender.runs.front().totals.tasks.total);
+        return contender.recorded() || completesAll(contender);
     });
     return complete && !comparison.stopped ? ExitStatus::Success : ExitStatus::TasksIncomplete;
 }
@@ -162,7 +214,9 @@ CommandSpec compareCommand() {
             scenarioOptions() + inputOptions() +
                 Options{Option::repeated("--strategies", "A,B,...",
                                          "The first is the baseline; by default, all that can run the workload"),
-                        Option::repeated("--vary", "KEY=X,Y,...", "Try each value of a setting or field; repeatable"),
+                        Option::repeated(
+                            "--vary", "KEY=X,Y,...",
+                            "Try each value of a setting or field; +8 or -2 is a change from today's; repeatable"),
                         {.name = "--seeds", .valueName = "N", .help = "Repeat each run with this many seeds"},
                         rankByOption(),
                         {.name = "--session", .valueName = "FILE", .help = "Save every run in this session"},

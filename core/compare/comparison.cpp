@@ -1,8 +1,11 @@
 #include "core/compare/comparison.h"
 
+#include "core/compare/questions.h"
+#include "core/compare/variants.h"
 #include "core/engine/options.h"
-#include "core/formats/overrides.h"
+#include "core/formats/text/strings.h"
 #include "core/model/errors.h"
+#include "core/model/vocabulary.h"
 #include "core/run/preparation.h"
 #include "core/run/simulation_job.h"
 #include "core/simulate/run_checks.h"
@@ -17,49 +20,45 @@
 namespace signalbox {
 namespace {
 
-/// Far more than anyone reads; a slip in the variations should not start a day's work.
-constexpr std::size_t mostRuns = 100'000;
+constexpr std::size_t mostSeedsCounted = 1'000'000;
 
-struct Variant {
-    Scenario scenario;
-    std::vector<std::pair<std::string, std::string>> varied;
-};
-
-void checkRunCount(std::size_t count) {
-    if (count > mostRuns) {
-        throw InputError(fmt::format("the comparison would take more than {} runs", mostRuns),
-                         "Give fewer strategies, values or seeds.");
-    }
+bool isAboutLog(const Scenario& scenario) {
+    return isClusterLog(scenario) || hasRecording(scenario);
 }
 
-std::vector<Variant> variantsOf(const ComparisonPlan& plan) {
-    std::vector<Variant> variants{{plan.scenario}};
-    for (const Variation& variation : plan.variations) {
-        if (variation.key == "strategy") {
-            throw InputError("the strategy cannot be varied like a setting", "List the strategies to compare instead.");
-        }
-        if (std::ranges::count(plan.variations, variation.key, &Variation::key) > 1) {
-            throw InputError(fmt::format("{} is varied twice", variation.key), "Give all its values at once.");
-        }
-        if (variation.values.empty()) {
-            throw InputError(fmt::format("{} has no values to try", variation.key), "Give some, separated by commas.");
-        }
-        checkRunCount(variants.size() * variation.values.size());
-        std::vector<Variant> crossed;
-        for (const Variant& variant : variants) {
-            for (const std::string& value : variation.values) {
-                Variant& next = crossed.emplace_back(variant);
-                applyOverride(next.scenario, variation.key, value);
-                next.varied.emplace_back(variation.key, value);
-            }
-        }
-        variants = std::move(crossed);
+bool isAboutToday(const ComparisonPlan& plan) {
+    return isAboutLog(plan.scenario) || std::ranges::any_of(plan.variations, startsFromToday);
+}
+
+void relateToToday(Contender& contender, const Snapshot& run, const Scenario& today) {
+    contender.changes = changesBetween(today, contender.snapshot->inputs.scenario());
+    contender.outcomes = std::make_shared<JobOutcomes>(outcomesOf(run, *today.workload));
+}
+
+/// A run that the user has named keeps its name.
+void giveTitles(Comparison& comparison) {
+    if (!comparison.today) {
+        return;
     }
-    return variants;
+    const std::string& first = comparison.contenders.front().runs.front().info.strategy;
+    const bool oneStrategy = std::ranges::all_of(comparison.contenders, [&](const Contender& contender) {
+        return contender.recorded() || contender.runs.front().info.strategy == first;
+    });
+    for (Contender& contender : comparison.contenders) {
+        const std::string& strategy = contender.runs.front().info.strategy;
+        const std::string change = !contender.changes.empty()
+                                       ? listInWords(formats::textsOf(contender.changes, &Change::brief))
+                                   : isClusterLog(*comparison.today) ? "today's cluster"
+                                                                     : "today's set-up";
+        const bool varied = contender.label.starts_with(strategy) && contender.label.contains('=');
+        contender.title = !varied       ? contender.label
+                          : oneStrategy ? change
+                                        : fmt::format("{} with {}", strategy, change);
+    }
 }
 
 /// Each once, with aliases resolved. If the plan names none, the scenario's own comes first, as the baseline.
-std::vector<std::string> strategiesOf(const ComparisonPlan& plan, const std::vector<Variant>& variants) {
+std::vector<std::string> strategiesOf(const ComparisonPlan& plan, const Scenario& firstVariant) {
     std::vector<std::string> names;
     const auto add = [&](const StrategyRow& strategy) {
         if (std::ranges::count(names, strategy.name) == 0) {
@@ -69,9 +68,11 @@ std::vector<std::string> strategiesOf(const ComparisonPlan& plan, const std::vec
     for (const std::string& name : plan.strategies) {
         add(findStrategy(name));
     }
-    if (plan.strategies.empty()) {
+    if (plan.strategies.empty() && std::ranges::any_of(plan.variations, startsFromToday)) {
+        names.push_back(strategyOfToday(plan.scenario));
+    } else if (plan.strategies.empty()) {
         add(findStrategy(plan.scenario.strategy));
-        const RunInputs inputs(variants.front().scenario, Mode::Simulated);
+        const RunInputs inputs(firstVariant, Mode::Simulated);
         for (const StrategyRow& strategy : allStrategies()) {
             if (!whyUnsuited(strategy, inputs)) {
                 add(strategy);
@@ -94,18 +95,21 @@ public:
     ComparisonRunner(const ComparisonPlan& plan, const ComparisonProgress& progress, std::stop_token stop,
                      std::span<const Contender> only = {})
         : plan_(plan), progress_(progress), stop_(std::move(stop)), seeds_(std::max<std::size_t>(plan.seeds, 1)) {
-        const std::vector<Variant> variants = variantsOf(plan);
-        const std::vector<std::string> strategies = strategiesOf(plan, variants);
-        checkRunCount(std::min(seeds_, mostRuns + 1) * variants.size() * strategies.size());
+        const std::vector<Variant> variants = variantsOf(plan.variations);
+        std::vector<Scenario> varied(variants.size());
+        std::ranges::transform(variants, varied.begin(),
+                               [&](const Variant& variant) { return withVariant(plan.scenario, variant); });
+        const std::vector<std::string> strategies = strategiesOf(plan, varied.front());
+        checkRunCount(std::min(seeds_, mostSeedsCounted) * variants.size() * strategies.size());
         for (const std::string& strategy : strategies) {
-            for (Variant variant : variants) {
-                variant.scenario.strategy = strategy;
-                Contender contender{strategy, variant.varied, findStrategy(strategy).knowsDurations};
-                for (const auto& [key, value] : variant.varied) {
+            for (std::size_t index = 0; index < variants.size(); ++index) {
+                varied[index].strategy = strategy;
+                Contender contender{strategy, variants[index], findStrategy(strategy).knowsDurations};
+                for (const auto& [key, value] : contender.varied) {
                     contender.label += fmt::format(", {}={}", key, value);
                 }
                 if (only.empty() || std::ranges::count(only, contender.label, &Contender::label) > 0) {
-                    scenarios_.push_back(prepareRun(variant.scenario, Mode::Simulated).scenario());
+                    scenarios_.push_back(prepareRun(varied[index], Mode::Simulated).scenario());
                     contender.runs.resize(seeds_);
                     contenders_.push_back(std::move(contender));
                 }
@@ -166,7 +170,12 @@ private:
         Contender& contender = contenders_[index / seeds_];
         Scenario scenario = scenarios_[index / seeds_];
         scenario.seed += seed;
-        const Depth least = plan_.scenario.workload->recordings.empty() ? Depth::Totals : Depth::Tasks;
+        if (seed > 0 && std::ranges::count(plan_.variations, "work", &Variation::key) > 0) {
+            Scenario drawnAgain = plan_.scenario;
+            drawnAgain.seed = scenario.seed;
+            scenario.workload = withVariant(drawnAgain, contender.varied).workload;
+        }
+        const Depth least = aboutToday_ ? Depth::Tasks : Depth::Totals;
         SimulationJob job(
             RunInputs(skipsEtas() ? withoutEtas(scenario) : scenario, Mode::Simulated),
             {.session = plan_.session,
@@ -183,6 +192,9 @@ private:
         if (seed == 0) {
             contender.distance = distanceFromRecording(*result.snapshot);
             contender.snapshot = asPlanned(result.snapshot, scenario);
+            if (aboutToday_) {
+                relateToToday(contender, *result.snapshot, plan_.scenario);
+            }
         }
         return report(index, 1);
     }
@@ -205,6 +217,7 @@ private:
     const ComparisonProgress& progress_;
     std::stop_token stop_;
     std::size_t seeds_;
+    bool aboutToday_ = isAboutToday(plan_);
     bool skipsEtas_ = false;
     std::vector<Scenario> scenarios_;
     std::vector<Contender> contenders_;
@@ -232,6 +245,39 @@ Contender contenderOf(const RunResult& run) {
             .distance = run.info.recorded ? std::nullopt : distanceFromRecording(*run.snapshot)};
 }
 
+/// Replays today's scenario if no contender did.
+void addReplay(Comparison& comparison, const std::stop_token& stop) {
+    if (std::ranges::none_of(comparison.contenders, [](const Contender& one) { return one.changes.empty(); })) {
+        const Scenario& today = *comparison.today;
+        const StrategyRow& strategy = findStrategy(comparison.contenders.front().runs.front().info.strategy);
+        const ComparisonPlan plan{
+            .scenario = today, .strategies = {strategy.name}, .depth = Depth::Totals, .showsEtas = false};
+        const ComparisonProgress silent;
+        if (!whyUnsuited(strategy, RunInputs(today, Mode::Simulated))) {
+            for (Contender& replay : ComparisonRunner(plan, silent, stop).run()) {
+                comparison.replay = std::move(replay);
+            }
+        }
+    }
+}
+
+/// Of runs that exist already: the baseline's scenario, or if that is a variant, the one that was recorded.
+std::optional<Scenario> todayOf(const std::vector<Contender>& contenders) {
+    const auto usable = [](const Contender& one) {
+        return one.runs.front().info.mode == Mode::Simulated && one.snapshot->depth >= Depth::Tasks &&
+               one.runs.front().info.progress == RunProgress::Finished;
+    };
+    const auto simulated = std::ranges::find_if_not(contenders, &Contender::recorded);
+    if (simulated == contenders.end() || !std::ranges::all_of(contenders, usable)) {
+        return std::nullopt;
+    }
+    const auto recorded = std::ranges::find_if(contenders, &Contender::recorded);
+    const bool varied = simulated->label.contains('=') && !isLabelOfToday(simulated->label);
+    Scenario today = (varied && recorded != contenders.end() ? recorded : simulated)->snapshot->inputs.scenario();
+    today.strategy.clear();
+    return isAboutLog(today) || isLabelOfToday(simulated->label) ? std::optional(today) : std::nullopt;
+}
+
 } // namespace
 
 Variation parseVariation(std::string_view text) {
@@ -256,11 +302,16 @@ Comparison runComparison(const ComparisonPlan& plan, const ComparisonProgress& p
                           .rankBy = plan.rankBy,
                           .stopped = stop.stop_requested(),
                           .etasSkipped = runner.skipsEtas()};
+    if (isAboutToday(plan) && !comparison.contenders.empty()) {
+        comparison.today = plan.scenario;
+    }
     if (hasRecording(plan.scenario) && !comparison.stopped) {
+        addReplay(comparison, stop);
         comparison.contenders.push_back(contenderOf(runAsRecorded(
             plan.scenario,
             {.session = plan.session, .command = plan.command, .ignored = plan.ignored, .depth = plan.depth})));
     }
+    giveTitles(comparison);
     return comparison;
 }
 
@@ -275,6 +326,7 @@ Comparison withEtas(Comparison comparison, ComparisonPlan plan, const Comparison
         // The run "as recorded", which has no forecasts, stays in the last place.
         std::ranges::move(again | std::views::take(comparison.contenders.size()), comparison.contenders.begin());
         comparison.etasSkipped = false;
+        giveTitles(comparison);
     }
     return comparison;
 }
@@ -309,6 +361,13 @@ Comparison comparisonOf(std::span<const RunResult> runs, Metric rankBy) {
             contender.label += fmt::format(" #{}", contender.runs.front().info.number);
         }
     }
+    comparison.today = todayOf(comparison.contenders);
+    for (Contender& contender : comparison.contenders) {
+        if (comparison.today && !contender.recorded()) {
+            relateToToday(contender, *contender.snapshot, *comparison.today);
+        }
+    }
+    giveTitles(comparison);
     return comparison;
 }
 

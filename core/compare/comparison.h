@@ -1,13 +1,16 @@
 #pragma once
 
 #include "core/analysis/breakdown.h"
+#include "core/compare/change.h"
+#include "core/compare/job_outcomes.h"
 #include "core/run/as_recorded.h"
 
 #include <stop_token>
 
 namespace signalbox {
 
-/// A setting, or an endpoint's field such as endpoints.lab.nodes, and the values to try.
+/// A setting, or an endpoint's field such as endpoints.lab.nodes, and the values to try. If one is relative, such as
+/// +8, the scenario as it is joins them as the baseline.
 struct Variation {
     std::string key;
     std::vector<std::string> values;
@@ -16,10 +19,14 @@ struct Variation {
 /// Reads "KEY=X,Y,...". Throws InputError.
 Variation parseVariation(std::string_view text);
 
+/// Among RunInfo::ignored if no file described the nodes, so that a saved run still tells of it.
+inline constexpr std::string_view guessedHardware = "The real nodes: no file describes them, so they are guessed";
+
 /// Every strategy under every combination of the variations, each with `seeds` seeds from the scenario's own.
 struct ComparisonPlan {
     Scenario scenario;
-    std::vector<std::string> strategies; ///< Empty means all that can run the scenario. The first is the baseline.
+    /// The first is the baseline. Empty means all that can run the scenario, or with a relative variation its own.
+    std::vector<std::string> strategies;
     std::vector<Variation> variations;
     std::size_t seeds = 1;
     Metric rankBy = Metric::MeanJct;
@@ -39,6 +46,9 @@ struct MeanInterval {
     std::optional<double> margin; ///< Half the width of its 95% confidence interval; empty for one seed.
 };
 
+/// Empty if there are no values.
+std::optional<MeanInterval> meanInterval(const std::vector<double>& values);
+
 /// One strategy under one combination of the variations; or what the trace recorded.
 struct Contender {
     std::string label; ///< "easy", "easy, endpoints.lab.nodes=8" or "as recorded".
@@ -48,6 +58,11 @@ struct Contender {
     /// Of the first seed. Its inputs have the scenario to race or launch.
     SnapshotPtr snapshot;
     std::optional<ReplayDistance> distance;
+
+    // Only with Comparison::today.
+    std::string title; ///< The label in plain words: "8 more nodes like n1-n4".
+    std::vector<Change> changes;
+    std::shared_ptr<const JobOutcomes> outcomes; ///< Of today's jobs, under the first seed. Null for the recording.
 
     [[nodiscard]] bool recorded() const { return runs.front().info.recorded; }
     [[nodiscard]] double meanCompleted() const;
@@ -62,6 +77,10 @@ struct Comparison {
     Metric rankBy = Metric::MeanJct;
     bool stopped = false;     ///< Some contenders of the plan may be missing.
     bool etasSkipped = false; ///< See ComparisonPlan::showsEtas and withEtas().
+    /// The scenario before any variation, if it is a log or the variations start from it. See answerOf().
+    std::optional<Scenario> today;
+    /// Today's scenario, if every contender changes it. It is run only to learn how far a replay is from the log.
+    std::optional<Contender> replay;
 
     /// Indexes of contenders, best first: by tasks completed, and then by the metric.
     [[nodiscard]] std::vector<std::size_t> ranking(Metric metric) const;

@@ -5,7 +5,6 @@
 #include <numeric>
 
 namespace signalbox {
-namespace {
 
 std::optional<MeanInterval> meanInterval(const std::vector<double>& values) {
     if (values.empty()) {
@@ -28,8 +27,6 @@ std::optional<MeanInterval> meanInterval(const std::vector<double>& values) {
     }
     return result;
 }
-
-} // namespace
 
 double Contender::meanCompleted() const {
     double sum = 0;

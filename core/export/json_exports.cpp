@@ -1,3 +1,4 @@
+#include "core/export/answer_json.h"
 #include "core/export/exports.h"
 #include "core/export/json_parts.h"
 
@@ -168,7 +169,8 @@ void writeComparisonJson(std::ostream& out, const Comparison& comparison) {
         writeDistance(json, contender.distance);
         json.end();
     }
-    json.end().end();
+    writeAnswerJson(json.end(), comparison);
+    json.end();
 }
 
 void writeSeriesJson(std::ostream& out, const Snapshot& snapshot) {

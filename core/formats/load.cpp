@@ -1,5 +1,6 @@
 #include "core/formats/load.h"
 
+#include "core/formats/changes/changes.h"
 #include "core/formats/clusters/cluster_export.h"
 #include "core/formats/native/entries.h"
 #include "core/formats/native/scenario_file.h"
@@ -62,6 +63,11 @@ public:
             scenario().workload = scaleLoad(*scenario().workload, file_.load);
         }
         applyEntryOverrides("endpoints.");
+        for (const auto& [key, value] : entryOverrides_) {
+            if (changesCluster(key)) {
+                applyOverride(scenario(), key, value);
+            }
+        }
         notes().ignored = scenario().rules->unmodelled;
         loadModels();
         markRecoded();
@@ -163,7 +169,7 @@ private:
             const std::string_view rest = std::string_view(key).substr(key.find('.') + 1);
             Node node = value.empty() ? Node() : Node::scalar(value);
             node.key = key;
-            if (key.starts_with("endpoints.") || key.starts_with("functions.")) {
+            if (key.starts_with("endpoints.") || key.starts_with("functions.") || changesCluster(key)) {
                 entryOverrides_.emplace_back(key, value);
             } else if (key.starts_with("columns.") || key.starts_with("units.")) {
                 const std::string field(taskFieldNamed(rest).name);

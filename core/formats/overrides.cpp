@@ -1,16 +1,21 @@
 #include "core/formats/overrides.h"
 
+#include "core/formats/changes/changes.h"
+#include "core/formats/changes/relative.h"
 #include "core/formats/native/entries.h"
 #include "core/formats/native/scenario_file.h"
 #include "core/formats/native/values.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/transforms.h"
+#include "core/model/calendar.h"
 
 #include <fmt/format.h>
 
 namespace signalbox {
 namespace formats {
 namespace {
+
+constexpr std::string_view maintenancePrefix = "maintenance.";
 
 /// `path` is NAME.FIELD. A name may hold dots too, so the longest that fits is taken.
 template <typename Entry>
@@ -41,9 +46,35 @@ void overrideEntries(std::vector<Entry>& entries, std::string_view noun, std::st
     }
     for (Entry& entry : entries) {
         if (chosen == "*" || entry.declared.name == chosen) {
-            setField(entry, field, value);
+            const std::optional<Quantity> present = isRelative(value) ? quantityOf(entry, field) : std::nullopt;
+            if (present && value == noChange) {
+                continue;
+            }
+            const std::string key = fmt::format("{}s.{}.{}", noun, entry.declared.name, field);
+            const std::string text = present ? changedBy(*present, key, value) : std::string(value);
+            if constexpr (std::is_same_v<Entry, EndpointEntry>) {
+                if (present && text == "0" && keyOf(field) == "nodes") {
+                    entry.declared.nodes = 0;
+                    continue;
+                }
+            }
+            setField(entry, field, text);
             checkEntry(entry);
         }
+    }
+}
+
+void overrideEndpoints(Scenario& scenario, std::string_view path, std::string_view value) {
+    const Scenario before = scenario;
+    overrideEntries(scenario.endpoints, "endpoint", path, value);
+    checkNodeCount(scenario.endpoints);
+    if (keyOf(path.substr(path.rfind('.') + 1)) != "nodes") {
+        return;
+    }
+    nameNodes(scenario, before);
+    std::erase_if(scenario.endpoints, [](const EndpointEntry& entry) { return entry.declared.nodes == 0; });
+    if (scenario.endpoints.empty()) {
+        throw InputError(fmt::format("endpoints.{}={} leaves no node", path, value), "Take away fewer.");
     }
 }
 
@@ -98,13 +129,18 @@ void renameWorkloads(Scenario& scenario, const Settings& before) {
 
 void overrideSetting(Scenario& scenario, const std::string& name, std::string value) {
     if (name.contains('.')) {
-        throw InputError(fmt::format("the key {} cannot be set here", shown(name)),
-                         "Give a setting, endpoints.NAME.FIELD, functions.NAME.FIELD, load, window.from or window.to; "
-                         "columns, units and generate can be set with --set only.");
+        throw InputError(
+            fmt::format("the key {} cannot be set here", shown(name)),
+            "Give a setting, endpoints.NAME.FIELD, functions.NAME.FIELD, qos.NAME.LIMIT, "
+            "accounts.NAME.LIMIT, users.NAME.LIMIT, maintenance.NODES, work, load, window.from or window.to; "
+            "columns, units and generate can be set with --set only.");
     }
     if (isModelSetting(name)) {
         value = value.empty() ? value : anchored({}, value).string();
         loadModel(scenario.priors, name, value);
+    }
+    if (name == "time_zone" && !value.empty()) {
+        timeZoneNamed(value);
     }
     const Settings before = scenario.settings;
     if (value.empty()) {
@@ -122,8 +158,14 @@ void overrideKey(Scenario& scenario, std::string_view key, std::string_view valu
     Node node = Node::scalar(std::string(value));
     node.key = key;
     if (key.starts_with("endpoints.")) {
-        overrideEntries(scenario.endpoints, "endpoint", path, value);
-        checkNodeCount(scenario.endpoints);
+        overrideEndpoints(scenario, path, value);
+    } else if (key.starts_with(maintenancePrefix)) {
+        addMaintenance(scenario, path, value);
+    } else if (isLimitKey(key)) {
+        setLimit(scenario, key, value);
+    } else if (key == "work") {
+        node.text = isRelative(value) ? changedBy({.value = 1}, key, value) : node.text;
+        scenario.workload = scaleWork(scenario, value.empty() ? 1 : positiveFrom(node));
     } else if (key.starts_with("functions.")) {
         overrideFunctions(scenario, path, value);
     } else if (key == "strategy") {
@@ -144,6 +186,10 @@ void overrideKey(Scenario& scenario, std::string_view key, std::string_view valu
 
 } // namespace
 
+bool changesCluster(std::string_view key) {
+    return key == "work" || key.starts_with(maintenancePrefix) || isLimitKey(key);
+}
+
 std::vector<std::string> workloadNames(const Settings& settings) {
     const auto spec = std::ranges::find(loadSettings(), "workloads", &SettingSpec::name);
     return textsOf(split(spec->text(settings), ","));
@@ -158,6 +204,7 @@ std::span<const SettingSpec> loadSettings() {
         {"workloads", SettingKind::Text, "matrix,graphx,pagerank,imgscan,quicksort,memcached",
          "The functions that function_id 1, 2 and so on stand for in CFM's traces"},
         {"whole_log", SettingKind::Flag, "", "Keep a log's jobs that never started, and cancel each when the log did"},
+        {"cluster", SettingKind::Text, "", "The one to read, of a log that has the jobs of several clusters"},
         {"time_zone", SettingKind::Text, "", "The zone in which dates are read and shown, such as Europe/Berlin"},
     };
     return specs;

@@ -7,8 +7,10 @@ namespace signalbox {
 /// Changes one thing in a scenario. Throws InputError, and then has changed nothing. The key is one of:
 ///   a setting's name (it is not checked here; the two model files are read), `strategy`, `seed` or `name`;
 ///   `endpoints.NAME.FIELD` or `functions.NAME.FIELD`, where NAME may be `*` for all;
-///   `load` (a factor), `window.from` or `window.to` (times), which transform the tasks as they are now.
-/// The value is written as in a scenario file. An empty one restores the default.
+///   `load` (a factor), `window.from` or `window.to` (times), which transform the tasks as they are now;
+///   `work` (a factor), `maintenance.NODES`, or a limit such as `qos.NAME.LIMIT`: see changes/changes.h.
+/// The value is written as in a scenario file. An empty one restores the default. With a sign, that of a numeric field,
+/// a limit or `work` is a change from the present one.
 void applyOverride(Scenario& scenario, std::string_view key, std::string_view value);
 
 /// Splits KEY=VALUE at the first '='. Throws InputError if there is none.

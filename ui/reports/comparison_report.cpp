@@ -1,3 +1,5 @@
+#include "core/model/vocabulary.h"
+#include "ui/figures/results/answer_figures.h"
 #include "ui/figures/results/comparison_figures.h"
 #include "ui/figures/results/eta_figures.h"
 #include "ui/figures/timeline/timeline_picture.h"
@@ -35,16 +37,74 @@ std::vector<std::pair<QString, QString>> factsOf(const Comparison& comparison) {
     return facts;
 }
 
+/// The first page: all that someone who reads no further needs.
+void addAnswer(Document& document, const Answer& answer, const Comparison& comparison) {
+    using enum block::Paragraph::Weight;
+    constexpr std::size_t mostAlternatives = 8;
+    constexpr int curveHeight = 215;
+    const AnswerText text = textOf(answer, comparison);
+    addParagraph(document, qs(text.period));
+    document.blocks.emplace_back(block::Heading{qs(text.question)});
+    addParagraph(document, qs(text.answer), Lead);
+    addParagraph(document, (QStringList{qs(text.detail)} + qsList(text.cautions)).join(' ').trimmed());
+    if (Chart curve = sizeCurve(answer, comparison); !curve.empty()) {
+        document.blocks.emplace_back(block::Figures{{figureOf(std::move(curve), {Document::width, curveHeight})}});
+    }
+    addTable(document, alternativesTable(answer, comparison), mostAlternatives);
+    if (!text.whoGains.empty()) {
+        document.blocks.emplace_back(block::Heading{"Who gains and who loses"});
+        addParagraph(document, qs(text.whoGains));
+    }
+    document.blocks.emplace_back(block::Heading{"How far the replay is from the record"});
+    addParagraph(document, qs(text.accuracy));
+    addParagraph(document, "Not modelled: " + qsList(text.unmodelled).join("; ") + '.', Aside);
+}
+
+/// Of a long list, those who gain most and those who lose most.
+void addGroups(Document& document, std::vector<GroupChange> groups, const QString& noun, const Answer& answer,
+               const Comparison& comparison) {
+    constexpr std::ptrdiff_t atEachEnd = 10;
+    if (groups.empty()) {
+        return;
+    }
+    const Contender& asked = comparison.contenders[answer.alternatives[answer.asked].contender];
+    document.blocks.emplace_back(block::Heading{QString("Waits by %1: %2").arg(noun, labelOf(asked))});
+    if (std::ssize(groups) > 2 * atEachEnd) {
+        addParagraph(document,
+                     QString("Of %1, the %2 who fare best and the %2 who fare worst.")
+                         .arg(counted(groups.size(), noun))
+                         .arg(atEachEnd),
+                     block::Paragraph::Weight::Aside);
+        groups.erase(groups.begin() + atEachEnd, groups.end() - atEachEnd);
+    }
+    addTable(document, groupsTable(groups, capitalised(noun), comparison), groups.size());
+}
+
+void addVerdict(Document& document, const Comparison& comparison) {
+    constexpr auto lead = block::Paragraph::Weight::Lead;
+    const auto replay = std::ranges::find_if(comparison.contenders,
+                                             [](const Contender& one) { return one.distance && !one.recorded(); });
+    if (replay != comparison.contenders.end()) {
+        addParagraph(document, distanceSentence(labelOf(*replay), *replay->distance), lead);
+    }
+    addParagraph(document, verdictOf(comparison), lead);
+}
+
 void addDifferences(Document& document, const Comparison& comparison, std::size_t challenger) {
     std::vector<Table> tables;
     for (const Dimension dimension : {Dimension::Width, Dimension::Partition, Dimension::User, Dimension::Function}) {
+        if (dimension == Dimension::User && comparison.today) {
+            continue; // The answer has them.
+        }
         if (Table table = differencesTable(comparison, challenger, dimension);
             worthListing(table, comparison.contenders[challenger].snapshot->totals)) {
             tables.push_back(std::move(table));
         }
     }
     if (!tables.empty()) {
-        document.blocks.emplace_back(block::Heading{"Who gains under " + labelOf(comparison.contenders[challenger])});
+        document.blocks.emplace_back(
+            block::Heading{(comparison.today ? "Waits by kind of work: " : "Who gains under ") +
+                           labelOf(comparison.contenders[challenger])});
         for (Table& table : tables) {
             addTable(document, std::move(table), 12);
         }
@@ -108,28 +168,37 @@ Document comparisonReport(const Comparison& comparison, const ReportOptions& opt
     Document document{.title = options.title,
                       .subtitle = "Comparison of " + counted(runs.size(), "run") +
                                   (live == 0 ? QString(" · simulated") : " · " + countText(live) + " live")};
+    const Noun& task = vocabularyOf(baseline.snapshot->inputs.scenario()).task;
+    const std::optional<Answer> answer = answerOf(comparison);
     if (document.title.isEmpty()) {
-        document.title = (scenario.isEmpty() ? counted(baseline.snapshot->totals.tasks.total, "task") : scenario) +
-                         ": strategies compared";
+        document.title =
+            (scenario.isEmpty() ? counted(baseline.snapshot->totals.tasks.total, qs(task.one)) : scenario) +
+            (answer && answer->oneStrategy ? ": what if?" : ": strategies compared");
     }
 
-    constexpr auto lead = block::Paragraph::Weight::Lead;
-    const auto replay = std::ranges::find_if(comparison.contenders,
-                                             [](const Contender& one) { return one.distance && !one.recorded(); });
-    if (replay != comparison.contenders.end()) {
-        addParagraph(document, distanceSentence(labelOf(*replay), *replay->distance), lead);
+    if (answer) {
+        addAnswer(document, *answer, comparison);
+        addNotes(document, options.notes);
+        addGroups(document, answer->users, "user", *answer, comparison);
+        addGroups(document, answer->accounts, "account", *answer, comparison);
+        document.blocks.emplace_back(block::Heading{"All runs"});
+    } else {
+        addVerdict(document, comparison);
     }
-    addParagraph(document, verdictOf(comparison), lead);
     addTable(document, rankingTable(comparison), comparison.contenders.size());
     addParagraph(
         document,
-        "Ranked by tasks completed, then by the fourth column. JCT is the time from a task's arrival to its finish. " +
+        QString(
+            "Ranked by %1 completed, then by the fourth column. JCT is the time from a %2's arrival to its finish. ")
+                .arg(qs(task.many), qs(task.one)) +
             rankingFootnote(comparison),
         block::Paragraph::Weight::Aside);
-    addCharts(document, {rankingChart(comparison)});
-    addIgnored(document, baseline.runs.front().info);
-    addNotes(document, options.notes);
-    addInputs(document, *baseline.snapshot, factsOf(comparison));
+    if (!answer) {
+        addCharts(document, {rankingChart(comparison)});
+        addIgnored(document, baseline.runs.front().info);
+        addNotes(document, options.notes);
+        addInputs(document, *baseline.snapshot, factsOf(comparison));
+    }
 
     document.blocks.emplace_back(block::Heading{"Utilization and waits"});
     addCharts(document, {overlaidCurves(comparison, mainUseCurve(comparison))});
@@ -146,6 +215,9 @@ Document comparisonReport(const Comparison& comparison, const ReportOptions& opt
     }
     const auto failuresOf = [](const Contender& contender) { return failureTable(*contender.snapshot); };
     addFailureTable(document, stackedTable(comparison, true, failuresOf), 24);
+    if (answer) {
+        addInputs(document, *baseline.snapshot, factsOf(comparison));
+    }
     addReproduction(document, runs, options.session);
     return document;
 }

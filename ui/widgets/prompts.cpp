@@ -110,6 +110,12 @@ void chooseFileToOpen(QWidget* parent, const QString& title, const QString& filt
     showModal(dialog);
 }
 
+void chooseFolderToOpen(QWidget* parent, const QString& title, PathChosen chosen) {
+    QFileDialog* dialog = fileDialog(parent, title, {}, std::move(chosen));
+    dialog->setFileMode(QFileDialog::Directory);
+    showModal(dialog);
+}
+
 void chooseFileToSave(QWidget* parent, const QString& title, const QString& filters, const QString& suggestion,
                       PathChosen chosen) {
     QFileDialog* dialog = fileDialog(parent, title, filters, std::move(chosen));

@@ -39,8 +39,9 @@ void notifyUser(QWidget& window, const QString& title, const QString& text);
 
 using PathChosen = std::function<void(const std::filesystem::path&)>;
 
-/// Both begin in the folder that was used last.
+/// All begin in the folder that was used last.
 void chooseFileToOpen(QWidget* parent, const QString& title, const QString& filters, PathChosen chosen);
+void chooseFolderToOpen(QWidget* parent, const QString& title, PathChosen chosen);
 /// A name without an extension gets that of the suggestion, or of the filter that the user then chooses.
 void chooseFileToSave(QWidget* parent, const QString& title, const QString& filters, const QString& suggestion,
                       PathChosen chosen);

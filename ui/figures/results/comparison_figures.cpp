@@ -1,5 +1,7 @@
 #include "ui/figures/results/comparison_figures.h"
 
+#include "core/compare/answer.h"
+#include "core/model/vocabulary.h"
 #include "ui/figures/results/eta_figures.h"
 #include "ui/figures/results/run_charts.h"
 #include "ui/widgets/text.h"
@@ -15,23 +17,12 @@ QString phraseOf(Metric metric) {
     return title.size() > 1 && title[1].isLower() ? title.replace(0, 1, title[0].toLower()) : title;
 }
 
-QString percentOf(double share) {
-    return formatValue(std::abs(share), Unit::Share);
+const Noun& taskNounOf(const Comparison& comparison) {
+    return vocabularyOf(comparison.contenders[comparison.baseline].snapshot->inputs.scenario()).task;
 }
 
-/// The relative change from `before` to `after`, with its sign.
-Cell changeCell(std::optional<double> before, std::optional<double> after, std::optional<double> margin = {}) {
-    if (!before || !after || (*before == 0 && *after != 0)) {
-        return cellOf(std::nullopt, Unit::Share);
-    }
-    const double change = *before == 0 ? 0 : (*after - *before) / *before;
-    QString text = change == 0 ? QString("same") : (change > 0 ? "+" : "−") + percentOf(change);
-    if (change >= 9) {
-        text = "× " + formatValue(change + 1, Unit::Number);
-    } else if (margin.value_or(0) > 0) {
-        text += " ± " + percentOf(*margin / *before);
-    }
-    return {text, change};
+QString percentOf(double share) {
+    return formatValue(std::abs(share), Unit::Share);
 }
 
 std::optional<double> meanOf(const Contender& contender, Metric metric) {
@@ -102,6 +93,10 @@ template <typename Make>
 Chart withOverlays(Chart chart, const Comparison& comparison, Make make) {
     for (const Contender* contender : overlaidContenders(comparison)) {
         chart.series.push_back(make(*contender));
+        if (comparison.today && contender != &comparison.contenders[comparison.baseline] &&
+            !contender->changes.empty()) {
+            chart.series.back().ink = seriesInk(chart.series.size());
+        }
         chart.series.back().stroke = overlayStrokes[chart.series.size() - 1];
     }
     if (chart.series.size() < comparison.contenders.size()) {
@@ -113,8 +108,22 @@ Chart withOverlays(Chart chart, const Comparison& comparison, Make make) {
 
 } // namespace
 
+Cell changeCell(std::optional<double> before, std::optional<double> after, std::optional<double> margin) {
+    if (!before || !after || (*before == 0 && *after != 0)) {
+        return cellOf(std::nullopt, Unit::Share);
+    }
+    const double change = *before == 0 ? 0 : (*after - *before) / *before;
+    QString text = change == 0 ? QString("same") : (change > 0 ? "+" : "−") + percentOf(change);
+    if (change >= 9) {
+        text = "× " + formatValue(change + 1, Unit::Number);
+    } else if (margin.value_or(0) > 0) {
+        text += " ± " + percentOf(*margin / *before);
+    }
+    return {text, change};
+}
+
 QString labelOf(const Contender& contender) {
-    return qs(contender.label) + (contender.knowsDurations ? " †" : "");
+    return qs(contender.title.empty() ? contender.label : contender.title) + (contender.knowsDurations ? " †" : "");
 }
 
 Ink inkOf(const Contender& contender) {
@@ -136,6 +145,9 @@ std::size_t winnerOf(const Comparison& comparison) {
 }
 
 std::size_t challengerOf(const Comparison& comparison) {
+    if (const std::optional<Answer> answer = answerOf(comparison); answer && answer->asked != answer->baseline) {
+        return answer->alternatives[answer->asked].contender;
+    }
     std::vector<std::size_t> ranking = comparison.ranking(comparison.rankBy);
     std::erase(ranking, comparison.baseline);
     std::ranges::stable_partition(ranking, [&](std::size_t i) { return !comparison.contenders[i].recorded(); });
@@ -143,6 +155,10 @@ std::size_t challengerOf(const Comparison& comparison) {
 }
 
 QString verdictOf(const Comparison& comparison) {
+    if (const std::optional<Answer> answer = answerOf(comparison)) {
+        const AnswerText text = textOf(*answer, comparison);
+        return (QStringList{qs(text.answer)} + qsList(text.cautions)).join(' ');
+    }
     const std::size_t best = winnerOf(comparison);
     const Contender& winner = comparison.contenders[best];
     std::vector<std::size_t> others = comparison.ranking(comparison.rankBy);
@@ -211,7 +227,8 @@ Table rankingTable(const Comparison& comparison) {
     for (const Metric metric : more) {
         table.columns.push_back({qs(specOf(metric).title)});
     }
-    const std::size_t winner = winnerOf(comparison);
+    // Whether there is a winner against today's cluster is for the answer to say.
+    const std::optional<std::size_t> winner = comparison.today ? std::nullopt : std::optional(winnerOf(comparison));
     for (const std::size_t index : comparison.ranking(lead)) {
         const Contender& contender = comparison.contenders[index];
         Cell figure = cellOf(meanOf(contender, lead), unitOf(lead));
@@ -236,7 +253,7 @@ Table rankingTable(const Comparison& comparison) {
 
 Table differencesTable(const Comparison& comparison, std::size_t contender, Dimension dimension) {
     Table table{.columns = {{capitalised(qs(nameOf(dimension))), false},
-                            {"Tasks"},
+                            {qs(taskNounOf(comparison).manyTitle)},
                             {"Baseline wait"},
                             {"Mean wait"},
                             {"Change"},
@@ -280,13 +297,15 @@ Chart rankingChart(const Comparison& comparison) {
 }
 
 Chart overlaidCurves(const Comparison& comparison, Curve curve) {
-    Chart chart{.x = {.unit = Unit::Seconds}, .y = {.title = "Tasks", .unit = Unit::Count}, .overTime = true};
+    const QString tasks = qs(taskNounOf(comparison).manyTitle);
+    Chart chart{.x = {.unit = Unit::Seconds}, .y = {.title = tasks, .unit = Unit::Count}, .overTime = true};
+    chart.x.calendar = comparison.contenders[comparison.baseline].snapshot->calendar;
     const bool use = curve != Curve::Completed && curve != Curve::Queued;
     if (use) {
         chart.title = curve == Curve::GpuUse ? "GPU utilization" : "CPU utilization";
         chart.y = {.unit = Unit::Share, .min = 0, .max = 1};
     } else {
-        chart.title = curve == Curve::Completed ? "Tasks completed" : "Tasks waiting";
+        chart.title = tasks + (curve == Curve::Completed ? " completed" : " waiting");
     }
     return withOverlays(std::move(chart), comparison, [&](const Contender& contender) {
         const Snapshot& run = *contender.snapshot;
@@ -307,7 +326,7 @@ Chart overlaidDistributions(const Comparison& comparison, TaskFigure figure) {
     Chart chart{
         .title = wait ? "Waits" : "Completion times",
         .x = {.title = wait ? "From arrival to start" : "From arrival to finish", .unit = Unit::Seconds, .log = true},
-        .y = {.title = "Share of tasks", .unit = Unit::Share, .min = 0, .max = 1}};
+        .y = {.title = "Share of " + qs(taskNounOf(comparison).many), .unit = Unit::Share, .min = 0, .max = 1}};
     return withOverlays(std::move(chart), comparison, [&](const Contender& contender) {
         return distributionSeries(quantiles(*contender.snapshot, figure), labelOf(contender), inkOf(contender));
     });

@@ -7,7 +7,10 @@
 
 namespace signalbox::ui {
 
-/// With a mark if it was given the true durations.
+/// The relative change from `before` to `after`, with its sign.
+Cell changeCell(std::optional<double> before, std::optional<double> after, std::optional<double> margin = {});
+
+/// In plain words if it has them, and with a mark if it was given the true durations.
 QString labelOf(const Contender& contender);
 Ink inkOf(const Contender& contender);
 Unit unitOf(Metric metric);
@@ -16,7 +19,8 @@ Unit unitOf(Metric metric);
 std::size_t winnerOf(const Comparison& comparison);
 /// The one to set against the baseline: the winner, or the next if the baseline won.
 std::size_t challengerOf(const Comparison& comparison);
-/// Which contender won, by how much, whether that could be chance, and on which metrics it is worse.
+/// Which contender won, by how much, whether that could be chance, and on which metrics it is worse. For a
+/// comparison with today's cluster it is the answer, which weighs the replay's error.
 QString verdictOf(const Comparison& comparison);
 /// How far a replay is from what its trace recorded.
 QString distanceSentence(const QString& label, const ReplayDistance& distance);

@@ -13,6 +13,7 @@ namespace {
 void takeEndpoints(Draft& draft, LoadedScenario& loaded) {
     draft.scenario.endpoints = std::move(loaded.scenario.endpoints);
     draft.scenario.links = std::move(loaded.scenario.links);
+    draft.scenario.rules = loaded.scenario.rules;
     draft.endpointsAssumed = loaded.endpointsAssumed;
 }
 
@@ -64,6 +65,13 @@ void noteArguments(Draft& draft, const LoadRequest& request, const Settings& bro
     draft.loadedSettings.insert(brought.begin(), brought.end());
 }
 
+/// Its command line, and a scenario that is saved from it, must read the same jobs.
+void noteWholeLog(Scenario& scenario) {
+    if (std::ranges::any_of(scenario.workload->rows(), [](const TaskRow& row) { return row.truth.withdrawn; })) {
+        scenario.settings.try_emplace("whole_log", "true");
+    }
+}
+
 } // namespace
 
 Draft Draft::of(Scenario scenario) {
@@ -83,6 +91,13 @@ Draft Draft::ofDemo(const std::string& name, Scenario scenario, const std::strin
 }
 
 std::string Draft::command(Mode mode) const {
+    const std::string line =
+        command("run", scenario.strategy.empty() ? std::vector<std::string>()
+                                                 : std::vector<std::string>{"--strategy", scenario.strategy});
+    return mode == Mode::Live && !line.empty() ? line + " --live" : line;
+}
+
+std::string Draft::command(std::string_view name, const std::vector<std::string>& options) const {
     if (!arguments) {
         return {};
     }
@@ -90,9 +105,7 @@ std::string Draft::command(Mode mode) const {
     const auto set = [&words](const std::string& key, const std::string& value) {
         words.insert(words.end(), {"--set", key + '=' + value});
     };
-    if (!scenario.strategy.empty()) {
-        words.insert(words.end(), {"--strategy", scenario.strategy});
-    }
+    words.insert(words.end(), options.begin(), options.end());
     words.insert(words.end(), {"--seed", std::to_string(scenario.seed)});
     for (const auto& [field, source] : columns) {
         set("columns." + field, source.column);
@@ -100,21 +113,21 @@ std::string Draft::command(Mode mode) const {
             set("units." + field, source.unit);
         }
     }
-    for (const auto& [name, value] : scenario.settings) {
-        if (const auto loaded = loadedSettings.find(name); loaded == loadedSettings.end() || loaded->second != value) {
-            set(name, value);
+    for (const auto& [key, value] : scenario.settings) {
+        if (const auto loaded = loadedSettings.find(key); loaded == loadedSettings.end() || loaded->second != value) {
+            set(key, value);
         }
     }
-    for (const std::string& name : loadedSettings | std::views::keys) {
-        if (!scenario.settings.contains(name)) {
-            set(name, {});
+    for (const std::string& key : loadedSettings | std::views::keys) {
+        if (!scenario.settings.contains(key)) {
+            set(key, {});
         }
     }
-    std::string line = "signalbox run";
+    std::string line = fmt::format("signalbox {}", name);
     for (const std::string& word : words) {
         line += ' ' + shellQuote(word);
     }
-    return mode == Mode::Live ? line + " --live" : line;
+    return line;
 }
 
 void Draft::setTasks(std::shared_ptr<const Workload> tasks) {
@@ -158,6 +171,8 @@ void loadInto(Draft& draft, LoadRequest request) {
         !request.trace.empty() && !draft.demo && names != draft.scenario.settings.end()) {
         request.overrides.push_back("workloads=" + names->second);
     }
+    // So that the record and every strategy get the same jobs.
+    request.wholeLog = true;
     LoadedScenario loaded = loadScenario(request);
     if (loaded.scenario.name.empty()) {
         loaded.scenario.name = (request.scenario.empty() ? request.trace : request.scenario).stem().string();
@@ -165,11 +180,13 @@ void loadInto(Draft& draft, LoadRequest request) {
     if (!request.scenario.empty() || (draft.demo && !request.trace.empty())) {
         draft = {std::move(loaded)};
         noteArguments(draft, request, draft.scenario.settings);
+        noteWholeLog(draft.scenario);
         return;
     }
     noteArguments(draft, request, loaded.scenario.settings);
     if (!request.trace.empty()) {
         takeTrace(draft, loaded);
+        noteWholeLog(draft.scenario);
         return;
     }
     addNotes(draft.notes, loaded.notes);

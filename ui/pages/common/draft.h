@@ -19,6 +19,8 @@ struct Draft : LoadedScenario {
 
     /// The command line that makes the same run; empty if there is none.
     [[nodiscard]] std::string command(Mode mode) const;
+    /// The same for another command than `run`, with its own options and without the strategy.
+    [[nodiscard]] std::string command(std::string_view name, const std::vector<std::string>& options) const;
 
     [[nodiscard]] bool hasTasks() const { return scenario.workload->size() > 0; }
 

@@ -1,17 +1,20 @@
-#include "core/compare/comparison.h"
+#include "core/compare/variants.h"
 #include "core/model/errors.h"
 #include "core/run/sessions.h"
 #include "ui/figures/results/comparison_figures.h"
 #include "ui/figures/results/results_view.h"
 #include "ui/pages/common/page.h"
 #include "ui/pages/common/setup.h"
+#include "ui/pages/compare/answer_view.h"
 #include "ui/pages/compare/plan_form.h"
+#include "ui/pages/compare/question_form.h"
 #include "ui/pages/compare/race_view.h"
 #include "ui/reports/export_dialog.h"
 #include "ui/widgets/job.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
+#include <QAction>
 #include <QProgressBar>
 #include <QTabWidget>
 #include <QTimer>
@@ -22,7 +25,7 @@ namespace signalbox::ui {
 
 namespace {
 
-enum CompareTab : std::uint8_t { SetUpTab, ResultsTab, RaceTab };
+enum CompareTab : std::uint8_t { SetUpTab, QuestionTab, AnswerTab, ResultsTab, RaceTab };
 
 constexpr int progressSteps = 1000;
 /// A timeline takes a few hundred bytes a task. Beyond this many over all contenders none is kept, and a race
@@ -30,11 +33,20 @@ constexpr int progressSteps = 1000;
 constexpr std::size_t mostTasksWithTimelines = 1'000'000;
 
 std::size_t contendersIn(const ComparisonPlan& plan) {
-    std::size_t count = plan.strategies.size();
+    return plan.strategies.size() * variantsOf(plan.variations).size();
+}
+
+/// What `signalbox compare` takes beside the scenario.
+std::vector<std::string> optionsOf(const ComparisonPlan& plan) {
+    std::vector<std::string> words{"--strategies", qsList(plan.strategies).join(',').toStdString()};
     for (const Variation& variation : plan.variations) {
-        count *= variation.values.size();
+        words.insert(words.end(), {"--vary", variation.key + '=' + qsList(variation.values).join(',').toStdString()});
     }
-    return count;
+    if (plan.seeds > 1) {
+        words.insert(words.end(), {"--seeds", std::to_string(plan.seeds)});
+    }
+    words.insert(words.end(), {"--rank-by", std::string(specOf(plan.rankBy).key)});
+    return words;
 }
 
 QPushButton* withTip(QPushButton* button, const QString& tip) {
@@ -42,7 +54,8 @@ QPushButton* withTip(QPushButton* button, const QString& tip) {
     return button;
 }
 
-/// Which strategy is better for the set-up. It does not depend on the run that the window shows.
+/// Which strategy is better for the set-up, and what a change to it would do.
+/// It does not depend on the run that the window shows.
 class ComparePage : public Page {
 public:
     explicit ComparePage(PageContext& context) : Page(context) {
@@ -53,8 +66,11 @@ public:
         tabs_->setDocumentMode(true);
         tabs_->setAccessibleName("Steps of a comparison");
         tabs_->addTab(makeSetUpTab(), "Choose");
+        tabs_->addTab(scrolling(questions_), "Ask a Question");
+        tabs_->addTab(answer_, "Answer");
         tabs_->addTab(results_, "Results");
         tabs_->addTab(holder, "Race");
+        tabs_->setTabEnabled(AnswerTab, false);
         tabs_->setTabEnabled(ResultsTab, false);
         tabs_->setTabEnabled(RaceTab, false);
 
@@ -68,17 +84,24 @@ public:
         results_->addButton(withTip(simulate, "Watch it as a run of its own"));
         results_->addButton(withTip(launch, "Really run the tasks this way, after you confirm"));
         const auto nameButtons = [this, simulate, launch] {
-            simulate->setText(selectedContender() ? "Simulate Selected" : "Simulate Winner");
-            launch->setText(selectedContender() ? "Launch Selected…" : "Launch Winner…");
+            // The top row of an answer may lead by less than the replay's error.
+            const QString which = selectedContender()            ? "Selected"
+                                  : results_->comparison().today ? "Top Row"
+                                                                 : "Winner";
+            simulate->setText("Simulate " + which);
+            launch->setText("Launch " + which + "…");
         };
         nameButtons();
         connect(results_, &ResultsView::selectionChanged, this, nameButtons);
+        connect(tabs_, &QTabWidget::currentChanged, this, nameButtons);
         connect(results_, &ResultsView::rankedBy, this, [this](Metric metric) {
             if (metric == Metric::EtaError) {
                 addEtas([] {});
             }
         });
         results_->addButton(button("Export…", "export", [this] { addEtas([this] { exportResults(); }); }));
+        answer_->addButton(button("Ask Another Question", "what-if", [this] { tabs_->setCurrentIndex(QuestionTab); }));
+        answer_->addButton(button("Export…", "export", [this] { exportResults(); }));
 
         column(this, 8, 6, {banner_, {tabs_, 1}, makeProgressLine()});
         banner_->setObjectName("compareBanner");
@@ -86,8 +109,18 @@ public:
         connect(tabs_, &QTabWidget::currentChanged, this, [this](int tab) {
             if (tab == RaceTab) {
                 race_->setFocus();
+            } else if (tab == AnswerTab) {
+                // With the baseline and the figure that were chosen among the results.
+                answer_->setComparison(results_->comparison());
             }
         });
+        for (const auto& [command, tab] :
+             {std::pair{Command::ComparePolicies, SetUpTab}, {Command::AskQuestion, QuestionTab}}) {
+            connect(context.action(command), &QAction::triggered, this, [this, wanted = tab] {
+                Q_EMIT this->context().pageRequested(PageId::Compare);
+                tabs_->setCurrentIndex(wanted);
+            });
+        }
         connect(&context, &PageContext::scenarioChanged, this, [this] {
             scenarioStale_ = true;
             if (isVisible()) {
@@ -140,6 +173,7 @@ private:
     void takeScenario() {
         if (std::exchange(scenarioStale_, false)) {
             form_->setScenario(context().scenario());
+            questions_->setToday(context().setup().draft());
         }
     }
 
@@ -153,6 +187,7 @@ private:
         busy ? progressTimer_.start() : progressTimer_.stop();
         progressLine_->setVisible(busy);
         starters_->setDisabled(busy);
+        questions_->setDisabled(busy);
     }
 
     void fail(const QString& problem) {
@@ -160,14 +195,20 @@ private:
         banner_->post(Banner::Kind::Error, problem);
     }
 
-    /// With a speed, even 0, the contenders then race.
     void compare(std::optional<double> raceSpeed) {
+        start([this] { return form_->plan(); }, form_->savesRuns(), raceSpeed);
+    }
+
+    /// With a speed, even 0, the contenders then race.
+    void start(const QuestionForm::MakePlan& makePlan, bool savesRuns = false, std::optional<double> raceSpeed = {}) {
         ComparisonPlan plan;
+        std::size_t planned = 0;
         try {
-            plan = form_->plan();
-            if (raceSpeed && (contendersIn(plan) < Race::fewestRacers || contendersIn(plan) > Race::mostRacers)) {
+            plan = makePlan();
+            planned = contendersIn(plan);
+            if (raceSpeed && (planned < Race::fewestRacers || planned > Race::mostRacers)) {
                 throw InputError(
-                    "a race takes two to four contenders, and this makes " + std::to_string(contendersIn(plan)),
+                    "a race takes two to four contenders, and this makes " + std::to_string(planned),
                     "Tick more or fewer strategies, or compare them all and then race the rows that you select.");
             }
         } catch (const InputError& error) {
@@ -175,10 +216,10 @@ private:
             return;
         }
         plan.showsEtas = false;
-        plan.ignored = context().setup().draft().notes.ignored;
-        const std::size_t planned = contendersIn(plan);
+        plan.ignored = notModelledIn(context().setup().draft());
+        plan.command = context().setup().draft().command("compare", optionsOf(plan));
         plan.depth = planned * plan.scenario.workload->size() <= mostTasksWithTimelines ? Depth::Full : Depth::Tasks;
-        if (form_->savesRuns()) {
+        if (savesRuns) {
             plan.session =
                 context().sessionFile().empty() ? defaultSessionPath(plan.scenario.name) : context().sessionFile();
             context().setSessionFile(plan.session);
@@ -201,9 +242,7 @@ private:
                 return;
             }
             shownPlan_ = plan;
-            results_->setComparison(std::move(comparison));
-            tabs_->setTabEnabled(ResultsTab, true);
-            tabs_->setCurrentIndex(ResultsTab);
+            showResults(std::move(comparison));
             if (raceSpeed && complete >= planned) {
                 std::vector<std::size_t> all(planned);
                 std::iota(all.begin(), all.end(), 0);
@@ -211,6 +250,17 @@ private:
             }
         };
         job_.start(work, done, [this](const QString& problem) { fail(problem); });
+    }
+
+    void showResults(Comparison comparison) {
+        const bool answered = comparison.today.has_value();
+        tabs_->setTabEnabled(ResultsTab, true);
+        results_->setComparison(std::move(comparison));
+        tabs_->setCurrentIndex(ResultsTab);
+        tabs_->setTabEnabled(AnswerTab, answered);
+        if (answered) {
+            tabs_->setCurrentIndex(AnswerTab);
+        }
     }
 
     /// Makes the forecasts that the results lack, and then goes on, unless that is cancelled.
@@ -304,6 +354,8 @@ private:
     Banner* banner_ = new Banner;
     QTabWidget* tabs_ = new QTabWidget;
     PlanForm* form_ = new PlanForm;
+    QuestionForm* questions_ = new QuestionForm([this](const QuestionForm::MakePlan& plan) { start(plan); });
+    AnswerView* answer_ = new AnswerView;
     ResultsView* results_ = new ResultsView;
     RaceView* race_ = new RaceView;
     QWidget* progressLine_ = nullptr;

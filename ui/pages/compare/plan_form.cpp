@@ -1,6 +1,10 @@
 #include "ui/pages/compare/plan_form.h"
 
+#include "core/compare/questions.h"
+#include "core/compare/variants.h"
+#include "core/formats/text/strings.h"
 #include "core/model/errors.h"
+#include "core/model/vocabulary.h"
 #include "core/simulate/run_checks.h"
 #include "core/strategy/strategies.h"
 #include "ui/widgets/panels.h"
@@ -88,9 +92,11 @@ void PlanForm::setScenario(const Scenario& scenario) {
     usingDefaultChoice_ = usingDefaultChoice_ || scenario.workload != scenario_.workload;
     scenario_ = scenario;
     const std::size_t tasks = scenario.workload->size();
+    const Vocabulary& words = vocabularyOf(scenario);
     subject_->setText(tasks == 0 ? "There is nothing to compare yet. Open a scenario or a trace, or start a demo."
                                  : QString("Simulate the set-up's %1 on %2 under each of these strategies.")
-                                       .arg(counted(tasks, "task"), counted(scenario.endpoints.size(), "endpoint")));
+                                       .arg(counted(tasks, qs(words.task.one)),
+                                            counted(scenario.endpoints.size(), qs(words.endpoint.one))));
     for (const VariationRow& variation : variations_) {
         const QString key = variation.key->currentText();
         variation.key->clear();
@@ -105,6 +111,7 @@ void PlanForm::setScenario(const Scenario& scenario) {
 void PlanForm::offer(const QStringList& reasons) {
     const std::size_t tasks = scenario_.workload->size();
     const bool replay = hasRecording(scenario_);
+    const std::string_view baseline = replay ? clusterStrategy : "fcfs";
     for (std::size_t index = 0; index < strategies_.size(); ++index) {
         const StrategyRow& strategy = allStrategies()[index];
         const QString& reason = reasons[static_cast<qsizetype>(index)];
@@ -114,12 +121,12 @@ void PlanForm::offer(const QStringList& reasons) {
                                         (reason.isEmpty() ? "" : "\nNot for this set-up: " + reason + '.') +
                                         (strategy.knowsDurations ? "\n† It is given the true durations." : "")));
         const bool usual = strategy.name == scenario_.strategy || strategy.name == "easy" || strategy.name == "auto" ||
-                           strategy.name == (replay ? "multifactor" : "fcfs");
+                           strategy.name == baseline;
         box->setChecked(box->isEnabled() &&
                         (usingDefaultChoice_ ? usual || tasks <= mostTasksForAll : box->isChecked()));
     }
     if (usingDefaultChoice_) {
-        baseline_->setCurrentIndex(std::max(baseline_->findText(replay ? "multifactor" : "fcfs"), 0));
+        baseline_->setCurrentIndex(std::max(baseline_->findText(qs(baseline)), 0));
     }
     refresh();
 }
@@ -142,7 +149,11 @@ QStringList PlanForm::variableKeys() const {
             keys << "endpoints." + qs(endpoint.declared.name) + field;
         }
     }
-    keys << "load";
+    const std::vector<formats::NamedLimit> limits = formats::limitsOf(*scenario_.rules);
+    for (const formats::NamedLimit& limit : limits | std::views::take(mostListedEndpoints)) {
+        keys << qs(limit.key);
+    }
+    keys << "load" << "work";
     std::ranges::transform(allSettings(), std::back_inserter(keys),
                            [](const SettingSpec& setting) { return qs(setting.name); });
     return keys;
@@ -152,7 +163,7 @@ void PlanForm::addVariation() {
     const VariationRow variation{new QWidget, narrowComboBox("What to vary", 20, variableKeys()), new QLineEdit};
     variation.key->setEditable(true);
     variation.values->setAccessibleName("Values to try");
-    variation.values->setPlaceholderText("Values, such as 8, 16");
+    variation.values->setPlaceholderText("Values, such as 8, 16; or changes, such as +8, -2");
     QPushButton* remove = button({}, "remove", [this, line = variation.line] {
         std::erase_if(variations_, [line](const VariationRow& other) { return other.line == line; });
         line->deleteLater();
@@ -165,6 +176,11 @@ void PlanForm::addVariation() {
     variations_.push_back(variation);
     connect(variation.values, &QLineEdit::textChanged, this, &PlanForm::refresh);
     variation.values->setFocus();
+}
+
+Variation PlanForm::variationOf(const VariationRow& row) {
+    const std::string values = row.values->text().toStdString();
+    return {row.key->currentText().trimmed().toStdString(), formats::textsOf(formats::split(values, ","))};
 }
 
 QStringList PlanForm::chosen() const {
@@ -184,7 +200,7 @@ void PlanForm::refresh() {
     baseline_->setCurrentText(baseline);
     auto runs = static_cast<std::size_t>(baseline_->count()) * static_cast<std::size_t>(seeds_->value());
     for (const VariationRow& variation : variations_) {
-        runs *= static_cast<std::size_t>(variation.values->text().split(',', Qt::SkipEmptyParts).size());
+        runs *= valuesToTry(variationOf(variation)).size();
     }
     size_->setText(runs > 0 ? QString("That makes %1. Nothing is launched.").arg(counted(runs, "simulated run"))
                             : QString());
@@ -202,15 +218,11 @@ ComparisonPlan PlanForm::plan() const {
     ComparisonPlan plan{.scenario = scenario_, .seeds = static_cast<std::size_t>(seeds_->value())};
     std::ranges::transform(names, std::back_inserter(plan.strategies), &QString::toStdString);
     for (const VariationRow& variation : variations_) {
-        const QString key = variation.key->currentText().trimmed();
-        QStringList values = variation.values->text().split(',');
-        std::ranges::for_each(values, [](QString& value) { value = value.trimmed(); });
-        values.removeAll(QString());
-        if (values.isEmpty()) {
-            throw InputError(key.toStdString() + " has no values to try",
-                             "Type some, with commas between, or remove its row.");
+        const Variation& typed = plan.variations.emplace_back(variationOf(variation));
+        if (typed.key.empty() || typed.values.empty()) {
+            throw InputError(typed.key.empty() ? "a row names nothing to vary" : typed.key + " has no values to try",
+                             "Fill it in, with commas between the values, or remove it.");
         }
-        plan.variations.push_back(parseVariation((key + '=' + values.join(',')).toStdString()));
     }
     return plan;
 }

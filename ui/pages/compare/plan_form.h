@@ -39,6 +39,7 @@ private:
     /// Takes the reason why each strategy cannot run the scenario; empty for those that can.
     void offer(const QStringList& reasons);
     void addVariation();
+    static Variation variationOf(const VariationRow& row);
     [[nodiscard]] QStringList chosen() const;
     [[nodiscard]] QStringList variableKeys() const;
     void refresh();

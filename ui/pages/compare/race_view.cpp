@@ -1,5 +1,6 @@
 #include "ui/pages/compare/race_view.h"
 
+#include "ui/figures/charts/date_ticks.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
 
@@ -143,7 +144,9 @@ void RaceView::moveTo(Time time) {
     const double length = std::max(toSeconds(race_->end() - race_->begin()), 1e-6);
     const QSignalBlocker quiet(slider_);
     slider_->setValue(qRound(toSeconds(time_ - race_->begin()) / length * sliderSteps));
-    const auto clock = [&](Time moment) { return formatClock(toSeconds(moment), std::min(length / 100, 1.0)); };
+    const auto clock = [&](Time moment) {
+        return formatMoment(toSeconds(moment), race_->racers.front().run().calendar.get(), std::min(length / 100, 1.0));
+    };
     clock_->setText(clock(time_));
     clock_->setMinimumWidth(clock_->fontMetrics().horizontalAdvance(clock(race_->end())) + 2);
     board_->setTime(time_);

@@ -1,4 +1,5 @@
 #include "core/formats/demos.h"
+#include "core/model/vocabulary.h"
 #include "core/store/session.h"
 #include "ui/pages/common/page.h"
 #include "ui/pages/common/recent_files.h"
@@ -69,7 +70,7 @@ protected:
 
         QRect text = rect().adjusted(cardIndent, cardPadding - (compact_ ? 2 : 0), -cardPadding, 0);
         painter.setFont(scaled(font(), 1, QFont::DemiBold));
-        painter.setPen(color(Ink::Text));
+        painter.setPen(color(isEnabled() ? Ink::Text : Ink::MutedText));
         drawElided(painter, text, accessibleName(), Qt::AlignLeft, compact_ ? Qt::ElideMiddle : Qt::ElideRight);
         text.setTop(text.top() + fontMetrics().height() + 2);
         painter.setFont(font());
@@ -105,8 +106,10 @@ public:
         QVBoxLayout* layout = scrollingColumn(this, 0, 6);
         layout->setContentsMargins(20, 14, 20, 14);
         layout->addLayout(titleBlock());
-        for (const auto& [group, title] :
-             {std::pair{&own_, "Bring your own work"}, {&recent_, "Recent"}, {&demos_, "Watch a demo"}}) {
+        for (const auto& [group, title] : {std::pair{&log_, "The log that is open"},
+                                           {&own_, "Bring your own work"},
+                                           {&recent_, "Recent"},
+                                           {&demos_, "Watch a demo"}}) {
             group->heading = plainLabel(title, Tone::Heading);
             group->heading->setContentsMargins(0, 8, 0, 0);
             group->grid = new QGridLayout;
@@ -116,14 +119,23 @@ public:
         }
         layout->addStretch(1);
 
-        const auto offer = [&](Command command, const char* iconName, const char* title, const char* detail) {
-            ChoiceCard* card = own_.cards.emplace_back(new ChoiceCard(iconName, Ink::Accent, title, detail));
+        const auto offer = [&](CardGrid& group, Command command, const char* iconName, const char* title,
+                               const char* detail) {
+            ChoiceCard* card = group.cards.emplace_back(new ChoiceCard(iconName, Ink::Accent, title, detail));
             card->setCompact();
             connect(card, &ChoiceCard::clicked, context.action(command), &QAction::trigger);
+            connect(context.action(command), &QAction::enabledChanged, card, &QWidget::setEnabled);
         };
-        offer(Command::Open, "drop", "Drop files here, or open them", "A trace, endpoints, a scenario or a session");
-        offer(Command::PasteTasks, "terminal", "Paste commands", "One a line, to run here or on your hosts");
-        offer(Command::GenerateTasks, "generate", "Generate a workload", "Choose arrivals, a mix and sizes");
+        offer(log_, Command::ShowRecorded, "timeline", "See what happened", "Who ran what, and who waited");
+        offer(log_, Command::ComparePolicies, "compare", "Compare policies", "Replay it under other strategies");
+        offer(log_, Command::AskQuestion, "what-if", "Try other hardware", "Or more work, a limit, a maintenance");
+        connect(&context, &PageContext::scenarioChanged, this, &WelcomePage::arrange);
+        offer(own_, Command::Open, "drop", "Drop files here, or open them",
+              "A trace, endpoints, a scenario or a session");
+        offer(own_, Command::PasteTasks, "terminal", "Paste commands", "One a line, to run here or on your hosts");
+        offer(own_, Command::GenerateTasks, "generate", "Generate a workload", "Choose arrivals, a mix and sizes");
+        offer(own_, Command::CollectCluster, "endpoints", "Collect from a cluster",
+              "Slurm's log, nodes and rules, read only");
 
         for (const Demo& demo : allDemos()) {
             const char* iconName = demo.live ? "launch" : demo.race.empty() ? "play" : "compare";
@@ -158,11 +170,12 @@ private:
         QGridLayout* grid = nullptr;
         std::vector<ChoiceCard*> cards;
 
-        void arrange(int columns) const {
-            heading->setVisible(!cards.empty());
+        void arrange(int columns, bool shown) const {
+            heading->setVisible(shown && !cards.empty());
             for (int index = 0; ChoiceCard * card : cards) {
                 grid->removeWidget(card);
                 grid->addWidget(card, index / columns, index % columns);
+                card->setVisible(shown);
                 ++index;
             }
             for (int across = 0; across < mostGridColumns; ++across) {
@@ -190,12 +203,13 @@ private:
 
     void arrange() {
         const int columns = std::clamp(width() / (fontMetrics().height() * 22), 1, mostGridColumns);
-        for (const CardGrid* group : {&own_, &recent_, &demos_}) {
-            group->arrange(columns);
+        for (const CardGrid* group : {&log_, &own_, &recent_, &demos_}) {
+            group->arrange(columns, group != &log_ || isClusterLog(context().scenario()));
         }
     }
 
     CardGrid demos_;
+    CardGrid log_;
     CardGrid own_;
     CardGrid recent_;
 };

@@ -1,6 +1,8 @@
 #include "ui/shell/controllers/file_controller.h"
 
 #include "core/formats/scenario_writer.h"
+#include "core/model/vocabulary.h"
+#include "core/run/as_recorded.h"
 #include "ui/pages/common/recent_files.h"
 #include "ui/shell/controllers/session_controller.h"
 #include "ui/shell/dialogs/import_dialog.h"
@@ -37,6 +39,10 @@ FileController::FileController(const WindowParts& parts, SessionController& sess
     parts.on(Command::OpenEndpoints, this, [this] { choose("Open Endpoints", FileKind::Endpoints); });
     parts.on(Command::OpenTrace, this, [this] { choose("Open Trace", FileKind::Trace); });
     parts.on(Command::OpenFunctions, this, [this] { choose("Open Functions", FileKind::Functions); });
+    parts.on(Command::OpenExport, this, [this] {
+        chooseFolderToOpen(&parts_.window, "Open Cluster Export",
+                           [this](const std::filesystem::path& folder) { open({folder}); });
+    });
     parts.onSetup(Command::SaveScenario, this, [this] { save(); });
     connect(&parts.context, &PageContext::fileRequested, this, [this](const QString& file) { open({pathFrom(file)}); });
     connect(&parts.progress, &ProgressStrip::busyChanged, this, &FileController::updateCommands);
@@ -62,7 +68,9 @@ void FileController::choose(const QString& title, FileKind kind) {
 void FileController::open(const std::vector<std::filesystem::path>& files) {
     std::vector<ChosenFile> chosen;
     chosen.reserve(files.size());
-    for (const std::filesystem::path& file : files) {
+    for (std::filesystem::path file : files) {
+        // A shell completes a folder's name with a slash.
+        file = file.has_filename() ? file : file.parent_path();
         chosen.push_back({file, recognizeFile(file).kind});
     }
     if (const auto session = std::ranges::find(chosen, FileKind::Session, &ChosenFile::kind); session != chosen.end()) {
@@ -120,17 +128,23 @@ void FileController::report(const std::vector<ChosenFile>& chosen, const Draft& 
                                                                        : Command::EditEndpoints;
     parts_.context.action(editor)->trigger();
 
-    QString text = QString("Read %1. The set-up has %2 and %3.")
-                       .arg(pathText(chosen.back().file.filename()), counted(draft.scenario.workload->size(), "task"),
-                            counted(draft.scenario.endpoints.size(), "endpoint"));
+    const Vocabulary& words = vocabularyOf(draft.scenario);
+    QString text =
+        QString("Read %1. The set-up has %2 and %3.")
+            .arg(pathText(chosen.back().file.filename()), counted(draft.scenario.workload->size(), qs(words.task.one)),
+                 counted(draft.scenario.endpoints.size(), qs(words.endpoint.one)));
     Q_EMIT parts_.context.messagePosted(text);
     const std::string details = describeNotes(notes);
-    if (details.empty() || (!newTasks && details == describeNotes(before.notes))) {
+    const bool log = isClusterLog(draft.scenario);
+    const bool hasNotes = !details.empty() && (newTasks || details != describeNotes(before.notes));
+    if (!hasNotes && !log) {
         draft.description.empty() ? parts_.banner.hide()
                                   : parts_.banner.post(Banner::Kind::Info, qs(draft.description).left(600));
         return;
     }
-    if (notes.skipped > 0) {
+    if (!hasNotes) {
+        text += " What would you like to do?";
+    } else if (notes.skipped > 0) {
         text += ' ' + counted(notes.skipped, "row") + (notes.skipped == 1 ? " was" : " were") + " skipped.";
     } else if (notes.warnings.size() == 1) {
         text += ' ' + qs(notes.warnings.front());
@@ -138,8 +152,26 @@ void FileController::report(const std::vector<ChosenFile>& chosen, const Draft& 
         text += " There are notes on what was changed, assumed or left out.";
     }
     parts_.banner.post(notes.skipped > 0 ? Banner::Kind::Warning : Banner::Kind::Info, text);
-    parts_.banner.addButton("Details",
-                            [this, details] { showText(&parts_.window, "Notes on the Files", qs(details)); });
+    if (log) {
+        offerNextSteps();
+    }
+    if (hasNotes) {
+        parts_.banner.addButton("Details",
+                                [this, details] { showText(&parts_.window, "Notes on the Files", qs(details)); });
+    }
+}
+
+void FileController::offerNextSteps() {
+    for (const auto& [command, text] : {std::pair{Command::ShowRecorded, "See What Happened"},
+                                        {Command::ComparePolicies, "Compare Policies"},
+                                        {Command::AskQuestion, "Try Other Hardware"}}) {
+        if (command != Command::ShowRecorded || hasRecording(parts_.setup().scenario())) {
+            parts_.banner.addButton(text, [this, action = parts_.context.action(command)] {
+                parts_.banner.hide();
+                action->trigger();
+            });
+        }
+    }
 }
 
 void FileController::save() {
@@ -166,8 +198,8 @@ void FileController::save() {
 
 void FileController::updateCommands() {
     const bool idle = !parts_.progress.busy();
-    for (const Command command :
-         {Command::Open, Command::OpenEndpoints, Command::OpenTrace, Command::OpenFunctions, Command::NewSession}) {
+    for (const Command command : {Command::Open, Command::OpenEndpoints, Command::OpenTrace, Command::OpenFunctions,
+                                  Command::OpenExport, Command::NewSession}) {
         parts_.enable(command, idle);
     }
     const Draft& draft = parts_.setup().draft();

@@ -28,6 +28,8 @@ private:
     void mapAndLoad(std::vector<ChosenFile> chosen);
     void load(const std::vector<ChosenFile>& chosen);
     void report(const std::vector<ChosenFile>& chosen, const Draft& before);
+    /// Adds the banner's buttons for a log that was just opened.
+    void offerNextSteps();
     void save();
     void updateCommands();
 

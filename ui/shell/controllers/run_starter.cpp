@@ -162,7 +162,7 @@ void RunStarter::updateCommands() {
     for (const Command command : {Command::Simulate, Command::Launch, Command::Rehearse}) {
         parts_.enable(command, idle && parts_.setup().draft().hasTasks());
     }
-    parts_.enable(Command::ShowRecorded, idle && !parts_.setup().scenario().workload->recordings.empty());
+    parts_.enable(Command::ShowRecorded, idle && hasRecording(parts_.setup().scenario()));
     const RunWatcher& run = parts_.run();
     const bool repeatable = idle && run.latest() && run.latest()->depth >= Depth::Tasks && !run.status().info.recorded;
     parts_.enable(Command::RunAgain, repeatable);

@@ -30,10 +30,13 @@ public:
         connect(&parts.runs, &RunList::rowsRemoved, this, &SavedRunCommands::updateCommands);
         parts.on(Command::SaveSession, this, [this] { saveCopy(); });
         parts.on(Command::Export, this, [this] {
-            askToExport(&parts_.window, RunResult{parts_.run().status().info, parts_.run().latest()},
-                        parts_.run().status().session, [this](const std::filesystem::path& file) {
-                            Q_EMIT parts_.context.messagePosted("Exported " + pathText(file));
-                        });
+            askToExport(
+                &parts_.window, RunResult{parts_.run().status().info, parts_.run().latest()},
+                parts_.run().status().session,
+                [this](const std::filesystem::path& file) {
+                    Q_EMIT parts_.context.messagePosted("Exported " + pathText(file));
+                },
+                parts_.context.range());
         });
         connect(&parts.run(), &RunWatcher::updated, this, &SavedRunCommands::updateCommands);
         connect(&parts.progress, &ProgressStrip::busyChanged, this, &SavedRunCommands::updateCommands);

@@ -123,9 +123,12 @@ QWidget* strategyChooser(PageContext& context) {
 void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& pages, QWidget& sidebar) {
     using enum Command;
     QMenuBar& bar = *window.menuBar();
-    QMenu* file = addGroups(
-        bar.addMenu("&File"), context,
-        {{Open, OpenEndpoints, OpenTrace, OpenFunctions}, {SaveScenario, Export}, {NewSession, SaveSession}, {Quit}});
+    QMenu* file = addGroups(bar.addMenu("&File"), context,
+                            {{Open, OpenEndpoints, OpenTrace, OpenFunctions},
+                             {OpenExport, CollectCluster},
+                             {SaveScenario, Export},
+                             {NewSession, SaveSession},
+                             {Quit}});
     addRecentMenu(*file, context);
 
     QMenu* edit = bar.addMenu("&Edit");
@@ -136,10 +139,13 @@ void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& 
     QMenu* view = bar.addMenu("&View");
     view->addActions(pages);
     view->addSeparator();
+    view->addActions(context.rangeActions());
+    view->addSeparator();
     addViewChoices(*addGroups(view, context, {{Replay, FollowClock}}), window, sidebar);
 
     addGroups(bar.addMenu("&Run"), context,
-              {{Simulate, Launch, Rehearse, ShowRecorded},
+              {{Simulate, Launch, Rehearse},
+               {ShowRecorded, ComparePolicies, AskQuestion},
                {Pause, Step, Stop, Faster, Slower},
                {WhatIf, ChangeStrategy},
                {ResumeRun, RunAgain, RerunFailed, ReplayAsTrace, UseAsSetup},
