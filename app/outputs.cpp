@@ -135,7 +135,9 @@ void printSummary(const RunResult& result) {
         {"Saved as", result.info.number > 0 ? fmt::format("run {} of its session", result.info.number) : ""});
     std::erase_if(rows, [](const std::vector<std::string>& row) { return row.back().empty(); });
     printTable("ll", rows);
-    printCaveats(run);
+    if (recorded) {
+        printCaveats(run);
+    }
 }
 
 } // namespace

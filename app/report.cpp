@@ -3,6 +3,7 @@
 #include "app/terminal.h"
 #include "core/formats/text/strings.h"
 #include "core/model/errors.h"
+#include "core/run/dated.h"
 #include "core/run/sessions.h"
 #include "ui/reports/export.h"
 #include "ui/widgets/text.h"
@@ -81,17 +82,32 @@ ui::ReportSubject loadSubject(const std::string& session, const std::vector<RunN
     return runs.size() == 1 ? ui::ReportSubject(runs.front()) : ui::ReportSubject(comparisonOf(runs, rankBy));
 }
 
+/// Gives the run the zone of --time-zone, and returns the range of --from and --to, if either is given.
+std::optional<TimeRange> applyDateOptions(const Arguments& arguments, ui::ReportSubject& subject) {
+    auto* run = std::get_if<RunResult>(&subject);
+    if (run == nullptr) {
+        throw InputError("--from, --to and --time-zone apply to one run, not to a comparison",
+                         "Choose one with --run.");
+    }
+    if (arguments.has("--time-zone")) {
+        timeZoneNamed(arguments.text("--time-zone"));
+    }
+    run->snapshot = dated(run->snapshot, run->info, arguments.text("--time-zone"));
+    const TimeRange range =
+        parseTimeRange(arguments.text("--from"), arguments.text("--to"), run->snapshot->calendar.get());
+    return range == TimeRange() ? std::nullopt : std::optional(range);
+}
+
 ExitStatus writeReport(const Arguments& arguments) {
     const std::string session = arguments.text("SESSION");
     const std::string paper = ui::qs(arguments.text("--paper")).toLower().toStdString();
     if (!paper.empty() && paper != "a4" && paper != "letter") {
         throw InputError("there is no paper size '" + arguments.text("--paper") + "'", "Use a4 or letter.");
     }
-    const ui::ExportRequest request{
-        .file = arguments.text("--output"),
-        .report = {ui::qs(arguments.text("--title")), ui::qs(arguments.text("--notes")), session},
-        .paper = paper == "letter" ? ui::Paper::Letter : ui::Paper::A4,
-        .chart = arguments.text("--chart")};
+    ui::ExportRequest request{.file = arguments.text("--output"),
+                              .report = {ui::qs(arguments.text("--title")), ui::qs(arguments.text("--notes")), session},
+                              .paper = paper == "letter" ? ui::Paper::Letter : ui::Paper::A4,
+                              .chart = arguments.text("--chart")};
     const ui::FormatSpec& format = ui::formatOf(request.file);
     if (arguments.has("--chart") && format.format != ui::ExportFormat::Svg && format.format != ui::ExportFormat::Png) {
         throw InputError("--chart saves one chart as a picture", "End the name of --output with .svg or .png.");
@@ -99,8 +115,12 @@ ExitStatus writeReport(const Arguments& arguments) {
     if (std::error_code error; std::filesystem::equivalent(session, request.file, error)) {
         throw InputError("the output would replace the session", "Choose another name.", {session});
     }
-    const ui::ReportSubject subject =
-        loadSubject(session, runsToReport(arguments, format), format.depth, rankByFrom(arguments));
+    const bool cut = arguments.has("--from") || arguments.has("--to");
+    ui::ReportSubject subject =
+        loadSubject(session, runsToReport(arguments, format), cut ? Depth::Full : format.depth, rankByFrom(arguments));
+    if (cut || arguments.has("--time-zone")) {
+        request.range = applyDateOptions(arguments, subject);
+    }
 
     std::string program = "signalbox";
     std::array<char*, 2> words{program.data(), nullptr};
@@ -142,6 +162,9 @@ CommandSpec reportCommand() {
                           "The run (default: the latest). Several are compared, with the first as baseline"),
          Option::flag("--all", "Compare all runs of the session"),
          rankByOption(),
+         {.name = "--from", .valueName = "DATE", .help = "Cover only the part of the run from this day or time"},
+         {.name = "--to", .valueName = "DATE", .help = "And up to this one; a day is included whole"},
+         {.name = "--time-zone", .valueName = "ZONE", .help = "Show dates in this zone, such as Europe/Berlin"},
          {.name = "--title", .valueName = "TEXT", .help = "The report's title"},
          {.name = "--notes", .valueName = "TEXT", .help = "Put below the conclusion (default: the run's notes)"},
          {.name = "--paper", .valueName = "SIZE", .help = "For PDF: a4 (default) or letter"},

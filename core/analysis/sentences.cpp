@@ -3,6 +3,7 @@
 #include "core/analysis/phrases.h"
 #include "core/analysis/recorded_states.h"
 #include "core/model/quantities.h"
+#include "core/model/vocabulary.h"
 
 #include <fmt/format.h>
 
@@ -236,8 +237,10 @@ std::string whyIdle(const Snapshot& snapshot, EndpointId id) {
         return reason;
     }
     const TaskCounts& counts = snapshot.totals.tasks;
+    const Noun& noun = vocabularyOf(snapshot.inputs.scenario()).task;
     if (counts.waiting == 0) {
-        return counts.ended() == counts.total ? "Every task has ended." : "No task is waiting.";
+        return counts.ended() == counts.total ? fmt::format("Every {} has ended.", noun.one)
+                                              : fmt::format("No {} is waiting.", noun.one);
     }
     const EndpointInfo& endpoint = snapshot.inputs.catalog()[id];
     bool blocked = false;
@@ -248,8 +251,8 @@ std::string whyIdle(const Snapshot& snapshot, EndpointId id) {
         const Task task = snapshot.inputs.task(TaskId(index));
         if (endpoint.inPartition(task.partition) && (endpoint.perNode * endpoint.nodes).covers(task.request)) {
             if (std::ranges::find(state.blocked, task.function) == state.blocked.end()) {
-                return fmt::format("Task {} would fit there, but is held. {}", snapshot.inputs.taskName(task.id),
-                                   whyWaiting(snapshot, task.id).why);
+                return fmt::format("{} {} would fit there, but is held. {}", noun.title,
+                                   snapshot.inputs.taskName(task.id), whyWaiting(snapshot, task.id).why);
             }
             blocked = true;
         }
@@ -258,7 +261,7 @@ std::string whyIdle(const Snapshot& snapshot, EndpointId id) {
         return "The strategy has sent it none of the waiting tasks.";
     }
     return blocked ? "It is blocked for the functions of the waiting tasks that would fit."
-                   : "No waiting task fits it, or is allowed in its partitions.";
+                   : fmt::format("No waiting {} fits it, or is allowed in its partitions.", noun.one);
 }
 
 } // namespace signalbox

@@ -45,8 +45,11 @@ std::string groupText(const Snapshot& run, const Usage& usage, const UsageRow& r
     if (row.group.name.empty()) {
         return fmt::format("{} with no {}", tasks, wordFor(usage.by));
     }
-    return usage.by == Grouping::Size ? fmt::format("{} of {}", tasks, row.group.name)
-                                      : fmt::format("{} {}", wordFor(usage.by), row.group.name);
+    if (usage.by == Grouping::Size) {
+        return fmt::format("{} of {}", tasks, row.group.name);
+    }
+    const std::string_view word = wordFor(usage.by);
+    return row.group.name.starts_with(word) ? row.group.name : fmt::format("{} {}", word, row.group.name);
 }
 
 std::string taskCountText(const Snapshot& run, std::size_t count) {
@@ -87,7 +90,10 @@ std::vector<UsageColumn> usageColumns(const Snapshot& run, const Usage& usage) {
     add({"Share", Share, shareOfHours}, true);
     add(byGpus ? cpuHours : gpuHours);
     add({vocabularyOf(run.inputs.scenario()).task.manyTitle, Count, memberOf<&UsageRow::jobs>, true}, true);
-    add({"Failed", Count, memberOf<&UsageRow::failed>, true}, true);
+    // A count of 0 would mislead where a log gives no states, and in a replay, which has no failures.
+    const bool seesFailures =
+        isRecorded(run.inputs) ? run.totals.recorded[Ending::Unstated] == 0 : !isClusterLog(run.inputs.scenario());
+    add({"Failed", Count, memberOf<&UsageRow::failed>, true}, seesFailures);
     add({"Cut short", Count, memberOf<&UsageRow::cutShort>});
     add({"Never ran", Count, memberOf<&UsageRow::neverStarted>});
     add({"Mean wait", Seconds, waitPart<&Spread::mean>, true}, true);
@@ -126,9 +132,17 @@ std::string formatHours(double hours) {
 }
 
 std::string periodText(const Snapshot& run) {
-    const TimeRange period{std::min(run.begin, run.now), run.now};
-    const std::string text =
-        rangeText(period.from == period.to ? run.range.value_or(period) : period, run.calendar.get());
+    using namespace std::chrono_literals;
+    TimeRange period{std::min(run.begin, run.now), run.now};
+    if (period.from == period.to) {
+        period = run.range.value_or(period);
+    } else if (run.calendar && period.to - period.from > 24h) {
+        const auto minuteOf = [&](Time time) {
+            return run.calendar->timeOf(absl::CivilMinute(run.calendar->civil(time)));
+        };
+        period = {minuteOf(period.from), minuteOf(period.to)};
+    }
+    const std::string text = rangeText(period, run.calendar.get());
     return run.calendar ? fmt::format("{} ({})", text, zoneText(*run.calendar)) : text;
 }
 
@@ -169,10 +183,11 @@ std::string whoWaitedLongest(const Snapshot& run, const Usage& usage) {
     };
     const UsageRow& onAverage = worstBy(&Spread::mean);
     const UsageRow& once = worstBy(&Spread::max);
-    return fmt::format("Waits were longest for {}: {} on average, against {} overall. The longest single wait was {}, "
-                       "{}for {}.",
-                       groupText(run, usage, onAverage), durationText(onAverage.wait->mean), durationText(all->mean),
-                       durationText(all->max), &once == &onAverage ? "also " : "", groupText(run, usage, once));
+    return fmt::format("Waits were longest for {} ({}): {} on average, against {} overall. The longest single wait was "
+                       "{}, {}for {}.",
+                       groupText(run, usage, onAverage), taskCountText(run, onAverage.jobs),
+                       durationText(onAverage.wait->mean), durationText(all->mean), durationText(all->max),
+                       &once == &onAverage ? "also " : "", groupText(run, usage, once));
 }
 
 std::string whoFailedMost(const Snapshot& run, const Usage& usage) {
@@ -193,16 +208,16 @@ std::string idleSentence(const Snapshot& run, const IdleTime& idle, bool guessed
     if (idle.from >= run.now) {
         return {};
     }
-    const std::string_view opening = guessed ? "If the machine is as guessed, CPUs" : "CPUs";
-    const std::string since = idle.from > run.begin ? fmt::format(" from {} on", dateOrClock(run, idle.from)) : "";
+    const std::string_view condition = guessed ? ", if the machine is as guessed" : "";
+    const std::string since = idle.from > run.begin ? fmt::format(" after {}", dateOrClock(run, idle.from)) : "";
     if (idle.periods.empty()) {
-        return fmt::format("{} were never idle while a {} waited that they would have sufficed for{}.", opening,
-                           task.one, since);
+        return fmt::format("No {} waited{} while enough CPUs for it were idle{}.", task.one, since, condition);
     }
     return fmt::format(
-        "{} enough for a waiting {} stood idle in its partition for {} of the time{}, which comes to {} "
-        "CPU hours. Such a {} may have lacked memory or GPUs, or been held by a limit or for a larger one.",
-        opening, task.one, percentText(idle.seconds / toSeconds(run.now - idle.from)), since,
+        "For {} of the time{}, a {} waited while enough CPUs for it were idle in its partition{}. That "
+        "comes to {} CPU hours. Such a {} may have lacked memory or GPUs, or been held back by a limit or "
+        "for a larger one.",
+        percentText(idle.seconds / toSeconds(run.now - idle.from)), since, task.one, condition,
         formatHours(inHours(idle.cpuSeconds)), task.one);
 }
 

@@ -3,6 +3,7 @@
 #include "core/analysis/phrases.h"
 #include "core/analysis/recorded_states.h"
 #include "core/analysis/usage_text.h"
+#include "core/model/vocabulary.h"
 #include "core/run/recorded_nodes.h"
 
 #include <fmt/format.h>
@@ -25,13 +26,33 @@ std::string guessAboutMachine(const RunInputs& inputs, bool logNamesNodes) {
         return fmt::format("The machine's size is a guess, since no file gives it. {}", follows);
     }
     if (nodes == catalog.nodeCount()) {
-        return fmt::format("The machine's size is a guess: it has the {} that the log names, each with the most CPUs "
-                           "and GPUs that jobs held on it at once. {}",
+        return fmt::format("The machine's size is a guess: the log names {}, and each is given the most CPUs and GPUs "
+                           "that jobs held on it at once. {}",
                            phrase::count(nodes, "node"), follows);
     }
     return fmt::format("No file gives the size of {} that the log names, so it is guessed as the most CPUs and GPUs "
                        "that jobs held there at once. {}",
                        phrase::count(nodes, "node"), follows);
+}
+
+/// A replay has its log's jobs, but neither their failures nor always their machine.
+std::vector<std::string> replayCaveats(const Snapshot& replay) {
+    const Scenario& scenario = replay.inputs.scenario();
+    std::vector<std::string> caveats;
+    if (machineIsMadeUp(scenario) || !std::ranges::all_of(replay.inputs.catalog().endpoints(), &Endpoint::cpusGiven)) {
+        caveats.emplace_back(
+            "The replay runs on a machine whose size is guessed, and its waits and utilization rest on that.");
+    }
+    const IdVector<TaskId, Recording>& recordings = scenario.workload->recordings;
+    const auto failed = std::ranges::count_if(
+        recordings.ids(), [&](TaskId id) { return replay.includes(id) && endingOf(recordings[id]) == Ending::Failed; });
+    if (failed > 0) {
+        caveats.push_back(
+            fmt::format("In the log, {} failed. A replay runs each job for its recorded time, and counts it "
+                        "as completed however it ended.",
+                        phrase::count(static_cast<std::size_t>(failed), "job")));
+    }
+    return caveats;
 }
 
 } // namespace
@@ -61,10 +82,11 @@ std::vector<std::string> guessesAbout(const RunInputs& inputs) {
     std::vector<std::string> guesses{guessAboutMachine(inputs, logNamesNodes)};
     const auto add = [&](Placement placement, fmt::format_string<std::string> sentence) {
         if (jobs[placement] > 0) {
-            guesses.push_back(fmt::format(sentence, phrase::count(jobs[placement], "job")));
+            guesses.push_back(
+                fmt::format(sentence, phrase::count(jobs[placement], vocabularyOf(inputs.scenario()).task.one)));
         }
     };
-    add(Placement::NodesGuessed, "The nodes of {} are guessed: the log names none that this machine has.");
+    add(Placement::NodesGuessed, "The nodes of {} are guessed: the log names none of this machine's.");
     add(Placement::SomeNodesGuessed, "Some of the nodes of {} are guessed: the log does not name them all.");
     add(Placement::SplitGuessed,
         "For {} on several nodes, the split of CPUs, memory and GPUs between them is guessed.");
@@ -73,13 +95,14 @@ std::vector<std::string> guessesAbout(const RunInputs& inputs) {
 }
 
 std::vector<std::string> caveatsAbout(const Snapshot& run) {
-    std::vector<std::string> caveats = guessesAbout(run.inputs);
-    if (isRecorded(run.inputs)) {
-        caveats.push_back(incompleteLogSentence(run));
+    if (!isRecorded(run.inputs)) {
+        return isClusterLog(run.inputs.scenario()) ? replayCaveats(run) : std::vector<std::string>();
     }
+    std::vector<std::string> caveats = guessesAbout(run.inputs);
+    caveats.push_back(incompleteLogSentence(run));
     if (const std::size_t unstated = run.totals.recorded[Ending::Unstated]; unstated > 0) {
-        caveats.push_back(fmt::format("Of {} that ran to an end, the log does not say which succeeded.",
-                                      phrase::count(unstated, "job")));
+        caveats.push_back(fmt::format("The log does not say how {} ended, so it may hide failures.",
+                                      phrase::count(unstated, vocabularyOf(run.inputs.scenario()).task.one)));
     }
     std::erase(caveats, "");
     return caveats;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a recorded run shows that its log does not say, as sentences for people. Each gives nothing for any other run.
+// What a recorded run shows that its log does not say, as sentences for people. They give nothing for other runs.
 
 #include "core/analysis/snapshot.h"
 
@@ -16,7 +16,8 @@ std::vector<std::string> guessesAbout(const RunInputs& inputs);
 /// About where one job ran; empty if nothing is guessed. It takes a pass over the nodes.
 std::string guessAbout(const RunInputs& inputs, TaskId task);
 
-/// All that a reader of a run's figures should know: guessesAbout(), and what the log seems to lack.
+/// All that a reader of a run's figures should know: guessesAbout(), and what the log seems to lack. Alone of these, it
+/// also speaks of the replay of a cluster's log.
 std::vector<std::string> caveatsAbout(const Snapshot& run);
 
 } // namespace signalbox

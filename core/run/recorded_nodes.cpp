@@ -10,6 +10,8 @@
 namespace signalbox {
 namespace {
 
+using NodesByName = std::map<std::string, NodeId, std::less<>>;
+
 /// Text that is no host list is the name of one host.
 std::vector<std::string> hostsIn(const std::string& list) {
     try {
@@ -75,7 +77,8 @@ struct HostHistory {
     }
 };
 
-std::map<std::string, HostHistory> hostHistories(const RunInputs& inputs) {
+/// Has every host that the log names. Only the histories of those that are not `described` are whole.
+std::map<std::string, HostHistory> hostHistories(const RunInputs& inputs, const NodesByName& described) {
     std::map<std::string, HostHistory> histories;
     absl::node_hash_map<std::string_view, std::vector<HostHistory*>> lists;
     const IdVector<TaskId, Recording>& recordings = inputs.scenario().workload->recordings;
@@ -85,8 +88,16 @@ std::map<std::string, HostHistory> hostHistories(const RunInputs& inputs) {
             continue;
         }
         const auto [list, added] = lists.try_emplace(recording.host);
-        for (const std::string& host : added ? hostsIn(recording.host) : std::vector<std::string>()) {
-            list->second.push_back(&histories[host]);
+        if (added) {
+            bool allDescribed = true;
+            for (const std::string& host : hostsIn(recording.host)) {
+                list->second.push_back(&histories[host]);
+                allDescribed = allDescribed && described.contains(host);
+            }
+            list->second.resize(allDescribed ? 0 : list->second.size());
+        }
+        if (list->second.empty()) {
+            continue;
         }
         const Task task = inputs.task(id);
         const std::vector<Resources> parts =
@@ -106,17 +117,20 @@ std::map<std::string, HostHistory> hostHistories(const RunInputs& inputs) {
 } // namespace
 
 bool machineIsMadeUp(const Scenario& scenario) {
-    return scenario.endpoints.size() == 1 && scenario.endpoints.front() == formats::machineFor(scenario);
+    // The name is compared first, since making the machine takes a sort of all the tasks.
+    return scenario.endpoints.size() == 1 &&
+           scenario.endpoints.front().declared.name == formats::machineFor({}).declared.name &&
+           scenario.endpoints.front() == formats::machineFor(scenario);
 }
 
 std::vector<EndpointEntry> recordedEndpoints(const Scenario& scenario) {
     const RunInputs inputs(scenario, Mode::Simulated);
     const bool madeUp = machineIsMadeUp(scenario);
-    const auto described = inputs.catalog().nodesByName();
-    std::map<std::string, HostHistory> histories = hostHistories(inputs);
+    const NodesByName described = madeUp ? NodesByName() : inputs.catalog().nodesByName();
+    std::map<std::string, HostHistory> histories = hostHistories(inputs, described);
     std::vector<formats::Machine> missing;
     for (auto& [host, history] : histories) {
-        if (madeUp || !described.contains(host)) {
+        if (!described.contains(host)) {
             missing.push_back(history.machine(host));
         }
     }

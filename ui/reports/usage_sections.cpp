@@ -2,7 +2,6 @@
 
 #include "core/model/vocabulary.h"
 #include "core/run/guesses.h"
-#include "core/run/recorded_nodes.h"
 #include "ui/figures/usage/usage_figures.h"
 #include "ui/widgets/text.h"
 
@@ -20,15 +19,6 @@ void addBullets(Document& document, std::vector<std::string> items) {
     if (!items.empty()) {
         document.blocks.emplace_back(block::Bullets{qsList(items)});
     }
-}
-
-std::size_t failuresInLog(const Snapshot& replay) {
-    const IdVector<TaskId, Recording>& recordings = replay.inputs.scenario().workload->recordings;
-    std::size_t failed = 0;
-    for (const TaskId id : recordings.ids()) {
-        failed += replay.includes(id) && endingOf(recordings[id]) == Ending::Failed ? 1 : 0;
-    }
-    return failed;
 }
 
 /// The exit statuses that occur most, as "1 (950), 127 (40), others (17)".
@@ -68,15 +58,8 @@ void addRecordedSummary(Document& document, const Snapshot& run) {
 
 void addReplayLimits(Document& document, const RunResult& run) {
     const Scenario& scenario = run.snapshot->inputs.scenario();
-    if (isClusterLog(scenario) && machineIsMadeUp(scenario)) {
-        addParagraph(document, "No file describes the machine, so the replay runs on a guessed one. Every wait and "
-                               "utilization figure below rests on that guess.");
-    }
-    if (const std::size_t failed = failuresInLog(*run.snapshot); failed > 0) {
-        addParagraph(document,
-                     QString("In the log, %1 failed. A replay runs each job for its recorded time, and counts "
-                             "it as completed however it ended.")
-                         .arg(counted(failed, "job")));
+    for (const std::string& caveat : caveatsAbout(*run.snapshot)) {
+        addParagraph(document, qs(caveat));
     }
     RunInfo info = run.info;
     std::ranges::copy_if(scenario.rules->unmodelled, std::back_inserter(info.ignored),
@@ -107,8 +90,9 @@ void addUsage(Document& document, const Snapshot& run) {
 void addIdleTime(Document& document, const Snapshot& run) {
     constexpr std::size_t mostPeriods = 5;
     const IdleTime idle = idleWhileWaiting(run);
+    document.blocks.emplace_back(block::Heading{"While they waited"});
     addParagraph(document, qs(idleSentence(run, idle, sizeIsGuessed(run.inputs))));
-    addTable(document, idleTable(run, largestPeriods(idle, mostPeriods)));
+    addTable(document, idleTable(run, largestPeriods(run, idle, mostPeriods)));
     addTable(document, waitCausesTable(run));
 }
 

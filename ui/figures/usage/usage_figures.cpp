@@ -12,8 +12,6 @@ namespace signalbox::ui {
 namespace {
 
 constexpr std::size_t mostStacked = 8;
-/// More would run together, and tint time in which nothing was idle.
-constexpr std::size_t mostShaded = 100;
 
 /// By row. Those with the most hours get a colour each, and the rest are Ink::Neutral.
 std::vector<Ink> inksOf(const Usage& usage, Resource resource) {
@@ -41,18 +39,11 @@ Series stackedSeries(const Usage& usage, const std::vector<double>& means, QStri
 }
 
 Shading idleShading(const Snapshot& run, const IdleTime& idle) {
-    std::vector<IdlePeriod> periods = largestPeriods(idle, mostShaded);
+    std::vector<IdlePeriod> periods = largestPeriods(run, idle, idle.periods.size());
     std::ranges::sort(periods, {}, &IdlePeriod::from);
-    QStringList remarks;
-    if (sizeIsGuessed(run.inputs)) {
-        remarks << "guessed";
-    }
-    if (periods.size() < idle.periods.size()) {
-        remarks << QString("largest %1").arg(periods.size());
-    }
     Shading shading{.name = QString("CPUs idle while %1 waited%2")
                                 .arg(qs(vocabularyOf(run.inputs.scenario()).task.many),
-                                     remarks.isEmpty() ? QString() : QString(" (%1)").arg(remarks.join(", "))),
+                                     sizeIsGuessed(run.inputs) ? " (guessed)" : ""),
                     .ink = Ink::Warning};
     for (const IdlePeriod& period : periods) {
         shading.periods.push_back({toSeconds(period.from), toSeconds(period.to)});
@@ -114,8 +105,8 @@ Chart usageChart(const Snapshot& run, const Usage& usage, Resource resource, con
     chart.note = "means over " + secondsText(toSeconds(usage.to - usage.from) / Usage::steps);
     chart.guides = {{Guide::Kind::Horizontal, run.inputs.catalog().totalResources()[resource],
                      QString(sizeIsGuessed(run.inputs) ? "all %1 (guessed)" : "all %1").arg(unit)}};
-    if (resource == Resource::Cpu && !idle.periods.empty()) {
-        chart.shadings = {idleShading(run, idle)};
+    if (Shading shading = idleShading(run, idle); resource == Resource::Cpu && !shading.periods.empty()) {
+        chart.shadings = {std::move(shading)};
     }
     return chart;
 }
@@ -125,11 +116,14 @@ Chart usageByUserChart(const Snapshot& run) {
     return usageChart(run, usage, usage.main, idleWhileWaiting(run));
 }
 
-std::vector<IdlePeriod> largestPeriods(const IdleTime& idle, std::size_t most) {
-    std::vector<IdlePeriod> periods(std::min(most, idle.periods.size()));
-    std::ranges::partial_sort_copy(idle.periods, periods, [](const IdlePeriod& a, const IdlePeriod& b) {
-        return std::pair(-a.cpuSeconds, a.from) < std::pair(-b.cpuSeconds, b.from);
+std::vector<IdlePeriod> largestPeriods(const Snapshot& run, const IdleTime& idle, std::size_t most) {
+    constexpr int pixels = 1000;
+    std::vector<IdlePeriod> periods;
+    std::ranges::copy_if(idle.periods, std::back_inserter(periods), [&](const IdlePeriod& period) {
+        return period.to - period.from >= (run.now - run.begin) / pixels;
     });
+    std::ranges::stable_sort(periods, std::greater(), &IdlePeriod::cpuSeconds);
+    periods.resize(std::min(most, periods.size()));
     return periods;
 }
 

@@ -16,8 +16,8 @@ Chart usageChart(const Snapshot& run, const Usage& usage, Resource resource, con
 /// The same for the run's users, from scratch.
 Chart usageByUserChart(const Snapshot& run);
 
-/// The `most` periods with the most idle CPU time, largest first.
-std::vector<IdlePeriod> largestPeriods(const IdleTime& idle, std::size_t most);
+/// The `most` periods with the most idle CPU time, largest first. It leaves out those too short to be seen on a chart.
+std::vector<IdlePeriod> largestPeriods(const Snapshot& run, const IdleTime& idle, std::size_t most);
 Table idleTable(const Snapshot& run, std::span<const IdlePeriod> periods);
 
 /// It has no rows unless the run is a simulation whose strategy gave causes.

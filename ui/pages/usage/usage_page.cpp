@@ -48,7 +48,7 @@ UsageContent usageContentOf(const Snapshot& run, Grouping by, std::optional<Reso
         .table = usageTable(run, usage, charted),
         .explanation = qs(explainColumns(run, usage)),
         .idleSummary = qs(idleSentence(run, idle, sizeIsGuessed(run.inputs))),
-        .idlePeriods = largestPeriods(idle, idleRowsShown),
+        .idlePeriods = largestPeriods(run, idle, idleRowsShown),
         .causes = waitCausesTable(run),
         .caveats = sentences(caveatsAbout(run))};
     content.idle = idleTable(run, content.idlePeriods);
