@@ -26,7 +26,9 @@ private Q_SLOTS:
         for (const auto& [info, totals] : runs) {
             QCOMPARE(info.progress, RunProgress::Finished);
             const SnapshotPtr whole = loadSavedRun(session_, info.number).snapshot;
-            QCOMPARE(whole->totals, totals);
+            Totals replayed = whole->totals;
+            replayed.recorded = {}; // Its release did not save these.
+            QCOMPARE(replayed, totals);
             const SnapshotPtr overview = reader.overview(info.number);
             QVERIFY(std::ranges::equal(overview->curve(Curve::CpuUse).points(), whole->curve(Curve::CpuUse).points()));
             QCOMPARE(overview->endpoints.back().succeeded, whole->endpoints.back().succeeded);
