@@ -35,7 +35,7 @@ private:
         return time - (rest < Duration{} ? rest + settings_.resolution : rest);
     }
 
-    /// It also keeps what each of them has been told up to date.
+    /// Jobs in a reservation, whose nodes no other job is promised, are started on the way if they fit.
     std::vector<Job*> jobsToTest() {
         std::vector<Job*> jobs;
         absl::flat_hash_map<UserId, std::size_t> ofUser;
@@ -45,7 +45,12 @@ private:
             if (jobs.size() == settings_.mostTested) {
                 break;
             }
-            if (controller_.isHeld(job, plan_) || controller_.closures().reservationOf(state_, job.task) != nullptr) {
+            if (controller_.isHeld(job, plan_)) {
+                continue;
+            }
+            if (controller_.closures().reservationOf(state_, job.task) != nullptr) {
+                controller_.findOpenNodes(state_, job, nodes_);
+                controller_.start(state_, job, nodes_, {.rule = Rule::HighestPriority}, plan_);
                 continue;
             }
             if (job.told == WaitCause::QosLimit || job.told == WaitCause::AccountLimit) {

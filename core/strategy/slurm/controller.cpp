@@ -20,12 +20,19 @@ Demand demandOf(const Resources& total, std::uint32_t nodes, Cpus largestNode, b
 } // namespace
 
 Controller::Controller(std::shared_ptr<const SlurmSettings> settings, const State& state)
-    : settings_(std::move(settings)), priorities_(settings_, state), topology_(state.topology),
-      nodeCount_(state.catalog->nodeCount()) {
-    running_.extend(state);
+    : settings_(std::move(settings)), priorities_(settings_, state), topology_(state.topology) {
+    noteNewNodes(state);
     closures_.advance(state);
     if (const std::vector<PartitionRules>& partitions = state.catalog->rules().partitions; !partitions.empty()) {
         lowestTier_ = std::ranges::min_element(partitions, {}, &PartitionRules::tier)->tier;
+    }
+}
+
+void Controller::noteNewNodes(const State& state) {
+    if (std::exchange(nodeCount_, state.catalog->nodeCount()) != state.catalog->nodeCount()) {
+        running_.extend(state);
+        choice_.orderNodes(*state.catalog);
+        nodeSets_.clear();
     }
 }
 
@@ -34,7 +41,7 @@ std::shared_ptr<const NodeSet> Controller::nodesFor(const State& state, const Ta
     std::shared_ptr<const NodeSet>& known =
         nodeSets_[{task.partition, constrained ? task.jobClass : JobClassId(), !task.details().files.empty(),
                    state.blocks.empty() ? FunctionId() : task.function}];
-    if (!known || known->size() != state.catalog->nodeCount()) {
+    if (!known) {
         NodeSet nodes(state.catalog->nodeCount());
         for (const EndpointId id : state.endpoints.ids()) {
             nodes.set((*state.catalog)[id].firstNode.index(), (*state.catalog)[id].nodes, state.accepts(id, task));
@@ -45,6 +52,7 @@ std::shared_ptr<const NodeSet> Controller::nodesFor(const State& state, const Ta
 }
 
 Job Controller::describe(const State& state, const TaskState& waiting, Time eligible) {
+    noteNewNodes(state);
     const Catalog& catalog = *state.catalog;
     const Task& task = waiting.task;
     Job job{
@@ -112,7 +120,6 @@ void Controller::track(const State& state, const Job& job, const AttemptState& a
 }
 
 void Controller::adopt(const State& state, const TaskState& task, const AttemptState& attempt) {
-    running_.extend(state);
     track(state, describe(state, task, state.now), attempt);
 }
 
@@ -125,12 +132,11 @@ void Controller::release(const State& state, const AttemptState& attempt) {
 
 bool Controller::advance(const State& state) {
     bool changed = closures_.advance(state);
-    const bool nodesChanged = state.topology != topology_ || state.catalog->nodeCount() != nodeCount_;
+    noteNewNodes(state);
+    const bool nodesChanged = state.topology != topology_;
     if (nodesChanged) {
         topology_ = state.topology;
-        nodeCount_ = state.catalog->nodeCount();
         nodeSets_.clear();
-        running_.extend(state);
     }
     const bool calculationDue = priorities_.nextCalculation() <= state.now;
     if (calculationDue) {

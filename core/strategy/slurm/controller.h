@@ -58,6 +58,7 @@ public:
 
 private:
     // controller.cpp
+    void noteNewNodes(const State& state);
     Job describe(const State& state, const TaskState& task, Time eligible);
     std::shared_ptr<const NodeSet> nodesFor(const State& state, const Task& task);
     void enqueue(const State& state, Job job);

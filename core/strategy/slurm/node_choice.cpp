@@ -1,6 +1,22 @@
 #include "core/strategy/slurm/node_choice.h"
 
+#include <cstring>
+
 namespace signalbox::slurm_model {
+
+void NodeChoice::orderNodes(const Catalog& catalog) {
+    IdVector<NodeId, std::uint32_t> positions(catalog.nodeCount());
+    std::vector<std::pair<std::string, NodeId>> nodes;
+    for (const NodeId node : positions.ids()) {
+        nodes.emplace_back(catalog[catalog.endpointOf(node)].access.hosts.empty() ? "" : catalog.nodeName(node), node);
+    }
+    std::ranges::stable_sort(
+        nodes, [](const auto& a, const auto& b) { return strverscmp(a.first.c_str(), b.first.c_str()) < 0; });
+    for (std::uint32_t position = 0; position < nodes.size(); ++position) {
+        positions[nodes[position].second] = position;
+    }
+    positions_ = std::make_shared<IdVector<NodeId, std::uint32_t>>(std::move(positions));
+}
 
 void NodeChoice::begin(const Catalog& catalog, const Demand& demand) {
     catalog_ = &catalog;
@@ -20,7 +36,7 @@ void NodeChoice::add(NodeId node, const Resources& free) {
         constexpr double rounding = 1e-6;
         usable = Cpus::of(std::floor(std::min(usable.value(), byMemory + rounding)));
     }
-    offers_.push_back({node, endpoint.weight, usable, free});
+    offers_.push_back({node, (*positions_)[node], endpoint.weight, usable, free});
 }
 
 std::optional<Allocation> NodeChoice::choose(bool leastLoaded) {
@@ -28,6 +44,9 @@ std::optional<Allocation> NodeChoice::choose(bool leastLoaded) {
         return std::nullopt;
     }
     if (!leastLoaded) {
+        if (!std::ranges::is_sorted(offers_, {}, &Offer::position)) {
+            std::ranges::sort(offers_, {}, &Offer::position);
+        }
         if (takeBestRuns()) {
             return allocation();
         }
@@ -47,7 +66,7 @@ std::optional<Allocation> NodeChoice::choose(bool leastLoaded) {
 bool NodeChoice::takeBestRuns() {
     runs_.clear();
     for (std::size_t i = 0; i < offers_.size(); ++i) {
-        if (i == 0 || offers_[i - 1].node.index() + 1 != offers_[i].node.index() ||
+        if (i == 0 || offers_[i - 1].position + 1 != offers_[i].position ||
             offers_[i - 1].weight != offers_[i].weight) {
             runs_.push_back({.begin = i});
         }
@@ -90,7 +109,7 @@ bool NodeChoice::takeBestRuns() {
 bool NodeChoice::takeRoomiest() {
     const auto last = offers_.begin() + demand_->nodes;
     std::ranges::partial_sort(offers_, last, {}, [](const Offer& offer) {
-        return std::tuple(-offer.usable.steps(), offer.weight, offer.node);
+        return std::tuple(-offer.usable.steps(), offer.weight, offer.position);
     });
     taken_.clear();
     Cpus usable;

@@ -9,9 +9,11 @@ namespace signalbox::slurm_model {
 /// and within that, for a job's last node, the one that fits best.
 class NodeChoice {
 public:
+    /// Call it first, and whenever the catalog has gained nodes.
+    void orderNodes(const Catalog& catalog);
+
     /// Forgets the nodes that were offered. `demand` must outlive the choice.
     void begin(const Catalog& catalog, const Demand& demand);
-    /// Nodes are offered in order.
     void offer(NodeId node, const Resources& free) {
         if (free.covers(demand_->least)) {
             add(node, free);
@@ -23,6 +25,7 @@ public:
 private:
     struct Offer {
         NodeId node;
+        std::uint32_t position = 0;
         std::uint32_t weight = 0;
         Cpus usable; ///< The CPUs that the job could have there, with the memory that goes with them.
         Resources free;
@@ -40,6 +43,8 @@ private:
 
     const Catalog* catalog_ = nullptr;
     const Demand* demand_ = nullptr;
+    /// Slurm keeps its nodes in order of name. Nodes without host names stay in the order of the file.
+    std::shared_ptr<const IdVector<NodeId, std::uint32_t>> positions_;
     std::vector<Offer> offers_;
     std::vector<Run> runs_;
     std::vector<NodeRoom> taken_;
