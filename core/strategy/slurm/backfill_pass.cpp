@@ -210,7 +210,7 @@ private:
                 choice.offer(node, running_.freeAt(state_, node, time));
             }
         });
-        return choice.choose(job.kind.partition != nullptr && job.kind.partition->leastLoaded);
+        return choice.choose();
     }
 
     Controller& controller_;

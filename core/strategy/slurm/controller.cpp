@@ -72,6 +72,8 @@ Job Controller::describe(const State& state, const TaskState& waiting, Time elig
     const auto nodes = static_cast<std::uint32_t>(whenIdle ? whenIdle->shares.size() : 1);
     job.demand = demandOf(task.request, nodes, largest,
                           catalog[task.jobClass].exclusive || (partition != nullptr && partition->wholeNodes));
+    job.demand.selection =
+        partition != nullptr && partition->leastLoaded ? NodeSelection::LeastLoaded : settings_->nodeSelection;
     if (whenIdle) {
         const bool wholeCpus = task.request.cpus >= Cpus::of(nodes) &&
                                task.request.cpus == Cpus::of(std::floor(task.request.cpus.value()));
@@ -185,7 +187,7 @@ std::optional<Allocation> Controller::chooseNodes(const State& state, const Capa
         ++state.visits;
         choice_.offer(node, room.free(node));
     });
-    return choice_.choose(job.kind.partition != nullptr && job.kind.partition->leastLoaded);
+    return choice_.choose();
 }
 
 bool Controller::fitsIfIdle(const State& state, const Job& job, const NodeSet& nodes) {

@@ -2,6 +2,7 @@
 
 #include "core/strategy/batch/usage_limits.h"
 #include "core/strategy/slurm/fair_share.h"
+#include "core/strategy/slurm/slurm_settings.h"
 
 #include <boost/dynamic_bitset.hpp>
 
@@ -33,6 +34,7 @@ struct Demand {
     std::uint32_t nodes = 1;
     Resources least;        ///< On each of them.
     bool exclusive = false; ///< They must be idle, and it takes all their CPUs.
+    NodeSelection selection = NodeSelection::Consecutive;
 };
 
 /// A task, as the passes need to know it.

@@ -39,15 +39,15 @@ void NodeChoice::add(NodeId node, const Resources& free) {
     offers_.push_back({node, (*positions_)[node], endpoint.weight, usable, free});
 }
 
-std::optional<Allocation> NodeChoice::choose(bool leastLoaded) {
+std::optional<Allocation> NodeChoice::choose() {
     if (offers_.size() < demand_->nodes) {
         return std::nullopt;
     }
-    if (!leastLoaded) {
+    if (demand_->selection != NodeSelection::LeastLoaded) {
         if (!std::ranges::is_sorted(offers_, {}, &Offer::position)) {
             std::ranges::sort(offers_, {}, &Offer::position);
         }
-        if (takeBestRuns()) {
+        if (takeAsSelected()) {
             return allocation();
         }
         // The first nodes had too little between them. Slurm then leaves out those with least.
@@ -55,12 +55,39 @@ std::optional<Allocation> NodeChoice::choose(bool leastLoaded) {
             offers_, [&](const Offer& offer) { return offer.usable * demand_->nodes >= demand_->total.cpus; });
         std::vector<Offer> rest(poor.begin(), poor.end());
         offers_.erase(poor.begin(), poor.end());
-        if (offers_.size() >= demand_->nodes && takeBestRuns()) {
+        if (offers_.size() >= demand_->nodes && takeAsSelected()) {
             return allocation();
         }
         offers_.insert(offers_.end(), rest.begin(), rest.end());
     }
     return takeRoomiest() ? allocation() : std::nullopt;
+}
+
+bool NodeChoice::takeAsSelected() {
+    taken_.clear();
+    return demand_->selection == NodeSelection::Consecutive ? takeBestRuns() : takeOneByOne();
+}
+
+bool NodeChoice::takeOneByOne() {
+    const bool bestFit = demand_->selection == NodeSelection::BestFit;
+    // The roomiest are the best while no one node is enough.
+    std::vector<Offer> left = offers_;
+    std::ranges::stable_sort(
+        left, {}, [&](const Offer& offer) { return std::pair(offer.weight, bestFit ? -offer.usable.steps() : 0); });
+    Cpus needed = demand_->total.cpus;
+    for (auto next = left.begin(); taken_.size() < demand_->nodes; ++next) {
+        const bool last = taken_.size() + 1 == demand_->nodes;
+        auto best = next;
+        if (last || (bestFit && next->usable >= needed)) {
+            best = std::ranges::min_element(next, left.end(), {}, [&](const Offer& offer) {
+                return std::tuple(offer.usable < needed, offer.weight, bestFit ? offer.usable : Cpus{});
+            });
+        }
+        taken_.push_back({best->node, best->free});
+        needed -= best->usable;
+        std::rotate(next, best, best + 1);
+    }
+    return needed <= Cpus{};
 }
 
 bool NodeChoice::takeBestRuns() {
@@ -73,7 +100,6 @@ bool NodeChoice::takeBestRuns() {
         runs_.back().end = i + 1;
         runs_.back().usable += offers_[i].usable;
     }
-    taken_.clear();
     Cpus needed = demand_->total.cpus;
     const auto nodesLeft = [&] { return demand_->nodes - taken_.size(); };
     const auto take = [&](const Offer& offer) {

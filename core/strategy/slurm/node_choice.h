@@ -5,8 +5,7 @@
 
 namespace signalbox::slurm_model {
 
-/// Chooses a job's nodes as Slurm does without a topology: by weight, then the run of consecutive nodes that fits best,
-/// and within that, for a job's last node, the one that fits best.
+/// Chooses a job's nodes as Slurm does: by weight, and then as the job's NodeSelection says.
 class NodeChoice {
 public:
     /// Call it first, and whenever the catalog has gained nodes.
@@ -19,8 +18,7 @@ public:
             add(node, free);
         }
     }
-    /// `leastLoaded` takes the nodes with most idle CPUs instead.
-    std::optional<Allocation> choose(bool leastLoaded);
+    std::optional<Allocation> choose();
 
 private:
     struct Offer {
@@ -37,7 +35,9 @@ private:
     };
 
     void add(NodeId node, const Resources& free);
+    bool takeAsSelected();
     bool takeBestRuns();
+    bool takeOneByOne();
     bool takeRoomiest();
     [[nodiscard]] std::optional<Allocation> allocation();
 

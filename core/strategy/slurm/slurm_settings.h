@@ -17,6 +17,13 @@ struct TresWeights {
     double node = 0;
 };
 
+enum class NodeSelection : std::uint8_t {
+    Consecutive, ///< Without a topology: the run of consecutive nodes that fits best.
+    BestFit,     ///< As cons_res does under one switch.
+    FirstFit,    ///< As cons_tres does under one switch.
+    LeastLoaded, ///< The nodes with most idle CPUs.
+};
+
 enum class PreemptType : std::uint8_t { None, Qos, Partition };
 
 /// The settings of the `slurm` strategy. Their names and defaults are those of slurm.conf.
@@ -52,6 +59,7 @@ struct SlurmSettings {
     std::size_t mostPerUser; ///< 0 is no limit.
     std::size_t mostPerPartition;
 
+    NodeSelection nodeSelection;
     PreemptType preemptType;
     PreemptMode preemptMode;
 };
