@@ -7,6 +7,7 @@ namespace signalbox::app {
 /// What `signalbox [FILE]` does.
 CommandSpec windowCommand();
 
+CommandSpec collectCommand();
 CommandSpec runCommand();
 CommandSpec compareCommand();
 CommandSpec inspectCommand();

@@ -20,6 +20,7 @@ std::vector<CommandSpec> allCommands() {
         rerunCommand(),
         reportCommand(),
         runsCommand(),
+        collectCommand(),
         strategiesCommand(),
         demoCommand(),
         submitCommand(),

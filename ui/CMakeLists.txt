@@ -1,7 +1,7 @@
 find_package(Qt6 REQUIRED COMPONENTS Concurrent DBus)
 
 signalbox_library(ui
-    USES signalbox_export signalbox_live Qt6::Widgets
+    USES signalbox_collect signalbox_export signalbox_live Qt6::Widgets
     PRIVATE Qt6::Charts Qt6::Concurrent Qt6::DBus Qt6::Svg
     PCH <QAbstractTableModel> <QAction> <QApplication> <QBoxLayout> <QCheckBox> <QComboBox> <QDialog>
         <QDialogButtonBox> <QFileDialog> <QFormLayout> <QHeaderView> <QLabel> <QLineEdit> <QMenu> <QMessageBox>

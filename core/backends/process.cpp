@@ -4,6 +4,7 @@
 #include "core/model/errors.h"
 #include "core/model/quantities.h"
 
+#include <QDeadlineTimer>
 #include <QTimer>
 
 #include <fcntl.h>
@@ -165,12 +166,18 @@ void startDetached(const std::vector<std::string>& argv, const std::filesystem::
     std::thread([child] { ::waitpid(child, nullptr, 0); }).detach();
 }
 
-ProcessResult runProcess(const ProcessSpec& spec) {
+ProcessResult runProcess(const ProcessSpec& spec, const std::function<bool()>& stopped) {
+    constexpr Duration glance = std::chrono::milliseconds(100);
     HelperProcess process(spec.argv);
     beginProcess(process, spec);
-    const bool timedOut =
-        !process.waitForFinished(millisecondsOf(spec.timeout)) && process.state() != QProcess::NotRunning;
-    return resultOf(process, spec.timeout, timedOut);
+    const QDeadlineTimer deadline(millisecondsOf(spec.timeout));
+    const int wait = millisecondsOf(stopped ? std::min(glance, spec.timeout) : spec.timeout);
+    while (!process.waitForFinished(wait) && process.state() != QProcess::NotRunning) {
+        if (!stopped || stopped() || deadline.hasExpired()) {
+            return resultOf(process, spec.timeout, true);
+        }
+    }
+    return resultOf(process, spec.timeout, false);
 }
 
 void startProcess(QObject& owner, const ProcessSpec& spec, std::function<void(ProcessResult)> done) {

@@ -34,8 +34,8 @@ struct ProcessResult {
 /// EnvironmentError.
 std::filesystem::path findProgram(const std::string& name);
 
-/// Blocks; needs no event loop.
-ProcessResult runProcess(const ProcessSpec& spec);
+/// Blocks; needs no event loop. It asks `stopped` several times a second, and kills the process once that says so.
+ProcessResult runProcess(const ProcessSpec& spec, const std::function<bool()>& stopped = {});
 
 /// Calls `done` from the event loop, never from within this call. If `owner` is destroyed first, the process is killed
 /// and `done` is not called.

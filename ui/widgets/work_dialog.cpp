@@ -5,6 +5,7 @@
 #include "ui/widgets/text.h"
 
 #include <QProgressBar>
+#include <QTimer>
 
 namespace signalbox::ui {
 
@@ -18,6 +19,13 @@ WorkDialog::WorkDialog(QWidget* parent, const QString& title, const QString& int
     busy_->setRange(0, 0);
     busy_->setAccessibleName("Working");
     busy_->hide();
+    auto* ticker = new QTimer(this);
+    connect(ticker, &QTimer::timeout, this, [this] {
+        const double done = job_.progress();
+        busy_->setMaximum(done < 0 ? 0 : 100);
+        busy_->setValue(static_cast<int>(done * 100));
+    });
+    ticker->start(std::chrono::milliseconds(200));
 
     QHBoxLayout* foot = row({busy_, {buttons_, 1}});
     column(this, 16, 12, {plainLabel(introduction), {body_, 1}, problem_, foot});

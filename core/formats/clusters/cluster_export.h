@@ -17,6 +17,9 @@ public:
     [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
     /// Throws InputError if it has none.
     [[nodiscard]] std::filesystem::path logFile() const;
+    /// One of its files. None if it is missing or empty.
+    [[nodiscard]] std::optional<Source> open(std::string_view name) const;
+    [[nodiscard]] const SlurmRecord& period() const { return period_; }
     /// The cluster's time zone. Empty if the export does not say.
     [[nodiscard]] std::string zone() const { return std::string(period_["timezone"]); }
     /// Gives its log the cluster's time zone, and the start of the period that was collected.
@@ -31,8 +34,6 @@ public:
     [[nodiscard]] Cluster readCluster(const Scenario& scenario, bool ownLog, LoadNotes& notes) const;
 
 private:
-    /// None if it is missing or empty.
-    [[nodiscard]] std::optional<Source> open(std::string_view name) const;
     [[nodiscard]] SlurmSite readSite(Location& nodesFile, LoadNotes& notes) const;
     void readAccounts(const SlurmSite& site, ClusterRules& rules, LoadNotes& notes) const;
     void readClosures(const Scenario& scenario, SlurmSite& site, ClusterRules& rules, LoadNotes& notes) const;

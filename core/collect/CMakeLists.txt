@@ -1,0 +1,1 @@
+signalbox_library(collect USES signalbox_model PRIVATE signalbox_backends signalbox_formats)
