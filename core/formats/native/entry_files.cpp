@@ -98,7 +98,8 @@ Node entriesInTable(const Reading& reading, std::span<const FieldInfo> fields) {
         entry.set("name", named ? Node() : Node::scalar(fmt::format("endpoint-{}", list.items.size())));
         for (const auto& [column, field, unit, numeric] : columns) {
             const std::string_view cell = numeric ? table.plain(column) : table.text(column);
-            if (!cell.empty() && cell != "-") {
+            // "none" is a value of the limits.
+            if (!cell.empty() && cell != "-" && !(numeric && lower(cell) != "none" && table.isAbsent(column))) {
                 Node value = Node::scalar(fmt::format("{}{}", cell, parseNumber(cell) ? unit : ""));
                 if (field == "command") {
                     value.text = table.exactText(column);
