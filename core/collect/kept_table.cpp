@@ -71,7 +71,7 @@ std::vector<std::string> KeptTable::merge(const Source& source, const Wanted& wa
         columns.kept.push_back(columnAmong(headings, keyOf(heading)));
     }
 
-    const SacctRowRepair repair(headings);
+    const SacctRowRepair repair(TableLayout{.dialect = rows.dialect(), .headings = headings});
     const bool hasSteps = columnAmong(headings, "jobid jobidraw") != SIZE_MAX;
     std::map<std::string, Entry> read;
     Entry* last = nullptr;

@@ -287,7 +287,7 @@ private:
         } else if (auto part =
                        readPart(endpointsInput_, request_.endpoints, file_.endpointsFile, FileKind::Endpoints)) {
             scenario().endpoints = std::move(part->endpoints);
-            scenario().rules = std::make_shared<ClusterRules>(std::move(part->rules));
+            scenario().rules = std::make_shared<ClusterRules>(overlaid(*scenario().rules, part->rules));
             std::ranges::move(part->links, std::back_inserter(scenario().links));
             takeSettings(*part);
         }

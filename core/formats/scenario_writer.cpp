@@ -1,6 +1,8 @@
 #include "core/formats/scenario_writer.h"
 
+#include "core/formats/clusters/cluster_export.h"
 #include "core/formats/native/entries.h"
+#include "core/formats/native/rules_fields.h"
 #include "core/formats/native/scenario_file.h"
 #include "core/formats/native/values.h"
 #include "core/formats/text/strings.h"
@@ -103,6 +105,7 @@ std::string scenarioYaml(const Scenario& scenario, const SaveOptions& options) {
     root.set("settings", unlessEmpty(std::move(settings)));
     root.set("seed", Node::scalar(std::to_string(scenario.seed)));
     root.set("endpoints", listNode(scenario.endpoints));
+    root.set("rules", nodeOf(*scenario.rules));
     root.set("links", listNode(scenario.links));
     root.set("functions", listNode(scenario.functions));
     root.set("priors", nodeOf(inlinePriors));
@@ -125,7 +128,12 @@ void saveScenario(const Scenario& scenario, const std::filesystem::path& path, c
         written.format = "tasks";
         table.emplace(path.parent_path() / written.trace, taskTableCsv(*scenario.workload));
     }
-    const PendingFile file(path, scenarioYaml(scenario, written));
+    // An export brings its rules again, with those of any days that are added to it.
+    Scenario saved = scenario;
+    if (ClusterExport::isAt(options.trace)) {
+        saved.rules = std::make_shared<ClusterRules>();
+    }
+    const PendingFile file(path, scenarioYaml(saved, written));
     if (table) {
         table->commit();
     }

@@ -197,6 +197,23 @@ private Q_SLOTS:
         QCOMPARE(saved.workload->size(), 4);
     }
 
+    void rulesAreWrittenOutWhenTheTasksAreNoLongerTheExports() {
+        const Export folder{
+            {"qos.txt", "Name|Preempt|PreemptMode|MaxTRESPU|MaxWall\nhigh|a,b|cancel|mem=1G|1:00\n"},
+            {"associations.txt", "Account|ParentName|Share|GrpJobs\nlab|root|parent|0\n"},
+            {"events.txt", "NodeName|Start|End|Reason\nn1|2024-05-02T09:10:00|Unknown|fan: #2, no\n"},
+            {"slurm.conf", "NodeName=n[1-2] CPUs=8\nPartitionName=main Nodes=ALL MaxTime=90 PriorityTier=0\n"}};
+        const LoadedScenario loaded = folder.load();
+        VERIFY_CONTAINS(warningsOf(loaded), "1 node that it does not describe, such as 'n10'");
+        const Scratch scratch;
+        saveScenario(loaded.scenario, scratch.path("saved.yaml"));
+        QVERIFY(*loadScenario({.scenario = scratch.path("saved.yaml")}).scenario.rules == *loaded.scenario.rules);
+
+        const std::string typed = "rules: {closures: [{kind: down, name: fan, nodes: 'n[1-2]', from: 1m, to: 2m}]}";
+        QCOMPARE(closuresOf(loadScenario({.scenarioText = typed})), "down fan n1,n2 60 120");
+        VERIFY_REFUSED(loadScenario({.scenarioText = "rules: {qos: [{name: a, priorty: 1}]}"}), "priority");
+    }
+
     void damagedFilesAreNamed() {
         VERIFY_REFUSED((Export{{"qos.txt", "      Name   Priority\n---------- ----------\n"}}.load()),
                        "qos.txt:1: the header has no column 'name'");

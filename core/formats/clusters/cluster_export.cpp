@@ -22,8 +22,8 @@ std::filesystem::path fileInExport(const std::filesystem::path& folder, std::str
     return {};
 }
 
-std::string_view zoneSetting(const Settings& settings) {
-    const auto found = settings.find("time_zone");
+std::string_view givenSetting(const Settings& settings, std::string_view name) {
+    const auto found = settings.find(name);
     return found == settings.end() ? std::string_view() : found->second;
 }
 
@@ -94,7 +94,8 @@ std::shared_ptr<Workload> ClusterExport::dated(std::shared_ptr<Workload> log, co
     if (!log->origin->zoneless && !zone().empty()) {
         log->origin->zone = zone();
     }
-    const std::optional<Time> from = ExportClock(*log->origin, zoneSetting(settings)).timeIn(period_, "from");
+    const std::optional<Time> from =
+        ExportClock(*log->origin, givenSetting(settings, "time_zone")).timeIn(period_, "from");
     if (!from || log->recordings.empty()) {
         return log;
     }
@@ -142,14 +143,16 @@ SlurmSite ClusterExport::readSite(Location& nodesFile, LoadNotes& notes) const {
     return site;
 }
 
-void ClusterExport::readAccounts(const SlurmSite& site, ClusterRules& rules, LoadNotes& notes) const {
+void ClusterExport::readAccounts(const SlurmSite& site, std::string_view cluster, ClusterRules& rules,
+                                 LoadNotes& notes) const {
     if (const std::optional<Source> source = open(exportFile::qos)) {
         addQos(*source, enforcesLimits(site), rules);
     } else {
         reportMissing(exportFile::qos, "the priorities and limits of each QOS", rules, notes);
     }
     if (const std::optional<Source> source = open(exportFile::associations)) {
-        addAssociations(*source, enforcesLimits(site), site.option("clustername"), rules, notes);
+        addAssociations(*source, enforcesLimits(site), cluster.empty() ? site.option("clustername") : cluster, rules,
+                        notes);
     } else {
         reportMissing(exportFile::associations, "the shares and limits of accounts and users", rules, notes);
     }
@@ -163,7 +166,7 @@ void ClusterExport::readClosures(const Scenario& scenario, SlurmSite& site, Clus
         return;
     }
     const std::string ownZone = zone();
-    ExportClock clock(*tasks.origin, ownZone.empty() ? zoneSetting(scenario.settings) : ownZone);
+    ExportClock clock(*tasks.origin, ownZone.empty() ? givenSetting(scenario.settings, "time_zone") : ownZone);
     ClosureReader reader(clock, endOfLog(tasks), rules, notes);
     if (const std::optional<Source> source = open(exportFile::reservations)) {
         reader.readReservations(*source, site.nodes);
@@ -197,10 +200,17 @@ ClusterExport::Cluster ClusterExport::readCluster(const Scenario& scenario, bool
     if (ownLog && site.optionHas("privatedata", "jobs") && scenario.workload->users.size() == 1) {
         notes.warn(here, "the site hides other users' jobs, so the cluster looks emptier than it was.");
     }
-    readAccounts(site, rules, notes);
+    readAccounts(site, givenSetting(scenario.settings, "cluster"), rules, notes);
     readClosures(scenario, site, rules, notes);
 
     const bool guess = site.nodes.empty() && scenario.endpoints.empty();
+    if (ownLog && !site.nodes.empty() && scenario.endpoints.empty()) {
+        if (const std::vector<std::string> gone = nodesOnlyIn(*scenario.workload, site.nodes); !gone.empty()) {
+            notes.warn(nodesFile, fmt::format("jobs ran on {} that it does not describe, such as {}, so a replay has a "
+                                              "smaller cluster than they had.",
+                                              counted(gone.size(), "node"), shown(gone.front())));
+        }
+    }
     if (guess) {
         site.nodes =
             nodesGuessedFrom(ownLog ? *scenario.workload : *loadScenario({.trace = logFile()}).scenario.workload);
@@ -221,16 +231,25 @@ ClusterExport::Cluster ClusterExport::readCluster(const Scenario& scenario, bool
     return {std::move(contents), guess};
 }
 
-ClusterRules overlaid(ClusterRules exported, const ClusterRules& other) {
-    if (!other.partitions.empty()) {
-        exported.partitions = other.partitions;
-    }
+ClusterRules overlaid(ClusterRules rules, const ClusterRules& other) {
+    const auto take = [](auto& own, const auto& theirs) {
+        if (!theirs.empty()) {
+            own = theirs;
+        }
+    };
+    take(rules.partitions, other.partitions);
+    take(rules.qos, other.qos);
+    take(rules.associations, other.associations);
+    take(rules.closures, other.closures);
     for (const std::string& phrase : other.unmodelled) {
-        if (phrase != notInSlurmConf && std::ranges::count(exported.unmodelled, phrase) == 0) {
-            exported.unmodelled.push_back(phrase);
+        if (std::ranges::count(rules.unmodelled, phrase) == 0) {
+            rules.unmodelled.push_back(phrase);
         }
     }
-    return exported;
+    if (!rules.qos.empty() || !rules.associations.empty() || !rules.closures.empty()) {
+        std::erase(rules.unmodelled, notInSlurmConf);
+    }
+    return rules;
 }
 
 std::shared_ptr<Workload> withPartitionLimits(const Workload& tasks, const ClusterRules& rules) {

@@ -35,7 +35,7 @@ public:
 
 private:
     [[nodiscard]] SlurmSite readSite(Location& nodesFile, LoadNotes& notes) const;
-    void readAccounts(const SlurmSite& site, ClusterRules& rules, LoadNotes& notes) const;
+    void readAccounts(const SlurmSite& site, std::string_view cluster, ClusterRules& rules, LoadNotes& notes) const;
     void readClosures(const Scenario& scenario, SlurmSite& site, ClusterRules& rules, LoadNotes& notes) const;
     void reportMissing(std::string_view name, std::string_view loss, ClusterRules& rules, LoadNotes& notes) const;
 
@@ -43,8 +43,8 @@ private:
     SlurmRecord period_;
 };
 
-/// An export's rules, with the partitions of another description of its cluster if that has any.
-ClusterRules overlaid(ClusterRules exported, const ClusterRules& other);
+/// The rules, with each list that another description of the cluster has in place of their own.
+ClusterRules overlaid(ClusterRules rules, const ClusterRules& other);
 
 /// Gives each job of a log that has no time limit its partition's. Null if that changes none.
 std::shared_ptr<Workload> withPartitionLimits(const Workload& tasks, const ClusterRules& rules);

@@ -6,6 +6,7 @@
 #include "core/model/job_options.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <set>
 
@@ -95,6 +96,27 @@ std::vector<SlurmNode> nodesGuessedFrom(const Workload& log) {
     }
     sortByName(nodes);
     return nodes;
+}
+
+std::vector<std::string> nodesOnlyIn(const Workload& log, std::span<const SlurmNode> described) {
+    absl::flat_hash_set<std::string> seen; // Names, and whole lists of them.
+    for (const SlurmNode& node : described) {
+        seen.insert(node.machine.name);
+    }
+    std::vector<std::string> others;
+    for (const Recording& recording : log.recordings) {
+        if (recording.start == never || seen.contains(recording.host)) {
+            continue;
+        }
+        for (std::string& host : recordedHosts(recording)) {
+            if (seen.insert(host).second) {
+                others.push_back(std::move(host));
+            }
+        }
+        seen.insert(recording.host);
+    }
+    std::ranges::sort(others);
+    return others;
 }
 
 } // namespace signalbox::formats

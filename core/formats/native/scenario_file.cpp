@@ -2,6 +2,7 @@
 
 #include "core/formats/input_limits.h"
 #include "core/formats/native/entries.h"
+#include "core/formats/native/rules_fields.h"
 #include "core/formats/native/task_columns.h"
 #include "core/formats/native/values.h"
 #include "core/formats/text/strings.h"
@@ -105,6 +106,9 @@ ScenarioFile scenarioFrom(const Node& root, const Source& source) {
         scenario.functions = functionsFrom(functions, folder);
     }
     scenario.links = linksFrom(root["links"]);
+    if (const Node& rules = root["rules"]) {
+        scenario.rules = std::make_shared<ClusterRules>(rulesFrom(rules));
+    }
     if (const Node& priors = root["priors"]) {
         static const std::vector<std::string> keys{"sizes", "times", "weights", "import_times"};
         priors.allowKeys("`priors`", keys);
@@ -135,9 +139,9 @@ TaskMix mixFrom(const Node& node) {
 } // namespace
 
 const std::vector<std::string>& scenarioKeys() {
-    static const std::vector<std::string> keys{"endpoints", "functions", "links",  "trace", "tasks",       "generate",
-                                               "strategy",  "settings",  "seed",   "name",  "description", "format",
-                                               "columns",   "units",     "window", "load",  "priors",      "schema"};
+    static const std::vector<std::string> keys{
+        "endpoints",   "functions", "links",   "trace", "tasks",  "generate", "strategy", "settings", "seed", "name",
+        "description", "format",    "columns", "units", "window", "load",     "priors",   "schema",   "rules"};
     return keys;
 }
 

@@ -5,6 +5,7 @@
 #include "core/run/as_recorded.h"
 #include "ui/pages/common/recent_files.h"
 #include "ui/shell/controllers/session_controller.h"
+#include "ui/shell/dialogs/collect_dialog.h"
 #include "ui/shell/dialogs/import_dialog.h"
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
@@ -42,6 +43,9 @@ FileController::FileController(const WindowParts& parts, SessionController& sess
     parts.on(Command::OpenExport, this, [this] {
         chooseFolderToOpen(&parts_.window, "Open Cluster Export",
                            [this](const std::filesystem::path& folder) { open({folder}); });
+    });
+    parts.on(Command::CollectCluster, this, [this] {
+        showCollectDialog(&parts_.window, [this](const std::filesystem::path& folder) { open({folder}); });
     });
     parts.onSetup(Command::SaveScenario, this, [this] { save(); });
     connect(&parts.context, &PageContext::fileRequested, this, [this](const QString& file) { open({pathFrom(file)}); });
@@ -199,7 +203,7 @@ void FileController::save() {
 void FileController::updateCommands() {
     const bool idle = !parts_.progress.busy();
     for (const Command command : {Command::Open, Command::OpenEndpoints, Command::OpenTrace, Command::OpenFunctions,
-                                  Command::OpenExport, Command::NewSession}) {
+                                  Command::OpenExport, Command::CollectCluster, Command::NewSession}) {
         parts_.enable(command, idle);
     }
     const Draft& draft = parts_.setup().draft();

@@ -8,7 +8,6 @@
 
 #include <QCheckBox>
 #include <QDir>
-#include <QFileDialog>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPlainTextEdit>
@@ -85,11 +84,8 @@ private:
     }
 
     void browse() {
-        auto* chooser = new QFileDialog(this, "Collect into", folder_->text());
-        chooser->setFileMode(QFileDialog::Directory);
-        chooser->setOption(QFileDialog::ShowDirsOnly);
-        connect(chooser, &QFileDialog::fileSelected, folder_, &QLineEdit::setText);
-        showModal(chooser);
+        chooseFolderToOpen(this, "Collect into",
+                           [this](const std::filesystem::path& folder) { folder_->setText(pathText(folder)); });
     }
 
     /// What the site hid is shown before the export is opened.
