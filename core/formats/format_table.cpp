@@ -5,12 +5,24 @@
 #include "core/formats/native/scenario_file.h"
 #include "core/formats/native/task_reader.h"
 #include "core/formats/reading.h"
+#include "core/formats/text/other_programs.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/readers.h"
 
 #include <fmt/format.h>
 
 namespace signalbox::formats {
+namespace {
+
+/// True if it matched on little evidence: as commands, or as a table with blanks for separators or few known headings.
+bool mayBeMistaken(const Format& format, Input& input) {
+    if (format.read != readTasks && format.read != readEndpoints) {
+        return format.read == readCommands;
+    }
+    return input.isTable() && (input.layout()->dialect.separator == ' ' || input.layout()->knownHeadings < 2);
+}
+
+} // namespace
 
 const std::vector<Format>& allFormats() {
     using enum FileKind;
@@ -80,7 +92,7 @@ const Format* recognize(Input& input, FileKind expected) {
     for (const Format& format : allFormats()) {
         if (std::ranges::any_of(split(format.headings, "|"), hasHeadings) ||
             (format.matches != nullptr && format.matches(input, expected))) {
-            return &format;
+            return mayBeMistaken(format, input) && isOtherProgramsOutput(input.source()) ? nullptr : &format;
         }
     }
     return nullptr;
@@ -92,6 +104,7 @@ const Format& requireFormat(Input& input, FileKind expected) {
     }
     const Format* format = recognize(input, expected);
     if (format == nullptr) {
+        refuseOtherProgramsOutput(input.source());
         throw InputError("the file is in no format that Signalbox knows",
                          "Give a table a header such as id,arrival,duration and a scenario keys such as 'endpoints:', "
                          "or name the format with --format.",

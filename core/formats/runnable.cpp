@@ -1,5 +1,6 @@
 #include "core/formats/load.h"
 #include "core/formats/reading.h"
+#include "core/formats/text/command_lines.h"
 #include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
@@ -20,8 +21,15 @@ MissingInput missingToSimulate(const TaskRow& row, const FunctionEntry& function
             return {{"would never end", "Give it `epochs`, or its function `training.loss`."}};
         }
     } else if (row.truth.duration == forever && !function.truth.duration && !function.declared.far) {
-        return {
-            {"has no duration to simulate", "Give it or its function a `duration`, or run its command with --live."}};
+        // Any text can pass for a list of commands, and should not be launched on our advice.
+        const bool hasCommand = row.command ? formats::isSurelyCommand(row.command->text)
+                                            : !function.declared.command.empty() || !function.declared.python.empty();
+        return {{"has no duration to simulate",
+                 hasCommand ? "Give it or its function a `duration`, or run its command with --live."
+                 : row.command
+                     ? "Its command names no program on this computer. Check that this is the right file, and "
+                       "give the task or its function a `duration`."
+                     : "Give it or its function a `duration`."}};
     }
     return std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include "core/formats/input_limits.h"
 #include "core/formats/native/task_reader.h"
 #include "core/formats/reading.h"
+#include "core/formats/text/other_programs.h"
 #include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
@@ -38,6 +39,9 @@ Submission parseSubmission(std::string_view text, const SubmissionTarget& target
     using namespace formats;
     Input input(Source::fromBytes(std::string(text), target.source));
     const Format* chosen = format.empty() ? recognize(input, FileKind::Trace) : &formatNamed(format);
+    if (chosen == nullptr) {
+        refuseOtherProgramsOutput(input.source());
+    }
     if (chosen == nullptr || (format.empty() && chosen->info.name == "table" && input.layout()->knownHeadings == 0)) {
         chosen = &formatNamed("commands");
     } else if (chosen->info.name != "commands") {

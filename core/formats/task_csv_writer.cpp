@@ -1,3 +1,4 @@
+#include "core/formats/native/log_columns.h"
 #include "core/formats/native/task_columns.h"
 #include "core/formats/native/values.h"
 #include "core/formats/scenario_writer.h"
@@ -152,6 +153,13 @@ std::string taskTableCsv(const Workload& tasks) {
     for (const std::string& heading : others.all()) {
         appendCell(out, heading, false);
     }
+    std::vector<LogColumn> logged;
+    for (const LogColumn& column : logColumns()) {
+        if (std::ranges::any_of(tasks.rows().ids(), [&](TaskId id) { return !column.write(tasks, id).empty(); })) {
+            appendCell(out, column.heading, false);
+            logged.push_back(column);
+        }
+    }
     out += '\n';
     for (const TaskId id : tasks.rows().ids()) {
         for (const TaskFieldInfo* field : fields) {
@@ -163,6 +171,9 @@ std::string taskTableCsv(const Workload& tasks) {
         }
         for (const std::string& cell : cells) {
             appendCell(out, cell, false);
+        }
+        for (const LogColumn& column : logged) {
+            appendCell(out, column.write(tasks, id), false);
         }
         out += '\n';
     }

@@ -23,9 +23,8 @@ RunInputs prepareRun(Scenario scenario, Mode mode) {
     const StrategyRow& strategy = findStrategy(scenario.strategy);
     scenario.strategy = strategy.name;
     validateSettings(scenario.settings, knownSettings());
-    if (mode == Mode::Live) {
-        checkRunnable(scenario, mode);
-    } else if (scenario.workload->size() == 0) {
+    checkRunnable(scenario, mode);
+    if (mode == Mode::Simulated && scenario.workload->size() == 0) {
         throw InputError("there are no tasks to simulate", "Give a scenario that has some, or a trace.");
     }
     const auto hasFiles = [](const FunctionEntry& function) { return !function.declared.files.empty(); };

@@ -13,7 +13,15 @@ LoadedScenario loadText(std::string_view text, std::vector<std::string> override
 }
 
 QString tableOf(const LoadedScenario& loaded) {
-    return QString::fromStdString(taskTableCsv(*loaded.scenario.workload));
+    Workload tasks = *loaded.scenario.workload;
+    tasks.origin.reset();
+    tasks.periodStart.reset();
+    for (const TaskId id : tasks.recordings.ids()) {
+        Recording& recording = tasks.recordings[id];
+        recording = {recording.start, recording.finish, recording.host};
+        tasks.row(id).truth.withdrawn = false;
+    }
+    return QString::fromStdString(taskTableCsv(tasks));
 }
 
 QString outcomesOf(const LoadedScenario& loaded) {

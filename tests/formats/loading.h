@@ -13,7 +13,7 @@ namespace signalbox::test {
 LoadedScenario loadText(std::string_view text, std::vector<std::string> overrides = {},
                         std::string_view name = "in.txt");
 
-/// The tasks as a task table, which is short enough to compare whole.
+/// The tasks as a task table, which is short enough to compare whole. outcomesOf() and originOf() give the rest.
 QString tableOf(const LoadedScenario& loaded);
 /// What the log says became of each task, a line each: its name, state, exit code, CPU seconds and memory, with '-' for
 /// what it does not say. A task that never started has "withdrawn" and the seconds that it stays.

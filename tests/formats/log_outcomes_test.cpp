@@ -17,6 +17,8 @@ private Q_SLOTS:
                           "6 0 30 -1 4 -1 -1 4 60 -1 1 7 1 3 -1 -1 -1 -1\n";
         const QString ran = "1 COMPLETED - 6 4 MiB\n2 FAILED - - -\n3 - - - -\n";
         QCOMPARE(outcomesOf(loadText(log)), ran);
+        QCOMPARE(loadText(log).scenario.workload->rows().front().cpus, Cpus::of(8));
+        QCOMPARE(loadText(log, {"whole_log=true"}).scenario.workload->rows().front().cpus, Cpus::of(4));
         QCOMPARE(outcomesOf(loadText(log, {"whole_log=true"})),
                  ran + "4 CANCELLED - - - withdrawn 30\n5 FAILED - - -\n");
     }
@@ -75,6 +77,24 @@ private Q_SLOTS:
                      {"jobid": "b", "status": "Killed", "submitted_time": "2017-10-07 01:00:00", "attempts": []}])",
                                      {"whole_log=true"})),
                  "a COMPLETED - - -\nb CANCELLED - - - withdrawn 0\n");
+    }
+
+    void aTaskTableKeepsAllOfALog() {
+        const char* log =
+            "JobID|Account|Submit|Eligible|Start|End|State|ExitCode|TotalCPU|MaxRSS|Exclusive\n"
+            "a||2024-05-02T09:00:00|2024-05-02T09:00:05|2024-05-02T09:01:00|2024-05-02T09:02:00|TIMEOUT|0:15|00:30|2G|"
+            "NO\n"
+            "b|lab|2024-05-02T09:00:00|2024-05-02T09:00:00|None|2024-05-02T09:03:00|CANCELLED|0:0|||NODE\n";
+        for (const char* zone : {"time_zone=", "time_zone=Europe/Berlin"}) {
+            const LoadedScenario loaded = loadText(log, {"whole_log=true", zone});
+            const std::string table = taskTableCsv(*loaded.scenario.workload);
+            const LoadedScenario again = loadText(table);
+            QCOMPARE(again.traceFormat, "tasks");
+            QCOMPARE(outcomesOf(again), "a TIMEOUT 143 30 2 GiB\nb CANCELLED - - - withdrawn 180\n");
+            QCOMPARE(originOf(again), originOf(loaded));
+            QCOMPARE(taskTableCsv(*again.scenario.workload), table);
+            QVERIFY(!warningsOf(again).contains("no field"));
+        }
     }
 
     void batsim() {

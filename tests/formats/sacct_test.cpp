@@ -107,6 +107,9 @@ private Q_SLOTS:
                 loadText(QString(log).replace('|', delimiter).toStdString(), {"whole_log=true"});
             QCOMPARE(tableOf(loaded), expected);
         }
+        QCOMPARE(loadText("$ sacct -p --delimiter=@@\nJobID@@Submit@@Elapsed@@\n1@@1700000000@@01:00@@\n")
+                     .scenario.workload->size(),
+                 1);
         const LoadedScenario placed = loadText("JobID,Start,Elapsed,NodeList,JobName,NCPUS,NNodes\n"
                                                "1,1700000000,01:00,g[1,3],h7,fit,all,8,3\n");
         QCOMPARE(placed.scenario.workload->recordings.front().host, "g[1,3],h7");

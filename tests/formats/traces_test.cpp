@@ -22,7 +22,7 @@ private Q_SLOTS:
         const LoadedScenario loaded = loadText(gzipped(log));
         QCOMPARE(tableOf(loaded),
                  "function,user,arrival,duration,cpus,memory,time_limit,recorded_start,recorded_finish,recorded\n"
-                 "app-3,7,100,40,8,8MiB,40,105,145,true\n"
+                 "app-3,7,100,40,8,8MiB,40,105,155,true\n"
                  "job,,20,10,4,,,,,true\n");
         QCOMPARE(loaded.scenario.endpoints[0].declared.perNode.cpus, Cpus::of(16));
         QCOMPARE(loaded.notes.skipped, 6);

@@ -1,6 +1,8 @@
 #include "core/formats/native/task_columns.h"
 
 #include "core/formats/input_limits.h"
+#include "core/formats/native/heading_guesses.h"
+#include "core/formats/native/log_columns.h"
 #include "core/formats/text/strings.h"
 #include "core/model/quantities.h"
 
@@ -111,12 +113,54 @@ TaskColumns::TaskColumns(Table& table, const ColumnMapping& mapping, const Headi
                 fields_[i].guessed = static_cast<bool>(fields_[i].column);
             }
         }
+    }
+    if (mayGuess) {
+        guessLoosely(table, mapped, mayGuess);
+    }
+    for (std::size_t i = 0; i < taskFields.size(); ++i) {
         chooseUnit(table, taskFields[i], fields_[i]);
     }
     for (std::size_t i = 0; i < headings_.size(); ++i) {
-        if (!taken(Column(i))) {
+        if (!taken(Column(i)) && !isLogColumn(headings_[i])) {
             others_.emplace_back(i);
         }
+    }
+}
+
+/// A heading that is further from the usual ones counts only if the column's values suit the field.
+void TaskColumns::guessLoosely(Table& table, std::span<const bool> mapped, const HeadingTest& mayGuess) {
+    const auto guess = [&](TaskField field, const std::function<bool(Column)>& suits) {
+        const auto index = static_cast<std::size_t>(field);
+        for (std::size_t i = 0; i < headings_.size() && !mapped[index] && !fields_[index].column; ++i) {
+            if (!taken(Column(i)) && !isLogColumn(headings_[i]) && suits(Column(i)) && mayGuess(headings_[i]) &&
+                mayBeValueOf(infoOf(field).measure, firstValueIn(table, Column(i)))) {
+                fields_[index].column = Column(i);
+                fields_[index].guessed = true;
+                return true;
+            }
+        }
+        return false;
+    };
+    if ((*this)[TaskField::Command].column && guesses().empty()) {
+        return; // The other columns of a table of commands are parameters.
+    }
+    for (const TaskFieldInfo& field : taskFields) {
+        guess(fieldOf(field), [&](Column column) { return paraphrasesField(headings_[column.index()], field); });
+    }
+    BoundColumn& duration = fields_[static_cast<std::size_t>(TaskField::Duration)];
+    const bool ownTable = guesses().empty() && ((*this)[TaskField::Function].column || (*this)[TaskField::Id].column);
+    const bool hasSpan = (*this)[TaskField::RecordedStart].column && (*this)[TaskField::RecordedFinish].column;
+    const auto isUnit = [&](Column column) { return !bareTimeUnit(headings_[column.index()]).empty(); };
+    if (!ownTable && !hasSpan && guess(TaskField::Duration, isUnit) && duration.unit.empty()) {
+        duration.unit = bareTimeUnit(headings_[duration.column.index()]);
+    }
+    // A log's only column of dates says when its rows came.
+    const auto holdsDates = [&](Column column) { return isDateText(firstValueIn(table, column)); };
+    constexpr std::size_t mostTried = 200;
+    if (!guesses().empty() && headings_.size() <= mostTried && !(*this)[TaskField::Arrival].column &&
+        std::ranges::count_if(std::views::iota(std::size_t{0}, headings_.size()),
+                              [&](std::size_t i) { return holdsDates(Column(i)); }) == 1) {
+        guess(TaskField::Arrival, holdsDates);
     }
 }
 
@@ -207,7 +251,7 @@ std::vector<std::string> TaskColumns::guesses() const {
 }
 
 bool TaskColumns::empty() const {
-    return others_.size() == headings_.size();
+    return std::ranges::none_of(fields_, [](const BoundColumn& bound) { return static_cast<bool>(bound.column); });
 }
 
 std::string referenceTo(std::span<const std::string> headings, Column column) {
@@ -216,10 +260,14 @@ std::string referenceTo(std::span<const std::string> headings, Column column) {
                                                                           : fmt::format("#{}", column.index() + 1);
 }
 
+bool isJobOption(std::string_view heading) {
+    return isOneOf(heading, "gpu_type constraint account qos reservation exclusive");
+}
+
 HeadingTest unusedInCommands(const Source& source, std::span<const FunctionEntry> functions) {
     return [&source, functions](std::string_view heading) {
-        if (heading == "gpu_type" || heading == "constraint") {
-            return false; // They go into the sbatch command.
+        if (isJobOption(heading)) {
+            return false;
         }
         const std::string mark = fmt::format("{{{}}}", heading);
         const auto uses = [&](const std::string& text) { return text.contains(mark); };

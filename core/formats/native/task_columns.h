@@ -27,7 +27,7 @@ public:
     TaskColumns(Table& table, const ColumnMapping& mapping, const HeadingTest& mayGuess);
 
     const BoundColumn& operator[](TaskField field) const { return fields_[static_cast<std::size_t>(field)]; }
-    /// The columns that hold no field.
+    /// The columns that hold no field, and none of logColumns().
     [[nodiscard]] const std::vector<Column>& others() const { return others_; }
     /// Every field that has a column.
     [[nodiscard]] ColumnMapping mapping() const;
@@ -38,6 +38,7 @@ public:
 private:
     [[nodiscard]] Column named(std::string_view heading, std::string_view field) const;
     [[nodiscard]] Column matching(std::string_view key, Measure measure, const HeadingTest& allowed) const;
+    void guessLoosely(Table& table, std::span<const bool> mapped, const HeadingTest& mayGuess);
     void chooseUnit(Table& table, const TaskFieldInfo& info, BoundColumn& bound) const;
     [[nodiscard]] bool taken(Column column) const;
 
@@ -50,7 +51,10 @@ private:
 /// How a mapping names this column: by its heading if no other column shares it, else by its position.
 std::string referenceTo(std::span<const std::string> headings, Column column);
 
-/// True for a heading that no command in the source or the functions uses as {heading}.
+/// True for the heading of a column that says what a job asks of a batch system.
+bool isJobOption(std::string_view heading);
+
+/// True for a heading that is no job option, and that no command in the source or the functions uses as {heading}.
 HeadingTest unusedInCommands(const Source& source, std::span<const FunctionEntry> functions);
 
 } // namespace signalbox::formats

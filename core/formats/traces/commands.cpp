@@ -1,7 +1,7 @@
 #include "core/formats/traces/commands.h"
 
 #include "core/formats/native/task_cells.h"
-#include "core/formats/task_collector.h"
+#include "core/formats/text/command_lines.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/readers.h"
 
@@ -51,18 +51,8 @@ std::string_view withoutFinalBlanks(std::string_view command) {
 }
 
 bool isCommandList(Input& input, FileKind /*expected*/) {
-    constexpr std::size_t sampledCommands = 100;
-    if (input.isDocument() || isOneOf(input.source().extension(), ".csv .tsv .swf .conf")) {
-        return false;
-    }
-    std::ptrdiff_t lead = 0; // Of lines that begin as a command does, over those that do not.
-    for (const std::string_view line : firstLines(input.source(), sampledCommands)) {
-        const std::string_view word = trim(line).substr(0, trim(line).find_first_of(" \t;|&"));
-        const bool begins = isLetter(line.front()) || std::string_view("./~$\"'({[_: \t").contains(line.front());
-        const bool named = isDigit(line.front()) && std::ranges::any_of(word, isLetter);
-        lead += (begins || named) && (!word.contains(',') || word.contains('=')) ? 1 : -1;
-    }
-    return lead > 0;
+    return !input.isDocument() && !isOneOf(input.source().extension(), ".csv .tsv .swf .conf") &&
+           looksLikeCommands(input.source());
 }
 
 Contents readCommands(const Reading& reading) {

@@ -54,19 +54,22 @@ bool isBareSacctRow(std::string_view line) {
             (piped && beginsWithId && std::ranges::count_if(cells, isTime) > 1));
 }
 
-/// Of a first line that is sacct's headings with any text between them, as --delimiter allows.
+/// Of sacct's headings with any text between them, as --delimiter allows. They may stand below the typed command.
 std::optional<TableLayout> delimitedLayout(const Source& source) {
     constexpr std::size_t longestDelimiter = 16;
+    constexpr std::size_t sampledLines = 8;
+    const auto firstWord = [](std::string_view line) {
+        return std::string_view(line.begin(), std::ranges::find_if_not(line, isLetter));
+    };
     Lines lines(source);
-    lines.silence();
     std::optional<std::string_view> header = lines.next();
-    while (header && trim(*header).empty()) {
+    while (header && !isSacctField(firstWord(*header)) && lines.number() < sampledLines) {
         header = lines.next();
     }
     const std::string_view line = header.value_or("");
-    const char* from = std::ranges::find_if_not(line, isLetter);
+    const char* from = firstWord(line).end();
     const std::string delimiter(from, std::find_if(from, line.end(), isLetter));
-    if (!isSacctField({line.begin(), from}) || delimiter.size() > longestDelimiter ||
+    if (!isSacctField(firstWord(line)) || delimiter.size() > longestDelimiter ||
         delimiter.find_first_not_of(' ') == std::string::npos) {
         return std::nullopt;
     }

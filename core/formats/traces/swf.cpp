@@ -172,15 +172,22 @@ private:
         recording.memoryUsed = memory(UsedMemory, processors);
     }
 
+    /// Published replays take the request. The whole log is read for what happened, and so takes the allocation.
+    [[nodiscard]] double processors() const {
+        const bool wholeLog = reading_.options.wholeLog;
+        const double preferred = field(wholeLog ? AllocatedProcessors : RequestedProcessors, limits::processors);
+        return preferred > 0 ? preferred
+                             : field(wholeLog ? RequestedProcessors : AllocatedProcessors, limits::processors);
+    }
+
     /// The filter and the clipping are those of Gaussier et al. (SC 2015), so that results can be compared.
     void addJob() {
         const std::size_t line = lines_.number();
         const double submit = field(SubmitTime, limits::seconds);
         const double wait = field(WaitTime, limits::seconds);
         const double limit = field(RequestedTime, limits::seconds);
-        const double requested = field(RequestedProcessors, limits::processors);
-        const double width = requested > 0 ? requested : field(AllocatedProcessors, limits::processors);
-        double run = field(RunTime, limits::seconds);
+        const double width = processors();
+        const double run = field(RunTime, limits::seconds);
         Recording recording{.state = state()};
         // The wait of a job that was cancelled in the queue lasts until then.
         const bool withdrawn = run <= 0 && recording.state == RecordedState::Cancelled;
@@ -196,17 +203,17 @@ private:
         if (maxProcs_ > 0 && width > maxProcs_) {
             return collector_.skip(line, "it is wider than MaxProcs");
         }
-        if (limit > 0 && run > limit) {
-            run = limit;
-            collector_.note(line, "ran longer than requested; the run time was clipped to the request");
+        const bool clipped = limit > 0 && run > limit;
+        if (clipped) {
+            collector_.note(line, "ran longer than requested; a replay clips the run time to the request");
         }
         if (!label(PrecedingJob).empty()) {
             collector_.note(line, "named a preceding job, which was ignored: the submit time already follows it");
         }
         widest_ = std::max(widest_, width);
         const std::optional<Time> leftQueue = wait < 0 ? std::nullopt : std::optional(timeAt(submit + wait));
-        TaskRow row =
-            withdrawn ? withdrawnRow(timeAt(submit), leftQueue) : recordedRow(timeAt(submit), fromSeconds(run));
+        TaskRow row = withdrawn ? withdrawnRow(timeAt(submit), leftQueue)
+                                : recordedRow(timeAt(submit), fromSeconds(clipped ? limit : run));
         functionName_.assign(label(Executable).empty() ? "job" : "app-").append(label(Executable));
         row.function = collector_.function(functionName_);
         row.user = collector_.user(label(UserNumber));
@@ -217,7 +224,7 @@ private:
             recording.finish = leftQueue.value_or(never);
         } else {
             recording.start = leftQueue.value_or(never);
-            recording.finish = leftQueue ? *leftQueue + row.truth.duration : never;
+            recording.finish = leftQueue ? *leftQueue + fromSeconds(run) : never;
             readUsage(recording, width);
         }
         collector_.add(std::move(row), label(JobNumber), line, std::move(recording));
