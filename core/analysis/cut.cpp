@@ -24,7 +24,8 @@ struct CutStep {
 /// Plays a range again from the records. A long run's own curves are merged, and too coarse for one day of it.
 class RangeReplay {
 public:
-    explicit RangeReplay(Snapshot& cut) : cut_(cut), end_(cut.now) {
+    /// `latest` is the last moment of the whole run.
+    RangeReplay(Snapshot& cut, Time latest) : cut_(cut), end_(cut.now), latest_(latest) {
         cluster_.nodes.growTo(cut.inputs.catalog());
         cluster_.usage.setCapacity(cut.inputs.catalog(), cut.endpoints);
         for (EndpointRecord& endpoint : cut.endpoints) {
@@ -70,7 +71,7 @@ private:
         }
         for (std::size_t index = 0; index < cut_.attempts.size(); ++index) {
             const AttemptRecord& attempt = cut_.attempts[index];
-            if (const Time from = allocatedAt(attempt); cut_.range->meets(from, attempt.ended)) {
+            if (const Time from = allocatedAt(attempt); cut_.range->meets(from, std::min(attempt.ended, latest_))) {
                 add(from, Allocate, attempt.id.task, AttemptIndex(index));
                 add(attempt.ended, attempt.ended > from ? Release : ReleaseAtOnce, attempt.id.task,
                     AttemptIndex(index));
@@ -142,6 +143,7 @@ private:
 
     Snapshot& cut_;
     Time end_;
+    Time latest_;
     ClusterTracker cluster_;
     CurveTracker curves_;
     std::size_t present_ = 0; ///< Tasks that wait or run.
@@ -156,7 +158,7 @@ void cutTasks(const Snapshot& run, Snapshot& cut) {
     const bool recorded = isRecorded(run.inputs);
     for (std::size_t index = 0; index < run.tasks.size(); ++index) {
         const TaskRecord& task = run.tasks[index];
-        if (!cut.range->meets(task.arrival, task.finish)) {
+        if (!wasActiveIn(*cut.range, run, task)) {
             continue;
         }
         cut.tasks.edit(index) = task;
@@ -236,7 +238,7 @@ SnapshotPtr cutTo(const Snapshot& run, const TimeRange& range) {
         // Earlier samples stay: what a policy learned before the range still holds in it.
         cut->policySamples = recordsWhere(run.policySamples, [&](const TimedSample& it) { return it.at < range.to; });
         cut->totals.attempts = attemptsOfIncluded(*cut);
-        RangeReplay(*cut).play();
+        RangeReplay(*cut, run.now).play();
     }
     cut->totals.utilization = meanUseOf(*cut);
     return cut;

@@ -4,6 +4,11 @@
 
 namespace signalbox {
 
+/// Whether the task waited or ran at some time in the range, as far as the run has come.
+inline bool wasActiveIn(const TimeRange& range, const Snapshot& run, const TaskRecord& task) {
+    return range.meets(task.arrival, std::min(task.finish, run.now));
+}
+
 /// The part of a run that lies in a range, as a snapshot that begins and ends with it.
 ///
 /// Its tasks are those that waited or ran at some time in the range, as sacct selects jobs. They keep their whole

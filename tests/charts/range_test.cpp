@@ -91,7 +91,14 @@ private Q_SLOTS:
     void aCutOfALongRunHasEveryStep() {
         const SnapshotPtr cut = cutTo(*test::gridRun(1, 1, 9000), {timeAt(100), timeAt(110)});
         QCOMPARE(cut->curve(Curve::Completed).points().size(), 10U);
-        QCOMPARE(cut->totals.tasks.total, 10U);
+        QCOMPARE(cut->curve(Curve::Queued).overall().high, 8899);
+    }
+
+    void tasksThatHaveNotEndedAreInNoRangeAfterNow() {
+        Snapshot run = *test::storyRun().snapshot;
+        run.tasks.edit(1) = {.phase = TaskPhase::Waiting, .arrival = Time()};
+        QCOMPARE(cutTo(run, {timeAt(90), never})->totals.tasks.waiting, 1U);
+        QCOMPARE(cutTo(run, {timeAt(101), never})->totals.tasks.total, 0U);
     }
 
     void aLiveRunIsDatedFromItsLaunch() {

@@ -3,6 +3,9 @@
 #include "core/run/sessions.h"
 #include "tests/ui/console.h"
 
+#include <QAction>
+#include <QLineEdit>
+
 using namespace signalbox;
 using namespace signalbox::test;
 
@@ -21,9 +24,9 @@ class DatesTest : public QObject {
         "14|mesh|ada|math|normal|cpu|2026-03-03T10:00:00|2026-03-03T10:00:00|2026-03-03T11:00:00|COMPLETED|0:0|1|4|1-"
         "00:00:00|n1\n";
 
-    static void showLog(const Console& console, const Scratch& scratch) {
+    static void showLog(const Console& console, const Scratch& scratch, std::string_view text = log) {
         const auto session = scratch.path("log.signalbox");
-        Scenario scenario = loadScenario({.trace = scratch.write("sacct.txt", log)}).scenario;
+        Scenario scenario = loadScenario({.trace = scratch.write("sacct.txt", text)}).scenario;
         runAsRecorded(std::move(scenario), {.session = session});
         console.context().run().watch(openSavedRun(session, 1));
         console.waitFor("the run", [&] { return console.snapshot().depth == Depth::Full; });
@@ -85,6 +88,27 @@ private Q_SLOTS:
             console.click("Apply");
             console.waitForText("3 of 4 jobs");
             QCOMPARE(console.text("taskFilter"), "Only account math");
+        });
+    }
+
+    void theZoneCanBeChosen() {
+        play([] {
+            const Scratch scratch;
+            const Console console;
+            showLog(console, scratch,
+                    "JobID|User|Submit|Start|End|State|NNodes|NCPUS\n"
+                    "1|ada|1772352000|1772352000|1772355600|COMPLETED|1|4\n");
+            console.openTab("Jobs");
+            const auto chooseZone = [&](const QString& zone) {
+                console.context().rangeActions().at(4)->trigger();
+                console.find<QLineEdit>("Zone").setText(zone);
+                console.click("Use");
+            };
+            chooseZone("Asia/Tokyo");
+            console.waitForDialogsToClose();
+            QCOMPARE(console.cell("Tasks", 0, "Arrival"), "2026-03-01 17:00:00");
+            chooseZone("Atlantis");
+            console.waitForText("There is no time zone named 'Atlantis'");
         });
     }
 

@@ -41,7 +41,7 @@ std::span<const NamedFigure<RunResult>> runFigures() {
         {"eta-coverage", "Finished inside the interval", ofRun<etaCoverageChart>},
         {"eta-sources", "Mean ETA error by source", ofRun<etaBaselinesChart>},
         {"time-left", "Expected time left", ofRun<predictedEndChart>},
-        {"usage", "CPUs in use, by user", ofRun<usageByUserChart>},
+        {"usage", "CPUs allocated, by user", ofRun<usageByUserChart>},
     };
     return figures;
 }

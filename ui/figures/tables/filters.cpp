@@ -1,5 +1,6 @@
 #include "ui/figures/tables/filters.h"
 
+#include "core/analysis/cut.h"
 #include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
 
@@ -78,7 +79,7 @@ RecordFilter filterOf(const TaskFilter& filter) {
             const TaskRecord& task = snapshot.tasks[record];
             const TaskPhase phase = shownState(snapshot.inputs, TaskId(record), task).phase;
             return (filter.phases.empty() || std::ranges::count(filter.phases, phase) > 0) &&
-                   (!filter.range || filter.range->meets(task.arrival, task.finish)) &&
+                   (!filter.range || wasActiveIn(*filter.range, snapshot, task)) &&
                    filter.selection.matches(snapshot, TaskId(record)) &&
                    (!filter.endpoint || task.endpoint == filter.endpoint) && (!search || search(record));
         };

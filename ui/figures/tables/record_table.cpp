@@ -128,7 +128,7 @@ void RecordTable::widenColumns() {
             needed =
                 std::max(needed, fontMetrics().horizontalAdvance(each.text(snapshot, model_->recordAt(line)).left(60)));
         }
-        needed = std::min(needed + (each.icon != nullptr ? 36 : 16), most);
+        needed = std::min(needed + (each.icon != nullptr ? 42 : 22), most);
         if (!isColumnHidden(index) && needed > columnWidth(index)) {
             widened_->push_back({index, columnWidth(index), needed});
             setColumnWidth(index, needed);

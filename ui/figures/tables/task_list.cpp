@@ -185,7 +185,7 @@ TableSpec taskTable() {
           .tip = "Sorts in the order of the input",
           .noun = &Vocabulary::task},
          {.title = "State",
-          .width = 12,
+          .width = 15,
           .text = [](Run run, std::size_t task) { return qs(stateNameOf(run, TaskId(task))); },
           .key = {stateOrderOf},
           .icon = [](Run run, std::size_t task) { return iconOf(badgeOf(shownPhaseOf(run, task))); }},

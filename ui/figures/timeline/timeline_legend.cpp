@@ -1,6 +1,7 @@
 #include "ui/figures/timeline/timeline_legend.h"
 
 #include "core/analysis/recorded_states.h"
+#include "ui/figures/charts/date_ticks.h"
 #include "ui/figures/timeline/bar_painter.h"
 #include "ui/widgets/text.h"
 
@@ -76,6 +77,9 @@ void explainShapes(LegendLine line, const TimelinePicture& picture) {
     if (byNode) {
         const bool gpus = picture.lanes.barsOf(run).measure() == Resource::Gpu;
         line.add(gpus ? "Height is GPUs held." : "Height is CPUs held.");
+    }
+    if (run.calendar) {
+        line.add(dateCaption(picture.x.values(), *run.calendar) + '.');
     }
     if (std::ranges::any_of(picture.strips, &Strip::sampled)) {
         line.add("Lanes too thin to draw are sampled.");

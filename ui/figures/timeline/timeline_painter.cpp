@@ -88,7 +88,7 @@ public:
         std::array<QRgb, inkCount> faint{};
         for (std::size_t ink = 0; ink < inkCount; ++ink) {
             solid[ink] = shade(static_cast<Ink>(ink)).rgb();
-            faint[ink] = blend(QColor(solid[ink]), shade(Ink::Surface), 0.25).rgb();
+            faint[ink] = blend(QColor(solid[ink]), shade(Ink::Surface), 0.3).rgb();
         }
         std::vector<std::pair<QRect, QRgb>> inFront;
         forEachBarInView(run_, grid, [&](const Bar& bar) {
@@ -97,6 +97,8 @@ public:
             if (ink == BarInks::filteredOut) {
                 grid.fill(cells.isEmpty() ? QRect() : cells, solid[static_cast<std::size_t>(ink)]);
             } else if (isLarge(bar) && detailed_.size() < mostDetailedBars) {
+                // The gaps around it are tinted, or a node that is full of small bars would not look it.
+                grid.fill(cells, faint[static_cast<std::size_t>(ink)]);
                 addDetailed(bar.attempt, spacedOut(bar.area));
             } else if (cells.isEmpty() && !inks_.filters()) {
                 grid.fill(grid.atLeastOne(cells), faint[static_cast<std::size_t>(ink)]);

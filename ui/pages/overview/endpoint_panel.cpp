@@ -141,7 +141,7 @@ void EndpointPanel::paintEvent(QPaintEvent* /*event*/) {
     QRect heading(panelMargin, 8, width() - 2 * panelMargin, fontMetrics().height());
     painter.setFont(scaled(font(), 1, QFont::DemiBold));
     painter.setPen(color(Ink::Text));
-    const QString title = qs((snapshot_ ? wordsOf(*snapshot_) : taskWords).endpoint.manyTitle);
+    const QString title = capitalised(qs((snapshot_ ? wordsOf(*snapshot_) : taskWords).endpoint.many));
     painter.drawText(heading, Qt::AlignVCenter, title);
     heading.setLeft(heading.left() + painter.fontMetrics().horizontalAdvance(title) + 10);
     painter.setFont(font());

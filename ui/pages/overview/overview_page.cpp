@@ -1,3 +1,4 @@
+#include "core/analysis/recorded_states.h"
 #include "ui/figures/charts/chart_view.h"
 #include "ui/figures/results/guess_note.h"
 #include "ui/figures/results/run_charts.h"
@@ -26,10 +27,16 @@ struct OverviewChart {
 /// Shown only where the window has room for it.
 constexpr int spareColumn = 2;
 
+/// A log that was played without forecasts never will have any, so their charts give way.
+bool lacksEtas(const Snapshot& run) {
+    return isRecorded(run.inputs) && !run.totals.etaSource;
+}
+
 constexpr OverviewChart overviewCharts[] = {
     {"utilization", 0, 0, [](const Snapshot& run) { return utilizationChart(run); }},
     {"queue", 1, 0, [](const Snapshot& run) { return queueChart(run); }},
-    {"accuracy", 0, 1, [](const Snapshot& run) { return predictedVsActualChart(run, 5'000); }},
+    {"accuracy", 0, 1,
+     [](const Snapshot& run) { return lacksEtas(run) ? progressChart(run) : predictedVsActualChart(run, 5'000); }},
     {"error", 0, spareColumn, [](const Snapshot& run) { return etaErrorChart(run); }},
     {"end", 1, spareColumn, [](const Snapshot& run) { return predictedEndChart(run); }},
 };
@@ -81,6 +88,7 @@ public:
         endpoints_->present(snapshot);
 
         const bool first = !std::exchange(snapshot_, snapshot);
+        placeSpareCharts();
         staleCharts_ = charts_.size();
         if (first) {
             while (staleCharts_ > 0) {
@@ -103,13 +111,7 @@ public:
 
 protected:
     void resizeEvent(QResizeEvent* event) override {
-        const bool roomy = width() >= fontMetrics().height() * 78;
-        for (std::size_t index = 0; index < charts_.size(); ++index) {
-            if (overviewCharts[index].column == spareColumn && charts_[index]->isHidden() == roomy) {
-                charts_[index]->setVisible(roomy);
-                refreshChart(index);
-            }
-        }
+        placeSpareCharts();
         Page::resizeEvent(event);
     }
 
@@ -129,6 +131,16 @@ private:
         card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         column(card, 0, 0, {tile.caption, tile.value, tile.detail})->setContentsMargins(10, 7, 6, 7);
         return card;
+    }
+
+    void placeSpareCharts() {
+        const bool shown = width() >= fontMetrics().height() * 78 && !(snapshot_ && lacksEtas(*snapshot_));
+        for (std::size_t index = 0; index < charts_.size(); ++index) {
+            if (overviewCharts[index].column == spareColumn && charts_[index]->isHidden() == shown) {
+                charts_[index]->setVisible(shown);
+                refreshChart(index);
+            }
+        }
     }
 
     void refreshChart(std::size_t index) {

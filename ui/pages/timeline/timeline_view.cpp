@@ -1,5 +1,6 @@
 #include "ui/pages/timeline/timeline_view.h"
 
+#include "core/analysis/cut.h"
 #include "ui/figures/charts/date_ticks.h"
 #include "ui/pages/timeline/task_readout.h"
 #include "ui/widgets/text.h"
@@ -130,8 +131,7 @@ void TimelineView::invalidate() {
 
 void TimelineView::advanceLanes() {
     const auto listed = [this](TaskId task) {
-        const TaskRecord& record = (*run_)[task];
-        return (!range_ || range_->meets(record.arrival, record.finish)) && inks_.filter().matches(*run_, task);
+        return (!range_ || wasActiveIn(*range_, *run_, (*run_)[task])) && inks_.filter().matches(*run_, task);
     };
     lanes_.advance(std::array{run_.get(), overlay_.get()}, range_ || inks_.filters() ? listed : Lanes::Listed());
     if (run_) {

@@ -78,6 +78,7 @@ private:
         const Time first = std::min(run_->begin, run_->now);
         auto* month = new QCalendarWidget;
         month->setAccessibleName("Days of the run");
+        month->setMinimumWidth(24 * fontMetrics().height());
         month->setVerticalHeaderFormat(QCalendarWidget::NoVerticalHeader);
         month->setWeekdayTextFormat(Qt::Saturday, {});
         month->setWeekdayTextFormat(Qt::Sunday, {});
