@@ -121,7 +121,9 @@ void printAnswer(const Comparison& comparison) {
     for (const std::string& caution : text.cautions) {
         lines.emplace_back("Caution", caution);
     }
-    lines.emplace_back("Not modelled", fmt::format("{}.", fmt::join(text.unmodelled, "; ")));
+    for (const std::string& part : text.unmodelled) {
+        lines.emplace_back(&part == &text.unmodelled.front() ? "Not modelled" : "", part);
+    }
     std::erase_if(lines, [](const auto& line) { return line.second.empty(); });
     std::ranges::for_each(lines, [](auto& line) { line.second = printable(line.second); });
     printDefinitions(lines);

@@ -1,4 +1,4 @@
-#include "core/analysis/sentences.h"
+#include "core/analysis/phrases.h"
 #include "core/compare/answer.h"
 #include "core/formats/changes/changes.h"
 #include "core/formats/text/strings.h"
@@ -27,26 +27,30 @@ std::string groupsInWords(const std::vector<GroupChange>& groups, std::string_vi
         return {};
     }
     const auto shift = [](const GroupChange& group) { return std::abs(*group.after - *group.before); };
+    const auto howMany = [&](std::ptrdiff_t count) {
+        return count > 1 && count == std::ssize(groups) ? "all" : std::to_string(count);
+    };
     std::vector<std::string> parts;
     for (const Finding finding : {Finding::Better, Finding::Worse}) {
         auto some = groups | std::views::filter([finding](const GroupChange& one) { return one.finding == finding; });
         if (const auto count = std::ranges::distance(some); count > 0) {
             const GroupChange& most = *std::ranges::max_element(some, {}, shift);
-            parts.push_back(fmt::format("{} would wait {} ({}{}, from {} to {})", count,
+            parts.push_back(fmt::format("{} would wait {} ({}{}, from {} to {})", howMany(count),
                                         finding == Finding::Better ? "less" : "longer", count > 1 ? "most of all " : "",
                                         most.name, waitInWords(most.before), waitInWords(most.after)));
         }
     }
     const auto losing = std::ranges::count_if(groups, [](const GroupChange& group) { return group.jobsLost > 0; });
     if (losing > 0) {
-        parts.push_back(fmt::format("{} would lose {}", losing, task.many));
+        parts.push_back(fmt::format("{} would lose {}", howMany(losing), task.many));
     }
-    const auto unclear = std::ranges::count(groups, Finding::WithinError, &GroupChange::finding);
-    if (unclear > 0) {
-        parts.push_back(fmt::format("for {} the change is within the replay's error", unclear));
+    for (const auto& [finding, words] : {std::pair{Finding::WithinError, "a change within the replay's error"},
+                                         {Finding::Same, "no change in their wait"}}) {
+        if (const auto count = std::ranges::count(groups, finding, &GroupChange::finding); count > 0) {
+            parts.push_back(fmt::format("{} would see {}", howMany(count), words));
+        }
     }
-    return fmt::format("Of {}, {}.", formats::counted(groups.size(), noun),
-                       parts.empty() ? "none would notice" : listInWords(parts));
+    return fmt::format("Of {}, {}.", phrase::count(groups.size(), noun), listInWords(parts, parts.size()));
 }
 
 class Narrator {
@@ -57,8 +61,7 @@ public:
 
     [[nodiscard]] AnswerText text() const {
         AnswerText text{.period = period(),
-                        .whoGains = joinSentences({groupsInWords(answer_.users, "user", task_),
-                                                   groupsInWords(answer_.accounts, "account", task_)}),
+                        .whoGains = whoGains(),
                         .accuracy = accuracy(),
                         .cautions = cautions(),
                         .unmodelled = unmodelled()};
@@ -97,7 +100,7 @@ private:
     [[nodiscard]] double gapBetween(std::size_t one, std::size_t other) const {
         return answer_.alternatives[one].value.value_or(0) - answer_.alternatives[other].value.value_or(0);
     }
-    [[nodiscard]] std::string jobs(std::size_t count) const { return formats::counted(count, task_.one); }
+    [[nodiscard]] std::string jobs(std::size_t count) const { return phrase::count(count, task_.one); }
     [[nodiscard]] std::string_view extreme() const {
         return specOf(answer_.metric).higherIsBetter ? "highest" : "lowest";
     }
@@ -105,16 +108,26 @@ private:
     [[nodiscard]] std::string period() const {
         const Workload& tasks = *today_.workload;
         const auto [first, last] = formats::submissionPeriod(tasks);
-        const std::string who = fmt::format(
-            "{}{}", jobs(tasks.size()),
-            tasks.users.size() > 0 ? fmt::format(" of {}", formats::counted(tasks.users.size(), "user")) : "");
+        const std::string who =
+            fmt::format("{}{}", jobs(tasks.size()),
+                        tasks.users.size() > 0 ? fmt::format(" of {}", phrase::count(tasks.users.size(), "user")) : "");
         const std::optional<Calendar> calendar = calendarOf(today_);
         if (!calendar) {
             return fmt::format("{}, submitted over {}.", who, formatDuration(last - first));
         }
         constexpr std::string_view format = "%A %Y-%m-%d %H:%M";
-        return fmt::format("{} to {}{}: {}.", calendar->text(first, format), calendar->text(last, format),
-                           calendar->zoneName().empty() ? "" : fmt::format(" ({})", calendar->zoneName()), who);
+        return fmt::format("{}, submitted from {} to {}{}.", who, calendar->text(first, format),
+                           calendar->text(last, format),
+                           calendar->zoneName().empty() ? "" : fmt::format(" ({})", calendar->zoneName()));
+    }
+
+    [[nodiscard]] std::string whoGains() const {
+        const std::string groups = joinSentences(
+            {groupsInWords(answer_.users, "user", task_), groupsInWords(answer_.accounts, "account", task_)});
+        return answer_.oneStrategy || groups.empty()
+                   ? groups
+                   : fmt::format("This is with {} in place of {}. {}", titleAt(answer_.asked),
+                                 titleAt(answer_.baseline), groups);
     }
 
     /// Completes "that difference of 2 min ...".
@@ -146,17 +159,19 @@ private:
         if (!before || !asked.value) {
             return fmt::format("There is no {} to compare.", figure_);
         }
-        const std::string subject = asked.jobsLost + asked.jobsGained > 0 && answer_.commonJobs
-                                        ? fmt::format("For the other {}, it", task_.many)
-                                        : asSentenceStart(change);
+        const bool forOthers = asked.jobsLost + asked.jobsGained > 0 && answer_.commonJobs;
+        const std::string subject =
+            forOthers ? fmt::format("For the other {}, it", task_.many) : asSentenceStart(change);
         const double gap = *asked.value - *before;
         if (asked.finding == Finding::Same) {
             return fmt::format("{} would make no difference: the {} stays at {}.", subject, figure_, amount(before));
         }
         if (asked.finding == Finding::WithinError || asked.finding == Finding::Chance) {
-            return fmt::format("{} would make no clear difference. The {} goes from {} to {}, but that difference of "
-                               "{} {}, so there is no winner between the two.",
-                               subject, figure_, amount(before), amount(asked.value), amount(std::abs(gap)),
+            return fmt::format("The replay cannot tell what {}. The {} goes from {} to {}, but that difference of {} "
+                               "{}, so there is no winner between the two.",
+                               forOthers ? fmt::format("it would do for the other {}", task_.many)
+                                         : fmt::format("{} would do", change),
+                               figure_, amount(before), amount(asked.value), amount(std::abs(gap)),
                                doubt(asked.finding));
         }
         const double share = *before > 0 ? std::abs(gap) / *before * 100 : 0;
@@ -215,19 +230,20 @@ private:
                                      task_.many);
         }
         const ReplayError& error = *answer_.error;
+        const std::string gap =
+            fmt::format("Replayed unchanged under the policy {}, the {} of {} is {}, against {} in the record.",
+                        error.strategy, figure_, jobs(error.jobs), amount(error.replayed), amount(error.recorded));
         return joinSentences(
-            {fmt::format(
-                 "Replayed as it was under the policy {}, the {} of {} is {}, against {} in the record: {} apart.",
-                 error.strategy, figure_, jobs(error.jobs), amount(error.replayed), amount(error.recorded),
-                 amount(error.gap())),
+            {gap,
+             error.scatter > error.gap()
+                 ? fmt::format(
+                       "That is {} apart, but single {}' errors partly cancel, and by luck alone the mean could "
+                       "be off by {}. That is taken as the replay's error.",
+                       amount(error.gap()), task_.many, amount(error.scatter))
+                 : fmt::format("The gap of {} is taken as the replay's error.", amount(error.gap())),
              error.distance ? fmt::format("A single {}'s start is off by {} on average.", task_.one,
                                           waitInWords(error.distance->meanAbsStartError))
-                            : "",
-             error.scatter > error.gap()
-                 ? fmt::format("Such errors partly cancel, so by luck alone the mean could be off by {}, and that is "
-                               "taken as the replay's error.",
-                               amount(error.scatter))
-                 : "The gap between those two figures is taken as the replay's error."});
+                            : ""});
     }
 
     [[nodiscard]] bool hardwareGuessed() const {

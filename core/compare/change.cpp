@@ -56,11 +56,12 @@ void addNodeChanges(Changes& changes, const Scenario& before, const Scenario& af
     const ChangeSize size{"Nodes in the cluster", SizeUnit::Count, sumOverNodes(before, one), sumOverNodes(after, one)};
     for (const auto& [difference, endpoints] : byDifference) {
         const bool single = endpoints.size() == 1;
+        const std::string like = fmt::format(" like {}{}", single ? "" : "each of ",
+                                             listInWords(formats::textsOf(endpoints, &Endpoint::name)));
         changes.push_back(
-            {.phrase = fmt::format("{} like {}{}", moreOrFewer(difference, "node"), single ? "" : "each of ",
-                                   listInWords(formats::textsOf(endpoints, &Endpoint::name))),
+            {.phrase = moreOrFewer(difference, "node") + (single && before.endpoints.size() == 1 ? "" : like),
              .detail = single && byDifference.size() == 1
-                           ? fmt::format("Each has {}. That makes {:.0f} nodes in place of {:.0f}.",
+                           ? fmt::format("Each such node has {}. That makes {:.0f} nodes in place of {:.0f}.",
                                          formatResources(endpoints.front()->perNode), size.after, size.before)
                            : "",
              .size = size});

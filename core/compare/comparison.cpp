@@ -1,11 +1,10 @@
 #include "core/compare/comparison.h"
 
 #include "core/compare/questions.h"
+#include "core/compare/today.h"
 #include "core/compare/variants.h"
 #include "core/engine/options.h"
-#include "core/formats/text/strings.h"
 #include "core/model/errors.h"
-#include "core/model/vocabulary.h"
 #include "core/run/preparation.h"
 #include "core/run/simulation_job.h"
 #include "core/simulate/run_checks.h"
@@ -21,41 +20,6 @@ namespace signalbox {
 namespace {
 
 constexpr std::size_t mostSeedsCounted = 1'000'000;
-
-bool isAboutLog(const Scenario& scenario) {
-    return isClusterLog(scenario) || hasRecording(scenario);
-}
-
-bool isAboutToday(const ComparisonPlan& plan) {
-    return isAboutLog(plan.scenario) || std::ranges::any_of(plan.variations, startsFromToday);
-}
-
-void relateToToday(Contender& contender, const Snapshot& run, const Scenario& today) {
-    contender.changes = changesBetween(today, contender.snapshot->inputs.scenario());
-    contender.outcomes = std::make_shared<JobOutcomes>(outcomesOf(run, *today.workload));
-}
-
-/// A run that the user has named keeps its name.
-void giveTitles(Comparison& comparison) {
-    if (!comparison.today) {
-        return;
-    }
-    const std::string& first = comparison.contenders.front().runs.front().info.strategy;
-    const bool oneStrategy = std::ranges::all_of(comparison.contenders, [&](const Contender& contender) {
-        return contender.recorded() || contender.runs.front().info.strategy == first;
-    });
-    for (Contender& contender : comparison.contenders) {
-        const std::string& strategy = contender.runs.front().info.strategy;
-        const std::string change = !contender.changes.empty()
-                                       ? listInWords(formats::textsOf(contender.changes, &Change::brief))
-                                   : isClusterLog(*comparison.today) ? "today's cluster"
-                                                                     : "today's set-up";
-        const bool varied = contender.label.starts_with(strategy) && contender.label.contains('=');
-        contender.title = !varied       ? contender.label
-                          : oneStrategy ? change
-                                        : fmt::format("{} with {}", strategy, change);
-    }
-}
 
 /// Each once, with aliases resolved. If the plan names none, the scenario's own comes first, as the baseline.
 std::vector<std::string> strategiesOf(const ComparisonPlan& plan, const Scenario& firstVariant) {
@@ -261,23 +225,6 @@ void addReplay(Comparison& comparison, const std::stop_token& stop) {
     }
 }
 
-/// Of runs that exist already: the baseline's scenario, or if that is a variant, the one that was recorded.
-std::optional<Scenario> todayOf(const std::vector<Contender>& contenders) {
-    const auto usable = [](const Contender& one) {
-        return one.runs.front().info.mode == Mode::Simulated && one.snapshot->depth >= Depth::Tasks &&
-               one.runs.front().info.progress == RunProgress::Finished;
-    };
-    const auto simulated = std::ranges::find_if_not(contenders, &Contender::recorded);
-    if (simulated == contenders.end() || !std::ranges::all_of(contenders, usable)) {
-        return std::nullopt;
-    }
-    const auto recorded = std::ranges::find_if(contenders, &Contender::recorded);
-    const bool varied = simulated->label.contains('=') && !isLabelOfToday(simulated->label);
-    Scenario today = (varied && recorded != contenders.end() ? recorded : simulated)->snapshot->inputs.scenario();
-    today.strategy.clear();
-    return isAboutLog(today) || isLabelOfToday(simulated->label) ? std::optional(today) : std::nullopt;
-}
-
 } // namespace
 
 Variation parseVariation(std::string_view text) {
@@ -361,13 +308,7 @@ Comparison comparisonOf(std::span<const RunResult> runs, Metric rankBy) {
             contender.label += fmt::format(" #{}", contender.runs.front().info.number);
         }
     }
-    comparison.today = todayOf(comparison.contenders);
-    for (Contender& contender : comparison.contenders) {
-        if (comparison.today && !contender.recorded()) {
-            relateToToday(contender, *contender.snapshot, *comparison.today);
-        }
-    }
-    giveTitles(comparison);
+    relateSavedRuns(comparison);
     return comparison;
 }
 

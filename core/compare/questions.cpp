@@ -1,6 +1,7 @@
 #include "core/compare/questions.h"
 
 #include "core/model/vocabulary.h"
+#include "core/run/recorded_nodes.h"
 #include "core/strategy/strategies.h"
 
 #include <fmt/format.h>
@@ -33,7 +34,13 @@ std::string strategyOfToday(const Scenario& scenario) {
 
 std::vector<std::string> notModelledIn(const LoadedScenario& loaded) {
     std::vector<std::string> ignored = loaded.notes.ignored;
-    if (loaded.endpointsAssumed && isClusterLog(loaded.scenario)) {
+    // A scenario from a session has no files to tell by. A recorded run gives no CPUs for the hosts that it guessed.
+    const auto guessedHosts = [](const EndpointEntry& entry) {
+        return !entry.declared.cpusGiven && !entry.declared.access.hosts.empty();
+    };
+    const Scenario& scenario = loaded.scenario;
+    if (isClusterLog(scenario) && (loaded.endpointsAssumed || std::ranges::any_of(scenario.endpoints, guessedHosts) ||
+                                   machineIsMadeUp(scenario))) {
         ignored.emplace_back(guessedHardware);
     }
     return ignored;
@@ -81,7 +88,8 @@ ComparisonPlan planOfQuestion(const Scenario& today, Variation question, const s
             .strategies = {strategy},
             .variations = {std::move(question)},
             .seeds = seeds,
-            .rankBy = Metric::MeanWait};
+            .rankBy = Metric::MeanWait,
+            .showsEtas = false};
 }
 
 } // namespace signalbox

@@ -5,6 +5,17 @@
 #include <numeric>
 
 namespace signalbox {
+namespace {
+
+double meanUnfinished(const Contender& contender) {
+    double sum = 0;
+    for (const SavedRun& run : contender.runs) {
+        sum += static_cast<double>(run.totals.tasks.total - run.totals.tasks.completed);
+    }
+    return sum / static_cast<double>(contender.runs.size());
+}
+
+} // namespace
 
 std::optional<MeanInterval> meanInterval(const std::vector<double>& values) {
     if (values.empty()) {
@@ -64,7 +75,8 @@ std::vector<std::size_t> Comparison::ranking(Metric metric) const {
     for (const Contender& contender : contenders) {
         const std::optional<MeanInterval> figure = contender.figure(metric);
         const double sign = specOf(metric).higherIsBetter ? -1 : 1;
-        keys.emplace_back(-contender.meanCompleted(),
+        // More work has more tasks to complete, which is no merit.
+        keys.emplace_back(today ? meanUnfinished(contender) : -contender.meanCompleted(),
                           figure ? sign * figure->mean : std::numeric_limits<double>::infinity());
     }
     std::vector<std::size_t> order(contenders.size());

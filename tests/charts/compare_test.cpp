@@ -142,7 +142,7 @@ private Q_SLOTS:
     void hardwareVariantsAreRankedAndLaunched() {
         tick({"fcfs"});
         vary("endpoints.lab.nodes", "4, 8");
-        page_->findChild<QSpinBox*>()->setValue(3);
+        childCalled<QSpinBox>(*page_, "Seeds")->setValue(3);
         press(*page_, "Compare");
         QTRY_COMPARE_WITH_TIMEOUT(tabShown(), "Results", patience);
         QVERIFY(childCalled<QLabel>(*page_, "verdict")->text().contains("Over 3 seeds"));
@@ -242,7 +242,7 @@ private Q_SLOTS:
 
     void aComparisonCanBeCancelled() {
         tick({"fcfs", "easy"});
-        page_->findChild<QSpinBox*>()->setValue(1000);
+        childCalled<QSpinBox>(*page_, "Seeds")->setValue(1000);
         vary("endpoints.lab.nodes", "4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19");
         press(*page_, "Compare");
         QVERIFY(page_->findChild<QProgressBar*>()->isVisible());

@@ -51,9 +51,9 @@ private Q_SLOTS:
         const Asked asked(logOfFour({0, 100, 200, 300}), "endpoints.lab.nodes=+1");
         QCOMPARE(asked.comparison.contenders[0].title, "today's cluster");
         QCOMPARE(asked.text.period, "4 jobs of 2 users, submitted over 0 s.");
-        QCOMPARE(asked.text.question, "What would 1 more node like lab do to the mean wait?");
+        QCOMPARE(asked.text.question, "What would 1 more node do to the mean wait?");
         QVERIFY2(asked.text.answer.starts_with(
-                     "1 more node like lab would cut the mean wait from 2 min 30 s to 50 s, which is 67% less."),
+                     "1 more node would cut the mean wait from 2 min 30 s to 50 s, which is 67% less."),
                  asked.text.answer.c_str());
         QCOMPARE(asked.answer.winner(), 1U);
         QCOMPARE(asked.answer.error->amount(), 0);
@@ -99,7 +99,7 @@ private Q_SLOTS:
         COMPARE_NEAR(*asked.answer.alternatives[0].value, 100.0 / 3, 1e-9);
         QCOMPARE(asked.answer.alternatives[1].jobsLost, 1U);
         QCOMPARE(asked.answer.winner(), 0U);
-        QVERIFY(asked.text.answer.starts_with("1 fewer node like lab would keep 1 job from completing."));
+        QVERIFY(asked.text.answer.starts_with("1 fewer node would keep 1 job from completing."));
         QCOMPARE(asked.answer.users.back().jobsLost, 1U);
     }
 
@@ -124,6 +124,7 @@ private Q_SLOTS:
         QCOMPARE(more.runs[0].totals.tasks.total, 120U);
         QVERIFY(more.runs[0].totals.wait != more.runs[1].totals.wait);
         QVERIFY(!asked.answer.commonJobs);
+        QCOMPARE(asked.comparison.ranking(Metric::MeanWait).front(), 0U);
     }
 
     void settingsCanBeRelativeToo() {
@@ -145,7 +146,7 @@ private Q_SLOTS:
             runs.push_back(loadSavedRun(plan.session, run.info.number));
         }
         const Asked saved(comparisonOf(runs));
-        QCOMPARE(saved.text.question, "What would 2 more nodes like lab do to the mean wait?");
+        QCOMPARE(saved.text.question, "What would 2 more nodes do to the mean wait?");
         QCOMPARE(saved.text.answer, fresh.text.answer);
         QCOMPARE(saved.text.accuracy, fresh.text.accuracy);
     }

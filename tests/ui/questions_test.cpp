@@ -34,7 +34,7 @@ private Q_SLOTS:
             test::Console console({.file = smallExport(scratch)});
             console.click("Try Other Hardware");
             console.click("Answer: More nodes");
-            console.waitForText("8 more nodes like n1-n2 would make no difference");
+            console.waitForText("8 more nodes would make no difference");
 
             console.click("Ask Another Question");
             console.click("Answer: Another limit");

@@ -43,7 +43,7 @@ void addAnswer(Document& document, const Answer& answer, const Comparison& compa
     constexpr std::size_t mostAlternatives = 8;
     constexpr int curveHeight = 215;
     const AnswerText text = textOf(answer, comparison);
-    addParagraph(document, qs(text.period));
+    addParagraph(document, "Period: " + qs(text.period));
     document.blocks.emplace_back(block::Heading{qs(text.question)});
     addParagraph(document, qs(text.answer), Lead);
     addParagraph(document, (QStringList{qs(text.detail)} + qsList(text.cautions)).join(' ').trimmed());
@@ -57,7 +57,8 @@ void addAnswer(Document& document, const Answer& answer, const Comparison& compa
     }
     document.blocks.emplace_back(block::Heading{"How far the replay is from the record"});
     addParagraph(document, qs(text.accuracy));
-    addParagraph(document, "Not modelled: " + qsList(text.unmodelled).join("; ") + '.', Aside);
+    addParagraph(document, "The replay does not model these:");
+    document.blocks.emplace_back(block::Bullets{qsList(text.unmodelled)});
 }
 
 /// Of a long list, those who gain most and those who lose most.
@@ -80,12 +81,25 @@ void addGroups(Document& document, std::vector<GroupChange> groups, const QStrin
     addTable(document, groupsTable(groups, capitalised(noun), comparison), groups.size());
 }
 
+/// Only the baseline and what was asked about, since the other sizes would crowd a chart.
+Comparison narrowedTo(const Answer& answer, Comparison comparison) {
+    if (answer.oneStrategy && answer.asked != answer.baseline) {
+        comparison.contenders = {comparison.contenders[answer.alternatives[answer.baseline].contender],
+                                 comparison.contenders[answer.alternatives[answer.asked].contender]};
+        comparison.baseline = 0;
+    }
+    return comparison;
+}
+
 void addVerdict(Document& document, const Comparison& comparison) {
     constexpr auto lead = block::Paragraph::Weight::Lead;
     const auto replay = std::ranges::find_if(comparison.contenders,
                                              [](const Contender& one) { return one.distance && !one.recorded(); });
     if (replay != comparison.contenders.end()) {
-        addParagraph(document, distanceSentence(labelOf(*replay), *replay->distance), lead);
+        addParagraph(document,
+                     distanceSentence(labelOf(*replay), *replay->distance,
+                                      vocabularyOf(replay->snapshot->inputs.scenario()).task),
+                     lead);
     }
     addParagraph(document, verdictOf(comparison), lead);
 }
@@ -125,7 +139,7 @@ Table stackedTable(const Comparison& comparison, bool nameEveryRow, Table (*tabl
             all.rows.push_back(std::move(row));
         }
     }
-    all.columns.insert(all.columns.begin(), {"Strategy", false});
+    all.columns.insert(all.columns.begin(), {contenderHeading(comparison), false});
     return all;
 }
 
@@ -200,11 +214,12 @@ Document comparisonReport(const Comparison& comparison, const ReportOptions& opt
         addInputs(document, *baseline.snapshot, factsOf(comparison));
     }
 
+    const Comparison shown = answer ? narrowedTo(*answer, comparison) : comparison;
     document.blocks.emplace_back(block::Heading{"Utilization and waits"});
-    addCharts(document, {overlaidCurves(comparison, mainUseCurve(comparison))});
-    addCharts(document, {overlaidCurves(comparison, Curve::Completed), overlaidCurves(comparison, Curve::Queued),
-                         overlaidDistributions(comparison, TaskFigure::Wait),
-                         overlaidDistributions(comparison, TaskFigure::Jct)});
+    addCharts(document, {overlaidCurves(shown, mainUseCurve(shown))});
+    addCharts(document,
+              {overlaidCurves(shown, Curve::Completed), overlaidCurves(shown, Curve::Queued),
+               overlaidDistributions(shown, TaskFigure::Wait), overlaidDistributions(shown, TaskFigure::Jct)});
     const std::size_t challenger = challengerOf(comparison);
     if (challenger != comparison.baseline) {
         addDifferences(document, comparison, challenger);
@@ -214,7 +229,10 @@ Document comparisonReport(const Comparison& comparison, const ReportOptions& opt
         addTimelines(document, baseline, comparison.contenders[challenger]);
     }
     const auto failuresOf = [](const Contender& contender) { return failureTable(*contender.snapshot); };
-    addFailureTable(document, stackedTable(comparison, true, failuresOf), 24);
+    // A replay runs a job that failed in its log to its end, so "none failed" would mislead.
+    if (Table failures = stackedTable(shown, true, failuresOf); !answer || !failures.rows.empty()) {
+        addFailureTable(document, std::move(failures), 24);
+    }
     if (answer) {
         addInputs(document, *baseline.snapshot, factsOf(comparison));
     }

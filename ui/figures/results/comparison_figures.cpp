@@ -93,9 +93,11 @@ template <typename Make>
 Chart withOverlays(Chart chart, const Comparison& comparison, Make make) {
     for (const Contender* contender : overlaidContenders(comparison)) {
         chart.series.push_back(make(*contender));
-        if (comparison.today && contender != &comparison.contenders[comparison.baseline] &&
-            !contender->changes.empty()) {
-            chart.series.back().ink = seriesInk(chart.series.size());
+        if (!contender->changes.empty()) {
+            // Changes under one strategy would all have its colour.
+            const Ink own = inkOf(*contender);
+            chart.series.back().ink = seriesInk(chart.series.size() - 1) == own ? seriesInk(overlayStrokes.size())
+                                                                                : seriesInk(chart.series.size() - 1);
         }
         chart.series.back().stroke = overlayStrokes[chart.series.size() - 1];
     }
@@ -124,6 +126,11 @@ Cell changeCell(std::optional<double> before, std::optional<double> after, std::
 
 QString labelOf(const Contender& contender) {
     return qs(contender.title.empty() ? contender.label : contender.title) + (contender.knowsDurations ? " †" : "");
+}
+
+QString contenderHeading(const Comparison& comparison) {
+    const auto unchanged = [](const Contender& contender) { return contender.changes.empty(); };
+    return std::ranges::all_of(comparison.contenders, unchanged) ? "Strategy" : "What was tried";
 }
 
 Ink inkOf(const Contender& contender) {
@@ -192,12 +199,12 @@ QString verdictOf(const Comparison& comparison) {
     return text;
 }
 
-QString distanceSentence(const QString& label, const ReplayDistance& distance) {
+QString distanceSentence(const QString& label, const ReplayDistance& distance, const Noun& task) {
     return QStringLiteral("Replayed under %1, the mean wait is %2, against %3 as recorded. Start times differ from the "
                           "recorded ones by %4 on average (median %5), over %6.")
         .arg(label, secondsText(distance.replayedMeanWait), secondsText(distance.recordedMeanWait),
              secondsText(distance.meanAbsStartError), secondsText(distance.medianAbsStartError),
-             counted(distance.tasks, "task"));
+             counted(distance.tasks, qs(task.one)));
 }
 
 QString rankingFootnote(const Comparison& comparison) {
@@ -223,7 +230,9 @@ Table rankingTable(const Comparison& comparison) {
         more.push_back(Metric::DeadlineMisses);
     }
     std::erase(more, lead);
-    Table table{.columns = {{"#"}, {"Strategy", false}, {"Completed"}, {qs(specOf(lead).title)}, {"From baseline"}}};
+    Table table{
+        .columns = {
+            {"#"}, {contenderHeading(comparison), false}, {"Completed"}, {qs(specOf(lead).title)}, {"From baseline"}}};
     for (const Metric metric : more) {
         table.columns.push_back({qs(specOf(metric).title)});
     }

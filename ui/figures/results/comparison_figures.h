@@ -3,6 +3,7 @@
 // A comparison in words, tables and charts, for the Compare page and for reports. Any thread may make them.
 
 #include "core/compare/comparison.h"
+#include "core/model/vocabulary.h"
 #include "ui/figures/charts/table.h"
 
 namespace signalbox::ui {
@@ -12,6 +13,8 @@ Cell changeCell(std::optional<double> before, std::optional<double> after, std::
 
 /// In plain words if it has them, and with a mark if it was given the true durations.
 QString labelOf(const Contender& contender);
+/// The title of a column of such labels.
+QString contenderHeading(const Comparison& comparison);
 Ink inkOf(const Contender& contender);
 Unit unitOf(Metric metric);
 
@@ -23,7 +26,7 @@ std::size_t challengerOf(const Comparison& comparison);
 /// comparison with today's cluster it is the answer, which weighs the replay's error.
 QString verdictOf(const Comparison& comparison);
 /// How far a replay is from what its trace recorded.
-QString distanceSentence(const QString& label, const ReplayDistance& distance);
+QString distanceSentence(const QString& label, const ReplayDistance& distance, const Noun& task = taskWords.task);
 /// What the marks in the ranking mean; empty if it has none.
 QString rankingFootnote(const Comparison& comparison);
 

@@ -1,6 +1,7 @@
 #include "ui/pages/common/draft.h"
 
 #include "core/backends/scripts/command_template.h"
+#include "core/compare/questions.h"
 #include "core/formats/generator.h"
 
 #include <fmt/format.h>
@@ -17,9 +18,29 @@ void takeEndpoints(Draft& draft, LoadedScenario& loaded) {
     draft.endpointsAssumed = loaded.endpointsAssumed;
 }
 
+/// Reservations and down-time keep their dates under the clock of another trace. Without dates they are dropped.
+void moveClosures(Scenario& scenario, const Workload& to) {
+    const std::optional<CalendarOrigin>& from = scenario.workload->origin;
+    if (!from || scenario.rules->closures.empty()) {
+        return;
+    }
+    const auto rules = std::make_shared<ClusterRules>(*scenario.rules);
+    if (!to.origin) {
+        rules->closures.clear();
+    }
+    for (NodeClosure& closure : rules->closures) {
+        const Duration shift = from->since1970 - to.origin->since1970;
+        closure.from += shift;
+        closure.to += closure.to == never ? Duration{} : shift;
+    }
+    scenario.rules = rules;
+}
+
 void takeTrace(Draft& draft, LoadedScenario& loaded) {
     if (draft.endpointsAssumed || draft.scenario.endpoints.empty()) {
         takeEndpoints(draft, loaded);
+    } else {
+        moveClosures(draft.scenario, *loaded.scenario.workload);
     }
     mergeFunctions(draft.scenario.functions, std::move(loaded.scenario.functions), false);
     draft.scenario.name = loaded.scenario.name;
@@ -77,6 +98,10 @@ void noteWholeLog(Scenario& scenario) {
 Draft Draft::of(Scenario scenario) {
     Draft draft;
     draft.scenario = std::move(scenario);
+    if (draft.scenario.strategy == asRecordedName) {
+        draft.scenario.strategy.clear();
+        draft.scenario.strategy = strategyOfToday(draft.scenario);
+    }
     draft.arguments.reset();
     return draft;
 }

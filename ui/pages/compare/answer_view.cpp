@@ -35,9 +35,9 @@ AnswerView::AnswerView()
     }
     auto* content = new QWidget;
     column(content, 12, 8,
-           {period_, question_, detail_, answer_, cautions_, curve_, alternatives_,
-            plainLabel("How far the replay is from the record", Tone::Heading), accuracy_, unmodelled_, whoHeading_,
-            whoGains_, users_, accounts_, emptySpace(1)});
+           {period_, question_, detail_, answer_, cautions_, curve_, alternatives_, whoHeading_, whoGains_, users_,
+            accounts_, plainLabel("How far the replay is from the record", Tone::Heading), accuracy_, unmodelled_,
+            emptySpace(1)});
     buttons_->setContentsMargins(8, 6, 8, 8);
     buttons_->addStretch();
     column(this, 0, 0, {scrolling(content), buttons_});

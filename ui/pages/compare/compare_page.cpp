@@ -101,7 +101,7 @@ public:
         });
         results_->addButton(button("Export…", "export", [this] { addEtas([this] { exportResults(); }); }));
         answer_->addButton(button("Ask Another Question", "what-if", [this] { tabs_->setCurrentIndex(QuestionTab); }));
-        answer_->addButton(button("Export…", "export", [this] { exportResults(); }));
+        answer_->addButton(button("Export Report…", "export", [this] { exportResults(); }));
 
         column(this, 8, 6, {banner_, {tabs_, 1}, makeProgressLine()});
         banner_->setObjectName("compareBanner");

@@ -41,6 +41,7 @@ PlanForm::PlanForm()
     : subject_(plainLabel()), variationLines_(column(nullptr, 0, 4)), baseline_(new QComboBox), seeds_(new QSpinBox),
       save_(new QCheckBox("Save every run in the session")), size_(plainLabel({}, Tone::Muted)) {
     baseline_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    seeds_->setAccessibleName("Seeds");
     seeds_->setRange(1, 1000);
     seeds_->setToolTip(
         "Each seed draws other noise, the same for every strategy. Two or more give confidence intervals.");

@@ -107,7 +107,7 @@ private:
         table->setModel(preview_);
         table->setEmptyText("Open or drop a trace, paste some commands, or generate a workload.");
         table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
-        for (int index = 0; const int digits : {12, 16, 13, 22, 12, 12}) {
+        for (int index = 0; const int digits : {12, 16, 19, 22, 12, 12}) {
             table->setColumnDigits(index++, digits);
         }
         auto* tab = new QWidget;
@@ -120,6 +120,10 @@ private:
         const std::string notes = describeNotes(draft.notes);
         if (qs(notes) != notes_->toPlainText()) {
             notes_->setPlainText(qs(notes));
+        }
+        const Vocabulary& words = vocabularyOf(draft.scenario);
+        for (int tab = 0; const Noun& noun : {words.task, words.endpoint, words.function}) {
+            tabs_->setTabText(tab++, qs(noun.manyTitle));
         }
         tabs_->setTabVisible(notesTab, !notes.empty());
         context().action(Command::ReshapeTasks)->setEnabled(draft.hasTasks());
@@ -162,7 +166,9 @@ private:
                              : simulates           ? "Ready to simulate."
                                                    : "Ready to launch.");
             verdicts_[1].say("info", Ink::Neutral,
-                             !launches    ? "It cannot be launched. " + checked.whyNotLive
+                             simulates && isClusterLog(checked.inputs->scenario())
+                                 ? "A log has no commands, so its jobs are never launched."
+                             : !launches  ? "It cannot be launched. " + checked.whyNotLive
                              : !simulates ? "It cannot be simulated. " + checked.whyNotSimulated
                                           : QString());
         } else if (checked.whyNotSimulated == checked.whyNotLive) {

@@ -16,6 +16,8 @@ std::string lengthIfAny(Duration length) {
     return length < forever ? formatDuration(length) : std::string();
 }
 
+enum PreviewPlace : std::uint8_t { NamePlace, FunctionPlace, ArrivalPlace };
+
 constexpr PreviewColumn previewColumns[] = {
     {"Task", [](const RunInputs& inputs, const Task& task) { return inputs.taskName(task.id); }},
     {"Function", [](const RunInputs& inputs, const Task& task) { return inputs.catalog()[task.function].name; }},
@@ -32,6 +34,10 @@ constexpr PreviewColumn previewColumns[] = {
 void TaskPreview::setInputs(std::optional<RunInputs> inputs) {
     beginResetModel();
     inputs_ = std::move(inputs);
+    const Scenario none;
+    const Scenario& scenario = inputs_ ? inputs_->scenario() : none;
+    words_ = vocabularyOf(scenario);
+    calendar_ = scenario.workload->origin ? calendarFor(*scenario.workload->origin, scenario.settings) : nullptr;
     endResetModel();
 }
 
@@ -48,13 +54,21 @@ QVariant TaskPreview::data(const QModelIndex& index, int role) const {
         return {};
     }
     const Task task = inputs_->task(TaskId(static_cast<std::size_t>(index.row())));
+    if (index.column() == ArrivalPlace && calendar_) {
+        return qs(calendar_->text(task.arrival));
+    }
     return firstLine(qs(previewColumns[index.column()].text(*inputs_, task)), 400);
 }
 
 QVariant TaskPreview::headerData(int section, Qt::Orientation orientation, int role) const {
     const bool titled =
         orientation == Qt::Horizontal && role == Qt::DisplayRole && section >= 0 && section < columnCount();
-    return titled ? QString(previewColumns[section].title) : QVariant();
+    if (!titled) {
+        return {};
+    }
+    return qs(section == NamePlace       ? words_.task.title
+              : section == FunctionPlace ? words_.function.title
+                                         : previewColumns[section].title);
 }
 
 } // namespace signalbox::ui

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/model/calendar.h"
 #include "core/model/run_inputs.h"
+#include "core/model/vocabulary.h"
 
 #include <QAbstractTableModel>
 
@@ -20,6 +22,8 @@ public:
 
 private:
     std::optional<RunInputs> inputs_;
+    Vocabulary words_ = taskWords;
+    std::shared_ptr<const Calendar> calendar_; ///< Null without dates.
 };
 
 } // namespace signalbox::ui

@@ -192,7 +192,10 @@ private:
             const bool session = file.extension() == sessionSuffix;
             ChoiceCard* card = recent_.cards.emplace_back(new ChoiceCard(
                 session ? "overview" : "trace", Ink::Neutral, session ? info.completeBaseName() : info.fileName(),
-                (session ? "Session, " : "File, ") + info.lastModified().toString("d MMM yyyy HH:mm")));
+                (session        ? "Session, "
+                 : info.isDir() ? "Folder, "
+                                : "File, ") +
+                    info.lastModified().toString("d MMM yyyy HH:mm")));
             card->setCompact();
             card->setObjectName("recent");
             card->setToolTip(literalRichText(info.filePath()));

@@ -46,7 +46,7 @@ void RunList::setSaved(const std::vector<SavedRun>& saved) {
         }
     }
     for (const SavedRun& each : saved) {
-        ListedRun run{each.info, savedState(each.info.progress), each.totals.tasks};
+        ListedRun run{each.info, savedState(each.info.progress), shownCounts(each.totals)};
         if (const int line = rowOf(each.info.number); line >= 0) {
             // The session may have been read before a run's last figures were saved.
             const ListedRun& known = runs_[static_cast<std::size_t>(line)];
@@ -59,7 +59,7 @@ void RunList::setSaved(const std::vector<SavedRun>& saved) {
 }
 
 void RunList::adopt(const RunHandlePtr& handle) {
-    place({handle->status().info, RunState::Running, handle->snapshot()->totals.tasks, handle});
+    place({handle->status().info, RunState::Running, shownCounts(handle->snapshot()->totals), handle});
     if (!timer_.isActive()) {
         timer_.start();
     }
@@ -94,7 +94,7 @@ void RunList::poll() {
         }
         const RunStatus status = run.handle->status();
         run.state = status.state;
-        run.tasks = run.handle->snapshot()->totals.tasks;
+        run.tasks = shownCounts(run.handle->snapshot()->totals);
         if (!status.active() && status.state != RunState::Loading) {
             endings.emplace_back(status, run.tasks).first.info = run.info;
             discardInBackground(std::move(run.handle));
