@@ -105,6 +105,15 @@ private Q_SLOTS:
                         "PriorityFlags=CALCULATE_RUNNING\nSchedulerParameters=defer\nPartition big: MaxNodes=1\n");
     }
 
+    void aTopologyChangesHowNodesAreChosen() {
+        const LoadedScenario tree =
+            Export{{"slurm.conf", "TopologyPlugin=topology/tree\nSelectType=select/cons_res\n"}}.load();
+        QCOMPARE(tree.scenario.settings.at("node_selection"), "best-fit");
+        VERIFY_CONTAINS(unmodelledOf(tree), "under one switch");
+        const Export newer{{"slurm.conf", "TopologyPlugin=topology/tree\nSelectType=select/cons_tres\n"}};
+        QCOMPARE(newer.load().scenario.settings.at("node_selection"), "first-fit");
+    }
+
     void limitsInNewAndOldColumns() {
         using Scope = UsageLimit::Scope;
         using Counted = UsageLimit::Counted;
@@ -235,7 +244,7 @@ private Q_SLOTS:
         QCOMPARE(loaded.scenario.name, "slurm-lab");
         QCOMPARE(loaded.scenario.workload->size(), 233);
         QCOMPARE(closuresOf(loaded), "reserved service n1,n2 398 518\ndown disk n5 717 848");
-        QCOMPARE(unmodelledOf(loaded), "SchedulerParameters=bf_continue");
+        QCOMPARE(unmodelledOf(loaded), "");
         QCOMPARE(loaded.scenario.settings.at("bf_window"), "1h");
         QCOMPARE(loaded.scenario.endpoints.back().declared.weight, 10U);
     }

@@ -49,7 +49,7 @@ constexpr std::array<OptionSetting, 10> schedulerParameters{{
 /// Options that limit or steer jobs in a way that is not modelled, as Slurm's manual spells them.
 constexpr std::string_view unmodelledOptions =
     "PriorityWeightAssoc PriorityUsageResetPeriod PrioritySiteFactorPlugin PreemptExemptTime PreemptParameters "
-    "MaxJobCount MaxMemPerCPU MaxMemPerNode Licenses TopologyPlugin JobSubmitPlugins OverTimeLimit CompleteWait "
+    "MaxJobCount MaxMemPerCPU MaxMemPerNode Licenses JobSubmitPlugins OverTimeLimit CompleteWait "
     "SuspendTime BurstBufferType FederationParameters MCSPlugin";
 
 std::optional<std::string> settingText(OptionKind kind, std::string_view value) {
@@ -79,6 +79,7 @@ public:
         readPriority();
         readScheduler();
         readPreemption();
+        readTopology();
         listUnmodelled("SelectTypeParameters", [](std::string_view item) {
             return isOneOf(lower(item), "cr_cpu cr_cpu_memory cr_core cr_core_memory cr_memory cr_lln none "
                                         "cr_core_default_dist_block cr_one_task_per_core");
@@ -168,6 +169,9 @@ private:
                 set("backfill", "false", "schedulerparameters");
                 return true;
             }
+            if (isOneOf(key, "bf_continue bf_max_time")) { // A modelled pass takes no time.
+                return true;
+            }
             const auto* row = std::ranges::find(schedulerParameters, key, &OptionSetting::option);
             if (row == schedulerParameters.end() || value == "-1") {
                 return false;
@@ -191,6 +195,18 @@ private:
                 "preemptmode");
         }
         listUnmodelled("PreemptMode", isModelledPreemption);
+    }
+
+    void readTopology() {
+        const std::string plugin = lower(site_.option("topologyplugin"));
+        if (isOneOf(plugin, "topology/tree topology/block")) {
+            const bool bestFit = plugin == "topology/tree" && site_.optionHas("selecttype", "select/cons_res");
+            set("node_selection", bestFit ? "best-fit" : "first-fit", "topologyplugin");
+        }
+        if (!saysNoRule(plugin)) {
+            contents_.rules.unmodelled.push_back(
+                fmt::format("TopologyPlugin={}: all nodes count as under one switch", plugin));
+        }
     }
 
     const SlurmSite& site_;
