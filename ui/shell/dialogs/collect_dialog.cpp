@@ -34,6 +34,7 @@ public:
         folder_->setMinimumWidth(22 * fontMetrics().height());
         folder_->setAccessibleName("Folder");
         notes_->setObjectName("notes");
+        notes_->setMinimumHeight(12 * fontMetrics().height());
         notes_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
         notes_->hide();
 
@@ -45,6 +46,7 @@ public:
         form->addRow("Folder", row({folder_, button("&Browse…", "open", [this] { browse(); })}));
         form->addRow("", steps_);
         addItems(&body(), {fields_, {notes_, 1}});
+        login_->setFocus();
     }
 
 protected:
