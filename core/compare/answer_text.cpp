@@ -5,6 +5,8 @@
 #include "core/model/calendar.h"
 #include "core/model/quantities.h"
 #include "core/model/vocabulary.h"
+#include "core/run/preparation.h"
+#include "core/strategy/strategies.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -274,6 +276,17 @@ private:
                 notes.push_back(fmt::format("The policy {} is told how long each {} will run, which no real one knows.",
                                             contenderAt(index).runs.front().info.strategy, task_.one));
                 break;
+            }
+        }
+        for (const std::size_t index : {answer_.order.front(), answer_.asked, answer_.baseline}) {
+            // Without settings, all that is left to warn of is a policy that ignores the cluster's rules.
+            const Contender& contender = contenderAt(index);
+            for (const Note& note :
+                 unusedSettings({}, findStrategy(contender.runs.front().info.strategy), contender.snapshot->inputs)) {
+                if (const std::string text = fmt::format("The policy {}", note.text);
+                    std::ranges::count(notes, text) == 0) {
+                    notes.push_back(text);
+                }
             }
         }
         if (comparison_.stopped) {

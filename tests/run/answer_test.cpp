@@ -114,6 +114,15 @@ private Q_SLOTS:
         QCOMPARE(asked.text.unmodelled.at(0), "Topology");
     }
 
+    void aPolicyThatIgnoresAMaintenanceIsPointedOut() {
+        const Variation out = nodesOut("lab", "0s", fromSeconds(60));
+        const Asked bound(runComparison(planOfQuestion(logOfFour({}), out, "fcfs")));
+        QCOMPARE(bound.answer.alternatives[1].value, 150 + 60);
+        QVERIFY(bound.text.cautions.empty());
+        const Asked free(runComparison(planOfQuestion(logOfFour({}), out, "round-robin")));
+        QVERIFY(free.text.cautions.at(0).starts_with("The policy round-robin ignores the cluster's limits"));
+    }
+
     void eachSeedDrawsItsOwnWork() {
         const Scenario today = test::scenarioOfYaml("endpoints: [{name: lab, cpus: 2}]\n"
                                                     "functions: [{name: f, duration: 10s}]\n"
