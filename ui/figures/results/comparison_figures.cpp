@@ -237,7 +237,7 @@ Table rankingTable(const Comparison& comparison) {
         table.columns.push_back({qs(specOf(metric).title)});
     }
     // Whether there is a winner against today's cluster is for the answer to say.
-    const std::optional<std::size_t> winner = comparison.today ? std::nullopt : std::optional(winnerOf(comparison));
+    const std::size_t winner = comparison.today ? comparison.contenders.size() : winnerOf(comparison);
     for (const std::size_t index : comparison.ranking(lead)) {
         const Contender& contender = comparison.contenders[index];
         Cell figure = cellOf(meanOf(contender, lead), unitOf(lead));
