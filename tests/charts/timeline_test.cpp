@@ -141,6 +141,18 @@ private Q_SLOTS:
         COMPARE_NEAR(coveredBetween(0, 10), 0.75, 0.03);
     }
 
+    void whatANodeHeldBeyondItsSizeTakesOnlyAMargin() {
+        Snapshot run = *test::gridRun(1, 30, 1);
+        Scenario scenario = run.inputs.scenario();
+        scenario.endpoints[0].declared.perNode.cpus = Cpus::of(10);
+        run.inputs = RunInputs(scenario, Mode::Simulated);
+        view_->reset();
+        view_->setRun(std::make_shared<Snapshot>(run));
+        COMPARE_NEAR(view_->picture().lanes.rows(), 11, 1e-6);
+        QCOMPARE(rowsOf(view_->picture(), AttemptIndex(9)), (std::vector<Range>{{9, 10}}));
+        COMPARE_NEAR(rowsOf(view_->picture(), AttemptIndex(29)).at(0).to, 11, 1e-4);
+    }
+
     void barsTooSmallToSeeDoNotFillTheirLane() {
         std::string text = "endpoints: [{name: pool, cpus: 20}]\ntasks:\n";
         for (int task = 0; task < 3000; ++task) {

@@ -1,6 +1,7 @@
 #include "ui/figures/results/results_view.h"
 
 #include "ui/figures/results/comparison_figures.h"
+#include "ui/figures/results/status_text.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
@@ -96,8 +97,10 @@ void ResultsView::rank() {
     comparison_.baseline = static_cast<std::size_t>(baseline_->currentIndex());
     const Contender& baseline = comparison_.contenders[comparison_.baseline];
     const bool replay = baseline.distance && !baseline.recorded();
-    verdict_->setText((replay ? distanceSentence(labelOf(baseline), *baseline.distance) + '\n' : QString()) +
-                      verdictOf(comparison_));
+    verdict_->setText(
+        (replay ? distanceSentence(labelOf(baseline), *baseline.distance, wordsOf(*baseline.snapshot).task) + '\n'
+                : QString()) +
+        verdictOf(comparison_));
     ranking_->setTable(rankingTable(comparison_));
     footnote_->setText((rankingFootnote(comparison_) + " Select rows to chart, race or launch them.").trimmed());
 

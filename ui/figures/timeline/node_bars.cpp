@@ -34,6 +34,12 @@ std::int64_t NodeBars::stepsOf(const Resources& resources) const {
     return measure_ == Resource::Gpu ? resources.gpus.steps() : resources.cpus.steps();
 }
 
+double NodeBars::height(NodeId node) const {
+    constexpr double widestMargin = 0.1;
+    const double held = unitsOf(lanes_[node].height);
+    return capacity(node) > 0 ? std::min(held, capacity(node) * (1 + widestMargin)) : held;
+}
+
 void NodeBars::advance(const Snapshot& run) {
     if (run.attempts.size() < attemptsSeen_) {
         *this = {};

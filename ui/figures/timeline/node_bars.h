@@ -26,13 +26,20 @@ public:
     [[nodiscard]] std::size_t laneCount() const { return lanes_.size(); }
     /// What the node has; 0 if that has no limit.
     [[nodiscard]] double capacity(NodeId node) const { return unitsOf(lanes_[node].capacity); }
-    /// Its capacity, or more if it ever held more, as a log may say.
-    [[nodiscard]] double height(NodeId node) const { return unitsOf(lanes_[node].height); }
+    /// Its capacity, and a margin if it ever held more, as a log may say. The bars there are squeezed to fit, so that
+    /// one such moment does not make the node look empty at all others.
+    [[nodiscard]] double height(NodeId node) const;
 
     /// Calls `visit` with each of the node's bars that touches the time from `from` to `to`.
     template <typename Visit>
     void forEach(NodeId node, Time from, Time to, Visit visit) const {
         const Lane& lane = lanes_[node];
+        const double full = capacity(node);
+        const double squeeze =
+            lane.height > lane.capacity ? (height(node) - full) / unitsOf(lane.height - lane.capacity) : 1;
+        const auto squeezed = [&](float row) {
+            return row > full ? static_cast<float>(full + (row - full) * squeeze) : row;
+        };
         for (std::size_t block = 0; block < lane.blocks.size(); ++block) {
             if (lane.blocks[block].from > to || lane.blocks[block].to < from) {
                 continue;
@@ -41,7 +48,9 @@ public:
             for (const NodeBar& bar :
                  std::span(lane.bars).subspan(first, std::min(blockSize, lane.bars.size() - first))) {
                 if (bar.from <= to && bar.to >= from) {
-                    visit(bar);
+                    visit(bar.bottom > full
+                              ? NodeBar{bar.from, bar.to, squeezed(bar.top), squeezed(bar.bottom), bar.attempt}
+                              : bar);
                 }
             }
         }

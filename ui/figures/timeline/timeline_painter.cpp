@@ -145,7 +145,8 @@ public:
             const double y = picture_.y.pixel(picture_.lanes.top(strip.lane) + capacity);
             if (capacity > 0 && y > strip.top && y + line_ / 2 < strip.bottom) {
                 painter_.drawLine(QLineF(plot_.left(), y, plot_.right(), y));
-                text({plot_.left(), y, plot_.width() - 2, line_}, Qt::AlignRight, "More than it has", Ink::Text);
+                text({plot_.left(), y, plot_.width() - 2, line_}, Qt::AlignRight, "More than it has; not to scale",
+                     Ink::Text);
             }
         }
     }
