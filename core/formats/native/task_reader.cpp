@@ -141,7 +141,7 @@ Contents readTaskFile(const Reading& reading) {
                          std::ranges::any_of(table.headings(), isJobOption);
     const std::vector<Column> kept =
         keepAny ? extraColumnsToKeep(table, columns, unused, keepUnused) : std::vector<Column>();
-    if (fromOtherTool) {
+    if (!guesses.empty()) {
         std::vector<Column> used = kept;
         used.push_back(state);
         warnOfLeftOut(table, columns, used, reading);

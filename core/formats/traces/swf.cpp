@@ -165,6 +165,9 @@ private:
     }
 
     void readUsage(Recording& recording, double width) {
+        if (label(MeanCpuTime).empty() && label(UsedMemory).empty()) {
+            return;
+        }
         const double allocated = quickNumber(words_[AllocatedProcessors]).value_or(0);
         const double processors = allocated > 0 ? allocated : width;
         const double seconds = quickNumber(words_[MeanCpuTime]).value_or(0) * processors;
