@@ -55,6 +55,7 @@ public:
     JobClassId addJobClass(const JobOptions& options);
     /// Closures apply to the nodes that the catalog has by now.
     void setRules(std::shared_ptr<const ClusterRules> rules);
+    void setSince1970(Duration time) { since1970_ = time; }
 
     [[nodiscard]] const IdVector<EndpointId, EndpointInfo>& endpoints() const { return endpoints_; }
     [[nodiscard]] const IdVector<FunctionId, Function>& functions() const { return functions_; }
@@ -67,6 +68,8 @@ public:
     [[nodiscard]] JobClassId findJobClass(const JobOptions& options) const;
 
     [[nodiscard]] const ClusterRules& rules() const { return *rules_; }
+    /// The run's time 0 on the calendar, on which a batch system rounds its times; 0 if the run has no dates.
+    [[nodiscard]] Duration since1970() const { return since1970_; }
     /// In order of their start.
     [[nodiscard]] const std::vector<ClosureInfo>& closures() const { return closures_; }
 
@@ -115,6 +118,7 @@ private:
     JobClass noJobClass_;
     std::shared_ptr<const ClusterRules> rules_ = std::make_shared<ClusterRules>();
     std::vector<ClosureInfo> closures_;
+    Duration since1970_{};
     Resources total_;
     Bytes totalFar_;
 };

@@ -14,6 +14,7 @@ constexpr std::array<std::pair<std::string_view, std::string JobOptions::*>, 4> 
     {"reservation", &JobOptions::reservation},
 }};
 constexpr std::string_view exclusiveOption = "exclusive";
+constexpr std::string_view askedCpusOption = "asked_cpus";
 
 } // namespace
 
@@ -27,6 +28,8 @@ JobOptions jobOptionsOf(const TaskDetail& detail) {
         }
         if (heading == exclusiveOption) {
             options.exclusive = parseFlag(text).value_or(false);
+        } else if (heading == askedCpusOption) {
+            options.askedCpus = static_cast<std::uint32_t>(std::clamp(parseNumber(text).value_or(0), 0.0, 1e9));
         }
     }
     return options;
@@ -41,6 +44,9 @@ std::shared_ptr<const TaskDetail> detailWith(const JobOptions& options) {
     }
     if (options.exclusive) {
         detail.columns.emplace_back(exclusiveOption, "true");
+    }
+    if (options.askedCpus > 0) {
+        detail.columns.emplace_back(askedCpusOption, std::to_string(options.askedCpus));
     }
     return detail.columns.empty() ? nullptr : std::make_shared<TaskDetail>(std::move(detail));
 }

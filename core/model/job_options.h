@@ -14,6 +14,8 @@ struct JobOptions {
     std::string constraint; ///< The features that its nodes must have, as sbatch takes them.
     std::string reservation;
     bool exclusive = false; ///< It shares its nodes with no other job.
+    /// The CPUs that an exclusive job asked for, where its request is the whole nodes that it got; else 0.
+    std::uint32_t askedCpus = 0;
 
     auto operator<=>(const JobOptions&) const = default;
 };

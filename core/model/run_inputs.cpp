@@ -30,6 +30,7 @@ RunInputs::RunInputs(Scenario scenario, Mode mode)
         catalog->addLink(link);
     }
     catalog->setRules(scenario_->rules);
+    catalog->setSince1970(scenario_->workload->origin.value_or(CalendarOrigin()).since1970);
     catalog_ = std::move(catalog);
     truths_ = std::move(truths);
     scenarioIds_ = std::make_shared<IdMap>(addNames(*scenario_->workload, scenario_->functions));

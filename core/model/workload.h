@@ -54,7 +54,8 @@ public:
     /// Set if the trace has dates.
     std::optional<CalendarOrigin> origin;
     /// Set if the trace covers a period, and also has the jobs that were running or waiting as it began. A replay
-    /// starts those that were running when and where the log says, and considers the others from this time on.
+    /// starts those that were running when and where the log says, and considers the others from this time on. The
+    /// hosts of the former are written out, without ranges.
     std::optional<Time> periodStart;
     /// A line whose encoding had to be guessed, and whose text would reach a command. A live run refuses to start then.
     std::optional<Location> recoded;

@@ -9,8 +9,11 @@ class ClusterBuilder : public ScenarioBuilder {
 public:
     explicit ClusterBuilder(const std::string& strategy, Settings settings = {})
         : ScenarioBuilder(strategy, std::move(settings)) {
-        scenario.settings.merge(
-            Settings{{"batch_sched_delay", "0"}, {"bf_interval", "1"}, {"bf_resolution", "1"}, {"eta", "off"}});
+        scenario.settings.merge(Settings{{"batch_sched_delay", "0"},
+                                         {"pass_delay", "0"},
+                                         {"bf_interval", "1"},
+                                         {"bf_resolution", "1"},
+                                         {"eta", "off"}});
         scenario.rules = shared_;
     }
 

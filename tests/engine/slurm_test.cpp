@@ -105,6 +105,36 @@ private Q_SLOTS:
         }
     }
 
+    void aPassSeesAnEventHalfASecondLate() {
+        ClusterBuilder cluster = busyNode({{"pass_delay", "0.5"}});
+        cluster.job({.arrival = 1, .duration = 10});
+        QCOMPARE(cluster.starts(), (Starts{0.5, 101}));
+    }
+
+    /// The job on the first node ends at 100, but is taken to end in one batch with that on the second, at 140.
+    void backfillPlansByBatchesOfEnds() {
+        for (const auto& [secondEnd, start] : {std::pair(140.0, 3.0), std::pair(400.0, 100.0)}) {
+            ClusterBuilder cluster("slurm");
+            cluster.nodes("n", 2, 4);
+            cluster.job({.arrival = 0, .duration = 100, .cpus = 3});
+            cluster.job({.arrival = 0, .duration = secondEnd, .cpus = 4});
+            cluster.job({.arrival = 1, .duration = 10, .cpus = 2});
+            cluster.job({.arrival = 3, .duration = 120});
+            QCOMPARE(cluster.starts()[3], start);
+        }
+    }
+
+    void withoutRunsEachNodeIsWeighedAlone() {
+        for (const auto& [selection, node] : {std::pair("first-fit", 0U), {"best-fit", 2U}, {"least-loaded", 1U}}) {
+            ClusterBuilder cluster("slurm", {{"node_selection", selection}});
+            cluster.nodes("middling", 1, 4);
+            cluster.nodes("large", 1, 8);
+            cluster.nodes("small", 1, 2);
+            cluster.job({});
+            QCOMPARE(Trial(cluster).finish()[0].tries[0].allocation.shares[0].node, NodeId(node));
+        }
+    }
+
     void backfillKeepsWholeNodes() {
         ClusterBuilder cluster("slurm");
         cluster.nodes("n", 1, 4);

@@ -113,6 +113,7 @@ void SacctRequests::markExclusiveJobs() {
         if (row.cpus.value() > inWholeCores && cpus >= evidence.cpus) {
             JobOptions options = jobOptionsOf(row.details());
             options.exclusive = true;
+            options.askedCpus = static_cast<std::uint32_t>(asked);
             row.detail = sharedDetail(std::move(options));
             collector_.note(line, "got more CPUs than asked for, which was taken as a request for exclusive nodes");
         }

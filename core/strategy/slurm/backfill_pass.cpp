@@ -1,5 +1,6 @@
 #include "core/strategy/slurm/controller.h"
 #include "core/strategy/slurm/node_plan.h"
+#include "core/strategy/slurm/will_run.h"
 
 namespace signalbox::slurm_model {
 namespace {
@@ -9,7 +10,7 @@ public:
     BackfillPass(Controller& controller, const State& state, Plan& plan)
         : controller_(controller), settings_(controller.settings()), running_(controller.running()), state_(state),
           plan_(plan), horizon_(after(state.now, settings_.window)),
-          nodePlan_(state.catalog->nodeCount(), floored(state.now)) {}
+          nodePlan_(state.catalog->nodeCount(), floored(state.now)), willRun_(state, running_, controller.choice()) {}
 
     /// The plan is thrown away after the pass, and promises only ever narrow what later jobs may do. So it is made only
     /// as far as the last job that may yet start now, which gives the same starts as planning them all.
@@ -25,15 +26,7 @@ public:
     }
 
 private:
-    struct Prospect {
-        Time start;
-        Allocation allocation;
-    };
-
-    [[nodiscard]] Time floored(Time time) const {
-        const Duration rest = time.time_since_epoch() % settings_.resolution;
-        return time - (rest < Duration{} ? rest + settings_.resolution : rest);
-    }
+    [[nodiscard]] Time floored(Time time) const { return flooredTo(*state_.catalog, time, settings_.resolution); }
 
     /// Jobs in a reservation, whose nodes no other job is promised, are started on the way if they fit.
     std::vector<Job*> jobsToTest() {
@@ -109,108 +102,41 @@ private:
         const Choice choice{.rule = first_ ? Rule::Backfilled : Rule::HighestPriority, .other = first_};
         if (controller_.start(state_, job, nodes_, choice, plan_) == Controller::Start::NoRoom) {
             promiseNodes(job);
+        } else {
+            willRun_.forget();
         }
     }
 
     /// Tries ever later starts, until the job's nodes are free for as long as it may run.
     void promiseNodes(const Job& job) {
-        readyAt_.assign(state_.catalog->nodeCount(), std::nullopt);
         for (Time from = state_.now; from <= horizon_;) {
             nodes_ = job.irregular ? *job.irregular : *job.nodes;
             const Time later = nodePlan_.narrow(nodes_, from, from + job.limit);
-            const std::optional<Prospect> prospect = willRun(job, from, later);
+            // A running job that is past its limit may end at any moment.
+            const Time expected =
+                std::max({willRun_.test(job.demand, nodes_, later), from, state_.now + std::chrono::seconds(1)});
             state_.visits += 4;
-            if (!prospect || prospect->start > later) {
+            if (expected == never || expected > later) {
                 from = later;
                 continue;
             }
-            if (prospect->start > horizon_) {
+            if (expected > horizon_) {
                 return;
             }
             chosen_.reset().resize(nodes_.size());
-            for (const Share& share : prospect->allocation.shares) {
-                chosen_.set(share.node.index());
+            for (const NodeRoom& taken : controller_.choice().taken()) {
+                chosen_.set(taken.node.index());
             }
-            const Time start = floored(prospect->start);
-            const Time end = floored(prospect->start + job.limit);
-            if (prospect->start > from && nodePlan_.isPromised(chosen_, start, end)) {
-                from = prospect->start;
+            const Time start = floored(expected);
+            const Time end = floored(expected + job.limit);
+            if (expected > from && nodePlan_.isPromised(chosen_, start, end)) {
+                from = expected;
                 continue;
             }
             nodePlan_.promise(chosen_, start, std::max(end, start + settings_.resolution));
             first_ = first_ ? first_ : job.task.id;
             return;
         }
-    }
-
-    /// When and where the job could start among `nodes_`, by the running jobs' limits. None if that is surely after
-    /// `latest`. Slurm ends those jobs in batches, over times that double from 30 s, and takes the last end of the
-    /// batch.
-    std::optional<Prospect> willRun(const Job& job, Time from, Time latest) {
-        constexpr Duration firstBatch = std::chrono::seconds(30);
-        const Time ready = earliestOnEnoughNodes(job, latest);
-        if (ready == never) {
-            return std::nullopt;
-        }
-        const Time soonest = std::max(from, state_.now + std::chrono::seconds(1));
-        if (std::optional<Allocation> allocation = ready == Time::min() ? chooseAt(job, ready) : std::nullopt) {
-            return Prospect{soonest, std::move(*allocation)};
-        }
-        const Time first = running_.firstEndOn(nodes_);
-        if (first == never) {
-            return std::nullopt;
-        }
-        const Time origin = first + (firstBatch - first.time_since_epoch() % firstBatch);
-        const Time last = running_.byEnd().rbegin()->first.first;
-        for (Duration batch = firstBatch;; batch *= 2) {
-            if (origin + batch < ready) {
-                continue;
-            }
-            const Time end = running_.lastEndOn(nodes_, origin + batch);
-            if (std::max(end, soonest) > latest) {
-                return std::nullopt;
-            }
-            if (std::optional<Allocation> allocation = chooseAt(job, end)) {
-                return Prospect{std::max(end, soonest), std::move(*allocation)};
-            }
-            if (origin + batch >= last) {
-                return std::nullopt;
-            }
-        }
-    }
-
-    /// `never` unless enough nodes are ready by `latest`.
-    Time earliestOnEnoughNodes(const Job& job, Time latest) {
-        if (nodes_.count() < job.demand.nodes) {
-            return never;
-        }
-        times_.clear();
-        forEachNode(nodes_, [&](NodeId node) {
-            std::optional<Time>& ready = readyAt_[node];
-            ready = ready ? ready : running_.readyAt(state_, node, job.demand);
-            ++state_.visits;
-            if (*ready <= latest) {
-                times_.push_back(*ready);
-            }
-        });
-        if (times_.size() < job.demand.nodes) {
-            return never;
-        }
-        const auto needed = times_.begin() + job.demand.nodes - 1;
-        std::ranges::nth_element(times_, needed);
-        return *needed;
-    }
-
-    std::optional<Allocation> chooseAt(const Job& job, Time time) {
-        NodeChoice& choice = controller_.choice();
-        choice.begin(*state_.catalog, job.demand);
-        forEachNode(nodes_, [&](NodeId node) {
-            if (*readyAt_[node] <= time) {
-                state_.visits += 2;
-                choice.offer(node, running_.freeAt(state_, node, time));
-            }
-        });
-        return choice.choose();
     }
 
     Controller& controller_;
@@ -220,11 +146,10 @@ private:
     Plan& plan_;
     Time horizon_;
     NodePlan nodePlan_;
+    WillRun willRun_;
     TaskId first_; ///< The first job that was promised nodes.
     NodeSet nodes_;
     NodeSet chosen_;
-    IdVector<NodeId, std::optional<Time>> readyAt_; ///< For the job in hand, as far as it has been asked.
-    std::vector<Time> times_;
 };
 
 } // namespace

@@ -187,7 +187,7 @@ std::optional<Allocation> Controller::chooseNodes(const State& state, const Capa
         ++state.visits;
         choice_.offer(node, room.free(node));
     });
-    return choice_.choose();
+    return choice_.choose() ? choice_.allocation() : std::nullopt;
 }
 
 bool Controller::fitsIfIdle(const State& state, const Job& job, const NodeSet& nodes) {

@@ -5,6 +5,9 @@
 #include "core/strategy/slurm/slurm_settings.h"
 
 #include <boost/dynamic_bitset.hpp>
+#include <boost/iterator/function_output_iterator.hpp>
+
+#include <bit>
 
 namespace signalbox::slurm_model {
 
@@ -14,9 +17,18 @@ using NodeSet = boost::dynamic_bitset<std::uint64_t>;
 /// Calls `visit` with each node of the set, in order.
 template <typename Visit>
 void forEachNode(const NodeSet& nodes, Visit visit) {
-    for (std::size_t node = nodes.find_first(); node != NodeSet::npos; node = nodes.find_next(node)) {
-        visit(NodeId(node));
-    }
+    std::size_t first = 0;
+    boost::to_block_range(nodes, boost::make_function_output_iterator([&](std::uint64_t block) {
+                              for (; block != 0; block &= block - 1) {
+                                  visit(NodeId(first + static_cast<std::size_t>(std::countr_zero(block))));
+                              }
+                              first += NodeSet::bits_per_block;
+                          }));
+}
+
+/// The last multiple of `step` up to `time`, on the calendar.
+inline Time flooredTo(const Catalog& catalog, Time time, Duration step) {
+    return time - ((time.time_since_epoch() + catalog.since1970()) % step + step) % step;
 }
 
 /// What the jobs of one class, user and partition have in common.

@@ -21,6 +21,7 @@ void NodeChoice::orderNodes(const Catalog& catalog) {
 void NodeChoice::begin(const Catalog& catalog, const Demand& demand) {
     catalog_ = &catalog;
     demand_ = &demand;
+    cpusPerByte_ = demand.total.memory > Bytes{} ? demand.total.cpus.value() / demand.total.memory.value() : 0;
     offers_.clear();
 }
 
@@ -30,25 +31,25 @@ void NodeChoice::add(NodeId node, const Resources& free) {
         return;
     }
     Cpus usable = free.cpus;
-    if (const Resources& total = demand_->total; demand_->nodes > 1 && !demand_->exclusive) {
-        const double byMemory =
-            total.memory > Bytes{} ? free.memory.value() / total.memory.value() * total.cpus.value() : usable.value();
+    if (demand_->nodes > 1 && !demand_->exclusive) {
+        constexpr Cpus oneCpu(static_cast<std::int64_t>(CpuTag::stepsPerUnit));
         constexpr double rounding = 1e-6;
-        usable = Cpus::of(std::floor(std::min(usable.value(), byMemory + rounding)));
+        const double byMemory = cpusPerByte_ > 0 ? free.memory.value() * cpusPerByte_ + rounding : usable.value();
+        usable = oneCpu * static_cast<std::int64_t>(std::min(usable.value(), byMemory));
     }
     offers_.push_back({node, (*positions_)[node], endpoint.weight, usable, free});
 }
 
-std::optional<Allocation> NodeChoice::choose() {
+bool NodeChoice::choose() {
     if (offers_.size() < demand_->nodes) {
-        return std::nullopt;
+        return false;
     }
     if (demand_->selection != NodeSelection::LeastLoaded) {
         if (!std::ranges::is_sorted(offers_, {}, &Offer::position)) {
             std::ranges::sort(offers_, {}, &Offer::position);
         }
         if (takeAsSelected()) {
-            return allocation();
+            return true;
         }
         // The first nodes had too little between them. Slurm then leaves out those with least.
         const auto poor = std::ranges::stable_partition(
@@ -56,11 +57,11 @@ std::optional<Allocation> NodeChoice::choose() {
         std::vector<Offer> rest(poor.begin(), poor.end());
         offers_.erase(poor.begin(), poor.end());
         if (offers_.size() >= demand_->nodes && takeAsSelected()) {
-            return allocation();
+            return true;
         }
         offers_.insert(offers_.end(), rest.begin(), rest.end());
     }
-    return takeRoomiest() ? allocation() : std::nullopt;
+    return takeRoomiest();
 }
 
 bool NodeChoice::takeAsSelected() {

@@ -18,7 +18,12 @@ public:
             add(node, free);
         }
     }
-    std::optional<Allocation> choose();
+    /// False if the nodes that were offered are not enough.
+    bool choose();
+    /// The nodes that choose() took.
+    [[nodiscard]] std::span<const NodeRoom> taken() const { return taken_; }
+    /// Divides the job among them. None if they lack a resource that could not be shared evenly.
+    [[nodiscard]] std::optional<Allocation> allocation();
 
 private:
     struct Offer {
@@ -39,12 +44,12 @@ private:
     bool takeBestRuns();
     bool takeOneByOne();
     bool takeRoomiest();
-    [[nodiscard]] std::optional<Allocation> allocation();
 
     const Catalog* catalog_ = nullptr;
     const Demand* demand_ = nullptr;
     /// Slurm keeps its nodes in order of name. Nodes without host names stay in the order of the file.
     std::shared_ptr<const IdVector<NodeId, std::uint32_t>> positions_;
+    double cpusPerByte_ = 0; ///< Of the job; 0 if memory does not limit its CPUs on a node.
     std::vector<Offer> offers_;
     std::vector<Run> runs_;
     std::vector<NodeRoom> taken_;

@@ -40,8 +40,13 @@ bool NodePlan::isPromised(const NodeSet& nodes, Time from, Time to) const {
 Time NodePlan::narrow(NodeSet& nodes, Time from, Time to) const {
     all_ = nodes;
     Time later = never;
-    for (std::size_t index = periodAt(from); index < periods_.size() && periods_[index].begin <= to; ++index) {
-        nodes &= periods_[index].free;
+    bool inside = true;
+    // As Slurm does, it looks for a later start up to the first period that is past the end.
+    for (std::size_t index = periodAt(from); index < periods_.size() && inside; ++index) {
+        inside = periods_[index].begin <= to;
+        if (inside) {
+            nodes &= periods_[index].free;
+        }
         if (later == never && index + 1 < periods_.size()) {
             (next_ = all_) &= periods_[index + 1].free;
             later = next_.is_subset_of(nodes) ? never : periods_[index + 1].begin;

@@ -20,11 +20,16 @@ double normalised(const Entry* entry, const std::vector<Entry>& all, double Entr
     return raw ? entry->*value : shareOf(entry->*value, *std::ranges::max_element(all, {}, value).*value);
 }
 
+Time firstCalculationAfter(Time now, const SlurmSettings& settings) {
+    const Duration period = settings.calcPeriod;
+    return now + period - ((now.time_since_epoch() - settings.calcOffset) % period + period) % period;
+}
+
 } // namespace
 
 Priorities::Priorities(std::shared_ptr<const SlurmSettings> settings, const State& state)
     : settings_(std::move(settings)), fairShare_(state.catalog->rules()), calculated_(state.now),
-      next_(settings_->ageWeight > 0 || settings_->fairShareWeight > 0 ? after(state.now, settings_->calcPeriod)
+      next_(settings_->ageWeight > 0 || settings_->fairShareWeight > 0 ? firstCalculationAfter(state.now, *settings_)
                                                                        : never) {}
 
 JobKind Priorities::kindOf(const State& state, const Task& task) {
@@ -38,17 +43,20 @@ JobKind Priorities::kindOf(const State& state, const Task& task) {
                                         settings_->hasFlag("NO_NORMAL_PART") || settings_->hasFlag("NO_NORMAL_ALL"));
     const double qos = normalised(rules.qos, all.qos, &Qos::priority,
                                   settings_->hasFlag("NO_NORMAL_QOS") || settings_->hasFlag("NO_NORMAL_ALL"));
-    return kinds_.edit()[key] = {
-               .association = fairShare_.associationOf(
-                   rules.account, rules.user, task.partition ? state.catalog->partitions()[task.partition] : ""),
-               .qos = rules.qos,
-               .partition = rules.partition,
-               .priority = settings_->partitionWeight * partition + settings_->qosWeight * qos};
+    JobKind& kind = kinds_.edit()[key];
+    kind.association = fairShare_.associationOf(rules.account, rules.user,
+                                                task.partition ? state.catalog->partitions()[task.partition] : "");
+    kind.qos = rules.qos;
+    kind.partition = rules.partition;
+    kind.priority = settings_->partitionWeight * partition + settings_->qosWeight * qos;
+    return kind;
 }
 
 double Priorities::sizeFactor(const State& state, const Job& job) const {
+    const double asked = (*state.catalog)[job.task.jobClass].askedCpus;
     const double nodes = shareOf(job.demand.nodes, static_cast<double>(state.catalog->nodeCount()));
-    const double cpus = shareOf(job.task.request.cpus.value(), state.catalog->totalResources().cpus.value());
+    const double cpus =
+        shareOf(asked > 0 ? asked : job.task.request.cpus.value(), state.catalog->totalResources().cpus.value());
     const double size = settings_->hasFlag("SMALL_RELATIVE_TO_TIME")
                             ? std::max(nodes, cpus) / std::max(1.0, toSeconds(job.limit) / 60)
                             : (nodes + cpus) / 2;

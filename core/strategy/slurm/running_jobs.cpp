@@ -31,40 +31,4 @@ std::optional<JobKind> RunningJobs::remove(AttemptId attempt) {
     return std::move(entry.kind);
 }
 
-Time RunningJobs::readyAt(const State& state, NodeId node, const Demand& demand) const {
-    Resources free = state.room.free(node);
-    Time ready = Time::min();
-    for (const Release& release : releases_[node]) {
-        if (!demand.exclusive && free.covers(demand.least)) {
-            return ready;
-        }
-        free += release.held;
-        ready = release.at;
-    }
-    return free.covers(demand.least) ? ready : never;
-}
-
-Resources RunningJobs::freeAt(const State& state, NodeId node, Time time) const {
-    Resources free = state.room.free(node);
-    for (const Release& release : releases_[node]) {
-        if (release.at > time) {
-            break;
-        }
-        free += release.held;
-    }
-    return free;
-}
-
-Time RunningJobs::firstEndOn(const NodeSet& nodes) const {
-    const auto first = std::ranges::find_if(byEnd_, [&](const auto& job) { return job.second.runsOnAny(nodes); });
-    return first == byEnd_.end() ? never : first->first.first;
-}
-
-Time RunningJobs::lastEndOn(const NodeSet& nodes, Time time) const {
-    auto job = byEnd_.upper_bound({time, AttemptId()});
-    while (!(--job)->second.runsOnAny(nodes)) {
-    }
-    return job->first.first;
-}
-
 } // namespace signalbox::slurm_model

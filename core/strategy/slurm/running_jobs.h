@@ -30,14 +30,20 @@ public:
     /// The nodes that have a CPU free.
     [[nodiscard]] const NodeSet& notFull() const { return notFull_; }
 
-    /// When the node will have room for the least that the job needs on one; `never` if it is too small.
-    [[nodiscard]] Time readyAt(const State& state, NodeId node, const Demand& demand) const;
-    [[nodiscard]] Resources freeAt(const State& state, NodeId node, Time time) const;
-
-    /// The first end of a job on any of these nodes, or `never`.
-    [[nodiscard]] Time firstEndOn(const NodeSet& nodes) const;
-    /// The last such end up to `time`. There must be one.
-    [[nodiscard]] Time lastEndOn(const NodeSet& nodes, Time time) const;
+    [[nodiscard]] Resources freeAt(const State& state, NodeId node, Time time) const {
+        Resources free = state.room.free(node);
+        for (auto release = releases_[node].begin(); release != releases_[node].end() && release->at <= time;
+             ++release) {
+            free += release->held;
+        }
+        return free;
+    }
+    /// True if the node will then have room for the least that the job needs on one.
+    [[nodiscard]] bool isReadyAt(const State& state, NodeId node, const Demand& demand, Time time) const {
+        const bool idle = releases_[node].empty() || releases_[node].back().at <= time;
+        const Resources& whole = state.vacant->free(node);
+        return idle ? whole.covers(demand.least) : !demand.exclusive && freeAt(state, node, time).covers(demand.least);
+    }
 
 private:
     struct Release {

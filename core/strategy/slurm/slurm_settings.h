@@ -43,6 +43,7 @@ struct SlurmSettings {
     Duration maxAge;
     Duration halfLife;
     Duration calcPeriod;
+    Duration calcOffset;
     bool favorSmall;
     std::vector<std::string> flags;
     double dampening;
@@ -50,6 +51,7 @@ struct SlurmSettings {
     Duration schedInterval;
     std::size_t queueDepth;
     Duration batchDelay;
+    Duration passDelay;
 
     bool backfill;
     Duration backfillInterval;

@@ -57,20 +57,18 @@ public:
     void plan(const State& state, Plan& plan) override {
         Controller& slurm = controller(state);
         const bool advanced = slurm.advance(state);
-        if (std::exchange(changed_, false) || advanced) {
+        if (changed_ || advanced) {
             wholeQueue_.requestOnPeriod(state.now);
             if (settings_->backfill) {
                 backfill_.requestSoon(state.now);
             }
         }
-        const bool submitted = afterSubmission_.takeIfDue(state.now);
-        const bool whole = wholeQueue_.takeIfDue(state.now);
-        if ((std::exchange(jobEnded_, false) || submitted || whole) && slurm.anyWaiting()) {
-            runMainPass(slurm, state, plan,
-                        whole ? std::numeric_limits<std::size_t>::max() : settings_->queueDepth + 1);
+        if (std::exchange(changed_, false) && (noticedAt_ == never || noticedAt_ < state.now)) {
+            noticedAt_ = after(state.now, settings_->passDelay);
         }
-        if (backfill_.takeIfDue(state.now) && slurm.anyWaiting()) {
-            runBackfillPass(slurm, state, plan);
+        if (noticedAt_ <= state.now || noticedAt_ == never) {
+            noticedAt_ = never;
+            runDuePasses(slurm, state, plan);
         }
         explainUntold(state, plan);
     }
@@ -78,6 +76,9 @@ public:
     [[nodiscard]] Time nextWake() const override {
         if (!controller_ || !controller_->anyWaiting()) {
             return controller_ ? controller_->nextEligible() : never;
+        }
+        if (noticedAt_ != never) {
+            return noticedAt_;
         }
         // With nothing running, new priorities could start no job.
         const bool busy = !controller_->running().byEnd().empty();
@@ -94,6 +95,18 @@ private:
         return controller_ ? *controller_ : controller_.emplace(settings_, state);
     }
 
+    void runDuePasses(Controller& slurm, const State& state, Plan& plan) {
+        const bool submitted = afterSubmission_.takeIfDue(state.now);
+        const bool whole = wholeQueue_.takeIfDue(state.now);
+        if ((std::exchange(jobEnded_, false) || submitted || whole) && slurm.anyWaiting()) {
+            runMainPass(slurm, state, plan,
+                        whole ? std::numeric_limits<std::size_t>::max() : settings_->queueDepth + 1);
+        }
+        if (backfill_.takeIfDue(state.now) && slurm.anyWaiting()) {
+            runBackfillPass(slurm, state, plan);
+        }
+    }
+
     /// Gives a reason to the new jobs that no pass has given one.
     void explainUntold(const State& state, Plan& plan) {
         const bool looked = afterSubmission_.due == never;
@@ -102,7 +115,9 @@ private:
             if (task != nullptr && (!task->wait || task->wait->cause == WaitCause::NextPass ||
                                     task->wait->cause == WaitCause::Dependency)) {
                 plan.wait(id, looked ? WaitReason{.cause = WaitCause::Behind}
-                                     : WaitReason{.cause = WaitCause::NextPass, .until = afterSubmission_.due});
+                                     : WaitReason{.cause = WaitCause::NextPass,
+                                                  .until = std::max(afterSubmission_.due,
+                                                                    noticedAt_ == never ? state.now : noticedAt_)});
             }
         }
         if (looked || !plan.explained()) {
@@ -117,6 +132,7 @@ private:
     PeriodicPass wholeQueue_;
     PeriodicPass backfill_;
     std::vector<TaskId> untold_;
+    Time noticedAt_ = never; ///< Until then, no pass runs.
     bool changed_ = false;
     bool jobEnded_ = false;
 };
