@@ -16,6 +16,7 @@ section() {
 shopt -s nullglob
 section "Beside SimGrid" python3 "$here/engine.py" "$bin" "$traces"/swf/SDSC-BLUE*
 section "Growth" python3 "$here/engine.py" "$bin" --scaling
+section "Slurm" python3 "$here/slurm_replay.py" "$bin" "$traces"/slurm-{lab,ub-micro}*
 section "Sessions" python3 "$here/sessions.py" "$bin/signalbox"
 # Dask comes from Debian, so it needs Debian's Python.
 section "Live launches" /usr/bin/python3 "$here/live_launches.py"
