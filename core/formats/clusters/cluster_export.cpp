@@ -4,6 +4,7 @@
 #include "core/formats/clusters/guessed_nodes.h"
 #include "core/formats/clusters/slurm_accounts.h"
 #include "core/formats/clusters/slurm_closures.h"
+#include "core/formats/native/values.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/transforms.h"
 
@@ -41,6 +42,16 @@ bool enforcesLimits(const SlurmSite& site) {
     return !site.options.contains(option) || std::ranges::any_of(split("limits safe all 2", " "), [&](auto word) {
         return site.optionHas(option, word);
     });
+}
+
+/// slurmctld calculates priorities on a period from its start. Empty if the files do not say when that was.
+std::string calculationOffset(const SlurmSite& site, const Scenario& scenario) {
+    const std::optional<CalendarOrigin>& origin = scenario.workload->origin;
+    const std::optional<Time> boot =
+        origin ? ExportClock(*origin, givenSetting(scenario.settings, "time_zone")).timeOf(site.option("boot_time"))
+               : std::nullopt;
+    const Duration period = slurmTime(site.option("prioritycalcperiod")).value_or(Duration{});
+    return boot && period > Duration{} ? timeText((boot->time_since_epoch() % period + period) % period) : "";
 }
 
 } // namespace
@@ -221,9 +232,13 @@ ClusterExport::Cluster ClusterExport::readCluster(const Scenario& scenario, bool
                                      exportFile::nodes, counted(site.nodes.size(), "node")));
         rules.unmodelled.emplace_back("The real nodes: these are guessed from where the log's jobs ran");
     }
+    const std::string offset = calculationOffset(site, scenario);
     // What is wrong with nodes that other endpoints replace is of no interest.
     LoadNotes unheard;
     Contents contents = contentsOf(std::move(site), nodesFile, scenario.endpoints.empty() ? notes : unheard);
+    if (!offset.empty()) {
+        contents.settings["priority_calc_offset"] = offset;
+    }
     rules.partitions = std::move(contents.rules.partitions);
     rules.unmodelled.insert(rules.unmodelled.begin(), contents.rules.unmodelled.begin(),
                             contents.rules.unmodelled.end());
