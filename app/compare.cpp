@@ -143,13 +143,9 @@ void printAnswer(const Comparison& comparison) {
 
 /// A job that its log shows as cancelled while it waited is cancelled in a replay too.
 bool completesAll(const Contender& contender) {
-    const auto& rows = contender.snapshot->inputs.scenario().workload->rows();
-    const auto hasFailures = [](const SavedRun& run) {
-        return run.totals.tasks.completed + run.totals.tasks.cancelled < run.totals.tasks.total;
-    };
-    return std::ranges::none_of(contender.runs, hasFailures) &&
-           std::cmp_less_equal(contender.runs.front().totals.tasks.cancelled,
-                               std::ranges::count_if(rows, [](const TaskRow& row) { return row.truth.withdrawn; }));
+    return std::ranges::all_of(contender.runs, [&](const SavedRun& run) {
+        return completesWhatItCan(run.totals.tasks, *contender.snapshot->inputs.scenario().workload);
+    });
 }
 
 /// Whether `slurm` may be among the strategies. All runs then get the log's jobs that never started, as it does.

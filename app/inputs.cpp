@@ -3,6 +3,7 @@
 #include "core/backends/scripts/command_template.h"
 #include "core/formats/demos.h"
 #include "core/formats/overrides.h"
+#include "core/formats/text/strings.h"
 #include "core/run/preparation.h"
 #include "core/run/sessions.h"
 #include "core/strategy/strategies.h"
@@ -122,7 +123,7 @@ LoadedScenario loadSilently(const Arguments& arguments, Mode mode, std::optional
         throw InputError("there is nothing to run",
                          "Give a scenario, --trace FILE or demo:NAME; 'signalbox demo' lists the demos.");
     }
-    request.wholeLog = wholeLog;
+    request.wholeLog = wholeLog || formats::lower(arguments.text("--strategy")) == "slurm";
     request.progress = showLoading(progress);
     if (!request.scenario.empty() && request.scenarioText.empty() && looksLikeSession(request.scenario)) {
         base = savedScenario(std::exchange(request.scenario, {}), runNumberFrom(arguments), mode);

@@ -7,6 +7,7 @@
 #include "core/model/errors.h"
 #include "core/model/quantities.h"
 #include "core/model/vocabulary.h"
+#include "core/run/as_recorded.h"
 #include "core/run/dated.h"
 #include "core/run/guesses.h"
 
@@ -101,6 +102,15 @@ std::string progressText(const TaskCounts& counts) {
                        withCommas(counts.total), withCommas(counts.running), withCommas(counts.waiting));
 }
 
+/// Empty unless the run is a replay of a log, and has kept its tasks.
+std::string distanceText(const Snapshot& run) {
+    const std::optional<ReplayDistance> distance = distanceFromRecording(run);
+    return distance ? fmt::format("mean wait {} against {} recorded; a start is {} off on average",
+                                  readable(distance->replayedMeanWait), readable(distance->recordedMeanWait),
+                                  readable(distance->meanAbsStartError))
+                    : "";
+}
+
 void printSummary(const RunResult& result) {
     const Snapshot& run = *result.snapshot;
     const Totals& totals = run.totals;
@@ -114,6 +124,7 @@ void printSummary(const RunResult& result) {
         {std::string(vocabularyOf(run.inputs.scenario()).task.manyTitle), outcomesText(run)},
         {"Makespan", totals.makespan ? readable(*totals.makespan) : ""},
         {"Wait", totals.wait ? readable(*totals.wait) : ""},
+        {"From the record", recorded ? "" : distanceText(run)},
         {"Completion time", totals.jct ? readable(*totals.jct) : ""},
         {"Bounded slowdown", totals.boundedSlowdown ? fmt::format("{:.2f}", *totals.boundedSlowdown) : ""},
         {"Deadline misses", totals.deadlineMisses > 0 ? withCommas(totals.deadlineMisses) : ""},
@@ -153,6 +164,13 @@ std::string outcomesText(const Snapshot& run) {
                                 {"cancelled", tasks.cancelled},
                                 {"lost", tasks.lost},
                                 {"unfinished", tasks.total - tasks.ended()}}));
+}
+
+bool completesWhatItCan(const TaskCounts& counts, const Workload& tasks) {
+    const auto withdrawn = [](const TaskRow& row) { return row.truth.withdrawn; };
+    return counts.completed + counts.cancelled == counts.total &&
+           (counts.cancelled == 0 ||
+            std::cmp_less_equal(counts.cancelled, std::ranges::count_if(tasks.rows(), withdrawn)));
 }
 
 void printCaveats(const Snapshot& run) {
@@ -237,8 +255,9 @@ ExitStatus writeOutputs(const Arguments& arguments, const RunResult& result) {
             writeFile(arguments.text(output.option), [&](std::ostream& out) { output.write(out, snapshot); });
         }
     }
-    return snapshot.totals.tasks.completed == snapshot.totals.tasks.total ? ExitStatus::Success
-                                                                          : ExitStatus::TasksIncomplete;
+    const bool complete =
+        result.info.recorded || completesWhatItCan(snapshot.totals.tasks, *snapshot.inputs.scenario().workload);
+    return complete ? ExitStatus::Success : ExitStatus::TasksIncomplete;
 }
 
 } // namespace signalbox::app

@@ -26,4 +26,7 @@ void printCaveats(const Snapshot& run);
 /// Prints the result as a summary or as JSON, and writes the files asked for.
 ExitStatus writeOutputs(const Arguments& arguments, const RunResult& result);
 
+/// True if every task completed, but for the jobs that never started in their log, which a replay cancels.
+bool completesWhatItCan(const TaskCounts& counts, const Workload& tasks);
+
 } // namespace signalbox::app

@@ -182,7 +182,7 @@ std::string whyEnded(const RunInputs& inputs, TaskId id, const TaskRecord& recor
     case EndCause::FateUnknown:
         return "Nobody knows what became of it, and it may not run twice.";
     case EndCause::Withdrawn:
-        return "In the log it never started, and left the queue at this time.";
+        return "In the log it never started, so it is cancelled when it left the queue there, or as soon as it starts.";
     case EndCause::Preempted:
         return fmt::format("It was preempted by {}.", phrase::task(inputs, reason.other));
     case EndCause::NoFeatures:

@@ -47,6 +47,16 @@ void Driver::withdrawDue(Time now) {
     }
 }
 
+/// Nobody knows how long such a job would have run, and to let it run would add work that the cluster never did.
+void Driver::withdrawStarted(std::size_t firstEvent) {
+    for (const Event& event : std::span(scheduler_.events()).subspan(firstEvent)) {
+        if (const auto* started = std::get_if<AttemptStarted>(&event.what);
+            started != nullptr && inputs_.truth(started->attempt.task).withdrawn) {
+            withdrawals_.add(event.at, started->attempt.task);
+        }
+    }
+}
+
 void Driver::scheduleArrivals(TaskId first) {
     statuses_.resize(inputs_.taskCount(), Status::Expected);
     for (std::size_t index = first.index(); index < inputs_.taskCount(); ++index) {
@@ -140,7 +150,8 @@ std::vector<Event>& Driver::events() {
 
 void Driver::step(Time now, std::size_t mostArrivals) {
     scheduler_.advance(now);
-    // Before the reports too, or one that started as it arrived would complete in this instant.
+    const std::size_t firstEvent = scheduler_.events().size();
+    // Before the reports too, so that none of these jobs can complete.
     withdrawDue(now);
     exchange_.settle(scheduler_, *executor_);
     for (; nextArrival_ <= now && mostArrivals > 0; --mostArrivals) {
@@ -149,6 +160,9 @@ void Driver::step(Time now, std::size_t mostArrivals) {
     }
     withdrawDue(now);
     exchange_.pass(scheduler_, *executor_);
+    if (anyWithdrawn_) {
+        withdrawStarted(firstEvent);
+    }
 }
 
 void Driver::setInputs(RunInputs inputs) {

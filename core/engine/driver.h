@@ -65,6 +65,7 @@ private:
     [[nodiscard]] bool ranBeforePeriod(TaskId id) const;
     std::vector<NodeId> recordedNodes(TaskId id);
     void withdrawDue(Time now);
+    void withdrawStarted(std::size_t firstEvent);
     void scheduleArrivals(TaskId first);
     void findNextArrival();
     void arrive(TaskId id, const TaskHistory* past = nullptr);

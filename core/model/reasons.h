@@ -103,7 +103,7 @@ enum class EndCause : std::uint8_t {
     RunStopped,
     NoEndpoint, ///< Nothing that could run it was left.
     FateUnknown,
-    Withdrawn,   ///< It never started in its log, and left the queue at this time.
+    Withdrawn,   ///< It never started in its log, and its time in the queue is up, or it has just started.
     Preempted,   ///< It was cancelled to make room for `other`.
     NoFeatures,  ///< No node that it may use has the features that it asks for.
     OverLimit,   ///< It alone is more than a limit of its QOS or account allows.

@@ -54,7 +54,7 @@ struct TaskTruth {
     Duration duration = forever; ///< At speed 1; `forever` takes the function's.
     std::uint8_t exitCode = 0;   ///< Other than 0, every attempt fails at its end.
     bool recorded = false;       ///< From a log: it takes its time and completes, whatever its limit.
-    /// It never started in its log, and left the queue after `duration`. It is cancelled then, whether it runs or not.
+    /// It never started in its log, and left the queue after `duration`. It is cancelled then, or as soon as it starts.
     bool withdrawn = false;
 
     bool operator==(const TaskTruth&) const = default;

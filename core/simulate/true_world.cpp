@@ -67,7 +67,7 @@ void TrueWorld::check(const RunInputs& inputs) {
         };
         if (!function.training) {
             if (inputs.truth(id).duration == forever) {
-                refuse("duration", "Give the task or its function a duration, or use --live to really run it.");
+                refuse("duration", "Give the task or its function a duration.");
             }
         } else if (!training || std::ranges::max(training->stepTime) <= 0) {
             refuse("step time", "Give its function a step_time under training.");

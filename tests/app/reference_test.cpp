@@ -43,6 +43,20 @@ private Q_SLOTS:
         COMPARE_NEAR(result["bounded_slowdown"]["mean"].toDouble(), slowdown, slowdown * tolerance);
     }
 
+    /// Replays are chaotic: a second's change to a period moves the start error by up to 0.1. The bounds allow for
+    /// that, and still tell `slurm` from `multifactor`.
+    void realSlurmRuns() {
+        for (const char* folder : {"traces/slurm-lab", "traces/slurm-ub-micro"}) {
+            REQUIRE_SHARED(folder);
+            const Finished run = runSignalbox({}, {"run", sharedPath(folder).c_str(), "--set", "eta=off", "--json"});
+            const QJsonObject distance = run.json()["from_recorded"].toObject();
+            const double recorded = distance["recorded_mean_wait_s"].toDouble();
+            QVERIFY(recorded > 0);
+            COMPARE_NEAR(distance["mean_wait_s"].toDouble(), recorded, 0.15 * recorded);
+            QVERIFY(distance["mean_abs_start_error_s"].toDouble() < 0.45 * recorded);
+        }
+    }
+
     void delta_data() {
         QTest::addColumn<QString>("scenario");
         QTest::addColumn<QString>("strategy");

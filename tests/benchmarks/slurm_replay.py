@@ -67,8 +67,11 @@ def main() -> None:
         sys.exit(__doc__)
     programs = Path(sys.argv[1])
     for export in sys.argv[2:]:
-        distance = json.loads(subprocess.check_output(replay(programs, Path(export))))["recorded"]
-        print(Path(export).name, distance)
+        distance = json.loads(subprocess.check_output(replay(programs, Path(export))))["from_recorded"]
+        recorded = distance["recorded_mean_wait_s"]
+        print(f"{Path(export).name}: over the recorded mean wait, the mean wait is "
+              f"{distance['mean_wait_s'] / recorded:.2f} and the mean start error "
+              f"{distance['mean_abs_start_error_s'] / recorded:.2f}")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "month").mkdir()

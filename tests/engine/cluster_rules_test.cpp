@@ -156,7 +156,7 @@ private Q_SLOTS:
             tasks.row(TaskId(1)).truth.withdrawn = tasks.row(TaskId(2)).truth.withdrawn = true;
         }));
         trial.finish();
-        QCOMPARE((Starts{trial[1].start, trial[1].finish, trial[2].start, trial[2].finish}), (Starts{-1, 10, 40, 45}));
+        QCOMPARE((Starts{trial[1].start, trial[1].finish, trial[2].start, trial[2].finish}), (Starts{-1, 10, 40, 40}));
         QCOMPARE(trial[2].reason.cause, EndCause::Withdrawn);
         QCOMPARE(trial.count(Outcome::Completed), 1U);
     }

@@ -234,7 +234,9 @@ void addScheduledRun(Document& document, const RunResult& run, const QString& no
     const RunInfo& info = run.info;
     constexpr auto lead = block::Paragraph::Weight::Lead;
     if (const auto distance = distanceFromRecording(snapshot)) {
-        addParagraph(document, distanceSentence(qs(info.strategy), *distance), lead);
+        addParagraph(document,
+                     distanceSentence(qs(info.strategy), *distance, vocabularyOf(snapshot.inputs.scenario()).task),
+                     lead);
     }
     addParagraph(document, conclusionOf(run), lead);
     if (snapshot.range) {
