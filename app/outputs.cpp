@@ -102,9 +102,12 @@ std::string progressText(const TaskCounts& counts) {
                        withCommas(counts.total), withCommas(counts.running), withCommas(counts.waiting));
 }
 
-/// Empty unless the run is a replay of a log, and has kept its tasks.
-std::string distanceText(const Snapshot& run) {
-    const std::optional<ReplayDistance> distance = distanceFromRecording(run);
+/// Only `slurm` is meant to match a log. Under another strategy, a difference is no error.
+std::optional<ReplayDistance> slurmReplayDistance(const RunResult& result) {
+    return result.info.strategy == "slurm" ? distanceFromRecording(*result.snapshot) : std::nullopt;
+}
+
+std::string distanceText(const std::optional<ReplayDistance>& distance) {
     return distance ? fmt::format("mean wait {} against {} recorded; a start is {} off on average",
                                   readable(distance->replayedMeanWait), readable(distance->recordedMeanWait),
                                   readable(distance->meanAbsStartError))
@@ -124,7 +127,7 @@ void printSummary(const RunResult& result) {
         {std::string(vocabularyOf(run.inputs.scenario()).task.manyTitle), outcomesText(run)},
         {"Makespan", totals.makespan ? readable(*totals.makespan) : ""},
         {"Wait", totals.wait ? readable(*totals.wait) : ""},
-        {"From the record", recorded ? "" : distanceText(run)},
+        {"From the record", distanceText(slurmReplayDistance(result))},
         {"Completion time", totals.jct ? readable(*totals.jct) : ""},
         {"Bounded slowdown", totals.boundedSlowdown ? fmt::format("{:.2f}", *totals.boundedSlowdown) : ""},
         {"Deadline misses", totals.deadlineMisses > 0 ? withCommas(totals.deadlineMisses) : ""},
@@ -245,7 +248,7 @@ ExitStatus writeOutputs(const Arguments& arguments, const RunResult& result) {
     const SnapshotPtr withDates = dated(result.snapshot, result.info);
     const Snapshot& snapshot = *withDates;
     if (arguments.has("--json")) {
-        writeRunJson(std::cout, result.info, snapshot.totals);
+        writeRunJson(std::cout, result.info, snapshot.totals, slurmReplayDistance(result));
     } else {
         printSummary(result);
     }

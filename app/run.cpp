@@ -3,6 +3,7 @@
 #include "app/live/launch.h"
 #include "app/outputs.h"
 #include "core/run/as_recorded.h"
+#include "core/strategy/strategies.h"
 
 #include <fmt/format.h>
 
@@ -35,6 +36,9 @@ ExitStatus runScenario(const Arguments& arguments) {
     LoadedScenario loaded = loadFrom(arguments, Mode::Simulated);
     options.command = reproducingCommand("run", arguments);
     options.ignored = loaded.notes.ignored;
+    if (findStrategy(loaded.scenario.strategy).name == "slurm" && hasRecording(loaded.scenario)) {
+        options.depth = std::max(options.depth, Depth::Tasks); // For its distance from the record.
+    }
     return writeOutputs(arguments, simulateWithProgress(std::move(loaded.scenario), std::move(options)));
 }
 

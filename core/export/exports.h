@@ -9,7 +9,8 @@
 namespace signalbox {
 
 /// One object, then a line break.
-void writeRunJson(std::ostream& out, const RunInfo& info, const Totals& totals);
+void writeRunJson(std::ostream& out, const RunInfo& info, const Totals& totals,
+                  const std::optional<ReplayDistance>& distance = {});
 /// {"runs": [...]} with such an object for each run, and the ranking.
 void writeComparisonJson(std::ostream& out, const Comparison& comparison);
 /// Every series of the run and of its nodes.

@@ -140,9 +140,13 @@ void writeRecordedStates(JsonWriter& json, const RecordedCounts& counts) {
     json.end();
 }
 
-void writeRunJson(std::ostream& out, const RunInfo& info, const Totals& totals) {
+void writeRunJson(std::ostream& out, const RunInfo& info, const Totals& totals,
+                  const std::optional<ReplayDistance>& distance) {
     JsonWriter json(out);
     writeRunFields(json.beginObject(), info, totals);
+    if (distance) {
+        writeDistance(json, distance);
+    }
     json.end();
 }
 
