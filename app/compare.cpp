@@ -1,6 +1,7 @@
 
 #include "app/commands.h"
 #include "app/inputs.h"
+#include "app/outputs.h"
 #include "core/analysis/sentences.h"
 #include "core/compare/answer.h"
 #include "core/compare/questions.h"

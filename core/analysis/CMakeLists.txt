@@ -1,1 +1,1 @@
-signalbox_library(analysis USES signalbox_model)
+signalbox_library(analysis USES signalbox_model absl::flat_hash_map)

@@ -131,6 +131,12 @@ private Q_SLOTS:
                             "setup",
                             "zsh",
                             {{"account", {"physics"}}, {"sbatch_args", {"--x", "y"}}}};
+        const std::vector<UsageLimit> limits{{UsageLimit::Scope::PerUser, UsageLimit::Counted::Gpus, 4}};
+        const ClusterRules rules{{{"p", 2, 3, true, true, PreemptMode::Cancel, "q", second, "CPU=2"}},
+                                 {{"q", 5, 0.5, {"low"}, PreemptMode::Requeue, true, limits}},
+                                 {{"a", "root", "u", "p", std::nullopt, "q", limits}},
+                                 {{NodeClosure::Kind::Down, "disk", {"n1"}, timeAt(1), timeAt(2)}},
+                                 {"licences"}};
         const Scenario given{"name",
                              "easy",
                              {{"eta", "off"}},
@@ -148,6 +154,8 @@ private Q_SLOTS:
                                 2 * second,
                                 false,
                                 {"p"},
+                                {"ib"},
+                                7,
                                 access},
                                {1.5, second, {{timeAt(1), second}}, {{"numpy", second}}, {"torch"}}}},
                              {{"a", "b", second, BitRate(9)}},
@@ -170,6 +178,7 @@ private Q_SLOTS:
                                 {second, 2 * second}},
                                {second, {{"gpu", 8}}, TrainingTruth{{1, 2, 3, 4, 5}, {{6, 7, 8}}}}}},
                              nullptr,
+                             std::make_shared<ClusterRules>(rules),
                              {{{"a", "b", {{Bytes(1), second}}, {{1, 2, 3}}}}, {{"numpy", "g", second}}, "learned"}};
         const TaskDetail detail{"[1]",       {{"s", "p", Bytes(1), -2, "sum", true}}, {"o"}, {TaskId(0)}, 3, stages,
                                 {{"k", "v"}}};
@@ -187,11 +196,14 @@ private Q_SLOTS:
                     forever,
                     4,
                     false,
-                    {second, 5, true},
+                    {second, 5, true, true},
                     std::make_shared<TaskDetail>(detail),
                     makeCommand("cmd", true)},
                    "second");
-        tasks->recordings = {{}, {timeAt(4), timeAt(5), "host"}};
+        tasks->recordings = {{},
+                             {timeAt(4), timeAt(5), "host", RecordedState::Timeout, 9, second, 2 * second, Bytes(3)}};
+        tasks->origin = {second, "Europe/Berlin", true};
+        tasks->periodStart = timeAt(2);
         Scenario whole = given;
         whole.workload = tasks;
 
@@ -202,13 +214,17 @@ private Q_SLOTS:
         QCOMPARE(back.links, given.links);
         QCOMPARE(back.functions, given.functions);
         QCOMPARE(back.priors, given.priors);
+        QCOMPARE(*back.rules, rules);
+        QCOMPARE(back.workload->origin, tasks->origin);
+        QCOMPARE(back.workload->periodStart, tasks->periodStart);
         for (const TaskId id : tasks->rows().ids()) {
             const auto members = [id](const Workload& of) {
                 const TaskRow& row = of.rows()[id];
                 return std::tuple(of.functions[row.function], row.user, row.partition, row.nodes, row.arrival, row.cpus,
                                   row.memory, row.gpus, row.timeLimit, row.slo, row.inputSize, row.repeatable,
                                   row.truth, of.givenName(id), of.recordings[id].start, of.recordings[id].finish,
-                                  of.recordings[id].host);
+                                  of.recordings[id].host, of.recordings[id].state, of.recordings[id].exitCode,
+                                  of.recordings[id].held, of.recordings[id].cpuTime, of.recordings[id].memoryUsed);
             };
             QCOMPARE(members(*back.workload), members(*tasks));
         }
