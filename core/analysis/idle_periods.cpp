@@ -128,7 +128,8 @@ private:
             const auto& [cpus, partition] = requests_[TaskId(step.index)];
             Pool& pool = partition ? pools_[partition.index()] : pools_.back();
             pool.wanted += cpus * step.sign;
-            if ((pool.requests[cpus] += step.sign) == 0) {
+            pool.requests[cpus] += step.sign;
+            if (pool.requests[cpus] == 0) {
                 pool.requests.erase(cpus);
             }
             waiting_ = step.sign > 0 ? waiting_ + 1 : waiting_ - 1;

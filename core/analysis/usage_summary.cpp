@@ -131,7 +131,7 @@ Time heldUntil(const Snapshot& run, const AttemptRecord& attempt) {
 
 } // namespace
 
-SnapshotPtr usagePeriod(SnapshotPtr run, TimeRange range) {
+SnapshotPtr usagePeriod(const SnapshotPtr& run, TimeRange range) {
     const std::optional<Time>& periodStart = run->inputs.scenario().workload->periodStart;
     if (range.from == TimeRange().from && periodStart > run->begin) {
         range.from = *periodStart;

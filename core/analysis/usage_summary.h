@@ -12,7 +12,7 @@ constexpr double inHours(double seconds) {
 
 /// The part of a run that usage is added up over: `range`, which begins with the log's own period if it is open there.
 /// A run that is cut already stays as it is.
-SnapshotPtr usagePeriod(SnapshotPtr run, TimeRange range = {});
+SnapshotPtr usagePeriod(const SnapshotPtr& run, TimeRange range = {});
 
 /// Hours lie within the period. All else is over the tasks that waited or ran at some time in it, each as a whole.
 struct UsageRow {

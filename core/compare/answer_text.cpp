@@ -237,7 +237,7 @@ private:
                         error.strategy, figure_, jobs(error.jobs), amount(error.replayed), amount(error.recorded));
         return joinSentences(
             {gap,
-             error.scatter > error.gap()
+             error.scatter > error.gap() && amount(error.scatter) != amount(error.gap())
                  ? fmt::format(
                        "That is {} apart, but single {}' errors partly cancel, and by luck alone the mean could "
                        "be off by {}. That is taken as the replay's error.",

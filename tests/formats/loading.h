@@ -31,7 +31,7 @@ std::string gzipped(std::string_view text);
 
 #define VERIFY_CONTAINS(text, part)                                                                                    \
     do {                                                                                                               \
-        const QString whole = (text);                                                                                  \
+        const QString& whole = (text);                                                                                 \
         QVERIFY2(whole.contains(part), qPrintable(QStringLiteral("'%1' is not in: %2").arg(QString(part), whole)));    \
     } while (false)
 

@@ -49,8 +49,8 @@ const std::vector<std::vector<std::string>>& formatSeeds() {
          "1_2|a|b|2024-01-01T00:00:00|2024-01-01T00:02:00|1-00:00:00|CANCELLED by "
          "7|c|2|1Gn|cpu=2,gres/gpu=1|10:00|g[8-9]|gpu:2|x\ny\n"
          "1.0|s|2024-01-01T00:00:00|Unknown|00:01|FAILED||0.00K|2147486648Mn|||||\n",
-         "JobID,Submit,Elapsed,State,ReqTRES,AllocTRES,NodeList,JobName\n"
-         "1,1700000000,01:00,REQUEUED,cpu=1,node=1,cpu=8,node=1,n[1,3],m1,a,b\n",
+         ("JobID,Submit,Elapsed,State,ReqTRES,AllocTRES,NodeList,JobName\n"
+          "1,1700000000,01:00,REQUEUED,cpu=1,node=1,cpu=8,node=1,n[1,3],m1,a,b\n"),
          "JobID|#Submit|#Elapsed|#MaxRSS\n1|#1700000000|#01:00|#\n1.0|#1700000000|#01:00|#9K\n",
          "JobID User     Submit Elapsed  AllocTRES\n----- ---- ---------- ------- ----------\n"
          "1234+  ann 1700000000 1-00:00:00 cpu=1,mem+\n",

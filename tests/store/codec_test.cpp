@@ -110,7 +110,11 @@ private Q_SLOTS:
                     .detail = std::make_shared<TaskDetail>(TaskDetail{.stages = StageProfile()})});
         InputBlobs blobs = encodeInput(Scenario{.workload = tasks});
         QVERIFY(decodeScenario(blobs).functions.empty());
-        // Without functions, the head is the same in version 2.
+        // The head of version 2 had twelve members, here all empty, and then the three tables of names.
+        archive::Encoder old;
+        old.bytes.assign(12, '\0');
+        old(tasks->functions.all(), tasks->users.all(), tasks->partitions.all());
+        blobs.head = old.blob();
         blobs.head.front() = 2;
         QCOMPARE(decodeScenario(blobs).functions.at(0).declared.startup.at(0), fromSeconds(38));
     }

@@ -37,6 +37,10 @@ std::vector<std::pair<QString, QString>> factsOf(const Comparison& comparison) {
     return facts;
 }
 
+bool namesSetting(const QString& phrase) {
+    return phrase.contains('=');
+}
+
 /// The first page: all that someone who reads no further needs.
 void addAnswer(Document& document, const Answer& answer, const Comparison& comparison) {
     using enum block::Paragraph::Weight;
@@ -58,7 +62,19 @@ void addAnswer(Document& document, const Answer& answer, const Comparison& compa
     document.blocks.emplace_back(block::Heading{"How far the replay is from the record"});
     addParagraph(document, qs(text.accuracy));
     addParagraph(document, "The replay does not model these:");
-    document.blocks.emplace_back(block::Bullets{qsList(text.unmodelled)});
+    QStringList plain = qsList(text.unmodelled);
+    if (plain.removeIf(namesSetting) > 0) {
+        plain.prepend("Some of the cluster's settings, which are listed further on");
+    }
+    document.blocks.emplace_back(block::Bullets{plain});
+}
+
+void addUnmodelledSettings(Document& document, const Answer& answer, const Comparison& comparison) {
+    QStringList settings = qsList(textOf(answer, comparison).unmodelled);
+    if (settings.removeIf(std::not_fn(namesSetting)); !settings.isEmpty()) {
+        document.blocks.emplace_back(block::Heading{"Settings that the replay does not model"});
+        document.blocks.emplace_back(block::Bullets{settings});
+    }
 }
 
 /// Of a long list, those who gain most and those who lose most.
@@ -195,6 +211,7 @@ Document comparisonReport(const Comparison& comparison, const ReportOptions& opt
         addNotes(document, options.notes);
         addGroups(document, answer->users, "user", *answer, comparison);
         addGroups(document, answer->accounts, "account", *answer, comparison);
+        addUnmodelledSettings(document, *answer, comparison);
         document.blocks.emplace_back(block::Heading{"All runs"});
     } else {
         addVerdict(document, comparison);

@@ -133,8 +133,8 @@ private:
         }
         const RecordedState state = recordedStateNamed(table_.text(state_));
         const bool tookNoTime = times.elapsed.value_or(Duration{}) == Duration{};
-        if (state != RecordedState::Pending &&
-            !(tookNoTime && ((start_ && !times.start) || table_.text(hosts_) == "None assigned"))) {
+        const bool gotNoNodes = tookNoTime && ((start_ && !times.start) || table_.text(hosts_) == "None assigned");
+        if (state != RecordedState::Pending && !gotNoNodes) {
             addRun(times, state);
         } else if (wholeLog_) {
             addUnstarted(times, state);

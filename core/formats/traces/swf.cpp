@@ -194,7 +194,8 @@ private:
         Recording recording{.state = state()};
         // The wait of a job that was cancelled in the queue lasts until then.
         const bool withdrawn = run <= 0 && recording.state == RecordedState::Cancelled;
-        if (run <= 0 && !(reading_.options.wholeLog && (withdrawn || run == 0))) {
+        const bool keptAnyway = reading_.options.wholeLog && (withdrawn || run == 0);
+        if (run <= 0 && !keptAnyway) {
             return collector_.skip(line, "its run time is not positive");
         }
         if (submit < 0) {

@@ -124,7 +124,8 @@ void UsageLimits::adjust(const Counters& counters, const Allocation& allocation,
             continue;
         }
         for (const Share& share : allocation.shares) {
-            if ((counter.jobsOnNode[share.node] += sign) == 0) {
+            counter.jobsOnNode[share.node] += sign;
+            if (counter.jobsOnNode[share.node] == 0) {
                 counter.jobsOnNode.erase(share.node);
             }
         }

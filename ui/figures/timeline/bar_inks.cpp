@@ -45,6 +45,10 @@ ColourBy BarInks::bestFor(const Snapshot& run) {
     const Catalog& catalog = run.inputs.catalog();
     const std::size_t functions = catalog.functions().size();
     const std::size_t users = catalog.users().size();
+    if (isRecorded(run.inputs) && std::min(users, functions) > seriesInkCount &&
+        run.totals.recorded[Ending::Unstated] == 0) {
+        return ColourBy::State;
+    }
     if (users > 1 && (functions <= 1 || (functions > seriesInkCount && users < functions))) {
         return ColourBy::User;
     }
@@ -106,6 +110,7 @@ std::optional<std::vector<std::pair<QString, Ink>>> BarInks::key(const Snapshot&
     if (names.size() > seriesInkCount) {
         return std::nullopt;
     }
+    entries.reserve(names.size());
     for (const std::string& name : names) {
         entries.emplace_back(qs(name).simplified(), seriesInk(entries.size()));
     }

@@ -167,7 +167,8 @@ void SessionController::announceEnd(const RunStatus& status, const TaskCounts& t
                                                             : "was interrupted";
     const QString title =
         QString("%1 run #%2 %3").arg(capitalised(modeWord(status.info))).arg(status.info.number).arg(how);
-    const QString summary = title + ": " + outcomesText(tasks) + '.';
+    // A log has more kinds of ending than these counts, which would therefore disagree with the Overview's.
+    const QString summary = title + (status.info.recorded ? QString() : ": " + outcomesText(tasks)) + '.';
     if (status.info.mode != Mode::Live) {
         Q_EMIT parts_.context.messagePosted(summary);
         return;
