@@ -1,5 +1,6 @@
 #include "core/formats/overrides.h"
 #include "core/formats/transforms.h"
+#include "core/model/quantities.h"
 #include "tests/formats/loading.h"
 
 #include <fmt/ranges.h>
@@ -75,14 +76,22 @@ private Q_SLOTS:
         }
     }
 
+    void prioritiesKeepInStepWithTheController() {
+        const Export folder{
+            {"sacct.txt", "JobID|Submit|Start|Elapsed|State|NCPUS\n1|1700000000|1700000000|01:00|COMPLETED|1\n"},
+            {"config.txt", "Configuration data as of 1700000100\nBOOT_TIME               = 1699999990\nClusterName     "
+                           "        = c\nPriorityCalcPeriod      = 00:01:00\n"}};
+        QCOMPARE(parseDuration(folder.load().scenario.settings.at("priority_calc_offset")), fromSeconds(50));
+    }
+
     void settingsAndPartitions() {
-        const Export folder{{"slurm.conf",
-                             "SchedulerType=sched/builtin\nPreemptType=preempt/qos\nPreemptMode=REQUEUE\n"
-                             "SchedulerParameters=bf_window=90,bf_interval=45,bf_max_job_user=3,defer\n"
-                             "PriorityFlags=MAX_TRES,CALCULATE_RUNNING\nPriorityWeightTRES=CPU=10,Mem=5\n"
-                             "NodeName=n[1-2],n10 CPUs=8\nPartitionName=DEFAULT MaxTime=2-0\n"
-                             "PartitionName=main Nodes=n[1-2] LLN=YES QOS=small PreemptMode=CANCEL\n"
-                             "PartitionName=big Nodes=n10 OverSubscribe=EXCLUSIVE Priority=7 MaxNodes=1\n"}};
+        const Export folder{{"slurm.conf", "SchedulerType=sched/builtin\nPreemptType=preempt/qos\nPreemptMode=REQUEUE\n"
+                                           "SchedulerParameters=bf_window=90,bf_interval=45,bf_max_job_user=3,defer\n"
+                                           "PriorityFlags=MAX_TRES,CALCULATE_RUNNING\nPriorityWeightTRES=CPU=10,Mem=5\n"
+                                           "NodeName=n[1-2],n10 CPUs=8\nPartitionName=DEFAULT MaxTime=2-0\n"
+                                           "PartitionName=main Nodes=n[1-2] LLN=YES QOS=small PreemptMode=CANCEL\n"
+                                           "PartitionName=big Nodes=n10 OverSubscribe=EXCLUSIVE Priority=7 MaxNodes=1 "
+                                           "PreemptMode=REQUEUE\n"}};
         const LoadedScenario loaded = folder.load({"bf_interval=1m"});
         const Settings expected{{"backfill", "false"},
                                 {"preempt_type", "qos"},

@@ -138,7 +138,11 @@ void joinPartitions(SlurmSite& site, LoadNotes& notes) {
 
 void addPartitionRules(const SlurmSite& site, ClusterRules& rules) {
     for (const SlurmRecord& partition : site.partitions) {
-        rules.partitions.push_back(rulesOf(partition));
+        PartitionRules& added = rules.partitions.emplace_back(rulesOf(partition));
+        // scontrol shows the cluster's mode for a partition that has none. Kept, it would hide a change of the setting.
+        if (added.preemptMode == preemptModeOf(site.option("preemptmode"))) {
+            added.preemptMode = PreemptMode::Inherit;
+        }
         if (const std::vector<std::string> found = unmodelledIn(partition); !found.empty()) {
             rules.unmodelled.push_back(
                 fmt::format("Partition {}: {}", partition["partitionname"], fmt::join(found, ", ")));
