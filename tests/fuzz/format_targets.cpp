@@ -52,10 +52,10 @@ const std::vector<std::vector<std::string>>& formatSeeds() {
          ("JobID,Submit,Elapsed,State,ReqTRES,AllocTRES,NodeList,JobName\n"
           "1,1700000000,01:00,REQUEUED,cpu=1,node=1,cpu=8,node=1,n[1,3],m1,a,b\n"),
          "JobID|#Submit|#Elapsed|#MaxRSS\n1|#1700000000|#01:00|#\n1.0|#1700000000|#01:00|#9K\n",
-         "JobID User     Submit Elapsed  AllocTRES\n----- ---- ---------- ------- ----------\n"
-         "1234+  ann 1700000000 1-00:00:00 cpu=1,mem+\n",
-         R"({"jobs": [{"job_id": 1, "time": {"submission": 1700000000, "start": 1700000001, "elapsed": 5, "limit":)"
-         R"( {"set": true, "number": 9}}, "tres": {"allocated": [{"type": "cpu", "count": 2}]}}]})"},
+         ("JobID User     Submit Elapsed  AllocTRES\n----- ---- ---------- ------- ----------\n"
+          "1234+  ann 1700000000 1-00:00:00 cpu=1,mem+\n"),
+         (R"({"jobs": [{"job_id": 1, "time": {"submission": 1700000000, "start": 1700000001, "elapsed": 5, "limit":)"
+          R"( {"set": true, "number": 9}}, "tres": {"allocated": [{"type": "cpu", "count": 2}]}}]})")},
         {"squeue",
          R"({"jobs": [{"job_id": 1, "job_state": ["RUNNING"], "submit_time": 1700000000, "start_time":)"
          R"( 1700000001}, {"job_id": 2, "job_state": "PENDING", "submit_time": 1700000005, "time_limit": 9}]})"},
