@@ -67,7 +67,11 @@ QuestionForm::QuestionForm(std::function<void(const MakePlan&)> asked)
     strategy_->setAccessibleName("Policy");
     percent_->setSuffix("%");
     date_->setAccessibleName("Start of the maintenance");
+#if QT_VERSION >= QT_VERSION_CHECK(6, 7, 0)
+    date_->setTimeZone(QTimeZone::utc());
+#else
     date_->setTimeSpec(Qt::UTC);
+#endif
     date_->setDisplayFormat("ddd yyyy-MM-dd HH:mm");
     date_->setCalendarPopup(true);
     limitCard_ =
