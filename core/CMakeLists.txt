@@ -1,5 +1,5 @@
 # A folder uses only those named before it.
 foreach(folder posix model predict strategy engine simulate forecast analysis formats store agent backends collect run
-        compare live export)
+        compare watch live export)
     add_subdirectory(${folder})
 endforeach()

@@ -218,16 +218,20 @@ private:
         TaskRecord& task = edit(event.task);
         anyEta_ = true;
         if (event.baseline) {
-            if (event.onArrival) {
+            if (event.source == EtaSource::BatchSystem) {
+                task.startByBatchSystem = event.start.expected;
+            } else if (event.onArrival) {
                 task.baselineEta.at(static_cast<std::size_t>(event.source)) = event.finish.expected;
+                task.startByLimits = event.source == EtaSource::Requested ? event.start.expected : task.startByLimits;
             }
             return;
         }
         run.totals.etaSource = event.source;
         task.latestEta = event.finish;
-        task.latestEtaStart = event.start;
+        task.latestStartEta = event.start;
         if (event.onArrival) {
             task.eta = event.finish;
+            task.startEta = event.start;
         }
     }
 

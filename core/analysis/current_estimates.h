@@ -12,9 +12,9 @@ inline Estimate currentEta(const Snapshot& run, const TaskRecord& task) {
     return waitsLive && task.latestEta.expected < run.now ? Estimate() : task.latestEta;
 }
 
-/// `never` once it has passed.
-inline Time currentEtaStart(const Snapshot& run, const TaskRecord& task) {
-    return run.inputs.mode() == Mode::Live && task.latestEtaStart < run.now ? never : task.latestEtaStart;
+/// Empty once it has passed.
+inline Estimate currentStartEta(const Snapshot& run, const TaskRecord& task) {
+    return run.inputs.mode() == Mode::Live && task.latestStartEta.expected < run.now ? Estimate() : task.latestStartEta;
 }
 
 /// Empty if it has passed while tasks are still waiting.

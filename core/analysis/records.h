@@ -40,7 +40,10 @@ struct TaskRecord {
     /// Finish times that the baselines predicted on arrival, by EtaSource.
     std::array<Time, allEtaSources.size()> baselineEta{never, never, never};
     Estimate latestEta;
-    Time latestEtaStart = never;
+    Estimate startEta; ///< The start predicted on arrival.
+    Estimate latestStartEta;
+    Time startByLimits = never;      ///< The start that the `requested` baseline predicted on arrival.
+    Time startByBatchSystem = never; ///< The batch system's own first estimate.
     WaitReason waiting;
     EndReason endReason;
 

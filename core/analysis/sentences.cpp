@@ -138,7 +138,8 @@ WaitExplanation whyWaiting(const Snapshot& snapshot, TaskId id) {
     // If the strategy gave no time, or one that has passed, the task's latest predicted start is used.
     if (reason.until < snapshot.now || reason.until == never) {
         const bool aboutItself = reason.cause != WaitCause::Reservation && reason.cause != WaitCause::Files;
-        reason.until = aboutItself && task.latestEtaStart >= snapshot.now ? task.latestEtaStart : never;
+        reason.until =
+            aboutItself && task.latestStartEta.expected >= snapshot.now ? task.latestStartEta.expected : never;
     }
     WaitExplanation explanation = phrase::wait(snapshot.inputs, id, reason, dateOrClock(snapshot, reason.until));
     if (reason.cause == WaitCause::Resources) {

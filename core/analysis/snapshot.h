@@ -6,6 +6,8 @@
 
 namespace signalbox {
 
+struct ClusterStatus;
+
 /// The run-wide series. Sessions store these by value: add to the end, and never reorder.
 enum class Curve : std::uint8_t {
     // Levels. Those of use are shares of capacity, and empty for a resource that is absent or unlimited.
@@ -69,6 +71,7 @@ struct Snapshot : RunSummary {
 
     RunInputs inputs;
     Depth depth = Depth::Full;
+    std::shared_ptr<const ClusterStatus> cluster; ///< Only in the latest snapshot of a watch.
 
     SharedVector<TaskRecord> tasks; ///< By TaskId::index(), future tasks included.
 

@@ -62,6 +62,27 @@ struct EtaScore {
     bool operator==(const EtaScore&) const = default;
 };
 
+/// How predicted starts compare with those of the tasks that started.
+struct StartScore {
+    EtaScore error;
+    /// The mean of |ln((predicted wait + 60 s) / (wait + 60 s))|, in which short waits count as much as long ones.
+    std::optional<double> logError;
+
+    bool operator==(const StartScore&) const = default;
+};
+
+struct StartScores {
+    StartScore own; ///< Predicted on arrival.
+    // Baselines, over the same tasks.
+    StartScore noWait;
+    StartScore limits; ///< Running ahead with every task taking its time limit.
+    // Over the tasks that had an estimate from both.
+    StartScore batchSystem;
+    StartScore ownBesideBatchSystem;
+
+    bool operator==(const StartScores&) const = default;
+};
+
 struct AttemptCounts {
     std::size_t total = 0;
     std::size_t retries = 0;
@@ -117,6 +138,7 @@ struct Totals {
     std::optional<EtaSource> etaSource;    ///< Of the run's own ETAs.
     EtaScore eta;
     std::array<EtaScore, allEtaSources.size()> baselines; ///< By EtaSource; a count of 0 where there was none.
+    StartScores starts;
     RecordedCounts recorded;
 
     bool operator==(const Totals&) const = default;

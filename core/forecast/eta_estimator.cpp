@@ -150,7 +150,7 @@ EtaRequest EtaEstimator::requestFor(const State& state, const TaskState& task) c
 void EtaEstimator::predictOnArrival(const State& state, const TaskState& task, const EventSink& out) {
     const FormulaEtas::Times formula = formula_.onArrival(state, task);
     if (formula.finish != never) {
-        send({task.task.id, EtaSource::Formula, true, false, formula.start, {formula.finish}}, out);
+        send({task.task.id, EtaSource::Formula, true, false, {formula.start}, {formula.finish}}, out);
     }
     EtaRequest request = requestFor(state, task);
     if (source_ == EtaSource::Formula || (source_ == EtaSource::Forecast ? !request.run : request.limit == forever)) {
@@ -291,7 +291,7 @@ void EtaEstimator::publishByLimits(const RolloutBatch& batch, const EventSink& o
         if (request.onArrival && source_ == EtaSource::Requested) {
             waits_.record(batch.at, request, secondsFrom(batch.at, times->start), 1);
         }
-        send({request.task, EtaSource::Requested, request.onArrival, false, times->start, {times->finish}}, out);
+        send({request.task, EtaSource::Requested, request.onArrival, false, {times->start}, {times->finish}}, out);
         end = std::max(end, times->finish);
     }
     if (batch.whole && source_ == EtaSource::Requested && end != Time::min()) {
@@ -306,7 +306,7 @@ void EtaEstimator::refreshByFormula(const State& state, const EventSink& out) {
         const GroupId group = state.groupOf(endpoint);
         projectEndpoint(state, endpoint, [&](const TaskState& task, Time start, Time finish) {
             if (state.models->deltaPredictor(task.task.function, group).measured()) {
-                send({task.task.id, EtaSource::Formula, false, false, start, {finish}}, out);
+                send({task.task.id, EtaSource::Formula, false, false, {start}, {finish}}, out);
                 end = std::max(end, finish);
             }
         });
@@ -322,14 +322,14 @@ Estimate EtaEstimator::sendLearned(const EtaRequest& request, Time at, double wa
         request.onArrival ? calibration_.finishOnArrival(request.task, at, raw) : calibration_.finish(at, raw);
     const Time start =
         wait > 0 && !reallocates_ ? calibration_.start(at, raw) : std::min(request.start, after(at, fromSeconds(wait)));
-    send({request.task, EtaSource::Forecast, request.onArrival, false, start, finish}, out);
+    send({request.task, EtaSource::Forecast, request.onArrival, false, {start}, finish}, out);
     return finish;
 }
 
 void EtaEstimator::sendByLimit(const EtaRequest& request, Time at, double wait, const EventSink& out) {
     if (request.limit != forever) {
         const Time start = after(at, fromSeconds(wait));
-        send({request.task, EtaSource::Requested, true, false, start, {after(start, request.limit)}}, out);
+        send({request.task, EtaSource::Requested, true, false, {start}, {after(start, request.limit)}}, out);
     }
 }
 

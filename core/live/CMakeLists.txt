@@ -1,1 +1,1 @@
-signalbox_library(live USES signalbox_run PRIVATE Threads::Threads)
+signalbox_library(live USES signalbox_watch PRIVATE Threads::Threads)

@@ -42,7 +42,7 @@ struct TaskPredicted {
     EtaSource source = EtaSource::Forecast;
     bool onArrival = false; ///< The one that is scored. Others refresh it.
     bool baseline = false;  ///< Shown beside the run's own ETA, for comparison.
-    Time start = never;
+    Estimate start;
     Estimate finish;
 };
 

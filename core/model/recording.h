@@ -43,6 +43,7 @@ struct Recording {
     Duration held{};                      ///< From its submission until it was eligible, which is its arrival.
     Duration cpuTime = forever;           ///< What it used, over all its CPUs.
     std::optional<Bytes> memoryUsed;      ///< At its peak, over all its nodes.
+    Time estimatedStart = never;          ///< The batch system's own first estimate.
 };
 
 /// Ties a run's clock to the calendar.

@@ -9,7 +9,8 @@
 
 namespace signalbox {
 
-enum class Mode : std::uint8_t { Simulated, Live };
+/// A watched run follows a real cluster, and starts nothing.
+enum class Mode : std::uint8_t { Simulated, Live, Watched };
 
 /// A task that joined a run after it began. The ids in its row are the run's.
 struct SubmittedTask {

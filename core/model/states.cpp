@@ -40,7 +40,7 @@ std::string_view nameOf(Service service) {
 }
 
 std::string_view nameOf(EtaSource source) {
-    return wordFor(source, {"forecast", "formula", "requested"});
+    return wordFor(source, {"forecast", "formula", "requested", "slurm"});
 }
 
 std::string_view nameOf(SyncLevel level) {

@@ -44,8 +44,8 @@ enum class Warmth : std::uint8_t { Cold, Warming, Warm };
 /// Whether an endpoint is given new work.
 enum class Service : std::uint8_t { Open, Draining, Quarantined, Removed };
 
-/// Where a predicted finish time came from.
-enum class EtaSource : std::uint8_t { Forecast, Formula, Requested };
+/// Where a prediction came from. A batch system's own is only ever a baseline, and only of the start.
+enum class EtaSource : std::uint8_t { Forecast, Formula, Requested, BatchSystem };
 
 /// When a file that the destination already has is copied again.
 enum class SyncLevel : std::uint8_t { Exists, Size, Mtime, Checksum };

@@ -32,7 +32,11 @@ void fields(auto& archive, Is<TaskWaiting> auto& it) {
     archive(it.task, it.reason);
 }
 void fields(auto& archive, Is<TaskPredicted> auto& it) {
-    archive(it.task, it.source, it.onArrival, it.baseline, it.start, it.finish.expected, it.finish.low, it.finish.high);
+    archive(it.task, it.source, it.onArrival, it.baseline, it.start.expected, it.finish.expected, it.finish.low,
+            it.finish.high);
+    if (archive.version >= 5) {
+        archive(it.start.low, it.start.high);
+    }
 }
 void fields(auto& archive, Is<TaskEnded> auto& it) {
     archive(it.task, it.outcome, it.attempt, it.reason);

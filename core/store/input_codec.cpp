@@ -179,6 +179,9 @@ void fields(auto& archive, Is<Recording> auto& it) {
     if (archive.version >= 4) {
         archive(it.state, it.exitCode, it.held, it.cpuTime, it.memoryUsed);
     }
+    if (archive.version >= 5) {
+        archive(it.estimatedStart);
+    }
 }
 void fields(auto& archive, Is<CalendarOrigin> auto& it) {
     archive(it.since1970, it.zone, it.zoneless);

@@ -12,7 +12,7 @@ std::string_view nameOf(RunProgress progress) {
 
 std::string_view modeNameOf(const RunInfo& info) {
     if (info.recorded) {
-        return "recorded";
+        return info.mode == Mode::Watched ? "watched" : "recorded";
     }
     return info.mode == Mode::Live ? "live" : "simulated";
 }

@@ -37,7 +37,7 @@ struct RunInfo {
     bool rehearsal = false; ///< A simulation of a launch; see rehearsalScenario().
 };
 
-/// "simulated", "live" or "recorded".
+/// "simulated", "live", "recorded" or "watched".
 std::string_view modeNameOf(const RunInfo& info);
 
 struct SavedRun {

@@ -23,8 +23,10 @@ SavedRun runInRow(const SQLite::Statement& row) {
                           .name = row.getColumn("name").getString(),
                           .notes = row.getColumn("notes").getString(),
                           .strategy = row.getColumn("strategy").getString(),
-                          .mode = mode == "live" ? Mode::Live : Mode::Simulated,
-                          .recorded = mode == "recorded",
+                          .mode = mode == "live"      ? Mode::Live
+                                  : mode == "watched" ? Mode::Watched
+                                                      : Mode::Simulated,
+                          .recorded = mode == "recorded" || mode == "watched",
                           .seed = static_cast<std::uint64_t>(row.getColumn("seed").getInt64()),
                           .command = row.getColumn("command").getString(),
                           .startedAt = row.getColumn("started_ms").getInt64(),

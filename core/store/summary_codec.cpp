@@ -21,11 +21,20 @@ void fields(auto& archive, Is<Utilization> auto& it) {
 void fields(auto& archive, Is<EtaScore> auto& it) {
     archive(it.count, it.meanAbsError, it.medianAbsError, it.bias, it.coverage, it.intervalScore);
 }
+void fields(auto& archive, Is<StartScore> auto& it) {
+    archive(it.error, it.logError);
+}
+void fields(auto& archive, Is<StartScores> auto& it) {
+    archive(it.own, it.noWait, it.limits, it.batchSystem, it.ownBesideBatchSystem);
+}
 void fields(auto& archive, Is<Totals> auto& it) {
     archive(it.tasks, it.attempts, it.makespan, it.deadlineMisses, it.wait, it.jct, it.boundedSlowdown, it.utilization,
             it.etaSource, it.eta, it.baselines);
     if (archive.version >= 4) {
         archive(it.recorded.states, it.recorded.endings);
+    }
+    if (archive.version >= 5) {
+        archive(it.starts);
     }
 }
 void fields(auto& archive, Is<EndpointRecord> auto& it) {

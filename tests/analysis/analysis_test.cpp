@@ -68,7 +68,7 @@ private Q_SLOTS:
         for (const double finish : {10.0, 30.0}) {
             const TaskId task = script.arrive(0);
             script.at(0, TaskPredicted{.task = task, .onArrival = true, .finish = {timeAt(12), timeAt(8), timeAt(20)}});
-            script.at(0, TaskPredicted{task, EtaSource::Requested, true, true, never, {timeAt(100)}});
+            script.at(0, TaskPredicted{task, EtaSource::Requested, true, true, {}, {timeAt(100)}});
             script.at(5, TaskPredicted{.task = task, .finish = {timeAt(finish)}});
             script.run(task, 0, finish);
         }

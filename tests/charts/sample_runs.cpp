@@ -71,7 +71,7 @@ RunResult storyRun(const RecordOptions& options) {
         script.at(0, TaskPredicted{.task = task,
                                    .onArrival = true,
                                    .finish = {timeAt(finish + 10), timeAt(finish - 5), timeAt(finish + 25)}});
-        script.at(0, TaskPredicted{task, EtaSource::Requested, true, true, never, {timeAt(finish + 100)}});
+        script.at(0, TaskPredicted{task, EtaSource::Requested, true, true, {}, {timeAt(finish + 100)}});
     }
     script.bind(0, {a, 1}, 0);
     script.at(10, AttemptStaged{{a, 1}});

@@ -19,7 +19,8 @@ std::vector<Event> oneOfEachKind() {
     return {
         {timeAt(-5), TaskArrived{TaskId(1)}},
         {timeAt(0), TaskWaiting{TaskId(0), {WaitCause::Files, Resource::Gpu, TaskId(9), EndpointId(1), timeAt(3)}}},
-        {timeAt(1), TaskPredicted{TaskId(0), EtaSource::Formula, true, true, timeAt(2), estimate}},
+        {timeAt(1),
+         TaskPredicted{TaskId(0), EtaSource::Formula, true, true, {timeAt(2), timeAt(1), timeAt(4)}, estimate}},
         {timeAt(1), TaskEnded{TaskId(2), Outcome::Lost, 3, {EndCause::FateUnknown, Resource::Memory, TaskId(4)}}},
         {timeAt(2),
          AttemptBound{attempt,

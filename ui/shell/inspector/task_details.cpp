@@ -85,7 +85,7 @@ FactList taskFacts(const Snapshot& snapshot, TaskId id) {
     const FactList times{{"Arrival", clockText(snapshot, task.arrival)},
                          {"Start", clockText(snapshot, record.start)},
                          {"Likely start", record.phase == TaskPhase::Waiting
-                                              ? clockText(snapshot, currentEtaStart(snapshot, record))
+                                              ? clockText(snapshot, currentStartEta(snapshot, record).expected)
                                               : QString()},
                          {"Finish", clockText(snapshot, record.finish)},
                          {"Deadline", clockText(snapshot, task.deadline()) + (record.missed ? ", missed" : "")},

@@ -1,0 +1,1 @@
+signalbox_library(watch USES signalbox_run PRIVATE signalbox_collect)
