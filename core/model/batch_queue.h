@@ -25,6 +25,16 @@ struct ArrivalForecast : JobForecast {
     bool operator==(const ArrivalForecast&) const = default;
 };
 
+/// A limit that a job would pass, and how much of it the running jobs hold.
+struct LimitUse {
+    UsageLimit limit;
+    bool ofQos = true; ///< Otherwise it is an association's.
+    std::string owner; ///< The name of the QOS or account.
+    double used = 0;   ///< By the jobs that can be seen.
+
+    bool operator==(const LimitUse&) const = default;
+};
+
 /// What Slurm says of a waiting job, beside what a log would.
 struct QueueEntry {
     /// Sessions store it by value: add to the end, and never reorder.
@@ -44,6 +54,8 @@ struct QueueEntry {
     std::vector<TaskId> after;
     Time notBefore = never;
     Time batchEstimate = never; ///< Slurm's latest estimate of its start.
+    /// The one that `reason` is about, if the cluster's rules have it. ClusterWatch sets it, not the source.
+    std::optional<LimitUse> limit;
 
     bool operator==(const QueueEntry&) const = default;
 };

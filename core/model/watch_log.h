@@ -19,6 +19,22 @@ struct NodeStatus {
     bool operator==(const NodeStatus&) const = default;
 };
 
+/// What decides whether a partition takes a new job, beside its PartitionRules.
+struct PartitionStatus {
+    std::string name;
+    std::string state = "UP";    ///< Or "DOWN", "DRAIN" or "INACTIVE".
+    std::uint32_t mostNodes = 0; ///< MaxNodes; 0 is no limit.
+    /// DefMemPerCPU and DefMemPerNode: its own, else the cluster's. 0 where it is not set.
+    Bytes memoryPerCpu;
+    Bytes memoryPerNode;
+    std::vector<std::string> allowedAccounts; ///< Empty means all, here and in `allowedQos`.
+    std::vector<std::string> deniedAccounts;
+    std::vector<std::string> allowedQos;
+    std::vector<std::string> deniedQos;
+
+    bool operator==(const PartitionStatus&) const = default;
+};
+
 /// A period that was not watched, and that accounting could not fill. Jobs that came and went in it are missing.
 struct WatchGap {
     Time from;
@@ -51,7 +67,8 @@ struct ClusterStatus {
     std::vector<std::string> blindSpots;
     bool othersHidden = false; ///< Other users' jobs cannot be seen.
     std::vector<WatchGap> gaps;
-    std::vector<NodeStatus> nodes; ///< Empty if they are hidden.
+    std::vector<NodeStatus> nodes;           ///< Empty if they are hidden.
+    std::vector<PartitionStatus> partitions; ///< Likewise.
 
     // These two are in order of job.
     std::vector<QueueEntry> queue;        ///< One for each waiting job.
