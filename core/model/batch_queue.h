@@ -26,13 +26,13 @@ struct ArrivalForecast : JobForecast {
 };
 
 /// A limit that a job would pass, and how much of it the running jobs hold.
-struct LimitUse {
+struct LimitInUse {
     UsageLimit limit;
     bool ofQos = true; ///< Otherwise it is an association's.
     std::string owner; ///< The name of the QOS or account.
     double used = 0;   ///< By the jobs that can be seen.
 
-    bool operator==(const LimitUse&) const = default;
+    bool operator==(const LimitInUse&) const = default;
 };
 
 /// What Slurm says of a waiting job, beside what a log would.
@@ -55,7 +55,7 @@ struct QueueEntry {
     Time notBefore = never;
     Time batchEstimate = never; ///< Slurm's latest estimate of its start.
     /// The one that `reason` is about, if the cluster's rules have it. ClusterWatch sets it, not the source.
-    std::optional<LimitUse> limit;
+    std::optional<LimitInUse> limit;
 
     bool operator==(const QueueEntry&) const = default;
 };
