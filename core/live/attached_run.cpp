@@ -3,6 +3,7 @@
 #include "core/live/control/control_client.h"
 #include "core/live/live.h"
 #include "core/live/live_handle.h"
+#include "core/live/repeat.h"
 #include "core/store/spill_file.h"
 
 #include <QJsonArray>
@@ -74,13 +75,8 @@ private:
     }
 
     void follow(const std::stop_token& stop) {
-        constexpr std::chrono::milliseconds period{200};
-        std::mutex mutex;
-        std::unique_lock guard(mutex);
-        std::condition_variable_any stopped;
         try {
-            while (!stopped.wait_for(guard, stop, period, [&] { return stop.stop_requested(); }) && catchUp()) {
-            }
+            repeatUntilStopped(stop, std::chrono::milliseconds(200), [this] { return catchUp(); });
         } catch (const std::exception& error) {
             publish(nullptr, {.info = record().info,
                               .state = RunState::Failed,

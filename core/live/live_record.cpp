@@ -53,8 +53,7 @@ LiveRecord LiveRecord::read(const std::filesystem::path& session, RunNumber run)
     record.stayOpen = fields["stay_open"].toBool();
     record.strategy = fields["strategy"].toString().toStdString();
     record.settings = settingsFrom(fields["settings"].toObject());
-    if (fields["version"].toInt() != recordVersion || record.token.size() != posix::randomToken().size() ||
-        record.token.find_first_not_of("0123456789abcdef") != std::string::npos || !record.startFolder.is_absolute()) {
+    if (fields["version"].toInt() != recordVersion || !isRunToken(record.token) || !record.startFolder.is_absolute()) {
         throw InputError("the record of the live run is damaged, or from a newer Signalbox",
                          "Use the version that started the run.", {session.string()});
     }
@@ -72,9 +71,17 @@ void LiveRecord::save(SessionWriter& writer) const {
 }
 
 std::filesystem::path LiveRecord::folder() const {
+    return runFolder(session, info.number, token);
+}
+
+std::filesystem::path runFolder(const std::filesystem::path& session, RunNumber run, std::string_view token) {
     // The token keeps a new session from inheriting the journals of a deleted one of the same name.
-    return std::filesystem::path(session.string() + ".files") /
-           fmt::format("run-{}-{}", info.number, token.substr(0, 8));
+    return std::filesystem::path(session.string() + ".files") / fmt::format("run-{}-{}", run, token.substr(0, 8));
+}
+
+bool isRunToken(std::string_view token) {
+    return token.size() == posix::randomToken().size() &&
+           token.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
 std::filesystem::path resolveStartFolder(const std::filesystem::path& given) {
@@ -125,6 +132,9 @@ TaskOutput readOutput(const RunEnvironment& place, AttemptId attempt, std::size_
 
 TaskOutput taskOutput(const RunHandle& run, AttemptId attempt, std::size_t mostBytes) {
     const RunStatus status = run.status();
+    if (status.info.mode == Mode::Watched) {
+        return {.note = "A watch does not read what the cluster's jobs print."};
+    }
     if (status.info.mode != Mode::Live) {
         return {.note = "This task was simulated, so it has no output."};
     }

@@ -32,6 +32,11 @@ struct LiveRecord {
     }
 };
 
+/// Where a live run or a watch keeps its files and its control socket.
+std::filesystem::path runFolder(const std::filesystem::path& session, RunNumber run, std::string_view token);
+/// Whether a token that was read from a session is safe in a folder's name.
+bool isRunToken(std::string_view token);
+
 /// As RunHandle::output, from the files that are here now.
 TaskOutput readOutput(const RunEnvironment& place, AttemptId attempt, std::size_t mostBytes);
 

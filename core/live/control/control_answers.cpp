@@ -1,30 +1,14 @@
 // What the control socket says back.
 
 #include "core/analysis/current_estimates.h"
+#include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
 #include "core/backends/byte_strings.h"
 #include "core/live/control/control_protocol.h"
-
-#include <QJsonArray>
+#include "core/live/control/json_values.h"
 
 namespace signalbox {
 namespace {
-
-QString jsonText(std::string_view text) {
-    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
-}
-
-QJsonValue jsonTime(Time time) {
-    return time == never ? QJsonValue() : toSeconds(time);
-}
-
-Time timeFromJson(const QJsonValue& value) {
-    return value.isDouble() ? timeAt(value.toDouble()) : never;
-}
-
-QJsonValue jsonCount(std::size_t count) {
-    return static_cast<qint64>(count);
-}
 
 /// The task's successful attempt, else its latest.
 const AttemptRecord* decidingAttempt(const Snapshot& snapshot, TaskId id) {
@@ -47,31 +31,35 @@ QJsonArray warningList(const Snapshot& snapshot, const RunEnvironment& place, Ta
     return list;
 }
 
-QJsonObject taskObject(const Snapshot& snapshot, const RunEnvironment& place, TaskId id) {
-    const TaskRecord& record = snapshot[id];
+QJsonObject liveTaskObject(const Snapshot& snapshot, const RunEnvironment& place, TaskId id) {
     const Task task = snapshot.inputs.task(id);
-    const Catalog& catalog = snapshot.inputs.catalog();
-    const Function& function = catalog[task.function];
     const AttemptRecord* attempt = decidingAttempt(snapshot, id);
-    const auto file = [&](Stream stream) {
-        return attempt != nullptr ? decodeBytes(place.outputFile({attempt->id}, stream).native()) : QJsonValue();
-    };
-    return {{"id", jsonText(snapshot.inputs.taskName(id))},
-            {"function", jsonText(function.name)},
-            {"python", commandOf(task, function).empty()},
-            {"state", jsonText(nameOf(record.phase))},
-            {"ended", record.ended()},
-            {"reason", jsonText(record.ended() ? whyEnded(snapshot, id) : whyWaiting(snapshot, id).why)},
-            {"endpoint", record.endpoint ? jsonText(catalog[record.endpoint].name) : QJsonValue()},
-            {"job_id", attempt != nullptr && attempt->job ? jsonCount(attempt->job.index()) : QJsonValue()},
-            {"attempts", jsonCount(record.attempts)},
-            {"exit_code", record.exitCode ? *record.exitCode : QJsonValue()},
-            {"start_s", jsonTime(record.start)},
-            {"finish_s", jsonTime(record.finish)},
-            {"eta_s", jsonTime(currentEta(snapshot, record).expected)},
-            {"warnings", warningList(snapshot, place, id)},
-            {"stdout_file", file(Stream::Out)},
-            {"stderr_file", file(Stream::Err)}};
+    QJsonObject object = taskObject(snapshot, id);
+    object["python"] = commandOf(task, snapshot.inputs.catalog()[task.function]).empty();
+    object["warnings"] = warningList(snapshot, place, id);
+    if (attempt != nullptr) {
+        object["job_id"] = attempt->job ? jsonCount(attempt->job.index()) : QJsonValue();
+        object["stdout_file"] = decodeBytes(place.outputFile({attempt->id}, Stream::Out).native());
+        object["stderr_file"] = decodeBytes(place.outputFile({attempt->id}, Stream::Err).native());
+    }
+    return object;
+}
+
+/// A log's jobs are counted by how it says that they ended.
+TaskCounts shownCounts(const Snapshot& snapshot) {
+    TaskCounts counts = snapshot.totals.tasks;
+    if (isRecorded(snapshot.inputs)) {
+        const std::vector<EndingCount> endings = endingCounts(snapshot.totals);
+        for (const auto& [count, phase] :
+             {std::pair(&counts.completed, TaskPhase::Completed), std::pair(&counts.failed, TaskPhase::Failed),
+              std::pair(&counts.cancelled, TaskPhase::Cancelled)}) {
+            *count = 0;
+            for (const EndingCount& ending : endings) {
+                *count += ending.state.phase == phase ? ending.count : 0;
+            }
+        }
+    }
+    return counts;
 }
 
 QJsonObject endpointObject(const Snapshot& snapshot, EndpointId id) {
@@ -119,21 +107,37 @@ ExpectedOutcome outcomeFromJson(const QJsonValue& object) {
 
 } // namespace
 
-QJsonObject statusObject(const Snapshot& snapshot, RunState state, const LiveRecord& record,
-                         std::span<const TaskId> tasks) {
-    const TaskCounts& counts = snapshot.totals.tasks;
-    QJsonArray endpoints;
-    for (const EndpointId id : snapshot.endpoints.ids()) {
-        endpoints.append(endpointObject(snapshot, id));
-    }
-    QJsonArray selected;
-    for (const TaskId id : tasks) {
-        selected.append(taskObject(snapshot, record.place(), id));
-    }
+QJsonObject taskObject(const Snapshot& snapshot, TaskId id) {
+    const TaskRecord& record = snapshot[id];
+    const Catalog& catalog = snapshot.inputs.catalog();
+    const Estimate start = record.phase == TaskPhase::Waiting ? currentStartEta(snapshot, record) : Estimate();
+    return {{"id", jsonText(snapshot.inputs.taskName(id))},
+            {"function", jsonText(catalog[snapshot.inputs.task(id).function].name)},
+            {"python", false},
+            {"state", jsonText(nameOf(shownState(snapshot.inputs, id, record).phase))},
+            {"ended", record.ended()},
+            {"reason", jsonText(record.ended() ? whyEnded(snapshot, id) : whyWaiting(snapshot, id).why)},
+            {"endpoint", record.endpoint ? jsonText(catalog[record.endpoint].name) : QJsonValue()},
+            {"job_id", QJsonValue()},
+            {"attempts", jsonCount(record.attempts)},
+            {"exit_code", record.exitCode ? *record.exitCode : QJsonValue()},
+            {"start_s", jsonTime(record.start)},
+            {"finish_s", jsonTime(record.finish)},
+            {"eta_s", jsonTime(currentEta(snapshot, record).expected)},
+            {"start_eta_s", jsonTime(start.expected)},
+            {"start_eta_low_s", jsonTime(start.low)},
+            {"start_eta_high_s", jsonTime(start.high)},
+            {"warnings", QJsonArray()},
+            {"stdout_file", QJsonValue()},
+            {"stderr_file", QJsonValue()}};
+}
+
+QJsonObject runObject(const Snapshot& snapshot, RunState state, RunNumber run) {
+    const TaskCounts counts = shownCounts(snapshot);
     return {{"schema", controlVersion},
-            {"run", record.info.number},
+            {"run", run},
             {"state", jsonText(nameOf(state))},
-            {"open", record.stayOpen},
+            {"open", false},
             {"strategy", jsonText(snapshot.strategy)},
             {"now_s", jsonTime(snapshot.now)},
             {"predicted_end_s", jsonTime(currentPredictedEnd(snapshot).expected)},
@@ -145,8 +149,16 @@ QJsonObject statusObject(const Snapshot& snapshot, RunState state, const LiveRec
                                   {"rejected", jsonCount(counts.rejected)},
                                   {"cancelled", jsonCount(counts.cancelled)},
                                   {"lost", jsonCount(counts.lost)}}},
-            {"endpoints", endpoints},
-            {"selected", selected}};
+            {"endpoints",
+             jsonArray(snapshot.endpoints.ids(), [&](EndpointId id) { return endpointObject(snapshot, id); })}};
+}
+
+QJsonObject statusObject(const Snapshot& snapshot, RunState state, const LiveRecord& record,
+                         std::span<const TaskId> tasks) {
+    QJsonObject object = runObject(snapshot, state, record.info.number);
+    object["open"] = record.stayOpen;
+    object["selected"] = jsonArray(tasks, [&](TaskId id) { return liveTaskObject(snapshot, record.place(), id); });
+    return object;
 }
 
 QJsonObject whatIfObject(const WhatIfAnswer& answer) {

@@ -9,12 +9,9 @@
 
 namespace signalbox {
 
-bool isDriven(const LiveRecord& record) {
-    return static_cast<bool>(posix::connectTo(record.controlSocket()));
-}
-
-std::optional<QJsonObject> askRun(const LiveRecord& record, QJsonObject request, std::chrono::milliseconds timeout) {
-    const posix::Fd socket = posix::connectTo(record.controlSocket());
+std::optional<QJsonObject> askSocket(const std::filesystem::path& path, QJsonObject request,
+                                     std::chrono::milliseconds timeout) {
+    const posix::Fd socket = posix::connectTo(path);
     if (!socket) {
         return std::nullopt;
     }

@@ -203,8 +203,7 @@ InputError onlySimulated() {
     return {"only a simulation can do that", "A live run keeps real time, and its endpoints fail by themselves."};
 }
 
-ControlCall parseControlCall(const QByteArray& line, const RunInputs& inputs, TaskFinder& finder,
-                             IncompleteTasks incomplete) {
+QJsonObject parseControlLine(const QByteArray& line) {
     QJsonParseError error{};
     const QJsonDocument document = QJsonDocument::fromJson(line, &error);
     if (!document.isObject()) {
@@ -216,7 +215,12 @@ ControlCall parseControlCall(const QByteArray& line, const RunInputs& inputs, Ta
         throw InputError(fmt::format("this run speaks version {} of the control protocol", controlVersion),
                          "Use the Signalbox that started it.");
     }
-    return CallReader(document.object(), inputs, finder, std::move(incomplete)).call();
+    return document.object();
+}
+
+ControlCall parseControlCall(const QByteArray& line, const RunInputs& inputs, TaskFinder& finder,
+                             IncompleteTasks incomplete) {
+    return CallReader(parseControlLine(line), inputs, finder, std::move(incomplete)).call();
 }
 
 QJsonObject controlObject(const RunRequest& request, const RunInputs& inputs) {

@@ -43,6 +43,9 @@ InputError onlySimulated();
 
 using IncompleteTasks = decltype(SubmissionTarget::incomplete);
 
+/// The request on a line. Throws InputError unless it is an object of this version.
+QJsonObject parseControlLine(const QByteArray& line);
+
 /// Every id in the result is one of `inputs`. Throws InputError.
 ControlCall parseControlCall(const QByteArray& line, const RunInputs& inputs, TaskFinder& finder,
                              IncompleteTasks incomplete = {});
@@ -50,7 +53,11 @@ ControlCall parseControlCall(const QByteArray& line, const RunInputs& inputs, Ta
 /// The JSON that parseControlCall() reads as this request. Throws InputError for one that only a simulation takes.
 QJsonObject controlObject(const RunRequest& request, const RunInputs& inputs);
 
-/// The answer to `status`.
+// What `status` says of any run, and of any task. A live run and a watch each add to them.
+QJsonObject runObject(const Snapshot& snapshot, RunState state, RunNumber run);
+QJsonObject taskObject(const Snapshot& snapshot, TaskId id);
+
+/// A live run's answer to `status`.
 QJsonObject statusObject(const Snapshot& snapshot, RunState state, const LiveRecord& record,
                          std::span<const TaskId> tasks);
 

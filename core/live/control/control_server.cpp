@@ -1,18 +1,13 @@
 #include "core/live/control/control_server.h"
 
 #include "core/analysis/sentences.h"
-#include "core/backends/json_text.h"
 #include "core/live/live_loop.h"
 #include "core/model/overloaded.h"
 
 #include <QJsonArray>
-#include <QLocalSocket>
-#include <QPointer>
 
 namespace signalbox {
 namespace {
-
-constexpr const char* awaitingAnswer = "awaitingAnswer";
 
 /// From the end, so that the old records of a long run are seldom read.
 std::vector<IncompleteTask> incompleteTasksOf(const Snapshot& run) {
@@ -27,78 +22,13 @@ std::vector<IncompleteTask> incompleteTasksOf(const Snapshot& run) {
     return tasks;
 }
 
-QJsonObject errorObject(const std::exception_ptr& failure) {
-    try {
-        std::rethrow_exception(failure);
-    } catch (const InputError& error) {
-        return {{"kind", "input"},
-                {"cause", QString::fromStdString(error.cause())},
-                {"remedy", QString::fromStdString(error.remedy())},
-                {"file", QString::fromStdString(error.where().file)},
-                {"line", static_cast<qint64>(error.where().line)}};
-    } catch (const std::exception& error) {
-        return {{"kind", "environment"}, {"cause", error.what()}};
-    }
-}
-
 } // namespace
 
 ControlServer::ControlServer(LiveLoop& loop, std::filesystem::path socket)
-    : loop_(loop), path_(std::move(socket)), listener_(posix::listenAt(path_)),
-      arrivals_(listener_.get(), QSocketNotifier::Read) {
-    QObject::connect(&arrivals_, &QSocketNotifier::activated, &clients_, [this] { accept(); });
-}
-
-ControlServer::~ControlServer() {
-    std::error_code ignored;
-    std::filesystem::remove(path_, ignored);
-    for (QLocalSocket* client : clients_.findChildren<QLocalSocket*>()) {
-        client->disconnect();
-        client->flush();
-    }
-}
-
-void ControlServer::accept() {
-    while (posix::Fd connection = posix::acceptOwnUser(listener_.get())) {
-        auto* client = new QLocalSocket(&clients_);
-        client->setSocketDescriptor(connection.release());
-        client->setReadBufferSize(longestControlLine);
-        QObject::connect(client, &QLocalSocket::readyRead, client, [this, client] { serve(client); });
-        QObject::connect(
-            client, &QLocalSocket::bytesWritten, client, [this, client] { serve(client); }, Qt::QueuedConnection);
-        QObject::connect(client, &QLocalSocket::disconnected, client, &QObject::deleteLater);
-    }
-}
-
-void ControlServer::serve(QLocalSocket* client) {
-    // A client that does not read its answers gets no more, and its requests wait in its socket.
-    if (client->property(awaitingAnswer).toBool() || client->bytesToWrite() > 0) {
-        return;
-    }
-    if (!client->canReadLine()) {
-        if (std::cmp_greater_equal(client->bytesAvailable(), longestControlLine)) {
-            client->abort();
-        }
-        return;
-    }
-    client->setProperty(awaitingAnswer, true);
-    const Answer answer = [client = QPointer(client)](const std::exception_ptr& failure, QJsonObject object) {
-        if (failure) {
-            object = {{"error", errorObject(failure)}};
-        }
-        object["ok"] = !failure;
-        if (client && client->isWritable()) {
-            client->setProperty(awaitingAnswer, false);
-            client->write(QByteArray::fromStdString(textOf(object) + '\n'));
-        }
-    };
-    try {
-        const auto incomplete = [this] { return incompleteTasksOf(*loop_.frame()); };
-        perform(parseControlCall(client->readLine(), loop_.inputs(), finder_, incomplete), answer);
-    } catch (const std::exception&) {
-        answer(std::current_exception(), {});
-    }
-}
+    : loop_(loop), socket_(std::move(socket), [this](const QByteArray& line, const Answer& answer) {
+          const auto incomplete = [this] { return incompleteTasksOf(*loop_.frame()); };
+          perform(parseControlCall(line, loop_.inputs(), finder_, incomplete), answer);
+      }) {}
 
 void ControlServer::perform(ControlCall call, const Answer& answer) {
     std::visit(
