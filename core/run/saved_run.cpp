@@ -1,3 +1,4 @@
+#include "core/run/log_player.h"
 #include "core/run/published_run.h"
 #include "core/run/sessions.h"
 
@@ -36,6 +37,12 @@ public:
         loader_ = std::jthread([this, status](const std::stop_token& stop) { load(status, stop); });
     }
 
+    [[nodiscard]] SnapshotPtr snapshotAt(Time time) const override {
+        // Once it has loaded, `watched_` no longer changes.
+        const bool fromLog = status().state != RunState::Loading && watched_ && time < snapshot()->now;
+        return fromLog ? snapshotOf(*watched_, time) : PublishedRun::snapshotAt(time);
+    }
+
     [[nodiscard]] bool accepts(const RunRequest&) const override { return false; }
     std::future<void> send(RunRequest) override { return refusedAsOver<void>(); }
     std::future<WhatIfAnswer> whatIf(std::vector<RunRequest>) override { return refusedAsOver<WhatIfAnswer>(); }
@@ -44,9 +51,13 @@ private:
     void load(RunStatus status, const std::stop_token& stop) {
         SnapshotPtr whole;
         try {
-            std::shared_ptr<History> history;
-            whole = replaySaved(reader_, status.info, Depth::Full, &history, stop);
-            setHistory(std::move(history));
+            if (status.info.mode == Mode::Watched) {
+                whole = snapshotOf(watched_.emplace(reader_.watchLog(status.info.number)));
+            } else {
+                std::shared_ptr<History> history;
+                whole = replaySaved(reader_, status.info, Depth::Full, &history, stop);
+                setHistory(std::move(history));
+            }
             status.state = stateAfter(status.info.progress);
         } catch (const std::exception& error) {
             status.state = RunState::Failed;
@@ -56,6 +67,7 @@ private:
     }
 
     SessionReader reader_;
+    std::optional<WatchLog> watched_;
     std::jthread loader_;
 };
 
@@ -69,7 +81,8 @@ RunResult loadSavedRun(const std::filesystem::path& session, RunNumber run, Dept
     const SessionReader reader(session);
     const RunInfo info = reader.run(run).info;
     try {
-        return {info, replaySaved(reader, info, depth)};
+        return {info, info.mode == Mode::Watched ? snapshotOf(reader.watchLog(info.number), never, depth)
+                                                 : replaySaved(reader, info, depth)};
     } catch (const InputError& error) {
         throw InputError(error.cause(), error.remedy(), {session.string()});
     }

@@ -326,6 +326,34 @@ Addition decodeAddition(const InputBlobs& blobs) {
     return endpoint;
 }
 
+void encodeLoggedJob(archive::Encoder& encoder, const Workload& log, TaskId job) {
+    using Name = std::optional<std::string_view>;
+    TaskRow row = log.rows()[job];
+    encoder(log.functions[std::exchange(row.function, {})]);
+    encoder(row.user ? Name(log.users[std::exchange(row.user, {})]) : Name());
+    encoder(row.partition ? Name(log.partitions[std::exchange(row.partition, {})]) : Name());
+    encoder(row, log.givenName(job));
+    encoder.origin = row.arrival;
+    encodeOptionalParts(encoder, row);
+    encoder(log.recordings[job]);
+}
+
+void decodeLoggedJob(archive::Decoder& decoder, Workload& log) {
+    std::string function;
+    std::optional<std::string> user;
+    std::optional<std::string> partition;
+    TaskRow row;
+    std::string name;
+    decoder(function, user, partition, row, name);
+    decoder.origin = row.arrival;
+    row.function = log.functions.intern(function);
+    row.user = user ? log.users.intern(*user) : UserId();
+    row.partition = partition ? log.partitions.intern(*partition) : PartitionId();
+    decodeOptionalParts(decoder, row);
+    decoder(log.recordings.emplace_back());
+    log.add(std::move(row), name);
+}
+
 std::string encodeSubmittedTasks(std::span<const SubmittedTask> tasks) {
     archive::Encoder encoder;
     for (const auto& [row, name] : tasks) {

@@ -5,6 +5,7 @@
 #include "core/store/input_codec.h"
 #include "core/store/session_lock.h"
 #include "core/store/summary_codec.h"
+#include "core/store/watch_codec.h"
 
 #include <fmt/format.h>
 
@@ -96,9 +97,20 @@ struct SessionReader::Connection {
                       withTasks ? 1 : 0, run, first, last);
     }
 
-    Scenario scenario(RunNumber run, bool withTasks) const {
-        const std::vector<InputBlobs> rows = inputRows(run, withTasks, 0, 0);
-        return withPathInErrors([&] { return decodeScenario(rows.empty() ? InputBlobs{} : rows.front()); });
+    WatchLog watchLog(RunNumber run) const {
+        const auto parts = strings("SELECT head FROM inputs WHERE run = ? AND kind = 'watch' ORDER BY position", run);
+        return withPathInErrors([&] { return decodeWatchLog(parts); });
+    }
+
+    Scenario scenario(const RunInfo& run, bool withTasks) const {
+        if (run.mode == Mode::Watched && withTasks) {
+            return watchLog(run.number).scenario;
+        }
+        const std::vector<InputBlobs> rows = inputRows(run.number, withTasks, 0, 0);
+        const InputBlobs none;
+        const InputBlobs& first = rows.empty() ? none : rows.front();
+        return withPathInErrors(
+            [&] { return run.mode == Mode::Watched ? decodeWatchedCluster(first.head) : decodeScenario(first); });
     }
 
     void readAdditions(RunNumber run, bool withTasks, const std::function<void(const Addition&)>& take,
@@ -114,8 +126,10 @@ struct SessionReader::Connection {
     }
 
     RunInputs inputs(const RunInfo& run, bool withTasks) const {
-        RunInputs result(scenario(run.number, withTasks), run.mode);
-        readAdditions(run.number, withTasks, [&](const Addition& addition) { addTo(result, addition); }, 1);
+        RunInputs result(scenario(run, withTasks), run.mode);
+        if (run.mode != Mode::Watched) {
+            readAdditions(run.number, withTasks, [&](const Addition& addition) { addTo(result, addition); }, 1);
+        }
         return result;
     }
 };
@@ -154,7 +168,7 @@ SnapshotPtr SessionReader::overview(RunNumber number) const {
 }
 
 Scenario SessionReader::scenario(RunNumber number) const {
-    return connection_->scenario(run(number).info.number, true);
+    return connection_->scenario(run(number).info, true);
 }
 
 void SessionReader::readAdditions(RunNumber number, const std::function<void(const Addition&)>& take,
@@ -164,6 +178,15 @@ void SessionReader::readAdditions(RunNumber number, const std::function<void(con
 
 RunInputs SessionReader::inputs(RunNumber number) const {
     return connection_->inputs(run(number).info, true);
+}
+
+WatchLog SessionReader::watchLog(RunNumber number) const {
+    return connection_->watchLog(run(number).info.number);
+}
+
+std::string SessionReader::watchModel(RunNumber number) const {
+    const std::string blob = property(number, "model").value_or("");
+    return connection_->withPathInErrors([&] { return decodeWatchModel(blob); });
 }
 
 std::vector<std::string> SessionReader::eventBlocks(RunNumber number, std::size_t first) const {

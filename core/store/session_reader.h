@@ -4,6 +4,8 @@
 
 namespace signalbox {
 
+struct WatchLog;
+
 /// Reads a session, even while it is being written, and never changes it. One thread uses it at a time.
 class SessionReader {
 public:
@@ -18,12 +20,17 @@ public:
     /// The saved summary at Depth::Curves, with inputs that lack their tasks. Its cost does not grow with the run.
     [[nodiscard]] SnapshotPtr overview(RunNumber run) const;
 
-    /// As the run began.
+    /// As the run began, or of a watch, as at its latest poll.
     [[nodiscard]] Scenario scenario(RunNumber run) const;
     /// Passes on what joined the run, in order, leaving out the first `skipped`.
     void readAdditions(RunNumber run, const std::function<void(const Addition&)>& take, std::size_t skipped = 0) const;
     /// With all additions.
     [[nodiscard]] RunInputs inputs(RunNumber run) const;
+
+    /// A watch has these in place of events. The log is that of one poll, even while the watch goes on.
+    [[nodiscard]] WatchLog watchLog(RunNumber run) const;
+    /// What LogForecaster::save() last gave.
+    [[nodiscard]] std::string watchModel(RunNumber run) const;
 
     /// The run's blocks as EventBlockWriter made them, from the one at position `first`.
     [[nodiscard]] std::vector<std::string> eventBlocks(RunNumber run, std::size_t first = 0) const;

@@ -4,6 +4,7 @@
 #include "core/model/errors.h"
 #include "core/store/input_codec.h"
 #include "core/store/summary_codec.h"
+#include "core/store/watch_update.h"
 #include "core/store/write_queue.h"
 #include "core/store/write_statement.h"
 
@@ -59,6 +60,48 @@ void writeTaskRows(SQLite::Database& database, RunNumber run, const RunInputs& i
     }
 }
 
+RunNumber insertRun(SQLite::Database& database, const RunInfo& info, std::size_t tasks) {
+    change(database,
+           "INSERT INTO runs (name, notes, strategy, mode, seed, command, ignored, started_ms, progress, tasks) "
+           "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+           info.name, info.notes, info.strategy, modeNameOf(info), info.seed, info.command,
+           fmt::format("{}", fmt::join(info.ignored, "\n")), info.startedAt, nameOf(info.progress), tasks);
+    const auto run = static_cast<RunNumber>(database.getLastInsertRowid());
+    change(database, "INSERT INTO properties VALUES (?, 'rehearsal', ?)", run, info.rehearsal ? 1 : 0);
+    return run;
+}
+
+void writeSummary(SQLite::Database& database, RunNumber run, const RunSummary& summary, RunProgress progress) {
+    const Totals& totals = summary.totals;
+    change(database,
+           "UPDATE runs SET progress = ?, tasks = ?, completed = ?, makespan_s = ?, mean_wait_s = ?, "
+           "mean_jct_s = ?, totals = ? WHERE run = ?",
+           nameOf(progress), totals.tasks.total, totals.tasks.completed, totals.makespan,
+           specOf(Metric::MeanWait).of(totals), specOf(Metric::MeanJct).of(totals), BlobValue{encodeTotals(totals)},
+           run);
+    change(database, "REPLACE INTO overviews (run, overview) VALUES (?, ?)", run, BlobValue{encodeOverview(summary)});
+}
+
+void writeProperty(SQLite::Database& database, RunNumber run, std::string_view key, const std::string& value) {
+    change(database, "REPLACE INTO properties (run, key, value) VALUES (?, ?, ?)", run, key, BlobValue{value});
+}
+
+void writeWatchUpdate(SQLite::Database& database, RunNumber run, const WatchUpdate& update) {
+    for (const auto& [position, blob] : update.parts) {
+        change(database, "REPLACE INTO inputs (run, position, kind, head, tasks) VALUES (?, ?, 'watch', ?, x'')", run,
+               position, BlobValue{blob});
+    }
+    writeTaskRows(database, run, update.snapshot->inputs, update.tasks);
+    change(database, "DELETE FROM inputs WHERE run = ? AND position >= ?", run, update.partCount);
+    change(database, "DELETE FROM tasks WHERE run = ? AND position >= ?", run, update.snapshot->tasks.size());
+    if (update.model) {
+        writeProperty(database, run, "model", *update.model);
+    }
+    writeProperty(database, run, "watch", update.record);
+    // Forgotten jobs give their space back, and so does the write-ahead log after a poll that rewrote everything.
+    database.exec("PRAGMA incremental_vacuum; PRAGMA journal_size_limit = 4194304");
+}
+
 /// The writers of this process. An expired entry is one that is still closing.
 struct OpenWriters {
     std::mutex mutex;
@@ -85,6 +128,15 @@ public:
                 }
             })
             .get();
+    }
+
+    void setProgress(SQLite::Database& database, RunNumber run, const RunSummary& summary, RunProgress progress) {
+        writeSummary(database, run, summary, progress);
+        if (progress == RunProgress::Unfinished) {
+            activeRuns.insert(run);
+        } else {
+            activeRuns.erase(run);
+        }
     }
 
     std::set<RunNumber> activeRuns; ///< Runs that are being written. Only the queue's thread uses it.
@@ -138,15 +190,8 @@ std::chrono::milliseconds SessionWriter::lockedFor() const {
 RunNumber SessionWriter::beginRun(const RunInfo& info, const Scenario& scenario) {
     RunNumber run = 0;
     const auto insert = [&](SQLite::Database& database) {
-        change(database,
-               "INSERT INTO runs (name, notes, strategy, mode, seed, command, ignored, started_ms, progress, tasks) "
-               "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-               info.name, info.notes, info.strategy, modeNameOf(info), info.seed, info.command,
-               fmt::format("{}", fmt::join(info.ignored, "\n")), info.startedAt, nameOf(info.progress),
-               scenario.workload->size());
-        run = static_cast<RunNumber>(database.getLastInsertRowid());
+        run = insertRun(database, info, scenario.workload->size());
         insertInput(database, run, encodeInput(scenario));
-        change(database, "INSERT INTO properties VALUES (?, 'rehearsal', ?)", run, info.rehearsal ? 1 : 0);
         worker_->activeRuns.insert(run);
     };
     worker_->queue.commit(insert).get();
@@ -179,23 +224,23 @@ void SessionWriter::saveTasks(RunNumber run, RunInputs inputs, std::vector<TaskU
 }
 
 void SessionWriter::saveSummary(RunNumber run, RunSummary summary, RunProgress progress) {
-    worker_->queue.post(
-        [run, summary = std::move(summary), progress, &activeRuns = worker_->activeRuns](SQLite::Database& database) {
-            const Totals& totals = summary.totals;
-            change(database,
-                   "UPDATE runs SET progress = ?, tasks = ?, completed = ?, makespan_s = ?, mean_wait_s = ?, "
-                   "mean_jct_s = ?, totals = ? WHERE run = ?",
-                   nameOf(progress), totals.tasks.total, totals.tasks.completed, totals.makespan,
-                   specOf(Metric::MeanWait).of(totals), specOf(Metric::MeanJct).of(totals),
-                   BlobValue{encodeTotals(totals)}, run);
-            change(database, "REPLACE INTO overviews (run, overview) VALUES (?, ?)", run,
-                   BlobValue{encodeOverview(summary)});
-            if (progress == RunProgress::Unfinished) {
-                activeRuns.insert(run);
-            } else {
-                activeRuns.erase(run);
-            }
-        });
+    worker_->queue.post([run, summary = std::move(summary), progress, worker = worker_.get()](
+                            SQLite::Database& database) { worker->setProgress(database, run, summary, progress); });
+}
+
+RunNumber SessionWriter::saveWatch(const RunInfo& info, const WatchUpdate& update) {
+    RunNumber run = info.number;
+    const auto save = [&](SQLite::Database& database) {
+        if (run == 0) {
+            run = insertRun(database, info, 0);
+        } else if (change(database, "UPDATE runs SET mode = mode WHERE run = ? AND mode = 'watched'", run) == 0) {
+            refuseUnknownRun(database, path(), run);
+        }
+        worker_->setProgress(database, run, *update.snapshot, info.progress);
+        writeWatchUpdate(database, run, update);
+    };
+    worker_->queue.commit(save).get();
+    return run;
 }
 
 void SessionWriter::addIntents(RunNumber run, std::vector<LaunchIntent> intents) {
@@ -213,7 +258,7 @@ void SessionWriter::addIntents(RunNumber run, std::vector<LaunchIntent> intents)
 
 void SessionWriter::setProperty(RunNumber run, std::string key, std::string value) {
     worker_->queue.post([run, key = std::move(key), value = std::move(value)](SQLite::Database& database) {
-        change(database, "REPLACE INTO properties (run, key, value) VALUES (?, ?, ?)", run, key, BlobValue{value});
+        writeProperty(database, run, key, value);
     });
 }
 

@@ -6,6 +6,8 @@
 
 namespace signalbox {
 
+struct WatchUpdate;
+
 struct TaskUpdate {
     TaskId id;
     TaskRecord record;
@@ -52,6 +54,9 @@ public:
     /// Ready once all that was queued before it would survive a power cut. Calls close together share one commit.
     /// `done`, if given, is called on the store's thread just after, whether or not it succeeded.
     [[nodiscard]] std::future<void> sync(std::function<void()> done = {});
+
+    /// Saves a poll whole or not at all, and waits until it is on disk. If `info` has no number, it begins the run.
+    RunNumber saveWatch(const RunInfo& info, const WatchUpdate& update);
 
     // These wait, and throw InputError if there is no such run.
     void rename(RunNumber run, const std::string& name);
