@@ -1,6 +1,7 @@
 #include "core/run/sessions.h"
 
 #include "core/model/errors.h"
+#include "core/run/file_names.h"
 #include "core/run/task_digest.h"
 
 #include <QByteArray>
@@ -216,8 +217,7 @@ Scenario replayScenario(const Snapshot& snapshot) {
 
 std::filesystem::path defaultSessionPath(std::string_view scenarioName) {
     const std::filesystem::path folder = userDataFolder("sessions");
-    std::string stem(scenarioName.empty() ? "run" : scenarioName.substr(0, 40));
-    std::ranges::replace_if(stem, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
+    std::string stem = fileStemFor(scenarioName.empty() ? "run" : scenarioName);
     stem += fmt::format("-{:%Y%m%d-%H%M%S}-{}", fmt::localtime(std::time(nullptr)), getpid());
     std::filesystem::path path = folder / (stem + std::string(sessionSuffix));
     std::error_code error;
