@@ -22,7 +22,7 @@ ExitStatus playRecorded(const Arguments& arguments) {
     if (!arguments.has("--log-level")) {
         options.log = {}; // The summary counts the log's failures.
     }
-    return writeOutputs(arguments, runAsRecorded(loadLog(arguments), std::move(options)));
+    return writeOutputs(arguments, forecastAsRecorded(loadLog(arguments), std::move(options)));
 }
 
 ExitStatus runScenario(const Arguments& arguments) {

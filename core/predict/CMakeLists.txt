@@ -1,4 +1,8 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
-signalbox_library(predict USES signalbox_model absl::flat_hash_map PRIVATE Eigen3::Eigen)
+find_package(OpenMP REQUIRED)
+find_package(RapidJSON REQUIRED)
+# Its CMake package insists on the xgboost program, which is not needed.
+find_library(XGBOOST_LIBRARY xgboost REQUIRED)
+signalbox_library(predict USES signalbox_model absl::flat_hash_map PRIVATE Eigen3::Eigen ${XGBOOST_LIBRARY} OpenMP::OpenMP_CXX)
 # Vector instructions would make a fit, and so a simulation's result, depend on the processor.
 target_compile_definitions(signalbox_predict PRIVATE EIGEN_DONT_VECTORIZE)

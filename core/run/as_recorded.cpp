@@ -1,6 +1,7 @@
 #include "core/run/as_recorded.h"
 
 #include "core/analysis/tally.h"
+#include "core/engine/options.h"
 #include "core/model/errors.h"
 #include "core/run/log_forecaster.h"
 #include "core/run/log_player.h"
@@ -13,6 +14,25 @@ bool didStart(const Recording& recording) {
     return recording.start != never;
 }
 
+WatchLog logOf(Scenario scenario) {
+    if (!hasRecording(scenario) || scenario.endpoints.empty()) {
+        throw InputError("the trace does not say when its tasks ran", "Choose a strategy to simulate it with.");
+    }
+    scenario.strategy = asRecordedName;
+    scenario.endpoints = recordedEndpoints(scenario);
+    return {.scenario = std::move(scenario)};
+}
+
+RunResult recordedRunOf(const WatchLog& log, RecordOptions options) {
+    const RunInputs inputs(log.scenario, Mode::Simulated);
+    Recorder recorder(inputs, std::move(options), true);
+    const auto record = [&](const Event& event) { recorder.record({&event, 1}); };
+    const Time end = playLog(inputs, log.forecasts, record);
+    record({end, Note{.text = "The log ends here."}});
+    SnapshotPtr snapshot = recorder.finish(RunProgress::Finished);
+    return {recorder.info(), std::move(snapshot)};
+}
+
 } // namespace
 
 bool hasRecording(const Scenario& scenario) {
@@ -20,18 +40,15 @@ bool hasRecording(const Scenario& scenario) {
 }
 
 RunResult runAsRecorded(Scenario scenario, RecordOptions options) {
-    if (!hasRecording(scenario) || scenario.endpoints.empty()) {
-        throw InputError("the trace does not say when its tasks ran", "Choose a strategy to simulate it with.");
+    return recordedRunOf(logOf(std::move(scenario)), std::move(options));
+}
+
+RunResult forecastAsRecorded(Scenario scenario, RecordOptions options, const std::function<bool()>& stopped) {
+    WatchLog log = logOf(std::move(scenario));
+    if (EngineOptions(log.scenario.settings).eta) {
+        LogForecaster().catchUp(log, stopped);
     }
-    scenario.strategy = asRecordedName;
-    scenario.endpoints = recordedEndpoints(scenario);
-    Recorder recorder(RunInputs(std::move(scenario), Mode::Simulated), std::move(options), true);
-    const RunInputs inputs = recorder.inputs();
-    const auto record = [&](const Event& event) { recorder.record({&event, 1}); };
-    const Time end = playLog(inputs, {}, record);
-    record({end, Note{.text = "The log ends here."}});
-    SnapshotPtr snapshot = recorder.finish(RunProgress::Finished);
-    return {recorder.info(), std::move(snapshot)};
+    return recordedRunOf(log, std::move(options));
 }
 
 std::optional<ReplayDistance> distanceFromRecording(const Snapshot& replay) {

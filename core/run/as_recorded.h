@@ -13,6 +13,10 @@ bool hasRecording(const Scenario& scenario);
 /// running.
 RunResult runAsRecorded(Scenario scenario, RecordOptions options = {});
 
+/// The same, and unless the setting `eta` is off, each job is forecast as it arrives, from what was known then. That
+/// takes far longer. Once `stopped` is true, the remaining jobs get no forecast.
+RunResult forecastAsRecorded(Scenario scenario, RecordOptions options = {}, const std::function<bool()>& stopped = {});
+
 /// How far a replay is from what was recorded, over the tasks that ran to an end in both. Those that were running as
 /// the log's period began are left out, since a replay is told when they started. Seconds.
 struct ReplayDistance {

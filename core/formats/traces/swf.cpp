@@ -25,7 +25,9 @@ enum SwfField : std::uint8_t {
     Status,
     UserNumber,
     Executable = 13,
-    PrecedingJob = 16,
+    QueueNumber,
+    PartitionNumber,
+    PrecedingJob,
     SwfFieldCount = 18,
 };
 
@@ -183,6 +185,17 @@ private:
                              : field(wholeLog ? RequestedProcessors : AllocatedProcessors, limits::processors);
     }
 
+    /// The job's queue, or failing that its partition, stands as its QOS. The machine stays one pool, as the log gives
+    /// no partition's size.
+    std::shared_ptr<const TaskDetail> queueDetail() {
+        const std::string_view queue = label(QueueNumber).empty() ? label(PartitionNumber) : label(QueueNumber);
+        const auto [entry, added] = queues_.try_emplace(std::string(queue));
+        if (added && !queue.empty()) {
+            entry->second = detailWith({.qos = fmt::format("queue-{}", queue)});
+        }
+        return entry->second;
+    }
+
     /// The filter and the clipping are those of Gaussier et al. (SC 2015), so that results can be compared.
     void addJob() {
         const std::size_t line = lines_.number();
@@ -221,6 +234,7 @@ private:
         functionName_.assign(label(Executable).empty() ? "job" : "app-").append(label(Executable));
         row.function = collector_.function(functionName_);
         row.user = collector_.user(label(UserNumber));
+        row.detail = reading_.options.wholeLog ? queueDetail() : nullptr;
         row.cpus = Cpus::of(width);
         row.memory = memory(RequestedMemory, width).value_or(row.memory);
         row.timeLimit = limit > 0 ? fromSeconds(limit) : row.timeLimit;
@@ -244,6 +258,7 @@ private:
     std::optional<Duration> startTime_;
     std::string zoneName_;
     std::string functionName_;
+    std::map<std::string, std::shared_ptr<const TaskDetail>> queues_;
 };
 
 } // namespace

@@ -10,7 +10,9 @@ namespace {
 using Scope = UsageLimit::Scope;
 using Counted = UsageLimit::Counted;
 
-double amountOf(Counted counted, const Resources& held, std::size_t nodes) {
+} // namespace
+
+double countedAmount(Counted counted, const Resources& held, std::size_t nodes) {
     switch (counted) {
     case Counted::Cpus:
         return held.cpus.value();
@@ -25,8 +27,6 @@ double amountOf(Counted counted, const Resources& held, std::size_t nodes) {
     }
     return 1;
 }
-
-} // namespace
 
 bool UsageLimits::applyIn(const State& state) {
     const ClusterRules& rules = state.catalog->rules();
@@ -72,7 +72,7 @@ const std::vector<UsageLimits::BindingLimit>& UsageLimits::limitsOf(const State&
 
 bool UsageLimits::neverAllow(const State& state, const Task& task) const {
     return applyIn(state) && std::ranges::any_of(limitsOf(state, task), [&](const BindingLimit& binding) {
-               return amountOf(binding.limit->counted, task.request, task.nodes) > binding.limit->most;
+               return countedAmount(binding.limit->counted, task.request, task.nodes) > binding.limit->most;
            });
 }
 
@@ -99,7 +99,7 @@ LimitCounterId UsageLimits::exceeded(const Counters& counters, const Task& task,
         const Counter& counter = counters_[id];
         double more = 0;
         if (counter.limit.counted != Counted::Nodes) {
-            more = amountOf(counter.limit.counted, task.request, task.nodes);
+            more = countedAmount(counter.limit.counted, task.request, task.nodes);
         } else if (allocation != nullptr) {
             more = static_cast<double>(std::ranges::count_if(
                 allocation->shares, [&](const Share& share) { return !counter.jobsOnNode.contains(share.node); }));
@@ -119,7 +119,7 @@ void UsageLimits::adjust(const Counters& counters, const Allocation& allocation,
         if (counter.limit.counted != Counted::Nodes) {
             // Rounded, so that fractions of a CPU leave nothing behind.
             constexpr double steps = 1000;
-            const double amount = amountOf(counter.limit.counted, allocation.held(), 0);
+            const double amount = countedAmount(counter.limit.counted, allocation.held(), 0);
             counter.used = std::round((counter.used + sign * amount) * steps) / steps;
             continue;
         }

@@ -8,6 +8,9 @@ namespace signalbox {
 
 using LimitCounterId = Id<struct LimitCounterTag>;
 
+/// What a job adds to a limit of this kind.
+double countedAmount(UsageLimit::Counted counted, const Resources& held, std::size_t nodes);
+
 /// Counts what running jobs hold against the limits of their QOS and associations, by Slurm's order of precedence: a
 /// partition's QOS, then the job's QOS, then its association and the accounts above that.
 class UsageLimits {
@@ -26,6 +29,7 @@ public:
     /// limits on nodes are checked only if an allocation is given.
     [[nodiscard]] LimitCounterId exceeded(const Counters& counters, const Task& task,
                                           const Allocation* allocation = nullptr) const;
+    [[nodiscard]] const UsageLimit& limitOf(LimitCounterId counter) const { return counters_[counter].limit; }
     [[nodiscard]] WaitCause causeOf(LimitCounterId counter) const { return counters_[counter].cause; }
     /// Grows whenever a job under the counter ends.
     [[nodiscard]] std::uint64_t refunds(LimitCounterId counter) const { return counters_[counter].refunds; }

@@ -1,0 +1,163 @@
+#include "core/predict/waits/boosted_trees.h"
+
+#include <fmt/format.h>
+#include <omp.h>
+#include <rapidjson/document.h>
+#include <xgboost/c_api.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <stdexcept>
+
+namespace signalbox {
+namespace {
+
+constexpr std::size_t numbersOfNode = 5;
+
+using XgboostHandle = std::unique_ptr<void, int (*)(void*)>;
+
+void checkXgboost(int status) {
+    if (status != 0) {
+        throw std::runtime_error(fmt::format("XGBoost failed: {}", XGBGetLastError()));
+    }
+}
+
+XgboostHandle matrixOf(const TrainingSet& rows) {
+    DMatrixHandle handle = nullptr;
+    checkXgboost(XGDMatrixCreateFromMat_omp(rows.features.data(), rows.labels.size(), rows.width, NAN, &handle, 1));
+    XgboostHandle matrix(handle, XGDMatrixFree);
+    return matrix;
+}
+
+/// In XGBoost's JSON format.
+std::string fittedModel(const TrainingSet& rows, double base) {
+    const int rounds = 80;
+    const std::initializer_list<std::pair<const char*, std::string>> parameters{
+        {"base_score", fmt::format("{}", base)},
+        {"tree_method", "hist"},
+        {"max_bin", fmt::format("{}", 48)},
+        {"max_depth", fmt::format("{}", 6)},
+        {"eta", fmt::format("{}", 0.1)},
+        {"min_child_weight", fmt::format("{}", 20)},
+        {"colsample_bytree", fmt::format("{}", 0.5)},
+        {"seed", "1"},
+        {"nthread", "1"},
+        {"verbosity", "0"}};
+    omp_set_num_threads(1); // Parts of the library ignore `nthread`.
+    const XgboostHandle matrix = matrixOf(rows);
+    DMatrixHandle data = matrix.get();
+    BoosterHandle handle = nullptr;
+    checkXgboost(XGBoosterCreate(&data, 1, &handle));
+    const XgboostHandle booster(handle, XGBoosterFree);
+    for (const auto& [name, value] : parameters) {
+        checkXgboost(XGBoosterSetParam(handle, name, value.c_str()));
+    }
+    std::vector<float> gradients(rows.labels.size());
+    std::vector<float> curvatures(rows.labels.size());
+    for (int round = 0; round < rounds; ++round) {
+        bst_ulong count = 0;
+        const float* predicted = nullptr;
+        checkXgboost(XGBoosterPredict(handle, data, 1, 0, 0, &count, &predicted));
+        for (std::size_t row = 0; row < count; ++row) {
+            const double error = predicted[row] - rows.labels[row];
+            const double scale = 1;
+            const double smooth = 0.2 * scale;
+            const double norm = std::sqrt(error * error + smooth * smooth);
+            const double step = scale * std::lerp(3, 0.7, double(round) / rounds);
+            gradients[row] = static_cast<float>(rows.weights[row] * error / norm);
+            curvatures[row] = static_cast<float>(rows.weights[row] / step);
+        }
+        checkXgboost(XGBoosterBoostOneIter(handle, data, gradients.data(), curvatures.data(), count));
+    }
+    bst_ulong length = 0;
+    const char* text = nullptr;
+    checkXgboost(XGBoosterSaveModelToBuffer(handle, R"({"format": "json"})", &length, &text));
+    return {text, length};
+}
+
+} // namespace
+
+BoostedTrees::BoostedTrees(const TrainingSet& rows) {
+    std::vector<float> labels = rows.labels;
+    const auto middle = labels.begin() + std::ssize(labels) / 2;
+    std::ranges::nth_element(labels, middle);
+    base_ = *middle;
+
+    rapidjson::Document model;
+    if (model.Parse<rapidjson::kParseNanAndInfFlag>(fittedModel(rows, base_).c_str()).HasParseError()) {
+        throw std::runtime_error("XGBoost's model could not be read");
+    }
+    for (const auto& tree : model["learner"]["gradient_booster"]["model"]["trees"].GetArray()) {
+        const std::uint32_t root = roots_.emplace_back(nodes_.size());
+        const auto& values = tree["split_conditions"];
+        for (rapidjson::SizeType index = 0; index < values.Size(); ++index) {
+            Node& node = nodes_.emplace_back(Node{.value = values[index].GetFloat()});
+            if (const int left = tree["left_children"][index].GetInt(); left > 0) {
+                node.feature = tree["split_indices"][index].GetUint();
+                node.below = root + static_cast<std::uint32_t>(left);
+                node.above = root + tree["right_children"][index].GetUint();
+                node.missing = tree["default_left"][index].GetInt() != 0 ? node.below : node.above;
+            }
+        }
+    }
+}
+
+double BoostedTrees::predict(std::span<const float> features) const {
+    double sum = base_;
+    for (const std::uint32_t root : roots_) {
+        const Node* node = &nodes_[root];
+        while (node->below != 0) {
+            const float feature = features[node->feature];
+            node = &nodes_[std::isnan(feature) ? node->missing : feature < node->value ? node->below : node->above];
+        }
+        sum += node->value;
+    }
+    return sum;
+}
+
+std::vector<double> BoostedTrees::save() const {
+    std::vector<double> numbers{base_, static_cast<double>(roots_.size())};
+    numbers.insert(numbers.end(), roots_.begin(), roots_.end());
+    for (const auto& [value, feature, below, above, missing] : nodes_) {
+        numbers.push_back(value);
+        for (const std::uint32_t index : {feature, below, above, missing}) {
+            numbers.push_back(index);
+        }
+    }
+    return numbers;
+}
+
+BoostedTrees BoostedTrees::load(std::span<const double> numbers, std::size_t width) {
+    const auto within = [](double index, std::size_t from, std::size_t to) {
+        return index >= static_cast<double>(from) && index < static_cast<double>(to);
+    };
+    if (numbers.size() < 2 || !within(numbers[1], 0, numbers.size() - 1)) {
+        return {};
+    }
+    const std::span roots = numbers.subspan(2, static_cast<std::size_t>(numbers[1]));
+    const std::span table = numbers.subspan(2 + roots.size());
+    const std::size_t count = table.size() / numbersOfNode;
+    if (!std::ranges::all_of(roots, [&](double root) { return within(root, 0, count); })) {
+        return {};
+    }
+    BoostedTrees trees;
+    trees.base_ = numbers.front();
+    trees.roots_.assign(roots.begin(), roots.end());
+    for (std::size_t index = 0; index < count; ++index) {
+        const std::span node = table.subspan(index * numbersOfNode, numbersOfNode);
+        Node& loaded = trees.nodes_.emplace_back(Node{.value = static_cast<float>(node[0])});
+        if (node[2] == 0) {
+            continue;
+        }
+        if (!within(node[1], 0, width) ||
+            !std::ranges::all_of(node.last(3), [&](double child) { return within(child, index + 1, count); })) {
+            return {};
+        }
+        const auto at = [&](std::size_t column) { return static_cast<std::uint32_t>(node[column]); };
+        loaded = {loaded.value, at(1), at(2), at(3), at(4)};
+    }
+    return trees;
+}
+
+} // namespace signalbox
