@@ -1,0 +1,1 @@
+signalbox_tests(watch USES signalbox_watch signalbox_collect)
