@@ -97,6 +97,15 @@ std::string readable(const EtaScore& score) {
                        score.coverage ? fmt::format(", {:.0f}% inside the 80% interval", *score.coverage * 100) : "");
 }
 
+/// Slurm estimates only some jobs, so its error is set beside the run's own over those.
+std::string besideSlurm(const StartScores& starts) {
+    const EtaScore& own = starts.ownBesideBatchSystem.error;
+    return own.meanAbsError
+               ? fmt::format("{}; Signalbox's mean error for the same {} was {}", readable(starts.batchSystem.error),
+                             own.count == 1 ? "job" : withCommas(own.count) + " jobs", readable(*own.meanAbsError))
+               : "";
+}
+
 std::string progressText(const TaskCounts& counts) {
     return fmt::format("{} of {} tasks done, {} running, {} waiting", withCommas(counts.ended()),
                        withCommas(counts.total), withCommas(counts.running), withCommas(counts.waiting));
@@ -138,6 +147,10 @@ void printSummary(const RunResult& result) {
         rows.push_back({fmt::format("  against {}", nameOf(source)),
                         readable(totals.baselines.at(static_cast<std::size_t>(source)))});
     }
+    rows.push_back({"Predicted start", readable(totals.starts.own.error)});
+    rows.push_back({"  against no wait", readable(totals.starts.noWait.error)});
+    rows.push_back({"  against requested", readable(totals.starts.limits.error)});
+    rows.push_back({"  against Slurm", besideSlurm(totals.starts)});
     const std::string extra = nonZero({{"retried", attempts.retries},
                                        {"backed up", attempts.backups},
                                        {"preempted", attempts.preemptions},

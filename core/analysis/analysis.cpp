@@ -5,13 +5,19 @@
 #include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
 #include "core/analysis/spill.h"
-#include "core/analysis/tally.h"
+#include "core/analysis/start_scores.h"
 
 namespace signalbox {
 namespace {
 
 constexpr std::size_t chunkSize = SharedVector<TaskRecord>::chunkSize;
 constexpr std::size_t exactPercentilesUpTo = 10'000;
+
+/// Whether percentiles that were last computed over `computedOver` values are worth another pass.
+bool percentilesAreDue(std::size_t count, std::size_t computedOver, bool exact) {
+    return count != computedOver &&
+           (exact || count <= exactPercentilesUpTo || count > computedOver + computedOver / 20);
+}
 
 } // namespace
 
@@ -35,6 +41,10 @@ public:
     }
 
     void advanceTo(Time now) {
+        if (!startsToScore_.empty()) {
+            addNewStarts(starts_);
+            startsToScore_.clear();
+        }
         if (run.begin == never) {
             run.now = now;
         } else if (now > run.now) {
@@ -47,9 +57,13 @@ public:
     }
 
     void forgetSettled() {
-        for (; !settledChunks_.empty(); settledChunks_.pop_back()) {
-            run.tasks.forgetChunk(settledChunks_.back());
-        }
+        std::erase_if(settledChunks_, [this](std::size_t chunk) {
+            if (std::ranges::any_of(startsToScore_, [&](TaskId id) { return id.index() / chunkSize == chunk; })) {
+                return false;
+            }
+            run.tasks.forgetChunk(chunk);
+            return true;
+        });
     }
 
     [[nodiscard]] bool hasEnded(TaskId id) const {
@@ -74,15 +88,14 @@ public:
 
     SnapshotPtr snapshot(bool exact) {
         const std::size_t completed = completions_.jct.count();
-        if (completed != completedAtPercentiles_ &&
-            (exact || completed <= exactPercentilesUpTo ||
-             completed > completedAtPercentiles_ + completedAtPercentiles_ / 20)) {
+        if (percentilesAreDue(completed, completedAtPercentiles_, exact)) {
             completions_.computePercentiles();
             completedAtPercentiles_ = completed;
         }
         auto result = std::make_shared<Snapshot>(run);
         completions_.fill(result->totals);
-        result->totals.utilization = cluster_.usage.overMakespan();
+        result->totals.starts = startScores(exact);
+        result->totals.utilization = meanUse();
         result->inUse = cluster_.usage.now();
         result->now = std::max(run.now, horizon);
         if (keeps(Depth::Curves) && run.begin != never) {
@@ -125,6 +138,36 @@ public:
 
 private:
     [[nodiscard]] bool keeps(Depth depth) const { return run.depth >= depth; }
+
+    /// A watched cluster has no last finish, so its use is counted until now.
+    [[nodiscard]] Utilization meanUse() const {
+        if (run.inputs.mode() != Mode::Watched || run.begin == never) {
+            return cluster_.usage.overMakespan();
+        }
+        UsageLedger untilNow = cluster_.usage;
+        untilNow.advance(std::max(run.now, horizon) - run.now);
+        untilNow.markFinish();
+        return untilNow.overMakespan();
+    }
+
+    void addNewStarts(StartTally& tally) const {
+        for (const TaskId id : startsToScore_) {
+            tally.add(run.inputs, run[id]);
+        }
+    }
+
+    StartScores startScores(bool exact) {
+        if (percentilesAreDue(starts_.count(), startsAtPercentiles_, exact)) {
+            starts_.computePercentiles();
+            startsAtPercentiles_ = starts_.count();
+        }
+        StartTally all = starts_;
+        addNewStarts(all);
+        if (percentilesAreDue(all.count(), startsAtPercentiles_, exact)) {
+            all.computePercentiles();
+        }
+        return all.scores();
+    }
 
     TaskRecord& edit(TaskId id) {
         checkKnown(id, run.tasks.size());
@@ -217,12 +260,16 @@ private:
     void on(const TaskPredicted& event) {
         TaskRecord& task = edit(event.task);
         anyEta_ = true;
+        // A task that is retried arrives anew, and what is then predicted is not its first start.
+        const bool ofFirstStart = event.onArrival && (task.start == never || (task.attempts == 1 && task.holding > 0));
         if (event.baseline) {
             if (event.source == EtaSource::BatchSystem) {
                 task.startByBatchSystem = event.start.expected;
             } else if (event.onArrival) {
                 task.baselineEta.at(static_cast<std::size_t>(event.source)) = event.finish.expected;
-                task.startByLimits = event.source == EtaSource::Requested ? event.start.expected : task.startByLimits;
+            }
+            if (ofFirstStart && event.source == EtaSource::Requested) {
+                task.startByLimits = event.start.expected;
             }
             return;
         }
@@ -231,7 +278,12 @@ private:
         task.latestStartEta = event.start;
         if (event.onArrival) {
             task.eta = event.finish;
+        }
+        if (ofFirstStart && task.start == never) {
             task.startEta = event.start;
+        } else if (ofFirstStart && task.startEta.expected == never && event.start.expected != never) {
+            task.startEta = event.start;
+            startsToScore_.push_back(event.task);
         }
     }
 
@@ -270,7 +322,7 @@ private:
         if (completed) {
             completions_.addTimes(task);
         }
-        if (completed && anyEta_) {
+        if (anyEta_ && finishIsScored(run.inputs, task)) {
             completions_.addEtas(task);
             if (keeps(Depth::Curves)) {
                 curves_.completed(task);
@@ -379,6 +431,9 @@ private:
         }
         attempt.started = std::min(attempt.started, run.now);
         attempt.startup = event.startup;
+        if (anyEta_ && task.start == never && task.startEta.expected != never) {
+            startsToScore_.push_back(event.attempt.task);
+        }
         task.start = std::min(task.start, run.now);
     }
 
@@ -475,6 +530,11 @@ private:
     ClusterTracker cluster_;
     CompletionTally completions_;
     std::size_t completedAtPercentiles_ = 0; ///< As of the last time that they were computed.
+    StartTally starts_;
+    std::size_t startsAtPercentiles_ = 0;
+    /// Tasks that have had both a start and its prediction since this instant began. They are scored when it is over,
+    /// since a baseline, or the true time of the start, may still follow.
+    std::vector<TaskId> startsToScore_;
     // Until these are set, a task's end skips reading its row and its ETAs, which would be cache misses.
     bool anyDeadline_ = false;
     bool anyEta_ = false;

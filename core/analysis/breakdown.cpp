@@ -1,6 +1,6 @@
 #include "core/analysis/breakdown.h"
 
-#include "core/analysis/tally.h"
+#include "core/analysis/start_scores.h"
 #include "core/analysis/task_groups.h"
 
 namespace signalbox {
@@ -61,7 +61,9 @@ private:
     Resource widthIn_ = Resource::Cpu;
 };
 
-void fillSlice(Slice& slice, CompletionTally& tally) {
+void fillSlice(Slice& slice, CompletionTally& tally, StartTally& starts) {
+    starts.computePercentiles();
+    slice.starts = starts.scores();
     tally.eta.computePercentiles();
     std::ranges::for_each(tally.baselines, &EtaTally::computePercentiles);
     Totals totals;
@@ -89,6 +91,7 @@ std::vector<Slice> breakdown(const Snapshot& snapshot, Dimension dimension) {
     const Slicer slicer(snapshot, dimension);
     std::vector<Slice> slices;
     std::vector<CompletionTally> tallies;
+    std::vector<StartTally> starts;
     for (std::size_t index = 0; index < snapshot.tasks.size(); ++index) {
         if (!snapshot.includes(TaskId(index))) {
             continue;
@@ -98,17 +101,21 @@ std::vector<Slice> breakdown(const Snapshot& snapshot, Dimension dimension) {
         if (slice >= slices.size()) {
             slices.resize(slice + 1);
             tallies.resize(slice + 1);
+            starts.resize(slice + 1);
         }
         ++slices[slice].tasks;
         slices[slice].deadlineMisses += task.missed ? 1 : 0;
         if (task.phase == TaskPhase::Completed) {
             tallies[slice].addTimes(task);
+        }
+        if (finishIsScored(snapshot.inputs, task)) {
             tallies[slice].addEtas(task);
         }
+        starts[slice].add(snapshot.inputs, task);
     }
     for (std::size_t slice = 0; slice < slices.size(); ++slice) {
         slices[slice].name = slicer.nameOfSlice(slice);
-        fillSlice(slices[slice], tallies[slice]);
+        fillSlice(slices[slice], tallies[slice], starts[slice]);
     }
     std::erase_if(slices, [](const Slice& slice) { return slice.tasks == 0; });
     return slices;

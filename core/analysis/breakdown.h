@@ -27,6 +27,7 @@ struct Slice {
     std::optional<double> boundedSlowdown;
     EtaScore eta;
     std::array<EtaScore, allEtaSources.size()> baselines;
+    StartScores starts;
 };
 
 /// In order of id, or of width. Values that no task has are left out.

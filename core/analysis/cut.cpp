@@ -3,8 +3,7 @@
 #include "core/analysis/allocated_at.h"
 #include "core/analysis/cluster_tracker.h"
 #include "core/analysis/curve_tracker.h"
-#include "core/analysis/recorded_states.h"
-#include "core/analysis/tally.h"
+#include "core/analysis/start_scores.h"
 
 namespace signalbox {
 namespace {
@@ -155,6 +154,7 @@ void cutTasks(const Snapshot& run, Snapshot& cut) {
     cut.tasks = {};
     cut.tasks.growTo(run.tasks.size());
     CompletionTally completions;
+    StartTally starts;
     const bool recorded = isRecorded(run.inputs);
     for (std::size_t index = 0; index < run.tasks.size(); ++index) {
         const TaskRecord& task = run.tasks[index];
@@ -171,9 +171,14 @@ void cutTasks(const Snapshot& run, Snapshot& cut) {
         }
         if (task.phase == TaskPhase::Completed) {
             completions.addTimes(task);
+        }
+        if (finishIsScored(run.inputs, task)) {
             completions.addEtas(task);
         }
+        starts.add(run.inputs, task);
     }
+    starts.computePercentiles();
+    cut.totals.starts = starts.scores();
     completions.computePercentiles();
     completions.fill(cut.totals);
 }

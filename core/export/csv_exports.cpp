@@ -56,6 +56,25 @@ std::string_view guessedPartOf(Placement placement) {
     return parts.at(static_cast<std::size_t>(placement));
 }
 
+/// A column of what a baseline predicted.
+struct BaselineColumn {
+    std::string_view name;
+    Time (*of)(const TaskRecord& task);
+};
+
+/// Those in which some task has a value.
+std::vector<BaselineColumn> baselineColumnsOf(const Snapshot& snapshot) {
+    std::vector<BaselineColumn> columns{
+        {"requested_start_eta_s", [](const TaskRecord& task) { return task.startByLimits; }},
+        {"requested_eta_s",
+         [](const TaskRecord& task) { return task.baselineEta[static_cast<std::size_t>(EtaSource::Requested)]; }},
+        {"slurm_start_eta_s", [](const TaskRecord& task) { return task.startByBatchSystem; }}};
+    std::erase_if(columns, [&](const BaselineColumn& column) {
+        return std::ranges::all_of(snapshot.tasks, [&](const TaskRecord& task) { return column.of(task) == never; });
+    });
+    return columns;
+}
+
 } // namespace
 
 std::string isoDate(const Calendar& calendar, Time time) {
@@ -82,7 +101,13 @@ void writeTasksCsv(std::ostream& out, const Snapshot& snapshot) {
             out << ',' << shown.emplace_back(field).name;
         }
     }
-    out << ",recorded_state,account,qos" << (snapshot.calendar ? ",arrival_date,start_date,finish_date\n" : "\n");
+    out << ",recorded_state,account,qos" << (snapshot.calendar ? ",arrival_date,start_date,finish_date" : "")
+        << ",start_eta_s,start_eta_low_s,start_eta_high_s";
+    const std::vector<BaselineColumn> baselines = baselineColumnsOf(snapshot);
+    for (const BaselineColumn& column : baselines) {
+        out << ',' << column.name;
+    }
+    out << '\n';
     const Catalog& catalog = inputs.catalog();
     CsvRows rows(out);
     for (std::size_t index = 0; index < snapshot.tasks.size(); ++index) {
@@ -106,6 +131,10 @@ void writeTasksCsv(std::ostream& out, const Snapshot& snapshot) {
         if (const Calendar* calendar = snapshot.calendar.get()) {
             rows.add(isoDate(*calendar, task.arrival), isoDate(*calendar, record.start),
                      isoDate(*calendar, record.finish));
+        }
+        rows.add(record.startEta.expected, record.startEta.low, record.startEta.high);
+        for (const BaselineColumn& column : baselines) {
+            rows.add(column.of(record));
         }
         rows.endRow();
     }

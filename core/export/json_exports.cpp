@@ -42,6 +42,26 @@ void writeEtaFields(JsonWriter& json, const EtaScore& score) {
     json.field("interval_score_s", score.intervalScore).field("bias_s", score.bias);
 }
 
+void writeStartScore(JsonWriter& json, std::string_view name, const StartScore& score) {
+    writeEtaFields(json.key(name).beginObject(), score.error);
+    json.field("mean_log_error", score.logError).end();
+}
+
+void writeStartScores(JsonWriter& json, const StartScores& scores) {
+    writeStartScore(json, "start_eta", scores.own);
+    json.key("start_eta_baselines").beginObject();
+    for (const auto& [name, score] :
+         {std::pair{"no_wait", &scores.noWait}, {"requested", &scores.limits}, {"slurm", &scores.batchSystem}}) {
+        if (score->error.count > 0) {
+            writeStartScore(json, name, *score);
+        }
+    }
+    json.end();
+    if (scores.batchSystem.error.count > 0) {
+        writeStartScore(json, "start_eta_beside_slurm", scores.ownBesideBatchSystem);
+    }
+}
+
 void writeRunFields(JsonWriter& json, const RunInfo& info, const Totals& totals) {
     json.field("schema", jsonSchema)
         .field("strategy", info.strategy)
@@ -73,6 +93,7 @@ void writeRunFields(JsonWriter& json, const RunInfo& info, const Totals& totals)
         }
     }
     json.end();
+    writeStartScores(json, totals.starts);
     const AttemptCounts& attempts = totals.attempts;
     json.key("attempts").beginObject().field("total", attempts.total).field("retries", attempts.retries);
     json.field("backups", attempts.backups).field("backups_won", attempts.backupsWon).field("moves", attempts.moves);
