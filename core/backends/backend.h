@@ -115,6 +115,8 @@ struct EndpointCheck {
     std::vector<std::string> problems;
     std::vector<std::string> warnings;
     std::string summary; ///< One line on what was found: "8 CPUs, 32 GiB, Linux x86_64".
+    /// How long a batch system said that the jobs of some of the run's tasks would wait, if they were submitted now.
+    std::vector<std::pair<TaskId, Duration>> waits;
 };
 
 /// What a back end's folder gives the rest of Signalbox, from the function FOLDERFactory() of its FOLDER_backend.cpp.

@@ -60,6 +60,13 @@ void Scheduler::setPaused(bool paused) {
     }
 }
 
+void Scheduler::setBatchForecast(EndpointId endpoint, std::shared_ptr<const BatchForecast> forecast) {
+    state_.batchForecasts.resize(state_.endpoints.size());
+    state_.batchForecasts[endpoint] = std::move(forecast);
+    state_.endpoints[endpoint].projectionValid = false;
+    changed_ = true;
+}
+
 void Scheduler::becomeForecastCopy() {
     paused_ = false;
     state_.forecasting = true;

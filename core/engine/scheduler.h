@@ -85,6 +85,8 @@ public:
     void setStrategy(const StrategyRow& strategy, const Settings& settings);
     /// Takes a catalog that has grown.
     void setCatalog(std::shared_ptr<const Catalog> catalog);
+    /// See State::batchForecasts. Null withdraws the endpoint's last.
+    void setBatchForecast(EndpointId endpoint, std::shared_ptr<const BatchForecast> forecast);
     void disclose(TaskId task, Duration known) { state_.tasks[task].known = known; }
     /// While paused it takes reports and stops what it is told to, but starts nothing. Pausing takes back what was
     /// submitted ahead to batch systems.

@@ -1,5 +1,7 @@
 #include "core/forecast/belief_world.h"
 
+#include "core/strategy/batch_forecast.h"
+
 namespace signalbox {
 
 std::optional<double> believedStepSeconds(const Models& models, FunctionId function, int servers, int workers) {
@@ -27,6 +29,10 @@ double BeliefWorld::steps(const Task& task) const {
     const Function& function = state_.functionOf(task);
     return expectations_.at(task.id).seconds /
            (function.training ? stepSeconds(task.function, 1, 1) : secondsPerStep(stagesOf(task, function)));
+}
+
+Duration BeliefWorld::latencyOf(const Task& task, EndpointId endpoint, Time sent) const {
+    return latencyFor(state_, task, endpoint, sent);
 }
 
 std::optional<Duration> BeliefWorld::importTime(EndpointId endpoint, const std::string& package) const {

@@ -32,6 +32,7 @@ public:
         return std::nullopt;
     }
     [[nodiscard]] Duration latency(EndpointId endpoint) const override { return state_.models->latency(endpoint); }
+    [[nodiscard]] Duration latencyOf(const Task& task, EndpointId endpoint, Time sent) const override;
     [[nodiscard]] Duration launchTime(EndpointId endpoint) const override {
         return state_.models->launchTime(endpoint);
     }

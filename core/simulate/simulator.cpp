@@ -182,7 +182,8 @@ void Simulator::prepare(std::uint32_t slot, Time now) {
             return;
         }
         warm(endpoint, now);
-        Time here = after(std::max(now, machine.warmAt), world_->latency(endpoint));
+        const Time sent = std::max(now, machine.warmAt);
+        Time here = after(sent, world_->latencyOf(job.launch.task, endpoint, sent));
         for (const std::string& package : world_->catalog()[job.launch.task.function].imports) {
             const std::optional<Duration> time = world_->importTime(endpoint, package);
             if (!time) {

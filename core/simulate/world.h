@@ -37,6 +37,10 @@ public:
     [[nodiscard]] virtual std::optional<double> loss(const Task& task, int epoch) const = 0;
 
     [[nodiscard]] virtual Duration latency(EndpointId endpoint) const = 0;
+    /// Of one task that is sent at this time, where that matters.
+    [[nodiscard]] virtual Duration latencyOf(const Task& /*task*/, EndpointId endpoint, Time /*sent*/) const {
+        return latency(endpoint);
+    }
     [[nodiscard]] virtual Duration launchTime(EndpointId endpoint) const = 0;
     /// Nothing if the package is missing there.
     [[nodiscard]] virtual std::optional<Duration> importTime(EndpointId endpoint, const std::string& package) const = 0;

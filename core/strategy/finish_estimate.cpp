@@ -1,5 +1,6 @@
 #include "core/strategy/finish_estimate.h"
 
+#include "core/strategy/batch_forecast.h"
 #include "core/strategy/placement.h"
 
 namespace signalbox {
@@ -70,7 +71,8 @@ Duration launchLeft(const State& state, EndpointId endpoint) {
 }
 
 Duration coldStartLeft(const State& state, const Task& task, EndpointId endpoint) {
-    return launchLeft(state, endpoint) + state.models->latency(endpoint) + importsLeft(state, task, endpoint);
+    const Duration launch = launchLeft(state, endpoint);
+    return launch + latencyFor(state, task, endpoint, after(state.now, launch)) + importsLeft(state, task, endpoint);
 }
 
 Duration transferLeft(const State& state, const Task& task, EndpointId endpoint) {
@@ -98,14 +100,16 @@ Time expectedStart(const State& state, const AttemptState& attempt) {
     if (attempt.phase == AttemptPhase::Running) {
         return attempt.since;
     }
-    const Time usual = std::max(after(state.now, launchLeft(state, attempt.endpoint)), attempt.filesDue) +
-                       state.models->latency(attempt.endpoint);
-    if (attempt.phase != AttemptPhase::Sent || !state.isBatch(attempt.endpoint)) {
+    const Time ready = std::max(after(state.now, launchLeft(state, attempt.endpoint)), attempt.filesDue);
+    if (!state.isBatch(attempt.endpoint)) {
+        return ready + state.models->latency(attempt.endpoint);
+    }
+    const Time usual = ready + latencyFor(state, state.tasks[attempt.id.task].task, attempt.endpoint, ready);
+    if (attempt.phase != AttemptPhase::Sent) {
         return usual;
     }
-    if (const auto said = state.batchStarts.find(attempt.id);
-        said != state.batchStarts.end() && said->second > state.now) {
-        return said->second;
+    if (const Time forecast = forecastStartOf(state, attempt); forecast != never) {
+        return forecast;
     }
     // A job that has been pending for longer than usual is expected to wait as long again.
     return std::max(usual, after(state.now, state.now - attempt.since));

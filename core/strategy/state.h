@@ -11,6 +11,8 @@
 
 namespace signalbox {
 
+class BatchForecast;
+
 struct EndpointState {
     Health health = Health::Unknown;
     Warmth warmth = Warmth::Warm;
@@ -57,6 +59,8 @@ struct State {
     std::vector<EndpointId> batchEndpoints;
     /// When a batch system expects to start its pending attempts, for those of which it has said so.
     absl::flat_hash_map<AttemptId, Time> batchStarts;
+    /// The latest forecast of each batch endpoint's queue. An endpoint without one has null, or is left out.
+    IdVector<EndpointId, std::shared_ptr<const BatchForecast>> batchForecasts;
     /// Counts the nodes, queue entries and attempts that decisions have looked at in this instant: a measure of its
     /// cost that does not depend on the machine.
     mutable std::uint64_t visits = 0;

@@ -24,6 +24,7 @@ public:
 struct SlurmAccess {
     std::string login; ///< An SSH host; empty for this computer.
     std::string sshConfig;
+    std::map<std::string, std::string> env; ///< For the commands, so that it can give PATH or SLURM_CONF.
 };
 
 /// It runs only commands that read.

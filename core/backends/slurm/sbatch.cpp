@@ -114,6 +114,23 @@ Request requestOf(const Task& task, const Function& function, const Endpoint& en
                                           columnOr(task, function, "constraint", function.constraint))};
 }
 
+std::optional<Request> spreadOver(const Endpoint& endpoint, const Task& task, Request request) {
+    const Resources& whole = task.request;
+    if (!(endpoint.perNode * endpoint.nodes).covers(whole) || task.nodes > endpoint.nodes) {
+        return std::nullopt;
+    }
+    double nodes = std::max(task.nodes, 1U);
+    for (const Resource resource : allResources) {
+        if (task.nodes == 0 && whole[resource] > 0) {
+            nodes = std::max(nodes, std::ceil(whole[resource] / endpoint.perNode[resource]));
+        }
+    }
+    request.nodes = std::llround(nodes);
+    request.each = {Cpus::of(whole.cpus.value() / nodes), Bytes::of(whole.memory.value() / nodes),
+                    Gpus::of(whole.gpus.value() / nodes)};
+    return request;
+}
+
 std::string sbatchOptions(const Request& request, const Endpoint& endpoint) {
     const Access& access = endpoint.access;
     const Resources& each = request.each;

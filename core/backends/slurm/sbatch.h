@@ -38,6 +38,9 @@ struct Request {
 /// For a task, without its size and partition.
 Request requestOf(const Task& task, const Function& function, const Endpoint& endpoint);
 
+/// A task's request on the fewest nodes that hold it. Nothing if the endpoint has too few.
+std::optional<Request> spreadOver(const Endpoint& endpoint, const Task& task, Request request);
+
 /// sbatch's options for a request and the endpoint's account, as shell words. `sbatch_args` come last, and win.
 std::string sbatchOptions(const Request& request, const Endpoint& endpoint);
 

@@ -1,5 +1,6 @@
 #include "core/backends/slurm/test_jobs.h"
 
+#include "core/backends/shell.h"
 #include "core/backends/slurm/replies.h"
 #include "core/model/run_inputs.h"
 
@@ -14,16 +15,34 @@ struct TestAnswer {
     bool accepted = false;
     Refusal refusal = Refusal::Final;
     std::string complaint;
+    std::optional<Duration> wait; ///< Slurm's estimate.
 
     [[nodiscard]] bool final() const { return !accepted && refusal == Refusal::Final; }
 };
 
+/// From the login host's time, and sbatch's "Job 7 to start at 1798696800 using 1 processors".
+std::optional<Duration> estimatedWaitIn(const ProcessResult& result) {
+    // Behind jobs without a time limit, Slurm's estimate is a year away, which tells only that the wait is long.
+    constexpr Duration longest = std::chrono::days(1);
+    constexpr std::string_view mark = " to start at ";
+    const std::size_t at = result.err.find(mark);
+    const auto firstTimeIn = [](std::string_view text) {
+        return wallTimeIn(text.substr(0, text.find_first_of(" \n")));
+    };
+    const auto now = firstTimeIn(Shell::unmarked(result.out));
+    const auto start =
+        at == std::string::npos ? std::nullopt : firstTimeIn(std::string_view(result.err).substr(at + mark.size()));
+    return now && start ? std::optional(std::clamp<Duration>(*start - *now, {}, longest)) : std::nullopt;
+}
+
 TestAnswer testJob(const Endpoint& endpoint, const std::string& options) {
     const ProcessResult result = runProcess(onLoginHost(
-        endpoint, fmt::format(R"(timeout 25 sbatch ${{cluster:+"$cluster"}} {} --test-only --wrap=true)", options)));
+        endpoint, fmt::format(R"(date +%s; SLURM_TIME_FORMAT=%s timeout 25 sbatch ${{cluster:+"$cluster"}} )"
+                              "{} --test-only --wrap=true",
+                              options)));
     return {result.ok(),
             result.err.contains("Required node not available") ? Refusal::Closed : refusalOf(result.status, result.err),
-            result.complaint()};
+            result.complaint(), estimatedWaitIn(result)};
 }
 
 void warnOfWait(const TestAnswer& answer, EndpointCheck& check) {
@@ -31,29 +50,10 @@ void warnOfWait(const TestAnswer& answer, EndpointCheck& check) {
         fmt::format("Slurm takes no such jobs for now ({}). Tasks will wait until it does.", answer.complaint));
 }
 
-/// A task's request on the fewest nodes that hold it. Nothing if the endpoint has too few.
-std::optional<Request> spreadOver(const Endpoint& endpoint, const Task& task, Request request) {
-    const Resources& whole = task.request;
-    if (!(endpoint.perNode * endpoint.nodes).covers(whole) || task.nodes > endpoint.nodes) {
-        return std::nullopt;
-    }
-    double nodes = std::max(task.nodes, 1U);
-    for (const Resource resource : allResources) {
-        if (task.nodes == 0 && whole[resource] > 0) {
-            nodes = std::max(nodes, std::ceil(whole[resource] / endpoint.perNode[resource]));
-        }
-    }
-    request.nodes = std::llround(nodes);
-    request.each = {Cpus::of(whole.cpus.value() / nodes), Bytes::of(whole.memory.value() / nodes),
-                    Gpus::of(whole.gpus.value() / nodes)};
-    return request;
-}
-
 /// Tasks for which sbatch is given the same options.
 struct JobKind {
     std::string options;
-    TaskId first;
-    std::size_t tasks = 0;
+    std::vector<TaskId> tasks;
 };
 
 /// The commonest first.
@@ -72,12 +72,12 @@ std::vector<JobKind> jobKindsOf(const RunInputs& work, const Endpoint& endpoint,
         if (allowed && request) {
             request->partition = partitionFor(own, endpoint, partitions);
             const std::string options = sbatchOptions(*request, endpoint);
-            ++kinds.try_emplace(options, JobKind{options, task.id}).first->second.tasks;
+            kinds.try_emplace(options, JobKind{options}).first->second.tasks.push_back(task.id);
         }
     }
     std::vector<JobKind> sorted;
     std::ranges::copy(kinds | std::views::values, std::back_inserter(sorted));
-    std::ranges::stable_sort(sorted, std::greater(), &JobKind::tasks);
+    std::ranges::stable_sort(sorted, std::greater(), [](const JobKind& kind) { return kind.tasks.size(); });
     return sorted;
 }
 
@@ -122,10 +122,14 @@ void tryTestJobs(const Partitions& partitions, const RunInputs* work, EndpointCh
             refusals.push_back(fmt::format("Slurm would refuse the job of task '{}', and of those like it ({}). Check "
                                            "what the task asks for, and the endpoint's `account`, `qos`, `time_limit` "
                                            "and `sbatch_args`.",
-                                           work->taskName(kind.first), answer.complaint));
+                                           work->taskName(kind.tasks.front()), answer.complaint));
         } else if (!answer.accepted) {
             warnOfWait(answer, check);
             break;
+        } else if (answer.wait) {
+            for (const TaskId task : kind.tasks) {
+                check.waits.emplace_back(task, *answer.wait);
+            }
         }
     }
     if (!kinds.empty() && refusals.size() == kinds.size() && work->catalog().endpoints().size() <= 1) {
