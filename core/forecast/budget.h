@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 
 namespace signalbox {
 
@@ -40,6 +41,8 @@ public:
     [[nodiscard]] bool refreshIsDue(double cost) const {
         return allows() && sinceRefresh_ >= cost * std::min(rarest, oftenest + spentByRun_ / shortRun);
     }
+    /// The last predictions are outdated by something that the run did not do.
+    void refreshSoon() { sinceRefresh_ = std::numeric_limits<double>::infinity(); }
     void refreshed() { sinceRefresh_ = 0; }
 
 private:

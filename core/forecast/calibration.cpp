@@ -7,6 +7,19 @@ constexpr int ratioClasses = 32 * 3 * 2;
 constexpr double furthestRatio = 50;
 /// The clock's resolution.
 constexpr double instantSeconds = 1e-6;
+/// Equal precedents do not prove that the next will be equal, and an interval of no width could never be widened.
+constexpr double leastSpread = 0.01;
+/// Beyond this doubt, the tasks ahead are mostly unknown.
+constexpr double mostDoubt = 0.5;
+
+/// The values that a tenth of the distribution lies below, and above.
+std::pair<double, double> outerTenthsOf(const Quantiles& quantiles) {
+    // They lie this far from the outermost quantiles towards the next.
+    constexpr double inwards = (0.1 - Quantiles::level(0)) * Quantiles::size;
+    const auto& values = quantiles.values;
+    return {std::lerp(values.front(), values[1], inwards),
+            std::lerp(values.back(), values[values.size() - 2], inwards)};
+}
 
 } // namespace
 
@@ -27,19 +40,48 @@ const Quantiles& Calibration::ratiosFor(const RawEta& raw) const {
     return (found == ratios_.end() ? untrained : found->second).quantiles;
 }
 
-Time Calibration::start(Time now, const RawEta& raw) const {
-    return after(now, fromSeconds(raw.delay * ratiosFor(raw).median()));
+double Calibration::correctedDelay(const RawEta& raw) const {
+    return raw.delay * ratiosFor(raw).median();
+}
+
+Calibration::WaitSpread Calibration::waitSpreadOf(double wait, const RawEta& raw) const {
+    const Quantiles& ratios = ratiosFor(raw);
+    const auto [low, high] = outerTenthsOf(ratios);
+    const auto withDoubt = [&](double factor) {
+        return std::max(leastSpread, std::hypot(std::log(factor), raw.doubtAhead));
+    };
+    return {wait, withDoubt(ratios.median() / low), withDoubt(high / ratios.median()),
+            (raw.shared ? 2U : 0U) + (raw.doubtAhead > mostDoubt ? 1U : 0U)};
+}
+
+Estimate Calibration::start(Time now, double wait, const RawEta& raw) const {
+    const WaitSpread spread = waitSpreadOf(wait, raw);
+    const Reaches& reaches = startReaches_[spread.kind];
+    return {after(now, fromSeconds(wait)),
+            after(now, fromSeconds(wait * std::exp(-spread.below * reaches.below.value()))),
+            after(now, fromSeconds(wait * std::exp(spread.above * reaches.above.value())))};
+}
+
+Estimate Calibration::startOnArrival(TaskId task, Time now, double wait, const RawEta& raw) {
+    arrivalEtas_[task].start = waitSpreadOf(wait, raw);
+    return start(now, wait, raw);
+}
+
+void Calibration::started(TaskId task, Time now) {
+    const auto found = arrivalEtas_.find(task);
+    if (found == arrivalEtas_.end() || found->second.start.wait <= 0) {
+        return;
+    }
+    const WaitSpread given = std::exchange(found->second.start, {});
+    const double late = std::log(std::max(toSeconds(now - found->second.at), instantSeconds) / given.wait);
+    startReaches_[given.kind].below.learn(-late / given.below);
+    startReaches_[given.kind].above.learn(late / given.above);
 }
 
 Calibration::Spread Calibration::spreadOf(const RawEta& raw) const {
-    // Equal precedents do not prove that the next will be equal, and an interval of no width could never be widened.
-    constexpr double leastSpread = 0.01;
-    // The tenths lie this far from the outermost quantiles towards the next.
-    constexpr double inwards = (0.1 - Quantiles::level(0)) * Quantiles::size;
     const auto& runs = raw.run.values;
-    double low = std::lerp(runs.front(), runs[1], inwards);
+    auto [low, high] = outerTenthsOf(raw.run);
     double middle = raw.run.median();
-    double high = std::lerp(runs.back(), runs[runs.size() - 2], inwards);
     if (raw.delay > 0) {
         std::array<double, Quantiles::size * Quantiles::size> sums; // NOLINT(*-member-init): it is filled next.
         auto* sum = sums.begin();
@@ -84,9 +126,8 @@ Estimate Calibration::finish(Time now, const RawEta& raw) const {
 }
 
 Estimate Calibration::finishOnArrival(TaskId task, Time now, const RawEta& raw) {
-    // The error of a wait behind tasks that are mostly unknown says nothing of later waits.
-    constexpr double mostDoubt = 0.5;
     const Spread spread = spreadOf(raw);
+    // The error of a wait behind tasks that are mostly unknown says nothing of later waits.
     arrivalEtas_[task] = {now, raw.doubtAhead <= mostDoubt ? raw.delay : 0, classOf(raw), kindOf(raw), spread};
     return estimateOf(now, raw, spread);
 }

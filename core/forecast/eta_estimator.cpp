@@ -74,19 +74,27 @@ void EtaEstimator::observe(const Scheduler& scheduler, std::vector<Event>& event
         formula_.observe(event);
         if (const auto* arrived = std::get_if<TaskArrived>(&event.what)) {
             arrived_.push_back(arrived->task);
-        } else if (const auto* started = std::get_if<AttemptStarted>(&event.what);
-                   started != nullptr && !reallocates_) {
+        } else if (const auto* started = std::get_if<AttemptStarted>(&event.what)) {
             // Some back ends report a start only together with the end, whose run time then dates it.
             const auto* end = &event == &events.back() ? nullptr : std::get_if<AttemptEnded>(&std::next(&event)->what);
             const bool late = state.live && end != nullptr && end->attempt == started->attempt;
-            calibration_.delayEnded(started->attempt.task, late ? event.at - end->runTime : event.at);
+            const Time start = late ? event.at - end->runTime : event.at;
+            calibration_.started(started->attempt.task, start);
+            if (!reallocates_) {
+                calibration_.delayEnded(started->attempt.task, start);
+            }
         } else if (const auto* ended = std::get_if<TaskEnded>(&event.what)) {
             calibration_.ended(ended->task, event.at, ended->outcome == Outcome::Completed);
             lastSent_.erase(ended->task);
             ++endings;
         }
     }
-    if (events.size() > first) {
+    const bool queuesChanged = batchForecasts_ != state.batchForecasts;
+    if (queuesChanged) {
+        batchForecasts_ = state.batchForecasts;
+        budget_.refreshSoon();
+    }
+    if (events.size() > first || queuesChanged) {
         const double effort = effortOfInstant(scheduler) + static_cast<double>(arrived_.size());
         budget_.earn(effort, arrived_.size());
         extrasBudget_.earn(effort, arrived_.size());
@@ -320,9 +328,14 @@ Estimate EtaEstimator::sendLearned(const EtaRequest& request, Time at, double wa
                                    const EventSink& out) {
     const Estimate finish =
         request.onArrival ? calibration_.finishOnArrival(request.task, at, raw) : calibration_.finish(at, raw);
-    const Time start =
-        wait > 0 && !reallocates_ ? calibration_.start(at, raw) : std::min(request.start, after(at, fromSeconds(wait)));
-    send({request.task, EtaSource::Forecast, request.onArrival, false, {start}, finish}, out);
+    const Time atOnce = std::min(request.start, at);
+    Estimate start{atOnce, atOnce, atOnce};
+    if (wait > 0) {
+        const double corrected = reallocates_ ? wait : calibration_.correctedDelay(raw);
+        start = request.onArrival ? calibration_.startOnArrival(request.task, at, corrected, raw)
+                                  : calibration_.start(at, corrected, raw);
+    }
+    send({request.task, EtaSource::Forecast, request.onArrival, false, start, finish}, out);
     return finish;
 }
 

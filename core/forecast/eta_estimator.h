@@ -56,7 +56,8 @@ private:
     /// the baseline cannot have its own rollout.
     double limitWaits_ = 1;
     double learnedWaits_ = 1;
-    std::optional<Throughput> throughput_; ///< While the queue is too long to run ahead.
+    std::optional<Throughput> throughput_;                             ///< While the queue is too long to run ahead.
+    std::vector<std::shared_ptr<const BatchForecast>> batchForecasts_; ///< As of the last step.
     std::vector<TaskId> arrived_;
     std::vector<EtaRequest> pending_;
     absl::flat_hash_map<TaskId, Time> lastSent_;
