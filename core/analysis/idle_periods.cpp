@@ -1,6 +1,7 @@
 #include "core/analysis/allocated_at.h"
 #include "core/analysis/recorded_states.h"
 #include "core/analysis/waiting.h"
+#include "core/model/watch_log.h"
 
 #include <absl/container/btree_map.h>
 
@@ -72,6 +73,12 @@ private:
         }
     }
 
+    /// A watched job that is not eligible yet is waiting, but not for CPUs.
+    [[nodiscard]] bool isHeldBack(TaskId id) const {
+        const QueueEntry* entry = run_.cluster ? run_.cluster->entryOf(id) : nullptr;
+        return entry != nullptr && entry->hold != QueueEntry::Hold::None;
+    }
+
     void addTasks() {
         requests_.resize(run_.tasks.size());
         for (const TaskId id : requests_.ids()) {
@@ -81,7 +88,7 @@ private:
                 until = std::min(until, allocatedAt(run_[index]));
                 addSpan(allocatedAt(run_[index]), run_[index].ended, IdleStep::Kind::Attempt, index.index());
             }
-            if (record.arrival >= until) {
+            if (record.arrival >= until || isHeldBack(id)) {
                 continue;
             }
             const Task task = run_.inputs.task(id);
@@ -184,7 +191,7 @@ private:
 
 std::optional<Time> incompleteBefore(const RunInputs& inputs) {
     const Workload& tasks = *inputs.scenario().workload;
-    if (tasks.periodStart) {
+    if (tasks.periodStart || inputs.mode() == Mode::Watched) {
         return std::nullopt;
     }
     Time firstArrival = never;

@@ -21,8 +21,9 @@ public:
     }
 
     std::string operator()(const TaskPredicted& event) const {
-        return fmt::format("{} is expected to finish at {} ({}).", subject(event.task),
-                           formatClock(event.finish.expected), nameOf(event.source));
+        const bool startOnly = event.finish.expected == never && event.start.expected != never;
+        return fmt::format("{} is expected to {} at {} ({}).", subject(event.task), startOnly ? "start" : "finish",
+                           formatClock((startOnly ? event.start : event.finish).expected), nameOf(event.source));
     }
 
     std::string operator()(const TaskEnded& event) const {

@@ -123,10 +123,11 @@ private:
     StepMeans gpus_;
 };
 
-/// Of a job that was still running, a log vouches only for the time up to its own last word on it.
+/// Of a job that was still running, a log vouches only for the time up to its own last word on it. A watch has just
+/// seen it.
 Time heldUntil(const Snapshot& run, const AttemptRecord& attempt) {
-    return attempt.ended == never && isRecorded(run.inputs) ? run.inputs.recording(attempt.id.task)->finish
-                                                            : attempt.ended;
+    const bool inLog = attempt.ended == never && isRecorded(run.inputs) && run.inputs.mode() != Mode::Watched;
+    return inLog ? run.inputs.recording(attempt.id.task)->finish : attempt.ended;
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "core/analysis/phrases.h"
 #include "core/analysis/recorded_states.h"
 #include "core/analysis/usage_text.h"
+#include "core/analysis/watch_caveats.h"
 #include "core/model/vocabulary.h"
 #include "core/run/recorded_nodes.h"
 
@@ -98,7 +99,8 @@ std::vector<std::string> caveatsAbout(const Snapshot& run) {
     if (!isRecorded(run.inputs)) {
         return isClusterLog(run.inputs.scenario()) ? replayCaveats(run) : std::vector<std::string>();
     }
-    std::vector<std::string> caveats = guessesAbout(run.inputs);
+    std::vector<std::string> caveats = watchCaveats(run);
+    std::ranges::move(guessesAbout(run.inputs), std::back_inserter(caveats));
     caveats.push_back(incompleteLogSentence(run));
     if (const std::size_t unstated = run.totals.recorded[Ending::Unstated]; unstated > 0) {
         caveats.push_back(fmt::format("The log does not say how {} ended, so it may hide failures.",

@@ -16,8 +16,8 @@ std::vector<std::string> guessesAbout(const RunInputs& inputs);
 /// About where one job ran; empty if nothing is guessed. It takes a pass over the nodes.
 std::string guessAbout(const RunInputs& inputs, TaskId task);
 
-/// All that a reader of a run's figures should know: guessesAbout(), and what the log seems to lack. Alone of these, it
-/// also speaks of the replay of a cluster's log.
+/// All that a reader of a run's figures should know: watchCaveats(), guessesAbout(), and what the log seems to lack.
+/// Alone of these, it also speaks of the replay of a cluster's log.
 std::vector<std::string> caveatsAbout(const Snapshot& run);
 
 } // namespace signalbox
