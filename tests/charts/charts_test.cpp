@@ -187,7 +187,7 @@ private Q_SLOTS:
         QCOMPARE(predictedVsActualChart(*run).series[0].points, (std::vector<QPointF>{{60, 70}, {100, 110}, {50, 60}}));
         QCOMPARE(describe(endpointLoadChart(*run)), "lab 80%, cloud 40%.");
         QCOMPARE(describe(etaBaselinesChart(*run)), "Forecast 10 s, Users' limits 1 min 40 s.");
-        QCOMPARE(etaScoreTable(run->totals).rows[0].back().text, "30 s");
+        QCOMPARE(etaScoreTable(run->totals, vocabularyOf(run->inputs.scenario()).task).rows[0].back().text, "30 s");
     }
 
     void timeLeftFallsAsTheClockNearsTheExpectedEnd() {

@@ -162,7 +162,7 @@ Table stackedTable(const Comparison& comparison, bool nameEveryRow, Table (*tabl
 void addEtaScores(Document& document, const Comparison& comparison) {
     Table all = stackedTable(comparison, false, [](const Contender& contender) {
         const Totals& totals = contender.runs.front().totals;
-        Table scores = etaScoreTable(totals);
+        Table scores = etaScoreTable(totals, vocabularyOf(contender.snapshot->inputs.scenario()).task);
         scores.rows.resize(totals.eta.count > 0 ? scores.rows.size() : 0);
         return scores;
     });

@@ -1,5 +1,6 @@
 #include "ui/figures/results/comparison_figures.h"
 #include "ui/figures/results/run_charts.h"
+#include "ui/figures/results/start_figures.h"
 #include "ui/figures/timeline/timeline_picture.h"
 #include "ui/figures/usage/usage_figures.h"
 #include "ui/reports/reports.h"
@@ -14,6 +15,11 @@ Figure ofRun(const RunResult& run, QSize size) {
 
 Chart everyPredictionChart(const Snapshot& run) {
     return predictedVsActualChart(run, std::max<std::size_t>(run.tasks.size(), 1));
+}
+
+template <Chart StartCharts::* which>
+Figure ofStarts(const RunResult& run, QSize size) {
+    return figureOf(startCharts(*run.snapshot).*which, size);
 }
 
 template <Curve curve>
@@ -40,6 +46,9 @@ std::span<const NamedFigure<RunResult>> runFigures() {
         {"eta-error", "ETA error", ofRun<etaErrorChart>},
         {"eta-coverage", "Finished inside the interval", ofRun<etaCoverageChart>},
         {"eta-sources", "Mean ETA error by source", ofRun<etaBaselinesChart>},
+        {"predicted-wait", "Predicted against actual wait", ofStarts<&StartCharts::predictedWaits>},
+        {"start-error", "Start error", ofStarts<&StartCharts::error>},
+        {"start-coverage", "Started inside the interval", ofStarts<&StartCharts::coverage>},
         {"time-left", "Expected time left", ofRun<predictedEndChart>},
         {"usage", "CPUs allocated, by user", ofRun<usageByUserChart>},
     };

@@ -1,10 +1,12 @@
 #include "core/analysis/usage_text.h"
 #include "core/model/vocabulary.h"
+#include "core/model/watch_log.h"
 #include "core/run/guesses.h"
 #include "ui/figures/policy/policy_figures.h"
 #include "ui/figures/results/comparison_figures.h"
 #include "ui/figures/results/eta_figures.h"
 #include "ui/figures/results/run_charts.h"
+#include "ui/figures/results/start_figures.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/figures/timeline/timeline_picture.h"
 #include "ui/reports/usage_sections.h"
@@ -70,18 +72,29 @@ block::Tiles tilesOf(const Totals& totals) {
     return row;
 }
 
+QString kindOfRun(const RunInfo& info, const Snapshot& run) {
+    if (info.mode != Mode::Watched) {
+        return info.recorded ? "What the log recorded" : info.mode == Mode::Live ? "Live run" : "Simulated run";
+    }
+    if (!run.cluster) {
+        return "A watched cluster";
+    }
+    const QString kind = run.cluster->simulated ? "A simulated cluster" : "A watched cluster";
+    return run.cluster->polledAt == never ? kind : kind + ", as of " + clockText(run, run.cluster->polledAt);
+}
+
 QString subtitleOf(const RunInfo& info, const Snapshot& run) {
-    QStringList parts{info.recorded ? "What the log recorded" : info.mode == Mode::Live ? "Live run" : "Simulated run"};
+    QStringList parts{kindOfRun(info, run)};
     if (!info.recorded && (run.calendar || run.range)) {
         parts << qs(periodText(run));
     }
     if (info.number > 0) {
         parts << QStringLiteral("run %1 of its session").arg(info.number);
     }
-    if (info.startedAt > 0 && info.mode != Mode::Live) {
+    if (info.startedAt > 0 && info.mode == Mode::Simulated) {
         parts << "made " + QDateTime::fromMSecsSinceEpoch(info.startedAt).toString("yyyy-MM-dd HH:mm t");
     }
-    if (info.progress != RunProgress::Finished) {
+    if (info.progress != RunProgress::Finished && info.mode != Mode::Watched) {
         parts << qs(nameOf(info.progress));
     }
     return parts.join(" · ");
@@ -103,7 +116,9 @@ void addUtilization(Document& document, const Snapshot& run) {
     addParagraph(document, shares.isEmpty()
                                ? QString("Nothing was allocated.")
                                : QStringLiteral("%1, %2 held %3%4.")
-                                     .arg(run.range ? "In this period" : "From the first arrival to the last finish",
+                                     .arg(run.range || run.inputs.mode() == Mode::Watched
+                                              ? "In this period"
+                                              : "From the first arrival to the last finish",
                                           qs(taskNounOf(run).many), shares.join(", "),
                                           sizeIsGuessed(run.inputs) ? " of the machine as it is guessed" : ""));
     addCharts(document, {utilizationChart(run)});
@@ -178,15 +193,39 @@ void addBreakdowns(Document& document, const Snapshot& run) {
 }
 
 void addEtaAccuracy(Document& document, const Snapshot& run) {
-    document.blocks.emplace_back(block::Heading{"ETA accuracy"});
+    const bool recorded = isRecorded(run.inputs);
+    if (recorded && run.totals.eta.count == 0) {
+        return;
+    }
+    document.blocks.emplace_back(block::Heading{recorded ? "Predicted finishes" : "ETA accuracy"});
     if (run.totals.eta.count == 0) {
         addParagraph(document, "No task that completed was given an ETA when it arrived.");
         return;
     }
-    addTable(document, etaScoreTable(run.totals));
+    addParagraph(document, recorded ? etaVerdict(run) : QString()); // Any other run's is in its conclusion.
+    addTable(document, etaScoreTable(run.totals, taskNounOf(run)));
     addParagraph(document, etaScoreExplanation(), block::Paragraph::Weight::Aside);
     addCharts(document, {predictedVsActualChart(run, std::max<std::size_t>(run.tasks.size(), 1)), etaErrorChart(run),
-                         etaCoverageChart(run), predictedEndChart(run)});
+                         etaCoverageChart(run), recorded ? etaBaselinesChart(run) : predictedEndChart(run)});
+}
+
+void addStartAccuracy(Document& document, const Snapshot& run) {
+    const bool scored = run.totals.starts.own.error.count > 0;
+    if (!scored && run.inputs.mode() != Mode::Watched) {
+        return;
+    }
+    document.blocks.emplace_back(block::Heading{"Predicted starts"});
+    if (!scored) {
+        addParagraph(document, whyNoStartScores(run));
+        return;
+    }
+    for (const QString& text : {startVerdict(run), slurmVerdict(run), forecastProvenance(run)}) {
+        addParagraph(document, text);
+    }
+    addTable(document, startScoreTable(run));
+    addParagraph(document, startScoreExplanation(run.totals), block::Paragraph::Weight::Aside);
+    auto [waits, error, coverage, contest] = startCharts(run);
+    addCharts(document, {std::move(waits), std::move(error), std::move(coverage), std::move(contest)});
 }
 
 void addFailures(Document& document, const Snapshot& run) {
@@ -224,6 +263,9 @@ void addRecordedRun(Document& document, const SnapshotPtr& whole, const QString&
     addEndings(document, *run);
     addTimes(document, *run);
     addIdleTime(document, *run);
+    // Of the whole run, so that they are the figures of the ETA page and the JSON.
+    addStartAccuracy(document, *whole);
+    addEtaAccuracy(document, *whole);
     addUtilization(document, *run);
     addTimeline(document, run);
     addInputs(document, *run, {});
@@ -244,7 +286,7 @@ void addScheduledRun(Document& document, const RunResult& run, const QString& no
                      QStringLiteral("The figures are of the %1 that waited or ran at some time in this period.")
                          .arg(qs(taskNounOf(snapshot).many)));
     }
-    addParagraph(document, etaVerdict(snapshot.totals));
+    addParagraph(document, etaVerdict(snapshot));
     document.blocks.emplace_back(tilesOf(snapshot.totals));
     addReplayLimits(document, run);
     addNotes(document, notes);
@@ -269,6 +311,7 @@ void addScheduledRun(Document& document, const RunResult& run, const QString& no
         addIdleTime(document, *period);
     }
     addEtaAccuracy(document, snapshot);
+    addStartAccuracy(document, snapshot);
     addTimeline(document, run.snapshot);
     addFailures(document, snapshot);
 }
@@ -283,7 +326,9 @@ Document runReport(const RunResult& run, const ReportOptions& options) {
     Document document{.title = options.title, .subtitle = subtitleOf(info, snapshot)};
     if (document.title.isEmpty()) {
         const QString tasks = counted(snapshot.totals.tasks.total, qs(taskNounOf(snapshot).one));
-        document.title = (scenario.isEmpty() ? tasks : scenario) + ": " + name;
+        const QString subject = scenario.isEmpty() ? tasks : scenario;
+        // A watch is named after its cluster.
+        document.title = info.mode == Mode::Watched && !info.name.empty() ? name : subject + ": " + name;
     }
     const QString notes = options.notes.isEmpty() ? qs(info.notes) : options.notes;
     if (info.recorded) {

@@ -1,5 +1,6 @@
 #include "ui/figures/results/eta_figures.h"
 
+#include "ui/figures/results/run_charts.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
 
@@ -22,7 +23,8 @@ std::vector<EtaSource> baselinesOf(const Totals& totals) {
     return sources;
 }
 
-QString etaVerdict(const Totals& totals) {
+QString etaVerdict(const Snapshot& run) {
+    const Totals& totals = run.totals;
     if (!totals.eta.meanAbsError) {
         return {};
     }
@@ -36,29 +38,64 @@ QString etaVerdict(const Totals& totals) {
     }
     text += others.isEmpty() ? QString(".") : ", against " + others.join(" and ") + '.';
     if (totals.eta.coverage) {
-        text += ' ' + formatValue(*totals.eta.coverage, Unit::Share) + " of tasks finished inside their 80% interval.";
+        text += QStringLiteral(" %1 of %2 finished inside their 80% interval.")
+                    .arg(formatValue(*totals.eta.coverage, Unit::Share), qs(wordsOf(run).task.many));
     }
     return text;
 }
 
-Table etaScoreTable(const Totals& totals) {
-    Table table{.columns = {{"Source", false},
-                            {"Tasks"},
-                            {"Mean error"},
-                            {"Median error"},
-                            {"Bias"},
-                            {"In interval"},
-                            {"Interval score"}}};
-    const auto add = [&](Cell name, const EtaScore& score) {
-        table.rows.push_back({std::move(name), cellOf(score.count), cellOf(score.meanAbsError, Unit::Seconds),
-                              cellOf(score.medianAbsError, Unit::Seconds), cellOf(score.bias, Unit::Seconds),
-                              cellOf(score.coverage, Unit::Share), cellOf(score.intervalScore, Unit::Seconds)});
-    };
-    add({.text = ownEtaTitle(totals), .strong = true}, totals.eta);
+Table scoreTableFor(const Noun& task) {
+    return {.columns = {{"Source", false},
+                        {qs(task.manyTitle)},
+                        {"Mean error"},
+                        {"Median error"},
+                        {"Bias"},
+                        {"In interval"},
+                        {"Interval score"}}};
+}
+
+std::vector<Cell> scoreRow(Cell name, const EtaScore& score) {
+    return {std::move(name),
+            cellOf(score.count),
+            cellOf(score.meanAbsError, Unit::Seconds),
+            cellOf(score.medianAbsError, Unit::Seconds),
+            cellOf(score.bias, Unit::Seconds),
+            cellOf(score.coverage, Unit::Share),
+            cellOf(score.intervalScore, Unit::Seconds)};
+}
+
+Table etaScoreTable(const Totals& totals, const Noun& task) {
+    Table table = scoreTableFor(task);
+    table.rows.push_back(scoreRow({.text = ownEtaTitle(totals), .strong = true}, totals.eta));
     for (const EtaSource source : baselinesOf(totals)) {
-        add({titleOf(source)}, totals.baselines[static_cast<std::size_t>(source)]);
+        table.rows.push_back(scoreRow({titleOf(source)}, totals.baselines[static_cast<std::size_t>(source)]));
     }
     return table;
+}
+
+Chart coverageChart(const RunSummary& run, QString title, const TimeSeries& samples, const EtaScore& score,
+                    QString emptyText) {
+    Chart chart = chartOverTime(run, std::move(title), {.unit = Unit::Share, .min = 0, .max = 1}, std::move(emptyText));
+    chart.series = {runningMeanSeries(samples, {}, Ink::Blue, std::clamp<std::size_t>(score.count / 20, 4, 40))};
+    chart.guides = {{Guide::Kind::Horizontal, 0.8, "target"}};
+    if (score.coverage) {
+        chart.note = formatValue(*score.coverage, Unit::Share) + " of all";
+    }
+    return chart;
+}
+
+Chart meanErrorsChart(QString title, const std::vector<ScoredSource>& sources, QString emptyText) {
+    Chart chart{.title = std::move(title), .x = {.unit = Unit::Seconds}, .emptyText = std::move(emptyText)};
+    Series bars{.mark = Mark::Bars};
+    for (const auto& [name, ink, score] : sources) {
+        if (score.meanAbsError) {
+            bars.points.emplace_back(*score.meanAbsError, static_cast<double>(chart.y.categories.size()));
+            bars.inks.push_back(ink);
+            chart.y.categories << name;
+        }
+    }
+    chart.series = {std::move(bars)};
+    return chart;
 }
 
 Cell sliceCell(const Slice& slice, Dimension dimension, const Catalog& catalog) {
@@ -95,10 +132,13 @@ Table etaSliceTable(const Snapshot& run, Dimension dimension) {
     return table;
 }
 
+QString scoreColumnsExplanation() {
+    return "Bias is predicted minus actual. The interval score is the interval's width plus ten times the distance by "
+           "which it missed: lower is better.";
+}
+
 QString etaScoreExplanation() {
-    return "The ETA that is scored is the finish time predicted when the task arrived. Bias is predicted minus actual. "
-           "The interval score is the interval's width plus ten times the distance by which it missed: lower is "
-           "better.";
+    return "The ETA that is scored is the finish time predicted on arrival. " + scoreColumnsExplanation();
 }
 
 } // namespace signalbox::ui

@@ -1,7 +1,7 @@
 #include "ui/figures/results/run_charts.h"
 
 #include "core/analysis/breakdown.h"
-#include "core/analysis/recorded_states.h"
+#include "core/analysis/start_scores.h"
 #include "core/model/random.h"
 #include "core/run/guesses.h"
 #include "ui/figures/charts/thinning.h"
@@ -20,11 +20,6 @@ const char* const noEtasYet = "This fills in as tasks that were given an ETA com
 /// Beyond this many points, a level's mean says more than a solid block between its extremes.
 constexpr std::size_t mostReadableSteps = 600;
 
-Series stroked(Series series, Qt::PenStyle stroke) {
-    series.stroke = stroke;
-    return series;
-}
-
 Ink baselineInk(EtaSource source) {
     return source == EtaSource::Requested ? Ink::Neutral : Ink::Orange;
 }
@@ -34,6 +29,11 @@ void addPoint(Series& series, Time at, double value) {
 }
 
 } // namespace
+
+Series stroked(Series series, Qt::PenStyle stroke) {
+    series.stroke = stroke;
+    return series;
+}
 
 Series levelSeries(const TimeSeries& level, QString name, Ink ink, Mark mark, bool keepPeaks) {
     Series series{.name = std::move(name), .mark = mark, .ink = ink};
@@ -203,34 +203,17 @@ Chart etaErrorChart(const RunSummary& run) {
 }
 
 Chart etaCoverageChart(const RunSummary& run) {
-    Chart chart =
-        chartOverTime(run, "Finished inside the interval", {.unit = Unit::Share, .min = 0, .max = 1},
-                      "This fills in as tasks complete whose ETA came with a range. Only forecasts give one.");
-    chart.series = {runningMeanSeries(run.curve(Curve::EtaCoverage), {}, Ink::Blue,
-                                      std::clamp<std::size_t>(run.totals.eta.count / 20, 4, 40))};
-    chart.guides = {{Guide::Kind::Horizontal, 0.8, "target"}};
-    if (run.totals.eta.coverage) {
-        chart.note = formatValue(*run.totals.eta.coverage, Unit::Share) + " of all";
-    }
-    return chart;
+    return coverageChart(run, "Finished inside the interval", run.curve(Curve::EtaCoverage), run.totals.eta,
+                         "This fills in as tasks complete whose ETA came with a range. Only forecasts give one.");
 }
 
 Chart etaBaselinesChart(const RunSummary& run) {
-    Chart chart{.title = "Mean ETA error by source", .x = {.unit = Unit::Seconds}, .emptyText = noEtasYet};
-    Series bars{.mark = Mark::Bars};
-    const auto add = [&](const EtaScore& score, const QString& name, Ink ink) {
-        if (score.meanAbsError) {
-            bars.points.emplace_back(*score.meanAbsError, static_cast<double>(chart.y.categories.size()));
-            bars.inks.push_back(ink);
-            chart.y.categories << name;
-        }
-    };
-    add(run.totals.eta, ownEtaTitle(run.totals), Ink::Blue);
+    std::vector<ScoredSource> sources{{ownEtaTitle(run.totals), Ink::Blue, run.totals.eta}};
     for (const EtaSource source : baselinesOf(run.totals)) {
-        add(run.totals.baselines[static_cast<std::size_t>(source)], titleOf(source), baselineInk(source));
+        sources.push_back(
+            {titleOf(source), baselineInk(source), run.totals.baselines[static_cast<std::size_t>(source)]});
     }
-    chart.series = {std::move(bars)};
-    return chart;
+    return meanErrorsChart("Mean ETA error by source", sources, noEtasYet);
 }
 
 Chart endpointLoadChart(const Snapshot& run) {
@@ -284,7 +267,7 @@ Chart predictedVsActualChart(const Snapshot& run, std::size_t mostTasks) {
     for (std::size_t first = 0; first < present && run.totals.eta.count > 0; first += stride) {
         const std::size_t index = first + (stride > 1 ? Random(0, Purpose::Probe, first).below(stride) : 0);
         const TaskRecord& task = run.tasks[std::min(index, present - 1)];
-        if (index < present && task.phase == TaskPhase::Completed && task.eta.expected != never) {
+        if (index < present && finishIsScored(run.inputs, task) && task.eta.expected != never) {
             chart.series[byFunction ? run.inputs.task(TaskId(index)).function.index() : 0].points.emplace_back(
                 toSeconds(task.finish - task.arrival), toSeconds(task.eta.expected - task.arrival));
         }

@@ -36,6 +36,7 @@ Chart completionTimesChart(const Snapshot& run);
 
 // Parts, for charts of other series.
 
+Series stroked(Series series, Qt::PenStyle stroke);
 /// A level as steps. Where its points were merged, `keepPeaks` shows their extremes, and otherwise their mean.
 Series levelSeries(const TimeSeries& level, QString name, Ink ink, Mark mark = Mark::Steps, bool keepPeaks = true);
 /// Samples as a line through their means in about `columns` stretches of time.

@@ -1,7 +1,10 @@
+#include "core/analysis/recorded_states.h"
 #include "ui/figures/charts/chart_view.h"
 #include "ui/figures/charts/summary_table.h"
 #include "ui/figures/results/eta_figures.h"
 #include "ui/figures/results/run_charts.h"
+#include "ui/figures/results/start_figures.h"
+#include "ui/figures/results/status_text.h"
 #include "ui/pages/common/page.h"
 #include "ui/widgets/job.h"
 #include "ui/widgets/panels.h"
@@ -9,12 +12,46 @@
 
 #include <QComboBox>
 #include <QGridLayout>
+#include <QTabBar>
 
 #include <array>
 
 namespace signalbox::ui {
 
 namespace {
+
+/// In the order of the page's tabs.
+enum class Predicted : std::uint8_t { Starts, Finishes };
+
+/// What takes a pass over the tasks.
+struct EtaDetails {
+    Table breakdown;
+    std::optional<StartCharts> startCharts;
+};
+
+EtaDetails etaDetailsOf(const Snapshot& run, Predicted predicted, Dimension dimension) {
+    constexpr std::size_t mostTasksDrawn = 20'000;
+    return predicted == Predicted::Starts
+               ? EtaDetails{startSliceTable(run, dimension), startCharts(run, mostTasksDrawn)}
+               : EtaDetails{etaSliceTable(run, dimension)};
+}
+
+QString whyNoFinishScores(const Snapshot& run) {
+    if (isRecorded(run.inputs)) {
+        return run.totals.starts.own.error.count == 0
+                   ? whyNoStartScores(run)
+                   : "Each job's predicted finish is scored when the job ends. None has yet.";
+    }
+    return run.totals.tasks.ended() < run.totals.tasks.total
+               ? "Each task's ETA is scored when the task completes. None has yet."
+               : "No task that completed had an ETA. Check that the setting eta is not off. A task gets an ETA only if "
+                 "something is known of its function, or it has a time limit.";
+}
+
+void showIfAny(QLabel* label, const QString& text) {
+    label->setText(text);
+    label->setVisible(!text.isEmpty());
+}
 
 /// Whether the predictions can be trusted.
 class EtaPage : public Page {
@@ -29,73 +66,117 @@ public:
             grid->addWidget(chart, place / 2, place % 2);
             ++place;
         }
-        scores_->fitRows(static_cast<int>(allEtaSources.size()));
-        scores_->setToolTip(literalRichText(etaScoreExplanation()));
+        predicted_->setAccessibleName("Which predictions");
+        predicted_->setExpanding(false);
+        predicted_->addTab("Starts");
+        predicted_->addTab("Finishes");
+        connect(predicted_, &QTabBar::currentChanged, this, [this] {
+            clearFigures();
+            refresh();
+        });
+        scores_->fitRows(5);
         breakdown_->fitRows(10);
         for (const Dimension dimension : allDimensions) {
             dimension_->addItem(QString("By %1").arg(qs(nameOf(dimension))));
         }
-        connect(dimension_, &QComboBox::currentIndexChanged, this, &EtaPage::refreshBreakdown);
+        connect(dimension_, &QComboBox::currentIndexChanged, this, &EtaPage::refreshDetails);
 
-        QVBoxLayout* layout = scrollingColumn(this, 8, 8, {verdict_, scores_, {grid, 1}});
+        QVBoxLayout* layout =
+            scrollingColumn(this, 8, 8, {predicted_, verdict_, slurmVerdict_, provenance_, scores_, {grid, 1}});
         layout->addWidget(dimension_, 0, Qt::AlignLeft);
-        layout->addWidget(breakdown_);
-        layout->addWidget(
-            plainLabel(etaScoreExplanation() + " A baseline's column gives its mean error.", Tone::Muted));
+        addItems(layout, {breakdown_, explanation_});
     }
 
     void present(const SnapshotPtr& snapshot) override {
-        run_ = snapshot;
-        const Totals& totals = run_->totals;
-        QString verdict = etaVerdict(totals);
-        if (verdict.isEmpty()) {
-            verdict =
-                totals.tasks.ended() < totals.tasks.total
-                    ? "Each task's ETA is scored when the task completes. None has yet."
-                    : "No task that completed had an ETA. Check that the setting eta is not off. A task gets an ETA "
-                      "only if something is known of its function, or it has a time limit.";
+        if (!std::exchange(run_, snapshot)) {
+            // On a real cluster the wait is what people ask about, and what Slurm estimates.
+            const Predicted first = isRecorded(run_->inputs) ? Predicted::Starts : Predicted::Finishes;
+            predicted_->setCurrentIndex(static_cast<int>(first));
         }
-        verdict_->setText(verdict);
-        scores_->setTable(etaScoreTable(totals));
-        charts_[0]->setChart(predictedVsActualChart(*run_));
-        charts_[1]->setChart(etaErrorChart(*run_));
-        charts_[2]->setChart(etaCoverageChart(*run_));
-        charts_[3]->setChart(predictedEndChart(*run_));
-        if (!breakdownJob_.busy()) {
-            refreshBreakdown();
-        }
+        refresh();
     }
 
     void reset() override {
-        breakdownJob_.cancel();
         run_.reset();
-        breakdown_->setTable({});
-        std::ranges::for_each(charts_, [](ChartView* chart) { chart->setChart({}); });
+        clearFigures();
     }
 
 private:
-    /// Takes a pass over the tasks, so it runs in the background, and catches up with the run when it is done.
-    void refreshBreakdown() {
-        if (!run_ || run_->depth < Depth::Tasks) {
+    [[nodiscard]] Predicted predicted() const { return static_cast<Predicted>(predicted_->currentIndex()); }
+
+    void clearFigures() {
+        detailsJob_.cancel();
+        breakdown_->setTable({});
+        for (ChartView* chart : charts_) {
+            chart->setChart({});
+            chart->follow();
+        }
+    }
+
+    void refresh() {
+        if (!run_) {
+            return;
+        }
+        const Totals& totals = run_->totals;
+        const bool starts = predicted() == Predicted::Starts;
+        const QString verdict = starts ? startVerdict(*run_) : etaVerdict(*run_);
+        const bool scored = !verdict.isEmpty();
+        verdict_->setText(scored ? verdict : starts ? whyNoStartScores(*run_) : whyNoFinishScores(*run_));
+        showIfAny(slurmVerdict_, starts ? slurmVerdict(*run_) : QString());
+        showIfAny(provenance_, scored ? forecastProvenance(*run_) : QString());
+        const QString explanation = starts ? startScoreExplanation(totals) : etaScoreExplanation();
+        explanation_->setText(explanation + " A baseline's column gives its mean error.");
+        scores_->setToolTip(literalRichText(explanation));
+        scores_->setTable(starts ? startScoreTable(*run_) : etaScoreTable(totals, wordsOf(*run_).task));
+        for (QWidget* figures : std::initializer_list<QWidget*>{scores_, dimension_, breakdown_, explanation_}) {
+            figures->setVisible(scored);
+        }
+        if (!starts) {
+            setCharts({predictedVsActualChart(*run_), etaErrorChart(*run_), etaCoverageChart(*run_),
+                       isRecorded(run_->inputs) ? etaBaselinesChart(*run_) : predictedEndChart(*run_)});
+        }
+        if (!detailsJob_.busy()) {
+            refreshDetails();
+        }
+    }
+
+    /// Runs in the background, and catches up with the run when it is done.
+    void refreshDetails() {
+        if (!run_) {
             return;
         }
         const Dimension dimension = allDimensions[static_cast<std::size_t>(dimension_->currentIndex())];
-        breakdownJob_.start([run = run_, dimension](Job::Control&) { return etaSliceTable(*run, dimension); },
-                            [this, used = run_](Table table) {
-                                breakdown_->setTable(std::move(table));
-                                if (run_ != used) {
-                                    refreshBreakdown();
-                                }
-                            });
+        detailsJob_.start([run = run_, predicted = predicted(),
+                           dimension](Job::Control&) { return etaDetailsOf(*run, predicted, dimension); },
+                          [this, used = run_](EtaDetails details) {
+                              breakdown_->setTable(std::move(details.breakdown));
+                              if (std::optional<StartCharts>& charts = details.startCharts) {
+                                  setCharts({std::move(charts->predictedWaits), std::move(charts->error),
+                                             std::move(charts->coverage), std::move(charts->contest)});
+                              }
+                              if (run_ != used) {
+                                  refreshDetails();
+                              }
+                          });
     }
 
+    void setCharts(std::array<Chart, 4> charts) {
+        for (std::size_t place = 0; place < charts.size(); ++place) {
+            charts_[place]->setChart(std::move(charts[place]));
+        }
+    }
+
+    QTabBar* predicted_ = new QTabBar;
     QLabel* verdict_ = plainLabel();
+    QLabel* slurmVerdict_ = plainLabel();
+    QLabel* provenance_ = plainLabel({}, Tone::Muted);
     SummaryTable* scores_ = new SummaryTable("ETA accuracy by source");
     std::array<ChartView*, 4> charts_{};
     QComboBox* dimension_ = comboBox("Break down by");
     SummaryTable* breakdown_ = new SummaryTable("ETA accuracy in detail");
+    QLabel* explanation_ = plainLabel({}, Tone::Muted);
     std::shared_ptr<const Snapshot> run_;
-    Job breakdownJob_;
+    Job detailsJob_;
 };
 
 } // namespace
