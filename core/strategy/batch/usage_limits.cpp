@@ -1,8 +1,6 @@
 #include "core/strategy/batch/usage_limits.h"
 
-#include "core/strategy/batch/job_rules.h"
-
-#include <fmt/format.h>
+#include "core/strategy/batch/binding_limits.h"
 
 namespace signalbox {
 namespace {
@@ -12,60 +10,20 @@ using Counted = UsageLimit::Counted;
 
 } // namespace
 
-double countedAmount(Counted counted, const Resources& held, std::size_t nodes) {
-    switch (counted) {
-    case Counted::Cpus:
-        return held.cpus.value();
-    case Counted::Gpus:
-        return held.gpus.value();
-    case Counted::Memory:
-        return held.memory.value();
-    case Counted::Nodes:
-        return static_cast<double>(std::max<std::size_t>(nodes, 1));
-    case Counted::Jobs:
-        break;
-    }
-    return 1;
-}
-
 bool UsageLimits::applyIn(const State& state) {
     const ClusterRules& rules = state.catalog->rules();
     return !state.live && (!rules.qos.empty() || !rules.associations.empty());
 }
 
-/// Of the limits of one kind, only the first in the order of precedence binds; but where that is an association's limit
-/// on its group, so does that of each account above it.
 const std::vector<UsageLimits::BindingLimit>& UsageLimits::limitsOf(const State& state, const Task& task) const {
     const std::tuple key(task.jobClass, task.user, task.partition);
     if (const auto found = limits_->find(key); found != limits_->end()) {
         return found->second;
     }
-    const JobRules rules(*state.catalog, task);
     std::vector<BindingLimit>& binding = limits_.edit()[key];
-    const auto add = [&](const UsageLimit& limit, WaitCause cause) {
-        const bool ofAssociation = cause == WaitCause::AccountLimit;
-        const auto overrides = [&](const BindingLimit& earlier) {
-            const bool addUp = ofAssociation && earlier.cause == cause && limit.scope == Scope::Group;
-            return earlier.limit->scope == limit.scope && earlier.limit->counted == limit.counted && !addUp;
-        };
-        // An association's limit for each user is counted apart in each account below it.
-        const bool byUser = limit.scope == Scope::PerUser;
-        const bool byAccount = limit.scope == Scope::PerAccount || (byUser && ofAssociation);
-        if (std::ranges::none_of(binding, overrides)) {
-            binding.push_back(
-                {&limit, cause, fmt::format("{}|{}", byUser ? rules.user : "", byAccount ? rules.account : "")});
-        }
-    };
-    const bool ownFirst = rules.qos != nullptr && rules.qos->overridesPartition;
-    for (const Qos* qos : {ownFirst ? rules.qos : rules.partitionQos, ownFirst ? rules.partitionQos : rules.qos}) {
-        for (const UsageLimit& limit : qos != nullptr ? qos->limits : std::span<const UsageLimit>()) {
-            add(limit, WaitCause::QosLimit);
-        }
-    }
-    for (const Association* association : rules.associations) {
-        for (const UsageLimit& limit : association->limits) {
-            add(limit, WaitCause::AccountLimit);
-        }
+    for (JobLimit& found : limitsBinding(*state.catalog, task)) {
+        binding.push_back(
+            {found.limit, found.ofQos ? WaitCause::QosLimit : WaitCause::AccountLimit, std::move(found.subject)});
     }
     return binding;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/usage_limit.h"
 #include "core/strategy/state.h"
 
 #include <map>
@@ -7,9 +8,6 @@
 namespace signalbox {
 
 using LimitCounterId = Id<struct LimitCounterTag>;
-
-/// What a job adds to a limit of this kind.
-double countedAmount(UsageLimit::Counted counted, const Resources& held, std::size_t nodes);
 
 /// Counts what running jobs hold against the limits of their QOS and associations, by Slurm's order of precedence: a
 /// partition's QOS, then the job's QOS, then its association and the accounts above that.
