@@ -1,6 +1,7 @@
 #include "core/analysis/sentences.h"
 
 #include "core/analysis/phrases.h"
+#include "core/analysis/queue_sentences.h"
 #include "core/analysis/recorded_states.h"
 #include "core/model/quantities.h"
 #include "core/model/vocabulary.h"
@@ -126,6 +127,9 @@ WaitExplanation whyWaiting(const Snapshot& snapshot, TaskId id) {
     const TaskRecord& task = snapshot[id];
     if (task.phase != TaskPhase::Waiting) {
         return {};
+    }
+    if (snapshot.cluster) {
+        return whyQueued(snapshot, id);
     }
     if (isRecorded(snapshot.inputs)) {
         return {.why = "The log does not say why it waited."};
