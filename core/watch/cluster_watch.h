@@ -2,6 +2,7 @@
 
 #include "core/run/log_forecaster.h"
 #include "core/watch/cluster_source.h"
+#include "core/watch/idle_alarm.h"
 #include "core/watch/watch_questions.h"
 
 namespace signalbox {
@@ -22,6 +23,7 @@ public:
 
     /// For the job's partition, or for each if it names none; soonest first. Without a user, it is the watcher's own.
     [[nodiscard]] std::vector<StartOption> when(JobRequest job) const;
+    /// A closure's nodes may be host lists and partitions, and none means all. One that begins in the past begins now.
     [[nodiscard]] ClusterWhatIf whatIf(QueueChange change) const;
 
 private:
@@ -29,6 +31,7 @@ private:
     Duration keep_;
     WatchLog log_;
     LogForecaster forecaster_;
+    IdleAlarm idleAlarm_;
 };
 
 } // namespace signalbox

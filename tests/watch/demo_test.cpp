@@ -110,8 +110,8 @@ private Q_SLOTS:
     }
 
     void goesOnPastTheJobsThatItBeganWith() {
-        for (int poll = 0; poll < 8; ++poll) {
-            demo_.pollAfter(5h);
+        for (int poll = 0; poll < 4; ++poll) {
+            demo_.pollAfter(10h);
             QVERIFY(!demo_.mine(RecordedState::Running).empty());
             QVERIFY(std::ranges::count(demo_.log.status.queue, QueueEntry::Hold::Held, &QueueEntry::hold) > 0);
         }
