@@ -369,7 +369,7 @@ private:
                              input.source().at());
         }
         if (owner) {
-            contents.tasks = owner->dated(std::move(contents.tasks), scenario().settings);
+            contents.tasks = owner->dated(std::move(contents.tasks), scenario().settings, notes());
         }
         return contents;
     }

@@ -56,6 +56,35 @@ class ClusterExportTest : public QObject {
     }
 
 private Q_SLOTS:
+    void slurmsFirstEstimatesGoToTheLivesThatWaited() {
+        const Export folder{{"sacct.txt", "JobID|Submit|Start|End|State|NCPUS|NodeList\n"
+                                          "7|1714640400|1714640410|1714640420|REQUEUED|1|n1\n"
+                                          "7|1714640420|1714640500|1714640600|COMPLETED|1|n1\n"
+                                          "8_1|1714640400|1714640400|1714640600|COMPLETED|1|n1\n"},
+                            {"slurm-estimates.csv", "job,asked_at,estimated_start\n"
+                                                    "7,1714640405,1714640450\n7,1714640401,1714640460\n"
+                                                    "7,1714640430,1714640700\n8_1,1714640400,N/A\n"
+                                                    "9,1714640400,1714640400\n"}};
+        const LoadedScenario loaded = folder.load();
+        const IdVector<TaskId, Recording>& recordings = loaded.scenario.workload->recordings;
+        QCOMPARE(recordings.at(0).estimatedStart, timeAt(60));
+        QCOMPARE(recordings.at(1).estimatedStart, timeAt(300));
+        QCOMPARE(recordings.at(2).estimatedStart, never);
+        QVERIFY(loaded.notes.warnings.at(0).ends_with("skipped 1 row: the log has no such job."));
+        for (const char* damaged : {"job,start\n7,1714640450\n", "job,asked_at,estimated_start\n7,soon,1714640450\n"}) {
+            folder.write("slurm-estimates.csv", damaged);
+            QVERIFY_THROWS_EXCEPTION(InputError, (void)folder.load());
+        }
+    }
+
+    void aReasonMayHoldSeparatorsAndLineBreaks() {
+        const Export folder{{"nodes.txt", "NodeName=n1 CPUTot=4 State=IDLE\nNodeName=n2 CPUTot=4 State=IDLE+DRAIN "
+                                          "Reason=ask [bob@site] [root@2024-05-02T09:20:00]   or ann\n"},
+                            {"events.txt", "NodeName|TimeStart|TimeEnd|State|Reason\n"
+                                           "n1|2024-05-02T09:01:00|2024-05-02T09:02:00|DRAIN|disk | fan\nand more\n"}};
+        QCOMPARE(closuresOf(folder.load()), "down disk | fan n1 60 120\ndown ask [bob@site] n2 1200 -1");
+    }
+
     void aLogAloneGivesGuessedNodes() {
         const Export folder;
         const LoadedScenario loaded = folder.load();

@@ -4,7 +4,7 @@
 #include "core/formats/clusters/guessed_nodes.h"
 #include "core/formats/clusters/slurm_accounts.h"
 #include "core/formats/clusters/slurm_closures.h"
-#include "core/formats/native/values.h"
+#include "core/formats/clusters/slurm_estimates.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/transforms.h"
 
@@ -34,24 +34,6 @@ Time endOfLog(const Workload& log) {
         last = recording.finish == never ? last : std::max(last, recording.finish);
     }
     return last;
-}
-
-/// True unless the site is known to enforce none.
-bool enforcesLimits(const SlurmSite& site) {
-    constexpr std::string_view option = "accountingstorageenforce";
-    return !site.options.contains(option) || std::ranges::any_of(split("limits safe all 2", " "), [&](auto word) {
-        return site.optionHas(option, word);
-    });
-}
-
-/// slurmctld calculates priorities on a period from its start. Empty if the files do not say when that was.
-std::string calculationOffset(const SlurmSite& site, const Scenario& scenario) {
-    const std::optional<CalendarOrigin>& origin = scenario.workload->origin;
-    const std::optional<Time> boot =
-        origin ? ExportClock(*origin, givenSetting(scenario.settings, "time_zone")).timeOf(site.option("boot_time"))
-               : std::nullopt;
-    const Duration period = slurmTime(site.option("prioritycalcperiod")).value_or(Duration{});
-    return boot && period > Duration{} ? timeText((boot->time_since_epoch() % period + period) % period) : "";
 }
 
 } // namespace
@@ -98,15 +80,19 @@ std::filesystem::path ClusterExport::logFile() const {
     return path;
 }
 
-std::shared_ptr<Workload> ClusterExport::dated(std::shared_ptr<Workload> log, const Settings& settings) const {
+std::shared_ptr<Workload> ClusterExport::dated(std::shared_ptr<Workload> log, const Settings& settings,
+                                               LoadNotes& notes) const {
     if (!log->origin) {
         return log;
     }
     if (!log->origin->zoneless && !zone().empty()) {
         log->origin->zone = zone();
     }
-    const std::optional<Time> from =
-        ExportClock(*log->origin, givenSetting(settings, "time_zone")).timeIn(period_, "from");
+    ExportClock clock(*log->origin, givenSetting(settings, "time_zone"));
+    if (const std::optional<Source> estimates = open(exportFile::estimates)) {
+        addSlurmEstimates(*estimates, clock, *log, notes);
+    }
+    const std::optional<Time> from = clock.timeIn(period_, "from");
     if (!from || log->recordings.empty()) {
         return log;
     }
@@ -232,7 +218,9 @@ ClusterExport::Cluster ClusterExport::readCluster(const Scenario& scenario, bool
                                      exportFile::nodes, counted(site.nodes.size(), "node")));
         rules.unmodelled.emplace_back("The real nodes: these are guessed from where the log's jobs ran");
     }
-    const std::string offset = calculationOffset(site, scenario);
+    const std::optional<CalendarOrigin>& origin = scenario.workload->origin;
+    const std::string offset =
+        origin ? calculationOffset(site, ExportClock(*origin, givenSetting(scenario.settings, "time_zone"))) : "";
     // What is wrong with nodes that other endpoints replace is of no interest.
     LoadNotes unheard;
     Contents contents = contentsOf(std::move(site), nodesFile, scenario.endpoints.empty() ? notes : unheard);

@@ -22,8 +22,9 @@ public:
     [[nodiscard]] const SlurmRecord& period() const { return period_; }
     /// The cluster's time zone. Empty if the export does not say.
     [[nodiscard]] std::string zone() const { return std::string(period_["timezone"]); }
-    /// Gives its log the cluster's time zone, and the start of the period that was collected.
-    [[nodiscard]] std::shared_ptr<Workload> dated(std::shared_ptr<Workload> log, const Settings& settings) const;
+    /// Gives its log the cluster's time zone, Slurm's estimates, and the start of the period that was collected.
+    [[nodiscard]] std::shared_ptr<Workload> dated(std::shared_ptr<Workload> log, const Settings& settings,
+                                                  LoadNotes& notes) const;
 
     struct Cluster {
         Contents contents;

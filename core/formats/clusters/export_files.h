@@ -15,6 +15,8 @@ inline constexpr std::string_view qos = "qos.txt";
 inline constexpr std::string_view associations = "associations.txt";
 inline constexpr std::string_view reservations = "reservations.txt";
 inline constexpr std::string_view events = "events.txt";
+/// The columns job, asked_at and estimated_start.
+inline constexpr std::string_view estimates = "slurm-estimates.csv";
 /// The lines From=DATE, To=DATE and TimeZone=NAME, each of which may be missing.
 inline constexpr std::string_view period = "period.txt";
 

@@ -18,7 +18,8 @@ std::string_view shownOptionName(std::string_view line) {
     return name.find_first_of(" =") == std::string_view::npos ? name : "";
 }
 
-/// A partition gives only totals, so its nodes get even shares of what smaller partitions have not accounted for.
+} // namespace
+
 std::vector<SlurmNode> nodesOfPartitions(std::vector<SlurmRecord> partitions) {
     using Amounts = std::array<double, 3>; // CPUs, MiB and GPUs.
     std::ranges::stable_sort(partitions, {}, [](const SlurmRecord& record) { return record.number("totalnodes"); });
@@ -50,8 +51,6 @@ std::vector<SlurmNode> nodesOfPartitions(std::vector<SlurmRecord> partitions) {
     sortByName(nodes);
     return nodes;
 }
-
-} // namespace
 
 SlurmSite siteShownByScontrol(const Source& source) {
     SlurmSite site{.partitions = scontrolRecords(source, "PartitionName")};

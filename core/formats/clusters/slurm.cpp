@@ -109,7 +109,11 @@ void SlurmNode::set(std::string_view key, std::string_view value) {
         machine.weight =
             static_cast<std::uint32_t>(std::min<double>(weight ? *weight : countOf(key, value), UINT32_MAX));
     } else if (key == "reason") {
-        reason = value;
+        setReason(value);
+    } else if (key == "cpualloc") {
+        allocated.cpus = slurmCount(value);
+    } else if (key == "alloctres" && !value.empty()) {
+        allocated = parseTres(value);
     } else if (key == "gres") {
         gpus_ = gpusInGres(value);
     } else if (isOneOf(key, "feature features availablefeatures")) {
@@ -118,6 +122,20 @@ void SlurmNode::set(std::string_view key, std::string_view value) {
         machine.partitions = slurmList(value);
     } else if (key == "state") {
         state = lower(value);
+    }
+}
+
+/// Slurm writes "disk [root@2026-03-01T14:30:00]", and after that any further lines of the reason.
+void SlurmNode::setReason(std::string_view text) {
+    reason = trim(text);
+    for (std::size_t open = text.find('['); open != std::string_view::npos; open = text.find('[', open + 1)) {
+        const std::string_view stamp = text.substr(open, text.find_first_of("[]", open + 1) - open);
+        const std::size_t at = stamp.rfind('@');
+        if (at < stamp.size() - 1 && isDigit(stamp[at + 1])) {
+            reason = trim(text.substr(0, open));
+            reasonTime = stamp.substr(at + 1);
+            return;
+        }
     }
 }
 

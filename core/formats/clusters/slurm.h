@@ -35,7 +35,9 @@ SlurmPairs slurmPairs(std::string_view line);
 struct SlurmNode {
     Machine machine;
     std::string state;  ///< In lower case.
-    std::string reason; ///< Why it is down, as scontrol shows it.
+    std::string reason; ///< Why it is down, as scontrol shows it, without who said so and when.
+    std::string reasonTime;
+    Tres allocated;
 
     /// Takes a key of slurm.conf or scontrol, in lower case. Throws InputError for a bad number.
     void set(std::string_view key, std::string_view value);
@@ -50,6 +52,7 @@ struct SlurmNode {
     [[nodiscard]] const std::string& gpuModels() const { return gpus_.models; }
 
 private:
+    void setReason(std::string_view text);
     [[nodiscard]] double countOf(std::string_view key, std::string_view value) const;
 
     std::map<std::string, double, std::less<>> counts_;

@@ -126,19 +126,35 @@ void ClosureReader::readEvents(const Source& source) {
 
 void ClosureReader::takeDownNodes(std::span<SlurmNode> nodes) {
     for (SlurmNode& node : nodes) {
-        // Slurm writes "disk [root@2026-03-01T14:30:00]".
-        const std::string_view reason = node.reason;
-        const std::size_t at = reason.find('@', reason.find(" ["));
-        if (!node.isDown() || at == std::string_view::npos) {
-            continue;
-        }
-        const std::optional<Time> since = clock_.timeOf(reason.substr(at + 1, reason.find(']', at) - at - 1));
+        const std::optional<Time> since = node.isDown() ? clock_.timeOf(node.reasonTime) : std::nullopt;
         if (since && *since <= logEnd_) {
-            const std::string name(trim(reason.substr(0, reason.rfind('[', at))));
-            spans_[{NodeClosure::Kind::Down, name, node.machine.name}].emplace_back(std::max(*since, Time()), never);
+            add({NodeClosure::Kind::Down, node.reason, {node.machine.name}, std::max(*since, Time())});
         }
         if (since) {
             node.state.clear();
+        }
+    }
+}
+
+void ClosureReader::add(const NodeClosure& closure) {
+    for (const std::string& node : closure.nodes) {
+        spans_[{closure.kind, closure.name, node}].emplace_back(closure.from, closure.to);
+    }
+}
+
+void ClosureReader::addEarlier(const NodeClosure& closure, Time end) {
+    for (const std::string& node : closure.nodes) {
+        std::vector<Span>& spans = spans_[{closure.kind, closure.name, node}];
+        Span* first = nullptr;
+        for (Span& span : spans) {
+            if (span.first < closure.to && closure.from < span.second && (first == nullptr || span < *first)) {
+                first = &span;
+            }
+        }
+        if (first != nullptr) {
+            first->first = std::min(first->first, closure.from);
+        } else if (closure.from < end) {
+            spans.emplace_back(closure.from, std::min(closure.to, end));
         }
     }
 }

@@ -39,6 +39,10 @@ public:
     void readEvents(const Source& source);
     /// Closes each node that is down now from the time in its reason, and clears its state.
     void takeDownNodes(std::span<SlurmNode> nodes);
+    void add(const NodeClosure& closure);
+    /// Call it last, for a closure that was read at an earlier time. Where one that was read now overlaps it, that one
+    /// tells its end. Otherwise it lasts until `end` at most.
+    void addEarlier(const NodeClosure& closure, Time end);
     /// Adds the closures to the rules, in order of time, with those that touch or repeat each other joined.
     void finish();
 

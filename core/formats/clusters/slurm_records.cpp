@@ -6,6 +6,7 @@
 
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace signalbox::formats {
 
@@ -54,16 +55,22 @@ std::vector<SlurmRecord> sacctmgrRecords(const Source& source, std::string_view 
             }
             continue;
         }
+        // The reason for a node's down-time is free text, which may hold the separator or a line break. scontrol
+        // gives its first line as the reason, so the others are passed over.
+        const std::size_t reason = std::ranges::find(headings, "reason") - headings.begin();
+        if (cells.size() < headings.size() && !records.empty() && reason + 1 == headings.size()) {
+            continue;
+        }
         if (cells.size() < headings.size()) {
             throw InputError(
                 fmt::format("the row has {} and the header {}", counted(cells.size(), "column"), headings.size()),
                 remedy, where);
         }
-        // The reason for a node's down-time is free text, which may hold the separator.
-        const std::size_t reason = std::ranges::find(headings, "reason") - headings.begin();
         SlurmRecord& record = records.emplace_back(SlurmRecord{.where = where});
+        const std::size_t surplus = cells.size() - headings.size();
         for (std::size_t i = 0; i < headings.size(); ++i) {
-            record.pairs.emplace_back(headings[i], trim(cells[i > reason ? i + cells.size() - headings.size() : i]));
+            const auto parts = std::span(cells).subspan(i > reason ? i + surplus : i, i == reason ? surplus + 1 : 1);
+            record.pairs.emplace_back(headings[i], trim(fmt::format("{}", fmt::join(parts, "|"))));
         }
     }
     return records;

@@ -1,6 +1,7 @@
 #include "core/formats/clusters/slurm_site.h"
 
 #include "core/formats/clusters/readers.h"
+#include "core/formats/native/values.h"
 #include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
@@ -55,6 +56,19 @@ std::string_view SlurmSite::option(std::string_view name) const {
 
 bool SlurmSite::optionHas(std::string_view name, std::string_view word) const {
     return std::ranges::count(split(option(name), ","), word, lower) > 0;
+}
+
+bool enforcesLimits(const SlurmSite& site) {
+    constexpr std::string_view option = "accountingstorageenforce";
+    return !site.options.contains(option) || std::ranges::any_of(split("limits safe all 2", " "), [&](auto word) {
+        return site.optionHas(option, word);
+    });
+}
+
+std::string calculationOffset(const SlurmSite& site, ExportClock clock) {
+    const std::optional<Time> boot = clock.timeOf(site.option("boot_time"));
+    const Duration period = slurmTime(site.option("prioritycalcperiod")).value_or(Duration{});
+    return boot && period > Duration{} ? timeText((boot->time_since_epoch() % period + period) % period) : "";
 }
 
 SlurmSite siteIn(Input& input, LoadNotes& notes) {

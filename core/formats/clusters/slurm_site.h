@@ -2,7 +2,7 @@
 
 // A Slurm cluster as its files describe it, gathered from any of them before it becomes endpoints, rules and settings.
 
-#include "core/formats/clusters/slurm.h"
+#include "core/formats/clusters/slurm_closures.h"
 
 namespace signalbox::formats {
 
@@ -40,6 +40,16 @@ SlurmSite siteInSinfo(Input& input, LoadNotes& notes);
 void warnOfUnlikeNodes(const Source& source, LoadNotes& notes);
 /// Whichever of these the input is.
 SlurmSite siteIn(Input& input, LoadNotes& notes);
+
+/// Guesses the nodes from the partitions' totals: each gets an even share of what smaller partitions have not
+/// accounted for.
+std::vector<SlurmNode> nodesOfPartitions(std::vector<SlurmRecord> partitions);
+
+/// True unless the site is known to enforce no limit of an account or QOS.
+bool enforcesLimits(const SlurmSite& site);
+/// The setting `priority_calc_offset`: slurmctld calculates priorities on a period from its start. Empty if the site
+/// does not say when that was.
+std::string calculationOffset(const SlurmSite& site, ExportClock clock);
 
 /// Adds the settings that the options give, and lists those that are not modelled.
 void addSettings(const SlurmSite& site, Contents& contents);

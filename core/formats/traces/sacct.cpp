@@ -285,4 +285,9 @@ Contents readSlurmJobs(Table table, const Reading& reading, SlurmJobs kind) {
     return SacctReader(std::move(table), reading, kind).read();
 }
 
+std::shared_ptr<Workload> readWholeSlurmLog(Table table, LoadNotes& notes) {
+    Input noFile(Source::fromBytes({}, table.header().file));
+    return readSlurmJobs(std::move(table), {noFile, {.wholeLog = true}, notes}).tasks;
+}
+
 } // namespace signalbox::formats

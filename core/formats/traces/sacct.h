@@ -12,5 +12,7 @@ enum class SlurmJobs : std::uint8_t {
 
 /// Reads a table with sacct's headings and values, whichever layout it came from.
 Contents readSlurmJobs(Table table, const Reading& reading, SlurmJobs kind = SlurmJobs::Log);
+/// The same, for a table that came from no file: all its jobs, as an export's log is read.
+std::shared_ptr<Workload> readWholeSlurmLog(Table table, LoadNotes& notes);
 
 } // namespace signalbox::formats
