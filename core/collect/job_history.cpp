@@ -1,5 +1,6 @@
 #include "core/collect/job_history.h"
 
+#include "core/collect/slurm_queries.h"
 #include "core/formats/text/strings.h"
 
 #include <fmt/format.h>
@@ -10,24 +11,8 @@ namespace {
 
 using namespace formats;
 
-/// Constraints and JobName may both hold '|'. The columns between them show where the one ends.
-constexpr std::string_view jobFields =
-    "JobID JobIDRaw Cluster User Account QOS Partition Submit Eligible Start End Elapsed NNodes NCPUS ReqCPUS ReqMem "
-    "ReqTRES AllocTRES Timelimit TotalCPU NodeList Reservation Priority Reason Flags Exclusive Constraints State "
-    "ExitCode JobName";
-
 /// Slurm's accounts can lag behind its controller, so the end of an old period is read again.
 constexpr Duration overlap = std::chrono::hours(1);
-
-bool saysAnyOf(const ProcessResult& result, std::initializer_list<std::string_view> phrases) {
-    const std::string said = lower(result.err + result.out.substr(0, result.out.find('\n')));
-    return !result.ok() && std::ranges::any_of(phrases, [&](std::string_view phrase) { return said.contains(phrase); });
-}
-
-bool refusesUs(const ProcessResult& result) {
-    return saysAnyOf(
-        result, {"denied", "not permitted", "not allowed", "disabled", "sacct: not found", "sacct: command not found"});
-}
 
 } // namespace
 
@@ -37,7 +22,7 @@ JobHistory::JobHistory(const SlurmClient& client, ExportFolder& folder, const Co
       steps_(fields_.empty() ? request.steps : std::ranges::count(fields_, "maxrss", keyOf) > 0) {
     std::erase(fields_, "");
     if (fields_.empty()) {
-        fields_ = textsOf(split(jobFields, " "));
+        fields_ = query::jobFields();
         if (steps_) {
             fields_.insert(std::ranges::find(fields_, "NodeList"), {"MaxRSS", "NTasks", "TRESUsageInTot"});
         }
@@ -100,7 +85,7 @@ bool JobHistory::readPiece(Time from, Time to) {
     constexpr Duration shortest = std::chrono::minutes(30);
     ProcessResult result =
         ask({fmt::format("--starttime={}", client_.argument(from)), fmt::format("--endtime={}", client_.argument(to))});
-    if (to - from > shortest && saysAnyOf(result, {"too wide", "too large", "did not finish"})) {
+    if (to - from > shortest && wantsShorterPeriod(result)) {
         piece_ = std::chrono::ceil<std::chrono::seconds>((to - from) / 2);
         return false;
     }

@@ -50,20 +50,13 @@ void SiteFiles::addTo(const File& file, const ProcessResult& answer, std::vector
     folder_.write(file.name, table.text());
 }
 
-ProcessResult SiteFiles::showAccounts(std::vector<std::string> words, std::string_view fields) const {
-    words.insert(words.begin(), {"sacctmgr", "-P", "show"});
-    if (fields.empty()) {
-        return client_.run(words);
-    }
-    if (const std::string_view cluster = config_.option("clustername"); !cluster.empty()) {
-        words.push_back(fmt::format("Clusters={}", cluster));
-    }
-    std::vector<std::string> known = textsOf(split(fields, " "));
-    return client_.runWithFields(std::move(words), "format=", known);
+ProcessResult SiteFiles::ask(SlurmQuery query) const {
+    return query.fields.empty() ? client_.run(query.words)
+                                : client_.runWithFields(std::move(query.words), "format=", query.fields);
 }
 
 void SiteFiles::readConfig() {
-    const ProcessResult answer = client_.run({"scontrol", "show", "config"});
+    const ProcessResult answer = ask(query::ofController("config"));
     config_ = siteShownByScontrol(Source::fromBytes(answer.out, "scontrol"));
     const std::string_view cluster = config_.option("clustername");
     for (const std::string_view name : {exportFile::config, exportFile::slurmConf}) {
@@ -83,15 +76,12 @@ void SiteFiles::readConfig() {
 
 void SiteFiles::readPresent() {
     readConfig();
-    replace({exportFile::nodes, "The nodes", "nodes", "NodeName="},
-            client_.run({"scontrol", "-a", "-o", "show", "node"}));
+    replace({exportFile::nodes, "The nodes", "nodes", "NodeName="}, ask(query::ofController("node")));
     replace({exportFile::partitions, "The partitions", "partitions", "PartitionName="},
-            client_.run({"scontrol", "-a", "-o", "show", "partition"}));
-    replace({exportFile::qos, "The priorities and limits of each QOS", "", "Name|"}, showAccounts({"qos"}, ""));
+            ask(query::ofController("partition")));
+    replace({exportFile::qos, "The priorities and limits of each QOS", "", "Name|"}, ask(query::qos()));
     replace({exportFile::associations, "The shares and limits of accounts", "users", "Account|"},
-            showAccounts({"assoc"}, "Cluster Account ParentName User Partition Share GrpJobs GrpTRES GrpSubmit GrpWall "
-                                    "GrpTRESMins GrpTRESRunMins MaxJobs MaxTRES MaxTRESPerNode MaxSubmit MaxWall "
-                                    "MaxTRESMins QOS DefaultQOS"));
+            ask(query::associations(config_.option("clustername"))));
     if (hides("users")) {
         notes_.emplace_back(
             "The site hides other users' shares and limits (PrivateData=users), unless you are one of its operators.");
@@ -101,19 +91,18 @@ void SiteFiles::readPresent() {
 void SiteFiles::readPast(Time from, Time to) {
     // A reservation keeps jobs from starting as soon as their time limits reach into it.
     constexpr std::chrono::days longestReach(366);
-    const auto selection = [&](const char* table, Time end) -> std::vector<std::string> {
-        return {table, fmt::format("Start={}", client_.argument(from)), fmt::format("End={}", client_.argument(end))};
-    };
+    const std::string_view cluster = config_.option("clustername");
+    const std::string start = client_.argument(from);
     addTo({exportFile::events, "The times when nodes were down", "events", "NodeName|"},
-          showAccounts(selection("events", to), "NodeName Start End State Reason"), {"timestart start", "nodename"});
+          ask(query::nodeEvents(cluster, start, client_.argument(to))), {"timestart start", "nodename"});
 
     const File reservations{exportFile::reservations, "The past reservations", "reservations", "Name|"};
-    addTo(reservations, showAccounts(selection("reservation", to + longestReach), "Name Start End NodeName TRES Flags"),
+    addTo(reservations, ask(query::pastReservations(cluster, start, client_.argument(to + longestReach))),
           {"timestart start", "name"});
     // The controller still knows those that have not ended.
     if (const std::optional<Source> kept = folder_.read(reservations.name);
         !kept || kept->text().starts_with("ReservationName=")) {
-        if (const ProcessResult current = client_.run({"scontrol", "-o", "show", "reservation"});
+        if (const ProcessResult current = ask(query::ofController("reservation"));
             current.ok() && current.out.starts_with("ReservationName=")) {
             folder_.write(reservations.name, current.out);
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/collect/export_folder.h"
+#include "core/collect/slurm_queries.h"
 #include "core/formats/clusters/slurm_site.h"
 
 namespace signalbox::collect {
@@ -35,7 +36,7 @@ private:
     bool accept(const File& file, const ProcessResult& answer);
     void replace(const File& file, const ProcessResult& answer);
     void addTo(const File& file, const ProcessResult& answer, std::vector<std::string_view> keyColumns);
-    [[nodiscard]] ProcessResult showAccounts(std::vector<std::string> words, std::string_view fields) const;
+    [[nodiscard]] ProcessResult ask(SlurmQuery query) const;
 
     const SlurmClient& client_;
     const ExportFolder& folder_;

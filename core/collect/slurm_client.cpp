@@ -1,6 +1,9 @@
 #include "core/collect/slurm_client.h"
 
 #include "core/backends/scripts/command_template.h"
+#include "core/backends/slurm/sbatch.h"
+#include "core/collect/call_batch.h"
+#include "core/collect/slurm_queries.h"
 #include "core/formats/text/strings.h"
 #include "core/model/quantities.h"
 
@@ -40,28 +43,15 @@ std::string zoneAmong(std::span<const std::string_view> names, std::string_view 
     return found == candidates.end() ? "" : *found;
 }
 
-/// sacct says `Invalid field requested: "X"` or "X has been removed", and sacctmgr "Unknown field 'X'".
-std::vector<std::string>::iterator unknownField(const ProcessResult& result, std::vector<std::string>& fields) {
-    const std::string complaint = lower(result.err);
-    if (!result.ok() && (complaint.contains(" field") || complaint.contains("please use"))) {
-        for (const std::string_view word : split(complaint, " \n\"',:")) {
-            if (const auto found = std::ranges::find(fields, word, lower); found != fields.end()) {
-                return found;
-            }
-        }
-    }
-    return fields.end();
-}
-
 } // namespace
 
-ProcessResult SlurmClient::runScript(std::string_view script) const {
-    constexpr std::chrono::minutes patience(10);
+ProcessResult SlurmClient::runScript(std::string_view script, Duration patience) const {
     // The braces make the shell read it all first, so that a link that breaks midway runs nothing.
-    ProcessResult result = runProcess({.argv = shell_.command("exec /bin/sh"),
-                                       .input = Shell::marked(fmt::format("{{ {}\n}} </dev/null\n", script)),
-                                       .timeout = patience},
-                                      stopped_);
+    ProcessResult result =
+        runProcess({.argv = shell_.command("exec /bin/sh"),
+                    .input = Shell::marked(fmt::format("{{ {}{}\n}} </dev/null\n", slurm::exports(env_), script)),
+                    .timeout = patience},
+                   stopped_);
     if (!result.ok() && stopped_()) {
         throw Stopped();
     }
@@ -73,9 +63,12 @@ ProcessResult SlurmClient::runScript(std::string_view script) const {
 }
 
 SiteClock SlurmClient::readClock() const {
-    const ProcessResult result = runScript(clockScript);
-    const std::vector<std::string_view> words = split(result.out, " \n");
-    if (!result.ok() || words.size() < 2 || !allDigits(words[0])) {
+    return clockIn(runScript(clockScript).out);
+}
+
+SiteClock SlurmClient::clockIn(std::string_view text) const {
+    const std::vector<std::string_view> words = split(text, " \n");
+    if (words.size() < 2 || !allDigits(words[0])) {
         throw EnvironmentError(
             shell_.remote()
                 ? fmt::format("Slurm's commands are not on the PATH of {0}. Make `ssh {0} sacct --version` work.",
@@ -90,11 +83,26 @@ std::string SlurmClient::argument(Time time) const {
     return Calendar({}, datesZone_.empty() ? "UTC" : datesZone_).text(time, "%Y-%m-%dT%H:%M:%S");
 }
 
+std::string SlurmClient::environment() const {
+    return fmt::format("unset SACCT_FORMAT; export LC_ALL=C TZ={} SLURM_TIME_FORMAT={}",
+                       datesZone_.empty() ? "UTC0" : shellQuote(datesZone_), datesZone_.empty() ? "%s" : "standard");
+}
+
 ProcessResult SlurmClient::run(const std::vector<std::string>& words) const {
     // Slurm's own failures can have the status by which ssh reports a broken link.
-    return runScript(fmt::format("unset SACCT_FORMAT; LC_ALL=C TZ={} SLURM_TIME_FORMAT={} {} || exit 1",
-                                 datesZone_.empty() ? "UTC0" : shellQuote(datesZone_),
-                                 datesZone_.empty() ? "%s" : "standard", fmt::join(textsOf(words, shellQuote), " ")));
+    return runScript(fmt::format("{}; {} || exit 1", environment(), fmt::join(textsOf(words, shellQuote), " ")));
+}
+
+BatchFacts SlurmClient::runTogether(std::span<SlurmCall* const> calls) const {
+    const CallBatch batch(calls);
+    const ProcessResult result =
+        runScript(batch.script(fmt::format("{}\n{}", clockScript, environment())), CallBatch::patience);
+    if (result.status < 0) {
+        throw EnvironmentError(fmt::format("Slurm's commands gave no answer: {}.", result.complaint()));
+    }
+    BatchFacts facts{.began = clockIn(batch.preludeIn(result.out))};
+    batch.takeAnswers(result, facts);
+    return facts;
 }
 
 ProcessResult SlurmClient::runWithFields(std::vector<std::string> words, std::string_view option,
@@ -103,11 +111,9 @@ ProcessResult SlurmClient::runWithFields(std::vector<std::string> words, std::st
     while (true) {
         words.back() = fmt::format("{}{}", option, fmt::join(fields, ","));
         ProcessResult result = run(words);
-        const auto unknown = unknownField(result, fields);
-        if (unknown == fields.end() || fields.size() == 1) {
+        if (!dropUnknownField(result, fields)) {
             return result;
         }
-        fields.erase(unknown);
     }
 }
 
