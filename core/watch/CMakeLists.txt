@@ -1,1 +1,1 @@
-signalbox_library(watch USES signalbox_run PRIVATE signalbox_collect)
+signalbox_library(watch USES signalbox_run PRIVATE signalbox_collect absl::flat_hash_set)
