@@ -2,6 +2,7 @@
 
 #include "core/formats/text/strings.h"
 #include "core/model/errors.h"
+#include "core/model/quantities.h"
 
 #include <fmt/format.h>
 
@@ -31,6 +32,15 @@ std::vector<std::string> Arguments::list(std::string_view name) const {
         items.insert(items.end(), parts.begin(), parts.end());
     }
     return items;
+}
+
+std::optional<std::chrono::microseconds> Arguments::duration(std::string_view name) const {
+    const std::optional<Duration> value = parseDuration(text(name));
+    if (has(name) && !value) {
+        throw InputError(fmt::format("'{}' is not a valid value of {}", text(name), name),
+                         "Give a time such as 90s, 30m, 2h, 14d or 1-02:00:00.");
+    }
+    return has(name) ? value : std::nullopt;
 }
 
 std::optional<std::uint64_t> Arguments::whole(std::string_view name, std::uint64_t least, std::uint64_t most) const {

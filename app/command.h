@@ -2,6 +2,7 @@
 
 // A command is a file that defines one function returning its CommandSpec, and a row in app/commands.h and main.cpp.
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -26,6 +27,8 @@ struct Option {
     std::string valueName; ///< For the help: "FILE", "N".
     std::string help;
     bool required = false;
+    /// For --session: the first argument stands for it, if that names a session.
+    bool isSession = false;
 
     static Option flag(std::string name, std::string help) {
         return {std::move(name), Kind::Flag, "", std::move(help)};
@@ -50,6 +53,8 @@ public:
     [[nodiscard]] std::vector<std::string> all(std::string_view name) const;
     /// Every value, split at commas.
     [[nodiscard]] std::vector<std::string> list(std::string_view name) const;
+    /// Throws InputError unless it is one, such as 90s, 2h or 1-00:00:00.
+    [[nodiscard]] std::optional<std::chrono::microseconds> duration(std::string_view name) const;
     /// Throws InputError unless it is a whole number in the range.
     [[nodiscard]] std::optional<std::uint64_t> whole(std::string_view name, std::uint64_t least = 0,
                                                      std::uint64_t most = UINT64_MAX) const;

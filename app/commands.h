@@ -17,6 +17,9 @@ CommandSpec runsCommand();
 CommandSpec strategiesCommand();
 CommandSpec demoCommand();
 
+CommandSpec watchCommand();
+CommandSpec whenCommand();
+
 CommandSpec resumeCommand();
 CommandSpec rerunCommand();
 CommandSpec submitCommand();

@@ -45,7 +45,7 @@ Scenario savedScenario(const std::filesystem::path& session, RunNumber number, M
     Scenario scenario = info.mode == Mode::Live ? replayScenario(*loadSavedRun(session, info.number).snapshot)
                                                 : scenarioOf(reader.inputs(info.number));
     if (info.recorded) {
-        scenario.strategy.clear();
+        scenario.strategy = info.mode == Mode::Watched ? "slurm" : ""; // A watch replays as a cluster export does.
     }
     return scenario;
 }

@@ -20,7 +20,9 @@ Inspection inspectSession(const std::filesystem::path& path) {
     Inspection found{.format = {"session", FileKind::Session, "a Signalbox session; 'signalbox runs' lists its runs"}};
     if (!reader.runs().empty()) {
         const SnapshotPtr latest = reader.overview(0);
-        const Catalog& catalog = latest->inputs.catalog();
+        // A watch keeps the names of users and functions with its jobs.
+        const RunInputs inputs = latest->inputs.mode() == Mode::Watched ? reader.inputs(0) : latest->inputs;
+        const Catalog& catalog = inputs.catalog();
         found.tasks = latest->totals.tasks.total;
         found.functions = catalog.functions().size();
         found.users = catalog.users().size();

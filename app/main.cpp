@@ -16,6 +16,8 @@ std::vector<CommandSpec> allCommands() {
         compareCommand(),
         inspectCommand(),
         usageCommand(),
+        watchCommand(),
+        whenCommand(),
         resumeCommand(),
         rerunCommand(),
         reportCommand(),

@@ -2,6 +2,7 @@
 
 #include "app/parser.h"
 
+#include "app/session_argument.h"
 #include "core/model/errors.h"
 
 #include <CLI/App.hpp>
@@ -84,7 +85,7 @@ ExitStatus dispatch(std::vector<std::string> words, std::span<const CommandSpec>
     const std::string first = words.empty() ? "" : words.front();
     if (const auto command = std::ranges::find(commands, first, &CommandSpec::name); command != commands.end()) {
         CLI::App parser(command->summary, "signalbox " + command->name);
-        return parseAndRun(parser, *command, {words.begin() + 1, words.end()});
+        return parseAndRun(parser, *command, withSessionAsDeclared(command->options, {words.begin() + 1, words.end()}));
     }
     std::error_code error;
     if (!first.empty() && !first.starts_with('-') && first.find_first_of("./") == std::string::npos &&

@@ -3,7 +3,10 @@
 #include "app/terminal.h"
 #include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
+#include "core/backends/byte_strings.h"
 #include "core/export/json_writer.h"
+#include "core/live/control/control_client.h"
+#include "core/live/watch/watch_record.h"
 #include "core/model/errors.h"
 #include "core/store/session_reader.h"
 #include "core/store/session_writer.h"
@@ -15,11 +18,32 @@
 namespace signalbox::app {
 namespace {
 
+/// A watch has its session's lock for as long as it goes.
+void changeThroughWatch(const Arguments& arguments, const WatchRecord& watch, RunNumber run) {
+    if (arguments.has("--delete")) {
+        throw InputError(fmt::format("the watch that is run {} is still going", watch.info.number),
+                         "End it first, with `signalbox watch --stop`.", {arguments.text("SESSION")});
+    }
+    QJsonObject request{{"op", "rename"}, {"run", run}};
+    for (const char* field : {"name", "notes"}) {
+        if (const std::string option = fmt::format("--{}", field); arguments.has(option)) {
+            request[field] = decodeBytes(arguments.text(option));
+        }
+    }
+    if (!askRun(watch, request)) {
+        throw EnvironmentError("The watch ended before it could be asked. Try again.");
+    }
+}
+
 void changeRun(const Arguments& arguments) {
     if (!arguments.has("--run")) {
         throw InputError("no run is chosen to change", "Add --run N.");
     }
     const RunInfo run = SessionReader(arguments.text("SESSION")).run(runNumberFrom(arguments)).info;
+    if (const auto watch = WatchRecord::find(arguments.text("SESSION")); watch && isDriven(*watch)) {
+        changeThroughWatch(arguments, *watch, run.number);
+        return;
+    }
     const auto writer = SessionWriter::open(arguments.text("SESSION"));
     if (arguments.has("--name")) {
         writer->rename(run.number, arguments.text("--name"));

@@ -85,6 +85,10 @@ void printMessageLines(std::string_view label, std::string_view text) {
 }
 
 ProgressLine::~ProgressLine() {
+    erase();
+}
+
+void ProgressLine::erase() const {
     show({});
     // What goes to standard output next should come after the log.
     awaitErrorStream(std::chrono::seconds(1));

@@ -28,6 +28,8 @@ public:
     ~ProgressLine();
 
     void show(std::string_view text) const;
+    /// So that standard output can take the line.
+    void erase() const;
 };
 
 /// While one exists, the first Ctrl-C or TERM is noted, so that the work can end in order. A second ends the process.

@@ -1,14 +1,17 @@
-// The commands that talk to a live run over its control socket.
+// The commands that talk to a live run or a watch over its control socket.
 
 #include "app/commands.h"
 #include "app/inputs.h"
+#include "app/live/target.h"
+#include "app/live/watch.h"
+#include "app/live/watch_status.h"
 #include "app/terminal.h"
 #include "core/backends/byte_strings.h"
 #include "core/backends/json_text.h"
 #include "core/backends/scripts/command_template.h"
 #include "core/formats/load.h"
 #include "core/formats/overrides.h"
-#include "core/live/control/control_client.h"
+#include "core/live/watch/published_watch.h"
 #include "core/posix/posix.h"
 #include "core/run/published_run.h"
 #include "core/run/sessions.h"
@@ -28,9 +31,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-const Options addressOptions{
-    {.name = "--session", .valueName = "FILE", .help = "The live run's session", .required = true},
-    {.name = "--run", .valueName = "N", .help = "Which of its runs; by default the latest live one"}};
+const Option whichRunOption{
+    .name = "--run", .valueName = "N", .help = "Which of its runs; by default the latest live one or watch"};
+const Options addressOptions{{.name = "--session",
+                              .valueName = "FILE",
+                              .help = "The live run's session; it may also be the first argument",
+                              .required = true,
+                              .isSession = true},
+                             whichRunOption};
 const Option jsonOption = Option::flag("--json", "Print the answer as JSON");
 
 QJsonArray jsonList(const std::vector<std::string>& texts) {
@@ -41,21 +49,13 @@ QJsonArray jsonList(const std::vector<std::string>& texts) {
     return list;
 }
 
-LiveRecord targetRun(const Arguments& arguments) {
-    return LiveRecord::read(arguments.text("--session"), runNumberFrom(arguments));
-}
-
-/// Empty if no process is driving the run.
-std::optional<QJsonObject> tryAsking(const Arguments& arguments, const QJsonObject& request) {
-    LiveRecord record = targetRun(arguments);
-    // A console that holds the session and has no socket yet is starting.
-    for (const auto giveUp = std::chrono::steady_clock::now() + 10s;
-         record.info.progress == RunProgress::Unfinished && !isDriven(record) &&
-         SessionWriter::isLocked(record.session) && std::chrono::steady_clock::now() < giveUp;
-         record = targetRun(arguments)) {
-        std::this_thread::sleep_for(20ms);
+/// Throws InputError for a watch.
+Target liveTarget(const Arguments& arguments) {
+    Target target = targetOf(arguments);
+    if (target.isWatch()) {
+        throw watchOnlyLooks();
     }
-    return askRun(record, request);
+    return target;
 }
 
 void printWarnings(const QJsonObject& object) {
@@ -67,7 +67,7 @@ void printWarnings(const QJsonObject& object) {
 /// Prints the answer's warnings.
 QJsonObject askOrFail(const Arguments& arguments, const QJsonObject& request) {
     try {
-        if (const std::optional<QJsonObject> answer = tryAsking(arguments, request)) {
+        if (const std::optional<QJsonObject> answer = tryAsking(liveTarget(arguments), request)) {
             printWarnings(*answer);
             return *answer;
         }
@@ -79,7 +79,7 @@ QJsonObject askOrFail(const Arguments& arguments, const QJsonObject& request) {
             request["op"] == "submit" ? "Repeating it with the same --id is safe: an id that the run has is refused."
                                       : "`signalbox status` shows whether it was."));
     }
-    const RunInfo info = targetRun(arguments).info;
+    const RunInfo info = targetOf(arguments).info;
     throw EnvironmentError(fmt::format("{}: run {} is not going. {}", arguments.text("--session"), info.number,
                                        info.progress == RunProgress::Unfinished
                                            ? "It was interrupted; `signalbox resume` carries it on."
@@ -87,18 +87,18 @@ QJsonObject askOrFail(const Arguments& arguments, const QJsonObject& request) {
 }
 
 /// From the run itself, or from its session if it is not going.
-QJsonObject statusOf(const Arguments& arguments, const std::vector<std::string>& tasks) {
+QJsonObject statusOf(const Target& target, const std::vector<std::string>& tasks) {
     const QJsonObject request{{"op", "status"}, {"tasks", jsonList(tasks)}};
     try {
-        if (std::optional<QJsonObject> answer = tryAsking(arguments, request)) {
+        if (std::optional<QJsonObject> answer = tryAsking(target, request)) {
             return *answer;
         }
     } catch (const NoAnswer&) {
-        if (isDriven(targetRun(arguments))) {
+        if (isDriven(target)) {
             throw;
         }
     }
-    const LiveRecord record = targetRun(arguments);
+    const LiveRecord record = LiveRecord::read(target.session, target.info.number);
     const RunResult saved = loadSavedRun(record.session, record.info.number);
     TaskFinder finder;
     const ControlCall call = parseControlCall(QJsonDocument(request).toJson(), saved.snapshot->inputs, finder);
@@ -165,9 +165,12 @@ void printObjects(const QJsonValue& objects, const std::vector<std::string>& key
 }
 
 ExitStatus status(const Arguments& arguments) {
-    const QJsonObject answer = statusOf(arguments, arguments.all("TASK"));
+    const Target target = targetOf(arguments);
+    const QJsonObject answer = (target.isWatch() ? watchStatusOf : statusOf)(target, arguments.all("TASK"));
     if (arguments.has("--json")) {
         std::cout << textOf(answer) << '\n';
+    } else if (target.isWatch()) {
+        printWatchStatus(answer);
     } else if (arguments.has("TASK")) {
         printObjects(answer["selected"], {"id", "state", "endpoint", "attempts", "exit_code", "reason"});
         for (const QJsonValue task : answer["selected"].toArray()) {
@@ -188,9 +191,10 @@ ExitStatus status(const Arguments& arguments) {
 }
 
 ExitStatus result(const Arguments& arguments) {
+    const Target target = liveTarget(arguments);
     QJsonObject task;
     for (auto pause = 10ms;; pause = std::min(pause * 2, 500ms)) {
-        const QJsonObject answer = statusOf(arguments, {arguments.text("TASK")});
+        const QJsonObject answer = statusOf(target, {arguments.text("TASK")});
         task = answer["selected"][0].toObject();
         if (task["ended"].toBool() || !arguments.has("--wait") ||
             (answer["state"] != "running" && answer["state"] != "paused")) {
@@ -231,6 +235,9 @@ ExitStatus result(const Arguments& arguments) {
 ExitStatus cancel(const Arguments& arguments) {
     if (arguments.has("--all") == arguments.has("TASK")) {
         throw InputError("it is not clear what to cancel", "Give the ids of tasks, or else --all.");
+    }
+    if (const Target target = targetOf(arguments); target.isWatch() && arguments.has("--all")) {
+        return stopWatch(target);
     }
     askOrFail(arguments,
               {{"op", arguments.has("--all") ? "stop" : "cancel"}, {"tasks", jsonList(arguments.all("TASK"))}});
@@ -289,8 +296,16 @@ CommandSpec submitCommand() {
 }
 
 CommandSpec statusCommand() {
-    return {"status", "Show how a live run, or some of its tasks, are doing",
-            addressOptions + Options{Option::repeated("TASK", "", "Ids of tasks"), jsonOption}, status};
+    return {"status",
+            "Show how a live run or a watched cluster is doing, or some of its tasks or jobs",
+            {{.name = "--session",
+              .valueName = "FILE",
+              .help = "Its session, which may also be the first argument; by default the latest started in this folder",
+              .isSession = true},
+             whichRunOption,
+             Option::repeated("TASK", "", "Ids of tasks, or Slurm's ids of jobs"),
+             jsonOption},
+            status};
 }
 
 CommandSpec resultCommand() {
@@ -303,8 +318,9 @@ CommandSpec resultCommand() {
 
 CommandSpec cancelCommand() {
     return {"cancel", "Cancel tasks of a live run",
-            addressOptions + Options{Option::repeated("TASK", "", "Ids of tasks"),
-                                     Option::flag("--all", "Cancel all, and end the run")},
+            addressOptions +
+                Options{Option::repeated("TASK", "", "Ids of tasks"),
+                        Option::flag("--all", "Cancel all, and end the run. Of a watch: only stop watching")},
             cancel};
 }
 

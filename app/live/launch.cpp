@@ -3,23 +3,24 @@
 #include "app/live/launch.h"
 
 #include "app/commands.h"
-#include "app/error_stream.h"
 #include "app/inputs.h"
+#include "app/live/live_process.h"
+#include "app/live/target.h"
+#include "app/live/watch.h"
 #include "app/outputs.h"
 #include "app/terminal.h"
 #include "core/formats/text/strings.h"
+#include "core/live/latest_session.h"
 #include "core/live/live.h"
 #include "core/live/live_record.h"
+#include "core/live/watch/watch_record.h"
 #include "core/model/errors.h"
 #include "core/run/preparation.h"
 #include "core/run/sessions.h"
 
-#include <QCoreApplication>
-
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <iostream>
 #include <thread>
 
@@ -35,23 +36,6 @@ const Options savedRunOptions{
     {.name = "--run", .valueName = "N", .help = "Which of its runs; by default the latest"},
     Option::flag("--live", "Agree to run the commands of a file that you have not launched before"),
     backgroundOption};
-
-/// Sets up the process that drives a live run: its signals, its Qt application and its log.
-class LiveProcess {
-public:
-    LiveProcess() {
-        // A closed terminal or pipe must not end the run.
-        std::signal(SIGHUP, SIG_IGN);
-        std::signal(SIGPIPE, SIG_IGN);
-    }
-
-private:
-    std::string name_ = "signalbox";
-    char* argument_ = name_.data();
-    int count_ = 1;
-    QCoreApplication application_{count_, &argument_};
-    QueuedErrorStream errors_;
-};
 
 LiveOptions liveOptionsFrom(const Arguments& arguments) {
     if (arguments.has("--background")) {
@@ -103,6 +87,7 @@ ExitStatus leaveInBackground(const RunHandlePtr& run) {
 }
 
 ExitStatus followOrDetach(const Arguments& arguments, const RunHandlePtr& run) {
+    noteStartedHere(run->status().session, Mode::Live);
     return arguments.has("--background") ? leaveInBackground(run) : writeOutputs(arguments, follow(*run));
 }
 
@@ -116,17 +101,27 @@ ExitStatus launchAndFollow(const Arguments& arguments, Scenario scenario, LiveOp
     return followOrDetach(arguments, run);
 }
 
+ExitStatus resumeWatch(const Arguments& arguments, const WatchRecord& record) {
+    for (const Option& option : outputOptions()) {
+        if (arguments.has(option.name)) {
+            throw InputError(fmt::format("a watch cannot give {}", option.name),
+                             "Ask `signalbox status` or `signalbox report` while it goes.");
+        }
+    }
+    obtainConsent(arguments, consentToWatch(record.access));
+    return runWatch(arguments, savedWatchOptions(record.session, record.info.number));
+}
+
 ExitStatus resume(const Arguments& arguments) {
     const LiveProcess process;
     const LiveOptions options = liveOptionsFrom(arguments);
     const std::filesystem::path& session = options.record.session;
     // A console that was killed a moment ago may still hold the session's lock.
-    for (const auto giveUp = std::chrono::steady_clock::now() + 2s;
-         SessionWriter::isLocked(session) &&
-         (arguments.has("--take-over") || std::chrono::steady_clock::now() < giveUp);) {
-        std::this_thread::sleep_for(20ms);
+    awaitUnlocked(session, arguments.has("--take-over") ? forever : 2s);
+    const RunInfo info = targetOf(session, runNumberFrom(arguments)).info;
+    if (info.mode == Mode::Watched) {
+        return resumeWatch(arguments, WatchRecord::read(session, info.number));
     }
-    const RunInfo info = LiveRecord::read(session, runNumberFrom(arguments)).info;
     if (info.progress != RunProgress::Unfinished) {
         const RunResult saved = loadSavedRun(session, info.number);
         const TaskCounts& tasks = saved.snapshot->totals.tasks;
@@ -196,6 +191,10 @@ ExitStatus rerun(const Arguments& arguments) {
     const std::filesystem::path session = options.record.session;
     const RunResult earlier = loadSavedRun(session, runNumberFrom(arguments), Depth::Tasks);
     const RunInfo& info = earlier.info;
+    if (info.mode == Mode::Watched) {
+        throw InputError(fmt::format("run {} is a watch, whose jobs are not Signalbox's to run again", info.number),
+                         "`signalbox run SESSION` replays them in a simulation.", {session.string()});
+    }
     const Mode mode = info.recorded ? Mode::Simulated : info.mode;
     if (mode == Mode::Live && info.progress == RunProgress::Unfinished) {
         throw InputError(fmt::format("run {} has not ended, so its tasks may still be running", info.number),
@@ -240,7 +239,8 @@ ExitStatus runLive(const Arguments& arguments) {
 
 CommandSpec resumeCommand() {
     const Options own{Option::flag("--take-over", "Wait for the process that has the session to let go of it")};
-    return {"resume", "Carry on a live run that was interrupted", savedRunOptions + own + outputOptions(), resume};
+    return {"resume", "Carry on a live run or a watch that was interrupted", savedRunOptions + own + outputOptions(),
+            resume};
 }
 
 CommandSpec rerunCommand() {

@@ -1,5 +1,6 @@
 #include "core/live/open_run.h"
 
+#include "core/live/watch/watching.h"
 #include "core/run/sessions.h"
 
 #include <ranges>
@@ -14,9 +15,17 @@ OpenedRun openRun(const std::filesystem::path& session, RunNumber number, IfInte
     if (number == 0) {
         const auto newestFirst = opened.runs | std::views::reverse;
         const auto unfinished = std::ranges::find_if(newestFirst, [](const SavedRun& run) {
-            return run.info.mode == Mode::Live && run.info.progress == RunProgress::Unfinished;
+            return run.info.mode != Mode::Simulated && run.info.progress == RunProgress::Unfinished;
         });
         number = (unfinished == newestFirst.end() ? opened.runs.back() : *unfinished).info.number;
+    }
+    if (SessionReader(session).run(number).info.mode == Mode::Watched) {
+        opened.handle = openWatch(session, number);
+        const RunState state = opened.handle->status().state;
+        opened.liveness = state == RunState::Running       ? Liveness::Driven
+                          : state == RunState::Interrupted ? Liveness::Interrupted
+                                                           : Liveness::Over;
+        return opened;
     }
     opened.liveness = livenessOf(session, number);
     if (opened.liveness == Liveness::Driven) {

@@ -18,7 +18,8 @@ enum class IfInterrupted : std::uint8_t {
 };
 
 /// Attaches to a live run that some process drives, and otherwise reads what was saved. It blocks. A number of 0 means
-/// the newest live run that has not ended, as its tasks may need attention, or else the newest run.
+/// the newest live run or watch that has not ended, as it may need attention, or else the newest run. A watch is
+/// opened by openWatch(), and never resumed.
 OpenedRun openRun(const std::filesystem::path& session, RunNumber number = 0,
                   IfInterrupted ifInterrupted = IfInterrupted::Resume);
 

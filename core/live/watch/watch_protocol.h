@@ -15,12 +15,13 @@ std::vector<std::string> jobNamesFrom(const QJsonObject& request);
 /// watch does not have.
 QJsonObject watchStatusObject(const WatchHandle& watch, std::span<const std::string> jobs);
 
+QJsonObject clusterObject(const ClusterStatus& cluster);
 QJsonObject freshnessObject(const Freshness& freshness, const RunStatus& status);
 Freshness freshnessFrom(const QJsonObject& object);
 
 QJsonObject jobRequestObject(const JobRequest& job);
 JobRequest jobRequestFrom(const QJsonObject& object);
-QJsonObject whenObject(std::span<const StartOption> options, bool simulated, const Freshness& freshness);
+QJsonObject whenObject(std::span<const StartOption> options, const ClusterStatus& cluster, const Freshness& freshness);
 std::vector<StartOption> startOptionsFrom(const QJsonObject& object);
 
 QJsonObject queueChangeObject(const QueueChange& change);

@@ -154,9 +154,9 @@ JobRequest jobRequestFrom(const QJsonObject& object) {
     return job;
 }
 
-QJsonObject whenObject(std::span<const StartOption> options, bool simulated, const Freshness& freshness) {
+QJsonObject whenObject(std::span<const StartOption> options, const ClusterStatus& cluster, const Freshness& freshness) {
     return {{"options", jsonArray(options, startOptionObject)},
-            {"simulated", simulated},
+            {"cluster", clusterObject(cluster)},
             {"stale", freshness.stale},
             {"age_s", jsonDuration(freshness.age.value_or(forever))},
             {"problem", jsonText(freshness.problem)}};

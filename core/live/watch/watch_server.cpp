@@ -41,7 +41,7 @@ private:
             answer({}, freshnessObject(watch_.freshness(), watch_.status()));
         } else if (op == "when") {
             answerLater(watch_.when(jobRequestFrom(request)), answer, [this](const std::vector<StartOption>& options) {
-                return whenObject(options, watch_.snapshot()->cluster->simulated, watch_.freshness());
+                return whenObject(options, *watch_.snapshot()->cluster, watch_.freshness());
             });
         } else if (op == "what-if") {
             answerLater(watch_.tryChange(queueChangeFrom(request)), answer, clusterWhatIfObject);

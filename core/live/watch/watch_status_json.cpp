@@ -67,18 +67,6 @@ QJsonObject watchedJobObject(const Snapshot& snapshot, TaskId id) {
     return object;
 }
 
-QJsonObject clusterObject(const ClusterStatus& cluster) {
-    const auto gapObject = [](const WatchGap& gap) {
-        return QJsonObject{{"from_s", jsonTime(gap.from)}, {"to_s", jsonTime(gap.to)}};
-    };
-    return {{"name", jsonText(cluster.name)},
-            {"login", jsonText(cluster.login)},
-            {"user", jsonText(cluster.user)},
-            {"simulated", cluster.simulated},
-            {"blind_spots", jsonArray(cluster.blindSpots, jsonText)},
-            {"gaps", jsonArray(cluster.gaps, gapObject)}};
-}
-
 } // namespace
 
 QJsonObject watchStatusObject(const WatchHandle& watch, std::span<const std::string> jobs) {
@@ -102,6 +90,18 @@ QJsonObject watchStatusObject(const WatchHandle& watch, std::span<const std::str
         object[key] = freshness[key];
     }
     return object;
+}
+
+QJsonObject clusterObject(const ClusterStatus& cluster) {
+    const auto gapObject = [](const WatchGap& gap) {
+        return QJsonObject{{"from_s", jsonTime(gap.from)}, {"to_s", jsonTime(gap.to)}};
+    };
+    return {{"name", jsonText(cluster.name)},
+            {"login", jsonText(cluster.login)},
+            {"user", jsonText(cluster.user)},
+            {"simulated", cluster.simulated},
+            {"blind_spots", jsonArray(cluster.blindSpots, jsonText)},
+            {"gaps", jsonArray(cluster.gaps, gapObject)}};
 }
 
 QJsonObject freshnessObject(const Freshness& freshness, const RunStatus& status) {

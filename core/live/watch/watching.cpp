@@ -158,15 +158,14 @@ std::filesystem::path usualWatchSession(const WatchOptions& options) {
     return userDataFolder("sessions") / fmt::format("watch-{}{}", stem, sessionSuffix);
 }
 
-std::vector<StartOption> askClusterOnce(const WatchOptions& options, JobRequest job,
-                                        const std::function<bool()>& stopped) {
+StartAnswer askClusterOnce(const WatchOptions& options, JobRequest job, const std::function<bool()>& stopped) {
     WatchStart start = watchStartFor(options);
     SharedWatch watch(std::move(start.source), start.record.keep, std::move(start.log), start.model);
     watch.adopt(watch.fetch(stopped), stopped);
     if (stopped()) {
         throw stoppedBeforeReading();
     }
-    return watch.when(std::move(job));
+    return {watch.log().status, watch.when(std::move(job))};
 }
 
 void watchInBackground(const WatchHandlePtr& watch) {

@@ -65,10 +65,14 @@ WatchOptions savedWatchOptions(const std::filesystem::path& session, RunNumber r
 /// The session in the user's data folder for the cluster that these options reach. It may not exist yet.
 std::filesystem::path usualWatchSession(const WatchOptions& options);
 
+struct StartAnswer {
+    ClusterStatus cluster;
+    std::vector<StartOption> options;
+};
+
 /// Reads the cluster once, and says when the job would start. It begins from what the session's watch knows, if there
 /// is one, and writes nothing. Blocks.
-std::vector<StartOption> askClusterOnce(const WatchOptions& options, JobRequest job,
-                                        const std::function<bool()>& stopped);
+StartAnswer askClusterOnce(const WatchOptions& options, JobRequest job, const std::function<bool()>& stopped);
 
 /// Hands a watch that this process polls over to a `signalbox watch` that outlives it. The handle ends as
 /// RunState::Interrupted. Throws EnvironmentError, and the watch then goes on here.
