@@ -1,7 +1,5 @@
 #include "core/live/watch/shared_watch.h"
 
-#include <fmt/format.h>
-
 namespace signalbox {
 namespace {
 
@@ -18,10 +16,6 @@ private:
 
 } // namespace
 
-OtherCluster::OtherCluster(std::string_view watched, std::string_view found)
-    : InputError(fmt::format("the session's watch is of {}, and this is {}", watched, found),
-                 "Give each cluster a session of its own, with --session.") {}
-
 InputError watchNotGoing() {
     return {"the watch is not going", "Carry it on, and ask again."};
 }
@@ -37,10 +31,6 @@ SharedWatch::SharedWatch(std::unique_ptr<ClusterSource> source, Duration keep, W
 WatchLog SharedWatch::fetch(const std::function<bool()>& stopped) {
     WatchLog fetched = log();
     source_->poll(fetched, keep_, stopped);
-    const std::string& watched = log().status.name;
-    if (const std::string& found = fetched.status.name; !watched.empty() && found != watched) {
-        throw OtherCluster(fmt::format("the cluster '{}'", watched), fmt::format("'{}'", found));
-    }
     return fetched;
 }
 

@@ -1,18 +1,12 @@
 #pragma once
 
-#include "core/model/errors.h"
 #include "core/watch/cluster_watch.h"
+#include "core/watch/other_cluster.h"
 
 #include <condition_variable>
 #include <mutex>
 
 namespace signalbox {
-
-/// The cluster that answered is not the one whose jobs the log has.
-class OtherCluster : public InputError {
-public:
-    OtherCluster(std::string_view watched, std::string_view found);
-};
 
 /// A ClusterWatch that one thread polls while others ask it questions. A question never waits for Slurm.
 class SharedWatch {
