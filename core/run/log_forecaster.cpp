@@ -1,7 +1,7 @@
 #include "core/run/log_forecaster.h"
 
 #include "core/analysis/recorded_states.h"
-#include "core/forecast/queue/queue_forecaster.h"
+#include "core/forecast/queue/ineligible_jobs.h"
 #include "core/model/calendar.h"
 #include "core/run/log_player.h"
 #include "core/run/recorded_nodes.h"
@@ -48,17 +48,10 @@ Allocation hiddenLoadOf(const ClusterStatus& status, const Catalog& catalog, con
     return load;
 }
 
-Time laterBy(Time time, Duration delay) {
-    return time == never ? never : after(time, delay);
-}
-
-/// `times` are those of a job that is submitted `now`.
-JobForecast postponed(JobForecast times, const Estimate& eligible, Time now) {
-    for (Estimate* estimate : {&times.start, &times.finish}) {
-        *estimate = {laterBy(estimate->expected, eligible.expected - now), laterBy(estimate->low, eligible.low - now),
-                     laterBy(estimate->high, eligible.high - now)};
-    }
-    return times;
+/// In a watch, a job that vanished unseen has no state, and its finish is only when it was last seen.
+Time seenEndOf(const Recording& recording, const LogEvent& end, const ClusterStatus& status) {
+    const bool vanished = status.polledAt != never && recording.state == RecordedState::Unknown;
+    return vanished || recording.finish == never ? never : end.at;
 }
 
 } // namespace
@@ -76,6 +69,8 @@ public:
             forecaster.setCalendar(calendar.absolute(Time()), calendar.zone());
         }
         log.forecasts.resize(jobs.size());
+        ineligible_.clear();
+        batchEstimates_.clear();
         RecordedPlacer placer(inputs.catalog());
         const std::vector<LogEvent> events = newEvents(log, inputs, placer);
         constexpr std::size_t eventsPerLook = 256;
@@ -99,14 +94,11 @@ public:
             }
         }
         for (const auto& [job, estimate] : batchEstimates_) {
-            if (const auto found = byJob.find(job);
-                found != byJob.end() && found->second.times.start.expected < estimate) {
-                const Time now = forecaster.queue().now();
-                const Time later = now + (estimate - found->second.times.start.expected);
-                found->second.times = postponed(found->second.times, {later, now, later}, now);
+            if (const auto found = byJob.find(job); found != byJob.end()) {
+                deferToSlurm(found->second.times, estimate);
             }
         }
-        forecastIneligible(byJob);
+        queue_model::forecastIneligible(ineligible_, forecaster, byJob);
         std::vector<QueueForecast> all;
         std::ranges::copy(std::views::values(byJob), std::back_inserter(all));
         all.insert(all.end(), added.begin(), added.end());
@@ -119,21 +111,23 @@ private:
     /// A requeued job has one name for several lives. The last part counts those that were submitted in one second.
     using Identity = std::tuple<std::string, Duration::rep, std::uint32_t>;
 
-    /// A job of the log that has arrived.
+    /// How much of a job has been played.
     struct Known {
-        TaskId id;
-        JobKey key; ///< None once it has ended.
+        TaskId id;  ///< None until it has arrived.
+        JobKey key; ///< None again once it has ended.
         bool started = false;
+
+        [[nodiscard]] bool hasHad(const LogEvent& event) const {
+            using enum LogEvent::Kind;
+            return event.kind == LastSeen || (event.kind == Arrive && id) || (event.kind == Start && started);
+        }
     };
-    struct Ineligible {
-        QueueEntry entry;
-        JobRequest request;
-    };
+    using KnownJobs = absl::node_hash_map<Identity, Known>;
 
     /// Finds each job of the log among those that are known, and lists what has happened to it since.
     std::vector<LogEvent> newEvents(const WatchLog& log, const RunInputs& inputs, RecordedPlacer& placer) {
         const Workload& jobs = *log.scenario.workload;
-        auto earlier = std::exchange(known_, {});
+        KnownJobs earlier = std::exchange(known_, {});
         known_.reserve(jobs.size());
         byId_.assign(jobs.size(), nullptr);
         std::vector<LogEvent> events;
@@ -142,59 +136,65 @@ private:
                 entry != nullptr && entry->hold != QueueEntry::Hold::None) {
                 continue;
             }
-            const Recording& recording = jobs.recordings[id];
-            Identity identity(jobs.name(id), (jobs.rows()[id].arrival - recording.held).time_since_epoch().count(), 0);
-            while (known_.contains(identity)) {
-                ++std::get<2>(identity);
-            }
-            auto before = earlier.extract(identity);
-            if (before && !before.mapped().id) {
-                before = {};
-            }
-            Known& job = before ? known_.insert(std::move(before)).position->second : known_[identity];
-            byId_[id] = &job;
-            const bool arrived = static_cast<bool>(job.id);
-            job.id = arrived ? id : TaskId();
-            if (arrived && !job.key) {
-                continue;
-            }
-            const auto first = std::ssize(events);
-            addLogEvents(jobs, id, events);
-            const auto played = [&](const LogEvent& event) {
-                using enum LogEvent::Kind;
-                return event.kind == LastSeen || (event.kind == Arrive && arrived) ||
-                       (event.kind == Start && job.started);
-            };
-            events.erase(std::remove_if(events.begin() + first, events.end(), played), events.end());
-            if (arrived) {
+            const Known& job = *(byId_[id] = &recognise(jobs, id, earlier));
+            if (job.key) {
                 const Task task = inputs.task(id);
                 forecaster.queue().revise(job.key, requestOf(inputs, task),
-                                          job.started ? placer.place(task, recording) : Allocation());
+                                          job.started ? placer.place(task, jobs.recordings[id]) : Allocation());
+            }
+            if (job.key || !job.id) {
+                const auto first = std::ssize(events);
+                addLogEvents(jobs, id, events);
+                events.erase(
+                    std::remove_if(events.begin() + first, events.end(), std::bind_front(&Known::hasHad, &job)),
+                    events.end());
             }
         }
-        // These have been held since, or are gone from the log.
-        std::vector<JobKey> gone;
-        for (const Known& job : std::views::values(earlier)) {
-            gone.push_back(job.key);
-        }
-        std::ranges::sort(gone);
-        for (const JobKey key : gone) {
-            if (key) {
-                forecaster.end(key, never);
-            }
-        }
+        dropAll(earlier);
         std::sort(events.begin(), events.end());
         return events;
+    }
+
+    /// Moves the job over from `earlier`. It is taken for a new one if the log has taken back its start or its end.
+    Known& recognise(const Workload& jobs, TaskId id, KnownJobs& earlier) {
+        const Recording& recording = jobs.recordings[id];
+        Identity identity(jobs.name(id), (jobs.rows()[id].arrival - recording.held).time_since_epoch().count(), 0);
+        while (known_.contains(identity)) {
+            ++std::get<2>(identity);
+        }
+        const auto found = earlier.find(identity);
+        if (found == earlier.end() || !found->second.id || (found->second.started && recording.start == never) ||
+            (!found->second.key && isUnfinished(recording))) {
+            return known_[identity];
+        }
+        found->second.id = id;
+        return known_.insert(earlier.extract(found)).position->second;
+    }
+
+    /// For jobs that have been held since, or are gone from the log.
+    void dropAll(const KnownJobs& jobs) {
+        std::set<JobKey> keys;
+        std::ranges::transform(std::views::values(jobs), std::inserter(keys, keys.end()), &Known::key);
+        keys.erase(JobKey());
+        for (const JobKey key : keys) {
+            forecaster.end(key, never);
+        }
     }
 
     void play(const LogEvent& event, WatchLog& log, const RunInputs& inputs, RecordedPlacer& placer) {
         Known& job = *byId_[event.task];
         const Recording& recording = *inputs.recording(event.task);
         if (event.kind == LogEvent::Kind::Arrive) {
+            // News that comes late, as when accounting has been down, would be forecast with hindsight. And of the time
+            // before its period, a log has only the jobs that outlasted it.
+            constexpr std::chrono::seconds lengthOfPoll(5);
+            const bool foreseen =
+                forecaster.queue().now() - event.at <= lengthOfPoll && event.at >= log.scenario.workload->periodStart;
             const Task task = inputs.task(event.task);
-            const auto [key, forecast] =
-                forecaster.arrive(requestOf(inputs, task), inputs.catalog()[task.function].name, event.at);
-            job = {event.task, key};
+            auto& arrived =
+                forecaster.queue().arrive(requestOf(inputs, task), inputs.catalog()[task.function].name, event.at);
+            job = {event.task, arrived.task().id};
+            const ArrivalForecast forecast = foreseen ? forecaster.forecastArrival(arrived) : ArrivalForecast();
             if (log.forecasts[event.task].start.expected == never) {
                 log.forecasts[event.task] = forecast;
             }
@@ -203,68 +203,43 @@ private:
             forecaster.start(job.key, event.at, placer.place(inputs.task(event.task), recording));
         } else {
             placer.release(forecaster.queue()[job.key].allocation);
-            forecaster.end(std::exchange(job.key, {}), recording.finish == never ? never : event.at);
+            forecaster.end(std::exchange(job.key, {}), seenEndOf(recording, event, log.status));
         }
     }
 
     void takeStatus(const ClusterStatus& status, const RunInputs& inputs) {
         queue_model::ObservedQueue& queue = forecaster.queue();
-        queue.advanceTo(status.polledAt);
+        forecaster.polled(status.polledAt);
         queue.setHiddenLoad(status.othersHidden ? hiddenLoadOf(status, inputs.catalog(), queue) : Allocation());
-        ineligible_.clear();
-        batchEstimates_.clear();
         for (const QueueEntry& entry : status.queue) {
             if (const Known* job = byId_[entry.job]; job == nullptr) {
                 ineligible_.push_back({entry, requestOf(inputs, inputs.task(entry.job))});
             } else if (job->key) {
                 queue.setPriority(job->key, entry.priority);
-                if (status.othersHidden && entry.batchEstimate != never) {
+                if (status.othersHidden) {
                     batchEstimates_.emplace_back(entry.job, entry.batchEstimate);
                 }
             }
         }
     }
 
-    /// Such a job is taken to find the queue as it is now, when it becomes eligible.
-    void forecastIneligible(std::map<TaskId, QueueForecast>& byJob) {
+    /// Where other users' jobs are hidden, only Slurm knows what is ahead. So a forecast is moved to its estimate if
+    /// that is later. With the nodes hidden too, and no estimate, there is nothing to go by until waits have been
+    /// learned.
+    void deferToSlurm(JobForecast& times, Time estimate) {
         const Time now = forecaster.queue().now();
-        // Each request that is tried costs a run of the whole queue; the others take the forecast of a similar one.
-        constexpr std::size_t effort = 200'000;
-        const std::size_t mostTried = effort / (byJob.size() + 1000) + 1;
-        std::vector<std::pair<const JobRequest*, JobForecast>> tried;
-        for (const auto& [entry, request] : ineligible_) {
-            QueueForecast& forecast = byJob[entry.job];
-            forecast.job = entry.job;
-            forecast.cause =
-                entry.hold == QueueEntry::Hold::Dependency ? std::optional(WaitCause::Dependency) : std::nullopt;
-            const Time notBefore = entry.notBefore == never ? now : std::max(now, entry.notBefore);
-            Estimate eligible{notBefore, notBefore, notBefore};
-            for (const TaskId other : entry.after) {
-                const auto found = byJob.find(other);
-                const Estimate finish = found == byJob.end() ? Estimate() : found->second.times.finish;
-                eligible = {std::max(eligible.expected, finish.expected), std::max(eligible.low, finish.low),
-                            std::max(eligible.high, finish.high)};
-            }
-            const bool foreseeable = entry.hold == QueueEntry::Hold::BeginTime
-                                         ? entry.notBefore != never
-                                         : entry.hold == QueueEntry::Hold::Dependency && !entry.after.empty();
-            if (!foreseeable || eligible.expected == never) {
-                continue;
-            }
-            auto like = std::ranges::find_if(tried, [&](const auto& one) { return *one.first == request; });
-            if (like == tried.end() && tried.size() < mostTried) {
-                like = tried.emplace(tried.end(), &request, forecaster.forecastOne(request).times);
-            }
-            if (like != tried.end()) {
-                forecast.times = postponed(like->second, eligible, now);
-            }
+        if (estimate == never && !forecaster.queue().knowsNodes() && !forecaster.waits().hasTrees()) {
+            times = {};
+        } else if (estimate != never && times.start.expected < estimate) {
+            const Time later = now + (estimate - times.start.expected);
+            times = queue_model::postponed(times, {later, now, later}, now);
         }
     }
 
-    absl::node_hash_map<Identity, Known> known_;
+    KnownJobs known_;
     IdVector<TaskId, Known*> byId_; ///< Null for a job that is not eligible.
-    std::vector<Ineligible> ineligible_;
-    /// Only where other users' jobs are hidden, so that Slurm alone knows what is ahead.
+    std::vector<queue_model::IneligibleJob> ineligible_;
+    /// Only where other users' jobs are hidden.
     std::vector<std::pair<TaskId, Time>> batchEstimates_;
 };
 
@@ -282,11 +257,8 @@ std::vector<QueueForecast> LogForecaster::forecast(const QueueChange& change) co
 }
 
 std::vector<QueueForecast> LogForecaster::forecastEach(std::span<const JobRequest> jobs) const {
-    std::vector<QueueForecast> forecasts;
-    for (const JobRequest& job : jobs) {
-        forecasts.push_back(feed_->forecaster.forecastOne(job));
-    }
-    return forecasts;
+    constexpr double budget = 3e8;
+    return feed_->forecaster.forecastEach(jobs, budget);
 }
 
 std::size_t LogForecaster::waitsSeen() const {

@@ -26,6 +26,9 @@ section "Forecasts of small runs" python3 "$here/small_runs.py" "$bin/signalbox"
 if [[ -d $traces ]]; then
     section "With no option set" python3 "$here/defaults.py" "$bin" "$shared"
     section "Policies" python3 "$here/policies.py" "$bin/signalbox" "$traces/muri"
+    section "Real queues" python3 "$here/queue_forecasts.py" "$bin" "$traces"/swf/{KTH,CTC,SDSC,COARE}*
+    section "Real queues, further logs" python3 "$here/queue_forecasts.py" "$bin" "$traces"/swf/{LANL,RICC}* \
+        "$traces"/slurm-lab*
     section "Forecasts" python3 "$here/forecasts.py" "$bin/signalbox" "$traces"/swf/{KTH,CTC,SDSC,LANL,RICC}*
     section "Forecasts, on logs not tuned on" python3 "$here/forecasts.py" "$bin/signalbox" "$traces"/swf/{COARE,LLNL}*
 else

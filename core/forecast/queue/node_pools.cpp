@@ -1,12 +1,14 @@
 #include "core/forecast/queue/node_pools.h"
 
+#include <numeric>
+
 namespace signalbox::queue_model {
 
 NodePools::NodePools(const Catalog& catalog, const std::vector<ClosureInfo>& closures, Time now)
     : poolOfNode_(catalog.nodeCount()), guessed_(std::ranges::none_of(catalog.endpoints(), &Endpoint::cpusGiven)) {
     constexpr std::size_t mostSingleNodes = 32;
     IdVector<NodeId, std::vector<Pool::Closure>> closuresOfNode(catalog.nodeCount());
-    for (const auto& [closure, nodes] : closures) {
+    for (const auto& [closure, closed] : closures) {
         const bool down = closure->kind == NodeClosure::Kind::Down;
         if (closure->to <= now) {
             continue;
@@ -16,7 +18,7 @@ NodePools::NodePools(const Catalog& catalog, const std::vector<ClosureInfo>& clo
             continue;
         }
         goodUntil_ = std::min(goodUntil_, closure->to);
-        for (const NodeId node : nodes) {
+        for (const NodeId node : closed) {
             closuresOfNode[node].push_back(down ? Pool::Closure{.from = now}
                                                 : Pool::Closure{closure->name, closure->from, closure->to});
         }
@@ -25,13 +27,15 @@ NodePools::NodePools(const Catalog& catalog, const std::vector<ClosureInfo>& clo
     std::ranges::copy_if(catalog.endpoints().ids(), std::back_inserter(byWeight),
                          [&](EndpointId id) { return catalog[id].cpusGiven; });
     std::ranges::stable_sort(byWeight, {}, [&](EndpointId id) { return catalog[id].weight; });
+    const std::size_t nodes = std::transform_reduce(byWeight.begin(), byWeight.end(), std::size_t{0}, std::plus(),
+                                                    [&](EndpointId id) { return catalog[id].nodes; });
     for (const EndpointId id : byWeight) {
         const EndpointInfo& endpoint = catalog[id];
         std::map<std::vector<Pool::Closure>, PoolId> alike;
         for (std::size_t offset = 0; offset < endpoint.nodes; ++offset) {
             const NodeId node = endpoint.node(offset);
             PoolId& pool = alike[closuresOfNode[node]];
-            if (!pool || catalog.nodeCount() <= mostSingleNodes) {
+            if (!pool || nodes <= mostSingleNodes) {
                 pool = pools_.add({.endpoint = id, .closures = closuresOfNode[node]});
             }
             poolOfNode_[node] = pool;

@@ -71,6 +71,11 @@ struct Pool {
     std::vector<Closure> closures;
 };
 
+inline double partsThatFit(const Demand& demand, const Amounts& room, const Pool& pool) {
+    const double parts = room.times(demand.part);
+    return demand.onePerNode ? std::min(parts, pool.nodes) : parts;
+}
+
 /// Groups nodes by endpoint and by the closures that they are in. In a small cluster each node is a pool, since there
 /// it matters how the free room is divided. Where the nodes are only a guess, which may rest on jobs that are yet to
 /// come, each partition is instead taken to be as large as the most that it has been seen to hold.

@@ -8,6 +8,8 @@ namespace {
 /// Job names are without number, so they are hashed to this many functions. Only one user's are ever compared.
 constexpr std::size_t nameClasses = 1024;
 constexpr GroupId anyHardware{0};
+/// Run times are skewed, so a queue that is run ahead on medians drains too soon.
+constexpr double plannedQuantile = 0.6;
 
 Models modelsForNames() {
     const auto catalog = std::make_shared<Catalog>();
@@ -18,20 +20,25 @@ Models modelsForNames() {
     return {catalog, {}, {}};
 }
 
-FunctionId functionNamed(std::string_view name) {
-    constexpr std::size_t multiplier = 31;
-    std::size_t hash = 0;
+/// Unlike the library's hashes, it is the same in every process and version, as saved trees need.
+std::uint32_t numberFor(std::string_view name) {
+    constexpr std::uint32_t multiplier = 131;
+    std::uint32_t hash = 0;
     for (const char letter : name) {
-        hash = (hash * multiplier + static_cast<unsigned char>(letter)) % nameClasses;
+        hash = hash * multiplier + static_cast<unsigned char>(letter);
     }
-    return FunctionId(hash);
+    return hash;
+}
+
+FunctionId functionNamed(std::string_view name) {
+    return FunctionId(numberFor(name) % nameClasses);
 }
 
 } // namespace
 
 double ObservedJob::expected() const {
     constexpr double guess = 3600;
-    return std::max(1.0, runTime ? runTime->quantile(0.5) : std::min(guess, toSeconds(ruled.limit)));
+    return std::max(1.0, runTime ? runTime->quantile(plannedQuantile) : std::min(guess, toSeconds(ruled.limit)));
 }
 
 double ObservedJob::limit() const {
@@ -68,7 +75,14 @@ void ObservedQueue::imagineClosures(const std::vector<NodeClosure>& closures) {
     rules->closures.insert(rules->closures.end(), closures.begin(), closures.end());
     closed_ = rules_->catalog();
     closed_.setRules(std::move(rules));
+    poolsImagined_ = !closures.empty();
     makePools();
+}
+
+void ObservedQueue::stopImagining() {
+    if (poolsImagined_) {
+        imagineClosures({});
+    }
 }
 
 void ObservedQueue::makePools() {
@@ -121,7 +135,7 @@ void ObservedQueue::foresee(ObservedJob& job) {
     const Task& task = job.task();
     assignPools(job);
     job.size = JobSize::of(task);
-    job.queue = queueNames_.intern(fmt::format("{}|{}", job.request.partition, job.request.options.qos)).index();
+    job.queue = numberFor(fmt::format("{}|{}", job.request.partition, job.request.options.qos));
     job.peers = history_.peersOf(task, job.queue);
     job.runTime = runTimes_.predictRunTime(task, anyHardware, now_);
     job.work = job.expected() * task.request.cpus.value();
@@ -130,6 +144,7 @@ void ObservedQueue::foresee(ObservedJob& job) {
 }
 
 ObservedJob ObservedQueue::imagine(const JobRequest& request) {
+    poolsImagined_ = poolsImagined_ || pools_->guessed();
     ObservedJob job{.request = request};
     applyRules(job, {.function = functionNamed(""), .arrival = now_});
     foresee(job);
@@ -175,7 +190,7 @@ void ObservedQueue::end(JobKey key, Time at) {
     } else {
         inUse_[job.task().partition] -= Amounts::of(job.task().request);
         rules_->ended(job.ruled);
-        QueueHistory::ended(job.peers, job.task(), now_);
+        QueueHistory::ended(job.peers, job.task(), now_ - job.start, now_);
         if (at != never) {
             // However it ended, it held its nodes for this long.
             runTimes_.runTimes().attemptEnded(job.task(), anyHardware, Exit::Succeeded, toSeconds(at - job.start),
@@ -232,7 +247,7 @@ OrderedQueue ObservedQueue::ordered(std::span<const ObservedJob> imagined) {
         }
         const double elapsed = toSeconds(now_ - job.start);
         const double expected =
-            std::max(1.0, job.runTime ? job.runTime->quantileGiven(0.5, elapsed) - elapsed : elapsed);
+            std::max(1.0, job.runTime ? job.runTime->quantileGiven(plannedQuantile, elapsed) - elapsed : elapsed);
         queue.running.push_back({&job.holding, &job.charges,
                                  job.ruled.limit == forever ? 2 * expected : std::max(1.0, job.limit() - elapsed),
                                  expected});

@@ -68,8 +68,10 @@ public:
 
     /// As it would be if it were submitted now. It is good until the queue changes.
     ObservedJob imagine(const JobRequest& request);
-    /// Adds closures to those of the description, until it is called again.
+    /// Adds closures to those of the description.
     void imagineClosures(const std::vector<NodeClosure>& closures);
+    /// Undoes what imagining did to the pools.
+    void stopImagining();
 
     /// With the jobs of `imagined` among the waiting. It is good until the queue changes.
     OrderedQueue ordered(std::span<const ObservedJob> imagined = {});
@@ -101,6 +103,7 @@ private:
     std::map<PartitionId, Amounts> mostInUse_;
     Allocation hiddenLoad_;
     Holding hiddenPart_;
+    bool poolsImagined_ = false;
 
     Time now_{-forever};
     Time fittingNoted_ = never;
@@ -108,7 +111,6 @@ private:
     std::size_t arrivals_ = 0;
     Models runTimes_;
     QueueHistory history_;
-    NameTable<Id<struct QueueNameTag>> queueNames_;
     std::map<Kind, double> priorityOffsets_;
     double lastPriorityOffset_ = 0;
 };

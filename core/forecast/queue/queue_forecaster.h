@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/forecast/queue/arrival_standings.h"
+#include "core/forecast/queue/job_times.h"
 #include "core/forecast/queue/wait_features.h"
 
 #include <absl/time/time.h>
@@ -18,7 +20,11 @@ public:
     /// For news that needs no forecast: of the cluster, and of changes to jobs.
     [[nodiscard]] ObservedQueue& queue() { return queue_; }
 
-    std::pair<JobKey, ArrivalForecast> arrive(const JobRequest& request, std::string_view name, Time at);
+    /// Brings the clock to a poll of a watch.
+    void polled(Time at);
+
+    /// Only right after the job has arrived in queue().
+    ArrivalForecast forecastArrival(ObservedJob& job);
     void start(JobKey key, Time at, Allocation allocation);
     /// See ObservedQueue::end().
     void end(JobKey key, Time at);
@@ -29,37 +35,25 @@ public:
     };
     /// As of the queue's clock. Their `job` is left for the caller to fill in.
     Forecasts forecast(const QueueChange& change);
-    /// If it alone were submitted now.
-    QueueForecast forecastOne(const JobRequest& request);
+    /// For each, if it alone were submitted now. Once `budget` of runAhead()'s effort is spent, the rest are taken to
+    /// stand in the queue as the last one did.
+    std::vector<QueueForecast> forecastEach(std::span<const JobRequest> requests, double budget);
 
     [[nodiscard]] const WaitModel& waits() const { return waits_; }
 
 private:
-    /// The latest standing that was worked out, which serves for the next jobs while the budget is spent.
-    struct KnownStanding {
-        Standing standing;
-        Time at;
-        double workArrived = 0; ///< By then.
-    };
-
-    Standing standingOnArrival(const ObservedJob& job);
-    [[nodiscard]] Standing carriedOver(const KnownStanding& known, const ObservedJob& job) const;
     [[nodiscard]] WaitEvidence evidence(const ObservedJob& job, const Standing& standing) const;
     [[nodiscard]] QueueForecast forecastOf(const OrderedQueue& queue, std::size_t position, const Standing& standing,
-                                           WaitDeciles wait) const;
+                                           const WaitDeciles& wait) const;
 
     ObservedQueue queue_;
+    ArrivalStandings arrivals_;
     WaitModel waits_;
+    JobTimes times_;
     absl::Time origin_;
     absl::TimeZone zone_;
     /// The predictions that each waiting job will settle.
     absl::flat_hash_map<JobKey, absl::InlinedVector<WaitModel::CaseId, 2>> cases_;
-
-    double budget_ = 0; ///< In the units of runAhead()'s effort.
-    std::size_t surveys_ = 0;
-    double workArrived_ = 0;
-    std::optional<KnownStanding> latest_;
-    absl::flat_hash_map<UserId, KnownStanding> latestOfUser_;
 };
 
 } // namespace signalbox::queue_model

@@ -8,8 +8,7 @@ std::size_t sizeClassOf(double amount) {
 }
 
 double logOfWait(double seconds) {
-    constexpr double minute = 60;
-    return std::log(seconds + minute);
+    return std::log(seconds + Peers::waitOffset);
 }
 
 void moveTowards(double& average, double sample, double share) {
@@ -100,10 +99,12 @@ void QueueHistory::withdrawn(const PeersOfJob& job, double work) {
     }
 }
 
-void QueueHistory::ended(const PeersOfJob& job, const Task& task, Time now) {
+void QueueHistory::ended(const PeersOfJob& job, const Task& task, Duration ran, Time now) {
+    constexpr double shareOfLatest = 0.02;
     for (Peers* peers : job) {
         *peers = peers->at(toSeconds(now));
         peers->running -= 1;
+        moveTowards(peers->shareOfLimit, toSeconds(ran) / std::max(1.0, toSeconds(task.timeLimit)), shareOfLatest);
         peers->runningCpus -= task.request.cpus.value();
     }
 }

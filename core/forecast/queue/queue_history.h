@@ -9,6 +9,8 @@ namespace signalbox::queue_model {
 /// What the jobs that have something in common are doing, and how they have lately fared. Times are seconds.
 struct Peers {
     static constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+    /// Added to a wait before its logarithm is taken.
+    static constexpr double waitOffset = 60;
 
     double waiting = 0;
     double waitingWork = 0; ///< Expected CPU seconds.
@@ -21,6 +23,7 @@ struct Peers {
     std::array<double, 3> waits{unknown, unknown, unknown};
     /// An average of the logarithm of the wait over what running ahead gave.
     double surprise = unknown;
+    double shareOfLimit = unknown; ///< An average of how much of their limits they ran for.
     double lastStart = unknown;
     double starts = 0;      ///< A count that fades in some hours.
     double arrivedWork = 0; ///< Expected CPU seconds, fading likewise.
@@ -60,7 +63,7 @@ public:
     static void started(const PeersOfJob& job, const Task& task, double work, std::optional<double> runAhead, Time now);
     static void resized(const PeersOfJob& job, Cpus more);
     static void withdrawn(const PeersOfJob& job, double work);
-    static void ended(const PeersOfJob& job, const Task& task, Time now);
+    static void ended(const PeersOfJob& job, const Task& task, Duration ran, Time now);
 
 private:
     using Key = std::tuple<Likeness, std::uint32_t, std::uint32_t, std::int64_t, std::int64_t>;

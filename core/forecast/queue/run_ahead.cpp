@@ -5,19 +5,6 @@
 namespace signalbox::queue_model {
 namespace {
 
-double partsThatFit(const Demand& demand, const Amounts& room, const Pool& pool) {
-    const double parts = room.times(demand.part);
-    return demand.onePerNode ? std::min(parts, pool.nodes) : parts;
-}
-
-bool fitsIn(const QueueMoment& queue, const QueueMoment::Waiting& job, double start, const auto& roomOf) {
-    double parts = 0;
-    return std::ranges::any_of(job.demand->pools, [&](PoolId pool) {
-        parts += queue.isOpen(pool, job, start) ? partsThatFit(*job.demand, roomOf(pool), (*queue.pools)[pool]) : 0;
-        return parts >= job.demand->parts;
-    });
-}
-
 class RunAhead {
 public:
     RunAhead(const QueueMoment& queue, Assumption assumption, double& effort)
@@ -96,7 +83,8 @@ private:
              next_[previous] != count && freeCpus_ >= fewestCpus_ && (whole || refused < usualDepth);) {
             const std::size_t index = next_[previous];
             const QueueMoment::Waiting& job = queue_.waiting[index];
-            const bool allowed = (job.cpus <= freeCpus_ || reservationsLeft > 0) && withinLimits(job);
+            const bool allowed =
+                (job.cpus <= freeCpus_ || reservationsLeft > 0) && exceededBy(job, counters_) == nullptr;
             if (allowed && job.cpus <= freeCpus_ && start(index)) {
                 next_[previous] = next_[index];
                 continue;
@@ -108,11 +96,6 @@ private:
             previous = index;
         }
         effort_ += static_cast<double>(refused + free_.size());
-    }
-
-    [[nodiscard]] bool withinLimits(const QueueMoment::Waiting& job) const {
-        return std::ranges::all_of(*job.charges,
-                                   [&](const auto& charge) { return charge.second <= counters_[charge.first].room; });
     }
 
     bool start(std::size_t index) {
@@ -230,52 +213,6 @@ private:
 };
 
 } // namespace
-
-bool QueueMoment::isOpen(PoolId pool, const Waiting& job, double start) const {
-    return std::ranges::all_of((*pools)[pool].closures, [&](const Pool::Closure& closure) {
-        const double from = toSeconds(closure.from - now);
-        const double to = closure.to == never ? neverStarts : toSeconds(closure.to - now);
-        const bool own = !closure.reservation.empty() && closure.reservation == job.demand->reservation;
-        return own ? start >= from : start >= to || start + job.limit <= from;
-    });
-}
-
-bool QueueMoment::fits(const Waiting& job, const IdVector<PoolId, Amounts>& room, double start) const {
-    return fitsIn(*this, job, start, [&](PoolId pool) { return room[pool]; });
-}
-
-bool QueueMoment::fitsVacant(const Waiting& job, double start) const {
-    return fitsIn(*this, job, start, [&](PoolId pool) { return (*pools)[pool].capacity; });
-}
-
-double QueueMoment::firstOpening(const Waiting& job) const {
-    if (fitsVacant(job, 0)) {
-        return 0;
-    }
-    const std::vector<double> times = openings();
-    const auto found = std::ranges::find_if(times, [&](double time) { return fitsVacant(job, time); });
-    return found == times.end() ? neverStarts : *found;
-}
-
-bool QueueMoment::anyClosure(const Demand& demand) const {
-    return std::ranges::any_of(demand.pools, [&](PoolId pool) { return !(*pools)[pool].closures.empty(); });
-}
-
-std::vector<double> QueueMoment::openings() const {
-    std::vector<double> times;
-    for (const Pool& pool : *pools) {
-        for (const Pool::Closure& closure : pool.closures) {
-            for (const Time time : {closure.from, closure.to}) {
-                if (time > now && time != never) {
-                    times.push_back(toSeconds(time - now));
-                }
-            }
-        }
-    }
-    std::ranges::sort(times);
-    times.erase(std::ranges::unique(times).begin(), times.end());
-    return times;
-}
 
 std::vector<double> runAhead(const QueueMoment& queue, Assumption assumption, std::span<const std::size_t> wanted,
                              double& effort) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/forecast/queue/run_ahead.h"
+#include "core/forecast/queue/queue_moment.h"
 #include "core/model/batch_queue.h"
 #include "core/strategy/slurm/priorities.h"
 

@@ -124,10 +124,11 @@ public:
 
     void add(const QueueMoment::Waiting& job) {
         const double capacity = capacityOf(job);
+        const bool allowed = exceededBy(job, queue_.counters) == nullptr;
         for (const PoolId pool : job.demand->pools) {
             const double share = (*queue_.pools)[pool].capacity.cpus / capacity;
-            loads_[pool].jobs += share;
-            loads_[pool].cpus += share * job.cpus;
+            loads_[pool].jobs += allowed ? share : 0;
+            loads_[pool].cpus += allowed ? share * job.cpus : 0;
             loads_[pool].work += share * job.cpus * job.expected;
         }
     }
@@ -217,8 +218,10 @@ std::vector<Standing> standingsIn(const OrderedQueue& queue, std::span<const std
         const QueueMoment::Waiting& waiting = queue.waiting[position];
         const double amongOwn = longestWaits.contains(&job.peers.of(Likeness::User)) ? own.next(job) : 0;
         if (Standing* standing = standingAt[position]) {
-            *standing = {.starts = {byLimits[position], expected[position],
-                                    waiting.passedOver ? expected[position] : unhindered[position]},
+            *standing = {.byLimits = byLimits[position],
+                         .expected = expected[position],
+                         .unhindered = waiting.passedOver ? expected[position] : unhindered[position],
+                         .opens = queue.firstOpening(waiting),
                          .alone = alone.of(waiting),
                          .amongOwn = amongOwn,
                          .fitsNow = queue.fits(waiting, queue.free, 0),

@@ -1,53 +1,107 @@
 #include "core/forecast/queue/wait_features.h"
 
 namespace signalbox::queue_model {
+namespace {
 
-WaitEvidence evidenceOf(const ObservedJob& job, const Standing& standing, Time now, Duration localTime, bool counted) {
-    // Stands for a start that running ahead never reaches, as when nodes are down that the job needs.
-    constexpr double longWait = 7 * 86400;
-    constexpr double hour = 3600;
-    WaitEvidence evidence;
-    evidence.features.reserve(128);
-    const auto add = [&](auto... values) {
-        (evidence.features.push_back(
-             static_cast<float>(std::isinf(static_cast<double>(values)) ? longWait : static_cast<double>(values))),
-         ...);
-    };
-    const Task& task = job.task();
-    const double seconds = toSeconds(now);
-    const double cpus = task.request.cpus.value();
-    const double hours = toSeconds(localTime) / hour;
-    add(cpus, cpus / standing.capacity, task.request.gpus.value(), task.request.memory.value() / std::max(cpus, 1.0),
-        job.limit(), job.expected(), cpus * job.limit(), toSeconds(now - task.arrival), toSeconds(job.fitted),
-        std::fmod(hours, 24), hours, job.queue);
+/// Stands for a start that running ahead never reaches, as when nodes are down that the job needs.
+constexpr double longWait = 7 * 86400;
 
-    add(standing.starts[0], standing.starts[1], standing.starts[2], standing.alone, standing.amongOwn, standing.fitsNow,
-        std::max(standing.starts[2], standing.amongOwn), standing.freeCpus / standing.capacity,
-        standing.freeCpus - cpus, standing.runningWork / standing.capacity, standing.jobsAhead,
-        standing.cpusAhead / standing.capacity, standing.workAhead / standing.capacity, standing.passedOver,
-        standing.longestWaitOfSmaller, standing.smallerWaiting);
+class FeatureList {
+public:
+    FeatureList(const ObservedJob& job, const Standing& standing, Time now)
+        : job_(job), standing_(standing), now_(now), cpus_(job.task().request.cpus.value()) {}
 
-    for (std::size_t likeness = 0; likeness < likenessCount; ++likeness) {
-        const Peers peers = job.peers.at(likeness)->at(seconds);
-        const double waiting = peers.waiting - (counted ? 1 : 0);
-        const double work = std::max(0.0, peers.waitingWork - (counted ? job.work : 0));
-        add(waiting, standing.longestWait.at(likeness), peers.waits[1], peers.waits[2], peers.surprise,
-            seconds - peers.lastStart, waiting / (peers.starts + 0.3));
-        if (likeness <= static_cast<std::size_t>(Likeness::Queue)) {
-            add(peers.waits[0], peers.running, peers.mostRunning - peers.running,
-                peers.mostCpus - peers.runningCpus - cpus, work / std::max(peers.mostCpus, cpus),
-                peers.arrivedWork / standing.capacity);
+    std::vector<float> all(Duration timeOfWeek) && {
+        addRequest(timeOfWeek);
+        addQueue();
+        for (std::size_t likeness = 0; likeness < likenessCount; ++likeness) {
+            addPeers(static_cast<Likeness>(likeness));
+        }
+        addGuesses();
+        return {values_.begin(), values_.end()};
+    }
+
+private:
+    void add(std::initializer_list<double> values) {
+        for (const double value : values) {
+            values_.push_back(static_cast<float>(std::isinf(value) ? longWait : value));
         }
     }
-    evidence.runAhead = std::isinf(standing.starts[2]) ? longWait : standing.starts[2];
-    return evidence;
+
+    void addRequest(Duration timeOfWeek) {
+        constexpr std::uint32_t exactInFloat = 1U << 20U;
+        const Resources& request = job_.task().request;
+        const double hours = std::chrono::duration<double, std::chrono::hours::period>(timeOfWeek).count();
+        add({cpus_, cpus_ / standing_.capacity, request.gpus.value(), request.memory.value() / std::max(cpus_, 1.0)});
+        add({job_.limit(), job_.expected(), cpus_ * job_.limit(), static_cast<double>(job_.queue % exactInFloat)});
+        add({toSeconds(now_ - job_.task().arrival), toSeconds(job_.fitted), std::fmod(hours, 24), hours});
+    }
+
+    void addQueue() {
+        const Standing& it = standing_;
+        add({it.byLimits, it.expected, it.unhindered, it.alone, it.amongOwn, it.fitsNow ? 1.0 : 0.0});
+        add({it.freeCpus / it.capacity, it.freeCpus - cpus_, it.runningWork / it.capacity});
+        add({it.jobsAhead, it.cpusAhead / it.capacity, it.workAhead / it.capacity});
+        add({it.passedOver, it.longestWaitOfSmaller, it.smallerWaiting});
+    }
+
+    void addPeers(Likeness likeness) {
+        constexpr double fewestStarts = 0.3;
+        const Peers peers = othersLike(likeness);
+        add({peers.waiting, standing_.longestWaitOf(likeness), peers.waiting / (peers.starts + fewestStarts)});
+        add({peers.waits[1], peers.waits[2], peers.surprise, toSeconds(now_) - peers.lastStart});
+        // Sites put limits on these sets of jobs, and not on those of one size.
+        if (likeness <= Likeness::Queue) {
+            add({peers.waits[0], peers.running, peers.mostRunning - peers.running,
+                 peers.mostCpus - peers.runningCpus - cpus_});
+            add({peers.waitingWork / std::max({peers.mostCpus, cpus_, 1.0}), peers.arrivedWork / standing_.capacity});
+        }
+    }
+
+    /// Other guesses at the wait. They are products and maxima of the rest, which trees could only approach in steps.
+    void addGuesses() {
+        const Peers own = othersLike(Likeness::User);
+        const double ownByLimits = own.waiting / std::max(own.mostRunning, 1.0) * job_.limit();
+        add({ownByLimits, ownByLimits * own.shareOfLimit, own.shareOfLimit,
+             own.waiting * cpus_ * job_.limit() / standing_.capacity});
+        const double unhindered = std::min(standing_.unhindered, longWait);
+        for (const Likeness likeness : {Likeness::All, Likeness::User, Likeness::Size}) {
+            add({(unhindered + Peers::waitOffset) * std::exp(job_.peers.of(likeness).surprise)});
+        }
+        add({std::sqrt((standing_.byLimits + Peers::waitOffset) * (standing_.alone + Peers::waitOffset)),
+             std::max(unhindered, standing_.amongOwn), std::max(unhindered, standing_.longestWaitOf(Likeness::User))});
+    }
+
+    /// Without the job itself, which is among them unless it is only imagined.
+    [[nodiscard]] Peers othersLike(Likeness likeness) const {
+        Peers peers = job_.peers.of(likeness).at(toSeconds(now_));
+        if (job_.task().id) {
+            peers.waiting -= 1;
+            peers.waitingWork = std::max(0.0, peers.waitingWork - job_.work);
+        }
+        return peers;
+    }
+
+    const ObservedJob& job_;
+    const Standing& standing_;
+    Time now_;
+    double cpus_;
+    absl::InlinedVector<float, 128> values_;
+};
+
+} // namespace
+
+WaitEvidence evidenceOf(const ObservedJob& job, const Standing& standing, Time now, Duration timeOfWeek) {
+    return {.features = FeatureList(job, standing, now).all(timeOfWeek),
+            .runAhead = standing.unhindered == neverStarts ? longWait : standing.unhindered,
+            .siblings = job.peers.of(Likeness::User).waiting};
 }
 
 std::size_t featureCount() {
     Peers none;
     ObservedJob job;
     job.peers.fill(&none);
-    return evidenceOf(job, {}, {}, {}, false).features.size();
+    return evidenceOf(job, {}, {}, {}).features.size();
 }
 
 } // namespace signalbox::queue_model

@@ -11,7 +11,7 @@ namespace signalbox::queue_model {
 inline constexpr std::string_view featureSet = "waits 1";
 std::size_t featureCount();
 
-/// `localTime` is since a Monday's midnight. `counted` says whether the job is among its peers' waiting ones.
-WaitEvidence evidenceOf(const ObservedJob& job, const Standing& standing, Time now, Duration localTime, bool counted);
+/// `timeOfWeek` is since Monday began, by the cluster's clocks.
+WaitEvidence evidenceOf(const ObservedJob& job, const Standing& standing, Time now, Duration timeOfWeek);
 
 } // namespace signalbox::queue_model

@@ -30,20 +30,51 @@ XgboostHandle matrixOf(const TrainingSet& rows) {
     return matrix;
 }
 
+/// The slope of the absolute error, rounded near 0, with the curvature that makes each step a share of the prediction.
+/// XGBoost's own absolute error ignores the learning rate before version 2.
+std::pair<double, double> derivativesOf(double predicted, double label, double progress) {
+    constexpr double leastScale = 0.3;
+    constexpr double scaleOfPrediction = 0.15;
+    constexpr double roundedShare = 0.2;
+    constexpr double firstStep = 3;
+    constexpr double lastStep = 0.7;
+    const double error = predicted - label;
+    const double scale = leastScale + scaleOfPrediction * std::max(0.0, predicted);
+    const double rounded = roundedShare * scale;
+    return {error / std::sqrt(error * error + rounded * rounded),
+            1 / (scale * std::lerp(firstStep, lastStep, progress))};
+}
+
+void addTrees(BoosterHandle booster, DMatrixHandle data, const TrainingSet& rows) {
+    constexpr int rounds = 50;
+    std::vector<float> gradients(rows.labels.size());
+    std::vector<float> curvatures(rows.labels.size());
+    for (int round = 0; round < rounds; ++round) {
+        bst_ulong count = 0;
+        const float* predicted = nullptr;
+        checkXgboost(XGBoosterPredict(booster, data, 1, 0, 0, &count, &predicted));
+        for (std::size_t row = 0; row < count; ++row) {
+            const auto [slope, curvature] =
+                derivativesOf(predicted[row], rows.labels[row], static_cast<double>(round) / rounds);
+            gradients[row] = static_cast<float>(rows.weights[row] * slope);
+            curvatures[row] = static_cast<float>(rows.weights[row] * curvature);
+        }
+        checkXgboost(XGBoosterBoostOneIter(booster, data, gradients.data(), curvatures.data(), count));
+    }
+}
+
 /// In XGBoost's JSON format.
 std::string fittedModel(const TrainingSet& rows, double base) {
-    const int rounds = 80;
-    const std::initializer_list<std::pair<const char*, std::string>> parameters{
-        {"base_score", fmt::format("{}", base)},
-        {"tree_method", "hist"},
-        {"max_bin", fmt::format("{}", 48)},
-        {"max_depth", fmt::format("{}", 6)},
-        {"eta", fmt::format("{}", 0.1)},
-        {"min_child_weight", fmt::format("{}", 20)},
-        {"colsample_bytree", fmt::format("{}", 0.5)},
-        {"seed", "1"},
-        {"nthread", "1"},
-        {"verbosity", "0"}};
+    const std::initializer_list<std::pair<const char*, std::string>> parameters{{"verbosity", "0"},
+                                                                                {"nthread", "1"},
+                                                                                {"seed", std::to_string(rows.seed)},
+                                                                                {"base_score", fmt::format("{}", base)},
+                                                                                {"tree_method", "hist"},
+                                                                                {"max_bin", "48"},
+                                                                                {"max_depth", "7"},
+                                                                                {"eta", "0.16"},
+                                                                                {"min_child_weight", "10"},
+                                                                                {"colsample_bytree", "0.3"}};
     omp_set_num_threads(1); // Parts of the library ignore `nthread`.
     const XgboostHandle matrix = matrixOf(rows);
     DMatrixHandle data = matrix.get();
@@ -53,23 +84,7 @@ std::string fittedModel(const TrainingSet& rows, double base) {
     for (const auto& [name, value] : parameters) {
         checkXgboost(XGBoosterSetParam(handle, name, value.c_str()));
     }
-    std::vector<float> gradients(rows.labels.size());
-    std::vector<float> curvatures(rows.labels.size());
-    for (int round = 0; round < rounds; ++round) {
-        bst_ulong count = 0;
-        const float* predicted = nullptr;
-        checkXgboost(XGBoosterPredict(handle, data, 1, 0, 0, &count, &predicted));
-        for (std::size_t row = 0; row < count; ++row) {
-            const double error = predicted[row] - rows.labels[row];
-            const double scale = 1;
-            const double smooth = 0.2 * scale;
-            const double norm = std::sqrt(error * error + smooth * smooth);
-            const double step = scale * std::lerp(3, 0.7, double(round) / rounds);
-            gradients[row] = static_cast<float>(rows.weights[row] * error / norm);
-            curvatures[row] = static_cast<float>(rows.weights[row] / step);
-        }
-        checkXgboost(XGBoosterBoostOneIter(handle, data, gradients.data(), curvatures.data(), count));
-    }
+    addTrees(handle, data, rows);
     bst_ulong length = 0;
     const char* text = nullptr;
     checkXgboost(XGBoosterSaveModelToBuffer(handle, R"({"format": "json"})", &length, &text));

@@ -12,11 +12,12 @@ struct TrainingSet {
     std::vector<float> features; ///< Row by row.
     std::vector<float> labels;
     std::vector<float> weights;
+    std::size_t seed = 0; ///< For the choice of the features that each tree may use.
 };
 
-/// Gradient-boosted trees that predict a median. XGBoost fits them, on one thread so that the result is repeatable.
-/// They are kept as a plain table, which answers for one row far sooner than the library, and is saved in a form that
-/// does not depend on its version.
+/// Gradient-boosted trees that predict the median of a value that is not negative. XGBoost fits them, on one thread so
+/// that the result is repeatable. They are kept as a plain table, which answers for one row far sooner than the
+/// library, and is saved in a form that does not depend on its version.
 class BoostedTrees {
 public:
     struct Node {

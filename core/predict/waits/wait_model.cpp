@@ -8,15 +8,28 @@ namespace signalbox {
 namespace {
 
 constexpr std::size_t fewestWaitsToFit = 60;
-constexpr std::size_t mostCases = 60000;
+constexpr std::size_t mostCases = 60'000;
+constexpr std::size_t mostFits = 4;
 
-/// The trees predict a root of the wait: as it is, the longest waits would drown the rest.
+/// Seconds, added to a wait before its root is taken.
+constexpr double rootOffset = 10;
+
+/// The trees predict the fourth root of the wait: as it is, the longest waits would drown the rest.
 double rootOf(double seconds) {
-    return std::log(seconds + 60);
+    return std::sqrt(std::sqrt(seconds + rootOffset));
 }
 
 double secondsOf(double root) {
-    return std::max(0.0, std::exp(root) - 60);
+    return std::max(0.0, std::pow(std::max(root, 0.0), 4) - rootOffset);
+}
+
+/// A case counts for more if a long wait was expected, if it is recent, and if it is not one of a crowd that all fare
+/// alike. None of these depends on how it turned out, so the median is not biased.
+double importanceOf(const WaitEvidence& evidence, double predicted, std::size_t casesSince) {
+    const double length = predicted + evidence.runAhead / 10 + 60;
+    const auto age = static_cast<double>(casesSince + 2000);
+    const double crowd = 1 + evidence.siblings / 4;
+    return std::pow(length, 0.2) / std::sqrt(age) / std::pow(crowd, 0.4);
 }
 
 std::vector<double> numbersOnNextLine(std::istream& lines) {
@@ -40,7 +53,14 @@ WaitModel::WaitModel(std::string featureSet, std::size_t width, std::string_view
 }
 
 double WaitModel::byTrees(const WaitEvidence& evidence) const {
-    return trees_.empty() ? evidence.runAhead : secondsOf(trees_.predict(evidence.features));
+    constexpr double weightOfOlder = 0.6;
+    double sum = 0;
+    double weights = 0;
+    for (double weight = 1; const BoostedTrees& fit : fits_) {
+        sum += weight * fit.predict(evidence.features);
+        weights += std::exchange(weight, weight * weightOfOlder);
+    }
+    return fits_.empty() ? evidence.runAhead : secondsOf(sum / weights);
 }
 
 double WaitModel::mixed(const Mix& mix, double byTrees, double runAhead) {
@@ -52,15 +72,15 @@ WaitDeciles WaitModel::predict(const WaitEvidence& evidence) const {
     return spread_.around(mixed(mixes_[bestMix_], byTrees(evidence), evidence.runAhead));
 }
 
-WaitModel::CaseId WaitModel::open(WaitEvidence evidence, Time now, bool onArrival) {
+std::pair<WaitModel::CaseId, WaitDeciles> WaitModel::open(WaitEvidence evidence, Time now, Occasion occasion) {
     if (cases_.size() == mostCases) {
         cases_.pop_front();
         ++firstCase_;
     }
     const double trees = byTrees(evidence);
     const double predicted = mixed(mixes_[bestMix_], trees, evidence.runAhead);
-    cases_.push_back({std::move(evidence), now, onArrival, trees, predicted});
-    return CaseId{firstCase_ + cases_.size() - 1};
+    cases_.push_back({std::move(evidence), now, occasion, trees, predicted});
+    return {CaseId{firstCase_ + cases_.size() - 1}, spread_.around(predicted)};
 }
 
 WaitModel::Case* WaitModel::find(CaseId id) {
@@ -69,14 +89,14 @@ WaitModel::Case* WaitModel::find(CaseId id) {
 }
 
 void WaitModel::started(CaseId id, Time at) {
-    const double errorKept = 1 - 1.0 / 3000;
+    constexpr double errorKept = 1 - 1.0 / 3000;
     Case* const found = find(id);
     if (found == nullptr) {
         return;
     }
     const double wait = std::max(0.0, toSeconds(at - found->opened));
     found->wait = wait;
-    if (!found->onArrival) {
+    if (found->occasion != Occasion::Arrival) {
         return;
     }
     ++waitsSeen_;
@@ -85,6 +105,10 @@ void WaitModel::started(CaseId id, Time at) {
         const double predicted = mixed(mix, found->byTrees, found->evidence.runAhead);
         mix.error = mix.error * errorKept + std::abs(std::sqrt(predicted) - std::sqrt(wait));
     }
+    chooseMix();
+}
+
+void WaitModel::chooseMix() {
     bestMix_ = static_cast<std::size_t>(std::ranges::min_element(mixes_, {}, &Mix::error) - mixes_.begin());
 }
 
@@ -95,17 +119,15 @@ void WaitModel::withdrawn(CaseId id) {
 }
 
 TrainingSet WaitModel::trainingSet(Time now) const {
-    const double mostRows = 15000;
-    // Cases are thinned to those that matter most: the recent ones, and those of which a long wait was expected.
+    constexpr double mostRows = 15'000;
+    // Cases are thinned to about that many, by their importance.
     std::vector<double> importance;
     double total = 0;
     for (std::size_t index = 0; index < cases_.size(); ++index) {
-        const auto age = static_cast<double>(cases_.size() - index);
-        const Case& one = cases_[index];
-        total += importance.emplace_back(std::pow(one.predicted + one.evidence.runAhead * 0.1 + 60, 0.2) /
-                                         std::pow(age + 2000, 0.5));
+        total += importance.emplace_back(
+            importanceOf(cases_[index].evidence, cases_[index].predicted, cases_.size() - index));
     }
-    TrainingSet rows{.width = width_};
+    TrainingSet rows{.width = width_, .seed = waitsSeen_};
     double due = 0;
     double weights = 0;
     for (std::size_t index = 0; index < cases_.size(); ++index) {
@@ -134,23 +156,36 @@ void WaitModel::refitIfDue(Time now) {
     if (waitsSeen_ < nextFit_) {
         return;
     }
-    nextFit_ = waitsSeen_ + std::clamp<std::size_t>(waitsSeen_ / 3, fewestWaitsToFit / 3, 4000);
+    constexpr std::size_t mostBetweenFits = 4000;
+    nextFit_ = waitsSeen_ + std::clamp(waitsSeen_ / 8, fewestWaitsToFit / 3, mostBetweenFits);
     // Saved trees serve until this process has learned as much as they did.
     if (waitsSeen_ < std::min(waitsOfTrees_, mostCases / 4)) {
         return;
     }
     if (const TrainingSet rows = trainingSet(now); !rows.labels.empty()) {
-        trees_ = BoostedTrees(rows);
+        fits_.emplace_front(rows);
+        fits_.resize(std::min(fits_.size(), mostFits));
         waitsOfTrees_ = waitsSeen_;
+        saved_.clear();
+    }
+}
+
+const std::string& WaitModel::saved() const {
+    if (saved_.empty() && hasTrees()) {
         saved_ = text();
     }
+    return saved_;
 }
 
 std::string WaitModel::text() const {
     std::vector<double> errors;
     std::ranges::transform(mixes_, std::back_inserter(errors), &Mix::error);
-    return fmt::format("{}\n{}\n{:.9g}\n{:.9g}\n{:.9g}\n", featureSet_, waitsOfTrees_, fmt::join(errors, " "),
-                       fmt::join(spread_.save(), " "), fmt::join(trees_.save(), " "));
+    std::string text = fmt::format("{}\n{}\n{:.9g}\n{:.9g}\n", featureSet_, waitsOfTrees_, fmt::join(errors, " "),
+                                   fmt::join(spread_.save(), " "));
+    for (const BoostedTrees& fit : fits_) {
+        text += fmt::format("{:.9g}\n", fmt::join(fit.save(), " "));
+    }
+    return text;
 }
 
 void WaitModel::load(std::string_view text) {
@@ -161,16 +196,20 @@ void WaitModel::load(std::string_view text) {
     const std::vector<double> waits = numbersOnNextLine(lines);
     const std::vector<double> errors = numbersOnNextLine(lines);
     const std::vector<double> spread = numbersOnNextLine(lines);
-    BoostedTrees trees = BoostedTrees::load(numbersOnNextLine(lines), width_);
-    if (featureSet != featureSet_ || waits.size() != 1 || errors.size() != mixes_.size() || trees.empty()) {
+    std::deque<BoostedTrees> fits;
+    while (fits.size() < mostFits && lines.peek() != EOF) {
+        fits.push_back(BoostedTrees::load(numbersOnNextLine(lines), width_));
+    }
+    if (featureSet != featureSet_ || waits.size() != 1 || errors.size() != mixes_.size() || !text.ends_with('\n') ||
+        fits.empty() || std::ranges::any_of(fits, &BoostedTrees::empty)) {
         return;
     }
-    trees_ = std::move(trees);
+    fits_ = std::move(fits);
     waitsOfTrees_ = static_cast<std::size_t>(std::clamp(waits.front(), 0.0, mostWaits));
     for (std::size_t index = 0; index < errors.size(); ++index) {
         mixes_[index].error = errors[index];
     }
-    bestMix_ = static_cast<std::size_t>(std::ranges::min_element(errors) - errors.begin());
+    chooseMix();
     spread_.load(spread);
     saved_ = text;
 }

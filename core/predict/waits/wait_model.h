@@ -13,6 +13,7 @@ namespace signalbox {
 struct WaitEvidence {
     std::vector<float> features; ///< Always the same ones, in the same order; NaN where one is not known.
     double runAhead = 0;         ///< The seconds until it starts if the queue is run ahead.
+    double siblings = 0;         ///< How many jobs of its user wait.
 };
 
 /// Predicts how much longer a job will wait in a real queue, and learns from what then happens. It mixes running ahead
@@ -22,8 +23,10 @@ class WaitModel {
 public:
     /// Names a prediction whose outcome will be told.
     enum class CaseId : std::uint64_t {};
+    /// Only predictions on arrival set the mix and the spread, since those are the ones that are scored.
+    enum class Occasion : std::uint8_t { Arrival, Later };
 
-    /// `saved` is from save(). It is ignored unless its trees take the features that `featureSet` names.
+    /// `saved` is from saved(). It is ignored unless its trees take the features that `featureSet` names.
     WaitModel(std::string featureSet, std::size_t width, std::string_view saved);
 
     [[nodiscard]] WaitDeciles predict(const WaitEvidence& evidence) const;
@@ -31,17 +34,19 @@ public:
     /// The spread around a wait that was predicted otherwise.
     [[nodiscard]] WaitDeciles around(double seconds) const { return spread_.around(seconds); }
 
-    /// Keeps a case to learn from. Until it is closed, the time for which it has been open is evidence too.
-    CaseId open(WaitEvidence evidence, Time now, bool onArrival);
+    /// Predicts, and keeps the case to learn from. Until its job starts, the time for which it has been open is
+    /// evidence too.
+    std::pair<CaseId, WaitDeciles> open(WaitEvidence evidence, Time now, Occasion occasion);
     void started(CaseId id, Time at);
     /// The job left the queue without starting.
     void withdrawn(CaseId id);
     /// Fits the trees again if enough has been learned since the last time.
     void refitIfDue(Time now);
 
+    [[nodiscard]] bool hasTrees() const { return !fits_.empty(); }
     [[nodiscard]] std::size_t waitsSeen() const { return std::max(waitsSeen_, waitsOfTrees_); }
-    /// As of the last fit.
-    [[nodiscard]] const std::string& saved() const { return saved_; }
+    /// Empty before the first fit, and the same from one fit to the next.
+    [[nodiscard]] const std::string& saved() const;
 
 private:
     /// How the two predictions, each a square root of a wait, are combined.
@@ -53,7 +58,7 @@ private:
     struct Case {
         WaitEvidence evidence;
         Time opened;
-        bool onArrival = false;
+        Occasion occasion = Occasion::Arrival;
         double byTrees = 0;
         double predicted = 0;
         std::optional<double> wait;
@@ -65,12 +70,13 @@ private:
     /// Null if it has been forgotten.
     Case* find(CaseId id);
     [[nodiscard]] TrainingSet trainingSet(Time now) const;
+    void chooseMix();
     void load(std::string_view text);
     [[nodiscard]] std::string text() const;
 
     std::string featureSet_;
     std::size_t width_;
-    BoostedTrees trees_;
+    std::deque<BoostedTrees> fits_; ///< The latest few, newest first. Their mean is steadier than any one.
     std::vector<Mix> mixes_;
     std::size_t bestMix_ = 0;
     WaitSpread spread_;
@@ -79,7 +85,7 @@ private:
     std::size_t waitsSeen_ = 0;
     std::size_t waitsOfTrees_ = 0; ///< `waitsSeen_` when they were fitted, in this process or an earlier one.
     std::size_t nextFit_;
-    std::string saved_;
+    mutable std::string saved_; ///< Empty until it is asked for.
 };
 
 } // namespace signalbox

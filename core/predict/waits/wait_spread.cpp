@@ -39,7 +39,7 @@ WaitDeciles WaitSpread::around(double predicted) const {
 }
 
 void WaitSpread::learn(double predicted, double actual) {
-    const std::size_t mostKept = 500;
+    constexpr std::size_t mostKept = 500;
     constexpr std::size_t enough = 12;
     constexpr std::size_t keptPerUnsorted = 32;
     Ratios& ratios = bySize_[sizeOf(predicted)];
