@@ -18,25 +18,29 @@ std::string countedText(UsageLimit::Counted counted, double amount) {
                : phrase::count(static_cast<std::size_t>(amount), nouns.at(static_cast<std::size_t>(counted)));
 }
 
-std::string withSentence(std::string text, std::string_view sentence) {
-    return sentence.empty() ? std::move(text) : fmt::format("{} {}", text, sentence);
-}
-
 class QueuedJob {
 public:
     QueuedJob(const Snapshot& snapshot, const QueueEntry& entry)
-        : snapshot_(snapshot), entry_(entry), job_(snapshot.inputs.task(entry.job)), slurmId_(slurmIdOf(entry.job)) {
+        : snapshot_(snapshot), entry_(entry), job_(snapshot.inputs.task(entry.job)),
+          slurmId_(snapshot.inputs.taskName(entry.job)) {
         const QueueForecast* forecast = snapshot.cluster->forecastOf(entry.job);
         forecast_ = forecast != nullptr ? *forecast : QueueForecast();
     }
 
     [[nodiscard]] WaitExplanation explain() const {
         const std::string& reason = entry_.reason;
-        if (entry_.hold != QueueEntry::Hold::None) {
-            return whyNotEligible();
-        }
         if (entry_.limit) {
             return whyLimited(*entry_.limit);
+        }
+        switch (entry_.hold) {
+        case QueueEntry::Hold::Held:
+            return whyHeld();
+        case QueueEntry::Hold::Dependency:
+            return whyDependent();
+        case QueueEntry::Hold::BeginTime:
+            return whyDeferred();
+        case QueueEntry::Hold::None:
+            break;
         }
         const bool inLine = reason == "Priority" || reason == "Resources";
         if (reason.contains("Reserved for maintenance") || (inLine && forecast_.cause == WaitCause::NodesClosed)) {
@@ -59,36 +63,37 @@ public:
     }
 
 private:
-    /// The later lives of a requeued job have #2, #3 and so on after the id.
-    [[nodiscard]] std::string slurmIdOf(TaskId job) const {
-        const std::string name = snapshot_.inputs.taskName(job);
-        return name.substr(0, name.find('#'));
+    [[nodiscard]] WaitExplanation whyHeld() const {
+        const std::string& reason = entry_.reason;
+        // A hold does not always change the reason that a job had before it.
+        if (reason.empty() || reason == "None" || reason == "Dependency" || reason == "BeginTime") {
+            return {"It is on hold.", fmt::format("It waits until it is released: scontrol release {}", slurmId_)};
+        }
+        return meaningOfReason(reason, slurmId_)
+            .value_or(WaitExplanation{fmt::format("It cannot start until someone acts: \"{}\".", reason),
+                                      fmt::format("If it is on hold, release it: scontrol release {}", slurmId_)});
     }
 
-    [[nodiscard]] WaitExplanation whyNotEligible() const {
-        using enum QueueEntry::Hold;
-        const std::string& reason = entry_.reason;
-        if (entry_.hold == Held) {
-            // A hold does not always change the reason that a job had before it.
-            const bool stale = reason.empty() || reason == "None" || reason == "Dependency" || reason == "BeginTime";
-            const std::optional<WaitExplanation> known = stale ? std::nullopt : meaningOfReason(reason, slurmId_);
-            return known.value_or(
-                WaitExplanation{stale ? "It is on hold." : fmt::format("It is on hold: \"{}\".", reason),
-                                fmt::format("It waits until it is released: scontrol release {}", slurmId_)});
+    [[nodiscard]] WaitExplanation whyDependent() const {
+        const std::vector<TaskId>& after = entry_.after;
+        if (entry_.dependency.empty()) {
+            return *meaningOfReason(entry_.reason == "Dependency" ? "Dependency" : "JobArrayTaskLimit", slurmId_);
         }
-        WaitExplanation explanation =
-            *meaningOfReason(entry_.hold == Dependency ? "Dependency" : "BeginTime", slurmId_);
-        if (entry_.hold == BeginTime && entry_.notBefore != never) {
+        if (after.size() == 1) {
+            return {fmt::format("It depends on job {}, which has not ended.", snapshot_.inputs.taskName(after.front())),
+                    "It joins the queue once that job has run."};
+        }
+        return {after.empty()
+                    ? fmt::format("It depends on other jobs: {}.", entry_.dependency)
+                    : fmt::format("It depends on job {} and {}, which have not ended.",
+                                  snapshot_.inputs.taskName(after.front()), phrase::count(after.size() - 1, "other")),
+                "It joins the queue once they have run."};
+    }
+
+    [[nodiscard]] WaitExplanation whyDeferred() const {
+        WaitExplanation explanation = *meaningOfReason("BeginTime", slurmId_);
+        if (entry_.notBefore != never) {
             explanation.why = fmt::format("It may not start before {}.", dateOrClock(snapshot_, entry_.notBefore));
-        } else if (entry_.hold == Dependency && entry_.after.size() == 1) {
-            explanation = {fmt::format("It depends on job {}, which has not ended.", slurmIdOf(entry_.after.front())),
-                           "It joins the queue once that job has run."};
-        } else if (entry_.hold == Dependency && !entry_.after.empty()) {
-            explanation.why =
-                fmt::format("It depends on job {} and {}, which have not ended.", slurmIdOf(entry_.after.front()),
-                            phrase::count(entry_.after.size() - 1, "other"));
-        } else if (entry_.hold == Dependency && !entry_.dependency.empty()) {
-            explanation.why = fmt::format("It depends on other jobs: {}.", entry_.dependency);
         }
         return explanation;
     }
@@ -128,19 +133,17 @@ private:
     [[nodiscard]] WaitExplanation whyBehind() const {
         std::string why =
             forecast_.jobsAhead > 0 ? jobsAheadText(forecast_) : "Jobs of higher priority are ahead of it.";
-        return {
-            withSentence(std::move(why), snapshot_.cluster->othersHidden ? "Other users' jobs cannot be seen." : ""),
-            "It moves up as they start. With a shorter time limit, or a smaller request, it may fit a gap sooner."};
+        why += snapshot_.cluster->othersHidden ? " Other users' jobs cannot be seen." : "";
+        return {std::move(why),
+                "It moves up as they start. With a shorter time limit, or a smaller request, it may fit a gap sooner."};
     }
 
     [[nodiscard]] WaitExplanation whyNoRoom() const {
         const std::string need = forecast_.cause == WaitCause::Resources
                                      ? phrase::amount(job_.request, forecast_.resource)
                                      : formatResources(job_.request);
-        const std::string nodes = phrase::count(job_.nodes, "node");
-        return {withSentence(fmt::format("It waits for {} to come free{}.", need,
-                                         job_.nodes > 0 ? fmt::format(" on {}", nodes) : ""),
-                             jobsAheadText(forecast_)),
+        const std::string nodes = job_.nodes > 0 ? fmt::format(" on {}", phrase::count(job_.nodes, "node")) : "";
+        return {fmt::format("It waits for {} to come free{}.", need, nodes),
                 "It starts as running jobs end. A smaller request would fit sooner."};
     }
 

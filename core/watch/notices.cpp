@@ -43,8 +43,8 @@ SubmittedById submittedBy(const Workload& jobs, std::string_view name) {
         }
         const std::string_view id = jobs.givenName(job);
         const Recording& recording = jobs.recordings[job];
-        Submitted& submitted = all[id.substr(0, id.find_first_of("_+#"))];
-        submitted.parts[id.substr(0, id.find('#'))] = job;
+        Submitted& submitted = all[id.substr(0, id.find_first_of("_+"))];
+        submitted.parts[id] = job;
         submitted.unfinished = submitted.unfinished || isUnfinished(recording);
         if (!submitted.firstStarted && recording.start != never) {
             submitted.firstStarted = job;
@@ -88,12 +88,13 @@ public:
                                endings());
         }
         const Recording& job = jobs_.recordings[parts_.front()];
+        if (job.state == RecordedState::Unknown) {
+            return fmt::format("Your job {} has left the queue. How it ended is not known.", titles_.front());
+        }
         if (job.start == never) {
             return fmt::format("Your job {} left the queue without starting.", titles_.front());
         }
-        const Ending ending = endingOf(job);
-        return fmt::format("Your job {} {} after {}{}.", titles_.front(),
-                           ending == Ending::Unstated ? "ended" : predicateOf(ending, 1),
+        return fmt::format("Your job {} {} after {}{}.", titles_.front(), predicateOf(endingOf(job), 1),
                            formatDuration(job.finish - job.start),
                            job.exitCode > 0 ? fmt::format(", with exit status {}", *job.exitCode) : "");
     }

@@ -105,15 +105,19 @@ public:
 private:
     std::string reasonFor(const Task& job, const QueueForecast& forecast) {
         const Time now = status_.polledAt;
+        // A reservation that the job has to wait out matters more than what holds it at this moment.
+        const NodeClosure* closure = reservationInTheWay(proposals_.catalog(), job, now);
+        if (closure != nullptr && closure->from > now &&
+            (forecast.cause == WaitCause::NodesClosed ||
+             std::chrono::abs(forecast.times.start.low - closure->to) < 1min)) {
+            return fmt::format("Its time limit reaches into the reservation \"{}\", which begins in {}.", closure->name,
+                               formatDuration(closure->from - now));
+        }
         if (const std::optional<LimitInUse> limit = proposals_.limitInTheWay(job)) {
             return limitText(*limit, job, status_.othersHidden);
         }
         if (forecast.cause == WaitCause::NodesClosed) {
-            const NodeClosure* closure = reservationInTheWay(proposals_.catalog(), job, now);
-            return closure != nullptr && closure->from > now
-                       ? fmt::format("Its time limit reaches into the reservation \"{}\", which begins in {}.",
-                                     closure->name, formatDuration(closure->from - now))
-                       : "Nodes that it needs are down or reserved.";
+            return "Nodes that it needs are down or reserved.";
         }
         if (forecast.times.start.expected == never) {
             return "The nodes that are in service cannot hold it.";

@@ -38,13 +38,17 @@ const std::vector<Habit>& habits() {
             {"user4", "chemistry", "dft", "cpu", 80, "32", "lognormal(50m, 0.7)", "4h"},
             {"user5", "biology", "align", "cpu", 10, "8", "uniform(20m, 50m)", "2h", 1, "0", 50},
             {"user6", "biology", "blast", "cpu", 12, "4", "loguniform(5m, 1h)", "3h", 1, "0", 30},
-            {"user7", "climate", "forecast", "cpu", 4, "192", "uniform(2h, 4h)", "12h", 6},
+            {"user7", "climate", "weather", "cpu", 4, "192", "uniform(2h, 4h)", "12h", 6},
             {"user8", "climate", "regrid", "cpu", 200, "choice(1, 2, 4, 8)", "loguniform(2m, 2h)", "choice(2h, 8h)"},
             {"user9", "vision", "train", "gpu", 15, "24", "uniform(2h, 6h)", "12h", 1, "4"},
             {"user10", "vision", "finetune", "gpu", 90, "8", "uniform(20m, 2h)", "4h", 1, "choice(1, 2)"},
             {"user11", "language", "evaluate", "gpu", 4, "4", "uniform(20m, 50m)", "2h", 1, "1", 30},
             {"user12", "language", "test", "short", 300, "choice(1, 2, 4)", "loguniform(20s, 15m)", "30m"},
         };
+        // A large job and two arrays come just before the demo opens, so that there is a queue to look at.
+        for (const std::string_view name : {"weather", "blast", "evaluate"}) {
+            std::ranges::find(list, name, &Habit::name)->beforeOpening = 15min;
+        }
         // The watcher's jobs keep to a timetable, so that the demo opens on one for each common reason to wait.
         const auto addOwn = [&](Duration beforeOpening, Habit habit) -> Habit& {
             habit.beforeOpening = beforeOpening;
@@ -53,7 +57,7 @@ const std::vector<Habit>& habits() {
         addOwn(24min + 20s, {watcher, "physics", "prepare", "short", 24, "8", "25m", "1h"});
         addOwn(24min + 20s, {watcher, "physics", "analyse", "short", 24, "8", "uniform(45m, 55m)", "2h"})
             .followsPrevious = true;
-        addOwn(50min, {watcher, "physics", "sweep", "cpu", 4, "16", "uniform(35m, 55m)", "2h", 1, "0", 48});
+        addOwn(30min, {watcher, "physics", "sweep", "cpu", 4, "16", "uniform(35m, 55m)", "2h", 1, "0", 24});
         addOwn(12min, {watcher, "physics", "surrogate", "gpu", 2, "16", "uniform(1h, 2h)", "6h", 1, "4"});
         addOwn(35min, {watcher, "physics", "production", "cpu", 1, "64", "uniform(8h, 12h)", "24h", 2}).qos = "high";
         addOwn(5h, {watcher, "physics", "archive", "cpu", 1, "4", "20m", "1h"}).held = 30h;
