@@ -1,11 +1,14 @@
 # Each source file is a program, build/bin/bench_NAME.
 find_package(benchmark REQUIRED)
 
+add_library(signalbox_fake_queue STATIC ../watch/fake_queue.cpp)
+target_link_libraries(signalbox_fake_queue PUBLIC signalbox_test_support)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
     get_filename_component(name ${source} NAME_WE)
     add_executable(bench_${name} ${source})
-    target_link_libraries(bench_${name} PRIVATE signalbox_ui benchmark::benchmark)
+    target_link_libraries(bench_${name} PRIVATE signalbox_ui signalbox_fake_queue benchmark::benchmark)
 endforeach()
 
 find_library(SIMGRID simgrid REQUIRED)

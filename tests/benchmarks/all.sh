@@ -17,6 +17,8 @@ shopt -s nullglob
 section "Beside SimGrid" python3 "$here/engine.py" "$bin" "$traces"/swf/SDSC-BLUE*
 section "Growth" python3 "$here/engine.py" "$bin" --scaling
 section "Slurm" python3 "$here/slurm_replay.py" "$bin" "$traces"/slurm-{lab,ub-micro}*
+section "A watch" python3 "$here/watch.py" "$bin"
+section "The window on a watch" "$bin/bench_window" watch
 section "Sessions" python3 "$here/sessions.py" "$bin/signalbox"
 # Dask comes from Debian, so it needs Debian's Python.
 section "Live launches" /usr/bin/python3 "$here/live_launches.py"
@@ -36,5 +38,7 @@ else
     section "Policies" python3 "$here/policies.py" "$bin/signalbox"
 fi
 for program in "$bin"/bench_*; do
-    section "${program##*/bench_}" "$program"
+    if [[ $program != */bench_watch ]]; then
+        section "${program##*/bench_}" "$program"
+    fi
 done
