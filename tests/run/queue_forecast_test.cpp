@@ -179,19 +179,25 @@ private Q_SLOTS:
         QVERIFY2(inside / 500 > 0.75, qPrintable(QString::number(inside / 500)));
         QCOMPARE(forecaster.waitsSeen(), jobs.size());
 
-        // A saved model knows of it from the first job. Text that is no model is passed over.
-        const auto waitOfBob = [&](std::string_view saved) {
+        // A saved model knows of it from the first job, but is not used for the times that it has learned from.
+        const auto waitOfBob = [&](std::string_view saved, std::chrono::days later) {
             WatchLog little = twoNodesAt({jobs.begin(), jobs.begin() + 50}, jobs[49].arrival);
+            const auto dated = std::make_shared<Workload>(*little.scenario.workload);
+            dated->origin = {.since1970 = later};
+            little.scenario.workload = dated;
             LogForecaster restored(saved);
             restored.catchUp(little);
             const JobRequest job{.user = "bob", .resources = {.cpus = Cpus::of(1)}, .timeLimit = 1h};
             return restored.forecastEach({&job, 1}).front().times.start.expected - little.status.polledAt;
         };
         const std::string saved = forecaster.save();
-        QVERIFY(waitOfBob(saved) > 1h && waitOfBob(saved) < 3h);
-        QVERIFY(waitOfBob("") < 1h);
-        QCOMPARE(waitOfBob("waits 0\n1\n\n"), waitOfBob(""));
-        QCOMPARE(waitOfBob(saved.substr(0, saved.size() / 2)), waitOfBob(""));
+        constexpr std::chrono::days nextYear(364);
+        QVERIFY(waitOfBob(saved, nextYear) > 1h && waitOfBob(saved, nextYear) < 3h);
+        const Duration untrained = waitOfBob("", nextYear);
+        QVERIFY(untrained < 1h);
+        QCOMPARE(waitOfBob(saved, {}), untrained);
+        QCOMPARE(waitOfBob("waits 0\n1\n\n", nextYear), untrained);
+        QCOMPARE(waitOfBob(saved.substr(0, saved.size() / 2), nextYear), untrained);
     }
 
     void aWatchForecastsAsTheFinishedLogDoes() {

@@ -54,21 +54,23 @@ WaitEvidence QueueForecaster::evidence(const ObservedJob& job, const Standing& s
 
 void QueueForecaster::polled(Time at) {
     queue_.advanceTo(at);
+    waits_.advanceTo(since1970(queue_.now()));
     arrivals_.refill();
 }
 
 ArrivalForecast QueueForecaster::forecastArrival(ObservedJob& job) {
     constexpr std::size_t mostCasesOfJob = 4;
     const Time now = queue_.now();
-    waits_.refitIfDue(now);
+    waits_.advanceTo(since1970(now));
     const auto [standing, older, ofOlder] = arrivals_.find(queue_, job);
     if (older != nullptr && cases_[older->task().id].size() < mostCasesOfJob) {
-        cases_[older->task().id].push_back(
-            waits_.open(evidence(*older, ofOlder), now, WaitModel::Occasion::Later).first);
+        WaitEvidence later = evidence(*older, ofOlder);
+        later.onArrival = false;
+        cases_[older->task().id].push_back(waits_.open(std::move(later), since1970(now)).first);
     }
     WaitEvidence known = evidence(job, standing);
     job.runAhead = known.runAhead;
-    const auto [id, wait] = waits_.open(std::move(known), now, WaitModel::Occasion::Arrival);
+    const auto [id, wait] = waits_.open(std::move(known), since1970(now));
     cases_[job.task().id].push_back(id);
     ArrivalForecast forecast{times_.onArrival(job, afterClosures(wait, standing), now)};
     if (job.ruled.limit != forever) {
@@ -81,7 +83,7 @@ ArrivalForecast QueueForecaster::forecastArrival(ObservedJob& job) {
 void QueueForecaster::start(JobKey key, Time at, Allocation allocation) {
     if (const auto settled = cases_.extract(key)) {
         for (const WaitModel::CaseId id : settled.mapped()) {
-            waits_.started(id, at);
+            waits_.started(id, since1970(at));
         }
     }
     queue_.start(key, at, std::move(allocation));

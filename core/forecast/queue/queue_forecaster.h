@@ -13,7 +13,7 @@ namespace signalbox::queue_model {
 class QueueForecaster {
 public:
     /// `saved` is from saved(), or empty.
-    explicit QueueForecaster(std::string_view saved) : waits_(std::string(featureSet), featureCount(), saved) {}
+    explicit QueueForecaster(std::string_view saved) : waits_(waitFeatures(), saved) {}
 
     /// For hours and weekdays.
     void setCalendar(absl::Time origin, absl::TimeZone zone);
@@ -42,6 +42,9 @@ public:
     [[nodiscard]] const WaitModel& waits() const { return waits_; }
 
 private:
+    [[nodiscard]] Time since1970(Time time) const {
+        return time + absl::ToChronoMicroseconds(origin_ - absl::UnixEpoch());
+    }
     [[nodiscard]] WaitEvidence evidence(const ObservedJob& job, const Standing& standing) const;
     [[nodiscard]] QueueForecast forecastOf(const OrderedQueue& queue, std::size_t position, const Standing& standing,
                                            const WaitDeciles& wait) const;

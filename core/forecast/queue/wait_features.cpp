@@ -94,14 +94,15 @@ private:
 WaitEvidence evidenceOf(const ObservedJob& job, const Standing& standing, Time now, Duration timeOfWeek) {
     return {.features = FeatureList(job, standing, now).all(timeOfWeek),
             .runAhead = standing.unhindered == neverStarts ? longWait : standing.unhindered,
-            .siblings = job.peers.of(Likeness::User).waiting};
+            .siblings = job.peers.of(Likeness::User).waiting,
+            .onArrival = now - job.task().arrival <= std::chrono::seconds(10)};
 }
 
-std::size_t featureCount() {
+FeatureSet waitFeatures() {
     Peers none;
     ObservedJob job;
     job.peers.fill(&none);
-    return evidenceOf(job, {}, {}, {}).features.size();
+    return {"waits 1", evidenceOf(job, {}, {}, {}).features.size()};
 }
 
 } // namespace signalbox::queue_model

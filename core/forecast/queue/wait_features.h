@@ -7,9 +7,8 @@
 
 namespace signalbox::queue_model {
 
-/// Names the features and their order. Change it with them, so that saved trees are not fed others.
-inline constexpr std::string_view featureSet = "waits 1";
-std::size_t featureCount();
+/// Change its name whenever the features or their order change.
+FeatureSet waitFeatures();
 
 /// `timeOfWeek` is since Monday began, by the cluster's clocks.
 WaitEvidence evidenceOf(const ObservedJob& job, const Standing& standing, Time now, Duration timeOfWeek);

@@ -1,8 +1,6 @@
 #include "core/predict/waits/wait_model.h"
 
-#include <fmt/format.h>
-
-#include <sstream>
+#include <utility>
 
 namespace signalbox {
 namespace {
@@ -32,55 +30,40 @@ double importanceOf(const WaitEvidence& evidence, double predicted, std::size_t 
     return std::pow(length, 0.2) / std::sqrt(age) / std::pow(crowd, 0.4);
 }
 
-std::vector<double> numbersOnNextLine(std::istream& lines) {
-    std::string line;
-    std::getline(lines, line);
-    std::istringstream words(line);
-    return {std::istream_iterator<double>(words), {}};
-}
-
 } // namespace
 
-WaitModel::WaitModel(std::string featureSet, std::size_t width, std::string_view saved)
-    : featureSet_(std::move(featureSet)), width_(width), nextFit_(fewestWaitsToFit) {
-    // The first is running ahead alone, which serves until another has done better.
-    for (const double share : {0.0, 0.25, 0.5, 0.75, 0.9, 1.0}) {
-        for (const double scale : {1.0, 0.8, 1.2}) {
-            mixes_.push_back({.trees = share, .runAhead = (1 - share) * scale});
-        }
-    }
-    load(saved);
-}
+WaitModel::WaitModel(FeatureSet features, std::string_view saved)
+    : features_(features), loaded_(LearnedWaits::fromText(saved, features)), nextFit_(fewestWaitsToFit) {}
 
-double WaitModel::byTrees(const WaitEvidence& evidence) const {
+WaitGuesses WaitModel::guessesFrom(const WaitEvidence& evidence) const {
     constexpr double weightOfOlder = 0.6;
     double sum = 0;
     double weights = 0;
-    for (double weight = 1; const BoostedTrees& fit : fits_) {
+    for (double weight = 1; const BoostedTrees& fit : learned_.fits) {
         sum += weight * fit.predict(evidence.features);
         weights += std::exchange(weight, weight * weightOfOlder);
     }
-    return fits_.empty() ? evidence.runAhead : secondsOf(sum / weights);
+    return {hasTrees() ? secondsOf(sum / weights) : evidence.runAhead, evidence.runAhead};
 }
 
-double WaitModel::mixed(const Mix& mix, double byTrees, double runAhead) {
-    const double root = mix.trees * std::sqrt(byTrees) + mix.runAhead * std::sqrt(runAhead);
-    return root * root;
+WaitDeciles WaitModel::predict(const WaitEvidence& evidence, const WaitGuesses& guesses) const {
+    const auto& [mix, spread] = evidence.onArrival ? learned_.onArrival : learned_.later;
+    return spread.around(mix.of(guesses));
 }
 
 WaitDeciles WaitModel::predict(const WaitEvidence& evidence) const {
-    return spread_.around(mixed(mixes_[bestMix_], byTrees(evidence), evidence.runAhead));
+    return predict(evidence, guessesFrom(evidence));
 }
 
-std::pair<WaitModel::CaseId, WaitDeciles> WaitModel::open(WaitEvidence evidence, Time now, Occasion occasion) {
+std::pair<WaitModel::CaseId, WaitDeciles> WaitModel::open(WaitEvidence evidence, Time now) {
     if (cases_.size() == mostCases) {
         cases_.pop_front();
         ++firstCase_;
     }
-    const double trees = byTrees(evidence);
-    const double predicted = mixed(mixes_[bestMix_], trees, evidence.runAhead);
-    cases_.push_back({std::move(evidence), now, occasion, trees, predicted});
-    return {CaseId{firstCase_ + cases_.size() - 1}, spread_.around(predicted)};
+    const WaitGuesses guesses = guessesFrom(evidence);
+    const WaitDeciles wait = predict(evidence, guesses);
+    cases_.push_back({std::move(evidence), now, guesses, wait.median()});
+    return {CaseId{firstCase_ + cases_.size() - 1}, wait};
 }
 
 WaitModel::Case* WaitModel::find(CaseId id) {
@@ -89,27 +72,13 @@ WaitModel::Case* WaitModel::find(CaseId id) {
 }
 
 void WaitModel::started(CaseId id, Time at) {
-    constexpr double errorKept = 1 - 1.0 / 3000;
-    Case* const found = find(id);
-    if (found == nullptr) {
-        return;
+    if (Case* const found = find(id)) {
+        const double wait = found->wait.emplace(std::max(0.0, toSeconds(at - found->opened)));
+        auto& [mix, spread] = found->evidence.onArrival ? learned_.onArrival : learned_.later;
+        mix.learn(found->guesses, wait);
+        spread.learn(found->predicted, wait);
+        waitsSeen_ += found->evidence.onArrival ? 1 : 0;
     }
-    const double wait = std::max(0.0, toSeconds(at - found->opened));
-    found->wait = wait;
-    if (found->occasion != Occasion::Arrival) {
-        return;
-    }
-    ++waitsSeen_;
-    spread_.learn(found->predicted, wait);
-    for (Mix& mix : mixes_) {
-        const double predicted = mixed(mix, found->byTrees, found->evidence.runAhead);
-        mix.error = mix.error * errorKept + std::abs(std::sqrt(predicted) - std::sqrt(wait));
-    }
-    chooseMix();
-}
-
-void WaitModel::chooseMix() {
-    bestMix_ = static_cast<std::size_t>(std::ranges::min_element(mixes_, {}, &Mix::error) - mixes_.begin());
 }
 
 void WaitModel::withdrawn(CaseId id) {
@@ -127,7 +96,7 @@ TrainingSet WaitModel::trainingSet(Time now) const {
         total += importance.emplace_back(
             importanceOf(cases_[index].evidence, cases_[index].predicted, cases_.size() - index));
     }
-    TrainingSet rows{.width = width_, .seed = waitsSeen_};
+    TrainingSet rows{.width = features_.width, .seed = waitsSeen_};
     double due = 0;
     double weights = 0;
     for (std::size_t index = 0; index < cases_.size(); ++index) {
@@ -152,66 +121,37 @@ TrainingSet WaitModel::trainingSet(Time now) const {
     return rows;
 }
 
-void WaitModel::refitIfDue(Time now) {
+void WaitModel::advanceTo(Time now) {
+    constexpr std::size_t mostBetweenFits = 4000;
+    if (loaded_ && now >= loaded_->fittedAt) {
+        if (loaded_->waits > waitsSeen_) {
+            learned_ = std::move(*loaded_);
+            saved_.clear();
+        }
+        loaded_.reset();
+    }
     if (waitsSeen_ < nextFit_) {
         return;
     }
-    constexpr std::size_t mostBetweenFits = 4000;
     nextFit_ = waitsSeen_ + std::clamp(waitsSeen_ / 8, fewestWaitsToFit / 3, mostBetweenFits);
-    // Saved trees serve until this process has learned as much as they did.
-    if (waitsSeen_ < std::min(waitsOfTrees_, mostCases / 4)) {
+    // Loaded trees serve until this process has learned about as much as they did.
+    if (waitsSeen_ < std::min(learned_.waits, mostCases / 4)) {
         return;
     }
     if (const TrainingSet rows = trainingSet(now); !rows.labels.empty()) {
-        fits_.emplace_front(rows);
-        fits_.resize(std::min(fits_.size(), mostFits));
-        waitsOfTrees_ = waitsSeen_;
+        learned_.fits.emplace_front(rows);
+        learned_.fits.resize(std::min(learned_.fits.size(), mostFits));
+        learned_.fittedAt = now;
+        learned_.waits = waitsSeen_;
         saved_.clear();
     }
 }
 
 const std::string& WaitModel::saved() const {
     if (saved_.empty() && hasTrees()) {
-        saved_ = text();
+        saved_ = learned_.text(features_);
     }
     return saved_;
-}
-
-std::string WaitModel::text() const {
-    std::vector<double> errors;
-    std::ranges::transform(mixes_, std::back_inserter(errors), &Mix::error);
-    std::string text = fmt::format("{}\n{}\n{:.9g}\n{:.9g}\n", featureSet_, waitsOfTrees_, fmt::join(errors, " "),
-                                   fmt::join(spread_.save(), " "));
-    for (const BoostedTrees& fit : fits_) {
-        text += fmt::format("{:.9g}\n", fmt::join(fit.save(), " "));
-    }
-    return text;
-}
-
-void WaitModel::load(std::string_view text) {
-    constexpr double mostWaits = 1e15;
-    std::istringstream lines{std::string(text)};
-    std::string featureSet;
-    std::getline(lines, featureSet);
-    const std::vector<double> waits = numbersOnNextLine(lines);
-    const std::vector<double> errors = numbersOnNextLine(lines);
-    const std::vector<double> spread = numbersOnNextLine(lines);
-    std::deque<BoostedTrees> fits;
-    while (fits.size() < mostFits && lines.peek() != EOF) {
-        fits.push_back(BoostedTrees::load(numbersOnNextLine(lines), width_));
-    }
-    if (featureSet != featureSet_ || waits.size() != 1 || errors.size() != mixes_.size() || !text.ends_with('\n') ||
-        fits.empty() || std::ranges::any_of(fits, &BoostedTrees::empty)) {
-        return;
-    }
-    fits_ = std::move(fits);
-    waitsOfTrees_ = static_cast<std::size_t>(std::clamp(waits.front(), 0.0, mostWaits));
-    for (std::size_t index = 0; index < errors.size(); ++index) {
-        mixes_[index].error = errors[index];
-    }
-    chooseMix();
-    spread_.load(spread);
-    saved_ = text;
 }
 
 } // namespace signalbox
