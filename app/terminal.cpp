@@ -19,8 +19,7 @@ std::atomic<bool> interrupted;
 
 /// Erases a line of progress, if there can be one.
 std::string_view eraseLine() {
-    static const bool terminal = isatty(STDERR_FILENO) != 0;
-    return terminal ? "\r\x1b[K" : "";
+    return isatty(STDERR_FILENO) != 0 ? "\r\x1b[K" : "";
 }
 
 void writeError(std::string_view text) {

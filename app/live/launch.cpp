@@ -113,7 +113,6 @@ ExitStatus resumeWatch(const Arguments& arguments, const WatchRecord& record) {
 }
 
 ExitStatus resume(const Arguments& arguments) {
-    const LiveProcess process;
     const LiveOptions options = liveOptionsFrom(arguments);
     const std::filesystem::path& session = options.record.session;
     // A console that was killed a moment ago may still hold the session's lock.
@@ -122,6 +121,7 @@ ExitStatus resume(const Arguments& arguments) {
     if (info.mode == Mode::Watched) {
         return resumeWatch(arguments, WatchRecord::read(session, info.number));
     }
+    const LiveProcess process;
     if (info.progress != RunProgress::Unfinished) {
         const RunResult saved = loadSavedRun(session, info.number);
         const TaskCounts& tasks = saved.snapshot->totals.tasks;

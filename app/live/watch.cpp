@@ -1,8 +1,10 @@
 #include "app/live/watch.h"
 
 #include "app/commands.h"
+#include "app/live/daemon.h"
 #include "app/live/live_process.h"
 #include "app/live/watch_follower.h"
+#include "app/live/watch_status.h"
 #include "app/terminal.h"
 #include "core/backends/scripts/command_template.h"
 #include "core/live/latest_session.h"
@@ -11,7 +13,6 @@
 #include <fmt/format.h>
 
 #include <iostream>
-#include <thread>
 
 namespace signalbox::app {
 namespace {
@@ -35,23 +36,34 @@ WatchHandlePtr startWithProgress(const WatchOptions& options, const Interruption
     return startWatch(options, [&] { return interruption.requested(); });
 }
 
-void leaveWatchInBackground(const WatchHandlePtr& watch) {
+/// Without `leaveTerminal` it stays in the foreground.
+ExitStatus startAndFollow(const Arguments& arguments, const WatchOptions& options, const LeaveTerminal& leaveTerminal) {
+    const LiveProcess process;
+    const Interruption interruption;
+    const WatchHandlePtr watch = startWithProgress(options, interruption);
     const RunStatus status = watch->status();
-    const WatchRecord record = WatchRecord::read(status.session, status.info.number);
-    const Freshness freshness = watch->freshness();
-    watchInBackground(watch);
-    for (const auto giveUp = std::chrono::steady_clock::now() + 60s; !isDriven(record);
-         std::this_thread::sleep_for(20ms)) {
-        if (std::chrono::steady_clock::now() > giveUp) {
-            throw EnvironmentError(
-                fmt::format("The watch did not go on in the background; see {}.", record.logFile().string()));
+    noteStartedHere(status.session, Mode::Watched);
+    const bool attached = status.active() && !watch->pollsHere();
+    if (attached) {
+        printMessage("note", "Another process is watching this cluster already, and goes on when this one ends.");
+        if (arguments.has("--every") || arguments.has("--keep")) {
+            printMessage("warning", "It keeps its own --every and --keep. To change them, end it with --stop first.");
         }
     }
-    if (!freshness.problem.empty()) {
-        printMessage("warning",
-                     fmt::format("The cluster did not answer, and is being asked again. {}", freshness.problem));
+    if (!leaveTerminal) {
+        printMessage("session", status.session.string());
+        followWatch(*watch, interruption, arguments.has("--take-over") ? Audience::Desktop : Audience::Terminal);
+        return ExitStatus::Success;
     }
-    std::cout << record.session.string() << '\n';
+    if (const Freshness freshness = watch->freshness(); !freshness.problem.empty()) {
+        printMessage("warning", staleSentence(freshness, true));
+    }
+    std::cout << status.session.string() << '\n';
+    if (!attached) {
+        leaveTerminal(WatchRecord::read(status.session, status.info.number).logFile());
+        followWatch(*watch, interruption, Audience::Desktop);
+    }
+    return ExitStatus::Success;
 }
 
 ExitStatus watchCluster(const Arguments& arguments) {
@@ -64,7 +76,6 @@ ExitStatus watchCluster(const Arguments& arguments) {
         }
         return stopWatch(targetOf(session, WatchRecord::read(session).info.number));
     }
-    const LiveProcess process;
     if (options.session.empty()) {
         options.session = usualWatchSession(options);
     } else {
@@ -134,23 +145,10 @@ std::filesystem::path impliedWatchSession(const Arguments& arguments, const Watc
 }
 
 ExitStatus runWatch(const Arguments& arguments, const WatchOptions& options) {
-    const Interruption interruption;
-    const WatchHandlePtr watch = startWithProgress(options, interruption);
-    const RunStatus status = watch->status();
-    noteStartedHere(status.session, Mode::Watched);
-    if (status.active() && !watch->pollsHere()) {
-        printMessage("note", "Another process is watching this cluster already, and goes on when this one ends.");
-        if (arguments.has("--every") || arguments.has("--keep")) {
-            printMessage("warning", "It keeps its own --every and --keep. To change them, end it with --stop first.");
-        }
-    }
-    if (arguments.has("--background")) {
-        leaveWatchInBackground(watch);
-    } else {
-        printMessage("session", status.session.string());
-        followWatch(*watch, interruption, arguments.has("--take-over") ? Audience::Desktop : Audience::Terminal);
-    }
-    return ExitStatus::Success;
+    const auto work = [&](const LeaveTerminal& leaveTerminal) {
+        return startAndFollow(arguments, options, leaveTerminal);
+    };
+    return arguments.has("--background") ? runAsDaemon(work) : work({});
 }
 
 ExitStatus stopWatch(const Target& watch) {

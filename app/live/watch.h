@@ -15,7 +15,7 @@ WatchOptions withSavedAccess(const Arguments& arguments, WatchOptions options);
 /// of another cluster than the one named or is a demo that has ended; else the cluster's usual one.
 std::filesystem::path impliedWatchSession(const Arguments& arguments, const WatchOptions& options);
 
-/// Starts the watch or carries it on, and follows it unless --background is given. A LiveProcess must exist.
+/// Starts the watch or carries it on, and follows it. No thread may have been started; see runAsDaemon().
 ExitStatus runWatch(const Arguments& arguments, const WatchOptions& options);
 ExitStatus stopWatch(const Target& watch);
 

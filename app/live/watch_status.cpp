@@ -79,7 +79,7 @@ QJsonObject watchStatusOf(const Target& watch, const std::vector<std::string>& j
 }
 
 void printWatchStatus(const QJsonObject& status) {
-    constexpr qsizetype mostOfMine = 20;
+    constexpr qsizetype mostOfMine = 60;
     const Time now = timeFromJson(status["now_s"]);
     printWatchHeading(status);
     std::cout << '\n';
@@ -95,9 +95,9 @@ void printWatchStatus(const QJsonObject& status) {
 
 std::string clusterText(const QJsonValue& cluster) {
     const std::string login = textOf(cluster["login"]);
-    return fmt::format("Cluster {}{}{}", textOf(cluster["name"]),
-                       login.empty() ? "" : fmt::format(", through {}", login),
-                       cluster["simulated"].toBool() ? ", which is simulated" : "");
+    return cluster["simulated"].toBool() ? "The demo's simulated cluster"
+                                         : fmt::format("Cluster {}{}", textOf(cluster["name"]),
+                                                       login.empty() ? "" : fmt::format(", through {}", login));
 }
 
 void printBlindSpots(const QJsonValue& cluster) {

@@ -16,11 +16,6 @@ auto askInPool(QThreadPool& pool, Question question) {
     return answer;
 }
 
-std::string watchName(const ClusterStatus& cluster) {
-    const std::string name = cluster.name.empty() ? "cluster" : cluster.name;
-    return cluster.simulated && !name.contains("simulated") ? fmt::format("{} (simulated)", name) : name;
-}
-
 } // namespace
 
 PolledWatch::PolledWatch(WatchStart start, const std::function<bool()>& stopped)
@@ -122,7 +117,7 @@ void PolledWatch::begin() {
         if (!latest_) {
             throw stoppedBeforeReading();
         }
-        record_.info.name = watchName(watch_.log().status);
+        record_.info.name = watch_.log().status.name;
         if (saver_) {
             saver_->save(record_, *log(), latest_, model_);
         }
