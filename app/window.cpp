@@ -29,14 +29,16 @@ ExitStatus openFile(const Arguments& arguments) {
 
 ExitStatus openDemo(const Arguments& arguments) {
     if (arguments.has("NAME")) {
-        return openWindow({.demo = findDemo(arguments.text("NAME")).name});
+        const std::string name = arguments.text("NAME");
+        return openWindow({.demo = name == ui::watchDemoName ? name : findDemo(name).name});
     }
-    std::vector<std::vector<std::string>> rows;
+    std::vector<std::vector<std::string>> rows{{ui::watchDemoName, ui::watchDemoTitle}};
     for (const Demo& demo : allDemos()) {
         rows.push_back({demo.name, demo.title});
     }
     printTable("ll", rows);
-    std::cout << "\n'signalbox demo NAME' opens one in the window; 'signalbox run demo:NAME' simulates it here.\n";
+    std::cout << "\n'signalbox demo NAME' opens one in the window; 'signalbox run demo:NAME' simulates it "
+                 "here,\nunless it is the watched cluster.\n";
     return ExitStatus::Success;
 }
 

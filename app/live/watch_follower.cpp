@@ -3,6 +3,7 @@
 #include "app/live/watch_status.h"
 #include "core/live/watch/watch_protocol.h"
 #include "core/live/watch/watch_record.h"
+#include "ui/widgets/notices.h"
 
 #include <fmt/chrono.h>
 
@@ -84,6 +85,7 @@ void followWatch(WatchHandle& watch, const Interruption& interruption, Audience 
     printWatchStatus(watchStatusObject(watch, {}));
     std::cout << '\n' << std::flush;
     const ProgressLine progress;
+    ui::NoticeFeed feed;
     while (!watch.waitUntilOver(std::chrono::milliseconds(200))) {
         if (interruption.requested()) {
             if (!watch.pollsHere()) {
@@ -97,6 +99,10 @@ void followWatch(WatchHandle& watch, const Interruption& interruption, Audience 
             if (audience == Audience::Desktop) {
                 limitLog(log);
             }
+        }
+        if (audience == Audience::Desktop) {
+            const std::shared_ptr<const ClusterStatus> cluster = watch.snapshot()->cluster;
+            ui::postToDesktop(ui::noticeTitle(*cluster), ui::noticeText(feed.take(*cluster)));
         }
         progress.show(watchProgressText(watch));
     }

@@ -157,7 +157,7 @@ private Q_SLOTS:
                 }
             }
             console.click("Demos");
-            console.waitForText("Watch a demo");
+            console.waitForText("Try a demo");
         });
     }
 

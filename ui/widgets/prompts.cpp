@@ -1,11 +1,10 @@
 #include "ui/widgets/prompts.h"
 
+#include "ui/widgets/notices.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
 #include <QApplication>
-#include <QDBusConnection>
-#include <QDBusMessage>
 #include <QFileDialog>
 #include <QFileInfo>
 #include <QMessageBox>
@@ -89,19 +88,9 @@ void showText(QWidget* parent, const QString& title, const QString& text) {
 
 void notifyUser(QWidget& window, const QString& title, const QString& text) {
     QApplication::alert(&window);
-    // Asking for a bus that is not there would start one.
-    const bool hasBus = !qEnvironmentVariableIsEmpty("DBUS_SESSION_BUS_ADDRESS") ||
-                        QFileInfo::exists(qEnvironmentVariable("XDG_RUNTIME_DIR") + "/bus");
-    if (window.isActiveWindow() || !hasBus || QApplication::platformName() == "offscreen") {
-        return;
+    if (!window.isActiveWindow() && QApplication::platformName() != "offscreen") {
+        postToDesktop(title, text);
     }
-    const QString service = "org.freedesktop.Notifications";
-    QDBusMessage call = QDBusMessage::createMethodCall(service, "/org/freedesktop/Notifications", service, "Notify");
-    constexpr unsigned replacesNone = 0;
-    constexpr int defaultTimeout = -1;
-    call.setArguments({"Signalbox", replacesNone, "signalbox", title, text.toHtmlEscaped(), QStringList(),
-                       QVariantMap(), defaultTimeout});
-    QDBusConnection::sessionBus().send(call);
 }
 
 void chooseFileToOpen(QWidget* parent, const QString& title, const QString& filters, PathChosen chosen) {

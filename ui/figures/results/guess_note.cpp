@@ -1,6 +1,7 @@
 #include "ui/figures/results/guess_note.h"
 
 #include "core/run/guesses.h"
+#include "ui/figures/results/watch_text.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
@@ -13,19 +14,20 @@ GuessNote::GuessNote() : text_(plainLabel({}, Tone::Muted)) {
 }
 
 void GuessNote::present(const SnapshotPtr& run) {
-    if (run->depth < Depth::Full || std::exchange(asked_, true)) {
+    if (run->depth < Depth::Full || (asked_ && (!isWatch(*run) || asked_ == run->now))) {
         return;
     }
-    finding_.start([run](Job::Control&) { return caveatsAbout(*run); },
-                   [this](const std::vector<std::string>& guesses) {
-                       text_->setText(qsList(guesses).join(' '));
+    asked_ = run->now;
+    finding_.start([run](Job::Control&) { return qsList(caveatsAbout(*run)); },
+                   [this](const QStringList& guesses) {
+                       text_->setText(guesses.join(' '));
                        setVisible(!guesses.empty());
                    });
 }
 
 void GuessNote::reset() {
     finding_.cancel();
-    asked_ = false;
+    asked_.reset();
     hide();
 }
 

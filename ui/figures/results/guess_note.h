@@ -9,7 +9,7 @@ class QLabel;
 
 namespace signalbox::ui {
 
-/// Says what a recorded run guesses, and what its log lacks. It is hidden while there is nothing to say.
+/// Says what a recorded run guesses, and what its log or watch lacks. It is hidden while there is nothing to say.
 class GuessNote : public QWidget {
 public:
     GuessNote();
@@ -20,7 +20,7 @@ public:
 
 private:
     QLabel* text_;
-    bool asked_ = false;
+    std::optional<Time> asked_; ///< Of the run as it was then.
     Job finding_;
 };
 

@@ -7,6 +7,7 @@
 #include "ui/figures/charts/thinning.h"
 #include "ui/figures/results/eta_figures.h"
 #include "ui/figures/results/status_text.h"
+#include "ui/figures/results/watch_text.h"
 #include "ui/widgets/text.h"
 
 #include <bit>
@@ -121,6 +122,7 @@ Chart utilizationChart(const Snapshot& run) {
         chart.note += mean.gpu.value_or(0) > 0 ? ", GPU " + formatValue(*mean.gpu, Unit::Share) : "";
         chart.note += sizeIsGuessed(run.inputs) ? ", of a guessed size" : "";
     }
+    markGaps(chart, run);
     return chart;
 }
 
@@ -133,6 +135,7 @@ Chart queueChart(const Snapshot& run) {
     if (!queued.empty()) {
         chart.note = "at most " + formatValue(queued.overall().high, Unit::Count) + " waiting";
     }
+    markGaps(chart, run);
     return chart;
 }
 

@@ -4,6 +4,7 @@
 #include "core/analysis/sentences.h"
 #include "core/analysis/tally.h"
 #include "core/model/quantities.h"
+#include "core/model/watch_log.h"
 #include "ui/widgets/text.h"
 
 #include <absl/time/clock.h>
@@ -39,6 +40,14 @@ QString momentText(const RunSummary& run, Time time) {
 
 QString modeWord(const RunInfo& info) {
     return qs(modeNameOf(info));
+}
+
+QString modeWord(const RunInfo& info, const Snapshot& run) {
+    return run.cluster && run.cluster->simulated ? "simulated watch" : modeWord(info);
+}
+
+QString numberPrefix(const RunInfo& info) {
+    return info.number > 0 ? QString("#%1 ").arg(info.number) : QString();
 }
 
 QString outcomesText(const TaskCounts& counts) {

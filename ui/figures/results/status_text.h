@@ -10,7 +10,7 @@
 namespace signalbox::ui {
 
 inline const Vocabulary& wordsOf(const Snapshot& run) {
-    return vocabularyOf(run.inputs.scenario());
+    return run.inputs.mode() == Mode::Watched ? clusterWords : vocabularyOf(run.inputs.scenario());
 }
 
 /// "1 job", "1,240 jobs".
@@ -25,8 +25,12 @@ QString clockText(const RunSummary& run, Time time);
 /// Shorter, for a headline: "30 Dec 07:03", or only the time of day if the date is today.
 QString momentText(const RunSummary& run, Time time);
 
-/// "simulated", "live" or "recorded".
+/// "simulated", "live", "recorded" or "watched".
 QString modeWord(const RunInfo& info);
+/// The same, but "simulated watch" for the demo's cluster.
+QString modeWord(const RunInfo& info, const Snapshot& run);
+/// "#3 ", or nothing for a run that is not saved.
+QString numberPrefix(const RunInfo& info);
 
 /// "198 completed, 2 failed", leaving out the outcomes that no task had.
 QString outcomesText(const TaskCounts& counts);

@@ -1,6 +1,7 @@
 #include "core/model/quantities.h"
 #include "core/run/guesses.h"
 #include "ui/figures/results/status_text.h"
+#include "ui/figures/results/watch_text.h"
 #include "ui/figures/tables/table_specs.h"
 #include "ui/widgets/text.h"
 
@@ -47,7 +48,10 @@ ResourceUse useOfEndpoint(const Snapshot& run, std::size_t endpoint) {
 
 ResourceUse useOfNode(const Snapshot& run, std::size_t node) {
     const Catalog& catalog = run.inputs.catalog();
-    ResourceUse use{catalog[catalog.endpointOf(NodeId(node))].perNode, run.nodes[node].held};
+    // Slurm's own count includes the jobs that a watch cannot see.
+    const NodeStatus* status = statusOf(run, NodeId(node));
+    ResourceUse use{catalog[catalog.endpointOf(NodeId(node))].perNode,
+                    status != nullptr ? status->allocated : run.nodes[node].held};
     use.measure(run.nodes[node]);
     return use;
 }

@@ -3,6 +3,7 @@
 #include "core/analysis/cut.h"
 #include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
+#include "ui/figures/results/watch_text.h"
 
 #include <sstream>
 
@@ -92,11 +93,33 @@ RecordFilter filterOf(const LogFilter& filter) {
         return {};
     }
     return [filter, words](const Snapshot& snapshot) -> RecordTest {
-        return [&snapshot, filter, words](std::size_t record) {
+        const TaskId task = filter.task.value_or(TaskKey()).in(snapshot);
+        return [&snapshot, filter, words, task](std::size_t record) {
             const LogEntry& entry = snapshot.log[record];
             return entry.level >= filter.least && (!filter.endpoint || entry.endpoint == filter.endpoint) &&
-                   (!filter.task || entry.task == filter.task) &&
+                   (!filter.task || (task && entry.task == task)) &&
                    (words.empty() || words.areAll(words.in(describe(snapshot.inputs, entry.event))));
+        };
+    };
+}
+
+RecordFilter filterOf(const NodeFilter& filter) {
+    const SearchWords words(filter.search);
+    if (filter.states.empty() && !filter.endpoint && words.empty()) {
+        return {};
+    }
+    return [filter, words](const Snapshot& snapshot) -> RecordTest {
+        return [&snapshot, filter, words](std::size_t record) {
+            const Catalog& catalog = snapshot.inputs.catalog();
+            const NodeId node(record);
+            const NodeStatus* known = statusOf(snapshot, node);
+            const NodeStatus status = known != nullptr ? *known : NodeStatus{.name = catalog.nodeName(node)};
+            SearchWords::Found found = words.in(status.name) | words.in(status.slurmState) | words.in(status.reason);
+            for (const std::string& partition : catalog[catalog.endpointOf(node)].partitions) {
+                found |= words.in(partition);
+            }
+            return (filter.states.empty() || std::ranges::count(filter.states, status.state) > 0) &&
+                   (!filter.endpoint || catalog.endpointOf(node) == filter.endpoint) && words.areAll(found);
         };
     };
 }

@@ -3,6 +3,8 @@
 // A search is words that must all occur, in any order. ASCII letters match in either case.
 
 #include "core/analysis/task_selection.h"
+#include "core/model/watch_log.h"
+#include "ui/figures/results/task_key.h"
 #include "ui/figures/tables/row_order.h"
 
 namespace signalbox::ui {
@@ -18,12 +20,20 @@ struct TaskFilter {
 struct LogFilter {
     LogLevel least = LogLevel::Info;
     EndpointId endpoint;
-    TaskId task;
+    std::optional<TaskKey> task;
     std::string search;
+};
+
+/// For a watched cluster.
+struct NodeFilter {
+    std::vector<NodeStatus::State> states; ///< Empty means all.
+    EndpointId endpoint;
+    std::string search; ///< In the node's name and partitions, and Slurm's state and reason.
 };
 
 /// Empty if it would keep everything.
 RecordFilter filterOf(const TaskFilter& filter);
 RecordFilter filterOf(const LogFilter& filter);
+RecordFilter filterOf(const NodeFilter& filter);
 
 } // namespace signalbox::ui

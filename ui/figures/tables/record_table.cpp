@@ -88,10 +88,10 @@ QString RecordTable::settingsKey() const {
     return QString("tables/%1-%2").arg(objectName()).arg(model_->columnCount());
 }
 
-void RecordTable::choose(std::optional<std::size_t> record) {
+void RecordTable::choose(std::optional<std::size_t> record, bool reveal) {
     if (record != record_) {
         record_ = record;
-        reveal_ = true;
+        reveal_ = reveal_ || reveal;
         restoreSelection();
     }
 }

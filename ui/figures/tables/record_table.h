@@ -16,8 +16,8 @@ public:
 
     [[nodiscard]] SnapshotModel& records() const { return *model_; }
 
-    /// Selects the record and scrolls to it, without emitting chosen().
-    void choose(std::optional<std::size_t> record);
+    /// Selects the record and, if asked, scrolls to it, without emitting chosen().
+    void choose(std::optional<std::size_t> record, bool reveal = true);
     /// Forgets the run: its rows, the selection and the order.
     void clear();
     /// Keeps the last row in sight as rows are added, until the user scrolls away from it.

@@ -1,6 +1,7 @@
 #include "ui/figures/tables/snapshot_model.h"
 
-#include "ui/theme/theme.h"
+#include "ui/figures/results/status_text.h"
+#include "ui/figures/results/watch_text.h"
 #include "ui/widgets/text.h"
 
 #include <QElapsedTimer>
@@ -22,12 +23,16 @@ void SnapshotModel::present(SnapshotPtr snapshot) {
         return;
     }
     // The cells show the new snapshot at once, in the old order until the new one is ready.
-    if (order_ && spec_.count(*latest_) >= order_->rows.size()) {
+    if (order_ && suitsLatest(*order_)) {
         install(latest_, order_);
     }
     if (!ordering_.busy() && !reorderTimer_.isActive()) {
         reorderTimer_.start(static_cast<int>(nextSortAllowed_.remainingTime()));
     }
+}
+
+bool SnapshotModel::suitsLatest(const RowOrder& order) const {
+    return !isWatch(*latest_) && spec_.count(*latest_) >= order.rows.size();
 }
 
 void SnapshotModel::clear() {
@@ -42,7 +47,7 @@ void SnapshotModel::setFilter(RecordFilter filter) {
 
 void SnapshotModel::sort(int column, Qt::SortOrder order) {
     const bool known = column >= 0 && column < columnCount();
-    query_.key = known ? spec_.columns[static_cast<std::size_t>(column)].key : SortKey{};
+    query_.key = known ? spec_.columns[static_cast<std::size_t>(column)].key : spec_.order;
     query_.descending = known && order == Qt::DescendingOrder;
     requery();
 }
@@ -69,7 +74,7 @@ void SnapshotModel::startOrdering() {
             // Waiting three times as long as the sort took keeps an active run from occupying a whole core.
             nextSortAllowed_.setRemainingTime(3 * clock.elapsed());
             queryChanged_ = false;
-            const bool fits = spec_.count(*latest_) >= order->rows.size();
+            const bool fits = suitsLatest(*order);
             install(fits ? latest_ : snapshot, std::move(order));
             if (snapshot != latest_) {
                 reorderTimer_.start(static_cast<int>(nextSortAllowed_.remainingTime()));
@@ -87,7 +92,7 @@ void SnapshotModel::install(SnapshotPtr snapshot, std::shared_ptr<const RowOrder
     }
     discardInBackground(std::exchange(shown_, std::move(snapshot)));
     order_ = std::move(order);
-    if (const Vocabulary* words = shown_ ? &vocabularyOf(shown_->inputs.scenario()) : words_; words != words_) {
+    if (const Vocabulary* words = shown_ ? &wordsOf(*shown_) : words_; words != words_) {
         words_ = words;
         Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
     }

@@ -37,6 +37,7 @@ struct TableSpec {
     const char* name = "";
     std::size_t (*count)(const Snapshot&) = nullptr;
     std::vector<RecordColumn> columns;
+    SortKey order; ///< Of the rows, while no column sorts them.
 };
 
 /// Shows a snapshot's records without copying them, and sorts and filters them off the window's thread. It is never
@@ -74,6 +75,8 @@ Q_SIGNALS:
     void reordered();
 
 private:
+    /// Whether an order of an earlier snapshot still names the same records. A watch numbers them anew.
+    [[nodiscard]] bool suitsLatest(const RowOrder& order) const;
     void requery();
     void startOrdering();
     void install(SnapshotPtr snapshot, std::shared_ptr<const RowOrder> order);

@@ -10,12 +10,6 @@
 namespace signalbox::ui {
 namespace {
 
-constexpr double noValue = std::numeric_limits<double>::quiet_NaN();
-
-double secondsOrNone(Time time) {
-    return time == never ? noValue : toSeconds(time);
-}
-
 std::string_view functionOfTask(const Snapshot& run, std::size_t task) {
     return run.inputs.catalog()[run.inputs.task(TaskId(task)).function].name;
 }

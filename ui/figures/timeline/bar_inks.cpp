@@ -1,7 +1,8 @@
 #include "ui/figures/timeline/bar_inks.h"
 
 #include "core/analysis/recorded_states.h"
-#include "core/model/vocabulary.h"
+#include "ui/figures/results/status_text.h"
+#include "ui/figures/results/watch_text.h"
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {
@@ -45,6 +46,9 @@ ColourBy BarInks::bestFor(const Snapshot& run) {
     const Catalog& catalog = run.inputs.catalog();
     const std::size_t functions = catalog.functions().size();
     const std::size_t users = catalog.users().size();
+    if (isWatch(run) && users > 1) {
+        return ColourBy::User;
+    }
     if (isRecorded(run.inputs) && std::min(users, functions) > seriesInkCount &&
         run.totals.recorded[Ending::Unstated] == 0) {
         return ColourBy::State;
@@ -59,7 +63,7 @@ QString BarInks::nounFor(ColourBy by, const Snapshot& run) {
     if (const TaskFacet* facet = facetOf(by)) {
         return facet->title;
     }
-    const Vocabulary& words = vocabularyOf(run.inputs.scenario());
+    const Vocabulary& words = wordsOf(run);
     return qs(by == ColourBy::Task ? words.task.one : words.function.one);
 }
 

@@ -31,6 +31,14 @@ QRectF middleBand(const QRectF& area, double height) {
 
 } // namespace
 
+QColor forecastGround(Scheme scheme) {
+    return blend(color(Ink::Accent, scheme), color(Ink::Surface, scheme), 0.06);
+}
+
+QColor forecastShade(const QColor& fill, Scheme scheme) {
+    return blend(fill, color(Ink::Surface, scheme), 0.55);
+}
+
 BarPainter::BarPainter(QPainter& painter, const TimelinePicture& picture, Scheme scheme)
     : painter_(painter), picture_(picture), scheme_(scheme), metrics_(picture.font), labelsLeft_(mostLabels) {}
 
@@ -81,6 +89,42 @@ void BarPainter::part(BarPart part, const QRectF& area, const QColor& fill) {
         painter_.setBrush(Qt::NoBrush);
         painter_.drawRect(inside);
         break;
+    case BarPart::Forecast:
+        painter_.fillRect(area, forecastShade(fill, scheme_));
+        stripe(area);
+        break;
+    case BarPart::StartRange:
+        // On thin lanes, dark lines would hide the bars.
+        area.height() >= 7 ? whisker(area.translated(0, -area.height() / 6), Ink::Text, Qt::SolidLine)
+                           : whisker(area, Ink::Neutral, Qt::SolidLine);
+        break;
+    case BarPart::FinishRange:
+        whisker(area.translated(0, area.height() / 6), Ink::Text, Qt::DotLine);
+        break;
+    case BarPart::Gap:
+        hatch(area, Ink::Neutral, true);
+        hatch(area, Ink::Neutral, false);
+        break;
+    }
+}
+
+void BarPainter::stripe(const QRectF& area) {
+    constexpr int pitch = 4;
+    for (int across = pitch - 1; across < area.width(); across += pitch) {
+        painter_.fillRect(QRectF(area.left() + across, area.top(), 1, area.height()), forecastGround(scheme_));
+    }
+}
+
+void BarPainter::whisker(const QRectF& area, Ink ink, Qt::PenStyle stroke) {
+    const double middle = std::floor(area.center().y());
+    painter_.setPen(QPen(shade(ink), 1, stroke));
+    painter_.drawLine(QLineF(area.left(), middle, area.right(), middle));
+    const double reach = std::min(std::floor(area.height() / 4), 3.0);
+    for (const double end : {area.left(), area.right()}) {
+        // A range that goes on out of view has no end there.
+        if (end != picture_.plot.left() && end != picture_.plot.right()) {
+            painter_.fillRect(QRectF(end, middle - reach, 1, 2 * reach + 1), shade(ink));
+        }
     }
 }
 

@@ -18,8 +18,17 @@ enum class BarPart : std::uint8_t {
     Outage,
     Reserved,
     Down,
-    Overlay
+    Overlay,
+    Forecast,
+    StartRange,
+    FinishRange,
+    Gap
 };
+
+/// Behind a watch's forecast.
+QColor forecastGround(Scheme scheme);
+/// The colour of a forecast bar whose job has the colour `fill`.
+QColor forecastShade(const QColor& fill, Scheme scheme);
 
 /// Draws the pieces of a timeline's bars, for the lanes and for the legend that explains them.
 class BarPainter {
@@ -28,6 +37,9 @@ public:
 
     /// `area` has the height of a bar, and `fill` is the task's colour.
     void part(BarPart part, const QRectF& area, const QColor& fill);
+
+    /// Rules the area with lines in the colour of the ground, which marks the bars in it as forecasts.
+    void stripe(const QRectF& area);
 
     /// The wait and the transfer that came before the attempt held resources.
     void waitAndTransfer(const AttemptRecord& attempt, const QRectF& row);
@@ -45,6 +57,7 @@ private:
     [[nodiscard]] Time waitingSince(TaskId task, AttemptIndex previous, Time before) const;
     void glyph(const QRectF& area, QChar symbol, const QColor& background);
     void hatch(const QRectF& area, Ink ink, bool rising);
+    void whisker(const QRectF& area, Ink ink, Qt::PenStyle stroke);
     void label(TaskId task, const QRectF& area, const QColor& fill);
 
     QPainter& painter_;

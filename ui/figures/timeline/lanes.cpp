@@ -1,5 +1,7 @@
 #include "ui/figures/timeline/lanes.h"
 
+#include "ui/figures/results/watch_text.h"
+
 namespace signalbox::ui {
 namespace {
 
@@ -21,6 +23,9 @@ void Lanes::advance(std::span<const Snapshot* const> runs, const Listed& listed)
     runs_.assign(runs.begin(), runs.end());
     count_ = 0;
     laneKind_ == LaneKind::ByTask ? listTasks(listed) : stackNodes();
+    if (nodeCount_ > 0 && runs_.front() != nullptr && looksAhead(*runs_.front())) {
+        stackWaiting(*runs_.front(), listed);
+    }
 }
 
 void Lanes::listTasks(const Listed& listed) {
@@ -57,6 +62,41 @@ void Lanes::stackNodes() {
         }
         tops_.push_back(tops_.back() + (height > 0 ? height : 1));
     }
+    nodeCount_ = count_;
+    tasks_.emplace();
+}
+
+void Lanes::stackWaiting(const Snapshot& run, const Listed& listed) {
+    std::vector<std::tuple<bool, Time, TaskId>> waiting;
+    for (const QueueEntry& entry : run.cluster->queue) {
+        if (!listed || listed(entry.job)) {
+            waiting.emplace_back(!isMine(run, entry.job), forecastFor(run, entry.job).start.expected, entry.job);
+        }
+    }
+    if (waiting.empty()) {
+        return;
+    }
+    std::ranges::sort(waiting);
+    const auto others = static_cast<double>(std::ranges::count_if(waiting, [](auto& it) { return std::get<0>(it); }));
+    const double mine = static_cast<double>(waiting.size()) - others;
+
+    // Heights are shares of that of all nodes, so that neither part crowds the other out, whatever their sizes.
+    constexpr double labelled = 0.06;
+    constexpr double keptForMine = 0.35;
+    constexpr double mostForAll = 0.8;
+    const double myShare =
+        std::min(labelled, std::max(keptForMine / std::max(mine, 1.0), mostForAll / (mine + others)));
+    const double otherShare = std::min(labelled, (mostForAll - mine * myShare) / std::max(others, 1.0));
+    const double nodeRows = rows();
+    const auto add = [&](TaskId job, double share) {
+        tasks_->push_back(job);
+        tops_.push_back(tops_.back() + share * nodeRows);
+        ++count_;
+    };
+    add({}, 1.2 * labelled);
+    for (const auto& [other, start, job] : waiting) {
+        add(job, other ? otherShare : myShare);
+    }
 }
 
 std::size_t Lanes::laneAt(double row) const {
@@ -71,13 +111,22 @@ const NodeBars& Lanes::barsOf(const Snapshot& run) const {
     return bars_.at(static_cast<std::size_t>(std::ranges::find(runs_, &run) - runs_.begin()));
 }
 
+TaskId Lanes::taskOf(std::size_t lane) const {
+    if (!tasks_) {
+        return TaskId(lane);
+    }
+    return lane >= nodeCount_ ? (*tasks_)[lane - nodeCount_] : TaskId();
+}
+
 std::optional<std::size_t> Lanes::laneOf(TaskId task) const {
     if (!tasks_) {
         return task.index();
     }
-    const auto found = std::ranges::lower_bound(*tasks_, task);
-    return found != tasks_->end() && *found == task ? std::optional<std::size_t>(found - tasks_->begin())
-                                                    : std::nullopt;
+    const auto found =
+        laneKind_ == LaneKind::ByTask ? std::ranges::lower_bound(*tasks_, task) : std::ranges::find(*tasks_, task);
+    return found != tasks_->end() && *found == task
+               ? std::optional(nodeCount_ + static_cast<std::size_t>(found - tasks_->begin()))
+               : std::nullopt;
 }
 
 std::vector<Strip> stripsOf(const Lanes& lanes, const Scale& y, double thinnest) {

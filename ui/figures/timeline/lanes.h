@@ -8,7 +8,9 @@
 namespace signalbox::ui {
 
 enum class LaneKind : std::uint8_t {
-    ByNode, ///< A lane for each node, with a row for each of its CPUs, or GPUs; see NodeBars.
+    /// A lane for each node, with a row for each of its CPUs, or GPUs; see NodeBars. Below them, a watch has a lane for
+    /// a heading and one for each waiting job.
+    ByNode,
     ByTask, ///< A lane of one row for each task, in input order.
 };
 
@@ -35,20 +37,25 @@ public:
     /// For lanes by node. `run` is one of the snapshots that were given last.
     [[nodiscard]] const NodeBars& barsOf(const Snapshot& run) const;
 
-    // For lanes by task.
-    [[nodiscard]] TaskId taskOf(std::size_t lane) const { return tasks_ ? (*tasks_)[lane] : TaskId(lane); }
+    /// How many of the lanes, from the top, are those of nodes.
+    [[nodiscard]] std::size_t nodeCount() const { return nodeCount_; }
+
+    /// None unless the lane is that of one task.
+    [[nodiscard]] TaskId taskOf(std::size_t lane) const;
     [[nodiscard]] std::optional<std::size_t> laneOf(TaskId task) const;
 
 private:
     void listTasks(const Listed& listed);
     void stackNodes();
+    void stackWaiting(const Snapshot& run, const Listed& listed);
 
     LaneKind laneKind_ = LaneKind::ByNode;
     std::vector<const Snapshot*> runs_;
     std::size_t count_ = 0;
+    std::size_t nodeCount_ = 0;
     std::vector<double> tops_;
     std::vector<NodeBars> bars_;               ///< One for each run.
-    std::optional<std::vector<TaskId>> tasks_; ///< Nothing if all are listed.
+    std::optional<std::vector<TaskId>> tasks_; ///< Those of the lanes after the nodes'. Nothing if all are listed.
 };
 
 /// A lane on the screen, in pixels.

@@ -1,9 +1,26 @@
 #include "core/analysis/allocated_at.h"
 #include "ui/figures/timeline/bar_painter.h"
+#include "ui/figures/timeline/forecast_painter.h"
 
 #include <QPainter>
 
 namespace signalbox::ui {
+
+void paintMoment(QPainter& painter, const TimelinePicture& picture, Time time, const QString& flagText,
+                 const QColor& ink) {
+    if (!picture.x.values().contains(toSeconds(time))) {
+        return;
+    }
+    const double x = std::round(picture.x.pixel(toSeconds(time)));
+    QRectF flag(0, picture.plot.top() - 1.3 * picture.line, QFontMetricsF(picture.font).horizontalAdvance(flagText) + 8,
+                1.2 * picture.line);
+    flag.moveLeft(std::min(x - flag.width() / 2, picture.frame.right() - flag.width() - 2));
+    painter.fillRect(QRectF(x - 1, flag.bottom(), 2, picture.plot.bottom() - flag.bottom()), ink);
+    painter.fillRect(flag, ink);
+    painter.setFont(picture.font);
+    painter.setPen(textOn(ink));
+    painter.drawText(flag, Qt::AlignCenter, flagText);
+}
 
 std::vector<Range> rowsOf(const TimelinePicture& picture, AttemptIndex attempt) {
     const Lanes& lanes = picture.lanes;
@@ -56,6 +73,7 @@ void paintHighlight(QPainter& painter, const TimelinePicture& picture, TaskId ta
             }
         }
     }
+    paintForecastHighlight(painter, picture, task, outline);
     painter.restore();
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/analysis/recorded_states.h"
 #include "ui/figures/charts/date_ticks.h"
+#include "ui/figures/results/watch_text.h"
 #include "ui/figures/timeline/bar_painter.h"
 #include "ui/widgets/text.h"
 
@@ -46,7 +47,7 @@ private:
     QPointF at_;
 };
 
-void explainShapes(LegendLine line, const TimelinePicture& picture) {
+void explainShapes(LegendLine line, const TimelinePicture& picture, const BarInks& inks) {
     const Snapshot& run = picture.run;
     const Totals& totals = run.totals;
     const bool byNode = picture.lanes.laneKind() == LaneKind::ByNode;
@@ -57,10 +58,15 @@ void explainShapes(LegendLine line, const TimelinePicture& picture) {
     };
     const bool failures = std::ranges::any_of(run.endpoints, [](const EndpointRecord& it) { return it.failed > 0; });
     const std::tuple<BarPart, const char*, bool> entries[] = {
-        {BarPart::Wait, "Wait", !recorded || !byNode},
+        {BarPart::Wait, "Wait", !recorded || !byNode || looksAhead(run)},
         {BarPart::Transfer, "Transfer", !recorded},
         {BarPart::ColdStart, "Cold start", !recorded},
-        {BarPart::Run, "Run", true},
+        // The key to states has its own grey bar, which means something else.
+        {BarPart::Run, "Run", inks.by() != ColourBy::State},
+        {BarPart::Forecast, "Forecast", looksAhead(run)},
+        {BarPart::StartRange, "80% range of start", looksAhead(run)},
+        {BarPart::FinishRange, "and of finish", looksAhead(run)},
+        {BarPart::Gap, "Not watched", run.cluster && !run.cluster->gaps.empty()},
         {BarPart::Backup, "Backup", totals.attempts.backups > 0},
         {BarPart::Preempted, "Preempted", totals.attempts.preemptions > 0},
         {BarPart::Failed, "Failed", failures},
@@ -87,6 +93,9 @@ void explainShapes(LegendLine line, const TimelinePicture& picture) {
 }
 
 void explainColours(LegendLine line, const TimelinePicture& picture, const BarInks& inks) {
+    if (picture.run.cluster && picture.run.cluster->simulated) {
+        line.add("A simulated cluster.");
+    }
     if (inks.filters() && picture.lanes.laneKind() == LaneKind::ByNode) {
         line.add("Filtered out", BarPart::Run, BarInks::filteredOut);
     }
@@ -104,7 +113,7 @@ void explainColours(LegendLine line, const TimelinePicture& picture, const BarIn
 } // namespace
 
 void paintTimelineLegend(QPainter& painter, const TimelinePicture& picture, const BarInks& inks, Scheme scheme) {
-    explainShapes({painter, picture, scheme, 0}, picture);
+    explainShapes({painter, picture, scheme, 0}, picture, inks);
     explainColours({painter, picture, scheme, 1}, picture, inks);
 }
 

@@ -1,6 +1,8 @@
 #include "core/analysis/allocated_at.h"
+#include "ui/figures/results/watch_text.h"
 #include "ui/figures/timeline/bar_painter.h"
 #include "ui/figures/timeline/cell_grid.h"
+#include "ui/figures/timeline/forecast_painter.h"
 #include "ui/figures/timeline/timeline_legend.h"
 
 #include <QPainter>
@@ -41,7 +43,9 @@ public:
                     blend(shade(Ink::Grid), shade(Ink::Surface), 0.45));
             }
             const double middle = (top + bottom) / 2;
-            if (middle >= free && middle + 0.4 * line_ <= plot_.bottom()) {
+            if (lane >= picture_.lanes.nodeCount() && !picture_.lanes.taskOf(lane)) {
+                free = bottom + 0.4 * line_; // Below the heading of a watch's waiting jobs.
+            } else if (middle >= free && middle + 0.4 * line_ <= plot_.bottom()) {
                 const QRectF box(picture_.frame.left(), middle - line_,
                                  plot_.left() - picture_.frame.left() - 0.5 * line_, 2 * line_);
                 text(box, Qt::AlignRight,
@@ -169,6 +173,12 @@ public:
         }
     }
 
+    void gaps() {
+        for (const WatchGap& gap : run_.cluster ? std::span(run_.cluster->gaps) : std::span<const WatchGap>()) {
+            hatch(BarPart::Gap, {gap.from, gap.to}, 0, picture_.lanes.count());
+        }
+    }
+
 private:
     static constexpr std::size_t inkCount = static_cast<std::size_t>(Ink::Window) + 1;
 
@@ -208,7 +218,9 @@ private:
     }
 
     void hatch(BarPart part, const TimeRange& time, std::size_t firstLane, std::size_t endLane) {
-        const auto across = [&](Time at) { return picture_.x.clampedPixel(toSeconds(std::min(at, picture_.until))); };
+        const auto across = [&](Time at) {
+            return picture_.x.clampedPixel(toSeconds(std::min(at, looksAhead(run_) ? never : picture_.until)));
+        };
         const auto down = [&](std::size_t lane) {
             return picture_.y.clampedPixel(picture_.lanes.top(std::min(lane, picture_.lanes.count())));
         };
@@ -251,7 +263,9 @@ void paintTimeline(QPainter& painter, const TimelinePicture& picture, BarInks& i
     painter.setFont(picture.font);
     TimelinePainter parts(painter, picture, inks, scheme);
     parts.laneNames();
+    paintForecastGround(painter, picture, scheme);
     parts.axis();
+    paintForecast(painter, picture, inks, scheme);
     if (picture.lanes.laneKind() == LaneKind::ByNode) {
         parts.nodeBars();
         parts.capacities();
@@ -259,6 +273,8 @@ void paintTimeline(QPainter& painter, const TimelinePicture& picture, BarInks& i
     } else {
         parts.taskBars();
     }
+    parts.gaps();
+    paintNowLine(painter, picture, scheme);
     if (picture.overlay != nullptr) {
         parts.overlay();
     }

@@ -1,6 +1,7 @@
 #include "ui/figures/timeline/timeline_picture.h"
 
 #include "core/analysis/allocated_at.h"
+#include "ui/figures/timeline/forecast_times.h"
 #include "ui/widgets/text.h"
 
 #include <QFontMetricsF>
@@ -21,13 +22,16 @@ constexpr double pointingSlack = 4;
 TimelinePicture::TimelinePicture(const Snapshot& snapshot, const Lanes& allLanes, const QRectF& area, const QFont& base,
                                  const Options& options)
     : run(snapshot), overlay(options.overlay), lanes(allLanes), until(std::min(options.until, snapshot.now)),
-      font(scaled(base, 0.88)), line(QFontMetricsF(font).height()), frame(area) {
+      current(options.current), font(scaled(base, 0.88)), line(QFontMetricsF(font).height()), frame(area) {
     // The last lane of an endpoint, or of the run, has the longest number.
     const QFontMetricsF metrics(font);
     double nameWidth = 2 * line;
     const std::size_t stride = lanes.count() / 64 + 1;
     for (std::size_t back = 1; back <= lanes.count(); back += stride) {
         nameWidth = std::max(nameWidth, metrics.horizontalAdvance(laneName(lanes.count() - back)));
+    }
+    if (lanes.nodeCount() > 0) {
+        nameWidth = std::max(nameWidth, metrics.horizontalAdvance(laneName(lanes.nodeCount() - 1)));
     }
     const double left = std::round(area.left() + std::min(nameWidth + 1.3 * line, area.width() / 5));
     const double top = std::round(area.top() + axisHeight * line);
@@ -45,12 +49,12 @@ TimelinePicture::TimelinePicture(const Snapshot& snapshot, const Lanes& allLanes
 Range TimelinePicture::wholeRun(const Snapshot& run, const Snapshot* overlay) {
     const Snapshot& other = overlay != nullptr ? *overlay : run;
     const double from = toSeconds(std::min({run.begin, other.begin, run.now}));
-    const double to = toSeconds(std::max(run.now, other.now));
+    const double to = toSeconds(std::max(run.now + forecastTimesOf(run).near, other.now));
     return {from, to > from ? to : from + 1};
 }
 
 QString TimelinePicture::laneName(std::size_t lane) const {
-    if (lanes.laneKind() == LaneKind::ByTask) {
+    if (lane >= lanes.nodeCount()) {
         const TaskId task = lanes.taskOf(lane);
         return task.index() < run.inputs.taskCount() ? qs(run.inputs.taskName(task)).simplified() : QString();
     }
@@ -112,7 +116,7 @@ Figure timelineFigure(SnapshotPtr run, QSize most, std::optional<Range> times) {
     const QSize size(most.width(), static_cast<int>(std::min<double>(wanted, most.height())));
     const QString description =
         QStringLiteral("%1 on %2, each a bar from its start to its end, as tall as its share of the node.")
-            .arg(counted(run->totals.attempts.total, "attempt"), counted(lanes->count(), "node"));
+            .arg(counted(run->totals.attempts.total, "attempt"), counted(lanes->nodeCount(), "node"));
     return {"Timeline", description, size, [run = std::move(run), lanes, size, times](QPainter& painter) {
                 BarInks inks(BarInks::bestFor(*run));
                 const TimelinePicture picture(*run, *lanes, QRectF(QPointF(), size), figureFont(), {.times = times});

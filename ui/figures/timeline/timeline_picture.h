@@ -20,12 +20,13 @@ struct TimelinePicture {
         std::optional<Range> rows;         ///< By default all, but no taller than suits a label.
         Time until = never;                ///< Nothing later is drawn.
         bool legend = true;
+        bool current = false; ///< A watch's latest poll can be called "now".
     };
 
     TimelinePicture(const Snapshot& snapshot, const Lanes& allLanes, const QRectF& area, const QFont& base,
                     const Options& options);
 
-    /// From the first arrival to now, of both runs.
+    /// From the first arrival to now, of both runs; in a watch, on through most of the forecast.
     static Range wholeRun(const Snapshot& run, const Snapshot* overlay = nullptr);
 
     [[nodiscard]] QString laneName(std::size_t lane) const;
@@ -59,6 +60,7 @@ struct TimelinePicture {
     const Snapshot* overlay;
     const Lanes& lanes;
     Time until;
+    bool current;
     QFont font;
     double line; ///< The height of a line of text.
     QRectF frame;
@@ -71,6 +73,10 @@ struct TimelinePicture {
 
 /// Draws the axis, lanes, bars and legend, and leaves the background to the caller.
 void paintTimeline(QPainter& painter, const TimelinePicture& picture, BarInks& inks, Scheme scheme);
+
+/// A line down the plot, with a flag on the axis; nothing if the time is out of view.
+void paintMoment(QPainter& painter, const TimelinePicture& picture, Time time, const QString& flagText,
+                 const QColor& ink);
 
 /// The rows in which an attempt that has been sent lies; those of neighbouring nodes are joined.
 std::vector<Range> rowsOf(const TimelinePicture& picture, AttemptIndex attempt);

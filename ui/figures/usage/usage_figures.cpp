@@ -4,6 +4,7 @@
 #include "core/model/vocabulary.h"
 #include "core/run/guesses.h"
 #include "ui/figures/results/run_charts.h"
+#include "ui/figures/results/watch_text.h"
 #include "ui/widgets/text.h"
 
 #include <numeric>
@@ -13,8 +14,22 @@ namespace {
 
 constexpr std::size_t mostStacked = 8;
 
-/// By row. Those with the most hours get a colour each, and the rest are Ink::Neutral.
-std::vector<Ink> inksOf(const Usage& usage, Resource resource) {
+/// The colour that the Timeline gives to the group's tasks. None if it does not colour by such groups.
+std::optional<Ink> timelineInkOf(const Snapshot& run, const TaskSelection& group) {
+    for (const TaskFacet& facet : taskFacets()) {
+        if (const std::optional<std::string>& name = group.*facet.choice) {
+            const std::vector<std::string> names = facet.names(run);
+            if (const auto found = std::ranges::find(names, *name); found != names.end()) {
+                return seriesInk(static_cast<std::size_t>(found - names.begin()));
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+/// By row. Those with the most hours get a colour each, and the rest are Ink::Neutral. It is the Timeline's colour,
+/// unless that repeats the colour of a larger one.
+std::vector<Ink> inksOf(const Snapshot& run, const Usage& usage, Resource resource) {
     const auto hours = [&](std::size_t row) {
         return resource == Resource::Gpu ? usage.rows[row].gpuHours : usage.rows[row].cpuHours;
     };
@@ -22,8 +37,20 @@ std::vector<Ink> inksOf(const Usage& usage, Resource resource) {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(), hours);
     std::vector<Ink> inks(order.size(), Ink::Neutral);
-    for (std::size_t rank = 0; rank < std::min(order.size(), mostStacked) && hours(order[rank]) > 0; ++rank) {
-        inks[order[rank]] = seriesInk(rank);
+    order.resize(std::min(order.size(), mostStacked));
+    std::erase_if(order, [&](std::size_t row) { return hours(row) <= 0; });
+    const auto offer = [&](std::size_t row, Ink ink) {
+        if (inks[row] == Ink::Neutral && std::ranges::count(inks, ink) == 0) {
+            inks[row] = ink;
+        }
+    };
+    for (const std::size_t row : order) {
+        offer(row, timelineInkOf(run, usage.rows[row].group.selection).value_or(Ink::Neutral));
+    }
+    for (const std::size_t row : order) {
+        for (std::size_t index = 0; index < seriesInkCount; ++index) {
+            offer(row, seriesInk(index));
+        }
     }
     return inks;
 }
@@ -59,7 +86,7 @@ Cell hoursCell(double seconds) {
 
 Table usageTable(const Snapshot& run, const Usage& usage, std::optional<Resource> charted) {
     const std::vector<UsageColumn> columns = usageColumns(run, usage);
-    const std::vector<Ink> inks = inksOf(usage, charted.value_or(usage.main));
+    const std::vector<Ink> inks = inksOf(run, usage, charted.value_or(usage.main));
     Table table{.columns = {{qs(titleOf(usage.by)), false}}};
     for (const UsageColumn& column : columns) {
         table.columns.push_back({qs(column.title)});
@@ -83,7 +110,7 @@ Chart usageChart(const Snapshot& run, const Usage& usage, Resource resource, con
     Chart chart = chartOverTime(run, QString("%1 allocated, by %2").arg(unit, qs(wordFor(usage.by))), {.title = unit},
                                 QString("No %1 were allocated in this period.").arg(unit));
     chart.stacked = true;
-    const std::vector<Ink> inks = inksOf(usage, resource);
+    const std::vector<Ink> inks = inksOf(run, usage, resource);
     std::vector<double> rest(Usage::steps);
     std::size_t others = 0;
     for (std::size_t index = 0; index < usage.rows.size(); ++index) {
@@ -108,6 +135,7 @@ Chart usageChart(const Snapshot& run, const Usage& usage, Resource resource, con
     if (Shading shading = idleShading(run, idle); resource == Resource::Cpu && !shading.periods.empty()) {
         chart.shadings = {std::move(shading)};
     }
+    markGaps(chart, run);
     return chart;
 }
 

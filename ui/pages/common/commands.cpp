@@ -54,6 +54,11 @@ constexpr CommandRow commandRows[] = {
     {Command::ChangeStrategy, "&Change Strategy…", "Change Strategy", "", "", "Continue this run under another strategy"},
     {Command::AddTasks, "&Add Tasks…", "Add Tasks", "add", "", "Submit more tasks to this run"},
 
+    {Command::WatchCluster, "W&atch a Cluster…", "Watch", "pulse", "Ctrl+Shift+W", "Follow a Slurm cluster and forecast its queue, with commands that only read"},
+    {Command::AskWhen, "W&hen Would a Job Start?", "When Would It Start?", "eta", "Ctrl+J", "Forecast the wait of a job in each partition, without submitting it"},
+    {Command::ChooseNotices, "&Notifications…", "Notifications", "info", "", "See the watch's latest notices, and choose which you are told of"},
+    {Command::ResumeWatch, "&Carry On Watching", "Carry On Watching", "play", "", "Read the cluster again, and go on with this watch"},
+
     {Command::ResumeRun, "Resu&me Live Run…", "Resume", "launch", "", "Resume a live run that was interrupted"},
     {Command::RenameRun, "Re&name…", "Rename", "edit", "F2", "Rename this run"},
     {Command::AnnotateRun, "N&otes…", "Notes", "log", "", "Write notes that go with this run and its reports"},

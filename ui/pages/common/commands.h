@@ -46,6 +46,11 @@ enum class Command : std::uint8_t {
     ChangeStrategy,
     AddTasks,
 
+    WatchCluster,
+    AskWhen,
+    ChooseNotices,
+    ResumeWatch,
+
     ResumeRun,
     RenameRun,
     AnnotateRun,

@@ -1,6 +1,7 @@
 #include "ui/pages/common/page_context.h"
 
 #include "ui/figures/charts/chart_view.h"
+#include "ui/figures/tables/record_table.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/pages/common/setup.h"
 #include "ui/widgets/panels.h"
@@ -16,6 +17,12 @@ PageContext::PageContext(QObject* parent)
         setCursor({});
         setTaskFilter({});
         Q_EMIT rangeChanged();
+    });
+    // Connected before any page is, so that none sees the id that a watch's job had in an earlier snapshot.
+    connect(run_.get(), &RunWatcher::updated, this, [this] {
+        if (task_ && run_->watched()) {
+            selectTask(taskKey_.in(*run_->latest()));
+        }
     });
 }
 
@@ -38,6 +45,7 @@ QHBoxLayout* PageContext::buttonRow(std::initializer_list<Command> commands) con
 }
 
 void PageContext::selectTask(TaskId task) {
+    taskKey_ = run_->latest() ? TaskKey(*run_->latest(), task) : TaskKey();
     if (task != task_ || endpoint_) {
         task_ = task;
         endpoint_ = {};
@@ -45,10 +53,17 @@ void PageContext::selectTask(TaskId task) {
     }
 }
 
+void PageContext::selectTaskOf(const Snapshot& snapshot, TaskId task) {
+    selectTask(run_->latest() ? TaskKey(snapshot, task).in(*run_->latest()) : TaskId());
+}
+
 void PageContext::selectEndpoint(EndpointId endpoint) {
-    if (endpoint != endpoint_ || task_) {
+    if (run_->watched()) {
+        selectTask({});
+    } else if (endpoint != endpoint_ || task_) {
         endpoint_ = endpoint;
         task_ = {};
+        taskKey_ = {};
         Q_EMIT selectionChanged();
     }
 }
@@ -89,6 +104,18 @@ void PageContext::link(ChartView& chart) {
     connect(&chart, &ChartView::rangePicked, this,
             [this](Time from, Time to) { setRange(roundedRange(from, to, run_->latest()->calendar.get())); });
     connect(this, &PageContext::rangeChanged, &chart, &ChartView::follow);
+}
+
+void PageContext::link(RecordTable& tasks) {
+    const auto follow = [this, &tasks](bool reveal) {
+        const SnapshotPtr& listed = tasks.records().snapshot();
+        const TaskId task = listed ? taskKey_.in(*listed) : task_;
+        tasks.choose(task ? std::optional<std::size_t>(task.index()) : std::nullopt, reveal);
+    };
+    connect(&tasks, &RecordTable::chosen, this,
+            [this, &tasks](std::size_t task) { selectTaskOf(*tasks.records().snapshot(), TaskId(task)); });
+    connect(this, &PageContext::selectionChanged, &tasks, [follow] { follow(true); });
+    connect(&tasks.records(), &SnapshotModel::reordered, this, [follow] { follow(false); });
 }
 
 const Scenario& PageContext::scenario() const {

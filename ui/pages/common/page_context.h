@@ -3,6 +3,7 @@
 #include "core/analysis/task_selection.h"
 #include "core/model/ids.h"
 #include "core/model/scenario.h"
+#include "ui/figures/results/task_key.h"
 #include "ui/pages/common/commands.h"
 
 #include <QObject>
@@ -16,6 +17,7 @@ class QWidget;
 namespace signalbox::ui {
 
 class ChartView;
+class RecordTable;
 class RunWatcher;
 class Setup;
 
@@ -52,10 +54,14 @@ public:
     [[nodiscard]] QHBoxLayout* buttonRow(std::initializer_list<Command> commands) const;
 
     /// At most one of the two is selected, and the inspector shows it. Showing another run clears the selection.
+    /// The ids are those of the run's latest snapshot. A watch's endpoints cannot be selected.
     [[nodiscard]] TaskId selectedTask() const { return task_; }
     [[nodiscard]] EndpointId selectedEndpoint() const { return endpoint_; }
     void selectTask(TaskId task);
     void selectEndpoint(EndpointId endpoint);
+    // For a snapshot that may not be the latest.
+    [[nodiscard]] const TaskKey& selection() const { return taskKey_; }
+    void selectTaskOf(const Snapshot& snapshot, TaskId task);
 
     /// The past moment that every page shows; nothing while they follow the run's clock.
     [[nodiscard]] std::optional<Time> cursor() const { return cursor_; }
@@ -74,6 +80,8 @@ public:
 
     /// Has a click on the chart move the cursor, and a drag set the range, if it is a chart over time.
     void link(ChartView& chart);
+    /// Has a table of tasks show and set the selection.
+    void link(RecordTable& tasks);
 
     /// The set-up that the next run would use, with the toolbar's strategy and settings. It may be empty.
     [[nodiscard]] const Scenario& scenario() const;
@@ -111,6 +119,7 @@ Q_SIGNALS:
 
 private:
     TaskId task_;
+    TaskKey taskKey_;
     EndpointId endpoint_;
     std::optional<Time> cursor_;
     TaskSelection taskFilter_;

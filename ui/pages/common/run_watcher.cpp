@@ -1,8 +1,11 @@
 #include "ui/pages/common/run_watcher.h"
 
 #include "core/analysis/cut.h"
+#include "core/live/watch/watching.h"
 #include "core/run/dated.h"
 #include "ui/widgets/text.h"
+
+#include <QCoreApplication>
 
 namespace signalbox::ui {
 
@@ -23,11 +26,33 @@ void RunWatcher::watch(RunHandlePtr run) {
     answers_.clear();
     status_ = run_ ? run_->status() : RunStatus{};
     published_ = run_ ? run_->snapshot() : nullptr;
-    latest_ = run_ ? dated(published_, status_.info, zone_) : nullptr;
+    latest_ = run_ ? prepared(published_) : nullptr;
+    stale_ = isStaleNow();
     timer_.start();
     Q_EMIT replaced();
     Q_EMIT updated();
     discardInBackground(std::move(previous));
+}
+
+std::shared_ptr<WatchHandle> RunWatcher::watchHandle() const {
+    return std::dynamic_pointer_cast<WatchHandle>(run_);
+}
+
+bool RunWatcher::isStaleNow() const {
+    const std::shared_ptr<WatchHandle> watch = watchHandle();
+    return watched() && (!watch || !status_.active() || watch->freshness().stale);
+}
+
+SnapshotPtr RunWatcher::prepared(SnapshotPtr snapshot) const {
+    snapshot = dated(std::move(snapshot), status_.info, zone_);
+    if (!watched()) {
+        return snapshot;
+    }
+    // A watch's snapshots share little, so freeing one is slow. Whichever page lets go of it last must not do that.
+    const Snapshot* const pointer = snapshot.get();
+    return {pointer, [owner = std::move(snapshot)](const Snapshot*) mutable {
+                QCoreApplication::closingDown() ? owner.reset() : discardInBackground(std::move(owner));
+            }};
 }
 
 void RunWatcher::relabel(const std::string& name, const std::string& notes) {
@@ -54,13 +79,15 @@ void RunWatcher::poll() {
     if (labels_) {
         std::tie(status.info.name, status.info.notes) = *labels_;
     }
-    const bool changed = snapshot != published_ || status.state != status_.state || status.speed != status_.speed ||
-                         status.problem != status_.problem;
+    bool changed = snapshot != published_ || status.state != status_.state || status.speed != status_.speed ||
+                   status.problem != status_.problem;
     status_ = std::move(status);
     if (snapshot != published_) {
         published_ = std::move(snapshot);
-        latest_ = dated(published_, status_.info, zone_);
+        latest_ = prepared(published_);
     }
+    const bool stale = isStaleNow();
+    changed = std::exchange(stale_, stale) != stale || changed;
     if (!status_.active() && status_.state != RunState::Loading && answers_.empty()) {
         timer_.stop();
     }
@@ -110,7 +137,7 @@ void RunWatcher::setRange(std::optional<TimeRange> range) {
 void RunWatcher::setZone(std::string zone) {
     zone_ = std::move(zone);
     if (run_) {
-        latest_ = dated(published_, status_.info, zone_);
+        latest_ = prepared(published_);
         setCursor(cursor_);
         setRange(range_);
     }
@@ -140,7 +167,7 @@ void RunWatcher::seek() {
     // the user stopped dragging.
     seeking_.start([run = run_, time = *cursor_](Job::Control&) { return run->snapshotAt(time); },
                    [this, time = *cursor_](SnapshotPtr snapshot) {
-                       past_ = dated(std::move(snapshot), status_.info, zone_);
+                       past_ = prepared(std::move(snapshot));
                        if (cursor_ != time) {
                            seek();
                        }

@@ -6,6 +6,10 @@
 #include <QObject>
 #include <QTimer>
 
+namespace signalbox {
+class WatchHandle;
+}
+
 namespace signalbox::ui {
 
 /// The run that the window shows. It looks at the run's handle on a timer, so however fast the run goes, the window
@@ -33,6 +37,11 @@ public:
     [[nodiscard]] bool shows(RunNumber number) const { return run_ && status_.info.number == number; }
     [[nodiscard]] bool active() const { return run_ && status_.active(); }
     [[nodiscard]] bool live() const { return run_ && status_.info.mode == Mode::Live; }
+    [[nodiscard]] bool watched() const { return run_ && status_.info.mode == Mode::Watched; }
+    /// Null unless the run is a watch.
+    [[nodiscard]] std::shared_ptr<WatchHandle> watchHandle() const;
+    /// Whether the run is a watch whose latest snapshot is out of date.
+    [[nodiscard]] bool stale() const { return stale_; }
     /// Both are null without a run.
     [[nodiscard]] const SnapshotPtr& latest() const { return latest_; }
     [[nodiscard]] const SnapshotPtr& shown() const { return past_ ? past_ : latest_; }
@@ -55,6 +64,9 @@ Q_SIGNALS:
 
 private:
     void poll();
+    [[nodiscard]] bool isStaleNow() const;
+    /// With the window's calendar.
+    [[nodiscard]] SnapshotPtr prepared(SnapshotPtr snapshot) const;
     void collectAnswers();
     void seek();
     void cut();
@@ -63,6 +75,7 @@ private:
 
     RunHandlePtr run_;
     RunStatus status_;
+    bool stale_ = false;
     std::optional<std::pair<std::string, std::string>> labels_;
     SnapshotPtr published_; ///< As the handle gave it, without the window's calendar.
     SnapshotPtr latest_;

@@ -10,12 +10,6 @@
 namespace signalbox::ui {
 namespace {
 
-const QString noFigure = "–";
-
-QString percentText(double share) {
-    return formatValue(std::round(share * 100) / 100, Unit::Share);
-}
-
 Headline recordedHeadline(const Snapshot& run) {
     const Totals& totals = run.totals;
     const std::size_t failed = totals.recorded[Ending::Failed];
@@ -61,6 +55,9 @@ Headline endHeadline(const Snapshot& snapshot, bool over) {
         const std::optional<double> makespan = snapshot.totals.makespan;
         return {isRecorded(snapshot.inputs) ? "The log covers" : "Took", makespan ? secondsText(*makespan) : noFigure,
                 (tasks.ended() < tasks.total ? "last seen at " : "ended at ") + momentText(snapshot, snapshot.now)};
+    }
+    if (isRecorded(snapshot.inputs)) {
+        return {"Waiting", countText(tasks.waiting), countText(tasks.running) + " running"};
     }
     // A forecast does not know of future arrivals, so until the last it covers only the tasks that have arrived.
     const bool allArrived = tasks.ended() + tasks.waiting + tasks.running == tasks.total;
@@ -129,6 +126,10 @@ Headline etaHeadline(const Snapshot& run) {
 }
 
 } // namespace
+
+QString percentText(double share) {
+    return formatValue(std::round(share * 100) / 100, Unit::Share);
+}
 
 std::array<Headline, headlineCount> headlinesOf(const Snapshot& snapshot, bool over) {
     return {tasksHeadline(snapshot), endHeadline(snapshot, over), useHeadline(snapshot, over || snapshot.range),

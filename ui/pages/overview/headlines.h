@@ -14,9 +14,15 @@ struct Headline {
 };
 
 inline constexpr std::size_t headlineCount = 5;
+inline constexpr const char* noFigure = "–";
+
+/// To the nearest per cent.
+QString percentText(double share);
 
 /// Tasks completed, the end, utilization, mean wait and ETA error. `over` says that the snapshot is the last of its
 /// run.
 std::array<Headline, headlineCount> headlinesOf(const Snapshot& snapshot, bool over);
+/// For a watch that looks ahead: my jobs, the queue, use, the nodes, and the error of forecast starts.
+std::array<Headline, headlineCount> clusterHeadlinesOf(const Snapshot& snapshot);
 
 } // namespace signalbox::ui

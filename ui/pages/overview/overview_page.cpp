@@ -4,10 +4,12 @@
 #include "ui/figures/results/run_charts.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/figures/results/task_bar.h"
-#include "ui/pages/common/page.h"
+#include "ui/figures/results/watch_text.h"
+#include "ui/pages/common/either_page.h"
 #include "ui/pages/common/run_watcher.h"
+#include "ui/pages/overview/cluster_overview.h"
 #include "ui/pages/overview/endpoint_panel.h"
-#include "ui/pages/overview/headlines.h"
+#include "ui/pages/overview/tile_row.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
@@ -38,16 +40,13 @@ constexpr OverviewChart overviewCharts[] = {
     {"accuracy", 0, 1,
      [](const Snapshot& run) { return lacksEtas(run) ? progressChart(run) : predictedVsActualChart(run, 5'000); }},
     {"error", 0, spareColumn, [](const Snapshot& run) { return etaErrorChart(run); }},
-    {"end", 1, spareColumn, [](const Snapshot& run) { return predictedEndChart(run); }},
+    {"end", 1, spareColumn,
+     [](const Snapshot& run) { return isRecorded(run.inputs) ? etaBaselinesChart(run) : predictedEndChart(run); }},
 };
 
 class OverviewPage : public Page {
 public:
     explicit OverviewPage(PageContext& context) : Page(context) {
-        QHBoxLayout* figures = row();
-        for (std::size_t index = 0; index < headlineCount; ++index) {
-            figures->addWidget(makeTile(index), index == 1 ? 5 : 4);
-        }
         grid_->setSpacing(8);
         const auto place = [this](QWidget* card, int line, int across) {
             card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
@@ -61,7 +60,7 @@ public:
             place(view, chart.row, chart.column);
         }
         place(endpoints_, 1, 1);
-        column(this, 8, 8, {figures, bar_, scope_, {grid_, 1}, guesses_});
+        column(this, 8, 8, {tiles_, bar_, scope_, {grid_, 1}, guesses_});
 
         connect(endpoints_, &EndpointPanel::picked, &context, &PageContext::selectEndpoint);
         connect(&context, &PageContext::selectionChanged, this,
@@ -73,13 +72,7 @@ public:
     void present(const SnapshotPtr& snapshot) override {
         const RunWatcher& run = context().run();
         const bool over = !run.active() && snapshot == run.latest();
-        const auto headlines = headlinesOf(*snapshot, over);
-        for (std::size_t index = 0; index < headlineCount; ++index) {
-            tiles_[index].caption->setText(headlines[index].caption);
-            tiles_[index].value->setText(headlines[index].value);
-            tiles_[index].value->setAccessibleDescription(headlines[index].caption);
-            tiles_[index].detail->setText(headlines[index].detail);
-        }
+        tiles_->present(headlinesOf(*snapshot, over));
         bar_->present(*snapshot);
         scope_->setText(QString("Counts and waits are of the %1 that waited or ran in this range, whenever they ended.")
                             .arg(qs(wordsOf(*snapshot).task.many)));
@@ -116,23 +109,6 @@ protected:
     }
 
 private:
-    struct Tile {
-        ElidedLabel* caption = nullptr;
-        ElidedLabel* value = nullptr;
-        ElidedLabel* detail = nullptr;
-    };
-
-    QWidget* makeTile(std::size_t index) {
-        Tile& tile = tiles_.at(index);
-        tile = {new ElidedLabel(Ink::MutedText), new ElidedLabel, new ElidedLabel(Ink::MutedText)};
-        tile.value->setFont(scaled(font(), 1.6, QFont::DemiBold));
-        tile.value->setObjectName(QString("headline%1").arg(index));
-        auto* card = new Card;
-        card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-        column(card, 0, 0, {tile.caption, tile.value, tile.detail})->setContentsMargins(10, 7, 6, 7);
-        return card;
-    }
-
     void placeSpareCharts() {
         const bool shown = width() >= fontMetrics().height() * 78 && !(snapshot_ && lacksEtas(*snapshot_));
         for (std::size_t index = 0; index < charts_.size(); ++index) {
@@ -159,7 +135,7 @@ private:
         chartTimer_.stop();
     }
 
-    std::array<Tile, headlineCount> tiles_;
+    TileRow* tiles_ = new TileRow(1);
     TaskBar* bar_ = new TaskBar;
     ElidedLabel* scope_ = new ElidedLabel(Ink::MutedText);
     GuessNote* guesses_ = new GuessNote;
@@ -176,7 +152,7 @@ private:
 } // namespace
 
 Page* makeOverviewPage(PageContext& context) {
-    return new OverviewPage(context);
+    return eitherPage(context, new OverviewPage(context), makeClusterOverview(context), looksAhead);
 }
 
 } // namespace signalbox::ui

@@ -1,8 +1,9 @@
 #include "core/analysis/snapshot.h"
-#include "ui/figures/tables/record_table.h"
+#include "ui/figures/results/watch_text.h"
 #include "ui/figures/tables/table_specs.h"
-#include "ui/pages/common/page.h"
+#include "ui/pages/common/either_page.h"
 #include "ui/pages/common/run_watcher.h"
+#include "ui/pages/tables/filtered_table_page.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
@@ -72,7 +73,7 @@ private:
 } // namespace
 
 Page* makeEndpointsPage(PageContext& context) {
-    return new EndpointsPage(context);
+    return eitherPage(context, new EndpointsPage(context), makeWatchedNodesPage(context), isWatch);
 }
 
 } // namespace signalbox::ui

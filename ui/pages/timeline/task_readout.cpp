@@ -5,6 +5,8 @@
 #include "core/analysis/sentences.h"
 #include "core/run/guesses.h"
 #include "ui/figures/results/status_text.h"
+#include "ui/figures/results/watch_text.h"
+#include "ui/figures/timeline/forecast_painter.h"
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {
@@ -52,10 +54,34 @@ Readout attemptReadout(const Snapshot& run, const BarInks& inks, AttemptIndex in
         add("Start", clockText(run, attempt.started));
         add("End", clockText(run, attempt.ended));
     }
+    add("Expected end", forecastText(run, forecastFor(run, task.id).finish));
     const std::string_view ending = attempt.exit ? nameOf(*attempt.exit) : "running";
     add("State", qs(isRecorded(run.inputs) ? stateNameOf(run, task.id) : ending), inks.by() == ColourBy::State);
     add("Exit code", attempt.exitCode.value_or(0) != 0 ? QString::number(*attempt.exitCode) : QString());
     return readout;
+}
+
+Readout waitingReadout(const Snapshot& run, const BarInks& inks, TaskId job) {
+    const Task task = run.inputs.task(job);
+    const JobForecast forecast = forecastFor(run, job);
+    Readout readout{.heading = "Job " + qs(run.inputs.taskName(job)),
+                    .rows = {{inks.of(run, job), "State", isHeld(run, job) ? "held" : "waiting"},
+                             {{}, "Job name", firstLine(qs(run.inputs.catalog()[task.function].name), 60)},
+                             {{}, "User", firstLine(qs(userNameOf(run, job)), 60)},
+                             {{}, "Request", qs(formatResources(task.request))},
+                             {{}, "Expected start", forecastText(run, forecast.start)},
+                             {{}, "Expected end", forecastText(run, forecast.finish)},
+                             {{}, "Slurm's start", nearTimeText(run, slurmEstimateFor(run, job))}}};
+    std::erase_if(readout.rows, [](const Readout::Row& row) { return row.value.isEmpty(); });
+    return readout;
+}
+
+Readout forecastReadout(const Snapshot& run, const BarInks& inks, TaskId job) {
+    if (!job) {
+        return {};
+    }
+    return run[job].phase == TaskPhase::Running ? attemptReadout(run, inks, run[job].lastAttempt)
+                                                : waitingReadout(run, inks, job);
 }
 
 void addClosures(Readout& readout, const TimelinePicture& picture, QPointF pointer) {
@@ -82,7 +108,8 @@ void addClosures(Readout& readout, const TimelinePicture& picture, QPointF point
 
 Readout readoutAt(const TimelinePicture& picture, const BarInks& inks, QPointF pointer) {
     const std::optional<Bar> bar = picture.barAt(pointer);
-    Readout readout = bar ? attemptReadout(picture.run, inks, bar->attempt) : Readout();
+    Readout readout = bar ? attemptReadout(picture.run, inks, bar->attempt)
+                          : forecastReadout(picture.run, inks, forecastAt(picture, pointer));
     addClosures(readout, picture, pointer);
     return readout;
 }

@@ -2,6 +2,7 @@
 #include "core/store/session.h"
 #include "ui/figures/results/guess_note.h"
 #include "ui/figures/results/status_text.h"
+#include "ui/figures/results/watch_text.h"
 #include "ui/pages/common/page.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/pages/timeline/timeline_view.h"
@@ -35,27 +36,24 @@ QComboBox* choiceOf(const QString& name, const QStringList& choices) {
 class TimelinePage : public Page {
 public:
     explicit TimelinePage(PageContext& context) : Page(context) {
-        auto* overlay = new QPushButton("Overlay");
-        overlay->setToolTip("Draw a rehearsal, or another run of these tasks, in outline");
+        overlay_->setToolTip("Draw a rehearsal, or another run of these tasks, in outline");
+        overlay_->setMenu(new QMenu(overlay_));
 
-        overlay->setMenu(new QMenu(overlay));
-
-        QHBoxLayout* tools = row(nullptr, 0, 4, {lanes_, colourBy_, overlay, emptySpace()});
+        QHBoxLayout* tools = row(nullptr, 0, 4, {lanes_, colourBy_, overlay_, emptySpace()});
         tools->addWidget(makeTool("Zoom In", "zoom-in", Qt::Key_Plus, [this] { view_->zoomTime(1.5); }));
         tools->addWidget(makeTool("Zoom Out", "zoom-out", Qt::Key_Minus, [this] { view_->zoomTime(1 / 1.5); }));
         tools->addWidget(makeTool("Taller Rows", "rows-taller", Qt::Key_BracketRight, [this] { view_->zoomRows(2); }));
         tools->addWidget(
             makeTool("Shorter Rows", "rows-shorter", Qt::Key_BracketLeft, [this] { view_->zoomRows(0.5); }));
-        tools->addWidget(makeTool("Find Selected Task", "search", Qt::Key_Return,
-                                  [this] { view_->reveal(this->context().selectedTask()); }));
-        QAction* reveal = view_->actions().back();
+        tools->addWidget(makeTool("Find Selected Task", "search", Qt::Key_Return, [this] { view_->revealSelected(); }));
+        reveal_ = view_->actions().back();
         tools->addWidget(makeTool("Show All and Follow", "zoom-fit", Qt::Key_Home, [this] { view_->follow(); }));
-        QAction* follow = view_->actions().back();
+        follow_ = view_->actions().back();
         tools->addWidget(makeTool("Make the View the Time Range", "calendar", Qt::Key_R, [this] { rangeFromView(); }));
         QAction* narrow = view_->actions().back();
         narrow->setEnabled(false);
-        reveal->setEnabled(false);
-        follow->setEnabled(false);
+        reveal_->setEnabled(false);
+        follow_->setEnabled(false);
 
         column(this, 8, 6, {tools, {view_, 1}, guesses_});
 
@@ -64,19 +62,20 @@ public:
         connect(colourBy_, &QComboBox::currentIndexChanged, view_,
                 [this](int index) { view_->setColourBy(static_cast<ColourBy>(index)); });
         connect(colourBy_, &QComboBox::activated, this, [this] { colourChosen_ = true; });
-        connect(overlay->menu(), &QMenu::aboutToShow, this, [this, overlay] { listOverlays(*overlay->menu()); });
-        connect(view_, &TimelineView::followingChanged, follow, &QAction::setDisabled);
+        connect(overlay_->menu(), &QMenu::aboutToShow, this, [this] { listOverlays(*overlay_->menu()); });
+        connect(view_, &TimelineView::followingChanged, follow_, &QAction::setDisabled);
         connect(view_, &TimelineView::followingChanged, narrow, &QAction::setDisabled);
         connect(&context, &PageContext::taskFilterChanged, view_,
                 [this, &context] { view_->setFilter(context.taskFilter()); });
-        connect(view_, &TimelineView::taskPicked, &context, &PageContext::selectTask);
+        connect(view_, &TimelineView::taskPicked, &context,
+                [this, &context](TaskId task) { context.selectTaskOf(*view_->run(), task); });
         connect(view_, &TimelineView::endpointPicked, &context, &PageContext::selectEndpoint);
         connect(view_, &TimelineView::timePicked, &context, [&context](Time time) { context.setCursor(time); });
         connect(&context, &PageContext::cursorChanged, view_,
                 [this, &context] { view_->setTimeCursor(context.cursor()); });
-        connect(&context, &PageContext::selectionChanged, view_, [this, &context, reveal] {
-            view_->setSelectedTask(context.selectedTask());
-            reveal->setEnabled(static_cast<bool>(context.selectedTask()));
+        connect(&context, &PageContext::selectionChanged, view_, [this, &context] {
+            view_->setSelectedTask(context.selection());
+            reveal_->setEnabled(static_cast<bool>(context.selectedTask()));
         });
     }
 
@@ -94,6 +93,7 @@ public:
         }
         guesses_->present(snapshot);
         view_->setRange(context().range());
+        view_->setCurrent(!context().run().stale());
         view_->setRun(snapshot);
         view_->setTimeCursor(context().cursor());
     }
@@ -111,7 +111,11 @@ public:
 
 private:
     void nameChoices() {
-        lanes_->setItemText(static_cast<int>(LaneKind::ByTask), "A lane per " + qs(wordsOf(*run_).task.one));
+        lanes_->setItemText(static_cast<int>(LaneKind::ByTask),
+                            (isWatch(*run_) ? "A lane per current " : "A lane per ") + qs(wordsOf(*run_).task.one));
+        overlay_->setVisible(!isWatch(*run_));
+        reveal_->setText("Find Selected " + qs(wordsOf(*run_).task.title));
+        follow_->setText(isWatch(*run_) ? "Show the Time Around Now" : "Show All and Follow");
         for (int index = 0; index <= static_cast<int>(ColourBy::State); ++index) {
             const QString text = "Colour by " + BarInks::nounFor(static_cast<ColourBy>(index), *run_);
             index < colourBy_->count() ? colourBy_->setItemText(index, text) : colourBy_->addItem(text);
@@ -188,6 +192,9 @@ private:
     TimelineView* view_ = new TimelineView;
     QComboBox* lanes_ = choiceOf("Lanes", {"A lane per node", "A lane per task"});
     QComboBox* colourBy_ = choiceOf("Colours", {});
+    QPushButton* overlay_ = new QPushButton("Overlay");
+    QAction* reveal_ = nullptr;
+    QAction* follow_ = nullptr;
     GuessNote* guesses_ = new GuessNote;
     SnapshotPtr run_;
     bool colourChosen_ = false;

@@ -2,6 +2,9 @@
 
 #include "core/analysis/cut.h"
 #include "ui/figures/charts/date_ticks.h"
+#include "ui/figures/results/status_text.h"
+#include "ui/figures/results/watch_text.h"
+#include "ui/figures/timeline/forecast_painter.h"
 #include "ui/pages/timeline/task_readout.h"
 #include "ui/widgets/text.h"
 
@@ -47,10 +50,21 @@ TimelineView::TimelineView(QWidget* parent) : QWidget(parent), scrollBar_(new QS
 }
 
 void TimelineView::setRun(SnapshotPtr run) {
-    if (run != run_) {
+    if (run && isWatch(*run)) {
+        if (std::exchange(watch_, run) != run) {
+            layOutWatch();
+        }
+    } else if (run != run_) {
         run_ = std::move(run);
+        selected_ = run_ ? selection_.in(*run_) : TaskId();
         inks_.advance();
         advanceLanes();
+    }
+}
+
+void TimelineView::setCurrent(bool current) {
+    if (std::exchange(current_, current) != current) {
+        invalidate();
     }
 }
 
@@ -61,11 +75,14 @@ void TimelineView::setOverlay(SnapshotPtr overlay) {
 }
 
 void TimelineView::reset() {
+    layingOut_.cancel();
     run_.reset();
+    watch_.reset();
+    ahead_ = {};
     overlay_.reset();
     range_.reset();
     inks_ = BarInks(inks_.by());
-    selected_ = {};
+    setSelectedTask({});
     cursor_.reset();
     advanceLanes();
     follow();
@@ -101,15 +118,24 @@ void TimelineView::setRange(const std::optional<TimeRange>& range) {
 }
 
 Range TimelineView::allTimes() const {
-    const Range whole = TimelinePicture::wholeRun(*run_, overlay_.get());
+    const Range whole = looksAhead(*run_) ? Range{toSeconds(std::min(run_->begin, run_->now - ahead_.near)),
+                                                  toSeconds(run_->now + ahead_.far)}
+                                          : TimelinePicture::wholeRun(*run_, overlay_.get());
     const TimeRange range = range_.value_or(TimeRange());
     const double from = std::max(whole.from, toSeconds(range.from));
     const double to = std::min(whole.to, toSeconds(range.to));
     return {from, to > from ? to : from + 1};
 }
 
-void TimelineView::setSelectedTask(TaskId task) {
-    selected_ = task;
+Range TimelineView::homeTimes() const {
+    return looksAhead(*run_) && !range_
+               ? Range{toSeconds(run_->now - ahead_.near * 2 / 3), toSeconds(run_->now + ahead_.near)}
+               : allTimes();
+}
+
+void TimelineView::setSelectedTask(TaskKey task) {
+    selection_ = std::move(task);
+    selected_ = run_ ? selection_.in(*run_) : TaskId();
     update();
 }
 
@@ -129,23 +155,67 @@ void TimelineView::invalidate() {
     syncScrollBar();
 }
 
-void TimelineView::advanceLanes() {
-    const auto listed = [this](TaskId task) {
-        return (!range_ || wasActiveIn(*range_, *run_, (*run_)[task])) && inks_.filter().matches(*run_, task);
+Lanes::Listed TimelineView::listedIn(const Snapshot* run) const {
+    // Weeks of ended jobs would leave no room for those that matter now.
+    const bool onlyActive = watch_ && !range_;
+    if (!range_ && !inks_.filters() && !onlyActive) {
+        return {};
+    }
+    return [run, onlyActive, range = range_, filter = inks_.filter()](TaskId task) {
+        const TaskRecord& record = (*run)[task];
+        return (range ? wasActiveIn(*range, *run, record) : !onlyActive || isActive(record)) &&
+               filter.matches(*run, task);
     };
-    lanes_.advance(std::array{run_.get(), overlay_.get()}, range_ || inks_.filters() ? listed : Lanes::Listed());
-    if (run_) {
-        setAccessibleDescription(QString("%1 in %2. The Tasks page has the same as a table.")
-                                     .arg(counted(run_->attempts.size(), "attempt"), counted(lanes_.count(), "lane")));
+}
+
+void TimelineView::advanceLanes() {
+    if (watch_) {
+        layOutWatch();
+    } else {
+        lanes_.advance(std::array{run_.get(), overlay_.get()}, listedIn(run_.get()));
+        describeLanes();
     }
     invalidate();
+}
+
+void TimelineView::layOutWatch() {
+    layingOut_.start(
+        [run = watch_, kind = lanes_.laneKind(), listed = listedIn(watch_.get())](Job::Control&) {
+            Lanes lanes(kind, {});
+            lanes.advance(std::array{run.get()}, listed);
+            return std::pair(std::move(lanes), forecastTimesOf(*run));
+        },
+        [this](std::pair<Lanes, ForecastTimes> laidOut) {
+            discardInBackground(std::make_shared<Lanes>(std::exchange(lanes_, std::move(laidOut.first))));
+            run_ = watch_;
+            // The scale holds until the forecast has changed a good deal, so that the picture does not jump.
+            const auto [near, far] = laidOut.second;
+            const bool similar = near <= 2 * ahead_.near && ahead_.near <= 2 * near;
+            ahead_.near = similar ? ahead_.near : near;
+            ahead_.far = std::max(far, ahead_.near);
+            rows_ = rows_ ? clampedTo(*rows_, {0, lanes_.rows()}) : std::nullopt;
+            inks_ = BarInks(inks_.by(), inks_.filter());
+            selected_ = selection_.in(*run_);
+            describeLanes();
+            invalidate();
+        });
+}
+
+void TimelineView::describeLanes() {
+    if (run_) {
+        const Vocabulary& words = wordsOf(*run_);
+        setAccessibleDescription(QString("%1 in %2. The %3 page has the same as a table.")
+                                     .arg(counted(run_->attempts.size(), "attempt"), counted(lanes_.count(), "lane"),
+                                          qs(words.task.manyTitle)));
+    }
 }
 
 const TimelinePicture& TimelineView::picture() {
     if (!picture_ || picture_->frame != QRectF(rect())) {
         picture_.emplace(
             *run_, lanes_, rect(), font(),
-            TimelinePicture::Options{.overlay = overlay_.get(), .times = times_.value_or(allTimes()), .rows = rows_});
+            TimelinePicture::Options{
+                .overlay = overlay_.get(), .times = times_.value_or(homeTimes()), .rows = rows_, .current = current_});
         imageCurrent_ = false;
     }
     return *picture_;
@@ -153,8 +223,9 @@ const TimelinePicture& TimelineView::picture() {
 
 void TimelineView::setView(Range times, Range rows) {
     const double fewestRows = picture().plot.height() / (4 * picture().line);
-    if (times.length() >= shortestView) {
+    if (times.length() >= shortestView && times != picture().x.values()) {
         times_ = clampedTo(times, allTimes());
+        times_ = !times_ && homeTimes() != allTimes() ? allTimes() : times_;
     }
     if (rows.length() >= std::min(fewestRows, picture().y.values().length()) * (1 - 1e-9)) {
         rows_ = clampedTo(rows, {0, lanes_.rows()});
@@ -200,10 +271,15 @@ void TimelineView::reveal(TaskId task) {
     const TaskRecord& record = (*run_)[task];
     const double from =
         toSeconds(record.sent != never && lanes_.laneKind() == LaneKind::ByNode ? record.sent : record.arrival);
-    const double to = toSeconds(std::min(record.finish, run_->now));
+    const Time expected = forecastFor(*run_, task).finish.expected;
+    const double to = toSeconds(expected != never ? expected : std::min(record.finish, run_->now));
     Range rows = picture().y.values();
-    if (const auto places = record.lastAttempt ? rowsOf(picture(), record.lastAttempt) : std::vector<Range>();
-        !places.empty()) {
+    if (const auto lane = lanes_.laneKind() == LaneKind::ByNode ? lanes_.laneOf(task) : std::nullopt) {
+        const Range place{lanes_.top(*lane), lanes_.top(*lane + 1)};
+        rows =
+            centredOn(place.from, std::min(rows.length(), place.length() * picture().plot.height() / picture().line));
+    } else if (const auto places = record.lastAttempt ? rowsOf(picture(), record.lastAttempt) : std::vector<Range>();
+               !places.empty()) {
         const double readable = picture().plot.height() / (1.2 * picture().line);
         rows = centredOn((places.front().from + places.front().to) / 2,
                          std::max(std::min(rows.length(), readable), 1.2 * places.front().length()));
@@ -250,9 +326,9 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
             painter.setPen(color(Ink::MutedText));
             painter.setFont(font());
             painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap,
-                             run_ && run_->depth < Depth::Full ? "Reading the run's tasks…"
-                             : range_ || inks_.filters()       ? "Nothing is in the time range and matches the filter."
-                                                               : "Bars appear here once the first task arrives.");
+                             layingOut_.busy() || (run_ && run_->depth < Depth::Full) ? "Reading the run's tasks…"
+                             : range_ || inks_.filters() ? "Nothing is in the time range and matches the filter."
+                                                         : "Bars appear here once the first task arrives.");
         }
         imageCurrent_ = true;
     }
@@ -280,18 +356,9 @@ void TimelineView::paintCursor(QPainter& painter) {
     QColor tint = color(Ink::Surface);
     tint.setAlpha(150);
     painter.fillRect(QRectF(QPointF(x, shown.plot.top()), shown.plot.bottomRight()), tint);
-    if (shown.x.values().contains(toSeconds(*cursor_))) {
-        const QString time =
-            formatMoment(toSeconds(*cursor_), run_->calendar.get(), std::min(shown.x.value(1) - shown.x.value(0), 1.0));
-        QRectF flag(0, shown.plot.top() - 1.3 * shown.line, QFontMetricsF(shown.font).horizontalAdvance(time) + 8,
-                    1.2 * shown.line);
-        flag.moveLeft(std::min(x - flag.width() / 2, width() - flag.width() - 2));
-        painter.fillRect(QRectF(x - 1, flag.bottom(), 2, shown.plot.bottom() - flag.bottom()), color(Ink::Text));
-        painter.fillRect(flag, color(Ink::Text));
-        painter.setFont(shown.font);
-        painter.setPen(color(Ink::Surface));
-        painter.drawText(flag, Qt::AlignCenter, time);
-    }
+    const double resolution = std::min(shown.x.value(1) - shown.x.value(0), 1.0);
+    paintMoment(painter, shown, *cursor_, formatMoment(toSeconds(*cursor_), run_->calendar.get(), resolution),
+                color(Ink::Text));
 }
 
 TaskId TimelineView::taskAt(QPointF point) {
@@ -301,7 +368,7 @@ TaskId TimelineView::taskAt(QPointF point) {
         return task.index() < run_->tasks.size() ? task : TaskId();
     }
     const auto bar = picture().barAt(point);
-    return bar ? (*run_)[bar->attempt].id.task : TaskId();
+    return bar ? (*run_)[bar->attempt].id.task : forecastAt(picture(), point);
 }
 
 void TimelineView::scrubTo(double pixel) {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "ui/figures/results/task_key.h"
+#include "ui/figures/timeline/forecast_times.h"
 #include "ui/figures/timeline/timeline_picture.h"
+#include "ui/widgets/job.h"
 
 #include <QWidget>
 
@@ -16,8 +19,13 @@ class TimelineView : public QWidget {
 public:
     explicit TimelineView(QWidget* parent = nullptr);
 
-    /// A later snapshot of the same run; call reset() before one of another.
+    /// A later snapshot of the same run; call reset() before one of another. A watch's is shown once it has been
+    /// laid out, in the background.
     void setRun(SnapshotPtr run);
+    /// The one that is shown, whose ids those of the signals are. It may be null.
+    [[nodiscard]] const SnapshotPtr& run() const { return run_; }
+    /// Whether a watch's latest poll is recent enough to be called "now".
+    void setCurrent(bool current);
     /// Another run of the same tasks, such as a rehearsal, drawn in outline. Null removes it.
     void setOverlay(SnapshotPtr overlay);
     void reset();
@@ -28,7 +36,7 @@ public:
     void setFilter(TaskSelection filter);
     /// The view stays within it.
     void setRange(const std::optional<TimeRange>& range);
-    void setSelectedTask(TaskId task);
+    void setSelectedTask(TaskKey task);
     void setTimeCursor(std::optional<Time> cursor);
 
     /// About the middle of the view. A factor above 1 magnifies.
@@ -36,7 +44,8 @@ public:
     void zoomRows(double factor);
     /// Brings the task's bars into view.
     void reveal(TaskId task);
-    /// Shows the whole run or range again, as it grows.
+    void revealSelected() { reveal(selected_); }
+    /// Shows the whole run or range again, as it grows; of a watch, the time around now.
     void follow();
     [[nodiscard]] bool following() const { return !times_ && !rows_; }
 
@@ -70,6 +79,12 @@ private:
     [[nodiscard]] TaskId taskAt(QPointF point);
     void invalidate();
     void advanceLanes();
+    /// Makes a watch's lanes anew, since nothing of its last snapshot need hold in the next.
+    void layOutWatch();
+    [[nodiscard]] Lanes::Listed listedIn(const Snapshot* run) const;
+    void describeLanes();
+    /// The seconds in view until the user zooms or pans.
+    [[nodiscard]] Range homeTimes() const;
     /// The seconds that can be brought into view.
     [[nodiscard]] Range allTimes() const;
     /// Each range is clamped to the run. One that covers all of it follows the run as it grows.
@@ -80,12 +95,17 @@ private:
     void syncScrollBar();
 
     SnapshotPtr run_;
+    SnapshotPtr watch_; ///< The latest of a watch, which becomes `run_` once it is laid out.
     SnapshotPtr overlay_;
+    ForecastTimes ahead_;
+    bool current_ = false;
+    Job layingOut_;
     Lanes lanes_;
     BarInks inks_;
     std::optional<TimeRange> range_;
     std::optional<Range> times_;
     std::optional<Range> rows_;
+    TaskKey selection_;
     TaskId selected_;
     std::optional<Time> cursor_;
     QScrollBar* scrollBar_;

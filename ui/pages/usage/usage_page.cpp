@@ -1,7 +1,7 @@
-#include "core/model/vocabulary.h"
 #include "core/run/guesses.h"
 #include "ui/figures/charts/chart_view.h"
 #include "ui/figures/charts/summary_table.h"
+#include "ui/figures/results/status_text.h"
 #include "ui/figures/usage/usage_figures.h"
 #include "ui/pages/common/page.h"
 #include "ui/widgets/job.h"
@@ -132,7 +132,7 @@ private:
     }
 
     void display(UsageContent content) {
-        const Noun& tasks = (run_ ? vocabularyOf(run_->inputs.scenario()) : taskWords).task;
+        const Noun& tasks = (run_ ? wordsOf(*run_) : taskWords).task;
         showTasks_->setText(QString("Show %1").arg(qs(tasks.manyTitle)));
         hint_->setText(QString("Click a row to filter %1 and the Timeline.").arg(qs(tasks.manyTitle)));
         for (const auto& [label, text] : {std::pair{summary_, content.summary},

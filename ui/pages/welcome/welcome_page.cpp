@@ -3,6 +3,7 @@
 #include "core/store/session.h"
 #include "ui/pages/common/page.h"
 #include "ui/pages/common/recent_files.h"
+#include "ui/pages/common/watch_demo.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
@@ -107,9 +108,10 @@ public:
         layout->setContentsMargins(20, 14, 20, 14);
         layout->addLayout(titleBlock());
         for (const auto& [group, title] : {std::pair{&log_, "The log that is open"},
+                                           {&watch_, "Know when your jobs will start"},
                                            {&own_, "Bring your own work"},
                                            {&recent_, "Recent"},
-                                           {&demos_, "Watch a demo"}}) {
+                                           {&demos_, "Try a demo"}}) {
             group->heading = plainLabel(title, Tone::Heading);
             group->heading->setContentsMargins(0, 8, 0, 0);
             group->grid = new QGridLayout;
@@ -130,6 +132,15 @@ public:
         offer(log_, Command::ComparePolicies, "compare", "Compare policies", "Replay it under other strategies");
         offer(log_, Command::AskQuestion, "what-if", "Try other hardware", "Or more work, a limit, a maintenance");
         connect(&context, &PageContext::scenarioChanged, this, &WelcomePage::arrange);
+        ChoiceCard* watch = watch_.cards.emplace_back(
+            new ChoiceCard("pulse", Ink::Accent, "Watch a cluster",
+                           "Follow a Slurm cluster, here or through a login host. See when each job should start, and "
+                           "why it waits. It only reads, and needs no administrator."));
+        connect(watch, &ChoiceCard::clicked, context.action(Command::WatchCluster), &QAction::trigger);
+        addDemo(watch_, watchDemoName,
+                new ChoiceCard("play", Ink::Good, watchDemoTitle,
+                               "A demo of the same on a made-up cluster, with no Slurm at hand. Follow the Timeline "
+                               "past now, or ask when a job would start."));
         offer(own_, Command::Open, "drop", "Drop files here, or open them",
               "A trace, endpoints, a scenario or a session");
         offer(own_, Command::PasteTasks, "terminal", "Paste commands", "One a line, to run here or on your hosts");
@@ -139,14 +150,12 @@ public:
 
         for (const Demo& demo : allDemos()) {
             const char* iconName = demo.live ? "launch" : demo.race.empty() ? "play" : "compare";
-            ChoiceCard* card = demos_.cards.emplace_back(new ChoiceCard(iconName,
-                                                                        demo.live           ? Ink::Bad
-                                                                        : demo.race.empty() ? Ink::Good
-                                                                                            : Ink::Indigo,
-                                                                        qs(demo.title), qs(demo.watchFor)));
-            card->setObjectName("demo:" + qs(demo.name));
-            connect(card, &ChoiceCard::clicked, this,
-                    [&context, name = qs(demo.name)] { Q_EMIT context.demoRequested(name); });
+            addDemo(demos_, qs(demo.name),
+                    new ChoiceCard(iconName,
+                                   demo.live           ? Ink::Bad
+                                   : demo.race.empty() ? Ink::Good
+                                                       : Ink::Indigo,
+                                   qs(demo.title), qs(demo.watchFor)));
         }
         arrange();
     }
@@ -184,6 +193,12 @@ private:
         }
     };
 
+    void addDemo(CardGrid& group, const QString& name, ChoiceCard* card) {
+        group.cards.push_back(card);
+        card->setObjectName("demo:" + name);
+        connect(card, &ChoiceCard::clicked, this, [this, name] { Q_EMIT context().demoRequested(name); });
+    }
+
     void listRecentFiles() {
         qDeleteAll(std::exchange(recent_.cards, {}));
         const std::vector<std::filesystem::path> files = recentFiles();
@@ -206,6 +221,7 @@ private:
 
     void arrange() {
         const int columns = std::clamp(width() / (fontMetrics().height() * 22), 1, mostGridColumns);
+        watch_.arrange(std::min(columns, 2), true);
         for (const CardGrid* group : {&log_, &own_, &recent_, &demos_}) {
             group->arrange(columns, group != &log_ || isClusterLog(context().scenario()));
         }
@@ -213,6 +229,7 @@ private:
 
     CardGrid demos_;
     CardGrid log_;
+    CardGrid watch_;
     CardGrid own_;
     CardGrid recent_;
 };

@@ -16,10 +16,13 @@ RunState savedState(RunProgress progress) {
 } // namespace
 
 QString ListedRun::title() const {
-    return QString("#%1  ").arg(info.number) + firstLine(qs(info.name.empty() ? info.strategy : info.name));
+    return numberPrefix(info).replace(' ', "  ") + firstLine(qs(info.name.empty() ? info.strategy : info.name));
 }
 
 QString ListedRun::progressText() const {
+    if (info.mode == Mode::Watched) {
+        return state == RunState::Running ? "going on" : "saved";
+    }
     if (state == RunState::Running) {
         return QString::number(100 * tasks.ended() / std::max<std::size_t>(tasks.total, 1)) + '%';
     }
@@ -101,6 +104,12 @@ void RunList::poll() {
         }
         Q_EMIT dataChanged(index(line), index(line));
     }
+    // A run that is not saved, as the demo's watch is not, cannot be shown again once it has ended.
+    if (const int line = rowOf(0); line >= 0 && !runs_[static_cast<std::size_t>(line)].handle) {
+        beginRemoveRows({}, line, line);
+        runs_.erase(runs_.begin() + line);
+        endRemoveRows();
+    }
     if (std::ranges::none_of(runs_, [](const ListedRun& run) { return run.handle != nullptr; })) {
         timer_.stop();
     }
@@ -134,8 +143,9 @@ QVariant RunList::data(const QModelIndex& index, int role) const {
     }
     const ListedRun& run = runs_[static_cast<std::size_t>(index.row())];
     const auto summary = [&] {
-        return QString("%1\n%2 under %3, %4\n%5\n%6")
-            .arg(run.title(), capitalised(modeWord(run.info)), qs(run.info.strategy), run.progressText(),
+        return QString("%1\n%2%3, %4\n%5\n%6")
+            .arg(run.title(), capitalised(modeWord(run.info)),
+                 run.info.mode == Mode::Watched ? QString() : " under " + qs(run.info.strategy), run.progressText(),
                  outcomesText(run.tasks), qs(run.info.notes).left(1000))
             .trimmed();
     };

@@ -115,15 +115,21 @@ void RunStarter::rehearse(const Scenario& scenario) {
 }
 
 void RunStarter::showRecorded() {
+    const auto skipped = std::make_shared<std::atomic<bool>>(false);
     parts_.progress.start(
         "Making the recorded run", "Cannot Show the Recording",
-        [draft = parts_.setup().draft(), session = parts_.context.sessionFile()](Job::Control&) {
+        [draft = parts_.setup().draft(), session = parts_.context.sessionFile(), skipped](Job::Control& control) {
             const std::filesystem::path file = session.empty() ? defaultSessionPath(draft.scenario.name) : session;
             const RunResult recorded =
-                runAsRecorded(draft.scenarioFor(Mode::Simulated), {.session = file, .depth = Depth::Tasks});
+                forecastAsRecorded(draft.scenarioFor(Mode::Simulated), {.session = file, .depth = Depth::Tasks},
+                                   [&] { return *skipped || control.cancelled; });
             return openSavedRun(file, recorded.info.number);
         },
         [this](const RunHandlePtr& run) { adopt(run); });
+    parts_.banner.post(Banner::Kind::Info, "Each job is being forecast from what was known as it arrived, for the ETA "
+                                           "page to score. For a long log that takes minutes.");
+    parts_.banner.addButton("Skip the Remaining Forecasts", [skipped] { *skipped = true; });
+    connect(&parts_.progress, &ProgressStrip::busyChanged, &parts_.banner, &QWidget::hide, Qt::SingleShotConnection);
 }
 
 void RunStarter::rerun(bool onlyUnsuccessful) {

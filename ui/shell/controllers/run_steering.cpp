@@ -3,6 +3,7 @@
 #include "ui/shell/controllers/speed_box.h"
 #include "ui/shell/controllers/window_parts.h"
 #include "ui/shell/dialogs/run_dialogs.h"
+#include "ui/shell/dialogs/watch_dialogs.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
@@ -34,7 +35,10 @@ public:
                                               {Command::ChangeStrategy, ChangeKind::Strategy},
                                               {Command::AddEndpoint, ChangeKind::AddEndpoint},
                                               {Command::AddTasks, ChangeKind::AddTasks}}) {
-            parts.on(command, this, [this, first = change] { askWhatIf(&parts_.window, parts_.context, first); });
+            parts.on(command, this, [this, first = change] {
+                parts_.run().watched() ? askClusterWhatIf(&parts_.window, parts_.run())
+                                       : askWhatIf(&parts_.window, parts_.context, first);
+            });
         }
         connect(&parts.run(), &RunWatcher::updated, this, &RunSteering::updateCommands);
         connect(&parts.run(), &RunWatcher::refused, this,
@@ -109,6 +113,10 @@ private:
             pause->setIcon(icon(paused ? "play" : "pause"));
         }
         parts_.enable(Command::Pause, paused ? run.accepts(request::Resume{}) : run.accepts(request::Pause{}));
+        if (QAction* stop = parts_.context.action(Command::Stop);
+            run.watched() ? retitle(stop, "S&top Watching", "Stop Watching") : retitle(stop, "S&top", "Stop")) {
+            stop->setToolTip(run.watched() ? "Stop reading the cluster. Its jobs are not touched" : stopTip_);
+        }
         parts_.enable(Command::Step, run.accepts(request::Step{}));
         parts_.enable(Command::Stop, run.accepts(request::StopRun{}));
         parts_.enable(Command::WhatIf, run.active());
@@ -147,6 +155,7 @@ private:
 
     WindowParts parts_;
     SpeedBox& speed_;
+    QString stopTip_ = parts_.context.action(Command::Stop)->toolTip();
 };
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "ui/shell/controllers/session_controller.h"
 
 #include "core/live/open_run.h"
+#include "core/live/watch/watching.h"
 #include "core/run/sessions.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/pages/common/launch_dialog.h"
@@ -10,6 +11,14 @@
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {
+namespace {
+
+void handOver(const RunHandlePtr& run) {
+    const WatchHandlePtr watch = std::dynamic_pointer_cast<WatchHandle>(run);
+    watch ? watchInBackground(watch) : continueInBackground(run);
+}
+
+} // namespace
 
 SessionController::SessionController(const WindowParts& parts, SpeedBox& speed) : parts_(parts), speed_(speed) {
     parts.on(Command::ResumeRun, this, [this] { resumeShownRun(); });
@@ -48,7 +57,7 @@ void SessionController::open(const std::filesystem::path& session) {
                 openedByUser_ = true;
                 rememberFile(session);
                 show(opened);
-                setupWanted_ = opened.handle != nullptr;
+                setupWanted_ = opened.handle != nullptr && !parts_.run().watched();
                 onRunUpdated();
                 Q_EMIT parts_.context.runStarted();
             });
@@ -76,6 +85,27 @@ void SessionController::showRun(RunNumber number) {
         [this](const OpenedRun& opened) { show(opened); });
 }
 
+void SessionController::showWatch(const RunHandlePtr& watch) {
+    if (const std::filesystem::path session = watch->status().session;
+        !session.empty() && session != parts_.context.sessionFile()) {
+        close();
+        parts_.context.setSessionFile(session);
+        openedByUser_ = true;
+    }
+    parts_.runs.adopt(watch);
+    parts_.run().watch(watch);
+    fitReplaySpeed();
+    Q_EMIT parts_.context.sessionChanged();
+    Q_EMIT parts_.context.runStarted();
+}
+
+void SessionController::fitReplaySpeed() {
+    const Snapshot& snapshot = *parts_.run().latest();
+    constexpr double replaySeconds = 30;
+    speed_.setAutoSpeed(
+        std::max(1.0, toSeconds(snapshot.now - std::min(snapshot.begin, snapshot.now)) / replaySeconds));
+}
+
 void SessionController::show(const OpenedRun& opened) {
     parts_.runs.setSaved(opened.runs);
     if (opened.liveness == Liveness::Driven || opened.recoverySummary) {
@@ -86,11 +116,10 @@ void SessionController::show(const OpenedRun& opened) {
         parts_.banner.post(Banner::Kind::Info, "This session has no runs yet. The next one will be saved in it.");
         return;
     }
-    const Snapshot& snapshot = *parts_.run().latest();
-    constexpr double replaySeconds = 30;
-    speed_.setAutoSpeed(
-        std::max(1.0, toSeconds(snapshot.now - std::min(snapshot.begin, snapshot.now)) / replaySeconds));
-
+    fitReplaySpeed();
+    if (parts_.run().watched()) {
+        return; // Its own bar says whether it is going.
+    }
     if (opened.recoverySummary) {
         parts_.banner.post(Banner::Kind::Warning, "This live run was interrupted. " + qs(*opened.recoverySummary) +
                                                       " It is paused, and starts nothing until you resume it.");
@@ -161,6 +190,9 @@ void SessionController::onRunUpdated() {
 }
 
 void SessionController::announceEnd(const RunStatus& status, const TaskCounts& tasks) {
+    if (status.info.mode == Mode::Watched) {
+        return;
+    }
     const QString how = status.state == RunState::Finished  ? "has finished"
                         : status.state == RunState::Stopped ? "was stopped"
                         : status.state == RunState::Failed  ? "has failed"
@@ -201,6 +233,10 @@ std::vector<RunHandlePtr> SessionController::drivenRuns() const {
         return std::ranges::any_of(attached_,
                                    [&](const std::weak_ptr<RunHandle>& other) { return other.lock() == run; });
     });
+    // The demo's watch has no session, and nothing of it is lost with the window.
+    std::ranges::copy_if(parts_.runs.active(Mode::Watched), std::back_inserter(runs), [](const RunHandlePtr& run) {
+        return dynamic_cast<const WatchHandle&>(*run).pollsHere() && !run->status().session.empty();
+    });
     return runs;
 }
 
@@ -213,8 +249,17 @@ void SessionController::askAboutLiveRuns(const QString& leaving, const std::func
     const auto keepGoing = [this, runs, then] {
         parts_.progress.start(
             "Handing the run over", "Cannot Continue in the Background",
-            [runs](Job::Control&) { std::ranges::for_each(runs, continueInBackground); }, then);
+            [runs](Job::Control&) { std::ranges::for_each(runs, handOver); }, then);
     };
+    if (std::ranges::all_of(runs, [](const RunHandlePtr& run) { return run->status().info.mode == Mode::Watched; })) {
+        ask(&parts_.window, "A Cluster Is Being Watched",
+            QString("Should Signalbox go on watching the cluster when you %1?\n\nIn the background it keeps learning "
+                    "and sends notifications, and Watch a Cluster shows it again. The cluster's jobs are not touched "
+                    "either way.")
+                .arg(leaving),
+            {{"Go On in the Background", keepGoing}, {"Stop Watching", [this, runs, then] { stopAll(runs, then); }}});
+        return;
+    }
     ask(&parts_.window, "A Live Run Is Going On",
         QString("A live run is going on. What should happen to it when you %1?\n\nIn the background it carries on, "
                 "even if you log out. Open %2 to watch it again.")
@@ -224,7 +269,7 @@ void SessionController::askAboutLiveRuns(const QString& leaving, const std::func
 
 void SessionController::stopAll(const std::vector<RunHandlePtr>& runs, const std::function<void()>& then) {
     parts_.progress.start(
-        "Stopping the tasks", "Cannot Stop the Run",
+        "Stopping", "Cannot Stop the Run",
         [runs](Job::Control& control) {
             for (const RunHandlePtr& run : runs) {
                 run->send(request::StopRun{});
@@ -238,7 +283,8 @@ void SessionController::stopAll(const std::vector<RunHandlePtr>& runs, const std
 }
 
 void SessionController::leaveForDemo() {
-    if (openedByUser_ && parts_.runs.active(Mode::Live).empty() && parts_.runs.active(Mode::Simulated).empty()) {
+    if (openedByUser_ && parts_.runs.active(Mode::Live).empty() && parts_.runs.active(Mode::Simulated).empty() &&
+        !drivesLiveRuns()) {
         close();
     }
 }

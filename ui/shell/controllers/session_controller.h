@@ -18,10 +18,13 @@ public:
     /// Shows the run that openRun() chooses, and resumes it if that may be done.
     void open(const std::filesystem::path& session);
     void showRun(RunNumber number);
+    /// Shows a watch that has just begun, and goes over to its session if it has one. No live run may depend on the
+    /// window then, unless it is in that session.
+    void showWatch(const RunHandlePtr& watch);
 
     [[nodiscard]] bool drivesLiveRuns() const { return !drivenRuns().empty(); }
-    /// Calls `then` once no live run depends on this window, after asking whether to stop those that do or keep them
-    /// going in the background. `leaving` completes "when you ...".
+    /// Calls `then` once no live run or watch depends on this window, after asking whether to stop those that do or
+    /// keep them going in the background. `leaving` completes "when you ...".
     void askAboutLiveRuns(const QString& leaving, const std::function<void()>& then);
     /// Releases the session and all its runs.
     void close();
@@ -31,6 +34,7 @@ public:
 private:
     [[nodiscard]] std::vector<RunHandlePtr> drivenRuns() const;
     void show(const OpenedRun& opened);
+    void fitReplaySpeed();
     void resumeShownRun();
     void readRuns();
     void announceEnd(const RunStatus& status, const TaskCounts& tasks);

@@ -6,6 +6,7 @@
 #include "ui/pages/common/launch_dialog.h"
 #include "ui/pages/common/page_context.h"
 #include "ui/pages/common/run_watcher.h"
+#include "ui/shell/dialogs/await_answer.h"
 #include "ui/shell/dialogs/run_dialogs.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/prompts.h"
@@ -17,17 +18,6 @@
 
 namespace signalbox::ui {
 namespace {
-
-/// Waits for a run's answer, and throws if the job is cancelled first.
-template <typename Value>
-Value awaitAnswer(std::future<Value> answer, const Job::Control& control) {
-    while (answer.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
-        if (control.cancelled) {
-            throw std::runtime_error("cancelled");
-        }
-    }
-    return answer.get();
-}
 
 QString effectText(const WhatIfAnswer& answer) {
     const auto neverRun = [](const ExpectedOutcome& outcome) { return outcome.tasks - outcome.completed; };

@@ -5,6 +5,7 @@
 #include "core/model/quantities.h"
 #include "core/run/guesses.h"
 #include "ui/figures/results/status_text.h"
+#include "ui/figures/results/watch_text.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/shell/inspector/facts.h"
 #include "ui/shell/inspector/task_details.h"
@@ -54,7 +55,10 @@ QString phaseText(const Snapshot& snapshot, TaskId task) {
     const TaskRecord& record = snapshot[task];
     const QString word = capitalised(qs(stateNameOf(snapshot, task)));
     if (isRecorded(snapshot.inputs) && record.start != never) {
-        return word + ", as the log says";
+        return isWatch(snapshot) ? word : word + ", as the log says";
+    }
+    if (isHeld(snapshot, task)) {
+        return "Held";
     }
     switch (record.phase) {
     case TaskPhase::Future:
@@ -122,13 +126,13 @@ void Inspector::followSelection() {
 
 void Inspector::refresh() {
     const SnapshotPtr snapshot = context_.run().shown();
-    const TaskId task = context_.selectedTask();
+    const TaskId task = snapshot ? context_.selection().in(*snapshot) : TaskId();
     const EndpointId endpoint = context_.selectedEndpoint();
     // At the cursor, the selected task or endpoint may not have joined the run yet.
     const bool showsTask = wanted_ && snapshot && task && task.index() < snapshot->tasks.size();
     const bool showsEndpoint = wanted_ && snapshot && endpoint && endpoint.index() < snapshot->endpoints.size();
     task_->setVisible(showsTask);
-    taskButtons_->setVisible(showsTask && context_.run().active());
+    taskButtons_->setVisible(showsTask && context_.run().active() && !context_.run().watched());
     endpoint_->setVisible(showsEndpoint);
     endpointButtons_->setVisible(showsEndpoint && context_.run().active());
     showsTask ? showTask(snapshot, task) : task_->clear();

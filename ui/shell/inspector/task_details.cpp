@@ -7,6 +7,7 @@
 #include "core/model/quantities.h"
 #include "core/run/guesses.h"
 #include "ui/figures/results/status_text.h"
+#include "ui/figures/results/watch_text.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/shell/inspector/candidate_bars.h"
 #include "ui/shell/inspector/facts.h"
@@ -59,11 +60,52 @@ FactList loggedFacts(const Snapshot& snapshot, TaskId id) {
             {"Submitted", recording->held > Duration() ? clockText(snapshot, arrival - recording->held) : QString()}};
 }
 
+/// What is expected of a watched job, and what Slurm says of it.
+FactList forecastFacts(const Snapshot& snapshot, TaskId id) {
+    const JobForecast forecast = forecastFor(snapshot, id);
+    const QueueEntry* entry = snapshot.cluster ? snapshot.cluster->entryOf(id) : nullptr;
+    FactList facts{{"Start", entry != nullptr ? forecastText(snapshot, forecast.start) : QString()},
+                   {"Finish", forecastText(snapshot, forecast.finish)},
+                   {"Slurm's start", nearTimeText(snapshot, slurmEstimateFor(snapshot, id))}};
+    if (entry != nullptr) {
+        facts.insert(facts.end(), {{"Slurm's reason", qs(entry->reason).left(600)},
+                                   {"Priority", QString::number(entry->priority, 'g', 12)},
+                                   {"Dependency", qs(entry->dependency).left(600)}});
+    }
+    return facts;
+}
+
+FactList timeFacts(const Snapshot& snapshot, TaskId id) {
+    const TaskRecord& record = snapshot[id];
+    const Task task = snapshot.inputs.task(id);
+    const QString zone = snapshot.calendar ? qs(zoneText(*snapshot.calendar)) : QString();
+    if (isWatch(snapshot)) {
+        const bool held = isHeld(snapshot, id);
+        return {{"Arrival", clockText(snapshot, task.arrival)},
+                {"Started", clockText(snapshot, record.start)},
+                {"Ended", clockText(snapshot, record.finish)},
+                {"First forecast", held ? QString() : forecastText(snapshot, record.startEta)},
+                {"and its finish", held ? QString() : forecastText(snapshot, record.eta)},
+                {"Dates are in", zone}};
+    }
+    return {{"Arrival", clockText(snapshot, task.arrival)},
+            {"Start", clockText(snapshot, record.start)},
+            {"Likely start", record.phase == TaskPhase::Waiting
+                                 ? clockText(snapshot, currentStartEta(snapshot, record).expected)
+                                 : QString()},
+            {"Finish", clockText(snapshot, record.finish)},
+            {"Deadline", clockText(snapshot, task.deadline()) + (record.missed ? ", missed" : "")},
+            {"ETA now", record.ended() || record.latestEta == record.eta
+                            ? QString()
+                            : estimateText(snapshot, currentEta(snapshot, record))},
+            {"First ETA", estimateText(snapshot, record.eta)},
+            {"Dates are in", zone}};
+}
+
 FactList taskFacts(const Snapshot& snapshot, TaskId id) {
     const Catalog& catalog = snapshot.inputs.catalog();
     const Task task = snapshot.inputs.task(id);
     const Function& function = catalog[task.function];
-    const TaskRecord& record = snapshot[id];
     const std::string& command = commandOf(task, function).empty() ? function.python : commandOf(task, function);
     const JobOptions& options = catalog[task.jobClass];
     FactList facts{
@@ -82,19 +124,7 @@ FactList taskFacts(const Snapshot& snapshot, TaskId id) {
         facts.emplace_back(field.title, qs(field.textIn(task.details())).left(600));
     }
     std::ranges::copy(loggedFacts(snapshot, id), std::back_inserter(facts));
-    const FactList times{{"Arrival", clockText(snapshot, task.arrival)},
-                         {"Start", clockText(snapshot, record.start)},
-                         {"Likely start", record.phase == TaskPhase::Waiting
-                                              ? clockText(snapshot, currentStartEta(snapshot, record).expected)
-                                              : QString()},
-                         {"Finish", clockText(snapshot, record.finish)},
-                         {"Deadline", clockText(snapshot, task.deadline()) + (record.missed ? ", missed" : "")},
-                         {"ETA now", record.ended() || record.latestEta == record.eta
-                                         ? QString()
-                                         : estimateText(snapshot, currentEta(snapshot, record))},
-                         {"First ETA", estimateText(snapshot, record.eta)},
-                         {"Dates are in", snapshot.calendar ? qs(zoneText(*snapshot.calendar)) : QString()}};
-    facts.insert(facts.end(), times.begin(), times.end());
+    std::ranges::copy(timeFacts(snapshot, id), std::back_inserter(facts));
     return facts;
 }
 
@@ -138,12 +168,12 @@ QString attemptTitle(const Snapshot& snapshot, const AttemptRecord& attempt) {
 TaskDetails::TaskDetails(PageContext& context)
     : context_(context), why_(new Explanation("why")), unblock_(new Explanation("unblock")),
       warnings_(new Explanation("warnings")), guess_(new Explanation("guess")), heading_(plainLabel({}, Tone::Heading)),
-      facts_(new Facts), attemptPart_(new QWidget), attemptChoice_(narrowComboBox("Attempt")),
+      forecast_(new Facts), facts_(new Facts), attemptPart_(new QWidget), attemptChoice_(narrowComboBox("Attempt")),
       whyHere_(new Explanation("whyHere")), candidates_(new CandidateBars), attemptFacts_(new Facts),
       output_(new OutputView) {
     connect(attemptChoice_, &QComboBox::activated, this, &TaskDetails::showAttempt);
     column(attemptPart_, 0, 10, {attemptChoice_, output_, whyHere_, candidates_, attemptFacts_});
-    QVBoxLayout* layout = column(this, 0, 12, {why_, unblock_, warnings_, guess_, attemptPart_, heading_});
+    QVBoxLayout* layout = column(this, 0, 12, {forecast_, why_, unblock_, warnings_, guess_, attemptPart_, heading_});
     layout->addSpacing(-8);
     layout->addWidget(facts_);
     layout->addStretch(1);
@@ -164,6 +194,8 @@ void TaskDetails::present(const SnapshotPtr& snapshot, TaskId task) {
     warnings_->explain("Warnings", qsList(warningsAbout(*snapshot, task)).join('\n'));
     guess_->explain("What is guessed", qs(guessAbout(snapshot->inputs, task)));
     heading_->setText("The " + qs(wordsOf(*snapshot).task.one));
+    forecast_->setFacts(forecastFacts(*snapshot, task));
+    forecast_->setVisible(snapshot->cluster && isActive((*snapshot)[task]));
     facts_->setFacts(taskFacts(*snapshot, task));
     listAttempts();
     showAttempt();

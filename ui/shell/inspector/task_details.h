@@ -37,6 +37,7 @@ private:
     Explanation* warnings_;
     Explanation* guess_;
     QLabel* heading_;
+    Facts* forecast_;
     Facts* facts_;
     QWidget* attemptPart_;
     QComboBox* attemptChoice_;

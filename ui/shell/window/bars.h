@@ -8,6 +8,9 @@ namespace signalbox::ui {
 class PageContext;
 class SpeedBox;
 
+/// Above the pages, while the run is a watch.
+QWidget* makeWatchBar(PageContext& context);
+
 // The two bars along the bottom of the window.
 
 QWidget* makeScrubBar(PageContext& context, SpeedBox& speed);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ui/pages/common/watch_demo.h"
+
 #include <filesystem>
 #include <string>
 

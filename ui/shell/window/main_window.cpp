@@ -6,6 +6,7 @@
 #include "ui/shell/controllers/run_starter.h"
 #include "ui/shell/controllers/session_controller.h"
 #include "ui/shell/controllers/speed_box.h"
+#include "ui/shell/controllers/watch_controller.h"
 #include "ui/shell/window/bars.h"
 #include "ui/shell/window/menus.h"
 #include "ui/shell/window/page_host.h"
@@ -56,6 +57,7 @@ struct MainWindow::Members {
     SessionController session{parts, speed};
     FileController files{parts, session};
     RunStarter starter{parts, speed};
+    WatchController watches{parts, session};
     std::unique_ptr<QObject> steering = makeRunSteering(parts, speed);
     std::unique_ptr<QObject> savedRuns = makeSavedRunCommands(parts);
 };
@@ -108,6 +110,11 @@ void MainWindow::begin(const ConsoleStart& start) {
 }
 
 void MainWindow::startDemo(const QString& name) {
+    if (name == watchDemoName) {
+        members_->session.leaveForDemo();
+        members_->watches.startDemo();
+        return;
+    }
     tryOrShowProblem(this, "Cannot Open the Demo", [&] {
         const Demo& demo = findDemo(name.toStdString());
         members_->session.leaveForDemo();
@@ -122,8 +129,8 @@ void MainWindow::showTitle() {
         return;
     }
     const RunStatus& status = run.status();
-    setWindowTitle(QString("%1: #%2 %3 – Signalbox")
-                       .arg(modeWord(status.info).toUpper(), QString::number(status.info.number),
+    setWindowTitle(QString("%1: %2%3 – Signalbox")
+                       .arg(modeWord(status.info, *run.latest()).toUpper(), numberPrefix(status.info),
                             firstLine(qs(status.info.name), 60).replace("[*]", "[*][*]")));
 }
 

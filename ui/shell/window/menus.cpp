@@ -1,6 +1,8 @@
 #include "ui/shell/window/menus.h"
 
+#include "ui/figures/results/status_text.h"
 #include "ui/pages/common/recent_files.h"
+#include "ui/pages/common/run_watcher.h"
 #include "ui/pages/common/setup.h"
 #include "ui/widgets/forms/strategy_form.h"
 #include "ui/widgets/icons.h"
@@ -85,6 +87,20 @@ void addViewChoices(QMenu& view, QMainWindow& window, QWidget& sidebar) {
     }
 }
 
+/// Gives the two menus the words of the run.
+void nameMenus(const PageContext& context, QMenu& tasks, QMenu& endpoints) {
+    const SnapshotPtr& run = context.run().latest();
+    const bool jobs = run && &wordsOf(*run) == &clusterWords;
+    const Noun& task = (jobs ? clusterWords : taskWords).task;
+    tasks.setTitle('&' + qs(task.title));
+    context.action(Command::Find)->setText("&Find " + qs(task.title));
+    context.action(Command::AddTasks)->setText("&Add " + qs(task.manyTitle) + u'…');
+    context.action(Command::CancelTask)->setText("&Cancel " + qs(task.title));
+    context.action(Command::RetryTask)->setText("&Retry " + qs(task.title));
+    endpoints.setTitle(jobs ? "&Nodes" : "E&ndpoint");
+    endpoints.menuAction()->setVisible(!context.run().watched());
+}
+
 /// Drops the titles of its secondary buttons where they do not fit, before Qt would hide whole buttons.
 class FittingToolBar : public QToolBar {
 public:
@@ -124,7 +140,8 @@ void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& 
     using enum Command;
     QMenuBar& bar = *window.menuBar();
     QMenu* file = addGroups(bar.addMenu("&File"), context,
-                            {{Open, OpenEndpoints, OpenTrace, OpenFunctions},
+                            {{WatchCluster},
+                             {Open, OpenEndpoints, OpenTrace, OpenFunctions},
                              {OpenExport, CollectCluster},
                              {SaveScenario, Export},
                              {NewSession, SaveSession},
@@ -147,12 +164,17 @@ void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& 
               {{Simulate, Launch, Rehearse},
                {ShowRecorded, ComparePolicies, AskQuestion},
                {Pause, Step, Stop, Faster, Slower},
-               {WhatIf, ChangeStrategy},
+               {AskWhen, WhatIf, ChangeStrategy},
+               {ResumeWatch, ChooseNotices},
                {ResumeRun, RunAgain, RerunFailed, ReplayAsTrace, UseAsSetup},
                {OverlayRun, RenameRun, AnnotateRun, DeleteRun}});
-    addGroups(bar.addMenu("&Task"), context, {{Find, AddTasks}, {CancelTask, RetryTask}, {CancelListed, RetryListed}});
-    addGroups(bar.addMenu("E&ndpoint"), context,
-              {{AddEndpoint}, {DrainEndpoint, BlockEndpoint, BreakEndpoint, RemoveEndpoint}, {TestEndpoint}});
+    QMenu* tasks = addGroups(bar.addMenu("&Task"), context,
+                             {{Find, AddTasks}, {CancelTask, RetryTask}, {CancelListed, RetryListed}});
+    QMenu* endpoints =
+        addGroups(bar.addMenu("E&ndpoint"), context,
+                  {{AddEndpoint}, {DrainEndpoint, BlockEndpoint, BreakEndpoint, RemoveEndpoint}, {TestEndpoint}});
+    QObject::connect(&context.run(), &RunWatcher::updated, tasks,
+                     [&context, tasks, endpoints] { nameMenus(context, *tasks, *endpoints); });
     addGroups(bar.addMenu("&Help"), context, {{About}});
 
     QObject::connect(context.action(Quit), &QAction::triggered, &window, &QWidget::close);
@@ -186,11 +208,11 @@ void addTools(QMainWindow& window, PageContext& context, QWidget* speed) {
         auto* holder = new QWidget;
         row(holder, 0, 6, {new QLabel(text), control})->setContentsMargins(6, 0, 4, 0);
         holder->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
-        bar->addWidget(holder);
+        return bar->addWidget(holder);
     };
     add({Open, OpenEndpoints, OpenTrace});
     bar->addSeparator();
-    addLabelled("Strategy", strategyChooser(context));
+    QAction* strategy = addLabelled("Strategy", strategyChooser(context));
     add({EditStrategy});
     static_cast<QToolButton*>(bar->widgetForAction(context.action(EditStrategy)))
         ->setToolButtonStyle(Qt::ToolButtonIconOnly);
@@ -202,9 +224,15 @@ void addTools(QMainWindow& window, PageContext& context, QWidget* speed) {
     QWidget* pause = bar->widgetForAction(context.action(Pause));
     pause->setMinimumWidth(pause->sizeHint().width() + pause->fontMetrics().horizontalAdvance("Resume") -
                            pause->fontMetrics().horizontalAdvance("Pause"));
-    addLabelled("Speed", speed);
+    const auto fitToRun = [&context, strategy, speedChoice = addLabelled("Speed", speed)] {
+        const bool watched = context.run().watched();
+        speedChoice->setVisible(!watched);
+        strategy->setVisible(!watched || context.setup().draft().hasTasks());
+    };
+    QObject::connect(&context.run(), &RunWatcher::replaced, bar, fitToRun);
+    QObject::connect(&context, &PageContext::scenarioChanged, bar, fitToRun);
     bar->addSeparator();
-    add({WhatIf, Export});
+    add({AskWhen, WhatIf, Export});
     window.addToolBar(bar);
 }
 

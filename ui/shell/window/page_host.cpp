@@ -1,6 +1,6 @@
 #include "ui/shell/window/page_host.h"
 
-#include "core/model/vocabulary.h"
+#include "ui/figures/results/status_text.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/shell/inspector/inspector.h"
 #include "ui/shell/window/bars.h"
@@ -95,7 +95,7 @@ PageHost::PageHost(PageContext& context, SpeedBox& speed, QWidget* banner)
     stack_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     stack_->setMinimumSize(420, 300);
     auto* front = new QWidget;
-    column(front, 0, 0, {banner, range_, {stack_, 1}, scrub_});
+    column(front, 0, 0, {makeWatchBar(context), banner, range_, {stack_, 1}, scrub_});
     QSplitter* split = splitter("pageAndInspector", front, inspector_);
     split->setStretchFactor(0, 1);
     column(this, 0, 0, {tabs_, {split, 1}});
@@ -155,7 +155,7 @@ void PageHost::showRun() {
 
 void PageHost::nameTabs() {
     const SnapshotPtr& run = context_.run().latest();
-    const Vocabulary& words = vocabularyOf(run ? run->inputs.scenario() : context_.scenario());
+    const Vocabulary& words = run ? wordsOf(*run) : vocabularyOf(context_.scenario());
     for (const auto& [page, noun] : {std::pair{PageId::Tasks, words.task}, {PageId::Endpoints, words.endpoint}}) {
         const auto index = static_cast<int>(std::ranges::find(pageTable(), page, &PageRow::id) - pageTable().begin());
         if (const QString title = qs(noun.manyTitle); tabs_->tabText(index) != title) {

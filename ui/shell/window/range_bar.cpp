@@ -1,5 +1,6 @@
 #include "ui/shell/window/range_bar.h"
 
+#include "core/model/watch_log.h"
 #include "ui/pages/common/page_context.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/shell/window/range_dialogs.h"
@@ -46,19 +47,22 @@ RangeBar::RangeBar(PageContext& context)
       filter_(
           addCommand("F&ilter…", "filter", QKeySequence("Ctrl+Shift+F"), [this] { askForTaskFilter(this, context_); })),
       unfilter_(addCommand("&Clear Filter", "close", {}, [this] { context_.setTaskFilter({}); })),
+      mine_(addCommand("&Mine", "", QKeySequence("Ctrl+M"), [this] { toggleMine(); })),
       clearButton_(flatButtonFor(clear_)), zoneButton_(flatButtonFor(zone_)), filterButton_(flatButtonFor(filter_)),
-      unfilterButton_(flatButtonFor(unfilter_, Qt::ToolButtonIconOnly)), range_(new ElidedLabel),
-      filterText_(new ElidedLabel) {
+      unfilterButton_(flatButtonFor(unfilter_, Qt::ToolButtonIconOnly)),
+      mineButton_(flatButtonFor(mine_, Qt::ToolButtonTextOnly)), range_(new ElidedLabel), filterText_(new ElidedLabel) {
     setObjectName("rangeBar");
     range_->setObjectName("range");
     filterText_->setObjectName("taskFilter");
     filterText_->setFont(scaled(font(), 1, QFont::DemiBold));
+    mine_->setCheckable(true);
+    mineButton_->setAutoRaise(false);
     row(this, 0, 4,
         {flatButtonFor(choose_), flatButtonFor(earlier_, Qt::ToolButtonIconOnly), range_,
-         flatButtonFor(later_, Qt::ToolButtonIconOnly), clearButton_, emptySpace(1), filterButton_, filterText_,
-         unfilterButton_, zoneButton_})
+         flatButtonFor(later_, Qt::ToolButtonIconOnly), clearButton_, emptySpace(1), mineButton_, filterButton_,
+         filterText_, unfilterButton_, zoneButton_})
         ->setContentsMargins(8, 2, 8, 3);
-    context.setRangeActions({choose_, earlier_, later_, clear_, zone_, filter_, unfilter_});
+    context.setRangeActions({choose_, earlier_, later_, clear_, zone_, filter_, mine_, unfilter_});
 
     connect(&context.run(), &RunWatcher::updated, this, &RangeBar::refresh);
     connect(&context, &PageContext::taskFilterChanged, this, &RangeBar::refresh);
@@ -67,7 +71,7 @@ RangeBar::RangeBar(PageContext& context)
 
 QAction* RangeBar::addCommand(const QString& text, const char* iconName, const QKeySequence& key,
                               std::function<void()> use) {
-    auto* action = new QAction(icon(iconName), text, this);
+    auto* action = new QAction(*iconName != '\0' ? icon(iconName) : QIcon(), text, this);
     action->setShortcut(key);
     if (!key.isEmpty()) {
         action->setToolTip(QString("%1 (%2)").arg(action->iconText(), key.toString(QKeySequence::NativeText)));
@@ -86,6 +90,12 @@ void RangeBar::step(int steps) {
     context_.setRange(shifted(*context_.range(), steps, context_.run().latest()->calendar.get()));
 }
 
+void RangeBar::toggleMine() {
+    TaskSelection filter = context_.taskFilter();
+    filter.user = mine_->isChecked() ? std::optional(context_.run().latest()->cluster->user) : std::nullopt;
+    context_.setTaskFilter(std::move(filter));
+}
+
 void RangeBar::refresh() {
     const SnapshotPtr& run = context_.run().latest();
     const bool usable = showsRun_ && run && run->depth == Depth::Full && run->begin != never;
@@ -98,6 +108,11 @@ void RangeBar::refresh() {
     clear_->setEnabled(range.has_value());
     zone_->setEnabled(usable && run->calendar && !run->calendar->zoneName().empty());
     filter_->setEnabled(usable && followsTaskFilter_);
+    const ClusterStatus* cluster = run ? run->cluster.get() : nullptr;
+    mine_->setVisible(cluster != nullptr);
+    mine_->setEnabled(usable && followsTaskFilter_);
+    mine_->setChecked(cluster != nullptr && context_.taskFilter().user == cluster->user);
+    mineButton_->setVisible(cluster != nullptr && followsTaskFilter_);
     unfilter_->setEnabled(!context_.taskFilter().keepsAll());
     setVisible(showsRun_ && run && (run->calendar || range || filtered));
     if (run) {
@@ -111,7 +126,8 @@ void RangeBar::showRange() {
     const Snapshot& run = *context_.run().latest();
     const Calendar* calendar = run.calendar.get();
     const std::optional<TimeRange>& range = context_.range();
-    QString text = range ? capitalised(qs(rangeText(*range, calendar))) : QString("The whole run");
+    QString text = range ? capitalised(qs(rangeText(*range, calendar)))
+                         : QString(context_.run().watched() ? "All that is kept" : "The whole run");
     if (!range && calendar != nullptr && run.begin != never) {
         const QString first = qs(calendar->text(run.begin, "%-d %b %Y"));
         const QString last = qs(calendar->text(run.now, "%-d %b %Y"));

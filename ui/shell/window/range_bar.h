@@ -29,6 +29,7 @@ private:
     void refresh();
     void showRange();
     void showFilter();
+    void toggleMine();
 
     PageContext& context_;
     bool showsRun_ = false;
@@ -40,10 +41,12 @@ private:
     QAction* zone_;
     QAction* filter_;
     QAction* unfilter_;
+    QAction* mine_;
     QToolButton* clearButton_;
     QToolButton* zoneButton_;
     QToolButton* filterButton_;
     QToolButton* unfilterButton_;
+    QToolButton* mineButton_;
     ElidedLabel* range_;
     ElidedLabel* filterText_;
 };

@@ -59,7 +59,8 @@ public:
         saved_->setMaximumWidth(fontMetrics().height() * 28);
         auto* content = new QWidget;
         content->setFixedHeight(fontMetrics().height() + 8);
-        row(content, 0, 12, {mode_, past_, state_, {message_, 1}, progress, saved_})->setContentsMargins(6, 0, 6, 0);
+        row(content, 0, 12, {mode_, stale_, past_, state_, {message_, 1}, progress, saved_})
+            ->setContentsMargins(6, 0, 6, 0);
         addPermanentWidget(content, 1);
         setSizeGripEnabled(false);
 
@@ -92,6 +93,7 @@ private:
         const std::optional<Time> cursor = context_.cursor();
         past_->display(cursor && run.latest() ? "As it was at " + clockText(*run.latest(), *cursor) : QString(),
                        Ink::Orange);
+        stale_->display(run.stale() ? "Stale" : "", Ink::Orange);
         if (!run.handle()) {
             mode_->display({}, Ink::Neutral);
             state_->setText("No run is shown");
@@ -99,10 +101,12 @@ private:
             return;
         }
         const RunStatus& status = run.status();
-        mode_->display(modeWord(status.info), run.live() ? Ink::Bad : Ink::Accent);
-        state_->setText(QString("#%1  %2, %3 at %4")
-                            .arg(QString::number(status.info.number), qs(run.latest()->strategy),
-                                 qs(nameOf(status.state)), clockText(*run.latest(), run.latest()->now)));
+        mode_->display(modeWord(status.info, *run.latest()), run.live() ? Ink::Bad : Ink::Accent);
+        state_->setText(run.watched()
+                            ? "Read at " + clockText(*run.latest(), run.latest()->now)
+                            : QString("#%1  %2, %3 at %4")
+                                  .arg(QString::number(status.info.number), qs(run.latest()->strategy),
+                                       qs(nameOf(status.state)), clockText(*run.latest(), run.latest()->now)));
         const bool saved = !status.session.empty() && (status.problem.empty() || status.state == RunState::Failed);
         saved_->setText(saved ? "Saved in " + pathText(status.session.filename()) : "Not saved");
         saved_->setToolTip(literalRichText(pathText(status.session)));
@@ -110,6 +114,7 @@ private:
 
     PageContext& context_;
     Pill* mode_ = new Pill;
+    Pill* stale_ = new Pill;
     Pill* past_ = new Pill;
     ElidedLabel* state_ = new ElidedLabel;
     ElidedLabel* message_ = new ElidedLabel(Ink::Accent);
