@@ -57,6 +57,25 @@ class ForecastTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void mostStartsAreInsideTheirInterval() {
+        for (const char* strategy : {"easy", "auto"}) {
+            Trial trial(batchOf(usersJobs(1000), strategy));
+            double waiting = 0;
+            double inside = 0;
+            for (const auto& [at, predicted] : trial.finish().all<TaskPredicted>()) {
+                const auto& [expected, low, high] = predicted.start;
+                if (predicted.onArrival && !predicted.baseline && expected > timeAt(at)) {
+                    QVERIFY(low < expected && expected < high);
+                    const Time start = timeAt(trial[predicted.task].start);
+                    ++waiting;
+                    inside += low <= start && start <= high ? 1 : 0;
+                }
+            }
+            QVERIFY(waiting > 300);
+            COMPARE_NEAR(inside / waiting, 0.8, 0.08);
+        }
+    }
+
     void aPredictableRunIsPredictedExactly() {
         for (const char* strategy : {"fcfs", "easy", "smallest-eta", "auto"}) {
             for (const char* eta : {"forecast", "formula"}) {

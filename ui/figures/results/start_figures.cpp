@@ -2,6 +2,7 @@
 
 #include "core/analysis/start_curves.h"
 #include "core/analysis/start_scores.h"
+#include "core/model/watch_log.h"
 #include "ui/figures/results/eta_figures.h"
 #include "ui/figures/results/run_charts.h"
 #include "ui/figures/results/status_text.h"
@@ -41,14 +42,17 @@ Chart predictedWaitsChart(const Snapshot& run, std::size_t mostTasks) {
                 .series = {{.mark = Mark::Scatter}},
                 .guides = {{.kind = Guide::Kind::Diagonal}},
                 .emptyText = startsEmptyText(run)};
+    // A log's times are whole seconds, and fractions of one would take up half of each axis.
+    const double least = isRecorded(run.inputs) ? 1 : 0;
     const std::size_t stride = 1 + run.totals.starts.own.error.count / mostTasks;
     for (std::size_t index = 0; index < run.tasks.size(); index += stride) {
         if (const TaskRecord& task = run.tasks[index]; startIsScored(run.inputs, task)) {
-            chart.series.front().points.emplace_back(waitOf(task), toSeconds(task.startEta.expected - task.arrival));
+            chart.series.front().points.emplace_back(std::max(least, waitOf(task)),
+                                                     std::max(least, toSeconds(task.startEta.expected - task.arrival)));
         }
     }
-    chart.note = stride > 1 ? QStringLiteral("1 %1 in %2 drawn").arg(qs(wordsOf(run).task.one), countText(stride))
-                            : QString("no wait is drawn at the edge");
+    chart.note =
+        stride > 1 ? QStringLiteral("1 %1 in %2 drawn").arg(qs(wordsOf(run).task.one), countText(stride)) : QString();
     return chart;
 }
 
@@ -125,8 +129,8 @@ QString slurmVerdict(const Snapshot& run) {
                                 : isCloser(slurm, own) ? "Slurm was closer"
                                                        : "neither was closer";
     return QStringLiteral("Over the %1 for which Slurm also estimated a start, %2: Signalbox was off by %3 on average, "
-                          "and Slurm by %4.%5 Slurm's is its first estimate, which it often gives later than "
-                          "Signalbox's, and so knowing more.")
+                          "and Slurm by %4.%5 Slurm's is its first estimate, which often comes later than "
+                          "Signalbox's.")
         .arg(counted(slurm.error.count, "job"), outcome, meanErrorText(own), meanErrorText(slurm),
              cautionAboutFew(slurm));
 }
@@ -154,8 +158,10 @@ QString whyNoStartScores(const Snapshot& run) {
 
 QString forecastProvenance(const Snapshot& run) {
     if (run.inputs.mode() == Mode::Watched) {
-        return "Jobs from before the watching began, and those that arrived and started between two polls, were "
-               "forecast afterwards, from only what was known at their arrival.";
+        const bool simulated = run.cluster && run.cluster->simulated;
+        return QString("Jobs from before the watching began, and those that arrived and started between two polls, "
+                       "were forecast afterwards, from only what was known at their arrival.") +
+               (simulated ? " The cluster is simulated, so these scores say nothing of a real one." : "");
     }
     return isRecorded(run.inputs) ? "Each job was forecast afterwards, from only what the log shows to have been known "
                                     "at its arrival, and is scored against what really happened."

@@ -151,8 +151,8 @@ private:
                           [this, used = run_](EtaDetails details) {
                               breakdown_->setTable(std::move(details.breakdown));
                               if (std::optional<StartCharts>& charts = details.startCharts) {
-                                  setCharts({std::move(charts->predictedWaits), std::move(charts->error),
-                                             std::move(charts->coverage), std::move(charts->contest)});
+                                  setCharts({std::move(charts->predictedWaits), std::move(charts->contest),
+                                             std::move(charts->error), std::move(charts->coverage)});
                               }
                               if (run_ != used) {
                                   refreshDetails();
