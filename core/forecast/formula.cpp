@@ -1,5 +1,6 @@
 #include "core/forecast/formula.h"
 
+#include "core/strategy/batch_forecast.h"
 #include "core/strategy/finish_estimate.h"
 
 namespace signalbox {
@@ -30,10 +31,10 @@ FormulaEtas::Times FormulaEtas::onArrival(const State& state, const TaskState& t
         return bound->second;
     }
     if (const AttemptState* attempt = task.current()) {
-        const Duration delay = launchLeft(state, attempt->endpoint) + state.models->latency(attempt->endpoint);
+        const Time sent = after(std::max(state.now, attempt->filesDue), launchLeft(state, attempt->endpoint));
         const Time start = attempt->phase == AttemptPhase::Running
                                ? attempt->since
-                               : after(std::max(state.now, attempt->filesDue), delay);
+                               : after(sent, latencyFor(state, task.task, attempt->endpoint, sent));
         const std::optional<Duration> run = state.models->runTime(task.task, state.groupOf(attempt->endpoint));
         return {start, after(start, run.value_or(forever))};
     }

@@ -63,6 +63,7 @@ TestedEndpoints testEndpoints(std::vector<EndpointEntry> endpoints, const Strate
     for (std::size_t index = 0; index < checks.size(); ++index) {
         const EndpointCheck check = checks[index].get();
         Endpoint& endpoint = tested.endpoints[index].declared = check.discovered;
+        tested.waits.push_back(check.waits);
         for (const std::string& problem : check.problems) {
             problems.push_back(fmt::format("{}: {}", endpoint.name, problem));
         }

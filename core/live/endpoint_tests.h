@@ -12,6 +12,7 @@ struct TestedEndpoints {
     /// With what was discovered. One that is staged to over a network and names no site is a site of its own.
     std::vector<EndpointEntry> endpoints;
     std::vector<Note> warnings;
+    std::vector<std::vector<std::pair<TaskId, Duration>>> waits; ///< For each endpoint; see EndpointCheck::waits.
 };
 
 /// Tests them all at once for the tasks of `work`, and blocks. Throws EnvironmentError if any fails or lacks something

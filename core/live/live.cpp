@@ -161,8 +161,8 @@ RunHandlePtr launchLive(Scenario scenario, LiveOptions options) {
     posix::makePrivateFolder(record.folder());
     record.save(*recorder->session());
     recorder->session()->sync().get();
-    return std::make_shared<DrivenRun>(
-        LiveStart{record, std::move(recorder), inputs, options.paused, std::move(warnings), {}});
+    return std::make_shared<DrivenRun>(LiveStart{
+        record, std::move(recorder), inputs, options.paused, std::move(warnings), {}, std::move(tested.waits)});
 }
 
 Liveness livenessOf(const std::filesystem::path& session, RunNumber run) {

@@ -4,6 +4,7 @@
 #include "core/live/control/control_server.h"
 #include "core/live/keep_awake.h"
 #include "core/model/quantities.h"
+#include "core/posix/boot_clock.h"
 #include "core/posix/thread_priority.h"
 #include "core/run/published_run.h"
 #include "core/strategy/strategies.h"
@@ -25,17 +26,10 @@ constexpr std::size_t arrivalsPerStep = 10'000;
 /// A run that is over by then has no need to keep the computer awake.
 constexpr auto awakeAfter = 2s;
 
-/// Never set back, and unlike steady_clock it counts the time for which the computer slept.
-Duration sinceBoot() {
-    timespec time{};
-    ::clock_gettime(CLOCK_BOOTTIME, &time);
-    return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec / 1000);
-}
-
 Duration clockOffsetOf(Recorder& recorder, bool resumed) {
     const auto wall = std::chrono::duration_cast<Duration>(std::chrono::system_clock::now().time_since_epoch());
     const Duration elapsed = resumed ? wall - std::chrono::milliseconds(recorder.info().startedAt) : Duration{};
-    return std::max({elapsed, recorder.analysis().now().time_since_epoch(), Duration{}}) - sinceBoot();
+    return std::max({elapsed, recorder.analysis().now().time_since_epoch(), Duration{}}) - posix::sinceBoot();
 }
 
 RunEnvironment makePlace(const LiveRecord& record, const LiveSettings& settings, const RunInputs& inputs) {
@@ -73,13 +67,20 @@ LiveLoop::LiveLoop(LiveStart start, std::shared_ptr<Mailbox> mailbox)
       reportRecovery_(std::move(start.reportRecovery)),
       driver_(start.inputs, findStrategy(start.inputs.scenario().strategy), gate_, recovery_ ? now() : Time()),
       forecaster_(settings_), trimmer_(record_.folder()), modelsSaved_(driver_.scheduler().state().models->save()),
-      paused_(start.paused), lastIteration_(now()), background_(mailbox_) {
+      paused_(start.paused), lastIteration_(now()),
+      queues_(
+          driver_.scheduler(), mailbox_, [this] { stepDue_ = true; },
+          [this](std::string text) { note(LogLevel::Info, std::move(text)); }),
+      background_(mailbox_) {
     recorder_->session()->waitForLocks();
     forecaster_.cancelWhen([this] { return closing_.load(); });
     driver_.scheduler().setPaused(paused_);
     if (recovery_) {
         recovery_->restore(driver_);
         gate_.observer = [this](const Report& report) { recovery_->observe(report); };
+    }
+    for (std::size_t endpoint = 0; live_.queueForecast && endpoint < start.waits.size(); ++endpoint) {
+        queues_.beginWith(EndpointId(endpoint), start.waits[endpoint], start.inputs);
     }
     for (Note& given : start.notes) {
         executor_.report(std::move(given));
@@ -94,7 +95,7 @@ LiveLoop::~LiveLoop() {
 }
 
 Time LiveLoop::now() const {
-    return Time(sinceBoot() + clockOffset_);
+    return Time(posix::sinceBoot() + clockOffset_);
 }
 
 std::pair<RunProgress, SnapshotPtr> LiveLoop::run(const Publisher& publish) {
@@ -182,11 +183,13 @@ void LiveLoop::iterate(Time now) {
         step(now);
     }
     gate_.commit(now);
+    queues_.update(now, live_.queueForecast);
 }
 
 void LiveLoop::step(Time now) {
     driver_.step(now, arrivalsPerStep);
     std::vector<Event>& events = driver_.events();
+    queues_.observe(events);
     forecaster_.observe(driver_.scheduler(), events);
     recorder_->record(events);
     unpublished_ = unpublished_ || !events.empty();

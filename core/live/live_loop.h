@@ -7,6 +7,7 @@
 #include "core/live/live_record.h"
 #include "core/live/memory_trimmer.h"
 #include "core/live/preflight.h"
+#include "core/live/queue_watches.h"
 #include "core/live/recovery.h"
 #include "core/live/session_monitor.h"
 
@@ -24,6 +25,7 @@ struct LiveStart {
     std::vector<Note> notes;
     /// Set only for a resumed run. It is given the sentence of ResumedRun::summary.
     std::function<void(const std::string&)> reportRecovery;
+    std::vector<std::vector<std::pair<TaskId, Duration>>> waits; ///< See TestedEndpoints::waits.
 };
 
 /// Joins a scheduler, real machines and a session under the wall clock. One thread makes it, runs it and destroys it;
@@ -107,6 +109,7 @@ private:
     Time stuckSince_ = never;
     Time wakeAt_ = never;
     QTimer wakeTimer_;
+    QueueWatches queues_;
     Background background_;
 };
 

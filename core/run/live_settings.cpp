@@ -5,7 +5,7 @@
 namespace signalbox {
 namespace {
 
-const std::array<SettingSpec, 6> liveSpecs{{
+const std::array<SettingSpec, 7> liveSpecs{{
     {"kill_grace", SettingKind::Time, "5s",
      "Live: how long a task that is stopped has between TERM and KILL, and how long what a command leaves running has "
      "to end."},
@@ -16,6 +16,8 @@ const std::array<SettingSpec, 6> liveSpecs{{
     {"shell", SettingKind::Text, "",
      "Live: the shell that runs commands; by default bash, or /bin/sh on a host without it."},
     {"templates", SettingKind::Flag, "true", "Live: fill each {name} in commands and outputs."},
+    {"queue_forecast", SettingKind::Flag, "true",
+     "Live: read the queue of each Slurm cluster, to forecast how long the run's jobs would wait there."},
 }};
 
 } // namespace
@@ -25,7 +27,7 @@ std::span<const SettingSpec> liveSettings() {
 }
 
 LiveSettings::LiveSettings(const Settings& settings) {
-    const auto& [graceSpec, outputSpec, giveUpSpec, awakeSpec, shellSpec, templatesSpec] = liveSpecs;
+    const auto& [graceSpec, outputSpec, giveUpSpec, awakeSpec, shellSpec, templatesSpec, queueSpec] = liveSpecs;
     const EngineOptions engine(settings);
     heartbeatTimeout = engine.heartbeatTimeout;
     syncLevel = engine.syncLevelFor(true);
@@ -35,6 +37,7 @@ LiveSettings::LiveSettings(const Settings& settings) {
     keepAwake = awakeSpec.flag(settings);
     shell = shellSpec.text(settings);
     templates = templatesSpec.flag(settings);
+    queueForecast = queueSpec.flag(settings);
 }
 
 RunEnvironment LiveSettings::applyTo(RunEnvironment place) const {

@@ -22,6 +22,7 @@ struct LiveSettings {
     bool keepAwake;
     std::string shell;
     bool templates;
+    bool queueForecast;
 };
 
 } // namespace signalbox

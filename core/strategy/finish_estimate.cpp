@@ -17,6 +17,13 @@ Duration importsLeft(const State& state, const Task& task, EndpointId endpoint) 
     return total;
 }
 
+/// For a task that first spends `queued` in the endpoint's own queue, while a batch system's queue moves on.
+Duration coldStartAfter(const State& state, const Task& task, EndpointId endpoint, Duration queued) {
+    const Duration launch = launchLeft(state, endpoint);
+    return launch + latencyFor(state, task, endpoint, after(after(state.now, launch), queued)) +
+           importsLeft(state, task, endpoint);
+}
+
 /// True if the task would be done before the files of the task at the head of the queue arrive.
 bool fitsBeforeFiles(const State& state, const Task& task, const FinishEstimate& estimate) {
     const EndpointState& endpoint = state.endpoints[estimate.endpoint];
@@ -71,8 +78,7 @@ Duration launchLeft(const State& state, EndpointId endpoint) {
 }
 
 Duration coldStartLeft(const State& state, const Task& task, EndpointId endpoint) {
-    const Duration launch = launchLeft(state, endpoint);
-    return launch + latencyFor(state, task, endpoint, after(state.now, launch)) + importsLeft(state, task, endpoint);
+    return coldStartAfter(state, task, endpoint, {});
 }
 
 Duration transferLeft(const State& state, const Task& task, EndpointId endpoint) {
@@ -147,6 +153,9 @@ FinishEstimate estimateFinish(const State& state, const Task& task, EndpointId e
     if (!isIdleFor(state, task, endpoint) && !fitsBeforeFiles(state, task, estimate)) {
         const Time start = queueProjectionOf(state, endpoint).startOf(task.request);
         estimate.queue = std::max(start - state.now - launchLeft(state, endpoint), Duration{});
+        if (state.isBatch(endpoint)) {
+            estimate.coldStart = coldStartAfter(state, task, endpoint, estimate.queue);
+        }
     }
     return estimate;
 }

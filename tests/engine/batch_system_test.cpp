@@ -1,5 +1,7 @@
 #include "core/engine/driver.h"
 #include "core/forecast/rollout.h"
+#include "core/strategy/batch_forecast.h"
+#include "core/strategy/finish_estimate.h"
 #include "core/strategy/strategies.h"
 #include "tests/support/scenarios.h"
 #include "tests/support/suite.h"
@@ -71,10 +73,10 @@ private:
 };
 
 struct BatchRun {
-    BatchRun(const char* strategy, int tasks, bool alsoLocal = false, bool declared = false)
-        : driver(inputsOf(tasks, alsoLocal, declared), findStrategy(strategy), cluster, Time()) {}
+    BatchRun(const char* strategy, int tasks, bool alsoLocal = false, bool declared = false, double limit = -1)
+        : driver(inputsOf(tasks, alsoLocal, declared, limit), findStrategy(strategy), cluster, Time()) {}
 
-    static RunInputs inputsOf(int tasks, bool alsoLocal, bool declared) {
+    static RunInputs inputsOf(int tasks, bool alsoLocal, bool declared, double limit) {
         ScenarioBuilder builder("", {{"heartbeat_timeout", "1d"}});
         Endpoint& slurm = builder.endpoint("slurm", 2).declared;
         slurm.nodes = 2;
@@ -84,7 +86,7 @@ struct BatchRun {
             builder.endpoint("here");
         }
         for (int task = 0; task < tasks; ++task) {
-            builder.add({.duration = 3});
+            builder.add({.duration = 3, .limit = limit});
         }
         return {builder.inputs().scenario(), Mode::Live};
     }
@@ -94,6 +96,27 @@ struct BatchRun {
             cluster.tick();
             driver.step(timeAt(cluster.ticks));
         }
+    }
+
+    /// Tells the scheduler how long a new job would wait in the batch system, and how long the first task's will.
+    void forecastWait(Duration wait, std::optional<Duration> ofFirst = {}) {
+        const auto forecast = std::make_shared<BatchForecast>(timeAt(cluster.ticks));
+        forecast->setWait(driver.inputs().task(TaskId(0)), wait);
+        if (ofFirst) {
+            forecast->setWait(AttemptId{TaskId(0), 1}, *ofFirst);
+        }
+        driver.scheduler().setBatchForecast(EndpointId(0), forecast);
+    }
+
+    /// By a rollout in which every task takes three seconds.
+    [[nodiscard]] double forecastStart(std::size_t task) const {
+        Expectations expected;
+        for (std::size_t index = 0; index < driver.inputs().taskCount(); ++index) {
+            expected[TaskId(index)] = {.seconds = 3};
+        }
+        Rollout rollout(driver.scheduler(), expected);
+        rollout.runToEnd();
+        return toSeconds(rollout.times().at(TaskId(task)).start);
     }
 
     [[nodiscard]] bool ranEachOnce() const {
@@ -201,20 +224,70 @@ private Q_SLOTS:
         BatchRun run("fcfs", 8);
         run.cluster.open = false;
         run.runFor(101);
-        Expectations expected;
-        for (std::size_t task = 0; task < 8; ++task) {
-            expected[TaskId(task)] = {.seconds = 3};
-        }
-        const auto startOf = [&](std::size_t task) {
-            Rollout rollout(run.driver.scheduler(), expected);
-            rollout.runToEnd();
-            return toSeconds(rollout.times().at(TaskId(task)).start);
-        };
         // It has been pending for 100 s, and the second four wait for the first.
-        QCOMPARE(startOf(0), 201.0);
-        COMPARE_NEAR(startOf(7), 204.0, 0.5);
+        QCOMPARE(run.forecastStart(0), 201.0);
+        COMPARE_NEAR(run.forecastStart(7), 204.0, 0.5);
         run.driver.scheduler().report(AttemptPending{{TaskId(0), 1}, BatchJobId(7), "Priority", timeAt(500)});
-        QCOMPARE(startOf(0), 500.0);
+        QCOMPARE(run.forecastStart(0), 500.0);
+
+        // A forecast of the queue comes before the batch system's estimate. Jobs that are not yet submitted wait for it
+        // once, and not each in turn.
+        run.forecastWait(900s, 700s);
+        QCOMPARE(run.forecastStart(0), 801.0);
+        QCOMPARE(run.forecastStart(1), 1001.0);
+        COMPARE_NEAR(run.forecastStart(7), 1004.0, 0.5);
+        run.driver.scheduler().setBatchForecast(EndpointId(0), nullptr);
+        QCOMPARE(run.forecastStart(0), 500.0);
+    }
+
+    void etasOnArrivalCountTheForecastWaitOnce() {
+        BatchRun run("auto", 6, false, false, 10);
+        run.forecastWait(1000s);
+        run.runFor(1);
+        std::vector<Event> events = run.driver.events();
+        Forecaster({}).observe(run.driver.scheduler(), events);
+        int predicted = 0;
+        for (const Event& event : events) {
+            if (const auto* eta = std::get_if<TaskPredicted>(&event.what); eta != nullptr && !eta->baseline) {
+                COMPARE_NEAR(toSeconds(eta->start.expected), 1000.0, 15);
+                ++predicted;
+            }
+        }
+        QCOMPARE(predicted, 6);
+    }
+
+    void autoWaitsForTheClusterOnlyIfThatIsWorthIt() {
+        for (const auto& [wait, used] : {std::pair{3600s, false}, {0s, true}}) {
+            BatchRun run("auto", 20, true, false, 10);
+            run.forecastWait(wait);
+            run.runFor(200);
+            QVERIFY(run.ranEachOnce());
+            QCOMPARE(run.cluster.mostSubmitted > 0, used);
+        }
+    }
+
+    void autoTurnsToTheClusterWhenItsQueueClears() {
+        BatchRun run("auto", 20, true, false, 10);
+        run.forecastWait(1h);
+        run.runFor(10);
+        QCOMPARE(run.cluster.mostSubmitted, 0U);
+        run.forecastWait(0s);
+        run.runFor(1);
+        QVERIFY(run.cluster.mostSubmitted >= 4);
+    }
+
+    void anIdleQueueOutweighsLongWaitsOfThePast() {
+        BatchRun run("fcfs", 1);
+        run.cluster.open = false;
+        run.runFor(500);
+        run.cluster.open = true;
+        run.runFor(10);
+        const auto delay = [&] {
+            return coldStartLeft(run.driver.scheduler().state(), run.driver.inputs().task(TaskId(0)), EndpointId(0));
+        };
+        QVERIFY(delay() > 490s);
+        run.forecastWait(0s);
+        QCOMPARE(delay(), 10s);
     }
 };
 
