@@ -27,7 +27,9 @@ private Q_SLOTS:
             QCOMPARE(info.progress, RunProgress::Finished);
             const SnapshotPtr whole = loadSavedRun(session_, info.number).snapshot;
             Totals replayed = whole->totals;
-            replayed.recorded = {}; // Its release did not save these.
+            // Its release did not save these.
+            replayed.recorded = {};
+            replayed.starts = {};
             QCOMPARE(replayed, totals);
             const SnapshotPtr overview = reader.overview(info.number);
             QVERIFY(std::ranges::equal(overview->curve(Curve::CpuUse).points(), whole->curve(Curve::CpuUse).points()));

@@ -119,11 +119,11 @@ private Q_SLOTS:
             writeTasksCsv(out, *recorder.finish(RunProgress::Finished));
             return out.str();
         };
-        QVERIFY(csvOf(fourInARow()).contains(",partition,recorded_state,account,qos\n"));
+        QVERIFY(csvOf(fourInARow()).contains(",partition,recorded_state,account,qos,start_eta_s,"));
         for (const TaskFieldInfo& field : plainTaskFields()) {
             const std::string csv = csvOf(scenarioUsing(field, "12.5"));
             QCOMPARE(csv.contains(fmt::format(",partition,{},", field.name)), field.isShown());
-            QCOMPARE(csv.ends_with(",12.5,,,\n"), field.isShown());
+            QCOMPARE(csv.ends_with(",12.5,,,,,,\n"), field.isShown());
         }
     }
 };
