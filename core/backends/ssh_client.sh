@@ -1,7 +1,7 @@
 #!/bin/sh
 # Every call of ssh. Arguments: SOCKET CONFIG HOST, then those of ssh.
 # SOCKET is for our own shared connection. SOCKET.refused holds the time before which no login is tried, the length of
-# that pause, and what ssh said.
+# that pause, and what ssh said. An idle connection is kept for $SIGNALBOX_SSH_PERSIST seconds, else for 10.
 socket=$1 config=$2 host=$3
 shift 3
 command -v ssh >/dev/null || { echo "ssh is not installed" >&2; exit 255; }
@@ -27,7 +27,7 @@ END
 if test -n "$control" && plain_ssh -O check -- "$host" 2>/dev/null </dev/null; then
     set -- -oControlMaster=no "$@"
 else
-    set -- -oControlMaster=auto -oControlPersist=10 -oControlPath="$socket" "$@"
+    set -- -oControlMaster=auto -oControlPersist="${SIGNALBOX_SSH_PERSIST:-10}" -oControlPath="$socket" "$@"
 fi
 
 not_before=0 pause=0

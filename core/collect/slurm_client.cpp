@@ -46,9 +46,14 @@ std::string zoneAmong(std::span<const std::string_view> names, std::string_view 
 } // namespace
 
 ProcessResult SlurmClient::runScript(std::string_view script, Duration patience) const {
+    // The connection outlasts the pause between a watch's polls, so that each is not a new login.
+    std::vector<std::string> argv = shell_.command("exec /bin/sh");
+    if (shell_.remote()) {
+        argv.insert(argv.begin(), {"env", "SIGNALBOX_SSH_PERSIST=90"});
+    }
     // The braces make the shell read it all first, so that a link that breaks midway runs nothing.
     ProcessResult result =
-        runProcess({.argv = shell_.command("exec /bin/sh"),
+        runProcess({.argv = std::move(argv),
                     .input = Shell::marked(fmt::format("{{ {}{}\n}} </dev/null\n", slurm::exports(env_), script)),
                     .timeout = patience},
                    stopped_);

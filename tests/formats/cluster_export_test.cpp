@@ -70,7 +70,8 @@ private Q_SLOTS:
         QCOMPARE(recordings.at(0).estimatedStart, timeAt(60));
         QCOMPARE(recordings.at(1).estimatedStart, timeAt(300));
         QCOMPARE(recordings.at(2).estimatedStart, never);
-        QVERIFY(loaded.notes.warnings.at(0).ends_with("skipped 1 row: the log has no such job."));
+        QVERIFY(fmt::format("{}", fmt::join(loaded.notes.warnings, ""))
+                    .contains("skipped 1 row: the log has no such job."));
         for (const char* damaged : {"job,start\n7,1714640450\n", "job,asked_at,estimated_start\n7,soon,1714640450\n"}) {
             folder.write("slurm-estimates.csv", damaged);
             QVERIFY_THROWS_EXCEPTION(InputError, (void)folder.load());
@@ -193,7 +194,8 @@ private Q_SLOTS:
                            "n1|2024-05-02T09:00:00|2024-05-02T10:00:00|Powered down|IDLE~\n"},
             {"nodes.txt", "NodeName=n1 CPUTot=4 State=IDLE\nNodeName=n2 CPUTot=4 State=IDLE\n"
                           "NodeName=n10 CPUTot=8 State=IDLE+DRAIN Reason=a=b [root@2024-05-02T11:30:00]\n"}};
-        QCOMPARE(closuresOf(folder.load()), "down fan n2 0 60\nreserved class n1,n2 600 1800\ndown a=b n10 9000 -1");
+        QCOMPARE(closuresOf(folder.load()),
+                 "down fan|or disk n2 0 60\nreserved class n1,n2 600 1800\ndown a=b n10 9000 -1");
 
         folder.write("events.txt", "NodeName|Start|End\nn1|1714640460|1714640520\n");
         VERIFY_CONTAINS(warningsOf(folder.load()), "may be hours off");

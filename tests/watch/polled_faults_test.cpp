@@ -1,3 +1,4 @@
+#include "core/watch/other_cluster.h"
 #include "tests/support/suite.h"
 #include "tests/watch/polled_queue.h"
 
@@ -37,7 +38,7 @@ private Q_SLOTS:
         site.precede("scontrol", "");
         site.configure("ClusterName = other");
         site.restart();
-        QVERIFY(site.failure(70, {}).contains("'other'"));
+        QVERIFY_THROWS_EXCEPTION(OtherCluster, site.poll(70, {}));
     }
 
     void aHungQueueFailsThePollAndHungAccountingDoesNot() {
@@ -134,7 +135,7 @@ private Q_SLOTS:
         site.precede("sacct", "");
         site.poll(30'030, {});
         QCOMPARE(site.jobs(), wholeHistory);
-        QCOMPARE(site.timeText(*site.workload().periodStart), "-56400");
+        QCOMPARE(site.timeText(*site.workload().periodStart), "0");
     }
 
     void adaptsToWhatSacctRefuses() {

@@ -29,14 +29,13 @@ private Q_SLOTS:
         site.setAccounted({{"1", "FAILED", 100, 110, 200}, {"2", "COMPLETED", 90'000, 90'010, 90'100}});
         site.poll(100'000, {{"3", "PENDING", 99'990, 100'500}});
         QCOMPARE(site.jobs(), "2 COMPLETED 90000 90010 90100, 3 PENDING 99990 - -");
-        QCOMPARE(site.timeText(*site.workload().periodStart), "13600");
+        QCOMPARE(site.timeText(*site.workload().periodStart), "90000");
         QCOMPARE(site.blindSpots(), "");
         QVERIFY(site.log.scenario.strategy == asRecordedName && site.log.status.name == "fake" &&
                 site.log.status.user == "ann");
         const CalendarOrigin origin = *site.workload().origin;
 
-        site.poll(100'030,
-                  {{.id = "3", .submit = 99'990, .start = 100'900, .partition = "big,main", .limit = "10:00"}});
+        site.poll(100'030, {{.id = "3", .submit = 99'990, .start = 100'900, .partition = "big", .limit = "10:00"}});
         const TaskId job = site.task("3");
         QCOMPARE(site.timeText(site.log.status.entryOf(job)->batchEstimate), "100900");
         QCOMPARE(site.workload().rows()[job].timeLimit, 10min);
@@ -179,6 +178,20 @@ private Q_SLOTS:
         site.setAccounted({{"1", "RESIZING", 0, 5, 20}, {"1", "COMPLETED", 20, 20, 80}});
         site.poll(100, {{"1", "COMPLETED", 0, 5, 80}});
         QCOMPARE(site.jobs(), "1 RESIZING 0 5 20, 1 COMPLETED 20 20 80");
+    }
+
+    void aJobInSeveralPartitionsHasTheFirstThatCouldRunIt() {
+        PolledQueue site;
+        site.setAnswer("node", "NodeName=n1 CPUTot=4 State=IDLE Partitions=short,main\n"
+                               "NodeName=n2 CPUTot=4 Gres=gpu:1 State=IDLE Partitions=gpu\n");
+        site.setAnswer("partition", "PartitionName=short MaxTime=5 Nodes=n1\n");
+        site.poll(10, {{.id = "1", .reason = "PartitionTimeLimit", .partition = "short,main,gpu"},
+                       {.id = "2", .partition = "short,main,gpu", .limit = "5:00"},
+                       {.id = "3", .partition = "short,main,gpu", .gres = "gres:gpu:1"}});
+        QCOMPARE(site.queue(), "1, 2, 3");
+        for (const auto& [job, partition] : {std::pair("1", "main"), {"2", "short"}, {"3", "gpu"}}) {
+            QCOMPARE(site.workload().partitions[site.workload().rows()[site.task(job)].partition], partition);
+        }
     }
 
     void keepsWhatAccountingLacks() {

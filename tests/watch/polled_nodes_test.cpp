@@ -28,12 +28,12 @@ private Q_SLOTS:
                                             {"State=IDLE+CLOUD+POWERED_DOWN", PoweredDown},
                                             {"State=IDLE+NOT_RESPONDING", Unknown},
                                             {"State=IDLE Comment=was\nState=DOWN", Idle}}) {
-            QTest::newRow(values) << static_cast<int>(state);
+            QTest::newRow(QByteArray(values).replace('\n', "\\n").constData()) << static_cast<int>(state);
         }
     }
     void readsANodesState() {
         PolledQueue site;
-        setSecondNode(site, QTest::currentDataTag());
+        setSecondNode(site, QByteArray(QTest::currentDataTag()).replace("\\n", "\n").toStdString());
         site.history = {};
         site.poll(10, {});
         QTEST(static_cast<int>(site.log.status.nodes.at(1).state), "state");
@@ -112,6 +112,12 @@ private Q_SLOTS:
         for (const char* word : {"=jobs", "=nodes", "=reservations", "=usage", "the partitions' totals"}) {
             QVERIFY2(site.blindSpots().contains(word), word);
         }
+
+        site.refuse("scontrol", "*partition", "Access/permission denied");
+        site.setAnswer("node", "NodeName=n1 CPUTot=4 State=IDLE\n");
+        site.restart();
+        site.poll(20, {{.id = "1", .partition = "big"}});
+        QVERIFY(endpoint().cpusGiven && endpoint().partitions == std::vector<std::string>{"big"});
 
         site.refuse("scontrol", "*node|*partition", "Access/permission denied");
         site.restart();

@@ -45,8 +45,8 @@ bool Accounting::Harvest::isFull() const {
 }
 
 Accounting::Accounting(const WatchLog& log, Time now, Duration history) : readUntil_(now), lastSweep_(now) {
-    if (log.status.polledAt == never) {
-        history_ = {std::max(now - history, Time()), now};
+    if (log.status.polledAt == never || !log.scenario.workload->origin) {
+        history_ = {now - history, now};
         return;
     }
     const Duration origin = log.scenario.workload->origin->since1970;
@@ -172,6 +172,7 @@ void Accounting::skipTo(Time now) {
 std::vector<SlurmJob> Accounting::read(const collect::SlurmClient& client, const Calls& calls, Time now, Time oldest) {
     Harvest harvest{.deadline = std::chrono::steady_clock::now() + 45s};
     rowProblem_.clear();
+    filledFrom_ = never;
     const bool retries = !problem_.empty() && retries_.due() <= now;
     if (const Time reached = take(calls.ended, window_.to - window_.from, harvest) ? window_.to : window_.from;
         reached < now) {
@@ -189,7 +190,7 @@ std::vector<SlurmJob> Accounting::read(const collect::SlurmClient& client, const
     if (history_) {
         const Time before = history_->to;
         readBack(client, *history_, Time(), harvest);
-        filledFrom_ = history_->to < before ? history_->to : filledFrom_;
+        filledFrom_ = history_->to < before ? history_->to : never;
         history_ = problem_.empty() ? std::nullopt : history_;
     }
     if (problem_.empty()) {

@@ -31,7 +31,7 @@ public:
     void skipTo(Time now);
 
     [[nodiscard]] const std::vector<WatchGap>& unread() const { return unread_; }
-    /// How far back an empty log has been filled; `never` if not at all.
+    /// How far back the latest read() took the history of a new log; `never` if it added none.
     [[nodiscard]] Time filledFrom() const { return filledFrom_; }
     /// How far back it may yet be filled; `never` if no further.
     [[nodiscard]] Time wantedFrom() const { return history_ ? history_->from : never; }

@@ -19,6 +19,10 @@ public:
             add("The site hides other users' jobs (PrivateData=jobs), so forecasts cannot know what is ahead of yours, "
                 "and "
                 "the cluster looks emptier than it is.");
+        } else if (hides("jobs")) {
+            add("The site hides other users' jobs (PrivateData=jobs). You see some, but unless you are one of its "
+                "operators, "
+                "forecasts lack the rest.");
         }
         const std::string loss =
             site_.jobMemory() == forever
@@ -49,13 +53,14 @@ public:
     }
 
     void addOfNodes() {
-        if (status_.nodes.empty()) {
+        if (status_.nodes.empty()) { // scontrol shows no node where it cannot load the partitions.
             add(fmt::format("{}, so they are guessed from {}, and forecasts do not know which are down.",
-                            unseen("nodes", "nodes"),
+                            unseen("nodes", site_.hides("nodes") ? "nodes" : "partitions"),
                             status_.partitions.empty() ? "where jobs ran" : "the partitions' totals"));
         }
         if (status_.partitions.empty()) {
-            add(fmt::format("{}, so forecasts lack their priorities and limits.", unseen("partitions", "partitions")));
+            add(fmt::format("{}, so forecasts lack their limits, and may take a job to fit on any node.",
+                            unseen("partitions", "partitions")));
         }
         if (obstacles_.reservationsUnread || hides("reservations")) {
             add(fmt::format("{}, so forecasts may not foresee maintenance.", unseen("reservations", "reservations")));

@@ -52,9 +52,22 @@ NodeStatus statusOf(const SlurmNode& node) {
                           Gpus::of(node.allocated.gpus)}};
 }
 
-/// Those that are over, as accounting has them. Its times are exact, where a poll only sees that one has ended.
-std::vector<NodeClosure> pastClosures(const NodeCalls& calls, std::span<const SlurmNode> nodes, ExportClock& clock,
-                                      Time now) {
+/// Where partitions are hidden, a job must not seem to have no nodes. So each that no node is known to be in has all.
+void joinUnknownPartitions(std::span<SlurmNode> nodes, const Workload& log) {
+    for (const std::string& partition : log.partitions.all()) {
+        const auto isIn = [&](const SlurmNode& node) {
+            return std::ranges::count(node.machine.partitions, partition) > 0;
+        };
+        if (std::ranges::none_of(nodes, isIn)) {
+            std::ranges::for_each(nodes, [&](SlurmNode& node) { node.machine.partitions.push_back(partition); });
+        }
+    }
+}
+
+/// Those that are over, as accounting has them. Its times are exact, where a poll only sees that one has ended. None if
+/// its answers cannot be read.
+std::optional<std::vector<NodeClosure>> pastClosures(const NodeCalls& calls, std::span<const SlurmNode> nodes,
+                                                     ExportClock clock, Time now) {
     ClusterRules past;
     LoadNotes unheard;
     ClosureReader reader(clock, now, past, unheard);
@@ -65,20 +78,20 @@ std::vector<NodeClosure> pastClosures(const NodeCalls& calls, std::span<const Sl
         if (const std::optional<Source> source = outputOf(calls.events)) {
             reader.readEvents(*source);
         }
-    } catch (const InputError& error) {
-        past.unmodelled.push_back(error.cause());
+    } catch (const InputError&) {
+        return std::nullopt;
     }
     reader.finish();
     std::erase_if(past.closures, [&](const NodeClosure& closure) { return closure.to > now; });
-    return past.closures;
+    return std::move(past.closures);
 }
 
 /// Clears the state of the nodes that are down.
-void addClosures(ClusterRules& rules, std::span<const NodeClosure> earlier, std::span<SlurmNode> nodes,
-                 const NodeCalls& calls, ExportClock clock, const PollTimes& times) {
+void addClosures(ClusterRules& rules, std::span<const NodeClosure> earlier, std::span<const NodeClosure> past,
+                 std::span<SlurmNode> nodes, const NodeCalls& calls, ExportClock clock, const PollTimes& times) {
     LoadNotes unheard;
     ClosureReader reader(clock, never, rules, unheard);
-    for (const NodeClosure& closure : pastClosures(calls, nodes, clock, times.now)) {
+    for (const NodeClosure& closure : past) {
         reader.add(closure);
     }
     if (const std::optional<Source> source = outputOf(calls.reservations)) {
@@ -106,7 +119,7 @@ void addClosures(ClusterRules& rules, std::span<const NodeClosure> earlier, std:
 
 } // namespace
 
-void describeCluster(Scenario& scenario, ClusterStatus& status, const SiteRules& site, const NodeCalls& calls,
+bool describeCluster(Scenario& scenario, ClusterStatus& status, const SiteRules& site, const NodeCalls& calls,
                      const PollTimes& times) {
     SlurmSite whole = site.site();
     whole.nodes = nodesIn(calls.nodes);
@@ -121,10 +134,15 @@ void describeCluster(Scenario& scenario, ClusterStatus& status, const SiteRules&
     if (whole.nodes.empty()) {
         whole.nodes = nodesGuessedFrom(*scenario.workload);
     }
+    if (whole.partitions.empty()) {
+        joinUnknownPartitions(whole.nodes, *scenario.workload);
+    }
 
     ClusterRules rules = site.accounts();
     const ExportClock clock(*scenario.workload->origin, {});
-    addClosures(rules, scenario.rules->closures, whole.nodes, calls, clock, times);
+    const auto past = pastClosures(calls, whole.nodes, clock, times.now);
+    addClosures(rules, scenario.rules->closures, past.value_or(std::vector<NodeClosure>()), whole.nodes, calls, clock,
+                times);
     const std::string offset = calculationOffset(whole, clock);
     LoadNotes unheard;
     Contents contents = contentsOf(std::move(whole), {}, unheard);
@@ -150,6 +168,7 @@ void describeCluster(Scenario& scenario, ClusterStatus& status, const SiteRules&
             }
         }
     }
+    return past.has_value();
 }
 
 } // namespace signalbox::polling

@@ -14,8 +14,9 @@ struct NodeCalls {
 };
 
 /// Gives the log its endpoints, rules and settings, and the status of its nodes and partitions. Its workload must be up
-/// to date, and its closures are carried on. Without an answer about nodes, they are guessed. Throws InputError.
-void describeCluster(Scenario& scenario, ClusterStatus& status, const SiteRules& site, const NodeCalls& calls,
+/// to date, and its closures are carried on. Without an answer about nodes, they are guessed. Returns false if the
+/// answers about the past were of no use. Throws InputError.
+bool describeCluster(Scenario& scenario, ClusterStatus& status, const SiteRules& site, const NodeCalls& calls,
                      const PollTimes& times);
 
 } // namespace signalbox::polling

@@ -14,7 +14,7 @@ using Hold = QueueEntry::Hold;
 /// forecast knows of them.
 bool waitsForSomeone(const ListedJob& listed) {
     return listed.priority == 0 || listed.reason == "DependencyNeverSatisfied" ||
-           (!listed.severalPartitions && slurm::needsAttention(listed.reason) &&
+           (listed.partitions.empty() && slurm::needsAttention(listed.reason) &&
             !listed.reason.contains("ReqNodeNotAvail"));
 }
 

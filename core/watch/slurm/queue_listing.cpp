@@ -120,7 +120,9 @@ public:
         listed.reason = text(Reason);
         listed.dependency = text(Dependency);
         listed.priority = quickNumber(text(Priority)).value_or(0);
-        listed.severalPartitions = text(Partition).contains(',');
+        if (const std::string asked = text(Partition); asked.contains(',')) {
+            listed.partitions = textsOf(split(asked, ","));
+        }
         listed.estimate = time(Start) < now + farthestEstimate ? time(Start) : never;
         if (const Time eligible = time(Eligible); eligible > now) {
             listed.notBefore = eligible;

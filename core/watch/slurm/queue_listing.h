@@ -15,8 +15,8 @@ struct ListedJob {
     std::string reason;
     std::string dependency;
     double priority = 0;
-    bool severalPartitions = false; ///< The job has the first of them.
-    Time notBefore = never;         ///< Only if that is yet to come.
+    std::vector<std::string> partitions; ///< Only if it asks for several. The job has the first.
+    Time notBefore = never;              ///< Only if that is yet to come.
     Time estimate = never;
 };
 

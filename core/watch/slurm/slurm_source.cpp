@@ -5,9 +5,11 @@
 #include "core/formats/log_parts.h"
 #include "core/formats/text/marked_text.h"
 #include "core/watch/cluster_source.h"
+#include "core/watch/other_cluster.h"
 #include "core/watch/slurm/blind_spots.h"
 #include "core/watch/slurm/cluster_state.h"
 #include "core/watch/slurm/gaps.h"
+#include "core/watch/slurm/partition_choice.h"
 #include "core/watch/slurm/queue_entries.h"
 
 #include <fmt/format.h>
@@ -57,7 +59,7 @@ SourceState firstState(const collect::SlurmClient& client, const WatchLog& log, 
                       .clock = now,
                       .configReadAt = now};
     state.site.takeConfig(config);
-    state.eventsReadUntil = std::max(now - history, Time(std::chrono::days(1)));
+    state.eventsReadUntil = now - history;
     return state;
 }
 
@@ -73,8 +75,10 @@ public:
         const QueueListing listing = readQueueListing(queue_.answer->out, mark_, facts_.ended);
         const std::vector<SlurmJob> ended = readAccounting();
         noteOtherUsers(listing, ended);
-        writeJobs(listing, ended);
-        describeCluster(scenario_, status_, state_.site, nodes_, times_);
+        setClock(listing, ended);
+        const std::vector<WaitingTask> waiting = writeJobs(listing, ended);
+        state_.eventsUnread |= !describeCluster(scenario_, status_, state_.site, nodes_, times_);
+        choosePartitions(*jobs_, waiting, scenario_, status_);
         if (std::shared_ptr<Workload> limited = formats::withPartitionLimits(*scenario_.workload, *scenario_.rules)) {
             scenario_.workload = std::move(limited);
         }
@@ -130,7 +134,9 @@ private:
     void readSite() {
         SiteRules& site = state_.site;
         const Time now = state_.clock = facts_.began.now;
+        const bool hidJobs = site.hides("jobs");
         site.takeConfig(config_);
+        state_.othersListed &= hidJobs == site.hides("jobs");
         site.takePartitions(partitions_);
         state_.configReadAt = config_.answer ? now : state_.configReadAt;
         state_.partitionsReadAt = partitions_.answer ? now : state_.partitionsReadAt;
@@ -144,9 +150,8 @@ private:
         status_.user = facts_.user;
         status_.name = site.name().empty() ? before_.status.name : site.name();
         if (!before_.status.name.empty() && status_.name != before_.status.name) {
-            throw EnvironmentError(
-                fmt::format("This is a watch of the cluster {}, but Slurm's commands now lead to {}.",
-                            formats::shown(before_.status.name), formats::shown(status_.name)));
+            throw OtherCluster(fmt::format("the cluster {}", formats::shown(before_.status.name)),
+                               formats::shown(status_.name));
         }
     }
 
@@ -184,43 +189,45 @@ private:
     }
 
     /// Gives a new log its origin, any log its period, and the poll its times.
-    void setClock(Workload& log, const QueueListing& listing, std::span<const SlurmJob> ended) {
+    void setClock(const QueueListing& listing, std::span<const SlurmJob> ended) {
         // The clocks of a cluster's machines may differ by as much as munge allows.
-        const Time latestPossible = facts_.ended + std::chrono::minutes(5);
+        constexpr std::chrono::minutes skew(5);
         const Time asked = facts_.began.now;
-        const Duration memory = state_.site.jobMemory();
-        const Time from = std::min(asked - std::min(memory, history_), state_.accounting.filledFrom());
-        Time first = std::max(from, Time());
+        Time first = asked - skew;
         Time now = asked;
-        const auto span = [&](const SlurmJob& job) {
+        const auto cover = [&](const SlurmJob& job) {
             first = std::min(first, job.submit());
-            now = job.latest() <= latestPossible ? std::max(now, job.latest()) : now;
+            now = job.latest() <= facts_.ended + skew ? std::max(now, job.latest()) : now;
         };
-        std::ranges::for_each(listing.jobs, span, &ListedJob::job);
-        std::ranges::for_each(ended, span);
-        if (!log.origin) {
+        std::ranges::for_each(listing.jobs, cover, &ListedJob::job);
+        std::ranges::for_each(ended, cover);
+
+        const Accounting& accounting = state_.accounting;
+        if (!jobs_->origin) {
             // Accounting that does not answer now may yet give the history.
-            first = state_.site.hasAccounting() ? std::min(first, state_.accounting.wantedFrom()) : first;
-            log.origin = {.since1970 = first.time_since_epoch(), .zone = facts_.began.zone};
+            const Time zero = state_.site.hasAccounting() ? std::min(first, accounting.wantedFrom()) : first;
+            jobs_->origin = {.since1970 = zero.time_since_epoch(), .zone = facts_.began.zone};
         }
-        const Duration origin = log.origin->since1970;
-        if (!log.periodStart || state_.accounting.filledFrom() != filledBefore_) {
-            log.periodStart = std::max(std::min(from - origin, log.periodStart.value_or(never)), Time());
+        const Duration origin = jobs_->origin->since1970;
+        const Duration memory = state_.site.jobMemory();
+        if (!jobs_->periodStart || accounting.filledFrom() != never) {
+            // Before its first job, accounting may have been purged, or not have existed.
+            const Time from = std::max(std::min(asked - std::min(memory, history_), accounting.filledFrom()), first);
+            jobs_->periodStart = std::max(std::min(from - origin, jobs_->periodStart.value_or(never)), Time());
         }
         const Time previous = before_.status.polledAt;
-        times_ = {previous, asked - origin, previous == never ? now - origin : std::max(now - origin, previous),
-                  memory};
+        times_ = {previous, asked - origin, std::max(now - origin, previous == never ? Time() : previous), memory};
     }
 
-    void writeJobs(const QueueListing& listing, std::span<const SlurmJob> ended) {
-        const auto log = std::make_shared<Workload>(*before_.scenario.workload);
-        setClock(*log, listing, ended);
-        JobLedger ledger(*log, times_);
-        status_.queue = queueEntries(*log, listing, ledger.take(ended, listing), before_.status, state_.throttles);
-        beginPeriod(*log, *log->periodStart);
-        scenario_.workload = log;
+    std::vector<WaitingTask> writeJobs(const QueueListing& listing, std::span<const SlurmJob> ended) {
+        JobLedger ledger(*jobs_, times_);
+        std::vector<WaitingTask> waiting = ledger.take(ended, listing);
+        status_.queue = queueEntries(*jobs_, listing, waiting, before_.status, state_.throttles);
+        beginPeriod(*jobs_, *jobs_->periodStart);
+        scenario_.workload = jobs_;
         obstacles_.tasksLeftOut = ledger.leftOut();
         obstacles_.rowProblem = listing.problem;
+        return waiting;
     }
 
     void writeGaps() {
@@ -237,7 +244,6 @@ private:
     SourceState& state_;
     const WatchLog& before_;
     Duration history_;
-    Time filledBefore_ = state_.accounting.filledFrom();
 
     std::string mark_ = formats::MarkedRows::randomMark();
     SlurmCall queue_ = queueCall(mark_);
@@ -251,6 +257,7 @@ private:
 
     PollTimes times_;
     Obstacles obstacles_;
+    std::shared_ptr<Workload> jobs_ = std::make_shared<Workload>(*before_.scenario.workload);
     Scenario scenario_;
     ClusterStatus status_;
 };
@@ -260,6 +267,8 @@ public:
     explicit SlurmSource(SlurmAccess access) : access_(std::move(access)), shell_(access_.login, access_.sshConfig) {}
 
     void poll(WatchLog& log, Duration history, const std::function<bool()>& stopped) override {
+        constexpr std::chrono::days longestHistory(366);
+        history = std::min<Duration>(history, longestHistory);
         try {
             const collect::SlurmClient client(shell_, [&] { return stopped && stopped(); }, access_.env);
             SourceState state =
@@ -273,6 +282,8 @@ public:
             state_ = std::move(state);
         } catch (const collect::Stopped&) {
             throw EnvironmentError("The poll was stopped.");
+        } catch (const OtherCluster&) {
+            throw;
         } catch (const InputError& error) {
             throw EnvironmentError(fmt::format("Slurm's answer cannot be read: {}.", error.cause()));
         }
