@@ -1,3 +1,3 @@
 find_package(zstd REQUIRED)
 
-signalbox_tests(fuzz USES signalbox_live signalbox_export zstd::libzstd_shared)
+signalbox_tests(fuzz USES signalbox_live signalbox_watch signalbox_export zstd::libzstd_shared)

@@ -109,17 +109,6 @@ bool asksForMuch(std::string_view text) {
            });
 }
 
-/// False if it throws InputError, which must then be fit to show.
-bool accepts(const std::function<void()>& parse) {
-    try {
-        parse();
-        return true;
-    } catch (const InputError& error) {
-        require(!error.cause().empty() && !error.remedy().empty(), "an error has a cause and a remedy");
-        return false;
-    }
-}
-
 Input inputOf(std::string_view bytes, std::string_view name = "input") {
     return Input(Source::fromBytes(std::string(bytes), scratchFolder() / name));
 }
@@ -218,12 +207,6 @@ void readValues(std::string_view text) {
     require(expandHostlist(text, 1000).size() <= 1000, "a host list keeps to its limit");
 }
 
-Target formatTarget(std::string name, const std::function<void(std::string_view)>& parse,
-                    std::vector<std::string> seeds) {
-    return {std::move(name), [parse](std::string_view input) { return accepts([&] { parse(input); }); },
-            std::move(seeds)};
-}
-
 } // namespace
 
 std::vector<Target> formatTargets() {
@@ -235,22 +218,22 @@ std::vector<Target> formatTargets() {
         "\x1f\x8b\x08\x00\x00\x00\x00\x00\x02\x03\xcb\x4c\xe1\x4a\x04\x00\x2d\xbd\xee\xe8\x04\x00\x00\x00"s};
     for (const std::vector<std::string>& seeds : formatSeeds()) {
         const Format* format = &formatNamed(seeds.front());
-        targets.push_back(formatTarget(seeds.front(), [format](std::string_view input) { readAs(format, input); },
+        targets.push_back(parserTarget(seeds.front(), [format](std::string_view input) { readAs(format, input); },
                                        {seeds.begin() + 1, seeds.end()}));
         anySeeds.push_back(seeds[1]);
     }
-    targets.push_back(formatTarget("any-file", [](std::string_view input) { readAs(nullptr, input); }, anySeeds));
-    targets.push_back(formatTarget(
+    targets.push_back(parserTarget("any-file", [](std::string_view input) { readAs(nullptr, input); }, anySeeds));
+    targets.push_back(parserTarget(
         "scenario", readScenario,
         {scenarioSeed,
          R"({"seed": 2, "endpoints": {"a": {"cpus": 2}}, "window": {"to": "1h"}, "units": {"arrival": "ms"}})",
          "generate:\n  arrivals: daily\n  every: 1m\n  users: 3\n  mix:\n    - duration: pareto(1m, 2)\n      slo: "
          "uniform(1, 2)x\n"
          "      after: '{n-1}'\n      memory: choice(1G, 2G)\n"}));
-    targets.push_back(formatTarget(
+    targets.push_back(parserTarget(
         "overrides", applyOverrides,
         {"endpoints.*.outages=[{at: 5}]\nfunctions.f.far.min_ratio=0.7\nload=2\nwindow.to=1h\nworkloads=x"}));
-    targets.push_back(formatTarget("values", readValues,
+    targets.push_back(parserTarget("values", readValues,
                                    {"1-02:03:04", "1h 2m 3.5s", "1.5 GiB", "30Mbit/s", "1/2/24 3:04 PM",
                                     "20240201T203405+0530", "Thu Feb  1 15:04:05 UTC 2024", "r[1-2]n[08-10,7],x"}));
     return targets;

@@ -1,6 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "core/formats/text/strings.h"
+#include "core/model/errors.h"
 
 #include <fstream>
 
@@ -10,6 +11,22 @@ void require(bool property, std::string_view what) {
     if (!property) {
         throw std::logic_error("it does not hold that " + std::string(what));
     }
+}
+
+bool accepts(const std::function<void()>& parse) {
+    try {
+        parse();
+        return true;
+    } catch (const InputError& error) {
+        require(!error.cause().empty() && !error.remedy().empty(), "an error has a cause and a remedy");
+        return false;
+    }
+}
+
+Target parserTarget(std::string name, const std::function<void(std::string_view)>& parse,
+                    std::vector<std::string> seeds) {
+    return {std::move(name), [parse](std::string_view input) { return accepts([&] { parse(input); }); },
+            std::move(seeds)};
 }
 
 const std::filesystem::path& scratchFolder() {

@@ -17,20 +17,28 @@ struct Target {
     std::vector<std::string> seeds; ///< Each is accepted.
 };
 
-/// Those of core/formats, of protocols and sessions, and of what other programs print.
+/// Those of core/formats, of protocols and sessions, of what other programs print, and of what Slurm tells a watch.
 std::vector<Target> formatTargets();
 std::vector<Target> protocolTargets();
 std::vector<Target> replyTargets();
+std::vector<Target> watchTargets();
 
 inline std::vector<Target> allTargets() {
     std::vector<Target> targets = formatTargets();
     std::ranges::move(protocolTargets(), std::back_inserter(targets));
     std::ranges::move(replyTargets(), std::back_inserter(targets));
+    std::ranges::move(watchTargets(), std::back_inserter(targets));
     return targets;
 }
 
 /// Throws std::logic_error unless the property holds.
 void require(bool property, std::string_view what);
+
+/// False if it throws InputError, which must then be fit to show.
+bool accepts(const std::function<void()>& parse);
+/// For a parser that refuses an input by throwing InputError.
+Target parserTarget(std::string name, const std::function<void(std::string_view)>& parse,
+                    std::vector<std::string> seeds);
 
 /// A folder of this process's own, removed at exit.
 const std::filesystem::path& scratchFolder();

@@ -169,7 +169,8 @@ void Cluster::startCluster(const std::string& name, const std::vector<std::strin
             return run("sacctmgr", {"-nP", "list", "cluster", name.c_str(), "format=cluster"}) == name;
         });
     }
-    startDaemon("slurmctld", {"-D"}, name);
+    QProcess& controller = startDaemon("slurmctld", {"-D"}, name);
+    controller_ = controller_ == nullptr ? &controller : controller_;
     for (const std::string& node : nodes) {
         std::filesystem::create_directories(folder_.path("spool") / node);
         nodes_[node] = &startDaemon("slurmd", {"-D", "-N", node.c_str()}, name);
@@ -276,8 +277,12 @@ void Cluster::setPartitionState(const QString& state) const {
     run("scontrol", {"update", "PartitionName=main", "State=" + state});
 }
 
-void Cluster::configure(const std::string& line) const {
+void Cluster::addSetting(const std::string& line) const {
     folder_.write("test/slurm.conf", readFile(folder_.path("test/slurm.conf")) + line + '\n');
+}
+
+void Cluster::configure(const std::string& line) const {
+    addSetting(line);
     run("scontrol", {"reconfigure"});
 }
 
@@ -287,6 +292,28 @@ void Cluster::killNode(std::size_t index) {
     nodes_.at(name)->waitForFinished();
     std::ranges::for_each(stepDaemonsIn(folder_.path("spool") / name), killTree);
     run("scontrol", {"update", ("NodeName=" + name).c_str(), "State=DOWN", "Reason=killed"});
+}
+
+void Cluster::restartController(const std::function<void()>& meanwhile) {
+    controller_->terminate();
+    controller_->waitForFinished(120'000);
+    if (meanwhile) {
+        meanwhile();
+    }
+    controller_->start();
+    await([&] { return run("scontrol", {"ping"}).contains("is UP"); });
+}
+
+void Cluster::admit(const QString& user) const {
+    using enum std::filesystem::perms;
+    std::filesystem::permissions(folder_.path(), group_exec | others_exec, std::filesystem::perm_options::add);
+    if (accountingPort_ != 0) {
+        run("sacctmgr", {"-i", "add", "user", user, "account=root"});
+        await([&] {
+            return run("scontrol", {"show", "assoc_mgr", "flags=assoc"})
+                .contains(fmt::format("UserName={}(", user.toStdString()));
+        });
+    }
 }
 
 void Cluster::addQos(const QString& name, const QStringList& limits) const {

@@ -36,10 +36,16 @@ public:
     /// Of "main": UP, DOWN, DRAIN or INACTIVE.
     void setPartitionState(const QString& state) const;
     void setPartitionUp(bool up) const { setPartitionState(up ? "UP" : "DOWN"); }
-    /// Adds a line to slurm.conf, and has the daemons read it again.
+    /// Adds a line to slurm.conf.
+    void addSetting(const std::string& line) const;
+    /// The same, and has the daemons read it again.
     void configure(const std::string& line) const;
     /// Kills the daemon and jobs of node 0 or 1, and marks the node down as the controller would minutes later.
     void killNode(std::size_t index);
+    /// Ends the controller in good order, calls `meanwhile`, and starts it again with its state.
+    void restartController(const std::function<void()>& meanwhile = {});
+    /// Lets this user of the computer run Slurm's commands and submit jobs.
+    void admit(const QString& user) const;
 
     // With accounting.
 
@@ -61,7 +67,8 @@ private:
 
     Scratch folder_;
     std::uint16_t accountingPort_ = 0;
-    std::list<QProcess> daemons_; ///< The latest first.
+    std::list<QProcess> daemons_;    ///< The latest first.
+    QProcess* controller_ = nullptr; ///< Of "test".
     std::map<std::string, QProcess*> nodes_;
 };
 

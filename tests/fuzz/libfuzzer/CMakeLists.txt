@@ -18,7 +18,8 @@ list(APPEND others ${root}/core/model/quantities.cpp ${root}/core/agent/protocol
     ${root}/core/backends/scripts/command_template.cpp ${root}/core/predict/models_text.cpp ${root}/core/store/archive.cpp
     ${root}/core/live/control/control_protocol.cpp)
 set(replies agent/system_text backends/scripts/exits backends/slurm/replies backends/slurm/job_end backends/globus/calls
-    backends/globus/submission_log backends/trainer/message_lines)
+    backends/globus/submission_log backends/trainer/message_lines watch/slurm/accounting watch/slurm/array_range
+    watch/slurm/dependencies watch/slurm/job_ledger watch/slurm/queue_entries watch/slurm/queue_listing watch/slurm/slurm_job)
 list(TRANSFORM replies REPLACE ".+" "${root}/core/\\0.cpp")
 list(APPEND others ${replies})
 file(GLOB libraries ${root}/build/core/*/libsignalbox_*.a)
