@@ -6,6 +6,7 @@
 #include "core/run/log_forecaster.h"
 #include "core/run/log_player.h"
 #include "core/run/recorded_nodes.h"
+#include "core/run/wait_model.h"
 
 namespace signalbox {
 namespace {
@@ -45,10 +46,16 @@ RunResult runAsRecorded(Scenario scenario, RecordOptions options) {
 
 RunResult forecastAsRecorded(Scenario scenario, RecordOptions options, const std::function<bool()>& stopped) {
     WatchLog log = logOf(std::move(scenario));
+    LogForecaster forecaster;
     if (EngineOptions(log.scenario.settings).eta) {
-        LogForecaster().catchUp(log, stopped);
+        forecaster.catchUp(log, stopped);
     }
-    return recordedRunOf(log, std::move(options));
+    const std::filesystem::path session = options.session;
+    RunResult result = recordedRunOf(log, std::move(options));
+    if (const std::string model = session.empty() ? "" : forecaster.save(); !model.empty()) {
+        saveWaitModel(session, result.info.number, model);
+    }
+    return result;
 }
 
 std::optional<ReplayDistance> distanceFromRecording(const Snapshot& replay) {

@@ -185,7 +185,7 @@ WatchLog SessionReader::watchLog(RunNumber number) const {
 }
 
 std::string SessionReader::watchModel(RunNumber number) const {
-    const std::string blob = property(number, "model").value_or("");
+    const std::string blob = property(number, waitModelKey).value_or("");
     return connection_->withPathInErrors([&] { return decodeWatchModel(blob); });
 }
 

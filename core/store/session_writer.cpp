@@ -95,9 +95,9 @@ void writeWatchUpdate(SQLite::Database& database, RunNumber run, const WatchUpda
     change(database, "DELETE FROM inputs WHERE run = ? AND position >= ?", run, update.partCount);
     change(database, "DELETE FROM tasks WHERE run = ? AND position >= ?", run, update.snapshot->tasks.size());
     if (update.model) {
-        writeProperty(database, run, "model", *update.model);
+        writeProperty(database, run, waitModelKey, *update.model);
     }
-    writeProperty(database, run, "watch", update.record);
+    writeProperty(database, run, watchRecordKey, update.record);
     // Forgotten jobs give their space back, and so does the write-ahead log after a poll that rewrote everything.
     database.exec("PRAGMA incremental_vacuum; PRAGMA journal_size_limit = 4194304");
 }

@@ -9,6 +9,10 @@
 
 namespace signalbox {
 
+// Keys in the table of properties.
+inline constexpr const char* watchRecordKey = "watch";
+inline constexpr const char* waitModelKey = "model";
+
 struct WatchPart {
     std::size_t position = 0;
     std::string blob;

@@ -12,7 +12,7 @@ struct WatchUpdate {
     std::size_t partCount = 0;     ///< Any beyond are removed.
     std::vector<TaskUpdate> tasks; ///< Those whose rows changed.
     std::optional<std::string> model;
-    std::string record; ///< The property "watch".
+    std::string record; ///< How to carry the watch on.
 };
 
 /// Finds what has changed since the last poll that was saved. After a save that failed, begin with a new one.

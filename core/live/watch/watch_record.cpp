@@ -4,6 +4,7 @@
 #include "core/backends/json_text.h"
 #include "core/live/control/json_values.h"
 #include "core/store/session_lock.h"
+#include "core/store/watch_codec.h"
 
 #include <QJsonDocument>
 
@@ -26,8 +27,8 @@ std::optional<WatchRecord> WatchRecord::find(const std::filesystem::path& sessio
     if (latest == runs.rend()) {
         return std::nullopt;
     }
-    const QJsonDocument fields =
-        QJsonDocument::fromJson(QByteArray::fromStdString(reader.property(latest->info.number, "watch").value_or("")));
+    const QJsonDocument fields = QJsonDocument::fromJson(
+        QByteArray::fromStdString(reader.property(latest->info.number, watchRecordKey).value_or("")));
     const double polled = fields["polled_s"].toDouble(-1);
     WatchRecord record{.session = canonicalSessionPath(session),
                        .info = latest->info,

@@ -7,6 +7,7 @@
 #include "core/model/quantities.h"
 #include "core/run/file_names.h"
 #include "core/run/sessions.h"
+#include "core/run/wait_model.h"
 #include "core/store/session_lock.h"
 
 #include <QSysInfo>
@@ -44,10 +45,15 @@ std::unique_ptr<ClusterSource> sourceFor(const WatchOptions& options) {
     return options.demo ? demoSource() : slurmSource(options.access);
 }
 
+/// SQLite takes an empty file for a new database.
+bool isWritten(const std::filesystem::path& session) {
+    std::error_code missing;
+    return std::filesystem::file_size(session, missing) > 0 && !missing;
+}
+
 /// The session's watch, if the file is there and has one. Throws if only one of it and the new one is the demo.
 std::optional<WatchRecord> earlierWatch(const WatchOptions& options) {
-    // SQLite takes an empty file for a new database.
-    if (std::error_code missing; std::filesystem::file_size(options.session, missing) == 0 || missing) {
+    if (!isWritten(options.session)) {
         return std::nullopt;
     }
     std::optional<WatchRecord> earlier = WatchRecord::find(options.session);
@@ -80,6 +86,8 @@ WatchStart watchStartFor(const WatchOptions& options) {
         const SessionReader reader(record.session);
         start.log = reader.watchLog(record.info.number);
         start.model = reader.watchModel(record.info.number);
+    } else if (isWritten(options.session) && !options.demo) {
+        start.model = latestWaitModel(options.session);
     }
     record.access = options.access;
     record.every = options.every.value_or(record.every);
