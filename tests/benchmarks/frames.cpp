@@ -3,7 +3,10 @@
 // does not count.
 
 #include "core/model/random.h"
+#include "core/run/log_player.h"
 #include "core/run/simulations.h"
+#include "core/watch/cluster_watch.h"
+#include "tests/benchmarks/busy_cluster.h"
 #include "ui/figures/charts/chart_view.h"
 #include "ui/figures/results/run_charts.h"
 #include "ui/pages/timeline/timeline_view.h"
@@ -74,12 +77,27 @@ void measureFrames(benchmark::State& state, QWidget& widget, const std::function
 }
 
 /// Zooms from the whole run to a few tasks and back, with all rows in view or a tenth or a fiftieth of them.
-void timelineFrame(benchmark::State& state) {
+void zoomTimeline(benchmark::State& state, const SnapshotPtr& run, std::int64_t rowZoom) {
     TimelineView view;
     view.resize(1366, 700);
-    view.setRun(runForFrames(state.range(0), state.range(1)));
-    view.zoomRows(static_cast<double>(state.range(2)));
+    view.setRun(run);
+    view.zoomRows(static_cast<double>(rowZoom));
     measureFrames(state, view, [&](int frame) { view.zoomTime(frame % 100 < 50 ? 1.12 : 1 / 1.12); });
+}
+
+void timelineFrame(benchmark::State& state) {
+    zoomTimeline(state, runForFrames(state.range(0), state.range(1)), state.range(2));
+}
+
+/// A watch of 50,000 jobs on 5,000 nodes, with their forecasts.
+void watchFrame(benchmark::State& state) {
+    static const SnapshotPtr run = [] {
+        const test::BusyCluster cluster(50'000);
+        ClusterWatch watch(slurmSource(cluster.access()), std::chrono::days(1));
+        watch.poll({});
+        return snapshotOf(watch.log());
+    }();
+    zoomTimeline(state, run, state.range(0));
 }
 
 /// From the snapshot to the pixels.
@@ -112,6 +130,11 @@ int main(int argc, char** argv) {
             timeline->Args({nodes, cpus, zoom});
         }
     }
+    benchmark::RegisterBenchmark("timeline/watch", watchFrame)
+        ->ArgName("row_zoom")
+        ->Arg(1)
+        ->Arg(50)
+        ->Iterations(frameCount);
     benchmark::SetDefaultTimeUnit(benchmark::kMillisecond);
     benchmark::Initialize(&argc, argv);
     benchmark::RunSpecifiedBenchmarks();

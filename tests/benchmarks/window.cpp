@@ -3,8 +3,14 @@
 // Prints the longest stall of the event loop on each page during a simulation at full speed, how long sorting and
 // filtering take, and how soon the saved run shows its Overview again. Each figure is by the wall clock and in CPU
 // time, which is the one to trust on a busy machine.
+//
+// bench_window watch [JOBS] measures the stalls and the table on a watch of 50,000 jobs on 5,000 nodes, as it is
+// polled.
 
 #include "core/formats/load.h"
+#include "core/live/watch/watching.h"
+#include "tests/benchmarks/busy_cluster.h"
+#include "tests/benchmarks/stopwatch.h"
 #include "ui/figures/tables/filters.h"
 #include "ui/figures/tables/record_table.h"
 #include "ui/pages/common/run_watcher.h"
@@ -15,52 +21,17 @@
 #include <QAction>
 #include <QApplication>
 #include <QComboBox>
+#include <QDeadlineTimer>
 #include <QTemporaryDir>
 #include <QTimer>
 
 #include <fmt/format.h>
 
-#include <ctime>
-
 namespace {
 
 using namespace signalbox;
+using namespace signalbox::test;
 using namespace signalbox::ui;
-
-/// Milliseconds.
-struct Cost {
-    double wall = 0;
-    double cpu = 0;
-};
-
-class Stopwatch {
-public:
-    explicit Stopwatch(clockid_t cpuClock) : cpuClock_(cpuClock), last_(read()) {}
-
-    /// Since the last lap.
-    Cost lap() {
-        const Cost before = std::exchange(last_, read());
-        return {last_.wall - before.wall, last_.cpu - before.cpu};
-    }
-
-private:
-    [[nodiscard]] Cost read() const {
-        const auto milliseconds = [](clockid_t clock) {
-            timespec time{};
-            clock_gettime(clock, &time);
-            return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
-        };
-        return {milliseconds(CLOCK_MONOTONIC), milliseconds(cpuClock_)};
-    }
-
-    clockid_t cpuClock_;
-    Cost last_;
-};
-
-void print(std::string_view what, const Cost& cost) {
-    fmt::print("{:<44}{:>8.0f} ms{:>8.0f} ms CPU\n", what, cost.wall, cost.cpu);
-    std::fflush(stdout);
-}
 
 /// Turns the event loop, asking every millisecond that it is free.
 void turnUntil(const std::function<bool()>& done) {
@@ -91,7 +62,8 @@ Scenario largeScenario(std::size_t tasks, std::string_view strategy) {
     return loadScenario({.scenario = "large.yaml", .scenarioText = text}).scenario;
 }
 
-void measureStalls(MainWindow& window) {
+/// Shows each page in turn for a second, until `done`.
+void measureStalls(MainWindow& window, const std::function<bool()>& done) {
     PageContext& context = window.context();
     std::vector<PageRow> pages;
     for (const PageRow& page : pageTable()) {
@@ -107,16 +79,14 @@ void measureStalls(MainWindow& window) {
         Q_EMIT context.pageRequested(pages[shown].id);
     });
     turning.start(1000);
-    Stopwatch whole(CLOCK_PROCESS_CPUTIME_ID);
     Stopwatch watch(CLOCK_THREAD_CPUTIME_ID);
     turnUntil([&] {
         const Cost stall = watch.lap();
         worst[shown] = {std::max(worst[shown].wall, stall.wall), std::max(worst[shown].cpu, stall.cpu)};
-        return context.run().handle() && !context.run().active();
+        return done();
     });
-    print("Simulation, saved", whole.lap());
     for (std::size_t page = 0; page < pages.size(); ++page) {
-        print(fmt::format("Longest stall on {}", pages[page].title), worst[page]);
+        printCost(fmt::format("Longest stall on {}", pages[page].title), worst[page]);
     }
 }
 
@@ -127,7 +97,7 @@ void measureTable(MainWindow& window) {
         Stopwatch watch(CLOCK_PROCESS_CPUTIME_ID);
         change();
         turnUntil([&] { return model.settled(); });
-        print(what, watch.lap());
+        printCost(what, watch.lap());
     };
     for (int column = 0; column < model.columnCount(); ++column) {
         measure("Sort by " + model.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString().toStdString(),
@@ -146,9 +116,44 @@ void measureReopening(const std::filesystem::path& session) {
     const RunWatcher& run = window.context().run();
     turnUntil([&] { return run.handle() != nullptr; });
     window.repaint();
-    print("New window to the saved Overview, painted", watch.lap());
+    printCost("New window to the saved Overview, painted", watch.lap());
     turnUntil([&] { return run.status().state != RunState::Loading; });
-    print("The rest of the run, in the background", watch.lap());
+    printCost("The rest of the run, in the background", watch.lap());
+}
+
+/// Returns its session.
+std::filesystem::path measureSimulation(Scenario scenario) {
+    MainWindow window;
+    window.resize(1366, 768);
+    window.show();
+    auto* speed = window.findChild<QComboBox*>("speed");
+    speed->setCurrentIndex(speed->count() - 1);
+    PageContext& context = window.context();
+    context.setScenario(std::move(scenario));
+    QApplication::processEvents();
+    context.action(Command::Simulate)->trigger();
+    Stopwatch whole(CLOCK_PROCESS_CPUTIME_ID);
+    measureStalls(window, [&] { return context.run().handle() && !context.run().active(); });
+    printCost("Simulation, saved", whole.lap());
+    measureTable(window);
+    return context.sessionFile();
+}
+
+/// The queue stands still, but each poll gives the window a wholly new snapshot all the same.
+void measureWatch(std::size_t jobs, const std::filesystem::path& session) {
+    const BusyCluster cluster(jobs);
+    const WatchHandlePtr watch =
+        startWatch({.access = cluster.access(), .every = std::chrono::seconds(3), .session = session});
+    MainWindow window;
+    window.resize(1366, 768);
+    window.show();
+    window.begin({.file = session});
+    turnUntil([&] { return window.context().run().active(); });
+    const QDeadlineTimer deadline(std::chrono::seconds(30));
+    measureStalls(window, [&] { return deadline.hasExpired(); });
+    measureTable(window);
+    watch->send(request::StopRun{}).wait();
+    turnUntil([&] { return !window.context().run().active(); });
 }
 
 } // namespace
@@ -164,22 +169,12 @@ int main(int argc, char** argv) {
     const QApplication application(argc, argv);
     applySavedTheme();
     try {
-        std::filesystem::path session;
-        {
-            MainWindow window;
-            window.resize(1366, 768);
-            window.show();
-            auto* speed = window.findChild<QComboBox*>("speed");
-            speed->setCurrentIndex(speed->count() - 1);
-            window.context().setScenario(
-                largeScenario(argc > 1 ? std::stoul(argv[1]) : 1'000'000, argc > 2 ? argv[2] : "easy"));
-            QApplication::processEvents();
-            window.context().action(Command::Simulate)->trigger();
-            measureStalls(window);
-            measureTable(window);
-            session = window.context().sessionFile();
+        if (argc > 1 && std::string_view(argv[1]) == "watch") {
+            measureWatch(argc > 2 ? std::stoul(argv[2]) : 50'000, home.filePath("watch.signalbox").toStdString());
+        } else {
+            measureReopening(measureSimulation(
+                largeScenario(argc > 1 ? std::stoul(argv[1]) : 1'000'000, argc > 2 ? argv[2] : "easy")));
         }
-        measureReopening(session);
     } catch (const std::exception& error) {
         std::fputs(error.what(), stderr);
         return 1;
