@@ -104,6 +104,8 @@ private:
         std::string help = "It can start once jobs under the same limit end.";
         if (need > use.limit.most) {
             help = "It cannot start as it is. Ask for less, or use another QOS.";
+        } else if (left >= need && !snapshot_.cluster->othersHidden) {
+            help = "By these figures it is within the limit, so Slurm may not have looked at it again yet.";
         } else if (left >= 1 && left < need) {
             help += fmt::format(" With {} it would be within the limit now.", countedText(use.limit.counted, left));
         }

@@ -1,6 +1,7 @@
 #include "core/analysis/recorded_states.h"
 #include "core/run/log_player.h"
 #include "core/watch/demo/demo_source.h"
+#include "core/watch/limit_ledger.h"
 #include "tests/support/suite.h"
 
 #include <set>
@@ -73,6 +74,16 @@ private Q_SLOTS:
         }
         QCOMPARE(byLog.value(), bySlurm.value());
         QVERIFY(bySlurm.value() > 0.6 * snapshot->inputs.catalog().totalResources().cpus.value());
+    }
+
+    void theLimitThatItNamesIsUsedUp() {
+        const RunInputs inputs(demo_.log.scenario, Mode::Watched);
+        std::vector<QueueEntry> queue = demo_.log.status.queue;
+        noteBindingLimits(inputs, queue);
+        for (const QueueEntry& entry : queue) {
+            QCOMPARE(entry.limit && excessOver(*entry.limit, inputs.task(entry.job)) > 0,
+                     entry.reason.starts_with("QOS"));
+        }
     }
 
     void showsNothingOfTheFuture() {

@@ -54,6 +54,8 @@ private Q_SLOTS:
         cluster.submit({.id = "6", .user = "bob", .cpus = 1}, "AssocGrpNodeLimit");
         cluster.submit({.id = "7", .cpus = 3, .nodes = 3}, "QOSMaxNodePerJobLimit").hold = QueueEntry::Hold::Held;
         cluster.submit({.id = "8"}, "QOSMaxMemoryPerUser");
+        cluster.submit({.id = "9", .cpus = 4}, "QOSMaxCpuPerUserLimit");
+        QVERIFY(explanationOf(cluster, "9").contains("By these figures it is within the limit"));
         QCOMPARE(
             explanationOf(cluster, "4"),
             "The QOS \"normal\" allows 12 CPUs for each user; its user has 8 in use, and it needs 8. / It can start "

@@ -15,18 +15,27 @@ RunInputs simulatedSite() {
     return {std::move(scenario), Mode::Simulated};
 }
 
+UsageLimits limitsInUse(const State& state) {
+    UsageLimits limits;
+    state.tasks.forEach([&](const TaskState& job) {
+        if (const AttemptState* attempt = job.current()) {
+            limits.charge(limits.countersOf(state, job.task), *attempt);
+        }
+    });
+    return limits;
+}
+
 /// Slurm says "Resources" of the first job of a partition that lacks room, which the caller picks out.
-std::string_view slurmReasonOf(const TaskState& job) {
-    switch (job.wait.value_or(WaitReason()).cause) {
-    case WaitCause::QosLimit:
-        return job.task.request.gpus > Gpus() ? "QOSMaxGRESPerUser" : "QOSMaxCpuPerUserLimit";
-    case WaitCause::NodesClosed:
-        return "ReqNodeNotAvail, Reserved for maintenance";
-    case WaitCause::NextPass:
+std::string_view slurmReasonOf(const State& state, const TaskState& job, UsageLimits& limits) {
+    const WaitCause cause = job.wait.value_or(WaitReason()).cause;
+    if (cause == WaitCause::NextPass) {
         return "None";
-    default:
-        return "Priority";
     }
+    if (const LimitCounterId counter = limits.exceeded(limits.countersOf(state, job.task), job.task)) {
+        return limits.limitOf(counter).counted == UsageLimit::Counted::Gpus ? "QOSMaxGRESPerUser"
+                                                                            : "QOSMaxCpuPerUserLimit";
+    }
+    return cause == WaitCause::NodesClosed ? "ReqNodeNotAvail, Reserved for maintenance" : "Priority";
 }
 
 /// As the strategy last calculated it. The site has no fair share, so it does not depend on the past.
@@ -137,6 +146,7 @@ std::vector<QueueEntry> SimulatedCluster::queueOf(std::span<const TaskId> jobs) 
     const auto settings = std::make_shared<slurm_model::SlurmSettings>(inputs().scenario().settings);
     slurm_model::Priorities priorities(settings, state());
     const Time calculated = priorities.nextCalculation() - settings->calcPeriod;
+    UsageLimits limits = limitsInUse(state());
     std::vector<QueueEntry> queue;
     queue.reserve(jobs.size());
     std::map<PartitionId, QueueEntry*> heads;
@@ -156,7 +166,7 @@ std::vector<QueueEntry> SimulatedCluster::queueOf(std::span<const TaskId> jobs) 
             entry.dependency = fmt::format("afterok:{}(unfulfilled)", inputs().taskName(entry.after.front()));
             continue;
         }
-        entry.reason = slurmReasonOf(state().tasks[job]);
+        entry.reason = slurmReasonOf(state(), state().tasks[job], limits);
         if (entry.reason == "Priority") {
             QueueEntry*& head = heads[task.partition];
             head = head == nullptr || entry.priority > head->priority ? &entry : head;
