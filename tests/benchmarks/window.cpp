@@ -92,7 +92,10 @@ void measureStalls(MainWindow& window, const std::function<bool()>& done) {
 
 void measureTable(MainWindow& window) {
     Q_EMIT window.context().pageRequested(PageId::Tasks);
-    SnapshotModel& model = window.findChild<RecordTable*>("Tasks")->records();
+    // A watch has a table of its own in the place of the usual one.
+    const QList<RecordTable*> tables = window.findChildren<RecordTable*>();
+    turnUntil([&] { return std::ranges::any_of(tables, &QWidget::isVisible); });
+    SnapshotModel& model = (*std::ranges::find_if(tables, &QWidget::isVisible))->records();
     const auto measure = [&](const std::string& what, const std::function<void()>& change) {
         Stopwatch watch(CLOCK_PROCESS_CPUTIME_ID);
         change();
