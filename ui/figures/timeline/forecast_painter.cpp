@@ -74,13 +74,16 @@ void paintRunningOn(QPainter& painter, const TimelinePicture& picture, const Bar
 struct JobStrip {
     TaskId job;
     QRectF row;
+    bool tall = false; ///< Judged before rounding to pixels, so that lanes of one height look alike.
 };
 
 std::vector<JobStrip> jobStripsOf(const TimelinePicture& picture) {
     std::vector<JobStrip> found;
     for (const Strip& strip : picture.strips) {
         if (const TaskId job = picture.lanes.taskOf(strip.lane); job && isActive(picture.run[job])) {
-            found.push_back({job, BarPainter::rowOf(strip, picture.plot)});
+            const double height =
+                picture.y.pixel(picture.lanes.top(strip.lane + 1)) - picture.y.pixel(picture.lanes.top(strip.lane));
+            found.push_back({job, BarPainter::rowOf(strip, picture.plot), height >= 0.6 * picture.line});
         }
     }
     return found;
@@ -119,12 +122,12 @@ void paintForecast(QPainter& painter, const TimelinePicture& picture, const BarI
     const QRectF zone = forecastZone(picture);
     const std::vector<JobStrip> strips = jobStripsOf(picture);
     paintRunningOn(painter, picture, inks, scheme);
-    for (const auto& [job, row] : strips) {
+    for (const auto& [job, row, tall] : strips) {
         painter.fillRect(expectedBar(picture, job, row),
                          forecastShade(color(inks.of(picture.run, job), scheme), scheme));
     }
     parts.stripe(zone);
-    for (const auto& [job, row] : strips) {
+    for (const auto& [job, row, tall] : strips) {
         const JobForecast forecast = forecastFor(picture.run, job);
         const bool waits = picture.run[job].phase == TaskPhase::Waiting;
         if (waits && picture.lanes.laneKind() == LaneKind::ByNode) {
@@ -136,7 +139,7 @@ void paintForecast(QPainter& painter, const TimelinePicture& picture, const BarI
         } else if (waits) {
             paintRange(parts, picture, BarPart::StartRange, forecast.start, row);
         }
-        if (row.height() >= 0.6 * picture.line) {
+        if (tall) {
             paintRange(parts, picture, BarPart::FinishRange, forecast.finish, row);
         }
     }
@@ -167,7 +170,10 @@ void paintForecastHighlight(QPainter& painter, const TimelinePicture& picture, T
     for (const Range& rows : places) {
         const QRectF row(QPointF(picture.plot.left(), std::round(picture.y.clampedPixel(rows.from))),
                          QPointF(picture.plot.right(), std::round(picture.y.clampedPixel(rows.to))));
-        if (const QRectF bar = waits ? row : expectedBar(picture, job, row); bar.isValid()) {
+        if (waits) {
+            painter.fillRect(row, QColor(outline.red(), outline.green(), outline.blue(), 28));
+        }
+        if (const QRectF bar = expectedBar(picture, job, row); bar.isValid()) {
             painter.setPen(QPen(outline, 1, Qt::DashLine));
             painter.drawRect(bar);
             paintRange(parts, picture, BarPart::FinishRange, forecastFor(picture.run, job).finish, row);

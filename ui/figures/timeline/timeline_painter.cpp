@@ -61,6 +61,10 @@ public:
             const double x = std::round(picture_.x.pixel(tick.value));
             painter_.fillRect(QRectF(x, plot_.top() - 3, 1, bottom_ - plot_.top() + 3), shade(Ink::Grid));
             const double width = metrics_.horizontalAdvance(tick.label);
+            // A watch's flag for now lies on the axis, and must not leave half a label.
+            if (looksAhead(run_) && std::abs(x - picture_.x.pixel(toSeconds(run_.now))) < width / 2 + 3.3 * line_) {
+                continue;
+            }
             const double left = std::max(x - width / 2, picture_.frame.left() + 3);
             text({std::min(left, picture_.frame.right() - width - 3), plot_.top() - 1.2 * line_, width, line_},
                  Qt::AlignLeft, tick.label);

@@ -254,8 +254,8 @@ void SessionController::askAboutLiveRuns(const QString& leaving, const std::func
     if (std::ranges::all_of(runs, [](const RunHandlePtr& run) { return run->status().info.mode == Mode::Watched; })) {
         ask(&parts_.window, "A Cluster Is Being Watched",
             QString("Should Signalbox go on watching the cluster when you %1?\n\nIn the background it keeps learning "
-                    "and sends notifications, and Watch a Cluster shows it again. The cluster's jobs are not touched "
-                    "either way.")
+                    "and sends notifications, and opening its session, or Watch a Cluster, shows it again. The "
+                    "cluster's jobs are not touched either way.")
                 .arg(leaving),
             {{"Go On in the Background", keepGoing}, {"Stop Watching", [this, runs, then] { stopAll(runs, then); }}});
         return;

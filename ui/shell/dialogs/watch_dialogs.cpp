@@ -26,7 +26,7 @@ public:
                      "squeue and sacct as you, and changes nothing. An earlier watch of the cluster carries on.",
                      "Watch"),
           started_(std::move(started)),
-          login_(remembered("Login host", "login", "This computer, or a host such as me@login.example.org")),
+          login_(remembered("Login host", "login", "This computer, or such as me@login.example.org")),
           every_(remembered("Read it every", "every", "As before, or " + qs(formatDuration(defaultPollPeriod)))),
           keep_(remembered("Keep ended jobs for", "keep", "As before, or " + qs(formatDuration(defaultKeep)))) {
         login_->setMinimumWidth(24 * fontMetrics().height());
