@@ -60,7 +60,7 @@ void ObservedQueue::describe(const ClusterDescription& cluster) {
     }
     const bool sameNodes = cluster.endpoints == cluster_.endpoints;
     cluster_ = cluster;
-    rules_ = SiteRules(cluster_, &rules_->catalog(), std::max(now_, Time()));
+    rules_ = AppliedRules(cluster_, &rules_->catalog(), std::max(now_, Time()));
     priorityOffsets_.clear();
     hiddenLoad_.shares.clear();
     for (ObservedJob& job : std::views::values(jobs_)) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/forecast/queue/applied_rules.h"
 #include "core/forecast/queue/queue_history.h"
-#include "core/forecast/queue/site_rules.h"
 
 #include <set>
 
@@ -81,7 +81,7 @@ public:
     [[nodiscard]] Time now() const { return now_; }
     [[nodiscard]] const ObservedJob& operator[](JobKey key) const { return jobs_.at(key); }
     [[nodiscard]] const std::map<JobKey, ObservedJob>& jobs() const { return jobs_; }
-    [[nodiscard]] const SiteRules& rules() const { return *rules_; }
+    [[nodiscard]] const AppliedRules& rules() const { return *rules_; }
     /// False if the cluster's nodes are only a guess.
     [[nodiscard]] bool knowsNodes() const { return !pools_->guessed(); }
 
@@ -95,7 +95,7 @@ private:
     void foresee(ObservedJob& job);
 
     ClusterDescription cluster_;
-    std::optional<SiteRules> rules_;
+    std::optional<AppliedRules> rules_;
     Catalog closed_; ///< Has the closures, the imagined ones too.
     std::optional<NodePools> pools_;
     std::set<Demand> demands_;

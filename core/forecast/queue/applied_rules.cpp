@@ -1,4 +1,4 @@
-#include "core/forecast/queue/site_rules.h"
+#include "core/forecast/queue/applied_rules.h"
 
 namespace signalbox::queue_model {
 namespace {
@@ -18,14 +18,14 @@ std::shared_ptr<Catalog> catalogOf(const ClusterDescription& cluster, const Cata
 
 } // namespace
 
-SiteRules::SiteRules(const ClusterDescription& cluster, const Catalog* earlier, Time now)
+AppliedRules::AppliedRules(const ClusterDescription& cluster, const Catalog* earlier, Time now)
     : catalog_(catalogOf(cluster, earlier)), state_{.now = now,
                                                     .catalog = catalog_,
                                                     .models = CopyOnWrite(Models(catalog_, {}, {})),
                                                     .vacant = std::make_shared<Capacity>(catalog_)},
       priorities_(std::make_shared<slurm_model::SlurmSettings>(cluster.settings), state_) {}
 
-Task SiteRules::taskOf(const JobRequest& request) {
+Task AppliedRules::taskOf(const JobRequest& request) {
     return {.user = request.user.empty() ? UserId() : catalog_->addUser(request.user),
             .partition = request.partition.empty() ? PartitionId() : catalog_->addPartition(request.partition),
             .request = request.resources,
@@ -34,7 +34,7 @@ Task SiteRules::taskOf(const JobRequest& request) {
             .jobClass = request.options == JobOptions() ? JobClassId() : catalog_->addJobClass(request.options)};
 }
 
-slurm_model::Job SiteRules::jobOf(Task task) {
+slurm_model::Job AppliedRules::jobOf(Task task) {
     slurm_model::Job job{.task = std::move(task)};
     job.kind = priorities_.kindOf(state_, job.task);
     job.demand.nodes = std::max(job.task.nodes, 1U);
@@ -45,7 +45,7 @@ slurm_model::Job SiteRules::jobOf(Task task) {
     return job;
 }
 
-Charges SiteRules::chargesOf(const slurm_model::Job& job) {
+Charges AppliedRules::chargesOf(const slurm_model::Job& job) {
     Charges charges;
     for (const LimitCounterId id : limits_.countersOf(state_, job.task)) {
         const UsageLimit& limit = limits_.limitOf(id);
@@ -56,14 +56,14 @@ Charges SiteRules::chargesOf(const slurm_model::Job& job) {
     return charges;
 }
 
-void SiteRules::advanceTo(Time now, std::size_t waiting) {
+void AppliedRules::advanceTo(Time now, std::size_t waiting) {
     state_.now = now;
     if (now >= priorities_.nextCalculation()) {
         priorities_.calculate(state_, waiting);
     }
 }
 
-void SiteRules::started(const slurm_model::Job& job, const Allocation& allocation) {
+void AppliedRules::started(const slurm_model::Job& job, const Allocation& allocation) {
     priorities_.started(state_, job, {.id = {job.task.id}, .allocation = allocation});
 }
 

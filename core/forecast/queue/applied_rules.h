@@ -16,10 +16,10 @@ struct ClusterDescription {
 };
 
 /// What a cluster's rules make of a job: its priority and its limits, as the `slurm` strategy works them out.
-class SiteRules {
+class AppliedRules {
 public:
     /// It leaves the closures out. The users and partitions of `earlier`, if there is one, keep their ids.
-    SiteRules(const ClusterDescription& cluster, const Catalog* earlier, Time now);
+    AppliedRules(const ClusterDescription& cluster, const Catalog* earlier, Time now);
 
     [[nodiscard]] const Catalog& catalog() const { return *catalog_; }
 
