@@ -105,6 +105,9 @@ public:
         return all;
     }
 
+    /// True if most jobs came too late to learn from, as when accounting gave the history only after some polls.
+    [[nodiscard]] bool missedMost() const { return lateJobs_ > timelyJobs_; }
+
     queue_model::QueueForecaster forecaster;
 
 private:
@@ -188,8 +191,9 @@ private:
             // News that comes late, as when accounting has been down, would be forecast with hindsight. And of the time
             // before its period, a log has only the jobs that outlasted it.
             constexpr std::chrono::seconds lengthOfPoll(5);
-            const bool foreseen =
-                forecaster.queue().now() - event.at <= lengthOfPoll && event.at >= log.scenario.workload->periodStart;
+            const bool late = forecaster.queue().now() - event.at > lengthOfPoll;
+            const bool foreseen = !late && event.at >= log.scenario.workload->periodStart;
+            ++(late ? lateJobs_ : timelyJobs_);
             const Task task = inputs.task(event.task);
             auto& arrived =
                 forecaster.queue().arrive(requestOf(inputs, task), inputs.catalog()[task.function].name, event.at);
@@ -237,6 +241,8 @@ private:
     }
 
     KnownJobs known_;
+    std::size_t timelyJobs_ = 0;
+    std::size_t lateJobs_ = 0;
     IdVector<TaskId, Known*> byId_; ///< Null for a job that is not eligible.
     std::vector<queue_model::IneligibleJob> ineligible_;
     /// Only where other users' jobs are hidden.
@@ -250,6 +256,10 @@ LogForecaster::~LogForecaster() = default;
 
 void LogForecaster::catchUp(WatchLog& log, const std::function<bool()>& stopped) {
     feed_->catchUp(log, stopped);
+    if (feed_->missedMost()) {
+        feed_ = std::make_unique<Feed>(save());
+        feed_->catchUp(log, stopped);
+    }
 }
 
 std::vector<QueueForecast> LogForecaster::forecast(const QueueChange& change) const {

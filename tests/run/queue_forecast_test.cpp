@@ -216,6 +216,18 @@ private Q_SLOTS:
         QVERIFY(watched.forecasts == whole.forecasts);
     }
 
+    void historyThatComesLateIsLearnedFrom() {
+        const std::vector<LoggedJob> jobs = clusterWithAHiddenHold(200);
+        std::vector<LoggedJob> newestFirst{jobs.back()};
+        WatchLog log = twoNodesAt(newestFirst, 1e7);
+        LogForecaster forecaster;
+        forecaster.catchUp(log);
+        newestFirst.insert(newestFirst.end(), jobs.begin(), jobs.end() - 1);
+        showJobsAt(log, newestFirst, 1e7 + 30);
+        forecaster.catchUp(log);
+        QCOMPARE(forecaster.waitsSeen(), jobs.size());
+    }
+
     void runningAheadBackfillsWithoutDelayingTheHead() {
         QCOMPARE(startsByLimits(twoNodesAt({{.cpus = 12, .limit = 1000, .start = 0},
                                             {.cpus = 16, .limit = 500, .arrival = 10},

@@ -126,9 +126,9 @@ void WaitModel::advanceTo(Time now) {
     if (loaded_ && now >= loaded_->fittedAt) {
         if (loaded_->waits > waitsSeen_) {
             learned_ = std::move(*loaded_);
-            saved_.clear();
         }
         loaded_.reset();
+        saved_.clear();
     }
     if (waitsSeen_ < nextFit_) {
         return;
@@ -148,8 +148,8 @@ void WaitModel::advanceTo(Time now) {
 }
 
 const std::string& WaitModel::saved() const {
-    if (saved_.empty() && hasTrees()) {
-        saved_ = learned_.text(features_);
+    if (saved_.empty() && (loaded_ || hasTrees())) {
+        saved_ = (loaded_ ? *loaded_ : learned_).text(features_);
     }
     return saved_;
 }
