@@ -44,6 +44,10 @@ std::vector<std::string> nodesListed(const Catalog& catalog, const std::vector<s
 }
 
 void completeClosure(NodeClosure& closure, const Catalog& catalog, Time now) {
+    if (std::ranges::none_of(catalog.endpoints(), &Endpoint::cpusGiven)) {
+        throw InputError("the cluster hides its nodes, so nothing can be said of closing some",
+                         "Only more jobs can be tried on it.");
+    }
     closure.nodes = nodesListed(catalog, closure.nodes);
     closure.from = std::max(closure.from, now);
     if (closure.to <= closure.from) {

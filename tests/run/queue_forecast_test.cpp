@@ -296,6 +296,11 @@ private Q_SLOTS:
         closure = {.kind = NodeClosure::Kind::Down, .nodes = closure.nodes, .from = timeAt(10)};
         const QueueForecast stuck = forecaster.forecast({.closures = {closure}}).at(1);
         QVERIFY(stuck.times == JobForecast() && stuck.cause == WaitCause::NodesClosed);
+        closure.to = timeAt(60'000);
+        QCOMPARE(forecaster.forecast({.closures = {closure}}).at(1).times.start.expected, timeAt(60'000));
+        closure.from = timeAt(3700); // After the job has started, which a drain allows.
+        QCOMPARE(forecaster.forecast({.closures = {closure}}).at(1).times.start.expected,
+                 before.at(1).times.start.expected);
         QVERIFY(forecaster.forecast() == before);
 
         const JobRequest tooWide{.resources = {.cpus = Cpus::of(17)}, .timeLimit = 1h};

@@ -4,24 +4,30 @@
 
 namespace signalbox::queue_model {
 
-NodePools::NodePools(const Catalog& catalog, const std::vector<ClosureInfo>& closures, Time now)
+NodePools::NodePools(const Catalog& catalog, std::span<const ClosureInfo> logged, std::span<const ClosureInfo> planned,
+                     Time now)
     : poolOfNode_(catalog.nodeCount()), guessed_(std::ranges::none_of(catalog.endpoints(), &Endpoint::cpusGiven)) {
     constexpr std::size_t mostSingleNodes = 32;
     IdVector<NodeId, std::vector<Pool::Closure>> closuresOfNode(catalog.nodeCount());
-    for (const auto& [closure, closed] : closures) {
-        const bool down = closure->kind == NodeClosure::Kind::Down;
-        if (closure->to <= now) {
-            continue;
+    const auto close = [&](const ClosureInfo& closure, Time to) {
+        const NodeClosure& it = *closure.declared;
+        for (const NodeId node : closure.nodes) {
+            const bool down = it.kind == NodeClosure::Kind::Down;
+            closuresOfNode[node].push_back({it.kind, down ? "" : it.name, std::max(it.from, now), to});
         }
-        if (down && closure->from > now) {
-            goodUntil_ = std::min(goodUntil_, closure->from);
-            continue;
+    };
+    for (const ClosureInfo& closure : logged) {
+        const NodeClosure& it = *closure.declared;
+        const bool down = it.kind == NodeClosure::Kind::Down;
+        if (down && it.from > now) {
+            goodUntil_ = std::min(goodUntil_, it.from);
+        } else if (it.to > now) {
+            goodUntil_ = std::min(goodUntil_, it.to);
+            close(closure, down ? never : it.to);
         }
-        goodUntil_ = std::min(goodUntil_, closure->to);
-        for (const NodeId node : closed) {
-            closuresOfNode[node].push_back(down ? Pool::Closure{.from = now}
-                                                : Pool::Closure{closure->name, closure->from, closure->to});
-        }
+    }
+    for (const ClosureInfo& closure : planned) {
+        close(closure, closure.declared->to);
     }
     std::vector<EndpointId> byWeight;
     std::ranges::copy_if(catalog.endpoints().ids(), std::back_inserter(byWeight),

@@ -57,9 +57,10 @@ struct Demand {
 
 struct Pool {
     struct Closure {
-        std::string reservation; ///< Empty for nodes that are down.
+        NodeClosure::Kind kind = NodeClosure::Kind::Down;
+        std::string reservation;
         Time from;
-        Time to = never; ///< Nobody knows when a node that is down will be back.
+        Time to = never;
 
         auto operator<=>(const Closure&) const = default;
     };
@@ -81,8 +82,9 @@ inline double partsThatFit(const Demand& demand, const Amounts& room, const Pool
 /// come, each partition is instead taken to be as large as the most that it has been seen to hold.
 class NodePools {
 public:
-    /// Of `closures`, it takes what could be known at `now`.
-    NodePools(const Catalog& catalog, const std::vector<ClosureInfo>& closures, Time now);
+    /// Of the `logged` closures it takes what could be known at `now`: nobody knows when a node will fail, or be back.
+    NodePools(const Catalog& catalog, std::span<const ClosureInfo> logged, std::span<const ClosureInfo> planned,
+              Time now);
 
     [[nodiscard]] const IdVector<PoolId, Pool>& all() const { return pools_; }
     [[nodiscard]] bool guessed() const { return guessed_; }

@@ -34,6 +34,11 @@ FunctionId functionNamed(std::string_view name) {
     return FunctionId(numberFor(name) % nameClasses);
 }
 
+Catalog withClosures(Catalog catalog, const std::vector<NodeClosure>& closures) {
+    catalog.setRules(std::make_shared<ClusterRules>(ClusterRules{.closures = closures}));
+    return catalog;
+}
+
 } // namespace
 
 double ObservedJob::expected() const {
@@ -54,7 +59,8 @@ void ObservedQueue::describe(const ClusterDescription& cluster) {
     const std::vector<NodeClosure> closures = std::exchange(cluster_.rules.closures, cluster.rules.closures);
     if (cluster == cluster_) {
         if (closures != cluster.rules.closures) {
-            imagineClosures({});
+            logged_ = withClosures(rules_->catalog(), cluster.rules.closures);
+            makePools();
         }
         return;
     }
@@ -67,14 +73,12 @@ void ObservedQueue::describe(const ClusterDescription& cluster) {
         job.allocation.shares.resize(sameNodes ? job.allocation.shares.size() : 0);
         applyRules(job, Task(job.task()));
     }
-    imagineClosures({});
+    logged_ = withClosures(rules_->catalog(), cluster.rules.closures);
+    makePools();
 }
 
 void ObservedQueue::imagineClosures(const std::vector<NodeClosure>& closures) {
-    auto rules = std::make_shared<ClusterRules>(ClusterRules{.closures = cluster_.rules.closures});
-    rules->closures.insert(rules->closures.end(), closures.begin(), closures.end());
-    closed_ = rules_->catalog();
-    closed_.setRules(std::move(rules));
+    planned_ = withClosures(rules_->catalog(), closures);
     poolsImagined_ = !closures.empty();
     makePools();
 }
@@ -86,7 +90,7 @@ void ObservedQueue::stopImagining() {
 }
 
 void ObservedQueue::makePools() {
-    pools_.emplace(rules_->catalog(), closed_.closures(), now_);
+    pools_.emplace(rules_->catalog(), logged_.closures(), planned_.closures(), now_);
     for (const auto& [partition, amounts] : mostInUse_) {
         if (pools_->guessed()) {
             pools_->atLeast(partition, amounts);

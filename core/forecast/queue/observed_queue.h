@@ -96,7 +96,9 @@ private:
 
     ClusterDescription cluster_;
     std::optional<AppliedRules> rules_;
-    Catalog closed_; ///< Has the closures, the imagined ones too.
+    // These two only resolve closures: those of the description, and the imagined ones.
+    Catalog logged_;
+    Catalog planned_;
     std::optional<NodePools> pools_;
     std::set<Demand> demands_;
     std::map<PartitionId, Amounts> inUse_;

@@ -18,7 +18,9 @@ bool QueueMoment::isOpen(PoolId pool, const Waiting& job, double start) const {
         const double from = toSeconds(closure.from - now);
         const double to = closure.to == never ? neverStarts : toSeconds(closure.to - now);
         const bool own = !closure.reservation.empty() && closure.reservation == job.demand->reservation;
-        return own ? start >= from : start >= to || start + job.limit <= from;
+        // A drain lets the jobs that are running finish.
+        const bool before = closure.kind == NodeClosure::Kind::Down ? start < from : start + job.limit <= from;
+        return own ? start >= from : before || start >= to;
     });
 }
 
