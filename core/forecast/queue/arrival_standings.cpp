@@ -3,7 +3,7 @@
 namespace signalbox::queue_model {
 
 void ArrivalStandings::refill() {
-    budget_ = mostBudget;
+    budget_ = std::min(budget_ + mostBudget / 4, mostBudget);
 }
 
 ArrivalStandings::Found ArrivalStandings::find(ObservedQueue& queue, const ObservedJob& job) {

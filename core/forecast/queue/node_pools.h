@@ -11,6 +11,7 @@
 namespace signalbox::queue_model {
 
 using PoolId = Id<struct PoolTag>;
+using DemandId = Id<struct DemandTag>;
 
 /// Resources as plain numbers, since a forecast divides them millions of times.
 struct Amounts {
@@ -51,8 +52,12 @@ struct Demand {
     bool onePerNode = false;
     std::vector<PoolId> pools; ///< Those whose nodes could take a part, in the order in which they are filled.
     std::string reservation;   ///< The one that it names, if the cluster has it.
+    DemandId id;               ///< Demands that are equal in all else have one.
 
-    auto operator<=>(const Demand&) const = default;
+    [[nodiscard]] bool operator<(const Demand& other) const {
+        return std::tie(part, parts, onePerNode, pools, reservation) <
+               std::tie(other.part, other.parts, other.onePerNode, other.pools, other.reservation);
+    }
 };
 
 struct Pool {

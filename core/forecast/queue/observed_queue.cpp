@@ -103,10 +103,10 @@ void ObservedQueue::makePools() {
 }
 
 void ObservedQueue::advanceTo(Time now) {
-    constexpr std::size_t mostSpareDemands = 10'000;
+    constexpr std::size_t mostSpareDemands = 200;
     now_ = std::max(now_, now);
     rules_->advanceTo(now_, jobs_.size());
-    if (now_ >= pools_->goodUntil() || demands_.size() > jobs_.size() + mostSpareDemands) {
+    if (now_ >= pools_->goodUntil() || demands_.size() > 2 * jobs_.size() + mostSpareDemands) {
         makePools();
     }
 }
@@ -132,7 +132,9 @@ void ObservedQueue::assignPools(ObservedJob& job) {
     }
     const PartitionRules* partition = job.ruled.kind.partition;
     const bool exclusive = job.request.options.exclusive || (partition != nullptr && partition->wholeNodes);
-    job.demand = &*demands_.insert(pools_->demandOf(rules_->catalog(), task, exclusive)).first;
+    Demand demand = pools_->demandOf(rules_->catalog(), task, exclusive);
+    demand.id = DemandId(demands_.size());
+    job.demand = &*demands_.insert(std::move(demand)).first;
 }
 
 void ObservedQueue::foresee(ObservedJob& job) {
@@ -237,6 +239,7 @@ OrderedQueue ObservedQueue::ordered(std::span<const ObservedJob> imagined) {
     queue.now = now_;
     queue.pools = &pools_->all();
     queue.counters = rules_->counters();
+    queue.demands = demands_.size();
     std::ranges::transform(pools_->all(), std::back_inserter(queue.free), &Pool::capacity);
     std::vector<std::tuple<std::uint32_t, double, const ObservedJob*>> ranked;
     const auto rank = [&](const ObservedJob& job) {

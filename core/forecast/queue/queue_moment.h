@@ -37,6 +37,7 @@ struct QueueMoment {
     const IdVector<PoolId, Pool>* pools = nullptr;
     IdVector<PoolId, Amounts> free;
     IdVector<LimitCounterId, Counter> counters;
+    std::size_t demands = 0; ///< More than the id of any.
     std::vector<Running> running;
     std::vector<Waiting> waiting; ///< Highest priority first.
 

@@ -10,7 +10,7 @@ public:
     RunAhead(const QueueMoment& queue, Assumption assumption, double& effort)
         : queue_(queue), byLimits_(assumption == Assumption::Limits), effort_(effort), free_(queue.free),
           counters_(queue.counters), starts_(queue.waiting.size(), neverStarts), next_(queue.waiting.size() + 1),
-          reservations_(free_.size()) {
+          reservations_(free_.size()), refusals_(queue.demands) {
         const std::size_t count = queue.waiting.size();
         std::size_t last = count;
         for (std::size_t index = 0; index < count; ++index) {
@@ -69,11 +69,18 @@ private:
         Amounts spare; ///< What that job will leave.
     };
 
+    /// Room only shrinks during a pass, so a demand that got nothing gets nothing with a longer limit either.
+    struct Refusal {
+        std::size_t pass = 0;
+        double limit = 0;
+    };
+
     /// A pass that is not `whole` gives up after some jobs that cannot start, as Slurm's does. Each end earns a share
     /// of a whole one, so that the cost stays linear in the length of the queue.
     void pass(bool whole) {
         constexpr std::size_t usualDepth = 100;
         constexpr int mostReservations = 6;
+        ++passes_;
         credit_ = whole ? 0 : credit_;
         std::ranges::fill(reservations_, Reservation());
         int reservationsLeft = static_cast<int>(std::min<std::size_t>(mostReservations, free_.size()));
@@ -83,14 +90,18 @@ private:
              next_[previous] != count && freeCpus_ >= fewestCpus_ && (whole || refused < usualDepth);) {
             const std::size_t index = next_[previous];
             const QueueMoment::Waiting& job = queue_.waiting[index];
-            const bool allowed =
-                (job.cpus <= freeCpus_ || reservationsLeft > 0) && exceededBy(job, counters_) == nullptr;
+            Refusal& refusal = refusals_[job.demand->id];
+            const bool allowed = (job.cpus <= freeCpus_ || reservationsLeft > 0) &&
+                                 (refusal.pass != passes_ || job.limit < refusal.limit) &&
+                                 exceededBy(job, counters_) == nullptr;
             if (allowed && job.cpus <= freeCpus_ && start(index)) {
                 next_[previous] = next_[index];
                 continue;
             }
             if (allowed && reservationsLeft > 0 && reserve(job)) {
                 --reservationsLeft;
+            } else if (allowed) {
+                refusal = {passes_, job.limit};
             }
             ++refused;
             previous = index;
@@ -207,6 +218,8 @@ private:
     std::priority_queue<TimedJob, std::vector<TimedJob>, std::greater<>> ends_;
     std::vector<TimedJob> byLimitEnd_; ///< Latest first.
     IdVector<PoolId, Reservation> reservations_;
+    std::size_t passes_ = 0;
+    IdVector<DemandId, Refusal> refusals_;
     // Kept for their storage.
     IdVector<PoolId, bool> usable_;
     IdVector<PoolId, Amounts> later_;
