@@ -86,7 +86,7 @@ private Q_SLOTS:
         QCOMPARE(run.json()["recorded_states"].toObject(), states);
         QVERIFY2(!run.err.contains("No endpoints"), run.err);
         QVERIFY(readFile(folder_.path("jobs.csv"))
-                    .contains(",FAILED,physics,high,2026-03-01T22:00:00,2026-03-01T23:00:00,2026-03-01T23:30:00\n"));
+                    .contains(",FAILED,physics,high,2026-03-01T22:00:00,2026-03-01T23:00:00,2026-03-01T23:30:00,"));
         const QByteArray summary = runLine(folder_, "run --trace log.txt --as-recorded").out;
         QVERIFY2(summary.contains("6: 1 completed, 1 failed, 1 timed out") && summary.contains("is a guess"), summary);
         QCOMPARE(runLine(folder_, "usage log.signalbox").out, runLine(folder_, "usage log.txt").out);

@@ -19,8 +19,7 @@ std::vector<Event> oneOfEachKind() {
     return {
         {timeAt(-5), TaskArrived{TaskId(1)}},
         {timeAt(0), TaskWaiting{TaskId(0), {WaitCause::Files, Resource::Gpu, TaskId(9), EndpointId(1), timeAt(3)}}},
-        {timeAt(1),
-         TaskPredicted{TaskId(0), EtaSource::Formula, true, true, {timeAt(2), timeAt(1), timeAt(4)}, estimate}},
+        {timeAt(1), TaskPredicted{TaskId(0), EtaSource::Formula, true, true, {timeAt(2)}, estimate}},
         {timeAt(1), TaskEnded{TaskId(2), Outcome::Lost, 3, {EndCause::FateUnknown, Resource::Memory, TaskId(4)}}},
         {timeAt(2),
          AttemptBound{attempt,
@@ -81,6 +80,12 @@ private Q_SLOTS:
         QCOMPARE(std::get<AttemptSent>(decoded[6].what).allocation, std::get<AttemptSent>(events[6].what).allocation);
         QCOMPARE(std::get<AttemptEnded>(decoded[9].what).exitCode, -9);
         QCOMPARE(std::get<AttemptEnded>(decoded[9].what).message.size(), 3U);
+    }
+
+    void aPredictedStartKeepsItsInterval() {
+        const Estimate start{timeAt(2), timeAt(1), timeAt(4)};
+        const std::vector<Event> events{{timeAt(1), TaskPredicted{.task = TaskId(0), .start = start}}};
+        QCOMPARE(std::get<TaskPredicted>(decodeEventBlock(blockOf(events)).front().what).start, start);
     }
 
     void aBlockOfVersion1StillMeansTheSame() {
