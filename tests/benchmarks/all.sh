@@ -30,7 +30,7 @@ if [[ -d $traces ]]; then
     section "Policies" python3 "$here/policies.py" "$bin/signalbox" "$traces/muri"
     section "Real queues" python3 "$here/queue_forecasts.py" "$bin" "$traces"/swf/{KTH,CTC,SDSC,COARE}*
     section "Real queues, further logs" python3 "$here/queue_forecasts.py" "$bin" "$traces"/swf/{LANL,RICC}* \
-        "$traces"/slurm-lab*
+        "$traces"/slurm-{lab,ub-micro}*
     section "Forecasts" python3 "$here/forecasts.py" "$bin/signalbox" "$traces"/swf/{KTH,CTC,SDSC,LANL,RICC}*
     section "Forecasts, on logs not tuned on" python3 "$here/forecasts.py" "$bin/signalbox" "$traces"/swf/{COARE,LLNL}*
 else

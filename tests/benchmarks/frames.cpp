@@ -81,6 +81,10 @@ void zoomTimeline(benchmark::State& state, const SnapshotPtr& run, std::int64_t 
     TimelineView view;
     view.resize(1366, 700);
     view.setRun(run);
+    // A watch is laid out on another thread, and until then there is nothing to draw.
+    while (view.accessibleDescription().isEmpty()) {
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    }
     view.zoomRows(static_cast<double>(rowZoom));
     measureFrames(state, view, [&](int frame) { view.zoomTime(frame % 100 < 50 ? 1.12 : 1 / 1.12); });
 }

@@ -36,8 +36,8 @@ class Job:
         return self.high - self.low + MISS_WEIGHT * max(0, self.low - self.wait, self.wait - self.high)
 
 
-COLUMNS = ["start_s", "start_eta_s", "start_eta_low_s", "start_eta_high_s", "requested_start_eta_s", "finish_s", "eta_s",
-           "requested_eta_s"]
+COLUMNS = ["start_s", "start_eta_s", "start_eta_low_s", "start_eta_high_s", "requested_start_eta_s", "finish_s",
+           "eta_s", "requested_eta_s"]
 
 
 def read_rows(table: Path) -> list[dict[str, str]]:
@@ -91,8 +91,7 @@ def main() -> None:
             rows = read_rows(table)
             ratios.append(print_scores(Path(log).name, scored_jobs(rows)))
             print_beside_slurm(rows)
-            print(f"  {ours.wall:.1f} s and {ours.megabytes:.0f} MB, {ours.wall / theirs.wall:.1f} times SimGrid's "
-                  f"{theirs.wall:.1f} s for its million tasks")
+            print(f"  {ours.wall:.1f} s, {ours.wall / theirs.wall:.1f} times SimGrid's {theirs.wall:.1f} s")
     start, finish = (geometric_mean(column) for column in zip(*ratios))
     print(f"Geometric means: start {start:.3f} of no wait, finish {finish:.3f} of limits")
 
