@@ -111,6 +111,7 @@ void QueueWatches::addNewEndpoints() {
 
 void QueueWatches::poll(Cluster& cluster, Time now) {
     std::vector<EndpointQuestion> questions;
+    questions.reserve(cluster.endpoints.size());
     for (const EndpointId endpoint : cluster.endpoints) {
         questions.push_back(questionAbout(scheduler_.state(), endpoint, jobs_, now));
     }

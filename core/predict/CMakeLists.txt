@@ -3,6 +3,8 @@ find_package(OpenMP REQUIRED)
 find_package(RapidJSON REQUIRED)
 # Its CMake package insists on the xgboost program, which is not needed.
 find_library(XGBOOST_LIBRARY xgboost REQUIRED)
-signalbox_library(predict USES signalbox_model absl::flat_hash_map PRIVATE Eigen3::Eigen ${XGBOOST_LIBRARY} OpenMP::OpenMP_CXX)
+# OpenMP is linked but not compiled in, or Eigen would use it too.
+signalbox_library(predict USES signalbox_model absl::flat_hash_map PRIVATE Eigen3::Eigen ${XGBOOST_LIBRARY}
+    ${OpenMP_CXX_LIBRARIES})
 # Vector instructions would make a fit, and so a simulation's result, depend on the processor.
 target_compile_definitions(signalbox_predict PRIVATE EIGEN_DONT_VECTORIZE)

@@ -22,7 +22,8 @@ std::string startingIn(Duration wait) {
     if (wait >= forever) {
         return "never";
     }
-    return wait < noticeableWait ? "now" : fmt::format("in {}", roughDuration(wait));
+    constexpr std::chrono::seconds schedulersDelay(5);
+    return wait < schedulersDelay ? "now" : fmt::format("in {}", roughDuration(wait));
 }
 
 /// "20 min later", "20 min sooner" or "at about the same time".

@@ -124,7 +124,7 @@ private Q_SLOTS:
         for (int poll = 0; poll < 3; ++poll) {
             saved.poll();
         }
-        const std::uintmax_t full = 4096U * static_cast<unsigned>(saved.pages());
+        const std::uintmax_t full = 4096 * static_cast<std::uintmax_t>(saved.pages());
         saved.toy.jobsPerPoll = 0;
         for (int poll = 0; poll < 100 && saved.jobs() > 3; ++poll) {
             saved.poll();

@@ -1,7 +1,6 @@
 #include "core/predict/waits/boosted_trees.h"
 
 #include <fmt/format.h>
-#include <omp.h>
 #include <rapidjson/document.h>
 #include <xgboost/c_api.h>
 
@@ -9,6 +8,9 @@
 #include <cmath>
 #include <memory>
 #include <stdexcept>
+
+// From OpenMP's run-time library. Its header comes only with a compiler that is set up for OpenMP.
+extern "C" void omp_set_num_threads(int count);
 
 namespace signalbox {
 namespace {

@@ -33,4 +33,5 @@ target_compile_options(fuzz PRIVATE -O1 -gline-tables-only -fsanitize=fuzzer,add
 # The ordinary build's batches hold the parsers too. The linker keeps the first definition, which is the instrumented one.
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer,address,undefined LINKER:--allow-multiple-definition)
 target_link_libraries(fuzz PRIVATE "$<LINK_GROUP:RESCAN,${libraries}>" absl::flat_hash_map absl::flat_hash_set absl::strings absl::time fmt::fmt
-    simdjson::simdjson yaml-cpp ZLIB::ZLIB zstd::libzstd_shared SQLiteCpp SQLite::SQLite3 Eigen3::Eigen Qt6::Core Qt6::Network)
+    simdjson::simdjson yaml-cpp ZLIB::ZLIB zstd::libzstd_shared SQLiteCpp SQLite::SQLite3 Eigen3::Eigen Qt6::Core Qt6::Network
+    xgboost gomp)
