@@ -96,7 +96,7 @@ private Q_SLOTS:
         writeRunJson(text, run.info, run.snapshot->totals);
         const QJsonDocument json = QJsonDocument::fromJson(QByteArray::fromStdString(text.str()));
         QCOMPARE(json["start_eta"]["mean_abs_error_s"].toDouble(), 2250.0);
-        QCOMPARE(json["start_eta"]["interval_score_s"].toDouble(), 3600.0 + 2 * 18000 / 4);
+        QCOMPARE(json["start_eta"]["interval_score_s"].toDouble(), 3600.0 + 2 * 18000.0 / 4);
         QCOMPARE(json["start_eta_baselines"]["no_wait"]["mean_abs_error_s"].toDouble(), 3150.0);
         QCOMPARE(json["start_eta_baselines"]["slurm"]["mean_abs_error_s"].toDouble(), 600.0);
         QCOMPARE(json["start_eta_beside_slurm"]["mean_abs_error_s"].toDouble(), 3600.0);

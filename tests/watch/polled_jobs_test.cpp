@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 class PolledJobsTest : public QObject {
     Q_OBJECT
 
-    static std::vector<FakeJob> arrayOf(FakeJob like, int first, int last, int step = 1) {
+    static std::vector<FakeJob> arrayOf(const FakeJob& like, int first, int last, int step = 1) {
         std::vector<FakeJob> tasks;
         for (int index = first; index <= last; index += step) {
             tasks.emplace_back(like).id += fmt::format("_{}", index);
