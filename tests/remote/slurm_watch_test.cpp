@@ -147,8 +147,8 @@ class SlurmWatchTest : public QObject {
 
     [[nodiscard]] QStringList accountedHistory() const {
         constexpr std::size_t width = 17;
-        const std::string format = "--format=JobID,User,Account,QOS,Partition,Submit,Eligible,Start,End,TimelimitRaw,"
-                                   "NNodes,NCPUS,NodeList,JobName,State,ExitCode,AllocTRES";
+        const QString format = "--format=JobID,User,Account,QOS,Partition,Submit,Eligible,Start,End,TimelimitRaw,"
+                               "NNodes,NCPUS,NodeList,JobName,State,ExitCode,AllocTRES";
         const std::string answer = cluster_->run(
             "env", {"SLURM_TIME_FORMAT=%s", "sacct", "-aXDnp", "--delimiter=<>", "--starttime=" + began_, format});
         const formats::MarkedRows rows(answer, "<>", width);
