@@ -1,7 +1,7 @@
 #include "core/predict/waits/boosted_trees.h"
 
 #include <fmt/format.h>
-#include <rapidjson/document.h>
+#include <simdjson.h>
 #include <xgboost/c_api.h>
 
 #include <algorithm>
@@ -93,6 +93,15 @@ std::string fittedModel(const TrainingSet& rows, double base) {
     return {text, length};
 }
 
+template <typename Number, typename Stored>
+std::vector<Number> columnOf(simdjson::dom::element tree, std::string_view name) {
+    std::vector<Number> column;
+    for (const simdjson::dom::element value : simdjson::dom::array(tree[name])) {
+        column.push_back(static_cast<Number>(static_cast<Stored>(value)));
+    }
+    return column;
+}
+
 } // namespace
 
 BoostedTrees::BoostedTrees(const TrainingSet& rows) {
@@ -101,20 +110,23 @@ BoostedTrees::BoostedTrees(const TrainingSet& rows) {
     std::ranges::nth_element(labels, middle);
     base_ = *middle;
 
-    rapidjson::Document model;
-    if (model.Parse<rapidjson::kParseNanAndInfFlag>(fittedModel(rows, base_).c_str()).HasParseError()) {
-        throw std::runtime_error("XGBoost's model could not be read");
-    }
-    for (const auto& tree : model["learner"]["gradient_booster"]["model"]["trees"].GetArray()) {
+    simdjson::dom::parser parser;
+    const simdjson::dom::element model = parser.parse(fittedModel(rows, base_));
+    for (const simdjson::dom::element tree :
+         simdjson::dom::array(model.at_pointer("/learner/gradient_booster/model/trees"))) {
         const std::uint32_t root = roots_.emplace_back(nodes_.size());
-        const auto& values = tree["split_conditions"];
-        for (rapidjson::SizeType index = 0; index < values.Size(); ++index) {
-            Node& node = nodes_.emplace_back(Node{.value = values[index].GetFloat()});
-            if (const int left = tree["left_children"][index].GetInt(); left > 0) {
-                node.feature = tree["split_indices"][index].GetUint();
-                node.below = root + static_cast<std::uint32_t>(left);
-                node.above = root + tree["right_children"][index].GetUint();
-                node.missing = tree["default_left"][index].GetInt() != 0 ? node.below : node.above;
+        const auto values = columnOf<float, double>(tree, "split_conditions");
+        const auto features = columnOf<std::uint32_t, std::int64_t>(tree, "split_indices");
+        const auto left = columnOf<int, std::int64_t>(tree, "left_children");
+        const auto right = columnOf<std::uint32_t, std::int64_t>(tree, "right_children");
+        const auto missingGoesLeft = columnOf<bool, std::int64_t>(tree, "default_left");
+        for (std::size_t index = 0; index < values.size(); ++index) {
+            Node& node = nodes_.emplace_back(Node{.value = values[index]});
+            if (left.at(index) > 0) {
+                node.feature = features.at(index);
+                node.below = root + static_cast<std::uint32_t>(left[index]);
+                node.above = root + right.at(index);
+                node.missing = missingGoesLeft.at(index) ? node.below : node.above;
             }
         }
     }

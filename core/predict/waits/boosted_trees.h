@@ -30,7 +30,7 @@ public:
     };
 
     BoostedTrees() = default;
-    /// Throws std::runtime_error if the library fails.
+    /// Throws if the library fails.
     explicit BoostedTrees(const TrainingSet& rows);
 
     [[nodiscard]] bool empty() const { return roots_.empty(); }
