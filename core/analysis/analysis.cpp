@@ -2,22 +2,16 @@
 
 #include "core/analysis/cluster_tracker.h"
 #include "core/analysis/curve_tracker.h"
+#include "core/analysis/percentile_pace.h"
 #include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
 #include "core/analysis/spill.h"
-#include "core/analysis/start_scores.h"
+#include "core/analysis/start_tracker.h"
 
 namespace signalbox {
 namespace {
 
 constexpr std::size_t chunkSize = SharedVector<TaskRecord>::chunkSize;
-constexpr std::size_t exactPercentilesUpTo = 10'000;
-
-/// Whether percentiles that were last computed over `computedOver` values are worth another pass.
-bool percentilesAreDue(std::size_t count, std::size_t computedOver, bool exact) {
-    return count != computedOver &&
-           (exact || count <= exactPercentilesUpTo || count > computedOver + computedOver / 20);
-}
 
 } // namespace
 
@@ -41,10 +35,7 @@ public:
     }
 
     void advanceTo(Time now) {
-        if (!startsToScore_.empty()) {
-            addNewStarts(starts_);
-            startsToScore_.clear();
-        }
+        starts_.endInstant(run);
         if (run.begin == never) {
             run.now = now;
         } else if (now > run.now) {
@@ -58,7 +49,7 @@ public:
 
     void forgetSettled() {
         std::erase_if(settledChunks_, [this](std::size_t chunk) {
-            if (std::ranges::any_of(startsToScore_, [&](TaskId id) { return id.index() / chunkSize == chunk; })) {
+            if (std::ranges::any_of(starts_.unscored(), [&](TaskId id) { return id.index() / chunkSize == chunk; })) {
                 return false;
             }
             run.tasks.forgetChunk(chunk);
@@ -94,7 +85,7 @@ public:
         }
         auto result = std::make_shared<Snapshot>(run);
         completions_.fill(result->totals);
-        result->totals.starts = startScores(exact);
+        result->totals.starts = starts_.scores(run, exact);
         result->totals.utilization = meanUse();
         result->inUse = cluster_.usage.now();
         result->now = std::max(run.now, horizon);
@@ -148,25 +139,6 @@ private:
         untilNow.advance(std::max(run.now, horizon) - run.now);
         untilNow.markFinish();
         return untilNow.overMakespan();
-    }
-
-    void addNewStarts(StartTally& tally) const {
-        for (const TaskId id : startsToScore_) {
-            tally.add(run.inputs, run[id]);
-        }
-    }
-
-    StartScores startScores(bool exact) {
-        if (percentilesAreDue(starts_.count(), startsAtPercentiles_, exact)) {
-            starts_.computePercentiles();
-            startsAtPercentiles_ = starts_.count();
-        }
-        StartTally all = starts_;
-        addNewStarts(all);
-        if (percentilesAreDue(all.count(), startsAtPercentiles_, exact)) {
-            all.computePercentiles();
-        }
-        return all.scores();
     }
 
     TaskRecord& edit(TaskId id) {
@@ -283,7 +255,7 @@ private:
             task.startEta = event.start;
         } else if (ofFirstStart && task.startEta.expected == never && event.start.expected != never) {
             task.startEta = event.start;
-            startsToScore_.push_back(event.task);
+            starts_.note(event.task);
         }
     }
 
@@ -432,7 +404,7 @@ private:
         attempt.started = std::min(attempt.started, run.now);
         attempt.startup = event.startup;
         if (anyEta_ && task.start == never && task.startEta.expected != never) {
-            startsToScore_.push_back(event.attempt.task);
+            starts_.note(event.attempt.task);
         }
         task.start = std::min(task.start, run.now);
     }
@@ -530,11 +502,7 @@ private:
     ClusterTracker cluster_;
     CompletionTally completions_;
     std::size_t completedAtPercentiles_ = 0; ///< As of the last time that they were computed.
-    StartTally starts_;
-    std::size_t startsAtPercentiles_ = 0;
-    /// Tasks that have had both a start and its prediction since this instant began. They are scored when it is over,
-    /// since a baseline, or the true time of the start, may still follow.
-    std::vector<TaskId> startsToScore_;
+    StartTracker starts_;
     // Until these are set, a task's end skips reading its row and its ETAs, which would be cache misses.
     bool anyDeadline_ = false;
     bool anyEta_ = false;
