@@ -56,22 +56,21 @@ ObservedQueue::ObservedQueue() : runTimes_(modelsForNames()) {
 }
 
 void ObservedQueue::describe(const ClusterDescription& cluster) {
-    const std::vector<NodeClosure> closures = std::exchange(cluster_.rules.closures, cluster.rules.closures);
     if (cluster == cluster_) {
-        if (closures != cluster.rules.closures) {
-            logged_ = withClosures(rules_->catalog(), cluster.rules.closures);
-            makePools();
-        }
         return;
     }
-    const bool sameNodes = cluster.endpoints == cluster_.endpoints;
-    cluster_ = cluster;
-    rules_ = AppliedRules(cluster_, &rules_->catalog(), std::max(now_, Time()));
-    priorityOffsets_.clear();
-    hiddenLoad_.shares.clear();
-    for (ObservedJob& job : std::views::values(jobs_)) {
-        job.allocation.shares.resize(sameNodes ? job.allocation.shares.size() : 0);
-        applyRules(job, Task(job.task()));
+    // Closures change often, and leave priorities and limits as they are.
+    cluster_.rules.closures = cluster.rules.closures;
+    if (cluster != cluster_) {
+        const bool sameNodes = cluster.endpoints == cluster_.endpoints;
+        cluster_ = cluster;
+        rules_ = AppliedRules(cluster_, &rules_->catalog(), std::max(now_, Time()));
+        priorityOffsets_.clear();
+        hiddenLoad_.shares.clear();
+        for (ObservedJob& job : std::views::values(jobs_)) {
+            job.allocation.shares.resize(sameNodes ? job.allocation.shares.size() : 0);
+            applyRules(job, Task(job.task()));
+        }
     }
     logged_ = withClosures(rules_->catalog(), cluster.rules.closures);
     makePools();
@@ -238,6 +237,7 @@ OrderedQueue ObservedQueue::ordered(std::span<const ObservedJob> imagined) {
     OrderedQueue queue;
     queue.now = now_;
     queue.pools = &pools_->all();
+    queue.openings = openingsOf(pools_->all(), now_);
     queue.counters = rules_->counters();
     queue.demands = demands_.size();
     std::ranges::transform(pools_->all(), std::back_inserter(queue.free), &Pool::capacity);

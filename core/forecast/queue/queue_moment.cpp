@@ -36,18 +36,17 @@ double QueueMoment::firstOpening(const Waiting& job) const {
     if (fitsVacant(job, 0)) {
         return 0;
     }
-    const std::vector<double> times = openings();
-    const auto found = std::ranges::find_if(times, [&](double time) { return fitsVacant(job, time); });
-    return found == times.end() ? neverStarts : *found;
+    const auto found = std::ranges::find_if(openings, [&](double time) { return fitsVacant(job, time); });
+    return found == openings.end() ? neverStarts : *found;
 }
 
 bool QueueMoment::anyClosure(const Demand& demand) const {
     return std::ranges::any_of(demand.pools, [&](PoolId pool) { return !(*pools)[pool].closures.empty(); });
 }
 
-std::vector<double> QueueMoment::openings() const {
+std::vector<double> openingsOf(const IdVector<PoolId, Pool>& pools, Time now) {
     std::vector<double> times;
-    for (const Pool& pool : *pools) {
+    for (const Pool& pool : pools) {
         for (const Pool::Closure& closure : pool.closures) {
             for (const Time time : {closure.from, closure.to}) {
                 if (time > now && time != never) {

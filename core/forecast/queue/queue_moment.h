@@ -35,6 +35,7 @@ struct QueueMoment {
 
     Time now;
     const IdVector<PoolId, Pool>* pools = nullptr;
+    std::vector<double> openings; ///< See openingsOf().
     IdVector<PoolId, Amounts> free;
     IdVector<LimitCounterId, Counter> counters;
     std::size_t demands = 0; ///< More than the id of any.
@@ -49,9 +50,10 @@ struct QueueMoment {
     /// The first time at which it would; `neverStarts` if there is none.
     [[nodiscard]] double firstOpening(const Waiting& job) const;
     [[nodiscard]] bool anyClosure(const Demand& demand) const;
-    /// When closures end, or reservations begin, in order.
-    [[nodiscard]] std::vector<double> openings() const;
 };
+
+/// The seconds from `now` at which the pools' closures begin or end, in order.
+std::vector<double> openingsOf(const IdVector<PoolId, Pool>& pools, Time now);
 
 /// The counter that starting the job would take past its limit, or null.
 inline const QueueMoment::Counter* exceededBy(const QueueMoment::Waiting& job,

@@ -35,7 +35,7 @@ public:
     }
 
     std::vector<double> run(std::span<const std::size_t> wanted) && {
-        const std::vector<double> openings = queue_.openings();
+        const std::vector<double>& openings = queue_.openings;
         auto opening = openings.begin();
         const auto started = [&](std::size_t index) { return starts_[index] != neverStarts; };
         pass(true);
