@@ -465,6 +465,7 @@ private:
     }
 
     void on(const EndpointChanged& event) { cluster_.change(run, event); }
+    void on(const PilotChanged& event) { cluster_.change(run, event); }
     void on(const BlockChanged& event) { ClusterTracker::change(run, event); }
 
     void on(const NodeMeasured& event) {

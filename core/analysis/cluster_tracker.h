@@ -26,8 +26,17 @@ public:
     void charge(Snapshot& run, const AttemptRecord& attempt, std::int64_t sign);
     void change(Snapshot& run, const EndpointChanged& event);
     static void change(Snapshot& run, const BlockChanged& event);
+    void change(Snapshot& run, const PilotChanged& event);
 
 private:
+    struct OpenPilot {
+        PilotPhase phase = PilotPhase::Ended;
+        std::size_t index = 0; ///< In Snapshot::pilots.
+    };
+
+    void countInPilot(Snapshot& run, NodeId node);
+
+    std::map<std::pair<EndpointId, BerthId>, OpenPilot> openPilots_;
     std::unordered_map<EndpointId, std::size_t> openOutages_;
 };
 

@@ -86,6 +86,20 @@ public:
                            event.blocked ? "" : "no longer ", inputs_.catalog()[event.function].name);
     }
 
+    std::string operator()(const PilotChanged& event) const {
+        const std::string pilot =
+            fmt::format("Pilot {} of {}{}", event.berth.index() + 1, phrase::endpoint(inputs_, event.endpoint),
+                        event.job ? fmt::format(" (Slurm job {})", event.job.index()) : "");
+        const bool said = !event.message.empty();
+        if (event.phase == PilotPhase::Pending) {
+            return fmt::format("{} is pending{}{}.", pilot, said ? ": " : "", event.message);
+        }
+        if (event.phase == PilotPhase::Running) {
+            return fmt::format("{} is running{}{}.", pilot, said ? " on " : "", event.message);
+        }
+        return fmt::format("{} {}.{}{}", pilot, phrase::pilotEnd(event.end), said ? " " : "", event.message);
+    }
+
     std::string operator()(const NodeMeasured& event) const {
         return fmt::format("Node {} is using {}.", inputs_.catalog().nodeName(event.node),
                            formatResources({event.cpus, event.memory, event.gpus.value_or(Gpus())}));
@@ -119,7 +133,8 @@ private:
 
 LogLevel levelOfEnd(const TaskEnded& event) {
     // Stopping a run may end a million tasks at once.
-    if (event.outcome == Outcome::Completed || event.reason.cause == EndCause::RunStopped) {
+    if (event.outcome == Outcome::Completed || event.reason.cause == EndCause::RunStopped ||
+        event.reason.cause == EndCause::Halted) {
         return LogLevel::Debug;
     }
     // The failed attempt has logged a warning already, with more detail.
@@ -154,7 +169,13 @@ LogLevel levelOf(const Event& event) {
             [](const AttemptBound& what) {
                 return what.kind == AttemptKind::First || what.kind == AttemptKind::Restart ? Debug : Info;
             },
-            [](const AttemptEnded& what) { return isFailure(what.exit) ? Warning : Debug; },
+            [](const AttemptEnded& what) {
+                return isFailure(what.exit) || what.exit == Exit::Evicted ? Warning : Debug;
+            },
+            [](const PilotChanged& what) {
+                const bool wentWrong = what.end == PilotEnd::Failed || what.end == PilotEnd::Interrupted;
+                return what.phase == PilotPhase::Ended && wentWrong ? Warning : Info;
+            },
             [](const EndpointChanged& what) {
                 return what.health == Health::Dead || what.service == Service::Quarantined ? Warning : Info;
             },

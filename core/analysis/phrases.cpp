@@ -3,6 +3,7 @@
 #include "core/analysis/recorded_states.h"
 #include "core/model/quantities.h"
 #include "core/model/vocabulary.h"
+#include "core/model/word_for.h"
 
 #include <fmt/format.h>
 
@@ -69,8 +70,14 @@ std::string exit(Exit exit, std::optional<int> code) {
         return "lost to another attempt";
     case Exit::Withdrawn:
         return "was taken back before it started";
+    case Exit::Evicted:
+        return "was stopped by the end of its pilot";
     }
     return "ended";
+}
+
+std::string_view pilotEnd(PilotEnd end) {
+    return wordFor(end, {"was released", "reached its time limit", "was interrupted", "failed"});
 }
 
 std::string rule(const RunInputs& inputs, const Choice& choice) {
@@ -177,6 +184,9 @@ WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reaso
         return {"Nodes that it needs are reserved or down.", fmt::format("It can start once they are back{}.", when)};
     case WaitCause::NextPass:
         return {"The scheduler has not looked at it yet.", fmt::format("It is considered in the next pass{}.", when)};
+    case WaitCause::Pilot:
+        return {fmt::format("No pilot of {} is running that would last until it ends.", place),
+                fmt::format("It can start once Slurm starts one{}.", when)};
     }
     return {};
 }

@@ -17,6 +17,8 @@ std::string_view resource(Resource resource);
 std::string amount(const Resources& resources, Resource resource);
 /// What an attempt did, as a predicate: "ran out of memory".
 std::string exit(Exit exit, std::optional<int> code);
+/// "reached its time limit".
+std::string_view pilotEnd(PilotEnd end);
 /// Completes "It went there because ...".
 std::string rule(const RunInputs& inputs, const Choice& choice);
 /// What a waiting task is told, from the reason alone. `until` is the reason's time as text; it may be left out.

@@ -50,10 +50,10 @@ struct TaskRecord {
     [[nodiscard]] bool ended() const { return phase >= TaskPhase::Completed; }
 };
 
-/// False for success, and for an attempt that the scheduler or the operator stopped.
+/// False for success, and for an attempt that the scheduler, the operator or its pilot's end stopped.
 constexpr bool isFailure(Exit exit) {
     return exit != Exit::Succeeded && exit != Exit::Cancelled && exit != Exit::Preempted && exit != Exit::Superseded &&
-           exit != Exit::Withdrawn;
+           exit != Exit::Withdrawn && exit != Exit::Evicted;
 }
 
 /// The members of AttemptRecord that can be copied as bytes. From `bound` it waits for files until `staged` (`never` if
@@ -100,6 +100,23 @@ struct OutageRecord {
     Time to = never;
 };
 
+/// One pilot job. It waits in the queue from `asked`, and holds its berth's nodes from `started` until `ended`.
+struct PilotRecord {
+    EndpointId endpoint;
+    BerthId berth;
+    PilotPhase phase = PilotPhase::Pending;
+    PilotEnd end = PilotEnd::Released; ///< Once it has ended.
+    BatchJobId job;
+    Time asked;
+    Time expectedStart = never; ///< The batch system's latest estimate.
+    Time started = never;
+    Time until = never; ///< When its tasks must have ended.
+    Time ended = never;
+    std::uint32_t attempts = 0; ///< Sent to it.
+    std::string hosts;
+    std::string message; ///< While it is pending, the batch system's reason; at its end, what went wrong.
+};
+
 struct EndpointRecord {
     bool present = false; ///< False before it joins the run.
     Health health = Health::Unknown;
@@ -109,6 +126,8 @@ struct EndpointRecord {
     std::uint32_t running = 0; ///< Attempts that hold resources here.
     std::uint32_t succeeded = 0;
     std::uint32_t failed = 0;
+    std::uint32_t pilotsPending = 0;
+    std::uint32_t pilotsRunning = 0;
     Resources held; ///< Over its nodes, with a team's allocation counted once.
     Bytes farMemory;
     Time lastChange;       ///< Of what it holds.

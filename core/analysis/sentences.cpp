@@ -197,6 +197,13 @@ std::string whyEnded(const RunInputs& inputs, TaskId id, const TaskRecord& recor
         return "It alone is more than a limit of its QOS or account allows.";
     case EndCause::NodesClosed:
         return "Nodes that it needs are down or reserved, with no end.";
+    case EndCause::Halted:
+        return "It was not started, because too many others had failed.";
+    case EndCause::OutlastsPilots:
+        return "It needs longer than a pilot lasts. Raise the pilots' `time`.";
+    case EndCause::Evicted:
+        return task.onceOnly ? "Its pilot ended under it, and it is marked as not repeatable."
+                             : "Pilot after pilot ended under it, so it may be what ends them.";
     case EndCause::None:
         break;
     }

@@ -78,6 +78,7 @@ struct Snapshot : RunSummary {
     SharedVector<AttemptRecord> attempts; ///< By AttemptIndex::index().
     SharedVector<NodeRecord> nodes;       ///< By NodeId::index().
     SharedVector<OutageRecord> outages;   ///< In order of their start.
+    SharedVector<PilotRecord> pilots;     ///< In the order in which they were asked for.
     SharedVector<WaitChange> waitChanges; ///< In order of time. Only a simulation keeps them.
     SharedVector<LogEntry> log;
     SharedVector<TimedSample> policySamples;

@@ -6,21 +6,23 @@ void UsageLedger::setCapacity(const Catalog& catalog, const IdVector<EndpointId,
     capacity_ = {};
     for (const EndpointId id : endpoints.ids()) {
         if (endpoints[id].present && endpoints[id].service != Service::Removed) {
-            addCapacity(catalog[id]);
+            addCapacity(catalog[id], endpoints[id]);
         }
     }
 }
 
-void UsageLedger::addCapacity(const Endpoint& endpoint) {
+void UsageLedger::addCapacity(const Endpoint& endpoint, const EndpointRecord& record) {
     const auto add = [&](std::size_t kind, auto amount) {
         unlimited_[kind] = unlimited_[kind] || amount.isUnlimited();
         capacity_[kind] += static_cast<double>(amount.steps());
     };
-    const Resources total = endpoint.perNode * endpoint.nodes;
+    const std::optional<PilotSpec>& pilot = endpoint.access.pilot;
+    const std::uint32_t nodes = pilot ? record.pilotsRunning * pilot->nodes : endpoint.nodes;
+    const Resources total = endpoint.perNode * nodes;
     add(0, total.cpus);
     add(1, total.memory);
     add(2, total.gpus);
-    add(3, endpoint.farMemory + endpoint.farMemoryPerNode * endpoint.nodes);
+    add(3, endpoint.farMemory + endpoint.farMemoryPerNode * nodes);
     add(4, total.bandwidth);
 }
 

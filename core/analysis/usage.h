@@ -12,7 +12,8 @@ class UsageLedger {
 public:
     /// Counts the endpoints that are present and not removed.
     void setCapacity(const Catalog& catalog, const IdVector<EndpointId, EndpointRecord>& endpoints);
-    void addCapacity(const Endpoint& endpoint);
+    /// Of an endpoint with pilots, only the nodes of those that are running count.
+    void addCapacity(const Endpoint& endpoint, const EndpointRecord& record);
 
     /// Returns whether the allocation is to be charged: a team's is, only for the first member to come.
     bool join(TeamId team) { return ++members_[team] == 1; }

@@ -47,6 +47,8 @@ CauseWords wordsOf(std::optional<WaitCause> cause) {
         return {"nodes_closed", "Nodes were reserved or down"};
     case WaitCause::NextPass:
         return {"next_pass", "Until the scheduler's next pass"};
+    case WaitCause::Pilot:
+        return {"pilot", "Waiting for a pilot job"};
     }
     return {"other", "Another cause"};
 }

@@ -90,6 +90,9 @@ public:
 
     virtual void resize(JobId /*job*/, const Allocation& /*allocation*/) {}
     virtual void warm() {}
+    /// See StartPilot and EndPilot.
+    virtual void startPilot(BerthId /*berth*/) {}
+    virtual void endPilot(BerthId /*berth*/) {}
     /// Writes to a job's channel.
     virtual void send(JobId /*job*/, std::string_view /*bytes*/) {}
     /// Somebody is watching a running job: bring RunEnvironment::outputFile up to date soon.

@@ -46,6 +46,8 @@ void LiveExecutor::execute(Time /*now*/, const Command& command) {
                        }
                    },
                    [&](const Warm& warm) { backend(warm.endpoint).warm(); },
+                   [&](const StartPilot& start) { backend(start.endpoint).startPilot(start.berth); },
+                   [&](const EndPilot& end) { backend(end.endpoint).endPilot(end.berth); },
                    [&](const Probe& probe) { report(Probed{probe.task.function, probe.servers, probe.workers}); },
                },
                command);

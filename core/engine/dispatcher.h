@@ -17,6 +17,7 @@ public:
     void consider(const AttemptState& attempt);
     /// Has the next dispatch() look at the queues that could use the room which this attempt has given up.
     void wakeQueues(const State& state, const AttemptState& released);
+    void wakeQueue(EndpointId endpoint) { woken_.push_back(endpoint); }
     [[nodiscard]] bool hasWokenQueues() const { return !woken_.empty(); }
 
     void dispatch(State& state, Outbox& outbox);

@@ -83,6 +83,9 @@ void Driver::restore(const std::vector<Recovered>& tasks) {
             if (*task.outcome != Outcome::Completed) {
                 attemptsMade_[task.task] = task.past.attemptsMade;
             }
+            if (*task.outcome == Outcome::Failed) {
+                scheduler_.countFailedTask();
+            }
             statuses_[task.task] = *task.outcome == Outcome::Completed ? Status::Completed : Status::NotCompleted;
         }
     }
@@ -162,6 +165,10 @@ void Driver::step(Time now, std::size_t mostArrivals) {
     exchange_.pass(scheduler_, *executor_);
     if (anyWithdrawn_) {
         withdrawStarted(firstEvent);
+    }
+    if (done() && !expectsMore_) {
+        scheduler_.endPilots();
+        exchange_.settle(scheduler_, *executor_);
     }
 }
 

@@ -40,6 +40,9 @@ public:
     /// Takes inputs that have all the tasks and endpoints of its own, and perhaps more. A new task whose arrival is
     /// past arrives at the next step.
     void setInputs(RunInputs inputs);
+    /// While more tasks may be submitted, idle pilots are kept for their `idle` time. Otherwise they end with the last
+    /// task.
+    void setExpectsMore(bool expects) { expectsMore_ = expects; }
     /// Gives back the memory that a longer queue needed. It costs as much as a copy of the scheduler.
     void shrinkToFit();
     void setStrategy(StrategyRow strategy, const Settings& settings);
@@ -85,6 +88,7 @@ private:
     std::optional<Time> periodStart_;
     std::map<std::string, NodeId, std::less<>> nodesByName_; ///< Only with a `periodStart_`.
     bool anyWithdrawn_ = false;
+    bool expectsMore_ = false;
     Timers<TaskId> withdrawals_;
 };
 

@@ -34,6 +34,9 @@ struct EngineSettings {
     SettingSpec quarantineAfter{"quarantine_after", SettingKind::Integer, "5",
                                 "An endpoint that fails this many tasks in a row gets no work for a while, if another "
                                 "is healthy; 0 turns this off."};
+    SettingSpec haltAfter{
+        "halt_after", SettingKind::Integer, "0",
+        "Once this many tasks have failed, those that have not started are cancelled; 0 turns this off."};
     SettingSpec restartCost{"restart_cost",
                             SettingKind::Time,
                             "",
@@ -61,6 +64,7 @@ EngineOptions::EngineOptions(const Settings& settings) {
     syncLevel = all.syncLevel.given(settings) ? std::optional(all.syncLevel.choice<SyncLevel>(settings)) : std::nullopt;
     retries = countOf(all.retries, settings);
     quarantineAfter = countOf(all.quarantineAfter, settings);
+    haltAfter = countOf(all.haltAfter, settings);
     restartCost = all.restartCost.given(settings) ? std::optional(all.restartCost.time(settings)) : std::nullopt;
 }
 
@@ -68,7 +72,7 @@ std::vector<SettingSpec> EngineOptions::specs() {
     const EngineSettings all;
     return {all.eta,         all.predictor,        all.lastN,     all.trainEvery, all.maxBackups,
             all.backupDelay, all.heartbeatTimeout, all.syncLevel, all.retries,    all.quarantineAfter,
-            all.restartCost};
+            all.haltAfter,   all.restartCost};
 }
 
 } // namespace signalbox

@@ -26,6 +26,7 @@ struct EngineOptions {
     std::optional<SyncLevel> syncLevel; ///< See syncLevelFor().
     std::uint32_t retries;
     std::uint32_t quarantineAfter;
+    std::uint32_t haltAfter; ///< 0 means never.
     std::optional<Duration> restartCost;
 };
 

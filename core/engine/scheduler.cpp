@@ -124,21 +124,31 @@ bool Scheduler::planIsDue() const {
 }
 
 Time Scheduler::nextWake() const {
+    const Time forPilots = std::min(pilots_.nextWake(), nextCheckpoint_);
     if (paused_) {
-        return never;
+        return forPilots;
     }
     if (changed_ || dispatcher_.hasWokenQueues()) {
         return state_.now;
     }
-    return std::min(
-        {health_.nextTimer(), lateTimers_.next(), state_.tasks.size() > dormant_ ? strategy_->nextWake() : never});
+    return std::min({forPilots, health_.nextTimer(), lateTimers_.next(),
+                     state_.tasks.size() > dormant_ ? strategy_->nextWake() : never});
 }
 
 void Scheduler::pass() {
-    if (paused_) {
-        return;
+    if (!paused_) {
+        startWhatCanStart();
     }
+    if (!pilots_.empty()) {
+        reviewPilots();
+    }
+}
+
+void Scheduler::startWhatCanStart() {
     fireTimers();
+    if (options_.haltAfter > 0 && failedTasks_ >= options_.haltAfter && changed_) {
+        cancelUnstarted();
+    }
     if (std::exchange(reviewDue_, false)) {
         reviewWaiting();
     }

@@ -4,6 +4,7 @@
 #include "core/engine/dispatcher.h"
 #include "core/engine/endpoint_health.h"
 #include "core/engine/options.h"
+#include "core/engine/pilot_pool.h"
 #include "core/engine/staging.h"
 #include "core/strategy/strategy.h"
 
@@ -93,6 +94,10 @@ public:
     void setPaused(bool paused);
     /// Ends every task, and stops its attempts.
     void endAll(EndCause cause);
+    /// For a run that is over.
+    void endPilots() { pilots_.endAll(state_, outbox_); }
+    /// Counts, towards `halt_after`, a task that failed before a resume.
+    void countFailedTask() { ++failedTasks_; }
 
     [[nodiscard]] const State& state() const { return state_; }
     [[nodiscard]] const Strategy& strategy() const { return *strategy_; }
@@ -113,11 +118,13 @@ public:
 private:
     /// The run-time model costs more than the rest of a task's life, so it learns only if it will be read or saved.
     [[nodiscard]] bool learnsRunTimes() const {
-        return !state_.forecasting && (state_.live || options_.eta == EtaSource::Forecast || needs().runTimes);
+        return !state_.forecasting &&
+               (state_.live || options_.eta == EtaSource::Forecast || needs().runTimes || !pilots_.empty());
     }
 
     // scheduler.cpp: passes, plans and backups.
     [[nodiscard]] bool planIsDue() const;
+    void startWhatCanStart();
     void fireTimers();
     void commit(const Plan& plan);
     void commitBinding(const Plan::Bound& bound);
@@ -133,6 +140,7 @@ private:
     void setWait(TaskState& task, const WaitReason& reason);
     void makeReady(TaskState& task);
     void reviewWaiting();
+    void cancelUnstarted();
     void endTask(TaskState& task, Outcome outcome, std::uint32_t attempt, const EndReason& reason);
     void closeTask(TaskState& task, Outcome outcome, std::uint32_t attempt, const EndReason& reason);
 
@@ -147,7 +155,7 @@ private:
     void handle(const AttemptPending& report);
     void handle(const Started& report);
     void handle(const Exited& report);
-    void handleFailure(TaskState& task, EndpointId endpoint, const Exited& report);
+    void handleFailure(TaskState& task, EndpointId endpoint, const Exited& report, NodeId node = {});
     void requeue(TaskState& task, AttemptKind kind);
 
     // scheduler_endpoints.cpp: moving work when an endpoint dies, returns, is blocked or is quarantined.
@@ -159,6 +167,12 @@ private:
     void countFailure(EndpointId endpoint);
     void endQuarantine(EndpointId endpoint);
 
+    // scheduler_pilots.cpp: what the start and end of a pilot mean for tasks.
+    void handle(const PilotChanged& report);
+    void handleEviction(TaskState& task, NodeId node, const Exited& report);
+    void reviewPilots();
+    void checkpointBeforePilotsEnd();
+
     EngineOptions options_;
     State state_;
     StrategyPtr strategy_;
@@ -167,12 +181,16 @@ private:
     Staging staging_;
     Dispatcher dispatcher_;
     EndpointHealth health_;
+    PilotPool pilots_;
     Timers<AttemptId> lateTimers_;
-    std::vector<Probe> probes_; ///< Sent and not yet answered.
-    std::size_t dormant_ = 0;   ///< Tasks that are blocked, parked or of unknown fate.
-    bool allInService_ = true;  ///< No endpoint is dead, out of service or blocked, so no task need be parked.
-    bool changed_ = false;      ///< Since the strategy last planned.
-    bool reviewDue_ = false;    ///< Waiting tasks may have lost their last endpoint, or parked ones gained one.
+    std::vector<Probe> probes_;   ///< Sent and not yet answered.
+    Time nextCheckpoint_ = never; ///< When a job is next stopped because its pilot is about to end.
+    bool anyCheckpoints_ = false; ///< A task has arrived that could be.
+    std::size_t failedTasks_ = 0;
+    std::size_t dormant_ = 0;  ///< Tasks that are blocked, parked or of unknown fate.
+    bool allInService_ = true; ///< No endpoint is dead, out of service or blocked, so no task need be parked.
+    bool changed_ = false;     ///< Since the strategy last planned.
+    bool reviewDue_ = false;   ///< Waiting tasks may have lost their last endpoint, or parked ones gained one.
     bool paused_ = false;
     bool usesEndpointQueues_ = false; ///< The strategy has queued a task at an endpoint.
 

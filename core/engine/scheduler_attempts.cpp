@@ -151,6 +151,7 @@ void Scheduler::handle(const Exited& report) {
     }
     const EndpointId endpoint = attempt->endpoint;
     const GroupId group = state_.groupOf(endpoint);
+    const NodeId node = attempt->allocation.shares.empty() ? NodeId() : attempt->allocation.shares.front().node;
     const bool wasStopping = attempt->phase == AttemptPhase::Stopping;
     const bool endedBeforeCheckpoint =
         wasStopping && attempt->stopAs == Exit::Preempted && report.exit != Exit::Preempted && state_.live;
@@ -180,13 +181,13 @@ void Scheduler::handle(const Exited& report) {
     } else if (endedBeforeCheckpoint) {
         // It ended by itself, with no checkpoint, so the restart that was planned would run it a second time.
         cancelRestart(*task);
-        handleFailure(*task, endpoint, report);
+        handleFailure(*task, endpoint, report, node);
     } else if (!wasStopping) {
-        handleFailure(*task, endpoint, report);
+        handleFailure(*task, endpoint, report, node);
     }
 }
 
-void Scheduler::handleFailure(TaskState& task, EndpointId endpoint, const Exited& report) {
+void Scheduler::handleFailure(TaskState& task, EndpointId endpoint, const Exited& report, NodeId node) {
     // An attempt that never ran may move without costing a retry, but not for ever.
     constexpr std::uint32_t mostLaunchFailures = 4;
     setPhase(task, SchedulingPhase::Placed);
@@ -205,6 +206,8 @@ void Scheduler::handleFailure(TaskState& task, EndpointId endpoint, const Exited
     if (report.exit == Exit::Withdrawn || report.exit == Exit::Preempted) {
         task.checkpointed = task.checkpointed || report.exit == Exit::Preempted;
         requeue(task, task.checkpointed ? AttemptKind::Restart : AttemptKind::Moved);
+    } else if (report.exit == Exit::Evicted) {
+        handleEviction(task, node, report);
     } else if (report.exit == Exit::Lost) {
         if (task.task.repeatable) {
             requeue(task, AttemptKind::Moved);

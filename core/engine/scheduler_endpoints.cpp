@@ -27,11 +27,13 @@ void Scheduler::setCatalog(std::shared_ptr<const Catalog> catalog) {
     }
     while (state_.endpoints.size() < state_.catalog->endpoints().size()) {
         const EndpointId id(state_.endpoints.size());
-        state_.endpoints.emplace_back().warmth =
-            (*state_.catalog)[id].launchTime > Duration{} ? Warmth::Cold : Warmth::Warm;
+        state_.endpoints.emplace_back().warmth = (*state_.catalog)[id].startsCold() ? Warmth::Cold : Warmth::Warm;
         health_.addEndpoint();
         if ((*state_.catalog)[id].access.kind().batchSystem) {
             state_.batchEndpoints.push_back(id);
+        }
+        if ((*state_.catalog)[id].access.pilot) {
+            pilots_.addEndpoint(state_, id);
         }
         outbox_.publishEndpoint(state_, id);
         // One that is never heard from dies like any other.

@@ -2,6 +2,7 @@
 
 #include "core/engine/oversize.h"
 #include "core/engine/scheduler.h"
+#include "core/strategy/leases.h"
 
 namespace signalbox {
 namespace {
@@ -20,6 +21,7 @@ void Scheduler::submit(Task task, const Admission& admission) {
     if (!state_.forecasting && state_.functionOf(added.task).training) {
         state_.models.edit().training().expect(added.task);
     }
+    anyCheckpoints_ = anyCheckpoints_ || canCheckpoint(state_, added.task);
     if (learnsRunTimes()) {
         state_.models.edit().runTimes().taskArrived(added.task, state_.now, *state_.models);
     }
@@ -73,6 +75,12 @@ void Scheduler::restore(TaskState& task, const TaskHistory& past) {
             state_.reserve(attempt, flight.allocation);
             dispatcher_.occupied().charge(attempt.allocation);
             attempt.phase = flight.started == never ? AttemptPhase::Sent : AttemptPhase::Running;
+        }
+        for (const Share& share : flight.allocation.shares) {
+            // Until its pilot is reported, the node keeps what it has and takes nothing new.
+            if (state_.room.lease(share.node).isNone()) {
+                state_.room.setLease(share.node, {.from = state_.now, .until = state_.now - Duration(1)});
+            }
         }
         if (flight.allocation.team) {
             state_.teamsFormed = std::max(state_.teamsFormed, flight.allocation.team.index() + 1);
@@ -142,6 +150,21 @@ void Scheduler::reviewWaiting() {
     }
 }
 
+void Scheduler::cancelUnstarted() {
+    for (const TaskId id : state_.tasks.ids()) {
+        TaskState* task = state_.tasks.find(id);
+        if (task == nullptr || task->phase == SchedulingPhase::Ended || task->checkpointed) {
+            continue;
+        }
+        const auto underWay = [&](const AttemptState& attempt) {
+            return attempt.phase == AttemptPhase::Running || (attempt.launched && !state_.isBatch(attempt.endpoint));
+        };
+        if (std::ranges::none_of(task->attempts, underWay)) {
+            endTask(*task, Outcome::Cancelled, 0, {.cause = EndCause::Halted});
+        }
+    }
+}
+
 void Scheduler::closeTask(TaskState& task, Outcome outcome, std::uint32_t attempt, const EndReason& reason) {
     if (task.phase == SchedulingPhase::Waiting) {
         strategy_->withdraw(state_, task);
@@ -166,6 +189,10 @@ void Scheduler::closeTask(TaskState& task, Outcome outcome, std::uint32_t attemp
     }
     if (learnsRunTimes()) {
         state_.models.edit().runTimes().taskEnded(task.task, state_.now);
+    }
+    failedTasks_ += outcome == Outcome::Failed ? 1 : 0;
+    if (!state_.evictions.empty()) {
+        state_.evictions.erase(task.task.id);
     }
     outbox_.events.emplace_back(state_.now, TaskEnded{task.task.id, outcome, attempt, reason});
     changed_ = true;

@@ -26,6 +26,26 @@ double effortOfCopy(const State& state) {
     return fixed + static_cast<double>(halves) / 2;
 }
 
+void copyPilots(Simulator& simulator, const State& state, EndpointId id) {
+    const EndpointInfo& endpoint = (*state.catalog)[id];
+    for (const BerthId index : state.endpoints[id].berths.ids()) {
+        const Berth& berth = state.endpoints[id].berths[index];
+        if (berth.ending) {
+            simulator.addReport(PilotChanged{.endpoint = id, .berth = index, .phase = PilotPhase::Ended});
+        } else if (berth.phase == PilotPhase::Running) {
+            const Time until = state.room.lease(endpoint.nodesOf(index).front()).until;
+            simulator.adoptPilot(id, index, state.now, std::max(until, state.now), true);
+        } else if (berth.phase == PilotPhase::Pending) {
+            // Without the batch system's estimate: the usual wait, or as long again as it has waited beyond that.
+            const Duration waited = state.now - std::min(berth.asked, state.now);
+            const Time start = berth.expectedStart != never && berth.expectedStart > state.now
+                                   ? berth.expectedStart
+                                   : state.now + std::chrono::abs(state.models->launchTime(id) - waited);
+            simulator.adoptPilot(id, index, start, after(start, endpoint.access.pilot->timeOrUsual()), false);
+        }
+    }
+}
+
 /// Gives the simulator the endpoints and attempts that the real executor has.
 void copyExecutorState(Simulator& simulator, const State& state, const Expectations& expectations) {
     simulator.reserve(state.tasks.size());
@@ -36,6 +56,7 @@ void copyExecutorState(Simulator& simulator, const State& state, const Expectati
         if (endpoint.health == Health::Unknown) {
             simulator.addReport(Heard{id});
         }
+        copyPilots(simulator, state, id);
     }
     state.tasks.forEach([&](const TaskState& task) {
         if (task.checkpointed && task.phase != SchedulingPhase::Ended) {
@@ -132,7 +153,7 @@ void Rollout::simulate(const ForecastCancelled& cancelled) {
     }
 
     effort_ = effortOfCopy(state);
-    const bool startSettles = !reallocates(scheduler_) && !changes_;
+    const bool startSettles = !reallocates(scheduler_) && !changes_ && !state.room.hasLeases();
     std::size_t unsettled = times_.size();
     Exchange exchange;
     constexpr double effortBetweenChecks = 2000;

@@ -22,8 +22,8 @@ MissingInput missingToSimulate(const TaskRow& row, const FunctionEntry& function
         }
     } else if (row.truth.duration == forever && !function.truth.duration && !function.declared.far) {
         // Any text can pass for a list of commands, and should not be launched on our advice.
-        const bool hasCommand = row.command ? formats::isSurelyCommand(row.command->text)
-                                            : !function.declared.command.empty() || !function.declared.python.empty();
+        const bool hasCommand =
+            row.command ? formats::isSurelyCommand(row.command->text) : function.declared.isRunnable();
         return {{"has no duration to simulate",
                  hasCommand ? "Give it or its function a `duration`, or run its command with --live."
                  : row.command
@@ -35,7 +35,7 @@ MissingInput missingToSimulate(const TaskRow& row, const FunctionEntry& function
 }
 
 MissingInput missingToRun(const TaskRow& row, const FunctionEntry& function) {
-    if (function.declared.command.empty() && function.declared.python.empty() && !row.command) {
+    if (!function.declared.isRunnable() && !row.command) {
         return {{"has no command to run", "Give it or its function a `command`, or simulate it."}};
     }
     return std::nullopt;
@@ -54,6 +54,9 @@ void checkReachable(const Endpoint& endpoint) {
     }
     if (access.kind().reach == Reach::ThisComputer && !access.hosts.empty()) {
         refuse("has hosts, but would run on this computer", "Add `backend: ssh`.");
+    }
+    if (access.pilot && access.kind().reach != Reach::LoginHost) {
+        refuse("has pilots, but no batch system to run them in", "Add `backend: slurm`, or remove `pilot`.");
     }
     for (const BackendField& field : access.kind().fields) {
         if (!field.remedyIfMissing.empty() && access.fieldWords(field.name).empty()) {

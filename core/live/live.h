@@ -19,6 +19,9 @@ struct LiveOptions {
     /// was.
     bool stayOpen = false;
     bool paused = false; ///< It collects results but starts nothing until request::Resume.
+    /// With `stayOpen`: a program submits its tasks and waits for their ends. Those that need a dead endpoint are given
+    /// up on as in any other run, and once resumed it no longer stays open.
+    bool served = false;
 };
 
 /// Calling this is the user's consent, and is remembered: confirm first with consentToLaunch(). It blocks while it

@@ -187,6 +187,7 @@ void LiveLoop::iterate(Time now) {
 }
 
 void LiveLoop::step(Time now) {
+    driver_.setExpectsMore(record_.stayOpen && !stopping_);
     driver_.step(now, arrivalsPerStep);
     std::vector<Event>& events = driver_.events();
     queues_.observe(events);

@@ -15,6 +15,7 @@ struct LiveRecord {
     std::string token; ///< See RunEnvironment::token.
     std::filesystem::path startFolder;
     bool stayOpen = false;
+    bool served = false; ///< See LiveOptions::served. It is not saved.
     /// As last changed; empty while they are the scenario's.
     std::string strategy;
     Settings settings;

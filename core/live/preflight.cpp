@@ -16,7 +16,7 @@ std::vector<Note> checkLiveTasks(const StrategyRow& strategy, const RunInputs& i
         const auto refuse = [&](std::string_view cause, std::string remedy) {
             throw InputError(fmt::format("task '{}' {}", inputs.taskName(id), cause), std::move(remedy));
         };
-        if (commandOf(task, function).empty() && function.python.empty()) {
+        if (!task.command && !function.isRunnable()) {
             refuse("has nothing to run",
                    fmt::format("Give it a command, or give its function '{}' a command or python.", function.name));
         }

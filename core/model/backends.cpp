@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace signalbox {
 
@@ -54,6 +55,18 @@ Backend backendNamed(std::string_view name) {
         throw InputError(fmt::format("there is no back end named '{}'", name), "Check the spelling.");
     }
     return static_cast<Backend>(found - kinds.begin());
+}
+
+const BackendKind& pilotKind() {
+    static const BackendKind kind = [] {
+        BackendKind slurm = backendKinds()[std::to_underlying(backendNamed("slurm"))];
+        slurm.title = "Slurm, in pilot jobs";
+        slurm.folder = "pilot";
+        slurm.batchSystem = false;
+        slurm.agents = true;
+        return slurm;
+    }();
+    return kind;
 }
 
 const std::vector<BackendField>& allBackendFields() {

@@ -56,6 +56,9 @@ std::vector<std::string_view> backendNames();
 /// Throws InputError if there is none.
 Backend backendNamed(std::string_view name);
 
+/// What the `slurm` row becomes for an endpoint with pilots: agents run its tasks, and the scheduler places them.
+const BackendKind& pilotKind();
+
 /// Those of all rows, in order. Rows may share a field by giving it the same name; the first then describes it.
 const std::vector<BackendField>& allBackendFields();
 

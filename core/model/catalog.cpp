@@ -10,7 +10,8 @@ Catalog::Catalog() {
     sites_.intern("");
 }
 
-EndpointId Catalog::addEndpoint(const Endpoint& endpoint) {
+EndpointId Catalog::addEndpoint(const Endpoint& declared) {
+    const Endpoint endpoint = withBerths(declared);
     if (endpointNames_.find(endpoint.name)) {
         throw InputError(fmt::format("two endpoints are named '{}'", endpoint.name), "Rename one of them.");
     }

@@ -17,6 +17,15 @@ struct EndpointInfo : Endpoint {
 
     [[nodiscard]] NodeId node(std::size_t offset) const { return NodeId(firstNode.index() + offset); }
     [[nodiscard]] NodeId endNode() const { return node(nodes); }
+    // These two are for an endpoint with pilots.
+    [[nodiscard]] BerthId berthOf(NodeId node) const {
+        return BerthId((node.index() - firstNode.index()) / access.pilot->nodes);
+    }
+    [[nodiscard]] auto nodesOf(BerthId berth) const {
+        const std::size_t first = node(std::size_t{berth.index()} * access.pilot->nodes).index();
+        return std::views::iota(first, first + access.pilot->nodes) |
+               std::views::transform([](std::size_t index) { return NodeId(index); });
+    }
     /// True for none, which means any partition.
     [[nodiscard]] bool inPartition(PartitionId partition) const {
         return !partition || std::ranges::find(partitionIds, partition) != partitionIds.end();
@@ -45,7 +54,8 @@ public:
 
     Catalog();
 
-    EndpointId addEndpoint(const Endpoint& endpoint);
+    /// See withBerths().
+    EndpointId addEndpoint(const Endpoint& declared);
     /// Returns the existing id if the name is taken.
     FunctionId addFunction(const Function& function);
     void addLink(const Link& link);

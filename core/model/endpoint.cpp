@@ -11,7 +11,8 @@ const BackendKind& Access::kind() const {
     if (std::to_underlying(backend) >= backendKinds().size()) {
         throw InputError("an endpoint has a back end that this version lacks", "Use the Signalbox that saved it.");
     }
-    return backendKinds()[std::to_underlying(backend)];
+    const BackendKind& kind = backendKinds()[std::to_underlying(backend)];
+    return pilot && kind.batchSystem ? pilotKind() : kind;
 }
 
 const std::vector<std::string>& Access::fieldWords(std::string_view name) const {
@@ -39,6 +40,27 @@ void Access::setFieldWords(std::string_view name, std::vector<std::string> words
 
 void Access::setField(std::string_view name, const std::string& text) {
     setFieldWords(name, std::vector<std::string>(text.empty() ? 0 : 1, text));
+}
+
+Endpoint withBerths(Endpoint endpoint) {
+    if (!endpoint.access.pilot) {
+        return endpoint;
+    }
+    PilotSpec& pilot = *endpoint.access.pilot;
+    if (endpoint.nodes > 1) {
+        pilot.max = std::clamp(endpoint.nodes / pilot.nodes, 1U, pilot.max);
+    }
+    Cpus cpus = pilot.cpus.value_or(endpoint.perNode.cpus);
+    if (pilot.totalCpus && cpus > Cpus{}) {
+        // The fewest pilots that can hold the total, sharing it evenly in whole CPUs.
+        const double perNode = pilot.totalCpus->value() / pilot.nodes;
+        const double needed = std::ceil(perNode / cpus.value());
+        pilot.max = static_cast<std::uint32_t>(std::clamp<double>(needed, 1, pilot.max));
+        cpus = std::min(cpus, Cpus::of(std::max(1.0, std::floor(perNode / pilot.max))));
+    }
+    endpoint.perNode.cpus = cpus;
+    endpoint.nodes = pilot.max * pilot.nodes;
+    return endpoint;
 }
 
 } // namespace signalbox

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/backends.h"
+#include "core/model/pilot.h"
 #include "core/model/resources.h"
 
 #include <map>
@@ -22,14 +23,15 @@ struct Access {
     bool sharedFilesystem = false;
     std::map<std::string, std::string> env;
     std::string setup;
-    std::string shell; ///< Empty means the run's.
+    std::string shell;              ///< Empty means the run's.
+    std::optional<PilotSpec> pilot; ///< In a batch system: tasks run inside pilots, not as jobs of their own.
 
     /// The value of each BackendField that is given, by name. A text is a list of one.
     std::map<std::string, std::vector<std::string>, std::less<>> backendFields;
 
     bool operator==(const Access&) const = default;
 
-    /// Throws InputError for a back end of a later version.
+    /// With pilots, it is pilotKind(). Throws InputError for a back end of a later version.
     [[nodiscard]] const BackendKind& kind() const;
     /// Empty if it is not given. Both throw std::logic_error for a name that no back end has.
     [[nodiscard]] const std::string& field(std::string_view name) const;
@@ -59,7 +61,14 @@ struct Endpoint {
     Access access;
 
     bool operator==(const Endpoint&) const = default;
+
+    /// With pilots, `launchTime` is instead how long each of them waits in the queue.
+    [[nodiscard]] bool startsCold() const { return launchTime > Duration{} && !access.pilot; }
 };
+
+/// The endpoint as a run sees it: one with pilots has the nodes of its berths, and the CPUs that a pilot holds of each.
+/// If it declares several nodes, its pilots hold no more than those. Applying this twice changes nothing.
+Endpoint withBerths(Endpoint endpoint);
 
 /// The connection between two sites, the same in both directions.
 struct Link {

@@ -8,6 +8,7 @@
 // first, and for a losing or cancelled attempt after TaskEnded. AttemptResized may come at any point after AttemptSent.
 
 #include "core/model/allocation.h"
+#include "core/model/pilot.h"
 #include "core/model/reasons.h"
 #include "core/model/states.h"
 
@@ -154,7 +155,7 @@ struct Event {
     Time at;
     std::variant<TaskArrived, TaskWaiting, TaskPredicted, TaskEnded, AttemptBound, AttemptStaged, AttemptSent,
                  AttemptStarted, AttemptResized, AttemptEnded, EndpointChanged, BlockChanged, NodeMeasured,
-                 RunPredicted, StrategyChanged, PolicySample, Note, AttemptPending>
+                 RunPredicted, StrategyChanged, PolicySample, Note, AttemptPending, PilotChanged>
         what;
 };
 

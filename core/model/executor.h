@@ -56,7 +56,7 @@ struct Probe {
     Duration length{};
 };
 
-using Command = std::variant<Launch, Stop, Resize, StageFiles, Warm, Probe>;
+using Command = std::variant<Launch, Stop, Resize, StageFiles, Warm, Probe, StartPilot, EndPilot>;
 
 struct FilesStaged {
     std::uint64_t ticket = 0;
@@ -119,7 +119,7 @@ struct WarmthChanged {
 
 /// NodeMeasured, Note and AttemptPending pass through to the event stream.
 using Report = std::variant<Exited, Started, FilesStaged, Imported, Progress, Probed, Heard, Silent, WarmthChanged,
-                            NodeMeasured, Note, AttemptPending>;
+                            NodeMeasured, Note, AttemptPending, PilotChanged>;
 
 class Executor {
 public:

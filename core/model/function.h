@@ -53,6 +53,17 @@ inline double secondsPerStep(const StageProfile* stages) {
     return stages != nullptr && stages->iteration > Duration{} ? toSeconds(stages->iteration) : 1;
 }
 
+/// A Python callable that a program has registered. Its tasks carry their pickled calls in `args`.
+struct PickledFunction {
+    std::string callable;          ///< What cloudpickle made of it, in base64. May be empty.
+    std::string interpreter;       ///< The program's own Python.
+    std::vector<std::string> path; ///< Its sys.path.
+    std::string version;           ///< Of that Python, as "3.11". Bytecode runs on no other.
+    std::string initializer;       ///< A function and its arguments, pickled, in base64, for each worker to call once.
+
+    bool operator==(const PickledFunction&) const = default;
+};
+
 /// A kind of task: defaults for its tasks, and all that a strategy may know of it.
 struct Function {
     std::string name;
@@ -61,9 +72,10 @@ struct Function {
     Duration slo = forever;
     std::optional<bool> repeatable;
     std::vector<std::string> imports;
-    std::string command; ///< A template: {name} is a column or argument of the task.
-    std::string python;  ///< "file.py:name", in place of a command.
-    std::string shell;   ///< Empty means the endpoint's.
+    std::string command;                    ///< A template: {name} is a column or argument of the task.
+    std::string python;                     ///< "file.py:name", in place of a command.
+    std::optional<PickledFunction> pickled; ///< In place of either.
+    std::string shell;                      ///< Empty means the endpoint's.
     std::vector<std::string> outputs;
     std::vector<std::string> files; ///< Templates of inputs that each of its tasks gets beside its own.
     std::string constraint;         ///< Slurm: the node features that its tasks ask for.
@@ -76,6 +88,9 @@ struct Function {
     std::vector<Duration> startup;
 
     bool operator==(const Function&) const = default;
+
+    /// True if its tasks have something to run without a command of their own.
+    [[nodiscard]] bool isRunnable() const { return !command.empty() || !python.empty() || pickled; }
 };
 
 } // namespace signalbox

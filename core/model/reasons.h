@@ -79,6 +79,7 @@ enum class WaitCause : std::uint8_t {
     AccountLimit,    ///< Starting it would pass a limit of its account or user.
     NodesClosed,     ///< Nodes that it needs are reserved or down, until `until`.
     NextPass,        ///< The scheduler has not looked at it yet, and will at `until`.
+    Pilot,           ///< No pilot of `endpoint` is running that would last until it ends.
 };
 
 struct WaitReason {
@@ -103,11 +104,14 @@ enum class EndCause : std::uint8_t {
     RunStopped,
     NoEndpoint, ///< Nothing that could run it was left.
     FateUnknown,
-    Withdrawn,   ///< It never started in its log, and its time in the queue is up, or it has just started.
-    Preempted,   ///< It was cancelled to make room for `other`.
-    NoFeatures,  ///< No node that it may use has the features that it asks for.
-    OverLimit,   ///< It alone is more than a limit of its QOS or account allows.
-    NodesClosed, ///< Nodes that it needs are down or reserved for good.
+    Withdrawn,      ///< It never started in its log, and its time in the queue is up, or it has just started.
+    Preempted,      ///< It was cancelled to make room for `other`.
+    NoFeatures,     ///< No node that it may use has the features that it asks for.
+    OverLimit,      ///< It alone is more than a limit of its QOS or account allows.
+    NodesClosed,    ///< Nodes that it needs are down or reserved for good.
+    Halted,         ///< It had not started when `halt_after` tasks had failed.
+    OutlastsPilots, ///< It ran for nearly all of a pilot's time, and was not done.
+    Evicted,        ///< Its pilot ended under it, and it may not run again, or has too often.
 };
 
 struct EndReason {

@@ -147,6 +147,7 @@ Task RunInputs::task(TaskId id) const {
         .nodes = row.nodes,
         .jobClass = jobClassOf(row),
         .repeatable = row.repeatable.value_or(function.repeatable.value_or(mode_ == Mode::Simulated)),
+        .onceOnly = !row.repeatable.value_or(function.repeatable.value_or(true)),
         .detail = row.detail,
         .command = row.command,
     };

@@ -1,17 +1,8 @@
 #include "core/model/states.h"
 
-#include <initializer_list>
+#include "core/model/word_for.h"
 
 namespace signalbox {
-namespace {
-
-template <typename Enum>
-std::string_view wordFor(Enum value, std::initializer_list<std::string_view> words) {
-    const auto index = static_cast<std::size_t>(value);
-    return index < words.size() ? words.begin()[index] : "unknown";
-}
-
-} // namespace
 
 std::string_view nameOf(Outcome outcome) {
     return wordFor(outcome, {"completed", "failed", "rejected", "cancelled", "lost"});
@@ -24,7 +15,7 @@ std::string_view nameOf(AttemptKind kind) {
 std::string_view nameOf(Exit exit) {
     return wordFor(exit, {"succeeded", "failed", "timed-out", "missing-program", "missing-module", "out-of-memory",
                           "missing-output", "transfer-failed", "launch-failed", "lost", "cancelled", "preempted",
-                          "superseded", "withdrawn"});
+                          "superseded", "withdrawn", "evicted"});
 }
 
 std::string_view nameOf(Health health) {

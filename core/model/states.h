@@ -35,6 +35,7 @@ enum class Exit : std::uint8_t {
     Preempted,
     Superseded, ///< Another attempt of the task won.
     Withdrawn,  ///< Taken back before it started.
+    Evicted,    ///< Its pilot ended under it.
 };
 
 enum class Health : std::uint8_t { Unknown, Alive, Dead };

@@ -26,14 +26,19 @@ struct TaskCommand {
     std::string text;
     /// It came from a list of commands or the command line, not from a table, so its braces need not be a template's.
     bool plain = false;
+    /// Its values are filled in already, so all braces in it and in the task's outputs stay as they are.
+    bool literal = false;
 
     bool operator==(const TaskCommand&) const = default;
 };
 
 /// Null for an empty text.
-inline std::shared_ptr<const TaskCommand> makeCommand(std::string text, bool plain = false) {
-    return text.empty() ? nullptr : std::make_shared<TaskCommand>(std::move(text), plain);
+inline std::shared_ptr<const TaskCommand> makeCommand(std::string text, bool plain = false, bool literal = false) {
+    return text.empty() ? nullptr : std::make_shared<TaskCommand>(std::move(text), plain, literal);
 }
+
+/// A task's values in a sweep, as name and text, in the sweep's order. Those without a name go by "1", "2" and so on.
+using Parameters = std::vector<std::pair<std::string, std::string>>;
 
 /// The parts of a task that most tasks of a long trace lack. To add one, see task_fields.h.
 struct TaskDetail {
@@ -45,6 +50,7 @@ struct TaskDetail {
     std::optional<StageProfile> stages;
     /// The extra columns of the task's row, which are no field, as heading and text. They serve command templates.
     std::vector<std::pair<std::string, std::string>> columns;
+    Parameters parameters; ///< Whatever its name, a parameter is never a field or a job option.
 
     bool operator==(const TaskDetail&) const = default;
 };
@@ -65,6 +71,8 @@ struct Task {
     std::uint32_t nodes = 0; ///< 0 means as few as fit.
     JobClassId jobClass;     ///< None if it has no JobOptions.
     bool repeatable = true;
+    /// It is marked as not repeatable, and not just so by default, so it does not even run again after its pilot's end.
+    bool onceOnly = false;
     std::shared_ptr<const TaskDetail> detail;
     std::shared_ptr<const TaskCommand> command; ///< Null means the function's.
 

@@ -20,9 +20,10 @@ const TaskFieldInfo* findPlainField(std::string_view name) {
 }
 
 std::vector<std::pair<std::string, std::string>> namedValuesOf(const TaskDetail& detail) {
-    std::vector<std::pair<std::string, std::string>> values = detail.columns;
+    std::vector<std::pair<std::string, std::string>> values = detail.parameters;
+    values.insert(values.end(), detail.columns.begin(), detail.columns.end());
     for (const TaskFieldInfo& field : plainTaskFields()) {
-        if (fieldOf(field) > TaskField::PlainCommand && field.isSetIn(detail)) {
+        if (fieldOf(field) > TaskField::LiteralCommand && field.isSetIn(detail)) {
             values.emplace_back(field.name, field.textIn(detail));
         }
     }

@@ -89,6 +89,7 @@ inline constexpr std::array taskFields = std::to_array<TaskFieldInfo>({
     {"iterations", Measure::Number, "How many iterations it makes"},
     {"exit_code", Measure::Number, "In a simulation, other than 0 makes it fail"},
     {"plain_command", Measure::Text, "Its command is read as one from a plain list"},
+    {"literal_command", Measure::Text, "Its command is run as it stands, with no braces filled in"},
 });
 
 /// A position in `taskFields`. Only the fields that some code treats specially have a name here.
@@ -122,6 +123,7 @@ enum class TaskField : std::uint8_t {
     Iterations,
     ExitCode,
     PlainCommand,
+    LiteralCommand,
 };
 
 constexpr const TaskFieldInfo& infoOf(TaskField field) {
@@ -133,7 +135,7 @@ constexpr TaskField fieldOf(const TaskFieldInfo& info) {
     return static_cast<TaskField>(&info - taskFields.data());
 }
 
-static_assert(infoOf(TaskField::PlainCommand).name == "plain_command", "a new row goes at the end of taskFields");
+static_assert(infoOf(TaskField::LiteralCommand).name == "literal_command", "a new row goes at the end of taskFields");
 
 inline auto plainTaskFields() {
     return taskFields | std::views::filter(&TaskFieldInfo::isPlain);
@@ -142,8 +144,8 @@ inline auto plainTaskFields() {
 /// Null unless a plain field has exactly this name.
 const TaskFieldInfo* findPlainField(std::string_view name);
 
-/// The name and text of the task's extra columns, and then of its plain fields that have no name in TaskField.
-/// Whatever must cover all that can be filled into a command covers a new field by calling this.
+/// The name and text of the task's parameters and extra columns, and then of its plain fields that have no name in
+/// TaskField. Whatever must cover all that can be filled into a command covers a new field by calling this.
 std::vector<std::pair<std::string, std::string>> namedValuesOf(const TaskDetail& detail);
 
 } // namespace signalbox

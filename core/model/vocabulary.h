@@ -41,9 +41,7 @@ inline bool isClusterLog(const Scenario& scenario) {
     const TaskRow& first = tasks.rows().front();
     const bool fromBatchSystem =
         !tasks.recordings.empty() || first.partition || first.timeLimit != Duration(TaskRow::unset);
-    const auto runs = [](const FunctionEntry& function) {
-        return !function.declared.command.empty() || !function.declared.python.empty();
-    };
+    const auto runs = [](const FunctionEntry& function) { return function.declared.isRunnable(); };
     return first.truth.recorded && fromBatchSystem && !first.command && std::ranges::none_of(scenario.functions, runs);
 }
 

@@ -18,6 +18,7 @@ struct RecordOptions {
     LogLevel logLevel = LogLevel::Warning;
     /// Gets each event of `logLevel` or above as a line, on the thread that records, which may not be the caller's.
     std::function<void(Time, LogLevel, const std::string&)> log;
+    bool logsFailures = true; ///< False keeps failed attempts from `log`, for a caller that learns of them otherwise.
 };
 
 /// Feeds a run's events to its analysis, its history and its session. One thread uses it.

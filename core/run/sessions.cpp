@@ -28,7 +28,8 @@ TaskRow rowToRerun(const RunInputs& inputs, TaskId id) {
     row.timeLimit = own(task.timeLimit, function.timeLimit);
     row.slo = own(task.slo, function.slo);
     row.inputSize = task.inputSize;
-    if (row.repeatable == function.repeatable.value_or(inputs.mode() == Mode::Simulated)) {
+    if (row.repeatable == function.repeatable.value_or(inputs.mode() == Mode::Simulated) &&
+        task.onceOnly == (function.repeatable == false)) {
         row.repeatable.reset();
     }
     row.truth = inputs.truth(id);

@@ -21,7 +21,7 @@ Simulation::Simulation(const RunInputs& inputs, const StrategyRow& strategy)
 }
 
 void Simulation::connect(EndpointId endpoint) {
-    simulator_.addEndpoint(world_.launchTime(endpoint) > Duration{} ? never : Time::min());
+    simulator_.addEndpoint(world_.catalog()[endpoint].startsCold() ? never : Time::min());
     simulator_.addReport(Heard{endpoint});
     for (const Outage& outage : driver_.inputs().truth(endpoint).outages) {
         simulator_.addOutage(endpoint, outage.at, outage.length);

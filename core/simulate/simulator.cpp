@@ -33,6 +33,8 @@ void Simulator::execute(Time now, const Command& command) {
                        addReportAt(after(now, sample.time), FilesStaged{.ticket = stage.ticket, .measured = sample});
                    },
                    [&](const Warm& request) { warm(request.endpoint, now); },
+                   [&](const StartPilot& start) { startPilot(start, now); },
+                   [&](const EndPilot& end) { endPilots(end.endpoint, end.berth, now, PilotEnd::Released); },
                    [&](const Probe& probe) {
                        const double seconds = world_->probedSeconds(probe);
                        addReportAt(after(now, probe.length),
@@ -89,6 +91,11 @@ void Simulator::collect(Time now, std::vector<Report>& reports) {
             break;
         case Due::Up:
             comeUp(endpoint, alarm.at);
+            break;
+        case Due::Pilot:
+            if (pilots_[alarm.subject].alarm == alarm.serial) {
+                advancePilot(alarm.subject, alarm.at);
+            }
             break;
         }
         if (!changedTeams_.empty() && (alarms_.empty() || alarms_.top().at > alarm.at)) {

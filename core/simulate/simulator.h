@@ -37,11 +37,13 @@ public:
     void adopt(const Launch& launch, Time started, double done, Time asOf);
     /// Takes over an attempt that a batch system will start at `start`.
     void adoptPending(const Launch& launch, Time start);
+    /// Takes over a pilot that starts at `start`, or has started, and ends at `until`.
+    void adoptPilot(EndpointId endpoint, BerthId berth, Time start, Time until, bool running);
     /// Records that `done` of a task is saved in a checkpoint.
     void setCheckpoint(TaskId task, double done) { checkpoints_[task] = {done}; }
 
 private:
-    enum class Due : std::uint8_t { JobStart, JobEnd, Message, Warm, Idle, Down, Up };
+    enum class Due : std::uint8_t { JobStart, JobEnd, Message, Warm, Idle, Down, Up, Pilot };
     struct Alarm {
         Time at;
         std::uint64_t serial = 0; ///< Orders alarms of one instant, and tells a job's present alarm from old ones.
@@ -64,6 +66,13 @@ private:
         std::uint64_t alarm = 0;
         EndpointId cutOffBy;        ///< An endpoint of it that is down.
         std::optional<Exit> endsAs; ///< How it will end, once that is decided.
+    };
+    struct Pilot {
+        EndpointId endpoint;
+        BerthId berth;
+        bool running = false;
+        Time until;
+        std::uint64_t alarm = 0; ///< For its start, and then for its end; 0 once it has ended.
     };
     struct Machine {
         Time warmAt = never;
@@ -97,6 +106,11 @@ private:
     void comeUp(EndpointId endpoint, Time now);
     [[nodiscard]] absl::InlinedVector<EndpointId, 2> endpointsOf(const Job& job) const;
 
+    // simulator_pilots.cpp.
+    void startPilot(const StartPilot& command, Time now);
+    void advancePilot(std::uint32_t index, Time now);
+    void endPilots(EndpointId endpoint, BerthId only, Time now, PilotEnd why);
+
     const World* world_;
     std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
     std::uint64_t serial_ = 0;
@@ -109,6 +123,7 @@ private:
     absl::flat_hash_map<TaskId, Checkpoint> checkpoints_;
     std::map<std::uint64_t, Report> messages_; ///< By alarm.
     IdVector<EndpointId, Machine> machines_;
+    std::vector<Pilot> pilots_; ///< One for each berth that has had any.
     std::vector<Report> ready_;
 };
 

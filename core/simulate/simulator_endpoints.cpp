@@ -38,7 +38,8 @@ void Simulator::warm(EndpointId endpoint, Time now) {
 void Simulator::leave(EndpointId endpoint, Time now) {
     Machine& machine = machines_[endpoint];
     const Duration timeout = world_->catalog()[endpoint].idleTimeout;
-    if (--machine.jobs == 0 && timeout != forever && machine.warmAt != never) {
+    if (--machine.jobs == 0 && timeout != forever && machine.warmAt != never &&
+        !world_->catalog()[endpoint].access.pilot) {
         // A task that follows at the same instant keeps even a timeout of zero from firing.
         machine.idleAlarm =
             schedule(after(std::max(now, machine.warmAt), std::max(timeout, Duration(1))), Due::Idle, endpoint.index());
@@ -75,7 +76,9 @@ void Simulator::comeUp(EndpointId endpoint, Time now) {
     }
     addReport(Heard{endpoint});
     machine.loaded.clear();
-    if (world_->launchTime(endpoint) > Duration{} || machine.warmAt == never) {
+    if (world_->catalog()[endpoint].access.pilot) {
+        endPilots(endpoint, {}, now, PilotEnd::Interrupted);
+    } else if (world_->launchTime(endpoint) > Duration{} || machine.warmAt == never) {
         cool(endpoint);
     }
     for (std::uint32_t slot = 0; slot < jobs_.size(); ++slot) {

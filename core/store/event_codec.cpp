@@ -83,6 +83,9 @@ void fields(auto& archive, Is<PolicySample> auto& it) {
 void fields(auto& archive, Is<Note> auto& it) {
     archive(it.level, it.task, it.endpoint, it.text);
 }
+void fields(auto& archive, Is<PilotChanged> auto& it) {
+    archive(it.endpoint, it.berth, it.phase, it.job, it.start, it.until, it.end, it.message);
+}
 
 } // namespace archive
 
@@ -106,9 +109,10 @@ struct EventTags {
 };
 
 /// An event is stored under its position here, whatever the order of Event::what. Add to the end only.
-using StoredEvents = EventTags<TaskArrived, TaskWaiting, TaskPredicted, TaskEnded, AttemptBound, AttemptStaged,
-                               AttemptSent, AttemptStarted, AttemptResized, AttemptEnded, EndpointChanged, BlockChanged,
-                               NodeMeasured, RunPredicted, StrategyChanged, PolicySample, Note, AttemptPending>;
+using StoredEvents =
+    EventTags<TaskArrived, TaskWaiting, TaskPredicted, TaskEnded, AttemptBound, AttemptStaged, AttemptSent,
+              AttemptStarted, AttemptResized, AttemptEnded, EndpointChanged, BlockChanged, NodeMeasured, RunPredicted,
+              StrategyChanged, PolicySample, Note, AttemptPending, PilotChanged>;
 
 } // namespace
 

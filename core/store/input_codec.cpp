@@ -21,12 +21,21 @@ void decodeOldAccess(Decoder& archive, Access& it) {
         it.setField(name, text);
     }
 }
+void fields(auto& archive, Is<PilotSpec> auto& it) {
+    archive(it.time, it.nodes, it.cpus, it.totalCpus, it.max, it.idle);
+    if (it.nodes == 0 || it.max == 0) {
+        refuseDamaged();
+    }
+}
 void fields(auto& archive, Is<Access> auto& it) {
     if (archive.version >= 3) {
         archive(it.backend, it.hosts, it.sshConfig, it.login, it.timeLimit, it.maxSubmitted, it.workdir,
                 it.sharedFilesystem, it.env, it.setup, it.shell, it.backendFields);
     } else if constexpr (std::is_same_v<decltype(archive), Decoder&>) {
         decodeOldAccess(archive, it);
+    }
+    if (archive.version >= 6) {
+        archive(it.pilot);
     }
     std::ignore = it.kind(); // Refuses a back end of a later version.
 }
@@ -62,6 +71,9 @@ void fields(auto& archive, Is<TrainingProfile> auto& it) {
 void fields(auto& archive, Is<StageProfile> auto& it) {
     archive(it.stages, it.iteration);
 }
+void fields(auto& archive, Is<PickledFunction> auto& it) {
+    archive(it.callable, it.interpreter, it.path, it.version, it.initializer);
+}
 void fields(auto& archive, Is<Function> auto& it) {
     archive(it.name, it.request, it.timeLimit, it.slo, it.repeatable, it.imports, it.command, it.python, it.outputs,
             it.far, it.training, it.stages);
@@ -70,6 +82,9 @@ void fields(auto& archive, Is<Function> auto& it) {
     }
     if (archive.version >= 3) {
         archive(it.startup);
+    }
+    if (archive.version >= 6) {
+        archive(it.pickled);
     }
 }
 void fields(auto& archive, Is<TrainingTruth> auto& it) {
@@ -197,7 +212,7 @@ void encodeOptionalParts(archive::Encoder& encoder, const TaskRow& row) {
     encoder(row.command || row.detail);
     if (row.command || row.detail) {
         const TaskCommand& command = row.command ? *row.command : noCommand;
-        encoder(command.text, row.details(), command.plain);
+        encoder(command.text, row.details(), command.plain, command.literal, row.details().parameters);
     }
 }
 
@@ -212,7 +227,10 @@ void decodeOptionalParts(archive::Decoder& decoder, TaskRow& row) {
     if (decoder.version >= 2) {
         decoder(command.plain);
     }
-    row.command = makeCommand(std::move(command.text), command.plain);
+    if (decoder.version >= 6) {
+        decoder(command.literal, detail.parameters);
+    }
+    row.command = makeCommand(std::move(command.text), command.plain, command.literal);
     row.detail = detail == noTaskDetail ? nullptr : std::make_shared<TaskDetail>(std::move(detail));
 }
 

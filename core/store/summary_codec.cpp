@@ -40,6 +40,9 @@ void fields(auto& archive, Is<Totals> auto& it) {
 void fields(auto& archive, Is<EndpointRecord> auto& it) {
     archive(it.present, it.health, it.warmth, it.service, it.queued, it.running, it.succeeded, it.failed, it.held,
             it.farMemory, it.lastChange, it.cpuSeconds, it.blocked);
+    if (archive.version >= 6) {
+        archive(it.pilotsPending, it.pilotsRunning);
+    }
 }
 void fields(auto& archive, Is<SeriesPoint> auto& it) {
     archive(it.from, it.to, it.low, it.high, it.mean, it.weight);

@@ -81,6 +81,17 @@ void Capacity::refund(const Allocation& allocation) {
     }
 }
 
+void Capacity::setLease(NodeId node, const Lease& lease) {
+    leases_.resize(std::max<std::size_t>(leases_.size(), node.index() + 1));
+    if (std::exchange(leases_[node], lease).isNone() == lease.isNone()) {
+        return;
+    }
+    const auto limited = []<typename Quantity>(Quantity amount) { return amount.isUnlimited() ? Quantity() : amount; };
+    const Resources& all = (*catalog_)[catalog_->endpointOf(node)].perNode;
+    const Allocation whole = Allocation::on(node, {all.cpus, limited(all.memory), all.gpus, limited(all.bandwidth)});
+    lease.isNone() ? charge(whole) : refund(whole);
+}
+
 void Capacity::adjust(const Share& share, const Resources& change, Bytes farChange) {
     const EndpointId endpoint = catalog_->endpointOf(share.node);
     pools_[endpoint].free += change;

@@ -28,6 +28,16 @@ private:
     absl::flat_hash_map<TeamId, int> teams_;
 };
 
+/// The time for which a pilot holds a node. A node that needs no pilot has one without end.
+struct Lease {
+    Time from;
+    Time until = never;
+
+    /// For a node whose berth has no running pilot.
+    static constexpr Lease none() { return {.until = Time::min()}; }
+    [[nodiscard]] bool isNone() const { return until == Time::min(); }
+};
+
 /// A ledger with what placement needs: far memory, totals, and a search for the first node with room.
 class Capacity {
 public:
@@ -39,6 +49,11 @@ public:
 
     void charge(const Allocation& allocation);
     void refund(const Allocation& allocation);
+
+    /// A node without a lease has no room: all of it counts as charged.
+    void setLease(NodeId node, const Lease& lease);
+    [[nodiscard]] bool hasLeases() const { return !leases_.empty(); }
+    [[nodiscard]] Lease lease(NodeId node) const { return node.index() < leases_.size() ? leases_[node] : Lease{}; }
 
     /// Free amounts go negative while a plan is overdrawn.
     [[nodiscard]] const Resources& free(NodeId node) const { return ledger_.free(node); }
@@ -70,6 +85,7 @@ private:
     IdVector<NodeId, Bytes> farUsed_;
     IdVector<EndpointId, Pool> pools_;
     Resources freeInAll_;
+    IdVector<NodeId, Lease> leases_; ///< Reaches only as far as the last node of a pilot.
 
     // A tree of the most that any node below has free. It is brought up to date only when searched, which strategies
     // that bind to single-node endpoints never do.

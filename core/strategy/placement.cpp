@@ -1,5 +1,7 @@
 #include "core/strategy/placement.h"
 
+#include "core/strategy/leases.h"
+
 namespace signalbox {
 namespace {
 
@@ -98,7 +100,8 @@ private:
         for (; node < end; node = NodeId(node.index() + 1)) {
             state_.visits += 2;
             node = capacity_.firstFit(need, node, end);
-            if (!node || room(node).covers(need)) {
+            if (!node ||
+                (room(node).covers(need) && (!capacity_.hasLeases() || leaseLasts(state_, capacity_, node, task_)))) {
                 return node;
             }
         }
@@ -195,6 +198,10 @@ private:
         if (const std::optional<TrainingProfile>& training = state_.functionOf(task_).training) {
             return serverAndWorker(*training, nodesWith(eachMin(training->server, training->worker), endpoints));
         }
+        const auto hasPilots = [&](EndpointId id) { return catalog_[id].access.pilot.has_value(); };
+        if (state_.room.hasLeases() && !berth_ && std::ranges::any_of(endpoints, hasPilots)) {
+            return inOnePilot(endpoints);
+        }
         if (needsUnevenSplit(state_, task_)) {
             return unevenly(nodesWith({.cpus = std::min(task_.request.cpus, Cpus::of(1))}, endpoints));
         }
@@ -209,6 +216,24 @@ private:
         return onFewest(pieces, nodesWith(sliceOf(task_.request, 0, 1, pieces), endpoints));
     }
 
+    /// Only a training job's processes are started one by one, so any other task must stay within one allocation.
+    [[nodiscard]] std::optional<Allocation> inOnePilot(std::span<const EndpointId> endpoints) const {
+        absl::InlinedVector<EndpointId, 8> others;
+        RoomSearch narrowed = *this;
+        for (const EndpointId id : endpoints) {
+            for (const BerthId berth : state_.endpoints[id].berths.ids()) {
+                narrowed.berth_ = berth;
+                if (std::optional<Allocation> found = narrowed.across(std::span(&id, 1))) {
+                    return found;
+                }
+            }
+            if (!catalog_[id].access.pilot) {
+                others.push_back(id);
+            }
+        }
+        return others.empty() ? std::nullopt : across(others);
+    }
+
     [[nodiscard]] std::vector<NodeId> nodesWith(const Resources& need, std::span<const EndpointId> endpoints,
                                                 std::size_t enough = std::numeric_limits<std::size_t>::max()) const {
         constexpr std::size_t usuallyEnough = 64;
@@ -216,8 +241,10 @@ private:
         nodes.reserve(std::min(enough, usuallyEnough));
         for (const EndpointId id : endpoints) {
             const EndpointInfo& endpoint = catalog_[id];
-            for (NodeId node = firstFrom(need, endpoint.firstNode, endpoint.endNode()); node && nodes.size() < enough;
-                 node = firstFrom(need, NodeId(node.index() + 1), endpoint.endNode())) {
+            const NodeId first = berth_ ? endpoint.nodesOf(berth_).front() : endpoint.firstNode;
+            const NodeId end = berth_ ? NodeId(first.index() + endpoint.access.pilot->nodes) : endpoint.endNode();
+            for (NodeId node = firstFrom(need, first, end); node && nodes.size() < enough;
+                 node = firstFrom(need, NodeId(node.index() + 1), end)) {
                 nodes.push_back(node);
             }
         }
@@ -309,6 +336,7 @@ private:
     const Capacity& capacity_;
     const Task& task_;
     Limits limits_;
+    BerthId berth_; ///< If set, only its nodes are searched.
 };
 
 } // namespace

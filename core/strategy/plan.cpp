@@ -1,5 +1,6 @@
 #include "core/strategy/plan.h"
 
+#include "core/strategy/leases.h"
 #include "core/strategy/placement.h"
 #include "core/strategy/startup.h"
 
@@ -182,11 +183,17 @@ void Plan::recall(TaskId task) {
 }
 
 void Plan::wait(TaskId id, const WaitReason& reason) {
-    if (explained()) {
-        if (TaskState& task = require(id, SchedulingPhase::Waiting); task.wait != reason) {
-            task.wait = reason;
-            steps_.waits.push_back({id, reason});
-        }
+    if (!explained()) {
+        return;
+    }
+    TaskState& task = require(id, SchedulingPhase::Waiting);
+    // To a strategy, a node without a pilot only looks full.
+    const bool lacksRoom = reason.cause == WaitCause::Resources || reason.cause == WaitCause::Outranked;
+    const EndpointId awaited = lacksRoom && state_.room.hasLeases() ? awaitedPilots(state_, task) : EndpointId();
+    if (const WaitReason said = awaited ? WaitReason{.cause = WaitCause::Pilot, .endpoint = awaited} : reason;
+        task.wait != said) {
+        task.wait = said;
+        steps_.waits.push_back({id, said});
     }
 }
 

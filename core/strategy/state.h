@@ -13,6 +13,25 @@ namespace signalbox {
 
 class BatchForecast;
 
+/// A place for one pilot.
+struct Berth {
+    PilotPhase phase = PilotPhase::Ended;  ///< Ended means empty.
+    bool ending = false;                   ///< Its pilot has been told to end.
+    bool used = false;                     ///< Its pilot has had a task.
+    bool replaced = false;                 ///< It is ending to make way for one with more time.
+    PilotEnd lastEnd = PilotEnd::Released; ///< Of the latest pilot that has ended here.
+    Duration lastLife{};                   ///< Of the latest that has run here, from its start to its time limit.
+    Time asked = never;                    ///< Not known for a pilot of an earlier console.
+    Time expectedStart = never;            ///< The batch system's estimate.
+    Time idleSince = never;                ///< Since when nothing has run in it, or waited for it.
+};
+
+/// What the ends of pilots have done to a task.
+struct Evictions {
+    std::uint32_t count = 0;
+    bool outlasted = false; ///< One of them reached its time limit.
+};
+
 struct EndpointState {
     Health health = Health::Unknown;
     Warmth warmth = Warmth::Warm;
@@ -23,6 +42,8 @@ struct EndpointState {
     Fifo<AttemptId> queue;                    ///< May still list attempts that have left it.
     std::uint32_t queued = 0;                 ///< Those that have not.
     absl::InlinedVector<AttemptId, 1> active; ///< Attempts that hold room, and whose first node is here.
+
+    IdVector<BerthId, Berth> berths; ///< Empty unless it has pilots.
 
     // Made on demand by queueProjectionOf().
     mutable QueueProjection projection;
@@ -61,6 +82,7 @@ struct State {
     absl::flat_hash_map<AttemptId, Time> batchStarts;
     /// The latest forecast of each batch endpoint's queue. An endpoint without one has null, or is left out.
     IdVector<EndpointId, std::shared_ptr<const BatchForecast>> batchForecasts;
+    absl::flat_hash_map<TaskId, Evictions> evictions; ///< Only of tasks that have had any.
     /// Counts the nodes, queue entries and attempts that decisions have looked at in this instant: a measure of its
     /// cost that does not depend on the machine.
     mutable std::uint64_t visits = 0;

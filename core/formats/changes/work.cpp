@@ -13,9 +13,7 @@ namespace {
 constexpr std::uint64_t extraWorkDraws = 0x776f726b;
 
 void checkNoCommands(const Scenario& scenario) {
-    const auto runs = [](const FunctionEntry& function) {
-        return !function.declared.command.empty() || !function.declared.python.empty();
-    };
+    const auto runs = [](const FunctionEntry& function) { return function.declared.isRunnable(); };
     if (std::ranges::any_of(scenario.functions, runs) ||
         std::ranges::any_of(scenario.workload->rows(), [](const TaskRow& row) { return row.command != nullptr; })) {
         throw InputError("`work` repeats or leaves out tasks, and these have commands",

@@ -54,6 +54,51 @@ Node outagesNode(const std::vector<Outage>& outages) {
     return list;
 }
 
+/// `true`, `false`, or a map.
+std::optional<PilotSpec> pilotFrom(const Node& node) {
+    static const std::vector<std::string> keys{"time", "nodes", "cpus", "total_cpus", "max", "idle"};
+    if (node.isScalar() && !trim(node.text).starts_with('{')) {
+        return codecs::flag.read(node) ? std::optional(PilotSpec()) : std::nullopt;
+    }
+    Node map = Node::map();
+    map.items = membersFrom(node);
+    map.allowKeys("`pilot`", keys);
+    const auto positive = [&](const char* key, auto read) {
+        using Value = decltype(read(node));
+        const std::optional<Value> value = map[key] ? std::optional(read(map[key])) : std::nullopt;
+        if (value == Value()) {
+            map[key].refuse(fmt::format("a pilot's `{}` is 0", key), "Give more, or leave it out.");
+        }
+        return value;
+    };
+    const auto count = [](const Node& item) { return static_cast<std::uint32_t>(wholeFrom(item, 1, limits::nodes)); };
+    PilotSpec pilot{.time = positive("time", codecs::time.read),
+                    .cpus = positive("cpus", codecs::cpus.read),
+                    .totalCpus = positive("total_cpus", codecs::cpus.read)};
+    pilot.nodes = positive("nodes", count).value_or(pilot.nodes);
+    pilot.max = positive("max", count).value_or(pilot.max);
+    pilot.idle = map["idle"] ? timeFrom(map["idle"]) : pilot.idle;
+    if (std::size_t{pilot.nodes} * pilot.max > limits::nodes) {
+        node.refuse(fmt::format("its pilots could hold more than {} nodes", limits::nodes), "Lower `max` or `nodes`.");
+    }
+    return pilot;
+}
+
+Node pilotNode(const std::optional<PilotSpec>& pilot) {
+    const PilotSpec usual;
+    if (!pilot || *pilot == usual) {
+        return codecs::flag.write(pilot.has_value());
+    }
+    Node map = Node::map();
+    map.set("time", pilot->time ? codecs::time.write(*pilot->time) : Node());
+    map.set("nodes", pilot->nodes != usual.nodes ? numberNode(pilot->nodes) : Node());
+    map.set("cpus", pilot->cpus ? codecs::cpus.write(*pilot->cpus) : Node());
+    map.set("total_cpus", pilot->totalCpus ? codecs::cpus.write(*pilot->totalCpus) : Node());
+    map.set("max", pilot->max != usual.max ? numberNode(pilot->max) : Node());
+    map.set("idle", pilot->idle != usual.idle ? codecs::time.write(pilot->idle) : Node());
+    return map;
+}
+
 /// Text is split at blanks, as a shell would, since an argument may hold commas.
 std::vector<std::string> argumentsFrom(const Node& node) {
     const bool isList = !node.isScalar() || trim(node.text).starts_with('[');
@@ -195,6 +240,8 @@ const std::vector<Field<EndpointEntry>>& fieldsOf(const EndpointEntry& /*kind*/)
                   ENDPOINT(declared.access.timeLimit), limit),
         makeField({"max_submitted", "Batch system: the most jobs in its queue at once", "100"},
                   ENDPOINT(declared.access.maxSubmitted), count),
+        makeField({"pilot", "Batch system: run the tasks inside a few larger jobs", "{time: 1h, max: 4}"},
+                  ENDPOINT(declared.access.pilot), Codec{pilotFrom, pilotNode}),
         makeField({"workdir", "Where commands run and files are staged", "~/sweep"}, ENDPOINT(declared.access.workdir),
                   text),
         makeField({"shared_filesystem", "It sees this computer's files, so nothing is staged", "true"},

@@ -2,6 +2,7 @@
 
 #include "core/model/policy_samples.h"
 #include "core/model/random.h"
+#include "core/strategy/leases.h"
 
 namespace signalbox {
 
@@ -49,7 +50,8 @@ bool Prober::probing(const State& state, const Task& task, Plan& plan) {
     if (first) {
         series.toTry = sizesFor(state, task);
     }
-    if (!series.toTry.empty() && series.sent == never) {
+    if (!series.toTry.empty() && series.sent == never &&
+        !(state.room.hasLeases() && awaitedPilots(state, state.tasks[task.id]))) {
         plan.probe({task, series.toTry.back().servers, series.toTry.back().workers, length_});
         series.task = task.id;
         series.sent = state.now;

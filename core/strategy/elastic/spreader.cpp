@@ -1,5 +1,7 @@
 #include "core/strategy/elastic/spreader.h"
 
+#include "core/strategy/leases.h"
+
 namespace signalbox {
 namespace {
 
@@ -58,8 +60,15 @@ bool Spreader::usable(const Request& request, EndpointId endpoint) const {
 
 NodeId Spreader::firstWithRoom(const Request& request, const Resources& need, NodeId from) const {
     NodeId node = room_.firstFit(need, from);
-    while (node && !usable(request, state_.catalog->endpointOf(node))) {
-        node = room_.firstFit(need, (*state_.catalog)[state_.catalog->endpointOf(node)].endNode());
+    while (node) {
+        const EndpointId endpoint = state_.catalog->endpointOf(node);
+        if (!usable(request, endpoint)) {
+            node = room_.firstFit(need, (*state_.catalog)[endpoint].endNode());
+        } else if (!leaseLasts(state_, room_, node, request.task)) {
+            node = room_.firstFit(need, NodeId(node.index() + 1));
+        } else {
+            break;
+        }
     }
     return node;
 }
@@ -73,7 +82,7 @@ NodeId Spreader::firstForServersOnly(const Request& request) {
     }
     for (const EndpointId id : entry->second) {
         if (room_.free(id).covers(request.profile.server) && usable(request, id)) {
-            if (const NodeId node = room_.firstFit(request.profile.server, catalog[id].firstNode);
+            if (const NodeId node = firstWithRoom(request, request.profile.server, catalog[id].firstNode);
                 node < catalog[id].endNode()) {
                 return node;
             }
@@ -96,7 +105,7 @@ std::vector<NodeId> Spreader::emptiest(const Request& request, int count, Suits 
     std::vector<NodeId> nodes;
     int passedOver = 0;
     for (const auto& [cpus, node] : byRoom_[request.site]) {
-        if (suits(node) && usable(request, catalog.endpointOf(node))) {
+        if (suits(node) && usable(request, catalog.endpointOf(node)) && leaseLasts(state_, room_, node, request.task)) {
             nodes.push_back(node);
         } else {
             ++passedOver;

@@ -2,6 +2,7 @@
 
 #include "core/model/random.h"
 #include "core/strategy/far/node_memory.h"
+#include "core/strategy/leases.h"
 #include "core/strategy/rows.h"
 
 namespace signalbox {
@@ -154,7 +155,8 @@ private:
         }
         const bool training = state.functionOf(asked).training.has_value();
         const auto open = [&](NodeId node) {
-            return state.accepts(state.catalog->endpointOf(node), asked) && memory_.nothingStopping(node);
+            return state.accepts(state.catalog->endpointOf(node), asked) && memory_.nothingStopping(node) &&
+                   leaseLasts(state, state.room, node, asked);
         };
         if (asked.nodes <= 1 && !training) {
             for (const NodeId node : order_) {

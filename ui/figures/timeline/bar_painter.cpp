@@ -19,6 +19,7 @@ std::optional<BarPart> endMarkOf(Exit exit) {
     case Exit::Cancelled:
         return std::nullopt;
     case Exit::Preempted:
+    case Exit::Evicted:
         return BarPart::Preempted;
     default:
         return BarPart::Failed;
