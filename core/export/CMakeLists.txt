@@ -1,2 +1,2 @@
 find_package(RapidJSON REQUIRED)
-signalbox_library(export USES signalbox_compare)
+signalbox_library(export USES signalbox_compare signalbox_live)

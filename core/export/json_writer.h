@@ -64,6 +64,11 @@ public:
         return end();
     }
 
+    /// One value that is in JSON already.
+    JsonWriter& verbatim(std::string_view json) {
+        return put([&](auto& writer) { writer.RawValue(json.data(), json.size(), rapidjson::kObjectType); });
+    }
+
     template <typename Value>
     JsonWriter& field(std::string_view name, const Value& content) {
         return key(name).value(content);

@@ -6,18 +6,10 @@
 #include "core/backends/byte_strings.h"
 #include "core/live/control/control_protocol.h"
 #include "core/live/control/json_values.h"
+#include "core/live/results/task_facts.h"
 
 namespace signalbox {
 namespace {
-
-/// The task's successful attempt, else its latest.
-const AttemptRecord* decidingAttempt(const Snapshot& snapshot, TaskId id) {
-    const AttemptRecord* found = nullptr;
-    for (const AttemptIndex index : snapshot.attemptsOf(id)) {
-        found = found != nullptr && found->exit == Exit::Succeeded ? found : &snapshot[index];
-    }
-    return found;
-}
 
 QJsonArray warningList(const Snapshot& snapshot, const RunEnvironment& place, TaskId id) {
     QJsonArray list;
@@ -32,10 +24,9 @@ QJsonArray warningList(const Snapshot& snapshot, const RunEnvironment& place, Ta
 }
 
 QJsonObject liveTaskObject(const Snapshot& snapshot, const RunEnvironment& place, TaskId id) {
-    const Task task = snapshot.inputs.task(id);
     const AttemptRecord* attempt = decidingAttempt(snapshot, id);
     QJsonObject object = taskObject(snapshot, id);
-    object["python"] = commandOf(task, snapshot.inputs.catalog()[task.function]).empty();
+    object["python"] = taskKindOf(snapshot.inputs, id) != TaskKind::Command;
     object["warnings"] = warningList(snapshot, place, id);
     if (attempt != nullptr) {
         object["job_id"] = attempt->job ? jsonCount(attempt->job.index()) : QJsonValue();
@@ -75,6 +66,33 @@ QJsonObject endpointObject(const Snapshot& snapshot, EndpointId id) {
             {"running", jsonCount(endpoint.running)},
             {"queued", jsonCount(endpoint.queued)},
             {"blocked", blocked}};
+}
+
+QJsonObject pilotObject(const Snapshot& snapshot, const PilotRecord& pilot) {
+    return {{"endpoint", jsonText(snapshot.inputs.catalog()[pilot.endpoint].name)},
+            {"job_id", pilot.job ? jsonCount(pilot.job.index()) : QJsonValue()},
+            {"state", jsonText(nameOf(pilot.phase))},
+            {"end", pilot.phase == PilotPhase::Ended ? jsonText(nameOf(pilot.end)) : QJsonValue()},
+            {"hosts", jsonText(pilot.hosts)},
+            {"attempts", jsonCount(pilot.attempts)},
+            {"asked_s", jsonTime(pilot.asked)},
+            {"start_eta_s", jsonTime(pilot.phase == PilotPhase::Pending ? pilot.expectedStart : never)},
+            {"start_s", jsonTime(pilot.started)},
+            {"until_s", jsonTime(pilot.until)},
+            {"finish_s", jsonTime(pilot.ended)},
+            {"message", jsonText(pilot.message)}};
+}
+
+/// Those that have not ended, and the last few others.
+QJsonArray pilotList(const Snapshot& snapshot) {
+    constexpr std::size_t recent = 10;
+    QJsonArray list;
+    for (std::size_t index = 0; index < snapshot.pilots.size(); ++index) {
+        if (snapshot.pilots[index].phase != PilotPhase::Ended || index + recent >= snapshot.pilots.size()) {
+            list.append(pilotObject(snapshot, snapshot.pilots[index]));
+        }
+    }
+    return list;
 }
 
 QJsonObject outcomeObject(const ExpectedOutcome& outcome) {
@@ -134,13 +152,16 @@ QJsonObject taskObject(const Snapshot& snapshot, TaskId id) {
 
 QJsonObject runObject(const Snapshot& snapshot, RunState state, RunNumber run) {
     const TaskCounts counts = shownCounts(snapshot);
+    const Estimate end = currentPredictedEnd(snapshot);
     return {{"schema", controlVersion},
             {"run", run},
             {"state", jsonText(nameOf(state))},
             {"open", false},
             {"strategy", jsonText(snapshot.strategy)},
             {"now_s", jsonTime(snapshot.now)},
-            {"predicted_end_s", jsonTime(currentPredictedEnd(snapshot).expected)},
+            {"predicted_end_s", jsonTime(end.expected)},
+            {"predicted_end_low_s", jsonTime(end.low)},
+            {"predicted_end_high_s", jsonTime(end.high)},
             {"tasks", QJsonObject{{"total", jsonCount(counts.total)},
                                   {"waiting", jsonCount(counts.waiting)},
                                   {"running", jsonCount(counts.running)},
@@ -157,6 +178,7 @@ QJsonObject statusObject(const Snapshot& snapshot, RunState state, const LiveRec
                          std::span<const TaskId> tasks) {
     QJsonObject object = runObject(snapshot, state, record.info.number);
     object["open"] = record.stayOpen;
+    object["pilots"] = pilotList(snapshot);
     object["selected"] = jsonArray(tasks, [&](TaskId id) { return liveTaskObject(snapshot, record.place(), id); });
     return object;
 }
