@@ -24,7 +24,11 @@ CommandSpec resumeCommand();
 CommandSpec rerunCommand();
 CommandSpec submitCommand();
 CommandSpec statusCommand();
+CommandSpec waitCommand();
+CommandSpec logsCommand();
 CommandSpec resultCommand();
+CommandSpec resultsCommand();
+CommandSpec sessionsCommand();
 CommandSpec cancelCommand();
 /// `name` is "block" or "unblock".
 CommandSpec blockingCommand(const char* name, std::string summary);

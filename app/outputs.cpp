@@ -237,34 +237,18 @@ RunResult simulateWithProgress(Scenario scenario, RecordOptions options) {
     });
 }
 
-RunResult follow(RunHandle& run) {
-    const Interruption interruption;
-    const ProgressLine progress;
-    bool stopping = false;
-    while (!run.waitUntilOver(std::chrono::milliseconds(100))) {
-        if (interruption.requested() && !std::exchange(stopping, true)) {
-            run.send(request::StopRun{});
-        }
-        progress.show((stopping ? "Stopping: " : "") + progressText(run.snapshot()->totals.tasks));
-    }
-    const RunStatus status = run.status();
-    if (status.state == RunState::Failed) {
-        throw EnvironmentError(status.problem);
-    }
-    if (!status.problem.empty()) {
-        printMessage("warning", status.problem);
-    }
-    return {status.info, run.snapshot()};
-}
-
 ExitStatus writeOutputs(const Arguments& arguments, const RunResult& result) {
-    const SnapshotPtr withDates = dated(result.snapshot, result.info);
-    const Snapshot& snapshot = *withDates;
     if (arguments.has("--json")) {
-        writeRunJson(std::cout, result.info, snapshot.totals, slurmReplayDistance(result));
+        writeRunJson(std::cout, result.info, result.snapshot->totals, slurmReplayDistance(result));
     } else {
         printSummary(result);
     }
+    return writeOutputFiles(arguments, result);
+}
+
+ExitStatus writeOutputFiles(const Arguments& arguments, const RunResult& result) {
+    const SnapshotPtr withDates = dated(result.snapshot, result.info);
+    const Snapshot& snapshot = *withDates;
     std::cout.flush();
     for (const FileOutput& output : fileOutputs) {
         if (arguments.has(output.option)) {

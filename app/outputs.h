@@ -15,9 +15,6 @@ RecordOptions recordOptionsFrom(const Arguments& arguments);
 /// Simulates to the end, with progress on a terminal. Ctrl-C or TERM stops it.
 RunResult simulateWithProgress(Scenario scenario, RecordOptions options);
 
-/// Waits for a run, with progress on a terminal. Ctrl-C or TERM stops it. Throws EnvironmentError if it failed.
-RunResult follow(RunHandle& run);
-
 /// How many tasks ended in each way. For a recorded run, these are the log's own endings.
 std::string outcomesText(const Snapshot& run);
 /// Prints what is guessed or missing in a run of a log, after an empty line; nothing for any other run.
@@ -25,6 +22,8 @@ void printCaveats(const Snapshot& run);
 
 /// Prints the result as a summary or as JSON, and writes the files asked for.
 ExitStatus writeOutputs(const Arguments& arguments, const RunResult& result);
+/// Only the files.
+ExitStatus writeOutputFiles(const Arguments& arguments, const RunResult& result);
 
 /// True if every task completed, but for the jobs that never started in their log, which a replay cancels.
 bool completesWhatItCan(const TaskCounts& counts, const Workload& tasks);

@@ -1,29 +1,59 @@
 #include "app/terminal.h"
 
 #include "app/error_stream.h"
+#include "core/backends/scripts/command_template.h"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <fstream>
 #include <iostream>
+#include <mutex>
 #include <ranges>
 #include <sstream>
+#include <utility>
 
 namespace signalbox::app {
 namespace {
 
 std::atomic<bool> interrupted;
 
-/// Erases a line of progress, if there can be one.
-std::string_view eraseLine() {
-    return isatty(STDERR_FILENO) != 0 ? "\r\x1b[K" : "";
+/// What is on the terminal's last line.
+enum class LastLine : std::uint8_t { Empty, Progress, TaskOutput };
+
+std::mutex lastLineMutex;
+LastLine onLastLine = LastLine::Empty;
+
+constexpr std::string_view eraseLine = "\r\x1b[K";
+
+/// Begins on a line of its own.
+void writeError(std::string_view text) {
+    const std::scoped_lock guard(lastLineMutex);
+    const LastLine before = std::exchange(onLastLine, LastLine::Empty);
+    const std::string_view start = before == LastLine::Progress ? eraseLine : before == LastLine::Empty ? "" : "\n";
+    writeToErrorStream(fmt::format("{}{}", start, text));
 }
 
-void writeError(std::string_view text) {
-    writeToErrorStream(fmt::format("{}{}", eraseLine(), text));
+void eraseProgress() {
+    const std::scoped_lock guard(lastLineMutex);
+    if (onLastLine == LastLine::Progress) {
+        onLastLine = LastLine::Empty;
+        writeToErrorStream(eraseLine);
+    }
+}
+
+/// 0 unless it is a terminal that knows.
+std::size_t columnsOf(int descriptor) {
+    winsize size{};
+    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+bool startsCharacter(unsigned char byte) {
+    return (byte & 0xC0U) != 0x80;
 }
 
 void handleInterruptions(void (*handler)(int)) {
@@ -35,8 +65,7 @@ void handleInterruptions(void (*handler)(int)) {
 }
 
 std::size_t characterCount(std::string_view text) {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; }));
+    return static_cast<std::size_t>(std::ranges::count_if(text, startsCharacter));
 }
 
 std::vector<std::string> wrapped(const std::string& text, std::size_t width) {
@@ -67,6 +96,30 @@ std::string printable(std::string_view text) {
     return result;
 }
 
+std::string clipped(std::string_view text, std::size_t width) {
+    constexpr std::string_view dots = "...";
+    std::string shown = printable(text);
+    if (std::size_t count = characterCount(shown); count > width) {
+        for (; count > 0 && count + dots.size() > width; shown.pop_back()) {
+            count -= startsCharacter(static_cast<unsigned char>(shown.back())) ? 1 : 0;
+        }
+        shown += dots.substr(0, width);
+    }
+    return shown;
+}
+
+std::string typedWord(std::string_view text) {
+    if (printable(text) == text && !text.contains('\t')) {
+        return shellQuote(text);
+    }
+    std::string word = "$'";
+    for (const char c : text) {
+        word += c == ' ' || isPlainCharacter(c) ? std::string(1, c)
+                                                : fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
+    }
+    return word + '\'';
+}
+
 std::string withCommas(std::size_t number) {
     return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", withCommas(number / 1000), number % 1000);
 }
@@ -83,20 +136,62 @@ void printMessageLines(std::string_view label, std::string_view text) {
     writeError(fmt::format("{}: {}\n", label, shown));
 }
 
+void printErrorLines(std::string_view lines) {
+    writeError(lines);
+}
+
+void printTaskBytes(Channel channel, std::string_view bytes) {
+    if (bytes.empty()) {
+        return;
+    }
+    eraseProgress();
+    if (channel == Channel::Output) {
+        awaitErrorStream(
+            std::chrono::seconds(isatty(STDERR_FILENO) != 0 ? 1 : 0)); // Not before the progress is erased.
+        std::cout << bytes << std::flush;
+    } else {
+        awaitErrorStream(std::chrono::hours(24)); // So that a backlog never drops any of it.
+        writeToErrorStream(bytes);
+    }
+    if (channel == Channel::Error || (isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0)) {
+        const std::scoped_lock guard(lastLineMutex);
+        onLastLine = bytes.ends_with('\n') ? LastLine::Empty : LastLine::TaskOutput;
+    }
+}
+
+std::size_t printTaskFile(Channel channel, const std::filesystem::path& file, std::size_t from) {
+    std::ifstream in(file, std::ios::binary);
+    std::string buffer(in ? std::size_t{64} << 10U : 0, '\0');
+    for (in.seekg(static_cast<std::streamoff>(from)); in; from += static_cast<std::size_t>(in.gcount())) {
+        in.read(buffer.data(), std::ssize(buffer));
+        printTaskBytes(channel, std::string_view(buffer).substr(0, static_cast<std::size_t>(in.gcount())));
+    }
+    return from;
+}
+
 ProgressLine::~ProgressLine() {
     erase();
 }
 
 void ProgressLine::erase() const {
-    show({});
+    eraseProgress();
     // What goes to standard output next should come after the log.
     awaitErrorStream(std::chrono::seconds(1));
 }
 
 void ProgressLine::show(std::string_view text) const {
-    if (!eraseLine().empty()) {
-        writeError(printable(text));
+    const std::scoped_lock guard(lastLineMutex);
+    // A task's unfinished line stays until more output ends it.
+    if (isatty(STDERR_FILENO) != 0 && onLastLine != LastLine::TaskOutput) {
+        onLastLine = LastLine::Progress;
+        writeToErrorStream(fmt::format("{}{}", eraseLine, clipped(text, width())));
     }
+}
+
+std::size_t ProgressLine::width() const {
+    // A line that reaches the last column may wrap, and could not be erased.
+    const std::size_t columns = columnsOf(STDERR_FILENO);
+    return (columns == 0 ? 80 : columns) - 1;
 }
 
 Interruption::Interruption() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +12,12 @@ namespace signalbox::app {
 /// neither send control codes to the terminal nor imitate a line of Signalbox's own.
 std::string printable(std::string_view text);
 
+/// As printable(), in at most `width` characters. What is cut ends with dots.
+std::string clipped(std::string_view text, std::size_t width);
+
+/// One word for the user to type into a shell. It is all visible, whatever the text holds.
+std::string typedWord(std::string_view text);
+
 /// "28,481".
 std::string withCommas(std::size_t number);
 
@@ -19,6 +27,16 @@ void printMessage(std::string_view label, std::string_view text);
 /// The same for a message of several lines. Those after the first are indented.
 void printMessageLines(std::string_view label, std::string_view text);
 
+/// Writes lines that are printable already to standard error.
+void printErrorLines(std::string_view lines);
+
+enum class Channel : std::uint8_t { Output, Error };
+
+/// Passes on what a task printed, unchanged, and clear of any line of progress.
+void printTaskBytes(Channel channel, std::string_view bytes);
+/// The same for a file, which may be missing, from the offset `from`. Returns the offset that it has reached.
+std::size_t printTaskFile(Channel channel, const std::filesystem::path& file, std::size_t from = 0);
+
 /// A line of progress on standard error that is rewritten in place, if that is a terminal, and erased at the end.
 class ProgressLine {
 public:
@@ -27,7 +45,9 @@ public:
     ProgressLine& operator=(const ProgressLine&) = delete;
     ~ProgressLine();
 
+    /// The text is cut to width().
     void show(std::string_view text) const;
+    [[nodiscard]] std::size_t width() const;
     /// So that standard output can take the line.
     void erase() const;
 };

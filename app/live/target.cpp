@@ -29,8 +29,9 @@ Target targetOf(const Arguments& arguments) {
     const std::filesystem::path session =
         arguments.has("--session") ? std::filesystem::path(arguments.text("--session")) : latestSessionHere();
     if (session.empty() && !arguments.has("--session")) {
-        throw InputError("no live run or watch has been started in this folder",
-                         "Give its session with --session FILE, or start one with `signalbox watch`.");
+        throw InputError(
+            "no live run or watch has been started in this folder",
+            "Give its session with --session FILE; `signalbox sessions` lists them. `signalbox watch` starts a watch.");
     }
     return targetOf(session, runNumberFrom(arguments));
 }
