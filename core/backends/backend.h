@@ -120,6 +120,7 @@ struct EndpointCheck {
     std::string summary; ///< One line on what was found: "8 CPUs, 32 GiB, Linux x86_64".
     /// How long a batch system said that the jobs of some of the run's tasks would wait, if they were submitted now.
     std::vector<std::pair<TaskId, Duration>> waits;
+    Gpus gpusFound; ///< On each host of a local or SSH endpoint, whatever it declares.
 };
 
 /// What a back end's folder gives the rest of Signalbox, from the function FOLDERFactory() of its FOLDER_backend.cpp.

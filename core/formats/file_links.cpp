@@ -1,6 +1,8 @@
 #include "core/formats/file_links.h"
 
+#include "core/formats/braces.h"
 #include "core/formats/input_limits.h"
+#include "core/formats/matrix.h"
 #include "core/formats/native/input_files.h"
 #include "core/formats/output_index.h"
 #include "core/formats/text/json.h"
@@ -31,6 +33,7 @@ struct PathValues {
     std::string_view partition;
     const Function& function;
     const TaskDetail& detail;
+    const TaskCommand* command = nullptr;
 
     [[nodiscard]] std::optional<std::string> valueOf(std::string_view key) const {
         for (const auto& [column, text] : namedValuesOf(detail)) {
@@ -61,20 +64,17 @@ struct PathValues {
     }
 
     [[nodiscard]] std::string filled(std::string_view text) const {
-        std::string result;
-        while (!text.empty()) {
-            const std::size_t end = text.starts_with('{') ? text.find('}') : std::string_view::npos;
-            const auto value = end == std::string_view::npos ? std::nullopt : valueOf(text.substr(1, end - 1));
-            result += value ? std::string_view(*value) : text.substr(0, 1);
-            text.remove_prefix(value ? end + 1 : 1);
-        }
-        return result;
+        return expandText(text, [&](std::string_view key) {
+            return parameterWords(detail.parameters, key).or_else([&] {
+                return valueOf(key).transform([](const std::string& value) { return std::vector{value}; });
+            });
+        });
     }
 
     [[nodiscard]] std::vector<std::string> outputs() const {
         std::vector<std::string> paths;
         for (const std::string& output : detail.outputs.empty() ? function.outputs : detail.outputs) {
-            paths.push_back(indexedPath(filled(output)));
+            paths.push_back(indexedPath(command != nullptr && command->literal ? output : filled(output)));
         }
         return paths;
     }
@@ -115,9 +115,12 @@ private:
     void add(TaskId id) {
         const Task task = run_->task(id);
         const Catalog& catalog = run_->catalog();
-        const PathValues values{run_->taskName(id), task.user ? catalog.users()[task.user] : std::string_view(),
+        const PathValues values{run_->taskName(id),
+                                task.user ? catalog.users()[task.user] : std::string_view(),
                                 task.partition ? catalog.partitions()[task.partition] : std::string_view(),
-                                catalog[task.function], task.details()};
+                                catalog[task.function],
+                                task.details(),
+                                task.command.get()};
         for (const std::string& output : values.outputs()) {
             // A task that failed and was submitted again is no longer the file's writer.
             OutputIndex::Writers& writers = index_[output];
@@ -168,7 +171,9 @@ public:
             const PathValues values{given.empty() ? std::to_string(runId.index() + 1) : std::string(given),
                                     row.user ? tasks_.users[row.user] : std::string_view(),
                                     row.partition ? tasks_.partitions[row.partition] : std::string_view(),
-                                    functions_[row.function], row.details()};
+                                    functions_[row.function],
+                                    row.details(),
+                                    row.command.get()};
             if (std::exchange(function_, values.function.name) != values.function.name) {
                 earlier_.absorb(recent_);
             }

@@ -198,7 +198,7 @@ private:
     }
 
     void overrideGenerator(std::string_view key, Node value) {
-        if (file_.tasks || !file_.loaded.trace.empty() || !request_.trace.empty() || traceInput_) {
+        if (file_.tasks || file_.matrix || !file_.loaded.trace.empty() || !request_.trace.empty() || traceInput_) {
             throw InputError(fmt::format("generate.{} is set, but the tasks come from a file", key),
                              "Leave it out, or use a scenario with `generate`.");
         }
@@ -328,10 +328,10 @@ private:
         }
         if (!loaded.trace.empty()) {
             readTrace();
-        } else if (file_.tasks) {
+        } else if (file_.tasks || file_.matrix) {
             columns_.merge(loaded.columns);
             scenario().workload = locateErrors(scenarioInput_->source().at(), [&] {
-                return readTaskList(file_.tasks, {*scenarioInput_, options(), notes()}).tasks;
+                return readTaskList(file_.tasks, {*scenarioInput_, options(), notes()}, file_.matrix).tasks;
             });
         } else if (file_.generate) {
             scenario().workload =

@@ -1,4 +1,6 @@
+#include "core/formats/matrix.h"
 #include "core/formats/native/log_columns.h"
+#include "core/formats/native/task_cells.h"
 #include "core/formats/native/task_columns.h"
 #include "core/formats/native/values.h"
 #include "core/formats/scenario_writer.h"
@@ -108,6 +110,8 @@ std::string fieldCell(const Workload& tasks, TaskId id, const TaskFieldInfo& fie
         return row.command ? row.command->text : "";
     case TaskField::PlainCommand:
         return row.command && row.command->plain ? "true" : "";
+    case TaskField::LiteralCommand:
+        return row.command && row.command->literal ? "true" : "";
     case TaskField::Files:
         return filesCell(detail.files);
     case TaskField::Outputs:
@@ -121,6 +125,15 @@ std::string fieldCell(const Workload& tasks, TaskId id, const TaskFieldInfo& fie
     default: // `iterations` is not written: a task keeps only the duration that it gives.
         return field.isPlain() ? field.textIn(detail) : "";
     }
+}
+
+/// The heading and cell of each parameter and extra column.
+std::vector<std::pair<std::string, std::string>> otherCells(const TaskDetail& detail) {
+    std::vector<std::pair<std::string, std::string>> cells = detail.columns;
+    for (const auto& [name, value] : detail.parameters) {
+        cells.emplace_back(std::string(parameterHeadingPrefix) + name, parameterCell(value));
+    }
+    return cells;
 }
 
 void appendCell(std::string& out, std::string_view cell, bool first) {
@@ -146,7 +159,7 @@ std::string taskTableCsv(const Workload& tasks) {
     }
     NameTable<Column> others;
     for (const TaskRow& row : tasks.rows()) {
-        for (const auto& [heading, text] : row.details().columns) {
+        for (const auto& [heading, text] : otherCells(row.details())) {
             others.intern(heading);
         }
     }
@@ -166,7 +179,7 @@ std::string taskTableCsv(const Workload& tasks) {
             appendCell(out, fieldCell(tasks, id, *field), field == fields.front());
         }
         IdVector<Column, std::string> cells(others.size());
-        for (const auto& [heading, text] : tasks.rows()[id].details().columns) {
+        for (const auto& [heading, text] : otherCells(tasks.rows()[id].details())) {
             cells[others.find(heading)] = text;
         }
         for (const std::string& cell : cells) {

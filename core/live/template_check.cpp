@@ -50,25 +50,10 @@ TemplateCheck::FunctionFacts& TemplateCheck::factsOf(FunctionId function) {
     return found->second;
 }
 
-TaskValues TemplateCheck::valuesOf(const Task& task) const {
-    const TaskDetail& detail = task.details();
-    TaskValues values(inputs_, task);
-    for (const FileRef& file : detail.files) {
-        values.files.push_back(file.path);
-    }
-    std::vector<std::string> outputs;
-    for (const std::string& output :
-         detail.outputs.empty() ? inputs_.catalog()[task.function].outputs : detail.outputs) {
-        outputs.push_back(expandText(output, std::cref(values)));
-    }
-    values.outputs = std::move(outputs);
-    return values;
-}
-
 void TemplateCheck::check(const Task& task) {
     const bool own = task.command != nullptr;
     const std::string& command = commandOf(task, inputs_.catalog()[task.function]);
-    if (!command.contains('{')) {
+    if (!command.contains('{') || (own && task.command->literal)) {
         return;
     }
     FunctionFacts& facts = factsOf(task.function);
@@ -76,7 +61,7 @@ void TemplateCheck::check(const Task& task) {
     if (!inspect && facts.safe) {
         return;
     }
-    const TaskValues values = valuesOf(task);
+    const TaskValues values = valuesBeforeLaunch(inputs_, task);
     bool onlyPlainWords = true;
     for (const std::string_view name : bracedNames(command)) {
         const std::optional<TaskValues::Words> words = values(name);
@@ -100,10 +85,7 @@ void TemplateCheck::check(const Task& task) {
 }
 
 void TemplateCheck::warnIfFilled(const Task& task, std::string_view name, const TaskValues& values) {
-    const auto onlyThis = [&](std::string_view asked) {
-        return asked == name ? std::optional(TaskValues::Words()) : std::nullopt;
-    };
-    if (expandCommand(task.command->text, onlyThis) != task.command->text) {
+    if (fillsAny(task.command->text, [&](std::string_view asked) { return asked == name; })) {
         warnedOf_.emplace(name);
         warnings_.push_back(
             {.level = LogLevel::Warning,

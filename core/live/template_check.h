@@ -27,7 +27,6 @@ private:
     };
 
     FunctionFacts& factsOf(FunctionId function);
-    [[nodiscard]] TaskValues valuesOf(const Task& task) const;
     void warnIfFilled(const Task& task, std::string_view name, const TaskValues& values);
     void warnIfMisspelt(const Task& task, std::string_view text, std::string_view name, const TaskValues& values);
 

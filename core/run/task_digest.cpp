@@ -34,6 +34,10 @@ std::string workOf(const RunInputs& inputs, TaskId id) {
             add('v', mark + std::string(value));
         }
     };
+    for (const auto& [name, value] : detail.parameters) {
+        add('n', name);
+        add('m', value);
+    }
     const auto values = namedValuesOf(detail);
     for (const auto& [column, value] : std::map(values.begin(), values.end())) {
         addIfUsed(column, value);

@@ -27,6 +27,7 @@ priors: {sizes: {a: {b: [1]}}, times: {a: {b: [2]}}, weights: {a: {b: [[1], [2],
 tasks:
   - {id: a, function: f, args: {k: [1, "2"]}, files: ["s:p:1K"]}
   - {after: [a], command: "echo {w}", w: 1}
+  - {id: m, function: f, cpus: "{n}", matrix: {n: 1..2, x: [a, ""]}}
 )yaml";
 
 constexpr const char* taskTableSeed =
@@ -168,7 +169,7 @@ void readScenario(std::string_view bytes) {
     const ScenarioFile file = readScenarioFile(input);
     const Scenario& scenario = file.loaded.scenario;
     LoadNotes notes;
-    checkTasks(*readTaskList(file.tasks, {input, {.functions = scenario.functions}, notes}).tasks);
+    checkTasks(*readTaskList(file.tasks, {input, {.functions = scenario.functions}, notes}, file.matrix).tasks);
     if (file.generate) {
         GeneratorSpec spec = generatorSpecFrom(file.generate, 1);
         spec.count = std::min<std::size_t>(spec.count, 20);

@@ -18,13 +18,34 @@ namespace {
 /// As the writer spells it. A plain field needs no entry here; any other new row fails every test until it has one.
 std::string sampleOf(const TaskFieldInfo& field) {
     static const std::map<std::string_view, std::string> samples{
-        {"id", "second"},         {"function", "fit"},       {"user", "ada"},         {"arrival", "5"},
-        {"duration", "10"},       {"cpus", "2.5"},           {"memory", "3GiB"},      {"gpus", "4"},
-        {"nodes", "2"},           {"partition", "lab"},      {"time_limit", "60"},    {"slo", "90"},
-        {"command", "echo {id}"}, {"after", "first"},        {"recorded_start", "6"}, {"recorded_finish", "16"},
-        {"recorded_host", "n1"},  {"recorded", "true"},      {"input_size", "0.5"},   {"files", "far:in.dat:7"},
-        {"outputs", "a;b"},       {"repeatable", "false"},   {"stages", "1;2;3"},     {"iteration_time", "8"},
-        {"exit_code", "3"},       {"plain_command", "true"}, {"iterations", ""}, // Only its duration is kept.
+        {"id", "second"},
+        {"function", "fit"},
+        {"user", "ada"},
+        {"arrival", "5"},
+        {"duration", "10"},
+        {"cpus", "2.5"},
+        {"memory", "3GiB"},
+        {"gpus", "4"},
+        {"nodes", "2"},
+        {"partition", "lab"},
+        {"time_limit", "60"},
+        {"slo", "90"},
+        {"command", "echo {id}"},
+        {"after", "first"},
+        {"recorded_start", "6"},
+        {"recorded_finish", "16"},
+        {"recorded_host", "n1"},
+        {"recorded", "true"},
+        {"input_size", "0.5"},
+        {"files", "far:in.dat:7"},
+        {"outputs", "a;b"},
+        {"repeatable", "false"},
+        {"stages", "1;2;3"},
+        {"iteration_time", "8"},
+        {"exit_code", "3"},
+        {"plain_command", "true"},
+        {"literal_command", "true"},
+        {"iterations", ""}, // Only its duration is kept.
     };
     const auto position = static_cast<int>(fieldOf(field));
     if (field.isPlain()) { // The text is JSON for the sake of `args`, and needs quoting in CSV.

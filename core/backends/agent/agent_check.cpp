@@ -218,6 +218,8 @@ EndpointCheck checkAgentEndpoint(const Endpoint& endpoint, const std::filesystem
     if (!smallest) {
         return check;
     }
+    check.gpusFound =
+        Gpus::of(static_cast<double>(visibleGpus(*smallest, endpoint).value_or(smallest->number("gpus"))));
     check.limitsMemory = check.whyNoMemoryLimits.empty();
     if (endpoint.access.kind().reach == Reach::EachHost) {
         check.discovered.nodes = static_cast<std::uint32_t>(surveys.size());

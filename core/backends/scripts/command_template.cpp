@@ -14,16 +14,6 @@
 namespace signalbox {
 namespace {
 
-/// Calls `visit` with the place and the name of each {name}.
-void forEachBraced(std::string_view text, const auto& visit) {
-    for (std::size_t at = text.find('{'); at != std::string_view::npos; at = text.find('{', at + 1)) {
-        if (const std::size_t end = text.find_first_of("{}", at + 1);
-            end != std::string_view::npos && text[end] == '}') {
-            visit(at, text.substr(at + 1, end - at - 1));
-        }
-    }
-}
-
 std::string withinSingleQuotes(std::string_view text) {
     std::string escaped;
     for (const char c : text) {
@@ -42,6 +32,18 @@ std::string quotedForInnerShell(std::string_view word, Quoting quoting) {
         return escaped;
     }
     return quoting == Quoting::Double ? fmt::format("\"'{}'\"", escaped) : fmt::format("'{}'", escaped);
+}
+
+/// Apostrophes go between double quotes, and all else between apostrophes.
+std::string quotedInPlace(std::string_view word) {
+    std::string text = word.empty() ? "''" : "";
+    while (!word.empty()) {
+        const bool apostrophes = word.starts_with('\'');
+        const std::string_view run = word.substr(0, apostrophes ? word.find_first_not_of('\'') : word.find('\''));
+        text += fmt::format("{0}{1}{0}", apostrophes ? '"' : '\'', run);
+        word.remove_prefix(run.size());
+    }
+    return text;
 }
 
 std::string referenceToVariable(std::string_view variable, Quoting quoting) {
@@ -93,8 +95,8 @@ bool holdsCodeInSubscript(std::string_view word) {
 /// Builds the script for one task.
 class TemplateFiller {
 public:
-    TemplateFiller(std::string_view command, CommandLayout layout, bool bourne)
-        : command_(command), layout_(std::move(layout)), bourne_(bourne) {}
+    TemplateFiller(std::string_view command, CommandLayout layout, bool bourne, FillStyle style)
+        : command_(command), layout_(std::move(layout)), bourne_(bourne), style_(style) {}
 
     std::string fill(const std::vector<std::vector<std::string>>& values) {
         for (std::size_t index = 0; index < values.size(); ++index) {
@@ -127,9 +129,20 @@ private:
         std::string text;
     };
 
+    [[nodiscard]] bool isFirstWord(const Placeholder& placeholder) const {
+        const std::string_view rest = command_.substr(placeholder.at + placeholder.length);
+        return command_.find_first_not_of(" \t\n") == placeholder.at &&
+               (rest.empty() || std::string_view(" \t\n;&|<>").contains(rest.front()));
+    }
+
     std::string textFor(std::string word, const Placeholder& placeholder) {
+        if (style_ == FillStyle::Typed && isFirstWord(placeholder)) {
+            return word;
+        }
         const std::string_view typed = command_.substr(placeholder.at, placeholder.length);
-        if (!bourne_ || placeholder.hazard != Hazard::None || placeholder.levels.empty()) {
+        const bool innerCode =
+            style_ == FillStyle::Typed && placeholder.hazard == Hazard::InnerCommand && placeholder.levels.size() > 1;
+        if (!bourne_ || (placeholder.hazard != Hazard::None && !innerCode) || placeholder.levels.empty()) {
             if (!isPlainWord(word)) {
                 refuseValue(typed, placeholder.hazard, bourne_);
             }
@@ -138,13 +151,16 @@ private:
         if (layout_.evaluates && holdsCodeInSubscript(word)) {
             refuseValue(typed, Hazard::Arithmetic, bourne_);
         }
-        for (std::size_t level = placeholder.levels.size() - 1; level > 0; --level) {
+        for (std::size_t level = placeholder.levels.size() - (innerCode ? 2 : 1); level > 0; --level) {
             if (needsQuotes(word, placeholder.levels[level])) {
                 word = quotedForInnerShell(word, placeholder.levels[level].quoting);
             }
         }
         if (!needsQuotes(word, placeholder.levels.front())) {
             return word;
+        }
+        if (style_ != FillStyle::Guarded && placeholder.levels.front().bare) {
+            return quotedInPlace(word);
         }
         if (placeholder.literalDocument) {
             expanding_.insert(*placeholder.literalDocument);
@@ -167,6 +183,7 @@ private:
     std::string_view command_;
     CommandLayout layout_;
     bool bourne_;
+    FillStyle style_;
     std::map<std::size_t, Edit> edits_;
     std::set<std::size_t> expanding_; ///< Literal documents that now hold a variable.
     std::string assignments_;
@@ -205,13 +222,7 @@ std::string shellGlob(std::string_view pattern) {
     return word;
 }
 
-std::vector<std::string_view> bracedNames(std::string_view text) {
-    std::vector<std::string_view> names;
-    forEachBraced(text, [&](std::size_t /*at*/, std::string_view name) { names.push_back(name); });
-    return names;
-}
-
-std::string expandCommand(std::string_view command, const TemplateValues& values, bool bourne) {
+std::string expandCommand(std::string_view command, const TemplateValues& values, bool bourne, FillStyle style) {
     std::vector<Placeholder> placeholders;
     std::vector<std::vector<std::string>> found;
     forEachBraced(command, [&](std::size_t at, std::string_view name) {
@@ -223,7 +234,7 @@ std::string expandCommand(std::string_view command, const TemplateValues& values
     if (found.empty()) {
         return std::string(command);
     }
-    return TemplateFiller(command, layOut(command, std::move(placeholders)), bourne).fill(found);
+    return TemplateFiller(command, layOut(command, std::move(placeholders)), bourne, style).fill(found);
 }
 
 bool takesAnyValues(std::string_view command) {
@@ -240,16 +251,14 @@ bool takesAnyValues(std::string_view command) {
     });
 }
 
-std::string expandText(std::string_view text, const TemplateValues& values) {
-    std::string expanded;
-    std::size_t done = 0;
-    forEachBraced(text, [&](std::size_t at, std::string_view name) {
-        if (const std::optional<std::vector<std::string>> words = values(name)) {
-            expanded += fmt::format("{}{}", text.substr(done, at - done), fmt::join(*words, " "));
-            done = at + name.size() + 2;
+bool fillsAny(std::string_view command, const std::function<bool(std::string_view name)>& test) {
+    std::vector<Placeholder> placeholders;
+    forEachBraced(command, [&](std::size_t at, std::string_view name) {
+        if (test(name)) {
+            placeholders.push_back({.at = at, .length = name.size() + 2});
         }
     });
-    return expanded.append(text, done);
+    return !std::ranges::all_of(layOut(command, std::move(placeholders)).placeholders, &Placeholder::asTyped);
 }
 
 } // namespace signalbox

@@ -184,7 +184,8 @@ private:
             return;
         } else if (const Placeholder* found = placeholderOf(peek())) {
             takeCharacter(word, {.joins = isAmong(peek(found->length), "<>"),
-                                 .inBraces = std::ranges::count(word.text, '{') > std::ranges::count(word.text, '}')});
+                                 .inBraces = std::ranges::count(word.text, '{') > std::ranges::count(word.text, '}'),
+                                 .bare = openConstructs_ == 0});
         } else {
             takeCharacter(word, {});
         }

@@ -32,6 +32,7 @@ struct QuoteLevel {
     Quoting quoting = Quoting::None;
     bool joins = false;    ///< Even a plain word could join the syntax beside it, as in `$a{b}` or `{n}>file`.
     bool inBraces = false; ///< Brace expansion would split it at a comma.
+    bool bare = false;     ///< It is within no quotes, brackets or expansion, so quotes around it surely hold.
 };
 
 struct Placeholder {

@@ -1,6 +1,10 @@
 #include "core/backends/scripts/task_values.h"
 
 #include "core/backends/json_text.h"
+#include "core/backends/scripts/command_template.h"
+#include "core/formats/matrix.h"
+#include "core/model/errors.h"
+#include "core/model/quantities.h"
 
 #include <QJsonArray>
 #include <QJsonObject>
@@ -10,6 +14,9 @@
 namespace signalbox {
 
 std::optional<TaskValues::Words> TaskValues::operator()(std::string_view name) const {
+    if (task_.command && task_.command->literal) {
+        return std::nullopt;
+    }
     std::optional<Words> words = find(name);
     const bool empty = words && std::ranges::all_of(*words, &std::string::empty);
     return empty && task_.hasPlainCommand() ? std::nullopt : words;
@@ -29,6 +36,9 @@ TaskValues::Words TaskValues::ownNames() const {
 }
 
 std::optional<TaskValues::Words> TaskValues::find(std::string_view name) const {
+    if (std::optional<Words> words = parameterWords(task_.details().parameters, name)) {
+        return words;
+    }
     for (const auto& [column, text] : task_.details().columns) {
         if (column == name) {
             return Words{text};
@@ -106,6 +116,36 @@ std::optional<std::string> TaskValues::standardColumn(std::string_view name) con
         }
     }
     return std::nullopt;
+}
+
+TaskValues valuesBeforeLaunch(const RunInputs& inputs, const Task& task) {
+    const TaskDetail& detail = task.details();
+    TaskValues values(inputs, task);
+    for (const FileRef& file : detail.files) {
+        values.files.push_back(file.path);
+    }
+    std::vector<std::string> outputs;
+    for (const std::string& output :
+         detail.outputs.empty() ? inputs.catalog()[task.function].outputs : detail.outputs) {
+        outputs.push_back(expandText(output, std::cref(values)));
+    }
+    values.outputs = std::move(outputs);
+    values.nodes = std::max(task.nodes, 1U);
+    return values;
+}
+
+std::string filledCommand(const RunInputs& inputs, const Task& task) {
+    const std::string& command = commandOf(task, inputs.catalog()[task.function]);
+    const Settings& settings = inputs.scenario().settings;
+    const auto templates = settings.find("templates");
+    if (!command.contains('{') || (templates != settings.end() && !parseFlag(templates->second).value_or(true))) {
+        return command;
+    }
+    try {
+        return expandCommand(command, valuesBeforeLaunch(inputs, task), true, FillStyle::Readable);
+    } catch (const InputError&) {
+        return command; // Such a task is refused before a launch, but can be simulated.
+    }
 }
 
 } // namespace signalbox

@@ -14,9 +14,9 @@ public:
     /// Both must outlive it.
     TaskValues(const RunInputs& inputs, const Task& task) : inputs_(inputs), task_(task) {}
 
-    /// Nothing for an unknown name, or if the command is TaskDetail::plain, for one whose value is empty.
+    /// Nothing for an unknown name, for an empty value in a plain command, or for any name in a literal one.
     std::optional<Words> operator()(std::string_view name) const;
-    /// Those of its columns and arguments.
+    /// Those of its parameters, columns and arguments.
     [[nodiscard]] Words ownNames() const;
 
     // These depend on where it runs.
@@ -35,5 +35,11 @@ private:
     const Task& task_;
     mutable std::optional<QJsonDocument> arguments_;
 };
+
+/// With its files as this computer sees them. Both arguments must outlive the result.
+TaskValues valuesBeforeLaunch(const RunInputs& inputs, const Task& task);
+
+/// The task's command with those values filled in, for people to read. Empty for a call of a Python function.
+std::string filledCommand(const RunInputs& inputs, const Task& task);
 
 } // namespace signalbox

@@ -2,6 +2,7 @@
 
 #include "core/formats/input_limits.h"
 #include "core/formats/native/entries.h"
+#include "core/formats/native/matrix_tasks.h"
 #include "core/formats/native/rules_fields.h"
 #include "core/formats/native/task_columns.h"
 #include "core/formats/native/values.h"
@@ -41,16 +42,21 @@ ColumnMapping mappingFrom(const Node& columns, const Node& units) {
 
 void readTaskKeys(const Node& root, const std::filesystem::path& folder, ScenarioFile& file) {
     const Node* given = nullptr;
-    for (const Node* key : {&root["trace"], &root["tasks"], &root["generate"]}) {
+    for (const Node* key : {&root["trace"], &root["tasks"], &root["command"], &root["generate"]}) {
         if (*key && given != nullptr) {
             key->refuse(fmt::format("the scenario has both `{}` and `{}`", given->key, key->key), "Keep one of them.");
         }
         given = *key ? key : given;
     }
+    file.matrix = root["matrix"];
+    if (file.matrix && (root["trace"] || root["tasks"].isScalar() || root["generate"])) {
+        file.matrix.refuse(fmt::format("a matrix cannot repeat the tasks of `{}`", given->key),
+                           "List the tasks in the scenario, or give a `command`.");
+    }
     if (root["trace"] || root["tasks"].isScalar()) {
         file.loaded.trace = anchored(folder, given->asText());
     } else {
-        file.tasks = root["tasks"];
+        file.tasks = taskListIn(root);
         file.generate = root["generate"];
     }
     if (const Node& format = root["format"]) {
@@ -139,9 +145,10 @@ TaskMix mixFrom(const Node& node) {
 } // namespace
 
 const std::vector<std::string>& scenarioKeys() {
-    static const std::vector<std::string> keys{
-        "endpoints",   "functions", "links",   "trace", "tasks",  "generate", "strategy", "settings", "seed", "name",
-        "description", "format",    "columns", "units", "window", "load",     "priors",   "schema",   "rules"};
+    static const std::vector<std::string> keys{"endpoints", "functions", "links",  "trace", "tasks",       "generate",
+                                               "strategy",  "settings",  "seed",   "name",  "description", "format",
+                                               "columns",   "units",     "window", "load",  "priors",      "schema",
+                                               "rules",     "matrix",    "command"};
     return keys;
 }
 

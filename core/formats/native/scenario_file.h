@@ -16,6 +16,7 @@ struct ScenarioFile {
     std::filesystem::path endpointsFile;
     std::filesystem::path functionsFile;
     Node tasks;
+    Node matrix;
     Node generate;
     double load = 1;
     ScenarioWindow window;

@@ -27,6 +27,19 @@ std::vector<std::string> listInCell(std::string_view cell) {
     return list ? textsOf(list->items, &Node::asExactText) : textsOf(split(cell, ";"));
 }
 
+std::string parameterCell(std::string_view value) {
+    if (!value.empty() && !(value.contains('\r') && isUtf8(value)) && parameterInCell(value) == value) {
+        return std::string(value);
+    }
+    return toJson({.kind = Node::Kind::List,
+                   .items = {{.kind = Node::Kind::Scalar, .quoted = true, .text = std::string(value)}}});
+}
+
+std::string parameterInCell(std::string_view cell) {
+    const std::optional<Node> list = cell.starts_with("[\"") ? jsonListIn(cell) : std::nullopt;
+    return list && list->items.size() == 1 ? list->items.front().text : std::string(cell);
+}
+
 std::string programOf(std::string_view command) {
     constexpr std::size_t enough = 1024;
     // In "cd run && ./simulate", the work is the second command.

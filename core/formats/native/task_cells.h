@@ -15,4 +15,9 @@ std::vector<std::string> listInCell(std::string_view cell);
 /// None unless the cell is a JSON array.
 std::optional<Node> jsonListIn(std::string_view cell);
 
+/// A parameter's value as a cell, and back. An empty cell means no value, so an empty value, and any other that a table
+/// would change, is a JSON list of that one text.
+std::string parameterCell(std::string_view value);
+std::string parameterInCell(std::string_view cell);
+
 } // namespace signalbox::formats

@@ -1,6 +1,7 @@
 #include "core/formats/native/task_columns.h"
 
 #include "core/formats/input_limits.h"
+#include "core/formats/matrix.h"
 #include "core/formats/native/heading_guesses.h"
 #include "core/formats/native/log_columns.h"
 #include "core/formats/text/strings.h"
@@ -122,7 +123,7 @@ TaskColumns::TaskColumns(Table& table, const ColumnMapping& mapping, const Headi
     }
     for (std::size_t i = 0; i < headings_.size(); ++i) {
         if (!taken(Column(i)) && !isLogColumn(headings_[i])) {
-            others_.emplace_back(i);
+            (parameterInHeading(headings_[i]).empty() ? others_ : parameters_).emplace_back(i);
         }
     }
 }
@@ -266,7 +267,7 @@ bool isJobOption(std::string_view heading) {
 
 HeadingTest unusedInCommands(const Source& source, std::span<const FunctionEntry> functions) {
     return [&source, functions](std::string_view heading) {
-        if (isJobOption(heading)) {
+        if (isJobOption(heading) || !parameterInHeading(heading).empty()) {
             return false;
         }
         const std::string mark = fmt::format("{{{}}}", heading);

@@ -27,8 +27,9 @@ public:
     TaskColumns(Table& table, const ColumnMapping& mapping, const HeadingTest& mayGuess);
 
     const BoundColumn& operator[](TaskField field) const { return fields_[static_cast<std::size_t>(field)]; }
-    /// The columns that hold no field, and none of logColumns().
+    /// The columns that hold no field, no parameter, and none of logColumns().
     [[nodiscard]] const std::vector<Column>& others() const { return others_; }
+    [[nodiscard]] const std::vector<Column>& parameters() const { return parameters_; }
     /// Every field that has a column.
     [[nodiscard]] ColumnMapping mapping() const;
     /// What was guessed, as "'Cores' as cpus"; empty if nothing was.
@@ -46,6 +47,7 @@ private:
     Location header_;
     std::array<BoundColumn, taskFields.size()> fields_;
     std::vector<Column> others_;
+    std::vector<Column> parameters_;
 };
 
 /// How a mapping names this column: by its heading if no other column shares it, else by its position.
@@ -54,7 +56,8 @@ std::string referenceTo(std::span<const std::string> headings, Column column);
 /// True for the heading of a column that says what a job asks of a batch system.
 bool isJobOption(std::string_view heading);
 
-/// True for a heading that is no job option, and that no command in the source or the functions uses as {heading}.
+/// True for a heading that is no job option or parameter, and that no command in the source or the functions uses as
+/// {heading}.
 HeadingTest unusedInCommands(const Source& source, std::span<const FunctionEntry> functions);
 
 } // namespace signalbox::formats

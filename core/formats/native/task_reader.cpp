@@ -2,6 +2,7 @@
 
 #include "core/formats/native/entries.h"
 #include "core/formats/native/heading_guesses.h"
+#include "core/formats/native/matrix_tasks.h"
 #include "core/formats/native/task_rows.h"
 #include "core/formats/recorded_states.h"
 #include "core/formats/text/json.h"
@@ -173,41 +174,13 @@ std::string cellOf(const Node& value) {
     return value.isList() || value.isMap() ? toJson(value) : value.text;
 }
 
-} // namespace
-
-bool isUnmappedTable(Input& input, FileKind expected) {
-    if (!input.isTable() || kindOfList(input, expected) != FileKind::Trace) {
-        return false;
-    }
-    Table table = input.table();
-    try {
-        const TaskColumns columns(table, {}, unusedInCommands(input.source(), {}));
-        return columns.empty() || !columns.guesses().empty();
-    } catch (const InputError&) {
-        return true;
-    }
-}
-
-bool isTaskList(Input& input, FileKind expected) {
-    return (input.root()["tasks"] && expected == FileKind::Trace) || kindOfList(input, expected) == FileKind::Trace;
-}
-
-Contents readTasksInMemory(Table& table, const Reading& reading) {
-    const TaskColumns columns(table, reading.options.columns, {});
-    const HeadingTest unused = unusedInCommands(reading.input.source(), reading.options.functions);
-    return {.tasks = readTaskRows(table, columns, reading, TaskCollector::Origin::Written,
-                                  extraColumnsToKeep(table, columns, unused, true))};
-}
-
-Contents readTaskList(const Node& list, const Reading& reading) {
-    if (list && !list.isList()) {
-        list.refuse("`tasks` must be a list", "Begin each task with '- ', or name a table with `trace`.");
-    }
+/// `samples` have all the keys that the tasks have.
+Contents readTaskNodes(std::span<const Node> samples, std::size_t count, const auto& taskAt, const Reading& reading) {
     const HeadingTest unused = unusedInCommands(reading.input.source(), reading.options.functions);
     std::vector<std::string> headings{"command", "plain_command"};
     std::map<std::string, std::size_t, std::less<>> positions{{"command", 0}};
     const std::vector<std::string> fields = taskFieldNames();
-    for (const Node& task : list.items) {
+    for (const Node& task : samples) {
         if (task.isList() || !task) {
             task.refuse("a task must be a map or a command", "Write it as {function: resize, arrival: 0}.");
         }
@@ -234,17 +207,64 @@ Contents readTaskList(const Node& list, const Reading& reading) {
             }
         }
     }
-    Table table(reading.input.name(), headings, list.items.size(),
-                [&](std::size_t index, std::vector<std::string>& cells) {
-                    const Node& task = list.items[index];
-                    cells[0] = task.text;
-                    cells[1] = task.isScalar() ? "true" : "";
-                    for (const Node& value : task.items) {
-                        cells[positions.at(value.key)] = cellOf(value);
-                    }
-                    return std::size_t{task.line};
-                });
+    Table table(reading.input.name(), headings, count, [&](std::size_t index, std::vector<std::string>& cells) {
+        const Node& task = taskAt(index);
+        cells[0] = task.text;
+        cells[1] = task.isScalar() ? "true" : "";
+        for (const Node& value : task.items) {
+            cells[positions.at(value.key)] = cellOf(value);
+        }
+        return std::size_t{task.line};
+    });
     return readTasksInMemory(table, reading);
+}
+
+} // namespace
+
+bool isUnmappedTable(Input& input, FileKind expected) {
+    if (!input.isTable() || kindOfList(input, expected) != FileKind::Trace) {
+        return false;
+    }
+    Table table = input.table();
+    try {
+        const TaskColumns columns(table, {}, unusedInCommands(input.source(), {}));
+        return columns.empty() || !columns.guesses().empty();
+    } catch (const InputError&) {
+        return true;
+    }
+}
+
+bool isTaskList(Input& input, FileKind expected) {
+    return ((input.root()["tasks"] || input.root()["matrix"]) && expected == FileKind::Trace) ||
+           kindOfList(input, expected) == FileKind::Trace;
+}
+
+Contents readTasksInMemory(Table& table, const Reading& reading) {
+    const TaskColumns columns(table, reading.options.columns, {});
+    const HeadingTest unused = unusedInCommands(reading.input.source(), reading.options.functions);
+    return {.tasks = readTaskRows(table, columns, reading, TaskCollector::Origin::Written,
+                                  extraColumnsToKeep(table, columns, unused, true))};
+}
+
+Contents readTaskList(const Node& list, const Reading& reading, const Node& matrix) {
+    const std::span<const FunctionEntry> functions = reading.options.functions;
+    if (matrix && !list) {
+        if (functions.empty()) {
+            matrix.refuse("the matrix has nothing to run", "Add a `command`, `tasks` or a function.");
+        }
+        return readTaskList(callsOf(functions), reading, matrix);
+    }
+    if (list && !list.isList()) {
+        list.refuse("`tasks` must be a list", "Begin each task with '- ', or name a table with `trace`.");
+    }
+    // A map under `matrix` that a command takes as {matrix} is that command's own value.
+    if (!matrix && (std::ranges::none_of(list.items, MatrixTasks::hasMatrix) ||
+                    !unusedInCommands(reading.input.source(), functions)("matrix"))) {
+        const auto taskAt = [&](std::size_t index) -> const Node& { return list.items[index]; };
+        return readTaskNodes(list.items, list.items.size(), taskAt, reading);
+    }
+    const MatrixTasks tasks(list, matrix, functions);
+    return readTaskNodes(tasks.samples(), tasks.size(), [&](std::size_t index) { return tasks[index]; }, reading);
 }
 
 Contents readTasks(const Reading& reading) {
@@ -255,7 +275,7 @@ Contents readTasks(const Reading& reading) {
     if (!root.isMap()) {
         return readTaskList(root, reading);
     }
-    if (!root["tasks"]) {
+    if (!root["tasks"] && (!root["matrix"] || reading.options.target != nullptr)) {
         return readTaskList({.kind = Node::Kind::List, .items = {root}}, reading);
     }
     std::vector<FunctionEntry> functions = functionsFrom(root["functions"], reading.input.source().folder());
@@ -263,7 +283,7 @@ Contents readTasks(const Reading& reading) {
     std::vector<FunctionEntry> all = functions;
     all.insert(all.end(), options.functions.begin(), options.functions.end());
     options.functions = all;
-    Contents contents = readTaskList(root["tasks"], {reading.input, options, reading.notes});
+    Contents contents = readTaskList(taskListIn(root), {reading.input, options, reading.notes}, root["matrix"]);
     contents.functions = std::move(functions);
     return contents;
 }

@@ -10,8 +10,8 @@ bool isTaskList(Input& input, FileKind expected);
 
 /// A task table, another table through its mapping, or a document that lists tasks.
 Contents readTasks(const Reading& reading);
-/// The `tasks` of a scenario.
-Contents readTaskList(const Node& list, const Reading& reading);
+/// The `tasks` of a scenario, for each combination of its `matrix`. A matrix without a list calls each function.
+Contents readTaskList(const Node& list, const Reading& reading, const Node& matrix = {});
 /// From a table of generated or submitted rows. Columns of other names are kept for command templates.
 Contents readTasksInMemory(Table& table, const Reading& reading);
 

@@ -1,5 +1,6 @@
 #include "core/formats/native/task_rows.h"
 
+#include "core/formats/matrix.h"
 #include "core/formats/native/entries.h"
 #include "core/formats/native/input_files.h"
 #include "core/formats/native/log_columns.h"
@@ -25,8 +26,8 @@ public:
                 plainFields_.push_back(&field);
             }
         }
-        hasDetail_ =
-            !extraColumns_.empty() || !plainFields_.empty() || hasAny({After, Files, Outputs, Stages, IterationTime});
+        hasDetail_ = !extraColumns_.empty() || !columns.parameters().empty() || !plainFields_.empty() ||
+                     hasAny({After, Files, Outputs, Stages, IterationTime});
         hasRequest_ = hasAny({Cpus, Memory, Gpus, TimeLimit});
         hasRareFields_ = hasAny({Nodes, Slo, InputSize, Repeatable, ExitCode});
         hasRecording_ = hasAny({RecordedStart, RecordedFinish, Recorded}) || logColumns_.hasColumns();
@@ -109,7 +110,8 @@ private:
         if (!text(Command).empty()) {
             const bool plain = text(Command).contains('{') &&
                                flag(PlainCommand).value_or(options_.target != nullptr && options_.target->plain);
-            row.command = makeCommand(std::string(table_.exactText(column(Command))), plain);
+            row.command = makeCommand(std::string(table_.exactText(column(Command))), plain,
+                                      flag(LiteralCommand).value_or(false));
         }
         std::shared_ptr<TaskDetail> detail = hasDetail_ ? readDetail() : nullptr;
         if (!text(Iterations).empty()) {
@@ -231,6 +233,12 @@ private:
         for (const Column other : extraColumns_) {
             if (const std::string_view cell = table_.exactText(other); !cell.empty()) {
                 detail.columns.emplace_back(table_.headings()[other.index()], cell);
+            }
+        }
+        for (const Column parameter : columns_.parameters()) {
+            if (const std::string_view cell = table_.exactText(parameter); !cell.empty()) {
+                detail.parameters.emplace_back(parameterInHeading(table_.headings()[parameter.index()]),
+                                               parameterInCell(cell));
             }
         }
         return detail == noTaskDetail && text(After).empty() ? nullptr
