@@ -26,6 +26,9 @@ std::string failuresText(const Snapshot& run, const std::vector<FailureGroup>& g
         for (const TaskId task : group.tasks | std::views::take(examplesInAGroup)) {
             text +=
                 fmt::format("  task {}: {}\n", printable(run.inputs.taskName(task)), exampleCommand(run.inputs, task));
+            if (const std::string own = failureMessageOf(run, task); own != group.message && !own.empty()) {
+                text += fmt::format("    {}\n", printable(own));
+            }
         }
         if (group.tasks.size() > examplesInAGroup) {
             text += fmt::format("  and {} more\n", withCommas(group.tasks.size() - examplesInAGroup));

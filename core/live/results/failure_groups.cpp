@@ -36,7 +36,8 @@ std::pair<std::string, std::string> causeAndMessageOf(const Snapshot& run, TaskI
 
 /// The message without what is likely to be the task's own.
 std::string gistOf(const RunInputs& inputs, const Failure& failure) {
-    static const QRegularExpression particulars(R"((?<!\w)'[^']*'|"[^"]*"|\x{2018}[^\x{2019}]*\x{2019}|\S*[/\d]\S*)");
+    static const QRegularExpression particulars(
+        R"((?<!\w)'[^']*'|"[^"]*"|\x{2018}[^\x{2019}]*\x{2019}|\S*([/\d]|\w\.\w)\S*)");
     QString text = QString::fromStdString(failure.message).replace(particulars, "*");
     for (const auto& [name, value] : shownValues(inputs, failure.task)) {
         // Only where it is a whole word, as a short value is part of many others.
@@ -90,6 +91,10 @@ std::string FailureGroup::sentence() const {
         text += message.empty() ? ", with various messages" : ", with messages such as";
     }
     return message.empty() ? text : fmt::format("{}: {}", text, message);
+}
+
+std::string failureMessageOf(const Snapshot& run, TaskId task) {
+    return causeAndMessageOf(run, task).second;
 }
 
 std::vector<FailureGroup> failureGroups(const Snapshot& run) {

@@ -21,4 +21,7 @@ struct FailureGroup {
 /// paths, quotations and the tasks' own values count as one. It takes a pass over the tasks. Needs Depth::Full.
 std::vector<FailureGroup> failureGroups(const Snapshot& run);
 
+/// What FailureGroup::message would be for this task alone.
+std::string failureMessageOf(const Snapshot& run, TaskId task);
+
 } // namespace signalbox

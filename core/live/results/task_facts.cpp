@@ -2,7 +2,6 @@
 
 #include "core/backends/byte_strings.h"
 #include "core/backends/json_text.h"
-#include "core/backends/scripts/command_template.h"
 #include "core/backends/scripts/task_values.h"
 
 namespace signalbox {
@@ -45,7 +44,7 @@ std::vector<std::pair<std::string, std::string>> shownValues(const RunInputs& in
 std::string shownCommand(const RunInputs& inputs, TaskId id) {
     const Task task = inputs.task(id);
     if (taskKindOf(inputs, id) == TaskKind::Command) {
-        return expandText(commandOf(task, inputs.catalog()[task.function]), TaskValues(inputs, task));
+        return filledCommand(inputs, task);
     }
     const Function& function = inputs.catalog()[task.function];
     return function.python.empty() ? function.name : function.python;
