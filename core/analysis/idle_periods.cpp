@@ -8,9 +8,9 @@
 namespace signalbox {
 namespace {
 
-/// A waiting task, a running attempt or a closure begins or ends.
+/// A waiting task, a running attempt, a closure or a pilot begins or ends.
 struct IdleStep {
-    enum class Kind : std::uint8_t { Task, Attempt, Closure, Endpoint };
+    enum class Kind : std::uint8_t { Task, Attempt, Closure, Endpoint, Pilot };
 
     Time at;
     Kind kind;
@@ -28,7 +28,11 @@ public:
         : run_(run), catalog_(run.inputs.catalog()), from_(from), nodes_(catalog_.nodeCount()),
           pools_(catalog_.partitions().size() + 1) {
         for (const NodeId node : nodes_.ids()) {
-            change(node, [&](NodeState& state) { state.free = catalog_[catalog_.endpointOf(node)].perNode.cpus; });
+            const Endpoint& endpoint = catalog_[catalog_.endpointOf(node)];
+            change(node, [&](NodeState& state) { state = {endpoint.perNode.cpus, endpoint.access.pilot ? 1 : 0}; });
+        }
+        for (std::size_t index = 0; const PilotRecord& pilot : run.pilots) {
+            addSpan(pilot.started, pilot.ended, IdleStep::Kind::Pilot, index++);
         }
         addTasks();
         addEndpoints();
@@ -146,6 +150,11 @@ private:
             }
         } else if (step.kind == IdleStep::Kind::Closure) {
             std::ranges::for_each(catalog_.closures()[step.index].nodes, close);
+        } else if (step.kind == IdleStep::Kind::Pilot) {
+            const PilotRecord& pilot = run_.pilots[step.index];
+            for (const NodeId node : catalog_[pilot.endpoint].nodesOf(pilot.berth)) {
+                change(node, [&](NodeState& state) { state.closures -= step.sign; });
+            }
         } else {
             const EndpointInfo& endpoint = catalog_[EndpointId(step.index)];
             for (std::size_t offset = 0; offset < endpoint.nodes; ++offset) {

@@ -58,13 +58,25 @@ private:
         return true;
     }
 
+    /// A training job may need an endpoint for its servers alone, or for its workers.
+    [[nodiscard]] bool couldUse(const TaskState& task, EndpointId id) const {
+        if (fitsEndpoint(state_, task, id)) {
+            return true;
+        }
+        const std::optional<Allocation> whenIdle =
+            state_.functionOf(task.task).training ? place(state_, *state_.vacant, task) : std::nullopt;
+        return whenIdle && std::ranges::count(whenIdle->shares, id, [&](const Share& share) {
+                               return state_.catalog->endpointOf(share.node);
+                           }) > 0;
+    }
+
     void add(const TaskState& task, EndpointId boundTo) {
         if (take(task, boundTo)) {
             return;
         }
         for (auto& [id, empty] : empty_) {
             if ((boundTo && id != boundTo) || (empty.empty() && demand_.shortOfBerths.contains(id)) ||
-                !state_.accepts(id, task.task) || !fitsEndpoint(state_, task, id)) {
+                !state_.accepts(id, task.task) || !couldUse(task, id)) {
                 continue;
             }
             while (!empty.empty()) {

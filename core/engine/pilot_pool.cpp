@@ -28,6 +28,21 @@ void askFor(State& state, Outbox& outbox, EndpointId id, BerthId berth) {
     outbox.publish(state, PilotChanged{.endpoint = id, .berth = berth});
 }
 
+void begin(State& state, const PilotChanged& report) {
+    Berth& berth = state.endpoints[report.endpoint].berths[report.berth];
+    Lease lease{.from = std::min(report.start, state.now), .until = report.until};
+    if (berth.asked == never) {
+        // A pilot of an earlier console is not new, however recently it was found.
+        lease.from = std::min(lease.from, lease.until - (*state.catalog)[report.endpoint].access.pilot->timeOrUsual());
+        berth.used = true;
+    } else if (!state.forecasting) {
+        state.models.edit().learnLaunch(report.endpoint, state.now - berth.asked);
+    }
+    berth.lastLife = lease.until - lease.from;
+    berth.idleSince = never;
+    setLease(state, report.endpoint, report.berth, lease);
+}
+
 } // namespace
 
 void PilotPool::addEndpoint(State& state, EndpointId endpoint) {
@@ -42,33 +57,30 @@ void PilotPool::handle(State& state, Outbox& outbox, const PilotChanged& report)
     if (report.berth.index() >= state.endpoints[report.endpoint].berths.size()) {
         return;
     }
-    outbox.publish(state, report);
     nextCount_ = Time::min();
     Berth& berth = state.endpoints[report.endpoint].berths[report.berth];
     const PilotPhase before = std::exchange(berth.phase, report.phase);
+    // Before it is first heard, an endpoint reports on the pilots of an earlier console.
+    if (before != PilotPhase::Ended || report.phase != before ||
+        state.endpoints[report.endpoint].health != Health::Alive) {
+        outbox.publish(state, report);
+    }
     const Lease held = state.room.lease((*state.catalog)[report.endpoint].nodesOf(report.berth).front());
     if (report.phase == PilotPhase::Pending) {
         berth.expectedStart = report.start;
         setLease(state, report.endpoint, report.berth, Lease::none());
     } else if (report.phase == PilotPhase::Running && !berth.ending) {
-        const Time from = before == PilotPhase::Running ? held.from : std::min(report.start, state.now);
-        // A pilot of an earlier console is not new, however recently it was found.
-        const Duration limit = (*state.catalog)[report.endpoint].access.pilot->timeOrUsual();
-        const bool ours = berth.asked != never;
-        setLease(state, report.endpoint, report.berth,
-                 {ours ? from : std::min(from, report.until - limit), report.until});
-        berth.lastLife =
-            report.until - state.room.lease((*state.catalog)[report.endpoint].nodesOf(report.berth).front()).from;
-        berth.idleSince = before == PilotPhase::Running ? berth.idleSince : never;
-        if (ours && before == PilotPhase::Pending && !state.forecasting) {
-            state.models.edit().learnLaunch(report.endpoint, state.now - berth.asked);
+        if (before == PilotPhase::Running) {
+            setLease(state, report.endpoint, report.berth, {held.from, report.until});
+        } else {
+            begin(state, report);
         }
     } else if (report.phase == PilotPhase::Ended) {
         // One that went away unused would be replaced again and again.
         const bool wasted = before != PilotPhase::Ended && !berth.used && (!berth.ending || berth.replaced);
         berth = {.lastEnd = report.end, .lastLife = berth.lastLife};
         setLease(state, report.endpoint, report.berth, Lease::none());
-        if (report.end == PilotEnd::Failed || wasted) {
+        if (wasted) {
             countFailure(state, outbox, report.endpoint);
         }
     }

@@ -55,8 +55,8 @@ void Scheduler::handleEviction(TaskState& task, NodeId node, const Exited& repor
     const bool timeWasUp = berth.lastEnd == PilotEnd::TimeLimit;
     Evictions& evictions = state_.evictions[task.task.id];
     ++evictions.count;
-    evictions.outlasted = evictions.outlasted || timeWasUp;
-    if (timeWasUp && toSeconds(report.runTime) >= nearlyAll * toSeconds(berth.lastLife)) {
+    const bool timeWasUpAgain = timeWasUp && std::exchange(evictions.outlasted, true);
+    if (timeWasUpAgain && toSeconds(report.runTime) >= nearlyAll * toSeconds(berth.lastLife)) {
         endTask(task, Outcome::Failed, report.attempt.number, {.cause = EndCause::OutlastsPilots});
     } else if (task.task.onceOnly || evictions.count >= mostEvictions) {
         endTask(task, Outcome::Failed, report.attempt.number, {.cause = EndCause::Evicted});

@@ -71,6 +71,7 @@ Scenario rehearsalScenario(Scenario scenario, std::string learned) {
     for (const EndpointId id : catalog.endpoints().ids()) {
         auto& [declared, truth] = scenario.endpoints[id.index()];
         truth.latency = models.latency(id);
+        declared.launchTime = declared.access.pilot ? models.launchTime(id) : declared.launchTime;
         if (declared.access.kind().reach == Reach::ThisComputer && !declared.cpusGiven) {
             declared.perNode.cpus = Cpus::of(std::max(1U, std::thread::hardware_concurrency()));
         }

@@ -12,8 +12,9 @@ Duration timeToCheckpoint(const Lease& lease) {
 
 /// From being sent until it ends; nothing if that is not known.
 std::optional<Duration> timeNeeded(const State& state, const Task& task, EndpointId endpoint) {
-    constexpr double confidence = 0.97;
-    constexpr double margin = 1.1;
+    // Running a task again costs far more than waiting for the next pilot.
+    constexpr double confidence = 0.995;
+    constexpr double margin = 1.25;
     if (const auto evicted = state.evictions.find(task.id);
         evicted != state.evictions.end() && evicted->second.outlasted) {
         return forever;

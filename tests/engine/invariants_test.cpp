@@ -34,6 +34,17 @@ void addRandomEndpoint(ScenarioBuilder& builder, Dice& dice, std::string name) {
     }
 }
 
+void addRandomPilots(Scenario& scenario, Dice& dice) {
+    for (EndpointEntry& entry : scenario.endpoints) {
+        if (dice.oneIn(2)) {
+            entry.declared.access.pilot = {.time = fromSeconds(15 + dice.upTo(100)),
+                                           .nodes = 1 + dice.below(2),
+                                           .max = 1 + dice.below(3),
+                                           .idle = fromSeconds(dice.upTo(20))};
+        }
+    }
+}
+
 ScenarioBuilder randomScenario(std::uint64_t seed, int tasks) {
     Dice dice(seed);
     const char* etas[] = {"forecast", "forecast", "formula", "requested", "off"};
@@ -72,6 +83,9 @@ ScenarioBuilder randomScenario(std::uint64_t seed, int tasks) {
             job.detail.files.push_back({dice.name("s", 3), dice.name("file", 4), mebibytes(dice.upTo(200))});
         }
         builder.add(job);
+    }
+    if (dice.oneIn(3)) {
+        addRandomPilots(builder.scenario, dice);
     }
     return builder;
 }

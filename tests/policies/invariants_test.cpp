@@ -82,6 +82,10 @@ ScenarioBuilder randomScenario(const StrategyRow& strategy, std::uint64_t seed, 
         }
         builder.add(job);
     }
+    if (seed % 4 == 3) {
+        builder.scenario.endpoints.front().declared.access.pilot = {.time =
+                                                                        std::chrono::seconds(dice.among({900, 3600}))};
+    }
     return builder;
 }
 

@@ -41,6 +41,8 @@ std::vector<Event> oneOfEachKind() {
         {timeAt(8), PolicySample{"loss", TaskId(1), NodeId(2), {0.5, -2}}},
         {timeAt(1e9), Note{LogLevel::Error, TaskId(), EndpointId(0), "text"}},
         {timeAt(1e9), AttemptPending{attempt, BatchJobId(77), "Priority", timeAt(2e9)}},
+        {timeAt(1e9), PilotChanged{EndpointId(1), BerthId(2), PilotPhase::Ended, BatchJobId(78), timeAt(1), timeAt(2),
+                                   PilotEnd::Failed, "why"}},
     };
 }
 

@@ -211,6 +211,16 @@ void setFieldFromText(Entry& entry, std::string_view name, std::string_view text
     entry = std::move(changed);
 }
 
+/// Keeps the other keys, and gives the endpoint pilots if it had none.
+void setPilotKey(EndpointEntry& entry, std::string_view key, std::string_view text) {
+    const Field<EndpointEntry>& field = fieldsOf(entry)[requireField<EndpointEntry>("pilot")];
+    Node pilot = field.get(entry);
+    pilot = pilot.isMap() ? pilot : Node::map();
+    std::erase_if(pilot.items, [&](const Node& item) { return keyOf(item.key) == keyOf(key); });
+    pilot.set(std::string(key), trim(text).empty() ? Node() : Node::scalar(std::string(text)));
+    field.set(entry, pilot);
+}
+
 void checkFarProfile(const std::string& name, const FarProfile& far) {
     if (far.polynomial.empty()) {
         throw InputError(fmt::format("the far-memory profile of {} has no duration_polynomial", shown(name)),
@@ -317,7 +327,12 @@ std::string fieldText(const FunctionEntry& function, std::string_view field) {
 }
 
 void setField(EndpointEntry& endpoint, std::string_view field, std::string_view text) {
-    formats::setFieldFromText(endpoint, field, text);
+    constexpr std::string_view ofPilot = "pilot.";
+    if (field.starts_with(ofPilot)) {
+        formats::setPilotKey(endpoint, field.substr(ofPilot.size()), text);
+    } else {
+        formats::setFieldFromText(endpoint, field, text);
+    }
 }
 
 void setField(FunctionEntry& function, std::string_view field, std::string_view text) {

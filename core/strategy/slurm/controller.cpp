@@ -1,5 +1,7 @@
 #include "core/strategy/slurm/controller.h"
 
+#include "core/strategy/leases.h"
+
 namespace signalbox::slurm_model {
 namespace {
 
@@ -199,6 +201,11 @@ Controller::Start Controller::start(const State& state, Job& job, const NodeSet&
     candidates_ = nodes;
     if (job.demand.least.cpus > Cpus{}) {
         candidates_ &= running_.notFull();
+    }
+    if (state.room.hasLeases()) {
+        forEachNode(nodes, [&](NodeId node) {
+            candidates_.set(node.index(), candidates_[node.index()] && leaseLasts(state, state.room, node, job.task));
+        });
     }
     std::vector<AttemptId> victims;
     std::optional<Allocation> allocation = state.room.freeInAll().covers(job.task.request)
