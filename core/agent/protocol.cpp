@@ -8,6 +8,7 @@ namespace signalbox::agent {
 namespace {
 
 constexpr std::size_t headerSize = 4;
+constexpr std::size_t largestMessage = largestCall + largestFrame;
 
 template <typename Value>
 concept HasFields = requires(Value value) { Value::fields(value); };
@@ -75,7 +76,7 @@ void take(std::string_view& bytes, Value& value) {
             std::apply(takeAll, Value::laterFields(value));
         }
     } else if constexpr (std::is_same_v<Value, std::string>) {
-        const std::size_t length = takeLength(bytes, largestFrame);
+        const std::size_t length = takeLength(bytes, largestMessage);
         value = bytes.substr(0, length);
         bytes.remove_prefix(length);
     } else if constexpr (std::is_same_v<Value, std::vector<std::string>>) {
@@ -86,6 +87,8 @@ void take(std::string_view& bytes, Value& value) {
         }
     } else if constexpr (std::is_same_v<Value, Cause>) {
         value = static_cast<Cause>(takeNumber(bytes, std::to_underlying(Cause::Lost)));
+    } else if constexpr (std::is_same_v<Value, JobFile>) {
+        value = static_cast<JobFile>(takeNumber(bytes, std::to_underlying(JobFile::Answer)));
     } else {
         value = static_cast<Value>(takeNumber(bytes, std::numeric_limits<Value>::max()));
     }
@@ -110,12 +113,26 @@ std::string Key::name() const {
     return part == 0 ? whole : whole + '.' + std::to_string(part);
 }
 
+std::string Key::fileName(JobFile file) const {
+    constexpr std::array endings{".out", ".err", ".answer"};
+    return name() + endings[std::to_underlying(file)];
+}
+
 void appendFrame(std::string& bytes, const Message& message) {
     const std::size_t start = bytes.size();
     bytes.append(headerSize, '\0');
     put(bytes, message.index());
     std::visit([&](const auto& kind) { put(bytes, kind); }, message);
     const std::size_t length = bytes.size() - start - headerSize;
+    if (length > largestFrame) {
+        constexpr std::size_t pieceSize = largestFrame / 16;
+        const std::string whole = bytes.substr(start);
+        bytes.resize(start);
+        for (std::size_t at = 0; at < whole.size(); at += pieceSize) {
+            appendFrame(bytes, Piece{whole.substr(at, pieceSize), at + pieceSize >= whole.size()});
+        }
+        return;
+    }
     for (std::size_t index = 0; index < headerSize; ++index) {
         bytes[start + index] = static_cast<char>(length >> (8 * index));
     }
@@ -151,11 +168,23 @@ std::optional<Message> FrameReader::next() {
     while (const std::optional<std::size_t> size = frameSize(std::string_view(bytes_).substr(used_))) {
         const std::string_view frame = std::string_view(bytes_).substr(used_, *size);
         used_ += *size;
-        if (std::optional<Message> message = decodeFrame(frame)) {
+        std::optional<Message> message = decodeFrame(frame);
+        if (message && std::holds_alternative<Piece>(*message)) {
+            message = join(std::get<Piece>(*message));
+        }
+        if (message) {
             return message;
         }
     }
     return std::nullopt;
+}
+
+std::optional<Message> FrameReader::join(const Piece& piece) {
+    pieces_ += piece.bytes;
+    if (pieces_.size() > largestMessage || (piece.last && pieces_.size() <= largestFrame)) {
+        throw ProtocolError("pieces have an impossible length");
+    }
+    return piece.last ? decodeFrame(std::exchange(pieces_, {})) : std::nullopt;
 }
 
 } // namespace signalbox::agent

@@ -5,7 +5,8 @@
 // A frame is a 32-bit little-endian length and that many bytes: the message's position in Message, then its fields in
 // order. A number is a base-128 varint; a text or list has its length first. Within one version, messages and fields
 // are only added at the end: a reader skips those that it does not know, and leaves missing fields at their defaults.
-// The `laterFields` of a message are sent only if one of them is not at its default.
+// The `laterFields` of a message are sent only if one of them is not at its default. A message that is too long for one
+// frame travels in Pieces.
 
 #include <cstdint>
 #include <optional>
@@ -20,8 +21,12 @@ namespace signalbox::agent {
 
 inline constexpr std::uint32_t protocolVersion = 1;
 inline constexpr std::size_t largestFrame = std::size_t{64} << 20U;
+inline constexpr std::size_t largestCall = std::size_t{1} << 30U;
 /// `relay` prints this first, so that the console can skip what a login script has printed.
 inline constexpr std::string_view relayMark = "\nsignalbox-agent relays\n";
+
+/// The files that a job may leave.
+enum class JobFile : std::uint8_t { Out, Err, Answer };
 
 /// Names a job within one run. It is made of numbers so that it is safe in a path.
 struct Key {
@@ -33,7 +38,7 @@ struct Key {
     static auto fields(auto& m) { return std::tie(m.task, m.attempt, m.part); }
 
     [[nodiscard]] std::string name() const;
-    [[nodiscard]] std::string outputName(bool error) const { return name() + (error ? ".err" : ".out"); }
+    [[nodiscard]] std::string fileName(JobFile file) const;
 };
 
 /// The console's first message; it sends no other until Welcome. The agent serves one console, so this cuts off the
@@ -75,12 +80,18 @@ struct Launch {
     std::vector<std::string> program; ///< Started in place of the script, if it can be.
     bool hostDevices = false;         ///< If the agent has a CUDA_VISIBLE_DEVICES of its own, that names the devices.
     std::uint64_t folderInode = 0;    ///< From the agent to a slot: what `folder` must be, unless this is 0.
+    /// If not empty, the job is a call and the script starts a worker, which stays for further calls. The worker reads
+    /// this from its channel, after those definitions that it has not had yet, and writes an answer; see answer.h.
+    std::string call;
+    std::vector<std::string> definitions; ///< Their names. All calls of one worker have the same first.
 
     static auto fields(auto& m) {
         return std::tie(m.key, m.script, m.folder, m.env, m.outputFolder, m.outputCap, m.limitMicros, m.graceMicros,
                         m.devices, m.milliGpus, m.team, m.cgroup, m.memoryLimit, m.channel);
     }
-    static auto laterFields(auto& m) { return std::tie(m.program, m.hostDevices, m.folderInode); }
+    static auto laterFields(auto& m) {
+        return std::tie(m.program, m.hostDevices, m.folderInode, m.call, m.definitions);
+    }
 };
 
 struct Started {
@@ -91,7 +102,7 @@ struct Started {
 
 enum class Cause : std::uint8_t { Exited, TimedOut, Stopped, NotStarted, Lost };
 
-/// No process of the job is left.
+/// No process of the job is left, or its worker has answered.
 struct Ended {
     Key key;
     Cause cause = Cause::Exited;
@@ -104,11 +115,13 @@ struct Ended {
     std::string text;      ///< The end of standard error after a failure, or why it did not start or was lost.
     bool noFolder = false; ///< It did not start because the working folder has gone.
     std::vector<std::string> warnings; ///< Sentences.
+    std::string answer;                ///< A call's, if it is short.
+    std::uint64_t answerBytes = 0;     ///< The size of the file that holds a longer one.
 
     static auto fields(auto& m) {
         return std::tie(m.key, m.cause, m.tag, m.status, m.runMicros, m.outBytes, m.errBytes, m.outOfMemory, m.text);
     }
-    static auto laterFields(auto& m) { return std::tie(m.noFolder, m.warnings); }
+    static auto laterFields(auto& m) { return std::tie(m.noFolder, m.warnings, m.answer, m.answerBytes); }
 };
 
 struct Stop {
@@ -142,18 +155,18 @@ struct Limit {
 /// Answered by one Chunk.
 struct Read {
     Key key;
-    bool error = false;
+    JobFile file = JobFile::Out;
     std::uint64_t offset = 0;
 
-    static auto fields(auto& m) { return std::tie(m.key, m.error, m.offset); }
+    static auto fields(auto& m) { return std::tie(m.key, m.file, m.offset); }
 };
 
 struct Chunk {
     Key key;
-    bool error = false;
+    JobFile file = JobFile::Out;
     std::string bytes; ///< Empty at the end of the file.
 
-    static auto fields(auto& m) { return std::tie(m.key, m.error, m.bytes); }
+    static auto fields(auto& m) { return std::tie(m.key, m.file, m.bytes); }
 };
 
 /// To or from a job's channel. Dropped while no console is connected.
@@ -186,7 +199,8 @@ struct Beat {
     }
 };
 
-/// Every result has been collected: the agent stops what still runs, removes its folder and exits.
+/// Every result has been collected: the agent stops what still runs, removes its folder and exits. To an idle slot it
+/// says to end its worker and exit.
 struct Finish {
     static auto fields(auto& /*m*/) { return std::tie(); }
 };
@@ -213,8 +227,24 @@ struct UseFolder {
     static auto fields(auto& m) { return std::tie(m.folder, m.create, m.again); }
 };
 
+/// What many calls share, such as their function. It comes before the first Launch of a connection that names it.
+struct Define {
+    std::string name; ///< The same name always means the same bytes.
+    std::string bytes;
+
+    static auto fields(auto& m) { return std::tie(m.name, m.bytes); }
+};
+
+/// Part of a frame that is longer than largestFrame. Its pieces follow each other, and FrameReader joins them.
+struct Piece {
+    std::string bytes;
+    bool last = false;
+
+    static auto fields(auto& m) { return std::tie(m.bytes, m.last); }
+};
+
 using Message = std::variant<Hello, Welcome, Launch, Started, Ended, Stop, Ask, Unknown, Limit, Read, Chunk, Data,
-                             Warning, Beat, Finish, Opened, Closed, UseFolder>;
+                             Warning, Beat, Finish, Opened, Closed, UseFolder, Define, Piece>;
 
 class ProtocolError : public std::runtime_error {
 public:
@@ -236,8 +266,11 @@ public:
     std::optional<Message> next();
 
 private:
+    std::optional<Message> join(const Piece& piece);
+
     std::string bytes_;
     std::size_t used_ = 0;
+    std::string pieces_;
 };
 
 } // namespace signalbox::agent

@@ -81,8 +81,11 @@ bool Server::runTimers() {
             send(console_, beat);
         }
     }
-    if (finishing_ && running_.empty()) {
-        return false;
+    if (finishing_) {
+        dismiss(idleSlots_.takeAllWithWorkers());
+        if (running_.empty() && dismissed_.empty()) {
+            return false;
+        }
     }
     const bool busy = console_ >= 0 || !running_.empty();
     if (!busy && now >= leaveAt_ && journal_.close()) {
@@ -137,15 +140,18 @@ void Server::drop(int fd) {
     // A slot that has only just been forked still holds the descriptor, so closing it would not end the watch.
     watch(EPOLL_CTL_DEL, fd, false);
     const std::optional<Key> job = peers_.at(fd).job;
+    const bool leftWorker = dismissed_.erase(fd) == 0 && peers_.at(fd).worker;
     peers_.erase(fd);
     unflushed_.erase(fd);
-    std::erase(idleSlots_, fd);
+    idleSlots_.remove(fd);
     if (fd == console_) {
         console_ = -1;
         waiting_.clear();
     }
-    if (job) {
+    if (job || leftWorker) {
         killOrphans();
+    }
+    if (job) {
         recordEnd({.key = *job, .cause = Cause::Lost, .text = "the process that watched it was killed"});
     }
 }
@@ -200,6 +206,7 @@ void Server::handleConsoleMessage(Message message) {
                    [&](Stop& given) { stop(given); },
                    [&](Limit& given) { limit(given); },
                    [&](UseFolder& order) { workFolder_.use(order); },
+                   [&](Define& given) { definitions_.try_emplace(std::string(given.name), std::move(given)); },
                    [&](Data& data) { forward(data.key, message); },
                    [&](Finish&) {
                        finishing_ = true;
@@ -251,17 +258,24 @@ void Server::limit(const Limit& limit) {
 
 bool Server::tryToStart(Launch& launch) {
     const Key key = launch.key;
+    launch.folderInode = workFolder_.inodeOf(launch.folder);
+    std::optional<std::string> devices;
+    try {
+        devices = devices_.claim(launch);
+    } catch (const std::runtime_error& error) {
+        recordEnd({.key = key, .cause = Cause::NotStarted, .text = error.what()});
+        return true;
+    }
+    WorkerKind worker = WorkerKind::of(launch, devices.value_or(""));
     int slot = -1;
     try {
-        slot = takeSlot();
-        if (std::optional<std::string> devices = devices_.claim(launch)) {
-            launch.env.push_back("CUDA_VISIBLE_DEVICES=" + *devices);
-        }
+        slot = takeSlot(worker);
         journal_.accept(key);
     } catch (const std::runtime_error& error) {
         if (slot >= 0) {
-            idleSlots_.push_back(slot);
+            idleSlots_.add(slot, peers_.at(slot).worker);
         } else if (!running_.empty()) {
+            devices_.release(key);
             if (!std::exchange(warnedOfWaiting_, true)) {
                 send(console_,
                      Warning{key, "Only " + std::to_string(running_.size()) +
@@ -273,14 +287,35 @@ bool Server::tryToStart(Launch& launch) {
         recordEnd({.key = key, .cause = Cause::NotStarted, .text = error.what()});
         return true;
     }
-    launch.folderInode = workFolder_.inodeOf(launch.folder);
-    Peer& peer = peers_.at(slot);
-    peer.job = key;
-    peer.killsBefore = outOfMemoryKills_;
-    running_[key] = slot;
-    send(slot, std::move(launch));
+    if (devices) {
+        launch.env.push_back("CUDA_VISIBLE_DEVICES=" + *devices);
+    }
+    dismiss(idleSlots_.takeRivalsOf(worker));
+    handOver(slot, std::move(launch), std::move(worker));
     send(console_, Started{key});
     return true;
+}
+
+void Server::handOver(int slot, Launch launch, WorkerKind worker) {
+    Peer& peer = peers_.at(slot);
+    peer.job = launch.key;
+    peer.worker = std::move(worker);
+    peer.killsBefore = outOfMemoryKills_;
+    running_[launch.key] = slot;
+    for (const std::string& name : launch.definitions) {
+        if (const auto known = definitions_.find(name);
+            known != definitions_.end() && peer.defined.insert(name).second) {
+            send(slot, known->second);
+        }
+    }
+    send(slot, std::move(launch));
+}
+
+void Server::dismiss(const std::vector<int>& slots) {
+    for (const int slot : slots) {
+        dismissed_.insert(slot);
+        send(slot, Finish{});
+    }
 }
 
 void Server::answer(const Ask& ask) {
@@ -297,11 +332,11 @@ void Server::answer(const Ask& ask) {
 
 void Server::read(const Read& read) {
     constexpr std::size_t chunkSize = std::size_t{256} << 10U;
-    const posix::Fd file(::open(("output/" + read.key.outputName(read.error)).c_str(), O_RDONLY | O_CLOEXEC));
+    const posix::Fd file(::open(("output/" + read.key.fileName(read.file)).c_str(), O_RDONLY | O_CLOEXEC));
     std::string bytes(file ? chunkSize : 0, '\0');
     const ssize_t count = ::pread(file.get(), bytes.data(), bytes.size(), static_cast<off_t>(read.offset));
     bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-    send(console_, Chunk{read.key, read.error, std::move(bytes)});
+    send(console_, Chunk{read.key, read.file, std::move(bytes)});
 }
 
 void Server::forward(Key key, const Message& message) {
@@ -310,12 +345,21 @@ void Server::forward(Key key, const Message& message) {
     }
 }
 
-int Server::takeSlot() {
-    if (!idleSlots_.empty()) {
-        const int slot = idleSlots_.back();
-        idleSlots_.pop_back();
-        return slot;
+int Server::takeSlot(const WorkerKind& wanted) {
+    if (const std::optional<int> slot = idleSlots_.takeFor(wanted)) {
+        return *slot;
     }
+    try {
+        return forkSlot();
+    } catch (const std::system_error&) {
+        if (idleSlots_.empty()) {
+            throw;
+        }
+        return idleSlots_.takeOldest();
+    }
+}
+
+int Server::forkSlot() {
     posix::FdPair sockets = posix::makeSocketPair();
     // Descriptors are given out from the lowest, so all below this one are in use.
     if (!running_.empty() && static_cast<rlim_t>(sockets.theirs.get()) + spareDescriptors > jobFileLimit_.rlim_max) {
@@ -357,7 +401,7 @@ void Server::handleSlotMessage(int fd, Message message) {
         ended->outOfMemory = outOfMemoryKills_ > peer.killsBefore;
     }
     peer.job.reset();
-    idleSlots_.push_back(fd);
+    idleSlots_.add(fd, peer.worker);
     recordEnd(*ended);
 }
 

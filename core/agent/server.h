@@ -2,6 +2,7 @@
 
 #include "core/agent/connection.h"
 #include "core/agent/devices.h"
+#include "core/agent/idle_slots.h"
 #include "core/agent/journal.h"
 #include "core/agent/machine.h"
 #include "core/agent/work_folder.h"
@@ -32,6 +33,8 @@ private:
         Connection connection;
         pid_t slot = 0; ///< 0 for a console.
         std::optional<Key> job;
+        WorkerKind worker;             ///< That of its latest job.
+        std::set<std::string> defined; ///< The definitions that it has been sent.
         std::uint64_t killsBefore = 0;
         bool awaitingWritable = false;
     };
@@ -58,7 +61,10 @@ private:
     void read(const Read& read);
     void forward(Key key, const Message& message);
 
-    int takeSlot();
+    int takeSlot(const WorkerKind& wanted);
+    int forkSlot();
+    void handOver(int slot, Launch launch, WorkerKind worker);
+    void dismiss(const std::vector<int>& slots);
     void handleSlotMessage(int fd, Message message);
     void recordEnd(const Ended& ended);
     void killOrphans() const;
@@ -71,7 +77,9 @@ private:
     std::map<int, Peer> peers_;
     std::set<int> unflushed_;
     int console_ = -1;
-    std::vector<int> idleSlots_;
+    IdleSlots idleSlots_;
+    std::set<int> dismissed_; ///< Slots that are ending their workers.
+    std::map<std::string, Message> definitions_;
     std::map<Key, int> running_;
     std::deque<Launch> waiting_; ///< Not in the journal.
     bool warnedOfWaiting_ = false;

@@ -9,7 +9,11 @@ std::string JobId::name() const {
 }
 
 std::filesystem::path RunEnvironment::outputFile(JobId job, Stream stream) const {
-    return outputFolder() / keyOf(job).outputName(stream == Stream::Err);
+    return outputFolder() / keyOf(job).fileName(stream == Stream::Err ? agent::JobFile::Err : agent::JobFile::Out);
+}
+
+std::filesystem::path RunEnvironment::answerFile(JobId job) const {
+    return outputFolder() / keyOf(job).fileName(agent::JobFile::Answer);
 }
 
 } // namespace signalbox

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <memory>
+#include <optional>
 
 namespace signalbox {
 
@@ -18,6 +20,18 @@ struct JobId {
 
     /// "12.1" for the first attempt of the twelfth task, "12.1.3" for its third part. Safe in a path and in a shell.
     [[nodiscard]] std::string name() const;
+};
+
+/// Bytes that many calls share, and that reach each worker once.
+struct Definition {
+    std::string name; ///< A digest of the bytes.
+    std::string bytes;
+};
+
+/// What a warm worker is sent for one call; see agent::Launch::call.
+struct WorkerCall {
+    std::vector<std::shared_ptr<const Definition>> definitions;
+    std::string request;
 };
 
 /// All that a back end needs to start one script.
@@ -41,6 +55,9 @@ struct Job {
     /// Gives the script a stream socket to the console, whose descriptor is in $SIGNALBOX_CHANNEL. Needs
     /// BackendKind::agents.
     bool channel = false;
+    /// With this, `script` starts a worker, if the agent has none that is idle. The call's answer comes through
+    /// JobListener::received, or in RunEnvironment::answerFile. Only back ends with agents are given such jobs.
+    std::optional<WorkerCall> call;
     Time launched = never; ///< Not known for a job that is reattached.
 };
 
@@ -70,6 +87,8 @@ struct RunEnvironment {
     }
     /// Where every back end leaves what a job printed, before it reports the job's end. No file means no output.
     [[nodiscard]] std::filesystem::path outputFile(JobId job, Stream stream) const;
+    /// The same for a call's answer, if it is long. Read it with readCallResult().
+    [[nodiscard]] std::filesystem::path answerFile(JobId job) const;
     [[nodiscard]] std::filesystem::path outputFolder() const { return folder / "output"; }
 };
 

@@ -90,10 +90,12 @@ void LiveExecutor::launch(const Launch& launch) {
 }
 
 void LiveExecutor::begin(const Launch& launch, const Job& job, void (EndpointBackend::*how)(const Job&)) {
+    const Function& function = catalog()[job.task.function];
     // A back end may end the job, and so erase this entry, before it returns. The job is kept only to fetch outputs.
     attempts_[launch.attempt] = {.endpoint = launch.endpoint,
                                  .job = job.outputs.empty() ? Job() : job,
-                                 .python = callsPython(job.task, catalog()[job.task.function])};
+                                 .python = callsPython(job.task, function),
+                                 .pickled = callsPickled(job.task, function)};
     (backend(launch.endpoint).*how)(job);
 }
 
@@ -123,6 +125,14 @@ void LiveExecutor::started(JobId job) {
     }
 }
 
+void LiveExecutor::received(JobId job, std::string_view bytes) {
+    if (job.part != 0) {
+        supervisor_->received(job, bytes);
+    } else if (const auto active = attempts_.find(job.attempt); active != attempts_.end()) {
+        active->second.answer += bytes;
+    }
+}
+
 void LiveExecutor::ended(JobId job, Exited how) {
     how.attempt = job.attempt;
     if (job.part != 0) {
@@ -132,6 +142,10 @@ void LiveExecutor::ended(JobId job, Exited how) {
     const auto active = attempts_.find(job.attempt);
     if (active != attempts_.end() && active->second.python && how.exit == Exit::Succeeded) {
         checkPythonValue(active->second.endpoint, how);
+    } else if (active != attempts_.end() && active->second.pickled) {
+        for (auto& [package, time] : callEnds_.settle(how, active->second.answer)) {
+            report(Imported{active->second.endpoint, std::move(package), time});
+        }
     }
     if (active == attempts_.end() || how.exit != Exit::Succeeded || active->second.job.outputs.empty()) {
         reportEnd(std::move(how));

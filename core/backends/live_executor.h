@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/backends/backend.h"
+#include "core/backends/calls/call_ends.h"
 #include "core/backends/scripts/job_maker.h"
 
 #include <deque>
@@ -65,12 +66,14 @@ private:
         EndpointId endpoint;
         Job job;
         bool python = false;
+        bool pickled = false;
+        std::string answer;            ///< Of a pickled call, if its back end has handed it over.
         std::optional<Exited> success; ///< It has ended well, and waits for its outputs.
         std::optional<Exit> stopped;   ///< Its outputs are no longer wanted.
     };
 
     void started(JobId job) override;
-    void received(JobId job, std::string_view bytes) override { supervisor_->received(job, bytes); }
+    void received(JobId job, std::string_view bytes) override;
     void ended(JobId job, Exited how) override;
 
     void launch(const Launch& launch);
@@ -86,6 +89,7 @@ private:
     RunEnvironment place_;
     std::function<Time()> clock_;
     JobMaker jobs_;
+    CallEnds callEnds_{place_};
     std::vector<Report> reports_;
     std::string halted_;
     std::map<AttemptId, ActiveAttempt> attempts_;

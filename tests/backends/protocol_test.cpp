@@ -25,7 +25,7 @@ class ProtocolTest : public QObject {
             signalbox::agent::Launch{
                 .key = key, .script = anyBytes(random), .env = {anyBytes(random), ""}, .limitMicros = number},
             Ended{.key = key, .cause = Cause::Lost, .runMicros = number, .text = anyBytes(random)},
-            Chunk{key, true, anyBytes(random)},
+            Chunk{key, JobFile::Err, anyBytes(random)},
             Beat{.memory = number},
             Finish{},
         };

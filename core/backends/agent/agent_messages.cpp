@@ -75,6 +75,12 @@ agent::Launch launchMessage(const Job& job, const BackendContext& context, bool 
             launch.env.push_back(fmt::format("{}={}", name, value));
         }
     }
+    if (job.call) {
+        launch.call = job.call->request;
+        for (const auto& definition : job.call->definitions) {
+            launch.definitions.push_back(definition->name);
+        }
+    }
     return launch;
 }
 

@@ -54,7 +54,18 @@ void AgentNode::sendLaunch(Tracked& tracked) {
     tracked.status = Status::Unsent;
     if (link_.up() && identity_ == knownIdentity_) {
         tracked.status = Status::Sent;
+        if (tracked.job.call) {
+            define(*tracked.job.call);
+        }
         link_.send(launchMessage(tracked.job, context_, shell_.remote()));
+    }
+}
+
+void AgentNode::define(const WorkerCall& call) {
+    for (const auto& definition : call.definitions) {
+        if (defined_.insert(definition->name).second) {
+            link_.send(agent::Define{definition->name, definition->bytes});
+        }
     }
 }
 
@@ -148,6 +159,7 @@ void AgentNode::welcome(const agent::Welcome& welcome) {
     sendWorkFolder();
     identity_ = welcome.identity;
     inDoubt_.clear();
+    defined_.clear();
     for (const JobId id : abandoned_) {
         link_.send(agent::Stop{keyOf(id), std::to_underlying(Exit::Lost)});
         link_.send(agent::Ask{keyOf(id)});
@@ -224,7 +236,7 @@ void AgentNode::noteEnded(Tracked& tracked, agent::Ended ended) {
     if (ended.cause != agent::Cause::NotStarted && ended.cause != agent::Cause::Lost) {
         noteStarted(tracked);
     }
-    if (!shell_.remote() || ended.outBytes + ended.errBytes == 0) {
+    if (!shell_.remote() || ended.outBytes + ended.errBytes + ended.answerBytes == 0) {
         reportEnd(tracked, ended);
         return;
     }
@@ -236,10 +248,12 @@ void AgentNode::noteEnded(Tracked& tracked, agent::Ended ended) {
 
 void AgentNode::copyOutput(Tracked& tracked) {
     if (shell_.remote() && link_.up() && tracked.status >= Status::Sent) {
-        tracked.reading = 2;
         tracked.readingFinal = tracked.ended.has_value();
-        for (const bool error : {false, true}) {
-            link_.send(agent::Read{keyOf(tracked.job.id), error, tracked.copied[error ? 1 : 0]});
+        for (const agent::JobFile file : {agent::JobFile::Out, agent::JobFile::Err, agent::JobFile::Answer}) {
+            if (file != agent::JobFile::Answer || (tracked.ended && tracked.ended->answerBytes > 0)) {
+                ++tracked.reading;
+                link_.send(agent::Read{keyOf(tracked.job.id), file, tracked.copied[std::to_underlying(file)]});
+            }
         }
     }
 }
@@ -248,7 +262,7 @@ std::string AgentNode::storeChunk(const agent::Chunk& chunk, bool first) const {
     if (posix::nearlyFull(fmt::format("/proc/self/fd/{}", outputFolder_.get()))) {
         return "the disk is nearly full";
     }
-    const posix::Fd file(::openat(outputFolder_.get(), chunk.key.outputName(chunk.error).c_str(),
+    const posix::Fd file(::openat(outputFolder_.get(), chunk.key.fileName(chunk.file).c_str(),
                                   O_WRONLY | O_CLOEXEC | (first ? O_CREAT | O_TRUNC : O_APPEND), S_IRUSR | S_IWUSR));
     if (file && posix::writeAll(file.get(), chunk.bytes)) {
         return {};
@@ -257,12 +271,12 @@ std::string AgentNode::storeChunk(const agent::Chunk& chunk, bool first) const {
 }
 
 void AgentNode::noteChunk(Tracked& tracked, const agent::Chunk& chunk) {
-    std::uint64_t& copied = tracked.copied[chunk.error ? 1 : 0];
+    std::uint64_t& copied = tracked.copied[std::to_underlying(chunk.file)];
     if (!chunk.bytes.empty()) {
         const std::string loss = storeChunk(chunk, copied == 0);
         if (loss.empty()) {
             copied += chunk.bytes.size();
-            link_.send(agent::Read{chunk.key, chunk.error, copied});
+            link_.send(agent::Read{chunk.key, chunk.file, copied});
             return;
         }
         // Until the job has ended, the next copy may succeed.
@@ -284,6 +298,9 @@ void AgentNode::reportEnd(Tracked& tracked, const agent::Ended& ended) {
     if (ended.noFolder && !tracked.reattached) {
         context_.listener.halt(fmt::format("On {}, {}. If it was moved or deleted, put it back.",
                                            shell_.remote() ? shell_.host() : "this computer", lastLine(ended.text)));
+    }
+    if (!ended.answer.empty()) {
+        context_.listener.received(tracked.job.id, ended.answer);
     }
     end(tracked.job.id, exitOf(ended, tracked.job));
 }

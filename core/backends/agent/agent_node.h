@@ -48,10 +48,10 @@ private:
         Status status = Status::Staging;
         bool reattached = false; ///< Launched by an earlier console, so it must not be sent again.
         std::optional<Exit> stopAs;
-        std::optional<agent::Ended> ended; ///< While its output is on its way here.
-        std::array<std::uint64_t, 2> copied{};
-        int reading = 0;           ///< Streams being copied.
-        bool readingFinal = false; ///< The copying began after the job had ended.
+        std::optional<agent::Ended> ended;     ///< While its output is on its way here.
+        std::array<std::uint64_t, 3> copied{}; ///< By agent::JobFile.
+        int reading = 0;                       ///< Files being copied.
+        bool readingFinal = false;             ///< The copying began after the job had ended.
     };
 
     void handle(agent::Message message);
@@ -59,6 +59,7 @@ private:
     void sendWorkFolder();
     void noteLinkLost(const std::string& why);
     void sendLaunch(Tracked& tracked);
+    void define(const WorkerCall& call);
     void ask(const Tracked& tracked);
     void noteStarted(Tracked& tracked);
     void noteEnded(Tracked& tracked, agent::Ended ended);
@@ -82,7 +83,8 @@ private:
     std::filesystem::path identityFile_;
     std::string knownIdentity_;
     std::string identity_;
-    std::set<JobId> inDoubt_; ///< Sent before the identity changed, and not yet answered.
+    std::set<JobId> inDoubt_;       ///< Sent before the identity changed, and not yet answered.
+    std::set<std::string> defined_; ///< The definitions that have been sent on this connection.
     Time lastHeard_;
     Time lastTry_;
     bool tried_ = false;

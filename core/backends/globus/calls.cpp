@@ -2,6 +2,7 @@
 
 #include "core/backends/byte_strings.h"
 #include "core/backends/files/locations.h"
+#include "core/backends/globus/limits.h"
 #include "core/backends/scripts/exits.h"
 #include "core/model/quantities.h"
 
@@ -17,9 +18,6 @@ namespace {
 constexpr const char* runnerSource =
 #include "core/backends/globus/runner.py.inc"
     ;
-
-/// Of each stream. Both come back in base64, and a result may be 10 MiB.
-constexpr std::int64_t mostOutputBytes = 3 << 20;
 
 // The versions of the SDK whose forms these are, and of a Python that runs runner.py.
 constexpr const char* sdkVersion = "4.15.0";
@@ -120,7 +118,7 @@ QJsonObject runArguments(const Job& job, const Endpoint& endpoint, const RunEnvi
             {"outputs", outputs},
             {"limit", job.task.timeLimit < forever ? toSeconds(std::max(job.task.timeLimit, Duration(1))) : 0.0},
             {"grace", toSeconds(place.grace)},
-            {"cap", static_cast<qint64>(std::min(place.outputCap.steps(), mostOutputBytes))}};
+            {"cap", static_cast<qint64>(std::min(place.outputCap, mostOutput).steps())}};
 }
 
 QJsonObject stopArguments(JobId job, const Endpoint& endpoint, const RunEnvironment& place) {

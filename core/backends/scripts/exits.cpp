@@ -42,6 +42,11 @@ std::string lastLine(std::string_view text) {
     return line;
 }
 
+std::string signalName(int status) {
+    const bool signalled = status > signalBase && status <= signalBase + SIGSYS;
+    return signalled ? fmt::format("SIG{}", ::sigabbrev_np(status - signalBase)) : "";
+}
+
 Exited classifyExit(AttemptId attempt, const ScriptEnd& end) {
     Exited exited{.attempt = attempt, .exitCode = end.status, .runTime = std::max(end.runTime, Duration{})};
     if (end.status == 0) {
@@ -56,8 +61,8 @@ Exited classifyExit(AttemptId attempt, const ScriptEnd& end) {
     exited.exit = failureOf(end, exited.message);
     if (end.outOfMemory) {
         exited.message = "killed for want of memory";
-    } else if (exited.message.empty() && end.status > signalBase && end.status <= signalBase + SIGSYS) {
-        exited.message = fmt::format("ended by SIG{}", ::sigabbrev_np(end.status - signalBase));
+    } else if (const std::string signal = signalName(end.status); exited.message.empty() && !signal.empty()) {
+        exited.message = fmt::format("ended by {}", signal);
     }
     return exited;
 }

@@ -16,6 +16,9 @@ struct ScriptEnd {
 /// a failure is the last line of standard error.
 Exited classifyExit(AttemptId attempt, const ScriptEnd& end);
 
+/// "SIGKILL" for 137. Empty for a status that stands for no signal.
+std::string signalName(int status);
+
 /// The last line that is not blank, cut to a length that suits a table, without control characters.
 std::string lastLine(std::string_view text);
 

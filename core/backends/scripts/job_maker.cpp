@@ -1,6 +1,7 @@
 #include "core/backends/scripts/job_maker.h"
 
 #include "core/backends/files/locations.h"
+#include "core/backends/globus/limits.h"
 #include "core/backends/scripts/command_template.h"
 #include "core/backends/scripts/python_call.h"
 #include "core/backends/scripts/task_shell.h"
@@ -13,6 +14,10 @@ namespace signalbox {
 
 bool callsPython(const Task& task, const Function& function) {
     return commandOf(task, function).empty() && function.python.contains(':');
+}
+
+bool callsPickled(const Task& task, const Function& function) {
+    return function.pickled && commandOf(task, function).empty() && !callsPython(task, function);
 }
 
 TaskValues JobMaker::valuesOf(const Job& job, const Endpoint& endpoint) const {
@@ -70,6 +75,14 @@ Job JobMaker::make(const Launch& launch) {
                                    function.imports, detail.args});
         if (!setup.empty()) {
             job.script = scriptFor(isBourneShell(shell) ? shell : "", setup, job.script);
+        }
+    } else if (callsPickled(job.task, function)) {
+        job.script = workerScript(*function.pickled, endpoint, shell);
+        pickledCalls_.attach(job, function);
+        if (const BackendKind& kind = endpoint.access.kind(); !kind.agents) {
+            const bool service = kind.reach == Reach::Service;
+            job = withoutWorker(std::move(job),
+                                service ? std::min(place_.outputCap, globus::mostOutput) : place_.outputCap);
         }
     } else if (std::string command = commandOf(job.task, function); !command.empty()) {
         if (place_.templates && command.contains('{')) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/backends/calls/pickled_calls.h"
 #include "core/backends/job.h"
 #include "core/backends/scripts/task_values.h"
 
@@ -33,9 +34,12 @@ private:
     const RunInputs& inputs_;
     const RunEnvironment& place_;
     std::map<std::string, std::deque<PythonSource>> pythonSources_; ///< The last few versions of each.
+    PickledCalls pickledCalls_;
 };
 
-/// Whether the task calls a Python function, and not a command.
+/// Whether the task calls a function in a Python file, and not a command.
 bool callsPython(const Task& task, const Function& function);
+/// Whether it is a pickled call, whose result readCallResult() gives.
+bool callsPickled(const Task& task, const Function& function);
 
 } // namespace signalbox
