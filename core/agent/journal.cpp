@@ -193,6 +193,12 @@ void Journal::end(const Ended& ended) {
     }
 }
 
+void Journal::sync() {
+    if (std::exchange(synced_, size_) != size_) {
+        ::fdatasync(file_.get());
+    }
+}
+
 bool Journal::close() {
     std::erase_if(unwritten_, [this](Key key) { return append(*jobs_[key]); });
     if (!unwritten_.empty()) {
@@ -202,6 +208,19 @@ bool Journal::close() {
         ::fdatasync(file_.get());
     }
     return true;
+}
+
+bool readJournal(const std::filesystem::path& file, const std::function<void(Message)>& visit) {
+    const std::string whole = posix::readWhole(file);
+    std::string_view rest = whole;
+    try {
+        while (std::optional<Message> record = takeRecord(rest)) {
+            visit(std::move(*record));
+        }
+    } catch (const ProtocolError&) {
+        return false;
+    }
+    return !whole.empty() && rest.empty();
 }
 
 } // namespace signalbox::agent

@@ -50,6 +50,8 @@ public:
     void accept(Key key);
     /// If the disk refuses the record, it is kept for close().
     void end(const Ended& ended);
+    /// Puts what has been written so far on disk.
+    void sync();
     /// Syncs. False if results are still not on disk, so that the agent must stay until they are collected.
     bool close();
 
@@ -69,10 +71,14 @@ private:
     JournalIndex index_;
     std::size_t size_ = 0;
     std::size_t reserved_ = 0;
+    std::size_t synced_ = 0;
     std::string identity_;
     /// Those that run, and those whose ends the disk has refused.
     std::map<Key, std::optional<Ended>> jobs_;
     std::vector<Key> unwritten_;
 };
+
+/// Reads a journal that no agent has open, and changes nothing. False if it is missing or ends in a damaged record.
+bool readJournal(const std::filesystem::path& file, const std::function<void(Message)>& visit);
 
 } // namespace signalbox::agent

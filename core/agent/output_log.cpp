@@ -74,4 +74,13 @@ std::string_view OutputLog::tail(std::size_t most) const {
     return std::string_view(tail_).substr(tail_.size() - std::min(most, tail_.size()));
 }
 
+Chunk readChunk(const Read& read) {
+    constexpr std::size_t chunkSize = std::size_t{256} << 10U;
+    const posix::Fd file(::open(("output/" + read.key.fileName(read.file)).c_str(), O_RDONLY | O_CLOEXEC));
+    std::string bytes(file ? chunkSize : 0, '\0');
+    const ssize_t count = ::pread(file.get(), bytes.data(), bytes.size(), static_cast<off_t>(read.offset));
+    bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+    return {read.key, read.file, std::move(bytes)};
+}
+
 } // namespace signalbox::agent

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/agent/protocol.h"
 #include "core/posix/posix.h"
 
 namespace signalbox::agent {
@@ -34,5 +35,8 @@ private:
     std::string loss_;
     std::string tail_;
 };
+
+/// The answer to Read, for a process that is in the agent's folder.
+Chunk readChunk(const Read& read);
 
 } // namespace signalbox::agent

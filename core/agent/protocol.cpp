@@ -86,7 +86,7 @@ void take(std::string_view& bytes, Value& value) {
             take(bytes, text);
         }
     } else if constexpr (std::is_same_v<Value, Cause>) {
-        value = static_cast<Cause>(takeNumber(bytes, std::to_underlying(Cause::Lost)));
+        value = static_cast<Cause>(takeNumber(bytes, std::to_underlying(Cause::Evicted)));
     } else if constexpr (std::is_same_v<Value, JobFile>) {
         value = static_cast<JobFile>(takeNumber(bytes, std::to_underlying(JobFile::Answer)));
     } else {

@@ -100,7 +100,8 @@ struct Started {
     static auto fields(auto& m) { return std::tie(m.key); }
 };
 
-enum class Cause : std::uint8_t { Exited, TimedOut, Stopped, NotStarted, Lost };
+/// Evicted is for a job that was running when its pilot ended.
+enum class Cause : std::uint8_t { Exited, TimedOut, Stopped, NotStarted, Lost, Evicted };
 
 /// No process of the job is left, or its worker has answered.
 struct Ended {

@@ -1,6 +1,7 @@
 #include "core/agent/server.h"
 
 #include "core/agent/descendants.h"
+#include "core/agent/output_log.h"
 #include "core/agent/slot.h"
 #include "core/agent/spawn.h"
 #include "core/model/overloaded.h"
@@ -55,8 +56,8 @@ void Server::serve() {
     while (runTimers()) {
         startWaiting();
         flush();
-        const int count = ::epoll_wait(poller_.get(), events.data(), events.size(),
-                                       posix::millisecondsUntil(console_ >= 0 ? nextBeat_ : leaveAt_));
+        const int count =
+            ::epoll_wait(poller_.get(), events.data(), events.size(), posix::millisecondsUntil(nextTimer()));
         for (const epoll_event& event : std::span(events).first(static_cast<std::size_t>(std::max(count, 0)))) {
             if (event.data.fd != listener_.get()) {
                 readFrom(event.data.fd);
@@ -69,6 +70,39 @@ void Server::serve() {
     if (std::error_code gone; finishing_) {
         std::filesystem::remove_all(std::filesystem::current_path(gone), gone);
     }
+}
+
+void Server::serveInPilot(PilotDuty& duty) {
+    pilot_ = &duty;
+    serve();
+}
+
+posix::Clock::time_point Server::nextTimer() const {
+    if (pilot_ != nullptr) {
+        return console_ >= 0 ? std::min(nextBeat_, pilot_->nextDue()) : pilot_->nextDue();
+    }
+    return console_ >= 0 ? nextBeat_ : leaveAt_;
+}
+
+bool Server::runPilotTimers() {
+    // The console reads of evictions in the journal, once it knows how the pilot ended.
+    const bool evicted = PilotDuty::evicted();
+    if (evicted && console_ >= 0) {
+        drop(console_);
+    }
+    for (const Ended& ended : pilot_->takeSettled(evicted)) {
+        announceEnd(ended);
+    }
+    if (evicted && std::exchange(listener_, {})) {
+        for (const auto& [key, slot] : running_) {
+            send(slot, Stop{key});
+        }
+    }
+    // With nobody to hear of them, results have to outlast this machine.
+    if (console_ < 0) {
+        journal_.sync();
+    }
+    return evicted ? !running_.empty() : pilot_->goesOn(!running_.empty());
 }
 
 bool Server::runTimers() {
@@ -86,6 +120,9 @@ bool Server::runTimers() {
         if (running_.empty() && dismissed_.empty()) {
             return false;
         }
+    }
+    if (pilot_ != nullptr) {
+        return runPilotTimers();
     }
     const bool busy = console_ >= 0 || !running_.empty();
     if (!busy && now >= leaveAt_ && journal_.close()) {
@@ -199,10 +236,13 @@ void Server::acceptConsole(int fd, const Hello& hello) {
 }
 
 void Server::handleConsoleMessage(Message message) {
+    if (pilot_ != nullptr) {
+        pilot_->noteUse();
+    }
     std::visit(Overloaded{
                    [&](Launch& given) { launch(std::move(given)); },
                    [&](Ask& ask) { answer(ask); },
-                   [&](Read& given) { read(given); },
+                   [&](Read& given) { send(console_, readChunk(given)); },
                    [&](Stop& given) { stop(given); },
                    [&](Limit& given) { limit(given); },
                    [&](UseFolder& order) { workFolder_.use(order); },
@@ -330,15 +370,6 @@ void Server::answer(const Ask& ask) {
     }
 }
 
-void Server::read(const Read& read) {
-    constexpr std::size_t chunkSize = std::size_t{256} << 10U;
-    const posix::Fd file(::open(("output/" + read.key.fileName(read.file)).c_str(), O_RDONLY | O_CLOEXEC));
-    std::string bytes(file ? chunkSize : 0, '\0');
-    const ssize_t count = ::pread(file.get(), bytes.data(), bytes.size(), static_cast<off_t>(read.offset));
-    bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-    send(console_, Chunk{read.key, read.file, std::move(bytes)});
-}
-
 void Server::forward(Key key, const Message& message) {
     if (const auto job = running_.find(key); job != running_.end()) {
         send(job->second, message);
@@ -408,6 +439,12 @@ void Server::handleSlotMessage(int fd, Message message) {
 void Server::recordEnd(const Ended& ended) {
     running_.erase(ended.key);
     devices_.release(ended.key);
+    if (pilot_ == nullptr || !pilot_->holdsBack(ended)) {
+        announceEnd(ended);
+    }
+}
+
+void Server::announceEnd(const Ended& ended) {
     journal_.end(ended);
     send(console_, ended);
 }

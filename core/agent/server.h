@@ -5,6 +5,7 @@
 #include "core/agent/idle_slots.h"
 #include "core/agent/journal.h"
 #include "core/agent/machine.h"
+#include "core/agent/pilot_duty.h"
 #include "core/agent/work_folder.h"
 
 #include <sys/resource.h>
@@ -25,6 +26,8 @@ public:
     /// Returns after Finish, or when it has been a while without a console or a job and all results are on disk.
     /// It works from within the folder, which may therefore be moved.
     void serve();
+    /// The same in a pilot job, for as long as `duty` says.
+    void serveInPilot(PilotDuty& duty);
 
     static std::filesystem::path socketIn(const std::filesystem::path& folder) { return folder / "socket"; }
 
@@ -47,6 +50,8 @@ private:
     void flush();
     /// Returns false when it is time to exit.
     bool runTimers();
+    bool runPilotTimers();
+    [[nodiscard]] posix::Clock::time_point nextTimer() const;
 
     void acceptConsole(int fd, const Hello& hello);
     void handleConsoleMessage(Message message);
@@ -58,7 +63,6 @@ private:
     void limit(const Limit& limit);
     Launch* findWaiting(Key key);
     void answer(const Ask& ask);
-    void read(const Read& read);
     void forward(Key key, const Message& message);
 
     int takeSlot(const WorkerKind& wanted);
@@ -67,6 +71,7 @@ private:
     void dismiss(const std::vector<int>& slots);
     void handleSlotMessage(int fd, Message message);
     void recordEnd(const Ended& ended);
+    void announceEnd(const Ended& ended);
     void killOrphans() const;
 
     std::filesystem::path folder_;
@@ -91,6 +96,7 @@ private:
     posix::Clock::time_point nextBeat_;
     posix::Clock::time_point leaveAt_;
     bool finishing_ = false;
+    PilotDuty* pilot_ = nullptr;
 };
 
 } // namespace signalbox::agent

@@ -95,6 +95,8 @@ public:
     virtual void endPilot(BerthId /*berth*/) {}
     /// Writes to a job's channel.
     virtual void send(JobId /*job*/, std::string_view /*bytes*/) {}
+    /// With agents: the name by which other machines reach the node. Empty while the node has no pilot to run jobs.
+    [[nodiscard]] virtual std::string hostOf(NodeId /*node*/) const { return {}; }
     /// Somebody is watching a running job: bring RunEnvironment::outputFile up to date soon.
     virtual void refreshOutput(JobId /*job*/) {}
     /// This computer slept, so the endpoint is not to blame for the silence: count that from now, and ask again.

@@ -23,19 +23,22 @@ void checkStrategyNeeds(const StrategyRow& strategy, const EndpointCheck& check,
         throw InputError(fmt::format("{} has to {}, which the {} endpoint '{}' cannot do", strategy.name,
                                      lacksLimits ? "limit each task's memory" : "talk to trainers",
                                      endpoint.access.kind().name, endpoint.name),
-                         "Use local or ssh endpoints, or another strategy.");
+                         lacksLimits ? "Use local or ssh endpoints, or another strategy."
+                                     : "Use local or ssh endpoints, Slurm with `pilot`, or another strategy.");
     }
 }
 
 /// With the run's shell, unless the endpoint names its own.
-EndpointCheck checkForRun(Endpoint endpoint, const RunInputs& work, const std::filesystem::path& startFolder) {
+EndpointCheck checkForRun(Endpoint endpoint, const RunInputs& work, const std::filesystem::path& startFolder,
+                          bool closed) {
     const std::string ownShell = endpoint.access.shell;
     const Settings& settings = work.scenario().settings;
     if (const auto shell = settings.find("shell"); shell != settings.end() && ownShell.empty()) {
         endpoint.access.shell = shell->second;
     }
     endpoint = withProjectFolder(std::move(endpoint), startFolder);
-    EndpointCheck check = checkEndpoint(endpoint, startFolder, &work);
+    // Pilots are cut to the size of the work, so they may be shown only the whole of it.
+    EndpointCheck check = checkEndpoint(endpoint, startFolder, closed || !endpoint.access.pilot ? &work : nullptr);
     check.discovered.access.shell = ownShell;
     return check;
 }
@@ -51,12 +54,12 @@ EndpointCheck testEndpoint(const Endpoint& endpoint, const std::filesystem::path
 }
 
 TestedEndpoints testEndpoints(std::vector<EndpointEntry> endpoints, const StrategyRow& strategy, const RunInputs& work,
-                              const std::filesystem::path& startFolder) {
+                              const std::filesystem::path& startFolder, bool closed) {
     std::vector<std::future<EndpointCheck>> checks;
     checks.reserve(endpoints.size());
     for (const EndpointEntry& entry : endpoints) {
-        checks.push_back(
-            std::async(std::launch::async, checkForRun, entry.declared, std::cref(work), std::cref(startFolder)));
+        checks.push_back(std::async(std::launch::async, checkForRun, entry.declared, std::cref(work),
+                                    std::cref(startFolder), closed));
     }
     TestedEndpoints tested{.endpoints = std::move(endpoints)};
     std::vector<std::string> problems;

@@ -15,9 +15,10 @@ struct TestedEndpoints {
     std::vector<std::vector<std::pair<TaskId, Duration>>> waits; ///< For each endpoint; see EndpointCheck::waits.
 };
 
-/// Tests them all at once for the tasks of `work`, and blocks. Throws EnvironmentError if any fails or lacks something
-/// that it could be given, and InputError if its back end can never do what the strategy needs.
+/// Tests them all at once for the tasks of `work`, and blocks. `closed` says that no more tasks will come. Throws
+/// EnvironmentError if any fails or lacks something that it could be given, and InputError if its back end can never do
+/// what the strategy needs.
 TestedEndpoints testEndpoints(std::vector<EndpointEntry> endpoints, const StrategyRow& strategy, const RunInputs& work,
-                              const std::filesystem::path& startFolder);
+                              const std::filesystem::path& startFolder, bool closed = false);
 
 } // namespace signalbox

@@ -141,7 +141,7 @@ RunHandlePtr launchLive(Scenario scenario, LiveOptions options) {
     std::vector<Note> warnings = checkLiveTasks(strategy, declared);
     std::ranges::move(unusedSettings(scenario.settings, strategy, declared), std::back_inserter(warnings));
 
-    TestedEndpoints tested = testEndpoints(scenario.endpoints, strategy, declared, startFolder);
+    TestedEndpoints tested = testEndpoints(scenario.endpoints, strategy, declared, startFolder, !options.stayOpen);
     std::ranges::move(tested.warnings, std::back_inserter(warnings));
     scenario.endpoints = std::move(tested.endpoints);
     grantLaunch(scenario, startFolder);

@@ -14,3 +14,6 @@ endforeach()
 find_library(SIMGRID simgrid REQUIRED)
 add_executable(simgrid_round_robin peers/simgrid_round_robin.cpp)
 target_link_libraries(simgrid_round_robin PRIVATE ${SIMGRID})
+
+target_sources(bench_pilots PRIVATE ../remote/cluster.cpp)
+add_dependencies(bench_pilots signalbox signalbox-agent)

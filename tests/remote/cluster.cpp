@@ -82,7 +82,7 @@ std::string Cluster::whyUnavailable(Kind kind) {
     return ownLoopback().isNull() ? "needs this computer's name to stand for a loopback address" : "";
 }
 
-Cluster::Cluster(Kind kind) {
+Cluster::Cluster(Kind kind, int cpusPerNode) : cpusPerNode_(cpusPerNode) {
     namespace fs = std::filesystem;
     fs::permissions(folder_.write("munge.key", posix::randomToken() + posix::randomToken()), fs::perms::owner_read);
     QStringList options{"--foreground", "--force"};
@@ -230,8 +230,8 @@ NodeName=n2 Name=gpu Type=t4 File=/dev/null
     }
     for (std::size_t index = 0; index < nodes.size(); ++index) {
         const char* hardware = index == 0 ? "Features=fast Gres=gpu:a100:2" : "Features=slow Gres=gpu:t4:1";
-        text += fmt::format("NodeName={} NodeHostname=localhost NodeAddr={} Port={} CPUs=4 RealMemory=4000 {}\n",
-                            nodes[index], address, ports[index], accountingPort_ != 0 ? hardware : "");
+        text += fmt::format("NodeName={} NodeHostname=localhost NodeAddr={} Port={} CPUs={} RealMemory=4000 {}\n",
+                            nodes[index], address, ports[index], cpusPerNode_, accountingPort_ != 0 ? hardware : "");
     }
     text += fmt::format("PartitionName=main Nodes=ALL Default=YES MaxTime=INFINITE State=UP\n"
                         "PartitionName=short Nodes={} MaxTime=5 State=UP\n",

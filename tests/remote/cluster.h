@@ -20,7 +20,7 @@ public:
         Accounting,
     };
 
-    explicit Cluster(Kind kind = Kind::Plain);
+    explicit Cluster(Kind kind = Kind::Plain, int cpusPerNode = 4);
     ~Cluster();
 
     /// Empty if it can start here.
@@ -66,6 +66,7 @@ private:
     void shutDown();
 
     Scratch folder_;
+    int cpusPerNode_;
     std::uint16_t accountingPort_ = 0;
     std::list<QProcess> daemons_;    ///< The latest first.
     QProcess* controller_ = nullptr; ///< Of "test".

@@ -41,6 +41,11 @@ void AgentBackend::stageFiles(const std::vector<FileRef>& files, SyncLevel level
     (node == nodes_.end() ? nodes_.front() : *node).stager().stageFiles(files, level, std::move(done));
 }
 
+std::string AgentBackend::hostOf(NodeId node) const {
+    const Shell shell = shellOf(context_.endpoint, node.index() - context_.endpoint.firstNode.index());
+    return shell.remote() ? shell.host().substr(shell.host().find('@') + 1) : "localhost";
+}
+
 void AgentBackend::checkHeartbeats() {
     // After a sleep this timer may fire before anybody has called wake().
     const Time now = context_.now();
@@ -58,9 +63,7 @@ void AgentBackend::checkHeartbeats() {
             }
         } else if (heard_ == false && dead) {
             // Withdraw the jobs that were never sent, or the scheduler would count them as lost.
-            while (const std::optional<Job> job = node.takeUnsent([](const Job&) { return true; })) {
-                context_.listener.ended(job->id, {.exit = Exit::Withdrawn});
-            }
+            node.withdrawUnsent();
         }
     }
 }

@@ -23,6 +23,7 @@ public:
     void warm() override { context_.listener.report(WarmthChanged{context_.id, Warmth::Warm}); }
     void send(JobId job, std::string_view bytes) override { forward(&AgentNode::send, job, bytes); }
     void refreshOutput(JobId job) override { forward(&AgentNode::refreshOutput, job); }
+    [[nodiscard]] std::string hostOf(NodeId node) const override;
     void wake() override;
     void finish() override;
     [[nodiscard]] bool finished() const override;

@@ -14,8 +14,8 @@ namespace signalbox {
 
 using namespace std::chrono_literals;
 
-AgentLink::AgentLink(Shell shell, std::string folder, Duration beat, Listener listener)
-    : shell_(std::move(shell)), folder_(std::move(folder)), beat_(beat), listener_(std::move(listener)) {
+AgentLink::AgentLink(Shell shell, Route route, Duration beat, Listener listener)
+    : shell_(std::move(shell)), route_(std::move(route)), beat_(beat), listener_(std::move(listener)) {
     retry_.setSingleShot(true);
     retry_.callOnTimeout([this] { connect(); });
     retry_.start(0);
@@ -28,19 +28,23 @@ AgentLink::~AgentLink() {
 void AgentLink::connect() {
     connection_ = new QObject(&owner_);
     try {
-        shell_.remote() ? connectThroughSsh() : connectHere();
+        if (const auto* folder = std::get_if<std::string>(&route_)) {
+            shell_.remote() ? connectThroughSsh(*folder) : connectHere(*folder);
+        } else if (const std::string script = std::get<Relay>(route_)(); !script.empty()) {
+            startRelay(script, [this](const ProcessResult& result) { relayEnded(result); });
+        }
     } catch (const EnvironmentError& error) {
         connectionLost(error.what());
     }
 }
 
-void AgentLink::connectHere() {
-    const ProcessSpec start{.argv = shell_.command(agentScript(shell_, "start " + shellQuote(folder_)))};
-    startProcess(*connection_, start, [this, mine = connection_](const ProcessResult& result) {
+void AgentLink::connectHere(const std::string& folder) {
+    const ProcessSpec start{.argv = shell_.command(agentScript(shell_, "start " + shellQuote(folder)))};
+    startProcess(*connection_, start, [this, folder, mine = connection_](const ProcessResult& result) {
         if (mine != connection_) {
             return;
         }
-        posix::Fd connection = posix::connectTo(agent::Server::socketIn(folder_));
+        posix::Fd connection = posix::connectTo(agent::Server::socketIn(folder));
         if (!connection) {
             connectionLost("The agent cannot be started: " + result.complaint());
             return;
@@ -53,15 +57,11 @@ void AgentLink::connectHere() {
     });
 }
 
-void AgentLink::connectThroughSsh() {
-    const std::string relay = R"(relay "${XDG_STATE_HOME:-$HOME/.local/state}"/signalbox/)" + shellQuote(folder_);
-    auto* process = new HelperProcess(shell_.command(agentScript(shell_, relay)), connection_);
-    QObject::connect(process, &QProcess::finished, connection_, [this, process](int status) {
-        if (status != agentMissingStatus) {
-            const ProcessResult result{.status = status, .err = process->readAllStandardError().toStdString()};
-            connectionLost(status == Shell::linkFailed
-                               ? shell_.explain(result.complaint())
-                               : fmt::format("The agent on {} has gone ({}).", shell_.host(), result.complaint()));
+void AgentLink::connectThroughSsh(const std::string& folder) {
+    const std::string relay = R"(relay "${XDG_STATE_HOME:-$HOME/.local/state}"/signalbox/)" + shellQuote(folder);
+    startRelay(agentScript(shell_, relay), [this](const ProcessResult& result) {
+        if (result.status != agentMissingStatus) {
+            relayEnded(result);
             return;
         }
         if (std::exchange(copied_, false)) {
@@ -76,9 +76,27 @@ void AgentLink::connectThroughSsh() {
             }
         });
     });
+}
+
+void AgentLink::relayEnded(const ProcessResult& result) {
+    if (shell_.remote() && result.status == Shell::linkFailed) {
+        connectionLost(shell_.explain(result.complaint()));
+    } else if (std::holds_alternative<Relay>(route_)) {
+        connectionLost(fmt::format("The agent cannot be reached ({}).", result.complaint()));
+    } else {
+        connectionLost(fmt::format("The agent on {} has gone ({}).", shell_.host(), result.complaint()));
+    }
+}
+
+void AgentLink::startRelay(const std::string& script, std::function<void(const ProcessResult&)> ended) {
+    auto* process = new HelperProcess(shell_.command(script), connection_);
+    QObject::connect(process, &QProcess::finished, connection_, [process, ended = std::move(ended)](int status) {
+        ended({.status = status, .err = process->readAllStandardError().toStdString()});
+    });
     process->start();
     if (!process->waitForStarted()) {
-        throw EnvironmentError("ssh cannot be started. Install openssh-client.");
+        throw EnvironmentError(shell_.remote() ? "ssh cannot be started. Install openssh-client."
+                                               : "/bin/sh cannot be started.");
     }
     preamble_.emplace();
     useDevice(process);

@@ -2,6 +2,7 @@
 
 #include "core/agent/protocol.h"
 #include "core/backends/job.h"
+#include "core/backends/process.h"
 #include "core/backends/shell.h"
 
 #include <QTimer>
@@ -31,8 +32,13 @@ public:
         std::function<void(const std::string& why)> lost;
     };
 
-    /// The agent's folder is a path here, or its name below ~/.local/state/signalbox on a host.
-    AgentLink(Shell shell, std::string folder, Duration beat, Listener listener);
+    /// For an agent that something else starts. Gives a script for the shell that speaks for the agent on its standard
+    /// input and output, or nothing if the link is to wait for reconnect().
+    using Relay = std::function<std::string()>;
+    /// An agent's folder is a path here, or its name below ~/.local/state/signalbox on a host.
+    using Route = std::variant<std::string, Relay>;
+
+    AgentLink(Shell shell, Route route, Duration beat, Listener listener);
     ~AgentLink();
 
     [[nodiscard]] bool up() const { return welcomed_; }
@@ -45,8 +51,11 @@ public:
 
 private:
     void connect();
-    void connectHere();
-    void connectThroughSsh();
+    void connectHere(const std::string& folder);
+    void connectThroughSsh(const std::string& folder);
+    /// `ended` is given the script's status and standard error.
+    void startRelay(const std::string& script, std::function<void(const ProcessResult&)> ended);
+    void relayEnded(const ProcessResult& result);
     void useDevice(QIODevice* device);
     void write(const agent::Message& message);
     void read();
@@ -54,7 +63,7 @@ private:
     void discardDevice();
 
     Shell shell_;
-    std::string folder_;
+    Route route_;
     Duration beat_;
     Listener listener_;
     /// Owns the device and the helper processes of one try to connect, so that deleting it ends them all.

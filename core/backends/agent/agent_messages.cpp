@@ -103,6 +103,9 @@ Exited exitOf(const agent::Ended& ended, const Job& job) {
         return {.attempt = how.attempt,
                 .exit = ended.noFolder ? Exit::Withdrawn : Exit::LaunchFailed,
                 .message = lastLine(ended.text)};
+    case agent::Cause::Evicted:
+        return {
+            .attempt = how.attempt, .exit = Exit::Evicted, .runTime = how.runTime, .message = "its pilot job ended"};
     case agent::Cause::Lost:
         break;
     }

@@ -15,39 +15,53 @@
 namespace signalbox {
 namespace {
 
-std::string agentFolder(const BackendContext& context, const Shell& shell, std::size_t index) {
-    // Hosts may share a home folder, so each node has a name of its own.
-    const std::string name = fmt::format("agent-{}", context.endpoint.node(index).index());
-    return shell.remote() ? fmt::format("{}-{}", context.place.token, name) : (context.place.folder / name).string();
+/// Hosts may share a home folder, so each node has a name of its own.
+std::string agentNameOf(const BackendContext& context, std::size_t index) {
+    return fmt::format("agent-{}", context.endpoint.node(index).index());
+}
+
+std::string agentFolder(const BackendContext& context, std::size_t index) {
+    const std::string name = agentNameOf(context, index);
+    return shellOf(context.endpoint, index).remote() ? fmt::format("{}-{}", context.place.token, name)
+                                                     : (context.place.folder / name).string();
 }
 
 } // namespace
 
 AgentNode::AgentNode(const BackendContext& context, std::size_t index)
-    : context_(context), index_(index), shell_(shellOf(context.endpoint, index)), stager_(context, shell_),
-      outputFolder_(shell_.remote() ? ::open(context.place.outputFolder().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)
-                                    : -1),
-      identityFile_(context.place.folder / fmt::format("agent-{}.identity", context.endpoint.node(index).index())),
-      knownIdentity_(posix::readWhole(identityFile_)), lastHeard_(context.now()), lastTry_(lastHeard_),
-      link_(shell_, agentFolder(context, shell_, index), context.place.heartbeatPeriod(),
+    : AgentNode(context, index, agentNameOf(context, index), agentFolder(context, index),
+                std::make_shared<Stager>(context, shellOf(context.endpoint, index))) {}
+
+AgentNode::AgentNode(const BackendContext& context, std::size_t index, const std::string& name, AgentLink::Route route,
+                     std::shared_ptr<Stager> stager)
+    : context_(context), index_(index), shell_(shellOf(context.endpoint, index)),
+      inPilot_(std::holds_alternative<AgentLink::Relay>(route)), relayed_(inPilot_ || shell_.remote()),
+      stager_(std::move(stager)),
+      outputFolder_(relayed_ ? ::open(context.place.outputFolder().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC) : -1),
+      identityFile_(context.place.folder / (name + ".identity")), knownIdentity_(posix::readWhole(identityFile_)),
+      lastHeard_(context.now()), lastTry_(lastHeard_),
+      link_(shell_, std::move(route), context.place.heartbeatPeriod(),
             {.heard = [this](agent::Message message) { handle(std::move(message)); },
              .lost = [this](const std::string& why) { noteLinkLost(why); }}) {}
 
 void AgentNode::launch(const Job& job) {
     jobs_[job.id] = {.job = job};
     // The scheduler stages to a site. This host may have been down then, or not share the site's folder.
-    stager_.stageFiles(job.task.details().files, context_.place.syncLevel,
-                       [this, id = job.id](const FilesStaged& staged) {
-                           const auto found = jobs_.find(id);
-                           if (found == jobs_.end() || found->second.status != Status::Staging) {
-                               return;
-                           }
-                           if (staged.error.empty()) {
-                               sendLaunch(found->second);
-                           } else {
-                               end(id, {.exit = Exit::TransferFailed, .message = staged.error});
-                           }
-                       });
+    stager_->stageFiles(job.task.details().files, context_.place.syncLevel,
+                        [this, alive = std::weak_ptr(alive_), id = job.id](const FilesStaged& staged) {
+                            if (alive.expired()) {
+                                return;
+                            }
+                            const auto found = jobs_.find(id);
+                            if (found == jobs_.end() || found->second.status != Status::Staging) {
+                                return;
+                            }
+                            if (staged.error.empty()) {
+                                sendLaunch(found->second);
+                            } else {
+                                end(id, {.exit = Exit::TransferFailed, .message = staged.error});
+                            }
+                        });
 }
 
 void AgentNode::sendLaunch(Tracked& tracked) {
@@ -57,7 +71,7 @@ void AgentNode::sendLaunch(Tracked& tracked) {
         if (tracked.job.call) {
             define(*tracked.job.call);
         }
-        link_.send(launchMessage(tracked.job, context_, shell_.remote()));
+        link_.send(launchMessage(tracked.job, context_, relayed_));
     }
 }
 
@@ -71,7 +85,7 @@ void AgentNode::define(const WorkerCall& call) {
 
 void AgentNode::reattach(const Job& job) {
     if (knownIdentity_.empty() && !context_.place.recordsLost) {
-        context_.listener.ended(job.id, {.exit = Exit::Withdrawn});
+        noteNeverGiven(job);
         return;
     }
     ask(jobs_[job.id] = {.job = job, .status = Status::Sent, .reattached = true});
@@ -131,21 +145,26 @@ void AgentNode::handle(agent::Message message) {
         abandoned_.erase(jobOf(key));
         about(key, act);
     };
-    std::visit(
-        Overloaded{
-            [&](agent::Welcome& given) { welcome(given); },
-            [&](agent::Started& given) { about(given.key, [&](Tracked& job) { noteStarted(job); }); },
-            [&](agent::Ended& given) { aboutEnded(given.key, [&](Tracked& job) { noteEnded(job, given); }); },
-            [&](agent::Unknown& given) { aboutEnded(given.key, [&](Tracked& job) { noteUnknown(job); }); },
-            [&](agent::Chunk& given) { about(given.key, [&](Tracked& job) { noteChunk(job, given); }); },
-            [&](agent::Data& given) { context_.listener.received(jobOf(given.key), given.bytes); },
-            [&](agent::Warning& given) {
-                about(given.key, [&](Tracked& job) { context_.note(LogLevel::Warning, given.text, job.job.task.id); });
-            },
-            [&](agent::Beat& beat) { context_.listener.report(measurement(context_.endpoint.node(index_), beat)); },
-            [](auto&) {},
-        },
-        message);
+    std::visit(Overloaded{
+                   [&](agent::Welcome& given) { welcome(given); },
+                   [&](agent::Started& given) { about(given.key, [&](Tracked& job) { noteStarted(job); }); },
+                   [&](agent::Ended& given) { aboutEnded(given.key, [&](Tracked& job) { noteEnded(job, given); }); },
+                   [&](agent::Unknown& given) { aboutEnded(given.key, [&](Tracked& job) { noteUnknown(job); }); },
+                   [&](agent::Chunk& given) { about(given.key, [&](Tracked& job) { noteChunk(job, given); }); },
+                   [&](agent::Data& given) { context_.listener.received(jobOf(given.key), given.bytes); },
+                   [&](agent::Warning& given) {
+                       about(given.key,
+                             [&](Tracked& job) { context_.note(LogLevel::Warning, given.text, job.job.task.id); });
+                   },
+                   [&](agent::Beat& beat) {
+                       // It tells of the whole machine, of which a pilot may have only a part.
+                       if (!inPilot_) {
+                           context_.listener.report(measurement(context_.endpoint.node(index_), beat));
+                       }
+                   },
+                   [](auto&) {},
+               },
+               message);
     if (!wasResponsive || std::holds_alternative<agent::Welcome>(message)) {
         changed();
     }
@@ -153,7 +172,7 @@ void AgentNode::handle(agent::Message message) {
 
 void AgentNode::welcome(const agent::Welcome& welcome) {
     if (!std::exchange(lastError_, {}).empty()) {
-        context_.note(LogLevel::Info, "Connected again.");
+        context_.note(inPilot_ ? LogLevel::Debug : LogLevel::Info, "Connected again.");
     }
     tried_ = true;
     sendWorkFolder();
@@ -213,7 +232,8 @@ void AgentNode::noteLinkLost(const std::string& why) {
     lastTry_ = context_.now();
     if (const std::string before = std::exchange(lastError_, why);
         before.empty() || (Shell::saysRefused(why) && why != before)) {
-        context_.note(LogLevel::Warning, why + " Trying again.");
+        // A link to a pilot is lost whenever the pilot ends.
+        context_.note(inPilot_ ? LogLevel::Debug : LogLevel::Warning, why + " Trying again.");
     }
     changed();
 }
@@ -225,18 +245,30 @@ void AgentNode::noteStarted(Tracked& tracked) {
 }
 
 void AgentNode::noteUnknown(Tracked& tracked) {
-    if (tracked.stopAs || tracked.reattached) {
-        end(tracked.job.id, {.exit = tracked.stopAs.value_or(Exit::Withdrawn)});
+    const JobId id = tracked.job.id;
+    if (tracked.stopAs) {
+        end(id, {.exit = *tracked.stopAs});
+    } else if (retired_ && tracked.status == Status::Started) {
+        // The record of its start went down with the machine.
+        end(id, exitOf({.cause = agent::Cause::Evicted}, tracked.job));
+    } else if (tracked.reattached) {
+        noteNeverGiven(jobs_.extract(id).mapped().job);
+    } else if (retired_) {
+        end(id, {.exit = Exit::Withdrawn});
     } else {
         sendLaunch(tracked);
     }
+}
+
+void AgentNode::noteNeverGiven(const Job& job) {
+    passOn ? passOn(job) : context_.listener.ended(job.id, {.exit = Exit::Withdrawn});
 }
 
 void AgentNode::noteEnded(Tracked& tracked, agent::Ended ended) {
     if (ended.cause != agent::Cause::NotStarted && ended.cause != agent::Cause::Lost) {
         noteStarted(tracked);
     }
-    if (!shell_.remote() || ended.outBytes + ended.errBytes + ended.answerBytes == 0) {
+    if (!relayed_ || ended.outBytes + ended.errBytes + ended.answerBytes == 0) {
         reportEnd(tracked, ended);
         return;
     }
@@ -247,7 +279,7 @@ void AgentNode::noteEnded(Tracked& tracked, agent::Ended ended) {
 }
 
 void AgentNode::copyOutput(Tracked& tracked) {
-    if (shell_.remote() && link_.up() && tracked.status >= Status::Sent) {
+    if (relayed_ && link_.up() && tracked.status >= Status::Sent) {
         tracked.readingFinal = tracked.ended.has_value();
         for (const agent::JobFile file : {agent::JobFile::Out, agent::JobFile::Err, agent::JobFile::Answer}) {
             if (file != agent::JobFile::Answer || (tracked.ended && tracked.ended->answerBytes > 0)) {
@@ -315,6 +347,9 @@ bool AgentNode::responsive() const {
 }
 
 void AgentNode::checkHeartbeat() {
+    if (inPilot_) {
+        link_.send(agent::Beat{}); // See PilotDuty.
+    }
     // A link can hang without closing. A first contact may have to copy the agent, and gets longer.
     const Duration timeout = link_.up() ? Duration(std::chrono::seconds(20)) : Duration(std::chrono::minutes(6));
     if (const Time now = context_.now(); now - lastTry_ > timeout) {
@@ -344,6 +379,18 @@ std::optional<Job> AgentNode::takeUnsent(const std::function<bool(const Job&)>& 
     const auto found = std::ranges::find_if(
         jobs_, [&](const auto& entry) { return entry.second.status < Status::Sent && wanted(entry.second.job); });
     return found == jobs_.end() ? std::nullopt : std::optional(std::move(jobs_.extract(found).mapped().job));
+}
+
+void AgentNode::withdrawUnsent() {
+    while (const std::optional<Job> job = takeUnsent([](const Job&) { return true; })) {
+        context_.listener.ended(job->id, {.exit = Exit::Withdrawn});
+    }
+}
+
+void AgentNode::retire() {
+    retired_ = true;
+    link_.reconnect();
+    withdrawUnsent();
 }
 
 void AgentNode::abandonSent() {

@@ -24,6 +24,16 @@ std::string locateCopy() {
     return fmt::format(R"(f="${{XDG_CACHE_HOME:-$HOME/.cache}}/signalbox/agent-{}")", digest);
 }
 
+/// `locate` sets $f to the place of the copy.
+ProcessSpec copyAgent(const Shell& shell, std::string_view locate) {
+    // The size is checked because a broken link looks like the end of the input.
+    const std::string script = fmt::format(
+        R"sh({}; mkdir -p "${{f%/*}}" && t=$(mktemp "$f.XXXXXX") || exit; cat >"$t" && test $(wc -c <"$t") -eq {} && )sh"
+        R"sh(chmod 700 "$t" && mv -f "$t" "$f" || {{ rm -f "$t"; exit 1; }})sh",
+        locate, agentContent().size());
+    return {.argv = shell.command(script), .input = agentContent(), .timeout = std::chrono::minutes(5)};
+}
+
 } // namespace
 
 std::string agentScript(const Shell& shell, std::string_view arguments) {
@@ -40,12 +50,11 @@ std::string agentScript(const Shell& shell, std::string_view arguments) {
 }
 
 ProcessSpec agentInstallation(const Shell& shell) {
-    // The size is checked because a broken link looks like the end of the input.
-    const std::string script = fmt::format(
-        R"sh({}; mkdir -p "${{f%/*}}" && t=$(mktemp "$f.XXXXXX") || exit; cat >"$t" && test $(wc -c <"$t") -eq {} && )sh"
-        R"sh(chmod 700 "$t" && mv -f "$t" "$f" || {{ rm -f "$t"; exit 1; }})sh",
-        locateCopy(), agentContent().size());
-    return {.argv = shell.command(script), .input = agentContent(), .timeout = std::chrono::minutes(5)};
+    return copyAgent(shell, locateCopy());
+}
+
+ProcessSpec agentInstallation(const Shell& shell, const std::string& path) {
+    return copyAgent(shell, fmt::format("f={}", shellPath(path)));
 }
 
 } // namespace signalbox

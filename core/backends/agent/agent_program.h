@@ -20,5 +20,7 @@ std::string agentScript(const Shell& shell, std::string_view arguments);
 
 /// Copies the agent to the host.
 ProcessSpec agentInstallation(const Shell& shell);
+/// Copies the agent to a path there, which may begin with "~/".
+ProcessSpec agentInstallation(const Shell& shell, const std::string& path);
 
 } // namespace signalbox

@@ -51,18 +51,18 @@ log() {
     esac
 }
 
-# submit NAME SCRIPT ARGUMENT...: after one refusal the others are not tried.
+# submit NAME SCRIPT ARGUMENT...: SCRIPT, unless empty, is kept as NAME.sh. After one refusal the others are not tried.
 submit() {
     test -z "$refused" || { echo "skipped $1" && return; }
     name=$1
-    text=$(store "$name.sh" "$2" 2>&1) && shift 2 &&
+    text=$(test -z "$2" || store "$name.sh" "$2" 2>&1) && shift 2 &&
         id=$(timeout 30 sbatch ${cluster:+"$cluster"} "$@" 2>sbatch.err </dev/null)
     status=$?
     if test $status = 0; then
         echo "submitted $name $(printf '%s\n' "$id" | tail -n 1)"
     else
         refused=1
-        echo "refused $name $status $(oneline "${text:-$(cat sbatch.err)}")"
+        printf 'refused %s %s %s\n' "$name" $status "$(oneline "${text:-$(cat sbatch.err)}")"
     fi
 }
 
@@ -77,10 +77,10 @@ cancel() {
         echo "cancelled $1"
 }
 
-# Expected starts, and the time of the listing, are seconds since 1970.
+# Starts, ends and the time of the listing, are seconds since 1970.
 queue() {
     text=$(SLURM_TIME_FORMAT=%s timeout 30 squeue ${cluster:+"$cluster"} --noheader --all --states=all \
-        --user="$(id -u)" --format='%j %i %T %P %r|%S' 2>&1) || { echo "down - $(oneline "$text")" && return; }
+        --user="$(id -u)" --format='%j %i %T %P %r|%S,%e' 2>&1) || { echo "down - $(oneline "$text")" && return; }
     printf '%s\n' "$text" | sed -n "s/^$prefix/queued /p"
     echo "listed - $(date +%s)"
 }

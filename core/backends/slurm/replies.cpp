@@ -26,7 +26,7 @@ std::int64_t takeNumber(std::string_view& text, std::int64_t most) {
     return std::clamp<std::int64_t>(number, 0, most);
 }
 
-/// From "ID STATE PARTITIONS REASON|START".
+/// From "ID STATE PARTITIONS REASON|START,END".
 QueueRow queueRowIn(std::string_view details) {
     QueueRow row;
     row.id = slurmIdIn(takeWord(details));
@@ -34,7 +34,10 @@ QueueRow queueRowIn(std::string_view details) {
     row.onePartition = !takeWord(details).contains(',');
     const std::size_t bar = details.rfind('|');
     row.reason = details.substr(0, bar);
-    row.start = bar == std::string_view::npos ? std::nullopt : wallTimeIn(details.substr(bar + 1));
+    const std::string_view times = bar == std::string_view::npos ? "" : details.substr(bar + 1);
+    const std::size_t comma = times.find(',');
+    row.start = wallTimeIn(times.substr(0, comma));
+    row.end = comma == std::string_view::npos ? std::nullopt : wallTimeIn(times.substr(comma + 1));
     return row;
 }
 

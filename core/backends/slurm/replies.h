@@ -27,6 +27,7 @@ struct QueueRow {
     std::string reason;
     bool onePartition = true;                      ///< The reason of a job in several partitions is true of only one.
     std::optional<std::chrono::sys_seconds> start; ///< Slurm's estimate, while it is pending.
+    std::optional<std::chrono::sys_seconds> end;   ///< While it runs: when its time is up.
 };
 
 /// From seconds since 1970.

@@ -42,27 +42,19 @@ std::string bothConstraints(const std::string& first, const std::string& second)
     return grouped(first) + '&' + grouped(second);
 }
 
-/// What `sbatch_args` give each node in place of --mem. Nothing if they leave it alone, or ask for all of it.
-std::optional<Bytes> memoryGiven(const std::vector<std::string>& arguments, double cpus, double gpus) {
-    for (const auto& [name, times] : {std::pair("mem", 1.0), {"mem-per-cpu", cpus}, {"mem-per-gpu", gpus}}) {
-        if (const std::optional<Bytes> size = sizeIn(optionIn(arguments, name).value_or("")); size > Bytes()) {
-            return Bytes::of(size->value() * times);
-        }
-    }
-    return std::nullopt;
-}
-
 } // namespace
 
-ProcessSpec onLoginHost(const Endpoint& endpoint, std::string_view script) {
+std::string loginSettings(const Endpoint& endpoint) {
     // Each of Slurm's commands reads different variables, so each is given the cluster as an option.
     const std::optional<std::string> named = optionIn(endpoint.access.fieldWords("sbatch_args"), "clusters", 'M');
-    const std::string cluster = fmt::format("cluster={}; cluster=${{cluster:+--clusters=$cluster}}",
-                                            named ? shellQuote(*named) : "${SBATCH_CLUSTERS:-$SLURM_CLUSTERS}");
+    return fmt::format("{}cluster={}; cluster=${{cluster:+--clusters=$cluster}}", exports(endpoint.access.env),
+                       named ? shellQuote(*named) : "${SBATCH_CLUSTERS:-$SLURM_CLUSTERS}");
+}
+
+ProcessSpec onLoginHost(const Endpoint& endpoint, std::string_view script) {
     // The braces make the shell read it all first, so that a link that breaks midway runs nothing.
     return {.argv = shellOf(endpoint).command("exec /bin/sh"),
-            .input = Shell::marked(
-                fmt::format("{{ {}{}\n{}\n}} </dev/null\n", exports(endpoint.access.env), cluster, script))};
+            .input = Shell::marked(fmt::format("{{ {}\n{}\n}} </dev/null\n", loginSettings(endpoint), script))};
 }
 
 std::string exports(const std::map<std::string, std::string>& env) {
@@ -99,6 +91,14 @@ std::string partitionFor(const std::string& own, const Endpoint& endpoint, const
         return {};
     }
     return fmt::format("{}", fmt::join(partitionsOf(endpoint, known.all), ","));
+}
+
+bool takesPartitionOf(const Endpoint& endpoint, const Task& task, const Catalog& catalog) {
+    if (!task.partition) {
+        return true;
+    }
+    const std::string& own = catalog.partitions()[task.partition];
+    return endpoint.partitions.empty() ? own == endpoint.name : std::ranges::count(endpoint.partitions, own) > 0;
 }
 
 Duration timeLimitOf(const Task& task, const Endpoint& endpoint) {

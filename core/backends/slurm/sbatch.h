@@ -8,8 +8,11 @@
 
 namespace signalbox::slurm {
 
-/// Runs a script where the endpoint's Slurm commands are, with its `env`. Read the output with Shell::unmarked.
-/// If sbatch would send jobs to another cluster, $cluster is the option that makes any of the commands go there.
+/// Shell commands that set the endpoint's `env`. If sbatch would send jobs to another cluster, they also set $cluster
+/// to the option that makes any of Slurm's commands go there.
+std::string loginSettings(const Endpoint& endpoint);
+
+/// Runs a script where the endpoint's Slurm commands are, after loginSettings(). Read the output with Shell::unmarked.
 ProcessSpec onLoginHost(const Endpoint& endpoint, std::string_view script);
 
 /// Shell commands that set these variables.
@@ -21,6 +24,9 @@ std::vector<std::string> partitionsOf(const Endpoint& endpoint, const std::set<s
 
 /// The value of --partition for a task that names `own`, or none. Empty leaves the choice to Slurm.
 std::string partitionFor(const std::string& own, const Endpoint& endpoint, const Partitions& known);
+
+/// True if the task names no partition, or one of the endpoint's as it was discovered.
+bool takesPartitionOf(const Endpoint& endpoint, const Task& task, const Catalog& catalog);
 
 /// The task's own limit, else the endpoint's.
 Duration timeLimitOf(const Task& task, const Endpoint& endpoint);

@@ -61,6 +61,15 @@ bool excludesMem(const std::vector<std::string>& arguments) {
     return optionIn(arguments, "mem-per-cpu") || optionIn(arguments, "mem-per-gpu");
 }
 
+std::optional<Bytes> memoryGiven(const std::vector<std::string>& arguments, double cpus, double gpus) {
+    for (const auto& [name, times] : {std::pair("mem", 1.0), {"mem-per-cpu", cpus}, {"mem-per-gpu", gpus}}) {
+        if (const std::optional<Bytes> size = sizeIn(optionIn(arguments, name).value_or("")); size > Bytes()) {
+            return Bytes::of(size->value() * times);
+        }
+    }
+    return std::nullopt;
+}
+
 std::optional<Bytes> sizeIn(std::string_view value) {
     constexpr std::string_view units = "KMGT";
     const std::size_t end = std::min(value.find_first_not_of("0123456789"), value.size());

@@ -24,6 +24,9 @@ std::optional<GpuOption> gpuOptionIn(const std::vector<std::string>& arguments);
 /// True if they ask for memory in a way that sbatch does not allow beside --mem.
 bool excludesMem(const std::vector<std::string>& arguments);
 
+/// What they give each node in place of --mem. Nothing if they leave it alone, or ask for all of it.
+std::optional<Bytes> memoryGiven(const std::vector<std::string>& arguments, double cpus, double gpus);
+
 /// As sbatch reads a size: mebibytes unless it has a unit.
 std::optional<Bytes> sizeIn(std::string_view value);
 /// As sbatch reads --time: "M", "M:S", "H:M:S", "D-H", "D-H:M" or "D-H:M:S". Nothing for no limit.

@@ -1,7 +1,6 @@
 // How the Slurm back end reads the answers of login.sh.
 
 #include "core/backends/byte_strings.h"
-#include "core/backends/durable_file.h"
 #include "core/backends/scripts/exits.h"
 #include "core/backends/slurm/replies.h"
 #include "core/backends/slurm/sbatch.h"
@@ -21,10 +20,7 @@ void SlurmBackend::readRound(std::string_view answer, const std::vector<JobId>& 
         partitions_ = slurm::partitionsIn(general["partitions"], general["preferred"]);
     }
     try {
-        if (!opened_) {
-            writeDurably(openedFile_, folder_);
-            opened_ = true;
-        }
+        folder_.markOpened();
     } catch (const EnvironmentError& error) {
         general["down"] = error.what();
     }
@@ -189,7 +185,7 @@ void SlurmBackend::noteQueue(Tracked& tracked, const slurm::JobReply& reply, boo
     if (present) {
         facts.state.clear();
         tracked.goneAt = never;
-    } else if (tracked.status == Status::Uncertain && !tracked.reattached && !tracked.sealed && !recordsRecreated_) {
+    } else if (tracked.status == Status::Uncertain && !tracked.reattached && !tracked.sealed && !folder_.recreated()) {
         tracked.status = Status::Unsent;
     } else if (tracked.goneAt == never) {
         tracked.goneAt = context_.now();
@@ -201,7 +197,7 @@ void SlurmBackend::endIfOver(Tracked& tracked) {
     constexpr Duration longestAccountingLag = std::chrono::seconds(15);
     const slurm::JobFacts& facts = tracked.facts;
     const bool gone = tracked.goneAt != never && (tracked.askedAccounting || !slurm::needsAccounting(facts));
-    if (tracked.sealed && gone && recordsRecreated_) {
+    if (tracked.sealed && gone && folder_.recreated()) {
         end(tracked.job.id, {.exit = Exit::Lost, .message = "its records have vanished from the working folder"});
     } else if (tracked.sealed && gone && tracked.reattached && !facts.stopAs) {
         end(tracked.job.id, {.exit = Exit::Withdrawn});

@@ -16,30 +16,17 @@ using namespace std::chrono_literals;
 constexpr std::string_view jobScript =
 #include "core/backends/slurm/job.sh.inc"
     ;
-constexpr std::string_view loginScript =
-#include "core/backends/slurm/login.sh.inc"
-    ;
 
 /// Keeps a round short, so that a stop never waits long.
 constexpr std::size_t mostSubmissionsInRound = 25;
 
-Backoff scaledBackoff(const RunEnvironment& place, Duration shortest, Duration longest) {
-    // The pauses suit the default heartbeat_timeout. They shrink with it, as a user who shortens it wants news sooner.
-    const double scale = std::clamp(place.heartbeatTimeout / std::chrono::duration<double>(75), 0.1, 1.0);
-    return {fromSeconds(toSeconds(shortest) * scale), fromSeconds(toSeconds(longest) * scale)};
-}
-
 } // namespace
 
 SlurmBackend::SlurmBackend(BackendContext context)
-    : EndpointBackend(std::move(context)), shell_(shellOf(context_.endpoint)), stager_(context_, shell_),
-      health_(context_),
-      folder_(fmt::format("{}/.signalbox-{}-{}", workFolder(context_.endpoint, context_.place.startFolder),
-                          context_.place.token, context_.id.index())),
-      prefix_(fmt::format("signalbox-{}-", context_.place.token.substr(0, 8))),
-      openedFile_(context_.place.folder / fmt::format("slurm-{}.opened", context_.id.index())),
-      opened_(std::filesystem::exists(openedFile_)), recordPoll_(scaledBackoff(context_.place, 500ms, 5s)),
-      queuePoll_(scaledBackoff(context_.place, 2s, 60s)), holdBackoff_(scaledBackoff(context_.place, 5s, 60s)) {
+    : EndpointBackend(std::move(context)), stager_(context_, shellOf(context_.endpoint)), health_(context_),
+      folder_(context_), recordPoll_(slurm::scaledBackoff(context_.place, 500ms, 5s)),
+      queuePoll_(slurm::scaledBackoff(context_.place, 2s, 60s)),
+      holdBackoff_(slurm::scaledBackoff(context_.place, 5s, 60s)) {
     timer_.setSingleShot(true);
     timer_.callOnTimeout([this] { proceed(); });
     timer_.start(0);
@@ -102,7 +89,7 @@ void SlurmBackend::finish() {
     for (const JobId id : jobsWhere([](const Tracked& tracked) { return tracked.status > Status::Unsent; })) {
         script += fmt::format("cancel {}\n", id.name());
     }
-    call(script + "cd .. && rm -rf " + shellPath(folder_), [](std::string_view) {});
+    call(script + "cd .. && rm -rf " + shellPath(folder_.path()), [](std::string_view) {});
 }
 
 void SlurmBackend::proceed() {
@@ -121,7 +108,7 @@ void SlurmBackend::proceed() {
     if (sent > 0) {
         due = std::min(due, urgent_ ? now : recordPoll_.due());
     }
-    if (health_.up() && opened_ && sent < context_.endpoint.access.maxSubmitted) {
+    if (health_.up() && folder_.opened() && sent < context_.endpoint.access.maxSubmitted) {
         for (auto next = unsent_.begin(); next != unsent_.end() && due > now; ++next) {
             due = std::min(due, submissionDue(jobs_.at(*next)));
         }
@@ -182,7 +169,7 @@ std::size_t SlurmBackend::submittedCount() const {
 }
 
 std::string SlurmBackend::submissions() {
-    if (!health_.up() || !opened_) {
+    if (!health_.up() || !folder_.opened()) {
         return {};
     }
     const Time now = context_.now();
@@ -225,7 +212,7 @@ std::string SlurmBackend::submission(Tracked& tracked) {
     return fmt::format("submit {0} {1} {2} --parsable --no-requeue --job-name={3}{0} --chdir=. --output=$(log {0}) "
                        "--error=$(log {0}) --open-mode=append job.sh {0} {4} {5} {6}\n",
                        job.id.name(), shellQuote(slurm::exports(env) + job.script),
-                       slurm::sbatchOptions(request, context_.endpoint), prefix_,
+                       slurm::sbatchOptions(request, context_.endpoint), folder_.prefix(),
                        request.timeLimit < forever ? std::max(request.timeLimit, Duration(1)).count() : 0,
                        std::max<Duration>(context_.place.grace, 1ms).count(), context_.place.outputCap.steps());
 }
@@ -247,58 +234,34 @@ std::string SlurmBackend::controlCommands(const Tracked& tracked, bool listing) 
 }
 
 void SlurmBackend::call(const std::string& script, std::function<void(std::string_view)> answered) {
-    constexpr std::string_view mark = "entered\n";
-    const bool makesWorkdir =
-        needsStaging(context_.endpoint, context_.place.startFolder) || !context_.endpoint.access.workdir.empty();
-    const char* unopened = makesWorkdir ? "new" : "unmade";
-    const char* state = entered_ ? "seen" : (opened_ || context_.place.recordsLost ? "expected" : unopened);
-    ProcessSpec spec = slurm::onLoginHost(context_.endpoint,
-                                          fmt::format("prefix={}\n{}\nenter {} {}\nprintf '{}'\n{}\nexit 0", prefix_,
-                                                      loginScript, shellPath(folder_), state, mark, script));
-    spec.timeout = 5min;
+    using Answer = slurm::RecordFolder::Answer;
     busy_ = true;
-    startProcess(timer_, spec, [this, mark, answered = std::move(answered)](const ProcessResult& result) {
+    folder_.call(timer_, script, [this, answered = std::move(answered)](const Answer& answer) {
         busy_ = false;
-        const std::string_view answer = Shell::unmarked(result.out);
         if (finishing_) {
             finish();
             return;
         }
-        if (answer.starts_with("vanished")) {
-            noteVanished(answer.starts_with("vanished workdir"));
+        if (answer.kind == Answer::Kind::Vanished) {
+            noteVanished(answer.text);
             return;
         }
         submitting_.clear();
-        const std::size_t at = answer.find(mark);
-        const bool failed = !result.ok() || at == std::string_view::npos;
+        const bool failed = answer.kind == Answer::Kind::Failed;
         if (std::exchange(linkFailed_, failed) != failed) {
             queuePoll_.reset();
         }
-        if (!failed) {
-            entered_ = true;
-            recordsRecreated_ = answer.starts_with("recreated");
-            answered(answer.substr(at + mark.size()));
-        } else {
-            health_.missed(shell_.remote() && result.status == Shell::linkFailed
-                               ? shell_.explain(result.complaint())
-                               : fmt::format("Cannot use {} ({}).", folder_, result.complaint()));
-        }
+        failed ? health_.missed(answer.text) : answered(answer.text);
         proceed();
     });
 }
 
-void SlurmBackend::noteVanished(bool workdir) {
+void SlurmBackend::noteVanished(const std::string& why) {
     if (jobs_.empty() && health_.up()) {
         proceed(); // It may be back before it is needed.
         return;
     }
-    const std::string host = shell_.remote() ? " on " + shell_.host() : "";
-    context_.listener.halt(
-        workdir ? fmt::format("The working folder {}{} has been moved or deleted: put it back, or make it anew.",
-                              workFolder(context_.endpoint, context_.place.startFolder), host)
-                : fmt::format("The folder {}{}, in which Slurm's jobs keep their records, has been moved or deleted: "
-                              "put it back, or the tasks that were there count as lost.",
-                              folder_, host));
+    context_.listener.halt(why);
     std::vector<JobId> unsent = jobsWhere([](const Tracked& tracked) { return tracked.status <= Status::Unsent; });
     std::ranges::copy(std::exchange(submitting_, {}), std::back_inserter(unsent));
     for (const JobId id : unsent) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/backends/backoff.h"
 #include "core/backends/files/stager.h"
 #include "core/backends/health_reporter.h"
+#include "core/backends/slurm/record_folder.h"
 #include "core/backends/slurm/replies.h"
 
 #include <QTimer>
@@ -79,7 +79,7 @@ private:
     [[nodiscard]] std::string submission(Tracked& tracked);
     [[nodiscard]] static std::string controlCommands(const Tracked& tracked, bool listing);
     void call(const std::string& script, std::function<void(std::string_view)> answered);
-    void noteVanished(bool workdir);
+    void noteVanished(const std::string& why);
 
     void readRound(std::string_view answer, const std::vector<JobId>& asked);
     void noteSubmission(Tracked& tracked, const slurm::JobReply& reply);
@@ -99,16 +99,9 @@ private:
     void end(JobId id, Exited how);
     [[nodiscard]] std::vector<JobId> jobsWhere(const std::function<bool(const Tracked&)>& wanted) const;
 
-    Shell shell_;
     Stager stager_;
     HealthReporter health_;
-    std::string folder_; ///< Where the jobs keep their records, on the cluster.
-    std::string prefix_; ///< Of job names.
-    /// Exists once the folder of records does, and before anything is submitted.
-    std::filesystem::path openedFile_;
-    bool opened_;
-    bool entered_ = false; ///< This console has been in the folder of records.
-    bool recordsRecreated_ = false;
+    slurm::RecordFolder folder_;
     std::optional<slurm::Partitions> partitions_;
     std::map<JobId, Tracked> jobs_;
     std::deque<JobId> unsent_;      ///< Unsent jobs, in order of launch.

@@ -1,42 +1,18 @@
 // What the Slurm back end reports about a job until it has started.
 
 #include "core/backends/slurm/slurm_backend.h"
+#include "core/backends/slurm/waiting.h"
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 namespace signalbox {
-namespace {
-
-BatchJobId batchJobIdIn(std::string_view digits) {
-    std::uint32_t number = 0;
-    const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-    return parsed.ec == std::errc() ? BatchJobId(number) : BatchJobId();
-}
-
-/// Slurm revises its estimates all the time.
-bool movedNoticeably(Time before, Time now, Time start) {
-    if (before == never || start == never) {
-        return before != start;
-    }
-    return std::chrono::abs(start - before) > std::max<Duration>(std::chrono::seconds(10), (start - now) / 10);
-}
-
-} // namespace
 
 void SlurmBackend::noteWaiting(Tracked& tracked, const slurm::QueueRow& row) {
-    // Behind jobs without a time limit, Slurm's estimate is a year away.
-    constexpr std::chrono::days farthestEstimate(60);
+    slurm::Waiting waiting = slurm::waitingOf(row, listedAt_, context_.now());
+    reportPending(tracked, std::move(waiting.reason), waiting.start);
     if (slurm::groupOfState(row.state) != slurm::StateGroup::Waiting) {
-        reportPending(tracked, row.state == "CONFIGURING" ? "its nodes are starting" : "");
         return;
     }
-    const bool estimated =
-        row.start && listedAt_ && *row.start > *listedAt_ && *row.start < *listedAt_ + farthestEstimate;
-    reportPending(tracked, row.reason == "None" ? "" : row.reason,
-                  estimated ? context_.now() + (*row.start - *listedAt_) : never);
-
     if (row.onePartition && slurm::canNeverStart(row.reason) && !tracked.facts.stopAs) {
         tracked.facts.fatalReason = row.reason;
         stop(tracked.job.id, Exit::Withdrawn);
@@ -56,11 +32,11 @@ void SlurmBackend::noteWaiting(Tracked& tracked, const slurm::QueueRow& row) {
 void SlurmBackend::reportPending(Tracked& tracked, std::string reason, Time start) {
     const Time now = context_.now();
     const AttemptPending& last = tracked.pending;
-    const BatchJobId job = batchJobIdIn(tracked.slurmId);
+    const BatchJobId job = slurm::batchJobIdIn(tracked.slurmId);
     // While no job starts, only a repeated report makes the forecasts run again. The pause between two grows.
     const bool stale = job && lastStart_ <= tracked.reportedAt &&
                        now - tracked.reportedAt > (tracked.reportedAt - tracked.launchedAt) / 2;
-    if (job != last.job || reason != last.reason || movedNoticeably(last.start, now, start) || stale) {
+    if (job != last.job || reason != last.reason || slurm::movedNoticeably(last.start, now, start) || stale) {
         tracked.pending = {tracked.job.id.attempt, job, std::move(reason), start};
         tracked.reportedAt = now;
         context_.listener.report(tracked.pending);
@@ -106,7 +82,7 @@ void SlurmBackend::reportStart(Tracked& tracked) {
     if (std::exchange(tracked.startReported, true)) {
         return;
     }
-    if (tracked.pending.job != batchJobIdIn(tracked.slurmId)) {
+    if (tracked.pending.job != slurm::batchJobIdIn(tracked.slurmId)) {
         reportPending(tracked, {});
     }
     context_.listener.report(WarmthChanged{context_.id, Warmth::Warm});

@@ -11,15 +11,6 @@ namespace {
 
 constexpr std::string_view refusalRemedy = "Check `account`, `qos`, `time_limit` and `sbatch_args`.";
 
-struct TestAnswer {
-    bool accepted = false;
-    Refusal refusal = Refusal::Final;
-    std::string complaint;
-    std::optional<Duration> wait; ///< Slurm's estimate.
-
-    [[nodiscard]] bool final() const { return !accepted && refusal == Refusal::Final; }
-};
-
 /// From the login host's time, and sbatch's "Job 7 to start at 1798696800 using 1 processors".
 std::optional<Duration> estimatedWaitIn(const ProcessResult& result) {
     // Behind jobs without a time limit, Slurm's estimate is a year away, which tells only that the wait is long.
@@ -33,21 +24,6 @@ std::optional<Duration> estimatedWaitIn(const ProcessResult& result) {
     const auto start =
         at == std::string::npos ? std::nullopt : firstTimeIn(std::string_view(result.err).substr(at + mark.size()));
     return now && start ? std::optional(std::clamp<Duration>(*start - *now, {}, longest)) : std::nullopt;
-}
-
-TestAnswer testJob(const Endpoint& endpoint, const std::string& options) {
-    const ProcessResult result = runProcess(onLoginHost(
-        endpoint, fmt::format(R"(date +%s; SLURM_TIME_FORMAT=%s timeout 25 sbatch ${{cluster:+"$cluster"}} )"
-                              "{} --test-only --wrap=true",
-                              options)));
-    return {result.ok(),
-            result.err.contains("Required node not available") ? Refusal::Closed : refusalOf(result.status, result.err),
-            result.complaint(), estimatedWaitIn(result)};
-}
-
-void warnOfWait(const TestAnswer& answer, EndpointCheck& check) {
-    check.warnings.push_back(
-        fmt::format("Slurm takes no such jobs for now ({}). Tasks will wait until it does.", answer.complaint));
 }
 
 /// Tasks for which sbatch is given the same options.
@@ -65,11 +41,8 @@ std::vector<JobKind> jobKindsOf(const RunInputs& work, const Endpoint& endpoint,
     for (std::size_t index = 0; index < work.taskCount(); index += 1 + work.taskCount() / mostRead) {
         const Task task = work.task(TaskId(index));
         const std::string own = task.partition ? catalog.partitions()[task.partition] : "";
-        const bool allowed =
-            !task.partition ||
-            (endpoint.partitions.empty() ? own == endpoint.name : std::ranges::count(endpoint.partitions, own) > 0);
         std::optional<Request> request = spreadOver(endpoint, task, requestOf(task, catalog[task.function], endpoint));
-        if (allowed && request) {
+        if (request && takesPartitionOf(endpoint, task, catalog)) {
             request->partition = partitionFor(own, endpoint, partitions);
             const std::string options = sbatchOptions(*request, endpoint);
             kinds.try_emplace(options, JobKind{options}).first->second.tasks.push_back(task.id);
@@ -110,6 +83,21 @@ void trySmallJob(const Partitions& partitions, EndpointCheck& check) {
 }
 
 } // namespace
+
+TestAnswer testJob(const Endpoint& endpoint, const std::string& options) {
+    const ProcessResult result = runProcess(onLoginHost(
+        endpoint, fmt::format(R"(date +%s; SLURM_TIME_FORMAT=%s timeout 25 sbatch ${{cluster:+"$cluster"}} )"
+                              "{} --test-only --wrap=true",
+                              options)));
+    return {result.ok(),
+            result.err.contains("Required node not available") ? Refusal::Closed : refusalOf(result.status, result.err),
+            result.complaint(), estimatedWaitIn(result)};
+}
+
+void warnOfWait(const TestAnswer& answer, EndpointCheck& check) {
+    check.warnings.push_back(
+        fmt::format("Slurm takes no such jobs for now ({}). Tasks will wait until it does.", answer.complaint));
+}
 
 void tryTestJobs(const Partitions& partitions, const RunInputs* work, EndpointCheck& check) {
     constexpr std::size_t mostTried = 6;

@@ -170,9 +170,11 @@ void Gang::sendStart() {
         if (!part.address && !part.end) {
             return;
         }
+        const std::string host =
+            executor_.backend(part.endpoint).hostOf(launch_.allocation.shares[part.job.share].node);
         peers.append(QJsonObject{{"role", part.role()},
                                  {"rank", part.rank},
-                                 {"host", QString::fromStdString(part.host)},
+                                 {"host", QString::fromStdString(host)},
                                  {"address", part.address.value_or("")}});
     }
     for (const Part& part : parts_) {
@@ -198,6 +200,10 @@ void Gang::ended(JobId job, const Exited& how) {
     // If the command is not a trainer, that status is an ordinary failure.
     if (how.exit == Exit::Failed && how.exitCode == checkpointedStatus && (part.address || reattached_)) {
         askToStop(trainerTimeout);
+    } else if (how.exit == Exit::Evicted && !stopping_) {
+        // Those in other pilots may have failed sooner, for want of this one.
+        failure_ = how;
+        killAll(Exit::Superseded);
     } else if (how.exit != Exit::Succeeded && how.exit != Exit::Superseded && !failure_ && !stopping_) {
         failure_ = how;
         if (!stopAs_ && how.exit != Exit::Withdrawn && parts_.size() > 1) {
@@ -278,6 +284,13 @@ std::string Gang::usage() const {
 
 bool Gang::over() const {
     return std::ranges::all_of(parts_, [](const Part& part) { return part.end.has_value(); });
+}
+
+bool Gang::lostItsPilot() const {
+    return std::ranges::any_of(parts_, [this](const Part& part) {
+        return part.end && executor_.catalog()[part.endpoint].access.pilot &&
+               (part.end->exit == Exit::Evicted || part.end->exit == Exit::Withdrawn);
+    });
 }
 
 Exited Gang::result() const {

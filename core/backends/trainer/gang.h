@@ -41,6 +41,9 @@ public:
     [[nodiscard]] Exited result() const;
     [[nodiscard]] bool leadRegistered() const { return parts_[lead_].address.has_value(); }
     [[nodiscard]] bool probing() const { return probeLength_.has_value(); }
+    [[nodiscard]] std::optional<Duration> probeLength() const { return probeLength_; }
+    /// A pilot ended under one of its processes, or before that could start.
+    [[nodiscard]] bool lostItsPilot() const;
     [[nodiscard]] const Launch& request() const { return launch_; }
     /// Worker 0, whose output and files are the attempt's.
     [[nodiscard]] const GangMember& lead() const { return parts_[lead_]; }

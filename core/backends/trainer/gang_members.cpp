@@ -1,7 +1,5 @@
 #include "core/backends/trainer/gang_members.h"
 
-#include "core/backends/files/locations.h"
-
 #include <fmt/format.h>
 
 namespace signalbox {
@@ -46,13 +44,9 @@ std::vector<GangMember> gangMembers(LiveExecutor& executor, const Launch& launch
             if (counted) {
                 there.allocation.shares[index].held = server ? function.training->server : function.training->worker;
             }
-            const EndpointInfo& endpoint = catalog[there.endpoint];
-            const Shell shell = shellOf(endpoint, share.node.index() - endpoint.firstNode.index());
-            const std::string host = shell.remote() ? shell.host().substr(shell.host().find('@') + 1) : "localhost";
             const int count = counted ? (server ? share.servers : share.workers) : (server ? 0 : 1);
             for (int made = 0; made < count; ++made) {
-                GangMember& member =
-                    members.emplace_back(executor.makeJob(there), there.endpoint, server, rank++, host);
+                GangMember& member = members.emplace_back(executor.makeJob(there), there.endpoint, server, rank++);
                 member.job.id.part = static_cast<std::uint32_t>(members.size());
                 member.job.share = index;
             }
@@ -74,7 +68,8 @@ std::vector<GangMember> gangMembers(LiveExecutor& executor, const Launch& launch
     return members;
 }
 
-std::optional<Allocation> placeProbe(const Probe& probe, const Catalog& catalog, std::map<NodeId, int> processes) {
+std::optional<Allocation> placeProbe(const Probe& probe, const Catalog& catalog, std::map<NodeId, int> processes,
+                                     const std::function<bool(NodeId)>& usable) {
     const TrainingProfile profile = catalog[probe.task.function].training.value_or(TrainingProfile());
     Allocation allocation;
     SiteId site;
@@ -88,7 +83,7 @@ std::optional<Allocation> placeProbe(const Probe& probe, const Catalog& catalog,
                                endpoint.perNode.covers(worker ? profile.worker : profile.server);
             for (std::size_t offset = 0; suits && offset < endpoint.nodes; ++offset) {
                 const double load = (processes[endpoint.node(offset)] + 1) / endpoint.perNode.cpus.value();
-                if (load < least) {
+                if (load < least && usable(endpoint.node(offset))) {
                     least = load;
                     best = endpoint.node(offset);
                 }

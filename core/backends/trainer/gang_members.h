@@ -11,7 +11,6 @@ struct GangMember {
     EndpointId endpoint;
     bool server = false;
     int rank = 0; ///< Among those of its role, from 0.
-    std::string host;
 
     [[nodiscard]] const char* role() const { return server ? "server" : "worker"; }
 };
@@ -25,7 +24,8 @@ bool isTrainer(const Launch& launch, const Catalog& catalog);
 std::vector<GangMember> gangMembers(LiveExecutor& executor, const Launch& launch, bool probe);
 
 /// Spreads a probe over the least busy nodes of one site. `processes` counts those that each node has already. Nothing
-/// if no node could hold one of its processes.
-std::optional<Allocation> placeProbe(const Probe& probe, const Catalog& catalog, std::map<NodeId, int> processes);
+/// if no usable node could hold one of its processes.
+std::optional<Allocation> placeProbe(const Probe& probe, const Catalog& catalog, std::map<NodeId, int> processes,
+                                     const std::function<bool(NodeId)>& usable);
 
 } // namespace signalbox

@@ -12,7 +12,16 @@ namespace {
 
 class Trainers final : public Supervisor {
 public:
-    explicit Trainers(LiveExecutor& executor) : executor_(executor) {}
+    explicit Trainers(LiveExecutor& executor) : executor_(executor) {
+        probeRetry_.setSingleShot(true);
+        probeRetry_.callOnTimeout([this] {
+            for (const Probe& probe : std::exchange(awaitingPilot_, {})) {
+                if (!startProbe(probe)) {
+                    executor_.report(Probed{probe.task.function, probe.servers, probe.workers});
+                }
+            }
+        });
+    }
 
     bool execute(const Command& command) override {
         if (const auto* launch = std::get_if<Launch>(&command)) {
@@ -111,12 +120,25 @@ private:
         for (const auto& [id, gang] : gangs_) {
             gang.countProcesses(processes);
         }
-        const std::optional<Allocation> allocation = placeProbe(probe, executor_.catalog(), std::move(processes));
+        const Catalog& catalog = executor_.catalog();
+        const std::optional<Allocation> allocation = placeProbe(probe, catalog, std::move(processes), [&](NodeId node) {
+            return !executor_.backend(catalog.endpointOf(node)).hostOf(node).empty();
+        });
+        if (!allocation && placeProbe(probe, catalog, {}, [](NodeId) { return true; })) {
+            awaitPilot(probe);
+            return true;
+        }
         // An agent never runs an id twice, and remembers those of earlier consoles. No attempt's number is this high.
         const AttemptId id{probe.task.id, QRandomGenerator::global()->bounded(1U << 30U, 1U << 31U)};
-        return allocation &&
-               take({id, executor_.catalog().endpointOf(allocation->shares[0].node), *allocation, probe.task},
-                    known != registers_.end() ? &Gang::launch : &Gang::launchLeadFirst, probe.length);
+        return allocation && take({id, catalog.endpointOf(allocation->shares[0].node), *allocation, probe.task},
+                                  known != registers_.end() ? &Gang::launch : &Gang::launchLeadFirst, probe.length);
+    }
+
+    void awaitPilot(const Probe& probe) {
+        awaitingPilot_.push_back(probe);
+        if (!probeRetry_.isActive()) {
+            probeRetry_.start(std::chrono::milliseconds(200));
+        }
     }
 
     std::vector<JobId> grantTurns() {
@@ -130,6 +152,10 @@ private:
     void reportEnd(Gang& gang) {
         const Launch& launch = gang.request();
         Exited how = gang.result();
+        if (gang.probing() && gang.lostItsPilot()) {
+            awaitPilot({launch.task, launch.allocation.servers(), launch.allocation.workers(), *gang.probeLength()});
+            return;
+        }
         if (gang.probing()) {
             bool& registers = registers_[launch.task.function];
             registers = registers || gang.leadRegistered();
@@ -176,6 +202,8 @@ private:
     LiveExecutor& executor_;
     std::map<AttemptId, Gang> gangs_;
     std::map<FunctionId, bool> registers_; ///< Whether its probes have shown it to speak the trainer protocol.
+    std::vector<Probe> awaitingPilot_;     ///< Each fits only nodes that have no pilot now.
+    QTimer probeRetry_;
     Turns turns_;
     std::map<JobId, QJsonValue> tickets_; ///< Of each process's latest request for a turn.
     QObject owner_;
