@@ -20,7 +20,12 @@ enum class ExitStatus : std::uint8_t {
 };
 
 struct Option {
-    enum class Kind : std::uint8_t { Flag, Single, Repeated };
+    enum class Kind : std::uint8_t {
+        Flag,
+        Single,
+        Repeated,
+        Rest, ///< Positional: the first word that is no option, and all that follow it.
+    };
 
     std::string name; ///< "--seed"; without dashes, as in "SCENARIO", it is positional.
     Kind kind = Kind::Single;
@@ -29,12 +34,18 @@ struct Option {
     bool required = false;
     /// For --session: the first argument stands for it, if that names a session.
     bool isSession = false;
+    std::string aliases; ///< Other names, separated by commas, such as "-j,--max-procs".
 
     static Option flag(std::string name, std::string help) {
         return {std::move(name), Kind::Flag, "", std::move(help)};
     }
     static Option repeated(std::string name, std::string valueName, std::string help) {
         return {std::move(name), Kind::Repeated, std::move(valueName), std::move(help)};
+    }
+    [[nodiscard]] Option alsoCalled(std::string names) const {
+        Option option = *this;
+        option.aliases = std::move(names);
+        return option;
     }
 };
 
@@ -69,6 +80,8 @@ struct CommandSpec {
     Options options;
     /// No Qt application object exists yet: a command that needs one makes its own.
     std::function<ExitStatus(const Arguments&)> run;
+    /// What to do instead of each option of another program, by its name. Only for a command with a Rest option.
+    std::map<std::string, std::string, std::less<>> foreignOptions;
 };
 
 } // namespace signalbox::app

@@ -8,6 +8,7 @@ namespace signalbox::app {
 CommandSpec windowCommand();
 
 CommandSpec collectCommand();
+CommandSpec eachCommand();
 CommandSpec runCommand();
 CommandSpec compareCommand();
 CommandSpec inspectCommand();
@@ -33,5 +34,6 @@ CommandSpec cancelCommand();
 /// `name` is "block" or "unblock".
 CommandSpec blockingCommand(const char* name, std::string summary);
 CommandSpec steerCommand();
+CommandSpec snakemakeCommand();
 
 } // namespace signalbox::app

@@ -208,4 +208,20 @@ std::string reproducingCommand(std::string_view command, const Arguments& argume
     return text;
 }
 
+std::string typedCommand(std::string_view command, const Options& options, const Arguments& arguments) {
+    std::string named = fmt::format("signalbox {}", command);
+    std::string positional;
+    for (const Option& option : options) {
+        for (const std::string& value : arguments.all(option.name)) {
+            if (!option.name.starts_with('-')) {
+                positional += ' ' + shellWord(value);
+            } else {
+                named += ' ' + option.name;
+                named += option.kind == Option::Kind::Flag ? "" : ' ' + shellWord(value);
+            }
+        }
+    }
+    return named + positional;
+}
+
 } // namespace signalbox::app

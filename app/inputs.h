@@ -30,6 +30,9 @@ LoadProgress showLoading(const ProgressLine& line);
 /// `signalbox COMMAND` with the arguments that decide its result, quoted for a shell.
 std::string reproducingCommand(std::string_view command, const Arguments& arguments);
 
+/// The same with every one of these options that was given.
+std::string typedCommand(std::string_view command, const Options& options, const Arguments& arguments);
+
 Option rankByOption();
 /// Throws InputError, naming the near ones.
 Metric rankByFrom(const Arguments& arguments);

@@ -4,6 +4,7 @@
 #include "core/model/errors.h"
 
 #include <csignal>
+#include <filesystem>
 #include <iostream>
 
 namespace signalbox::app {
@@ -12,6 +13,7 @@ namespace {
 /// In the order of the help.
 std::vector<CommandSpec> allCommands() {
     return {
+        eachCommand(),
         runCommand(),
         compareCommand(),
         inspectCommand(),
@@ -36,7 +38,19 @@ std::vector<CommandSpec> allCommands() {
         blockingCommand("block", "Keep a function off an endpoint of a live run"),
         blockingCommand("unblock", "Let a function onto an endpoint again"),
         steerCommand(),
+        snakemakeCommand(),
     };
+}
+
+/// Called through the link signalbox-snakemake-ACTION, the program is `signalbox snakemake ACTION`. Snakemake runs the
+/// command that cancels without a shell, so that one must be a single word.
+std::vector<std::string> wordsOfCall(std::span<char*> call) {
+    constexpr std::string_view link = "signalbox-snakemake-";
+    std::vector<std::string> words(call.begin() + 1, call.end());
+    if (const std::string name = std::filesystem::path(call.front()).filename(); name.starts_with(link)) {
+        words.insert(words.begin(), {"snakemake", name.substr(link.size())});
+    }
+    return words;
 }
 
 } // namespace
@@ -54,7 +68,8 @@ int main(int argc, char** argv) {
         return static_cast<int>(status);
     };
     try {
-        const ExitStatus status = app::dispatch({argv + 1, argv + argc}, app::allCommands(), app::windowCommand());
+        const ExitStatus status =
+            app::dispatch(app::wordsOfCall({argv, argv + argc}), app::allCommands(), app::windowCommand());
         if (!std::cout.flush()) {
             return fail(ExitStatus::EnvironmentFailed, "Cannot write to standard output.");
         }

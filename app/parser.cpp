@@ -3,6 +3,7 @@
 #include "app/parser.h"
 
 #include "app/session_argument.h"
+#include "core/formats/text/strings.h"
 #include "core/model/errors.h"
 
 #include <CLI/App.hpp>
@@ -24,37 +25,81 @@ std::string listOfCommands(std::span<const CommandSpec> commands) {
 }
 
 CLI::Option* declare(CLI::App& parser, const Option& option) {
+    const std::string names = option.aliases.empty() ? option.name : fmt::format("{},{}", option.aliases, option.name);
     if (option.kind == Option::Kind::Flag) {
-        return parser.add_flag(option.name, option.help)->disable_flag_override();
+        return parser.add_flag(names, option.help)->disable_flag_override();
     }
-    CLI::Option* declared = parser.add_option(option.name, CLI::callback_t(), option.help);
+    CLI::Option* declared = parser.add_option(names, CLI::callback_t(), option.help);
     declared->type_name(option.valueName)->required(option.required);
-    if (option.kind == Option::Kind::Repeated) {
+    if (option.kind != Option::Kind::Single) {
         // A named option takes one value each time, so that it never swallows a positional one.
         option.name.starts_with('-') ? declared->take_all() : declared->expected(1, -1)->allow_extra_args()->take_all();
     }
     return declared;
 }
 
-[[noreturn]] void refuseWords(const CLI::App& parser, const CommandSpec& command, const std::string& cause) {
+[[noreturn]] void refuseOption(const CLI::App& parser, const CommandSpec& command, const std::string& name) {
     std::vector<std::string> names;
     std::ranges::transform(command.options, std::back_inserter(names), &Option::name);
-    std::erase_if(names, [](const std::string& name) { return !name.starts_with('-'); });
-    const std::string help = fmt::format("See '{} --help'.", parser.get_name());
+    std::erase_if(names, [](const std::string& each) { return !each.starts_with('-'); });
+    const auto foreign = command.foreignOptions.find(name);
+    throw InputError(fmt::format("'{}' has no option {}", parser.get_name(), name),
+                     foreign != command.foreignOptions.end() ? foreign->second
+                     : names.empty()                         ? fmt::format("See '{} --help'.", parser.get_name())
+                                                             : suggestNames(name, names));
+}
+
+[[noreturn]] void refuseWords(const CLI::App& parser, const CommandSpec& command, const std::string& cause) {
     for (const std::string& word : parser.remaining()) {
         if (word.starts_with('-') && word != "--") {
-            const std::string name = word.substr(0, word.find('='));
-            throw InputError(fmt::format("'{}' has no option {}", parser.get_name(), name),
-                             names.empty() ? help : suggestNames(name, names));
+            refuseOption(parser, command, word.substr(0, word.find('=')));
         }
     }
-    throw InputError(cause, help);
+    throw InputError(cause, fmt::format("See '{} --help'.", parser.get_name()));
+}
+
+/// Whether the word, which is one long option or several short ones, takes the next word as a value.
+bool takesNextWord(const CLI::App& parser, const CommandSpec& command, const std::string& word) {
+    const auto takesValue = [&](const std::string& name) {
+        const auto option = std::ranges::find_if(command.options, [&](const Option& each) {
+            return each.name == name || std::ranges::count(formats::split(each.aliases, ","), name) > 0;
+        });
+        if (option == command.options.end() && !formats::isOneOf(name, "-h --help")) {
+            refuseOption(parser, command, name);
+        }
+        return option != command.options.end() && option->kind != Option::Kind::Flag;
+    };
+    if (word.starts_with("--")) {
+        return takesValue(word.substr(0, word.find('='))) && !word.contains('=');
+    }
+    for (std::size_t at = 1; at < word.size(); ++at) {
+        if (takesValue({'-', word[at]})) {
+            return at + 1 == word.size();
+        }
+    }
+    return false;
+}
+
+/// Takes out of `words` all that follows the options.
+std::vector<std::string> takeRest(const CLI::App& parser, const CommandSpec& command, std::vector<std::string>& words) {
+    auto end = words.begin();
+    while (end != words.end() && end->starts_with('-') && *end != "-" && *end != "--") {
+        end += takesNextWord(parser, command, *end) && end + 1 != words.end() ? 2 : 1;
+    }
+    std::vector<std::string> rest(end != words.end() && *end == "--" ? end + 1 : end, words.end());
+    words.erase(end, words.end());
+    return rest;
 }
 
 ExitStatus parseAndRun(CLI::App& parser, const CommandSpec& command, std::vector<std::string> words) {
     std::vector<CLI::Option*> declared;
     for (const Option& option : command.options) {
         declared.push_back(declare(parser, option));
+    }
+    std::map<std::string, std::vector<std::string>, std::less<>> given;
+    if (const auto rest = std::ranges::find(command.options, Option::Kind::Rest, &Option::kind);
+        rest != command.options.end()) {
+        given[rest->name] = takeRest(parser, command, words);
     }
     try {
         std::ranges::reverse(words);
@@ -65,7 +110,6 @@ ExitStatus parseAndRun(CLI::App& parser, const CommandSpec& command, std::vector
     } catch (const CLI::ParseError& error) {
         refuseWords(parser, command, error.what());
     }
-    std::map<std::string, std::vector<std::string>, std::less<>> given;
     for (std::size_t index = 0; index < declared.size(); ++index) {
         if (declared[index]->count() > 0) {
             given[command.options[index].name] = declared[index]->results();

@@ -6,6 +6,8 @@
 #include "core/live/results/task_facts.h"
 #include "core/model/errors.h"
 
+#include <iostream>
+
 namespace signalbox::app {
 namespace {
 
@@ -60,7 +62,7 @@ RunResult follow(RunHandle& run, const TaskEnded& taskEnded) {
     bool stopping = false;
     for (bool over = false; !over;) {
         over = run.waitUntilOver(std::chrono::milliseconds(100));
-        if (!over && interruption.requested() && !std::exchange(stopping, true)) {
+        if (!over && (interruption.requested() || !std::cout) && !std::exchange(stopping, true)) {
             run.send(request::StopRun{});
         }
         const SnapshotPtr now = run.snapshot();

@@ -19,7 +19,8 @@ using TaskEnded = std::function<void(const EndedTask&)>;
 /// Copies them to standard output and standard error, clear of the line of progress.
 void printOutputOf(const EndedTask& task);
 
-/// Waits for a live run, with progress on a terminal. Ctrl-C or TERM stops it. Throws EnvironmentError if it failed.
+/// Waits for a live run, with progress on a terminal. Ctrl-C, TERM or a failure to write to standard output stops it.
+/// Throws EnvironmentError if it failed.
 RunResult follow(RunHandle& run, const TaskEnded& taskEnded = {});
 
 } // namespace signalbox::app

@@ -3,6 +3,7 @@
 #include "core/backends/scripts/command_template.h"
 #include "core/backends/scripts/task_shell.h"
 #include "core/formats/file_links.h"
+#include "core/formats/native/fields.h"
 #include "core/formats/native/input_files.h"
 #include "core/formats/native/task_cells.h"
 #include "core/formats/text/strings.h"
@@ -48,18 +49,23 @@ std::string completedCommand(const Sweep& sweep, const Matrix& matrix) {
 
 /// A task with the sweep's resources, and nothing else.
 TaskRow rowWithResources(const Sweep& sweep) {
-    const std::vector<TaskCells> cells{{{"command", "true"},
-                                        {"cpus", sweep.cpus},
-                                        {"memory", sweep.memory},
-                                        {"gpus", sweep.gpus},
-                                        {"time_limit", sweep.timeLimit},
-                                        // A command cannot use the CPUs or GPUs of a second node.
-                                        {"nodes", sweep.cpus.empty() && sweep.gpus.empty() ? "" : "1"}}};
-    try {
-        return parseSubmission(cells).tasks->rows().front();
-    } catch (const InputError& error) {
-        throw InputError(error.cause(), error.remedy());
+    TaskRow row;
+    const auto given = [](const std::string& text) { return formats::Node::scalar(text); };
+    if (!sweep.cpus.empty()) {
+        row.cpus = formats::codecs::cpus.read(given(sweep.cpus));
     }
+    if (!sweep.gpus.empty()) {
+        row.gpus = formats::codecs::gpus.read(given(sweep.gpus));
+    }
+    if (!sweep.memory.empty()) {
+        row.memory = formats::memoryFrom(given(sweep.memory));
+    }
+    if (!sweep.timeLimit.empty()) {
+        row.timeLimit = formats::limitFrom(given(sweep.timeLimit));
+    }
+    // A command cannot use the CPUs or GPUs of a second node.
+    row.nodes = sweep.cpus.empty() && sweep.gpus.empty() ? 0 : 1;
+    return row;
 }
 
 bool allShellsAreBourne(const Scenario& scenario) {
