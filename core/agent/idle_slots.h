@@ -2,7 +2,12 @@
 
 #include "core/agent/protocol.h"
 
+#include <map>
+
 namespace signalbox::agent {
+
+/// The bytes of each Define, by its name.
+using Definitions = std::map<std::string, std::string>;
 
 /// What a job needs of a worker. Calls of the same kind can follow each other in one.
 struct WorkerKind {

@@ -24,6 +24,7 @@ JobProcesses::JobProcesses(const Launch& launch, const SlotContext& slot) : slot
     if (launch.channel || !launch.call.empty()) {
         channel_ = posix::makeSocketPair();
     }
+    began_ = posix::Clock::now();
     const ChildFds fds{.out = out_.theirs.get(), .err = err_.theirs.get(), .channel = channel_.theirs.get()};
     leader_ = launch.program.empty() || group_ ? 0 : spawnWithoutShell(launch.program, env, fds);
     if (leader_ == 0) {

@@ -23,6 +23,7 @@ public:
 
     /// Takes note of those that have ended.
     void reap();
+    [[nodiscard]] posix::Clock::time_point began() const { return began_; }
     /// Whether the process that was started still runs.
     [[nodiscard]] bool leaderRuns() const { return leader_ != 0; }
     [[nodiscard]] bool anyLeft() const { return anyLeft_; }
@@ -50,6 +51,7 @@ private:
     posix::FdPair channel_;
     std::string scriptFile_;
     std::optional<MemoryGroup> group_;
+    posix::Clock::time_point began_;
     pid_t leader_ = 0;
     std::uint32_t status_ = 0;
     bool anyLeft_ = true;

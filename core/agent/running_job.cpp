@@ -22,7 +22,7 @@ posix::Clock::time_point afterMicros(std::uint64_t micros) {
 RunningJob::RunningJob(const Launch& launch, JobProcesses& processes, SlotContext& slot, SendQueue request)
     : launch_(launch), processes_(processes), slot_(slot), toJob_(std::move(request)),
       outLog_(makeLog(JobFile::Out, launch.outputCap)), errLog_(makeLog(JobFile::Err, launch.outputCap)),
-      result_{.key = launch.key} {
+      began_(launch.call.empty() ? processes.began() : posix::Clock::now()), result_{.key = launch.key} {
     if (!launch.call.empty()) {
         answer_.emplace(makeLog(JobFile::Answer, std::numeric_limits<std::uint64_t>::max()));
     }

@@ -35,7 +35,7 @@ private:
     OutputLog outLog_;
     OutputLog errLog_;
     std::optional<AnswerReader> answer_; ///< For a call.
-    posix::Clock::time_point began_ = posix::Clock::now();
+    posix::Clock::time_point began_;
     posix::Clock::time_point deadline_ = posix::Clock::time_point::max(); ///< For TERM, and once ending, for KILL.
     bool ending_ = false;
     bool stopAsked_ = false;

@@ -246,7 +246,7 @@ void Server::handleConsoleMessage(Message message) {
                    [&](Stop& given) { stop(given); },
                    [&](Limit& given) { limit(given); },
                    [&](UseFolder& order) { workFolder_.use(order); },
-                   [&](Define& given) { definitions_.try_emplace(std::string(given.name), std::move(given)); },
+                   [&](Define& given) { definitions_[given.name] = std::move(given.bytes); },
                    [&](Data& data) { forward(data.key, message); },
                    [&](Finish&) {
                        finishing_ = true;
@@ -345,7 +345,7 @@ void Server::handOver(int slot, Launch launch, WorkerKind worker) {
     for (const std::string& name : launch.definitions) {
         if (const auto known = definitions_.find(name);
             known != definitions_.end() && peer.defined.insert(name).second) {
-            send(slot, known->second);
+            send(slot, Define{name, known->second});
         }
     }
     send(slot, std::move(launch));

@@ -84,7 +84,7 @@ private:
     int console_ = -1;
     IdleSlots idleSlots_;
     std::set<int> dismissed_; ///< Slots that are ending their workers.
-    std::map<std::string, Message> definitions_;
+    Definitions definitions_;
     std::map<Key, int> running_;
     std::deque<Launch> waiting_; ///< Not in the journal.
     bool warnedOfWaiting_ = false;

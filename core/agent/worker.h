@@ -3,12 +3,9 @@
 #include "core/agent/idle_slots.h"
 #include "core/agent/job_processes.h"
 
-#include <map>
 #include <set>
 
 namespace signalbox::agent {
-
-using Definitions = std::map<std::string, std::string>;
 
 /// The processes that a slot keeps from one call to the next. None of them outlives this object.
 class Worker {

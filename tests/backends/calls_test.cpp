@@ -85,6 +85,17 @@ private Q_SLOTS:
         QCOMPARE(rig.value(rig.prepare({.args = own}, "f")), "3");
     }
 
+    void runsTheInitializerBeforeImportsAndKeepsItsClasses() {
+        CallRig rig(
+            {.name = "here"},
+            pickledFunction("class State: value = None\n"
+                            "def start(): State.value = os.environ['THREADS'] = '2'\n"
+                            "f, initializer = lambda name: (State.value, sys.modules[name].threads), (start, ())"),
+            {"tuned"});
+        rig.scratch.write("start/tuned.py", "import os\nthreads = os.environ.get('THREADS')");
+        QCOMPARE(rig.value("tuned"), "('2', '2')");
+    }
+
     void triesAFailedInitializerAgain() {
         CallRig rig({.name = "here"}, pickledFunction("f, initializer = len, (os.stat, ('needed',))"));
         QVERIFY(rig.value("abc").starts_with("FileNotFoundError"));

@@ -46,7 +46,7 @@ std::optional<CallAnswer> CallEnds::findInFiles(AttemptId attempt) const {
     const std::filesystem::path out = place_.outputFile({attempt}, Stream::Out);
     const std::filesystem::path file = place_.answerFile({attempt});
     if (FileAtPath printed(out); printed.open(QIODevice::ReadOnly) &&
-                                 printed.read(agent::answerMark.size()).toStdString() == agent::answerMark) {
+                                 printed.read(std::ssize(agent::answerMark)).toStdString() == agent::answerMark) {
         std::error_code ignored;
         std::filesystem::rename(out, file, ignored);
     }

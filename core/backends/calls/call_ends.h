@@ -15,7 +15,7 @@ public:
     ImportTimes settle(Exited& how, const std::string& answer);
 
 private:
-    std::optional<CallAnswer> findInFiles(AttemptId attempt) const;
+    [[nodiscard]] std::optional<CallAnswer> findInFiles(AttemptId attempt) const;
     void explainMissingAnswer(Exited& how) const;
 
     const RunEnvironment& place_;

@@ -159,11 +159,13 @@ class ImportTimer:
 
 class LastingGlobals:
     """A function that comes by value brings a new copy of its globals each time. This keeps, as a module would, those
-    of the initializer and those that calls assign."""
+    of the initializer and those that calls assign. The initializer's classes keep their attributes too."""
 
     def __init__(self) -> None:
         self.by_module: dict[str, dict[str, Any]] = {}
         self.lent: dict[int, tuple[dict[str, Any], dict[str, object]]] = {}  # Each with a copy from before the call.
+        self.new_classes: list[type] = []
+        self.kept_classes: list[type] = []
 
     def lend(self, names: dict[str, Any]) -> None:
         names.update(self.by_module.get(names.get("__name__", ""), {}))
@@ -172,29 +174,39 @@ class LastingGlobals:
     def keep_all(self) -> None:
         self.by_module.update({names.get("__name__", ""): names for names, _ in self.lent.values()})
         self.lent.clear()
+        self.kept_classes += self.new_classes
 
     def keep_assigned(self) -> None:
         for names, before in self.lent.values():
             self.by_module.setdefault(names.get("__name__", ""), {}).update(
                 {name: value for name, value in list(names.items()) if before.get(name, self) is not value})
         self.lent.clear()
+        self.new_classes.clear()
 
 
 class Loader(pickle.Unpickler):
+    """Steps in where cloudpickle fills in a function or class that has come by value."""
+
     def __init__(self, pickled: bytes, lasting: LastingGlobals) -> None:
         super().__init__(io.BytesIO(pickled))
         self.lasting = lasting
 
     def find_class(self, module: str, name: str) -> Any:
         found = super().find_class(module, name)
-        if name != "_function_setstate" or "cloudpickle" not in module:
+        if name not in ("_function_setstate", "_class_setstate") or "cloudpickle" not in module:
             return found
         lasting = self.lasting
 
-        def set_state(function: types.FunctionType, state: object) -> None:
+        def fill_function(function: types.FunctionType, state: object) -> None:
             found(function, state)
             lasting.lend(function.__globals__)
-        return set_state
+
+        def fill_class(kind: type, state: object) -> None:
+            if kind not in lasting.kept_classes:
+                found(kind, state)
+                lasting.new_classes.append(kind)
+
+        return fill_function if name == "_function_setstate" else fill_class
 
 
 class Worker:
@@ -219,14 +231,14 @@ class Worker:
         return Loader(pickled, self.lasting).load()
 
     def prepare(self) -> None:
-        while self.wanted_imports:
-            with contextlib.suppress(Exception):  # If the call needs the package, loading it fails again.
-                importlib.import_module(self.wanted_imports.pop(0))
         if self.initializer:
             initializer, args = self.load(self.initializer)
             initializer(*args)
             self.lasting.keep_all()
             self.initializer = b""
+        while self.wanted_imports:
+            with contextlib.suppress(Exception):  # If the call needs the package, loading it fails again.
+                importlib.import_module(self.wanted_imports.pop(0))
 
     def load_call(self, request: dict[str, Any]) -> tuple[Callable[..., object], Any, Any]:
         given = request.pop("args")
