@@ -1,6 +1,9 @@
+#include "core/backends/pilot/pilot_ledger.h"
 #include "core/model/run_inputs.h"
 #include "tests/remote/pilot_rig.h"
 #include "tests/support/suite.h"
+
+#include <random>
 
 using namespace signalbox;
 using namespace signalbox::test;
@@ -71,7 +74,7 @@ private Q_SLOTS:
     }
 
     void sbatchArgsDecideWhatAPilotHas() {
-        const auto with = [&](std::vector<std::string> words) {
+        const auto with = [&](const std::vector<std::string>& words) {
             return checked({}, {}, [&](Endpoint& endpoint) { endpoint.access.setFieldWords("sbatch_args", words); });
         };
         const Endpoint given = with({"--time=7", "--mem-per-cpu=100"}).discovered;
@@ -169,6 +172,41 @@ exit 124)");
         const std::string message = rig.failure();
         QVERIFY2(message.contains("never answered") && message.contains("permission denied"), message.c_str());
         QVERIFY(queueEmpties(*cluster_));
+    }
+
+    void aPilotThatAnswersOutweighsAnEmptyQueue() {
+        const Scratch bin;
+        Endpoint endpoint = pilotEndpoint(*cluster_);
+        intercept(endpoint, bin, "squeue", "test -e $here/blind || exec $real \"$@\"; echo >>$here/calls");
+        PilotRig rig(endpoint);
+        rig.startPilot();
+        const AttemptId attempt = rig.start(rig.command(awaitGo));
+        bin.write("blind", "");
+        QVERIFY(eventually([&] { return linesOf(bin.path("calls")).size() >= 3; }));
+        rig.scratch.write("start/go", "");
+        QCOMPARE(rig.await(attempt).exit, Exit::Succeeded);
+        QCOMPARE(rig.endings(), 0U);
+    }
+
+    void aDamagedLedgerGivesOnlySafeNames() {
+        constexpr std::string_view alphabet = "01 \npilot.af;$(>x)";
+        std::mt19937 dice(1);
+        for (int round = 0; round < 200; ++round) {
+            PilotRig rig(pilotEndpoint(*cluster_));
+            std::string text = "1 pilot0.0123456789\n0 pilot0.abcdef0123\n";
+            for (int change = 0; change < round % 5; ++change) {
+                text[dice() % text.size()] = alphabet[dice() % alphabet.size()];
+            }
+            rig.scratch.write("run/pilots-0", text);
+            const BackendContext context{EndpointId(0), rig.executor().catalog()[EndpointId(0)], rig.place,
+                                         rig.executor()};
+            const PilotLedger ledger(context);
+            QVERIFY(round % 5 != 0 || ledger.intents().size() == 2);
+            for (const PilotIntent& intent : ledger.intents()) {
+                QVERIFY(intent.berth.index() < 2 && intent.name.find_first_of(" ;$()>") == std::string::npos);
+            }
+            rig.crash();
+        }
     }
 
     void eachTaskSeesItsOwnGpuOfTheAllocation() {

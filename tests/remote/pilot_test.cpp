@@ -32,6 +32,7 @@ private Q_SLOTS:
         REQUIRE_SLURM();
         cluster_ = std::make_unique<Cluster>();
         cluster_->addSetting("PreemptType=preempt/partition_prio\nPreemptMode=REQUEUE\n"
+                             "PartitionName=lenient Nodes=ALL GraceTime=300 State=UP\n"
                              "PartitionName=urgent Nodes=ALL PriorityTier=2 State=UP");
         cluster_->restartController();
     }
@@ -131,6 +132,20 @@ private Q_SLOTS:
         const PilotChanged ended = rig.awaitPilot(PilotPhase::Ended);
         QCOMPARE(ended.end, PilotEnd::Interrupted);
         QCOMPARE(ended.message, "Slurm preempted it.");
+    }
+
+    void aTaskMayFinishInTheGraceTimeOfAPreemption() {
+        Endpoint endpoint = pilotEndpoint(*cluster_);
+        endpoint.partitions = {"lenient"};
+        PilotRig rig(endpoint);
+        rig.startPilot();
+        const Time until = rig.awaitPilot(PilotPhase::Running).until;
+        const AttemptId attempt = rig.start(rig.command("echo >>began; " + awaitGo));
+        QVERIFY(rig.awaitLines("began", 1));
+        cluster_->run("sbatch", {"-p", "urgent", "-N2", "-c4", "-o", "/dev/null", "--wrap", "true"});
+        rig.awaitPilot([&](const PilotChanged& change) { return change.until < until - 30min; });
+        rig.scratch.write("start/go", "");
+        QCOMPARE(rig.await(attempt).exit, Exit::Succeeded);
     }
 
     void aPilotThatComesBackIsCancelled() {

@@ -23,6 +23,14 @@ private Q_SLOTS:
         QVERIFY(record.signalled);
     }
 
+    void aQueueRowHasItsStartAndEnd() {
+        auto replies = slurm::repliesByJob("queued a 7 RUNNING p None|100,160\nqueued b 8 PENDING p x|y, z|N/A,N/A\n");
+        const slurm::QueueRow running = replies["a"].queued.at(0);
+        QVERIFY(running.start == slurm::wallTimeIn("100") && running.end == slurm::wallTimeIn("160"));
+        const slurm::QueueRow pending = replies["b"].queued.at(0);
+        QVERIFY(pending.reason == "x|y, z" && !pending.start && !pending.end);
+    }
+
     void aClockThatWasSetBackGivesNoNegativeRunTime() {
         QCOMPARE(slurm::exitRecordIn("0 -3599000000 0").runTime.count(), 0);
         const globus::TaskStatus status(

@@ -328,8 +328,9 @@ void AgentNode::reportEnd(Tracked& tracked, const agent::Ended& ended) {
     }
     // For a reattached job the earlier console has halted already, and the folder may have been put back since.
     if (ended.noFolder && !tracked.reattached) {
+        const std::string host = shell_.remote() ? shell_.host() : "this computer";
         context_.listener.halt(fmt::format("On {}, {}. If it was moved or deleted, put it back.",
-                                           shell_.remote() ? shell_.host() : "this computer", lastLine(ended.text)));
+                                           inPilot_ ? "a pilot's node" : host, lastLine(ended.text)));
     }
     if (!ended.answer.empty()) {
         context_.listener.received(tracked.job.id, ended.answer);

@@ -8,13 +8,17 @@ namespace signalbox {
 namespace {
 
 std::string withEvidence(std::string sentence, const PilotFacts& facts) {
-    if (!facts.lastWords.empty()) {
-        return fmt::format("{} The job said: {}", sentence, facts.lastWords);
-    }
     if (!facts.began) {
-        return sentence + " Can its nodes write to the working folder, at the same path as the login host?";
+        sentence += " Can its nodes write to the working folder, at the same path as the login host?";
     }
-    return facts.linkError.empty() ? sentence : fmt::format("{} {}", sentence, facts.linkError);
+    if (!facts.lastWords.empty()) {
+        sentence += fmt::format(" The job's standard error ends with \"{}\".", facts.lastWords);
+    }
+    // A link also breaks when its job ends, which explains nothing.
+    if (!facts.linkError.empty() && (facts.state.empty() || facts.state == "COMPLETED" || facts.lastWords.empty())) {
+        sentence += ' ' + facts.linkError;
+    }
+    return sentence;
 }
 
 } // namespace

@@ -105,6 +105,9 @@ void PilotJob::noteRefusal(std::string_view details) {
 
 void PilotJob::noteQueue(const slurm::JobReply& reply, std::chrono::sys_seconds listedAt, bool hadBegun) {
     if (reply.queued.empty()) {
+        if (agents_.anyAnswers()) {
+            return; // Whatever squeue says, its tasks are running and must not be started again.
+        }
         if (facts_.began && !ended_) {
             status_ = Status::Forgotten;
             return;
@@ -143,9 +146,8 @@ void PilotJob::noteWaiting(const slurm::QueueRow& row, std::chrono::sys_seconds 
     reportPending(std::move(waiting.reason), waiting.start);
     if (row.onePartition && slurm::canNeverStart(row.reason)) {
         end({PilotEnd::Failed, fmt::format("Slurm would never start it ({}). Check `pilot`.", row.reason)});
-    } else if (!ended_ && slurm::needsAttention(row.reason) && std::exchange(warning_, row.reason) != row.reason) {
-        context_.note(LogLevel::Warning,
-                      fmt::format("Pilot job {} will not start as things are: {}.", row.id, row.reason));
+    } else if (!ended_ && slurm::needsAttention(row.reason)) {
+        warnOnce(fmt::format("Pilot job {} will not start as things are: {}.", row.id, row.reason));
     }
 }
 
@@ -175,7 +177,10 @@ void PilotJob::noteActive(const slurm::QueueRow& row, std::chrono::sys_seconds l
     const Duration patience = 4 * context_.place.heartbeatTimeout;
     if (agents_.allAnswer() || (row.state != "RUNNING" && !completing)) {
         unreachableSince_ = never;
-    } else if (unreachableSince_ = std::min(unreachableSince_, now); now - unreachableSince_ > patience) {
+        return;
+    }
+    unreachableSince_ = std::min(unreachableSince_, now);
+    if (now - unreachableSince_ > patience) {
         end(endingOfUnreachable(facts()));
         if (completing) {
             noteGone();
@@ -184,20 +189,31 @@ void PilotJob::noteActive(const slurm::QueueRow& row, std::chrono::sys_seconds l
 }
 
 void PilotJob::review() {
-    // The run hears nothing of its endpoint until every inherited pilot has been announced.
-    constexpr Duration longestUnannounced = 10s;
+    constexpr Duration timeToConnect = 10s;
     if (ended_) {
         return;
     }
     if (agents_.allAnswer()) {
         unreachableSince_ = never;
+        warning_.clear();
+    }
+    const Time now = context_.now();
+    const bool overdue = unreachableSince_ != never && now - unreachableSince_ > timeToConnect;
+    if (const std::string error = overdue && until_ > now ? agents_.linkError() : ""; !error.empty()) {
+        warnOnce(fmt::format("Pilot job {} runs, but does not answer.", slurmId_), error);
     }
     if (until_ && (facts_.answered || agents_.allAnswer())) {
         facts_.answered = true;
         report({.phase = PilotPhase::Running, .start = began_, .until = *until_, .message = agents_.nodeNames()});
-    } else if (unreachableSince_ != never &&
-               (!unannounced() || context_.now() - unreachableSince_ > longestUnannounced)) {
+    } else if (unannounced() ? overdue : unreachableSince_ != never) {
+        // An inherited pilot gets that time first, so that one which has been running does not show as pending again.
         reportPending(until_ ? "its agent is starting" : "it is ending");
+    }
+}
+
+void PilotJob::warnOnce(const std::string& warning, std::string_view detail) {
+    if (std::exchange(warning_, warning) != warning) {
+        context_.note(LogLevel::Warning, detail.empty() ? warning : fmt::format("{} {}", warning, detail));
     }
 }
 
@@ -230,8 +246,11 @@ void PilotJob::end(PilotEnding ending) {
     if (std::exchange(ended_, true)) {
         return;
     }
-    status_ = status_ == Status::Unsent ? Status::Gone : status_;
-    status_ = status_ == Status::Forgotten ? Status::Submitted : status_;
+    if (status_ == Status::Unsent) {
+        status_ = Status::Gone;
+    } else if (status_ == Status::Forgotten) {
+        status_ = Status::Submitted; // How it ended no longer matters.
+    }
     cancelDue_ = submitted();
     report({.phase = PilotPhase::Ended, .end = ending.end, .message = std::move(ending.message)});
     agents_.close();

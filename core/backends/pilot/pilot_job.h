@@ -24,7 +24,7 @@ public:
 
     /// When it next needs a round of its own; `never` if the regular ones will do.
     [[nodiscard]] Time due() const;
-    /// For the start of a round. `submission` is the command that would submit it.
+    /// For the start of a round. `submission` gives the command that would submit it.
     std::string orders(const std::function<std::string()>& submission);
     /// For the end of that round.
     [[nodiscard]] std::string questions() const;
@@ -65,6 +65,7 @@ private:
     void noteWaiting(const slurm::QueueRow& row, std::chrono::sys_seconds listedAt);
     void noteActive(const slurm::QueueRow& row, std::chrono::sys_seconds listedAt);
     void noteGone();
+    void warnOnce(const std::string& warning, std::string_view detail = {});
     void reportPending(std::string reason, Time start = never);
     void report(PilotChanged change);
     void end(PilotEnding ending);
@@ -78,7 +79,7 @@ private:
     std::string slurmId_;
     std::string nodeList_;
     std::string refusal_; ///< What sbatch last complained of.
-    std::string warning_; ///< The reason for waiting that was last logged.
+    std::string warning_; ///< The last that was logged.
     Backoff hold_;        ///< Between submissions that Slurm refuses for now.
     std::optional<PilotChanged> reported_;
     std::optional<std::chrono::sys_seconds> slurmEnd_;

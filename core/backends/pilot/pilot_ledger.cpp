@@ -13,12 +13,17 @@ PilotLedger::PilotLedger(const BackendContext& context)
     : file_(context.place.folder / fmt::format("pilots-{}", context.id.index())),
       stem_(fmt::format("pilot{}.", context.id.index())) {
     std::istringstream lines(posix::readWhole(file_));
-    std::string suffix;
-    for (std::uint32_t berth = 0; lines >> berth >> suffix;) {
-        if (berth < context.endpoint.access.pilot->max && suffix.find_first_not_of("0123456789abcdef") == suffix.npos) {
-            intents_.push_back({stem_ + suffix, BerthId(berth)});
+    std::string name;
+    for (std::uint32_t berth = 0; lines >> berth >> name;) {
+        if (berth < context.endpoint.access.pilot->max && couldName(name)) {
+            intents_.push_back({name, BerthId(berth)});
         }
     }
+}
+
+bool PilotLedger::couldName(std::string_view name) const {
+    return name.starts_with(stem_) &&
+           name.find_first_not_of("0123456789abcdef", stem_.size()) == std::string_view::npos;
 }
 
 PilotIntent PilotLedger::add(BerthId berth) {
@@ -27,7 +32,7 @@ PilotIntent PilotLedger::add(BerthId berth) {
     all.push_back({stem_ + posix::randomToken().substr(0, suffixLength), berth});
     std::string lines;
     for (const PilotIntent& intent : all) {
-        lines += fmt::format("{} {}\n", intent.berth.index(), intent.name.substr(stem_.size()));
+        lines += fmt::format("{} {}\n", intent.berth.index(), intent.name);
     }
     writeDurably(file_, lines);
     intents_ = std::move(all);

@@ -20,7 +20,7 @@ public:
     /// Throws EnvironmentError.
     PilotIntent add(BerthId berth);
     /// True for the name of any pilot of this endpoint, even one whose entry has been lost.
-    [[nodiscard]] bool couldName(std::string_view name) const { return name.starts_with(stem_); }
+    [[nodiscard]] bool couldName(std::string_view name) const;
 
 private:
     std::filesystem::path file_;

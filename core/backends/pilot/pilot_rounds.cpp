@@ -133,10 +133,6 @@ void PilotBackend::readRound(std::string_view answer, const std::vector<PilotJob
         const bool awaitedListing = pilot->awaitsListing();
         pilot->read(replies[pilot->intent().name], listedAt);
         listingDue_ = listingDue_ || (pilot->awaitsListing() && !awaitedListing);
-        // Its jobs' ends are not known until it has gone.
-        if (!pilot->gone() && pilot->agents().holdJobs() && !pilot->agents().allAnswer()) {
-            queuePoll_.reset();
-        }
     }
     for (const auto& [name, reply] : replies) {
         const auto wanted = [&name](const PilotJob* pilot) { return pilot->intent().name == name && !pilot->ended(); };
@@ -192,7 +188,9 @@ void PilotBackend::call(const std::string& script, std::function<void(std::strin
             answered(answer.text);
         } else if (answer.kind == Answer::Kind::Failed) {
             noteMissed(answer.text);
-        } else if (slurmAnswers_ = false; std::ranges::any_of(pilots_, std::not_fn(&PilotJob::gone)) || !health_.up()) {
+        } else if (health_.up() && std::ranges::all_of(pilots_, &PilotJob::gone)) {
+            slurmAnswers_ = false; // The folder may be back before it is needed.
+        } else {
             context_.listener.halt(answer.text);
             return;
         }
