@@ -35,5 +35,6 @@ CommandSpec cancelCommand();
 CommandSpec blockingCommand(const char* name, std::string summary);
 CommandSpec steerCommand();
 CommandSpec snakemakeCommand();
+CommandSpec serveCommand();
 
 } // namespace signalbox::app

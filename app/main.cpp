@@ -39,6 +39,7 @@ std::vector<CommandSpec> allCommands() {
         blockingCommand("unblock", "Let a function onto an endpoint again"),
         steerCommand(),
         snakemakeCommand(),
+        serveCommand(),
     };
 }
 

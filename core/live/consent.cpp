@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <map>
 #include <set>
 
 namespace signalbox {
@@ -134,6 +135,7 @@ public:
                      fmt::format("{}: {}", function.name,
                                  function.command.empty() ? "Python " + function.python : function.command));
             }
+            addPickle(function, print);
             if (!function.shell.empty()) {
                 print.add("shell").add(function.shell);
                 list("Shell", fmt::format("{}: {}", function.name, function.shell));
@@ -164,6 +166,19 @@ private:
         std::vector<std::string> shown;
     };
 
+    void addPickle(const Function& function, Fingerprint& print) {
+        takesPickles_.try_emplace(function.name,
+                                  function.pickled && function.command.empty() && function.python.empty());
+        if (const std::optional<PickledFunction>& pickled = function.pickled) {
+            print.add("pickled").add(pickled->callable).add(pickled->initializer);
+            print.add(pickled->interpreter).add(pickled->version).addAll(pickled->path);
+            list("Pickled Python functions, whose code and arguments cannot be shown and can do anything",
+                 fmt::format("{}: run by {}\npath: {}", function.name,
+                             pickled->interpreter.empty() ? "python3" : pickled->interpreter,
+                             fmt::join(pickled->path, ", ")));
+        }
+    }
+
     void addTask(const Workload& tasks, TaskId id, Fingerprint& print) {
         const TaskRow& row = tasks.rows()[id];
         const std::string& function = tasks.functions[row.function];
@@ -189,7 +204,9 @@ private:
         if (row.command) {
             list("Commands", row.command->text);
         }
-        if (!detail.args.empty() || !values.empty()) {
+        const auto declared = takesPickles_.find(function);
+        const bool pickled = !row.command && declared != takesPickles_.end() && declared->second;
+        if (!pickled && (!detail.args.empty() || !values.empty())) {
             list("Arguments", fmt::format("{}: {} {}", function, fmt::join(values, " "), detail.args));
         }
         listAll("Inputs, copied to endpoints", files);
@@ -217,6 +234,7 @@ private:
     std::filesystem::path startFolder_;
     Describe describe_;
     std::vector<Section> sections_;
+    std::map<std::string, bool> takesPickles_; ///< By function. As in a run, the first of a name counts.
     Consent consent_;
 };
 

@@ -157,7 +157,8 @@ RunHandlePtr launchLive(Scenario scenario, LiveOptions options) {
                             .info = recorder->info(),
                             .token = posix::randomToken(),
                             .startFolder = startFolder,
-                            .stayOpen = options.stayOpen};
+                            .stayOpen = options.stayOpen,
+                            .served = options.served};
     posix::makePrivateFolder(record.folder());
     record.save(*recorder->session());
     recorder->session()->sync().get();

@@ -99,7 +99,7 @@ Time LiveLoop::now() const {
 }
 
 std::pair<RunProgress, SnapshotPtr> LiveLoop::run(const Publisher& publish) {
-    const ControlServer control(*this, record_.controlSocket());
+    control_ = std::make_unique<ControlServer>(*this, record_.controlSocket());
     QSocketNotifier mailboxReady(mailbox_->fd(), QSocketNotifier::Read);
     QObject::connect(&mailboxReady, &QSocketNotifier::activated, &mailboxReady, [this] { mailbox_->deliver(); });
     if (live_.keepAwake) {
@@ -138,10 +138,12 @@ std::pair<RunProgress, SnapshotPtr> LiveLoop::run(const Publisher& publish) {
     const RunProgress ending = stopping_ ? RunProgress::Stopped : RunProgress::Finished;
     const RunProgress progress = detaching_ ? RunProgress::Unfinished : ending;
     SnapshotPtr last = recorder_->finish(progress);
+    control_->endStreams(stateAfter(progress));
     if (progress != RunProgress::Unfinished) {
         mailbox_->close();
         executor_.finish();
-        for (const Time limit = now() + 3s; !executor_.finished() && now() < limit;) {
+        for (const Time limit = now() + 3s;
+             !(executor_.finished() && control_->streamsAreDrained()) && now() < limit;) {
             wakeTimer_.start(50ms);
             QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
         }
@@ -194,6 +196,7 @@ void LiveLoop::step(Time now) {
     forecaster_.observe(driver_.scheduler(), events);
     recorder_->record(events);
     unpublished_ = unpublished_ || !events.empty();
+    control_->observe(events);
     events.clear();
     if (!forecasting_) {
         forecast();
@@ -229,7 +232,7 @@ void LiveLoop::forecast() {
 
 void LiveLoop::giveUpOnDeadEndpoints(Time now) {
     const auto dead = [](const EndpointState& endpoint) { return endpoint.health == Health::Dead; };
-    if (paused_ || record_.stayOpen || !driver_.stalled() ||
+    if (paused_ || (record_.stayOpen && !record_.served) || !driver_.stalled() ||
         std::ranges::none_of(driver_.scheduler().state().endpoints, dead)) {
         stuckSince_ = never;
     } else if (stuckSince_ == never) {

@@ -15,6 +15,8 @@
 
 namespace signalbox {
 
+class ControlServer;
+
 /// All that a live run's thread is given.
 struct LiveStart {
     LiveRecord record;
@@ -35,6 +37,7 @@ public:
     /// Null for success.
     using Reply = std::function<void(const std::exception_ptr&)>;
     using WhatIfReply = std::function<void(const std::exception_ptr&, const WhatIfAnswer&)>;
+    using WithdrawReply = std::function<void(const std::exception_ptr&, const std::vector<TaskId>&)>;
     using Publisher = std::function<void(SnapshotPtr, RunState)>;
 
     LiveLoop(LiveStart start, std::shared_ptr<Mailbox> mailbox);
@@ -46,6 +49,8 @@ public:
     /// The reply comes once the change is on disk, so that what was acknowledged survives a crash.
     /// Returns the warnings that it has logged about the request.
     std::vector<Note> request(RunRequest request, const Reply& reply);
+    /// Cancels those of the tasks that no endpoint has ever been sent, and replies with them: they will not have run.
+    void withdraw(std::span<const TaskId> tasks, const WithdrawReply& reply);
     /// The run ends once it has nothing left to do.
     void close(const Reply& reply);
     void whatIf(const std::vector<RunRequest>& changes, const WhatIfReply& reply);
@@ -54,6 +59,7 @@ public:
     void detach() { detaching_ = true; }
 
     [[nodiscard]] const RunInputs& inputs() const { return recorder_->inputs(); }
+    [[nodiscard]] const Analysis& analysis() const { return recorder_->analysis(); }
     [[nodiscard]] const LiveRecord& record() const { return record_; }
     [[nodiscard]] RunState state() const { return paused_ ? RunState::Paused : RunState::Running; }
     [[nodiscard]] SnapshotPtr frame();
@@ -111,6 +117,7 @@ private:
     QTimer wakeTimer_;
     QueueWatches queues_;
     Background background_;
+    std::unique_ptr<ControlServer> control_; ///< From the start of run().
 };
 
 } // namespace signalbox

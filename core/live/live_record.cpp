@@ -64,7 +64,7 @@ void LiveRecord::save(SessionWriter& writer) const {
     const QJsonObject fields{{"version", recordVersion},
                              {"token", QString::fromStdString(token)},
                              {"start_folder", decodeBytes(startFolder.native())},
-                             {"stay_open", stayOpen},
+                             {"stay_open", stayOpen && !served},
                              {"strategy", QString::fromStdString(strategy)},
                              {"settings", settingsObject(settings)}};
     writer.setProperty(info.number, recordKey, textOf(fields));

@@ -168,6 +168,21 @@ void LiveLoop::addEndpoint(const EndpointEntry& endpoint, const Reply& reply) {
                     admit);
 }
 
+void LiveLoop::withdraw(std::span<const TaskId> tasks, const WithdrawReply& reply) {
+    if (recorder_->info().progress != RunProgress::Unfinished) {
+        reply({}, {});
+        return;
+    }
+    driver_.scheduler().advance(now());
+    std::vector<TaskId> withdrawn;
+    for (const TaskId task : tasks) {
+        if (analysis().task(task).sent == never && driver_.cancel(task)) {
+            withdrawn.push_back(task);
+        }
+    }
+    acknowledge([reply, withdrawn](const std::exception_ptr& failure) { reply(failure, withdrawn); });
+}
+
 void LiveLoop::close(const Reply& reply) {
     record_.stayOpen = false;
     record_.save(*recorder_->session());

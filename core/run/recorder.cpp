@@ -79,7 +79,7 @@ void Recorder::add(const Addition& addition) {
 }
 
 void Recorder::note(const Event& event) {
-    if (options_.log) {
+    if (options_.log && (options_.logsFailures || !std::holds_alternative<AttemptEnded>(event.what))) {
         if (const LogLevel level = levelOf(event); level >= options_.logLevel) {
             options_.log(event.at, level, describe(inputs(), event));
         }

@@ -24,6 +24,9 @@ std::string workOf(const RunInputs& inputs, TaskId id) {
     const std::string& command = commandOf(task, function);
     add('c', std::string_view(command).substr(0, command.find_last_not_of(" \n") + 1));
     add('p', command.empty() ? function.python : "");
+    if (command.empty() && function.pickled) {
+        add('k', function.name); // A name never stands for two pickles in one run.
+    }
     add('a', detail.args);
     add('e', detail.epochs ? fmt::format("{}", *detail.epochs) : "");
     for (const std::string& output : detail.outputs.empty() ? function.outputs : detail.outputs) {

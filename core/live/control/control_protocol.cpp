@@ -3,6 +3,7 @@
 #include "core/backends/byte_strings.h"
 #include "core/backends/json_text.h"
 #include "core/formats/submission.h"
+#include "core/live/control/registration.h"
 #include "core/model/errors.h"
 #include "core/model/overloaded.h"
 #include "core/store/input_codec.h"
@@ -38,6 +39,12 @@ public:
             return control::RefreshOutput{
                 {task(object_["task"]), static_cast<std::uint32_t>(object_["attempt"].toInt())}};
         }
+        if (op == "subscribe") {
+            return control::Subscribe{object_["results"].toBool()};
+        }
+        if (op == "withdraw") {
+            return control::Withdraw{tasks()};
+        }
         if (op == "submit") {
             Submission parsed = submission();
             for (const Problem& problem : parsed.notes.problems) {
@@ -69,6 +76,7 @@ private:
         };
         const std::pair<std::string, std::function<Requests()>> readers[] = {
             {"submit", [&] { return Requests{requestFor(submission())}; }},
+            {"register", [&] { return registration(); }},
             {"cancel", [&] { return forEachTask<request::CancelTask>(); }},
             {"retry", [&] { return forEachTask<request::RetryTask>(); }},
             {"block", block(true)},
@@ -91,7 +99,7 @@ private:
              }},
         };
         const std::string op = text("op");
-        std::vector<std::string> known{"status", "close", "what-if"};
+        std::vector<std::string> known{"status", "close", "subscribe", "withdraw", "what-if"};
         for (const auto& [name, read] : readers) {
             if (known.emplace_back(name) == op) {
                 return read();
@@ -172,6 +180,15 @@ private:
         return object_.contains("text")
                    ? parseSubmission(text("text"), target, object_["format"].toString().toStdString())
                    : parseSubmission(rows, target);
+    }
+
+    [[nodiscard]] Requests registration() const {
+        std::vector<FunctionEntry> functions =
+            functionsToRegister(list("functions"), encodeBytes(object_["folder"].toString()), inputs_.catalog());
+        if (functions.empty()) {
+            return {};
+        }
+        return {request::SubmitTasks{{std::make_shared<Workload>(), std::move(functions)}}};
     }
 
     [[nodiscard]] RunRequest addition() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The control socket's requests: a line of JSON each. docs/steering.md is their reference.
+// The control socket's requests: a line of JSON each. docs/control-socket.md is their reference.
 
 #include "core/formats/submission.h"
 #include "core/live/control/task_finder.h"
@@ -32,11 +32,19 @@ struct WhatIf {
 struct RefreshOutput {
     AttemptId attempt;
 };
+/// The connection becomes a stream of starts and ends.
+struct Subscribe {
+    bool results = false; ///< Ends come with what pickled calls returned or raised.
+};
+/// Cancels those that no endpoint has been sent.
+struct Withdraw {
+    std::vector<TaskId> tasks;
+};
 
 } // namespace control
 
-using ControlCall =
-    std::variant<control::Steer, control::Status, control::Close, control::WhatIf, control::RefreshOutput>;
+using ControlCall = std::variant<control::Steer, control::Status, control::Close, control::WhatIf,
+                                 control::RefreshOutput, control::Subscribe, control::Withdraw>;
 
 /// The refusal of a request that means nothing to a live run.
 InputError onlySimulated();

@@ -1,6 +1,7 @@
 #include "core/live/control/control_server.h"
 
 #include "core/analysis/sentences.h"
+#include "core/live/control/json_values.h"
 #include "core/live/live_loop.h"
 #include "core/model/overloaded.h"
 
@@ -47,6 +48,8 @@ void ControlServer::perform(ControlCall call, const Answer& answer) {
                 loop_.refreshOutput(refresh.attempt);
                 answer({}, {});
             },
+            [&](control::Subscribe& given) { subscribe(given, answer); },
+            [&](control::Withdraw& given) { withdraw(given.tasks, answer); },
         },
         call);
 }
@@ -81,6 +84,40 @@ void ControlServer::steer(control::Steer given, const Answer& answer) {
         tally->added.append(QString::fromStdString(loop_.inputs().taskName(TaskId(index))));
     }
     count({});
+}
+
+void ControlServer::withdraw(std::span<const TaskId> tasks, const Answer& answer) {
+    loop_.withdraw(tasks, [this, answer](const std::exception_ptr& failure, const std::vector<TaskId>& withdrawn) {
+        answer(failure,
+               {{"ids", jsonArray(withdrawn, [&](TaskId id) { return jsonText(loop_.inputs().taskName(id)); })}});
+    });
+}
+
+void ControlServer::subscribe(control::Subscribe given, const Answer& answer) {
+    const auto subscription = std::make_shared<Subscription>(
+        loop_.analysis(), [this] { return loop_.frame(); }, loop_.record().place(), given.results);
+    if (ending_) {
+        subscription->end(*ending_);
+    }
+    subscriptions_.push_back(subscription);
+    answer.stream({}, [subscription] { return subscription->nextLines(); });
+}
+
+void ControlServer::observe(std::span<const Event> events) {
+    tellSubscribers([&](Subscription& subscription) { subscription.observe(events); });
+}
+
+void ControlServer::endStreams(RunState state) {
+    ending_ = state;
+    tellSubscribers([&](Subscription& subscription) { subscription.end(state); });
+}
+
+void ControlServer::tellSubscribers(const std::function<void(Subscription&)>& tell) {
+    std::erase_if(subscriptions_, std::mem_fn(&std::weak_ptr<Subscription>::expired));
+    for (const std::weak_ptr<Subscription>& subscription : subscriptions_) {
+        tell(*subscription.lock());
+    }
+    socket_.feedStreams();
 }
 
 } // namespace signalbox

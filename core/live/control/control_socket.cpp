@@ -4,12 +4,9 @@
 #include "core/live/control/control_protocol.h"
 
 #include <QLocalSocket>
-#include <QPointer>
 
 namespace signalbox {
 namespace {
-
-constexpr const char* awaitingAnswer = "awaitingAnswer";
 
 QJsonObject errorObject(const std::exception_ptr& failure) {
     try {
@@ -26,6 +23,44 @@ QJsonObject errorObject(const std::exception_ptr& failure) {
 }
 
 } // namespace
+
+class ControlSocket::Client final : public QLocalSocket {
+public:
+    using QLocalSocket::QLocalSocket;
+
+    /// Returns whether some of its stream is still to be sent.
+    bool feedStream() {
+        if (!feed || !isWritable()) {
+            return false;
+        }
+        if (bytesToWrite() == 0) {
+            const std::string lines = feed();
+            write(lines.data(), std::ssize(lines));
+        }
+        return bytesToWrite() > 0;
+    }
+
+    bool awaitingAnswer = false;
+    Feed feed;
+};
+
+void ControlSocket::Answer::operator()(const std::exception_ptr& failure, QJsonObject object) const {
+    if (failure) {
+        object = {{"error", errorObject(failure)}};
+    }
+    object["ok"] = !failure;
+    if (auto* client = static_cast<Client*>(client_.get()); client != nullptr && client->isWritable()) {
+        client->awaitingAnswer = false;
+        client->write(QByteArray::fromStdString(textOf(object) + '\n'));
+    }
+}
+
+void ControlSocket::Answer::stream(QJsonObject object, Feed feed) const {
+    (*this)({}, std::move(object));
+    if (client_) {
+        static_cast<Client*>(client_.get())->feed = std::move(feed);
+    }
+}
 
 ControlSocket::ControlSocket(std::filesystem::path path, Handler handle)
     : path_(std::move(path)), handle_(std::move(handle)), listener_(posix::listenAt(path_)),
@@ -44,7 +79,7 @@ ControlSocket::~ControlSocket() {
 
 void ControlSocket::accept() {
     while (posix::Fd connection = posix::acceptOwnUser(listener_.get())) {
-        auto* client = new QLocalSocket(&clients_);
+        auto* client = new Client(&clients_);
         client->setSocketDescriptor(connection.release());
         client->setReadBufferSize(longestControlLine);
         QObject::connect(client, &QLocalSocket::readyRead, client, [this, client] { serve(client); });
@@ -54,9 +89,27 @@ void ControlSocket::accept() {
     }
 }
 
-void ControlSocket::serve(QLocalSocket* client) {
+void ControlSocket::feedStreams() {
+    for (QObject* client : clients_.children()) {
+        static_cast<Client*>(client)->feedStream();
+    }
+}
+
+bool ControlSocket::streamsAreDrained() {
+    return std::ranges::none_of(clients_.children(),
+                                [](QObject* client) { return static_cast<Client*>(client)->feedStream(); });
+}
+
+void ControlSocket::serve(Client* client) {
+    if (client->feed) {
+        if (client->bytesAvailable() > 0) {
+            client->skip(client->bytesAvailable());
+        }
+        client->feedStream();
+        return;
+    }
     // A client that does not read its answers gets no more, and its requests wait in its socket.
-    if (client->property(awaitingAnswer).toBool() || client->bytesToWrite() > 0) {
+    if (client->awaitingAnswer || client->bytesToWrite() > 0) {
         return;
     }
     if (!client->canReadLine()) {
@@ -65,17 +118,8 @@ void ControlSocket::serve(QLocalSocket* client) {
         }
         return;
     }
-    client->setProperty(awaitingAnswer, true);
-    const Answer answer = [client = QPointer(client)](const std::exception_ptr& failure, QJsonObject object) {
-        if (failure) {
-            object = {{"error", errorObject(failure)}};
-        }
-        object["ok"] = !failure;
-        if (client && client->isWritable()) {
-            client->setProperty(awaitingAnswer, false);
-            client->write(QByteArray::fromStdString(textOf(object) + '\n'));
-        }
-    };
+    client->awaitingAnswer = true;
+    const Answer answer(client);
     try {
         handle_(client->readLine(), answer);
     } catch (const std::exception&) {
