@@ -16,7 +16,11 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${data}/doc/signalbox)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${data}/doc/signalbox RENAME copyright)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${data}/doc/signalbox)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/resources/ DESTINATION ${data}/signalbox FILES_MATCHING PATTERN "*.py"
-    PATTERN icons EXCLUDE PATTERN demos EXCLUDE PATTERN __pycache__ EXCLUDE)
+    PATTERN icons EXCLUDE PATTERN demos EXCLUDE PATTERN python EXCLUDE PATTERN __pycache__ EXCLUDE)
+
+set(SIGNALBOX_PYTHON_DIR lib/python3/dist-packages CACHE STRING "Where the Python module goes, below the prefix")
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/resources/python/signalbox DESTINATION ${SIGNALBOX_PYTHON_DIR}
+    FILES_MATCHING PATTERN "*.py" PATTERN py.typed PATTERN _wheel EXCLUDE PATTERN __pycache__ EXCLUDE)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME signalbox)
@@ -29,6 +33,9 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Qt loads its platform plugins and a font at run time, so the linker does not show them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, libqt6svg6, fonts-dejavu-core, tzdata")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openssh-client, rsync, python3")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "slurm-client")
+string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", python3 (>= 3.9), python3-cloudpickle (>= 2.0)")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openssh-client, rsync")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "slurm-client, python3-joblib")
+# They compile the Python module, and remove what was compiled.
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/debian/postinst ${CMAKE_CURRENT_LIST_DIR}/debian/prerm)
 include(CPack)

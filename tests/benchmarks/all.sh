@@ -22,6 +22,7 @@ section "The window on a watch" "$bin/bench_window" watch
 section "Sessions" python3 "$here/sessions.py" "$bin/signalbox"
 # Dask comes from Debian, so it needs Debian's Python.
 section "Live launches" /usr/bin/python3 "$here/live_launches.py"
+section "Python calls" /usr/bin/python3 "$here/python_calls.py"
 section "Memory of live runs" python3 "$here/live_memory.py"
 section "Interleaved trainers" python3 "$here/interleaving.py" "$bin/signalbox"
 section "Forecasts of small runs" python3 "$here/small_runs.py" "$bin/signalbox"
