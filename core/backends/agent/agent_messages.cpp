@@ -104,8 +104,7 @@ Exited exitOf(const agent::Ended& ended, const Job& job) {
                 .exit = ended.noFolder ? Exit::Withdrawn : Exit::LaunchFailed,
                 .message = lastLine(ended.text)};
     case agent::Cause::Evicted:
-        return {
-            .attempt = how.attempt, .exit = Exit::Evicted, .runTime = how.runTime, .message = "its pilot job ended"};
+        return {.attempt = how.attempt, .exit = Exit::Evicted, .runTime = how.runTime};
     case agent::Cause::Lost:
         break;
     }
