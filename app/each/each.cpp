@@ -13,6 +13,8 @@
 #include "core/run/live_settings.h"
 
 #include <fmt/format.h>
+#include <poll.h>
+#include <unistd.h>
 
 #include <iostream>
 
@@ -54,6 +56,12 @@ private:
     std::size_t next_ = 0;
     std::map<std::size_t, EndedTask> held_;
 };
+
+/// Whether standard output is a pipe whose other end is closed, as by `| head`.
+bool readerHasLeft() {
+    pollfd output{.fd = STDOUT_FILENO, .events = POLLOUT, .revents = 0};
+    return ::poll(&output, 1, 0) > 0 && (output.revents & POLLERR) != 0;
+}
 
 /// Empty for "never". GNU parallel's "soon,fail=N" is N.
 std::string haltCountFrom(const Arguments& arguments) {
@@ -116,8 +124,13 @@ ExitStatus runEach(const Arguments& arguments) {
     jobs.applyTo(scenario);
     addExportedFunctions(scenario);
     SweepPrinter printer(arguments.has("--keep-order"), LiveSettings(scenario.settings).outputCap);
-    return launchTyped(arguments, std::move(scenario), typedCommand("each", eachOptions(), arguments),
-                       [&](const EndedTask& task) { printer.add(task); });
+    const ExitStatus status =
+        launchTyped(arguments, std::move(scenario), typedCommand("each", eachOptions(), arguments),
+                    [&](const EndedTask& task) { printer.add(task); });
+    if (readerHasLeft()) {
+        std::cout.clear(); // Unlike a full disk, that is no error.
+    }
+    return status;
 }
 
 /// The options of GNU parallel whose work is done in another way.

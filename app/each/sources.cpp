@@ -145,7 +145,11 @@ Sweep sweepFrom(const Arguments& arguments) {
         sweep.axes.push_back({.values = valuesInFile(file, separator)});
     }
     addSources({sources, words.end()}, separator, sweep.axes);
-    if (sweep.axes.empty()) {
+    const bool lacksValues = std::ranges::count(sweep.axes, "", &MatrixAxis::name) == 0 &&
+                             (sweep.axes.empty() || fillsAny(sweep.command, [](std::string_view name) {
+                                  return parameterWords({{"1", ""}}, name).has_value();
+                              }));
+    if (lacksValues) {
         const bool readsInput = sources == words.end() && !(words.empty() && arguments.has("--stay-open"));
         sweep.axes.push_back({.values = readsInput ? valuesInFile("-", separator) : std::vector<std::string>()});
     }

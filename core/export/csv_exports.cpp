@@ -1,5 +1,6 @@
 #include "core/analysis/sentences.h"
 #include "core/export/exports.h"
+#include "core/formats/matrix.h"
 #include "core/formats/native/values.h"
 #include "core/formats/text/strings.h"
 #include "core/model/quantities.h"
@@ -75,6 +76,20 @@ std::vector<BaselineColumn> baselineColumnsOf(const Snapshot& snapshot) {
     return columns;
 }
 
+/// In the order in which they first appear.
+std::vector<std::string> parameterNamesOf(const RunInputs& inputs) {
+    std::vector<std::string> names;
+    for (std::size_t index = 0; index < inputs.taskCount(); ++index) {
+        const TaskRow row = inputs.row(TaskId(index));
+        for (const auto& [name, value] : row.details().parameters) {
+            if (std::ranges::count(names, name) == 0) {
+                names.push_back(name);
+            }
+        }
+    }
+    return names;
+}
+
 } // namespace
 
 std::string isoDate(const Calendar& calendar, Time time) {
@@ -107,6 +122,10 @@ void writeTasksCsv(std::ostream& out, const Snapshot& snapshot) {
     for (const BaselineColumn& column : baselines) {
         out << ',' << column.name;
     }
+    const std::vector<std::string> parameters = parameterNamesOf(inputs);
+    for (const std::string& name : parameters) {
+        out << ',' << csvField(std::string(parameterHeadingPrefix) + name);
+    }
     out << '\n';
     const Catalog& catalog = inputs.catalog();
     CsvRows rows(out);
@@ -135,6 +154,11 @@ void writeTasksCsv(std::ostream& out, const Snapshot& snapshot) {
         rows.add(record.startEta.expected, record.startEta.low, record.startEta.high);
         for (const BaselineColumn& column : baselines) {
             rows.add(column.of(record));
+        }
+        const Parameters& own = task.details().parameters;
+        for (const std::string& name : parameters) {
+            const auto found = std::ranges::find(own, name, &Parameters::value_type::first);
+            rows.add(found == own.end() ? std::string_view() : found->second);
         }
         rows.endRow();
     }

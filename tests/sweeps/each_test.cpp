@@ -21,12 +21,22 @@ private Q_SLOTS:
     void combinesNamedParametersWithTheOthers() {
         const Typist folder;
         VERIFY_PRINTS(folder.type("signalbox each -k --with nodes=8..9 --with 'id=a b,c\\,d/e.f' --session s.signalbox "
-                                  "echo {nodes} {id} {id/.} ::: x"),
+                                  "--tasks-csv t.csv echo {nodes} {id} {id/.} ::: x"),
                       0, "8 a b a b x\n8 c,d/e.f e x\n9 a b a b x\n9 c,d/e.f e x\n");
         const Scenario saved = SessionReader(folder.path("s.signalbox")).scenario(1);
         const TaskRow& last = saved.workload->rows()[TaskId(3)];
         QVERIFY(last.details().parameters == (Parameters{{"nodes", "9"}, {"id", "c,d/e.f"}, {"1", "x"}}));
         QCOMPARE(last.nodes, 0U);
+        const std::vector<std::string> exported = linesOf(folder.path("t.csv"));
+        QVERIFY(exported.front().ends_with(",matrix.nodes,matrix.id,matrix.1"));
+        QVERIFY(exported.back().ends_with(",9,\"c,d/e.f\",x"));
+    }
+
+    void combinesNamedParametersWithStandardInputOnlyIfTheCommandAsks() {
+        const Typist folder;
+        VERIFY_PRINTS(folder.type("echo a.txt | signalbox each --dry-run --with n=1,2 run {.} {n}"), 0,
+                      "run a 1\nrun a 2\n");
+        VERIFY_PRINTS(folder.type("yes | signalbox each --dry-run --with n=1,2 run {n}"), 0, "run 1\nrun 2\n");
     }
 
     void keepsValuesIntactWithinQuotesAndInnerShells() {
@@ -50,11 +60,11 @@ private Q_SLOTS:
         QVERIFY2(cut.err.contains("max_output"), cut.err);
     }
 
-    void stopsWhenNobodyReadsItsOutput() {
+    void stopsWhenItsOutputCannotBeWritten() {
         const Typist folder;
-        VERIFY_PRINTS(
-            folder.type("signalbox each -k -j2 'test {} = 1 && seq 1000000 || sleep 1000' ::: 1 2 3 | head -1"), 0,
-            "1\n");
+        const QString each = "signalbox each -k -j2 'test {} = 1 && seq 1000000 || sleep 1000' ::: 1 2 3 ";
+        VERIFY_PRINTS(folder.type(each + "| head -1; exit ${PIPESTATUS[0]}"), 1, "1\n");
+        VERIFY_PRINTS(folder.type(each + ">/dev/full"), 3, "");
     }
 
     void runsMoreAtOnceThanThereAreCpus() {

@@ -141,6 +141,8 @@ private Q_SLOTS:
         VERIFY_REFUSED(scenarioIn("matrix: {x: [1]}\ngenerate: {count: 2}"), "`generate`");
         VERIFY_REFUSED(scenarioIn("matrix: {x: [1]}\ntasks: [{command: a, matrix: {x: [2]}}]"), "'x' too");
         VERIFY_REFUSED(scenarioIn("matrix: {x: 1..1000, y: 1..1000}\ntasks: [a, b]"), "limit");
+        VERIFY_REFUSED(scenarioIn("tasks: [{id: a, matrix: {x: 1..9000}}, {after: a, matrix: {y: 1..9000}}]"),
+                       "dependencies");
         VERIFY_REFUSED(Matrix(std::vector(70, MatrixAxis{.values = {"a", "b"}})), "limit");
         VERIFY_REFUSED(Matrix({{.values = {std::string(100'000, 'a')}}, namedAxis("n=1..100000")}), "1 GiB");
     }

@@ -1,6 +1,7 @@
 #include "core/formats/native/matrix_tasks.h"
 
 #include "core/formats/braces.h"
+#include "core/formats/input_limits.h"
 #include "core/formats/native/task_cells.h"
 #include "core/formats/text/strings.h"
 
@@ -85,6 +86,20 @@ MatrixTasks::MatrixTasks(const Node& list, const Node& shared, std::span<const F
         written_.push_back({&task, std::move(own), size_});
         size_ += count;
         locateErrors({.line = task.line}, [&] { checkSweepSize(static_cast<double>(size_)); });
+    }
+    checkDependencyCount();
+}
+
+void MatrixTasks::checkDependencyCount() const {
+    std::size_t count = 0;
+    for (const Written& written : written_) {
+        if (const Node& after = (*written.task)["after"]) {
+            count += (*this)[written.first]["after"].items.size() * shared_.size() * written.own.size();
+            if (count > limits::tasks) {
+                after.refuse(fmt::format("the matrix implies more than the limit of {} dependencies", limits::tasks),
+                             "Put one task between the two groups, which waits for the first.");
+            }
+        }
     }
 }
 

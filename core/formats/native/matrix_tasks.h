@@ -30,6 +30,7 @@ private:
         std::size_t first; ///< The index of its first combination.
     };
 
+    void checkDependencyCount() const;
     static std::string numberedId(const Written& written, std::size_t combination);
     /// `after` with each numbered id replaced by those of its tasks that have this combination of the shared matrix.
     [[nodiscard]] Node dependencies(const Node& after, std::size_t sharedCombination) const;

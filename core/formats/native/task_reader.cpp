@@ -235,7 +235,7 @@ bool isUnmappedTable(Input& input, FileKind expected) {
 }
 
 bool isTaskList(Input& input, FileKind expected) {
-    return ((input.root()["tasks"] || input.root()["matrix"]) && expected == FileKind::Trace) ||
+    return ((input.root()["tasks"] || input.root()["matrix"].isMap()) && expected == FileKind::Trace) ||
            kindOfList(input, expected) == FileKind::Trace;
 }
 
@@ -275,7 +275,7 @@ Contents readTasks(const Reading& reading) {
     if (!root.isMap()) {
         return readTaskList(root, reading);
     }
-    if (!root["tasks"] && (!root["matrix"] || reading.options.target != nullptr)) {
+    if (!root["tasks"] && (!root["matrix"].isMap() || reading.options.target != nullptr)) {
         return readTaskList({.kind = Node::Kind::List, .items = {root}}, reading);
     }
     std::vector<FunctionEntry> functions = functionsFrom(root["functions"], reading.input.source().folder());
