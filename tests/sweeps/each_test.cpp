@@ -203,7 +203,7 @@ private Q_SLOTS:
         const QString each = QString("signalbox each -k --set endpoints.*.env=SLURM_CONF=$SLURM_CONF ") +
                              (throughLogin ? "--login head --set endpoints.*.ssh_config=$CONFIG " : "");
         const Finished finished = folder.type(each + "--slurm short -j2 'echo {} $SLURM_JOB_PARTITION $SLURM_JOB_ID "
-                                                     "$SLURM_CPUS_ON_NODE' ::: {1..12}");
+                                                     "$(squeue -h -j $SLURM_JOB_ID -o %C)' ::: {1..12}");
         QVERIFY2(finished.status == 0, finished.err);
         std::map<QByteArray, int> cpusOfJob;
         int value = 0;
