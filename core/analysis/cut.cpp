@@ -32,6 +32,8 @@ public:
                         .health = endpoint.health,
                         .warmth = endpoint.warmth,
                         .service = endpoint.service,
+                        .pilotsPending = endpoint.pilotsPending,
+                        .pilotsRunning = endpoint.pilotsRunning,
                         .lastChange = cut.begin,
                         .blocked = endpoint.blocked};
         }
@@ -121,7 +123,9 @@ private:
 
     /// The records hold only the last capacity and allocations. Where those changed, the run's own curves of use stay.
     [[nodiscard]] bool sharesAreExact() const {
+        const auto hasPilots = [](const Endpoint& endpoint) { return endpoint.access.pilot.has_value(); };
         return cut_.inputs.catalog().totalFarMemory() == Bytes() &&
+               std::ranges::none_of(cut_.inputs.catalog().endpoints(), hasPilots) &&
                cut_.endpoints.size() == cut_.inputs.scenario().endpoints.size() &&
                std::ranges::count(cut_.endpoints, Service::Removed, &EndpointRecord::service) == 0;
     }
@@ -217,6 +221,42 @@ SharedVector<Record> recordsWhere(const SharedVector<Record>& records, Predicate
     return kept;
 }
 
+/// The pilot before an end that lies beyond the range, with the attempts that it had been sent by then.
+PilotRecord pilotAtEndOf(const Snapshot& cut, PilotRecord pilot) {
+    const Time end = cut.range->to;
+    if (pilot.started != never && pilot.started >= end) {
+        return {.endpoint = pilot.endpoint, .berth = pilot.berth, .job = pilot.job, .asked = pilot.asked};
+    }
+    if (pilot.ended != never && pilot.ended >= end) {
+        pilot.phase = pilot.started == never ? PilotPhase::Pending : PilotPhase::Running;
+        pilot.ended = never;
+        pilot.message.clear();
+    }
+    if (pilot.phase == PilotPhase::Running) {
+        const EndpointInfo& endpoint = cut.inputs.catalog()[pilot.endpoint];
+        pilot.attempts = static_cast<std::uint32_t>(std::ranges::count_if(cut.attempts, [&](const AttemptRecord& it) {
+            return it.endpoint == pilot.endpoint && it.sent >= pilot.started && it.sent < end &&
+                   !it.allocation.shares.empty() && endpoint.berthOf(it.allocation.shares.front().node) == pilot.berth;
+        }));
+    }
+    return pilot;
+}
+
+void cutPilots(const Snapshot& run, Snapshot& cut) {
+    cut.pilots = {};
+    for (EndpointRecord& endpoint : cut.endpoints) {
+        endpoint.pilotsPending = 0;
+        endpoint.pilotsRunning = 0;
+    }
+    for (const PilotRecord& whole : run.pilots) {
+        if (cut.range->meets(whole.asked, whole.ended)) {
+            const PilotRecord& pilot = cut.pilots.append(pilotAtEndOf(cut, whole));
+            cut.endpoints[pilot.endpoint].pilotsPending += pilot.phase == PilotPhase::Pending ? 1 : 0;
+            cut.endpoints[pilot.endpoint].pilotsRunning += pilot.phase == PilotPhase::Running ? 1 : 0;
+        }
+    }
+}
+
 Utilization meanUseOf(const RunSummary& run) {
     const auto mean = [&](Curve curve) {
         return run.curve(curve).empty() ? std::nullopt : std::optional(run.curve(curve).overall().mean);
@@ -243,6 +283,7 @@ SnapshotPtr cutTo(const Snapshot& run, const TimeRange& range) {
         // Earlier samples stay: what a policy learned before the range still holds in it.
         cut->policySamples = recordsWhere(run.policySamples, [&](const TimedSample& it) { return it.at < range.to; });
         cut->totals.attempts = attemptsOfIncluded(*cut);
+        cutPilots(run, *cut);
         RangeReplay(*cut, run.now).play();
     }
     cut->totals.utilization = meanUseOf(*cut);

@@ -65,6 +65,11 @@ const std::vector<Demo>& allDemos() {
                  "page shows their stages interlock; compare with srsf, where each GPU idles while its job loads.",
              .speed = 300,
              .onPolicyPage = true},
+            {.name = "pilots",
+             .title = "Pilot jobs: many tasks, few submissions",
+             .watchFor = "A few batch jobs wait in the queue once, and then run task after task. On the Timeline, "
+                         "see them asked for as work comes, released when idle, and replaced at their time limit.",
+             .speed = 100},
             {.name = "local",
              .title = "Real commands on this computer",
              .watchFor = "Sixty harmless commands really run here: they sleep, count and take checksums, and write no "

@@ -5,6 +5,7 @@
 #include "ui/figures/policy/policy_figures.h"
 #include "ui/figures/results/comparison_figures.h"
 #include "ui/figures/results/eta_figures.h"
+#include "ui/figures/results/pilot_text.h"
 #include "ui/figures/results/run_charts.h"
 #include "ui/figures/results/start_figures.h"
 #include "ui/figures/results/status_text.h"
@@ -255,6 +256,40 @@ void addTimeline(Document& document, const SnapshotPtr& run) {
     }
 }
 
+void addPilots(Document& document, const Snapshot& run) {
+    if (run.pilots.empty()) {
+        return;
+    }
+    Table table{.columns = {{"Nodes", false}, {"State", false}, {"Submitted"}, {"Queued"}, {"Ran"}, {"Tasks"}}};
+    const bool live = run.inputs.mode() == Mode::Live;
+    if (live) {
+        table.columns.insert(table.columns.end(), {{"Slurm job"}, {"Details", false}});
+    }
+    for (const PilotRecord& pilot : run.pilots) {
+        const std::optional<Duration> held = timeHeld(run, pilot);
+        table.rows.push_back({{berthText(run, pilot)},
+                              {qs(stateWordOf(pilot))},
+                              {clockText(run, pilot.asked)},
+                              {secondsText(toSeconds(timeQueued(run, pilot)))},
+                              {held ? secondsText(toSeconds(*held)) : QString()},
+                              cellOf(std::size_t{pilot.attempts})});
+        if (live) {
+            table.rows.back().insert(table.rows.back().end(), {Cell{jobText(pilot)}, Cell{detailsOf(run, pilot)}});
+        }
+    }
+    const auto evicted = std::ranges::count_if(run.attempts, [&](const AttemptRecord& attempt) {
+        return attempt.exit == Exit::Evicted && (!run.range || run.range->contains(attempt.ended));
+    });
+    document.blocks.emplace_back(block::Heading{"Pilots"});
+    addParagraph(document,
+                 (run.range ? "This period had " : "The run asked for ") + counted(run.pilots.size(), "pilot job") +
+                     ". Utilization counts a pilot's nodes only while it ran." +
+                     (evicted > 0
+                          ? " The end of a pilot stopped " + counted(static_cast<std::size_t>(evicted), "attempt") + '.'
+                          : QString()));
+    addTable(document, std::move(table));
+}
+
 void addRecordedRun(Document& document, const SnapshotPtr& whole, const QString& notes) {
     const SnapshotPtr run = usagePeriod(whole);
     addRecordedSummary(document, *run);
@@ -313,6 +348,7 @@ void addScheduledRun(Document& document, const RunResult& run, const QString& no
     addEtaAccuracy(document, snapshot);
     addStartAccuracy(document, snapshot);
     addTimeline(document, run.snapshot);
+    addPilots(document, snapshot);
     addFailures(document, snapshot);
 }
 

@@ -5,6 +5,7 @@
 #include "core/backends/scripts/command_template.h"
 #include "core/model/quantities.h"
 #include "core/run/guesses.h"
+#include "ui/figures/results/pilot_text.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
 
@@ -22,6 +23,9 @@ Table endpointTable(const Snapshot& run) {
         QStringList also;
         if (const double speed = run.inputs.truth(id).speed; speed != 1 && run.inputs.mode() == Mode::Simulated) {
             also << "speed " + formatValue(speed, Unit::Number);
+        }
+        if (endpoint.access.pilot) {
+            also << "pilots: " + pilotSpecText(*endpoint.access.pilot);
         }
         if (endpoint.launchTime > Duration()) {
             also << "starts in " + qs(formatDuration(endpoint.launchTime));
@@ -121,9 +125,9 @@ void addInputs(Document& document, const Snapshot& run, const std::vector<std::p
         add("Period", qs(rangeText({run.begin, run.now}, run.calendar.get())) +
                           (run.calendar ? ", in " + qs(zoneText(*run.calendar)) : QString()));
     }
-    add("Machine", counted(catalog.nodeCount(), "node") + " in " + countOf(catalog.endpoints().size(), words.endpoint) +
-                       ": " + qs(formatResources(catalog.totalResources())) +
-                       (sizeIsGuessed(run.inputs) ? " (guessed)" : ""));
+    add(usesPilots(run) ? "Machine, at most" : "Machine",
+        counted(catalog.nodeCount(), "node") + " in " + countOf(catalog.endpoints().size(), words.endpoint) + ": " +
+            qs(formatResources(catalog.totalResources())) + (sizeIsGuessed(run.inputs) ? " (guessed)" : ""));
     QStringList settings;
     for (const auto& [name, value] : run.inputs.scenario().settings) {
         settings << qs(name) + '=' + qs(value);

@@ -6,6 +6,7 @@
 #include "core/run/guesses.h"
 #include "ui/figures/charts/thinning.h"
 #include "ui/figures/results/eta_figures.h"
+#include "ui/figures/results/pilot_text.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/figures/results/watch_text.h"
 #include "ui/widgets/text.h"
@@ -228,7 +229,7 @@ Chart endpointLoadChart(const Snapshot& run) {
     for (const EndpointId id : run.endpoints.ids()) {
         const EndpointRecord& record = run[id];
         const Endpoint& endpoint = run.inputs.catalog()[id];
-        const double offered = endpoint.perNode.cpus.value() * endpoint.nodes * toSeconds(run.now - run.begin);
+        const double offered = endpoint.perNode.cpus.value() * nodeSecondsOf(run, id);
         if (record.present && offered > 0) {
             const double open = record.held.cpus.value() * toSeconds(run.now - record.lastChange);
             loads.emplace_back((record.cpuSeconds + open) / offered, id);

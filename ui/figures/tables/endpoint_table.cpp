@@ -1,5 +1,6 @@
 #include "core/model/quantities.h"
 #include "core/run/guesses.h"
+#include "ui/figures/results/pilot_text.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/figures/results/watch_text.h"
 #include "ui/figures/tables/table_specs.h"
@@ -14,6 +15,7 @@ struct ResourceUse {
     Resources held;
     std::optional<Resources> measured;
     bool gpusMeasured = false;
+    bool lacksPilot = false; ///< So it has nothing, and what was last measured is out of date.
 
     void measure(const NodeRecord& node) {
         if (node.measured) {
@@ -37,10 +39,15 @@ const EndpointInfo& endpointAt(const Snapshot& run, std::size_t endpoint) {
 
 ResourceUse useOfEndpoint(const Snapshot& run, std::size_t endpoint) {
     const EndpointInfo& info = endpointAt(run, endpoint);
-    ResourceUse use{info.perNode * info.nodes, run[EndpointId(endpoint)].held};
+    const EndpointRecord& record = run[EndpointId(endpoint)];
+    ResourceUse use{.capacity = capacityOf(run, EndpointId(endpoint)),
+                    .held = record.held,
+                    .lacksPilot = info.access.pilot && record.pilotsRunning == 0};
     if (run.inputs.mode() == Mode::Live && info.endNode().index() <= run.nodes.size()) {
         for (std::size_t offset = 0; offset < info.nodes; ++offset) {
-            use.measure(run[info.node(offset)]);
+            if (isAtHand(run, info.node(offset))) {
+                use.measure(run[info.node(offset)]);
+            }
         }
     }
     return use;
@@ -48,6 +55,9 @@ ResourceUse useOfEndpoint(const Snapshot& run, std::size_t endpoint) {
 
 ResourceUse useOfNode(const Snapshot& run, std::size_t node) {
     const Catalog& catalog = run.inputs.catalog();
+    if (!isAtHand(run, NodeId(node))) {
+        return {.lacksPilot = true};
+    }
     // Slurm's own count includes the jobs that a watch cannot see.
     const NodeStatus* status = statusOf(run, NodeId(node));
     ResourceUse use{catalog[catalog.endpointOf(NodeId(node))].perNode,
@@ -62,6 +72,9 @@ QString amountText(const Resources& resources, Resource resource) {
 }
 
 QString useText(const ResourceUse& use, Resource resource) {
+    if (use.lacksPilot) {
+        return resource == Resource::Cpu ? "no pilot running" : "";
+    }
     QString text = amountText(use.held, resource);
     if (use.bounded(resource)) {
         text += " of " + amountText(use.capacity, resource);
@@ -124,7 +137,7 @@ QString nodeTrafficText(const Snapshot& run, std::size_t node) {
     if (record.farMemory > Bytes()) {
         parts << "far memory " + qs(formatBytes(record.farMemory));
     }
-    if (record.measured) {
+    if (record.measured && isAtHand(run, NodeId(node))) {
         parts << "swap " + qs(formatBytes(record.measured->swap)) << "disk " + qs(formatBitRate(record.measured->disk))
               << "network " + qs(formatBitRate(record.measured->network));
     }

@@ -60,7 +60,11 @@ RecordTest taskSearch(const Snapshot& snapshot, const SearchWords& words) {
         const Task task = snapshot.inputs.task(TaskId(record));
         const EndpointId endpoint = snapshot.tasks[record].endpoint;
         const Recording* recording = isRecorded(snapshot.inputs) ? snapshot.inputs.recording(task.id) : nullptr;
-        return words.areAll(functions[task.function] | (task.user ? users[task.user] : 0) |
+        SearchWords::Found inParameters = 0;
+        for (const auto& [name, value] : task.details().parameters) {
+            inParameters |= words.in(value);
+        }
+        return words.areAll(inParameters | functions[task.function] | (task.user ? users[task.user] : 0) |
                             (endpoint ? endpoints[endpoint] : 0) | words.in(snapshot.inputs.taskName(task.id)) |
                             (task.command ? words.in(task.command->text) : 0) |
                             (recording != nullptr ? words.in(recording->host) : 0));

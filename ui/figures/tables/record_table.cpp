@@ -12,6 +12,8 @@
 namespace signalbox::ui {
 namespace {
 
+constexpr int firstRunColumn = 2;
+
 /// The allocated share fills the cell, and the measured one underlines it.
 class MeterDelegate : public QStyledItemDelegate {
 public:
@@ -80,7 +82,7 @@ RecordTable::RecordTable(TableSpec spec) : TableView(spec.name), model_(new Snap
 }
 
 RecordTable::~RecordTable() {
-    narrowColumns();
+    dropRunColumns();
     QSettings().setValue(settingsKey(), horizontalHeader()->saveState());
 }
 
@@ -100,8 +102,24 @@ void RecordTable::clear() {
     record_.reset();
     atTail_ = true;
     model_->clear();
-    narrowColumns();
     sortByColumn(-1, Qt::AscendingOrder);
+    dropRunColumns();
+}
+
+void RecordTable::addRunColumn(RecordColumn column) {
+    const int position = firstRunColumn + runColumns_++;
+    const int digits = column.width;
+    narrowColumns();
+    model_->addColumn(position, std::move(column));
+    setColumnDigits(position, digits);
+    widenColumns();
+}
+
+void RecordTable::dropRunColumns() {
+    narrowColumns();
+    for (; runColumns_ > 0; --runColumns_) {
+        model_->dropColumn(firstRunColumn);
+    }
 }
 
 void RecordTable::hideUnusedColumns() {

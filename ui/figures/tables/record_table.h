@@ -18,7 +18,9 @@ public:
 
     /// Selects the record and, if asked, scrolls to it, without emitting chosen().
     void choose(std::optional<std::size_t> record, bool reveal = true);
-    /// Forgets the run: its rows, the selection and the order.
+    /// Adds a column that only this run has, after the first two and any earlier such.
+    void addRunColumn(RecordColumn column);
+    /// Forgets the run: its rows, its own columns, the selection and the order.
     void clear();
     /// Keeps the last row in sight as rows are added, until the user scrolls away from it.
     void followTail() { followsTail_ = true; }
@@ -37,6 +39,7 @@ private:
     /// Widens columns to fit a sample of this run's rows. narrowColumns() undoes that.
     void widenColumns();
     void narrowColumns();
+    void dropRunColumns();
     void restoreSelection();
 
     SnapshotModel* model_;
@@ -47,6 +50,7 @@ private:
         int to = 0;
     };
     std::optional<std::vector<Widened>> widened_; ///< Nothing until the run has rows.
+    int runColumns_ = 0;
     bool reordering_ = false;
     bool reveal_ = false; ///< The selection is to be scrolled to once it has a row.
     bool followsTail_ = false;

@@ -11,10 +11,10 @@ namespace signalbox::ui {
 /// What a column sorts by: a number, which is NaN where there is none, or a name. With neither, it is the records' own
 /// order. A name must be stored in the snapshot or statically, since names are grouped by their address.
 struct SortKey {
-    double (*number)(const Snapshot&, std::size_t record) = nullptr;
+    std::function<double(const Snapshot&, std::size_t record)> number;
     std::string_view (*name)(const Snapshot&, std::size_t record) = nullptr;
     /// Slower than `name`, for text that is not stored in that way.
-    std::string (*text)(const Snapshot&, std::size_t record) = nullptr;
+    std::function<std::string(const Snapshot&, std::size_t record)> text;
 
     explicit operator bool() const { return number != nullptr || name != nullptr || text != nullptr; }
 };

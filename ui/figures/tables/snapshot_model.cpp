@@ -45,6 +45,18 @@ void SnapshotModel::setFilter(RecordFilter filter) {
     requery();
 }
 
+void SnapshotModel::addColumn(int position, RecordColumn column) {
+    beginInsertColumns({}, position, position);
+    spec_.columns.insert(spec_.columns.begin() + position, std::move(column));
+    endInsertColumns();
+}
+
+void SnapshotModel::dropColumn(int position) {
+    beginRemoveColumns({}, position, position);
+    spec_.columns.erase(spec_.columns.begin() + position);
+    endRemoveColumns();
+}
+
 void SnapshotModel::sort(int column, Qt::SortOrder order) {
     const bool known = column >= 0 && column < columnCount();
     query_.key = known ? spec_.columns[static_cast<std::size_t>(column)].key : spec_.order;
@@ -164,7 +176,7 @@ QVariant SnapshotModel::headerData(int section, Qt::Orientation orientation, int
     const RecordColumn& column = spec_.columns[static_cast<std::size_t>(section)];
     switch (role) {
     case Qt::DisplayRole:
-        return qs(column.noun != nullptr ? (words_->*column.noun).title : column.title);
+        return qs(column.noun != nullptr ? (words_->*column.noun).title : std::string_view(column.title));
     case Qt::ToolTipRole:
         return QString(column.tip);
     case Qt::TextAlignmentRole:

@@ -18,10 +18,10 @@ struct Meter {
 };
 
 struct RecordColumn {
-    const char* title = "";
+    std::string title;
     int width = 10; ///< In digits.
     bool numeric = false;
-    QString (*text)(const Snapshot&, std::size_t record) = nullptr;
+    std::function<QString(const Snapshot&, std::size_t record)> text;
     SortKey key;
     QIcon (*icon)(const Snapshot&, std::size_t record) = nullptr;
     std::optional<Meter> (*meter)(const Snapshot&, std::size_t record) = nullptr;
@@ -52,6 +52,9 @@ public:
     void present(SnapshotPtr snapshot);
     void clear();
     void setFilter(RecordFilter filter);
+    /// A column that only this run has.
+    void addColumn(int position, RecordColumn column);
+    void dropColumn(int position);
     void sort(int column, Qt::SortOrder order) override;
 
     [[nodiscard]] const TableSpec& spec() const { return spec_; }

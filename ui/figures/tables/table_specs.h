@@ -24,6 +24,7 @@ RecordColumn nameColumn(const char* title, int width, Noun Vocabulary::* noun = 
 TableSpec taskTable();
 TableSpec endpointTable();
 TableSpec nodeTable();
+TableSpec pilotTable();
 TableSpec logTable();
 
 // For a watched cluster. The first has the columns that suit one user's jobs, and lists first what happens next; it

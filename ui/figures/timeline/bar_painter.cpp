@@ -19,8 +19,9 @@ std::optional<BarPart> endMarkOf(Exit exit) {
     case Exit::Cancelled:
         return std::nullopt;
     case Exit::Preempted:
-    case Exit::Evicted:
         return BarPart::Preempted;
+    case Exit::Evicted:
+        return BarPart::Evicted;
     default:
         return BarPart::Failed;
     }
@@ -105,6 +106,22 @@ void BarPainter::part(BarPart part, const QRectF& area, const QColor& fill) {
     case BarPart::Gap:
         hatch(area, Ink::Neutral, true);
         hatch(area, Ink::Neutral, false);
+        break;
+    case BarPart::Evicted:
+        glyph(area, u'E', shade(Ink::Text));
+        break;
+    case BarPart::PilotQueued:
+        painter_.setPen(QPen(shade(Ink::MutedText), 1, Qt::DotLine));
+        painter_.setBrush(Qt::NoBrush);
+        painter_.drawRect(area.adjusted(0, 0, -1, -1));
+        break;
+    case BarPart::PilotHeld:
+        painter_.fillRect(area, shade(Ink::MutedText));
+        painter_.fillRect(area.adjusted(1, 1, -1, -1).intersected(area),
+                          blend(shade(Ink::Neutral), shade(Ink::Surface), 0.35));
+        break;
+    case BarPart::PilotLimit:
+        painter_.fillRect(QRectF(area.right() - 3, area.top(), 3, area.height()), shade(Ink::Text));
         break;
     }
 }

@@ -22,7 +22,11 @@ enum class BarPart : std::uint8_t {
     Forecast,
     StartRange,
     FinishRange,
-    Gap
+    Gap,
+    Evicted,
+    PilotQueued,
+    PilotHeld,
+    PilotLimit
 };
 
 /// Behind a watch's forecast.

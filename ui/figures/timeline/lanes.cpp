@@ -13,6 +13,17 @@ std::size_t tasksUpToLastArrived(const Snapshot& run) {
     return count;
 }
 
+/// The height of the pilots' band below the node, as a share of the node's own.
+double bandShareOf(const Snapshot* run, NodeId node) {
+    constexpr double shareOfBerth = 0.25;
+    if (run == nullptr || node.index() >= run->nodes.size()) {
+        return 0;
+    }
+    const EndpointInfo& endpoint = run->inputs.catalog()[run->inputs.catalog().endpointOf(node)];
+    const bool endsBerth = endpoint.access.pilot && endpoint.nodesOf(endpoint.berthOf(node)).back() == node;
+    return endsBerth ? shareOfBerth * endpoint.access.pilot->nodes : 0;
+}
+
 } // namespace
 
 Lanes::Lanes(LaneKind laneKind, std::span<const Snapshot* const> runs) : laneKind_(laneKind) {
@@ -55,12 +66,15 @@ void Lanes::stackNodes() {
         count_ = std::max(count_, bars_[index].laneCount());
     }
     tops_.assign(1, 0);
+    bands_.clear();
     for (std::size_t node = 0; node < count_; ++node) {
         double height = 0;
         for (const NodeBars& bars : bars_) {
             height = node < bars.laneCount() ? std::max(height, bars.height(NodeId(node))) : height;
         }
-        tops_.push_back(tops_.back() + (height > 0 ? height : 1));
+        height = height > 0 ? height : 1;
+        bands_.push_back(height * bandShareOf(runs_.front(), NodeId(node)));
+        tops_.push_back(tops_.back() + height + bands_.back());
     }
     nodeCount_ = count_;
     tasks_.emplace();

@@ -40,6 +40,8 @@ public:
     /// How many of the lanes, from the top, are those of nodes.
     [[nodiscard]] std::size_t nodeCount() const { return nodeCount_; }
 
+    /// The rows at the foot of a node's lane that are kept for pilots. Only the last node of a berth has any.
+    [[nodiscard]] double bandBelow(std::size_t lane) const { return bands_[lane]; }
     /// None unless the lane is that of one task.
     [[nodiscard]] TaskId taskOf(std::size_t lane) const;
     [[nodiscard]] std::optional<std::size_t> laneOf(TaskId task) const;
@@ -54,6 +56,7 @@ private:
     std::size_t count_ = 0;
     std::size_t nodeCount_ = 0;
     std::vector<double> tops_;
+    std::vector<double> bands_;
     std::vector<NodeBars> bars_;               ///< One for each run.
     std::optional<std::vector<TaskId>> tasks_; ///< Those of the lanes after the nodes'. Nothing if all are listed.
 };

@@ -47,6 +47,12 @@ private:
     QPointF at_;
 };
 
+bool anyPilotEnded(const Snapshot& run, std::initializer_list<PilotEnd> ends) {
+    return std::ranges::any_of(run.pilots, [&](const PilotRecord& pilot) {
+        return pilot.phase == PilotPhase::Ended && std::ranges::count(ends, pilot.end) > 0;
+    });
+}
+
 void explainShapes(LegendLine line, const TimelinePicture& picture, const BarInks& inks) {
     const Snapshot& run = picture.run;
     const Totals& totals = run.totals;
@@ -69,7 +75,8 @@ void explainShapes(LegendLine line, const TimelinePicture& picture, const BarInk
         {BarPart::Gap, "Not watched", run.cluster && !run.cluster->gaps.empty()},
         {BarPart::Backup, "Backup", totals.attempts.backups > 0},
         {BarPart::Preempted, "Preempted", totals.attempts.preemptions > 0},
-        {BarPart::Failed, "Failed", failures},
+        {BarPart::Evicted, "Evicted", anyPilotEnded(run, {PilotEnd::TimeLimit, PilotEnd::Interrupted})},
+        {BarPart::Failed, "Failed", failures || anyPilotEnded(run, {PilotEnd::Interrupted, PilotEnd::Failed})},
         {BarPart::Outage, "Outage", byNode && !run.outages.empty()},
         {BarPart::Reserved, "Reserved", closes(NodeClosure::Kind::Reservation)},
         {BarPart::Down, "Down or drained", closes(NodeClosure::Kind::Down)},
@@ -95,6 +102,13 @@ void explainShapes(LegendLine line, const TimelinePicture& picture, const BarInk
 void explainColours(LegendLine line, const TimelinePicture& picture, const BarInks& inks) {
     if (picture.run.cluster && picture.run.cluster->simulated) {
         line.add("A simulated cluster.");
+    }
+    if (!picture.run.pilots.empty() && picture.lanes.laneKind() == LaneKind::ByNode) {
+        line.add("Pilot queued", BarPart::PilotQueued);
+        line.add("running", BarPart::PilotHeld);
+        if (anyPilotEnded(picture.run, {PilotEnd::TimeLimit})) {
+            line.add("at its time limit", BarPart::PilotLimit);
+        }
     }
     if (inks.filters() && picture.lanes.laneKind() == LaneKind::ByNode) {
         line.add("Filtered out", BarPart::Run, BarInks::filteredOut);

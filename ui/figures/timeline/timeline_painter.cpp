@@ -3,6 +3,7 @@
 #include "ui/figures/timeline/bar_painter.h"
 #include "ui/figures/timeline/cell_grid.h"
 #include "ui/figures/timeline/forecast_painter.h"
+#include "ui/figures/timeline/pilot_painter.h"
 #include "ui/figures/timeline/timeline_legend.h"
 
 #include <QPainter>
@@ -151,7 +152,8 @@ public:
         for (const Strip& strip : picture_.strips) {
             const double capacity = strip.lane < bars.laneCount() ? bars.capacity(NodeId(strip.lane)) : 0;
             const double y = picture_.y.pixel(picture_.lanes.top(strip.lane) + capacity);
-            if (capacity > 0 && y > strip.top && y + line_ / 2 < strip.bottom) {
+            if (capacity > 0 && bars.height(NodeId(strip.lane)) > capacity && y > strip.top &&
+                y + line_ / 2 < strip.bottom) {
                 painter_.drawLine(QLineF(plot_.left(), y, plot_.right(), y));
                 text({plot_.left(), y, plot_.width() - 2, line_}, Qt::AlignRight, "More than it has; not to scale",
                      Ink::Text);
@@ -271,7 +273,9 @@ void paintTimeline(QPainter& painter, const TimelinePicture& picture, BarInks& i
     parts.axis();
     paintForecast(painter, picture, inks, scheme);
     if (picture.lanes.laneKind() == LaneKind::ByNode) {
+        paintPilotGround(painter, picture, scheme);
         parts.nodeBars();
+        paintPilots(painter, picture, scheme);
         parts.capacities();
         parts.closedNodes();
     } else {

@@ -24,8 +24,7 @@ double loadOf(const Resources& held, const Resources& capacity) {
 }
 
 double loadOf(const Snapshot& snapshot, EndpointId endpoint) {
-    const EndpointInfo& info = snapshot.inputs.catalog()[endpoint];
-    return loadOf(snapshot[endpoint].held, info.perNode * info.nodes);
+    return loadOf(snapshot[endpoint].held, capacityOf(snapshot, endpoint));
 }
 
 /// A cell that fills from the bottom.
@@ -226,18 +225,28 @@ void EndpointPanel::paintNodes(QPainter& painter, QRectF area) const {
         return;
     }
     painter.setPen(color(Ink::MutedText));
-    painter.drawText(caption, Qt::AlignTop, "Load of each of the " + counted(snapshot_->nodes.size(), "node"));
+    drawElided(painter, caption,
+               "Load of each of the " + counted(snapshot_->nodes.size(), "node") +
+                   (usesPilots(*snapshot_) ? "; a dotted one has no pilot" : ""),
+               Qt::AlignTop);
     const Catalog& catalog = snapshot_->inputs.catalog();
     const int across = static_cast<int>(area.width()) / side;
     const int gap = side < 10 ? 1 : 2;
     for (int index = 0; const NodeRecord& node : snapshot_->nodes) {
         const QPoint corner = area.topLeft().toPoint() + QPoint(index % across, index / across) * side;
-        const EndpointId endpoint = catalog.endpointOf(NodeId(static_cast<std::size_t>(index++)));
-        paintLoad(painter, QRectF(corner, QSizeF(side - gap, side - gap)),
-                  loadOf(node.held, catalog[endpoint].perNode));
+        const NodeId id(static_cast<std::size_t>(index++));
+        const QRectF cell(corner, QSizeF(side - gap, side - gap));
+        if (isAtHand(*snapshot_, id)) {
+            paintLoad(painter, cell, loadOf(node.held, catalog[catalog.endpointOf(id)].perNode));
+        } else {
+            painter.setPen(QPen(color(Ink::Neutral), 1, Qt::DotLine));
+            painter.setBrush(Qt::NoBrush);
+            painter.drawRect(cell.adjusted(0, 0, -1, -1));
+        }
     }
 }
 
 } // namespace signalbox::ui
 
 #include "moc_endpoint_panel.cpp"
+#include "ui/figures/results/pilot_text.h"

@@ -2,6 +2,7 @@
 #include "ui/figures/results/status_text.h"
 #include "ui/figures/results/watch_text.h"
 #include "ui/figures/tables/filters.h"
+#include "ui/figures/tables/parameter_columns.h"
 #include "ui/figures/tables/table_specs.h"
 #include "ui/pages/common/either_page.h"
 #include "ui/pages/common/run_watcher.h"
@@ -17,7 +18,7 @@ namespace signalbox::ui {
 
 namespace {
 
-constexpr const char* taskSearchHint = "Name, function, user, endpoint or command";
+constexpr const char* taskSearchHint = "Name, function, user, endpoint, command or value";
 
 const std::vector<std::pair<const char*, std::vector<TaskPhase>>>& taskKinds() {
     using enum TaskPhase;
@@ -55,6 +56,12 @@ public:
         setNoun(qs(words.task.one));
         searchBox().setPlaceholderText(&words == &clusterWords ? "Id, job name, user or node" : taskSearchHint);
         FilteredTablePage::present(snapshot);
+        parameters_.present(snapshot);
+    }
+
+    void reset() override {
+        parameters_.reset();
+        FilteredTablePage::reset();
     }
 
     [[nodiscard]] bool takesWholeRun() const override { return true; }
@@ -97,6 +104,8 @@ private:
         };
         ask(this, retry ? "Retry Tasks" : "Cancel Tasks", verb + " of those that are listed?", {{verb, send}});
     }
+
+    ParameterColumns parameters_{table()};
 };
 
 class LogPage : public FilteredTablePage {

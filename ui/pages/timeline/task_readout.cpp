@@ -4,9 +4,11 @@
 #include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
 #include "core/run/guesses.h"
+#include "ui/figures/results/pilot_text.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/figures/results/watch_text.h"
 #include "ui/figures/timeline/forecast_painter.h"
+#include "ui/figures/timeline/pilot_painter.h"
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {
@@ -84,6 +86,23 @@ Readout forecastReadout(const Snapshot& run, const BarInks& inks, TaskId job) {
                                                 : waitingReadout(run, inks, job);
 }
 
+Readout pilotReadout(const Snapshot& run, const PilotRecord& pilot) {
+    const auto length = [](std::optional<Duration> time) { return time ? secondsText(toSeconds(*time)) : QString(); };
+    const bool pending = pilot.phase == PilotPhase::Pending;
+    Readout readout{.heading = "Pilot on " + berthText(run, pilot),
+                    .rows = {{badgeOf(pilot).ink, "State", qs(stateWordOf(pilot))},
+                             {{}, "Slurm job", jobText(pilot)},
+                             {{}, "Hosts", firstLine(qs(pilot.hosts), 60)},
+                             {{}, "Queued", length(timeQueued(run, pilot))},
+                             {{}, "Slurm's start", pending ? clockText(run, pilot.expectedStart) : QString()},
+                             {{}, "Ran", length(timeHeld(run, pilot))},
+                             {{}, "Time limit at", clockText(run, pilot.until)},
+                             {{}, "Tasks", pilot.started == never ? QString() : countText(pilot.attempts)},
+                             {{}, pending ? "Slurm's reason" : "Why", firstLine(qs(pilot.message), 80)}}};
+    std::erase_if(readout.rows, [](const Readout::Row& row) { return row.value.isEmpty(); });
+    return readout;
+}
+
 void addClosures(Readout& readout, const TimelinePicture& picture, QPointF pointer) {
     const Strip* strip = picture.stripAt(pointer);
     if (picture.lanes.laneKind() != LaneKind::ByNode || strip == nullptr || !picture.plot.contains(pointer)) {
@@ -108,8 +127,10 @@ void addClosures(Readout& readout, const TimelinePicture& picture, QPointF point
 
 Readout readoutAt(const TimelinePicture& picture, const BarInks& inks, QPointF pointer) {
     const std::optional<Bar> bar = picture.barAt(pointer);
-    Readout readout = bar ? attemptReadout(picture.run, inks, bar->attempt)
-                          : forecastReadout(picture.run, inks, forecastAt(picture, pointer));
+    const PilotRecord* pilot = pilotAt(picture, pointer);
+    Readout readout = bar                ? attemptReadout(picture.run, inks, bar->attempt)
+                      : pilot != nullptr ? pilotReadout(picture.run, *pilot)
+                                         : forecastReadout(picture.run, inks, forecastAt(picture, pointer));
     addClosures(readout, picture, pointer);
     return readout;
 }

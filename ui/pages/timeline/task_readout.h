@@ -5,7 +5,8 @@
 
 namespace signalbox::ui {
 
-/// What the bar under the pointer stands for, and any reservation or down-time there; no rows if there is neither.
+/// What the bar or pilot under the pointer stands for, and any reservation or down-time there; no rows if there is
+/// neither.
 Readout readoutAt(const TimelinePicture& picture, const BarInks& inks, QPointF pointer);
 
 } // namespace signalbox::ui

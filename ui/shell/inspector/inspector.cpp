@@ -4,6 +4,7 @@
 #include "core/analysis/sentences.h"
 #include "core/model/quantities.h"
 #include "core/run/guesses.h"
+#include "ui/figures/results/pilot_text.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/figures/results/watch_text.h"
 #include "ui/pages/common/run_watcher.h"
@@ -33,7 +34,12 @@ std::vector<std::pair<QString, QString>> endpointFacts(const Snapshot& snapshot,
     offered.bandwidth = offered.bandwidth.isUnlimited() ? BitRate() : offered.bandwidth;
     const bool live = snapshot.inputs.mode() == Mode::Live;
     const Bytes far = endpoint.farMemory + endpoint.farMemoryPerNode * endpoint.nodes;
-    return {{"Nodes", countText(endpoint.nodes)},
+    const std::optional<PilotSpec>& pilot = endpoint.access.pilot;
+    return {{"Pilots",
+             pilot ? QString("%1 running, %2 pending; %3")
+                         .arg(countText(record.pilotsRunning), countText(record.pilotsPending), pilotSpecText(*pilot))
+                   : QString()},
+            {"Nodes", countText(pilot ? record.pilotsRunning * pilot->nodes : endpoint.nodes)},
             {"Each has", qs(formatResources(offered)) + (sizeIsGuessed(snapshot.inputs, id) ? " (guessed)" : "")},
             {"Allocated", record.running > 0 ? qs(formatResources(record.held)) : "nothing"},
             {"Far memory", far > Bytes() ? qs(formatBytes(record.farMemory) + " of " + formatBytes(far)) : QString()},
@@ -43,7 +49,8 @@ std::vector<std::pair<QString, QString>> endpointFacts(const Snapshot& snapshot,
             {"Failed", countText(record.failed)},
             {"Blocked for", blockedText(snapshot, id)},
             {"Health", qs(nameOf(record.health)) + ", " + qs(nameOf(record.warmth))},
-            {"Launch time", endpoint.launchTime > Duration{} ? qs(formatDuration(endpoint.launchTime)) : QString()},
+            {pilot ? "Queue wait" : "Launch time",
+             endpoint.launchTime > Duration{} ? qs(formatDuration(endpoint.launchTime)) : QString()},
             {"Group", qs(endpoint.group)},
             {"Site", qs(endpoint.site)},
             {"Partitions", joined(endpoint.partitions)},

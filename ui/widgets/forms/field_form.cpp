@@ -39,6 +39,12 @@ void setEditorText(QWidget* editor, const QString& text) {
     }
 }
 
+bool hasBatchSystem(const FieldForm::Read& read) {
+    const std::string backend = read("backend");
+    return std::ranges::any_of(backendKinds(),
+                               [&](const BackendKind& kind) { return kind.name == backend && kind.batchSystem; });
+}
+
 } // namespace
 
 FormField fieldFor(const SettingSpec& spec) {
@@ -70,6 +76,8 @@ std::vector<FormField> fieldsFor(const std::vector<FieldInfo>& infos) {
             fields.back().placeholder.clear();
             std::ranges::transform(backendNames(), std::back_inserter(fields.back().choices),
                                    [](std::string_view name) { return qs(name); });
+        } else if (info.name == "pilot") {
+            fields.back().applies = hasBatchSystem;
         } else if (info.example == "true" || info.example == "false") {
             fields.back().placeholder.clear();
             fields.back().choices = QStringList{"true", "false"};
@@ -100,16 +108,15 @@ FieldForm::FieldForm(const std::vector<FormField>& fields, Read read, Write writ
 }
 
 void FieldForm::addRow(QGridLayout& grid, const FormField& field, Shape shape) {
-    rows_.push_back({.field = field, .note = plainLabel(field.summary, Tone::Muted)});
+    rows_.push_back({.field = field, .name = lineLabel(qs(field.key)), .note = plainLabel(field.summary, Tone::Muted)});
     Row& added = rows_.back();
-    QLabel* name = lineLabel(qs(field.key));
     added.editor = makeEditor(rows_.size() - 1);
     added.editor->setObjectName(qs(field.key));
-    added.editor->setAccessibleName(name->text());
+    added.editor->setAccessibleName(added.name->text());
     added.editor->setAccessibleDescription(field.summary);
 
     const int line = grid.rowCount();
-    grid.addWidget(name, line, 0);
+    grid.addWidget(added.name, line, 0);
     grid.addWidget(added.editor, line, 1);
     if (shape == Shape::Wide) {
         added.editor->setFixedWidth(fontMetrics().averageCharWidth() * 32);
@@ -161,6 +168,18 @@ void FieldForm::submit(std::size_t index) {
     } catch (const std::exception& error) {
         setRefusal(edited, errorText(error).replace('\n', ' '));
     }
+    hideWhatDoesNotApply();
+}
+
+void FieldForm::hideWhatDoesNotApply() {
+    for (const Row& each : rows_) {
+        if (each.field.applies != nullptr) {
+            const bool shown = each.refused || !read_(each.field.key).empty() || each.field.applies(read_);
+            for (QWidget* part : std::initializer_list<QWidget*>{each.name, each.editor, each.note}) {
+                part->setVisible(shown);
+            }
+        }
+    }
 }
 
 void FieldForm::setRefusal(Row& row, const QString& reason) {
@@ -177,6 +196,7 @@ void FieldForm::refresh(bool dropRefused) {
             setEditorText(each.editor, qs(read_(each.field.key)));
         }
     }
+    hideWhatDoesNotApply();
 }
 
 bool FieldForm::commit() {

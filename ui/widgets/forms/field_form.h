@@ -19,6 +19,8 @@ struct FormField {
     QStringList choices; ///< If any, it is one of these.
     bool isFile = false;
     QString section; ///< A heading is put above the first field of each.
+    /// Given a way to read the other fields, whether this one means anything. It is hidden if not, unless it is set.
+    bool (*applies)(const std::function<std::string(const std::string& key)>& read) = nullptr;
 };
 
 FormField fieldFor(const SettingSpec& spec);
@@ -45,6 +47,7 @@ public:
 private:
     struct Row {
         FormField field;
+        QLabel* name = nullptr;
         QWidget* editor = nullptr;
         QLabel* note = nullptr;
         bool refused = false;
@@ -53,6 +56,7 @@ private:
     void addRow(QGridLayout& grid, const FormField& field, Shape shape);
     QWidget* makeEditor(std::size_t index);
     void submit(std::size_t index);
+    void hideWhatDoesNotApply();
     static void setRefusal(Row& row, const QString& reason);
 
     std::vector<Row> rows_;
