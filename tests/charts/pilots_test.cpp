@@ -99,7 +99,7 @@ private Q_SLOTS:
         const SnapshotPtr between = cutTo(*story(), {timeAt(62), timeAt(68)});
         QCOMPARE(between->pilots.size(), 1U);
         QCOMPARE(pilotRow(*between, 0), "72|pending|18 s|||0|");
-        QCOMPARE(cells(endpointTable(), *between, 0, {"State", "CPUs"}), "pilot pending|no pilot running");
+        QCOMPARE(cells(endpointTable(), *between, 0, {"State", "CPUs"}), "pending|no pilot running");
 
         QCOMPARE(cutTo(*story(), {timeAt(30), timeAt(60)})->totals.utilization.cpu, 0.5);
     }
@@ -128,7 +128,7 @@ private Q_SLOTS:
         QCOMPARE(readoutOf(65, 4.2), "");
         QVERIFY(readoutOf(45, 1).endsWith("State evicted"));
 
-        const std::array points{pointAt(10, 3), pointAt(25, 3), pointAt(60, 3) - QPoint(2, 0), pointAt(59, 0.2)};
+        const std::array points{pointAt(12, 3), pointAt(25, 3), pointAt(60, 3) - QPoint(2, 0), pointAt(59, 0.2)};
         const QImage image = view.grab().toImage();
         QCOMPARE(image.pixelColor(points[0]), color(Ink::Surface));
         QVERIFY(image.pixelColor(points[1]) != color(Ink::Surface));

@@ -31,9 +31,10 @@ Layers productLayers() {
                   {"ui/figures/policy", "ui/figures/tables", "ui/figures/timeline", "ui/figures/usage"},
                   {"ui/reports"},
                   {"ui/pages/common"},
-                  {"ui/pages/compare", "ui/pages/eta", "ui/pages/overview", "ui/pages/policy", "ui/pages/setup",
-                   "ui/pages/tables", "ui/pages/timeline", "ui/pages/usage", "ui/pages/welcome"},
+                  {"ui/pages/compare", "ui/pages/eta", "ui/pages/overview", "ui/pages/policy", "ui/pages/results",
+                   "ui/pages/setup", "ui/pages/tables", "ui/pages/timeline", "ui/pages/usage", "ui/pages/welcome"},
                   {"ui/shell/dialogs", "ui/shell/inspector"},
+                  {"ui/shell/sweep"},
                   {"ui/shell/controllers"},
                   {"ui/shell/window"},
                   {"app"}};

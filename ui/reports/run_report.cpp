@@ -236,7 +236,8 @@ void addFailures(Document& document, const Snapshot& run) {
                                          {attempts.backups, "ran as a backup"},
                                          {attempts.backupsWon, "won as a backup"},
                                          {attempts.preemptions, "were preempted"},
-                                         {attempts.moves, "were moved to another endpoint"}});
+                                         {attempts.moves, usesPilots(run) ? "were moved to another pilot or endpoint"
+                                                                          : "were moved to another endpoint"}});
     addParagraph(document,
                  extras.isEmpty() ? QString() : "Of " + counted(attempts.total, "attempt") + ", " + extras + '.');
     Table outages{.columns = {{"Outage of", false}, {"From"}, {"Until"}, {"Lasting"}}};

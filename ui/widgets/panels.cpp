@@ -4,6 +4,7 @@
 
 #include <QAction>
 #include <QFontDatabase>
+#include <QLineEdit>
 #include <QPainter>
 #include <QPlainTextEdit>
 #include <QScrollArea>
@@ -125,6 +126,15 @@ QComboBox* narrowComboBox(const QString& name, int letters, const QStringList& i
     QComboBox* box = comboBox(name, items);
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     box->setMinimumContentsLength(letters);
+    return box;
+}
+
+QLineEdit* searchField(const QString& hint) {
+    auto* box = new QLineEdit;
+    box->setAccessibleName("Search");
+    box->setPlaceholderText(hint);
+    box->setClearButtonEnabled(true);
+    box->addAction(icon("search"), QLineEdit::LeadingPosition)->setText("Search");
     return box;
 }
 

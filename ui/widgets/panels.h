@@ -9,6 +9,7 @@
 
 #include <functional>
 
+class QLineEdit;
 class QPlainTextEdit;
 class QSplitter;
 
@@ -60,6 +61,7 @@ QComboBox* comboBox(const QString& name, const QStringList& items = {});
 /// One that asks for room for this many letters, however long its items are.
 QComboBox* narrowComboBox(const QString& name, int letters = 0, const QStringList& items = {});
 
+QLineEdit* searchField(const QString& hint);
 QPlainTextEdit* readOnlyText(const QString& name, const QString& text = {});
 
 /// A box for commands, a task table or YAML, as parseSubmission() reads them.

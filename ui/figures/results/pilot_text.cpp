@@ -50,7 +50,7 @@ Badge badgeOf(const PilotRecord& pilot) {
         return badge(pilot.phase == PilotPhase::Pending ? Activity::Waiting : Activity::Running);
     }
     if (pilot.end == PilotEnd::TimeLimit) {
-        return {Ink::Warning, u'■'};
+        return {Ink::Warning, "■"};
     }
     return badge(pilot.end == PilotEnd::Released ? Outcome::Completed : Outcome::Failed);
 }

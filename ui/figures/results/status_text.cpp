@@ -87,7 +87,7 @@ EndpointState stateOf(const EndpointRecord& endpoint) {
         return {nameOf(endpoint.service), badge(endpoint.service)};
     }
     if (endpoint.pilotsPending > 0 && endpoint.pilotsRunning == 0) {
-        return {"pilot pending", badge(Activity::Waiting)};
+        return {"pending", badge(Activity::Waiting)};
     }
     if (endpoint.warmth != Warmth::Warm) {
         return {nameOf(endpoint.warmth), badge(endpoint.warmth)};

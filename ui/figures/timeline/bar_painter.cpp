@@ -118,7 +118,7 @@ void BarPainter::part(BarPart part, const QRectF& area, const QColor& fill) {
     case BarPart::PilotHeld:
         painter_.fillRect(area, shade(Ink::MutedText));
         painter_.fillRect(area.adjusted(1, 1, -1, -1).intersected(area),
-                          blend(shade(Ink::Neutral), shade(Ink::Surface), 0.35));
+                          blend(shade(Ink::Neutral), shade(Ink::Surface), 0.45));
         break;
     case BarPart::PilotLimit:
         painter_.fillRect(QRectF(area.right() - 3, area.top(), 3, area.height()), shade(Ink::Text));

@@ -86,7 +86,7 @@ double markEnd(BarPainter& parts, const TimelinePicture& picture, const PilotSha
 } // namespace
 
 void paintPilotGround(QPainter& painter, const TimelinePicture& picture, Scheme scheme) {
-    const QColor tint = blend(color(Ink::Neutral, scheme), color(Ink::Surface, scheme), 0.16);
+    const QColor tint = blend(color(Ink::Neutral, scheme), color(Ink::Surface, scheme), 0.28);
     forEachPilotInView(picture, [&](const PilotShape& shape) {
         painter.fillRect(QRectF(QPointF(shape.held.left(), shape.whole.top()), shape.held.topRight()), tint);
     });

@@ -3,6 +3,7 @@
 #include "core/analysis/sentences.h"
 #include "core/model/vocabulary.h"
 #include "core/run/guesses.h"
+#include "ui/figures/results/pilot_text.h"
 #include "ui/figures/results/run_charts.h"
 #include "ui/figures/results/watch_text.h"
 #include "ui/widgets/text.h"
@@ -130,8 +131,11 @@ Chart usageChart(const Snapshot& run, const Usage& usage, Resource resource, con
         return chart;
     }
     chart.note = "means over " + secondsText(toSeconds(usage.to - usage.from) / Usage::steps);
-    chart.guides = {{Guide::Kind::Horizontal, run.inputs.catalog().totalResources()[resource],
-                     QString(sizeIsGuessed(run.inputs) ? "all %1 (guessed)" : "all %1").arg(unit)}};
+    const char* whole = sizeIsGuessed(run.inputs) ? "all %1 (guessed)"
+                        : usesPilots(run)         ? "all %1, with every pilot running"
+                                                  : "all %1";
+    chart.guides = {
+        {Guide::Kind::Horizontal, run.inputs.catalog().totalResources()[resource], QString(whole).arg(unit)}};
     if (Shading shading = idleShading(run, idle); resource == Resource::Cpu && !shading.periods.empty()) {
         chart.shadings = {std::move(shading)};
     }

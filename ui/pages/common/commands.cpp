@@ -25,9 +25,11 @@ constexpr CommandRow commandRows[] = {
     {Command::OpenExport, "Open Cl&uster Export…", "Cluster Export", "", "", "Open a folder with a cluster's log, nodes and rules"},
     {Command::CollectCluster, "Co&llect from a Cluster…", "Collect", "", "", "Gather a Slurm cluster's log, nodes and rules, with commands that only read"},
     {Command::SaveScenario, "&Save Scenario…", "Save Scenario", "save", "Ctrl+S", "Save the set-up as a scenario file"},
+    {Command::ListSessions, "All Sess&ions…", "Sessions", "log", "Ctrl+Shift+O", "List your runs, open one, or delete old ones"},
     {Command::NewSession, "Ne&w Session", "New Session", "add", "Ctrl+N", "Save the next runs in a new session"},
     {Command::SaveSession, "Save a &Copy of the Session…", "Save a Copy", "", "Ctrl+Shift+S", "Write all its runs to another file"},
     {Command::Export, "&Export…", "Export", "export", "Ctrl+E", "Write a report, or the run's data, to a file"},
+    {Command::ExportResults, "Ex&port Results…", "Export Results", "export", "", "Write each task's parameters, state and value or output, over all reruns"},
     {Command::Quit, "&Quit", "Quit", "", "Ctrl+Q", "Close the window"},
 
     {Command::EditStrategy, "Strategy and &Settings", "Settings", "settings", "Ctrl+,", "Edit the strategy's settings"},
@@ -41,6 +43,7 @@ constexpr CommandRow commandRows[] = {
 
     {Command::Simulate, "&Simulate", "Simulate", "play", "Ctrl+R", "Run the set-up against a virtual clock"},
     {Command::Launch, "&Launch…", "Launch", "launch", "Ctrl+L", "Really run the commands, after you confirm"},
+    {Command::Sweep, "Run a Sweep…", "Sweep", "terminal", "Ctrl+Shift+L", "Run a command for every combination of some values"},
     {Command::Rehearse, "Re&hearse", "Rehearse", "", "Ctrl+Shift+R", "Simulate a launch from what earlier live runs learned"},
     {Command::ShowRecorded, "Show as Recor&ded", "As Recorded", "", "", "Show the schedule that the trace recorded, as a run"},
     {Command::ComparePolicies, "Compare Policies", "Compare Policies", "compare", "", "Replay the set-up under several strategies"},
@@ -63,7 +66,7 @@ constexpr CommandRow commandRows[] = {
     {Command::RenameRun, "Re&name…", "Rename", "edit", "F2", "Rename this run"},
     {Command::AnnotateRun, "N&otes…", "Notes", "log", "", "Write notes that go with this run and its reports"},
     {Command::RunAgain, "Run &Again", "Run Again", "retry", "", "Start a new run from the same inputs"},
-    {Command::RerunFailed, "Rerun Failed Tas&ks", "Rerun Failed", "", "", "Run only what failed, was lost or was cancelled"},
+    {Command::RerunFailed, "Rerun Failed Tas&ks", "Rerun Failed", "retry", "", "Run only what failed, was lost or was cancelled"},
     {Command::ReplayAsTrace, "Repla&y as Trace", "Replay as Trace", "", "", "Turn this run's measured times into a trace to simulate"},
     {Command::UseAsSetup, "&Use as Set-up", "Use as Set-up", "", "", "Make this run's inputs the set-up"},
     {Command::OverlayRun, "O&verlay Another Run…", "Overlay", "compare", "", "Compare this run with another, such as its rehearsal"},

@@ -17,9 +17,11 @@ enum class Command : std::uint8_t {
     OpenExport,
     CollectCluster,
     SaveScenario,
+    ListSessions,
     NewSession,
     SaveSession,
     Export,
+    ExportResults,
     Quit,
 
     EditStrategy,
@@ -33,6 +35,7 @@ enum class Command : std::uint8_t {
 
     Simulate,
     Launch,
+    Sweep,
     Rehearse,
     ShowRecorded,
     ComparePolicies,

@@ -1,5 +1,7 @@
 #include "ui/pages/common/launch_dialog.h"
 
+#include "core/live/latest_session.h"
+#include "core/live/results/reruns.h"
 #include "core/run/preparation.h"
 #include "ui/pages/common/never_run.h"
 #include "ui/widgets/icons.h"
@@ -93,6 +95,7 @@ private:
             options.startFolder = pathFrom(folder);
             inBackground([scenario = plan_.scenario, options](Job::Control&) { return planLaunch(scenario, options); },
                          [this](LaunchPlan plan) {
+                             plan.restOf = plan_.restOf;
                              plan_ = std::move(plan);
                              folder_->setText(pathText(plan_.options.startFolder));
                              setText(plan_.consent.text);
@@ -108,8 +111,13 @@ private:
         // meanwhile.
         options.paused = true;
         inBackground(
-            [scenario = plan_.scenario, options](Job::Control& control) {
+            [scenario = plan_.scenario, options, restOf = plan_.restOf](Job::Control& control) {
                 RunHandlePtr run = launchLive(scenario, options);
+                const RunStatus status = run->status();
+                noteStartedHere(status.session, Mode::Live);
+                if (restOf != 0) {
+                    noteRerun(*SessionWriter::open(status.session), status.info.number, restOf);
+                }
                 if (control.cancelled) {
                     run->send(request::StopRun{});
                     run->waitUntilOver(std::chrono::seconds(30));

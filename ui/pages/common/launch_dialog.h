@@ -14,7 +14,8 @@ struct LaunchPlan {
     Scenario scenario;
     LiveOptions options;
     Consent consent;
-    QString neverRun; ///< See neverRunText().
+    QString neverRun;     ///< See neverRunText().
+    RunNumber restOf = 0; ///< The run of the same session whose unsuccessful tasks it runs again, if any.
 };
 
 /// Works out what the confirmation shows. It blocks, and throws InputError if the scenario cannot be launched.

@@ -36,6 +36,9 @@ public:
     /// True for a page that obeys context().taskFilter(), which the window then shows above it.
     [[nodiscard]] virtual bool followsTaskFilter() const { return false; }
 
+    /// False for a page that always covers whole runs as they now are, and so has neither bar for choosing a time.
+    [[nodiscard]] virtual bool showsTime() const { return true; }
+
     /// The page's tab is hidden while this is false. It is asked of every snapshot, so it must be cheap.
     [[nodiscard]] virtual bool appliesTo(const Snapshot& /*snapshot*/) const { return true; }
 
@@ -57,5 +60,6 @@ Page* makeUsagePage(PageContext& context);
 Page* makeEtaPage(PageContext& context);
 Page* makeComparePage(PageContext& context);
 Page* makePolicyPage(PageContext& context);
+Page* makeResultsPage(PageContext& context);
 
 } // namespace signalbox::ui

@@ -32,6 +32,7 @@ enum class PageId : std::uint8_t {
     Eta,
     Compare,
     Policy,
+    Results,
     Log
 };
 

@@ -1,5 +1,6 @@
 #include "ui/pages/overview/endpoint_panel.h"
 
+#include "ui/figures/results/pilot_text.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
 
@@ -249,4 +250,3 @@ void EndpointPanel::paintNodes(QPainter& painter, QRectF area) const {
 } // namespace signalbox::ui
 
 #include "moc_endpoint_panel.cpp"
-#include "ui/figures/results/pilot_text.h"

@@ -1,6 +1,7 @@
 #include "ui/pages/setup/task_preview.h"
 
 #include "core/analysis/sentences.h"
+#include "core/live/results/task_facts.h"
 #include "core/model/quantities.h"
 #include "ui/widgets/text.h"
 
@@ -26,7 +27,9 @@ constexpr PreviewColumn previewColumns[] = {
     {"Duration", [](const RunInputs& inputs, const Task& task) { return lengthIfAny(inputs.truth(task.id).duration); }},
     {"Time limit", [](const RunInputs&, const Task& task) { return lengthIfAny(task.timeLimit); }},
     {"Command",
-     [](const RunInputs& inputs, const Task& task) { return commandOf(task, inputs.catalog()[task.function]); }},
+     [](const RunInputs& inputs, const Task& task) {
+         return taskKindOf(inputs, task.id) == TaskKind::Command ? shownCommand(inputs, task.id) : std::string();
+     }},
 };
 
 } // namespace

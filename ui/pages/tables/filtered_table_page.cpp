@@ -1,7 +1,6 @@
 #include "ui/pages/tables/filtered_table_page.h"
 
 #include "ui/figures/results/status_text.h"
-#include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
@@ -12,13 +11,9 @@ namespace signalbox::ui {
 
 FilteredTablePage::FilteredTablePage(PageContext& context, TableSpec spec, QString noun, const QString& searchHint,
                                      const QStringList& kinds)
-    : Page(context), noun_(std::move(noun)), controls_(row()), search_(new QLineEdit),
+    : Page(context), noun_(std::move(noun)), controls_(row()), search_(searchField(searchHint)),
       kind_(comboBox("Show only", kinds)), endpoint_(narrowComboBox("On endpoint", 13, {"Any endpoint"})),
       count_(new ElidedLabel(Ink::MutedText)), table_(new RecordTable(std::move(spec))) {
-    search_->setAccessibleName("Search");
-    search_->setPlaceholderText(searchHint);
-    search_->setClearButtonEnabled(true);
-    search_->addAction(icon("search"), QLineEdit::LeadingPosition)->setText("Search");
     kind_->setMaxVisibleItems(12);
     count_->setObjectName("count");
     count_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);

@@ -141,12 +141,14 @@ public:
                 new ChoiceCard("play", Ink::Good, watchDemoTitle,
                                "A demo of the same on a made-up cluster, with no Slurm at hand. Follow the Timeline "
                                "past now, or ask when a job would start."));
+        offer(own_, Command::Sweep, "launch", "Run a sweep", "One command, over many values or files");
         offer(own_, Command::Open, "drop", "Drop files here, or open them",
               "A trace, endpoints, a scenario or a session");
         offer(own_, Command::PasteTasks, "terminal", "Paste commands", "One a line, to run here or on your hosts");
         offer(own_, Command::GenerateTasks, "generate", "Generate a workload", "Choose arrivals, a mix and sizes");
         offer(own_, Command::CollectCluster, "endpoints", "Collect from a cluster",
               "Slurm's log, nodes and rules, read only");
+        offer(own_, Command::ListSessions, "log", "All sessions", "Earlier runs, and those still going");
 
         for (const Demo& demo : allDemos()) {
             const char* iconName = demo.live ? "launch" : demo.race.empty() ? "play" : "compare";

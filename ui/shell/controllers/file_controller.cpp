@@ -202,8 +202,9 @@ void FileController::save() {
 
 void FileController::updateCommands() {
     const bool idle = !parts_.progress.busy();
-    for (const Command command : {Command::Open, Command::OpenEndpoints, Command::OpenTrace, Command::OpenFunctions,
-                                  Command::OpenExport, Command::CollectCluster, Command::NewSession}) {
+    for (const Command command :
+         {Command::Open, Command::OpenEndpoints, Command::OpenTrace, Command::OpenFunctions, Command::OpenExport,
+          Command::CollectCluster, Command::ListSessions, Command::NewSession}) {
         parts_.enable(command, idle);
     }
     const Draft& draft = parts_.setup().draft();

@@ -5,6 +5,7 @@
 #include "core/run/sessions.h"
 #include "ui/pages/common/launch_dialog.h"
 #include "ui/shell/controllers/speed_box.h"
+#include "ui/shell/sweep/sweep_dialog.h"
 #include "ui/widgets/text.h"
 
 #include <fmt/format.h>
@@ -21,6 +22,7 @@ RunStarter::RunStarter(const WindowParts& parts, SpeedBox& speed) : parts_(parts
     parts.onSetup(Command::Simulate, this, fresh([this] { startSetup(Mode::Simulated); }));
     parts.onSetup(Command::Launch, this, fresh([this] { startSetup(Mode::Live); }));
     parts.onSetup(Command::Rehearse, this, [this] { rehearse(parts_.setup().draft().scenarioFor(Mode::Live)); });
+    parts.onSetup(Command::Sweep, this, fresh([this] { askForSweep(); }));
     parts.on(Command::ShowRecorded, this, fresh([this] { showRecorded(); }));
     parts.on(Command::RunAgain, this, fresh([this] { rerun(false); }));
     parts.on(Command::RerunFailed, this, fresh([this] { rerun(true); }));
@@ -90,18 +92,44 @@ void RunStarter::simulate(MakeScenario make, RecordOptions record, std::optional
         });
 }
 
-void RunStarter::launch(MakeScenario make, RecordOptions record, std::function<std::filesystem::path()> startFolder) {
+void RunStarter::launch(MakeScenario make, RecordOptions record, RunNumber repeated, bool isRest) {
     record.session = parts_.context.sessionFile();
     parts_.progress.start(
         "Checking the launch", "Cannot Launch",
-        [make = std::move(make), record, startFolder = std::move(startFolder)](Job::Control&) {
-            return planLaunch(make(),
-                              {.record = record, .startFolder = startFolder ? startFolder() : std::filesystem::path()});
+        [make = std::move(make), record, repeated](Job::Control&) {
+            const std::filesystem::path folder = repeated != 0 ? startFolderOf(record.session, repeated) : "";
+            return planLaunch(make(), {.record = record, .startFolder = folder});
         },
-        [this](LaunchPlan plan) {
+        [this, repeated, isRest](LaunchPlan plan) {
+            plan.restOf = isRest ? repeated : 0;
             confirmLaunch(
                 &parts_.window, std::move(plan), [this](const RunHandlePtr& run) { adopt(run); },
                 [this](const Scenario& scenario) { rehearse(scenario); });
+        });
+}
+
+void RunStarter::askForSweep() {
+    if (!sweepForm_) {
+        sweepForm_ =
+            makeSweepDialog(&parts_.window, parts_.context, [this](LaunchPlan plan) { confirmSweep(std::move(plan)); });
+    }
+    sweepForm_->open();
+}
+
+void RunStarter::confirmSweep(LaunchPlan plan) {
+    const auto leaveForm = [this, scenario = plan.scenario] {
+        sweepForm_->hide();
+        parts_.setup().replace("Run a Sweep", Draft::of(scenario));
+    };
+    confirmLaunch(
+        sweepForm_, std::move(plan),
+        [this, leaveForm](const RunHandlePtr& run) {
+            leaveForm();
+            adopt(run);
+        },
+        [this, leaveForm](const Scenario& scenario) {
+            leaveForm();
+            rehearse(scenario);
         });
 }
 
@@ -143,7 +171,7 @@ void RunStarter::rerun(bool onlyUnsuccessful) {
                                      ? RecordOptions{.name = fmt::format("rest of #{}", status.info.number)}
                                      : RecordOptions{.command = status.info.command, .ignored = status.info.ignored};
     if (status.info.mode == Mode::Live) {
-        launch(make, record, [status] { return startFolderOf(status.session, status.info.number); });
+        launch(make, record, status.info.number, onlyUnsuccessful);
     } else {
         simulate(make, record);
     }
@@ -168,6 +196,7 @@ void RunStarter::updateCommands() {
     for (const Command command : {Command::Simulate, Command::Launch, Command::Rehearse}) {
         parts_.enable(command, idle && parts_.setup().draft().hasTasks());
     }
+    parts_.enable(Command::Sweep, idle);
     parts_.enable(Command::ShowRecorded, idle && hasRecording(parts_.setup().scenario()));
     const RunWatcher& run = parts_.run();
     const bool repeatable = idle && run.latest() && run.latest()->depth >= Depth::Tasks && !run.status().info.recorded;

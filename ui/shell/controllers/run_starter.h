@@ -3,6 +3,9 @@
 #include "core/run/recorder.h"
 #include "ui/shell/controllers/window_parts.h"
 
+#include <QDialog>
+#include <QPointer>
+
 namespace signalbox {
 struct Demo;
 }
@@ -10,6 +13,7 @@ struct Demo;
 namespace signalbox::ui {
 
 class SpeedBox;
+struct LaunchPlan;
 
 /// Starts runs: simulations, launches, rehearsals, reruns and demos.
 class RunStarter : public QObject {
@@ -25,7 +29,11 @@ private:
     void startSetup(Mode mode);
     /// `knownSpeed` is the speed that Auto is to use; without it, one is worked out from the scenario.
     void simulate(MakeScenario make, RecordOptions record, std::optional<double> knownSpeed = {});
-    void launch(MakeScenario make, RecordOptions record, std::function<std::filesystem::path()> startFolder = {});
+    /// `repeated` is the run that it repeats, whose folder it starts in; `isRest` says that it has only that one's
+    /// unsuccessful tasks.
+    void launch(MakeScenario make, RecordOptions record, RunNumber repeated = 0, bool isRest = false);
+    void askForSweep();
+    void confirmSweep(LaunchPlan plan);
     void rehearse(const Scenario& scenario);
     void showRecorded();
     void rerun(bool onlyUnsuccessful);
@@ -36,6 +44,7 @@ private:
     SpeedBox& speed_;
     /// Shown in the banner once the next run has begun.
     QString introduction_;
+    QPointer<QDialog> sweepForm_;
 };
 
 } // namespace signalbox::ui

@@ -1,3 +1,5 @@
+#include "core/export/exports.h"
+#include "core/export/results_exports.h"
 #include "core/run/sessions.h"
 #include "ui/reports/export_dialog.h"
 #include "ui/shell/controllers/window_parts.h"
@@ -29,6 +31,7 @@ public:
         connect(&parts.runs, &RunList::rowsInserted, this, &SavedRunCommands::updateCommands);
         connect(&parts.runs, &RunList::rowsRemoved, this, &SavedRunCommands::updateCommands);
         parts.on(Command::SaveSession, this, [this] { saveCopy(); });
+        parts.on(Command::ExportResults, this, [this] { exportResults(); });
         parts.on(Command::Export, this, [this] {
             askToExport(
                 &parts_.window, RunResult{parts_.run().status().info, parts_.run().latest()},
@@ -127,6 +130,25 @@ private:
             });
     }
 
+    void exportResults() {
+        const auto write = [this, status = parts_.run().status()](const std::filesystem::path& file) {
+            parts_.progress.start(
+                "Exporting the results", "Cannot Export the Results",
+                [status, file](Job::Control&) {
+                    const Results results(status.session, status.info.number);
+                    const bool json = pathText(file).endsWith(".json", Qt::CaseInsensitive);
+                    writeFile(file,
+                              [&](std::ostream& out) { (json ? writeResultsJson : writeResultsCsv)(out, results); });
+                    return results.caveats();
+                },
+                [this, file](const std::vector<std::string>& caveats) {
+                    Q_EMIT parts_.context.messagePosted(
+                        (QStringList("Exported " + pathText(file) + '.') + qsList(caveats)).join(' '));
+                });
+        };
+        chooseFileToSave(&parts_.window, "Export Results", "Tables (*.csv);;JSON (*.json)", "results.csv", write);
+    }
+
     void updateCommands() {
         const RunWatcher& run = parts_.run();
         const bool idle = run.handle() && !parts_.progress.busy();
@@ -137,6 +159,7 @@ private:
         parts_.enable(Command::SaveSession, saved);
         parts_.enable(Command::DeleteRun, saved && !run.active());
         parts_.enable(Command::Export, whole);
+        parts_.enable(Command::ExportResults, saved && run.live());
         parts_.enable(Command::OverlayRun, whole && parts_.runs.rowCount() > 1);
         parts_.enable(Command::UseAsSetup, idle && whole);
         parts_.enable(Command::ReplayAsTrace, idle && whole && run.live() && !run.active());

@@ -7,6 +7,7 @@
 #include "ui/pages/common/launch_dialog.h"
 #include "ui/pages/common/recent_files.h"
 #include "ui/shell/controllers/speed_box.h"
+#include "ui/shell/dialogs/sessions_dialog.h"
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
 
@@ -22,6 +23,10 @@ void handOver(const RunHandlePtr& run) {
 
 SessionController::SessionController(const WindowParts& parts, SpeedBox& speed) : parts_(parts), speed_(speed) {
     parts.on(Command::ResumeRun, this, [this] { resumeShownRun(); });
+    parts.on(Command::ListSessions, this, [this] {
+        showSessionsDialog(&parts_.window, parts_.context.sessionFile(),
+                           [this](const std::filesystem::path& session, RunNumber number) { open(session, number); });
+    });
     parts.on(Command::NewSession, this, [this] {
         askAboutLiveRuns("start a new session", [this] {
             close();
@@ -41,16 +46,19 @@ SessionController::SessionController(const WindowParts& parts, SpeedBox& speed) 
     onRunUpdated();
 }
 
-void SessionController::open(const std::filesystem::path& session) {
+void SessionController::open(const std::filesystem::path& session, RunNumber number) {
     if (std::error_code unknown;
         std::filesystem::equivalent(session, parts_.context.sessionFile(), unknown) && parts_.run().handle()) {
+        if (number != 0) {
+            showRun(number);
+        }
         Q_EMIT parts_.context.runStarted();
         return;
     }
-    askAboutLiveRuns("open another session", [this, session] {
+    askAboutLiveRuns("open another session", [this, session, number] {
         parts_.progress.start(
             "Opening " + pathText(session.filename()), "Cannot Open the Session",
-            [session](Job::Control&) { return openRun(session); },
+            [session, number](Job::Control&) { return openRun(session, number); },
             [this, session](const OpenedRun& opened) {
                 close();
                 parts_.context.setSessionFile(session);
@@ -66,10 +74,11 @@ void SessionController::open(const std::filesystem::path& session) {
 
 void SessionController::showRun(RunNumber number) {
     const int line = parts_.runs.rowOf(number);
-    if (line < 0 || parts_.run().shows(number)) {
+    if (parts_.run().shows(number)) {
         return;
     }
-    if (const ListedRun run = parts_.runs.runs()[static_cast<std::size_t>(line)]; run.handle) {
+    // Another process may have added the run since the list was read.
+    if (const ListedRun run = line < 0 ? ListedRun() : parts_.runs.runs()[static_cast<std::size_t>(line)]; run.handle) {
         parts_.run().watch(run.handle);
         parts_.run().relabel(run.info.name, run.info.notes);
         if (!speed_.chosen() && !parts_.run().live()) {
@@ -213,6 +222,7 @@ void SessionController::announceEnd(const RunStatus& status, const TaskCounts& t
     if (parts_.run().shows(status.info.number)) {
         problemShown_ = status.problem;
         const bool interrupted = status.state == RunState::Interrupted;
+        parts_.banner.addButton("See the Results", [this] { Q_EMIT parts_.context.pageRequested(PageId::Results); });
         if (QAction* next = parts_.context.action(interrupted ? Command::ResumeRun : Command::RerunFailed);
             tasks.completed + tasks.rejected < tasks.total) {
             parts_.banner.addButton(next->iconText() + u'…', [next] { next->trigger(); });

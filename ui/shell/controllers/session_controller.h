@@ -15,8 +15,8 @@ class SessionController : public QObject {
 public:
     SessionController(const WindowParts& parts, SpeedBox& speed);
 
-    /// Shows the run that openRun() chooses, and resumes it if that may be done.
-    void open(const std::filesystem::path& session);
+    /// Shows that run, or else the one that openRun() chooses, and resumes it if that may be done.
+    void open(const std::filesystem::path& session, RunNumber number = 0);
     void showRun(RunNumber number);
     /// Shows a watch that has just begun, and goes over to its session if it has one. No live run may depend on the
     /// window then, unless it is in that session.

@@ -33,6 +33,12 @@ QLineEdit* EntryForm::addEntry(const QString& label, const QString& text, const 
     return box;
 }
 
+QComboBox* EntryForm::addChoice(const QString& label, const QStringList& items) {
+    QComboBox* box = comboBox(label, items);
+    form_->addRow(label, box);
+    return box;
+}
+
 std::string textIn(const QLineEdit& box) {
     return box.text().trimmed().toStdString();
 }

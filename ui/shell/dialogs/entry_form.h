@@ -23,6 +23,7 @@ public:
     QLineEdit* addEntry(const QString& label, const QString& text, const QString& placeholder);
 
 protected:
+    QComboBox* addChoice(const QString& label, const QStringList& items);
     [[nodiscard]] QFormLayout& form() const { return *form_; }
 
 private:

@@ -1,6 +1,8 @@
 #include "ui/shell/inspector/output_view.h"
 
+#include "core/backends/calls/call_result.h"
 #include "core/live/live.h"
+#include "core/live/live_record.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/text.h"
 
@@ -22,6 +24,17 @@ QString asOnTerminal(const std::string& bytes) {
     return text;
 }
 
+/// As its worker wrote it: nothing is unpickled. Empty if the call neither returned nor raised.
+QString outcomeOfCall(const RunStatus& run, AttemptId attempt) {
+    const std::optional<CallResult> result =
+        readCallResult(LiveRecord::read(run.session, run.info.number).place(), attempt);
+    if (!result) {
+        return {};
+    }
+    const std::string text = result->traceback.empty() ? result->summary() : result->traceback;
+    return (result->raised ? "[raised]\n" : "[returned]\n") + asOnTerminal(text).right(mostOutputBytes);
+}
+
 } // namespace
 
 OutputView::OutputView() {
@@ -37,7 +50,7 @@ OutputView::OutputView() {
     connect(&refetchTimer_, &QTimer::timeout, this, &OutputView::fetch);
 }
 
-void OutputView::follow(const RunHandlePtr& run, AttemptId attempt, bool running) {
+void OutputView::follow(const RunHandlePtr& run, AttemptId attempt, bool running, bool pickled) {
     const bool same = run == run_.lock() && attempt == attempt_;
     if (same && running == running_) {
         return;
@@ -45,6 +58,7 @@ void OutputView::follow(const RunHandlePtr& run, AttemptId attempt, bool running
     run_ = run;
     attempt_ = attempt;
     running_ = running;
+    pickled_ = pickled;
     if (!same) {
         display({.note = "Fetching…"});
     }
@@ -55,18 +69,22 @@ void OutputView::fetch() {
     refetchTimer_.stop();
     fetching_.cancel();
     if (const RunHandlePtr run = run_.lock()) {
-        const auto done = [this](const TaskOutput& output) {
-            display(output);
+        const auto done = [this](const std::pair<TaskOutput, QString>& fetched) {
+            display(fetched.first, fetched.second);
             if (running_) {
                 refetchTimer_.start();
             }
         };
-        fetching_.start([run, attempt = attempt_](Job::Control&) { return taskOutput(*run, attempt, mostOutputBytes); },
-                        done, [done](const QString& problem) { done({.note = problem.toStdString()}); });
+        fetching_.start(
+            [run, attempt = attempt_, answered = pickled_ && !running_](Job::Control&) {
+                return std::pair(taskOutput(*run, attempt, mostOutputBytes),
+                                 answered ? outcomeOfCall(run->status(), attempt) : QString());
+            },
+            done, [done](const QString& problem) { done({{.note = problem.toStdString()}, {}}); });
     }
 }
 
-void OutputView::display(const TaskOutput& output) {
+void OutputView::display(const TaskOutput& output, const QString& outcome) {
     QStringList parts;
     if (output.truncated) {
         parts << "[only the end is shown]";
@@ -76,6 +94,9 @@ void OutputView::display(const TaskOutput& output) {
     }
     if (!output.err.empty()) {
         parts << "[standard error]" << asOnTerminal(output.err);
+    }
+    if (!outcome.isEmpty()) {
+        parts << outcome;
     }
     setPlaceholderText(output.note.empty() ? "It has printed nothing." : qs(output.note));
     if (const QString text = parts.join('\n'); std::exchange(shown_, text) != text) {

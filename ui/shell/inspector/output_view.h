@@ -13,16 +13,17 @@ class OutputView : public QPlainTextEdit {
 public:
     OutputView();
 
-    /// A null run shows nothing.
-    void follow(const RunHandlePtr& run, AttemptId attempt, bool running);
+    /// A null run shows nothing. A pickled call's output is followed by the text of its value or exception.
+    void follow(const RunHandlePtr& run, AttemptId attempt, bool running, bool pickled = false);
 
 private:
     void fetch();
-    void display(const TaskOutput& output);
+    void display(const TaskOutput& output, const QString& outcome = {});
 
     std::weak_ptr<RunHandle> run_;
     AttemptId attempt_;
     bool running_ = false;
+    bool pickled_ = false;
     QString shown_;
     Job fetching_;
     QTimer refetchTimer_;

@@ -4,6 +4,7 @@
 #include "core/analysis/current_estimates.h"
 #include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
+#include "core/live/results/task_facts.h"
 #include "core/model/quantities.h"
 #include "core/run/guesses.h"
 #include "ui/figures/results/status_text.h"
@@ -102,11 +103,27 @@ FactList timeFacts(const Snapshot& snapshot, TaskId id) {
             {"Dates are in", zone}};
 }
 
+/// What it runs, and with which values. A pickled call's arguments are not text, and are left out.
+FactList workFacts(const RunInputs& inputs, TaskId id) {
+    constexpr std::size_t mostValues = 100;
+    const Task task = inputs.task(id);
+    const Function& function = inputs.catalog()[task.function];
+    if (taskKindOf(inputs, id) == TaskKind::Pickled) {
+        return {{"Python call", qs(function.name).left(600)}};
+    }
+    const bool runnable = task.command || function.isRunnable();
+    FactList facts{{"Command", runnable ? qs(shownCommand(inputs, id)).left(600) : QString()}};
+    const auto values = runnable ? shownValues(inputs, id) : task.details().parameters;
+    for (const auto& [name, value] : values | std::views::take(mostValues)) {
+        facts.emplace_back('{' + firstLine(qs(name), 16) + '}', value.empty() ? "(empty)" : qs(value).left(600));
+    }
+    return facts;
+}
+
 FactList taskFacts(const Snapshot& snapshot, TaskId id) {
     const Catalog& catalog = snapshot.inputs.catalog();
     const Task task = snapshot.inputs.task(id);
     const Function& function = catalog[task.function];
-    const std::string& command = commandOf(task, function).empty() ? function.python : commandOf(task, function);
     const JobOptions& options = catalog[task.jobClass];
     FactList facts{
         {qs(wordsOf(snapshot).function.title), qs(function.name)},
@@ -118,8 +135,7 @@ FactList taskFacts(const Snapshot& snapshot, TaskId id) {
         {"Constraint", qs(options.constraint)},
         {"Reservation", qs(options.reservation)},
         {"Time limit", task.timeLimit < forever ? qs(formatDuration(task.timeLimit)) : QString()},
-        {"After", dependenciesText(snapshot.inputs, task.details().after)},
-        {"Command", qs(command).left(600)}};
+        {"After", dependenciesText(snapshot.inputs, task.details().after)}};
     for (const TaskFieldInfo& field : taskFields | std::views::filter(&TaskFieldInfo::isShown)) {
         facts.emplace_back(field.title, qs(field.textIn(task.details())).left(600));
     }
@@ -168,12 +184,13 @@ QString attemptTitle(const Snapshot& snapshot, const AttemptRecord& attempt) {
 TaskDetails::TaskDetails(PageContext& context)
     : context_(context), why_(new Explanation("why")), unblock_(new Explanation("unblock")),
       warnings_(new Explanation("warnings")), guess_(new Explanation("guess")), heading_(plainLabel({}, Tone::Heading)),
-      forecast_(new Facts), facts_(new Facts), attemptPart_(new QWidget), attemptChoice_(narrowComboBox("Attempt")),
-      whyHere_(new Explanation("whyHere")), candidates_(new CandidateBars), attemptFacts_(new Facts),
-      output_(new OutputView) {
+      forecast_(new Facts), work_(new Facts), facts_(new Facts), attemptPart_(new QWidget),
+      attemptChoice_(narrowComboBox("Attempt")), whyHere_(new Explanation("whyHere")), candidates_(new CandidateBars),
+      attemptFacts_(new Facts), output_(new OutputView) {
     connect(attemptChoice_, &QComboBox::activated, this, &TaskDetails::showAttempt);
     column(attemptPart_, 0, 10, {attemptChoice_, output_, whyHere_, candidates_, attemptFacts_});
-    QVBoxLayout* layout = column(this, 0, 12, {forecast_, why_, unblock_, warnings_, guess_, attemptPart_, heading_});
+    QVBoxLayout* layout =
+        column(this, 0, 12, {forecast_, work_, why_, unblock_, warnings_, guess_, attemptPart_, heading_});
     layout->addSpacing(-8);
     layout->addWidget(facts_);
     layout->addStretch(1);
@@ -182,6 +199,9 @@ TaskDetails::TaskDetails(PageContext& context)
 void TaskDetails::present(const SnapshotPtr& snapshot, TaskId task) {
     if (std::exchange(task_, task) != task) {
         attemptChoice_->clear();
+        const FactList work = workFacts(snapshot->inputs, task);
+        work_->setFacts(work);
+        work_->setVisible(std::ranges::any_of(work, [](const auto& fact) { return !fact.second.isEmpty(); }));
     }
     snapshot_ = snapshot;
     const WaitExplanation waiting = whyWaiting(*snapshot, task);
@@ -244,7 +264,8 @@ void TaskDetails::showAttempt() {
     const RunWatcher& run = context_.run();
     const bool prints = run.live() && attempt.sent != never;
     output_->setVisible(prints);
-    output_->follow(prints ? run.handle() : nullptr, attempt.id, !attempt.exit && run.active());
+    output_->follow(prints ? run.handle() : nullptr, attempt.id, !attempt.exit && run.active(),
+                    prints && taskKindOf(snapshot_->inputs, task_) == TaskKind::Pickled);
 }
 
 } // namespace signalbox::ui

@@ -38,6 +38,7 @@ private:
     Explanation* guess_;
     QLabel* heading_;
     Facts* forecast_;
+    Facts* work_;
     Facts* facts_;
     QWidget* attemptPart_;
     QComboBox* attemptChoice_;

@@ -143,8 +143,8 @@ void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& 
                             {{WatchCluster},
                              {Open, OpenEndpoints, OpenTrace, OpenFunctions},
                              {OpenExport, CollectCluster},
-                             {SaveScenario, Export},
-                             {NewSession, SaveSession},
+                             {SaveScenario, Export, ExportResults},
+                             {ListSessions, NewSession, SaveSession},
                              {Quit}});
     addRecentMenu(*file, context);
 
@@ -161,7 +161,7 @@ void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& 
     addViewChoices(*addGroups(view, context, {{Replay, FollowClock}}), window, sidebar);
 
     addGroups(bar.addMenu("&Run"), context,
-              {{Simulate, Launch, Rehearse},
+              {{Simulate, Launch, Sweep, Rehearse},
                {ShowRecorded, ComparePolicies, AskQuestion},
                {Pause, Step, Stop, Faster, Slower},
                {AskWhen, WhatIf, ChangeStrategy},

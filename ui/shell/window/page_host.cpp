@@ -184,8 +184,8 @@ void PageHost::refresh() {
     const bool showsRun = latest && front.row->withoutRun != WithoutRun::Itself;
     stack_->setCurrentWidget(latest || front.hint == nullptr ? static_cast<QWidget*>(front.page) : front.hint);
     nameTabs();
-    range_->setPage(showsRun, front.page->followsTaskFilter());
-    scrub_->setVisible(showsRun);
+    range_->setPage(showsRun && front.page->showsTime(), front.page->followsTaskFilter());
+    scrub_->setVisible(showsRun && front.page->showsTime());
     inspector_->setWanted(showsRun);
     const SnapshotPtr& atCursor = front.page->takesWholeRun() ? run.shown() : run.inRange();
     if (const SnapshotPtr snapshot = front.page->followsCursor() ? atCursor : latest) {

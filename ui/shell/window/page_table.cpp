@@ -18,6 +18,8 @@ std::span<const PageRow> pageTable() {
         {PageId::Eta, "ETA", "eta", "Can I trust the predictions?", WithoutRun::Hint, makeEtaPage},
         {PageId::Compare, "Compare", "compare", "Which strategy is better here?", WithoutRun::Itself, makeComparePage},
         {PageId::Policy, "Policy", "policy", "What is this policy doing?", WithoutRun::Hidden, makePolicyPage},
+        {PageId::Results, "Results", "done", "What came of each task, and why did some fail?", WithoutRun::Hidden,
+         makeResultsPage},
         {PageId::Log, "Log", "log", "What happened?", WithoutRun::Hint, makeLogPage},
     };
     return rows;
