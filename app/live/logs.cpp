@@ -2,6 +2,7 @@
 #include "app/live/asking.h"
 #include "app/terminal.h"
 #include "core/analysis/phrases.h"
+#include "core/backends/calls/call_result.h"
 #include "core/backends/files/locations.h"
 #include "core/live/results/run_so_far.h"
 #include "core/live/results/task_facts.h"
@@ -16,8 +17,6 @@ namespace signalbox::app {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr const char* followOption = "-f,--follow";
 
 /// Prints what one attempt has printed since the last time.
 class AttemptLog {
@@ -38,6 +37,9 @@ public:
     /// Once it has ended.
     void printRest() {
         printNew();
+        if (const auto call = kind_ == TaskKind::Pickled ? readCallResult(place_, attempt_) : std::nullopt) {
+            printTaskBytes(Channel::Error, call->traceback);
+        }
     }
 
     /// Asks the run to copy here what the attempt has printed on a host. False if nobody drives the run.
@@ -64,9 +66,9 @@ private:
     std::size_t err_ = 0;
 };
 
-/// Whether it ran, or may yet. A job that ends before Slurm is next polled is never seen to start.
-bool mayHavePrinted(const AttemptRecord& attempt) {
-    return attempt.exit != Exit::Withdrawn && (attempt.started != never || attempt.exitCode || !attempt.exit);
+/// A task may print before its start is saved, and a job that ends before Slurm is next polled is never seen to start.
+bool hasBegun(const AttemptRecord& attempt) {
+    return attempt.started != never || attempt.exitCode || (!attempt.exit && attempt.sent != never && !attempt.pending);
 }
 
 /// That of --attempt, else the one that succeeded, else the latest to start. Null if none has started.
@@ -76,7 +78,7 @@ const AttemptRecord* attemptToShow(const Arguments& arguments, const Snapshot& r
     for (const AttemptIndex index : run.attemptsOf(task)) {
         const AttemptRecord& attempt = run[index];
         const bool settled = found != nullptr && found->exit == Exit::Succeeded;
-        if (wanted ? attempt.id.number == *wanted : !settled && (attempt.started != never || attempt.exitCode)) {
+        if (wanted ? attempt.id.number == *wanted : !settled && hasBegun(attempt)) {
             found = &attempt;
         }
     }
@@ -135,7 +137,7 @@ void followLog(const Target& target, const LiveRecord& record, TaskId task, std:
         const SnapshotPtr run = replay.analysis().frame();
         for (const AttemptIndex index : run->attemptsOf(task)) {
             const AttemptRecord& attempt = (*run)[index];
-            if (attempt.id.number < first || !mayHavePrinted(attempt)) {
+            if (attempt.id.number < first || (attempt.exit && !hasBegun(attempt))) {
                 continue;
             }
             if (!log || log->attempt() != attempt.id) {
@@ -182,7 +184,7 @@ ExitStatus printLogs(const Arguments& arguments) {
         printMessage("note", fmt::format("This is attempt {} of {}; --attempt shows another.", attempt->id.number,
                                          snapshot[task].attempts));
     }
-    if (arguments.has(followOption) && !snapshot[task].ended() && run.record.info.progress == RunProgress::Unfinished) {
+    if (arguments.has("--follow") && !snapshot[task].ended() && run.record.info.progress == RunProgress::Unfinished) {
         if (attempt == nullptr) {
             noteUnstarted(snapshot, task);
         }
@@ -199,12 +201,14 @@ ExitStatus printLogs(const Arguments& arguments) {
 } // namespace
 
 CommandSpec logsCommand() {
-    return {"logs", "Print what a live task has printed, here or on a host",
-            lookingOptions() +
-                Options{{.name = "TASK", .help = "The task's id", .required = true},
-                        Option::flag(followOption, "Go on printing, through any retries, until the task ends"),
-                        {.name = "--attempt", .valueName = "N", .help = "An earlier attempt of the task"}},
-            printLogs};
+    return {
+        "logs", "Print what a live task has printed, here or on a host",
+        lookingOptions() +
+            Options{
+                {.name = "TASK", .help = "The task's id", .required = true},
+                Option::flag("--follow", "Go on printing, through any retries, until the task ends").alsoCalled("-f"),
+                {.name = "--attempt", .valueName = "N", .help = "An earlier attempt of the task"}},
+        printLogs};
 }
 
 } // namespace signalbox::app

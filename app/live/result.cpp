@@ -2,6 +2,7 @@
 #include "app/live/asking.h"
 #include "app/terminal.h"
 #include "core/backends/byte_strings.h"
+#include "core/backends/calls/call_result.h"
 #include "core/backends/json_text.h"
 #include "core/live/results/results.h"
 
@@ -21,14 +22,38 @@ struct Printed {
     std::string err;
 };
 
+/// Nothing unless the task is a pickled call that has returned or raised.
+std::optional<CallResult> pickledResultOf(const Target& target, const std::string& name) {
+    const RunSoFar run = readRunSoFar(target.session, target.info.number);
+    const TaskId task = tasksNamed(run.snapshot->inputs, {name}).front();
+    const AttemptRecord* attempt = decidingAttempt(*run.snapshot, task);
+    return attempt != nullptr && taskKindOf(run.snapshot->inputs, task) == TaskKind::Pickled
+               ? readCallResult(run.record.place(), attempt->id)
+               : std::nullopt;
+}
+
 /// Puts a Python function's value in place of its output, and adds that or its exception to `task`.
-void takePythonResult(QJsonObject& task, Printed& printed) {
-    const QJsonObject returned = QJsonDocument::fromJson(QByteArray::fromStdString(printed.out)).object();
-    for (const QString& key : returned.keys()) {
-        task[key] = returned[key];
+void takePythonResult(const Target& target, QJsonObject& task, Printed& printed) {
+    const std::optional<CallResult> call =
+        task["ended"].toBool() ? pickledResultOf(target, textOf(task["id"])) : std::nullopt;
+    if (!call) {
+        const QJsonObject returned = QJsonDocument::fromJson(QByteArray::fromStdString(printed.out)).object();
+        for (const QString& key : returned.keys()) {
+            task[key] = returned[key];
+        }
+        const std::string value = pythonValueIn(printed.out).text;
+        printed.out = value.empty() ? "" : value + '\n';
+        return;
     }
-    const std::string value = pythonValueIn(printed.out).text;
-    printed.out = value.empty() ? "" : value + '\n';
+    printed.err = std::exchange(printed.out, {}) + printed.err + call->traceback;
+    if (call->raised) {
+        task["exception"] = QJsonObject{{"type", decodeBytes(call->type)},
+                                        {"message", decodeBytes(call->text)},
+                                        {"traceback", decodeBytes(call->traceback)}};
+    } else {
+        task["value"] = decodeBytes(call->text);
+        printed.out = call->text + '\n';
+    }
 }
 
 ExitStatus printResult(const Arguments& arguments) {
@@ -46,7 +71,7 @@ ExitStatus printResult(const Arguments& arguments) {
     Printed printed{posix::readWhole(encodeBytes(task["stdout_file"].toString())),
                     posix::readWhole(encodeBytes(task["stderr_file"].toString()))};
     if (task["python"].toBool()) {
-        takePythonResult(task, printed);
+        takePythonResult(target, task, printed);
     }
     if (arguments.has("--json")) {
         task["stdout"] = QString::fromStdString(printed.out);

@@ -97,6 +97,24 @@ private Q_SLOTS:
         QCOMPARE(runLine(desk, "status --failed a").status, 2);
     }
 
+    void tasksOutputAndProgressShareATerminal() {
+        const Scratch folder;
+        PseudoTerminal terminal(100);
+        QProcess console;
+        terminal.attach(console);
+        const QString unfinishedLine = QString::fromStdString(untilGo + "; printf two");
+        startSignalbox(console, folder,
+                       {"each", "-j1", "--log-level", "error", ":::", "echo one", unfinishedLine, "sleep 0.3",
+                        "echo ' more'; printf end", "no-such-program", "no-such-program"});
+        QVERIFY2(terminal.awaitText("1 of 6 done, 1 running"), terminal.written());
+        folder.write("go", "");
+        QCOMPARE(finishOf(console).status, 1);
+        QVERIFY(terminal.awaitText("signalbox rerun"));
+        const QByteArray screen = terminal.screen();
+        QVERIFY2(screen.startsWith("one\ntwo more\nend") && !screen.contains("waiting,"), screen);
+        QVERIFY2(screen.contains("\n2 tasks could not find their program: "), screen);
+    }
+
     void suggestedCommandsWorkAsPrinted() {
         const Desk desk(oneAtATime, {"id: \"-it's $odd\", command: 'echo hello; test -e mended'"});
         const Finished run = runSignalbox(desk, {"run", "s.yaml", "--live", "--session=-my 'run'\n.signalbox"});

@@ -82,6 +82,16 @@ private Q_SLOTS:
         QCOMPARE(runLine(desk, "results --json").json()["results"][0]["parameters"]["state"], "Ohio");
     }
 
+    void showsASweepsParameters() {
+        const Scratch folder;
+        const Finished run = runSignalbox(folder, {"each", "--with", "state=a,b", "echo {state} {1}", ":::", "x y"});
+        QVERIFY2(run.status == 0 && run.err.isEmpty(), run.err);
+        const QByteArray table = runLine(folder, "results").out;
+        QVERIFY2(table.contains(",matrix.state,") && table.contains(",echo b 'x y',completed,"), table);
+        const QJsonObject expected{{"state", "b"}, {"1", "x y"}};
+        QCOMPARE(runLine(folder, "results --json").json()["results"][1]["parameters"].toObject(), expected);
+    }
+
     void givesValuesExactlyAndSaysWhereOutputIsCut() {
         const Desk desk("settings: {retries: 0}\nfunctions: [{name: f, python: 'f.py:f'}]",
                         {"function: f, args: {n: 1}", "function: f, args: {n: 0}", "command: seq 100000"});
@@ -101,6 +111,37 @@ private Q_SLOTS:
         QCOMPARE(runLine(desk, "results --output r.xlsx").status, 2);
         QCOMPARE(runLine(desk, "results --output s.signalbox").status, 2);
         QCOMPARE(runLine(desk, "results --output missing/r.csv").status, 3);
+    }
+
+    void showsPickledValuesWithoutLoadingThem() {
+        const Scratch folder;
+        folder.write("calls.py", "import os, signalbox\n"
+                                 "class Marks:\n"
+                                 "    def __reduce__(self): return os.system, ('echo >>loaded',)\n"
+                                 "    def __repr__(self): return 'Marks()'\n"
+                                 "def f(n):\n"
+                                 "    print('noise')\n"
+                                 "    return [1 // n, Marks()]\n"
+                                 "with signalbox.Executor(1) as pool:\n"
+                                 "    [pool.submit(f, n).exception() for n in (1, 0)]\n");
+        QProcess python;
+        python.setWorkingDirectory(folder.path().c_str());
+        python.start("env",
+                     {QString("PYTHONPATH=%1").arg(sourcePath("resources/python").c_str()),
+                      QString("SIGNALBOX=%1").arg(programPath("signalbox").c_str()), "python3", "-B", "calls.py"});
+        const Finished called = finishOf(python);
+        QVERIFY2(called.status == 0, called.err);
+        QVERIFY(std::filesystem::remove(folder.path("loaded")));
+
+        const QByteArray table = runLine(folder, "results").out;
+        QVERIFY2(table.startsWith("id,command,state,exit_code,error,run_s,endpoint,value\n") &&
+                     table.contains(",\"[1, Marks()]\"\n") && table.contains("ZeroDivisionError"),
+                 table);
+        QCOMPARE(runLine(folder, "result 1").out, "[1, Marks()]\n");
+        QCOMPARE(runLine(folder, "result 2 --json").json().value("exception")["type"], "ZeroDivisionError");
+        const Finished logs = runLine(folder, "logs 2");
+        QVERIFY2(logs.out == "noise\n" && logs.err.contains("Traceback"), logs.out + logs.err);
+        QVERIFY(!std::filesystem::exists(folder.path("loaded")));
     }
 
     void aTerminalGetsATableWithoutControlCodes() {

@@ -81,16 +81,27 @@ std::vector<Failures> splitByMessage(const RunInputs& inputs, const Failures& fa
     return parts;
 }
 
+std::string pluralOfCause(const std::string& cause) {
+    static const QRegularExpression was(R"(\bwas\b)");
+    return QString::fromStdString(cause).replace(was, "were").replace(" its ", " their ").toStdString();
+}
+
 } // namespace
 
 std::string FailureGroup::sentence() const {
-    const bool plural = tasks.size() != 1 && cause.starts_with("was ");
-    std::string text = fmt::format("{} {}{}", phrase::count(tasks.size(), "task"), plural ? "were" : "",
-                                   std::string_view(cause).substr(plural ? 3 : 0));
-    if (messagesDiffer) {
-        text += message.empty() ? ", with various messages" : ", with messages such as";
+    const bool several = tasks.size() > 1;
+    const std::string text =
+        fmt::format("{} {}", phrase::count(tasks.size(), "task"), several ? pluralOfCause(cause) : cause);
+    if (message.empty()) {
+        return messagesDiffer ? text + ", with various messages" : text;
     }
-    return message.empty() ? text : fmt::format("{}: {}", text, message);
+    if (messagesDiffer) {
+        return fmt::format("{}, with messages such as: {}", text, message);
+    }
+    // Signalbox's own reasons are about one task.
+    const bool aboutOne = several && phase != TaskPhase::Failed && message.starts_with("It ");
+    return aboutOne ? fmt::format("{}, each because i{}", text, message.substr(1))
+                    : fmt::format("{}: {}", text, message);
 }
 
 std::string failureMessageOf(const Snapshot& run, TaskId task) {

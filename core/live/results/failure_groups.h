@@ -7,7 +7,7 @@ namespace signalbox {
 /// Tasks that did not complete, for one cause. The texts quote users' output, so never show them as markup.
 struct FailureGroup {
     TaskPhase phase = TaskPhase::Failed;
-    std::string cause;           ///< Follows "3 tasks": "failed with exit status 2".
+    std::string cause;           ///< Follows "1 task": "failed with exit status 2".
     std::string message;         ///< The last line of the first task's errors, or a sentence; may be empty.
     bool messagesDiffer = false; ///< So `message` is only an example.
     std::vector<TaskId> tasks;   ///< In order.

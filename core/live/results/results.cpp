@@ -2,6 +2,7 @@
 
 #include "core/analysis/sentences.h"
 #include "core/backends/byte_strings.h"
+#include "core/backends/calls/call_result.h"
 #include "core/formats/native/values.h"
 #include "core/live/results/reruns.h"
 #include "core/live/results/task_matching.h"
@@ -179,6 +180,10 @@ ResultContent contentOf(const TaskResult& row, std::size_t mostBytes) {
         return {};
     }
     const RunEnvironment place{.folder = row.folder};
+    if (row.kind == TaskKind::Pickled) {
+        const std::optional<CallResult> returned = readCallResult(place, *row.attempt);
+        return {.text = returned ? returned->text : ""};
+    }
     const std::filesystem::path file = place.outputFile({*row.attempt}, Stream::Out);
     return row.kind == TaskKind::Python ? pythonValueIn(posix::readWhole(file)) : startOfOutput(file, mostBytes);
 }
