@@ -134,7 +134,8 @@ private Q_SLOTS:
         std::vector<std::string> lines{
             R"({"op":"submit","tasks":[{"id":"x","command":"true","after":"1","args":[1]}]})",
             R"({"op":"submit","text":"id,command\nx,true\n"})",
-            R"({"op":"what-if","changes":[{"op":"cancel","tasks":[1,"2"]}]})"};
+            R"({"op":"register","functions":[{"name":"f","cpus":2,"pickled":{"callable":"AAAA","path":["/"]}}]})",
+            R"({"op":"withdraw","tasks":[1,"2"]})", R"({"op":"what-if","changes":[{"op":"cancel","tasks":[1,"2"]}]})"};
         TaskFinder finder;
         for (const RunRequest& request : requests) {
             lines.push_back(textOf(controlObject(request, inputs)));

@@ -6,6 +6,8 @@
 
 #include <QScopeGuard>
 
+#include <set>
+
 using namespace signalbox;
 using namespace signalbox::test;
 namespace fs = std::filesystem;
@@ -274,6 +276,18 @@ private Q_SLOTS:
         QVERIFY(!consentToLaunch(desk.scenario(), "/").given());
         desk.write("config", "ProxyCommand other");
         QVERIFY(!consent([](Scenario&) {}).given());
+    }
+
+    void consentCoversEachPartOfAPickle() {
+        std::set<std::string> prints;
+        const auto isNew = [&](std::optional<PickledFunction> pickled) {
+            const AddedTasks added{std::make_shared<Workload>(), {{{.name = "f", .pickled = std::move(pickled)}}}};
+            return prints.insert(consentToAdd(added, "/").fingerprints.at(0)).second;
+        };
+        QVERIFY(isNew(std::nullopt) && isNew(PickledFunction{}));
+        QVERIFY(isNew(PickledFunction{.callable = "AAAA"}) && isNew(PickledFunction{.initializer = "AAAA"}));
+        QVERIFY(isNew(PickledFunction{.interpreter = "AAAA"}) && isNew(PickledFunction{.path = {"AAAA"}}));
+        QVERIFY(!isNew(PickledFunction{.callable = "AAAA"}));
     }
 };
 

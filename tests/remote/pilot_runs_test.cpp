@@ -5,6 +5,7 @@
 #include "tests/support/suite.h"
 
 #include <csignal>
+#include <set>
 
 using namespace signalbox;
 using namespace signalbox::test;
