@@ -51,7 +51,8 @@ ExitStatus serve(const Arguments& arguments) {
     const JobLimit jobs(arguments);
     Scenario scenario = loadFrom(arguments, Mode::Live, Scenario{.endpoints = endpointsFrom(arguments)}).scenario;
     LiveOptions options{.record = recordOptionsFrom(arguments), .stayOpen = true, .served = true};
-    options.record.command = reproducingCommand("serve", arguments);
+    options.record.command =
+        arguments.has("--command") ? arguments.text("--command") : reproducingCommand("serve", arguments);
     options.record.logsFailures = false;
 
     const LiveProcess process;
@@ -75,9 +76,11 @@ ExitStatus serve(const Arguments& arguments) {
 } // namespace
 
 CommandSpec serveCommand() {
-    const Options own{{.name = "--strategy", .valueName = "NAME", .help = "One of 'signalbox strategies'"},
-                      Option::repeated("--set", "KEY=VALUE", "A setting, or a field of an endpoint; repeatable"),
-                      {.name = "--session", .valueName = "FILE", .help = "Save the run in this session"}};
+    const Options own{
+        {.name = "--strategy", .valueName = "NAME", .help = "One of 'signalbox strategies'"},
+        Option::repeated("--set", "KEY=VALUE", "A setting, or a field of an endpoint; repeatable"),
+        {.name = "--session", .valueName = "FILE", .help = "Save the run in this session"},
+        {.name = "--command", .valueName = "TEXT", .help = "The command that 'signalbox sessions' shows for the run"}};
     return {"serve", "Start an open live run for another program, until standard input ends",
             destinationOptions() + own, serve};
 }

@@ -45,9 +45,9 @@ class Joblib(Case):
             with self.assertRaises(ZeroDivisionError):
                 parallel([delayed(lambda: holder() / 0)(), delayed(hold)()])
             eventually(lambda: not is_running(holder()))
+            self.assertEqual(parallel(delayed(abs)(-n) for n in range(3)), [0, 1, 2])
             with self.assertRaisesRegex(TypeError, "pickle"):
                 parallel(delayed(str)(threading.Lock()) for _ in range(2000))
-            self.assertEqual(parallel(delayed(abs)(-n) for n in range(3)), [0, 1, 2])
 
     def test_a_loop_fails_with_its_run(self):
         pool = self.executor(1)

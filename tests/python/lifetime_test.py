@@ -22,6 +22,10 @@ def start():
 """
 
 
+def parent_of(process):
+    return int(Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2].split()[1])
+
+
 class Lifetime(Case):
     def assert_stopped(self, worker):
         eventually(lambda: not is_running(worker) and not is_running(int(Path("console").read_text())))
@@ -61,6 +65,7 @@ class Lifetime(Case):
         self.run_script(PRELUDE + "pool, futures = start()")
         found = status("s.signalbox")
         self.assertEqual((found["state"], found["tasks"]["completed"]), ("finished", 3))
+        self.assertIn(" script.py", command("sessions").stdout)
 
     def test_an_executor_that_is_dropped_finishes_its_calls(self):
         future = signalbox.Executor(session="s.signalbox", settings=SETTINGS).options(cpus=1).submit(hold)
@@ -92,6 +97,19 @@ class Lifetime(Case):
         command("cancel", pool.session, "--all")
         for future in futures:
             self.assertRaisesRegex(signalbox.CallCancelled, "stopped", future.result, PATIENCE)
+
+    def test_calls_do_not_wait_for_ever_for_a_dead_endpoint(self):
+        pool = self.executor(1, {"heartbeat_timeout": "5s", "give_up_after": "1s"})
+        running, waiting = pool.submit(hold), pool.submit(abs, 1)
+        agent = parent_of(parent_of(holder()))
+        self.assertRegex(Path(f"/proc/{agent}/comm").read_text(), "^signalbox-")
+        with self.assertLogs("signalbox") as logged:
+            os.kill(agent, signal.SIGSTOP)
+            self.addCleanup(os.kill, agent, signal.SIGCONT)
+            self.assertRaisesRegex(signalbox.CallError, "lost", running.result, PATIENCE)
+            self.assertRaisesRegex(signalbox.CallError, "No endpoint", waiting.result, PATIENCE)
+        self.assertIn("is dead", "".join(logged.output))
+        Path("go").touch()
 
     def test_a_session_may_have_a_long_and_odd_path(self):
         folder = self.folder / os.fsdecode(b"caf\xe9 " + b"x" * 150)

@@ -34,8 +34,12 @@ public:
             return false;
         }
         if (bytesToWrite() == 0) {
-            const std::string lines = feed();
-            write(lines.data(), std::ssize(lines));
+            try {
+                const std::string lines = feed();
+                write(lines.data(), std::ssize(lines));
+            } catch (const std::exception&) {
+                abort(); // The client sees its stream cut short, and the run goes on.
+            }
         }
         return bytesToWrite() > 0;
     }

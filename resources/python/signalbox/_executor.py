@@ -9,6 +9,8 @@ import itertools
 import json
 import operator
 import os
+import shlex
+import sys
 import time
 import weakref
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
@@ -39,6 +41,12 @@ def _paths(paths: PathLike | Iterable[PathLike] | None) -> list[str] | None:
     if paths is None:
         return None
     return [os.fspath(paths)] if isinstance(paths, (str, os.PathLike)) else [os.fspath(path) for path in paths]
+
+
+def _command_line() -> str:
+    """Return how this program was started, for `signalbox sessions`."""
+    longest = 1000
+    return shlex.join([Path(sys.executable).name, *filter(None, sys.argv)])[:longest]
 
 
 def _over_chunks(function: Callable[..., T]) -> Callable[[list[tuple[Any, ...]]], list[T]]:
@@ -161,7 +169,7 @@ class Executor(ExecutorView):
             raise TypeError("initializer must be a callable")
         hosts = ssh if ssh is None or isinstance(ssh, str) else ",".join(ssh)
         given = [("jobs", max_workers), ("endpoints", endpoints), ("ssh", hosts), ("slurm", slurm), ("login", login),
-                 ("session", session), ("strategy", strategy),
+                 ("session", session), ("strategy", strategy), ("command", _command_line()),
                  *(("set", f"{key}={_cell(value)}") for key, value in (settings or {}).items())]
         options = []
         for option, value in given:

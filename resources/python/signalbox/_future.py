@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import concurrent.futures
 import threading
+import time
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ class Future(concurrent.futures.Future[T]):
         #: The call's id in commands such as `signalbox logs`; None until the run has accepted it.
         self.task_id: str | None = None
         self._run = run
+        self._submitted = time.monotonic()
         self._state_lock = threading.Lock()  # No callback runs under it.
         self._withdrawn = False  # It is certain never to run.
         self._waiters_told = False

@@ -18,7 +18,7 @@ from ._future import Future
 from ._sender import Call, Sender
 from .errors import BrokenRun
 
-#: How long eta() waits for a new call's first forecast, in seconds.
+#: For this many seconds after a call's submission, eta() waits for its first forecast.
 _FORECAST_WAIT = 1.0
 
 _going: set[Run] = set()
@@ -103,11 +103,10 @@ class Run:
                 return 0.0
             return None if task["eta_s"] is None else max(0.0, float(task["eta_s"] - status["now_s"]))
 
-        give_up = time.monotonic() + _FORECAST_WAIT
         while not (future.done() or self._is_inherited()):
             if future.task_id and (seconds := self._sender.perform(ask)) is not None:
                 return seconds
-            if time.monotonic() > give_up:
+            if time.monotonic() > future._submitted + _FORECAST_WAIT:
                 break
             time.sleep(0.02)
         return 0.0 if future.done() else None
