@@ -44,6 +44,7 @@ public:
         return bytesToWrite() > 0;
     }
 
+    QByteArray request; ///< As much of it as has come.
     bool awaitingAnswer = false;
     Feed feed;
 };
@@ -116,16 +117,21 @@ void ControlSocket::serve(Client* client) {
     if (client->awaitingAnswer || client->bytesToWrite() > 0) {
         return;
     }
-    if (!client->canReadLine()) {
-        if (std::cmp_greater_equal(client->bytesAvailable(), longestControlLine)) {
-            client->abort();
-        }
+    // Taken as it comes: asking whether a long line is whole would search it from its start each time.
+    if (client->bytesAvailable() > 0) {
+        client->request += client->readLine();
+    }
+    if (std::cmp_greater(client->request.size(), longestControlLine)) {
+        client->abort();
+        return;
+    }
+    if (!client->request.endsWith('\n')) {
         return;
     }
     client->awaitingAnswer = true;
     const Answer answer(client);
     try {
-        handle_(client->readLine(), answer);
+        handle_(std::exchange(client->request, {}), answer);
     } catch (const std::exception&) {
         answer(std::current_exception(), {});
     }
