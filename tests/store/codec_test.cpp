@@ -142,6 +142,7 @@ private Q_SLOTS:
                             {{"K", "v"}},
                             "setup",
                             "zsh",
+                            PilotSpec{second, 2, Cpus(3), Cpus(4), 5, 6 * second},
                             {{"account", {"physics"}}, {"sbatch_args", {"--x", "y"}}}};
         const std::vector<UsageLimit> limits{{UsageLimit::Scope::PerUser, UsageLimit::Counted::Gpus, 4}};
         const ClusterRules rules{{{"p", 2, 3, true, true, PreemptMode::Cancel, "q", second, "CPU=2"}},
@@ -179,6 +180,7 @@ private Q_SLOTS:
                                 {"numpy"},
                                 "cmd",
                                 "a.py:f",
+                                PickledFunction{"YQ==", "/bin/python", {"lib"}, "3.11", "Yg=="},
                                 "bash",
                                 {"out"},
                                 {"in"},
@@ -192,8 +194,8 @@ private Q_SLOTS:
                              nullptr,
                              std::make_shared<ClusterRules>(rules),
                              {{{"a", "b", {{Bytes(1), second}}, {{1, 2, 3}}}}, {{"numpy", "g", second}}, "learned"}};
-        const TaskDetail detail{"[1]",       {{"s", "p", Bytes(1), -2, "sum", true}}, {"o"}, {TaskId(0)}, 3, stages,
-                                {{"k", "v"}}};
+        const TaskDetail detail{"[1]",        {{"s", "p", Bytes(1), -2, "sum", true}}, {"o"}, {TaskId(0)}, 3, stages,
+                                {{"k", "v"}}, {{"nodes", ""}, {"1", "\xff"}}};
         auto tasks = std::make_shared<Workload>();
         tasks->add({.function = tasks->functions.intern("g"), .arrival = timeAt(9)});
         tasks->add({tasks->functions.intern("f"),
@@ -210,7 +212,7 @@ private Q_SLOTS:
                     false,
                     {second, 5, true, true},
                     std::make_shared<TaskDetail>(detail),
-                    makeCommand("cmd", true)},
+                    makeCommand("cmd", true, true)},
                    "second");
         tasks->recordings = {{},
                              {timeAt(4), timeAt(5), "host", RecordedState::Timeout, 9, second, 2 * second, Bytes(3)}};
