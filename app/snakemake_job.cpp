@@ -78,7 +78,7 @@ QJsonObject taskOfJobScript(const std::filesystem::path& script) {
     }
     const QJsonObject wildcards = properties["wildcards"].toObject();
     for (const QString& name : wildcards.keys()) {
-        task[QLatin1String(parameterHeadingPrefix.data(), std::ssize(parameterHeadingPrefix)) + name] =
+        task[decodeBytes(parameterHeadingPrefix) + name] =
             decodeBytes(formats::parameterCell(encodeBytes(wildcards[name].toString())));
     }
     return task;

@@ -198,7 +198,7 @@ std::string whyEnded(const RunInputs& inputs, TaskId id, const TaskRecord& recor
     case EndCause::NodesClosed:
         return "Nodes that it needs are down or reserved, with no end.";
     case EndCause::Halted:
-        return "It was not started, because too many others had failed.";
+        return "Too many others had failed before it could start.";
     case EndCause::OutlastsPilots:
         return "It needs longer than a pilot lasts. Raise the pilots' `time`.";
     case EndCause::Evicted:

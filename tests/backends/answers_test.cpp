@@ -1,5 +1,3 @@
-#include <cstdint> // Before <chrono>, which moc cannot read first.
-
 #include "core/agent/answer.h"
 #include "core/backends/calls/answer_log.h"
 #include "core/backends/calls/call_answer.h"
@@ -74,7 +72,8 @@ private Q_SLOTS:
         std::map<AttemptId, std::string> answers;
         for (int count = 0; count < 60; ++count) {
             const AttemptId attempt{TaskId(random.below(10) * 1000), static_cast<std::uint32_t>(1 + random.below(4))};
-            QVERIFY(AnswerLog().add(place, attempt, answers[attempt] = answerWith(anyPickle(random, 30))));
+            answers[attempt] = answerWith(anyPickle(random, 30));
+            QVERIFY(AnswerLog().add(place, attempt, answers[attempt]));
         }
         const std::filesystem::path file = place.outputFolder() / "answers";
         const std::uintmax_t whole = std::filesystem::file_size(file);

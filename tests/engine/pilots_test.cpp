@@ -202,11 +202,13 @@ private Q_SLOTS:
         double now = 2;
         for (const double pause : {2, 10, 60, 300, 900, 1800, 3600, 3600}) {
             QCOMPARE(run.at<StartPilot>(now + pause - 1).size(), 0);
-            QCOMPARE(run.scheduler.nextWake(), timeAt(now += pause));
+            now += pause;
+            QCOMPARE(run.scheduler.nextWake(), timeAt(now));
             QCOMPARE(run.at<StartPilot>(now).size(), 1);
             QCOMPARE(run.at<StartPilot>(now, {failed(0)}).size(), 0);
         }
-        QCOMPARE(run.at<StartPilot>(now += 3600).size(), 1);
+        now += 3600;
+        QCOMPARE(run.at<StartPilot>(now).size(), 1);
         QCOMPARE(run.at<StartPilot>(now + 1, {running(0, now + 3600)}).size(), 3);
     }
 

@@ -156,8 +156,9 @@ private Q_SLOTS:
             const Console console;
             console.command(ui::Command::Sweep);
             console.type("Start in", ui::pathText(folder.path()));
-            console.type("Command", "echo x >> tries; test -e mended -o {nodes} -lt 10 || { echo '<b>too many' >&2; "
-                                    "exit 3; }; expr 100 - {nodes}");
+            console.type("Command",
+                         "echo x{nodes} >> tries; test -e mended -o {nodes} -lt 10 || { echo '<b>too many' >&2; "
+                         "exit 3; }; expr 100 - {nodes}");
             console.type("Name of parameter 1", "nodes");
             console.type("Values of parameter 1", "10, 2, 30, 1");
             console.type("Retries", "1");
@@ -195,7 +196,7 @@ private Q_SLOTS:
             QVERIFY(!console.screenText().contains("did not complete"));
             sortBy(console, "Results", "nodes");
             expectColumn(console, "Results", "output", "99 98 90 70");
-            console.type("Search", "70");
+            console.type("Search", "x30");
             expectColumn(console, "Results", "nodes", "30");
 
             console.click("Export Results");

@@ -35,6 +35,7 @@ Matrix matrixFrom(const Node& node) {
         node.refuse("`matrix` must be a map", "Write matrix: {NAME: [A, B]}.");
     }
     std::vector<MatrixAxis> axes;
+    axes.reserve(node.items.size());
     for (const Node& item : node.items) {
         axes.push_back(locateErrors({.line = item.line}, [&] { return axisFrom(item); }));
     }

@@ -62,6 +62,8 @@ void Results::mergeLatestRun() {
     if (!rows_.empty()) {
         std::vector<TaskIdentity> earlier;
         std::vector<TaskIdentity> rerun;
+        earlier.reserve(rows_.size());
+        rerun.reserve(matches.size());
         for (const Place& place : rows_) {
             earlier.push_back(identityOf(*runs_[place.run].snapshot, place.task));
         }
