@@ -243,7 +243,7 @@ private Q_SLOTS:
             QCOMPARE(members(*back.workload), members(*tasks));
         }
         QCOMPARE(*back.workload->rows()[TaskId(1)].detail, detail);
-        QCOMPARE(*back.workload->rows()[TaskId(1)].command, (TaskCommand{"cmd", true}));
+        QCOMPARE(*back.workload->rows()[TaskId(1)].command, (TaskCommand{"cmd", true, true}));
     }
 };
 
