@@ -146,9 +146,9 @@ class SlurmWatchTest : public QObject {
     }
 
     [[nodiscard]] QStringList accountedHistory() const {
-        constexpr std::size_t width = 17;
+        constexpr std::size_t width = 18;
         const QString format = "--format=JobID,User,Account,QOS,Partition,Submit,Eligible,Start,End,TimelimitRaw,"
-                               "NNodes,NCPUS,NodeList,JobName,State,ExitCode,AllocTRES";
+                               "NNodes,NCPUS,NodeList,JobName,State,ExitCode,AllocTRES,ReqTRES";
         const std::string answer = cluster_->run(
             "env", {"SLURM_TIME_FORMAT=%s", "sacct", "-aXDnp", "--delimiter=<>", "--starttime=" + began_, format});
         const formats::MarkedRows rows(answer, "<>", width);
@@ -158,7 +158,10 @@ class SlurmWatchTest : public QObject {
             for (std::size_t column = 0; column < width; ++column) {
                 cells << rows.text(row, column).c_str();
             }
-            const QString gpus = QRegularExpression("gres/gpu=(\\d+)").match(cells.takeLast()).captured(1);
+            // Slurm now and then leaves the GPUs of a requeued job out of AllocTRES.
+            const QString requested = cells.takeLast();
+            const QString tres = cells.takeLast() + ',' + requested;
+            const QString gpus = QRegularExpression("gres/gpu=(\\d+)").match(tres).captured(1);
             const QStringList exit = cells.takeLast().split(':');
             cells.back() = cells.back().section(' ', 0, 0);
             cells << (exit[1] == "0" ? exit[0] : QString::number(128 + exit[1].toInt()))
