@@ -1,7 +1,7 @@
 """Run clang-tidy on C++ sources: tidy.py BUILD_FOLDER SOURCE...
 
-clang-tidy spends several seconds on each unit's system headers, whatever the unit holds. So the sources of one
-folder that share compiler flags are checked together, as one unit that includes them all.
+clang-tidy spends several seconds on each unit's system headers, whatever the unit holds. So the sources are checked
+in the batches in which the build compiles them.
 """
 
 import json
@@ -42,15 +42,15 @@ def members(unit: Path) -> list[Path]:
 
 
 def group_sources(build: Path, sources: set[Path]) -> dict[tuple[Path, Flags], list[Path]]:
-    """Group the sources by folder and flags. One that this configuration does not build borrows the nearest flags."""
+    """Group the sources by unit. One that this configuration does not build borrows the flags of the nearest."""
     entries = json.loads((build / "compile_commands.json").read_text())
-    built = {source: clang_flags(entry["command"]) for entry in entries for source in members(Path(entry["file"]))}
+    built = {source: (Path(entry["file"]), clang_flags(entry["command"]))
+             for entry in entries for source in members(Path(entry["file"]))}
     groups: dict[tuple[Path, Flags], list[Path]] = {}
     for source in sorted(sources):
         nearest = source if source in built else max(built, key=lambda other: len(os.path.commonpath([source, other])))
-        # Each program's main() stands alone.
-        scope = source if re.search(r"^int main\(|LLVMFuzzerTestOneInput", source.read_text(), re.M) else source.parent
-        groups.setdefault((scope, built[nearest]), []).append(source)
+        unit, flags = built[nearest]
+        groups.setdefault((unit if source in built else source, flags), []).append(source)
     return groups
 
 
@@ -67,10 +67,12 @@ def check(unit: Path, sources: list[Path], flags: Flags) -> bool:
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
     groups = group_sources(build, {Path(name).resolve() for name in sys.argv[2:]})
+    # The largest first, so that no core waits for one at the end.
+    units = sorted(groups.items(), key=lambda group: -sum(source.stat().st_size for source in group[1]))
     (build / "tidy").mkdir(exist_ok=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = [pool.submit(check, build / "tidy" / f"unit{index}.cpp", sources, flags)
-                   for index, ((_, flags), sources) in enumerate(groups.items())]
+                   for index, ((_, flags), sources) in enumerate(units)]
     return 0 if all(result.result() for result in results) else 1
 
 

@@ -16,6 +16,7 @@ CommandSpec usageCommand();
 CommandSpec reportCommand();
 CommandSpec runsCommand();
 CommandSpec strategiesCommand();
+CommandSpec slowdownCommand();
 CommandSpec demoCommand();
 
 CommandSpec watchCommand();

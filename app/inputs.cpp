@@ -42,8 +42,12 @@ Scenario savedScenario(const std::filesystem::path& session, RunNumber number, M
     }
     const SessionReader reader(session);
     const RunInfo info = reader.run(number).info;
-    Scenario scenario = info.mode == Mode::Live ? replayScenario(*loadSavedRun(session, info.number).snapshot)
+    std::vector<std::string> fits;
+    Scenario scenario = info.mode == Mode::Live ? replayScenario(*loadSavedRun(session, info.number).snapshot, &fits)
                                                 : scenarioOf(reader.inputs(info.number));
+    for (const std::string& fit : fits) {
+        printMessage("note", fit);
+    }
     if (info.recorded) {
         scenario.strategy = info.mode == Mode::Watched ? "slurm" : ""; // A watch replays as a cluster export does.
     }
@@ -125,6 +129,16 @@ LoadedScenario loadSilently(const Arguments& arguments, Mode mode, std::optional
     }
     request.wholeLog = wholeLog || formats::lower(arguments.text("--strategy")) == "slurm";
     request.progress = showLoading(progress);
+    // To look into a pipe would take its first bytes.
+    if (std::error_code absent;
+        std::filesystem::is_regular_file(request.trace, absent) && looksLikeSession(request.trace)) {
+        if (!request.scenario.empty() || base) {
+            throw InputError("this is a session, whose tasks come with their own functions",
+                             "Give it in place of the scenario; --endpoints and --set still apply to it.",
+                             {request.trace.string()});
+        }
+        std::swap(request.scenario, request.trace);
+    }
     if (!request.scenario.empty() && request.scenarioText.empty() && looksLikeSession(request.scenario)) {
         base = savedScenario(std::exchange(request.scenario, {}), runNumberFrom(arguments), mode);
     } else if (!base && arguments.has("--run")) {

@@ -26,6 +26,7 @@ std::vector<CommandSpec> allCommands() {
         runsCommand(),
         collectCommand(),
         strategiesCommand(),
+        slowdownCommand(),
         demoCommand(),
         submitCommand(),
         statusCommand(),

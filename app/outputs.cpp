@@ -89,6 +89,12 @@ std::string readable(const Utilization& use) {
     return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string readable(const FarTotals& far) {
+    return fmt::format("{} out, {} in; at most {} pages ({})", formatBytes(Bytes::of(far.bytesOut)),
+                       formatBytes(Bytes::of(far.bytesIn)), withCommas(far.peakPages),
+                       formatBytes(Bytes::of(far.peakBytes)));
+}
+
 std::string readable(const EtaScore& score) {
     if (!score.meanAbsError || !score.medianAbsError) {
         return {};
@@ -141,6 +147,8 @@ void printSummary(const RunResult& result) {
         {"Bounded slowdown", totals.boundedSlowdown ? fmt::format("{:.2f}", *totals.boundedSlowdown) : ""},
         {"Deadline misses", totals.deadlineMisses > 0 ? withCommas(totals.deadlineMisses) : ""},
         {sizeIsGuessed(run.inputs) ? "Utilization (guessed)" : "Utilization", readable(totals.utilization)},
+        {totals.far && totals.far->measured ? "Far memory (measured)" : "Far memory (modelled)",
+         totals.far ? readable(*totals.far) : ""},
         {fmt::format("ETA ({})", totals.etaSource ? nameOf(*totals.etaSource) : ""), readable(totals.eta)},
     };
     for (const EtaSource source : allEtaSources) {
@@ -157,7 +165,8 @@ void printSummary(const RunResult& result) {
                                        {"moved", attempts.moves}});
     rows.push_back({"Attempts", extra.empty() || recorded ? "" : withCommas(attempts.total) + extra});
     rows.push_back({"Spent probing", attempts.probeSeconds > 0 ? readable(attempts.probeSeconds) : ""});
-    rows.push_back({"Spent restarting", attempts.startupSeconds > 0 ? readable(attempts.startupSeconds) : ""});
+    rows.push_back({result.info.mode == Mode::Live ? "Spent restarting, as measured" : "Spent restarting",
+                    attempts.startupSeconds > 0 ? readable(attempts.startupSeconds) : ""});
     rows.push_back(
         {"Saved as", result.info.number > 0 ? fmt::format("run {} of its session", result.info.number) : ""});
     std::erase_if(rows, [](const std::vector<std::string>& row) { return row.back().empty(); });

@@ -51,9 +51,7 @@ void submitJob(const Arguments& arguments, const std::string& script) {
         throw EnvironmentError("No live run is waiting for Snakemake's jobs. Start one in this folder with: signalbox "
                                "each --stay-open --background");
     }
-    for (const auto& warning : (*answer)["warnings"].toArray()) {
-        printMessage("warning", textOf(warning));
-    }
+    printWarnings(*answer);
     std::cout << ClusterJobId{target->session, target->info.number, (*answer)["ids"][0].toString()}.text() << '\n';
 }
 

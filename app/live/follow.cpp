@@ -55,7 +55,7 @@ void printOutputOf(const EndedTask& task) {
     printTaskFile(Channel::Error, task.err);
 }
 
-RunResult follow(RunHandle& run, const TaskEnded& taskEnded) {
+RunResult follow(RunHandle& run, const TaskEndHandler& taskEnded) {
     const Interruption interruption;
     const ProgressLine line;
     std::optional<EndedTasks> ended = taskEnded ? std::make_optional<EndedTasks>(run.status()) : std::nullopt;

@@ -14,13 +14,13 @@ struct EndedTask {
 
 /// Called on the caller's thread, for each task however it ended, in the order in which they ended. One that the user
 /// retries ends again.
-using TaskEnded = std::function<void(const EndedTask&)>;
+using TaskEndHandler = std::function<void(const EndedTask&)>;
 
 /// Copies them to standard output and standard error, clear of the line of progress.
 void printOutputOf(const EndedTask& task);
 
 /// Waits for a live run, with progress on a terminal. Ctrl-C, TERM or a failure to write to standard output stops it.
 /// Throws EnvironmentError if it failed.
-RunResult follow(RunHandle& run, const TaskEnded& taskEnded = {});
+RunResult follow(RunHandle& run, const TaskEndHandler& taskEnded = {});
 
 } // namespace signalbox::app

@@ -120,7 +120,8 @@ ExitStatus runLive(const Arguments& arguments) {
     return followOrDetach(arguments, run);
 }
 
-ExitStatus launchTyped(const Arguments& arguments, Scenario scenario, std::string command, const TaskEnded& taskEnded) {
+ExitStatus launchTyped(const Arguments& arguments, Scenario scenario, std::string command,
+                       const TaskEndHandler& taskEnded) {
     LiveOptions options = liveOptionsFrom(arguments);
     options.record.command = std::move(command);
     const RunHandlePtr run = launchLive(std::move(scenario), std::move(options));

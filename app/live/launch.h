@@ -30,6 +30,7 @@ ExitStatus runLive(const Arguments& arguments);
 
 /// Launches commands that were typed, as part of `command`. Standard output is left to `taskEnded`, and a short summary
 /// goes to standard error. With --json or --background it is as `run --live`, and `taskEnded` is not called.
-ExitStatus launchTyped(const Arguments& arguments, Scenario scenario, std::string command, const TaskEnded& taskEnded);
+ExitStatus launchTyped(const Arguments& arguments, Scenario scenario, std::string command,
+                       const TaskEndHandler& taskEnded);
 
 } // namespace signalbox::app

@@ -78,7 +78,7 @@ const AttemptRecord* attemptToShow(const Arguments& arguments, const Snapshot& r
     for (const AttemptIndex index : run.attemptsOf(task)) {
         const AttemptRecord& attempt = run[index];
         const bool settled = found != nullptr && found->exit == Exit::Succeeded;
-        if (wanted ? attempt.id.number == *wanted : !settled && hasBegun(attempt)) {
+        if (wanted ? attempt.id.number == *wanted : !settled && hasBegun(attempt) && !attempt.id.isProbe()) {
             found = &attempt;
         }
     }
@@ -137,7 +137,8 @@ void followLog(const Target& target, const LiveRecord& record, TaskId task, std:
         const SnapshotPtr run = replay.analysis().frame();
         for (const AttemptIndex index : run->attemptsOf(task)) {
             const AttemptRecord& attempt = (*run)[index];
-            if (attempt.id.number < first || (attempt.exit && !hasBegun(attempt))) {
+            if (attempt.id.number < first || (attempt.id.isProbe() && attempt.id.number != first) ||
+                (attempt.exit && !hasBegun(attempt))) {
                 continue;
             }
             if (!log || log->attempt() != attempt.id) {

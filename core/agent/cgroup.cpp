@@ -1,5 +1,6 @@
 #include "core/agent/cgroup.h"
 
+#include "core/agent/system_text.h"
 #include "core/posix/posix.h"
 
 #include <fcntl.h>
@@ -7,11 +8,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace signalbox::agent {
 namespace {
 
 bool writeControl(const std::filesystem::path& file, std::string_view value) {
-    const posix::Fd fd(::open(file.c_str(), O_WRONLY | O_CLOEXEC));
+    const posix::Fd fd(::open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
     return fd && posix::writeAll(fd.get(), value);
 }
 
@@ -19,11 +22,24 @@ bool hasControl(const std::filesystem::path& file) {
     return ::access(file.c_str(), F_OK) == 0;
 }
 
+/// The number in a file of version 2 or, failing that, in its twin of version 1.
+std::uint64_t readControl(const std::filesystem::path& folder, const char* unified, const char* old) {
+    return numberAfter(posix::readWhole(folder / (hasControl(folder / unified) ? unified : old)), "");
+}
+
 } // namespace
 
+bool offersMemoryController(const std::filesystem::path& cgroup) {
+    const auto rows = readTable(posix::readWhole(cgroup / "cgroup.controllers"));
+    return !rows.empty() && std::ranges::count(rows.front(), "memory") > 0;
+}
+
+bool joinCgroup(const std::filesystem::path& cgroup) {
+    return writeControl(cgroup / "cgroup.procs", std::to_string(::getpid()));
+}
+
 MemoryGroup::MemoryGroup(const std::filesystem::path& delegated, std::uint64_t limit)
-    : folder_(delegated / ("signalbox-" + std::to_string(::getpid()))),
-      unified_(hasControl(delegated / "cgroup.subtree_control")) {
+    : folder_(folderOf(delegated, ::getpid())), unified_(hasControl(delegated / "cgroup.subtree_control")) {
     if (unified_ ? !writeControl(delegated / "cgroup.subtree_control", "+memory")
                  : !hasControl(delegated / "memory.limit_in_bytes")) {
         posix::fail("cannot use the memory controller of " + delegated.string());
@@ -50,12 +66,25 @@ void MemoryGroup::setLimit(std::uint64_t limit) const {
     }
 }
 
+std::uint64_t MemoryGroup::peak() const {
+    return readControl(folder_, "memory.peak", "memory.max_usage_in_bytes");
+}
+
+std::filesystem::path MemoryGroup::folderOf(const std::filesystem::path& delegated, pid_t owner) {
+    return delegated / ("signalbox-" + std::to_string(owner));
+}
+
+bool MemoryGroup::atLimit(const std::filesystem::path& folder) {
+    const std::uint64_t limit = readControl(folder, "memory.high", "memory.limit_in_bytes");
+    return limit > 0 && readControl(folder, "memory.current", "memory.usage_in_bytes") >= limit - limit / 32;
+}
+
 std::string MemoryGroup::problemWith(const std::filesystem::path& delegated) {
     try {
         const MemoryGroup trial(delegated, 0);
         const pid_t child = ::fork();
         if (child == 0) {
-            ::_exit(writeControl(trial.members(), std::to_string(::getpid())) ? 0 : 1);
+            ::_exit(joinCgroup(trial.folder_) ? 0 : 1);
         }
         int status = 1;
         if (child < 0 || ::waitpid(child, &status, 0) < 0 || status != 0) {

@@ -9,27 +9,37 @@
 namespace signalbox::agent {
 namespace {
 
-/// The folders of a cgroup and of those above it, as far as they are mounted. Version 2 has no `controllers`.
-std::vector<std::filesystem::path> cgroupFolders(const std::string& controllers, const std::filesystem::path& group,
-                                                 const std::string& mounts) {
-    std::vector<std::filesystem::path> folders;
+struct CgroupMount {
+    std::string root; ///< The cgroup that is seen there.
+    std::string point;
+};
+
+std::vector<CgroupMount> mountsOf(const std::string& controllers, const std::string& mounts) {
+    std::vector<CgroupMount> found;
     std::istringstream lines(mounts);
     for (std::string line; std::getline(lines, line);) {
         // ID PARENT DEVICE ROOT MOUNT-POINT OPTIONS... - TYPE SOURCE OPTIONS
         const std::size_t type = line.find(controllers.empty() ? " - cgroup2 " : " - cgroup ");
-        if (type == std::string::npos ||
-            (!controllers.empty() && !(line.substr(type) + ',').contains(',' + controllers + ','))) {
-            continue;
+        if (type != std::string::npos &&
+            (controllers.empty() || (line.substr(type) + ',').contains(',' + controllers + ','))) {
+            std::string skipped;
+            CgroupMount& mount = found.emplace_back();
+            std::istringstream(line) >> skipped >> skipped >> skipped >> mount.root >> mount.point;
         }
-        std::string skipped;
-        std::string root;
-        std::string mountPoint;
-        std::istringstream(line) >> skipped >> skipped >> skipped >> root >> mountPoint;
-        const std::filesystem::path below = group.lexically_relative(root);
+    }
+    return found;
+}
+
+/// The folders of a cgroup and of those above it, as far as they are mounted. Version 2 has no `controllers`.
+std::vector<std::filesystem::path> cgroupFolders(const std::string& controllers, const std::filesystem::path& group,
+                                                 const std::string& mounts) {
+    std::vector<std::filesystem::path> folders;
+    for (const CgroupMount& mount : mountsOf(controllers, mounts)) {
+        const std::filesystem::path below = group.lexically_relative(mount.root);
         if (below.empty() || *below.begin() == "..") {
             continue;
         }
-        folders.emplace_back(mountPoint);
+        folders.emplace_back(mount.point);
         for (const std::filesystem::path& part : below) {
             folders.push_back(folders.back() / part);
         }
@@ -69,6 +79,22 @@ ContainerLimits containerLimits(const std::string& cgroups, const std::string& m
         }
     }
     return limits;
+}
+
+std::filesystem::path unifiedCgroup(const std::string& cgroups, const std::string& mounts) {
+    std::istringstream lines(cgroups);
+    for (std::string line; std::getline(lines, line);) {
+        if (line.starts_with("0::")) {
+            const std::vector<std::filesystem::path> folders = cgroupFolders("", line.substr(3), mounts);
+            return folders.empty() ? "" : folders.back();
+        }
+    }
+    return {};
+}
+
+std::filesystem::path cgroupMount(const std::string& controller, const std::string& mounts) {
+    const std::vector<CgroupMount> found = mountsOf(controller, mounts);
+    return found.empty() ? "" : found.front().point;
 }
 
 } // namespace signalbox::agent

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <limits>
 #include <string>
 
@@ -17,5 +18,10 @@ struct ContainerLimits {
 /// The tightest limits of its cgroups and those above them, in version 1 or 2. The arguments are the text of its
 /// /proc/PID/cgroup and /proc/PID/mountinfo.
 ContainerLimits containerLimits(const std::string& cgroups, const std::string& mounts);
+
+/// The folder of its cgroup of version 2; empty if it has none that is mounted.
+std::filesystem::path unifiedCgroup(const std::string& cgroups, const std::string& mounts);
+/// Where a controller of version 1 is mounted or, without a `controller`, version 2. Empty if it is not.
+std::filesystem::path cgroupMount(const std::string& controller, const std::string& mounts);
 
 } // namespace signalbox::agent

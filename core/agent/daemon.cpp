@@ -1,5 +1,6 @@
 #include "core/agent/daemon.h"
 
+#include "core/agent/scope.h"
 #include "core/agent/server.h"
 
 #include <fcntl.h>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <functional>
 
 namespace signalbox::agent {
 namespace {
@@ -26,7 +28,7 @@ namespace {
 }
 
 /// Does nothing if another agent holds the folder, which may be starting or leaving.
-void tryToStart(const std::filesystem::path& folder) {
+void tryToStart(const std::filesystem::path& folder, const std::filesystem::path& scope) {
     posix::makePrivateFolder(folder);
     const posix::Fd lock(::open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
     if (!lock || ::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
@@ -36,7 +38,7 @@ void tryToStart(const std::filesystem::path& folder) {
         posix::fail("cannot lock " + folder.string());
     }
     // Made before the fork, so that its errors reach the console.
-    Server server(folder);
+    Server server(folder, scope);
     const pid_t child = ::fork();
     if (child < 0) {
         posix::fail("cannot start a process");
@@ -46,9 +48,7 @@ void tryToStart(const std::filesystem::path& folder) {
     }
 }
 
-} // namespace
-
-posix::Fd reachAgent(const std::filesystem::path& folder) {
+posix::Fd connectOrStart(const std::filesystem::path& folder, const std::function<void()>& start) {
     const posix::Clock::time_point giveUp = posix::Clock::now() + std::chrono::seconds(30);
     for (bool first = true; posix::Clock::now() < giveUp; first = false) {
         if (posix::Fd agent = posix::connectTo(Server::socketIn(folder))) {
@@ -57,10 +57,20 @@ posix::Fd reachAgent(const std::filesystem::path& folder) {
         if (!first) {
             ::usleep(20'000);
         }
-        tryToStart(std::filesystem::absolute(folder));
+        start();
     }
     errno = ETIMEDOUT;
     posix::fail("the agent in " + folder.string() + " does not answer");
+}
+
+} // namespace
+
+posix::Fd reachAgent(const std::filesystem::path& folder, const std::filesystem::path& scope) {
+    return connectOrStart(folder, [&] { tryToStart(std::filesystem::absolute(folder), scope); });
+}
+
+posix::Fd reachAgentInScope(const std::filesystem::path& folder) {
+    return connectOrStart(folder, [&] { runInScope({"start", folder}); });
 }
 
 void relay(const posix::Fd& agent) {

@@ -40,6 +40,7 @@ public:
 
     /// Does nothing without a cgroup. Throws std::system_error.
     void limitMemory(std::uint64_t limit) const;
+    [[nodiscard]] std::uint64_t peakMemory() const { return group_ ? group_->peak() : 0; }
 
 private:
     std::vector<std::string> shellArguments(const std::string& script, Key key);

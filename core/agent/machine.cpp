@@ -16,8 +16,6 @@
 namespace signalbox::agent {
 namespace {
 
-constexpr std::uint64_t kibibyte = 1024;
-
 /// A pipe on which nvidia-smi prints each GPU's use in percent; none if it is not installed.
 posix::Fd queryGpus() {
     try {
@@ -59,7 +57,7 @@ std::string describeMachine() {
     text << "protocol " << protocolVersion << "\nsystem " << system.sysname << ' ' << system.machine << "\ncpus "
          << std::min(static_cast<std::uint64_t>(countCpus()), limits.cpus) << "\nmemory "
          << std::min(numberAfter(memory, "MemTotal:") * kibibyte, limits.memory) << "\nswap "
-         << numberAfter(memory, "SwapTotal:") * kibibyte << "\ngpus " << countGpus() << '\n';
+         << numberAfter(readProc("meminfo"), "SwapTotal:") * kibibyte << "\ngpus " << countGpus() << '\n';
     if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) {
         text << "visible-gpus " << devicesNamedBy(visible).size() << '\n';
     }

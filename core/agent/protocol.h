@@ -74,7 +74,8 @@ struct Launch {
     std::vector<std::string> devices; ///< The node's GPUs. With none, CUDA_VISIBLE_DEVICES is left alone.
     std::uint64_t milliGpus = 0;
     std::uint32_t team = 0; ///< Jobs of one team, other than 0, share their GPUs.
-    std::string cgroup;     ///< The folder of a delegated cgroup, if the job's memory is to be limited.
+    /// If the job's memory is to be limited: the folder of a delegated cgroup, or systemdCgroup for the agent's scope.
+    std::string cgroup;
     std::uint64_t memoryLimit = 0;
     bool channel = false;
     std::vector<std::string> program; ///< Started in place of the script, if it can be.
@@ -118,11 +119,12 @@ struct Ended {
     std::vector<std::string> warnings; ///< Sentences.
     std::string answer;                ///< A call's, if it is short.
     std::uint64_t answerBytes = 0;     ///< The size of the file that holds a longer one.
+    std::uint64_t peakMemory = 0;      ///< Of its cgroup; 0 if that is not known.
 
     static auto fields(auto& m) {
         return std::tie(m.key, m.cause, m.tag, m.status, m.runMicros, m.outBytes, m.errBytes, m.outOfMemory, m.text);
     }
-    static auto laterFields(auto& m) { return std::tie(m.noFolder, m.warnings, m.answer, m.answerBytes); }
+    static auto laterFields(auto& m) { return std::tie(m.noFolder, m.warnings, m.answer, m.answerBytes, m.peakMemory); }
 };
 
 struct Stop {
@@ -194,10 +196,16 @@ struct Beat {
     std::uint64_t networkBitRate = 0;
     bool hasGpus = false;
     std::uint64_t milliGpus = 0;
+    bool hasFar = false; ///< Jobs have run under memory limits, so the rest is measured; see FarMeter.
+    std::uint64_t farBytes = 0;
+    std::uint64_t farPages = 0;
+    std::uint64_t farBytesIn = 0;
+    std::uint64_t farBytesOut = 0;
 
     static auto fields(auto& m) {
         return std::tie(m.milliCpus, m.memory, m.swap, m.diskBitRate, m.networkBitRate, m.hasGpus, m.milliGpus);
     }
+    static auto laterFields(auto& m) { return std::tie(m.hasFar, m.farBytes, m.farPages, m.farBytesIn, m.farBytesOut); }
 };
 
 /// Every result has been collected: the agent stops what still runs, removes its folder and exits. To an idle slot it

@@ -53,6 +53,7 @@ Ended RunningJob::finish() {
     for (int round = 0; round < mostRounds && !processes_.anyLeft() && pumpChannel(); ++round) {
     }
     result_.status = processes_.status();
+    result_.peakMemory = processes_.peakMemory();
     if (answer_ && answer_->whole() && result_.cause == Cause::Exited) {
         answer_->moveTo(result_);
     }

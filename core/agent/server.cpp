@@ -1,7 +1,9 @@
 #include "core/agent/server.h"
 
+#include "core/agent/cgroup.h"
 #include "core/agent/descendants.h"
 #include "core/agent/output_log.h"
+#include "core/agent/scope.h"
 #include "core/agent/slot.h"
 #include "core/agent/spawn.h"
 #include "core/model/overloaded.h"
@@ -29,8 +31,9 @@ constexpr rlim_t spareDescriptors = 6;
 
 } // namespace
 
-Server::Server(std::filesystem::path folder)
-    : folder_(std::move(folder)), journal_(folder_ / "journal", posix::readWhole("/proc/sys/kernel/random/boot_id")),
+Server::Server(std::filesystem::path folder, std::filesystem::path scope)
+    : folder_(std::move(folder)), scope_(std::move(scope)),
+      journal_(folder_ / "journal", posix::readWhole("/proc/sys/kernel/random/boot_id")),
       listener_(posix::listenAt(socketIn(folder_))), poller_(::epoll_create1(EPOLL_CLOEXEC)) {
     if (!poller_) {
         posix::fail("cannot make an epoll instance");
@@ -110,9 +113,12 @@ bool Server::runTimers() {
     if (console_ >= 0 && now >= nextBeat_) {
         nextBeat_ = now + beat_;
         outOfMemoryKills_ = countOutOfMemoryKills();
-        const Beat beat = meter_.measure();
+        machineUse_ = meter_.measure();
         if (peers_.at(console_).connection.backlog() == 0) {
-            send(console_, beat);
+            sendBeat();
+        }
+        for (const Warning& warning : farMeter_.takeWarnings()) {
+            send(console_, warning);
         }
     }
     if (finishing_) {
@@ -132,6 +138,14 @@ bool Server::runTimers() {
         leaveAt_ = now + idleWait;
     }
     return true;
+}
+
+void Server::sendBeat() {
+    if (console_ >= 0) {
+        Beat beat = machineUse_ ? *machineUse_ : machineUse_.emplace(meter_.measure());
+        farMeter_.fill(beat);
+        send(console_, beat);
+    }
 }
 
 Server::Peer& Server::addPeer(posix::Fd socket, pid_t slot) {
@@ -233,6 +247,9 @@ void Server::acceptConsole(int fd, const Hello& hello) {
     console_ = fd;
     beat_ = std::chrono::microseconds(std::clamp<std::uint64_t>(hello.beatMicros, 10'000, 60'000'000));
     nextBeat_ = posix::Clock::now() + beat_;
+    if (farMeter_.used()) {
+        sendBeat(); // The run may be over before the next.
+    }
 }
 
 void Server::handleConsoleMessage(Message message) {
@@ -265,6 +282,13 @@ void Server::launch(Launch launch) {
     if (const Message status = journal_.status(key); !std::holds_alternative<Unknown>(status)) {
         send(console_, status);
         return;
+    }
+    if (launch.cgroup == systemdCgroup) {
+        if (scope_.empty()) {
+            recordEnd({.key = key, .cause = Cause::NotStarted, .text = "its agent has no cgroup in which to limit it"});
+            return;
+        }
+        launch.cgroup = scope_;
     }
     if (findWaiting(key) == nullptr && (!waiting_.empty() || !tryToStart(launch))) {
         waiting_.push_back(std::move(launch));
@@ -342,6 +366,13 @@ void Server::handOver(int slot, Launch launch, WorkerKind worker) {
     peer.worker = std::move(worker);
     peer.killsBefore = outOfMemoryKills_;
     running_[launch.key] = slot;
+    if (!launch.cgroup.empty()) {
+        const bool first = !farMeter_.used();
+        farMeter_.watch(launch.key, MemoryGroup::folderOf(launch.cgroup, peer.slot));
+        if (first) {
+            sendBeat(); // Rates are counted from here.
+        }
+    }
     for (const std::string& name : launch.definitions) {
         if (const auto known = definitions_.find(name);
             known != definitions_.end() && peer.defined.insert(name).second) {
@@ -439,6 +470,9 @@ void Server::handleSlotMessage(int fd, Message message) {
 void Server::recordEnd(const Ended& ended) {
     running_.erase(ended.key);
     devices_.release(ended.key);
+    if (farMeter_.forget(ended.key)) {
+        sendBeat(); // The run may be over before the next.
+    }
     if (pilot_ == nullptr || !pilot_->holdsBack(ended)) {
         announceEnd(ended);
     }

@@ -2,6 +2,7 @@
 
 #include "core/agent/connection.h"
 #include "core/agent/devices.h"
+#include "core/agent/far_meter.h"
 #include "core/agent/idle_slots.h"
 #include "core/agent/journal.h"
 #include "core/agent/machine.h"
@@ -21,7 +22,8 @@ namespace signalbox::agent {
 class Server {
 public:
     /// Opens the journal and the socket in the folder, whose lock the caller holds. Throws std::system_error.
-    explicit Server(std::filesystem::path folder);
+    /// `scope` is the cgroup that systemd has delegated to this agent, if any.
+    explicit Server(std::filesystem::path folder, std::filesystem::path scope = {});
 
     /// Returns after Finish, or when it has been a while without a console or a job and all results are on disk.
     /// It works from within the folder, which may therefore be moved.
@@ -51,6 +53,8 @@ private:
     /// Returns false when it is time to exit.
     bool runTimers();
     bool runPilotTimers();
+    /// The latest measurement of the machine, with the use of far memory up to now.
+    void sendBeat();
     [[nodiscard]] posix::Clock::time_point nextTimer() const;
 
     void acceptConsole(int fd, const Hello& hello);
@@ -75,6 +79,7 @@ private:
     void killOrphans() const;
 
     std::filesystem::path folder_;
+    std::filesystem::path scope_;
     Journal journal_;
     posix::Fd listener_;
     posix::Fd poller_;
@@ -91,6 +96,8 @@ private:
     WorkFolder workFolder_;
     DevicePool devices_;
     UsageMeter meter_;
+    std::optional<Beat> machineUse_;
+    FarMeter farMeter_;
     std::uint64_t outOfMemoryKills_ = countOutOfMemoryKills();
     posix::Clock::duration beat_{};
     posix::Clock::time_point nextBeat_;

@@ -1,5 +1,7 @@
 #include "core/agent/system_text.h"
 
+#include "core/posix/posix.h"
+
 #include <algorithm>
 #include <charconv>
 #include <iterator>
@@ -7,17 +9,23 @@
 
 namespace signalbox::agent {
 
-std::uint64_t numberAfter(std::string_view text, std::string_view label) {
+std::string readProc(std::string_view file) {
+    const char* standIn = std::getenv("SIGNALBOX_PROC");
+    return posix::readWhole(std::filesystem::path(standIn != nullptr ? standIn : "/proc") / file);
+}
+
+std::optional<std::uint64_t> findNumber(std::string_view text, std::string_view label) {
     std::size_t at = text.find(label);
     while (at != std::string_view::npos && at > 0 && text[at - 1] != '\n') {
         at = text.find(label, at + 1);
     }
-    std::uint64_t number = 0;
-    if (at != std::string_view::npos) {
-        at = std::min(text.find_first_not_of(" \t", at + label.size()), text.size());
-        std::from_chars(text.data() + at, text.data() + text.size(), number);
+    if (at == std::string_view::npos) {
+        return std::nullopt;
     }
-    return number;
+    at = std::min(text.find_first_not_of(" \t", at + label.size()), text.size());
+    std::uint64_t number = 0;
+    const bool read = std::from_chars(text.data() + at, text.data() + text.size(), number).ec == std::errc();
+    return read ? std::optional(number) : std::nullopt;
 }
 
 std::vector<std::vector<std::string>> readTable(const std::string& text) {

@@ -2,11 +2,12 @@
 
 #include "core/analysis/cluster_tracker.h"
 #include "core/analysis/curve_tracker.h"
+#include "core/analysis/log_entry.h"
 #include "core/analysis/percentile_pace.h"
 #include "core/analysis/recorded_states.h"
-#include "core/analysis/sentences.h"
 #include "core/analysis/spill.h"
 #include "core/analysis/start_tracker.h"
+#include "core/model/trainer_measured.h"
 
 namespace signalbox {
 namespace {
@@ -67,12 +68,8 @@ public:
         }
         std::visit([this](const auto& what) { this->on(what); }, event.what);
         if (keeps(Depth::Full)) {
-            if (const LogLevel level = levelOf(event);
-                level > LogLevel::Debug || std::holds_alternative<Note>(event.what)) {
-                const EventSubject subject = subjectOf(event);
-                const bool ofTask = subject.task && !subject.endpoint && subject.task.index() < run.tasks.size();
-                run.log.append(
-                    LogEntry{level, subject.task, ofTask ? run[subject.task].endpoint : subject.endpoint, event});
+            if (std::optional<LogEntry> entry = logEntryFor(run, event)) {
+                run.log.append(std::move(*entry));
             }
         }
     }
@@ -87,6 +84,7 @@ public:
         completions_.fill(result->totals);
         result->totals.starts = starts_.scores(run, exact);
         result->totals.utilization = meanUse();
+        result->totals.far = cluster_.far.until(run.now);
         result->inUse = cluster_.usage.now();
         result->now = std::max(run.now, horizon);
         if (keeps(Depth::Curves) && run.begin != never) {
@@ -328,6 +326,9 @@ private:
             attempt.choice = Id<Choice>(run.choices.size());
             run.choices.append(event.choice);
         }
+        if (event.attempt.isProbe()) {
+            return;
+        }
         ++task.attempts;
         task.endpoint = event.endpoint;
         AttemptCounts& counts = run.totals.attempts;
@@ -354,8 +355,9 @@ private:
             return;
         }
         attempt.allocation = event.allocation;
+        attempt.mayTrain = event.mayTrain;
         attempt.sent = run.now;
-        task.sent = std::min(task.sent, run.now);
+        task.sent = attempt.id.isProbe() ? task.sent : std::min(task.sent, run.now);
         hold(task, attempt, index);
     }
 
@@ -363,9 +365,11 @@ private:
         cluster_.charge(run, attempt, 1);
         --run.endpoints[attempt.endpoint].queued;
         ++run.endpoints[attempt.endpoint].running;
-        ++task.holding;
-        if (!task.ended()) {
-            setPhase(attempt.id.task, task, TaskPhase::Running);
+        if (!attempt.id.isProbe()) {
+            ++task.holding;
+            if (!task.ended()) {
+                setPhase(attempt.id.task, task, TaskPhase::Running);
+            }
         }
         if (keeps(Depth::Full)) {
             cluster_.nodes.openSpans(run.now, index, attempt.allocation);
@@ -402,11 +406,23 @@ private:
             hold(task, attempt, index);
         }
         attempt.started = std::min(attempt.started, run.now);
-        attempt.startup = event.startup;
+        attempt.startup = std::max(attempt.startup, event.startup);
+        if (event.attempt.isProbe()) {
+            return;
+        }
         if (anyEta_ && task.start == never && task.startEta.expected != never) {
             starts_.note(event.attempt.task);
         }
-        task.start = std::min(task.start, run.now);
+        if (task.start == never) {
+            task.start = run.now;
+            run.startedWaits.add(waitOf(task));
+        }
+    }
+
+    /// A console that has taken over does not know what its predecessor measured.
+    void update(const TrainerMeasured& measured, TaskRecord&, AttemptRecord& attempt, AttemptIndex) {
+        attempt.startup = std::max(attempt.startup, measured.resumed ? measured.startup : Duration{});
+        attempt.checkpoint = measured.checkpoint;
     }
 
     void update(const AttemptResized& event, TaskRecord&, AttemptRecord& attempt, AttemptIndex) {
@@ -424,7 +440,7 @@ private:
         attempt.exit = event.exit;
         attempt.exitCode = event.exitCode;
         attempt.runTime = event.runTime;
-        if (attempt.started == run.now && attempt.sent < run.now) {
+        if (attempt.started == run.now && attempt.sent < run.now && !event.attempt.isProbe()) {
             // Its start was learned only with its end.
             attempt.started = std::max(attempt.sent, run.now - event.runTime);
             task.start = std::min(task.start, attempt.started);
@@ -433,7 +449,7 @@ private:
         attempt.message = keepMessage(event.message);
         EndpointRecord& endpoint = run.endpoints[attempt.endpoint];
         endpoint.succeeded += event.exit == Exit::Succeeded ? 1 : 0;
-        if (isFailure(event.exit)) {
+        if (isFailure(event.exit) && !event.attempt.isProbe()) {
             ++endpoint.failed;
             task.lastFailure = event.exit;
         }
@@ -452,9 +468,12 @@ private:
         if (keeps(Depth::Full)) {
             cluster_.nodes.closeSpans(run.now, index);
         }
+        if (attempt.id.isProbe()) {
+            return;
+        }
         if (attempt.started != never) {
             const Duration ran = run.now - attempt.started;
-            run.totals.attempts.startupSeconds += toSeconds(std::min(attempt.startup, ran));
+            run.totals.attempts.startupSeconds += toSeconds(attempt.restartCost());
             if (attempt.exit != Exit::Superseded && task.phase != TaskPhase::Completed) {
                 task.ran += ran;
             }
@@ -471,6 +490,9 @@ private:
     void on(const NodeMeasured& event) {
         const Catalog& catalog = run.inputs.catalog();
         checkKnown(event.node, catalog.nodeCount());
+        if (event.far) {
+            cluster_.far.measure(event.node, *event.far);
+        }
         if (keeps(Depth::Curves)) {
             cluster_.nodes.growTo(catalog);
             curves_.measured(run.now, catalog[catalog.endpointOf(event.node)].perNode,
@@ -489,6 +511,9 @@ private:
     void on(const StrategyChanged& event) { run.strategy = event.strategy; }
 
     void on(const PolicySample& event) {
+        if (const std::optional<TrainerMeasured> measured = measuredIn(event)) {
+            on(*measured);
+        }
         run.totals.attempts.probeSeconds += probeSecondsOf(event);
         if (keeps(Depth::Full)) {
             run.policySamples.append(TimedSample{run.now, event});

@@ -9,14 +9,9 @@ namespace {
 /// Sorts tasks into numbered slices, of which 0 is for those without a value.
 class Slicer {
 public:
-    Slicer(const Snapshot& snapshot, Dimension dimension) : snapshot_(snapshot), dimension_(dimension) {
-        for (std::size_t index = 0; dimension == Dimension::Width && index < snapshot.tasks.size(); ++index) {
-            if (snapshot.inputs.task(TaskId(index)).request.gpus > Gpus()) {
-                widthIn_ = Resource::Gpu;
-                break;
-            }
-        }
-    }
+    Slicer(const Snapshot& snapshot, Dimension dimension)
+        : snapshot_(snapshot), dimension_(dimension),
+          widthIn_(dimension == Dimension::Width ? mainResourceOf(snapshot) : Resource::Cpu) {}
 
     [[nodiscard]] std::size_t sliceOf(TaskId id) const {
         const auto number = [](auto key) -> std::size_t { return key ? key.index() + 1 : 0; };
@@ -58,7 +53,7 @@ public:
 private:
     const Snapshot& snapshot_;
     Dimension dimension_;
-    Resource widthIn_ = Resource::Cpu;
+    Resource widthIn_;
 };
 
 void fillSlice(Slice& slice, CompletionTally& tally, StartTally& starts) {
@@ -85,6 +80,19 @@ void fillSlice(Slice& slice, CompletionTally& tally, StartTally& starts) {
 std::string_view nameOf(Dimension dimension) {
     static constexpr std::array<std::string_view, 5> names{"function", "endpoint", "user", "partition", "width"};
     return names.at(static_cast<std::size_t>(dimension));
+}
+
+std::string_view wordFor(Dimension dimension, const Vocabulary& words) {
+    switch (dimension) {
+    case Dimension::Function:
+        return words.function.one;
+    case Dimension::Endpoint:
+        return words.endpoint.one;
+    case Dimension::Width:
+        return "size";
+    default:
+        return nameOf(dimension);
+    }
 }
 
 std::vector<Slice> breakdown(const Snapshot& snapshot, Dimension dimension) {

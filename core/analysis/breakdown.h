@@ -3,16 +3,19 @@
 // Figures that take one pass over a snapshot's tasks (Depth::Tasks).
 
 #include "core/analysis/snapshot.h"
+#include "core/model/vocabulary.h"
 
 namespace signalbox {
 
-/// Width is the number of GPUs asked for if any task asks for one, else of CPUs, in powers of two.
+/// Width is the number of GPUs asked for if every task asks for one, else of CPUs, in powers of two.
 enum class Dimension : std::uint8_t { Function, Endpoint, User, Partition, Width };
 
 inline constexpr std::array allDimensions{Dimension::Function, Dimension::Endpoint, Dimension::User,
                                           Dimension::Partition, Dimension::Width};
 
 std::string_view nameOf(Dimension dimension);
+/// For people, in the run's own words: "job name", "size".
+std::string_view wordFor(Dimension dimension, const Vocabulary& words);
 
 /// The tasks that share one value of a dimension. Means are in seconds, over those that completed.
 struct Slice {

@@ -48,6 +48,7 @@ void ClusterTracker::charge(Snapshot& run, const AttemptRecord& attempt, std::in
         endpoint.held = sign > 0 ? endpoint.held + share.held : endpoint.held - share.held;
         endpoint.farMemory += Bytes(share.farMemory.steps() * sign);
     }
+    far.charge(run.now, run.inputs, attempt, sign);
     if (run.depth == Depth::Full) {
         nodes.charge(run.now, run.inputs, attempt, sign);
     }

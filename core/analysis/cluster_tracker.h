@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/far_tally.h"
 #include "core/analysis/node_tracker.h"
 #include "core/analysis/snapshot.h"
 #include "core/analysis/usage.h"
@@ -21,6 +22,7 @@ class ClusterTracker {
 public:
     UsageLedger usage;
     NodeTracker nodes;
+    FarTally far;
 
     /// `sign` is 1 as the attempt takes its allocation and -1 as it gives it up.
     void charge(Snapshot& run, const AttemptRecord& attempt, std::int64_t sign);

@@ -53,6 +53,8 @@ public:
             NodeRecord& node = cut_.nodes.edit(index);
             node.held = played.held;
             node.farMemory = played.farMemory;
+            node.lastChange = played.lastChange;
+            node.heldSeconds = played.heldSeconds;
             node.tracks = played.tracks;
         }
     }
@@ -102,7 +104,9 @@ private:
             cluster_.charge(cut_, attempt, 1);
             cluster_.nodes.openSpans(cut_.now, step.attempt, attempt.allocation);
             ++cut_.endpoints[attempt.endpoint].running;
-            ++holding_[step.task];
+            if (!attempt.id.isProbe()) {
+                ++holding_[step.task];
+            }
         } else {
             release(step.attempt);
         }
@@ -114,6 +118,9 @@ private:
         cluster_.nodes.closeSpans(cut_.now, index);
         EndpointRecord& endpoint = cut_.endpoints[attempt.endpoint];
         --endpoint.running;
+        if (attempt.id.isProbe()) {
+            return;
+        }
         endpoint.succeeded += attempt.exit == Exit::Succeeded ? 1 : 0;
         endpoint.failed += attempt.exit && isFailure(*attempt.exit) ? 1 : 0;
         if (--holding_[attempt.id.task] == 0) {
@@ -190,7 +197,7 @@ void cutTasks(const Snapshot& run, Snapshot& cut) {
 AttemptCounts attemptsOfIncluded(const Snapshot& cut) {
     AttemptCounts counts;
     for (const AttemptRecord& attempt : cut.attempts) {
-        if (!cut.includes(attempt.id.task)) {
+        if (!cut.includes(attempt.id.task) || attempt.id.isProbe()) {
             continue;
         }
         const bool backup = attempt.kind == AttemptKind::Backup;
@@ -201,7 +208,7 @@ AttemptCounts attemptsOfIncluded(const Snapshot& cut) {
         counts.backupsWon += backup && attempt.exit == Exit::Succeeded ? 1 : 0;
         counts.preemptions += attempt.exit == Exit::Preempted ? 1 : 0;
         if (attempt.exit && attempt.started != never) {
-            counts.startupSeconds += toSeconds(std::min(attempt.startup, attempt.ended - attempt.started));
+            counts.startupSeconds += toSeconds(attempt.restartCost());
         }
     }
     for (const TimedSample& timed : cut.policySamples) {

@@ -1,3 +1,4 @@
+#include "core/analysis/log_entry.h"
 #include "core/analysis/phrases.h"
 #include "core/analysis/recorded_states.h"
 #include "core/model/overloaded.h"
@@ -42,9 +43,10 @@ public:
         if (event.choice.rule == Rule::Recorded) {
             return fmt::format("{} left the queue.", subject(event.attempt.task));
         }
-        return fmt::format("{}{} went to {} because {}.", subject(event.attempt),
-                           event.kind == AttemptKind::First ? "" : fmt::format(" ({})", nameOf(event.kind)),
-                           phrase::endpoint(inputs_, event.endpoint), phrase::rule(inputs_, event.choice));
+        return fmt::format(
+            "{}{} went to {} because {}.", subject(event.attempt),
+            event.kind == AttemptKind::First || event.attempt.isProbe() ? "" : fmt::format(" ({})", nameOf(event.kind)),
+            phrase::endpoint(inputs_, event.endpoint), phrase::rule(inputs_, event.choice));
     }
 
     std::string operator()(const AttemptStaged& event) const { return subject(event.attempt) + " has its files."; }
@@ -70,20 +72,22 @@ public:
     }
 
     std::string operator()(const EndpointChanged& event) const {
-        const std::string name = phrase::endpoint(inputs_, event.endpoint);
+        const std::string name = subject(event.endpoint);
         if (event.health == Health::Dead && event.service != Service::Removed) {
-            return fmt::format("Endpoint {} is dead: its heartbeats stopped.", name);
+            return fmt::format("{} is dead: its heartbeats stopped.", name);
         }
         if (event.service != Service::Open) {
-            return fmt::format("Endpoint {} is {}.", name, nameOf(event.service));
+            return fmt::format("{} is {}.", name, nameOf(event.service));
         }
-        return fmt::format("Endpoint {} is {} and {}.", name, nameOf(event.warmth),
-                           event.health == Health::Unknown ? "not heard from yet" : "alive");
+        if (event.warmth != Warmth::Warm) {
+            return name + (event.warmth == Warmth::Cold ? " is cold: it has no nodes yet." : " is starting up.");
+        }
+        return name + (event.health == Health::Unknown ? " is in service." : " is alive.");
     }
 
     std::string operator()(const BlockChanged& event) const {
-        return fmt::format("Endpoint {} is {}blocked for {}.", phrase::endpoint(inputs_, event.endpoint),
-                           event.blocked ? "" : "no longer ", inputs_.catalog()[event.function].name);
+        return fmt::format("{} is {}blocked for {}.", subject(event.endpoint), event.blocked ? "" : "no longer ",
+                           inputs_.catalog()[event.function].name);
     }
 
     std::string operator()(const PilotChanged& event) const {
@@ -124,8 +128,14 @@ private:
     [[nodiscard]] std::string subject(TaskId task) const {
         return fmt::format("{} {}", vocabularyOf(inputs_.scenario()).task.title, inputs_.taskName(task));
     }
+    [[nodiscard]] std::string subject(EndpointId endpoint) const {
+        return fmt::format("{} {}", vocabularyOf(inputs_.scenario()).endpoint.title,
+                           phrase::endpoint(inputs_, endpoint));
+    }
+
     [[nodiscard]] std::string subject(AttemptId attempt) const {
-        return fmt::format("Attempt {} of {}", attempt.number, phrase::task(inputs_, attempt.task));
+        return fmt::format("{} {} of {}", attempt.isProbe() ? "Probe" : "Attempt", attempt.ordinal(),
+                           phrase::task(inputs_, attempt.task));
     }
 
     const RunInputs& inputs_;
@@ -167,10 +177,14 @@ LogLevel levelOf(const Event& event) {
         Overloaded{
             [](const TaskEnded& what) { return levelOfEnd(what); },
             [](const AttemptBound& what) {
-                return what.kind == AttemptKind::First || what.kind == AttemptKind::Restart ? Debug : Info;
+                return what.kind == AttemptKind::First || what.kind == AttemptKind::Restart || what.attempt.isProbe()
+                           ? Debug
+                           : Info;
             },
             [](const AttemptEnded& what) {
-                return isFailure(what.exit) || what.exit == Exit::Evicted ? Warning : Debug;
+                // A probe that fails has a Note.
+                return (isFailure(what.exit) || what.exit == Exit::Evicted) && !what.attempt.isProbe() ? Warning
+                                                                                                       : Debug;
             },
             [](const PilotChanged& what) {
                 const bool wentWrong = what.end == PilotEnd::Failed || what.end == PilotEnd::Interrupted;
@@ -185,6 +199,19 @@ LogLevel levelOf(const Event& event) {
             [](const auto&) { return Debug; },
         },
         event.what);
+}
+
+std::optional<LogEntry> logEntryFor(const Snapshot& run, const Event& event) {
+    const LogLevel level = levelOf(event);
+    if (level == LogLevel::Debug && !std::holds_alternative<Note>(event.what)) {
+        return std::nullopt;
+    }
+    // A terminal has just printed the attempt's warning, and need not repeat it. A list is filtered by level.
+    const auto* end = std::get_if<TaskEnded>(&event.what);
+    const bool failure = end != nullptr && (end->outcome == Outcome::Failed || end->outcome == Outcome::Lost);
+    const auto [task, endpoint] = subjectOf(event);
+    const bool ofTask = task && !endpoint && task.index() < run.tasks.size();
+    return LogEntry{failure ? LogLevel::Error : level, task, ofTask ? run[task].endpoint : endpoint, event};
 }
 
 std::string describe(const RunInputs& inputs, const Event& event) {

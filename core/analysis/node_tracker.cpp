@@ -1,23 +1,20 @@
 #include "core/analysis/node_tracker.h"
 
+#include "core/analysis/far_tally.h"
+
 namespace signalbox {
 namespace {
 
 /// There may be thousands of nodes, and each gets a small chart.
 constexpr std::size_t pointsPerNodeSeries = 512;
+/// Measurements that arrive closer together than this share one rate.
+constexpr auto shortestFarSpan = std::chrono::milliseconds(40);
 
 LevelSeries& seriesOf(NodeRecord& node, NodeFigure figure) {
     if (node.series.empty()) {
         node.series.assign(nodeFigureCount, LevelSeries(pointsPerNodeSeries));
     }
     return node.series[static_cast<std::size_t>(figure)];
-}
-
-/// Bits a second for each byte of the attempt's far memory.
-double trafficPerByte(const RunInputs& inputs, const AttemptRecord& attempt) {
-    const std::optional<FarProfile>& far = inputs.catalog()[inputs.task(attempt.id.task).function].far;
-    const double seconds = far ? far->secondsAt(attempt.allocation.localRatio()) : 0;
-    return seconds > 0 ? 2 * 8 / seconds : 0;
 }
 
 } // namespace
@@ -57,6 +54,11 @@ void NodeTracker::closeSpans(Time now, AttemptIndex attempt) {
 void NodeTracker::charge(Time now, const RunInputs& inputs, const AttemptRecord& attempt, std::int64_t sign) {
     for (const Share& share : attempt.allocation.shares) {
         NodeRecord& node = nodes_.edit(share.node.index());
+        for (const Resource resource : allResources) {
+            node.heldSeconds[static_cast<std::size_t>(resource)] +=
+                node.held[resource] * toSeconds(now - node.lastChange);
+        }
+        node.lastChange = now;
         node.held += share.held * sign;
         node.farMemory += share.farMemory * sign;
         if (!hasFarMemory_) {
@@ -65,10 +67,10 @@ void NodeTracker::charge(Time now, const RunInputs& inputs, const AttemptRecord&
         seriesOf(node, NodeFigure::Cpus).set(now, node.held.cpus.value());
         seriesOf(node, NodeFigure::LocalMemory).set(now, node.held.memory.value());
         seriesOf(node, NodeFigure::FarMemory).set(now, node.farMemory.value());
-        // Whole bits a second add and subtract without drift.
-        const double traffic = std::round(share.farMemory.value() * trafficPerByte(inputs, attempt));
-        LevelSeries& series = seriesOf(node, NodeFigure::FarTraffic);
-        series.set(now, series.value() + static_cast<double>(sign) * traffic);
+        if (inputs.mode() == Mode::Simulated) {
+            LevelSeries& series = seriesOf(node, NodeFigure::FarTraffic);
+            series.set(now, series.value() + static_cast<double>(sign) * modelledFarTraffic(inputs, attempt, share));
+        }
     }
 }
 
@@ -82,6 +84,28 @@ void NodeTracker::measure(Time now, const NodeMeasured& measured) {
     seriesOf(node, NodeFigure::MeasuredNetwork).set(now, measured.network.value());
     if (measured.gpus) {
         seriesOf(node, NodeFigure::MeasuredGpus).set(now, measured.gpus->value());
+    }
+    if (measured.far) {
+        measureFar(now, measured.node, *measured.far);
+    }
+}
+
+void NodeTracker::measureFar(Time now, NodeId id, const FarMeasured& far) {
+    NodeRecord& node = nodes_.edit(id.index());
+    seriesOf(node, NodeFigure::MeasuredFarMemory).set(now, far.held.value());
+    seriesOf(node, NodeFigure::MeasuredFarPages).set(now, static_cast<double>(far.pages));
+    // The bytes moved since the measurement before, so their rate holds from then.
+    FarSpan& span = farSpans_.try_emplace(id, FarSpan{.from = now}).first->second;
+    span.in += far.in;
+    span.out += far.out;
+    if (now - span.from >= shortestFarSpan) {
+        const auto setRate = [&](NodeFigure figure, Bytes moved) {
+            seriesOf(node, figure).set(span.from, 8 * moved.value() / toSeconds(now - span.from));
+        };
+        setRate(NodeFigure::MeasuredFarIn, span.in);
+        setRate(NodeFigure::MeasuredFarOut, span.out);
+        setRate(NodeFigure::FarTraffic, span.in + span.out);
+        span = {.from = now};
     }
 }
 

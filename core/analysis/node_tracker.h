@@ -25,7 +25,17 @@ private:
         std::uint32_t track = 0;
     };
 
+    /// Measured far traffic that is not yet in a series.
+    struct FarSpan {
+        Time from;
+        Bytes in;
+        Bytes out;
+    };
+
+    void measureFar(Time now, NodeId id, const FarMeasured& far);
+
     SharedVector<NodeRecord> nodes_;
+    std::unordered_map<NodeId, FarSpan> farSpans_;
     bool hasFarMemory_ = false;
     IdVector<NodeId, std::vector<std::uint32_t>> freeTracks_; ///< Heaps, least first.
     std::unordered_map<AttemptIndex, absl::InlinedVector<Place, 1>> places_;

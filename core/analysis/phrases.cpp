@@ -67,11 +67,13 @@ std::string exit(Exit exit, std::optional<int> code) {
     case Exit::Preempted:
         return "was preempted";
     case Exit::Superseded:
-        return "lost to another attempt";
+        return "was stopped because another attempt succeeded";
     case Exit::Withdrawn:
         return "was taken back before it started";
     case Exit::Evicted:
         return "was stopped by the end of its pilot";
+    case Exit::Measured:
+        return "measured its speed";
     }
     return "ended";
 }
@@ -102,6 +104,8 @@ std::string rule(const RunInputs& inputs, const Choice& choice) {
         return "it had the earliest deadline and there was room";
     case Rule::HighestPriority:
         return "it had the highest priority and there was room";
+    case Rule::LeastRank:
+        return "the rule ranked it first and there was room";
     case Rule::LocalFit:
         return "all its memory fitted there locally";
     case Rule::FarFit:
@@ -119,13 +123,15 @@ std::string rule(const RunInputs& inputs, const Choice& choice) {
     case Rule::Backup:
         return "an earlier attempt was late or stranded, and this was the best other place";
     case Rule::FellIdle:
-        return "that endpoint fell idle while it was still queued elsewhere";
+        return "that endpoint became idle while it was still queued elsewhere";
     case Rule::SimulatedAhead:
         return "that choice did best when the run was simulated ahead";
     case Rule::Recorded:
         return "the log says so, and gives no reason";
     case Rule::Preempted:
         return "it could preempt the jobs that ran there";
+    case Rule::Probing:
+        return "its function's speed at that size was not known yet";
     }
     return "the strategy chose it";
 }
@@ -168,7 +174,7 @@ WaitExplanation wait(const RunInputs& inputs, TaskId id, const WaitReason& reaso
         return {"It would squeeze running tasks below their least local memory, or overflow far memory.",
                 fmt::format("It can start once a running task frees memory{}.", when)};
     case WaitCause::FateUnknown:
-        return {fmt::format("It was running on {}, which fell silent, and it may not run twice.", place),
+        return {fmt::format("It was running on {}, which stopped answering, and it is not safe to run twice.", place),
                 fmt::format("It carries on if {} answers again; retry it if running it twice is safe.", place)};
     case WaitCause::BatchQueue:
         return {fmt::format("It is pending on {}.", place), fmt::format("It starts when Slurm gives it room{}.", when)};

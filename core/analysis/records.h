@@ -27,9 +27,9 @@ struct TaskRecord {
     bool hasWaitReason = false;      ///< Whether `waiting` is current.
     std::uint8_t holding = 0;        ///< Attempts that hold resources now.
     Exit lastFailure = Exit::Failed; ///< How its latest attempt to fail ended.
-    std::uint32_t attempts = 0;
-    EndpointId endpoint;      ///< Of the attempt that ended it, else of the latest.
-    AttemptIndex lastAttempt; ///< The latest; follow AttemptRecord::previous for the rest.
+    std::uint32_t attempts = 0;      ///< Probes count in none of these figures: a job waits while it is probed.
+    EndpointId endpoint;             ///< Of the attempt that ended it, else of the latest.
+    AttemptIndex lastAttempt;        ///< The latest; follow AttemptRecord::previous for the rest.
     std::optional<int> exitCode;
     Time arrival = never; ///< As the inputs give it, once it has come.
     Time sent = never;    ///< First.
@@ -53,7 +53,7 @@ struct TaskRecord {
 /// False for success, and for an attempt that the scheduler, the operator or its pilot's end stopped.
 constexpr bool isFailure(Exit exit) {
     return exit != Exit::Succeeded && exit != Exit::Cancelled && exit != Exit::Preempted && exit != Exit::Superseded &&
-           exit != Exit::Withdrawn && exit != Exit::Evicted;
+           exit != Exit::Withdrawn && exit != Exit::Evicted && exit != Exit::Measured;
 }
 
 /// The members of AttemptRecord that can be copied as bytes. From `bound` it waits for files until `staged` (`never` if
@@ -66,6 +66,7 @@ struct AttemptFields {
     Rule rule = Rule::FirstThatFits;
     bool reliable = false;
     bool pending = false;     ///< It waits in a batch system's queue, or ended there, and holds nothing.
+    bool mayTrain = false;    ///< See Launch::mayTrain.
     std::optional<Exit> exit; ///< Empty until it ends.
     std::optional<int> exitCode;
     Id<Choice> choice;       ///< See Snapshot::choiceOf().
@@ -77,8 +78,12 @@ struct AttemptFields {
     Time started = never;
     Time ended = never;
     Time eta = never;
-    Duration startup{};
+    Duration startup{};    ///< Simulated; or in a live run, as measured of a trainer that resumed.
+    Duration checkpoint{}; ///< Live: from the request to stop until a trainer had saved its work and exited.
     Duration runTime{};
+
+    /// The time that it lost to starting up and checkpointing. It must have started and ended.
+    [[nodiscard]] Duration restartCost() const { return std::min(startup, ended - started) + checkpoint; }
 };
 
 /// A row of the execution log.
@@ -146,8 +151,8 @@ struct LaneSpan {
 using Track = SharedVector<LaneSpan>;
 
 /// Indexes NodeRecord::series. The first four are allocated, and are kept where the run has far memory; the others are
-/// measured, in live runs. Far traffic is an estimate: far memory crosses the link once each way in a task's run.
-/// Units are CPUs, GPUs, bytes and bits a second.
+/// measured, in live runs. Far traffic, in and out together, is modelled in a simulation and measured in a live run.
+/// Units are CPUs, GPUs, bytes, pages and bits a second.
 enum class NodeFigure : std::uint8_t {
     Cpus,
     LocalMemory,
@@ -159,13 +164,19 @@ enum class NodeFigure : std::uint8_t {
     MeasuredGpus,
     MeasuredDisk,
     MeasuredNetwork,
+    MeasuredFarMemory,
+    MeasuredFarPages,
+    MeasuredFarIn,
+    MeasuredFarOut,
 };
-inline constexpr std::size_t nodeFigureCount = 10;
+inline constexpr std::size_t nodeFigureCount = 14;
 
 struct NodeRecord {
     Resources held;
     Bytes farMemory;
-    std::optional<NodeMeasured> measured; ///< The latest.
+    Time lastChange;                                       ///< Of what it holds.
+    std::array<double, allResources.size()> heldSeconds{}; ///< By Resource, up to `lastChange`.
+    std::optional<NodeMeasured> measured;                  ///< The latest.
     /// Its lane of the timeline. An attempt takes the first free track, so there are as many as ever ran at once.
     std::vector<Track> tracks;
     std::vector<LevelSeries> series; ///< Empty, or one for each NodeFigure; see Snapshot::nodeSeries().

@@ -139,11 +139,12 @@ WaitExplanation whyWaiting(const Snapshot& snapshot, TaskId id) {
         const bool bound = snapshot.depth == Depth::Full && task.lastAttempt && !snapshot[task.lastAttempt].exit;
         reason = {.cause = bound ? WaitCause::EndpointQueue : WaitCause::Behind, .endpoint = task.endpoint};
     }
-    // If the strategy gave no time, or one that has passed, the task's latest predicted start is used.
-    if (reason.until < snapshot.now || reason.until == never) {
-        const bool aboutItself = reason.cause != WaitCause::Reservation && reason.cause != WaitCause::Files;
-        reason.until =
-            aboutItself && task.latestStartEta.expected >= snapshot.now ? task.latestStartEta.expected : never;
+    // The forecast is the one expected start that is shown anywhere. A strategy's own time stands in for it.
+    const bool aboutItself = reason.cause != WaitCause::Reservation && reason.cause != WaitCause::Files;
+    if (const Time start = task.latestStartEta.expected; aboutItself && start >= snapshot.now && start != never) {
+        reason.until = start;
+    } else if (reason.until < snapshot.now) {
+        reason.until = never;
     }
     WaitExplanation explanation = phrase::wait(snapshot.inputs, id, reason, dateOrClock(snapshot, reason.until));
     if (reason.cause == WaitCause::Resources) {
@@ -185,7 +186,7 @@ std::string whyEnded(const RunInputs& inputs, TaskId id, const TaskRecord& recor
     case EndCause::NoEndpoint:
         return "No endpoint that could run it was left.";
     case EndCause::FateUnknown:
-        return "Nobody knows what became of it, and it may not run twice.";
+        return "Its outcome is unknown, and it is not safe to run twice.";
     case EndCause::Withdrawn:
         return "In the log it never started, so it is cancelled when it left the queue there, or as soon as it starts.";
     case EndCause::Preempted:
@@ -200,10 +201,10 @@ std::string whyEnded(const RunInputs& inputs, TaskId id, const TaskRecord& recor
     case EndCause::Halted:
         return "Too many others had failed before it could start.";
     case EndCause::OutlastsPilots:
-        return "It needs longer than a pilot lasts. Raise the pilots' `time`.";
+        return "It needs longer than a pilot lasts. Give the pilots a longer time limit.";
     case EndCause::Evicted:
-        return task.onceOnly ? "Its pilot ended under it, and it is marked as not repeatable."
-                             : "Pilot after pilot ended under it, so it may be what ends them.";
+        return task.onceOnly ? "Its pilot ended while it ran, and it is marked as not repeatable."
+                             : "Several pilots ended while it ran, so it may be the cause.";
     case EndCause::None:
         break;
     }

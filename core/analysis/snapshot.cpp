@@ -58,6 +58,12 @@ std::string_view Snapshot::messageOf(const AttemptRecord& attempt) const {
     return attempt.message ? std::string_view(messages[attempt.message.index()]) : std::string_view();
 }
 
+double Snapshot::heldSeconds(NodeId node, Resource resource) const {
+    const NodeRecord& record = (*this)[node];
+    return record.heldSeconds[static_cast<std::size_t>(resource)] +
+           record.held[resource] * toSeconds(now - record.lastChange);
+}
+
 TimeSeries Snapshot::nodeSeries(NodeId node, NodeFigure figure) const {
     if (depth != Depth::Full || (*this)[node].series.empty()) {
         return {};

@@ -64,6 +64,19 @@ struct RunSummary {
     [[nodiscard]] const TimeSeries& curve(Curve which) const { return curves[static_cast<std::size_t>(which)]; }
 };
 
+/// Seconds from arrival to first start, over the tasks that have started. Totals::wait has only those that completed.
+struct StartedWaits {
+    std::size_t count = 0;
+    double sum = 0;
+    double longest = 0;
+
+    void add(double wait) {
+        ++count;
+        sum += wait;
+        longest = std::max(longest, wait);
+    }
+};
+
 /// A run at one moment. It never changes, so any thread may read it. Members beyond its depth are empty: go by
 /// `tasks.size()`, not by the inputs, which lack their tasks while a saved run is at Depth::Curves.
 struct Snapshot : RunSummary {
@@ -72,6 +85,8 @@ struct Snapshot : RunSummary {
     RunInputs inputs;
     Depth depth = Depth::Full;
     std::shared_ptr<const ClusterStatus> cluster; ///< Only in the latest snapshot of a watch.
+
+    StartedWaits startedWaits; ///< Of the whole run, even after cutTo().
 
     SharedVector<TaskRecord> tasks; ///< By TaskId::index(), future tasks included.
 
@@ -98,6 +113,8 @@ struct Snapshot : RunSummary {
     [[nodiscard]] std::vector<AttemptIndex> attemptsOn(NodeId node) const;
     [[nodiscard]] Choice choiceOf(const AttemptRecord& attempt) const;
     [[nodiscard]] std::string_view messageOf(const AttemptRecord& attempt) const;
+    /// What was allocated on the node from `begin` to `now`, in the resource's unit times seconds.
+    [[nodiscard]] double heldSeconds(NodeId node, Resource resource) const;
     /// Empty where the figure is not kept.
     [[nodiscard]] TimeSeries nodeSeries(NodeId node, NodeFigure figure) const;
 };

@@ -26,10 +26,26 @@ std::vector<std::string> optionNamesIn(const Snapshot& run) {
 
 std::vector<std::string> stateNamesIn(const Snapshot& run) {
     std::vector<std::string> names;
-    for (std::size_t index = 0; index < run.tasks.size(); ++index) {
-        if (const std::string_view name = stateNameOf(run, TaskId(index)); std::ranges::count(names, name) == 0) {
-            names.emplace_back(name);
+    const TaskCounts& tasks = run.totals.tasks;
+    if (isRecorded(run.inputs)) {
+        std::ranges::transform(endingCounts(run.totals), std::back_inserter(names),
+                               [](const EndingCount& entry) { return std::string(entry.state.word); });
+    } else {
+        using enum TaskPhase;
+        for (const auto& [phase, count] : {std::pair{Waiting, tasks.waiting},
+                                           {Running, tasks.running},
+                                           {Completed, tasks.completed},
+                                           {Failed, tasks.failed},
+                                           {Rejected, tasks.rejected},
+                                           {Cancelled, tasks.cancelled},
+                                           {Lost, tasks.lost}}) {
+            if (count > 0) {
+                names.emplace_back(nameOf(phase));
+            }
         }
+    }
+    if (tasks.ended() + tasks.waiting + tasks.running < tasks.total) {
+        names.emplace_back(nameOf(TaskPhase::Future));
     }
     return names;
 }

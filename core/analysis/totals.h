@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 
@@ -47,6 +48,17 @@ struct Utilization {
     std::optional<double> bandwidth;
 
     bool operator==(const Utilization&) const = default;
+};
+
+/// The use of far memory, over all nodes.
+struct FarTotals {
+    bool measured = false; ///< Else it is the simulator's model.
+    double bytesIn = 0;    ///< Brought back to local memory.
+    double bytesOut = 0;
+    double peakBytes = 0;
+    std::uint64_t peakPages = 0;
+
+    bool operator==(const FarTotals&) const = default;
 };
 
 /// How the finish times predicted on arrival compare with those of the tasks that completed.
@@ -90,7 +102,7 @@ struct AttemptCounts {
     std::size_t backupsWon = 0;
     std::size_t preemptions = 0;
     std::size_t moves = 0;
-    double startupSeconds = 0; ///< Spent restoring checkpoints.
+    double startupSeconds = 0; ///< Simulated start-ups; or in a live run, restarts as they were measured.
     double probeSeconds = 0;   ///< Spent measuring the speed of training jobs.
 
     bool operator==(const AttemptCounts&) const = default;
@@ -140,6 +152,7 @@ struct Totals {
     std::array<EtaScore, allEtaSources.size()> baselines; ///< By EtaSource; a count of 0 where there was none.
     StartScores starts;
     RecordedCounts recorded;
+    std::optional<FarTotals> far; ///< Of the whole run, and so empty in a range.
 
     bool operator==(const Totals&) const = default;
 };

@@ -116,6 +116,7 @@ struct EndpointCheck {
     Endpoint discovered;
     bool limitsMemory = false;     ///< It can hold a job to a share of local memory, with swap as far memory.
     std::string whyNoMemoryLimits; ///< A sentence with the remedy; empty for "this back end cannot".
+    std::vector<std::string> memoryLimitWarnings; ///< These matter only to a run that limits memory.
     /// Each a plain sentence or two: what is wrong, and the remedy. Any problem stops a launch.
     std::vector<std::string> problems;
     std::vector<std::string> warnings;

@@ -25,7 +25,7 @@ void LiveExecutor::connectEndpoints() {
 }
 
 void LiveExecutor::execute(Time /*now*/, const Command& command) {
-    if (supervisor_->execute(command)) {
+    if (!std::holds_alternative<Launch>(command) && supervisor_->execute(command)) {
         return;
     }
     std::visit(Overloaded{
@@ -48,7 +48,6 @@ void LiveExecutor::execute(Time /*now*/, const Command& command) {
                    [&](const Warm& warm) { backend(warm.endpoint).warm(); },
                    [&](const StartPilot& start) { backend(start.endpoint).startPilot(start.berth); },
                    [&](const EndPilot& end) { backend(end.endpoint).endPilot(end.berth); },
-                   [&](const Probe& probe) { report(Probed{probe.task.function, probe.servers, probe.workers}); },
                },
                command);
 }
@@ -76,6 +75,15 @@ void LiveExecutor::launch(const Launch& launch) {
                                  !needsStaging(catalog()[launch.endpoint], place_.startFolder);
     if (!halted_.empty() || (usesStartFolder && !hasStartFolder())) {
         report(Exited{.attempt = launch.attempt, .exit = Exit::Withdrawn});
+        return;
+    }
+    if (supervisor_->execute(launch)) {
+        return;
+    }
+    if (launch.attempt.isProbe()) {
+        // Run as a plain command, it would do the whole of its task's work.
+        report(
+            Exited{.attempt = launch.attempt, .exit = Exit::LaunchFailed, .message = "only a trainer can be probed"});
         return;
     }
     Job job;
@@ -210,6 +218,8 @@ void LiveExecutor::reportEnd(Exited how) {
 void LiveExecutor::refreshOutput(AttemptId attempt) {
     if (const auto active = attempts_.find(attempt); active != attempts_.end()) {
         backend(active->second.endpoint).refreshOutput({attempt});
+    } else {
+        supervisor_->refreshOutput(attempt);
     }
 }
 

@@ -19,6 +19,8 @@ public:
     virtual bool reattach(const Launch& launch) = 0;
     /// As Executor::poll.
     virtual void poll(std::vector<Report>& reports) = 0;
+    /// As LiveExecutor::refreshOutput; nothing if the attempt is not one of its own.
+    virtual void refreshOutput(AttemptId attempt) = 0;
 };
 
 /// The executor of a live run: passes each command to the back end of its endpoint. It belongs to one thread, which

@@ -2,6 +2,7 @@
 
 #include "core/collect/slurm_queries.h"
 #include "core/formats/text/strings.h"
+#include "core/model/advice.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -43,7 +44,7 @@ void JobHistory::extend(Time from, Time to) {
     } catch (const Unavailable& refusal) {
         notes_.push_back(
             fmt::format("No jobs were read, since sacct answers: {}.{}", refusal.what(),
-                        folder_.period ? "" : " Without them the export can only be given as --endpoints."));
+                        folder_.period ? "" : fmt::format(" Without them {}.", advise(Advice::OnlyAsEndpoints))));
     } catch (const std::exception&) {
         if (changed_) {
             folder_.saveLog();

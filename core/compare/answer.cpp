@@ -2,6 +2,7 @@
 
 #include "core/compare/questions.h"
 #include "core/model/job_options.h"
+#include "core/model/vocabulary.h"
 
 #include <numeric>
 #include <unordered_map>
@@ -104,12 +105,16 @@ private:
         }
     }
 
-    /// Another policy's distance from the log is its effect and no error, so that of Slurm's is taken if it ran.
+    /// Another policy's distance from the log is its effect and no error, so that of Slurm's is taken if it ran;
+    /// or, of a live run, that of its own.
     [[nodiscard]] const Contender* replayOfToday() const {
+        const Scenario& today = *comparison_.today;
+        const std::string real =
+            isClusterLog(today) || today.strategy.empty() ? std::string(clusterStrategy) : strategyOfToday(today);
         const Contender* replay = comparison_.replay ? &*comparison_.replay : nullptr;
         for (std::size_t index = 0; index < runs_.size(); ++index) {
             const Contender& contender = contenderAt(index);
-            if (contender.changes.empty() && contender.runs.front().info.strategy == clusterStrategy) {
+            if (contender.changes.empty() && contender.runs.front().info.strategy == real) {
                 return &contender;
             }
             replay =

@@ -13,6 +13,7 @@
 #include <fmt/format.h>
 #include <sched.h>
 
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -225,6 +226,16 @@ void addReplay(Comparison& comparison, const std::stop_token& stop) {
     }
 }
 
+void numberVariants(std::vector<Contender>& contenders) {
+    std::set<std::string> strategies;
+    for (const Contender& contender : contenders) {
+        strategies.insert(contender.runs.front().info.strategy);
+    }
+    for (std::size_t place = 0; strategies.size() < contenders.size() && place < contenders.size(); ++place) {
+        contenders[place].variant = place;
+    }
+}
+
 } // namespace
 
 Variation parseVariation(std::string_view text) {
@@ -236,6 +247,11 @@ Variation parseVariation(std::string_view text) {
     Variation variation{std::string(text.substr(0, equals))};
     std::istringstream values{std::string(text.substr(equals + 1))};
     for (std::string value; std::getline(values >> std::ws, value, ',');) {
+        // A comma within brackets, as in rank=max(wait,1h), is part of the value.
+        for (std::string more;
+             std::ranges::count(value, '(') > std::ranges::count(value, ')') && std::getline(values, more, ',');) {
+            value.append(",").append(more);
+        }
         variation.values.push_back(value);
     }
     return variation;
@@ -259,6 +275,7 @@ Comparison runComparison(const ComparisonPlan& plan, const ComparisonProgress& p
             {.session = plan.session, .command = plan.command, .ignored = plan.ignored, .depth = plan.depth})));
     }
     giveTitles(comparison);
+    numberVariants(comparison.contenders);
     return comparison;
 }
 
@@ -274,6 +291,7 @@ Comparison withEtas(Comparison comparison, ComparisonPlan plan, const Comparison
         std::ranges::move(again | std::views::take(comparison.contenders.size()), comparison.contenders.begin());
         comparison.etasSkipped = false;
         giveTitles(comparison);
+        numberVariants(comparison.contenders);
     }
     return comparison;
 }
@@ -309,6 +327,7 @@ Comparison comparisonOf(std::span<const RunResult> runs, Metric rankBy) {
         }
     }
     relateSavedRuns(comparison);
+    numberVariants(comparison.contenders);
     return comparison;
 }
 

@@ -58,6 +58,8 @@ struct Contender {
     /// Of the first seed. Its inputs have the scenario to race or launch.
     SnapshotPtr snapshot;
     std::optional<ReplayDistance> distance;
+    /// Its place in the comparison, if some contenders share a strategy, which then cannot give them their colours.
+    std::optional<std::size_t> variant;
 
     // Only with Comparison::today.
     std::string title; ///< The label in plain words: "8 more nodes like n1-n4".

@@ -1,5 +1,6 @@
 #include "core/compare/today.h"
 
+#include "core/compare/variant_words.h"
 #include "core/compare/variants.h"
 #include "core/formats/text/strings.h"
 #include "core/model/vocabulary.h"
@@ -27,6 +28,9 @@ void relateToToday(Contender& contender, const Snapshot& run, const Scenario& to
 
 void giveTitles(Comparison& comparison, bool todayKnown) {
     if (!comparison.today) {
+        for (Contender& contender : comparison.contenders) {
+            contender.title = labelInWords(contender.label, contender.runs.front().info.strategy);
+        }
         return;
     }
     const std::string& first = comparison.contenders.front().runs.front().info.strategy;
@@ -56,6 +60,7 @@ void relateSavedRuns(Comparison& comparison) {
     const auto first = std::ranges::find_if_not(contenders, &Contender::recorded);
     if (first == contenders.end() || !std::ranges::all_of(contenders, usable) ||
         (!isAboutLog(first->snapshot->inputs.scenario()) && !isLabelOfToday(first->label))) {
+        giveTitles(comparison);
         return;
     }
     const bool variant = first->label.contains('=') && !isLabelOfToday(first->label);

@@ -3,6 +3,7 @@
 #include "core/formats/changes/changes.h"
 #include "core/formats/changes/relative.h"
 #include "core/formats/overrides.h"
+#include "core/model/advice.h"
 #include "core/model/errors.h"
 #include "core/run/preparation.h"
 
@@ -81,7 +82,7 @@ std::vector<Variant> variantsOf(std::span<const Variation> variations) {
         }
         if (variation.key == "cluster" || variation.key == "whole_log") {
             throw InputError(fmt::format("{} chooses the jobs that are read, so it cannot be varied", variation.key),
-                             "Give it with --set, and compare once for each value.");
+                             fmt::format("{} once for each value.", advise(Advice::SetAndCompare)));
         }
         if (std::ranges::count(variations, variation.key, &Variation::key) > 1) {
             throw InputError(fmt::format("{} is varied twice", variation.key), "Give all its values at once.");

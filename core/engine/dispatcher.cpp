@@ -24,12 +24,13 @@ void launch(State& state, Outbox& outbox, const TaskState& task, AttemptState& a
     }
     attempt.launched = true;
     attempt.since = state.now;
-    outbox.publish(state, AttemptSent{attempt.id, allocation});
+    outbox.publish(state, AttemptSent{attempt.id, allocation, attempt.mayTrain});
     if (state.isBatch(attempt.endpoint)) {
         outbox.publish(state, AttemptPending{attempt.id});
     }
-    outbox.commands.emplace_back(
-        Launch{attempt.id, attempt.endpoint, allocation, task.task, task.checkpointed, attempt.startup});
+    outbox.commands.emplace_back(Launch{attempt.id, attempt.endpoint, allocation, task.task,
+                                        task.checkpointed && !attempt.id.isProbe(), attempt.startup,
+                                        attempt.probeLength, attempt.mayTrain});
 }
 
 void submitAhead(State& state, Outbox& outbox, EndpointId id) {

@@ -218,7 +218,8 @@ bool Driver::retry(TaskId task) {
         return false;
     }
     scheduler_.events().emplace_back(scheduler_.state().now, TaskArrived{task});
-    const TaskHistory past{.attemptsMade = attemptsMade_[task]};
+    const TaskHistory past{.attemptsMade = attemptsMade_[task],
+                           .nextKind = attemptsMade_[task] > 0 ? AttemptKind::Retry : AttemptKind::First};
     arrive(task, &past);
     return true;
 }

@@ -123,7 +123,9 @@ bool PilotPool::noteUse(State& state) {
         for (const BerthId index : endpoint.berths.ids()) {
             Berth& berth = endpoint.berths[index];
             if (berth.phase == PilotPhase::Ended) {
-                if (endpoint.health == Health::Alive) {
+                const auto isLeased = [&](NodeId node) { return !state.room.lease(node).isNone(); };
+                if (endpoint.health == Health::Alive &&
+                    std::ranges::any_of((*state.catalog)[id].nodesOf(index), isLeased)) {
                     setLease(state, id, index, Lease::none()); // See Scheduler::restore().
                 }
             } else if (berth.phase == PilotPhase::Running && !berth.ending && hasTask(state, id, index)) {

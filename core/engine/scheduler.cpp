@@ -36,6 +36,10 @@ void Scheduler::setStrategy(const StrategyRow& strategy, const Settings& setting
                 state_.release(attempt);
                 attempt.stopAs = Exit::Withdrawn;
                 carryOutStop(task, attempt);
+            } else if (attempt.holdsRoom() && attempt.id.isProbe()) {
+                state_.release(attempt);
+                attempt.stopAs = attempt.launched ? Exit::Cancelled : Exit::Withdrawn;
+                carryOutStop(task, attempt);
             } else if (attempt.holdsRoom()) {
                 strategy_->adopt(state_, task, attempt);
             }
@@ -75,7 +79,6 @@ void Scheduler::becomeForecastCopy() {
         state_.tasks[id.task].attempt(id.number)->launched = false;
     }
     staging_.resend(outbox_);
-    outbox_.commands.insert(outbox_.commands.end(), probes_.begin(), probes_.end());
 }
 
 void Scheduler::report(const Report& report) {
@@ -90,25 +93,12 @@ void Scheduler::report(const Report& report) {
             [&](const Progress& progress) {
                 const auto [task, attempt] = state_.tasks.findWithTask(progress.attempt);
                 if (attempt != nullptr && attempt->launched) {
-                    task->steps = progress.steps;
+                    task->steps = stepsIn(*task, progress);
                     if (!state_.forecasting && state_.functionOf(task->task).training) {
                         state_.models.edit().training().learn(task->task, attempt->allocation, progress);
                     }
                     strategy_->progressed(state_, *task, progress);
                 }
-            },
-            [&](const Probed& probed) {
-                const auto probe = std::ranges::find_if(probes_, [&](const Probe& sent) {
-                    return sent.task.function == probed.function && sent.servers == probed.servers &&
-                           sent.workers == probed.workers;
-                });
-                if (probe != probes_.end()) {
-                    probes_.erase(probe);
-                }
-                // A forecast's copy learns this too, because the strategy waits for it.
-                state_.models.edit().training().learn(probed);
-                strategy_->probed(state_, probed);
-                changed_ = true;
             },
             [&](const Silent& silent) { health_.silent(silent.endpoint, silent.lastHeard, options_.heartbeatTimeout); },
             [&](const WarmthChanged& changed) { setWarmth(state_, outbox_, changed.endpoint, changed.warmth); },
@@ -201,9 +191,6 @@ void Scheduler::commit(const Plan& plan) {
         dispatcher_.wakeQueues(state_, *task.attempt(id.number));
         carryOutStop(task, *task.attempt(id.number));
     }
-    for (Probe& probe : steps_.probes) {
-        outbox_.commands.emplace_back(probes_.emplace_back(std::move(probe)));
-    }
     for (const TaskWaiting& waiting : steps_.waits) {
         if (state_.tasks[waiting.task].phase == SchedulingPhase::Waiting) {
             outbox_.publish(state_, waiting);
@@ -214,6 +201,9 @@ void Scheduler::commit(const Plan& plan) {
     }
     for (PolicySample& sample : steps_.samples) {
         outbox_.publish(state_, std::move(sample));
+    }
+    for (Note& warning : steps_.warnings) {
+        outbox_.publish(state_, std::move(warning));
     }
     dispatcher_.dispatch(state_, outbox_);
     if (!state_.forecasting) {
@@ -230,6 +220,9 @@ void Scheduler::commitBinding(const Plan::Bound& bound) {
     usesEndpointQueues_ = usesEndpointQueues_ || attempt.phase == AttemptPhase::Queued;
     dispatcher_.consider(attempt);
     if (!state_.forecasting) {
+        // One that began as a trainer goes on as one, whatever the strategy has become.
+        attempt.mayTrain = state_.live && task.task.request.gpus > Gpus{} &&
+                           (needs().gpus || task.checkpointed || task.measured || task.inheritsStages);
         const GroupId group = state_.groupOf(attempt.endpoint);
         const bool reliable = bound.eta != never && state_.models->deltaPredictor(task.task.function, group).learned();
         outbox_.publish(state_,
@@ -249,6 +242,8 @@ void Scheduler::explainQueued(AttemptId id) {
         if (attempt->transfers > 0) {
             setWait(state_.tasks[id.task],
                     {.cause = WaitCause::Files, .endpoint = attempt->endpoint, .until = attempt->filesDue});
+        } else if (id.isProbe()) {
+            setWait(state_.tasks[id.task], {.cause = WaitCause::Exploring});
         } else if (attempt->phase == AttemptPhase::Queued && !attempt->launched) {
             setWait(state_.tasks[id.task], {.cause = WaitCause::EndpointQueue, .endpoint = attempt->endpoint});
         }
@@ -256,7 +251,8 @@ void Scheduler::explainQueued(AttemptId id) {
 }
 
 bool Scheduler::mayBackUp(const TaskState& task) const {
-    return task.backups < options_.maxBackups && task.task.repeatable && !state_.forecasting;
+    return task.backups < options_.maxBackups && task.task.repeatable && !state_.forecasting &&
+           std::ranges::none_of(task.attempts, &AttemptId::isProbe, &AttemptState::id);
 }
 
 void Scheduler::watchLateness(AttemptState& attempt, Time from, Time eta) {

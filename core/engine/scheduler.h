@@ -25,6 +25,8 @@ struct TaskHistory {
     std::uint32_t failures = 0;
     bool checkpointed = false;
     std::vector<InFlight> inFlight;
+    std::uint32_t probesMade = 0;
+    AttemptKind nextKind = AttemptKind::First; ///< Unless it is checkpointed.
 };
 
 /// What the scheduler must be told with a task, because it keeps no history.
@@ -112,7 +114,7 @@ public:
 
     /// Turns a copy into one that runs ahead for a forecast; see State::forecasting. It gives no reasons, leaves the
     /// models as they are and makes no backups; its only events are AttemptStarted and TaskEnded. commands() gets the
-    /// transfers and probes under way.
+    /// transfers under way.
     void becomeForecastCopy();
 
 private:
@@ -158,6 +160,13 @@ private:
     void handleFailure(TaskState& task, EndpointId endpoint, const Exited& report, NodeId node = {});
     void requeue(TaskState& task, AttemptKind kind);
 
+    // scheduler_trainers.cpp: what trainers report.
+    void handle(const TrainerMeasured& report);
+    void learnStages(TaskState& task, const StageProfile& measured);
+    void inheritStages(TaskState& task);
+    /// In the unit of TaskState::steps, which is a second of work for a job without a profile.
+    [[nodiscard]] double stepsIn(const TaskState& task, const Progress& progress) const;
+
     // scheduler_endpoints.cpp: moving work when an endpoint dies, returns, is blocked or is quarantined.
     void topologyChanged();
     void handle(const Heard& report);
@@ -166,6 +175,9 @@ private:
     [[nodiscard]] bool hasAlternative(EndpointId endpoint, const TaskState& task);
     void countFailure(EndpointId endpoint);
     void endQuarantine(EndpointId endpoint);
+
+    // scheduler_probes.cpp.
+    void endProbe(TaskState& task, AttemptState& probe, const Exited& report);
 
     // scheduler_pilots.cpp: what the start and end of a pilot mean for tasks.
     void handle(const PilotChanged& report);
@@ -183,7 +195,6 @@ private:
     EndpointHealth health_;
     PilotPool pilots_;
     Timers<AttemptId> lateTimers_;
-    std::vector<Probe> probes_;   ///< Sent and not yet answered.
     Time nextCheckpoint_ = never; ///< When a job is next stopped because its pilot is about to end.
     bool anyCheckpoints_ = false; ///< A task has arrived that could be.
     std::size_t failedTasks_ = 0;

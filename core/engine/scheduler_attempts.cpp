@@ -66,6 +66,10 @@ void Scheduler::handle(const FilesStaged& report) {
         if (!report.error.empty()) {
             const EndpointId endpoint = attempt->endpoint;
             const Exited failure{.attempt = id, .exit = Exit::TransferFailed, .message = report.error};
+            if (id.isProbe()) {
+                endProbe(*task, *attempt, failure);
+                continue;
+            }
             release(*task, *attempt, failure.exit);
             dropAttempt(*task, failure);
             handleFailure(*task, endpoint, failure);
@@ -117,7 +121,8 @@ void Scheduler::handle(const Started& report) {
     if (state_.isBatch(attempt->endpoint) && attempt->phase != AttemptPhase::Stopping) {
         dispatcher_.makeRoomForStart(state_, outbox_, task->task, *attempt);
     }
-    outbox_.events.emplace_back(state_.now, AttemptStarted{attempt->id, attempt->startup});
+    const bool real = state_.live && !state_.forecasting;
+    outbox_.events.emplace_back(state_.now, AttemptStarted{attempt->id, real ? Duration{} : attempt->startup});
     if (attempt->phase != AttemptPhase::Sent) {
         return;
     }
@@ -127,7 +132,7 @@ void Scheduler::handle(const Started& report) {
     attempt->phase = AttemptPhase::Running;
     attempt->since = state_.now;
     const GroupId group = state_.groupOf(attempt->endpoint);
-    if (learnsRunTimes() && !task->checkpointed) {
+    if (learnsRunTimes() && !task->checkpointed && !attempt->id.isProbe()) {
         state_.models.edit().runTimes().attemptStarted(task->task, group, state_.now, *state_.models);
     }
     if (mayBackUp(*task) && attempt->lateAt == never &&
@@ -139,6 +144,10 @@ void Scheduler::handle(const Started& report) {
 void Scheduler::handle(const Exited& report) {
     auto [task, attempt] = state_.tasks.findWithTask(report.attempt);
     if (attempt == nullptr || !attempt->launched) {
+        return;
+    }
+    if (report.attempt.isProbe()) {
+        endProbe(*task, *attempt, report);
         return;
     }
     const bool unstarted = attempt->phase == AttemptPhase::Sent ||
@@ -227,7 +236,7 @@ void Scheduler::handleFailure(TaskState& task, EndpointId endpoint, const Exited
 
 void Scheduler::requeue(TaskState& task, AttemptKind kind) {
     if (task.phase == SchedulingPhase::Placed && task.current() == nullptr) {
-        task.nextKind = kind;
+        task.nextKind = task.attemptsMade > 0 ? kind : AttemptKind::First; // It may have had only probes.
         makeReady(task);
     }
 }

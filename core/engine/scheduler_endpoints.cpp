@@ -86,7 +86,7 @@ void Scheduler::declareDead(EndpointId id) {
             }
             if (attempt.phase == AttemptPhase::Stopping) {
                 abandon(task, attempt, attempt.stopAs);
-            } else if (!attempt.launched || task.task.repeatable) {
+            } else if (!attempt.launched || task.task.repeatable || attempt.id.isProbe()) {
                 abandon(task, attempt, attempt.launched ? Exit::Lost : Exit::Withdrawn);
             } else {
                 setPhase(task, SchedulingPhase::Unknown);

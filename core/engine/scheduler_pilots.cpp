@@ -71,7 +71,7 @@ void Scheduler::checkpointBeforePilotsEnd() {
     std::set<TaskId> due;
     forEachInPilots(state_, [&](const TaskState& task, const AttemptState& attempt, const Lease& lease) {
         if (task.phase != SchedulingPhase::Placed || lease.isNone() || lease.until < lease.from ||
-            !canCheckpoint(state_, task.task)) {
+            !canCheckpoint(state_, task.task) || attempt.id.isProbe()) {
             return;
         }
         if (const Time at = checkpointTime(lease); at > state_.now) {

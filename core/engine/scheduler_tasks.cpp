@@ -2,6 +2,7 @@
 
 #include "core/engine/oversize.h"
 #include "core/engine/scheduler.h"
+#include "core/model/policy_samples.h"
 #include "core/strategy/leases.h"
 
 namespace signalbox {
@@ -9,6 +10,19 @@ namespace {
 
 constexpr bool isDormant(SchedulingPhase phase) {
     return phase == SchedulingPhase::Blocked || phase == SchedulingPhase::Parked || phase == SchedulingPhase::Unknown;
+}
+
+/// A strategy samples losses only in its passes, if at all. A replay needs them whole.
+void sampleLosses(const State& state, Outbox& outbox, const Task& task) {
+    const LossHistory* history = state.models->training().history(task.id);
+    if (history == nullptr || history->losses.empty()) {
+        return;
+    }
+    PolicySample losses{.name = std::string(samples::losses), .task = task.id};
+    for (const auto& [epoch, loss] : history->losses) {
+        losses.values.insert(losses.values.end(), {1.0 * epoch, loss});
+    }
+    outbox.publish(state, std::move(losses));
 }
 
 } // namespace
@@ -21,6 +35,7 @@ void Scheduler::submit(Task task, const Admission& admission) {
     if (!state_.forecasting && state_.functionOf(added.task).training) {
         state_.models.edit().training().expect(added.task);
     }
+    inheritStages(added);
     anyCheckpoints_ = anyCheckpoints_ || canCheckpoint(state_, added.task);
     if (learnsRunTimes()) {
         state_.models.edit().runTimes().taskArrived(added.task, state_.now, *state_.models);
@@ -53,10 +68,10 @@ void Scheduler::submit(Task task, const Admission& admission) {
 
 void Scheduler::restore(TaskState& task, const TaskHistory& past) {
     task.attemptsMade = past.attemptsMade;
+    task.probesMade = past.probesMade;
     task.failures = past.failures;
     task.checkpointed = past.checkpointed;
-    task.nextKind =
-        past.attemptsMade == 0 ? AttemptKind::First : (past.checkpointed ? AttemptKind::Restart : AttemptKind::Moved);
+    task.nextKind = past.checkpointed ? AttemptKind::Restart : past.nextKind;
     for (const InFlight& flight : past.inFlight) {
         AttemptState& attempt = task.attempts.emplace_back();
         attempt.id = {task.task.id, flight.number};
@@ -85,7 +100,8 @@ void Scheduler::restore(TaskState& task, const TaskHistory& past) {
         if (flight.allocation.team) {
             state_.teamsFormed = std::max(state_.teamsFormed, flight.allocation.team.index() + 1);
         }
-        task.attemptsMade = std::max(task.attemptsMade, flight.number);
+        std::uint32_t& made = attempt.id.isProbe() ? task.probesMade : task.attemptsMade;
+        made = std::max(made, attempt.id.ordinal());
         setPhase(task, SchedulingPhase::Placed);
         strategy_->adopt(state_, task, attempt);
     }
@@ -185,6 +201,9 @@ void Scheduler::closeTask(TaskState& task, Outcome outcome, std::uint32_t attemp
         }
     }
     if (!state_.forecasting && state_.functionOf(task.task).training) {
+        if (state_.live) {
+            sampleLosses(state_, outbox_, task.task);
+        }
         state_.models.edit().training().forget(task.task, outcome == Outcome::Completed);
     }
     if (learnsRunTimes()) {

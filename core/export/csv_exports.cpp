@@ -193,9 +193,9 @@ void writeAttemptsCsv(std::ostream& out, const Snapshot& snapshot) {
                  toMebibytes(allocation.farMemory()), held.gpus.value(), allocation.servers(), allocation.workers(),
                  allocation.team ? std::optional(allocation.team.index()) : std::nullopt, attempt.bound, attempt.staged,
                  attempt.sent, attempt.started, attempt.ended, attempt.exit ? attempt.runTime : forever,
-                 attempt.startup, attempt.eta, attempt.reliable, attempt.exit ? nameOf(*attempt.exit) : "",
-                 attempt.exitCode, snapshot.messageOf(attempt), whyHere(snapshot, AttemptIndex(index)),
-                 guessed(attempt.id.task))
+                 attempt.startup + attempt.checkpoint, attempt.eta, attempt.reliable,
+                 attempt.exit ? nameOf(*attempt.exit) : "", attempt.exitCode, snapshot.messageOf(attempt),
+                 whyHere(snapshot, AttemptIndex(index)), guessed(attempt.id.task))
             .endRow();
     }
 }

@@ -1,3 +1,4 @@
+#include "core/analysis/stage_use.h"
 #include "core/export/answer_json.h"
 #include "core/export/exports.h"
 #include "core/export/json_parts.h"
@@ -34,7 +35,11 @@ constexpr std::array<std::string_view, nodeFigureCount> nodeFigureKeys{"cpus",
                                                                        "measured_swap_bytes",
                                                                        "measured_gpus",
                                                                        "measured_disk_bps",
-                                                                       "measured_network_bps"};
+                                                                       "measured_network_bps",
+                                                                       "measured_far_bytes",
+                                                                       "measured_far_pages",
+                                                                       "measured_far_in_bps",
+                                                                       "measured_far_out_bps"};
 
 void writeEtaFields(JsonWriter& json, const EtaScore& score) {
     json.field("count", score.count).field("mean_abs_error_s", score.meanAbsError);
@@ -81,6 +86,11 @@ void writeRunFields(JsonWriter& json, const RunInfo& info, const Totals& totals)
     const Utilization& use = totals.utilization;
     json.key("utilization").beginObject().field("cpu", use.cpu).field("memory", use.memory).field("gpu", use.gpu);
     json.field("far_memory", use.farMemory).field("bandwidth", use.bandwidth).end();
+    if (const std::optional<FarTotals>& far = totals.far) {
+        json.key("far_memory").beginObject().field("source", std::string_view(far->measured ? "measured" : "modelled"));
+        json.field("bytes_in", std::llround(far->bytesIn)).field("bytes_out", std::llround(far->bytesOut));
+        json.field("peak_bytes", std::llround(far->peakBytes)).field("peak_pages", far->peakPages).end();
+    }
 
     json.key("eta").beginObject();
     writeEtaFields(json, totals.eta);
@@ -98,6 +108,7 @@ void writeRunFields(JsonWriter& json, const RunInfo& info, const Totals& totals)
     json.key("attempts").beginObject().field("total", attempts.total).field("retries", attempts.retries);
     json.field("backups", attempts.backups).field("backups_won", attempts.backupsWon).field("moves", attempts.moves);
     json.field("preemptions", attempts.preemptions).field("restart_cost_s", attempts.startupSeconds);
+    json.field("restart_cost_measured", info.mode == Mode::Live);
     json.field("probing_s", attempts.probeSeconds).end();
 }
 
@@ -135,6 +146,16 @@ void writeSeriesPoints(JsonWriter& json, std::string_view name, const TimeSeries
         json.value(point.mean).value(point.low).value(point.high).end();
     }
     json.end();
+}
+
+void writeStageUse(JsonWriter& json, const StageUse& use) {
+    constexpr std::array<std::string_view, cycleSlots> keys{"stage_storage", "stage_cpu", "stage_gpu", "stage_network"};
+    for (std::size_t stage = 0; stage < cycleSlots; ++stage) {
+        writeSeriesPoints(json, keys.at(stage), use.stages.at(stage));
+    }
+    writeSeriesPoints(json, "trainer_cpus", use.cpus);
+    writeSeriesPoints(json, "trainer_gpus", use.gpus);
+    writeSeriesPoints(json, "trainer_read_bytes_per_s", use.readRate);
 }
 
 } // namespace
@@ -204,6 +225,7 @@ void writeSeriesJson(std::ostream& out, const Snapshot& snapshot) {
     for (std::size_t curve = 0; curve < curveCount; ++curve) {
         writeSeriesPoints(json, curveKeys.at(curve), snapshot.curves.at(curve));
     }
+    writeStageUse(json, stageUseOf(snapshot, trainerPacesOf(snapshot)));
     json.end().key("nodes").beginObject();
     for (std::size_t index = 0; index < snapshot.nodes.size(); ++index) {
         if (snapshot.nodes[index].series.empty()) {

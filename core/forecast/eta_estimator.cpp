@@ -74,7 +74,8 @@ void EtaEstimator::observe(const Scheduler& scheduler, std::vector<Event>& event
         formula_.observe(event);
         if (const auto* arrived = std::get_if<TaskArrived>(&event.what)) {
             arrived_.push_back(arrived->task);
-        } else if (const auto* started = std::get_if<AttemptStarted>(&event.what)) {
+        } else if (const auto* started = std::get_if<AttemptStarted>(&event.what);
+                   started != nullptr && !started->attempt.isProbe()) {
             // Some back ends report a start only together with the end, whose run time then dates it.
             const auto* end = &event == &events.back() ? nullptr : std::get_if<AttemptEnded>(&std::next(&event)->what);
             const bool late = state.live && end != nullptr && end->attempt == started->attempt;
@@ -149,7 +150,12 @@ EtaRequest EtaEstimator::requestFor(const State& state, const TaskState& task) c
                        .evidence = tracker_.evidence(task.task.id),
                        .doubtAhead = tracker_.doubtInQueue(),
                        .limit = task.task.timeLimit};
-    if (const AttemptState* attempt = task.current(); attempt != nullptr && attempt->phase == AttemptPhase::Running) {
+    if (reallocates_ && state.functionOf(task.task).training) {
+        // All of its time counts as its delay, which is no surer than its own length.
+        request.doubtAhead = std::max(request.doubtAhead, request.evidence.doubt);
+    }
+    if (const AttemptState* attempt = task.current();
+        attempt != nullptr && attempt->phase == AttemptPhase::Running && !attempt->id.isProbe()) {
         request.start = attempt->since;
     }
     return request;
@@ -166,7 +172,7 @@ void EtaEstimator::predictOnArrival(const State& state, const TaskState& task, c
     }
     request.onArrival = true;
     request.roughStart = formula.start;
-    if (task.phase == SchedulingPhase::Placed) {
+    if (task.phase == SchedulingPhase::Placed && task.probesMade == 0) {
         // An endpoint's queue is served in order, so the formula has all that a rollout would find.
         request.start = formula.start;
     } else {

@@ -7,7 +7,9 @@ namespace signalbox {
 namespace {
 
 Launch launchOf(const TaskState& task, const AttemptState& attempt) {
-    return {attempt.id, attempt.endpoint, attempt.allocation, task.task, task.checkpointed, attempt.startup};
+    return {
+        attempt.id,      attempt.endpoint,   attempt.allocation, task.task, task.checkpointed && !attempt.id.isProbe(),
+        attempt.startup, attempt.probeLength};
 }
 
 double shareDone(const Expectation& expected) {
@@ -71,6 +73,8 @@ void copyExecutorState(Simulator& simulator, const State& state, const Expectati
                 simulator.adoptPending(launchOf(task, attempt), expectedStart(state, attempt));
             } else if (attempt.phase == AttemptPhase::Sent) {
                 simulator.execute(state.now, launchOf(task, attempt));
+            } else if (attempt.phase == AttemptPhase::Running && attempt.id.isProbe()) {
+                simulator.adopt(launchOf(task, attempt), attempt.since, 0, attempt.since);
             } else if (attempt.phase == AttemptPhase::Running) {
                 const Expectation& expected = expectations.at(task.task.id);
                 simulator.adopt(launchOf(task, attempt), attempt.since, shareDone(expected), expected.asOf);
@@ -180,7 +184,7 @@ void Rollout::simulate(const ForecastCancelled& cancelled) {
         for (const Event& event : scheduler_.events()) {
             if (const auto* started = std::get_if<AttemptStarted>(&event.what)) {
                 const auto target = times_.find(started->attempt.task);
-                if (target == times_.end() || target->second.start != never) {
+                if (target == times_.end() || target->second.start != never || started->attempt.isProbe()) {
                     continue;
                 }
                 target->second.start = now;

@@ -21,6 +21,11 @@ std::optional<double> declaredSeconds(const State& state, const Function& functi
     return std::nullopt;
 }
 
+/// A training job's length is as sure as a run time with so many precedents.
+Evidence evidenceOfLength(LengthSource source) {
+    return Evidence::ofResults(source == LengthSource::Guess ? 0 : (source == LengthSource::Siblings ? 2 : 4));
+}
+
 /// Apart from any team.
 double stretchIn(const State& state, const Task& task, const Allocation& allocation) {
     static const Expectations none;
@@ -69,8 +74,8 @@ void TaskTracker::predict(const State& state, const TaskState& task, Tracked& tr
         tracked.evidence = {};
         tracked.predicted = RunTimeDistribution::exactly(toSeconds(task.known));
     } else if (const std::optional<double> seconds = declaredSeconds(state, function, task.task)) {
-        // How many steps a training job needs is no surer than a time with one precedent.
-        tracked.evidence = function.training ? Evidence::ofResults(1) : Evidence();
+        tracked.evidence =
+            function.training ? evidenceOfLength(models.training().expectedLength(task.task).source) : Evidence();
         tracked.predicted = RunTimeDistribution::exactly(*seconds);
     } else if (usesModel_ && !function.training && results == 0 && tracked.limit != forever &&
                !models.runTime(task.task, models.likelyGroup(task.task.function))) {
@@ -115,7 +120,7 @@ double TaskTracker::doubtInQueue() const {
 void TaskTracker::started(const State& state, const AttemptStarted& event, Time now) {
     const TaskState* task = state.tasks.find(event.attempt.task);
     const AttemptState* attempt = task == nullptr ? nullptr : task->attempt(event.attempt.number);
-    if (attempt == nullptr || task->phase == SchedulingPhase::Ended) {
+    if (attempt == nullptr || task->phase == SchedulingPhase::Ended || event.attempt.isProbe()) {
         return;
     }
     const auto [entry, isNew] = tracked_.try_emplace(task->task.id, Tracked{});
@@ -130,7 +135,7 @@ void TaskTracker::started(const State& state, const AttemptStarted& event, Time 
         }
     }
     tracked.attempt = event.attempt.number;
-    tracked.since = after(now, event.startup);
+    tracked.since = after(now, attempt->startup);
     tracked.stretch = stretchIn(state, task->task, attempt->allocation) * attempt->teamStretch;
 }
 
@@ -172,7 +177,7 @@ std::size_t TaskTracker::updatePredictions(const State& state) {
             // It arrived before a resume, or with ETAs off.
             found = tracked_.emplace(task.task.id, Tracked{}).first;
             if (const AttemptState* attempt = task.current();
-                attempt != nullptr && attempt->phase == AttemptPhase::Running) {
+                attempt != nullptr && attempt->phase == AttemptPhase::Running && !attempt->id.isProbe()) {
                 found->second.attempt = attempt->id.number;
                 found->second.since = attempt->since;
             }

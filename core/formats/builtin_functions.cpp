@@ -66,6 +66,7 @@ struct MeasuredModel {
     double batch;
     std::array<double, 5> secondsPerSample; ///< Fitted to those speeds.
     double stepsPerEpoch;
+    std::array<double, 3> traffic; ///< Its size in MB, and the MB a second that it moved between nodes and within one.
     bool gpu = true;
     double serverCpus = 2;
     double serverGibibytes = 8;
@@ -74,15 +75,28 @@ struct MeasuredModel {
 
 void addMeasuredModels(std::vector<FunctionEntry>& functions) {
     static constexpr std::array<MeasuredModel, 9> models{{
-        {"resnet-50", 32, {3.9401e-3, 1.3055e-2, 1.3166e-2, 2.3039e-4, 0}, 115, true, 3, 9, 8},
-        {"vgg-16", 32, {1.695e-2, 1.8162e-2, 2.5226e-2, 4.2368e-3, 0}, 115, true, 4, 10, 10},
-        {"resnext-110", 128, {5.3929e-4, 1.2197e-3, 8.6269e-4, 1.5557e-4, 9.1116e-6}, 390, true, 3, 10, 10},
-        {"inception-bn", 128, {3.1054e-3, 1.2037e-3, 1.3002e-3, 1.5162e-4, 2.1974e-5}, 120},
-        {"seq2seq", 64, {1.0379e-3, 8.4506e-4, 3.7875e-4, 2.0541e-4, 0}, 780},
-        {"cnn-text-classification", 50, {7.464e-3, 6.8909e-3, 4.7498e-4, 3.3876e-4, 0}, 193, false},
-        {"cnn-text", 50, {7.464e-3, 6.8909e-3, 4.7498e-4, 3.3876e-4, 0}, 193, false},
-        {"dssm", 256, {1.5501e-3, 4.5984e-4, 0, 2.8517e-5, 8.8026e-7}, 349, false},
-        {"wlm", 160, {5.8743e-4, 1.4965e-3, 9.9136e-4, 1.9235e-4, 0}, 165},
+        {"resnet-50", 32, {3.9401e-3, 1.3055e-2, 1.3166e-2, 2.3039e-4, 0}, 115, {102.2, 91.875, 306.5}, true, 3, 9, 8},
+        {"vgg-16", 32, {1.695e-2, 1.8162e-2, 2.5226e-2, 4.2368e-3, 0}, 115, {553.4, 233, 427.75}, true, 4, 10, 10},
+        {"resnext-110",
+         128,
+         {5.3929e-4, 1.2197e-3, 8.6269e-4, 1.5557e-4, 9.1116e-6},
+         390,
+         {6.92, 59.5, 63},
+         true,
+         3,
+         10,
+         10},
+        {"inception-bn", 128, {3.1054e-3, 1.2037e-3, 1.3002e-3, 1.5162e-4, 2.1974e-5}, 120, {42.1, 145.875, 1082.125}},
+        {"seq2seq", 64, {1.0379e-3, 8.4506e-4, 3.7875e-4, 2.0541e-4, 0}, 780, {36.5, 120.125, 181.125}},
+        {"cnn-text-classification",
+         50,
+         {7.464e-3, 6.8909e-3, 4.7498e-4, 3.3876e-4, 0},
+         193,
+         {24, 60.75, 159.625},
+         false},
+        {"cnn-text", 50, {7.464e-3, 6.8909e-3, 4.7498e-4, 3.3876e-4, 0}, 193, {24, 60.75, 159.625}, false},
+        {"dssm", 256, {1.5501e-3, 4.5984e-4, 0, 2.8517e-5, 8.8026e-7}, 349, {6, 92.125, 65.625}, false},
+        {"wlm", 160, {5.8743e-4, 1.4965e-3, 9.9136e-4, 1.9235e-4, 0}, 165, {19.2, 10.375, 22.875}},
     }};
     // The one loss curve that was published, Seq2Seq's, stands in for all.
     constexpr std::array<double, 3> loss{0.21, 1.07, 0.07};
@@ -95,6 +109,12 @@ void addMeasuredModels(std::vector<FunctionEntry>& functions) {
             .server = {Cpus::of(model.serverCpus), mebibytes(model.serverGibibytes * 1024)},
             .worker = {Cpus::of(2), mebibytes(model.workerGibibytes * 1024), Gpus::of(model.gpu ? 1 : 0)}};
         functions.push_back({{.name = model.name, .training = profile}, {.training = truth}});
+        const auto [megabytes, betweenNodes, withinNode] = model.traffic;
+        truth.modelSize = Bytes::of(megabytes * 1e6);
+        truth.networkRate = BitRate::of(betweenNodes * 8e6);
+        truth.localRate = BitRate::of(withinNode * 8e6);
+        functions.push_back(
+            {{.name = std::string(model.name) + "-networked", .training = profile}, {.training = truth}});
     }
 }
 

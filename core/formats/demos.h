@@ -4,16 +4,19 @@
 
 namespace signalbox {
 
+/// The page of the window that tells a demo's story.
+enum class DemoPage : std::uint8_t { Overview, Timeline, Policy, Compare };
+
 /// A scenario that is compiled into the program, from resources/demos/NAME.yaml.
 struct Demo {
     std::string name;
     std::string title;
-    std::string watchFor;          ///< Two sentences.
+    std::string watchFor;          ///< Its claim, in two sentences. tests/run/demo_claims_test.cpp checks each.
     bool live = false;             ///< Meant to be launched on this computer, with the usual consent.
     double speed = 1;              ///< At which to watch it.
-    std::vector<std::string> race; ///< If not empty, it opens as a race of these strategies.
-    bool onPolicyPage = false;     ///< It is watched on the Policy page rather than the Overview.
-    std::string_view text;         ///< The YAML.
+    std::vector<std::string> race; ///< If not empty, it opens as a race of these strategies, baseline first.
+    DemoPage page = DemoPage::Overview;
+    std::string_view text; ///< The YAML.
 
     [[nodiscard]] Scenario scenario() const;
 };

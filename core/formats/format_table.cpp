@@ -8,6 +8,7 @@
 #include "core/formats/text/other_programs.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/readers.h"
+#include "core/model/advice.h"
 
 #include <fmt/format.h>
 
@@ -105,10 +106,12 @@ const Format& requireFormat(Input& input, FileKind expected) {
     const Format* format = recognize(input, expected);
     if (format == nullptr) {
         refuseOtherProgramsOutput(input.source());
-        throw InputError("the file is in no format that Signalbox knows",
-                         "Give a table a header such as id,arrival,duration and a scenario keys such as 'endpoints:', "
-                         "or name the format with --format.",
-                         input.source().at());
+        throw InputError(
+            "the file is in no format that Signalbox knows",
+            fmt::format(
+                "Give a table a header such as id,arrival,duration and a scenario keys such as 'endpoints:', or {}.",
+                advise(Advice::NameFormat)),
+            input.source().at());
     }
     return *format;
 }

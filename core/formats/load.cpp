@@ -11,6 +11,7 @@
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/readers.h"
 #include "core/formats/transforms.h"
+#include "core/model/advice.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -153,8 +154,8 @@ private:
                           input.name());
                 break;
             }
-            throw InputError("this is a model of transfer or import times, not a scenario",
-                             "Name it with --set transfer_model=FILE or import_model=FILE.", input.source().at());
+            throw InputError("this is a model of transfer or import times, not a scenario", advise(Advice::NameModel),
+                             input.source().at());
         default:
             take(traceInput_, request_.trace, "--trace");
         }
@@ -263,8 +264,10 @@ private:
                 fmt::format("this file was given as the {}, but is in the format '{}'", nameOf(kind), format.info.name),
                 found == FileKind::Scenario ? fmt::format("Give it as the scenario, or add the key `{}`.",
                                                           kind == FileKind::Trace ? "tasks" : nameOf(kind))
-                : found == FileKind::Model ? "Name it with --set transfer_model=FILE or import_model=FILE."
-                                            : fmt::format("Give it with --{}.", nameOf(found)),
+                                            : advise(found == FileKind::Model       ? Advice::NameModel
+                                                     : found == FileKind::Endpoints ? Advice::OpenAsEndpoints
+                                                     : found == FileKind::Functions ? Advice::OpenAsFunctions
+                                                                                    : Advice::OpenAsTrace),
                 reading.input.source().at());
         }
         return format.readFrom(reading);
@@ -403,8 +406,8 @@ private:
         Contents contents = readLog(*format, input, owner);
         if (!columns_.empty() && format->read != readTasks) {
             notes().warnings.push_back(fmt::format("Columns and units apply to tables, not to the format '{}'. To use "
-                                                   "them, add --format table.",
-                                                   format->info.name));
+                                                   "them, {}.",
+                                                   format->info.name, advise(Advice::ReadAsTable)));
         }
         format_ = format_.kind == FileKind::Scenario ? format_ : format->info;
         loaded.traceFormat = format->info.name;
@@ -457,10 +460,10 @@ private:
             const Endpoint& machine = endpoints.front().declared;
             const double gpus = machine.perNode.gpus.value();
             if (scenario().workload->size() > 0) {
-                notes().warnings.push_back(fmt::format(
-                    "No endpoints were given, so the tasks run on {} of {} CPUs{}. Name yours with --endpoints.",
-                    counted(machine.nodes, "node"), machine.perNode.cpus.value(),
-                    gpus > 0 ? fmt::format(" and {} GPUs", gpus) : ""));
+                notes().warnings.push_back(
+                    fmt::format("No endpoints were given, so the tasks run on {} of {} CPUs{}. {}",
+                                counted(machine.nodes, "node"), machine.perNode.cpus.value(),
+                                gpus > 0 ? fmt::format(" and {} GPUs", gpus) : "", advise(Advice::NameOwnEndpoints)));
             }
         }
     }

@@ -7,6 +7,7 @@
 #include "core/formats/native/values.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/transforms.h"
+#include "core/model/advice.h"
 #include "core/model/calendar.h"
 
 #include <fmt/format.h>
@@ -131,9 +132,11 @@ void overrideSetting(Scenario& scenario, const std::string& name, std::string va
     if (name.contains('.')) {
         throw InputError(
             fmt::format("the key {} cannot be set here", shown(name)),
-            "Give a setting, endpoints.NAME.FIELD, functions.NAME.FIELD, qos.NAME.LIMIT, "
-            "accounts.NAME.LIMIT, users.NAME.LIMIT, maintenance.NODES, work, load, window.from or window.to; "
-            "columns, units and generate can be set with --set only.");
+            fmt::format(
+                "Give a setting, endpoints.NAME.FIELD, functions.NAME.FIELD, qos.NAME.LIMIT, "
+                "accounts.NAME.LIMIT, users.NAME.LIMIT, maintenance.NODES, work, load, window.from or window.to; "
+                "columns, units and generate {}.",
+                advise(Advice::OnlyWithSet)));
     }
     if (isModelSetting(name)) {
         value = value.empty() ? value : anchored({}, value).string();
@@ -198,14 +201,24 @@ std::vector<std::string> workloadNames(const Settings& settings) {
 } // namespace formats
 
 std::span<const SettingSpec> loadSettings() {
+    constexpr Topic measured{"Measured times"};
+    constexpr Topic reading{"Reading a trace"};
     static const std::vector<SettingSpec> specs{
-        {"transfer_model", SettingKind::File, "", "Measured transfer times between sites, in Delta's JSON"},
-        {"import_model", SettingKind::File, "", "Measured import times of packages, in Delta's JSON"},
-        {"workloads", SettingKind::Text, "matrix,graphx,pagerank,imgscan,quicksort,memcached",
-         "The functions that function_id 1, 2 and so on stand for in CFM's traces"},
-        {"whole_log", SettingKind::Flag, "", "Keep a log's jobs that never started, and cancel each when the log did"},
-        {"cluster", SettingKind::Text, "", "The one to read, of a log that has the jobs of several clusters"},
-        {"time_zone", SettingKind::Text, "", "The zone in which dates are read and shown, such as Europe/Berlin"},
+        captioned({"Transfer times", measured},
+                  {"transfer_model", SettingKind::File, "", "Measured transfer times between sites, in Delta's JSON"}),
+        captioned({"Import times", measured},
+                  {"import_model", SettingKind::File, "", "Measured import times of packages, in Delta's JSON"}),
+        captioned({"CFM's workloads", reading, &Situation::farMemory},
+                  {"workloads", SettingKind::Text, "matrix,graphx,pagerank,imgscan,quicksort,memcached",
+                   "The functions that function_id 1, 2 and so on stand for in CFM's traces"}),
+        captioned({"Whole log", reading, whenSimulated},
+                  {"whole_log", SettingKind::Flag, "",
+                   "Keep a log's jobs that never started, and cancel each when the log did"}),
+        captioned(
+            {"Cluster", reading, whenSimulated},
+            {"cluster", SettingKind::Text, "", "The one to read, of a log that has the jobs of several clusters"}),
+        captioned({"Time zone", reading}, {"time_zone", SettingKind::Text, "",
+                                           "The zone in which dates are read and shown, such as Europe/Berlin"}),
     };
     return specs;
 }

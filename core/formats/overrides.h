@@ -21,6 +21,8 @@ struct FieldInfo {
     std::string name; ///< As in a scenario file; a nested one has dots, as `far.min_ratio`.
     std::string summary;
     std::string example;
+    Caption caption;
+    std::vector<std::string> choices; ///< If any, a form offers these.
 };
 
 const std::vector<FieldInfo>& endpointFields();

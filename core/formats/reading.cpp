@@ -3,6 +3,7 @@
 #include "core/formats/overrides.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/readers.h"
+#include "core/model/advice.h"
 
 #include <fmt/format.h>
 
@@ -95,7 +96,8 @@ Table Input::table(std::string_view required) {
     for (const std::string_view key : split(required, " ")) {
         if (!layout()->has(key)) {
             throw InputError(fmt::format("the table has no column '{}'", key),
-                             "Export it with that column, or check --format.", source_.at(layout()->headerLine));
+                             fmt::format("Export it with that column, {}.", advise(Advice::CheckFormat)),
+                             source_.at(layout()->headerLine));
         }
     }
     return {source_, *layout()};

@@ -2,6 +2,7 @@
 #include "core/formats/reading.h"
 #include "core/formats/text/command_lines.h"
 #include "core/formats/text/strings.h"
+#include "core/model/advice.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +10,7 @@ namespace signalbox {
 namespace {
 
 /// What a task lacks, as a complaint and its remedy.
-using MissingInput = std::optional<std::pair<const char*, const char*>>;
+using MissingInput = std::optional<std::pair<const char*, std::string>>;
 
 MissingInput missingToSimulate(const TaskRow& row, const FunctionEntry& function) {
     if (function.declared.training) {
@@ -17,7 +18,7 @@ MissingInput missingToSimulate(const TaskRow& row, const FunctionEntry& function
         if (!truth || truth->stepTime == TrainingTruth().stepTime) {
             return {{"has no step time to simulate", "Give its function `training.step_time`."}};
         }
-        if (!truth->loss && !row.details().epochs) {
+        if (!truth->loss && !row.details().epochs && !row.truth.recorded) {
             return {{"would never end", "Give it `epochs`, or its function `training.loss`."}};
         }
     } else if (row.truth.duration == forever && !function.truth.duration && !function.declared.far) {
@@ -25,7 +26,7 @@ MissingInput missingToSimulate(const TaskRow& row, const FunctionEntry& function
         const bool hasCommand =
             row.command ? formats::isSurelyCommand(row.command->text) : function.declared.isRunnable();
         return {{"has no duration to simulate",
-                 hasCommand ? "Give it or its function a `duration`, or run its command with --live."
+                 hasCommand ? fmt::format("Give it or its function a `duration`, or {}.", advise(Advice::LaunchInstead))
                  : row.command
                      ? "Its command names no program on this computer. Check that this is the right file, and "
                        "give the task or its function a `duration`."

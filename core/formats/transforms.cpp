@@ -2,6 +2,8 @@
 
 #include "core/formats/input_limits.h"
 #include "core/formats/log_parts.h"
+#include "core/formats/native/fields.h"
+#include "core/formats/native/task_cells.h"
 #include "core/model/errors.h"
 #include "core/model/quantities.h"
 
@@ -63,6 +65,65 @@ std::shared_ptr<const Workload> scaleLoad(const Workload& tasks, double factor) 
         }
     }
     return scaled;
+}
+
+std::shared_ptr<const Workload> editTask(const Scenario& scenario, TaskId task, TaskField field,
+                                         std::string_view text) {
+    const Workload& tasks = *scenario.workload;
+    namespace codecs = formats::codecs;
+    formats::Node cell = formats::Node::scalar(std::string(text));
+    cell.key = infoOf(field).name;
+    const auto valueOr = [&]<typename Value>(const formats::Codec<Value>& codec, Value blank) {
+        return text.empty() ? blank : codec.read(cell);
+    };
+    const auto edited = std::make_shared<Workload>(tasks);
+    if (edited->periodStart) {
+        dissolvePeriod(*edited);
+    }
+    edited->recordings.clear();
+    TaskRow& row = edited->row(task);
+    const bool isDeclared = std::ranges::any_of(scenario.functions, [&](const FunctionEntry& entry) {
+        return entry.declared.name == tasks.functions[row.function];
+    });
+    switch (field) {
+    case TaskField::Function:
+        if (text.empty()) {
+            throw InputError("a task needs a function", "Give any name; it need not be defined.");
+        }
+        row.function = edited->functions.intern(text);
+        break;
+    case TaskField::Arrival:
+        row.arrival = Time(valueOr(codecs::time, Duration{}));
+        break;
+    case TaskField::Duration:
+        row.truth.duration = valueOr(codecs::time, forever);
+        break;
+    case TaskField::Cpus:
+        row.cpus = valueOr(codecs::cpus, Cpus(TaskRow::unset));
+        break;
+    case TaskField::Memory:
+        row.memory = valueOr(codecs::memory, Bytes(TaskRow::unset));
+        break;
+    case TaskField::Gpus:
+        row.gpus = valueOr(codecs::gpus, Gpus(TaskRow::unset));
+        break;
+    case TaskField::TimeLimit:
+        row.timeLimit = valueOr(codecs::limit, Duration(TaskRow::unset));
+        row.truth.recorded = false; // Or it would complete whatever its limit.
+        break;
+    case TaskField::Command:
+        // A function that was named after the command's program follows it.
+        if (row.command && !text.empty() && tasks.functions[row.function] == formats::programOf(row.command->text) &&
+            !isDeclared) {
+            row.function = edited->functions.intern(formats::programOf(text));
+        }
+        row.command =
+            makeCommand(std::string(text), row.command && row.command->plain, row.command && row.command->literal);
+        break;
+    default:
+        throw InputError(fmt::format("a task's {} cannot be edited", infoOf(field).name), "Change it in the trace.");
+    }
+    return edited;
 }
 
 Time windowOrigin(const Workload& tasks) {

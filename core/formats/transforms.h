@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/model/scenario.h"
+#include "core/model/task_fields.h"
 #include "core/model/workload.h"
 
 #include <algorithm>
@@ -18,6 +20,10 @@ std::shared_ptr<const Workload> scaleLoad(const Workload& tasks, double factor);
 /// A dependency on a task outside the window counts as met. Throws InputError if the window holds no task.
 /// If the tasks cover a period already, it counts from that period's start, and cuts as cutPeriod() does.
 std::shared_ptr<const Workload> cutWindow(const Workload& tasks, Duration from, Duration to = forever);
+
+/// Changes one task's function, arrival, duration, CPUs, memory, GPUs, time limit or command, given as in a scenario
+/// file. Empty text leaves it to the task's function. Recordings are dropped, as by scaleLoad(). Throws InputError.
+std::shared_ptr<const Workload> editTask(const Scenario& scenario, TaskId task, TaskField field, std::string_view text);
 
 /// Where the times of a window count from: the start of the tasks' period, else the first arrival.
 Time windowOrigin(const Workload& tasks);

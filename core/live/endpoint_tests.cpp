@@ -64,7 +64,10 @@ TestedEndpoints testEndpoints(std::vector<EndpointEntry> endpoints, const Strate
     TestedEndpoints tested{.endpoints = std::move(endpoints)};
     std::vector<std::string> problems;
     for (std::size_t index = 0; index < checks.size(); ++index) {
-        const EndpointCheck check = checks[index].get();
+        EndpointCheck check = checks[index].get();
+        if (strategy.needs.farMemory) {
+            std::ranges::move(check.memoryLimitWarnings, std::back_inserter(check.warnings));
+        }
         Endpoint& endpoint = tested.endpoints[index].declared = check.discovered;
         tested.waits.push_back(check.waits);
         for (const std::string& problem : check.problems) {

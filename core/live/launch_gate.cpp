@@ -17,10 +17,10 @@ bool runsOnOneLocalNode(const Catalog& catalog) {
     return kind.agents && kind.reach == Reach::ThisComputer;
 }
 
-/// Recovery knows how to adopt only a single script that leaves nothing to fetch.
+/// Recovery knows how to adopt only a single script that leaves nothing to fetch. One with GPUs may be a trainer.
 bool isPlainTask(const Task& task, const Function& function) {
-    return !function.training && stagesOf(task, function) == nullptr && function.outputs.empty() &&
-           task.details().outputs.empty();
+    return !function.training && stagesOf(task, function) == nullptr && task.request.gpus == Gpus{} &&
+           function.outputs.empty() && task.details().outputs.empty();
 }
 
 /// Only an agent can ask a task to checkpoint. Elsewhere, a task that may run only once is not preempted.
@@ -39,9 +39,11 @@ LaunchGate::LaunchGate(LiveExecutor& executor, Recorder& recorder, std::shared_p
 
 void LaunchGate::execute(Time now, const Command& command) {
     if (const auto* given = std::get_if<Launch>(&command)) {
-        // The scheduler may have given it a whole node; its command is told what it asked for.
+        // The scheduler may have given it a whole node, or a measured profile. It is started as it was asked for.
         Launch asked = *given;
-        asked.task.request = recorder_.inputs().task(asked.task.id).request;
+        const Task typed = recorder_.inputs().task(asked.task.id);
+        asked.task.request = typed.request;
+        asked.task.detail = typed.detail;
         launch(now, asked);
     } else if (const auto* stop = std::get_if<Stop>(&command)) {
         if (const auto [held, launch] = findHeldLaunch(stop->attempt); held != nullptr) {

@@ -4,6 +4,7 @@
 #include "core/live/control/control_client.h"
 #include "core/live/live_handle.h"
 #include "core/live/live_loop.h"
+#include "core/model/advice.h"
 #include "core/run/preparation.h"
 #include "core/run/sessions.h"
 #include "core/store/session_lock.h"
@@ -134,8 +135,7 @@ RunHandlePtr launchLive(Scenario scenario, LiveOptions options) {
     const RunInputs declared = prepareRun(scenario, Mode::Live);
     scenario.workload = declared.scenario().workload; // With its functions' files, which the consent must cover.
     if (declared.taskCount() == 0 && !options.stayOpen) {
-        throw InputError("there are no tasks to run",
-                         "Give a scenario or a trace, or --stay-open to submit them later.");
+        throw InputError("there are no tasks to run", advise(Advice::GiveTasks));
     }
     const StrategyRow& strategy = findStrategy(scenario.strategy);
     std::vector<Note> warnings = checkLiveTasks(strategy, declared);
@@ -189,13 +189,14 @@ ResumedRun resumeLive(LiveOptions options, RunNumber run) {
     const std::shared_ptr<SessionWriter> writer = SessionWriter::open(session);
     const LiveRecord record = LiveRecord::read(session, run);
     if (record.info.progress != RunProgress::Unfinished || isDriven(record)) {
-        throw InputError(fmt::format("run {} is {}", run, isDriven(record) ? "still going" : "over"),
-                         "Only an interrupted run can be resumed; `signalbox rerun` runs what did not complete.",
-                         {session.string()});
+        throw InputError(
+            fmt::format("run {} is {}", run, isDriven(record) ? "still going" : "over"),
+            fmt::format("Only an interrupted run can be resumed; {} what did not complete.", advise(Advice::Rerun)),
+            {session.string()});
     }
     if (!consentToResume(session, run).given()) {
         throw InputError("this user has not launched the run's commands before",
-                         "Read them, then agree to them: `signalbox resume --live`.", {session.string()});
+                         fmt::format("Read them, then {}.", advise(Advice::AgreeToCommands)), {session.string()});
     }
     RunInputs inputs = inputsToResume(record);
     record.save(*writer);

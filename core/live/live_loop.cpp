@@ -3,6 +3,7 @@
 #include "core/forecast/rollout_batch.h"
 #include "core/live/control/control_server.h"
 #include "core/live/keep_awake.h"
+#include "core/model/advice.h"
 #include "core/model/quantities.h"
 #include "core/posix/boot_clock.h"
 #include "core/posix/thread_priority.h"
@@ -48,8 +49,8 @@ RunEnvironment makePlace(const LiveRecord& record, const LiveSettings& settings,
 void haltFor(const std::string& problem) {
     if (!problem.empty()) {
         throw EnvironmentError(fmt::format("{} Nothing more is started; running tasks go on. Once that is fixed, "
-                                           "`signalbox resume` collects them and carries on.",
-                                           problem));
+                                           "{} them and carries on.",
+                                           problem, advise(Advice::ResumeWhenFixed)));
     }
 }
 

@@ -4,6 +4,7 @@
 #include "core/backends/durable_file.h"
 #include "core/backends/json_text.h"
 #include "core/live/live.h"
+#include "core/model/advice.h"
 #include "core/model/errors.h"
 #include "core/posix/posix.h"
 #include "core/predict/models.h"
@@ -32,7 +33,7 @@ RunInfo findLiveRun(const SessionReader& reader, const std::filesystem::path& se
         }
     }
     throw InputError(run == 0 ? "the session has no live run" : fmt::format("run {} was not live", run),
-                     "Start one with `signalbox run --live`.", {session.string()});
+                     advise(Advice::StartLiveRun), {session.string()});
 }
 
 } // namespace

@@ -163,7 +163,10 @@ void LiveLoop::addEndpoint(const EndpointEntry& endpoint, const Reply& reply) {
             reply(std::current_exception());
         }
     };
-    background_.run([endpoint, strategy = driver_.strategy(), work = inputs(),
+    // A run that began with limits on memory keeps them under every strategy.
+    StrategyRow strategy = driver_.strategy();
+    strategy.needs.farMemory = executor_.place().limitMemory;
+    background_.run([endpoint, strategy, work = inputs(),
                      folder = record_.startFolder] { return testEndpoints({endpoint}, strategy, work, folder); },
                     admit);
 }

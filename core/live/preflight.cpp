@@ -20,7 +20,9 @@ std::vector<Note> checkLiveTasks(const StrategyRow& strategy, const RunInputs& i
             refuse("has nothing to run",
                    fmt::format("Give it a command, or give its function '{}' a command or python.", function.name));
         }
-        if (strategy.needs.preemption && !task.repeatable && !function.training &&
+        // A command that turns out not to be a trainer is left to finish.
+        const bool mayTrain = strategy.needs.gpus && !commandOf(task, function).empty();
+        if (strategy.needs.preemption && !task.repeatable && !mayTrain && !function.training &&
             stagesOf(task, function) == nullptr) {
             refuse(fmt::format("may run only once, and {} would stop it and start it again", strategy.name),
                    "Mark it repeatable, or choose a strategy that does not preempt.");

@@ -16,6 +16,33 @@ bool costsRetry(Exit exit) {
     return isFailure(exit) && exit != Exit::LaunchFailed && !blocksEndpoint(exit);
 }
 
+/// One that was never sent has not moved, and is only made again.
+AttemptKind kindAfter(const AttemptRecord& attempt) {
+    if (attempt.exit && costsRetry(*attempt.exit)) {
+        return AttemptKind::Retry;
+    }
+    return attempt.sent == never ? attempt.kind : AttemptKind::Moved;
+}
+
+/// Without the stages that its members were measured to have, a team that is still running would be broken up.
+void recallStages(const Snapshot& saved, Scheduler& scheduler) {
+    std::map<TaskId, TrainerMeasured> latest;
+    for (const TimedSample& timed : saved.policySamples) {
+        if (const auto measured = measuredIn(timed.sample); measured && measured->profile.iteration > Duration{}) {
+            latest[measured->attempt.task] = *measured;
+        }
+    }
+    for (const auto& [id, measured] : latest) {
+        if (const TaskState* task = scheduler.state().tasks.find(id); task != nullptr && task->current() != nullptr) {
+            scheduler.report(TrainerMeasured{.attempt = task->current()->id,
+                                             .profile = measured.profile,
+                                             .cpus = measured.cpus,
+                                             .gpus = measured.gpus,
+                                             .readRate = measured.readRate});
+        }
+    }
+}
+
 } // namespace
 
 using namespace std::chrono_literals;
@@ -30,7 +57,9 @@ Recovery::Recovery(Recorder& recorder, LiveExecutor& executor, std::uint32_t ret
     for (const AttemptRecord& attempt : saved->attempts) {
         if (!attempt.exit && attempt.sent != never) {
             findings_[attempt.id] = Finding::NoAnswer;
-            executor_.reattach(launchOf(attempt.id, attempt.endpoint, attempt.allocation));
+            Launch launch = launchOf(attempt.id, attempt.endpoint, attempt.allocation);
+            launch.mayTrain = attempt.mayTrain;
+            executor_.reattach(launch);
         }
     }
     adoptAhead();
@@ -117,6 +146,10 @@ void Recovery::recoverTask(const Snapshot& saved, TaskId id, std::vector<Event>&
     for (const AttemptIndex index : saved.attemptsOf(id)) {
         const AttemptRecord& attempt = saved[index];
         const std::uint32_t number = attempt.id.number;
+        if (!attempt.id.isProbe()) {
+            task.past.nextKind = kindAfter(attempt);
+        }
+        task.past.probesMade += attempt.id.isProbe() ? 1 : 0;
         if (overdue && overdue->outcome != Outcome::Completed) {
             overdue.reset();
         }
@@ -124,6 +157,8 @@ void Recovery::recoverTask(const Snapshot& saved, TaskId id, std::vector<Event>&
             missing.emplace_back(now, AttemptEnded{attempt.id, Exit::Withdrawn});
         } else if (!attempt.exit) {
             task.past.inFlight.push_back({number, attempt.kind, attempt.allocation, attempt.sent, attempt.started});
+        } else if (attempt.id.isProbe()) {
+            continue;
         } else if (attempt.exit == Exit::Succeeded) {
             overdue = {id, Outcome::Completed, number, {}};
         } else if (attempt.exit == Exit::Preempted) {
@@ -169,6 +204,7 @@ void Recovery::restore(Driver& driver) const {
     std::erase_if(scheduler.events(),
                   [](const Event& event) { return std::holds_alternative<BlockChanged>(event.what); });
     driver.restore(tasks_);
+    recallStages(*recorder_.analysis().snapshot(), scheduler);
 }
 
 void Recovery::observe(const Report& report) {

@@ -36,6 +36,7 @@ struct BackendField {
     Type type = Type::Text;
     InConsent inConsent = InConsent::AfterHosts;
     std::string_view remedyIfMissing; ///< If not empty, a live run requires the field.
+    std::string_view title;           ///< Its label in a form. If empty, the name is shown as words.
 };
 
 struct BackendKind {

@@ -72,6 +72,7 @@ struct AttemptStaged {
 struct AttemptSent {
     AttemptId attempt;
     Allocation allocation;
+    bool mayTrain = false; ///< See Launch::mayTrain.
 };
 
 /// The attempt waits in a batch system's queue, and holds nothing until it starts. Sent again when any part changes.
@@ -115,6 +116,14 @@ struct BlockChanged {
     bool blocked = false;
 };
 
+/// A live node's use of swap, which is its far memory.
+struct FarMeasured {
+    Bytes held; ///< By the run's tasks.
+    std::uint64_t pages = 0;
+    Bytes in; ///< Read back from swap since the last measurement, by the whole machine.
+    Bytes out;
+};
+
 /// What a live node is really using.
 struct NodeMeasured {
     NodeId node;
@@ -124,6 +133,7 @@ struct NodeMeasured {
     std::optional<Gpus> gpus;
     BitRate disk;
     BitRate network;
+    std::optional<FarMeasured> far; ///< Only where tasks' memory is limited.
 };
 
 /// When the tasks that have arrived are expected to be done.

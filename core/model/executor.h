@@ -5,7 +5,9 @@
 #include "core/model/allocation.h"
 #include "core/model/events.h"
 #include "core/model/priors.h"
+#include "core/model/relative_speeds.h"
 #include "core/model/task.h"
+#include "core/model/trainer_measured.h"
 
 namespace signalbox {
 
@@ -31,8 +33,11 @@ struct Launch {
     EndpointId endpoint;
     Allocation allocation;
     Task task;
-    bool resume = false; ///< Carry on from the checkpoint of a preempted attempt.
-    Duration startup{};  ///< Simulated time without progress, from its start.
+    bool resume = false;    ///< Carry on from the checkpoint of a preempted attempt.
+    Duration startup{};     ///< Simulated time without progress, from its start.
+    Duration probeLength{}; ///< How long a probe measures for, in place of the time limit.
+    /// Live: its command is a trainer if it registers as one, even if the task has no profile.
+    bool mayTrain = false;
 };
 
 /// Change a running attempt's split of local and far memory.
@@ -48,15 +53,7 @@ struct Stop {
     Exit as = Exit::Cancelled;
 };
 
-/// Try a training job briefly at one size, to measure its speed. Answered by Probed.
-struct Probe {
-    Task task;
-    int servers = 1;
-    int workers = 1;
-    Duration length{};
-};
-
-using Command = std::variant<Launch, Stop, Resize, StageFiles, Warm, Probe, StartPilot, EndPilot>;
+using Command = std::variant<Launch, Stop, Resize, StageFiles, Warm, StartPilot, EndPilot>;
 
 struct FilesStaged {
     std::uint64_t ticket = 0;
@@ -79,10 +76,10 @@ struct Imported {
 /// How far a training or interleaving job has come, over all its attempts.
 struct Progress {
     AttemptId attempt;
-    double steps = 0;                 ///< Steps or iterations finished.
-    double stepsPerSecond = 0;        ///< Under the present allocation; 0 until measured.
-    std::vector<double> losses;       ///< One for each epoch finished since the last report.
-    std::vector<double> workerSpeeds; ///< Relative to each other; empty if they are alike.
+    double steps = 0;           ///< Steps or iterations finished.
+    double stepsPerSecond = 0;  ///< Under the present allocation; 0 until measured.
+    std::vector<double> losses; ///< One for each epoch finished since the last report.
+    RelativeSpeeds workerSpeeds;
 };
 
 struct Exited {
@@ -91,13 +88,7 @@ struct Exited {
     std::optional<int> exitCode;
     Duration runTime{}; ///< Inside the task, without launch and imports.
     std::string message;
-};
-
-struct Probed {
-    FunctionId function;
-    int servers = 1;
-    int workers = 1;
-    double stepsPerSecond = 0; ///< 0 if the probe failed.
+    double stepsPerSecond = 0; ///< What a probe found, with Exit::Measured.
 };
 
 /// The endpoint's heartbeats are arriving, and go on arriving until Silent says otherwise. Reporting only the changes
@@ -118,8 +109,8 @@ struct WarmthChanged {
 };
 
 /// NodeMeasured, Note and AttemptPending pass through to the event stream.
-using Report = std::variant<Exited, Started, FilesStaged, Imported, Progress, Probed, Heard, Silent, WarmthChanged,
-                            NodeMeasured, Note, AttemptPending, PilotChanged>;
+using Report = std::variant<Exited, Started, FilesStaged, Imported, Progress, Heard, Silent, WarmthChanged,
+                            NodeMeasured, Note, AttemptPending, PilotChanged, TrainerMeasured>;
 
 class Executor {
 public:
@@ -131,7 +122,8 @@ public:
     /// Appends what has happened up to `now`, in order.
     virtual void collect(Time now, std::vector<Report>& reports) = 0;
 
-    /// Appends the latest Progress of each running job that has any. Called before a pass of a strategy that asks.
+    /// Appends the latest Progress of each running job that has any; a probe has none. Called before a pass of a
+    /// strategy that asks.
     virtual void poll(Time /*now*/, std::vector<Report>& /*reports*/) {}
 
 protected:

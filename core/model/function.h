@@ -86,6 +86,8 @@ struct Function {
     /// Simulated: the time from an attempt's start to its first progress, on 1, 2, 4, 8 and so on GPUs. The last holds
     /// for any more. Empty means the default; see startupTime().
     std::vector<Duration> startup;
+    /// Simulated: what it costs to stop at a checkpoint and carry on from it, in place of `startup`.
+    std::optional<Duration> restart;
 
     bool operator==(const Function&) const = default;
 

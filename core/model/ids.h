@@ -51,8 +51,16 @@ using BatchJobId = Id<struct BatchJobTag>;
 
 /// One try at a task. It is never reused within a run, so the far side can remember it.
 struct AttemptId {
+    /// Probes are numbered apart, so that a task's other attempts have the same numbers under every strategy.
+    static constexpr std::uint32_t beforeProbes = 1'000'000'000;
+
     TaskId task;
-    std::uint32_t number = 0; ///< From 1.
+    std::uint32_t number = 0; ///< From 1; a probe's from `beforeProbes` + 1.
+
+    /// A probe measures a training job's speed at one size, and does none of its work.
+    [[nodiscard]] constexpr bool isProbe() const { return number > beforeProbes; }
+    /// From 1, among its task's probes or among its other attempts.
+    [[nodiscard]] constexpr std::uint32_t ordinal() const { return isProbe() ? number - beforeProbes : number; }
 
     constexpr auto operator<=>(const AttemptId&) const = default;
 

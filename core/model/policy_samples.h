@@ -18,7 +18,9 @@ inline constexpr std::string_view lossFit = "loss-fit";
 /// What the task has reported since its last such sample: pairs of an epoch and its loss.
 inline constexpr std::string_view losses = "losses";
 
-/// From now on: the shares of the time for which storage, CPU, GPU and network are busy, averaged over all GPUs.
-inline constexpr std::string_view stageUse = "stage-use";
+/// What has been measured of an attempt of a live trainer; see TrainerMeasured. The attempt's number, 1 if it resumed,
+/// the seconds of its start-up and of its checkpoint, steps, steps a second, CPUs, GPUs (-1 if not known), bytes read a
+/// second, the seconds of an iteration, and those of each of its four stages.
+inline constexpr std::string_view measured = "measured";
 
 } // namespace signalbox::samples

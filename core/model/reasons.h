@@ -35,6 +35,8 @@ enum class Rule : std::uint8_t {
     SimulatedAhead,
     Recorded,  ///< A log says that it started then, and does not say why.
     Preempted, ///< It took its nodes from jobs of lower priority.
+    LeastRank, ///< By the rule that the user typed.
+    Probing,   ///< Its function's speed at that size is not known.
 };
 
 /// The predicted parts of a task's time on one endpoint. Waiting for the queue and for files overlap.

@@ -52,6 +52,9 @@ void SettingSpec::validate(std::string_view value) const {
         break;
     case SettingKind::Text:
     case SettingKind::File:
+        if (check != nullptr) {
+            check(value);
+        }
         break;
     }
 }
@@ -79,6 +82,11 @@ Duration SettingSpec::time(const Settings& settings) const {
 
 bool SettingSpec::flag(const Settings& settings) const {
     return parseFlag(text(settings)).value();
+}
+
+SettingSpec captioned(Caption caption, SettingSpec spec) {
+    spec.caption = std::move(caption);
+    return spec;
 }
 
 void validateSettings(const Settings& settings, std::span<const SettingSpec> known) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/caption.h"
 #include "core/model/units.h"
 
 #include <limits>
@@ -24,6 +25,9 @@ struct SettingSpec {
     std::vector<std::string> choices;
     double least = 0;
     double most = std::numeric_limits<double>::infinity();
+    Caption caption;
+    /// For text in a language of its own: throws InputError unless the value is valid.
+    void (*check)(std::string_view value) = nullptr;
 
     /// Throws InputError unless the value is of the right kind and in range.
     void validate(std::string_view value) const;
@@ -42,6 +46,9 @@ struct SettingSpec {
         return static_cast<Enum>(std::ranges::find(choices, text(settings)) - choices.begin());
     }
 };
+
+/// The setting, with how forms show it.
+SettingSpec captioned(Caption caption, SettingSpec spec);
 
 /// Throws InputError for a setting that is not among `known`, suggesting similar names, or whose value is invalid.
 void validateSettings(const Settings& settings, std::span<const SettingSpec> known);

@@ -9,13 +9,13 @@ std::string_view nameOf(Outcome outcome) {
 }
 
 std::string_view nameOf(AttemptKind kind) {
-    return wordFor(kind, {"first", "retry", "backup", "restart", "moved"});
+    return wordFor(kind, {"first", "retry", "backup", "restart", "moved", "probe"});
 }
 
 std::string_view nameOf(Exit exit) {
     return wordFor(exit, {"succeeded", "failed", "timed-out", "missing-program", "missing-module", "out-of-memory",
                           "missing-output", "transfer-failed", "launch-failed", "lost", "cancelled", "preempted",
-                          "superseded", "withdrawn", "evicted"});
+                          "superseded", "withdrawn", "evicted", "measured"});
 }
 
 std::string_view nameOf(Health health) {

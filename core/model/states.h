@@ -17,6 +17,7 @@ enum class AttemptKind : std::uint8_t {
     Backup,  ///< Beside a late attempt.
     Restart, ///< After preemption or rescaling; it carries on from the checkpoint.
     Moved,   ///< Its predecessor never started, or was on an endpoint that died.
+    Probe,   ///< See AttemptId::isProbe().
 };
 
 /// How an attempt ended.
@@ -36,6 +37,7 @@ enum class Exit : std::uint8_t {
     Superseded, ///< Another attempt of the task won.
     Withdrawn,  ///< Taken back before it started.
     Evicted,    ///< Its pilot ended under it.
+    Measured,   ///< A probe has its result.
 };
 
 enum class Health : std::uint8_t { Unknown, Alive, Dead };
@@ -56,6 +58,11 @@ enum class LogLevel : std::uint8_t { Debug, Info, Warning, Error };
 /// True for the failures that would recur for this function on the same endpoint.
 constexpr bool blocksEndpoint(Exit exit) {
     return exit == Exit::MissingProgram || exit == Exit::MissingModule || exit == Exit::OutOfMemory;
+}
+
+/// True if the attempt's end says nothing of its task: it was taken back or cancelled, or its node or pilot went.
+constexpr bool isInterruption(Exit exit) {
+    return exit == Exit::Withdrawn || exit == Exit::Cancelled || exit == Exit::Lost || exit == Exit::Evicted;
 }
 
 // The words used in files, JSON and the window.

@@ -38,6 +38,10 @@ struct TrainingTruth {
     std::array<double, 5> stepTime{};
     /// loss(epoch) = 1/(b0*epoch + b1) + b2.
     std::optional<std::array<double, 3>> loss;
+    /// With a size, `stepTime` is that on one node, and traffic between nodes adds to it; see crossingSeconds().
+    Bytes modelSize;
+    std::optional<BitRate> networkRate; ///< At which a process exchanges parameters with other nodes.
+    std::optional<BitRate> localRate;   ///< The same within its node.
 
     bool operator==(const TrainingTruth&) const = default;
 };
@@ -53,7 +57,9 @@ struct FunctionTruth {
 struct TaskTruth {
     Duration duration = forever; ///< At speed 1; `forever` takes the function's.
     std::uint8_t exitCode = 0;   ///< Other than 0, every attempt fails at its end.
-    bool recorded = false;       ///< From a log: it takes its time and completes, whatever its limit.
+    /// From a log: it takes its time and completes, whatever its limit. A training job without `epochs` has as many
+    /// steps as one server and one worker make in that time.
+    bool recorded = false;
     /// It never started in its log, and left the queue after `duration`. It is cancelled then, or as soon as it starts.
     bool withdrawn = false;
 

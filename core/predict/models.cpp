@@ -75,4 +75,30 @@ void Models::learnImport(const std::string& package, GroupId group, Duration tim
     imports_[group][package].learn(time);
 }
 
+std::optional<Duration> Models::startupTime(FunctionId function, bool resumes) const {
+    const auto found = trainers_.find(function);
+    if (found == trainers_.end()) {
+        return std::nullopt;
+    }
+    const TrainerTimes& times = found->second;
+    const Smoothed& time = times.resume.measured && (resumes || !times.start.measured) ? times.resume : times.start;
+    return time.measured ? std::optional(time.value) : std::nullopt;
+}
+
+void Models::learnStartup(FunctionId function, bool resumed, Duration time) {
+    TrainerTimes& times = trainers_[function];
+    (resumed ? times.resume : times.start).learn(time);
+}
+
+std::optional<Duration> Models::checkpointTime(FunctionId function) const {
+    const auto found = trainers_.find(function);
+    return found != trainers_.end() && found->second.checkpoint.measured ? std::optional(found->second.checkpoint.value)
+                                                                         : std::nullopt;
+}
+
+const StageProfile* Models::stages(FunctionId function) const {
+    const auto found = trainers_.find(function);
+    return found != trainers_.end() && found->second.stages ? &*found->second.stages : nullptr;
+}
+
 } // namespace signalbox

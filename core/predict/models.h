@@ -68,6 +68,17 @@ public:
     [[nodiscard]] Duration latency(EndpointId endpoint) const { return delays_[endpoint].latency.value; }
     void learnLatency(EndpointId endpoint, Duration time) { delays_[endpoint].latency.learn(time); }
 
+    /// What live trainers of the function took from their launch to their first step. If none has yet started in the
+    /// way asked for, afresh or from a checkpoint, the other way stands in. Nothing if none has started.
+    [[nodiscard]] std::optional<Duration> startupTime(FunctionId function, bool resumes) const;
+    void learnStartup(FunctionId function, bool resumed, Duration time);
+    /// What they took from a request to stop until they had exited. Nothing if none has been stopped.
+    [[nodiscard]] std::optional<Duration> checkpointTime(FunctionId function) const;
+    void learnCheckpoint(FunctionId function, Duration time) { trainers_[function].checkpoint.learn(time); }
+    /// The latest stage profile that was measured of a task that ran the function's own command, or null.
+    [[nodiscard]] const StageProfile* stages(FunctionId function) const;
+    void learnStages(FunctionId function, StageProfile profile) { trainers_[function].stages = std::move(profile); }
+
     [[nodiscard]] const TrainingModels& training() const { return training_; }
     [[nodiscard]] TrainingModels& training() { return training_; }
 
@@ -85,6 +96,12 @@ private:
     struct EndpointDelays {
         Smoothed launch;
         Smoothed latency;
+    };
+    struct TrainerTimes {
+        Smoothed start;
+        Smoothed resume;
+        Smoothed checkpoint;
+        std::optional<StageProfile> stages;
     };
     /// One line of the saved text.
     struct Record {
@@ -110,6 +127,7 @@ private:
     IdVector<GroupId, std::map<std::string, Smoothed>> imports_;
     IdVector<EndpointId, EndpointDelays> delays_;
     TrainingModels training_;
+    std::map<FunctionId, TrainerTimes> trainers_;
     // Priors and saved records whose names the catalog lacks so far.
     std::vector<TransferPrior> unmatchedTransfers_;
     std::vector<Record> unmatched_;

@@ -2,6 +2,7 @@
 // Records of an unknown kind are kept as they are. Learned models are only a head start, so damaged text is dropped
 // from the point of damage rather than refused.
 
+#include "core/model/interleave.h"
 #include "core/predict/models.h"
 
 #include <fmt/format.h>
@@ -85,6 +86,20 @@ bool Models::restore(const Record& record) {
             }
             return true;
         }
+    } else if (record.kind == "start" || record.kind == "resume" || record.kind == "checkpoint") {
+        if (const FunctionId function = catalog_->functionNames().find(record.first)) {
+            TrainerTimes& times = trainers_[function];
+            (record.kind == "start" ? times.start : (record.kind == "resume" ? times.resume : times.checkpoint)) = time;
+            return true;
+        }
+    } else if (record.kind == "stages" && record.numbers.size() == 1 + cycleSlots && time.value > Duration{}) {
+        if (const FunctionId function = catalog_->functionNames().find(record.first)) {
+            StageProfile profile{.iteration = time.value};
+            std::ranges::transform(record.numbers | std::views::drop(1), std::back_inserter(profile.stages),
+                                   [](double seconds) { return fromSeconds(std::max(seconds, 0.0)); });
+            learnStages(function, std::move(profile));
+            return true;
+        }
     } else if (record.kind == "import") {
         if (const GroupId group = catalog_->groups().find(record.second)) {
             imports_[group][record.first] = time;
@@ -131,6 +146,16 @@ std::vector<Models::Record> Models::records() const {
             all.push_back({kind, first, second, {toSeconds(time.value)}});
         }
     };
+    for (const auto& [function, times] : trainers_) {
+        const std::string& name = catalog_->functionNames()[function];
+        addTime("start", name, "", times.start);
+        addTime("resume", name, "", times.resume);
+        addTime("checkpoint", name, "", times.checkpoint);
+        if (times.stages) {
+            all.push_back({"stages", name, "", {toSeconds(times.stages->iteration)}});
+            std::ranges::copy(stageSeconds(*times.stages), std::back_inserter(all.back().numbers));
+        }
+    }
     for (const GroupId group : imports_.ids()) {
         for (const auto& [package, time] : imports_[group]) {
             addTime("import", package, catalog_->groups()[group], time);

@@ -29,15 +29,26 @@ void TrainingModels::extend(std::shared_ptr<const Catalog> catalog) {
 
 void TrainingModels::expect(const Task& task) {
     if (jobs_.try_emplace(task.id).second && task.details().epochs) {
-        byFunction_[task.function].epochs += *task.details().epochs;
-        ++byFunction_[task.function].jobs;
+        byFunction_[task.function].declared.add(*task.details().epochs);
     }
 }
 
 void TrainingModels::forget(const Task& task, bool completed) {
-    if (const auto job = jobs_.extract(task.id); job && completed && job.mapped().steps > 0 && !task.details().epochs) {
-        byFunction_[task.function].epochs += job.mapped().steps / (*catalog_)[task.function].training->stepsPerEpoch;
-        ++byFunction_[task.function].jobs;
+    const auto job = jobs_.extract(task.id);
+    if (!job) {
+        return;
+    }
+    countFit(task.function, job.mapped(), -1);
+    if (completed && job.mapped().steps > 0 && !task.details().epochs) {
+        byFunction_[task.function].converging.add(job.mapped().steps /
+                                                  (*catalog_)[task.function].training->stepsPerEpoch);
+    }
+}
+
+void TrainingModels::countFit(FunctionId function, const JobProgress& job, int count) {
+    if (job.history && job.history->curve) {
+        const int epochs = job.history->curve->epochsToConverge((*catalog_)[function].training->converge);
+        byFunction_[function].converging.add(epochs, count);
     }
 }
 
@@ -55,17 +66,10 @@ void TrainingModels::learnSpeed(FunctionId function, JobSize size, double stepSe
     shared = std::make_shared<SpeedModel>(std::move(model));
 }
 
-void TrainingModels::learn(const Probed& probe) {
-    if (probe.stepsPerSecond > 0) {
-        learnSpeed(probe.function, {probe.servers, probe.workers}, 1 / probe.stepsPerSecond);
-    }
-}
-
 void TrainingModels::learn(const Task& task, const Allocation& allocation, const Progress& progress) {
     // A job that a straggler holds back says nothing of what its size can do.
     constexpr double keepingUp = 0.8;
-    if (progress.stepsPerSecond > 0 &&
-        std::ranges::all_of(progress.workerSpeeds, [](double speed) { return speed >= keepingUp; })) {
+    if (progress.stepsPerSecond > 0 && progress.workerSpeeds.slowest() >= keepingUp) {
         learnSpeed(task.function, {allocation.servers(), allocation.workers()}, 1 / progress.stepsPerSecond);
     }
     const auto found = jobs_.find(task.id);
@@ -76,9 +80,11 @@ void TrainingModels::learn(const Task& task, const Allocation& allocation, const
     job.steps = progress.steps;
     if (!progress.losses.empty()) {
         const double epochs = progress.steps / (*catalog_)[task.function].training->stepsPerEpoch;
+        countFit(task.function, job, -1);
         job.history =
             std::make_shared<LossHistory>(extended(job.history ? *job.history : LossHistory(), progress.losses,
                                                    static_cast<int>(std::clamp(epochs + 1e-9, 0.0, 1e9))));
+        countFit(task.function, job, 1);
     }
 }
 
@@ -92,25 +98,29 @@ const LossHistory* TrainingModels::history(TaskId task) const {
     return job == jobs_.end() ? nullptr : job->second.history.get();
 }
 
-double TrainingModels::expectedSteps(const Task& task) const {
+ExpectedLength TrainingModels::expectedLength(const Task& task) const {
     constexpr double epochsWhenUnknown = 20;
-    const std::optional<TrainingProfile>& training = (*catalog_)[task.function].training;
-    if (!training) {
-        return 0;
-    }
     if (task.details().epochs) {
-        return *task.details().epochs * training->stepsPerEpoch;
+        return {*task.details().epochs, LengthSource::Declared};
     }
+    const TrainingProfile& training = *(*catalog_)[task.function].training;
+    const FunctionStats& stats = byFunction_[task.function];
     const auto job = jobs_.find(task.id);
-    const double done = job == jobs_.end() ? 0 : job->second.steps / training->stepsPerEpoch;
-    double epochs = done + epochsWhenUnknown;
+    const double done = job == jobs_.end() ? 0 : job->second.steps / training.stepsPerEpoch;
+    ExpectedLength length{done + epochsWhenUnknown, LengthSource::Guess};
     if (const LossHistory* reported = history(task.id); reported != nullptr && reported->curve) {
-        epochs = reported->curve->epochsToConverge(training->converge);
-    } else if (const FunctionStats& stats = byFunction_[task.function]; stats.jobs > 0) {
-        epochs = stats.epochs / stats.jobs;
+        length = {1.0 * reported->curve->epochsToConverge(training.converge), LengthSource::OwnLoss};
+    } else if (const EpochSum& sum = stats.converging.jobs > 0 ? stats.converging : stats.declared; sum.jobs > 0) {
+        length = {sum.epochs / sum.jobs, LengthSource::Siblings};
     }
     // One that outlives its estimate has at least the present epoch to finish.
-    return std::max(epochs, std::floor(done) + 1) * training->stepsPerEpoch;
+    length.epochs = std::max(length.epochs, std::floor(done) + 1);
+    return length;
+}
+
+double TrainingModels::expectedSteps(const Task& task) const {
+    const std::optional<TrainingProfile>& training = (*catalog_)[task.function].training;
+    return training ? expectedLength(task).epochs * training->stepsPerEpoch : 0;
 }
 
 } // namespace signalbox

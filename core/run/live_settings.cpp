@@ -6,18 +6,30 @@ namespace signalbox {
 namespace {
 
 const std::array<SettingSpec, 7> liveSpecs{{
-    {"kill_grace", SettingKind::Time, "5s",
-     "Live: how long a task that is stopped has between TERM and KILL, and how long what a command leaves running has "
-     "to end."},
-    {"max_output", SettingKind::Number, "64", "Live: MiB kept of each task's output, and of its errors.", {}, 0, 1e9},
-    {"give_up_after", SettingKind::Time, "",
-     "Live: how long a run waits when all that is left needs a dead endpoint; by default, four heartbeat timeouts."},
-    {"keep_awake", SettingKind::Flag, "true", "Live: keep this computer from sleeping."},
-    {"shell", SettingKind::Text, "",
-     "Live: the shell that runs commands; by default bash, or /bin/sh on a host without it."},
-    {"templates", SettingKind::Flag, "true", "Live: fill each {name} in commands and outputs."},
-    {"queue_forecast", SettingKind::Flag, "true",
-     "Live: read the queue of each Slurm cluster, to forecast how long the run's jobs would wait there."},
+    captioned({"Grace before a kill", liveTopic}, {"kill_grace", SettingKind::Time, "5s",
+                                                   "Live: how long a task that is stopped has between TERM and KILL, "
+                                                   "and how long what a command leaves running has "
+                                                   "to end."}),
+    captioned({"Output kept", liveTopic}, {"max_output",
+                                           SettingKind::Number,
+                                           "64",
+                                           "Live: MiB kept of each task's output, and of its errors.",
+                                           {},
+                                           0,
+                                           1e9}),
+    captioned({"Give up after", liveTopic}, {"give_up_after", SettingKind::Time, "",
+                                             "Live: how long a run waits when all that is left needs a dead endpoint; "
+                                             "by default, four heartbeat timeouts."}),
+    captioned({"Keep awake", liveTopic},
+              {"keep_awake", SettingKind::Flag, "true", "Live: keep this computer from sleeping."}),
+    captioned({"Shell", liveTopic},
+              {"shell", SettingKind::Text, "",
+               "Live: the shell that runs commands; by default bash, or /bin/sh on a host without it."}),
+    captioned({"Fill in templates", liveTopic},
+              {"templates", SettingKind::Flag, "true", "Live: fill each {name} in commands and outputs."}),
+    captioned({"Forecast Slurm's queue", liveTopic},
+              {"queue_forecast", SettingKind::Flag, "true",
+               "Live: read the queue of each Slurm cluster, to forecast how long the run's jobs would wait there."}),
 }};
 
 } // namespace

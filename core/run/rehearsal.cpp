@@ -33,6 +33,23 @@ MeasuredPace measuredPace(const Models& models, const Catalog& catalog, const Ta
     return pace;
 }
 
+/// Gives the function what its trainers have been measured to do, in place of what was typed for a simulation.
+void takeTrainerTimes(const Models& models, FunctionId id, FunctionEntry& function) {
+    Function& declared = function.declared;
+    if (const std::optional<Duration> resuming = models.startupTime(id, true)) {
+        declared.restart = *resuming + models.checkpointTime(id).value_or(Duration{});
+        // A learned run time includes the first start. A training job's time comes from its steps.
+        declared.startup = {declared.training ? *models.startupTime(id, false) : Duration{}};
+    }
+    if (const StageProfile* stages = models.stages(id)) {
+        declared.stages = *stages;
+    }
+    if (const SpeedModel& speed = models.training().speed(id); declared.training && !speed.points().empty()) {
+        const auto typedLoss = function.truth.training ? function.truth.training->loss : std::nullopt;
+        function.truth.training = {.stepTime = speed.curve().weights, .loss = typedLoss};
+    }
+}
+
 } // namespace
 
 Scenario rehearsalScenario(Scenario scenario, std::string learned) {
@@ -53,7 +70,8 @@ Scenario rehearsalScenario(Scenario scenario, std::string learned) {
         row.repeatable = task.repeatable;
         if (pace->base) {
             row.truth = {.duration = *models.runTime(task, pace->base)};
-        } else if (inputs.truth(id).duration == forever && !inputs.truth(task.function).training) {
+        } else if (inputs.truth(id).duration == forever && !inputs.truth(task.function).training &&
+                   models.training().speed(task.function).points().empty()) {
             throw InputError(fmt::format("no live run has measured the function '{}' on these endpoints",
                                          catalog[task.function].name),
                              "Launch a few of its tasks first, or give the function a duration.");
@@ -64,6 +82,7 @@ Scenario rehearsalScenario(Scenario scenario, std::string learned) {
     scenario.functions.clear();
     for (const FunctionId id : catalog.functions().ids()) {
         FunctionEntry& function = scenario.functions.emplace_back(catalog[id], inputs.truth(id));
+        takeTrainerTimes(models, id, function);
         if (paces[id] && paces[id]->base) {
             function.truth.speedInGroup = paces[id]->speeds;
         }

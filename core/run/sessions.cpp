@@ -2,6 +2,7 @@
 
 #include "core/model/errors.h"
 #include "core/run/file_names.h"
+#include "core/run/fitted_jobs.h"
 #include "core/run/task_digest.h"
 
 #include <QByteArray>
@@ -127,11 +128,25 @@ const AttemptRecord* timedAttempt(const Snapshot& snapshot, TaskId task) {
         if (attempt.exit == Exit::Succeeded) {
             return &attempt;
         }
-        if (attempt.exit && isFailure(*attempt.exit) && attempt.exit != Exit::Lost && attempt.started != never) {
+        if (attempt.exit && isFailure(*attempt.exit) && attempt.exit != Exit::Lost && attempt.started != never &&
+            !attempt.id.isProbe()) {
             found = &attempt;
         }
     }
     return found;
+}
+
+/// Those whose work the timed attempt carried on from, and then that one.
+std::vector<const AttemptRecord*> workingAttempts(const Snapshot& snapshot, TaskId task) {
+    std::vector<const AttemptRecord*> attempts;
+    for (const AttemptIndex index : snapshot.attemptsOf(task)) {
+        const AttemptRecord& attempt = snapshot[index];
+        if (attempt.exit == Exit::Preempted && attempt.started != never && !attempt.id.isProbe()) {
+            attempts.push_back(&attempt);
+        }
+    }
+    attempts.push_back(timedAttempt(snapshot, task));
+    return attempts;
 }
 
 } // namespace
@@ -190,30 +205,35 @@ Scenario editedRerunScenario(const Snapshot& earlier, const RunInputs& edited, s
     return scenario;
 }
 
-Scenario replayScenario(const Snapshot& snapshot) {
+Scenario replayScenario(const Snapshot& snapshot, std::vector<std::string>* notes) {
     std::vector<bool> chosen(snapshot.tasks.size());
     for (std::size_t index = 0; index < chosen.size(); ++index) {
         chosen[index] = snapshot.tasks[index].ended() && timedAttempt(snapshot, TaskId(index)) != nullptr;
     }
     const Catalog& catalog = snapshot.inputs.catalog();
-    return selectTasks(snapshot.inputs, chosen, [&](TaskId id, TaskRow& row, Workload& tasks) {
-        const AttemptRecord& attempt = *timedAttempt(snapshot, id);
-        Duration took = attempt.runTime > Duration{} ? attempt.runTime : attempt.ended - attempt.started;
-        for (const AttemptIndex index : snapshot.attemptsOf(id)) {
-            const AttemptRecord& earlier = snapshot[index];
-            took += earlier.exit == Exit::Preempted && earlier.started != never ? earlier.ended - earlier.started
-                                                                                : Duration{};
-        }
-        // A duration is at speed 1, and the simulator divides it by the speed of wherever the task lands.
-        const std::map<std::string, double>& speeds = snapshot.inputs.truth(row.function).speedInGroup;
-        const auto inGroup = speeds.find(catalog.groups()[catalog[attempt.endpoint].groupId]);
-        const double speed = inGroup == speeds.end() ? snapshot.inputs.truth(attempt.endpoint).speed : inGroup->second;
-        row.truth = {.duration = fromSeconds(toSeconds(took) * speed), .recorded = true};
-        const auto& shares = attempt.allocation.shares;
+    const FittedJobs fitted(snapshot);
+    Scenario scenario = selectTasks(snapshot.inputs, chosen, [&](TaskId id, TaskRow& row, Workload& tasks) {
+        const std::vector<const AttemptRecord*> attempts = workingAttempts(snapshot, id);
+        fitted.applyTo(attempts, row);
+        const auto& shares = attempts.back()->allocation.shares;
         tasks.recordings.add({.start = std::min(snapshot[id].start, snapshot[id].finish),
                               .finish = snapshot[id].finish,
                               .host = shares.empty() ? "" : catalog.nodeName(shares.front().node)});
     });
+    for (const FunctionId id : catalog.functions().ids()) {
+        fitted.applyTo(id, scenario.functions[id.index()]);
+    }
+    if (scenario.strategy.empty()) {
+        scenario.strategy = snapshot.strategy; // The replay's error is its distance from the record under this one.
+    }
+    if (std::vector<std::string> fits = fitted.notes(); !fits.empty()) {
+        scenario.name = scenario.name.empty() ? "a model of a live run" : scenario.name + " (a model of its live run)";
+        scenario.settings.erase("restart_cost");
+        if (notes != nullptr) {
+            *notes = std::move(fits);
+        }
+    }
+    return scenario;
 }
 
 std::filesystem::path defaultSessionPath(std::string_view scenarioName) {

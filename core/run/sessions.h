@@ -27,8 +27,9 @@ Scenario rerunScenario(const Snapshot& snapshot, std::span<const Outcome> only);
 Scenario editedRerunScenario(const Snapshot& earlier, const RunInputs& edited, std::span<const Outcome> only);
 
 /// A live run as a trace to simulate: the tasks that ran to an end, each with its measured time as its duration and
-/// with what happened as its recording. Needs Depth::Full.
-Scenario replayScenario(const Snapshot& snapshot);
+/// with what happened as its recording. Trainers become a model with fitted curves; its name then says so, and `notes`
+/// gets a sentence on each fit. Needs Depth::Full.
+Scenario replayScenario(const Snapshot& snapshot, std::vector<std::string>* notes = nullptr);
 
 /// A new file name for a session in the user's data folder, which is created.
 std::filesystem::path defaultSessionPath(std::string_view scenarioName);

@@ -2,6 +2,7 @@
 #include "core/run/preparation.h"
 #include "core/simulate/run_checks.h"
 #include "core/simulate/true_world.h"
+#include "core/strategy/far/uniform_ratio.h"
 #include "core/strategy/strategies.h"
 
 #include <fmt/format.h>
@@ -91,6 +92,10 @@ std::vector<Note> unusedSettings(const Settings& settings, const StrategyRow& st
             warnings.push_back(
                 {.level = LogLevel::Warning, .text = fmt::format("The setting {} has no effect: {}.", spec.name, why)});
         }
+    }
+    if (const std::string text = uniformRatioWarning(strategy, settings, inputs.catalog(), inputs.mode() == Mode::Live);
+        !text.empty()) {
+        warnings.push_back({.level = LogLevel::Warning, .text = text});
     }
     if (ignoresClusterRules(strategy, inputs)) {
         warnings.push_back({.level = LogLevel::Warning,

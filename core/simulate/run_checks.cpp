@@ -1,6 +1,7 @@
 #include "core/simulate/run_checks.h"
 
 #include "core/engine/scheduler.h"
+#include "core/model/advice.h"
 #include "core/model/errors.h"
 #include "core/simulate/true_world.h"
 #include "core/strategy/strategies.h"
@@ -23,7 +24,7 @@ std::optional<std::string> whyTaskUnsuited(const StrategyRow& strategy, const Ru
     if (strategy.needs.gpus && (task.request.gpus == Gpus{} || function.training)) {
         return lacks("jobs with a fixed number of GPUs", function.training ? "is elastic" : "asks for none");
     }
-    if (strategy.needs.stages && stagesOf(task, function) == nullptr) {
+    if (strategy.needs.stages && inputs.mode() != Mode::Live && stagesOf(task, function) == nullptr) {
         return lacks("each job's stage times", "has none");
     }
     if (strategy.knowsDurations && inputs.truth(id).duration == forever) {
@@ -76,7 +77,7 @@ std::optional<std::string> whyUnsuited(const StrategyRow& strategy, const RunInp
 
 void checkRunnable(const StrategyRow& strategy, const RunInputs& inputs) {
     if (inputs.catalog().endpoints().empty()) {
-        throw InputError("there are no endpoints to run on", "List some in the scenario, or give --endpoints FILE.");
+        throw InputError("there are no endpoints to run on", advise(Advice::GiveEndpoints));
     }
     if (const std::optional<std::string> why = whyUnsuited(strategy, inputs)) {
         std::vector<std::string> suited;

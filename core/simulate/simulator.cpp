@@ -35,11 +35,6 @@ void Simulator::execute(Time now, const Command& command) {
                    [&](const Warm& request) { warm(request.endpoint, now); },
                    [&](const StartPilot& start) { startPilot(start, now); },
                    [&](const EndPilot& end) { endPilots(end.endpoint, end.berth, now, PilotEnd::Released); },
-                   [&](const Probe& probe) {
-                       const double seconds = world_->probedSeconds(probe);
-                       addReportAt(after(now, probe.length),
-                                   Probed{probe.task.function, probe.servers, probe.workers, 1 / seconds});
-                   },
                },
                command);
 }
@@ -112,7 +107,7 @@ void Simulator::collect(Time now, std::vector<Report>& reports) {
 
 void Simulator::poll(Time now, std::vector<Report>& reports) {
     for (Job& job : jobs_) {
-        if (job.started != never && !job.cutOffBy) {
+        if (job.started != never && !job.cutOffBy && !job.launch.attempt.isProbe()) {
             reports.emplace_back(progressOf(job, now));
         }
     }
@@ -132,8 +127,8 @@ Progress Simulator::progressOf(Job& job, Time now) {
             }
         }
         if (job.work.stragglerSpeed < 1 && now > job.since) {
-            progress.workerSpeeds.assign(static_cast<std::size_t>(job.launch.allocation.workers()), 1);
-            progress.workerSpeeds.back() = job.work.stragglerSpeed;
+            progress.workerSpeeds = RelativeSpeeds::withStraggler(
+                static_cast<std::size_t>(job.launch.allocation.workers()), job.work.stragglerSpeed);
         }
     }
     return progress;
@@ -149,7 +144,7 @@ std::uint32_t Simulator::addJob(const Launch& launch) {
     slotOf_.emplace(launch.attempt, slot);
     Job& job = jobs_[slot];
     job.launch = launch;
-    job.work = world_->work(launch);
+    job.work = launch.attempt.isProbe() ? Work() : world_->work(launch);
     const auto saved = launch.resume ? checkpoints_.find(launch.attempt.task) : checkpoints_.end();
     job.progress = saved == checkpoints_.end() ? Checkpoint{} : saved->second;
     for (const EndpointId endpoint : endpointsOf(job)) {
@@ -224,7 +219,12 @@ void Simulator::start(std::uint32_t slot, Time now) {
 
 void Simulator::beginWork(std::uint32_t slot, Time now) {
     jobs_[slot].whole = {};
-    if (const TeamId team = jobs_[slot].launch.allocation.team) {
+    if (Job& job = jobs_[slot]; job.launch.attempt.isProbe()) {
+        job.whole = job.launch.probeLength;
+        job.endsAs = Exit::Measured;
+        job.alarm =
+            schedule(std::max(now, after(after(job.started, job.launch.startup), job.whole)), Due::JobEnd, slot);
+    } else if (const TeamId team = jobs_[slot].launch.allocation.team) {
         teams_[team].push_back(slot);
         markTeamChanged(team, now);
     } else {
@@ -285,6 +285,10 @@ void Simulator::updateTeamRates() {
 }
 
 void Simulator::finish(std::uint32_t slot, Time now) {
+    if (jobs_[slot].launch.attempt.isProbe()) {
+        end(slot, now, Exit::Measured);
+        return;
+    }
     if (Job& job = jobs_[slot]; world_->catalog()[job.launch.task.function].training) {
         addReport(progressOf(job, now));
     }
@@ -320,6 +324,9 @@ void Simulator::end(std::uint32_t slot, Time now, Exit exit, std::string_view me
     exited.attempt = job.launch.attempt;
     exited.exit = exit;
     exited.runTime = job.started == never ? Duration{} : now - job.started;
+    if (exit == Exit::Measured) {
+        exited.stepsPerSecond = 1 / world_->probedSeconds(job.launch);
+    }
     if (!message.empty()) {
         exited.message = message;
     }

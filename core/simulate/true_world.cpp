@@ -3,6 +3,7 @@
 #include "core/model/errors.h"
 #include "core/model/random.h"
 #include "core/model/training_curves.h"
+#include "core/simulate/parameter_traffic.h"
 #include "core/strategy/replicas.h"
 
 #include <fmt/format.h>
@@ -11,21 +12,28 @@ namespace signalbox {
 namespace {
 
 struct RandomnessSettings {
-    SettingSpec noise{"noise", SettingKind::Number,
-                      "0",     "Simulated: the standard deviation of the logarithm of each run time.",
-                      {},      0,
-                      3};
-    SettingSpec stragglerRate{
-        "straggler_rate", SettingKind::Number, "0", "Simulated: the share of attempts that straggle.", {}, 0, 1};
-    SettingSpec stragglerFactor{"straggler_factor",
-                                SettingKind::Number,
-                                "5",
-                                "Simulated: how many times longer a straggler takes.",
-                                {},
-                                1,
-                                1e6};
-    SettingSpec failureRate{
-        "failure_rate", SettingKind::Number, "0", "Simulated: the share of attempts that fail.", {}, 0, 1};
+    SettingSpec noise =
+        captioned({"Noise", simulationTopic}, {"noise",
+                                               SettingKind::Number,
+                                               "0",
+                                               "Simulated: the standard deviation of the logarithm of each run time.",
+                                               {},
+                                               0,
+                                               3});
+    SettingSpec stragglerRate = captioned(
+        {"Straggler rate", simulationTopic},
+        {"straggler_rate", SettingKind::Number, "0", "Simulated: the share of attempts that straggle.", {}, 0, 1});
+    SettingSpec stragglerFactor = captioned({"Straggler slowdown", simulationTopic, whenGiven("straggler_rate")},
+                                            {"straggler_factor",
+                                             SettingKind::Number,
+                                             "5",
+                                             "Simulated: how many times longer a straggler takes.",
+                                             {},
+                                             1,
+                                             1e6});
+    SettingSpec failureRate =
+        captioned({"Failure rate", simulationTopic},
+                  {"failure_rate", SettingKind::Number, "0", "Simulated: the share of attempts that fail.", {}, 0, 1});
 };
 
 Models measuredModels(const RunInputs& inputs) {
@@ -71,7 +79,7 @@ void TrueWorld::check(const RunInputs& inputs) {
             }
         } else if (!training || std::ranges::max(training->stepTime) <= 0) {
             refuse("step time", "Give its function a step_time under training.");
-        } else if (!task.details().epochs && !training->loss) {
+        } else if (!task.details().epochs && !training->loss && !inputs.truth(id).recorded) {
             refuse("length", "Give the task epochs, or its function a loss curve under training.");
         }
     }
@@ -128,22 +136,24 @@ double TrueWorld::stepSeconds(FunctionId function, int servers, int workers) con
                                                                                                              workers);
 }
 
-double TrueWorld::probedSeconds(const Probe& probe) const {
-    // It goes at the pace of the first endpoint that could hold a worker.
-    const FunctionId function = probe.task.function;
-    for (const EndpointId id : catalog().endpoints().ids()) {
-        if (catalog()[id].inPartition(probe.task.partition) &&
-            catalog()[id].perNode.covers(catalog()[function].training->worker)) {
-            return World::probedSeconds(probe) / speedOf(function, id);
-        }
-    }
-    return World::probedSeconds(probe);
+double TrueWorld::placedStepSeconds(FunctionId function, const Allocation& allocation) const {
+    // Asynchronous workers each make steps of their own, so a delay to each is shared among them.
+    const int sharedBy = catalog()[function].training->mode == TrainingMode::Async ? allocation.workers() : 1;
+    return World::placedStepSeconds(function, allocation) +
+           crossingSeconds(*inputs_.truth(function).training, allocation) / sharedBy;
+}
+
+double TrueWorld::probedSeconds(const Launch& probe) const {
+    return World::probedSeconds(probe) / speedOf(probe);
 }
 
 double TrueWorld::steps(const Task& task) const {
     const Function& function = catalog()[task.function];
     if (function.training) {
         const std::optional<double>& epochs = task.details().epochs;
+        if (const TaskTruth truth = inputs_.truth(task.id); !epochs && truth.recorded) {
+            return toSeconds(truth.duration) / stepSeconds(task.function, 1, 1);
+        }
         return function.training->stepsPerEpoch *
                (epochs ? *epochs
                        : LossCurve{*inputs_.truth(task.function).training->loss}.epochsToConverge(

@@ -22,7 +22,8 @@ public:
     [[nodiscard]] const Catalog& catalog() const override { return inputs_.catalog(); }
     [[nodiscard]] Work work(const Launch& launch) const override;
     [[nodiscard]] double stepSeconds(FunctionId function, int servers, int workers) const override;
-    [[nodiscard]] double probedSeconds(const Probe& probe) const override;
+    [[nodiscard]] double placedStepSeconds(FunctionId function, const Allocation& allocation) const override;
+    [[nodiscard]] double probedSeconds(const Launch& probe) const override;
     [[nodiscard]] double steps(const Task& task) const override;
     [[nodiscard]] std::optional<double> loss(const Task& task, int epoch) const override;
     [[nodiscard]] Duration latency(EndpointId endpoint) const override { return inputs_.truth(endpoint).latency; }

@@ -9,8 +9,7 @@ double stretchOf(const World& world, const Task& task, const Allocation& allocat
         stretch *= function.far->secondsAt(allocation.localRatio()) / function.far->secondsAt(1);
     }
     if (function.training) {
-        stretch *= world.stepSeconds(task.function, allocation.servers(), allocation.workers()) /
-                   world.stepSeconds(task.function, 1, 1);
+        stretch *= world.placedStepSeconds(task.function, allocation) / world.stepSeconds(task.function, 1, 1);
     }
     if (const StageProfile* stages = teamIteration > 0 ? stagesOf(task, function) : nullptr;
         stages != nullptr && stages->iteration > Duration{}) {

@@ -25,11 +25,15 @@ public:
     [[nodiscard]] virtual const Catalog& catalog() const = 0;
     [[nodiscard]] virtual Work work(const Launch& launch) const = 0;
 
-    /// A training job's pace in one allocation, as seconds for each step of the job.
+    /// A training job's pace at one size, as seconds for each step of the job.
     [[nodiscard]] virtual double stepSeconds(FunctionId function, int servers, int workers) const = 0;
+    /// The same, where its servers and workers are placed like this.
+    [[nodiscard]] virtual double placedStepSeconds(FunctionId function, const Allocation& allocation) const {
+        return stepSeconds(function, allocation.servers(), allocation.workers());
+    }
     /// What a probe measures, in seconds for each step.
-    [[nodiscard]] virtual double probedSeconds(const Probe& probe) const {
-        return stepSeconds(probe.task.function, probe.servers, probe.workers);
+    [[nodiscard]] virtual double probedSeconds(const Launch& probe) const {
+        return placedStepSeconds(probe.task.function, probe.allocation);
     }
     /// The steps or iterations in the whole task; 0 if it reports no progress.
     [[nodiscard]] virtual double steps(const Task& task) const = 0;

@@ -17,7 +17,7 @@
 
 namespace signalbox::archive {
 
-inline constexpr std::uint8_t blobVersion = 6;
+inline constexpr std::uint8_t blobVersion = 7;
 
 /// The type, const or not.
 template <typename Actual, typename Wanted>

@@ -49,6 +49,9 @@ void fields(auto& archive, Is<AttemptStaged> auto& it) {
 }
 void fields(auto& archive, Is<AttemptSent> auto& it) {
     archive(it.attempt, it.allocation);
+    if (archive.version >= 7) {
+        archive(it.mayTrain);
+    }
 }
 void fields(auto& archive, Is<AttemptPending> auto& it) {
     archive(it.attempt, it.job, it.reason, it.start);
@@ -68,8 +71,14 @@ void fields(auto& archive, Is<EndpointChanged> auto& it) {
 void fields(auto& archive, Is<BlockChanged> auto& it) {
     archive(it.endpoint, it.function, it.blocked);
 }
+void fields(auto& archive, Is<FarMeasured> auto& it) {
+    archive(it.held, it.pages, it.in, it.out);
+}
 void fields(auto& archive, Is<NodeMeasured> auto& it) {
     archive(it.node, it.cpus, it.memory, it.swap, it.gpus, it.disk, it.network);
+    if (archive.version >= 7) {
+        archive(it.far);
+    }
 }
 void fields(auto& archive, Is<RunPredicted> auto& it) {
     archive(it.finish.expected, it.finish.low, it.finish.high);

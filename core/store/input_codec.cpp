@@ -86,9 +86,15 @@ void fields(auto& archive, Is<Function> auto& it) {
     if (archive.version >= 6) {
         archive(it.pickled);
     }
+    if (archive.version >= 7) {
+        archive(it.restart);
+    }
 }
 void fields(auto& archive, Is<TrainingTruth> auto& it) {
     archive(it.stepTime, it.loss);
+    if (archive.version >= 7) {
+        archive(it.modelSize, it.networkRate, it.localRate);
+    }
 }
 void fields(auto& archive, Is<FunctionTruth> auto& it) {
     archive(it.duration, it.speedInGroup, it.training);

@@ -18,6 +18,9 @@ void fields(auto& archive, Is<Spread> auto& it) {
 void fields(auto& archive, Is<Utilization> auto& it) {
     archive(it.cpu, it.memory, it.gpu, it.farMemory, it.bandwidth);
 }
+void fields(auto& archive, Is<FarTotals> auto& it) {
+    archive(it.measured, it.bytesIn, it.bytesOut, it.peakBytes, it.peakPages);
+}
 void fields(auto& archive, Is<EtaScore> auto& it) {
     archive(it.count, it.meanAbsError, it.medianAbsError, it.bias, it.coverage, it.intervalScore);
 }
@@ -35,6 +38,9 @@ void fields(auto& archive, Is<Totals> auto& it) {
     }
     if (archive.version >= 5) {
         archive(it.starts);
+    }
+    if (archive.version >= 7) {
+        archive(it.far);
     }
 }
 void fields(auto& archive, Is<EndpointRecord> auto& it) {

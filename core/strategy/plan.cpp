@@ -30,6 +30,17 @@ void checkAllocation(const State& state, const Task& task, const Allocation& all
     }
 }
 
+/// The endpoint of an attempt that starts in this allocation.
+EndpointId checkedEndpoint(const State& state, const Task& task, const Allocation& allocation) {
+    checkAllocation(state, task, allocation);
+    for (const Share& share : allocation.shares) {
+        if (!state.accepts(state.catalog->endpointOf(share.node), task)) {
+            refuseStep(task.id, "its endpoint cannot take it");
+        }
+    }
+    return state.catalog->endpointOf(allocation.shares.front().node);
+}
+
 } // namespace
 
 void Plan::Steps::clear() {
@@ -38,8 +49,8 @@ void Plan::Steps::clear() {
     resizes.clear();
     bindings.clear();
     waits.clear();
-    probes.clear();
     samples.clear();
+    warnings.clear();
 }
 
 TaskState& Plan::require(TaskId id, SchedulingPhase phase) {
@@ -87,13 +98,29 @@ void Plan::queueAt(TaskId id, const FinishEstimate& estimate, const Choice& choi
 
 void Plan::start(TaskId id, Allocation allocation, const Choice& choice) {
     TaskState& task = require(id, SchedulingPhase::Waiting);
-    checkAllocation(state_, task.task, allocation);
-    for (const Share& share : allocation.shares) {
-        if (!state_.accepts(state_.catalog->endpointOf(share.node), task.task)) {
-            refuseStep(id, "its endpoint cannot take it");
-        }
+    const EndpointId endpoint = checkedEndpoint(state_, task.task, allocation);
+    reserve(addAttempt(task, endpoint), std::move(allocation), choice);
+}
+
+void Plan::probe(TaskId id, Allocation allocation, Duration length) {
+    TaskState& task = require(id, SchedulingPhase::Waiting);
+    if (!state_.functionOf(task.task).training) {
+        refuseStep(id, "only a training job can be probed");
     }
-    AttemptState& attempt = addAttempt(task, state_.catalog->endpointOf(allocation.shares.front().node));
+    const EndpointId endpoint = checkedEndpoint(state_, task.task, allocation);
+    AttemptState& probe = task.attempts.emplace_back();
+    probe.id = {id, AttemptId::beforeProbes + ++task.probesMade};
+    probe.endpoint = endpoint;
+    probe.kind = AttemptKind::Probe;
+    probe.probeLength = length;
+    probe.startup = startupTime(state_, task.task, false);
+    probe.bound = probe.filesDue = state_.now;
+    task.phase = SchedulingPhase::Placed;
+    task.wait.reset();
+    reserve(probe, std::move(allocation), {.rule = Rule::Probing});
+}
+
+void Plan::reserve(AttemptState& attempt, Allocation allocation, const Choice& choice) {
     state_.reserve(attempt, std::move(allocation));
     state_.endpoints[attempt.endpoint].projectionValid = false;
     steps_.bindings.push_back({attempt.id, never, choice});
@@ -200,6 +227,12 @@ void Plan::wait(TaskId id, const WaitReason& reason) {
 void Plan::sample(PolicySample sample) {
     if (explained()) {
         steps_.samples.push_back(std::move(sample));
+    }
+}
+
+void Plan::warn(TaskId task, std::string text) {
+    if (explained()) {
+        steps_.warnings.push_back({.level = LogLevel::Warning, .task = task, .text = std::move(text)});
     }
 }
 

@@ -34,8 +34,8 @@ public:
         std::vector<Resized> resizes;
         std::vector<Bound> bindings;
         std::vector<TaskWaiting> waits;
-        std::vector<Probe> probes;
         std::vector<PolicySample> samples;
+        std::vector<Note> warnings;
 
         void clear();
     };
@@ -49,6 +49,9 @@ public:
     void queueAt(TaskId task, const FinishEstimate& estimate, const Choice& choice);
     /// Starts a waiting task.
     void start(TaskId task, Allocation allocation, const Choice& choice);
+    /// Runs a waiting training job for `length`, to measure its speed in this allocation. The job is placed meanwhile,
+    /// and is then admitted again, with its work as it was.
+    void probe(TaskId task, Allocation allocation, Duration length);
     /// Starts waiting tasks that have stage profiles, to interleave on one allocation.
     void startTeam(std::span<const TaskId> members, Allocation allocation, const Interleaving& timing);
     /// Moves a placed task's memory between local and far, on the same nodes.
@@ -66,8 +69,9 @@ public:
 
     /// Says why a task waits. Saying the same again costs nothing.
     void wait(TaskId task, const WaitReason& reason);
-    void probe(Probe probe) { steps_.probes.push_back(std::move(probe)); }
     void sample(PolicySample sample);
+    /// Tells the user of something that may make the run other than they meant.
+    void warn(TaskId task, std::string text);
 
     /// The State's room, for trying out a future with refunds and charges. The caller must undo them all.
     Capacity& scratchRoom() { return state_.room; }
@@ -81,6 +85,7 @@ public:
 private:
     TaskState& require(TaskId id, SchedulingPhase phase);
     AttemptState& addAttempt(TaskState& task, EndpointId endpoint);
+    void reserve(AttemptState& attempt, Allocation allocation, const Choice& choice);
     void stop(TaskId id, Exit as);
 
     State& state_;

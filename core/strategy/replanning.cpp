@@ -7,7 +7,8 @@ bool movable(const State& state, const TaskState& task) {
         return task.phase == SchedulingPhase::Waiting;
     }
     const AttemptState* attempt = task.current();
-    return attempt != nullptr && std::ranges::all_of(attempt->allocation.shares, [&](const Share& share) {
+    return attempt != nullptr && !attempt->id.isProbe() &&
+           std::ranges::all_of(attempt->allocation.shares, [&](const Share& share) {
                return state.accepts(state.catalog->endpointOf(share.node), task.task);
            });
 }

@@ -8,7 +8,8 @@
 
 namespace signalbox {
 
-/// True if a plan may start, move or stop the task. One that runs on a drained or blocked endpoint is left to finish.
+/// True if a plan may start, move or stop the task. One that runs on a drained or blocked endpoint is left to finish,
+/// and so is a probe.
 bool movable(const State& state, const TaskState& task);
 
 /// The room that there would be if these tasks held none.

@@ -14,8 +14,9 @@ std::vector<StrategyRow> gpuBaselineRows();
 std::vector<StrategyRow> muriRows();
 StrategyRow autoRow();
 
-/// The last two of batchRows().
+/// The last three of batchRows().
 StrategyRow multifactorRow();
 StrategyRow slurmRow();
+StrategyRow ruleRow();
 
 } // namespace signalbox

@@ -4,10 +4,16 @@ namespace signalbox {
 
 Duration startupTime(const State& state, const Task& task, bool resumes) {
     const Function& function = state.functionOf(task);
+    if (const auto measured = state.live ? state.models->startupTime(task.function, resumes) : std::nullopt) {
+        return *measured + (resumes ? state.models->checkpointTime(task.function).value_or(Duration{}) : Duration{});
+    }
     const bool restoresCheckpoint = function.training && resumes;
     const bool gpuJob = !function.training && task.request.gpus > Gpus{};
     if (state.restartCost && (restoresCheckpoint || gpuJob)) {
         return *state.restartCost;
+    }
+    if (resumes && function.restart) {
+        return *function.restart;
     }
     if (!function.startup.empty()) {
         std::size_t column = 0;
@@ -15,6 +21,9 @@ Duration startupTime(const State& state, const Task& task, bool resumes) {
             ++column;
         }
         return function.startup[column];
+    }
+    if (state.live) {
+        return {};
     }
     if (restoresCheckpoint) {
         return std::chrono::seconds(15);

@@ -24,7 +24,6 @@ public:
     virtual void released(const State& /*state*/, const TaskState& /*task*/, const AttemptState& /*attempt*/,
                           Exit /*exit*/) {}
     virtual void progressed(const State& /*state*/, const TaskState& /*task*/, const Progress& /*progress*/) {}
-    virtual void probed(const State& /*state*/, const Probed& /*result*/) {}
 
     virtual void plan(const State& state, Plan& plan) = 0;
     /// When to plan again even if nothing happens. It must be later than the last pass.

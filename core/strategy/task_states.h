@@ -23,11 +23,14 @@ struct AttemptState {
     Exit stopAs = Exit::Cancelled;
     bool coldStart = false;        ///< Its delay in starting says nothing of the endpoint's latency.
     bool launched = false;         ///< The executor has it.
+    bool mayTrain = false;         ///< See Launch::mayTrain.
+    bool startupLearned = false;   ///< The models have its measured start-up time.
     std::uint16_t transfers = 0;   ///< Still under way.
     std::uint32_t activeIndex = 0; ///< In EndpointState::active.
     Allocation allocation;
-    Duration startup{};     ///< Simulated time without progress, from its start. A team pays the sum of its members'.
+    Duration startup{};     ///< See simulatedStartup(). A team pays the sum of its members'.
     double teamStretch = 1; ///< How many times longer it takes in its team, as formed, than alone.
+    Duration probeLength{};
     Time bound;
     Time filesDue;       ///< Predicted.
     Time since = never;  ///< When it was sent; once running, when it started.
@@ -50,12 +53,16 @@ enum class SchedulingPhase : std::uint8_t {
 };
 
 struct TaskState {
+    /// In a live run, its stage profile is replaced by what its trainer measures.
     Task task;
     SchedulingPhase phase = SchedulingPhase::Blocked;
     AttemptKind nextKind = AttemptKind::First;
-    bool checkpointed = false; ///< Its next attempt carries on from an earlier one.
-    bool wide = false;         ///< It needs several nodes.
-    std::uint32_t attemptsMade = 0;
+    bool checkpointed = false;      ///< Its next attempt carries on from an earlier one.
+    bool wide = false;              ///< It needs several nodes.
+    bool measured = false;          ///< Live: it has reported its own iteration time, so it is a trainer.
+    bool inheritsStages = false;    ///< Until then, its stage profile is that measured of another task of its function.
+    std::uint32_t attemptsMade = 0; ///< Apart from probes.
+    std::uint32_t probesMade = 0;
     std::uint32_t failures = 0;
     std::uint32_t backups = 0;
     std::uint32_t unfinishedDependencies = 0;

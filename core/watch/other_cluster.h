@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/advice.h"
 #include "core/model/errors.h"
 
 #include <fmt/format.h>
@@ -11,7 +12,7 @@ class OtherCluster : public InputError {
 public:
     OtherCluster(std::string_view watched, std::string_view found)
         : InputError(fmt::format("the watch is of {}, and this is {}", watched, found),
-                     "Give each cluster a session of its own, with --session.") {}
+                     fmt::format("Give each cluster {}.", advise(Advice::SessionForCluster))) {}
 };
 
 } // namespace signalbox

@@ -1,16 +1,24 @@
 # How a folder becomes a library and a folder of tests becomes CTest entries.
 
-# Compiles the sources of each folder a few at a time, as one unit, since most of a file's cost is its headers.
-# Names private to a file must therefore be unique within its folder.
+# Compiles a target's sources in batches, each as one unit, since most of a file's cost is its headers. Names private to
+# a file must therefore be unique within its target. A batch ends with a folder where it can, so that a new file changes
+# few batches.
 function(signalbox_batch_sources target)
+    set(enough 10)
+    set(most 18)
     get_target_property(sources ${target} SOURCES)
     list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    set(size 0)
     foreach(source IN LISTS sources)
         get_filename_component(folder ${source} DIRECTORY)
-        get_filename_component(folder "${folder}" NAME)
-        math(EXPR seen_${folder} "0${seen_${folder}} + 1")
-        math(EXPR batch "(${seen_${folder}} - 1) / 8")
-        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}${batch})
+        if(size EQUAL 0 OR size EQUAL most OR (size GREATER_EQUAL enough AND NOT folder STREQUAL last_folder))
+            get_filename_component(name "${folder}" NAME)
+            get_filename_component(first ${source} NAME_WE)
+            set(size 0)
+        endif()
+        math(EXPR size "${size} + 1")
+        set(last_folder ${folder})
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name}_${first})
     endforeach()
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
     # GCC takes an included source for a header.

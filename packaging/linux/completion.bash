@@ -17,7 +17,7 @@ _signalbox() {
         choices=$(compgen -A hostname)
     elif [[ $command == snakemake ]] && ((COMP_CWORD == 2)); then
         choices="submit status cancel"
-    elif [[ $command == each && $word != */* ]] && ((COMP_CWORD == 2)); then
+    elif [[ ($command == each || $command == slowdown) && $word != */* ]] && ((COMP_CWORD == 2)); then
         choices=$(compgen -c -- "$word")
     elif ((COMP_CWORD == 1)); then
         choices=$("$program" --help 2>/dev/null | sed -nE 's/^  ([a-z]+)  .*/\1/p')

@@ -2,9 +2,9 @@
 strategy: optimus
 settings: {slot: 5m, max_servers: 4, straggler_rate: 0.04}
 endpoints:
-  - {name: node, nodes: 8, cpus: 12, memory: 64GiB, gpus: 2}
+  - {name: node, nodes: 4, cpus: 12, memory: 64GiB, gpus: 2}
 generate:
-  count: 20
+  count: 16
   arrivals: regular
   over: 160m
   mix:

@@ -1,5 +1,5 @@
 # Four kinds of training job, each held back by another resource. Stages are storage, CPU, GPU and network, and their
-# times are invented.
+# times are invented. muri-s is told how long each job will take, as is its baseline, srsf.
 strategy: muri-s
 settings: {restart_cost: 5s}
 endpoints:

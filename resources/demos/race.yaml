@@ -1,5 +1,7 @@
 # Twelve jobs on eight processors, small enough to follow by hand. Each asks for exactly the time it takes.
+# The ETAs go by those limits: a forecast that has seen no job end would take each for a fifth of its limit.
 strategy: easy
+settings: {eta: requested}
 endpoints:
   - {name: cpu, nodes: 8, cpus: 1}
 tasks:

@@ -25,12 +25,15 @@ import socket
 import sys
 import threading
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Iterator, NoReturn
 
 VERSION = 1
 CHECKPOINTED = 75  # The exit status of a process that stops before its work is done.
+STAGES = ("storage", "cpu", "gpu", "network")
+_FOR_TURNS, _FOR_WORKERS = "waiting for turns", "waiting for workers"
 _REPEAT_SECONDS = 2.0
 _REPORT_SECONDS = 0.25
 
@@ -55,6 +58,7 @@ class Trainer:
         self.rank = int(_setting("RANK", "0"))
         self.servers = int(_setting("SERVERS", "0"))
         self.workers = int(_setting("WORKERS", "1"))
+        self.machines = int(_setting("MACHINES", "1"))
         self.resume = _setting("RESUME") == "1"
         self.probe = _setting("PROBE") == "1"
         self.synchronous = _setting("MODE", "sync") == "sync"
@@ -75,8 +79,9 @@ class Trainer:
         self._ticket = self._granted = 0
         self._progress: dict[str, Any] = {}
         self._steps_here = 0
-        self._worked = self._waited = 0.0
-        self._began = self._last_step = time.monotonic()
+        self._timing = threading.Lock()
+        self._seconds: defaultdict[str, float] = defaultdict(float)  # By stage or kind of wait, since the first step.
+        self._began = self._timed_from = time.monotonic()
         self._last_report = -math.inf
         self._usage_before = resource.getrusage(resource.RUSAGE_SELF)
         if self._channel:
@@ -99,39 +104,47 @@ class Trainer:
             self._introduce()
             with self._news:
                 self._news.wait_for(lambda: self._peers is not None, _REPEAT_SECONDS)
-        self._began = self._last_step = time.monotonic()
+        self._began = self._timed_from = time.monotonic()
         self._usage_before = resource.getrusage(resource.RUSAGE_SELF)
         return self._peers or [Peer(self.role, self.rank, "localhost", address)]
 
     @contextlib.contextmanager
     def stage(self, name: str) -> Iterator[None]:
-        """Holds "storage", "cpu", "gpu" or "network" against the other jobs of an interleaved team."""
-        if not self._team:
-            yield
-            return
-        with self.waiting():
-            self._await_turn(name)
+        """Times "storage", "cpu", "gpu" or "network", and holds it against the other jobs of an interleaved team.
+
+        Work on a GPU is asynchronous, so wait for it to finish before you leave its stage.
+        """
+        if self._team:
+            with self._timed(_FOR_TURNS):
+                self._await_turn(name)
         try:
-            yield
+            with self._timed(name):
+                yield
         finally:
-            self._send("done")
+            if self._team:
+                self._send("done")
 
     @contextlib.contextmanager
     def waiting(self) -> Iterator[None]:
         """Leaves a wait for other workers out of this one's iteration time, so that a straggler stands out."""
-        began = time.monotonic()
-        try:
+        with self._timed(_FOR_WORKERS):
             yield
-        finally:
-            self._waited += time.monotonic() - began
 
     def finished_step(self, steps: int, gpus: float | None = None) -> None:
         """`steps` counts the whole job's, over all its attempts. `gpus` is how many were busy, if you measure that."""
         now = time.monotonic()
         self._steps_here += 1
-        self._worked += max(now - self._last_step - self._waited, 0)
-        self._last_step, self._waited = now, 0.0
-        progress = {"steps": steps, "seconds": now - self._began, "iteration_time": self._worked / self._steps_here}
+        timed_steps = max(self._steps_here - 1, 1)
+        step_time = (now - self._timed_from) / timed_steps
+        with self._timing:
+            means = {name: seconds / timed_steps for name, seconds in self._seconds.items()}
+            if self._steps_here == 1:  # It includes loading and warming up, so the means begin again.
+                self._seconds.clear()
+                self._timed_from = now
+        alone = max(step_time - means.get(_FOR_TURNS, 0), 0)
+        progress = {"steps": steps, "seconds": now - self._began, "time_alone": alone,
+                    "iteration_time": max(alone - means.get(_FOR_WORKERS, 0), 0),
+                    "stages": {name: means[name] for name in STAGES if name in means}}
         self._progress = progress if gpus is None else {**progress, "gpus": gpus}
         if now - self._last_report >= _REPORT_SECONDS:
             self._report()
@@ -144,6 +157,15 @@ class Trainer:
         """Ends this process after a request to stop, once its part of the checkpoint is saved."""
         self._report()
         sys.exit(CHECKPOINTED)
+
+    @contextlib.contextmanager
+    def _timed(self, name: str) -> Iterator[None]:
+        began = time.monotonic()
+        try:
+            yield
+        finally:
+            with self._timing:
+                self._seconds[name] += time.monotonic() - began
 
     def _await_turn(self, stage: str) -> None:
         self._ticket += 1

@@ -80,6 +80,21 @@ private Q_SLOTS:
         QCOMPARE(run->curve(Curve::EtaCoverage).overall().mean, 0.5);
     }
 
+    void aProbeCountsInUtilizationButNotAsItsJobsWork() {
+        Script script = fourCpus();
+        const TaskId job = script.arrive(0);
+        const AttemptId probe{job, AttemptId::beforeProbes + 1};
+        script.start(0, probe, Allocation::on(NodeId(0), {Cpus::of(4)}));
+        script.at(20, AttemptEnded{probe, Exit::Measured});
+        script.run(job, 20, 100);
+        const SnapshotPtr run = analyse(script);
+        QCOMPARE(run->totals.utilization.cpu, (4 * 20 + 80) / 400.0);
+        QCOMPARE(run->totals.attempts.total, 1U);
+        QCOMPARE(run->tasks[0].start, timeAt(20));
+        QCOMPARE(run->tasks[0].ran, fromSeconds(80));
+        QCOMPARE(analyse(script, 10)->tasks[0].phase, TaskPhase::Waiting);
+    }
+
     void chargesATeamOnceAndFarMemoryApart() {
         Script script;
         script.endpoint(

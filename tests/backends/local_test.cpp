@@ -1,4 +1,3 @@
-#include "core/agent/cgroup.h"
 #include "core/agent/container.h"
 #include "core/backends/process.h"
 #include "core/posix/posix.h"
@@ -30,20 +29,6 @@ class LocalTest : public QObject {
     static std::vector<pid_t> awaitProcesses(const Rig& rig, std::size_t count) {
         eventually([&] { return linesOf(rig.place.startFolder / "pids").size() == count; });
         return processesIn(rig.place.startFolder / "pids");
-    }
-
-    /// A folder for a cgroup below this process's own; empty if the machine has no memory controller.
-    static fs::path placeForCgroup() {
-        const std::string name = fmt::format("/signalbox-test-{}", ::getpid());
-        for (const std::string& line : linesOf("/proc/self/cgroup")) {
-            if (const std::size_t at = line.find(":memory:"); at != std::string::npos) {
-                return "/sys/fs/cgroup/memory" + line.substr(at + 8) + name;
-            }
-            if (line.starts_with("0::") && fs::exists("/sys/fs/cgroup/cgroup.controllers")) {
-                return "/sys/fs/cgroup" + line.substr(3) + name;
-            }
-        }
-        return {};
     }
 
 private Q_SLOTS:
@@ -193,40 +178,6 @@ private Q_SLOTS:
         QVERIFY(checkEndpoint(endpoint, rig.place.startFolder).summary.contains("2 GPUs"));
     }
 
-    void setsAndMovesMemoryLimits() {
-        const fs::path cgroup = placeForCgroup();
-        if (std::error_code error; cgroup.empty() || !fs::create_directory(cgroup, error)) {
-            QSKIP("this machine does not let the test create a memory cgroup");
-        }
-        const auto removal = qScopeGuard([&] { ::rmdir(cgroup.c_str()); });
-        if (const std::string problem = agent::MemoryGroup::problemWith(cgroup); !problem.empty()) {
-            QSKIP(problem.c_str());
-        }
-        const Endpoint endpoint{.name = "here", .access = {.env = {{"SIGNALBOX_CGROUP", cgroup}}}};
-        Rig rig(endpoint);
-        rig.place.limitMemory = true;
-        Launch launch = rig.command("echo $$ >pids; " + awaitGo);
-        launch.allocation.shares[0].held.memory = mebibytes(200);
-        rig.start(launch);
-        const pid_t task = awaitProcesses(rig, 1).at(0);
-        const fs::path own = cgroup / fmt::format("signalbox-{}", parentOf(task));
-        const bool unified = fs::exists(own / "memory.high");
-        const auto limit = [&] { return posix::readWhole(own / (unified ? "memory.high" : "memory.limit_in_bytes")); };
-        QVERIFY(std::ranges::count(processesIn(own / "cgroup.procs"), task) == 1);
-        QCOMPARE(limit(), "209715200\n");
-        launch.allocation.shares[0].held.memory = mebibytes(32);
-        rig.executor().execute({}, Resize{launch.attempt, launch.allocation});
-        QVERIFY(eventually([&] { return limit() == "33554432\n"; }));
-        rig.scratch.write("start/go", "");
-        QCOMPARE(rig.await(launch.attempt).exit, Exit::Succeeded);
-        QVERIFY(!fs::exists(own));
-
-        const bool swap = linesOf("/proc/swaps").size() > 1;
-        const EndpointCheck check = checkEndpoint(endpoint, rig.place.startFolder);
-        QCOMPARE(check.limitsMemory, swap);
-        QCOMPARE(check.whyNoMemoryLimits.contains("no swap"), !swap);
-    }
-
     void checkSaysWhatIsWrong() {
         const Scratch scratch;
         const auto check = [&](Access access) {
@@ -240,7 +191,6 @@ private Q_SLOTS:
                  std::min<std::uint64_t>(std::stoul(runProcess({.argv = {"nproc"}}).out), limits.cpus));
         QVERIFY(check({.setup = ". ./venv/bin/activate"}).problems.at(0).contains("`setup` fails"));
         QVERIFY(check({.workdir = scratch.write("file", "") / "below"}).problems.at(0).contains("cannot be made"));
-        QVERIFY(check({.env = {{"SIGNALBOX_CGROUP", scratch.path()}}}).whyNoMemoryLimits.contains("memory controller"));
     }
 
     void talksToAJobOverItsChannel() {
@@ -248,6 +198,7 @@ private Q_SLOTS:
             bool execute(const Command& /*command*/) override { return false; }
             bool reattach(const Launch& /*launch*/) override { return false; }
             void poll(std::vector<Report>& /*reports*/) override {}
+            void refreshOutput(AttemptId /*attempt*/) override {}
             void started(JobId /*job*/) override {}
             void received(JobId job, std::string_view bytes) override {
                 executor->backend(EndpointId(0)).send(job, bytes);

@@ -15,5 +15,9 @@ find_library(SIMGRID simgrid REQUIRED)
 add_executable(simgrid_round_robin peers/simgrid_round_robin.cpp)
 target_link_libraries(simgrid_round_robin PRIVATE ${SIMGRID})
 
+target_sources(bench_pictures PRIVATE ../ui/console.cpp)
+add_dependencies(bench_pictures signalbox signalbox-agent)
+
 target_sources(bench_pilots PRIVATE ../remote/cluster.cpp)
 add_dependencies(bench_pilots signalbox signalbox-agent)
+add_dependencies(bench_window signalbox-agent)

@@ -25,10 +25,13 @@ section "Live launches" /usr/bin/python3 "$here/live_launches.py"
 section "Python calls" /usr/bin/python3 "$here/python_calls.py"
 section "Memory of live runs" python3 "$here/live_memory.py"
 section "Interleaved trainers" python3 "$here/interleaving.py" "$bin/signalbox"
+section "Replays of live training" python3 "$here/training_replay.py" "$bin/signalbox"
+section "Optimus's placement" python3 "$here/placement.py" "$bin/signalbox"
 section "Forecasts of small runs" python3 "$here/small_runs.py" "$bin/signalbox"
 if [[ -d $traces ]]; then
     section "With no option set" python3 "$here/defaults.py" "$bin" "$shared"
     section "Policies" python3 "$here/policies.py" "$bin/signalbox" "$traces/muri"
+    section "Rules" python3 "$here/rules.py" "$bin/signalbox" "$traces"/swf/{KTH,CTC,SDSC-BLUE}*
     section "Real queues" python3 "$here/queue_forecasts.py" "$bin" "$traces"/swf/{KTH,CTC,SDSC,COARE}*
     section "Real queues, further logs" python3 "$here/queue_forecasts.py" "$bin" "$traces"/swf/{LANL,RICC}* \
         "$traces"/slurm-{lab,ub-micro}*

@@ -55,9 +55,9 @@ const SnapshotPtr& runForFrames(std::int64_t nodes, std::int64_t cpus) {
     return run;
 }
 
-double threadMilliseconds() {
+double cpuMilliseconds() {
     timespec now{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
     return static_cast<double>(now.tv_sec) * 1e3 + static_cast<double>(now.tv_nsec) / 1e6;
 }
 
@@ -66,10 +66,10 @@ void measureFrames(benchmark::State& state, QWidget& widget, const std::function
     QApplication::processEvents();
     std::vector<double> times;
     for ([[maybe_unused]] const auto iteration : state) {
-        const double begun = threadMilliseconds();
+        const double begun = cpuMilliseconds();
         change(static_cast<int>(times.size()));
         widget.repaint();
-        times.push_back(threadMilliseconds() - begun);
+        times.push_back(cpuMilliseconds() - begun);
     }
     std::ranges::sort(times);
     state.counters["p95_ms"] = times[times.size() * 95 / 100];
@@ -81,12 +81,17 @@ void zoomTimeline(benchmark::State& state, const SnapshotPtr& run, std::int64_t 
     TimelineView view;
     view.resize(1366, 700);
     view.setRun(run);
-    // A watch is laid out on another thread, and until then there is nothing to draw.
-    while (view.accessibleDescription().isEmpty()) {
-        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    }
+    const auto awaitImage = [&] {
+        while (!view.settled()) {
+            QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        }
+    };
+    awaitImage();
     view.zoomRows(static_cast<double>(rowZoom));
-    measureFrames(state, view, [&](int frame) { view.zoomTime(frame % 100 < 50 ? 1.12 : 1 / 1.12); });
+    measureFrames(state, view, [&](int frame) {
+        view.zoomTime(frame % 100 < 50 ? 1.12 : 1 / 1.12);
+        awaitImage();
+    });
 }
 
 void timelineFrame(benchmark::State& state) {

@@ -25,13 +25,14 @@ generate:
 
 /// With every job waiting, and every function's speed measured.
 Scheduler schedulerBeforeRound(const RunInputs& inputs) {
-    Scheduler scheduler(inputs.sharedCatalog(), findStrategy("optimus"), {}, {}, 1, Time());
+    Models models(inputs.sharedCatalog(), {}, {});
     for (const FunctionId function : inputs.catalog().functions().ids()) {
         const StepCurve truth{inputs.truth(function).training->stepTime};
-        for (const auto& [servers, workers] : {JobSize{2, 7}, {9, 3}, {5, 5}, {3, 1}, {8, 10}}) {
-            scheduler.report(Probed{function, servers, workers, 1 / truth.seconds(servers, workers)});
+        for (const JobSize size : {JobSize{2, 7}, {9, 3}, {5, 5}, {3, 1}, {8, 10}}) {
+            models.training().learnSpeed(function, size, truth.seconds(size.servers, size.workers));
         }
     }
+    Scheduler scheduler(inputs.sharedCatalog(), findStrategy("optimus"), {}, {.learned = models.save()}, 1, Time());
     for (std::size_t task = 0; task < inputs.taskCount(); ++task) {
         scheduler.submit(inputs.task(TaskId(task)));
     }

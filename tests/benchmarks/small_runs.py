@@ -138,7 +138,7 @@ def main() -> None:
     print(f"{'':26}{'Runs':>6}{'Tasks':>8}{'Inside':>8}{'Score: mean':>12}{'median':>8}")
     demos: list[Score] = []
     for demo in DEMOS:
-        scores = simulate(program, [f"demo:{demo}"])
+        scores = simulate(program, [f"demo:{demo}", "--set", "eta=forecast"])
         show(f"demo:{demo}", scores)
         demos += scores
     seeded: list[Score] = []

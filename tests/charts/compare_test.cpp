@@ -12,6 +12,8 @@
 #include <QAbstractItemModelTester>
 #include <QtWidgets>
 
+#include <set>
+
 using namespace signalbox;
 using namespace signalbox::ui;
 
@@ -162,15 +164,15 @@ private Q_SLOTS:
         auto* race = static_cast<RaceView*>(childCalled<QWidget>(*page_, "race"));
         const QWidget* board = childCalled<QWidget>(*race, "Race");
         QVERIFY(race->playing());
-        press(*race, "Present");
-        QVERIFY(race->isWindow() && race->isFullScreen());
         for (const Qt::Key key : {Qt::Key_Home, Qt::Key_Right, Qt::Key_Right, Qt::Key_PageDown}) {
             QTest::keyClick(race, key);
         }
         QVERIFY(!race->playing());
         QCOMPARE(race->time(), timeAt(50));
-        QCOMPARE(board->accessibleDescription(), "fcfs: 0 of 3 done, 1 min 10 s waited in all, 2 waiting. "
-                                                 "easy: 1 of 3 done, 40 s waited in all, 1 waiting");
+        QCOMPARE(
+            board->accessibleDescription(),
+            "fcfs: 0 of 3 done, 1 min 10 s waited in all, 2 waiting. small waits behind wide.\n"
+            "easy: 1 of 3 done, 40 s waited in all, 1 waiting. small finishes. wide still waits: it needs 4 CPUs.");
         QTest::keyClick(race, Qt::Key_Left);
         QCOMPARE(race->time(), timeAt(20));
         for (int press = 0; press < 10; ++press) {
@@ -179,8 +181,20 @@ private Q_SLOTS:
         QTest::keyClick(race, Qt::Key_Space);
         QTRY_VERIFY_WITH_TIMEOUT(!race->playing(), patience);
         QVERIFY(board->accessibleDescription().startsWith("fcfs: 3 of 3 done in 3 min, Mean wait 1 min 13 s"));
-        QTest::keyClick(race, Qt::Key_Escape);
-        QVERIFY(!race->isWindow() && race->isVisibleTo(page_.get()));
+    }
+
+    void racersMayHaveUnlikeNodes() {
+        tick({"easy"});
+        vary("endpoints.lab.nodes", "4, 8");
+        press(*page_, "Race Them");
+        QTRY_COMPARE_WITH_TIMEOUT(tabShown(), "Race", patience);
+        auto* race = childCalled<QWidget>(*page_, "race");
+        QTest::keyClick(race, Qt::Key_Home);
+        QTest::keyClick(race, Qt::Key_Right);
+        race->repaint();
+        const std::vector<RaceScene>& scenes = static_cast<RaceBoard*>(childCalled<QWidget>(*race, "Race"))->scenes();
+        QCOMPARE(scenes[0].caption, "wide has 4 CPUs reserved from 00:01:40.");
+        QCOMPARE(scenes[1].caption, "wide starts: it is first in the queue.");
     }
 
     void aRaceCountsOverlappingAttemptsOnce() {
@@ -188,6 +202,24 @@ private Q_SLOTS:
         QCOMPARE(racer.waitingAt(timeAt(15), 10), (std::vector{TaskId(0), TaskId(1)}));
         QCOMPARE(racer.standingAt(timeAt(45)).waiting, 1U);
         QCOMPARE(racer.standingAt(timeAt(100)).waited, 80);
+    }
+
+    void theBaselineSurvivesBeingUnticked() {
+        const auto* baseline = childCalled<QComboBox>(*page_, "baselineChoice");
+        QCOMPARE(baseline->currentText(), "fcfs");
+        press(*page_, "fcfs");
+        QVERIFY(baseline->currentText() != "fcfs");
+        press(*page_, "fcfs");
+        QCOMPARE(baseline->currentText(), "fcfs");
+    }
+
+    void variantsOfOneStrategyDifferInColour() {
+        const Comparison comparison = runComparison({.scenario = backfillScenario(),
+                                                     .strategies = {"fcfs", "easy"},
+                                                     .variations = {parseVariation("endpoints.lab.nodes=4,8")}});
+        std::set<Ink> inks;
+        std::ranges::transform(comparison.contenders, std::inserter(inks, inks.end()), inkOf);
+        QCOMPARE(inks.size(), 4U);
     }
 
     void aRaceRebuildsMissingTimelines() {

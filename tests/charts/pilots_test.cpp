@@ -94,14 +94,16 @@ private Q_SLOTS:
         const SnapshotPtr early = cutTo(*story(), {timeAt(10), timeAt(25)});
         QCOMPARE(early->pilots.size(), 1U);
         QCOMPARE(pilotRow(*early, 0), "71|running|20 s|5 s|35 s|0|On n07.");
-        QCOMPARE(cells(endpointTable(), *early, 0, {"CPUs"}), "0 of 4");
+        QCOMPARE(cells(endpointTable(), *early, 0, {"CPUs"}), "mean 0% of its pilots'");
 
         const SnapshotPtr between = cutTo(*story(), {timeAt(62), timeAt(68)});
         QCOMPARE(between->pilots.size(), 1U);
         QCOMPARE(pilotRow(*between, 0), "72|pending|18 s|||0|");
-        QCOMPARE(cells(endpointTable(), *between, 0, {"State", "CPUs"}), "pending|no pilot running");
+        QCOMPARE(cells(endpointTable(), *between, 0, {"State", "CPUs"}), "pending|no pilot ran");
 
-        QCOMPARE(cutTo(*story(), {timeAt(30), timeAt(60)})->totals.utilization.cpu, 0.5);
+        const SnapshotPtr busy = cutTo(*story(), {timeAt(30), timeAt(60)});
+        QCOMPARE(busy->totals.utilization.cpu, 0.5);
+        QCOMPARE(cells(nodeTable(), *busy, 0, {"CPUs"}), "mean 50% of its pilots'");
     }
 
     void theTimelineDrawsAndExplainsThem() {

@@ -59,6 +59,18 @@ private Q_SLOTS:
         QCOMPARE(startsOf(builder), (std::vector<double>{20, 10, 0}));
     }
 
+    void aHeadThatIsOvertakenLosesItsReservation() {
+        ScenarioBuilder builder("edf");
+        builder.endpoint("one");
+        builder.add({.duration = 10, .limit = 10});
+        builder.add({.arrival = 1, .duration = 10, .limit = 10, .slo = 50});
+        builder.add({.arrival = 2, .duration = 10, .limit = 10, .slo = 20});
+        Trial trial(builder);
+        QCOMPARE(trial.runUntil(1)[1].waits.back().until, timeAt(10));
+        QCOMPARE(trial.runUntil(2)[1].waits.back().until, never);
+        QCOMPARE(trial[2].waits.back().until, timeAt(10));
+    }
+
     void easyPlusPlusBackfillsOnTheUsersRecord() {
         for (const auto& [strategy, start] : {std::pair("easy", 210.0), std::pair("easy++", 102.0)}) {
             ScenarioBuilder builder(strategy);

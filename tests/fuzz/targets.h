@@ -22,12 +22,18 @@ std::vector<Target> formatTargets();
 std::vector<Target> protocolTargets();
 std::vector<Target> replyTargets();
 std::vector<Target> watchTargets();
+/// What the kernel says of swap and cgroups.
+std::vector<Target> kernelTargets();
+/// That of the setting `rank`.
+Target rankTarget();
 
 inline std::vector<Target> allTargets() {
     std::vector<Target> targets = formatTargets();
     std::ranges::move(protocolTargets(), std::back_inserter(targets));
     std::ranges::move(replyTargets(), std::back_inserter(targets));
     std::ranges::move(watchTargets(), std::back_inserter(targets));
+    targets.push_back(rankTarget());
+    std::ranges::move(kernelTargets(), std::back_inserter(targets));
     return targets;
 }
 

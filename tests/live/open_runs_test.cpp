@@ -1,6 +1,7 @@
 #include "core/analysis/records.h"
 #include "core/live/background.h"
 #include "core/live/live_record.h"
+#include "core/run/sessions.h"
 #include "tests/live/desk.h"
 #include "tests/support/suite.h"
 
@@ -55,6 +56,7 @@ private Q_SLOTS:
         desk.write("mended", "");
         desk.tell("steer", {"retry", "early"});
         QCOMPARE(desk.tell("result", {"early", "--wait"}).status, 0);
+        QVERIFY(eventually([&] { return loadSavedRun(desk.session()).snapshot->totals.attempts.retries == 1; }));
 
         console.kill();
         console.waitForFinished();

@@ -233,11 +233,6 @@ private Q_SLOTS:
         const Desk broken("endpoints: [{name: fine}, {name: odd, setup: 'false'}]", numbered(1, "touch ran"));
         QVERIFY_THROWS_EXCEPTION(EnvironmentError, std::ignore = broken.launch());
         QVERIFY(!fs::exists(broken.path("ran")) && !fs::exists(broken.session()));
-        const Desk far("strategy: far-uniform\nendpoints: [{name: here, memory: 1GiB, far_memory: 1GiB}]\n"
-                       "functions: [{name: f, memory: 100, far: {min_ratio: 0.5, duration_polynomial: [-1, 2]}}]",
-                       numbered(1, "touch ran", ", function: f"));
-        const Finished refused = runLine(far, "run s.yaml --live");
-        QVERIFY2(refused.status == 3 && refused.err.contains("SIGNALBOX_CGROUP"), refused.err);
         QVERIFY_THROWS_EXCEPTION(InputError, std::ignore = Desk("name: idle", {"duration: 5"}).launch());
     }
 

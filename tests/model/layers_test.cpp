@@ -33,7 +33,7 @@ Layers productLayers() {
                   {"ui/pages/common"},
                   {"ui/pages/compare", "ui/pages/eta", "ui/pages/overview", "ui/pages/policy", "ui/pages/results",
                    "ui/pages/setup", "ui/pages/tables", "ui/pages/timeline", "ui/pages/usage", "ui/pages/welcome"},
-                  {"ui/shell/dialogs", "ui/shell/inspector"},
+                  {"ui/shell/dialogs", "ui/shell/inspector", "ui/shell/manual"},
                   {"ui/shell/sweep"},
                   {"ui/shell/controllers"},
                   {"ui/shell/window"},

@@ -1,4 +1,5 @@
 // First come, first served; first fit; EASY (Lifka, 1995); and EASY++ (Tsafrir, Etsion and Feitelson, 2007).
+// Also EASY in the order of a formula.
 
 #include "tests/oracles/oracle.h"
 
@@ -13,8 +14,12 @@ class BatchOracle {
 public:
     static constexpr double machineCpus = 32;
 
-    BatchOracle(std::string algorithm, const std::vector<Job>& jobs)
-        : algorithm_(std::move(algorithm)), jobs_(jobs), starts_(jobs.size()), estimates_(jobs.size()) {}
+    /// Of a job, at a time. The least goes first.
+    using Rank = double (*)(const Job&, double);
+
+    BatchOracle(
+        std::string algorithm, const std::vector<Job>& jobs, Rank rank = [](const Job&, double) { return 0.0; })
+        : algorithm_(std::move(algorithm)), rank_(rank), jobs_(jobs), starts_(jobs.size()), estimates_(jobs.size()) {}
 
     std::vector<double> starts() && {
         for (std::size_t next = 0; next < jobs_.size() || !running_.empty();) {
@@ -27,6 +32,7 @@ public:
                 estimates_[next] = estimate(jobs_[next]);
                 queue_.push_back(next);
             }
+            std::ranges::sort(queue_, {}, [&](std::size_t job) { return std::pair(rank_(jobs_[job], now_), job); });
             while (!queue_.empty() && jobs_[queue_.front()].cpus <= free_) {
                 start(queue_.front());
             }
@@ -101,6 +107,7 @@ private:
     }
 
     std::string algorithm_;
+    Rank rank_;
     const std::vector<Job>& jobs_;
     std::vector<double> starts_;
     std::vector<double> estimates_;
@@ -125,6 +132,15 @@ std::vector<Job> batchJobs(Dice dice) {
     return jobs;
 }
 
+ScenarioBuilder onOneMachine(const std::vector<Job>& jobs, std::string strategy, signalbox::Settings settings) {
+    ScenarioBuilder builder(std::move(strategy), std::move(settings));
+    builder.endpoint("machine", BatchOracle::machineCpus);
+    for (const Job& job : jobs) {
+        builder.add(job);
+    }
+    return builder;
+}
+
 } // namespace
 
 class BatchOracleTest : public QObject {
@@ -137,12 +153,30 @@ private Q_SLOTS:
         QFETCH(QString, strategy);
         QFETCH(unsigned, seed);
         const std::vector<Job> jobs = batchJobs(Dice(seed));
-        ScenarioBuilder builder(strategy.toStdString(), {{"eta", "off"}});
-        builder.endpoint("machine", BatchOracle::machineCpus);
-        for (const Job& job : jobs) {
-            builder.add(job);
-        }
+        const ScenarioBuilder builder = onOneMachine(jobs, strategy.toStdString(), {{"eta", "off"}});
         compareTimes(Trial(builder).finish(), &Fate::start, BatchOracle(strategy.toStdString(), jobs).starts());
+    }
+
+    void aRuleOrdersTheQueueAsItsFormulaSays_data() {
+        addSeededRows({"arrival", "-wait", "shortest", "smallest-area", "wfp3", "f1"}, 2);
+    }
+
+    void aRuleOrdersTheQueueAsItsFormulaSays() {
+        QFETCH(QString, strategy);
+        QFETCH(unsigned, seed);
+        const QMap<QString, BatchOracle::Rank> formulas{
+            {"arrival", [](const Job&, double) { return 0.0; }},
+            {"-wait", [](const Job&, double) { return 0.0; }},
+            {"shortest", [](const Job& job, double) { return job.limit; }},
+            {"smallest-area", [](const Job& job, double) { return job.limit * job.cpus; }},
+            {"wfp3",
+             [](const Job& job, double now) { return -std::pow((now - job.arrival) / job.limit, 3) * job.cpus; }},
+            {"f1", [](const Job& job, double) {
+                 return std::log10(job.limit) * job.cpus + 870 * std::log10(std::max(job.arrival, 1.0));
+             }}};
+        const std::vector<Job> jobs = batchJobs(Dice(seed));
+        const ScenarioBuilder builder = onOneMachine(jobs, "rule", {{"eta", "off"}, {"rank", strategy.toStdString()}});
+        compareTimes(Trial(builder).finish(), &Fate::start, BatchOracle("easy", jobs, formulas[strategy]).starts());
     }
 };
 

@@ -27,15 +27,11 @@ ScenarioBuilder trainingCluster(std::string strategy, std::uint32_t nodes, Setti
     return builder;
 }
 
-Job training(std::string model, double epochs, double arrival = 0) {
-    return {.arrival = arrival, .function = std::move(model), .detail = {.epochs = epochs}};
-}
-
 ScenarioBuilder sixNodeExample(Settings settings = {}) {
     ScenarioBuilder builder = trainingCluster("optimus", 6, std::move(settings));
-    builder.add(training("A", 100));
-    builder.add(training("B", 40));
-    builder.add(training("C", 10));
+    builder.add(trainingJob("A", 100));
+    builder.add(trainingJob("B", 40));
+    builder.add(trainingJob("C", 10));
     return builder;
 }
 
@@ -98,14 +94,14 @@ private Q_SLOTS:
     /// The original put all four on one node of two GPUs.
     void workersKeepWithinEachNodesGpus() {
         ScenarioBuilder builder = trainingCluster("optimus", 2, {{"max_servers", "1"}});
-        builder.add(training("C", 100));
+        builder.add(trainingJob("C", 100));
         QCOMPARE(nodesOf(Trial(builder).finish()[0].tries.at(0).allocation), "0/0011");
     }
 
     void jobsBeyondTheBudgetWaitAndSayWhy() {
         ScenarioBuilder builder = trainingCluster("optimus", 2, {{"max_servers", "1"}});
         for (int job = 0; job < 6; ++job) {
-            builder.add(training("A", 100));
+            builder.add(trainingJob("A", 100));
         }
         Trial trial(builder);
         QCOMPARE(sizesAt(trial, 0), "1+1 1+1 1+1 1+1 0+0 0+0");
@@ -120,8 +116,8 @@ private Q_SLOTS:
         builder.scenario.functions[0].declared.training->worker.gpus = Gpus::of(1.5);
         builder.scenario.functions[1].declared.training->worker.gpus = {};
         builder.scenario.functions[1].truth.training->stepTime = {0, 1};
-        builder.add(training("A", 1000));
-        builder.add(training("B", 1));
+        builder.add(trainingJob("A", 1000));
+        builder.add(trainingJob("B", 1));
         Trial trial(builder);
         QCOMPARE(trial.finish()[0].tries[0].allocation.workers(), 3);
         QCOMPARE(trial[1].start, 0);
@@ -131,8 +127,8 @@ private Q_SLOTS:
     void gainsCountStepsNotEpochs() {
         ScenarioBuilder builder = trainingCluster("optimus", 2, {{"max_servers", "1"}});
         addModel(builder, "long", modelA).declared.training->stepsPerEpoch = 100;
-        builder.add(training("A", 100));
-        builder.add(training("long", 100));
+        builder.add(trainingJob("A", 100));
+        builder.add(trainingJob("long", 100));
         QCOMPARE(firstSizesOf(builder), "1+1 1+3");
     }
 
@@ -160,8 +156,8 @@ private Q_SLOTS:
     /// The original restarted every job in every slot.
     void onlyARescaledJobRestartsAndPaysForIt() {
         ScenarioBuilder builder = trainingCluster("drf", 1, {{"slot", "50"}, {"restart_cost", "7"}});
-        builder.add(training("A", 100));
-        builder.add(training("A", 10, 142));
+        builder.add(trainingJob("A", 100));
+        builder.add(trainingJob("A", 10, 142));
         Trial trial(builder);
         // A step takes 2.9 s with two bundles and 4.8 s with one.
         const double stepsBefore = 142 / 2.9 + (48 - 7) / 4.8;
@@ -170,40 +166,11 @@ private Q_SLOTS:
         QCOMPARE(trial[1].finish, 190);
     }
 
-    void probesTakeTimeAndServeEveryJobOfTheFunction() {
-        ScenarioBuilder builder = trainingCluster("optimus", 8, {{"probe_time", "20"}});
-        builder.add(training("A", 100));
-        builder.add(training("A", 100, 500));
-        Trial trial(builder);
-        QCOMPARE(trial.finish()[0].start, 100);
-        QCOMPARE(trial[0].waits.at(0).cause, WaitCause::Exploring);
-        QCOMPARE(trial[1].start, 500);
-        double probing = 0;
-        std::vector<double> fitted;
-        for (const auto& [time, sample] : trial.all<PolicySample>()) {
-            probing += sample.name == samples::probe ? sample.values[2] : 0;
-            fitted = sample.name == samples::speedFit ? sample.values : fitted;
-        }
-        QCOMPARE(probing, 100);
-        for (std::size_t term = 0; term < modelA.size(); ++term) {
-            COMPARE_NEAR(fitted.at(term), modelA[term], 1e-4);
-        }
-    }
-
-    /// In the original it never did.
-    void probingEndsOnAClusterWithFewSizes() {
-        ScenarioBuilder builder = trainingCluster("optimus", 1, {{"probe_time", "20"}});
-        builder.scenario.endpoints[0].declared.perNode.cpus = Cpus::of(7);
-        builder.add(training("A", 100));
-        Trial trial(builder);
-        QCOMPARE(sizesAt(trial, 40), "1+2");
-    }
-
     void aStragglingWorkerIsReplaced() {
         const auto meanJct = [](std::string strategy, std::string rate, std::size_t& replaced) {
             ScenarioBuilder builder = trainingCluster(std::move(strategy), 2, {{"straggler_rate", std::move(rate)}});
             for (int job = 0; job < 20; ++job) {
-                builder.add(training("A", 1000, 20'000.0 * job));
+                builder.add(trainingJob("A", 1000, 20'000.0 * job));
             }
             Trial trial(builder);
             for (const auto& [time, bound] : trial.finish().all<AttemptBound>()) {
@@ -233,16 +200,16 @@ private Q_SLOTS:
     void drfEvensOutDominantShares() {
         ScenarioBuilder builder = trainingCluster("drf", 6);
         builder.scenario.functions[1].declared.training->worker.gpus = Gpus::of(2);
-        builder.add(training("A", 100));
-        builder.add(training("B", 1));
+        builder.add(trainingJob("A", 100));
+        builder.add(trainingJob("B", 1));
         QCOMPARE(firstSizesOf(builder), "6+6 3+3");
     }
 
     /// As published in DL2, it favoured the job with more work left.
     void tetrisGivesEachJobABundleThenFavoursTheShort() {
         ScenarioBuilder builder = trainingCluster("tetris", 3);
-        builder.add(training("A", 1000));
-        builder.add(training("A", 100));
+        builder.add(trainingJob("A", 1000));
+        builder.add(trainingJob("A", 100));
         QCOMPARE(firstSizesOf(builder), "1+1 5+5");
     }
 
@@ -253,7 +220,7 @@ private Q_SLOTS:
             builder.scenario.endpoints[0].declared.perNode.cpus = Cpus::of(4);
             addNodes(builder, "cpus", 1, 32, 1e6);
             addNodes(builder, "far away", 1, 8, 1e6, 2).declared.site = "away";
-            builder.add(training("C", 1000));
+            builder.add(trainingJob("C", 1000));
             const QString nodes = nodesOf(Trial(builder).finish()[0].tries.at(0).allocation);
             QVERIFY2(nodes.startsWith('2') && nodes.endsWith("2/0011"), qPrintable(strategy + nodes));
         }

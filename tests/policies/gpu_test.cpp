@@ -1,9 +1,10 @@
 #include "core/formats/generator.h"
 #include "core/model/interleave.h"
-#include "core/model/policy_samples.h"
 #include "core/model/random.h"
 #include "core/strategy/gpu/pairing.h"
+#include "core/strategy/strategies.h"
 #include "tests/policies/workloads.h"
+#include "tests/support/files.h"
 #include "tests/support/suite.h"
 
 using namespace signalbox;
@@ -213,6 +214,48 @@ private Q_SLOTS:
         QCOMPARE(std::ranges::max(Trial(builder).finish().tasks, {}, &Fate::start).start, 720);
     }
 
+    void anIntervalPutsOffDecisionsUntilTheNextRound() {
+        const Settings interval{{"schedule_interval", "360s"}};
+        for (const char* strategy : {"srtf", "srsf", "tiresias", "themis", "muri-s", "muri-l"}) {
+            // One waits for a round though the GPU is free, one comes to an empty cluster, and one just in time.
+            ScenarioBuilder builder = gpuCluster(strategy, 1, 1, interval);
+            for (const double arrival : {40, 200, 1000, 1480}) {
+                builder.add(gpuJob(arrival, 100, 1, a2c));
+            }
+            QCOMPARE(finishesOf(builder, {}), (std::vector<double>{140, 500, 1220, 1580}));
+            Trial trial(builder);
+            QCOMPARE(trial.finish()[1].waits,
+                     (std::vector<WaitReason>{{.cause = WaitCause::NextPass, .until = timeAt(400)}}));
+        }
+        QCOMPARE(finishesOf(gpuCluster("srtf", 1, 1, interval), {gpuJob(0, 1000, 1), gpuJob(10, 5, 1)}),
+                 (std::vector<double>{1360, 365}));
+        // The first job is due to leave its queue at 3250 s.
+        QCOMPARE(finishesOf(gpuCluster("tiresias", 1, 1, interval), {gpuJob(0, 4000, 1), gpuJob(0, 10, 1)}),
+                 (std::vector<double>{4360, 3610}));
+    }
+
+    void aRoundInWhichNothingHasChangedDisturbsNobody() {
+        QCOMPARE(finishesOf(gpuCluster("muri-l", 1, 1, {{"schedule_interval", "100s"}}),
+                            {gpuJob(0, 1000, 1, gpt2), gpuJob(0, 1000, 1, gpt2)}),
+                 (std::vector<double>{1000, 2000}));
+    }
+
+    void muriWinsOnTheManualsExample() {
+        const std::string manual = readFile(sourcePath("docs/strategies.md"));
+        const std::size_t begin = manual.find("strategy:", manual.find("\n## GPU sharing"));
+        const Scratch folder;
+        const LoadRequest example{.scenario =
+                                      folder.write("s.yaml", manual.substr(begin, manual.find("```", begin) - begin))};
+        for (const char* muri : {"muri-s", "muri-l"}) {
+            const Outturn shared = simulateFiles(example, muri);
+            QCOMPARE(shared.unfinished, 0U);
+            for (const char* baseline : {"fcfs", "srtf", "srsf", "tiresias", "themis"}) {
+                const Outturn inTurn = simulateFiles(example, baseline);
+                QVERIFY(shared.meanJct < 0.8 * inTurn.meanJct && shared.makespan < 0.5 * inTurn.makespan);
+            }
+        }
+    }
+
     void nothingIsSharedWhileEverythingFits() {
         QCOMPARE(finishesOf(gpuCluster("muri-s", 1, 2), {iterationsOf(a2c, 1000), iterationsOf(gpt2, 1000)}),
                  (std::vector<double>{563, 444}));
@@ -228,9 +271,6 @@ private Q_SLOTS:
         QCOMPARE(trial[1].tries.size(), 1U);
         QCOMPARE(trial[1].tries[0].allocation.team, trial[0].tries[0].allocation.team);
         QVERIFY(trial[1].tries[0].allocation.position != trial[0].tries[0].allocation.position);
-        const PolicySample use = trial.all<PolicySample>().at(0).second;
-        QCOMPARE(use.name, samples::stageUse);
-        COMPARE_NEAR(use.values.at(2), (14 + 419) / 676.662, 1e-3);
     }
 
     void matchingPairsUnlikeJobs() {
@@ -253,6 +293,33 @@ private Q_SLOTS:
                                iterationsOf(vgg16, 1000)};
         QCOMPARE(finishesOf(gpuCluster("muri-s", 1, 1), jobs), std::vector<double>(4, 1149));
         QVERIFY(finishesOf(gpuCluster("muri-s", 1, 1, {{"team_size", "2"}}), jobs)[0] > 1149);
+    }
+
+    void aLiveJobIsStoppedOnlyIfItsMeasuredTimeLeftIsWorthARestart() {
+        // The first job's 100 iterations were typed as a second each. The second needs 5 s.
+        const auto isStopped = [](double iteration, double startup) {
+            ScenarioBuilder builder = gpuCluster("srtf", 1, 1);
+            builder.add(gpuJob(0, 100, 1, profileOf(1000, {0, 0, 1000, 0})));
+            builder.add(gpuJob(0, 5, 1));
+            const RunInputs inputs = builder.inputs();
+            Scheduler scheduler(inputs.sharedCatalog(), findStrategy("srtf"), {}, {}, 1, Time());
+            scheduler.setLive(true);
+            scheduler.report(Heard{EndpointId(0)});
+            scheduler.submit(inputs.task(TaskId(0)), {.known = fromSeconds(100)});
+            scheduler.pass();
+            const AttemptId first{TaskId(0), 1};
+            scheduler.report(Started{first});
+            scheduler.report(TrainerMeasured{.attempt = first,
+                                             .startup = fromSeconds(startup),
+                                             .profile = profileOf(iteration, {0, 0, iteration, 0})});
+            scheduler.submit(inputs.task(TaskId(1)), {.known = fromSeconds(5)});
+            scheduler.pass();
+            return scheduler.state().tasks.find(first)->phase == AttemptPhase::Stopping;
+        };
+        QVERIFY(isStopped(1000, 30));
+        QVERIFY(isStopped(200, 10));
+        QVERIFY(!isStopped(200, 30));
+        QVERIFY(!isStopped(10, 0.1));
     }
 
     void aDrainedEndpointFinishesWhatItRuns() {

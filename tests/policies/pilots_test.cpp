@@ -21,7 +21,7 @@ void checkNoWorkIsLost(Trial& trial) {
     QCOMPARE(trial.finish().count(Outcome::Completed), trial.tasks.size());
     QVERIFY(trial.makespan() > 2 * 20 * 60);
     for (const auto& [time, ended] : trial.all<AttemptEnded>()) {
-        QVERIFY(ended.exit == Exit::Succeeded || ended.exit == Exit::Preempted);
+        QVERIFY(ended.exit == Exit::Succeeded || ended.exit == Exit::Preempted || ended.exit == Exit::Measured);
     }
 }
 

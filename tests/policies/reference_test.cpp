@@ -89,6 +89,31 @@ private Q_SLOTS:
         // The paper's figures were made with autopack off.
         expectWithin("JCT", meanJct(row[4] == "on" ? "true" : "false"), row[5].toDouble(), 0.05);
     }
+
+    void roundsOfSixMinutesRepeatTheTestbed() {
+        REQUIRE_SHARED("traces/muri");
+        for (const auto& [strategy, jct] : {std::pair{"srtf", 249140.18}, {"muri-s", 117634.55}}) {
+            const Outturn outturn = simulateFiles({.endpoints = sharedPath("traces/muri/n8g8.csv"),
+                                                   .trace = sharedPath("traces/muri/cluster_trace.csv"),
+                                                   .overrides = {"schedule_interval=360s", "autopack=false"}},
+                                                  strategy);
+            QCOMPARE(outturn.unfinished, 0U);
+            expectWithin("JCT", outturn.meanJct, jct, 0.05);
+        }
+    }
+
+    void themisAgreesWhenItCountsIterationsAsMuriDoes() {
+        REQUIRE_SHARED("traces/muri");
+        for (const auto& [trace, jct] :
+             {std::pair{"traces/muri/cluster_trace.csv", 487632.5}, {"traces/muri/trace3.csv", 397058.8}}) {
+            const Outturn outturn = simulateFiles({.endpoints = sharedPath("traces/muri/n8g8.csv"),
+                                                   .trace = sharedPath(trace),
+                                                   .overrides = {"fair_time=iterations"}},
+                                                  "themis");
+            QCOMPARE(outturn.unfinished, 0U);
+            expectWithin("JCT", outturn.meanJct, jct, 0.05);
+        }
+    }
 };
 
 SIGNALBOX_SUITE(ReferenceTest)

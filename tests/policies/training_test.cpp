@@ -103,6 +103,72 @@ private Q_SLOTS:
         QCOMPARE(fitLoss({{1, 1}, {2, 2}, {3, 3}, {4, 4}})->epochsToConverge(0.01), 10);
     }
 
+    void aNewJobStartsFromItsRunningSiblingsFits() {
+        ScenarioBuilder builder("fcfs");
+        addNodes(builder, "gpus", 1, 16, 1e5, 2);
+        addModel(builder, "work", {1, 1});
+        std::vector<Task> jobs;
+        for (const TaskId id :
+             {builder.add({}), builder.add({}), builder.add({}), builder.add(trainingJob("work", 5))}) {
+            jobs.push_back(builder.inputs().task(id));
+        }
+        TrainingModels models;
+        models.extend(builder.inputs().sharedCatalog());
+        const auto report = [&](const Task& job, const LossCurve& curve, int first, int last) {
+            Progress progress{.steps = 1.0 * last};
+            std::ranges::transform(lossesOf(curve, first, last), std::back_inserter(progress.losses), &EpochLoss::loss);
+            models.learn(job, {}, progress);
+        };
+        std::ranges::for_each(std::span(jobs).first(3), [&](const Task& job) { models.expect(job); });
+        QCOMPARE(models.expectedLength(jobs[2]).source, LengthSource::Guess);
+        models.expect(jobs[3]);
+        QCOMPARE(models.expectedSteps(jobs[2]), 5);
+
+        report(jobs[0], seq2seq, 1, 4);
+        report(jobs[0], seq2seq, 5, 9);
+        QCOMPARE(models.expectedSteps(jobs[2]), 66);
+        report(jobs[1], {{0, 1, 0}}, 1, 3);
+        QCOMPARE(models.expectedSteps(jobs[1]), 10);
+        QCOMPARE(models.expectedSteps(jobs[2]), 38);
+        models.forget(jobs[1], false);
+        QCOMPARE(models.expectedSteps(jobs[2]), 66);
+    }
+
+    void theEtaOfAJobWithARunningSiblingHolds() {
+        for (const char* strategy : {"optimus", "fcfs"}) {
+            ScenarioBuilder builder(strategy);
+            addNodes(builder, "gpus", 8, 16, 1e5, 2);
+            FunctionEntry& model = addModel(builder, "work", {4, 1, 0.5, 0.5, 0.1});
+            model.declared.training->stepsPerEpoch = 10;
+            model.truth.training->loss = seq2seq.b;
+            builder.add({});
+            builder.add({.arrival = 400});
+            Trial trial(builder);
+            const Fate& second = trial.finish()[1];
+            QVERIFY(trial[0].finish > second.arrival);
+            COMPARE_NEAR(toSeconds(second.eta.value().expected), second.finish, second.finish / 20);
+        }
+    }
+
+    void speedIsLearnedHoweverSlowTheStepsUnlessAWorkerLags() {
+        ScenarioBuilder builder("fcfs");
+        addNodes(builder, "gpus", 1, 16, 1e5, 2);
+        addModel(builder, "work", {1, 1});
+        const TaskId id = builder.add({});
+        const Task job = builder.inputs().task(id);
+        TrainingModels models;
+        models.extend(builder.inputs().sharedCatalog());
+        const auto learnedAfter = [&](double stepSeconds, double secondWorkersSeconds) {
+            models.learn(job, {.shares = {{.servers = 1, .workers = 2}}},
+                         {.stepsPerSecond = 1 / stepSeconds,
+                          .workerSpeeds = RelativeSpeeds({1 / stepSeconds, 1 / secondWorkersSeconds})});
+            return models.speed(job.function).measured({1, 2});
+        };
+        QCOMPARE(learnedAfter(0.125, 0.125), 0.125);
+        QCOMPARE(learnedAfter(64, 70), 64);
+        QCOMPARE(learnedAfter(0.125, 0.5), 64);
+    }
+
     void anyStrategyLearnsSpeedAndLength() {
         ScenarioBuilder builder("fcfs");
         addNodes(builder, "gpus", 1, 16, 1e5, 2);

@@ -28,6 +28,10 @@ FunctionEntry& addModel(ScenarioBuilder& builder, std::string name, const StepCu
     return entry;
 }
 
+Job trainingJob(std::string model, double epochs, double arrival) {
+    return {.arrival = arrival, .function = std::move(model), .detail = {.epochs = epochs}};
+}
+
 StageProfile profileOf(double iteration, const std::vector<double>& stages) {
     StageProfile profile{.iteration = fromSeconds(iteration / 1000)};
     for (const double stage : stages) {

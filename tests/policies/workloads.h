@@ -15,6 +15,7 @@ EndpointEntry& addNodes(ScenarioBuilder& builder, std::string name, std::uint32_
 
 /// One step an epoch; a server takes 3 CPUs and 9 GiB, a worker 2, 8 and a GPU.
 FunctionEntry& addModel(ScenarioBuilder& builder, std::string name, const StepCurve::Terms& stepTime);
+Job trainingJob(std::string model, double epochs, double arrival = 0);
 
 /// From milliseconds.
 StageProfile profileOf(double iteration, const std::vector<double>& stages);

@@ -1,5 +1,6 @@
 #include "core/backends/scripts/command_template.h"
 #include "core/backends/trainer/turns.h"
+#include "core/model/measured_stages.h"
 #include "tests/backends/rig.h"
 #include "tests/support/sshd.h"
 #include "tests/support/suite.h"
@@ -65,18 +66,20 @@ class TrainerTest : public QObject {
 private Q_SLOTS:
     void probesWithoutLeavingATrace() {
         TrainingRig rig;
-        const Task task =
-            rig.prepare({.command = trainCommand("--steps 2 --read-delay 0.02 --output model")}, "fit").task;
-        rig.executor().execute({}, Probe{task, 2, 2, 1ms});
-        QVERIFY(eventually([&] { return rig.seen<Probed>().size() == 1; }));
-        const Probed probed = rig.seen<Probed>()[0];
-        QVERIFY(probed.servers == 2 && probed.workers == 2 && probed.function == task.function);
+        const auto probe = [&](Launch launch, Duration length) {
+            launch.attempt.number = AttemptId::beforeProbes + 1;
+            launch.probeLength = length;
+            return rig.run(launch);
+        };
+        const Launch fit = rig.prepare({.command = trainCommand("--steps 2 --read-delay 0.02 --output model")}, "fit");
+        const Exited probed = probe(rig.sized(fit, 2, 2), 1ms);
+        QCOMPARE(probed.exit, Exit::Measured);
         QVERIFY(probed.stepsPerSecond > 0 && probed.stepsPerSecond < 50); // No step beats its read delay.
-        QVERIFY(fs::is_empty(rig.place.startFolder) && rig.seen<Started>().empty() && rig.seen<Exited>().empty());
+        QVERIFY(fs::is_empty(rig.place.startFolder));
 
-        rig.executor().execute({}, Probe{rig.prepare({.command = "echo oops >&2; false"}, "fit").task, 1, 1, 1s});
-        QVERIFY(eventually([&] { return rig.seen<Probed>().size() == 2; }));
-        QCOMPARE(rig.seen<Probed>()[1].stepsPerSecond, 0.0);
+        const Exited failed = probe(rig.sized(rig.prepare({.command = "echo oops >&2; false"}, "fit"), 1, 1), 1s);
+        QCOMPARE(failed.exit, Exit::Failed);
+        QCOMPARE(failed.stepsPerSecond, 0.0);
         QVERIFY(rig.seen<Note>().back().text.contains("oops"));
     }
 
@@ -157,6 +160,29 @@ private Q_SLOTS:
         QCOMPARE(rig.seen<Exited>().size(), 1U); // It cannot checkpoint, so it runs on.
         rig.executor().execute({}, Stop{mute, Exit::Cancelled});
         QCOMPARE(rig.await(mute).exit, Exit::Cancelled);
+    }
+
+    void measuresATrainerThatTimesNoStages() {
+        TrainingRig rig;
+        // It first tells of the steps of its checkpoint, which are not new.
+        rig.scratch.write("start/says", R"({"type": "register", "version": 1, "address": ""}
+{"type": "progress", "steps": 7, "seconds": 0, "iteration_time": 0}
+)");
+        rig.scratch.write("start/later", R"({"type": "progress", "steps": 8, "seconds": 9, "iteration_time": 9}
+{"type": "progress", "steps": 12, "seconds": 17, "iteration_time": 1.5, "cpus": 0.25, "gpus": 0.5, "read_rate": 9}
+)");
+        Launch launch = rig.command("cat says >&3; sleep 0.1; cat later >&3; head -n 1 <&3");
+        launch.mayTrain = true;
+        QCOMPARE(rig.run(launch).exit, Exit::Succeeded);
+        const TrainerMeasured measured = rig.seen<TrainerMeasured>().back();
+        QVERIFY(measured.startup >= 100ms && measured.checkpoint == 0ms);
+        QCOMPARE(measured.stepsPerSecond, 0.5);
+        QCOMPARE(measured.profile, (StageProfile{.iteration = 2s}));
+        QCOMPARE(measuredIn(sampleOf(measured)), std::optional(measured));
+
+        const StageProfile typed{{10ms, 0ms, 30ms}, 40ms};
+        QCOMPARE(profileFrom(measured.profile, &typed).value(), (StageProfile{{500ms, 0ms, 1500ms}, 2s}));
+        QCOMPARE(stagesFromUse(measured, Gpus::of(1)), (StageProfile{{500ms, 500ms, 1s, 0ms}, 2s}));
     }
 
     void keepsTeamMatesOutOfEachOthersStage() {

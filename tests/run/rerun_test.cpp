@@ -1,4 +1,5 @@
 #include "core/formats/load.h"
+#include "core/model/trainer_measured.h"
 #include "core/run/sessions.h"
 #include "tests/run/scenarios.h"
 #include "tests/support/files.h"
@@ -28,6 +29,29 @@ Script nightOfWork() {
                              0,
                              {EndCause::DependencyFailed}});
     script.at(108, TaskEnded{script.arrive(105, {}, "f", "dropped"), Outcome::Cancelled, 0, {EndCause::Operator}});
+    return script;
+}
+
+/// On one GPU, a job that mostly reads runs for 101 steps of a second, and is stopped once for one that mostly
+/// computes.
+Script twoTrainers() {
+    Script script;
+    script.endpoint({.name = "lab", .perNode = {.cpus = Cpus::of(2), .gpus = Gpus::of(1)}});
+    const auto attempt = [&](AttemptId id, double from, double to, std::size_t busyStage, Exit exit) {
+        script.start(from, id, Allocation::on(NodeId(0), {.cpus = Cpus::of(1), .gpus = Gpus::of(1)}));
+        TrainerMeasured measured{.attempt = id, .resumed = id.number > 1, .stepsPerSecond = 1};
+        measured.startup = fromSeconds(measured.resumed ? 5 : 3);
+        measured.checkpoint = fromSeconds(exit == Exit::Preempted ? 2.5 : 0);
+        measured.profile = {std::vector<Duration>(4), fromSeconds(1)};
+        measured.profile.stages[busyStage] = fromSeconds(0.95);
+        script.at(to, sampleOf(measured));
+        exit == Exit::Preempted ? script.at(to, AttemptEnded{id, exit}) : script.finish(to, id);
+    };
+    const TaskId reader = script.arrive(0, {.gpus = Gpus::of(1)}, "reader");
+    const TaskId cruncher = script.arrive(0, {.gpus = Gpus::of(1)}, "cruncher");
+    attempt({reader, 1}, 0, 14, 0, Exit::Preempted);
+    attempt({cruncher, 1}, 14, 76, 2, Exit::Succeeded);
+    attempt({reader, 2}, 76, 171, 0, Exit::Succeeded);
     return script;
 }
 
@@ -84,6 +108,25 @@ private Q_SLOTS:
         QCOMPARE(replay->tasks[0].ran, fromSeconds(5));
         QCOMPARE(replay->tasks[1].ran, fromSeconds(3));
         QCOMPARE(distanceFromRecording(*replay)->meanAbsStartError, 2.0);
+    }
+
+    void trainersReplayAsAModelOfWhatTheyMeasured() {
+        const SnapshotPtr live = recordedLive(twoTrainers());
+        QCOMPARE(live->totals.attempts.startupSeconds, 2.5 + 5);
+        std::vector<std::string> notes;
+        Scenario trace = replayScenario(*live, &notes);
+        QVERIFY(trace.name.contains("model") && notes.size() == 2);
+        // The first step of a start, and half a step of a stop, are work.
+        QCOMPARE(trace.functions.at(0).declared.startup, std::vector{fromSeconds(2)});
+        QCOMPARE(trace.functions.at(0).declared.restart, std::optional(fromSeconds(4 + 2)));
+        QCOMPARE(trace.workload->rows()[TaskId(0)].truth.duration, fromSeconds(101));
+
+        const auto makespanUnder = [&](const char* strategy) {
+            trace.strategy = strategy;
+            return simulateToEnd(trace).snapshot->totals.makespan.value();
+        };
+        QCOMPARE(makespanUnder("fcfs"), 171.0 - 6); // As it was, but for the restart.
+        QVERIFY(makespanUnder("muri-l") < 0.8 * makespanUnder("fcfs"));
     }
 
     void anUnfinishedRunIsCarriedOn() {

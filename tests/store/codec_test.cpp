@@ -35,7 +35,8 @@ std::vector<Event> oneOfEachKind() {
         {timeAt(5), AttemptEnded{attempt, Exit::OutOfMemory, -9, fromSeconds(1.5), std::string("a\0b", 3)}},
         {timeAt(6), EndpointChanged{EndpointId(1), Health::Dead, Warmth::Cold, Service::Draining}},
         {timeAt(6), BlockChanged{EndpointId(1), FunctionId(2), true}},
-        {timeAt(7), NodeMeasured{NodeId(1), Cpus(2), Bytes(3), Bytes(4), Gpus(5), BitRate(6), BitRate::unlimited()}},
+        {timeAt(7), NodeMeasured{NodeId(1), Cpus(2), Bytes(3), Bytes(4), Gpus(5), BitRate(6), BitRate::unlimited(),
+                                 FarMeasured{Bytes(8192), 2, Bytes(7), Bytes(8)}}},
         {timeAt(7), RunPredicted{estimate}},
         {timeAt(8), StrategyChanged{"easy"}},
         {timeAt(8), PolicySample{"loss", TaskId(1), NodeId(2), {0.5, -2}}},
@@ -92,7 +93,13 @@ private Q_SLOTS:
 
     void aBlockOfVersion1StillMeansTheSame() {
         constexpr std::size_t kindsInVersion1 = 17;
-        const std::string now = blockOf(std::span<const Event>(oneOfEachKind()).first(kindsInVersion1));
+        std::vector<Event> events = oneOfEachKind();
+        for (Event& event : events) {
+            if (auto* measured = std::get_if<NodeMeasured>(&event.what)) {
+                measured->far.reset(); // Version 1 had no such figures.
+            }
+        }
+        const std::string now = blockOf(std::span<const Event>(events).first(kindsInVersion1));
         const std::string then =
             QByteArray::fromHex(test::readFile(test::sourcePath("tests/store/data/events-1.hex")).c_str())
                 .toStdString();

@@ -86,6 +86,7 @@ Trial& Trial::finish() {
     for (const TaskId id : tasks.ids()) {
         demand(tasks[id].outcome.has_value(), "every task ends", id);
         demand(std::ranges::none_of(tasks[id].tries, [](const Try& t) { return t.end < 0; }), "every attempt ends", id);
+        demand(std::ranges::none_of(tasks[id].probes, [](const Try& t) { return t.end < 0; }), "every probe ends", id);
     }
     return *this;
 }
@@ -108,8 +109,11 @@ void Trial::book(const Allocation& allocation, int sign) {
 
 void Trial::note(const Event& event) {
     const double now = toSeconds(event.at);
+    const auto triesLike = [&](AttemptId id) -> std::vector<Try>& {
+        return id.isProbe() ? tasks[id.task].probes : tasks[id.task].tries;
+    };
     const auto tryOf = [&](AttemptId id) -> Try& {
-        Try& attempt = tasks[id.task].tries.at(id.number - 1);
+        Try& attempt = triesLike(id).at(id.ordinal() - 1);
         demand(attempt.end < 0, "nothing follows an attempt's end", id.task);
         return attempt;
     };
@@ -136,12 +140,13 @@ void Trial::note(const Event& event) {
                    [&](const AttemptBound& e) {
                        Fate& fate = tasks[e.attempt.task];
                        demand(fate.arrival >= 0 && !fate.outcome, "only a present task is placed", e.attempt.task);
-                       demand(e.attempt.number == fate.tries.size() + 1, "attempts count up", e.attempt.task);
+                       demand(e.attempt.ordinal() == triesLike(e.attempt).size() + 1, "attempts count up",
+                              e.attempt.task);
                        const Task task = run.inputs().task(e.attempt.task);
                        for (const TaskId earlier : task.details().after) {
                            demand(tasks[earlier].outcome == Outcome::Completed, "dependencies are kept", task.id);
                        }
-                       fate.tries.push_back({.bound = e, .boundAt = now});
+                       triesLike(e.attempt).push_back({.bound = e, .boundAt = now});
                    },
                    [&](const AttemptStaged& e) { tryOf(e.attempt).staged = now; },
                    [&](const AttemptSent& e) {
@@ -151,7 +156,7 @@ void Trial::note(const Event& event) {
                    [&](const AttemptStarted& e) {
                        tryOf(e.attempt).start = now;
                        double& first = tasks[e.attempt.task].start;
-                       first = first < 0 ? now : first;
+                       first = first < 0 && !e.attempt.isProbe() ? now : first;
                    },
                    [&](const AttemptResized& e) {
                        book(tryOf(e.attempt).allocation, -1);

@@ -62,6 +62,7 @@ struct Fate {
     std::optional<Estimate> eta; ///< On arrival.
     std::vector<Try> tries;
     std::vector<WaitReason> waits;
+    std::vector<Try> probes;
 };
 
 /// A simulation whose every event is kept, and checked as it comes: no node over capacity, each task ended once,

@@ -157,7 +157,7 @@ private Q_SLOTS:
                 }
             }
             console.click("Demos");
-            console.waitForText("Try a demo");
+            console.waitForText("Watch a larger demo");
         });
     }
 

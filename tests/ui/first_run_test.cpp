@@ -132,6 +132,7 @@ private Q_SLOTS:
                 *std::ranges::find_if(allDemos(), [](const Demo& each) { return !each.live && each.race.empty(); });
             console.click(ui::qs(demo.title));
             console.waitForText(ui::qs(demo.watchFor));
+            console.openTab("Overview");
             console.waitFor("a task to complete", [&] { return console.text("headline0") != "0"; });
             QCOMPARE(console.context().run().status().speed, demo.speed);
             console.click("Stop");

@@ -71,7 +71,7 @@ private Q_SLOTS:
             QVERIFY(!std::filesystem::exists(ran));
 
             launch(console);
-            QCOMPARE(console.text("mode"), "LIVE");
+            QVERIFY(console.text("mode").endsWith("LIVE"));
             console.waitForText("Live run #1 has finished: 180 completed, 20 failed.");
             console.waitForState(RunState::Finished);
             QCOMPARE(console.text("headline0"), "180");

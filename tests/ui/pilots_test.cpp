@@ -45,7 +45,7 @@ private Q_SLOTS:
             console.context().setCursor(std::nullopt);
             console.context().setRange(TimeRange{timeAt(180), timeAt(600)});
             expectCell(console, "Pilots", "Time left", "22 min");
-            expectCell(console, "Endpoints", "CPUs", "1 of 4");
+            expectCell(console, "Endpoints", "CPUs", "mean 25% of its pilots'");
             console.clickRow("Endpoints", 0);
             console.waitForText("Pilots of hpc");
             console.waitForText("up to 3 at once, each of 1 node for 30 min");

@@ -105,8 +105,8 @@ private Q_SLOTS:
                 console.waitForText("1 task.");
             };
             refused("Memory", "lots", "lots");
-            refused("Time limit", "5", "'5' will not do for 'Time limit'");
-            refused("Retries", "-1", "'-1' will not do for 'Retries'");
+            refused("Time limit", "5", "'5' is not valid for 'Time limit'");
+            refused("Retries", "-1", "'-1' is not valid for 'Retries'");
             refused("GPUs", "1", "The tasks ask for GPUs, and there are none");
             refused("Start in", ui::pathText(folder.path("gone")), "There is no folder");
             console.type("Start in", ui::pathText(folder.path()));
@@ -168,6 +168,8 @@ private Q_SLOTS:
             console.click("Launch");
             console.waitForDialogsToClose();
             console.waitForText("Live run #1 has finished: 2 completed, 2 failed.");
+            console.waitForText("WAS LIVE");
+            QVERIFY(console.window.windowTitle().startsWith("WAS LIVE"));
             QCOMPARE(std::ranges::count(readFile(folder.path("tries")), '\n'), 6);
             QCOMPARE(console.snapshot().inputs.catalog().totalResources().cpus, Cpus::of(3));
 

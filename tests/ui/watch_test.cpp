@@ -121,7 +121,7 @@ private Q_SLOTS:
             }
             console.type("Time limit", "90");
             console.click("Forecast");
-            console.waitForText("'90' will not do for 'Time limit'");
+            console.waitForText("'90' is not valid for 'Time limit'");
             console.type("Time limit", "90min");
             console.type("CPUs in all", "1000000");
             console.click("Forecast");
@@ -187,7 +187,7 @@ private Q_SLOTS:
             console.click("Watch a cluster");
             console.type("Read it every", "often");
             console.click("Watch");
-            console.waitForText("'often' will not do for 'Read it every'");
+            console.waitForText("'often' is not valid for 'Read it every'");
             console.type("Read it every", "1min");
             console.click("Watch");
             console.waitFor("the cause", [&] { return console.text("problem").contains("Slurm"); });

@@ -1,3 +1,4 @@
+#include "core/compare/variant_words.h"
 #include "core/model/vocabulary.h"
 #include "ui/figures/results/answer_figures.h"
 #include "ui/figures/results/comparison_figures.h"
@@ -32,7 +33,7 @@ std::vector<std::pair<QString, QString>> factsOf(const Comparison& comparison) {
                                                    {"Baseline", labelOf(comparison.contenders[comparison.baseline])},
                                                    {"Seeds", distinct(seeds)}};
     for (const auto& [key, values] : varied) {
-        facts.emplace_back("Varied", key + '=' + distinct(values));
+        facts.emplace_back(qs(keyInWords(key.toStdString())) + ", varied", distinct(values));
     }
     return facts;
 }
@@ -217,13 +218,12 @@ Document comparisonReport(const Comparison& comparison, const ReportOptions& opt
         addVerdict(document, comparison);
     }
     addTable(document, rankingTable(comparison), comparison.contenders.size());
-    addParagraph(
-        document,
-        QString(
-            "Ranked by %1 completed, then by the fourth column. JCT is the time from a %2's arrival to its finish. ")
-                .arg(qs(task.many), qs(task.one)) +
-            rankingFootnote(comparison),
-        block::Paragraph::Weight::Aside);
+    addParagraph(document,
+                 QString("Ranked by %1 completed, then by the %2. JCT, or job completion time, is the time from a %3's "
+                         "arrival to its finish. ")
+                         .arg(qs(task.many), qs(plainNameOf(comparison.rankBy)), qs(task.one)) +
+                     rankingFootnote(comparison),
+                 block::Paragraph::Weight::Aside);
     if (!answer) {
         addCharts(document, {rankingChart(comparison)});
         addIgnored(document, baseline.runs.front().info);

@@ -5,6 +5,7 @@
 #include "ui/figures/policy/policy_figures.h"
 #include "ui/figures/results/comparison_figures.h"
 #include "ui/figures/results/eta_figures.h"
+#include "ui/figures/results/mean_use.h"
 #include "ui/figures/results/pilot_text.h"
 #include "ui/figures/results/run_charts.h"
 #include "ui/figures/results/start_figures.h"
@@ -102,7 +103,7 @@ QString subtitleOf(const RunInfo& info, const Snapshot& run) {
 }
 
 void addUtilization(Document& document, const Snapshot& run) {
-    const Utilization& use = run.totals.utilization;
+    const auto [use, from] = meanUseOf(run);
     QStringList shares;
     for (const auto& [share, name] : {std::pair{use.cpu, "CPUs"},
                                       {use.gpu, "GPUs"},
@@ -114,14 +115,16 @@ void addUtilization(Document& document, const Snapshot& run) {
         }
     }
     document.blocks.emplace_back(block::Heading{"Utilization"});
-    addParagraph(document, shares.isEmpty()
-                               ? QString("Nothing was allocated.")
-                               : QStringLiteral("%1, %2 held %3%4.")
-                                     .arg(run.range || run.inputs.mode() == Mode::Watched
-                                              ? "In this period"
-                                              : "From the first arrival to the last finish",
-                                          qs(taskNounOf(run).many), shares.join(", "),
-                                          sizeIsGuessed(run.inputs) ? " of the machine as it is guessed" : ""));
+    addParagraph(document,
+                 shares.isEmpty()
+                     ? QString("Nothing was allocated.")
+                     : QStringLiteral("%1, %2 held %3%4.")
+                           .arg(from ? "From " + clockText(run, *from) + ", before which the log is incomplete"
+                                : run.range || run.inputs.mode() == Mode::Watched
+                                    ? QString("In this period")
+                                    : QString("From the first arrival to the last finish"),
+                                qs(taskNounOf(run).many), shares.join(", "),
+                                sizeIsGuessed(run.inputs) ? " of the machine as it is guessed" : ""));
     addCharts(document, {utilizationChart(run)});
     if (isRecorded(run.inputs)) {
         addCharts(document, {queueChart(run)});
@@ -157,7 +160,7 @@ void addTimes(Document& document, const Snapshot& run) {
     Table spreads{
         .columns = {{heading, false}, {"Mean"}, {"Median"}, {"95th percentile"}, {"99th percentile"}, {"Longest"}}};
     for (const auto& [name, spread] : {std::pair{"Wait, from arrival to start", *run.totals.wait},
-                                       {"JCT, from arrival to finish", *run.totals.jct}}) {
+                                       {"Completion time (JCT), from arrival to finish", *run.totals.jct}}) {
         spreads.rows.push_back({{name}});
         for (const double value : {spread.mean, spread.p50, spread.p95, spread.p99, spread.max}) {
             spreads.rows.back().push_back(cellOf(value, Unit::Seconds));
@@ -174,8 +177,8 @@ void addBreakdowns(Document& document, const Snapshot& run) {
         if (dimension != Dimension::Width) {
             std::ranges::stable_sort(slices, std::greater(), &Slice::tasks);
         }
-        Table table{.columns = {{capitalised(qs(nameOf(dimension))), false},
-                                {"Tasks"},
+        Table table{.columns = {{capitalised(qs(wordFor(dimension, wordsOf(run)))), false},
+                                {qs(taskNounOf(run).manyTitle)},
                                 {"Completed"},
                                 {"Mean wait"},
                                 {"Longest wait"},
@@ -200,7 +203,7 @@ void addEtaAccuracy(Document& document, const Snapshot& run) {
     }
     document.blocks.emplace_back(block::Heading{recorded ? "Predicted finishes" : "ETA accuracy"});
     if (run.totals.eta.count == 0) {
-        addParagraph(document, "No task that completed was given an ETA when it arrived.");
+        addParagraph(document, "None that completed was given an ETA when it arrived.");
         return;
     }
     addParagraph(document, recorded ? etaVerdict(run) : QString()); // Any other run's is in its conclusion.

@@ -3,6 +3,7 @@
 #include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
 #include "core/backends/scripts/command_template.h"
+#include "core/compare/variant_words.h"
 #include "core/model/quantities.h"
 #include "core/run/guesses.h"
 #include "ui/figures/results/pilot_text.h"
@@ -130,17 +131,22 @@ void addInputs(Document& document, const Snapshot& run, const std::vector<std::p
             qs(formatResources(catalog.totalResources())) + (sizeIsGuessed(run.inputs) ? " (guessed)" : ""));
     QStringList settings;
     for (const auto& [name, value] : run.inputs.scenario().settings) {
+        add(qs(keyInWords(name)), qs(value));
         settings << qs(name) + '=' + qs(value);
     }
-    add("Settings", settings.isEmpty() ? QString("the defaults") : settings.join(", "));
+    if (settings.isEmpty()) {
+        add("Settings", "the defaults");
+    }
     document.blocks.emplace_back(block::Heading{"Inputs and settings"});
-    addTable(document, std::move(table), facts.size() + 4);
+    document.blocks.emplace_back(std::move(table));
+    addParagraph(document, settings.isEmpty() ? QString() : "The settings by name: " + settings.join(", ") + '.',
+                 block::Paragraph::Weight::Aside);
     addTable(document, endpointTable(run), 20);
 }
 
 void addFailureTable(Document& document, Table failures, std::size_t mostRows) {
     document.blocks.emplace_back(block::Heading{"Failures"});
-    addParagraph(document, failures.rows.empty() ? "No task failed, or was rejected, cancelled or lost." : "");
+    addParagraph(document, failures.rows.empty() ? "None failed, or was rejected, cancelled or lost." : "");
     addTable(document, std::move(failures), mostRows);
 }
 

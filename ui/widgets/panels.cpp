@@ -1,6 +1,7 @@
 #include "ui/widgets/panels.h"
 
 #include "ui/widgets/icons.h"
+#include "ui/widgets/text.h"
 
 #include <QAction>
 #include <QFontDatabase>
@@ -196,7 +197,7 @@ void Banner::post(Kind kind, const QString& text) {
     const auto [name, ink] = looks[static_cast<std::size_t>(kind)];
     ink_ = ink;
     icon_->setIcon(name, ink);
-    text_->setText(text);
+    text_->setText(messageText(text.toStdString()));
     while (const std::unique_ptr<QLayoutItem> item{buttons_->takeAt(0)}) {
         // One of them may be the button whose click brought this message.
         item->widget()->hide();

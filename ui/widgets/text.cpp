@@ -1,5 +1,6 @@
 #include "ui/widgets/text.h"
 
+#include "core/model/advice.h"
 #include "core/model/errors.h"
 
 #include <QFile>
@@ -58,16 +59,20 @@ std::string unusedName(const std::string& name, const std::function<bool(const s
     return result;
 }
 
+QString messageText(std::string_view message) {
+    return qs(withWindowAdvice(message));
+}
+
 QString errorText(const std::exception& error) {
     const auto* input = dynamic_cast<const InputError*>(&error);
     if (input == nullptr) {
-        return capitalised(qs(error.what()));
+        return capitalised(messageText(error.what()));
     }
     QString place = qs(input->where().file);
     if (input->where().line > 0) {
         place += (place.isEmpty() ? "Line " : ", line ") + QString::number(input->where().line);
     }
-    const QString sentences = capitalised(qs(input->cause())) + ".\n" + qs(input->remedy());
+    const QString sentences = capitalised(qs(input->cause())) + ".\n" + messageText(input->remedy());
     return (place.isEmpty() ? sentences : place + ":\n" + sentences).trimmed();
 }
 

@@ -37,6 +37,9 @@ QString withoutMnemonics(QString text);
 /// The name, or else the first of NAME-2, NAME-3, ... that is not taken.
 std::string unusedName(const std::string& name, const std::function<bool(const std::string&)>& taken);
 
+/// A message from the core, with the window's advice in place of the command line's.
+QString messageText(std::string_view message);
+
 /// An InputError gives its place, cause and remedy on a line each.
 QString errorText(const std::exception& error);
 

@@ -4,6 +4,7 @@
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
 
+#include <QEvent>
 #include <QProgressBar>
 #include <QTimer>
 
@@ -43,6 +44,27 @@ void WorkDialog::accept() {
 void WorkDialog::reject() {
     job_.cancel();
     QDialog::reject();
+}
+
+bool WorkDialog::event(QEvent* event) {
+    const bool handled = QDialog::event(event);
+    if (event->type() == QEvent::Show) {
+        focusFirstBox();
+    }
+    if ((event->type() == QEvent::Show || event->type() == QEvent::LayoutRequest) && isVisible()) {
+        resize(width(), std::max(height(), layout()->minimumHeightForWidth(width())));
+    }
+    return handled;
+}
+
+void WorkDialog::focusFirstBox() {
+    for (QWidget* next = nextInFocusChain(); focusWidget() == nullptr && next != this;
+         next = next->nextInFocusChain()) {
+        if (next->isVisibleTo(this) && next->isEnabled() && next->testAttribute(Qt::WA_InputMethodEnabled) &&
+            (next->inherits("QLineEdit") || next->inherits("QPlainTextEdit"))) {
+            next->setFocus();
+        }
+    }
 }
 
 void WorkDialog::setProblem(const QString& problem) {

@@ -22,6 +22,9 @@ public:
     void reject() override;
 
 protected:
+    /// Keeps the dialog tall enough for its wrapped text, and as it opens, puts the focus in its first box for text.
+    bool event(QEvent* event) override;
+
     /// Calls finish(), now or when work started by inBackground() is done.
     virtual void submit() = 0;
 
@@ -45,6 +48,7 @@ protected:
     [[nodiscard]] QDialogButtonBox& buttons() const { return *buttons_; }
 
 private:
+    void focusFirstBox();
     void setBusy(bool busy);
 
     Job job_;

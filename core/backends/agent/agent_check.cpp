@@ -2,12 +2,14 @@
 
 #include "core/agent/devices.h"
 #include "core/agent/protocol.h"
-#include "core/agent/system_text.h"
+#include "core/agent/scope.h"
 #include "core/backends/agent/agent_program.h"
+#include "core/backends/agent/memory_limits.h"
 #include "core/backends/files/locations.h"
 #include "core/backends/scripts/command_template.h"
 #include "core/backends/scripts/task_shell.h"
 #include "core/model/quantities.h"
+#include "core/model/run_inputs.h"
 
 #include <QStandardPaths>
 
@@ -30,24 +32,8 @@ busctl --timeout=5 get-property org.freedesktop.login1 /org/freedesktop/login1 o
 }
 )sh";
 
-struct HostFacts {
-    std::string name;
-    bool unreachable = false;
-    std::string problem;
-    std::string lines; ///< "name value", from the agent and the script before it.
-
-    [[nodiscard]] std::int64_t number(const std::string& label) const {
-        return static_cast<std::int64_t>(agent::numberAfter(lines, label + ' '));
-    }
-
-    [[nodiscard]] std::string text(const std::string& label) const {
-        const std::size_t at = lines.find('\n' + label + ' ');
-        const std::size_t from = at + label.size() + 2;
-        return at == std::string::npos ? "" : lines.substr(from, lines.find('\n', from) - from);
-    }
-};
-
-std::string surveyScript(const Endpoint& endpoint, const Shell& shell, const std::string& folder) {
+std::string surveyScript(const Endpoint& endpoint, const Shell& shell, const std::string& folder,
+                         const std::string& cgroup) {
     std::string script = fmt::format("(mkdir -p {0} && cd {0}) || exit {1}\n", shellPath(folder), noFolderStatus);
     if (!endpoint.access.setup.empty() || !endpoint.access.shell.empty()) {
         script += fmt::format("(cd {} && env", shellPath(folder));
@@ -58,15 +44,15 @@ std::string surveyScript(const Endpoint& endpoint, const Shell& shell, const std
             fmt::format(" /bin/sh -c {}) </dev/null >&2 || exit {}\n",
                         shellQuote(scriptFor(endpoint.access.shell, endpoint.access.setup, "")), setupFailedStatus);
     }
-    const std::string cgroup = delegatedCgroup(endpoint);
     return script + "echo; command -v rsync >/dev/null && echo rsync 1\n" + std::string(askLogind) +
            agentScript(shell, cgroup.empty() ? "describe" : "describe " + shellQuote(cgroup)) + '\n';
 }
 
-HostFacts surveyHost(const Endpoint& endpoint, const Shell& shell, const std::string& folder) {
+HostFacts surveyHost(const Endpoint& endpoint, const Shell& shell, const std::string& folder,
+                     const std::string& cgroup) {
     shell.forgetRefusal();
     const ProcessSpec survey{.argv = shell.command("exec /bin/sh"),
-                             .input = Shell::marked(surveyScript(endpoint, shell, folder))};
+                             .input = Shell::marked(surveyScript(endpoint, shell, folder, cgroup))};
     HostFacts facts{.name = shell.remote() ? shell.host() : "this computer"};
     ProcessResult result = runProcess(survey);
     if (result.status == agentMissingStatus) {
@@ -99,21 +85,6 @@ HostFacts surveyHost(const Endpoint& endpoint, const Shell& shell, const std::st
                                     facts.name, result.ok() ? "it speaks another protocol" : result.complaint());
     }
     return facts;
-}
-
-std::string whyNoLimitsOn(const HostFacts& host, const std::string& cgroup) {
-    if (cgroup.empty()) {
-        return "No cgroup is delegated to Signalbox. Name one in the endpoint's `env`, as SIGNALBOX_CGROUP.";
-    }
-    if (host.text("cgroup") != "ok") {
-        return fmt::format("The cgroup cannot be used on {}: {}. Name an empty cgroup with the memory controller that "
-                           "is delegated to this user.",
-                           host.name, host.text("cgroup"));
-    }
-    if (host.number("swap") == 0) {
-        return fmt::format("There is no swap on {}, and swap is the far memory. Add some with swapon.", host.name);
-    }
-    return {};
 }
 
 /// As logind's manager_shall_kill() decides.
@@ -154,9 +125,6 @@ void checkGpus(const HostFacts& host, const Endpoint& endpoint, EndpointCheck& c
 
 void checkHost(const HostFacts& host, const Endpoint& endpoint, bool staged, EndpointCheck& check) {
     const Resources& declared = endpoint.perNode;
-    if (check.whyNoMemoryLimits.empty()) {
-        check.whyNoMemoryLimits = whyNoLimitsOn(host, delegatedCgroup(endpoint));
-    }
     if (staged && (host.number("rsync") == 0 || QStandardPaths::findExecutable("rsync").isEmpty())) {
         check.discovered.takesFiles = false;
         check.warnings.push_back(fmt::format("rsync is missing on {}, so no files can be staged or fetched.",
@@ -179,25 +147,20 @@ void checkHost(const HostFacts& host, const Endpoint& endpoint, bool staged, End
     }
 }
 
-} // namespace
-
-std::string delegatedCgroup(const Endpoint& endpoint) {
-    constexpr const char* variable = "SIGNALBOX_CGROUP";
-    if (const auto given = endpoint.access.env.find(variable); given != endpoint.access.env.end()) {
-        return given->second;
-    }
-    return endpoint.access.kind().reach == Reach::ThisComputer ? qgetenv(variable).toStdString() : "";
-}
-
-EndpointCheck checkAgentEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder,
-                                 const RunInputs* /*work*/) {
+/// Memory limits are tried only if a `cgroup` is given.
+EndpointCheck checkHosts(const Endpoint& endpoint, const std::filesystem::path& startFolder,
+                         const std::string& cgroup) {
     std::vector<std::future<HostFacts>> surveys;
     surveys.reserve(hostCount(endpoint));
     for (std::size_t node = 0; node < hostCount(endpoint); ++node) {
         surveys.push_back(std::async(std::launch::async, surveyHost, endpoint, shellOf(endpoint, node),
-                                     workFolder(endpoint, startFolder)));
+                                     workFolder(endpoint, startFolder), cgroup));
     }
     EndpointCheck check{.discovered = endpoint};
+    if (cgroup.empty()) {
+        check.whyNoMemoryLimits = "No function has a far-memory profile and SIGNALBOX_CGROUP names no cgroup, so "
+                                  "limits were not tried.";
+    }
     if (endpoint.memoryDetected) {
         check.discovered.perNode.memory = Bytes::unlimited(); // An earlier run's finding.
     }
@@ -210,6 +173,9 @@ EndpointCheck checkAgentEndpoint(const Endpoint& endpoint, const std::filesystem
             continue;
         }
         checkHost(host, endpoint, needsStaging(endpoint, startFolder), check);
+        if (!cgroup.empty()) {
+            checkMemoryLimits(host, endpoint, check);
+        }
         if (!smallest || host.number("cpus") < smallest->number("cpus")) {
             smallest = host;
         }
@@ -232,6 +198,21 @@ EndpointCheck checkAgentEndpoint(const Endpoint& endpoint, const std::filesystem
                     smallest->number("cpus"), formatBytes(Bytes(smallest->number("memory"))), smallest->number("gpus"),
                     smallest->text("system"));
     return check;
+}
+
+} // namespace
+
+EndpointCheck checkAgentEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder,
+                                 const RunInputs* work) {
+    // Most runs have no far memory, and are spared a call to systemd.
+    const auto isFar = [](const Function& function) { return function.far.has_value(); };
+    const bool hasFar = work != nullptr && std::ranges::any_of(work->catalog().functions(), isFar);
+    const std::string cgroup = delegatedCgroup(endpoint);
+    return checkHosts(endpoint, startFolder, hasFar || cgroup != agent::systemdCgroup ? cgroup : "");
+}
+
+EndpointCheck checkAgentEndpointWithLimits(const Endpoint& endpoint, const std::filesystem::path& startFolder) {
+    return checkHosts(endpoint, startFolder, delegatedCgroup(endpoint));
 }
 
 } // namespace signalbox

@@ -8,9 +8,7 @@ namespace signalbox {
 /// reached is only a warning while another of the endpoint can.
 EndpointCheck checkAgentEndpoint(const Endpoint& endpoint, const std::filesystem::path& startFolder,
                                  const RunInputs* work);
-
-/// The cgroup in which the endpoint's jobs get their own: SIGNALBOX_CGROUP of its `env`, or for a local endpoint of our
-/// environment. Empty if none is named.
-std::string delegatedCgroup(const Endpoint& endpoint);
+/// The same, and it tries memory limits whatever the work.
+EndpointCheck checkAgentEndpointWithLimits(const Endpoint& endpoint, const std::filesystem::path& startFolder);
 
 } // namespace signalbox

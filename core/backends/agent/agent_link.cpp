@@ -1,5 +1,6 @@
 #include "core/backends/agent/agent_link.h"
 
+#include "core/agent/scope.h"
 #include "core/agent/server.h"
 #include "core/backends/agent/agent_program.h"
 #include "core/backends/scripts/command_template.h"
@@ -11,6 +12,13 @@
 #include <fmt/format.h>
 
 namespace signalbox {
+namespace {
+
+std::string argumentsFor(const AgentLink::Folder& folder) {
+    return fmt::format("{} {}", shellQuote(folder.name), folder.inScope ? agent::systemdCgroup : "");
+}
+
+} // namespace
 
 using namespace std::chrono_literals;
 
@@ -28,7 +36,7 @@ AgentLink::~AgentLink() {
 void AgentLink::connect() {
     connection_ = new QObject(&owner_);
     try {
-        if (const auto* folder = std::get_if<std::string>(&route_)) {
+        if (const auto* folder = std::get_if<Folder>(&route_)) {
             shell_.remote() ? connectThroughSsh(*folder) : connectHere(*folder);
         } else if (const std::string script = std::get<Relay>(route_)(); !script.empty()) {
             startRelay(script, [this](const ProcessResult& result) { relayEnded(result); });
@@ -38,13 +46,13 @@ void AgentLink::connect() {
     }
 }
 
-void AgentLink::connectHere(const std::string& folder) {
-    const ProcessSpec start{.argv = shell_.command(agentScript(shell_, "start " + shellQuote(folder)))};
+void AgentLink::connectHere(const Folder& folder) {
+    const ProcessSpec start{.argv = shell_.command(agentScript(shell_, "start " + argumentsFor(folder)))};
     startProcess(*connection_, start, [this, folder, mine = connection_](const ProcessResult& result) {
         if (mine != connection_) {
             return;
         }
-        posix::Fd connection = posix::connectTo(agent::Server::socketIn(folder));
+        posix::Fd connection = posix::connectTo(agent::Server::socketIn(folder.name));
         if (!connection) {
             connectionLost("The agent cannot be started: " + result.complaint());
             return;
@@ -57,8 +65,8 @@ void AgentLink::connectHere(const std::string& folder) {
     });
 }
 
-void AgentLink::connectThroughSsh(const std::string& folder) {
-    const std::string relay = R"(relay "${XDG_STATE_HOME:-$HOME/.local/state}"/signalbox/)" + shellQuote(folder);
+void AgentLink::connectThroughSsh(const Folder& folder) {
+    const std::string relay = R"(relay "${XDG_STATE_HOME:-$HOME/.local/state}"/signalbox/)" + argumentsFor(folder);
     startRelay(agentScript(shell_, relay), [this](const ProcessResult& result) {
         if (result.status != agentMissingStatus) {
             relayEnded(result);

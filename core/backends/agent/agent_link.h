@@ -35,8 +35,12 @@ public:
     /// For an agent that something else starts. Gives a script for the shell that speaks for the agent on its standard
     /// input and output, or nothing if the link is to wait for reconnect().
     using Relay = std::function<std::string()>;
-    /// An agent's folder is a path here, or its name below ~/.local/state/signalbox on a host.
-    using Route = std::variant<std::string, Relay>;
+    /// For an agent that the link starts.
+    struct Folder {
+        std::string name;     ///< A path here, or a name below ~/.local/state/signalbox on a host.
+        bool inScope = false; ///< The agent gets a cgroup from the user's systemd.
+    };
+    using Route = std::variant<Folder, Relay>;
 
     AgentLink(Shell shell, Route route, Duration beat, Listener listener);
     ~AgentLink();
@@ -51,8 +55,8 @@ public:
 
 private:
     void connect();
-    void connectHere(const std::string& folder);
-    void connectThroughSsh(const std::string& folder);
+    void connectHere(const Folder& folder);
+    void connectThroughSsh(const Folder& folder);
     /// `ended` is given the script's status and standard error.
     void startRelay(const std::string& script, std::function<void(const ProcessResult&)> ended);
     void relayEnded(const ProcessResult& result);

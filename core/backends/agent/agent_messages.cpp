@@ -1,8 +1,8 @@
 #include "core/backends/agent/agent_messages.h"
 
 #include "core/agent/devices.h"
-#include "core/backends/agent/agent_check.h"
 #include "core/backends/agent/agent_link.h"
+#include "core/backends/agent/memory_limits.h"
 #include "core/backends/files/locations.h"
 #include "core/backends/scripts/exits.h"
 #include "core/model/quantities.h"
@@ -118,7 +118,18 @@ NodeMeasured measurement(NodeId node, const agent::Beat& beat) {
             .swap = Bytes(fromWire(beat.swap)),
             .gpus = beat.hasGpus ? std::optional(Gpus(fromWire(beat.milliGpus))) : std::nullopt,
             .disk = BitRate(fromWire(beat.diskBitRate)),
-            .network = BitRate(fromWire(beat.networkBitRate))};
+            .network = BitRate(fromWire(beat.networkBitRate)),
+            .far = farUseOf(beat)};
+}
+
+std::optional<FarMeasured> farUseOf(const agent::Beat& beat) {
+    if (!beat.hasFar) {
+        return std::nullopt;
+    }
+    return FarMeasured{.held = Bytes(fromWire(beat.farBytes)),
+                       .pages = beat.farPages,
+                       .in = Bytes(fromWire(beat.farBytesIn)),
+                       .out = Bytes(fromWire(beat.farBytesOut))};
 }
 
 } // namespace signalbox

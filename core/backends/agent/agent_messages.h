@@ -15,5 +15,6 @@ std::uint64_t memoryLimitOf(const Job& job);
 agent::Launch launchMessage(const Job& job, const BackendContext& context, bool remote);
 Exited exitOf(const agent::Ended& ended, const Job& job);
 NodeMeasured measurement(NodeId node, const agent::Beat& beat);
+std::optional<FarMeasured> farUseOf(const agent::Beat& beat);
 
 } // namespace signalbox

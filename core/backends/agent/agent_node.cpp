@@ -1,6 +1,8 @@
 #include "core/backends/agent/agent_node.h"
 
+#include "core/agent/scope.h"
 #include "core/backends/agent/agent_messages.h"
+#include "core/backends/agent/memory_limits.h"
 #include "core/backends/durable_file.h"
 #include "core/backends/files/locations.h"
 #include "core/backends/scripts/exits.h"
@@ -20,10 +22,11 @@ std::string agentNameOf(const BackendContext& context, std::size_t index) {
     return fmt::format("agent-{}", context.endpoint.node(index).index());
 }
 
-std::string agentFolder(const BackendContext& context, std::size_t index) {
+AgentLink::Folder agentFolder(const BackendContext& context, std::size_t index) {
     const std::string name = agentNameOf(context, index);
-    return shellOf(context.endpoint, index).remote() ? fmt::format("{}-{}", context.place.token, name)
-                                                     : (context.place.folder / name).string();
+    return {.name = shellOf(context.endpoint, index).remote() ? fmt::format("{}-{}", context.place.token, name)
+                                                              : (context.place.folder / name).string(),
+            .inScope = context.place.limitMemory && delegatedCgroup(context.endpoint) == agent::systemdCgroup};
 }
 
 } // namespace

@@ -12,7 +12,7 @@ namespace signalbox {
 namespace {
 
 /// What the tasks that may run on the endpoint ask for.
-struct PilotDemand {
+struct PilotWork {
     Resources total;
     double memoryPerCpu = 0; ///< The most of any task, in bytes.
     double gpusPerCpu = 0;
@@ -21,10 +21,10 @@ struct PilotDemand {
     TaskId particular;       ///< One that asks for other nodes or GPUs than the endpoint's.
 };
 
-PilotDemand pilotDemandOf(const RunInputs& work, const Endpoint& endpoint, Duration longestJob) {
+PilotWork pilotWorkOf(const RunInputs& work, const Endpoint& endpoint, Duration longestJob) {
     const Catalog& catalog = work.catalog();
     const slurm::Request usual = slurm::requestOf({}, {}, endpoint);
-    PilotDemand demand;
+    PilotWork demand;
     for (TaskId id(0); id.index() < work.taskCount(); id = TaskId(id.index() + 1)) {
         const Task task = work.task(id);
         if (!slurm::takesPartitionOf(endpoint, task, catalog)) {
@@ -68,7 +68,7 @@ void adoptSbatchArgs(EndpointCheck& check) {
 }
 
 /// Settles the CPUs of a pilot's node, and how many pilots there can be.
-void sizePilotCpus(const slurm::Survey& found, const std::optional<PilotDemand>& demand, Endpoint& endpoint) {
+void sizePilotCpus(const slurm::Survey& found, const std::optional<PilotWork>& demand, Endpoint& endpoint) {
     PilotSpec& pilot = *endpoint.access.pilot;
     if (!pilot.cpus && !endpoint.cpusGiven) {
         const Cpus whole = found.commonest.cpus;
@@ -82,7 +82,7 @@ void sizePilotCpus(const slurm::Survey& found, const std::optional<PilotDemand>&
 }
 
 /// What is not declared is the node's in proportion to the CPUs, or more if the tasks need more for those CPUs.
-void sizePilotRest(const slurm::Survey& found, const std::optional<PilotDemand>& demand, Endpoint& endpoint) {
+void sizePilotRest(const slurm::Survey& found, const std::optional<PilotWork>& demand, Endpoint& endpoint) {
     const Resources& node = found.commonest;
     Resources& each = endpoint.perNode;
     const double share = std::min(each.cpus.value() / node.cpus.value(), 1.0);
@@ -104,7 +104,7 @@ void sizePilotRest(const slurm::Survey& found, const std::optional<PilotDemand>&
     }
 }
 
-void sizePilotTime(const slurm::Survey& found, const std::optional<PilotDemand>& demand, EndpointCheck& check) {
+void sizePilotTime(const slurm::Survey& found, const std::optional<PilotWork>& demand, EndpointCheck& check) {
     // For the agent to start, and for a task to be given to it.
     constexpr Duration startingTime = std::chrono::minutes(2);
     Access& access = check.discovered.access;
@@ -183,9 +183,9 @@ EndpointCheck checkPilotEndpoint(const Endpoint& endpoint, const std::filesystem
     if (!found) {
         return check;
     }
-    std::optional<PilotDemand> demand;
+    std::optional<PilotWork> demand;
     if (work != nullptr) {
-        demand = pilotDemandOf(*work, check.discovered, found->longestJob);
+        demand = pilotWorkOf(*work, check.discovered, found->longestJob);
     }
     adoptSbatchArgs(check);
     sizePilotCpus(*found, demand, check.discovered);

@@ -1,7 +1,5 @@
 #include "core/backends/trainer/gang.h"
 
-#include "core/model/quantities.h"
-
 #include <QJsonArray>
 #include <QJsonDocument>
 
@@ -15,21 +13,18 @@ constexpr int checkpointedStatus = 75;
 /// For a trainer to write its checkpoint, and for a probe to make its first step.
 constexpr std::chrono::minutes trainerTimeout(2);
 
-double figure(const QJsonObject& message, QStringView name) {
-    return std::max(message[name].toDouble(), 0.0);
-}
-
 std::chrono::milliseconds forTimer(Duration duration) {
     return std::chrono::ceil<std::chrono::milliseconds>(std::min<Duration>(duration, std::chrono::days(20)));
 }
 
 } // namespace
 
-Gang::Gang(LiveExecutor& executor, const Launch& launch, std::optional<Duration> probeLength)
-    : executor_(executor), launch_(launch), probeLength_(probeLength) {
+Gang::Gang(LiveExecutor& executor, const Launch& launch)
+    : executor_(executor), launch_(launch), hasProfile_(hasTrainerProfile(launch.task, executor.catalog())),
+      meter_(launch) {
     if (probing()) {
         // Nobody would stop the probe of a console that has died.
-        launch_.task.timeLimit = *probeLength + trainerTimeout;
+        launch_.task.timeLimit = launch.probeLength + trainerTimeout;
     }
     for (GangMember& member : gangMembers(executor, launch_, probing())) {
         lead_ += member.server ? 1 : 0;
@@ -50,7 +45,15 @@ void Gang::launch() {
         showOutputOf(parts_[lead_], Stream::Out);
         showOutputOf(parts_[lead_], Stream::Err);
     }
-    std::ranges::for_each(parts_, [this](Part& part) { launchPart(part); });
+    launchDue();
+}
+
+void Gang::launchDue() {
+    for (Part& part : parts_) {
+        if (hasProfile_ || leadRegistered() || &part == &parts_[lead_]) {
+            launchPart(part);
+        }
+    }
 }
 
 void Gang::launchLeadFirst() {
@@ -63,17 +66,22 @@ void Gang::launchLeadFirst() {
 }
 
 void Gang::launchPart(Part& part) {
-    if (!part.end && !std::exchange(part.launched, true)) {
-        executor_.backend(part.endpoint).launch(part.job);
+    if (part.end || std::exchange(part.launched, true)) {
+        return;
     }
+    if (reattached_) {
+        executor_.backend(part.endpoint).reattach(part.job);
+        return;
+    }
+    meter_.launched(executor_.now());
+    // An earlier attempt may have written some of the outputs of one that resumes.
+    part.job.launched = launch_.resume ? never : executor_.now();
+    executor_.backend(part.endpoint).launch(part.job);
 }
 
 void Gang::reattach() {
     reattached_ = true;
-    for (Part& part : parts_) {
-        part.launched = true;
-        executor_.backend(part.endpoint).reattach(part.job);
-    }
+    launchDue();
 }
 
 void Gang::stop(Exit as) {
@@ -83,7 +91,9 @@ void Gang::stop(Exit as) {
         }
         return;
     }
-    if (as == Exit::Preempted) {
+    // After a resume, a trainer has yet to register again.
+    const bool plain = !hasProfile_ && !leadRegistered() && !reattached_;
+    if (as == Exit::Preempted && !(plain && launch_.task.repeatable)) {
         preemptionDue_ = true;
         preemptIfPossible();
     } else {
@@ -96,12 +106,13 @@ void Gang::preemptIfPossible() {
     if (preemptionDue_ && !stopAs_ && !failure_ &&
         everyWorker([](const Part& part) { return part.address.has_value(); })) {
         stopAs_ = Exit::Preempted;
+        meter_.askedToStop(executor_.now());
         askToStop(trainerTimeout);
     }
 }
 
 void Gang::started(JobId job) {
-    if (!std::exchange(started_, true) && !probing()) {
+    if (!std::exchange(started_, true)) {
         executor_.report(Started{launch_.attempt});
     }
     if (reattached_) {
@@ -135,9 +146,9 @@ void Gang::handle(Part& part, const QJsonObject& message) {
         killAll(Exit::Superseded);
     } else if (type == u"register") {
         part.address = message[u"address"].toString();
-        if (othersDue_.isActive()) {
-            othersDue_.stop();
-            launch();
+        othersDue_.stop();
+        if (!stopAs_) {
+            launchDue();
         }
         sendStart();
         preemptIfPossible();
@@ -151,10 +162,11 @@ void Gang::handle(Part& part, const QJsonObject& message) {
 
 void Gang::noteProgress(Part& part, const QJsonObject& message) {
     part.progress = message;
-    if (&part == &parts_[lead_] && firstProgress_.isEmpty()) {
-        firstProgress_ = message;
-        if (probing() && !stopping_) {
-            deadline_.start(forTimer(*probeLength_));
+    const bool hadStepped = meter_.hasStepped();
+    if (&part == &parts_[lead_] && meter_.progressed(executor_.now(), message)) {
+        reportMeasured();
+        if (!hadStepped && probing() && !stopping_) {
+            deadline_.start(forTimer(launch_.probeLength));
         }
     }
     if (overtime_ && stepsPerSecond() > 0) {
@@ -194,7 +206,7 @@ void Gang::ended(JobId job, const Exited& how) {
     part.end = how;
     for (Part& other : parts_) {
         if (!other.launched) {
-            other.end = Exited{.exit = Exit::Superseded};
+            other.end = hasProfile_ ? Exited{.exit = Exit::Superseded} : how;
         }
     }
     // If the command is not a trainer, that status is an ordinary failure.
@@ -206,7 +218,7 @@ void Gang::ended(JobId job, const Exited& how) {
         killAll(Exit::Superseded);
     } else if (how.exit != Exit::Succeeded && how.exit != Exit::Superseded && !failure_ && !stopping_) {
         failure_ = how;
-        if (!stopAs_ && how.exit != Exit::Withdrawn && parts_.size() > 1) {
+        if (!stopAs_ && how.exit != Exit::Withdrawn && std::ranges::count(parts_, true, &Part::launched) > 1) {
             failure_->message = fmt::format("{} {}: {}", part.role(), part.rank, how.message);
             showOutputOf(part, Stream::Err);
         }
@@ -214,6 +226,10 @@ void Gang::ended(JobId job, const Exited& how) {
     }
     if (everyWorker([](const Part& each) { return each.end.has_value(); })) {
         askToStop(executor_.place().grace);
+    }
+    if (over()) {
+        meter_.ended(executor_.now(), parts_[lead_].end->exitCode == checkpointedStatus);
+        reportMeasured();
     }
 }
 
@@ -234,7 +250,7 @@ void Gang::askToStop(Duration timeout) {
 }
 
 void Gang::killAll(Exit as) {
-    if (probing() && !failure_) {
+    if (probing() && !failure_ && as == Exit::Superseded) {
         stopping_ = true; // Those that lose their peers have not failed.
     }
     for (const Part& part : parts_) {
@@ -245,52 +261,32 @@ void Gang::killAll(Exit as) {
 }
 
 std::optional<Progress> Gang::takeProgress() {
-    if (firstProgress_.isEmpty() && losses_.empty()) {
+    if (parts_[lead_].progress.isEmpty() && losses_.empty()) {
         return std::nullopt;
     }
     Progress progress{
         .attempt = launch_.attempt, .stepsPerSecond = stepsPerSecond(), .losses = std::exchange(losses_, {})};
-    const bool timed = everyWorker([](const Part& part) { return figure(part.progress, u"iteration_time") > 0; });
+    const bool timed = everyWorker([](const Part& part) { return figureIn(part.progress, u"iteration_time") > 0; });
+    std::vector<double> speeds;
     for (const Part& part : parts_ | std::views::drop(lead_)) {
-        progress.steps = std::max(progress.steps, figure(part.progress, u"steps"));
+        progress.steps = std::max(progress.steps, figureIn(part.progress, u"steps"));
         if (timed && parts_.size() > lead_ + 1) {
-            progress.workerSpeeds.push_back(1 / figure(part.progress, u"iteration_time"));
+            speeds.push_back(1 / figureIn(part.progress, u"iteration_time"));
         }
         send(part.job.id, {{"type", "query"}});
     }
+    progress.workerSpeeds = RelativeSpeeds(std::move(speeds));
     return progress;
 }
 
-double Gang::stepsPerSecond() const {
-    const auto gain = [&](QStringView name) {
-        return figure(parts_[lead_].progress, name) - figure(firstProgress_, name);
-    };
-    return gain(u"seconds") > 0 && gain(u"steps") > 0 && !failure_ ? gain(u"steps") / gain(u"seconds") : 0;
-}
-
-std::string Gang::usage() const {
-    const QJsonObject& latest = parts_[lead_].progress;
-    if (latest.isEmpty()) {
-        return {};
+void Gang::reportMeasured() {
+    if (std::optional<TrainerMeasured> measured = meter_.measured()) {
+        executor_.report(std::move(*measured));
     }
-    return fmt::format(
-        "At step {}: {:.3g} steps a second. Worker 0 worked {} a step, using {:.2f} CPUs{} and reading {} "
-        "a second.",
-        figure(latest, u"steps"), stepsPerSecond(), formatDuration(fromSeconds(figure(latest, u"iteration_time"))),
-        figure(latest, u"cpus"),
-        latest.contains(u"gpus") ? fmt::format(" and {:.2f} GPUs", figure(latest, u"gpus")) : "",
-        formatBytes(Bytes::of(std::min(figure(latest, u"read_rate"), 1e15))));
 }
 
 bool Gang::over() const {
     return std::ranges::all_of(parts_, [](const Part& part) { return part.end.has_value(); });
-}
-
-bool Gang::lostItsPilot() const {
-    return std::ranges::any_of(parts_, [this](const Part& part) {
-        return part.end && executor_.catalog()[part.endpoint].access.pilot &&
-               (part.end->exit == Exit::Evicted || part.end->exit == Exit::Withdrawn);
-    });
 }
 
 Exited Gang::result() const {
@@ -299,7 +295,8 @@ Exited Gang::result() const {
         how = {.exitCode = 0};
     } else if (failure_ && !stopAs_) {
         how = *failure_;
-    } else if (how.exit == Exit::Preempted && parts_[lead_].end->exitCode != checkpointedStatus) {
+    } else if (how.exit == Exit::Preempted && parts_[lead_].end->exitCode != checkpointedStatus &&
+               (hasProfile_ || leadRegistered())) {
         how.message = "stopped without a new checkpoint";
     }
     how.attempt = launch_.attempt;
@@ -307,12 +304,6 @@ Exited Gang::result() const {
         how.runTime = std::max(how.runTime, part.end->runTime);
     }
     return how;
-}
-
-void Gang::countProcesses(std::map<NodeId, int>& processes) const {
-    for (const Part& part : parts_) {
-        processes[launch_.allocation.shares[part.job.share].node] += part.end ? 0 : 1;
-    }
 }
 
 void Gang::showOutputOf(const Part& part, Stream stream) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/backends/trainer/gang_members.h"
+#include "core/backends/trainer/gang_meter.h"
 #include "core/backends/trainer/message_lines.h"
 
 #include <QJsonObject>
@@ -14,15 +15,17 @@ inline constexpr int trainerProtocolVersion = 1;
 /// the trainer protocol but turns, which involve other gangs.
 class Gang {
 public:
-    /// With `probeLength`, it is stopped that long after its first step.
-    Gang(LiveExecutor& executor, const Launch& launch, std::optional<Duration> probeLength = {});
+    /// A probe is stopped Launch::probeLength after its first step.
+    Gang(LiveExecutor& executor, const Launch& launch);
 
+    /// Of a task without a profile it starts worker 0 alone, and the others only if that registers.
     void launch();
     /// For a command that may not speak the trainer protocol: starts worker 0 alone, and the others once it has
     /// registered or has run for a while.
     void launchLeadFirst();
     void reattach();
-    /// A preemption waits until every worker has registered, so a command that is not a trainer runs to its end.
+    /// A preemption waits until every worker has registered, so a command that is not a trainer runs to its end; or,
+    /// if it has no profile and may run again, is killed.
     void stop(Exit as);
 
     void started(JobId job);
@@ -33,21 +36,17 @@ public:
 
     /// What is new since the last call, if anything is known. It also asks the workers for fresher figures.
     std::optional<Progress> takeProgress();
-    [[nodiscard]] double stepsPerSecond() const;
-    /// A sentence on iteration times and resource use; empty if none were reported.
-    [[nodiscard]] std::string usage() const;
+    [[nodiscard]] double stepsPerSecond() const { return failure_ ? 0 : meter_.stepsPerSecond(); }
+    [[nodiscard]] const GangMeter& meter() const { return meter_; }
 
     [[nodiscard]] bool over() const;
     [[nodiscard]] Exited result() const;
     [[nodiscard]] bool leadRegistered() const { return parts_[lead_].address.has_value(); }
-    [[nodiscard]] bool probing() const { return probeLength_.has_value(); }
-    [[nodiscard]] std::optional<Duration> probeLength() const { return probeLength_; }
-    /// A pilot ended under one of its processes, or before that could start.
-    [[nodiscard]] bool lostItsPilot() const;
+    [[nodiscard]] bool probing() const { return launch_.attempt.isProbe(); }
+    [[nodiscard]] bool wasReattached() const { return reattached_; }
     [[nodiscard]] const Launch& request() const { return launch_; }
     /// Worker 0, whose output and files are the attempt's.
     [[nodiscard]] const GangMember& lead() const { return parts_[lead_]; }
-    void countProcesses(std::map<NodeId, int>& processes) const;
 
 private:
     struct Part : GangMember {
@@ -60,6 +59,8 @@ private:
     };
 
     void launchPart(Part& part);
+    void launchDue();
+    void reportMeasured();
     void preemptIfPossible();
     void handle(Part& part, const QJsonObject& message);
     void noteProgress(Part& part, const QJsonObject& message);
@@ -72,7 +73,8 @@ private:
 
     LiveExecutor& executor_;
     Launch launch_;
-    std::optional<Duration> probeLength_;
+    bool hasProfile_;
+    GangMeter meter_;
     std::vector<Part> parts_;
     std::size_t lead_ = 0;
     bool reattached_ = false;
@@ -82,7 +84,6 @@ private:
     bool overtime_ = false; ///< The probe's time is up, and it waits for a second step.
     std::optional<Exit> stopAs_;
     std::optional<Exited> failure_; ///< The first that a process had.
-    QJsonObject firstProgress_;     ///< Worker 0's first. Speed is measured from it, to leave out start-up.
     double lastEpoch_ = -1;
     std::vector<double> losses_;
     QTimer deadline_;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace signalbox {
 namespace {
 
@@ -19,11 +21,25 @@ std::map<std::string, std::string> sharedVariables(const Launch& launch, const F
     return env;
 }
 
+std::size_t machinesOf(const Allocation& allocation, const Catalog& catalog) {
+    std::set<NodeId> machines;
+    for (const Share& share : allocation.shares) {
+        const bool here = catalog[catalog.endpointOf(share.node)].access.kind().reach == Reach::ThisComputer;
+        machines.insert(here ? NodeId() : share.node);
+    }
+    return machines.size();
+}
+
 } // namespace
 
+bool hasTrainerProfile(const Task& task, const Catalog& catalog) {
+    const Function& function = catalog[task.function];
+    return function.training || stagesOf(task, function) != nullptr;
+}
+
 bool isTrainer(const Launch& launch, const Catalog& catalog) {
-    const Function& function = catalog[launch.task.function];
-    return (function.training || stagesOf(launch.task, function) != nullptr) && !launch.allocation.shares.empty() &&
+    const bool candidate = launch.mayTrain && !commandOf(launch.task, catalog[launch.task.function]).empty();
+    return (candidate || hasTrainerProfile(launch.task, catalog)) && !launch.allocation.shares.empty() &&
            std::ranges::all_of(launch.allocation.shares, [&](const Share& share) {
                return catalog[catalog.endpointOf(share.node)].access.kind().agents;
            });
@@ -35,6 +51,7 @@ std::vector<GangMember> gangMembers(LiveExecutor& executor, const Launch& launch
     const bool counted = function.training && launch.allocation.workers() > 0;
     std::vector<GangMember> members;
     std::map<std::string, std::string> shared = sharedVariables(launch, function, probe);
+    shared["SIGNALBOX_MACHINES"] = std::to_string(machinesOf(launch.allocation, catalog));
     for (const bool server : {true, false}) {
         int rank = 0;
         for (std::size_t index = 0; index < launch.allocation.shares.size(); ++index) {
@@ -66,39 +83,6 @@ std::vector<GangMember> gangMembers(LiveExecutor& executor, const Launch& launch
         member.job.env["SIGNALBOX_RANK"] = std::to_string(member.rank);
     }
     return members;
-}
-
-std::optional<Allocation> placeProbe(const Probe& probe, const Catalog& catalog, std::map<NodeId, int> processes,
-                                     const std::function<bool(NodeId)>& usable) {
-    const TrainingProfile profile = catalog[probe.task.function].training.value_or(TrainingProfile());
-    Allocation allocation;
-    SiteId site;
-    for (int index = 0; index < probe.workers + probe.servers; ++index) {
-        const bool worker = index < probe.workers;
-        NodeId best;
-        double least = std::numeric_limits<double>::infinity();
-        for (const EndpointInfo& endpoint : catalog.endpoints()) {
-            const bool suits = endpoint.access.kind().agents && endpoint.inPartition(probe.task.partition) &&
-                               (!site || endpoint.siteId == site) &&
-                               endpoint.perNode.covers(worker ? profile.worker : profile.server);
-            for (std::size_t offset = 0; suits && offset < endpoint.nodes; ++offset) {
-                const double load = (processes[endpoint.node(offset)] + 1) / endpoint.perNode.cpus.value();
-                if (load < least && usable(endpoint.node(offset))) {
-                    least = load;
-                    best = endpoint.node(offset);
-                }
-            }
-        }
-        if (!best) {
-            return std::nullopt;
-        }
-        site = catalog[catalog.endpointOf(best)].siteId;
-        ++processes[best];
-        auto* const found = std::ranges::find(allocation.shares, best, &Share::node);
-        Share& share = found != allocation.shares.end() ? *found : allocation.shares.emplace_back(Share{.node = best});
-        ++(worker ? share.workers : share.servers);
-    }
-    return allocation.workers() > 0 ? std::optional(allocation) : std::nullopt;
 }
 
 } // namespace signalbox

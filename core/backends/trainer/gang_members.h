@@ -15,17 +15,15 @@ struct GangMember {
     [[nodiscard]] const char* role() const { return server ? "server" : "worker"; }
 };
 
-/// True for a task with a training or stage profile, on nodes that all have agents: only an agent can give a process
-/// its channel to the console.
+/// True if the task has a training or stage profile.
+bool hasTrainerProfile(const Task& task, const Catalog& catalog);
+
+/// True for a task with a profile, or a command that Launch::mayTrain, on nodes that all have agents: only an agent can
+/// give a process its channel to the console.
 bool isTrainer(const Launch& launch, const Catalog& catalog);
 
 /// Servers first, then workers; an allocation that counts no workers has one on each node. The same launch always gives
 /// the same parts, which a later console relies on. Throws InputError if the task has nothing to run.
 std::vector<GangMember> gangMembers(LiveExecutor& executor, const Launch& launch, bool probe);
-
-/// Spreads a probe over the least busy nodes of one site. `processes` counts those that each node has already. Nothing
-/// if no usable node could hold one of its processes.
-std::optional<Allocation> placeProbe(const Probe& probe, const Catalog& catalog, std::map<NodeId, int> processes,
-                                     const std::function<bool(NodeId)>& usable);
 
 } // namespace signalbox

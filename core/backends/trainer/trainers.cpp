@@ -3,8 +3,6 @@
 #include "core/backends/trainer/turns.h"
 #include "core/model/errors.h"
 
-#include <QRandomGenerator>
-
 #include <fmt/format.h>
 
 namespace signalbox {
@@ -12,23 +10,11 @@ namespace {
 
 class Trainers final : public Supervisor {
 public:
-    explicit Trainers(LiveExecutor& executor) : executor_(executor) {
-        probeRetry_.setSingleShot(true);
-        probeRetry_.callOnTimeout([this] {
-            for (const Probe& probe : std::exchange(awaitingPilot_, {})) {
-                if (!startProbe(probe)) {
-                    executor_.report(Probed{probe.task.function, probe.servers, probe.workers});
-                }
-            }
-        });
-    }
+    explicit Trainers(LiveExecutor& executor) : executor_(executor) {}
 
     bool execute(const Command& command) override {
         if (const auto* launch = std::get_if<Launch>(&command)) {
-            return take(*launch, &Gang::launch);
-        }
-        if (const auto* probe = std::get_if<Probe>(&command)) {
-            return startProbe(*probe);
+            return launch->attempt.isProbe() ? startProbe(*launch) : take(*launch, &Gang::launch);
         }
         const auto* stop = std::get_if<Stop>(&command);
         const auto gang = stop != nullptr ? gangs_.find(stop->attempt) : gangs_.end();
@@ -45,6 +31,12 @@ public:
             if (std::optional<Progress> progress = gang.probing() ? std::nullopt : gang.takeProgress()) {
                 reports.emplace_back(std::move(*progress));
             }
+        }
+    }
+
+    void refreshOutput(AttemptId attempt) override {
+        if (const auto gang = gangs_.find(attempt); gang != gangs_.end()) {
+            executor_.backend(gang->second.lead().endpoint).refreshOutput(gang->second.lead().job.id);
         }
     }
 
@@ -99,46 +91,22 @@ private:
             Qt::QueuedConnection);
     }
 
-    bool take(const Launch& launch, void (Gang::*how)(), std::optional<Duration> probeLength = {}) {
+    bool take(const Launch& launch, void (Gang::*how)()) {
         if (!isTrainer(launch, executor_.catalog())) {
             return false;
         }
         try {
-            (gangs_.try_emplace(launch.attempt, executor_, launch, probeLength).first->second.*how)();
+            (gangs_.try_emplace(launch.attempt, executor_, launch).first->second.*how)();
             return true;
         } catch (const InputError&) {
             return false; // The executor meets the same error, and reports it.
         }
     }
 
-    bool startProbe(const Probe& probe) {
+    bool startProbe(const Launch& probe) {
         const auto known = registers_.find(probe.task.function);
-        if (known != registers_.end() && !known->second) {
-            return false;
-        }
-        std::map<NodeId, int> processes;
-        for (const auto& [id, gang] : gangs_) {
-            gang.countProcesses(processes);
-        }
-        const Catalog& catalog = executor_.catalog();
-        const std::optional<Allocation> allocation = placeProbe(probe, catalog, std::move(processes), [&](NodeId node) {
-            return !executor_.backend(catalog.endpointOf(node)).hostOf(node).empty();
-        });
-        if (!allocation && placeProbe(probe, catalog, {}, [](NodeId) { return true; })) {
-            awaitPilot(probe);
-            return true;
-        }
-        // An agent never runs an id twice, and remembers those of earlier consoles. No attempt's number is this high.
-        const AttemptId id{probe.task.id, QRandomGenerator::global()->bounded(1U << 30U, 1U << 31U)};
-        return allocation && take({id, catalog.endpointOf(allocation->shares[0].node), *allocation, probe.task},
-                                  known != registers_.end() ? &Gang::launch : &Gang::launchLeadFirst, probe.length);
-    }
-
-    void awaitPilot(const Probe& probe) {
-        awaitingPilot_.push_back(probe);
-        if (!probeRetry_.isActive()) {
-            probeRetry_.start(std::chrono::milliseconds(200));
-        }
+        return known == registers_.end() ? take(probe, &Gang::launchLeadFirst)
+                                         : known->second && take(probe, &Gang::launch);
     }
 
     std::vector<JobId> grantTurns() {
@@ -149,39 +117,51 @@ private:
         return granted;
     }
 
+    void reportProbe(const Gang& gang, Exited how) {
+        const Launch& launch = gang.request();
+        const auto warn = [&](std::string text) {
+            executor_.report(Note{LogLevel::Warning, launch.task.id, launch.endpoint, std::move(text)});
+        };
+        if (how.exit == Exit::Preempted || how.exit == Exit::Succeeded) {
+            // It ended in good order, and has nothing to save.
+            how = {.attempt = how.attempt, .exit = Exit::Failed, .runTime = how.runTime};
+        }
+        if (gang.stepsPerSecond() > 0) {
+            registers_[launch.task.function] = true;
+            how = {.attempt = how.attempt,
+                   .exit = Exit::Measured,
+                   .runTime = how.runTime,
+                   .stepsPerSecond = gang.stepsPerSecond()};
+        } else if (gang.wasReattached()) {
+            how.exit = Exit::Lost; // What it measured went to an earlier console.
+        } else if (!isInterruption(how.exit)) {
+            bool& registers = registers_[launch.task.function];
+            registers = registers || gang.leadRegistered();
+            if (registers) {
+                warn(fmt::format("A probe with {} servers and {} workers measured nothing ({}).",
+                                 launch.allocation.servers(), launch.allocation.workers(),
+                                 how.message.empty() ? "it reported too few steps" : how.message));
+            } else {
+                warn(fmt::format("Its command never registered as a trainer{}, so {} is not probed "
+                                 "again, and its tasks are not resized or preempted.",
+                                 how.message.empty() ? "" : " (" + how.message + ")",
+                                 executor_.catalog()[launch.task.function].name));
+            }
+        }
+        executor_.report(std::move(how));
+    }
+
     void reportEnd(Gang& gang) {
         const Launch& launch = gang.request();
         Exited how = gang.result();
-        if (gang.probing() && gang.lostItsPilot()) {
-            awaitPilot({launch.task, launch.allocation.servers(), launch.allocation.workers(), *gang.probeLength()});
-            return;
-        }
         if (gang.probing()) {
-            bool& registers = registers_[launch.task.function];
-            registers = registers || gang.leadRegistered();
-            const Probed probed{launch.task.function, launch.allocation.servers(), launch.allocation.workers(),
-                                gang.stepsPerSecond()};
-            if (!registers) {
-                executor_.report(Note{LogLevel::Warning, launch.task.id, launch.endpoint,
-                                      fmt::format("Its command never registered as a trainer{}, so {} is not probed "
-                                                  "again, and its tasks are not resized or preempted.",
-                                                  how.message.empty() ? "" : " (" + how.message + ")",
-                                                  executor_.catalog()[launch.task.function].name)});
-            } else if (probed.stepsPerSecond == 0) {
-                executor_.report(
-                    Note{LogLevel::Warning, launch.task.id, launch.endpoint,
-                         fmt::format("A probe with {} servers and {} workers measured nothing ({}).", probed.servers,
-                                     probed.workers,
-                                     how.exit == Exit::Preempted || how.message.empty() ? "it reported too few steps"
-                                                                                        : how.message)});
-            }
-            executor_.report(probed);
+            reportProbe(gang, std::move(how));
             return;
         }
         if (std::optional<Progress> progress = gang.takeProgress()) {
             executor_.report(std::move(*progress));
         }
-        if (std::string usage = gang.usage(); !usage.empty()) {
+        if (std::string usage = gang.meter().usage(); !usage.empty()) {
             executor_.report(Note{LogLevel::Info, launch.task.id, launch.endpoint, std::move(usage)});
         }
         const GangMember& lead = gang.lead();
@@ -202,8 +182,6 @@ private:
     LiveExecutor& executor_;
     std::map<AttemptId, Gang> gangs_;
     std::map<FunctionId, bool> registers_; ///< Whether its probes have shown it to speak the trainer protocol.
-    std::vector<Probe> awaitingPilot_;     ///< Each fits only nodes that have no pilot now.
-    QTimer probeRetry_;
     Turns turns_;
     std::map<JobId, QJsonValue> tickets_; ///< Of each process's latest request for a turn.
     QObject owner_;

@@ -2,6 +2,7 @@
 #include "core/formats/changes/relative.h"
 #include "core/formats/native/values.h"
 #include "core/formats/text/strings.h"
+#include "core/model/advice.h"
 
 #include <fmt/format.h>
 
@@ -166,8 +167,9 @@ void setLimit(Scenario& scenario, std::string_view key, std::string_view value) 
     if (!names.contains(std::string(name))) {
         const std::string_view noun = holder == qosHolder.key ? "QOS" : holder.substr(0, holder.size() - 1);
         throw InputError(fmt::format("the cluster has no {} named {}", noun, shown(name)),
-                         names.empty() ? "Limits come from a cluster export, which 'signalbox collect' makes."
-                                       : suggestNames(name, textsOf(names)));
+                         names.empty()
+                             ? fmt::format("Limits come from a cluster export, {}.", advise(Advice::CollectLimits))
+                             : suggestNames(name, textsOf(names)));
     }
     scenario.rules = rules;
 }

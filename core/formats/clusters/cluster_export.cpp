@@ -7,6 +7,7 @@
 #include "core/formats/clusters/slurm_estimates.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/transforms.h"
+#include "core/model/advice.h"
 
 #include <fmt/format.h>
 
@@ -74,7 +75,7 @@ std::filesystem::path ClusterExport::logFile() const {
     std::filesystem::path path = fileInExport(folder_, exportFile::jobs);
     if (path.empty()) {
         throw InputError(fmt::format("the folder has no {}, so it has no jobs", exportFile::jobs),
-                         "Add the output of sacct -aXDP, or give the folder with --endpoints beside another trace.",
+                         fmt::format("Add the output of sacct -aXDP, or {}.", advise(Advice::ExportAsEndpoints)),
                          {folder_.string()});
     }
     return path;
@@ -178,8 +179,9 @@ void ClusterExport::readClosures(const Scenario& scenario, SlurmSite& site, Clus
     reader.takeDownNodes(site.nodes);
     reader.finish();
     if (clock.guessedZone()) {
-        notes.warn({folder_.string()}, "some files have local dates and others do not, so reservations and down-time "
-                                       "may be hours off. Give the cluster's zone with --set time_zone=NAME.");
+        notes.warn({folder_.string()}, fmt::format("some files have local dates and others do not, so reservations and "
+                                                   "down-time may be hours off. Give the cluster's zone {}.",
+                                                   advise(Advice::SetTimeZone)));
     }
 }
 

@@ -12,6 +12,27 @@
 namespace signalbox::formats {
 namespace {
 
+constexpr Topic nodesTopic{"Nodes"};
+constexpr Topic accessTopic{"How it is reached"};
+
+const BackendKind& backendIn(const Situation& run) {
+    const std::string name = run.valueOf("backend");
+    return name.empty() ? backendKinds().front() : Access{.backend = backendNamed(name)}.kind();
+}
+
+bool whenBatchSystem(const Situation& run) {
+    return backendIn(run).batchSystem;
+}
+
+Condition whenReached(std::vector<Reach> ways) {
+    return
+        [ways = std::move(ways)](const Situation& run) { return std::ranges::count(ways, backendIn(run).reach) > 0; };
+}
+
+Condition whenLaunchedBy(std::vector<Reach> ways) {
+    return [reached = whenReached(std::move(ways))](const Situation& run) { return run.live && reached(run); };
+}
+
 /// ssh would take a name that begins with '-' for an option.
 std::string checkedHost(std::string host, const Node& where) {
     if (host.starts_with('-') || std::ranges::any_of(host, [](unsigned char c) { return c <= ' '; })) {
@@ -113,8 +134,9 @@ std::string jsonObjectFrom(const Node& node) {
 }
 
 Field<EndpointEntry> hostsField() {
-    Field<EndpointEntry> field = makeField({"hosts", "SSH: a host for each node", "lab1, lab2"},
-                                           ENDPOINT(declared.access.hosts), Codec{hostsFrom, textsNode});
+    Field<EndpointEntry> field = makeField(
+        {"hosts", "A host for each node", "lab1, lab2", {"Hosts", accessTopic, whenReached({Reach::EachHost})}},
+        ENDPOINT(declared.access.hosts), Codec{hostsFrom, textsNode});
     field.set = [setHosts = field.set](EndpointEntry& entry, const Node& node) {
         setHosts(entry, node);
         if (const std::size_t count = entry.declared.access.hosts.size(); count > 0) {
@@ -128,7 +150,7 @@ Field<EndpointEntry> nodesField() {
     const auto implied = [](const EndpointEntry& entry) {
         return std::max<std::size_t>(entry.declared.access.hosts.size(), 1);
     };
-    return {{"nodes", "How many identical nodes it has", "4"},
+    return {{"nodes", "How many identical nodes it has", "4", {"Nodes", nodesTopic}},
             [=](EndpointEntry& entry, const Node& node) {
                 entry.declared.nodes =
                     static_cast<std::uint32_t>(node ? wholeFrom(node, 1, limits::nodes) : implied(entry));
@@ -139,7 +161,7 @@ Field<EndpointEntry> nodesField() {
 }
 
 Field<EndpointEntry> cpusField() {
-    return {{"cpus", "CPUs of each node; a live run detects them if this is left out", "8"},
+    return {{"cpus", "CPUs of each node; a live run detects them if this is left out", "8", {"CPUs", nodesTopic}},
             [](EndpointEntry& entry, const Node& node) {
                 entry.declared.perNode.cpus = node ? codecs::cpus.read(node) : Endpoint().perNode.cpus;
                 entry.declared.cpusGiven = static_cast<bool>(node);
@@ -151,7 +173,13 @@ Field<EndpointEntry> cpusField() {
 }
 
 Field<EndpointEntry> backendField(const BackendField& field) {
-    return {{std::string(field.name), std::string(field.summary), std::string(field.example)},
+    const auto brings = [field](const Situation& run) {
+        return run.live && std::ranges::count(backendIn(run).fields, field.name, &BackendField::name) > 0;
+    };
+    return {{std::string(field.name),
+             std::string(field.summary),
+             std::string(field.example),
+             {std::string(field.title), accessTopic, brings}},
             [field](EndpointEntry& entry, const Node& node) {
                 Access& access = entry.declared.access;
                 if (!node) {
@@ -195,62 +223,110 @@ const std::vector<Field<EndpointEntry>>& fieldsOf(const EndpointEntry& /*kind*/)
     static const Codec<std::uint32_t> weight{
         [](const Node& node) { return static_cast<std::uint32_t>(wholeFrom(node, 0, UINT32_MAX)); }, count.write};
 
+    constexpr Topic identity{"Identity"};
+    constexpr Topic placement{"Placement"};
+
     static const std::vector<Field<EndpointEntry>> fields = withBackendFields({
-        makeField({"name", "Its name", "lab"}, ENDPOINT(declared.name), text),
-        makeField({"group", "Its hardware class, which shares run-time models", "desktop"}, ENDPOINT(declared.group),
-                  text),
-        makeField({"site", "Endpoints of one site share storage", "campus"}, ENDPOINT(declared.site), text),
-        makeField({"backend", fmt::format("How a live run reaches it: {}", fmt::join(backendNames(), ", ")), "ssh"},
-                  ENDPOINT(declared.access.backend), backend),
+        makeField({"name", "Unique among the endpoints", "lab", {"Name", identity}}, ENDPOINT(declared.name), text),
+        makeField({"group",
+                   "Endpoints of one class share what is learned of run times",
+                   "desktop",
+                   {"Hardware class", identity}},
+                  ENDPOINT(declared.group), text),
+        makeField({"site", "Endpoints of one site share storage", "campus", {"Site", identity}},
+                  ENDPOINT(declared.site), text),
+        makeField(
+            {"backend", "Where a live run starts its tasks", "ssh", {"Back end", accessTopic}, textsOf(backendNames())},
+            ENDPOINT(declared.access.backend), backend),
         hostsField(),
         nodesField(),
         cpusField(),
-        makeField({"memory", "Memory of each node", "32GiB"}, ENDPOINT(declared.perNode.memory), capacity),
-        makeField({"gpus", "GPUs of each node", "2"}, ENDPOINT(declared.perNode.gpus), gpus),
-        makeField({"bandwidth", "Network bandwidth of each node", "10Gbit/s"}, ENDPOINT(declared.perNode.bandwidth),
-                  rate),
-        makeField({"far_memory", "One pool of far memory for all its nodes", "16GiB"}, ENDPOINT(declared.farMemory),
-                  memory),
-        makeField({"far_memory_per_node", "Far memory that each node has to itself", "1GiB"},
+        makeField({"memory", "Memory of each node", "32GiB", {"Memory", nodesTopic}}, ENDPOINT(declared.perNode.memory),
+                  capacity),
+        makeField({"gpus", "GPUs of each node", "2", {"GPUs", nodesTopic}}, ENDPOINT(declared.perNode.gpus), gpus),
+        makeField({"bandwidth", "Network bandwidth of each node", "10Gbit/s", {"Bandwidth", nodesTopic}},
+                  ENDPOINT(declared.perNode.bandwidth), rate),
+        makeField({"far_memory",
+                   "One pool of far memory for all its nodes",
+                   "16GiB",
+                   {"Shared far memory", nodesTopic, &Situation::farMemory}},
+                  ENDPOINT(declared.farMemory), memory),
+        makeField({"far_memory_per_node",
+                   "Far memory that each node has to itself",
+                   "1GiB",
+                   {"Far memory of a node", nodesTopic, &Situation::farMemory}},
                   ENDPOINT(declared.farMemoryPerNode), memory),
-        makeField({"partitions", "The partitions that it belongs to", "normal, debug"}, ENDPOINT(declared.partitions),
-                  texts),
-        makeField({"features", "What a task's constraint may ask of its nodes", "ib, bigmem"},
+        makeField({"partitions", "The partitions that it belongs to", "normal, debug", {"Partitions", placement}},
+                  ENDPOINT(declared.partitions), texts),
+        makeField({"features", "What a task's constraint may ask of its nodes", "ib, bigmem", {"Features", placement}},
                   ENDPOINT(declared.features), texts),
-        makeField({"weight", "The slurm strategy takes the nodes of lowest weight first", "10"},
+        makeField({"weight",
+                   "The slurm strategy takes the nodes of lowest weight first",
+                   "10",
+                   {"Weight", placement, &Situation::clusterRules}},
                   ENDPOINT(declared.weight), weight),
-        makeField({"launch_time", "Time to start when cold; with it, it starts cold", "20s"},
+        makeField({"launch_time",
+                   "If given, it starts cold, and needs this long to get nodes",
+                   "20s",
+                   {"Cold-start time", placement}},
                   ENDPOINT(declared.launchTime), time),
-        makeField({"idle_timeout", "Idle time after which it goes cold", "5m"}, ENDPOINT(declared.idleTimeout), limit),
-        makeField({"takes_files", "False if no transfer can reach it", "false"}, ENDPOINT(declared.takesFiles), flag),
-        makeField({"speed", "Simulated: a task takes its duration divided by this", "1.5"}, ENDPOINT(truth.speed),
-                  positive),
-        makeField({"latency", "Simulated: from sending a task to its start", "100ms"}, ENDPOINT(truth.latency), time),
-        makeField({"outages", "Simulated: when it is down", "[{at: 10m, for: 2m}]"}, ENDPOINT(truth.outages),
-                  Codec{outagesFrom, outagesNode}),
-        makeField({"import_times", "Simulated: the time to import each package", "{numpy: 0.5s}"},
-                  ENDPOINT(truth.importTimes), mapOf<codecs::time>()),
-        makeField({"missing_imports", "Simulated: packages that it lacks", "tensorflow"},
+        makeField({"idle_timeout",
+                   "Idle time after which it goes cold",
+                   "5m",
+                   {"Idle timeout", placement, whenGiven("launch_time")}},
+                  ENDPOINT(declared.idleTimeout), limit),
+        makeField({"takes_files", "Whether transfers can reach it", "false", {"Accepts files", placement}},
+                  ENDPOINT(declared.takesFiles), flag),
+        makeField({"speed", "A task takes its duration divided by this", "1.5", {"Speed", simulationTopic}},
+                  ENDPOINT(truth.speed), positive),
+        makeField({"latency", "From sending a task to its start", "100ms", {"Latency", simulationTopic}},
+                  ENDPOINT(truth.latency), time),
+        makeField({"outages", "When it is down", "[{at: 10m, for: 2m}]", {"Outages", simulationTopic}},
+                  ENDPOINT(truth.outages), Codec{outagesFrom, outagesNode}),
+        makeField(
+            {"import_times", "The time to import each package", "{numpy: 0.5s}", {"Import times", simulationTopic}},
+            ENDPOINT(truth.importTimes), mapOf<codecs::time>()),
+        makeField({"missing_imports", "Packages that it lacks", "tensorflow", {"Missing packages", simulationTopic}},
                   ENDPOINT(truth.missingImports), texts),
-        makeField({"ssh_config", "SSH: a configuration file", "~/.ssh/lab.conf"}, ENDPOINT(declared.access.sshConfig),
-                  text),
-        makeField({"login", "Batch system: the SSH host on which to call it", "login.example.org"},
+        makeField({"ssh_config",
+                   "A file for ssh, in place of your own",
+                   "~/.ssh/lab.conf",
+                   {"SSH configuration", accessTopic, whenLaunchedBy({Reach::EachHost, Reach::LoginHost})}},
+                  ENDPOINT(declared.access.sshConfig), text),
+        makeField({"login",
+                   "The SSH host that has the batch system's commands; by default this computer",
+                   "login.example.org",
+                   {"Login host", accessTopic, whenLaunchedBy({Reach::LoginHost})}},
                   ENDPOINT(declared.access.login), host),
-        makeField({"time_limit", "Batch system: for tasks without a limit of their own", "2h"},
+        makeField({"time_limit",
+                   "For tasks without a limit of their own",
+                   "2h",
+                   {"Default time limit", accessTopic, whenBatchSystem}},
                   ENDPOINT(declared.access.timeLimit), limit),
-        makeField({"max_submitted", "Batch system: the most jobs in its queue at once", "100"},
+        makeField({"max_submitted",
+                   "The most jobs in its queue at once",
+                   "100",
+                   {"Most jobs queued", accessTopic, whenBatchSystem}},
                   ENDPOINT(declared.access.maxSubmitted), count),
-        makeField({"pilot", "Batch system: run the tasks inside a few larger jobs", "{time: 1h, max: 4}"},
+        makeField({"pilot",
+                   "Run the tasks inside a few larger jobs",
+                   "{time: 1h, max: 4}",
+                   {"Pilot jobs", accessTopic, whenBatchSystem}},
                   ENDPOINT(declared.access.pilot), Codec{pilotFrom, pilotNode}),
-        makeField({"workdir", "Where commands run and files are staged", "~/sweep"}, ENDPOINT(declared.access.workdir),
-                  text),
-        makeField({"shared_filesystem", "It sees this computer's files, so nothing is staged", "true"},
+        makeField({"workdir", "Where commands run and files are staged", "~/sweep", {"Working folder", liveTopic}},
+                  ENDPOINT(declared.access.workdir), text),
+        makeField({"shared_filesystem",
+                   "It sees this computer's files, so nothing is staged",
+                   "true",
+                   {"Shared file system", liveTopic, whenReached({Reach::EachHost, Reach::LoginHost, Reach::Service})}},
                   ENDPOINT(declared.access.sharedFilesystem), flag),
-        makeField({"env", "Environment variables of its tasks", "{OMP_NUM_THREADS: 1}"}, ENDPOINT(declared.access.env),
-                  mapOf<codecs::exactText>()),
-        makeField({"setup", "A shell command to run before each task", ". venv/bin/activate"},
-                  ENDPOINT(declared.access.setup), text),
-        makeField({"shell", "The shell that runs its commands", "zsh"}, ENDPOINT(declared.access.shell), text),
+        makeField({"env", "Environment variables of its tasks", "{OMP_NUM_THREADS: 1}", {"Environment", liveTopic}},
+                  ENDPOINT(declared.access.env), mapOf<codecs::exactText>()),
+        makeField(
+            {"setup", "A shell command to run before each task", ". venv/bin/activate", {"Set-up command", liveTopic}},
+            ENDPOINT(declared.access.setup), text),
+        makeField({"shell", "The shell that runs its commands", "zsh", {"Shell", liveTopic}},
+                  ENDPOINT(declared.access.shell), text),
     });
     return fields;
 }

@@ -262,7 +262,7 @@ std::string referenceTo(std::span<const std::string> headings, Column column) {
 }
 
 bool isJobOption(std::string_view heading) {
-    return isOneOf(heading, "gpu_type constraint account qos reservation exclusive");
+    return isOneOf(heading, "gpu_type constraint account qos reservation exclusive") || keyOf(heading) == "priority";
 }
 
 HeadingTest unusedInCommands(const Source& source, std::span<const FunctionEntry> functions) {

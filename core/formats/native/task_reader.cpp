@@ -8,6 +8,7 @@
 #include "core/formats/text/json.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/transforms.h"
+#include "core/model/advice.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -114,19 +115,16 @@ Contents readTaskFile(const Reading& reading) {
     const std::vector<std::string> guesses = columns.guesses();
     const auto usesColumn = [&](const std::string& heading) { return !unused(heading) && !isJobOption(heading); };
     if (columns.empty() && options.target == nullptr && std::ranges::none_of(table.headings(), usesColumn)) {
-        throw InputError(
-            "no column is a field of a task",
-            fmt::format("Say which is which, as in --set columns.duration=HEADING, or open the file in the "
-                        "window to choose. It has {}.",
-                        shown(fmt::format("{}", fmt::join(table.headings(), ", ")))),
-            table.header());
+        throw InputError("no column is a field of a task",
+                         fmt::format("{} It has {}.", advise(Advice::MapColumns),
+                                     shown(fmt::format("{}", fmt::join(table.headings(), ", ")))),
+                         table.header());
     }
     const bool fromOtherTool = !guesses.empty() || std::ranges::any_of(options.columns, [](const auto& entry) {
         return !entry.second.column.empty() && keyOf(entry.second.column) != keyOf(entry.first);
     });
     if (!guesses.empty()) {
-        warn(fmt::format("read {}. Correct a guess with --set columns.FIELD=HEADING or units.FIELD=UNIT.",
-                         fmt::join(guesses, ", ")));
+        warn(fmt::format("read {}. {}", fmt::join(guesses, ", "), advise(Advice::CorrectColumns)));
     }
     const Column state = fromOtherTool ? stateColumnOf(table, columns) : Column();
     if (state) {
@@ -157,8 +155,9 @@ Contents readTaskFile(const Reading& reading) {
         warn(fmt::format("took {} with a word such as N/A as empty.", counted(table.placeholders(), "cell")));
     }
     if (columns[TaskField::Arrival].unit.empty() && looksLikeDayNumbers(*contents.tasks)) {
-        warn("the arrivals were read as seconds, but look like a spreadsheet's day numbers. If they are, add --set "
-             "units.arrival=d.");
+        warn(fmt::format(
+            "the arrivals were read as seconds, but look like a spreadsheet's day numbers. If they are, {}.",
+            advise(Advice::ArrivalsInDays)));
     }
     return contents;
 }

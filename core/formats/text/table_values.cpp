@@ -2,6 +2,7 @@
 #include "core/formats/text/numbers.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/text/table.h"
+#include "core/model/advice.h"
 #include "core/model/quantities.h"
 
 #include <fmt/format.h>
@@ -186,7 +187,7 @@ DateOrder Table::dateOrderOf(Column column) {
         throw InputError(fmt::format("the date {} is ambiguous: no date in the file shows whether the day or the month "
                                      "comes first",
                                      shown(text(column))),
-                         "Write dates as 2024-02-01, or add --set units.arrival=dmy (or mdy).", here());
+                         fmt::format("Write dates as 2024-02-01, or {}.", advise(Advice::OrderOfDates)), here());
     }
     return *(known = DateOrder::DayFirst);
 }

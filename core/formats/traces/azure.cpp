@@ -2,6 +2,7 @@
 #include "core/formats/task_collector.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/readers.h"
+#include "core/model/advice.h"
 #include "core/model/random.h"
 
 #include <fmt/format.h>
@@ -190,7 +191,7 @@ private:
         if (total > limits::tasks) {
             throw InputError(
                 fmt::format("the counts stand for {} calls, more than the limit of {} tasks", total, limits::tasks),
-                "Take a part, as with --set window.to=10m.");
+                advise(Advice::TakePart));
         }
         collector_.expect(total);
         std::vector<std::tuple<Duration, std::uint32_t, Duration>> drawn;

@@ -4,6 +4,7 @@
 #include "core/formats/traces/sacct_fields.h"
 #include "core/formats/traces/sacct_requests.h"
 #include "core/formats/traces/sacct_usage.h"
+#include "core/model/advice.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -53,9 +54,8 @@ public:
         if (chosen_.empty() && seen_.size() > 1) {
             std::vector<std::string> names = textsOf(seen_, shown);
             names.resize(std::min(names.size(), mostNamed));
-            notes_.warn(file, fmt::format("the jobs of {} clusters were read as one cluster's: {}. Choose one with "
-                                          "--set cluster=NAME.",
-                                          seen_.size(), fmt::join(names, ", ")));
+            notes_.warn(file, fmt::format("the jobs of {} clusters were read as one cluster's: {}. {}", seen_.size(),
+                                          fmt::join(names, ", "), advise(Advice::ChooseCluster)));
         }
     }
 
@@ -147,8 +147,9 @@ private:
         const std::size_t line = table_.line();
         const std::optional<Time> arrival = times.eligible ? times.eligible : times.submit ? times.submit : times.start;
         if (!times.elapsed && times.start && times.end && !collector_.clock().hasZone()) {
-            return collector_.skip(line, "it ends before it starts; if the clocks were put back, give the log's zone "
-                                         "with --set time_zone=NAME");
+            return collector_.skip(
+                line, fmt::format("it ends before it starts; if the clocks were put back, give the log's zone {}",
+                                  advise(Advice::SetTimeZone)));
         }
         if (!times.elapsed || !arrival) {
             return collector_.skip(line, times.elapsed ? "it has no submit time" : "it has no run time");
@@ -166,8 +167,10 @@ private:
         }
         if (times.start && times.end && !collector_.clock().hasZone() && table_.text(end_).contains(':') &&
             std::chrono::abs(*times.end - recording.finish) == std::chrono::hours(1)) {
-            collector_.note(line, "ran across a change of the clocks, so later times are an hour off; give the log's "
-                                  "zone with --set time_zone=NAME");
+            collector_.note(
+                line,
+                fmt::format("ran across a change of the clocks, so later times are an hour off; give the log's zone {}",
+                            advise(Advice::SetTimeZone)));
         }
         if (isUnfinished(state) && !takesItsLimit(row)) {
             collector_.note(line, "had not ended; the time so far was taken as the run time");

@@ -2,6 +2,7 @@
 #include "core/formats/task_collector.h"
 #include "core/formats/text/strings.h"
 #include "core/formats/traces/readers.h"
+#include "core/model/advice.h"
 #include "core/model/calendar.h"
 #include "core/model/quantities.h"
 
@@ -114,9 +115,8 @@ private:
         } catch (const InputError& error) {
             if (!collector_.clock().hasZone()) {
                 reading_.notes.warn(lines_.source().at(),
-                                    fmt::format("{}, so dates are shown in this computer's. Give another with --set "
-                                                "time_zone=NAME.",
-                                                error.cause()));
+                                    fmt::format("{}, so dates are shown in this computer's. Give another {}.",
+                                                error.cause(), advise(Advice::SetTimeZone)));
             }
             return {};
         }

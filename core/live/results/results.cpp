@@ -6,6 +6,7 @@
 #include "core/formats/native/values.h"
 #include "core/live/results/reruns.h"
 #include "core/live/results/task_matching.h"
+#include "core/model/advice.h"
 #include "core/posix/posix.h"
 #include "core/run/task_digest.h"
 
@@ -41,8 +42,8 @@ ResultContent startOfOutput(const std::filesystem::path& path, std::size_t mostB
     while (kept > 0 && mostBytes - kept < 3 && (static_cast<unsigned char>(text[kept]) & 0xC0U) == 0x80U) {
         --kept; // Not in the middle of a character.
     }
-    return {.text = fmt::format("{}\n[signalbox: {} more bytes, which `signalbox logs` prints]", text.substr(0, kept),
-                                size - kept),
+    return {.text = fmt::format("{}\n[signalbox: {} more bytes, {}]", text.substr(0, kept), size - kept,
+                                advise(Advice::ReadWholeOutput)),
             .cut = true};
 }
 

@@ -3,13 +3,15 @@
 #include "core/backends/byte_strings.h"
 #include "core/backends/json_text.h"
 #include "core/backends/scripts/task_values.h"
+#include "core/model/task_fields.h"
 
 namespace signalbox {
 
 const AttemptRecord* decidingAttempt(const Snapshot& snapshot, TaskId task) {
     const AttemptRecord* found = nullptr;
     for (const AttemptIndex index : snapshot.attemptsOf(task)) {
-        found = found != nullptr && found->exit == Exit::Succeeded ? found : &snapshot[index];
+        const bool settled = found != nullptr && found->exit == Exit::Succeeded;
+        found = settled || snapshot[index].id.isProbe() ? found : &snapshot[index];
     }
     return found;
 }
@@ -26,8 +28,7 @@ TaskKind taskKindOf(const RunInputs& inputs, TaskId id) {
 std::vector<std::pair<std::string, std::string>> shownValues(const RunInputs& inputs, TaskId id) {
     const Task task = inputs.task(id);
     const TaskDetail& detail = task.details();
-    std::vector<std::pair<std::string, std::string>> values = detail.parameters;
-    values.insert(values.end(), detail.columns.begin(), detail.columns.end());
+    std::vector<std::pair<std::string, std::string>> values = namedValuesOf(detail);
     if (detail.args.empty() || taskKindOf(inputs, id) == TaskKind::Pickled) {
         return values;
     }

@@ -1,8 +1,11 @@
 #include "core/live/watch/published_watch.h"
 
 #include "core/live/watch/shared_watch.h"
+#include "core/model/advice.h"
 #include "core/posix/boot_clock.h"
 #include "core/run/log_player.h"
+
+#include <fmt/format.h>
 
 namespace signalbox {
 namespace {
@@ -24,7 +27,7 @@ bool isOverdue(Duration age, Duration every) {
 
 InputError watchOnlyLooks() {
     return {"this is a watch, which only looks at the cluster and changes nothing there",
-            "Use Slurm's own commands for its jobs. `signalbox watch --stop` ends the watch."};
+            fmt::format("Use Slurm's own commands for its jobs. {} the watch.", advise(Advice::StopWatch))};
 }
 
 Freshness PublishedWatch::freshness() const {

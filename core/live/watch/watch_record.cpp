@@ -3,6 +3,7 @@
 #include "core/backends/byte_strings.h"
 #include "core/backends/json_text.h"
 #include "core/live/control/json_values.h"
+#include "core/model/advice.h"
 #include "core/store/session_lock.h"
 #include "core/store/watch_codec.h"
 
@@ -53,7 +54,7 @@ WatchRecord WatchRecord::read(const std::filesystem::path& session, RunNumber ru
         return std::move(*record);
     }
     throw InputError(run == 0 ? "the session has no watch" : fmt::format("run {} is not a watch", run),
-                     "Start one with `signalbox watch`.", {session.string()});
+                     advise(Advice::StartWatch), {session.string()});
 }
 
 std::string WatchRecord::text() const {

@@ -4,6 +4,7 @@
 #include "core/backends/process.h"
 #include "core/live/control/control_client.h"
 #include "core/live/watch/polled_watch.h"
+#include "core/model/advice.h"
 #include "core/model/quantities.h"
 #include "core/run/file_names.h"
 #include "core/run/sessions.h"
@@ -143,7 +144,7 @@ WatchOptions savedWatchOptions(const std::filesystem::path& session, RunNumber r
     if (!consentToWatch(record.access).given()) {
         throw InputError(fmt::format("you have not watched through '{}' with the session's SSH configuration before",
                                      record.access.login),
-                         "`signalbox resume SESSION` shows both, and asks you.", {session.string()});
+                         fmt::format("{}, and asks you.", advise(Advice::AgreeToWatch)), {session.string()});
     }
     return {.access = record.access,
             .demo = record.demo,

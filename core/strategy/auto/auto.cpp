@@ -51,7 +51,6 @@ public:
     void progressed(const State& state, const TaskState& task, const Progress& progress) override {
         forward(&Strategy::progressed, state, task, progress);
     }
-    void probed(const State& state, const Probed& result) override { forward(&Strategy::probed, state, result); }
     void backUp(const State& state, const TaskState& task, Plan& plan) override {
         forward(&Strategy::backUp, state, task, plan);
     }

@@ -84,6 +84,7 @@ std::vector<StrategyRow> batchRows() {
                                         "Earliest deadline first, with backfilling; tasks without a deadline go last."),
         multifactorRow(),
         slurmRow(),
+        ruleRow(),
     };
 }
 

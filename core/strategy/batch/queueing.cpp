@@ -40,7 +40,7 @@ PartitionQueue& QueueingStrategy::queueOf(PartitionId partition) {
 void QueueingStrategy::admit(const State& state, const TaskState& task) {
     const Duration length = estimate(state, task.task);
     enqueue(state, task.task, {{rank(state, task.task, length), admitted_++}, length, task.wide});
-    newlyAdmitted_.push_back(task.task.id);
+    unexplained_.push_back(task.task.id);
 }
 
 void QueueingStrategy::enqueue(const State& state, const Task& task, const Waiting& waiting) {
@@ -86,7 +86,7 @@ void QueueingStrategy::requeueReleased(const State& state) {
         Waiting waiting = whileHeld_.extract(id).mapped();
         waiting.key.rank = rank(state, task, waiting.estimate);
         enqueue(state, task, waiting);
-        newlyAdmitted_.push_back(id);
+        unexplained_.push_back(id);
     }
 }
 
@@ -148,6 +148,10 @@ void QueueingStrategy::move(const State& state, const TaskState& task, Allocatio
 }
 
 void QueueingStrategy::plan(const State& state, Plan& plan) {
+    if (plan.explained()) {
+        // A head that is overtaken loses its reservation, and waits for another reason.
+        std::ranges::transform(reservations_.all(), std::back_inserter(unexplained_), &Reservations::Reservation::task);
+    }
     reservations_.clear();
     if (ruled_ = HeldTasks::applyIn(state); ruled_) {
         requeueReleased(state);
@@ -161,14 +165,14 @@ void QueueingStrategy::plan(const State& state, Plan& plan) {
             backfill(state, plan);
         }
         if (plan.explained()) {
-            explainNewlyAdmitted(state, plan);
+            explainWaits(state, plan);
         }
         for (const auto& [id, waiting] : setAside_) {
             enqueue(state, state.tasks[id].task, waiting);
         }
         setAside_.clear();
     }
-    newlyAdmitted_.clear();
+    unexplained_.clear();
     recallToIdleEndpoints(state, plan);
 }
 
@@ -256,9 +260,9 @@ void QueueingStrategy::recallToIdleEndpoints(const State& state, Plan& plan) {
     }
 }
 
-void QueueingStrategy::explainNewlyAdmitted(const State& state, Plan& plan) {
+void QueueingStrategy::explainWaits(const State& state, Plan& plan) {
     using Reservation = Reservations::Reservation;
-    for (const TaskId id : newlyAdmitted_) {
+    for (const TaskId id : unexplained_) {
         if (!waiting_.contains(id) || std::ranges::count(reservations_.all(), id, &Reservation::task) > 0) {
             continue;
         }

@@ -108,7 +108,7 @@ private:
     void blockQueuesSharing(const Catalog& catalog, PartitionId partition);
     bool queueAhead(const State& state, const TaskState& head, Plan& plan);
     void recallToIdleEndpoints(const State& state, Plan& plan);
-    void explainNewlyAdmitted(const State& state, Plan& plan);
+    void explainWaits(const State& state, Plan& plan);
 
     // backfill.cpp
     void backfill(const State& state, Plan& plan);
@@ -123,7 +123,7 @@ private:
     std::vector<std::uint8_t> blocked_;        ///< As `queueNumbers_`: a head that does not fit could use its nodes.
     absl::btree_map<TaskId, Waiting> waiting_; ///< Half the size of a hash table, in a very long queue.
     std::uint64_t admitted_ = 0;
-    std::vector<TaskId> newlyAdmitted_;
+    std::vector<TaskId> unexplained_;                  ///< Those to be told in the next pass why they wait.
     std::vector<std::pair<TaskId, Waiting>> setAside_; ///< Until the end of the pass.
     Reservations reservations_;
     bool ruled_ = false; ///< The cluster has limits or closures.

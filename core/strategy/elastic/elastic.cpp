@@ -10,32 +10,48 @@ namespace signalbox {
 namespace {
 
 struct ElasticSettings {
-    SettingSpec slot{
-        "slot", SettingKind::Time, "10m", "How often jobs are resized, besides at arrivals and completions.", {}, 1,
-        1e9};
-    SettingSpec maxServers{"max_servers", SettingKind::Integer, "16", "The most parameter servers of a job.", {}, 1,
-                           1024};
-    SettingSpec maxWorkers{"max_workers", SettingKind::Integer, "16", "The most workers of a job.", {}, 1, 1024};
-    SettingSpec probeTime{
-        "probe_time", SettingKind::Time, "20s", "How long each probe of a function's speed takes.", {}, 0, 1e9};
-    SettingSpec gainPer{"gain_per",
-                        SettingKind::Choice,
-                        "amount",
-                        "Time saved is divided by a task's amount of its dominant resource, or by its share of it.",
-                        {"amount", "share"}};
-    SettingSpec earlyWeight{"early_weight",
-                            SettingKind::Number,
-                            "1",
-                            "Multiplies the gain of a job in its first fifth, when its length is least sure.",
-                            {},
-                            0.01,
-                            1};
+    SettingSpec slot =
+        captioned({"Time between resizings"}, {"slot",
+                                               SettingKind::Time,
+                                               "10m",
+                                               "How often jobs are resized, besides at arrivals and completions.",
+                                               {},
+                                               1,
+                                               1e9});
+    SettingSpec maxServers =
+        captioned({"Most servers of a job"},
+                  {"max_servers", SettingKind::Integer, "16", "The most parameter servers of a job.", {}, 1, 1024});
+    SettingSpec maxWorkers =
+        captioned({"Most workers of a job"},
+                  {"max_workers", SettingKind::Integer, "16", "The most workers of a job.", {}, 1, 1024});
+    SettingSpec probeTime = captioned(
+        {"Length of a probe"},
+        {"probe_time", SettingKind::Time, "20s", "How long each probe of a function's speed takes.", {}, 0, 1e9});
+    SettingSpec gainPer =
+        captioned({"Divide the gain by"},
+                  {"gain_per",
+                   SettingKind::Choice,
+                   "amount",
+                   "Time saved is divided by a task's amount of its dominant resource, or by its share of it.",
+                   {"amount", "share"}});
+    SettingSpec earlyWeight = captioned(
+        {"Weight of a young job"}, {"early_weight",
+                                    SettingKind::Number,
+                                    "1",
+                                    "Multiplies the gain of a job in its first fifth, when its length is least sure.",
+                                    {},
+                                    0.01,
+                                    1});
 };
 
-/// A lone worker is measured against the normal speed, which is 1.
-bool hasStraggler(std::vector<double> speeds) {
-    std::ranges::sort(speeds);
-    return !speeds.empty() && 2 * speeds.front() <= (speeds.size() > 1 ? speeds[speeds.size() / 2] : 1);
+SettingSpec placementSetting(ElasticPolicy policy) {
+    const std::vector<std::string> rules{"even", "least-loaded", "packed"};
+    return captioned(
+        {"Placement"},
+        {"placement", SettingKind::Choice, rules[static_cast<std::size_t>(policy)],
+         "Puts a job's servers and workers evenly on the fewest nodes, each on the emptiest node, or each on the "
+         "first with room.",
+         rules});
 }
 
 class Elastic : public Cloned<Elastic> {
@@ -44,39 +60,44 @@ public:
         : rules_{policy,
                  {specs.maxServers.integer(settings), specs.maxWorkers.integer(settings)},
                  specs.gainPer.choice<GainBasis>(settings),
-                 specs.earlyWeight.number(settings)},
-          slot_(specs.slot.time(settings)),
-          prober_(aims[static_cast<std::size_t>(policy)], specs.probeTime.time(settings), rules_.most) {}
+                 specs.earlyWeight.number(settings),
+                 placementSetting(policy).choice<Spreading>(settings)},
+          slot_(specs.slot.time(settings)), prober_(aims[static_cast<std::size_t>(policy)],
+                                                    specs.probeTime.time(settings), rules_.most, rules_.spreading) {}
 
     void admit(const State& /*state*/, const TaskState& task) override {
         jobList_.add(task.task.id);
-        roundDue_ = true;
+        roundDue_ = roundDue_ || !prober_.isProbing(task.task.function);
     }
     void withdraw(const State& /*state*/, const TaskState& /*task*/) override { roundDue_ = true; }
     void adopt(const State& state, const TaskState& task, const AttemptState& /*attempt*/) override {
         admit(state, task);
-    }
-    void released(const State& /*state*/, const TaskState& /*task*/, const AttemptState& /*attempt*/,
-                  Exit /*exit*/) override {
         roundDue_ = true;
     }
-    void probed(const State& /*state*/, const Probed& result) override { prober_.answered(result); }
+    void released(const State& /*state*/, const TaskState& task, const AttemptState& attempt, Exit exit) override {
+        if (attempt.id.isProbe()) {
+            prober_.ended(task.task.function, sizeOf(attempt.allocation), exit);
+        }
+        roundDue_ = roundDue_ || !attempt.id.isProbe();
+    }
 
     void progressed(const State& /*state*/, const TaskState& /*task*/, const Progress& progress) override {
-        if (rules_.policy == ElasticPolicy::Optimus && hasStraggler(progress.workerSpeeds)) {
+        constexpr double straggles = 0.5;
+        if (rules_.policy == ElasticPolicy::Optimus && progress.workerSpeeds.slowest() <= straggles) {
             straggling_.insert(progress.attempt);
         }
     }
 
     void plan(const State& state, Plan& plan) override {
-        prober_.review(state, plan);
+        roundDue_ = prober_.proceed(state, plan) || roundDue_;
         std::vector<const TaskState*> jobs = jobList_.review(state);
         if (plan.explained()) {
             sampleFits(state, jobs, plan);
         }
-        holdBackUnprobed(state, jobs, plan);
+        holdBackUnprobed(jobs, plan);
         if (roundDue_ || state.now >= nextSlot_ || state.topology != topology_ || jobs.size() != jobsInRound_) {
             resizeAll(state, jobs, plan);
+            holdBackUnprobed(jobs, plan);
         }
         replaceStragglers(state, plan);
 
@@ -86,8 +107,7 @@ public:
         nextSlot_ = nextMultiple(state.now, slot_);
         constexpr int checksPerSlot = 8;
         const bool checksStragglers = rules_.policy == ElasticPolicy::Optimus && !state.forecasting;
-        wake_ = std::min(
-            {nextSlot_, checksStragglers ? nextMultiple(state.now, slot_ / checksPerSlot) : never, prober_.nextWake()});
+        wake_ = std::min(nextSlot_, checksStragglers ? nextMultiple(state.now, slot_ / checksPerSlot) : never);
     }
 
     [[nodiscard]] Time nextWake() const override { return wake_; }
@@ -106,40 +126,48 @@ private:
         return now - past + (past < Duration{} ? Duration{} : period);
     }
 
-    void holdBackUnprobed(const State& state, std::vector<const TaskState*>& jobs, Plan& plan) {
+    /// Leaves out the jobs that are being probed, and those that wait for the results.
+    void holdBackUnprobed(std::vector<const TaskState*>& jobs, Plan& plan) const {
         std::erase_if(jobs, [&](const TaskState* job) {
-            if (!state.functionOf(job->task).training || !prober_.probing(state, job->task, plan)) {
-                return false;
+            if (job->phase == SchedulingPhase::Placed) {
+                return job->current()->id.isProbe();
             }
-            if (job->phase == SchedulingPhase::Waiting) {
+            const bool waits = prober_.isProbing(job->task.function);
+            if (waits) {
                 plan.wait(job->task.id, {.cause = WaitCause::Exploring});
             }
-            return true;
+            return waits;
         });
     }
 
-    void resizeAll(const State& state, const std::vector<const TaskState*>& unordered, Plan& plan) const {
+    void resizeAll(const State& state, const std::vector<const TaskState*>& unordered, Plan& plan) {
         std::vector<const TaskState*> jobs = unordered;
         std::ranges::sort(jobs, {}, [](const TaskState* job) { return std::pair(job->task.arrival, job->task.id); });
-        std::vector<std::optional<Allocation>> allocations = planRound(state, jobs, rules_);
+        std::vector<JobPlace> places = planRound(state, jobs, rules_, prober_);
         for (std::size_t i = 0; i < jobs.size(); ++i) {
             const TaskState& job = *jobs[i];
+            auto& [allocation, probeRoom, awaitsProbes] = places[i];
             if (job.phase == SchedulingPhase::Placed) {
-                if (job.current()->allocation == allocations[i]) {
+                if (job.current()->allocation == allocation && !probeRoom) {
                     continue;
                 }
                 plan.preempt(job.task.id);
             }
-            if (allocations[i]) {
-                plan.start(job.task.id, std::move(*allocations[i]),
+            if (allocation && probeRoom) {
+                prober_.send(state, *probeRoom, std::move(*allocation), plan);
+            } else if (allocation) {
+                plan.start(job.task.id, std::move(*allocation),
                            {.rule = ruleOfPolicy[static_cast<std::size_t>(rules_.policy)]});
             }
         }
-        for (const TaskState* job : jobs) {
-            if (plan.explained() && job->phase == SchedulingPhase::Waiting) {
-                plan.wait(job->task.id,
-                          {.cause = WaitCause::Resources,
-                           .resource = scarcest(job->task.request, state.room.free(job->task.partition))});
+        for (std::size_t i = 0; plan.explained() && i < jobs.size(); ++i) {
+            const Task& task = jobs[i]->task;
+            if (jobs[i]->phase == SchedulingPhase::Waiting) {
+                plan.wait(task.id,
+                          places[i].awaitsProbes
+                              ? WaitReason{.cause = WaitCause::Exploring}
+                              : WaitReason{.cause = WaitCause::Resources,
+                                           .resource = scarcest(task.request, state.room.free(task.partition))});
             }
         }
     }
@@ -220,7 +248,7 @@ StrategyRow elasticRow(std::string name, std::string summary, ElasticPolicy poli
         .name = std::move(name),
         .family = "elastic training (Optimus)",
         .summary = std::move(summary),
-        .settings = {specs.slot, specs.maxServers, specs.maxWorkers},
+        .settings = {specs.slot, specs.maxServers, specs.maxWorkers, placementSetting(policy)},
         .needs = {.training = true, .preemption = true, .progress = true},
         .make = [=](const Settings& settings) { return std::make_unique<Elastic>(policy, specs, settings); }};
     if (policy != ElasticPolicy::Drf) {

@@ -1,98 +1,130 @@
 #include "core/strategy/elastic/prober.h"
 
-#include "core/model/policy_samples.h"
 #include "core/model/random.h"
-#include "core/strategy/leases.h"
 
 namespace signalbox {
+namespace {
 
-std::vector<JobSize> Prober::sizesFor(const State& state, const Task& task) const {
-    constexpr int largestProbed = 10;
-    const SpeedModel& known = state.models->training().speed(task.function);
-    if (aim_ == Aim::SmallestSize) {
-        return known.stepSeconds({1, 1}) ? std::vector<JobSize>() : std::vector<JobSize>{{1, 1}};
-    }
-    const TrainingProfile& profile = *state.functionOf(task).training;
-    const Resources room = state.vacant->free(task.partition);
-    std::vector<JobSize> possible;
-    for (int servers = 1; servers <= std::min(largestProbed, most_.servers); ++servers) {
-        for (int workers = 1; workers <= std::min(largestProbed, most_.workers); ++workers) {
-            if (room.covers(profile.server * servers + profile.worker * workers)) {
-                possible.push_back({servers, workers});
-            }
-        }
-    }
-    // Sizes are drawn at random, and kept only if they tell something new: equal numbers of servers and workers, for
-    // one, can never tell all the terms apart.
+std::vector<JobSize> shuffledSizes(JobSize most, Random random) {
     std::vector<JobSize> sizes;
-    std::ranges::transform(known.points(), std::back_inserter(sizes), &SpeedModel::Point::size);
-    const auto measured = std::ssize(sizes);
-    Random random(state.seed, Purpose::Probe, task.function.index());
-    for (std::size_t terms = termsSeparatedBy(sizes); terms < StepCurve::Terms().size() && !possible.empty();) {
-        std::swap(possible[random.below(possible.size())], possible.back());
-        sizes.push_back(possible.back());
-        possible.pop_back();
-        if (const std::size_t separated = termsSeparatedBy(sizes); separated > terms) {
-            terms = separated;
+    for (int servers = 1; servers <= std::min(Prober::largestProbed, most.servers); ++servers) {
+        for (int workers = 1; workers <= std::min(Prober::largestProbed, most.workers); ++workers) {
+            sizes.push_back({servers, workers});
+            std::swap(sizes[random.below(sizes.size())], sizes.back());
+        }
+    }
+    return sizes;
+}
+
+/// Only an agent can hear a real trainer's speed.
+bool canMeasure(const State& state, const Allocation& allocation) {
+    return !state.live || std::ranges::all_of(allocation.shares, [&](const Share& share) {
+        return (*state.catalog)[state.catalog->endpointOf(share.node)].access.kind().agents;
+    });
+}
+
+} // namespace
+
+void Prober::draw(const State& state, FunctionId function, const Resources& amount,
+                  const std::function<bool(JobSize)>& take) const {
+    // Probes that are interrupted are sent again, but not for ever.
+    constexpr int mostSent = 20;
+    static const History untried;
+    const auto found = histories_.find(function);
+    const History& history = found == histories_.end() ? untried : found->second;
+    const SpeedModel& speed = state.models->training().speed(function);
+    const bool learned = aim_ == Aim::SmallestSize ? speed.stepSeconds({1, 1}).has_value()
+                                                   : speed.ready() && speed.curve().mode == TrainingMode::Sync;
+    if (aim_ == Aim::Nothing || learned || history.refused || history.sent >= mostSent) {
+        return;
+    }
+    std::vector<JobSize> known = history.tried;
+    if (aim_ == Aim::WholeCurve) {
+        std::ranges::transform(speed.points(), std::back_inserter(known), &SpeedModel::Point::size);
+    }
+    std::size_t terms = termsSeparatedBy(known);
+    // A size must tell something new: equal numbers of servers and workers, for one, can never tell all terms apart.
+    const TrainingProfile& profile = *(*state.catalog)[function].training;
+    for (const JobSize size : shuffledSizes(aim_ == Aim::WholeCurve ? most_ : JobSize{1, 1},
+                                            Random(state.seed, Purpose::Probe, function.index()))) {
+        if (terms == StepCurve::Terms().size() || !amount.covers(needOf(profile, size)) ||
+            std::ranges::count(known, size) > 0) {
+            continue;
+        }
+        known.push_back(size);
+        if (termsSeparatedBy(known) > terms && take(size)) {
+            ++terms;
         } else {
-            sizes.pop_back();
+            known.pop_back();
         }
     }
-    return {sizes.begin() + measured, sizes.end()};
 }
 
-bool Prober::probing(const State& state, const Task& task, Plan& plan) {
-    if (aim_ == Aim::Nothing) {
-        return false;
-    }
-    const auto [entry, first] = series_.try_emplace(task.function);
-    ProbeSeries& series = entry->second;
-    if (first) {
-        series.toTry = sizesFor(state, task);
-    }
-    if (!series.toTry.empty() && series.sent == never &&
-        !(state.room.hasLeases() && awaitedPilots(state, state.tasks[task.id]))) {
-        plan.probe({task, series.toTry.back().servers, series.toTry.back().workers, length_});
-        series.task = task.id;
-        series.sent = state.now;
-    }
-    return !series.toTry.empty();
+std::vector<JobSize> Prober::sizesWithin(const State& state, FunctionId function, const Resources& amount) const {
+    std::vector<JobSize> sizes;
+    draw(state, function, amount, [&](JobSize size) {
+        sizes.push_back(size);
+        return true;
+    });
+    return sizes;
 }
 
-void Prober::answered(const Probed& result) {
-    const auto found = series_.find(result.function);
-    if (found != series_.end() && found->second.sent != never &&
-        found->second.toTry.back() == JobSize{result.servers, result.workers}) {
-        found->second.speed = result.stepsPerSecond;
+std::optional<Allocation> Prober::placeNext(const State& state, Spreader& spreader, const ProbeRoom& room) const {
+    const Task& task = state.tasks[room.job].task;
+    std::optional<Allocation> found;
+    draw(state, task.function, room.amount, [&](JobSize size) {
+        if (found) {
+            return true;
+        }
+        found = spreader.spread(task, room.site, size, spreading_);
+        if (found && (sizeOf(*found) != size || !canMeasure(state, *found))) {
+            spreader.release(*found);
+            found.reset();
+        }
+        return found.has_value();
+    });
+    return found;
+}
+
+void Prober::send(const State& state, const ProbeRoom& room, Allocation allocation, Plan& plan) {
+    const FunctionId function = state.tasks[room.job].task.function;
+    History& history = histories_[function];
+    history.tried.push_back(sizeOf(allocation));
+    ++history.sent;
+    underWay_[function] = room;
+    plan.probe(room.job, std::move(allocation), length_);
+}
+
+void Prober::ended(FunctionId function, JobSize size, Exit exit) {
+    History& history = histories_[function];
+    history.refused = history.refused || exit == Exit::LaunchFailed;
+    if (isInterruption(exit)) {
+        std::erase(history.tried, size);
     }
 }
 
-Time Prober::deadlineOf(const ProbeSeries& series) const {
-    constexpr Duration grace = std::chrono::minutes(5);
-    return after(series.sent, 2 * length_ + grace);
-}
-
-Time Prober::nextWake() const {
-    Time first = never;
-    for (const auto& [function, series] : series_) {
-        first = std::min(first, deadlineOf(series));
-    }
-    return first;
-}
-
-void Prober::review(const State& state, Plan& plan) {
-    for (auto& [function, series] : series_) {
-        if (series.speed || deadlineOf(series) <= state.now) {
-            const auto [servers, workers] = series.toTry.back();
-            const double took = toSeconds(std::min(state.now, deadlineOf(series)) - series.sent);
-            plan.sample({.name = std::string(samples::probe),
-                         .task = series.task,
-                         .values = {1.0 * servers, 1.0 * workers, took, series.speed.value_or(0)}});
-            series.toTry.pop_back();
-            series.sent = never;
-            series.speed.reset();
+bool Prober::proceed(const State& state, Plan& plan) {
+    std::vector<FunctionId> over;
+    for (const auto& [function, room] : underWay_) {
+        const TaskState* job = state.tasks.find(room.job);
+        if (job != nullptr && job->current() != nullptr && job->current()->id.isProbe()) {
+            continue;
+        }
+        std::optional<Allocation> next;
+        if (job != nullptr && job->phase == SchedulingPhase::Waiting) {
+            Spreader spreader(state, state.room);
+            next = placeNext(state, spreader, room);
+        }
+        if (next) {
+            send(state, room, std::move(*next), plan);
+        } else {
+            over.push_back(function);
         }
     }
+    for (const FunctionId function : over) {
+        underWay_.erase(function);
+    }
+    return !over.empty();
 }
 
 } // namespace signalbox

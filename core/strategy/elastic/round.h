@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/strategy/elastic/prober.h"
 #include "core/strategy/elastic/sizing.h"
-#include "core/strategy/elastic/spreader.h"
 
 namespace signalbox {
 
@@ -12,11 +12,18 @@ struct RoundRules {
     JobSize most;
     GainBasis basis = GainBasis::Amount;
     double earlyWeight = 1;
+    Spreading spreading = Spreading::Evenly;
 };
 
-/// Shares the cluster out afresh among these jobs, which are movable and in order of arrival. Returns each job's
-/// allocation: the one it has, if it need not change, or nothing if it must wait.
-std::vector<std::optional<Allocation>> planRound(const State& state, std::span<const TaskState* const> jobs,
-                                                 const RoundRules& rules);
+/// What a round decides for one job.
+struct JobPlace {
+    std::optional<Allocation> allocation; ///< The one that it has, if it need not change; nothing if it must wait.
+    std::optional<ProbeRoom> probeRoom;   ///< Set if the allocation is for the first of some probes.
+    bool awaitsProbes = false;
+};
+
+/// Shares the cluster out afresh among these jobs, which are movable and in order of arrival.
+std::vector<JobPlace> planRound(const State& state, std::span<const TaskState* const> jobs, const RoundRules& rules,
+                                const Prober& prober);
 
 } // namespace signalbox

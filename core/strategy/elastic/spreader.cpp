@@ -5,10 +5,6 @@
 namespace signalbox {
 namespace {
 
-Resources needOf(const TrainingProfile& profile, JobSize tasks) {
-    return profile.server * tasks.servers + profile.worker * tasks.workers;
-}
-
 /// What the node at `place` gets when tasks are dealt round `nodes` nodes.
 JobSize dealt(JobSize size, int place, int nodes) {
     return {(size.servers - place + nodes - 1) / nodes, (size.workers - place + nodes - 1) / nodes};
@@ -135,21 +131,22 @@ void Spreader::spreadEvenly(Allocation& allocation, const Request& request, JobS
     }
 }
 
-void Spreader::addBundles(Allocation& allocation, const Request& request, int count, Spreading how) {
-    const Resources bundle = needOf(request.profile, {1, 1});
+bool Spreader::addGroups(Allocation& allocation, const Request& request, JobSize group, int count, Spreading how) {
+    const Resources need = needOf(request.profile, group);
     for (NodeId node(0); count > 0; --count) {
         if (how == Spreading::Packed) {
-            node = firstWithRoom(request, bundle, node);
+            node = firstWithRoom(request, need, node);
         } else {
             const std::vector<NodeId> found =
-                emptiest(request, 1, [&](NodeId n) { return room_.free(n).covers(bundle); });
+                emptiest(request, 1, [&](NodeId n) { return room_.free(n).covers(need); });
             node = found.empty() ? NodeId() : found.front();
         }
         if (!node) {
-            return;
+            return false;
         }
-        add(allocation, request, node, {1, 1});
+        add(allocation, request, node, group);
     }
+    return true;
 }
 
 void Spreader::addInTurn(Allocation& allocation, const Request& request, JobSize size) {
@@ -178,8 +175,10 @@ std::optional<Allocation> Spreader::spread(const Task& task, SiteId site, JobSiz
     Allocation allocation;
     if (how == Spreading::Evenly) {
         spreadEvenly(allocation, request, size);
-    } else {
-        addBundles(allocation, request, std::min(size.servers, size.workers), how);
+    } else if (addGroups(allocation, request, {1, 1}, std::min(size.servers, size.workers), how) &&
+               how == Spreading::LeastLoaded) {
+        addGroups(allocation, request, size.servers > size.workers ? JobSize{1, 0} : JobSize{0, 1},
+                  std::abs(size.servers - size.workers), how);
     }
     addInTurn(allocation, request, size);
     if (allocation.servers() == 0 || allocation.workers() == 0) {

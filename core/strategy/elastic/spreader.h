@@ -9,12 +9,16 @@ namespace signalbox {
 
 enum class Spreading : std::uint8_t {
     Evenly,      ///< Equal numbers of servers, and of workers, on the fewest of the emptiest nodes.
-    LeastLoaded, ///< Each server and worker together on the emptiest node.
+    LeastLoaded, ///< Each server and worker together on the emptiest node, and then each that has no partner.
     Packed,      ///< Each server and worker together on the first node with room.
 };
 
 inline JobSize sizeOf(const Allocation& allocation) {
     return {allocation.servers(), allocation.workers()};
+}
+
+inline Resources needOf(const TrainingProfile& profile, JobSize size) {
+    return profile.server * size.servers + profile.worker * size.workers;
 }
 
 /// Gives training jobs their nodes, one job after another.
@@ -53,7 +57,8 @@ private:
     void add(Allocation& allocation, const Request& request, NodeId node, JobSize tasks);
 
     void spreadEvenly(Allocation& allocation, const Request& request, JobSize size);
-    void addBundles(Allocation& allocation, const Request& request, int count, Spreading how);
+    /// Adds `count` times these tasks, each time on one node. False if they did not all fit.
+    bool addGroups(Allocation& allocation, const Request& request, JobSize group, int count, Spreading how);
     void addInTurn(Allocation& allocation, const Request& request, JobSize size);
 
     const State& state_;

@@ -2,6 +2,7 @@
 
 #include "core/model/random.h"
 #include "core/strategy/far/node_memory.h"
+#include "core/strategy/far/uniform_ratio.h"
 #include "core/strategy/leases.h"
 #include "core/strategy/rows.h"
 
@@ -9,28 +10,24 @@ namespace signalbox {
 namespace {
 
 struct FarSettings {
-    SettingSpec uniformRatio{
-        "uniform_ratio",
-        SettingKind::Number,
-        "",
-        "The least fraction of a task's memory that stays local; by default the largest min_ratio.",
-        {},
-        0.01,
-        1};
-    SettingSpec reclaimerCpus{"reclaimer_cpus",
-                              SettingKind::Number,
-                              "0",
-                              "CPUs that a node keeps free for paging when a task is squeezed in.",
-                              {},
-                              0,
-                              1e6};
-    SettingSpec nodeOrder{"node_order",
-                          SettingKind::Choice,
-                          "index",
-                          "The order in which nodes are tried; shuffled draws a new one after each start.",
-                          {"index", "shuffled"}};
-    SettingSpec patience{"patience", SettingKind::Time, "",
-                         "Once a task has waited this long, no later one passes it; by default any may."};
+    SettingSpec uniformRatio = uniformRatioSetting();
+    SettingSpec reclaimerCpus =
+        captioned({"CPUs kept for paging"}, {"reclaimer_cpus",
+                                             SettingKind::Number,
+                                             "0",
+                                             "CPUs that a node keeps free for paging when a task is squeezed in.",
+                                             {},
+                                             0,
+                                             1e6});
+    SettingSpec nodeOrder =
+        captioned({"Order of nodes"}, {"node_order",
+                                       SettingKind::Choice,
+                                       "index",
+                                       "The order in which nodes are tried; shuffled draws a new one after each start.",
+                                       {"index", "shuffled"}});
+    SettingSpec patience = captioned({"Longest wait while passed"},
+                                     {"patience", SettingKind::Time, "",
+                                      "Once a task has waited this long, no later one passes it; by default any may."});
 };
 
 class FarMemory : public Cloned<FarMemory> {

@@ -35,17 +35,17 @@ public:
     static StrategyRow row() {
         StrategyRow row = rowOf("tiresias", "Three queues, down which a job moves as it uses GPU time.", false,
                                 [](const Settings& settings) { return std::make_unique<Tiresias>(settings); });
-        row.settings.assign(specs().begin(), specs().end());
+        row.settings.insert(row.settings.begin(), specs().begin(), specs().end());
         return row;
     }
-
-    [[nodiscard]] Time nextWake() const override { return nextDemotion_; }
 
 private:
     static const std::array<SettingSpec, 2>& specs() {
         static const std::array<SettingSpec, 2> all{{
-            {"first_queue_limit", SettingKind::Time, "3250s", "The GPU time after which a job leaves the first queue."},
-            {"second_queue_limit", SettingKind::Time, "7200s", "The GPU time after which it leaves the second."},
+            captioned({"GPU time in the first queue"}, {"first_queue_limit", SettingKind::Time, "3250s",
+                                                        "The GPU time after which a job leaves the first queue."}),
+            captioned({"GPU time in the first two queues"}, {"second_queue_limit", SettingKind::Time, "7200s",
+                                                             "The GPU time after which it leaves the second."}),
         }};
         return all;
     }
@@ -82,20 +82,18 @@ private:
         Selection selection{inOrder(std::move(selected), empty).teams, order};
 
         std::vector<bool> runs(order.size());
-        nextDemotion_ = never;
         for (const GpuTeam& team : selection.teams) {
             const std::uint32_t job = team.jobs[0];
             runs[job] = true;
             // A job that has yet to start would otherwise be looked at ever more often.
             const Duration left = std::max<Duration>(timeInQueue(pass, job), std::chrono::seconds(1));
-            nextDemotion_ = std::min(nextDemotion_, after(pass.state.now, left));
+            selection.review = std::min(selection.review, after(pass.state.now, left));
         }
         std::ranges::stable_partition(selection.order, [&](std::uint32_t job) { return runs[job]; });
         return selection;
     }
 
     std::array<double, 2> limits_;
-    Time nextDemotion_ = never;
 };
 
 /// Finish-time fairness, after Mahajan et al. (NSDI 2020), without the auction. A job's rho is its time on the shared
@@ -103,14 +101,29 @@ private:
 /// rho least.
 class Themis : public Cloned<Themis, GpuStrategy> {
 public:
+    explicit Themis(const Settings& settings) : unit_(unitSpec().choice<FairTimeUnit>(settings)) {}
+
     static StrategyRow row() {
-        return rowOf("themis", "Favours the jobs that sharing the cluster has slowed the most.", true,
-                     [](const Settings&) { return std::make_unique<Themis>(); });
+        StrategyRow row = rowOf("themis", "Favours the jobs that sharing the cluster has slowed the most.", true,
+                                [](const Settings& settings) { return std::make_unique<Themis>(settings); });
+        row.settings.insert(row.settings.begin(), unitSpec());
+        return row;
     }
 
-    [[nodiscard]] Time nextWake() const override { return leaseEnd_; }
-
 private:
+    enum class FairTimeUnit : std::uint8_t { Seconds, Iterations };
+
+    static SettingSpec unitSpec() {
+        return captioned(
+            {"Count fair time in"},
+            {"fair_time",
+             SettingKind::Choice,
+             "seconds",
+             "What a job's time on an equal share is counted in. Muri's simulator counts iterations, which favours "
+             "jobs whose iterations are slow.",
+             {"seconds", "iterations"}});
+    }
+
     struct Claim {
         double gpus = 0;
         double age = 0;
@@ -159,8 +172,9 @@ private:
             }
             job.lastLeft = left;
             job.lastFairShare = equalGpus / std::max(job.gpus, equalGpus);
+            const double unit = unit_ == FairTimeUnit::Iterations ? secondsPerStep(job.stages) : 1;
             claims.push_back({job.gpus, toSeconds(pass.state.now - pass.tasks[index]->task.arrival), left,
-                              job.fairTime + left / job.lastFairShare});
+                              (job.fairTime + left / job.lastFairShare) / unit});
         }
         lastPass_ = pass.state.now;
 
@@ -182,12 +196,12 @@ private:
         const auto starting =
             std::ranges::count_if(selection.teams, untried, [](const GpuTeam& team) { return team.jobs[0]; });
         const bool othersUntried = starting > 0 && std::ranges::count_if(selection.order, untried) > starting;
-        leaseEnd_ = othersUntried ? after(pass.state.now, lease) : never;
+        selection.review = othersUntried ? after(pass.state.now, lease) : never;
         return selection;
     }
 
+    FairTimeUnit unit_;
     Time lastPass_;
-    Time leaseEnd_ = never;
 };
 
 } // namespace

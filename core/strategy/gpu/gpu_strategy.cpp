@@ -1,11 +1,14 @@
 #include "core/strategy/gpu/gpu_strategy.h"
 
-#include "core/model/policy_samples.h"
+#include "core/strategy/startup.h"
 
 namespace signalbox {
 
 double GpuPass::secondsLeft(std::uint32_t job) const {
-    return std::max(toSeconds(tasks[job]->known) - tasks[job]->steps * secondsPerStep(jobs[job].stages), 0.0);
+    const double step = secondsPerStep(jobs[job].stages);
+    // A job whose iterations prove faster or slower than was typed still has as many to make.
+    const double scale = jobs[job].typedStep > 0 ? step / jobs[job].typedStep : 1;
+    return std::max(toSeconds(tasks[job]->known) * scale - tasks[job]->steps * step, 0.0);
 }
 
 std::vector<std::uint32_t> GpuPass::rankedBy(const std::function<double(std::uint32_t)>& key) const {
@@ -52,13 +55,18 @@ double TrialPlacement::freeGpus() const {
 }
 
 StrategyRow GpuStrategy::rowOf(std::string name, std::string summary, bool knowsDurations,
-                               std::function<std::unique_ptr<Strategy>(const Settings&)> make) {
+                               std::function<std::unique_ptr<GpuStrategy>(const Settings&)> make) {
     return {.name = std::move(name),
             .family = "GPU sharing (Muri)",
             .summary = std::move(summary),
+            .settings = {Rounds::spec()},
             .needs = {.gpus = true, .preemption = true, .progress = knowsDurations},
             .knowsDurations = knowsDurations,
-            .make = std::move(make)};
+            .make = [make = std::move(make)](const Settings& settings) {
+                std::unique_ptr<GpuStrategy> strategy = make(settings);
+                strategy->rounds_ = Rounds(settings);
+                return strategy;
+            }};
 }
 
 GpuStrategy::Selection GpuStrategy::inOrder(std::vector<std::uint32_t> order, TrialPlacement trial) {
@@ -68,49 +76,91 @@ GpuStrategy::Selection GpuStrategy::inOrder(std::vector<std::uint32_t> order, Tr
     return {std::move(trial.chosen()), std::move(order)};
 }
 
-void GpuStrategy::admit(const State& /*state*/, const TaskState& task) {
+void GpuStrategy::admit(const State& state, const TaskState& task) {
     if (GpuJob* job = jobList_.add(task.task.id)) {
         job->gpus = task.task.request.gpus.value();
+        const Function& function = state.functionOf(task.task);
+        const StageProfile* ofFunction = function.stages ? &*function.stages : nullptr;
+        const StageProfile* typed = task.measured || task.inheritsStages ? ofFunction : stagesOf(task.task, function);
+        job->typedStep = typed != nullptr ? toSeconds(typed->iteration) : 0;
     }
 }
 
-void GpuStrategy::plan(const State& state, Plan& plan) {
-    const std::vector<const TaskState*> tasks = jobList_.review(state);
-    const GpuPass pass{state, std::span(jobList_.entries()).first(tasks.size()), tasks};
-    for (std::size_t job = 0; job < tasks.size(); ++job) {
-        pass.jobs[job].stages = stagesOf(tasks[job]->task, state.functionOf(tasks[job]->task));
-    }
-    Capacity room = roomWithout(state, tasks);
-    const Selection selection = choose(pass, TrialPlacement(pass, room));
-    std::vector<TeamPlacement> placements = placeTeams(pass, selection.teams, std::move(room));
+bool GpuStrategy::leavesAlone(const GpuPass& pass, std::uint32_t job) const {
+    const TaskState& task = *pass.tasks[job];
+    // Of a job that has overrun its duration, the time left is not known.
+    const double left = task.measured && task.known != forever ? pass.secondsLeft(job) : 0;
+    return left > 0 && left < toSeconds(startupTime(pass.state, task.task, true));
+}
 
-    std::vector<bool> stays(tasks.size());
+std::vector<const TaskState*> GpuStrategy::reviewJobs(const State& state) {
+    std::vector<const TaskState*> tasks = jobList_.review(state);
+    const GpuPass pass{state, std::span(jobList_.entries()).first(tasks.size()), tasks};
+    absl::flat_hash_set<TaskId> fixedJobs;
+    absl::flat_hash_set<TeamId> fixedTeams;
+    for (std::uint32_t job = 0; job < tasks.size(); ++job) {
+        pass.jobs[job].stages = stagesOf(tasks[job]->task, state.functionOf(tasks[job]->task));
+        if (state.live && tasks[job]->phase == SchedulingPhase::Placed && leavesAlone(pass, job)) {
+            fixedJobs.insert(pass.jobs[job].id);
+            fixedTeams.insert(tasks[job]->current()->allocation.team);
+        }
+    }
+    if (!fixedJobs.empty()) {
+        const auto isFixed = [&](const TaskState* task) {
+            const TeamId team = task->current() != nullptr ? task->current()->allocation.team : TeamId();
+            return team ? fixedTeams.contains(team) : fixedJobs.contains(task->task.id);
+        };
+        std::ranges::stable_partition(pass.jobs, [&](const GpuJob& job) { return !isFixed(&state.tasks[job.id]); });
+        std::erase_if(tasks, isFixed);
+    }
+    return tasks;
+}
+
+void GpuStrategy::plan(const State& state, Plan& plan) {
+    const std::vector<const TaskState*> tasks = reviewJobs(state);
+    if (tasks.empty()) {
+        rounds_.done(never);
+        return;
+    }
+    const bool due = rounds_.due(state.now);
+    if (due) {
+        const GpuPass pass{state, std::span(jobList_.entries()).first(tasks.size()), tasks};
+        Capacity room = roomWithout(state, tasks);
+        const Selection selection = choose(pass, TrialPlacement(pass, room));
+        carryOut(pass, selection.teams, std::move(room), plan);
+        rounds_.done(selection.review);
+        const std::vector<GpuJob> before(pass.jobs.begin(), pass.jobs.end());
+        std::ranges::transform(selection.order, pass.jobs.begin(), [&](std::uint32_t job) { return before[job]; });
+    }
+    if (plan.explained()) {
+        const WaitReason reason = due ? WaitReason{.cause = WaitCause::Outranked, .resource = Resource::Gpu}
+                                      : WaitReason{.cause = WaitCause::NextPass, .until = rounds_.next()};
+        for (const TaskState* task : tasks) {
+            if (task->phase == SchedulingPhase::Waiting && (due ? task->wait != reason : !task->wait)) {
+                plan.wait(task->task.id, reason);
+            }
+        }
+    }
+}
+
+void GpuStrategy::carryOut(const GpuPass& pass, const std::vector<ChosenTeam>& teams, Capacity room, Plan& plan) {
+    std::vector<TeamPlacement> placements = placeTeams(pass, teams, std::move(room));
+    std::vector<bool> stays(pass.tasks.size());
     for (std::size_t team = 0; team < placements.size(); ++team) {
-        for (const std::uint32_t job : selection.teams[team].jobs) {
+        for (const std::uint32_t job : teams[team].jobs) {
             stays[job] = placements[team].kept;
         }
     }
-    for (std::size_t job = 0; job < tasks.size(); ++job) {
-        if (tasks[job]->phase == SchedulingPhase::Placed && !stays[job]) {
+    for (std::size_t job = 0; job < pass.tasks.size(); ++job) {
+        if (pass.tasks[job]->phase == SchedulingPhase::Placed && !stays[job]) {
             plan.preempt(pass.jobs[job].id);
         }
     }
     for (std::size_t team = 0; team < placements.size(); ++team) {
         if (!placements[team].kept) {
-            start(pass, selection.teams[team], std::move(placements[team].allocation), plan);
+            start(pass, teams[team], std::move(placements[team].allocation), plan);
         }
     }
-    if (plan.explained()) {
-        const WaitReason outranked{.cause = WaitCause::Outranked, .resource = Resource::Gpu};
-        for (const TaskState* task : tasks) {
-            if (task->phase == SchedulingPhase::Waiting && task->wait != outranked) {
-                plan.wait(task->task.id, outranked);
-            }
-        }
-        sampleStageUse(pass, selection.teams, plan);
-    }
-    const std::vector<GpuJob> before(pass.jobs.begin(), pass.jobs.end());
-    std::ranges::transform(selection.order, pass.jobs.begin(), [&](std::uint32_t job) { return before[job]; });
 }
 
 void GpuStrategy::start(const GpuPass& pass, const GpuTeam& team, Allocation allocation, Plan& plan) {
@@ -122,31 +172,6 @@ void GpuStrategy::start(const GpuPass& pass, const GpuTeam& team, Allocation all
         plan.start(members.front(), std::move(allocation), {.rule = Rule::HighestPriority});
     } else {
         plan.startTeam(members, std::move(allocation), team.timing);
-    }
-}
-
-void GpuStrategy::sampleStageUse(const GpuPass& pass, const std::vector<ChosenTeam>& teams, Plan& plan) {
-    constexpr double resolution = 1e4;
-    std::vector<double> use(cycleSlots);
-    for (const GpuTeam& team : teams) {
-        for (const std::uint32_t member : team.jobs) {
-            const GpuJob& job = pass.jobs[member];
-            if (job.stages == nullptr || job.stages->iteration <= Duration{}) {
-                continue;
-            }
-            const double iteration = team.jobs.size() > 1 ? team.timing.iteration : toSeconds(job.stages->iteration);
-            std::ranges::transform(stageSeconds(*job.stages), use, use.begin(), [&](double stage, double sum) {
-                return sum + job.gpus * std::min(stage / iteration, 1.0);
-            });
-        }
-    }
-    const double allGpus = pass.state.catalog->totalResources().gpus.value();
-    for (double& share : use) {
-        share = allGpus > 0 ? std::round(share / allGpus * resolution) / resolution : 0;
-    }
-    if (use != stageUse_) {
-        stageUse_ = use;
-        plan.sample({.name = std::string(samples::stageUse), .values = std::move(use)});
     }
 }
 

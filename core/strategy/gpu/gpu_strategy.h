@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/interleave.h"
+#include "core/strategy/gpu/rounds.h"
 #include "core/strategy/replanning.h"
 
 namespace signalbox {
@@ -10,6 +11,7 @@ struct GpuJob {
     TaskId id;
     double gpus = 0;
     const StageProfile* stages = nullptr; ///< Valid during one pass.
+    double typedStep = 0;                 ///< The seconds of an iteration on which its duration rests; 0 if none.
     std::uint32_t kind = 0;               ///< Muri: its stage profile, numbered from 1.
     int queue = 0;                        ///< Tiresias.
     // Themis, in seconds.
@@ -75,7 +77,7 @@ struct TeamPlacement {
 /// `room` is without the movable jobs.
 std::vector<TeamPlacement> placeTeams(const GpuPass& pass, const std::vector<ChosenTeam>& teams, Capacity room);
 
-/// Chooses who runs as if the cluster were empty, at every arrival and completion, and then disturbs as few running
+/// Chooses who runs as if the cluster were empty, after every arrival and completion, and then disturbs as few running
 /// jobs as it can to bring that about.
 class GpuStrategy : public Strategy {
 public:
@@ -86,27 +88,34 @@ public:
     }
     void backUp(const State& /*state*/, const TaskState& /*task*/, Plan& /*plan*/) override {}
     void plan(const State& state, Plan& plan) final;
+    [[nodiscard]] Time nextWake() const final { return rounds_.next(); }
 
 protected:
     struct Selection {
         std::vector<ChosenTeam> teams;    ///< Those that a TrialPlacement took.
         std::vector<std::uint32_t> order; ///< Of all jobs, in the next pass.
+        Time review = never;              ///< When to choose again even if nothing happens.
     };
 
     /// `empty` has nothing placed on it yet; copy it for each trial.
     virtual Selection choose(const GpuPass& pass, const TrialPlacement& empty) = 0;
+    /// In a live run: true if a placed job, and so its team, is not to be disturbed for now. That holds for
+    /// one that will finish sooner than it could be restarted.
+    [[nodiscard]] virtual bool leavesAlone(const GpuPass& pass, std::uint32_t job) const;
 
     /// Takes the jobs in order, skipping those that do not fit.
     static Selection inOrder(std::vector<std::uint32_t> order, TrialPlacement trial);
     static StrategyRow rowOf(std::string name, std::string summary, bool knowsDurations,
-                             std::function<std::unique_ptr<Strategy>(const Settings&)> make);
+                             std::function<std::unique_ptr<GpuStrategy>(const Settings&)> make);
 
 private:
+    /// The jobs that this pass may move. They come first in the list.
+    std::vector<const TaskState*> reviewJobs(const State& state);
+    static void carryOut(const GpuPass& pass, const std::vector<ChosenTeam>& teams, Capacity room, Plan& plan);
     static void start(const GpuPass& pass, const GpuTeam& team, Allocation allocation, Plan& plan);
-    void sampleStageUse(const GpuPass& pass, const std::vector<ChosenTeam>& teams, Plan& plan);
 
     JobList<GpuJob> jobList_;
-    std::vector<double> stageUse_ = std::vector<double>(cycleSlots);
+    Rounds rounds_;
 };
 
 } // namespace signalbox

@@ -7,10 +7,13 @@ namespace signalbox {
 namespace {
 
 struct MuriSettings {
-    SettingSpec autopack{"autopack", SettingKind::Flag, "true",
-                         "Splits a team that is slower than its members in turn, and fills the cluster by priority."};
-    SettingSpec teamSize{"team_size", SettingKind::Integer, "4", "The most jobs that share an allocation.", {}, 1,
-                         cycleSlots};
+    SettingSpec autopack =
+        captioned({"Split slow teams"},
+                  {"autopack", SettingKind::Flag, "true",
+                   "Splits a team that is slower than its members in turn, and fills the cluster by priority."});
+    SettingSpec teamSize = captioned(
+        {"Largest team"},
+        {"team_size", SettingKind::Integer, "4", "The most jobs that share an allocation.", {}, 1, cycleSlots});
 };
 
 /// Jobs that could share an allocation, in order of priority.
@@ -31,12 +34,21 @@ public:
         StrategyRow row = rowOf(std::move(name), std::move(summary), knowsDurations, [=](const Settings& settings) {
             return std::make_unique<Muri>(specs, settings, knowsDurations);
         });
-        row.settings = {specs.autopack, specs.teamSize};
+        row.settings.insert(row.settings.begin(), {specs.autopack, specs.teamSize});
         row.needs.stages = true;
         return row;
     }
 
 private:
+    /// Nothing is known of a live job's stages until it has run alone for a moment.
+    static bool awaitsMeasuring(const GpuPass& pass, std::uint32_t job) {
+        return pass.jobs[job].stages == nullptr && !pass.tasks[job]->measured && pass.state.live;
+    }
+
+    [[nodiscard]] bool leavesAlone(const GpuPass& pass, std::uint32_t job) const override {
+        return awaitsMeasuring(pass, job) || GpuStrategy::leavesAlone(pass, job);
+    }
+
     static bool couldShare(const GpuPass& pass, std::uint32_t a, std::uint32_t b) {
         if (pass.jobs[a].gpus != pass.jobs[b].gpus || pass.jobs[a].stages == nullptr ||
             pass.jobs[b].stages == nullptr) {
@@ -44,7 +56,8 @@ private:
         }
         const Task& first = pass.tasks[a]->task;
         const Task& second = pass.tasks[b]->task;
-        return pass.jobs[a].stages->stages.size() == pass.jobs[b].stages->stages.size() &&
+        // Three stages that were typed become four as each job is measured.
+        return (pass.state.live || pass.jobs[a].stages->stages.size() == pass.jobs[b].stages->stages.size()) &&
                first.nodes == second.nodes && first.partition == second.partition &&
                first.details().files.empty() == second.details().files.empty() &&
                (pass.state.blocks.empty() || first.function == second.function ||
@@ -77,8 +90,8 @@ private:
             bucket.marked = std::min(place + matcher_.largestTeam(), bucket.jobs.size());
             for (const std::uint32_t job : std::span(bucket.jobs).first(bucket.marked).subspan(place)) {
                 bucket.teams.push_back({.jobs = {job}});
-                if (GpuJob& entry = pass.jobs[job]; entry.kind == 0 && entry.stages != nullptr) {
-                    entry.kind = matcher_.kindOf(*entry.stages);
+                if (GpuJob& entry = pass.jobs[job]; entry.stages != nullptr && (entry.kind == 0 || pass.state.live)) {
+                    entry.kind = pass.state.live ? matcher_.kindNear(*entry.stages) : matcher_.kindOf(*entry.stages);
                 }
             }
         }
@@ -143,9 +156,12 @@ private:
     }
 
     Selection choose(const GpuPass& pass, const TrialPlacement& empty) override {
-        const std::vector<std::uint32_t> ranked = pass.rankedBy([&](std::uint32_t job) {
+        std::vector<std::uint32_t> ranked = pass.rankedBy([&](std::uint32_t job) {
             return pass.jobs[job].gpus * (knowsDurations_ ? pass.secondsLeft(job) : pass.secondsRun(job));
         });
+        if (pass.state.live) {
+            std::ranges::stable_partition(ranked, [&](std::uint32_t job) { return awaitsMeasuring(pass, job); });
+        }
         const std::vector<GpuTeam> teams = formTeams(pass, ranked, empty);
         std::vector<const GpuTeam*> teamOfJob(ranked.size());
         for (const GpuTeam& team : teams) {

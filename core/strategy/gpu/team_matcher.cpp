@@ -99,6 +99,21 @@ std::uint32_t TeamMatcher::kindOf(const StageProfile& profile) {
     return kinds_->numbers.at(key);
 }
 
+std::uint32_t TeamMatcher::kindNear(const StageProfile& profile) {
+    const auto isNear = [&](const StageProfile& known) {
+        if (known.stages.size() != profile.stages.size()) {
+            return false;
+        }
+        const Duration apart =
+            std::inner_product(known.stages.begin(), known.stages.end(), profile.stages.begin(), Duration{},
+                               std::plus(), [](Duration a, Duration b) { return std::chrono::abs(a - b); });
+        return apart <= profile.iteration / 10;
+    };
+    const auto found = std::ranges::find_if(kinds_->profiles, isNear);
+    return found == kinds_->profiles.end() ? kindOf(profile)
+                                           : static_cast<std::uint32_t>(found - kinds_->profiles.begin()) + 1;
+}
+
 TeamMatcher::Mix TeamMatcher::mixOf(const GpuPass& pass, const GpuTeam& team) {
     Mix mix{};
     std::ranges::transform(team.jobs, mix.begin(), [&](std::uint32_t job) { return pass.jobs[job].kind; });

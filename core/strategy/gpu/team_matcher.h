@@ -15,6 +15,9 @@ public:
 
     /// For GpuJob::kind.
     std::uint32_t kindOf(const StageProfile& profile);
+    /// The same for a profile that was measured. Those that differ only by jitter are one kind, so that it breaks up
+    /// no team.
+    std::uint32_t kindNear(const StageProfile& profile);
 
     /// A matching with the greatest total efficiency: for each team its mate's position, or its own. Among equal
     /// matchings it prefers jobs that are running together.

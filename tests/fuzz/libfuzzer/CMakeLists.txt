@@ -17,9 +17,11 @@ file(GLOB others CONFIGURE_DEPENDS ${root}/tests/fuzz/*targets.cpp ${root}/core/
 list(APPEND others ${root}/core/model/quantities.cpp ${root}/core/agent/protocol.cpp ${root}/core/agent/journal.cpp
     ${root}/core/backends/scripts/command_template.cpp ${root}/core/predict/models_text.cpp ${root}/core/store/archive.cpp
     ${root}/core/live/control/control_protocol.cpp)
-set(replies agent/system_text backends/scripts/exits backends/slurm/replies backends/slurm/job_end backends/globus/calls
+set(replies agent/container agent/swap agent/system_text
+    backends/scripts/exits backends/slurm/replies backends/slurm/job_end backends/globus/calls
     backends/globus/submission_log backends/trainer/message_lines watch/slurm/accounting watch/slurm/array_range
-    watch/slurm/dependencies watch/slurm/job_ledger watch/slurm/queue_entries watch/slurm/queue_listing watch/slurm/slurm_job)
+    watch/slurm/dependencies watch/slurm/job_ledger watch/slurm/queue_entries watch/slurm/queue_listing watch/slurm/slurm_job
+    strategy/rule/rank_faults strategy/rule/rank_rule)
 list(TRANSFORM replies REPLACE ".+" "${root}/core/\\0.cpp")
 list(APPEND others ${replies})
 file(GLOB libraries ${root}/build/core/*/libsignalbox_*.a)
@@ -34,4 +36,4 @@ target_compile_options(fuzz PRIVATE -O1 -gline-tables-only -fsanitize=fuzzer,add
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer,address,undefined LINKER:--allow-multiple-definition)
 target_link_libraries(fuzz PRIVATE "$<LINK_GROUP:RESCAN,${libraries}>" absl::flat_hash_map absl::flat_hash_set absl::strings absl::time fmt::fmt
     simdjson::simdjson yaml-cpp ZLIB::ZLIB zstd::libzstd_shared SQLiteCpp SQLite::SQLite3 Eigen3::Eigen Qt6::Core Qt6::Network
-    xgboost gomp)
+    muparser xgboost gomp)

@@ -104,10 +104,12 @@ Range roundedOut(Range range, const Axis& axis, double ticks) {
             axis.max ? range.to : std::ceil(range.to / step - 1e-9) * step};
 }
 
-/// Returns the bottom of the legend.
-double placeLegend(ChartLayout& layout, const Chart& chart, double top) {
+/// Returns the bottom of the legend. Labels are cut to `widestShare` of its width.
+double placeLegend(ChartLayout& layout, const Chart& chart, double top, double widestShare) {
     const QFontMetricsF metrics(layout.font);
-    const int mostRows = layout.frame.height() > 18 * layout.line ? 3 : 2;
+    const int mostRows = std::max(2, static_cast<int>(layout.frame.height() / (2.6 * layout.line)));
+    layout.legend.clear();
+    layout.legendOverflow.clear();
     std::vector<std::size_t> named;
     for (std::size_t i = 0; i < chart.series.size(); ++i) {
         const Series& series = chart.series[i];
@@ -125,8 +127,8 @@ double placeLegend(ChartLayout& layout, const Chart& chart, double top) {
     for (const std::size_t index : named) {
         const QString& name =
             index < chart.series.size() ? chart.series[index].name : chart.shadings[index - chart.series.size()].name;
-        const QString label =
-            metrics.elidedText(name.simplified(), Qt::ElideMiddle, std::max(layout.heading.width() * 0.6, layout.line));
+        const QString label = metrics.elidedText(name.simplified(), Qt::ElideMiddle,
+                                                 std::max(layout.heading.width() * widestShare, layout.line));
         const double width = layout.keyWidth() + metrics.horizontalAdvance(label);
         const double reserve = row == mostRows && index != named.back() ? 5 * layout.line : 0;
         if (at.x() + width + reserve > layout.heading.right() && !layout.legend.empty()) {
@@ -168,7 +170,14 @@ ChartLayout::ChartLayout(const Chart& chart, QSizeF size, const QFont& base, std
         marks += series.mark == Mark::Scatter ? series.points.size() : 0;
     }
     dense = marks > mostScatterMarks;
-    const double top = std::round(placeLegend(*this, chart, heading.bottom()) + 0.8 * line);
+    zoomed = zoom.has_value();
+    double top = 0;
+    for (const double widestShare : {0.85, 0.36, 0.2}) {
+        top = std::round(placeLegend(*this, chart, heading.bottom(), widestShare) + 0.8 * line);
+        if (legendOverflow.isEmpty()) {
+            break;
+        }
+    }
     const double bottom = std::max(std::round(size.height() - (chart.x.title.isEmpty() ? 1.9 : 2.9) * line), top + 1);
 
     const bool scatter = hasMark(chart, Mark::Scatter);
@@ -199,7 +208,7 @@ ChartLayout::ChartLayout(const Chart& chart, QSizeF size, const QFont& base, std
     }
     const double left = std::round(margin + (chart.y.title.isEmpty() ? 0 : 1.2 * line) + labelWidth + 0.4 * line);
     // A bar's value is written after its end.
-    const double right = std::max(std::round(size.width() - (bars ? 5 : 1.5) * line), left + 1);
+    const double right = std::max(std::round(size.width() - (bars ? 5.6 : 1.5) * line), left + 1);
     plot = QRectF(QPointF(left, top), QPointF(right, bottom));
     x = Scale(zoom.value_or(extent), {left, right}, chart.x.log);
     xTicks = ticksAcross(x, chart.x.unit, metrics, chart.x.calendar.get());

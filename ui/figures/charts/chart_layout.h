@@ -32,6 +32,8 @@ struct ChartLayout {
     QString legendOverflow; ///< Such as "+3 more", drawn after the last entry.
     bool dense = false;     ///< Scatter series are drawn as one density image.
 
+    bool zoomed = false;
+
     /// The width of a legend's key, with the gap after it.
     [[nodiscard]] double keyWidth() const { return 1.6 * line; }
 };

@@ -39,7 +39,9 @@ public:
         painter_.setFont(layout_.font);
         const QRectF rest = layout_.heading.adjusted(titleMetrics.horizontalAdvance(title) + 0.8 * line_, 1, 0, 0);
         if (!chart_.empty() && rest.width() > 4 * line_) {
-            text(rest, Qt::AlignLeft, metrics_.elidedText(chart_.note, Qt::ElideRight, rest.width()));
+            // The note is about all the data, which a zoomed chart does not show.
+            const QString note = layout_.zoomed ? QString("zoomed in") : chart_.note;
+            text(rest, Qt::AlignLeft, metrics_.elidedText(note, Qt::ElideRight, rest.width()));
         }
     }
 

@@ -3,6 +3,8 @@
 #include "ui/figures/charts/chart_export.h"
 #include "ui/figures/charts/chart_painter.h"
 #include "ui/figures/charts/readout.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/window_filling_dialog.h"
 
 #include <QAccessibleWidget>
 #include <QApplication>
@@ -41,7 +43,8 @@ bool ChartView::dragging() const {
     return pressedAt_ && pointer_ && std::abs(pointer_->x() - *pressedAt_) >= QApplication::startDragDistance();
 }
 
-ChartView::ChartView(QWidget* parent) : QWidget(parent), followButton_(new QToolButton(this)) {
+ChartView::ChartView(QWidget* parent)
+    : QWidget(parent), followButton_(new QToolButton(this)), enlargeButton_(new QToolButton(this)) {
     QAccessible::installFactory(&AccessibleChart::create);
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
@@ -50,6 +53,15 @@ ChartView::ChartView(QWidget* parent) : QWidget(parent), followButton_(new QTool
     followButton_->setToolTip("Show everything again, as it grows (Home)");
     followButton_->hide();
     connect(followButton_, &QToolButton::clicked, this, &ChartView::follow);
+    enlargeButton_->setIcon(icon("fullscreen"));
+    enlargeButton_->setAccessibleName("Enlarge");
+    enlargeButton_->setToolTip("Enlarge (Return)");
+    enlargeButton_->setFocusPolicy(Qt::NoFocus);
+    enlargeButton_->hide();
+    connect(enlargeButton_, &QToolButton::clicked, this, &ChartView::enlarge);
+    zoomSettled_.setSingleShot(true);
+    zoomSettled_.setInterval(300);
+    connect(&zoomSettled_, &QTimer::timeout, this, &ChartView::shareZoom);
 }
 
 void ChartView::setChart(Chart chart) {
@@ -58,6 +70,9 @@ void ChartView::setChart(Chart chart) {
     }
     if (chart.x.log != chart_.x.log || chart.empty()) {
         follow();
+    }
+    if (enlarged_) {
+        enlarged_->setChart(chart);
     }
     chart_ = std::move(chart);
     layout_.reset();
@@ -72,18 +87,54 @@ void ChartView::setTimeCursor(Time time) {
 
 void ChartView::zoomTo(double from, double to) {
     if (to - from > 1e-9 * std::max(std::abs(to), 1e-3) && (from > 0 || !chart_.x.log)) {
-        zoom_ = Range{from, to};
-        followButton_->show();
-        layout_.reset();
-        update();
+        setZoom(Range{from, to});
     }
 }
 
 void ChartView::follow() {
-    zoom_.reset();
-    followButton_->hide();
-    layout_.reset();
-    update();
+    setZoom(std::nullopt);
+}
+
+void ChartView::setZoom(std::optional<Range> zoom) {
+    if (std::exchange(zoom_, zoom) != zoom) {
+        placeButtons();
+        layout_.reset();
+        update();
+        Q_EMIT zoomChanged();
+    }
+}
+
+void ChartView::zoomWith(ChartView& other) {
+    for (const auto& pair : {std::pair{this, &other}, {&other, this}}) {
+        connect(pair.first, &ChartView::zoomChanged, pair.second, [leader = pair.first, follower = pair.second] {
+            if (leader->chart_.overTime && follower->chart_.overTime) {
+                follower->setZoom(leader->zoom_);
+            }
+        });
+    }
+}
+
+void ChartView::enlarge() {
+    if (!enlargeable_ || chart_.empty()) {
+        return;
+    }
+    enlarged_ = new ChartView;
+    enlarged_->enlargeable_ = false;
+    enlarged_->setChart(chart_);
+    showEnlarged(this, chart_.title, enlarged_);
+}
+
+void ChartView::placeButtons() {
+    followButton_->setVisible(zoom_.has_value());
+    enlargeButton_->setVisible(enlargeable_ && underMouse() && !chart_.empty());
+    int right = width() - 5;
+    for (QToolButton* each : {followButton_, enlargeButton_}) {
+        if (!each->isHidden()) {
+            each->adjustSize();
+            each->move(right - each->width(), 5);
+            right = each->x() - 3;
+        }
+    }
 }
 
 QSize ChartView::sizeHint() const {
@@ -102,8 +153,6 @@ void ChartView::refresh() {
     if (picture_.size() != size() * ratio) {
         picture_ = QPixmap(size() * ratio);
         picture_.setDevicePixelRatio(ratio);
-        followButton_->adjustSize();
-        followButton_->move(width() - followButton_->width() - 5, 5);
     }
     layout_.emplace(chart_, size(), font(), zoom_);
     picture_.fill(palette().color(QPalette::Window));
@@ -117,7 +166,10 @@ bool ChartView::event(QEvent* event) {
         layout_.reset();
     } else if (event->type() == QEvent::Leave) {
         pointer_.reset();
+        enlargeButton_->hide();
         update();
+    } else if (event->type() == QEvent::Enter || event->type() == QEvent::Resize) {
+        placeButtons();
     }
     return QWidget::event(event);
 }
@@ -197,10 +249,21 @@ void ChartView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
 void ChartView::zoomAround(double pixel, double factor) {
     const Range all = layout_->extent;
     const Range range = layout_->x.zoomed(pixel, factor);
-    if (range.from <= all.from && range.to >= all.to) {
+    if (sharesRange_ && chart_.overTime) {
+        // The chart may hold only a range of the run, so zooming out goes beyond its data.
+        zoomTo(range.from, range.to);
+        zoomSettled_.start();
+    } else if (range.from <= all.from && range.to >= all.to) {
         follow();
     } else {
         zoomTo(std::max(range.from, all.from), std::min(range.to, all.to));
+    }
+}
+
+void ChartView::shareZoom() {
+    if (const std::optional<Range> range = zoom_) {
+        follow();
+        Q_EMIT rangePicked(timeAt(range->from), timeAt(range->to));
     }
 }
 
@@ -225,6 +288,8 @@ void ChartView::keyPressEvent(QKeyEvent* event) {
         zoomTo(range.from, range.to);
     } else if (key == Qt::Key_Home) {
         follow();
+    } else if (event->key() == Qt::Key_Return && enlargeable_) {
+        enlarge();
     } else {
         QWidget::keyPressEvent(event);
     }
@@ -233,12 +298,14 @@ void ChartView::keyPressEvent(QKeyEvent* event) {
 void ChartView::contextMenuEvent(QContextMenuEvent* event) {
     Chart shown = chart_;
     if (zoom_) {
+        shown.note.clear();
         shown.x.min = zoom_->from;
         shown.x.max = zoom_->to;
     }
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     menu->addAction("&Follow", this, &ChartView::follow)->setEnabled(!following());
+    menu->addAction("&Enlarge", this, &ChartView::enlarge)->setEnabled(enlargeable_ && !chart_.empty());
     menu->addSeparator();
     addFigureActions(*menu, figureOf(std::move(shown), size().expandedTo({560, 300})), this);
     menu->addAction("Copy &Data", this, [this] { QApplication::clipboard()->setText(tabulate(chart())); });

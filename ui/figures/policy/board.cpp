@@ -35,6 +35,17 @@ void paintWords(QPainter& painter, const QRectF& area, const QString& text, cons
 
 } // namespace
 
+void paintPiece(QPainter& painter, const QRectF& area, const Board::Piece& piece) {
+    painter.setPen(paintFill(painter, area, piece.ink, piece.fill));
+    // Leading words are dropped until the rest fits.
+    for (QString text = piece.text; !text.isEmpty(); text = text.section(' ', 1)) {
+        if (painter.fontMetrics().horizontalAdvance(text) + 2 <= area.width()) {
+            painter.drawText(area, Qt::AlignCenter | Qt::TextDontClip, text);
+            break;
+        }
+    }
+}
+
 BoardView::BoardView(std::function<void(TaskId)> picked) : picked_(std::move(picked)) {}
 
 void BoardView::setBoard(Board board) {
@@ -141,14 +152,7 @@ void BoardView::paintRow(QPainter& painter, std::size_t index) const {
     }
     for (const Board::Piece& piece : row.pieces) {
         const QRectF area = areaOf(index, piece);
-        painter.setPen(paintFill(painter, area, piece.ink, piece.fill));
-        // Leading words are dropped until the rest fits.
-        for (QString text = piece.text; !text.isEmpty(); text = text.section(' ', 1)) {
-            if (painter.fontMetrics().horizontalAdvance(text) + 2 <= area.width()) {
-                painter.drawText(area, Qt::AlignCenter | Qt::TextDontClip, text);
-                break;
-            }
-        }
+        paintPiece(painter, area, piece);
         if (piece.task && piece.task == selected_) {
             painter.setPen(QPen(color(Ink::Text), 2));
             painter.setBrush(Qt::NoBrush);

@@ -45,6 +45,9 @@ struct Board {
     QString emptyText;
 };
 
+/// Its fill, and as much of its text as fits, in the painter's font.
+void paintPiece(QPainter& painter, const QRectF& area, const Board::Piece& piece);
+
 /// Shows a Board as a card. Hovering over a piece explains it, and clicking picks its task.
 class BoardView : public QWidget {
 public:

@@ -9,6 +9,10 @@ QString bytesText(Bytes bytes) {
     return formatValue(bytes.value(), Unit::Bytes);
 }
 
+bool isLive(const Snapshot& run) {
+    return run.inputs.mode() != Mode::Simulated;
+}
+
 double peakOf(const Snapshot& run, NodeId node, NodeFigure figure) {
     const TimeSeries series = run.nodeSeries(node, figure);
     return series.empty() ? 0 : series.overall().high;
@@ -45,7 +49,7 @@ Board::Row memoryRow(const Snapshot& run, NodeId node, const MemoryScale& scale)
             QString("Task %1\n%2 local, %3 far")
                 .arg(jobTitle(run, attempt.id.task), bytesText(share.held.memory), bytesText(share.farMemory));
         if (const std::optional<FarProfile>& far = catalog[id].far; far && ratio < 1) {
-            tip += QString("\nIt takes %1 times as long, and keeps at least %2 local.")
+            tip += QString("\nBy its profile it takes %1 times as long, and keeps at least %2 local.")
                        .arg(far->secondsAt(ratio) / far->secondsAt(1), 0, 'f', 2)
                        .arg(formatValue(far->minRatio, Unit::Share));
         }
@@ -63,7 +67,7 @@ Board::Row memoryRow(const Snapshot& run, NodeId node, const MemoryScale& scale)
 }
 
 Board memoryBoard(const Snapshot& run) {
-    Board board{.title = "Memory of each node",
+    Board board{.title = isLive(run) ? "Memory allocated on each node" : "Memory of each node",
                 .note = "a task that uses far memory shows the share that is local",
                 .legend = {{"local", Ink::Neutral}, {"far", Ink::Neutral, Board::Fill::Hatched}}};
     const std::vector<NodeId> nodes = nodesToDraw(run, board);
@@ -99,19 +103,47 @@ Chart nodeChart(const Snapshot& run, NodeFigure figure, QString title, Axis y, d
     return chart;
 }
 
+Chart trafficChart(const Snapshot& run, NodeFigure figure, QString title) {
+    return nodeChart(run, figure, std::move(title), {.title = "per second", .unit = Unit::Bytes}, 1.0 / 8);
+}
+
+std::vector<Chart> modelledFarCharts(const Snapshot& run) {
+    return {nodeChart(run, NodeFigure::FarMemory, "Far memory by node", {.unit = Unit::Bytes}),
+            nodeChart(run, NodeFigure::LocalMemory, "Local memory by node", {.unit = Unit::Bytes}),
+            trafficChart(run, NodeFigure::FarTraffic, "Modelled far traffic, in and out")};
+}
+
+std::vector<Chart> liveFarCharts(const Snapshot& run) {
+    std::vector<Chart> charts{nodeChart(run, NodeFigure::FarMemory, "Far memory allocated", {.unit = Unit::Bytes})};
+    // Nothing is measured under a strategy that does not limit memory.
+    if (std::ranges::none_of(run.nodes, [](const NodeRecord& node) { return node.measured && node.measured->far; })) {
+        charts.push_back(nodeChart(run, NodeFigure::LocalMemory, "Local memory allocated", {.unit = Unit::Bytes}));
+        return charts;
+    }
+    charts.push_back(nodeChart(run, NodeFigure::MeasuredFarPages, "Far pages, measured", {.unit = Unit::Count}));
+    charts.push_back(trafficChart(run, NodeFigure::MeasuredFarOut, "Traffic out to swap, measured"));
+    charts.push_back(trafficChart(run, NodeFigure::MeasuredFarIn, "Traffic in from swap, measured"));
+    return charts;
+}
+
 } // namespace
 
 PolicyFigures farMemoryFigures(const Snapshot& run) {
     const auto usingFarMemory = attemptsPlacedBy(run, Rule::FarFit);
-    return {"Far memory",
-            {{"Started using far memory", countText(static_cast<std::size_t>(usingFarMemory))},
-             {"Mean use of far memory", formatValue(run.totals.utilization.farMemory.value_or(0), Unit::Share)},
-             {"Deadlines missed", countText(run.totals.deadlineMisses)}},
-            memoryBoard(run),
-            {nodeChart(run, NodeFigure::FarMemory, "Far memory by node", {.unit = Unit::Bytes}),
-             nodeChart(run, NodeFigure::LocalMemory, "Local memory by node", {.unit = Unit::Bytes}),
-             nodeChart(run, NodeFigure::FarTraffic, "Estimated far traffic",
-                       {.title = "per second", .unit = Unit::Bytes}, 1.0 / 8)}};
+    PolicyFigures figures{"Far memory",
+                          {{"Started using far memory", countText(static_cast<std::size_t>(usingFarMemory))},
+                           {isLive(run) ? "Mean far memory allocated" : "Mean use of far memory",
+                            formatValue(run.totals.utilization.farMemory.value_or(0), Unit::Share)},
+                           {"Deadlines missed", countText(run.totals.deadlineMisses)}},
+                          memoryBoard(run),
+                          isLive(run) ? liveFarCharts(run) : modelledFarCharts(run)};
+    if (const std::optional<FarTotals>& far = run.totals.far) {
+        const QString source = far->measured ? "measured" : "modelled";
+        figures.totals.emplace_back("Traffic out / in, " + source, formatValue(far->bytesOut, Unit::Bytes) + " / " +
+                                                                       formatValue(far->bytesIn, Unit::Bytes));
+        figures.totals.emplace_back("Most far pages, " + source, countText(far->peakPages));
+    }
+    return figures;
 }
 
 } // namespace signalbox::ui

@@ -61,8 +61,9 @@ PolicyFigures policyFigures(const Snapshot& run, PolicyKind kind, TaskId focus) 
         }
     };
     addMean("Mean queue", Curve::Queued);
-    // The blocking index needs each task's length, which a training job does not have.
-    if (kind != PolicyKind::Training) {
+    // The blocking index needs each task's length, which a training job does not have, and a live task need not.
+    if (kind != PolicyKind::Training &&
+        (run.inputs.mode() == Mode::Simulated || run.curve(Curve::BlockingIndex).overall().high > 0)) {
         addMean("Mean blocking index", Curve::BlockingIndex);
         figures.charts.push_back(blockingChart(run));
     }

@@ -4,6 +4,8 @@
 #include "ui/figures/results/run_charts.h"
 #include "ui/widgets/text.h"
 
+#include <set>
+
 namespace signalbox::ui {
 namespace {
 
@@ -25,19 +27,21 @@ Board::Row trainingRow(const Snapshot& run, NodeId node) {
         if (!catalog[function].training) {
             continue;
         }
+        const bool probe = attempt.id.isProbe();
         const bool restoring = startingUp(run, attempt);
         const QString tip =
             QString("Job %1\n%2, %3%4")
                 .arg(jobTitle(run, task), counted(static_cast<std::size_t>(attempt.allocation.servers()), "server"),
                      counted(static_cast<std::size_t>(attempt.allocation.workers()), "worker"),
-                     restoring ? "\nIt is restoring its checkpoint." : "");
+                     probe ? "\nThis is a probe, which measures its speed at this size."
+                           : (restoring ? "\nIt is restoring its checkpoint." : ""));
         const auto add = [&](int count, const Resources& each, Board::Fill fill, const QString& role) {
             const double width = std::max(each.cpus.value(), 0.1) / std::max(whole.cpus.value(), 0.1);
             for (; count > 0 && end + width < 1.001; --count, end += width) {
                 row.pieces.push_back({{end, 0, width, 1},
                                       functionInk(function),
-                                      restoring ? Board::Fill::Faint : fill,
-                                      role + ' ' + qs(run.inputs.taskName(task)),
+                                      restoring || probe ? Board::Fill::Faint : fill,
+                                      (probe ? "probe" : role) + ' ' + qs(run.inputs.taskName(task)),
                                       tip,
                                       task});
             }
@@ -54,7 +58,7 @@ Board trainingBoard(const Snapshot& run) {
                 .note = "click one to see its job's curves",
                 .legend = {{"worker"},
                            {"server", Ink::Neutral, Board::Fill::Hatched},
-                           {"restarting", Ink::Neutral, Board::Fill::Faint}},
+                           {"probing or restarting", Ink::Neutral, Board::Fill::Faint}},
                 .rowWidth = 34};
     for (const NodeId node : nodesToDraw(run, board)) {
         board.rows.push_back(trainingRow(run, node));
@@ -97,8 +101,8 @@ Chart workersChart(const Snapshot& run) {
 /// What the samples say of one job and its function.
 struct Fits {
     std::optional<StepCurve> speed;
-    std::vector<QPointF> probes; ///< Workers and steps a second.
-    std::vector<QPointF> losses;
+    std::map<int, std::vector<QPointF>> probes; ///< By servers: workers and steps a second.
+    std::map<double, double> losses;            ///< By epoch, as one may be reported twice.
     std::optional<LossCurve> loss;
     double epochs = 0;
 
@@ -108,7 +112,7 @@ struct Fits {
             const std::vector<double>& values = sample.values;
             if (sample.task == job && sample.name == samples::losses) {
                 for (std::size_t i = 0; i + 1 < values.size(); i += 2) {
-                    losses.emplace_back(values[i], values[i + 1]);
+                    losses[values[i]] = values[i + 1];
                 }
             } else if (sample.task == job && sample.name == samples::lossFit && values.size() >= 5) {
                 loss = {{values[0], values[1], values[2]}, static_cast<int>(values[3])};
@@ -119,38 +123,44 @@ struct Fits {
                          run.inputs.catalog()[function].training->mode};
             } else if (sample.name == samples::probe && values.size() >= 4 && values[3] > 0 &&
                        run.inputs.task(sample.task).function == function) {
-                probes.emplace_back(values[1], values[3]);
+                probes[static_cast<int>(std::min(values[0], 1e6))].emplace_back(values[1], values[3]);
             }
         }
     }
 };
 
+Series speedLine(const StepCurve& speed, int servers, int mostWorkers) {
+    Series line;
+    for (int workers = 1; workers <= mostWorkers; ++workers) {
+        line.points.emplace_back(workers, 1 / speed.seconds(servers, workers));
+    }
+    return line;
+}
+
+/// A line for each number of servers that was probed or is allocated, with its probes as dots of the same colour.
 Chart speedChart(const Fits& fits, const Allocation& latest) {
-    Chart chart{.title = "Fitted speed",
+    Chart chart{.title =
+                    !fits.speed ? "Probed speed" : (fits.probes.empty() ? "Fitted speed" : "Fitted speed, and probes"),
                 .x = {.title = "workers", .unit = Unit::Count},
                 .y = {.title = "steps a second"},
-                .emptyText = "This fills in once the job's function has been measured at five sizes."};
-    if (!fits.speed) {
-        return chart;
-    }
-    const int servers = std::max(latest.servers(), 1);
-    const int mostWorkers = std::max(latest.workers() + 2, 12);
-    for (const int count : {1, std::max(servers / 2, 1), servers}) {
-        const bool present = count == servers;
-        Series line{.name = counted(static_cast<std::size_t>(count), "server"),
-                    .ink = present ? Ink::Blue : Ink::Neutral,
-                    .stroke = present ? Qt::SolidLine : (count == 1 ? Qt::DotLine : Qt::DashLine)};
-        for (int workers = 1; workers <= mostWorkers; ++workers) {
-            line.points.emplace_back(workers, 1 / fits.speed->seconds(count, workers));
+                .emptyText = "This fills in as the job's function is measured at several sizes."};
+    std::set<int> serverCounts{std::max(latest.servers(), 1)};
+    std::ranges::copy(std::views::keys(fits.probes), std::inserter(serverCounts, serverCounts.end()));
+    for (std::size_t shown = 0; const int servers : serverCounts) {
+        const Ink ink = seriesInk(shown++);
+        QString name = counted(static_cast<std::size_t>(servers), "server");
+        if (fits.speed) {
+            Series& line =
+                chart.series.emplace_back(speedLine(*fits.speed, servers, std::max(latest.workers() + 2, 12)));
+            line.name = std::exchange(name, {});
+            line.ink = ink;
+            line.stroke = servers == latest.servers() ? Qt::SolidLine : Qt::DashLine;
         }
-        if (std::ranges::count(chart.series, line.name, &Series::name) == 0) {
-            chart.series.push_back(std::move(line));
+        if (const auto probed = fits.probes.find(servers); probed != fits.probes.end()) {
+            chart.series.push_back({.name = name, .mark = Mark::Scatter, .ink = ink, .points = probed->second});
         }
     }
-    if (!fits.probes.empty()) {
-        chart.series.push_back({.name = "probes", .mark = Mark::Scatter, .ink = Ink::Orange, .points = fits.probes});
-    }
-    if (latest.workers() > 0) {
+    if (latest.workers() > 0 && !chart.series.empty()) {
         chart.guides.push_back({Guide::Kind::Vertical, 1.0 * latest.workers(), "allocated"});
     }
     return chart;
@@ -160,8 +170,10 @@ Chart lossChart(const Fits& fits) {
     constexpr int segments = 100;
     Chart chart{.title = "Loss",
                 .x = {.title = "epoch", .unit = Unit::Count},
-                .series = {{.name = "reported", .mark = Mark::Scatter, .ink = Ink::Orange, .points = fits.losses}},
+                .series = {{.name = "reported", .mark = Mark::Scatter, .ink = Ink::Orange}},
                 .emptyText = "This fills in as the job reports the loss of each epoch."};
+    std::ranges::transform(fits.losses, std::back_inserter(chart.series[0].points),
+                           [](const auto& reported) { return QPointF(reported.first, reported.second); });
     if (fits.loss) {
         Series line{.name = "fitted"};
         const double first = fits.loss->origin + 1;
@@ -193,7 +205,7 @@ Chart sizeChart(const Snapshot& run, TaskId job) {
         servers.points.emplace_back(toSeconds(time), allocation.servers());
     };
     for (const AttemptIndex index : run.attemptsOf(job)) {
-        if (const AttemptRecord& attempt = run[index]; attempt.sent != never) {
+        if (const AttemptRecord& attempt = run[index]; attempt.sent != never && !attempt.id.isProbe()) {
             mark(attempt.sent, attempt.allocation);
             mark(std::min(attempt.ended, run.now), attempt.exit ? Allocation() : attempt.allocation);
         }
@@ -206,10 +218,11 @@ Chart sizeChart(const Snapshot& run, TaskId job) {
 
 PolicyFigures trainingFigures(const Snapshot& run, TaskId focus) {
     const AttemptCounts& attempts = run.totals.attempts;
+    const bool live = run.inputs.mode() == Mode::Live;
     const auto stragglers = attemptsPlacedBy(run, Rule::StragglerReplaced);
     PolicyFigures figures{"Elastic training",
                           {{"Probing", secondsText(attempts.probeSeconds)},
-                           {"Rescaling", secondsText(attempts.startupSeconds)},
+                           {live ? "Rescaling (measured)" : "Rescaling", secondsText(attempts.startupSeconds)},
                            {"Restarts", countText(attempts.preemptions)},
                            {"Stragglers replaced", countText(static_cast<std::size_t>(stragglers))}},
                           trainingBoard(run)};
@@ -218,7 +231,8 @@ PolicyFigures trainingFigures(const Snapshot& run, TaskId focus) {
     if (const TaskId job = suits ? focus : jobToShow(run)) {
         const Fits fits(run, job);
         const AttemptIndex latest = run[job].lastAttempt;
-        figures.charts = {speedChart(fits, latest ? run[latest].allocation : Allocation()), lossChart(fits),
+        const bool allocated = latest && !run[latest].id.isProbe();
+        figures.charts = {speedChart(fits, allocated ? run[latest].allocation : Allocation()), lossChart(fits),
                           sizeChart(run, job)};
         for (Chart& chart : figures.charts) {
             chart.note = "job " + jobTitle(run, job);

@@ -93,12 +93,6 @@ template <typename Make>
 Chart withOverlays(Chart chart, const Comparison& comparison, Make make) {
     for (const Contender* contender : overlaidContenders(comparison)) {
         chart.series.push_back(make(*contender));
-        if (!contender->changes.empty()) {
-            // Changes under one strategy would all have its colour.
-            const Ink own = inkOf(*contender);
-            chart.series.back().ink = seriesInk(chart.series.size() - 1) == own ? seriesInk(overlayStrokes.size())
-                                                                                : seriesInk(chart.series.size() - 1);
-        }
         chart.series.back().stroke = overlayStrokes[chart.series.size() - 1];
     }
     if (chart.series.size() < comparison.contenders.size()) {
@@ -134,7 +128,10 @@ QString contenderHeading(const Comparison& comparison) {
 }
 
 Ink inkOf(const Contender& contender) {
-    return contender.recorded() ? Ink::Neutral : strategyInk(contender.runs.front().info.strategy);
+    if (contender.recorded()) {
+        return Ink::Neutral;
+    }
+    return contender.variant ? seriesInk(*contender.variant) : strategyInk(contender.runs.front().info.strategy);
 }
 
 Unit unitOf(Metric metric) {
@@ -261,15 +258,16 @@ Table rankingTable(const Comparison& comparison) {
 }
 
 Table differencesTable(const Comparison& comparison, std::size_t contender, Dimension dimension) {
-    Table table{.columns = {{capitalised(qs(nameOf(dimension))), false},
-                            {qs(taskNounOf(comparison).manyTitle)},
-                            {"Baseline wait"},
-                            {"Mean wait"},
-                            {"Change"},
-                            {"Baseline JCT"},
-                            {"Mean JCT"},
-                            {"Change"}}};
     const Contender& baseline = comparison.contenders[comparison.baseline];
+    Table table{
+        .columns = {{capitalised(qs(wordFor(dimension, vocabularyOf(baseline.snapshot->inputs.scenario())))), false},
+                    {qs(taskNounOf(comparison).manyTitle)},
+                    {"Baseline wait"},
+                    {"Mean wait"},
+                    {"Change"},
+                    {"Baseline JCT"},
+                    {"Mean JCT"},
+                    {"Change"}}};
     std::vector<SliceDifference> slices = differencesBy(baseline, comparison.contenders[contender], dimension);
     if (dimension != Dimension::Width) {
         std::ranges::stable_sort(slices, std::greater(),

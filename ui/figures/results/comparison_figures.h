@@ -15,6 +15,7 @@ Cell changeCell(std::optional<double> before, std::optional<double> after, std::
 QString labelOf(const Contender& contender);
 /// The title of a column of such labels.
 QString contenderHeading(const Comparison& comparison);
+/// Its strategy's colour, unless it shares its strategy with another, or others do.
 Ink inkOf(const Contender& contender);
 Unit unitOf(Metric metric);
 

@@ -1,6 +1,7 @@
 #include "ui/figures/results/eta_figures.h"
 
 #include "ui/figures/results/run_charts.h"
+#include "ui/figures/results/slice_figures.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
 
@@ -107,9 +108,11 @@ Cell sliceCell(const Slice& slice, Dimension dimension, const Catalog& catalog) 
 }
 
 Table etaSliceTable(const Snapshot& run, Dimension dimension) {
-    Table table{.columns = {{capitalised(qs(nameOf(dimension))), false},
+    std::vector<Slice> slices = breakdown(run, dimension);
+    const auto scored = [](const Slice& slice) { return slice.eta.count; };
+    Table table{.columns = {{keepLargest(slices, scored, dimension, wordsOf(run)), false},
                             {qs(wordsOf(run).task.manyTitle)},
-                            {"Mean JCT"},
+                            {"Mean time to finish"},
                             {"Mean error"},
                             {"Bias"},
                             {"In interval"}}};
@@ -117,9 +120,7 @@ Table etaSliceTable(const Snapshot& run, Dimension dimension) {
     for (const EtaSource source : baselines) {
         table.columns.push_back({titleOf(source)});
     }
-    std::vector<Slice> slices = breakdown(run, dimension);
-    std::erase_if(slices, [](const Slice& slice) { return slice.eta.count == 0; });
-    std::ranges::stable_sort(slices, std::greater(), [](const Slice& slice) { return slice.eta.count; });
+
     for (const Slice& slice : slices) {
         table.rows.push_back({sliceCell(slice, dimension, run.inputs.catalog()), cellOf(slice.eta.count),
                               cellOf(slice.meanJct, Unit::Seconds), cellOf(slice.eta.meanAbsError, Unit::Seconds),

@@ -20,7 +20,7 @@ void GuessNote::present(const SnapshotPtr& run) {
     asked_ = run->now;
     finding_.start([run](Job::Control&) { return qsList(caveatsAbout(*run)); },
                    [this](const QStringList& guesses) {
-                       text_->setText(guesses.join(' '));
+                       text_->setText(messageText(guesses.join(' ').toStdString()));
                        setVisible(!guesses.empty());
                    });
 }

@@ -5,6 +5,21 @@
 #include "ui/widgets/text.h"
 
 namespace signalbox::ui {
+namespace {
+
+/// Summed over the endpoint's pilots, or only those of one berth.
+double pilotSecondsOf(const Snapshot& run, EndpointId endpoint, BerthId berth = {}) {
+    double seconds = 0;
+    for (const PilotRecord& pilot : run.pilots) {
+        const Time from = std::max(pilot.started, run.begin);
+        const Time to = std::min(pilot.ended, run.now);
+        const bool counts = pilot.endpoint == endpoint && (!berth || pilot.berth == berth);
+        seconds += counts && from < to ? toSeconds(to - from) : 0;
+    }
+    return seconds;
+}
+
+} // namespace
 
 bool usesPilots(const Snapshot& run) {
     return std::ranges::any_of(run.inputs.catalog().endpoints(),
@@ -26,16 +41,14 @@ Resources capacityOf(const Snapshot& run, EndpointId endpoint) {
 
 double nodeSecondsOf(const Snapshot& run, EndpointId endpoint) {
     const Endpoint& info = run.inputs.catalog()[endpoint];
-    if (!info.access.pilot) {
-        return info.nodes * toSeconds(run.now - run.begin);
-    }
-    double seconds = 0;
-    for (const PilotRecord& pilot : run.pilots) {
-        const Time from = std::max(pilot.started, run.begin);
-        const Time to = std::min(pilot.ended, run.now);
-        seconds += pilot.endpoint == endpoint && from < to ? toSeconds(to - from) : 0;
-    }
-    return info.access.pilot->nodes * seconds;
+    return info.access.pilot ? info.access.pilot->nodes * pilotSecondsOf(run, endpoint)
+                             : info.nodes * toSeconds(run.now - run.begin);
+}
+
+double secondsAtHand(const Snapshot& run, NodeId node) {
+    const EndpointId id = run.inputs.catalog().endpointOf(node);
+    const EndpointInfo& endpoint = run.inputs.catalog()[id];
+    return endpoint.access.pilot ? pilotSecondsOf(run, id, endpoint.berthOf(node)) : toSeconds(run.now - run.begin);
 }
 
 std::string_view stateWordOf(const PilotRecord& pilot) {

@@ -16,6 +16,8 @@ bool isAtHand(const Snapshot& run, NodeId node);
 Resources capacityOf(const Snapshot& run, EndpointId endpoint);
 /// For how long the endpoint has had nodes since the run's beginning, summed over them.
 double nodeSecondsOf(const Snapshot& run, EndpointId endpoint);
+/// The same for one node.
+double secondsAtHand(const Snapshot& run, NodeId node);
 
 /// "pending", "running", or how it ended: "released", "time limit", "interrupted" or "failed".
 std::string_view stateWordOf(const PilotRecord& pilot);

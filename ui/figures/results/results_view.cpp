@@ -1,6 +1,7 @@
 #include "ui/figures/results/results_view.h"
 
 #include "ui/figures/results/comparison_figures.h"
+#include "ui/figures/results/slice_figures.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
@@ -29,9 +30,7 @@ ResultsView::ResultsView()
     for (const MetricSpec& metric : allMetrics()) {
         metric_->addItem(qs(metric.title));
     }
-    for (const Dimension dimension : allDimensions) {
-        dimension_->addItem(qs(nameOf(dimension)));
-    }
+    nameDimensions(*dimension_, taskWords, "%1");
     dimension_->setCurrentIndex(static_cast<int>(Dimension::Width));
     ranking_->fitRows(12);
     differences_->fitRows(12);
@@ -44,6 +43,9 @@ ResultsView::ResultsView()
         charts_[place] = new ChartView;
         charts_[place]->setMinimumHeight(14 * fontMetrics().height());
         grid->addWidget(charts_[place], static_cast<int>(place / 2), static_cast<int>(place % 2));
+        for (ChartView* earlier : std::span(charts_).first(place)) {
+            charts_[place]->zoomWith(*earlier);
+        }
         connect(charts_[place], &ChartView::timePicked, this, [this](Time time) {
             std::ranges::for_each(charts_, [time](ChartView* chart) { chart->setTimeCursor(time); });
         });
@@ -74,6 +76,7 @@ void ResultsView::setComparison(Comparison comparison) {
     comparison_ = std::move(comparison);
     const QSignalBlocker quietMetric(metric_);
     const QSignalBlocker quietBaseline(baseline_);
+    nameDimensions(*dimension_, wordsOf(*comparison_.contenders.front().snapshot), "%1");
     baseline_->clear();
     for (const Contender& contender : comparison_.contenders) {
         baseline_->addItem(labelOf(contender));

@@ -5,7 +5,9 @@
 #include "core/model/random.h"
 #include "core/run/guesses.h"
 #include "ui/figures/charts/thinning.h"
+#include "ui/figures/results/comparison_figures.h"
 #include "ui/figures/results/eta_figures.h"
+#include "ui/figures/results/mean_use.h"
 #include "ui/figures/results/pilot_text.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/figures/results/watch_text.h"
@@ -20,7 +22,9 @@ const char* const noTasksYet = "This fills in once the first task arrives.";
 const char* const noEtasYet = "This fills in as tasks that were given an ETA complete.";
 
 /// Beyond this many points, a level's mean says more than a solid block between its extremes.
-constexpr std::size_t mostReadableSteps = 600;
+constexpr std::size_t mostReadableSteps = 240;
+/// Peaks are thin lines, so more of them can be told apart.
+constexpr std::size_t mostReadablePeaks = 800;
 
 Ink baselineInk(EtaSource source) {
     return source == EtaSource::Requested ? Ink::Neutral : Ink::Orange;
@@ -28,6 +32,77 @@ Ink baselineInk(EtaSource source) {
 
 void addPoint(Series& series, Time at, double value) {
     series.points.emplace_back(toSeconds(at), value);
+}
+
+/// A band that keeps the peaks which the means of levelSeries() lose.
+Series extremesSeries(const TimeSeries& level, QString name, Ink ink) {
+    Series series{.name = std::move(name), .mark = Mark::Band, .ink = ink};
+    for (const SeriesPoint& point :
+         level.thinned(level.points()[0].from, level.points().back().to, mostReadableSteps / 2)) {
+        for (const Time at : {point.from, point.to}) {
+            addPoint(series, at, point.mean);
+            series.low.push_back(point.low);
+            series.high.push_back(point.high);
+        }
+    }
+    return series;
+}
+
+struct UseLine {
+    Curve curve;
+    const char* name;
+    Ink ink;
+    Qt::PenStyle stroke;
+    std::optional<double> Utilization::* mean = nullptr; ///< If the chart's note gives it.
+};
+
+constexpr UseLine useLines[] = {
+    {Curve::CpuUse, "CPU", Ink::Blue, Qt::DashDotLine, &Utilization::cpu},
+    {Curve::GpuUse, "GPU", Ink::Green, Qt::DashDotLine, &Utilization::gpu},
+    {Curve::MemoryUse, "Memory", Ink::Orange, Qt::DashLine, &Utilization::memory},
+    {Curve::FarMemoryUse, "Far memory", Ink::Pink, Qt::DotLine, &Utilization::farMemory},
+    {Curve::BandwidthUse, "Network", Ink::Olive, Qt::DashDotDotLine},
+    {Curve::MeasuredCpuUse, "CPU measured", Ink::Indigo, Qt::DotLine},
+    {Curve::MeasuredMemoryUse, "Memory measured", Ink::Vermilion, Qt::DotLine},
+};
+
+/// The first curve is filled, unless GPUs are what the run is short of. Others that stay at 0 are left out.
+Chart useChart(const Snapshot& run, QString title, std::vector<Curve> curves) {
+    if (const auto gpus = std::ranges::find(curves, Curve::GpuUse); gpus != curves.end() && gpuBound(run.totals)) {
+        std::iter_swap(curves.begin(), gpus);
+    }
+    // A live task may never touch what it is given.
+    const bool live = run.inputs.mode() == Mode::Live;
+    Chart chart = chartOverTime(run, std::move(title), {.unit = Unit::Share, .min = 0, .max = 1}, noTasksYet);
+    const MeanUse use = meanUseOf(run);
+    QStringList means;
+    for (std::size_t place = 0; place < curves.size(); ++place) {
+        const UseLine& line = *std::ranges::find(useLines, curves[place], &UseLine::curve);
+        const TimeSeries& level = run.curve(line.curve);
+        if (level.empty() || (place > 0 && level.overall().high <= 0)) {
+            continue;
+        }
+        const bool first = chart.series.empty();
+        const bool measured = line.curve == Curve::MeasuredCpuUse || line.curve == Curve::MeasuredMemoryUse;
+        const QString label = QString(line.name) + (live && !measured ? " allocated" : "");
+        chart.series.push_back(stroked(levelSeries(level, label, line.ink, first ? Mark::Area : Mark::Steps, false),
+                                       first ? Qt::SolidLine : line.stroke));
+        if (place < 2 && line.mean != nullptr && use.shares.*line.mean) {
+            const QString name = line.name;
+            means << (name.isUpper() ? name : name.toLower()) + ' ' +
+                         formatValue(*(use.shares.*line.mean), Unit::Share);
+        }
+    }
+    if (!means.isEmpty()) {
+        chart.note = (live ? "mean allocated: " : "mean ") + means.join(", ") +
+                     (sizeIsGuessed(run.inputs) ? ", of a guessed size" : "");
+    }
+    if (use.from) {
+        chart.shadings.push_back(
+            {.name = "Log incomplete; not in the mean", .periods = {{toSeconds(run.begin), toSeconds(*use.from)}}});
+    }
+    markGaps(chart, run);
+    return chart;
 }
 
 } // namespace
@@ -93,46 +168,30 @@ Chart chartOverTime(const RunSummary& run, QString title, Axis y, QString emptyT
 }
 
 Chart utilizationChart(const Snapshot& run) {
-    struct Use {
-        Curve curve;
-        const char* name;
-        Ink ink;
-        Qt::PenStyle stroke;
-    };
-    static constexpr Use uses[] = {
-        {Curve::CpuUse, "CPU", Ink::Blue, Qt::SolidLine},
-        {Curve::GpuUse, "GPU", Ink::Green, Qt::DashDotLine},
-        {Curve::MemoryUse, "Memory", Ink::Orange, Qt::DashLine},
-        {Curve::FarMemoryUse, "Far memory", Ink::Pink, Qt::DotLine},
-        {Curve::BandwidthUse, "Network", Ink::Olive, Qt::DashDotDotLine},
-        {Curve::MeasuredCpuUse, "CPU measured", Ink::Indigo, Qt::DotLine},
-        {Curve::MeasuredMemoryUse, "Memory measured", Ink::Vermilion, Qt::DotLine},
-    };
-    Chart chart = chartOverTime(run, "Utilization", {.unit = Unit::Share, .min = 0, .max = 1}, noTasksYet);
-    for (const Use& use : uses) {
-        const TimeSeries& level = run.curve(use.curve);
-        if (!level.empty() && (use.curve == Curve::CpuUse || level.overall().high > 0)) {
-            const bool first = chart.series.empty();
-            chart.series.push_back(
-                stroked(levelSeries(level, use.name, use.ink, first ? Mark::Area : Mark::Steps, false), use.stroke));
-        }
-    }
-    const Utilization& mean = run.totals.utilization;
-    if (mean.cpu) {
-        chart.note = "mean CPU " + formatValue(*mean.cpu, Unit::Share);
-        chart.note += mean.gpu.value_or(0) > 0 ? ", GPU " + formatValue(*mean.gpu, Unit::Share) : "";
-        chart.note += sizeIsGuessed(run.inputs) ? ", of a guessed size" : "";
-    }
-    markGaps(chart, run);
-    return chart;
+    using enum Curve;
+    return useChart(run, "Utilization",
+                    {CpuUse, GpuUse, MemoryUse, FarMemoryUse, BandwidthUse, MeasuredCpuUse, MeasuredMemoryUse});
+}
+
+Chart processorChart(const Snapshot& run) {
+    return useChart(run, "Utilization", {Curve::CpuUse, Curve::GpuUse, Curve::MeasuredCpuUse});
+}
+
+Chart memoryChart(const Snapshot& run) {
+    return useChart(run, "Memory", {Curve::MemoryUse, Curve::FarMemoryUse, Curve::MeasuredMemoryUse});
 }
 
 Chart queueChart(const Snapshot& run) {
     Chart chart = chartOverTime(run, "Waiting and running",
                                 {.title = qs(wordsOf(run).task.manyTitle), .unit = Unit::Count}, noTasksYet);
     const TimeSeries& queued = run.curve(Curve::Queued);
-    chart.series = {levelSeries(queued, "Waiting", Ink::Orange, Mark::Area),
-                    levelSeries(run.curve(Curve::Running), "Running", Ink::Blue)};
+    const TimeSeries& running = run.curve(Curve::Running);
+    const bool raw = std::max(queued.points().size(), running.points().size()) <= mostReadablePeaks;
+    chart.series = {levelSeries(queued, "Waiting", Ink::Orange, raw ? Mark::Area : Mark::Steps, raw),
+                    levelSeries(running, "Running", Ink::Blue, Mark::Steps, raw)};
+    if (!raw) {
+        chart.series.push_back(extremesSeries(queued, "Fewest to most waiting", Ink::Orange));
+    }
     if (!queued.empty()) {
         chart.note = "at most " + formatValue(queued.overall().high, Unit::Count) + " waiting";
     }
@@ -166,7 +225,7 @@ Chart predictedEndChart(const RunSummary& run) {
     // interval.
     Chart chart = chartOverTime(run, "Expected time left", {.unit = Unit::Seconds},
                                 "This fills in once there is a forecast for the tasks that have arrived.");
-    chart.note = "for those that had arrived";
+    chart.note = "without later arrivals";
     const auto timeLeft = [&](Curve curve, const char* name, Mark mark) {
         Series series{.name = name, .mark = mark};
         const TimeSeries& ends = run.curve(curve);
@@ -182,8 +241,9 @@ Chart predictedEndChart(const RunSummary& run) {
     const Series low = timeLeft(Curve::PredictedEndLow, "", Mark::Line);
     const Series high = timeLeft(Curve::PredictedEndHigh, "", Mark::Line);
     for (const QPointF& point : band.points) {
-        band.low.push_back(valueAt(low.points, false, point.x()).value_or(point.y()));
-        band.high.push_back(valueAt(high.points, false, point.x()).value_or(point.y()));
+        // The three curves are merged at different moments, which could leave the line outside its own band.
+        band.low.push_back(std::min(valueAt(low.points, false, point.x()).value_or(point.y()), point.y()));
+        band.high.push_back(std::max(valueAt(high.points, false, point.x()).value_or(point.y()), point.y()));
     }
     chart.series = {timeLeft(Curve::PredictedEnd, "Expected", Mark::Line)};
     if (!high.points.empty()) {
@@ -276,7 +336,7 @@ Chart predictedVsActualChart(const Snapshot& run, std::size_t mostTasks) {
                 toSeconds(task.finish - task.arrival), toSeconds(task.eta.expected - task.arrival));
         }
     }
-    chart.note = stride > 1 ? "1 task in " + countText(stride) + " drawn" : QString();
+    chart.note = stride > 1 ? QString("1 %1 in %2 drawn").arg(qs(wordsOf(run).task.one), countText(stride)) : QString();
     return chart;
 }
 

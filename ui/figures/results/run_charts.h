@@ -7,10 +7,13 @@
 
 namespace signalbox::ui {
 
-// These read no task's record, so they cost the same for any run and work at Depth::Curves.
+// These read no task's record, so they work at Depth::Curves. Those of use cost what meanUseOf() does.
 
 /// The allocated share of each resource, and in a live run the measured one.
 Chart utilizationChart(const Snapshot& run);
+/// The same in two parts, for a run with far memory.
+Chart processorChart(const Snapshot& run);
+Chart memoryChart(const Snapshot& run);
 /// Tasks waiting and running.
 Chart queueChart(const Snapshot& run);
 /// Tasks completed so far.
@@ -26,8 +29,8 @@ Chart etaBaselinesChart(const RunSummary& run);
 /// Each endpoint's mean share of CPUs allocated; only the busiest and idlest if there are many.
 Chart endpointLoadChart(const Snapshot& run);
 
-/// Predicted against actual time from arrival to finish. Of more than `mostTasks` it draws an even sample and says so,
-/// which keeps it cheap enough for every frame.
+/// Predicted against actual time from arrival to finish. Of more than `mostTasks` it draws an even sample and says so.
+/// It may take a pass over the tasks.
 Chart predictedVsActualChart(const Snapshot& run, std::size_t mostTasks = 20'000);
 
 /// The share of tasks that had started, and that had finished, within a given time of arriving. It sorts all tasks:

@@ -5,6 +5,7 @@
 #include "core/model/watch_log.h"
 #include "ui/figures/results/eta_figures.h"
 #include "ui/figures/results/run_charts.h"
+#include "ui/figures/results/slice_figures.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
 
@@ -149,10 +150,10 @@ QString whyNoStartScores(const Snapshot& run) {
         return QStringLiteral("Each %1's predicted start is scored when it starts. None has yet.").arg(task);
     }
     return isRecorded(run.inputs)
-               ? QString("No job of this run was given a forecast. To have the log's jobs forecast and scored, play it "
-                         "with signalbox run --as-recorded, without eta=off.")
-               : QStringLiteral("No %1 that has started had a predicted start. A %1 gets one only if something is "
-                                "known of its function, or it has a time limit, and the setting eta is not off.")
+               ? QString("No job of this run was given a forecast. To have them forecast and scored, show the log as "
+                         "recorded again, with forecasts switched on in the settings.")
+               : QStringLiteral("No %1 that has started had a predicted start. A %1 gets one only if forecasts are "
+                                "switched on in the settings, and it has a time limit or others like it have run.")
                      .arg(task);
 }
 
@@ -197,7 +198,9 @@ QString startScoreExplanation(const Totals& totals) {
 }
 
 Table startSliceTable(const Snapshot& run, Dimension dimension) {
-    Table table{.columns = {{capitalised(qs(nameOf(dimension))), false},
+    std::vector<Slice> slices = breakdown(run, dimension);
+    const auto scored = [](const Slice& slice) { return slice.starts.own.error.count; };
+    Table table{.columns = {{keepLargest(slices, scored, dimension, wordsOf(run)), false},
                             {qs(wordsOf(run).task.manyTitle)},
                             {"Mean error"},
                             {"Bias"},
@@ -207,10 +210,7 @@ Table startSliceTable(const Snapshot& run, Dimension dimension) {
     if (byLimits) {
         table.columns.push_back({limitsTitle});
     }
-    std::vector<Slice> slices = breakdown(run, dimension);
-    const auto scored = [](const Slice& slice) { return slice.starts.own.error.count; };
-    std::erase_if(slices, [&](const Slice& slice) { return scored(slice) == 0; });
-    std::ranges::stable_sort(slices, std::greater(), scored);
+
     for (const Slice& slice : slices) {
         const EtaScore& own = slice.starts.own.error;
         table.rows.push_back({sliceCell(slice, dimension, run.inputs.catalog()), cellOf(own.count),

@@ -95,7 +95,7 @@ EndpointState stateOf(const EndpointRecord& endpoint) {
     if (endpoint.running > 0) {
         return {"busy", badge(Activity::Running)};
     }
-    return {endpoint.health == Health::Unknown ? "not heard" : "idle", badge(endpoint.health)};
+    return {endpoint.health == Health::Unknown ? "no reply yet" : "idle", badge(endpoint.health)};
 }
 
 QString blockedText(const Snapshot& run, EndpointId endpoint) {

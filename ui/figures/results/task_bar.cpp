@@ -68,7 +68,11 @@ void paintTaskBar(QPainter& painter, const QRectF& area, const TaskCounts& count
 
 TaskBar::TaskBar() {
     setAccessibleName("Tasks by state");
-    setFixedHeight(fontMetrics().height() + 14);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+}
+
+QSize TaskBar::sizeHint() const {
+    return {0, fontMetrics().height() + 14};
 }
 
 void TaskBar::present(const Snapshot& run) {

@@ -15,6 +15,7 @@ public:
     TaskBar();
 
     void present(const Snapshot& run);
+    [[nodiscard]] QSize sizeHint() const override;
 
 protected:
     void paintEvent(QPaintEvent* event) override;

@@ -1,5 +1,8 @@
+#include "core/analysis/recorded_states.h"
 #include "core/model/quantities.h"
 #include "core/run/guesses.h"
+#include "ui/figures/charts/chart.h"
+#include "ui/figures/results/mean_use.h"
 #include "ui/figures/results/pilot_text.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/figures/results/watch_text.h"
@@ -93,33 +96,68 @@ std::optional<Meter> useMeter(const ResourceUse& use, Resource resource) {
                  use.hasMeasured(resource) ? std::optional((*use.measured)[resource] / capacity) : std::nullopt};
 }
 
-template <ResourceUse (*Use)(const Snapshot&, std::size_t), Resource Which>
+QString meanText(std::optional<double> share, const Endpoint& endpoint, const Resources& whole, Resource resource) {
+    if (!share) {
+        return endpoint.access.pilot && resource == Resource::Cpu ? "no pilot ran" : "";
+    }
+    return QString("mean %1 of %2")
+        .arg(formatValue(*share, Unit::Share), endpoint.access.pilot ? "its pilots'" : amountText(whole, resource));
+}
+
+QString meanText(const Snapshot& run, EndpointId id, Resource resource) {
+    const Endpoint& endpoint = run.inputs.catalog()[id];
+    return meanText(meanShareOf(run, id, resource), endpoint, endpoint.perNode * endpoint.nodes, resource);
+}
+
+QString meanText(const Snapshot& run, NodeId node, Resource resource) {
+    const Endpoint& endpoint = run.inputs.catalog()[run.inputs.catalog().endpointOf(node)];
+    return meanText(meanShareOf(run, node, resource), endpoint, endpoint.perNode, resource);
+}
+
+/// Its records are endpoints or nodes, by the type of their ids.
+template <typename Key, ResourceUse (*Use)(const Snapshot&, std::size_t), Resource Which>
 RecordColumn useColumn(const char* title, int width) {
+    static constexpr auto meter = [](const Snapshot& run, std::size_t record) {
+        return showsMeans(run)
+                   ? meanShareOf(run, Key(record), Which).transform([](double share) { return Meter{share}; })
+                   : useMeter(Use(run, record), Which);
+    };
     return {.title = title,
             .width = width,
-            .text = [](const Snapshot& run, std::size_t record) { return useText(Use(run, record), Which); },
+            .text =
+                [](const Snapshot& run, std::size_t record) {
+                    return showsMeans(run) ? meanText(run, Key(record), Which) : useText(Use(run, record), Which);
+                },
             .key = {[](const Snapshot& run, std::size_t record) {
-                return useMeter(Use(run, record), Which).value_or(Meter{std::nan("")}).allocated;
+                return meter(run, record).value_or(Meter{noValue}).allocated;
             }},
-            .meter = [](const Snapshot& run, std::size_t record) { return useMeter(Use(run, record), Which); },
-            .tip = "The bar is what is allocated. In a live run, the line under it is what is measured",
+            .meter = meter,
+            .tip = "The bar is what is allocated: now, or on average once all has ended or a time range is set. In a "
+                   "live run, the line under it is what is measured",
             .applies =
                 [](const Snapshot& run) {
                     const ResourceUse whole{run.inputs.catalog().totalResources()};
-                    return whole.bounded(Which) || (Which == Resource::Memory && run.inputs.mode() == Mode::Live);
+                    return whole.bounded(Which) ||
+                           (Which == Resource::Memory && run.inputs.mode() == Mode::Live && !showsMeans(run));
                 }};
 }
 
+bool showsPresent(const Snapshot& run) {
+    return !showsMeans(run);
+}
+
 template <std::uint32_t EndpointRecord::* Member>
-RecordColumn countColumn(const char* title) {
+RecordColumn countColumn(const char* title, bool (*applies)(const Snapshot&) = RecordColumn().applies) {
     return {
         .title = title,
-        .width = 7,
+        .width = 5,
         .numeric = true,
         .text = [](const Snapshot& run, std::size_t endpoint) { return countText(run[EndpointId(endpoint)].*Member); },
         .key = {[](const Snapshot& run, std::size_t endpoint) {
             return static_cast<double>(run[EndpointId(endpoint)].*Member);
-        }}};
+        }},
+        .applies = applies,
+        .dropOrder = 2};
 }
 
 std::string_view nameOfEndpoint(const Snapshot& run, std::size_t endpoint) {
@@ -156,9 +194,9 @@ TableSpec endpointTable() {
               .text = [](Run run, std::size_t endpoint) { return qs(stateOf(run[EndpointId(endpoint)]).word); },
               .key = {.name = [](Run run, std::size_t endpoint) { return stateOf(run[EndpointId(endpoint)]).word; }},
               .icon = [](Run run, std::size_t endpoint) { return iconOf(stateOf(run[EndpointId(endpoint)]).badge); }},
-             useColumn<useOfEndpoint, Resource::Cpu>("CPUs", 18),
-             useColumn<useOfEndpoint, Resource::Memory>("Memory", 24),
-             useColumn<useOfEndpoint, Resource::Gpu>("GPUs", 10),
+             useColumn<EndpointId, useOfEndpoint, Resource::Cpu>("CPUs", 18),
+             useColumn<EndpointId, useOfEndpoint, Resource::Memory>("Memory", 24),
+             useColumn<EndpointId, useOfEndpoint, Resource::Gpu>("GPUs", 10),
              {.title = "Size",
               .width = 9,
               .text =
@@ -167,13 +205,16 @@ TableSpec endpointTable() {
                   },
               .tip = "The log does not say what its nodes have",
               .applies = [](Run run) { return sizeIsGuessed(run.inputs); }},
-             countColumn<&EndpointRecord::running>("Running"),
-             countColumn<&EndpointRecord::queued>("Queued"),
+             countColumn<&EndpointRecord::running>("Running", showsPresent),
+             countColumn<&EndpointRecord::queued>("Queued", showsPresent),
              countColumn<&EndpointRecord::succeeded>("Done"),
              countColumn<&EndpointRecord::failed>("Failed"),
-             {.title = "Blocked for", .width = 10, .text = [](Run run, std::size_t endpoint) {
-                  return blockedText(run, EndpointId(endpoint));
-              }}}};
+             {.title = "Blocked for",
+              .width = 10,
+              .text = [](Run run, std::size_t endpoint) { return blockedText(run, EndpointId(endpoint)); },
+              .applies = [](Run run) { return !isRecorded(run.inputs); },
+              .dropOrder = 3,
+              .cuts = true}}};
 }
 
 TableSpec nodeTable() {
@@ -184,12 +225,18 @@ TableSpec nodeTable() {
               .width = 13,
               .text = [](Run run, std::size_t node) { return qs(run.inputs.catalog().nodeName(NodeId(node))); }},
              nameColumn<ownerOfNode>("Endpoint", 13, &Vocabulary::endpoint),
-             useColumn<useOfNode, Resource::Cpu>("CPUs", 18),
-             useColumn<useOfNode, Resource::Memory>("Memory", 24),
-             useColumn<useOfNode, Resource::Gpu>("GPUs", 10),
-             {.title = "Other use", .width = 20, .text = nodeTrafficText, .applies = [](Run run) {
-                  return run.inputs.mode() == Mode::Live || run.inputs.catalog().totalFarMemory() > Bytes();
-              }}}};
+             useColumn<NodeId, useOfNode, Resource::Cpu>("CPUs", 18),
+             useColumn<NodeId, useOfNode, Resource::Memory>("Memory", 24),
+             useColumn<NodeId, useOfNode, Resource::Gpu>("GPUs", 10),
+             {.title = "Other use",
+              .width = 20,
+              .text = nodeTrafficText,
+              .applies =
+                  [](Run run) {
+                      return showsPresent(run) &&
+                             (run.inputs.mode() == Mode::Live || run.inputs.catalog().totalFarMemory() > Bytes());
+                  },
+              .cuts = true}}};
 }
 
 } // namespace signalbox::ui

@@ -55,8 +55,17 @@ private:
 
 RecordTest taskSearch(const Snapshot& snapshot, const SearchWords& words) {
     const Catalog& catalog = snapshot.inputs.catalog();
+    IdVector<JobClassId, SearchWords::Found> classes;
+    for (const JobClass& jobClass : catalog.jobClasses()) {
+        classes.add(words.in(jobClass.account) | words.in(jobClass.qos));
+    }
+    IdVector<FunctionId, SearchWords::Found> commands;
+    for (const Function& function : catalog.functions()) {
+        commands.add(words.in(function.command));
+    }
     return [&snapshot, words, functions = words.inEach(catalog.functionNames()), users = words.inEach(catalog.users()),
-            endpoints = words.inEach(catalog.endpointNames())](std::size_t record) {
+            endpoints = words.inEach(catalog.endpointNames()), partitions = words.inEach(catalog.partitions()), classes,
+            commands](std::size_t record) {
         const Task task = snapshot.inputs.task(TaskId(record));
         const EndpointId endpoint = snapshot.tasks[record].endpoint;
         const Recording* recording = isRecorded(snapshot.inputs) ? snapshot.inputs.recording(task.id) : nullptr;
@@ -66,7 +75,9 @@ RecordTest taskSearch(const Snapshot& snapshot, const SearchWords& words) {
         }
         return words.areAll(inParameters | functions[task.function] | (task.user ? users[task.user] : 0) |
                             (endpoint ? endpoints[endpoint] : 0) | words.in(snapshot.inputs.taskName(task.id)) |
-                            (task.command ? words.in(task.command->text) : 0) |
+                            (task.partition ? partitions[task.partition] : 0) |
+                            (task.jobClass ? classes[task.jobClass] : 0) |
+                            (task.command ? words.in(task.command->text) : commands[task.function]) |
                             (recording != nullptr ? words.in(recording->host) : 0));
     };
 }

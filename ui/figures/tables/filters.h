@@ -12,7 +12,8 @@ namespace signalbox::ui {
 struct TaskFilter {
     std::vector<TaskPhase> phases; ///< Empty means all.
     EndpointId endpoint;
-    std::string search; ///< In the task's name, function, user, endpoint and command, and a log's nodes.
+    /// In the task's name, function, user, account, QOS, partition, endpoint, command and values, and a log's nodes.
+    std::string search;
     TaskSelection selection;
     std::optional<TimeRange> range; ///< In which it waited or ran.
 };

@@ -40,11 +40,13 @@ RecordColumn columnFor(const FoundParameter& parameter) {
         return own == all.end() ? std::string() : own->second;
     };
     RecordColumn column{.title = fmt::format("{{{}}}", parameter.name),
-                        .width = static_cast<int>(std::min<std::size_t>(parameter.name.size() + 4, 20)),
+                        .width = parameter.numeric ? 3 : 14,
                         .numeric = parameter.numeric,
                         .text = [valueOf](const Snapshot& run, std::size_t task) { return qs(valueOf(run, task)); },
                         .key = {.text = valueOf},
-                        .tip = "A parameter of the sweep"};
+                        .tip = "A parameter of the sweep",
+                        .dropOrder = 2,
+                        .cuts = !parameter.numeric};
     if (parameter.numeric) {
         column.key.number = [valueOf](const Snapshot& run, std::size_t task) {
             return parseNumber(valueOf(run, task)).value_or(noValue);

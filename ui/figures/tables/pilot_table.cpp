@@ -72,7 +72,8 @@ TableSpec pilotTable() {
              {.title = "Details",
               .width = 20,
               .text = [](Run run, std::size_t pilot) { return detailsOf(run, run.pilots[pilot]); },
-              .tip = "Why it waits, the hosts that it got, or what went wrong"}},
+              .tip = "Why it waits, the hosts that it got, or what went wrong",
+              .cuts = true}},
             {placeOfPilot}};
 }
 

@@ -1,5 +1,6 @@
 #include "ui/figures/tables/record_table.h"
 
+#include "ui/figures/tables/column_fitter.h"
 #include "ui/theme/theme.h"
 
 #include <QHeaderView>
@@ -51,14 +52,14 @@ public:
 RecordTable::RecordTable(TableSpec spec) : TableView(spec.name), model_(new SnapshotModel(std::move(spec), this)) {
     setModel(model_);
     setItemDelegate(new MeterDelegate(this));
-    for (int index = 0; const RecordColumn& each : model_->spec().columns) {
-        setColumnDigits(index++, each.width);
-    }
+
     horizontalHeader()->setSectionsMovable(true);
     setSortingEnabled(true);
     horizontalHeader()->restoreState(QSettings().value(settingsKey()).toByteArray());
     horizontalHeader()->setSortIndicatorClearable(true);
     sortByColumn(-1, Qt::AscendingOrder);
+
+    columns_ = new ColumnFitter(*this, *model_);
 
     connect(model_, &SnapshotModel::aboutToReorder, this, [this] {
         reordering_ = true;
@@ -66,8 +67,6 @@ RecordTable::RecordTable(TableSpec spec) : TableView(spec.name), model_(new Snap
         setAutoScroll(false);
     });
     connect(model_, &SnapshotModel::reordered, this, [this] {
-        hideUnusedColumns();
-        widenColumns();
         restoreSelection();
         setAutoScroll(true);
         reordering_ = false;
@@ -104,61 +103,16 @@ void RecordTable::clear() {
     model_->clear();
     sortByColumn(-1, Qt::AscendingOrder);
     dropRunColumns();
+    columns_->forgetWidths();
 }
 
 void RecordTable::addRunColumn(RecordColumn column) {
-    const int position = firstRunColumn + runColumns_++;
-    const int digits = column.width;
-    narrowColumns();
-    model_->addColumn(position, std::move(column));
-    setColumnDigits(position, digits);
-    widenColumns();
+    model_->addColumn(firstRunColumn + runColumns_++, std::move(column));
 }
 
 void RecordTable::dropRunColumns() {
-    narrowColumns();
     for (; runColumns_ > 0; --runColumns_) {
         model_->dropColumn(firstRunColumn);
-    }
-}
-
-void RecordTable::hideUnusedColumns() {
-    if (const SnapshotPtr& snapshot = model_->snapshot()) {
-        for (int index = 0; const RecordColumn& each : model_->spec().columns) {
-            setColumnHidden(index++, !each.applies(*snapshot));
-        }
-    }
-}
-
-void RecordTable::widenColumns() {
-    constexpr int samples = 40;
-    const int rows = model_->rowCount();
-    if (widened_ || rows == 0) {
-        return;
-    }
-    widened_.emplace();
-    const Snapshot& snapshot = *model_->snapshot();
-    const int most = fontMetrics().horizontalAdvance('0') * 26;
-    for (int index = 0; index + 1 < model_->columnCount(); ++index) {
-        const RecordColumn& each = model_->spec().columns[static_cast<std::size_t>(index)];
-        int needed = 0;
-        for (int line = rows - 1; line >= 0; line -= 1 + rows / samples) {
-            needed =
-                std::max(needed, fontMetrics().horizontalAdvance(each.text(snapshot, model_->recordAt(line)).left(60)));
-        }
-        needed = std::min(needed + (each.icon != nullptr ? 42 : 22), most);
-        if (!isColumnHidden(index) && needed > columnWidth(index)) {
-            widened_->push_back({index, columnWidth(index), needed});
-            setColumnWidth(index, needed);
-        }
-    }
-}
-
-void RecordTable::narrowColumns() {
-    for (const Widened& change : std::exchange(widened_, std::nullopt).value_or(std::vector<Widened>())) {
-        if (columnWidth(change.column) == change.to) {
-            setColumnWidth(change.column, change.from);
-        }
     }
 }
 

@@ -5,8 +5,10 @@
 
 namespace signalbox::ui {
 
+class ColumnFitter;
+
 /// The view of a SnapshotModel. Its selection is a record, not a row, so it survives updates, sorting and being
-/// filtered out. Column widths and order are remembered.
+/// filtered out. The order of its columns is remembered.
 class RecordTable : public TableView {
     Q_OBJECT
 
@@ -15,6 +17,7 @@ public:
     ~RecordTable() override;
 
     [[nodiscard]] SnapshotModel& records() const { return *model_; }
+    [[nodiscard]] ColumnFitter& columns() const { return *columns_; }
 
     /// Selects the record and, if asked, scrolls to it, without emitting chosen().
     void choose(std::optional<std::size_t> record, bool reveal = true);
@@ -35,21 +38,12 @@ protected:
 
 private:
     [[nodiscard]] QString settingsKey() const;
-    void hideUnusedColumns();
-    /// Widens columns to fit a sample of this run's rows. narrowColumns() undoes that.
-    void widenColumns();
-    void narrowColumns();
     void dropRunColumns();
     void restoreSelection();
 
     SnapshotModel* model_;
     std::optional<std::size_t> record_;
-    struct Widened {
-        int column = 0;
-        int from = 0;
-        int to = 0;
-    };
-    std::optional<std::vector<Widened>> widened_; ///< Nothing until the run has rows.
+    ColumnFitter* columns_ = nullptr;
     int runColumns_ = 0;
     bool reordering_ = false;
     bool reveal_ = false; ///< The selection is to be scrolled to once it has a row.

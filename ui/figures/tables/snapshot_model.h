@@ -19,7 +19,7 @@ struct Meter {
 
 struct RecordColumn {
     std::string title;
-    int width = 10; ///< In digits.
+    int width = 10; ///< In digits: the least of a number, a meter or text that `cuts`. Other text gets what it needs.
     bool numeric = false;
     std::function<QString(const Snapshot&, std::size_t record)> text;
     SortKey key;
@@ -30,6 +30,9 @@ struct RecordColumn {
     bool (*applies)(const Snapshot&) = [](const Snapshot&) { return true; };
     /// If it is set, the run's own word for the thing takes the place of the title.
     Noun Vocabulary::* noun = nullptr;
+    /// Where there is no room for all columns, those with the highest number are left out. 0 never is.
+    int dropOrder = 0;
+    bool cuts = false; ///< Its text is cut short before any column is left out.
 };
 
 /// One kind of record of a snapshot, as a table.
@@ -63,6 +66,8 @@ public:
     /// Whether the rows follow the latest filter and order.
     [[nodiscard]] bool settled() const { return !queryChanged_; }
     [[nodiscard]] std::size_t recordAt(int row) const;
+    /// Null while each record has the row of its own number. Any thread may read it.
+    [[nodiscard]] const std::shared_ptr<const RowOrder>& order() const { return order_; }
     /// Negative if it has no row.
     [[nodiscard]] int rowOf(std::size_t record) const;
     [[nodiscard]] std::optional<Meter> meterAt(const QModelIndex& index) const;

@@ -2,8 +2,10 @@
 #include "core/analysis/recorded_states.h"
 #include "core/analysis/sentences.h"
 #include "core/analysis/task_selection.h"
+#include "core/live/results/task_facts.h"
 #include "core/model/quantities.h"
 #include "ui/figures/results/status_text.h"
+#include "ui/figures/results/watch_text.h"
 #include "ui/figures/tables/table_specs.h"
 #include "ui/widgets/text.h"
 
@@ -20,10 +22,40 @@ std::string_view facetOfTask(const Snapshot& run, std::size_t task) {
 }
 
 template <std::string_view (*Name)(const Snapshot&, TaskId)>
-RecordColumn facetColumn(const char* title, bool (*applies)(const Snapshot&)) {
-    RecordColumn column = nameColumn<facetOfTask<Name>>(title, 7);
+RecordColumn facetColumn(const char* title, int dropOrder, bool (*applies)(const Snapshot&)) {
+    RecordColumn column = nameColumn<facetOfTask<Name>>(title, 10);
     column.applies = applies;
+    column.dropOrder = dropOrder;
+    column.cuts = true;
     return column;
+}
+
+/// It is asked of every snapshot, so it looks only at a sample.
+bool someTask(const Snapshot& run, bool (*test)(const Task& task, const Function& function)) {
+    constexpr std::size_t samples = 64;
+    const std::size_t count = run.inputs.taskCount();
+    for (std::size_t index = 0; index < count; index += 1 + count / samples) {
+        if (const Task task = run.inputs.task(TaskId(index)); test(task, run.inputs.catalog()[task.function])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool hasCommands(const Snapshot& run) {
+    return someTask(run, [](const Task& task, const Function& function) { return !commandOf(task, function).empty(); });
+}
+
+std::string commandOfTask(const Snapshot& run, std::size_t task) {
+    return taskKindOf(run.inputs, TaskId(task)) == TaskKind::Command ? shownCommand(run.inputs, TaskId(task)) : "";
+}
+
+/// Without the date, in a live run that has only one.
+QString listedTime(const Snapshot& run, Time time) {
+    const auto dayOf = [&](Time moment) { return absl::CivilDay(run.calendar->civil(moment)); };
+    const bool oneDay = run.inputs.mode() == Mode::Live && run.calendar && time != never && run.begin != never &&
+                        !run.range && dayOf(time) == dayOf(run.begin) && dayOf(time) == dayOf(run.now);
+    return oneDay ? qs(run.calendar->text(time, "%H:%M:%S")) : clockText(run, time);
 }
 
 template <std::string JobOptions::* Option>
@@ -54,9 +86,16 @@ std::string loggedNodesOf(const Snapshot& run, std::size_t task) {
     return recording != nullptr && run.tasks[task].start != never ? recording->host : std::string();
 }
 
-double loggedExitCodeOf(const Snapshot& run, std::size_t task) {
-    const Recording* recording = run.inputs.recording(TaskId(task));
-    return recording != nullptr && run.tasks[task].ended() && recording->exitCode ? *recording->exitCode : noValue;
+double exitCodeOfTask(const Snapshot& run, std::size_t task) {
+    const TaskRecord& record = run.tasks[task];
+    const Recording* recording = isLogsOwn(run) ? run.inputs.recording(TaskId(task)) : nullptr;
+    const std::optional<int> code = recording != nullptr ? std::optional<int>(recording->exitCode) : record.exitCode;
+    return record.ended() && code ? *code : noValue;
+}
+
+double limitOfTask(const Snapshot& run, std::size_t task) {
+    const Duration limit = run.inputs.task(TaskId(task)).timeLimit;
+    return limit < forever ? toSeconds(limit) : noValue;
 }
 
 std::string_view nameOrNone(const Snapshot& run, EndpointId endpoint) {
@@ -98,10 +137,10 @@ double finishOfTask(const Snapshot& run, std::size_t task) {
 QString finishText(const Snapshot& run, std::size_t task) {
     const TaskRecord& record = run.tasks[task];
     if (record.ended()) {
-        return clockText(run, record.finish);
+        return listedTime(run, record.finish);
     }
     const Time expected = currentEta(run, record).expected;
-    return expected == never ? QString() : "≈ " + clockText(run, expected);
+    return expected == never ? QString() : "≈ " + listedTime(run, expected);
 }
 
 QString noteOfTask(const Snapshot& run, std::size_t task) {
@@ -112,13 +151,13 @@ QString noteOfTask(const Snapshot& run, std::size_t task) {
     if (record.phase == TaskPhase::Completed && record.missed) {
         return "It missed its deadline.";
     }
-    return qs(whyEnded(run, TaskId(task)));
+    return messageText(whyEnded(run, TaskId(task)));
 }
 
 template <double (*Seconds)(const Snapshot&, std::size_t)>
-RecordColumn durationColumn(const char* title, const char* tip) {
+RecordColumn durationColumn(const char* title, int dropOrder, const char* tip) {
     return {.title = title,
-            .width = 10,
+            .width = 9,
             .numeric = true,
             .text =
                 [](const Snapshot& run, std::size_t task) {
@@ -126,7 +165,8 @@ RecordColumn durationColumn(const char* title, const char* tip) {
                     return std::isnan(seconds) ? QString() : qs(formatDuration(fromSeconds(seconds)));
                 },
             .key = {Seconds},
-            .tip = tip};
+            .tip = tip,
+            .dropOrder = dropOrder};
 }
 
 template <std::size_t Field>
@@ -147,7 +187,8 @@ void addFieldColumns(std::vector<RecordColumn>& columns) {
             .title = taskFields[Field].title,
             .numeric = taskFields[Field].number != nullptr,
             .text = [](const Snapshot& run, std::size_t task) { return qs(fieldTextOfTask<Field>(run, task)); },
-            .applies = [](const Snapshot& run) { return run.inputs.shows(taskFields[Field]); }};
+            .applies = [](const Snapshot& run) { return run.inputs.shows(taskFields[Field]); },
+            .dropOrder = 5};
         if constexpr (taskFields[Field].number != nullptr) {
             column.key.number = fieldNumberOfTask<Field>;
         } else {
@@ -164,105 +205,143 @@ void addFieldColumns(std::vector<RecordColumn>& columns) {
 
 TableSpec taskTable() {
     using Run = const Snapshot&;
-    RecordColumn function = nameColumn<functionOfTask>("Function", 13, &Vocabulary::function);
+    RecordColumn function = nameColumn<functionOfTask>("Function", 11, &Vocabulary::function);
     function.icon = [](Run run, std::size_t task) {
         return swatchOf(functionInk(run.inputs.task(TaskId(task)).function));
     };
+    function.applies = [](Run run) { return run.inputs.catalog().functions().size() > 1 || !hasCommands(run); };
+    function.dropOrder = 3;
+    function.cuts = true;
     RecordColumn endpoint = nameColumn<endpointOfTask>("Endpoint", 11, &Vocabulary::endpoint);
-    endpoint.applies = [](Run run) { return !isLogsOwn(run); };
+    endpoint.applies = [](Run run) { return !isLogsOwn(run) && run.endpoints.size() > 1; };
+    endpoint.dropOrder = 6;
+    endpoint.cuts = true;
+    RecordColumn limit = durationColumn<limitOfTask>("Time limit", 6, "The longest that one attempt may run");
+    limit.width = 6;
+    limit.applies = [](Run run) {
+        return someTask(run, [](const Task& task, const Function&) { return task.timeLimit < forever; });
+    };
     TableSpec spec{
         "Tasks",
         [](Run run) { return run.tasks.size(); },
         {{.title = "Task",
-          .width = 7,
+          .width = 12,
           .text = [](Run run, std::size_t task) { return qs(run.inputs.taskName(TaskId(task))); },
           .tip = "Sorts in the order of the input",
-          .noun = &Vocabulary::task},
+          .noun = &Vocabulary::task,
+          .cuts = true},
          {.title = "State",
-          .width = 15,
           .text = [](Run run, std::size_t task) { return qs(stateNameOf(run, TaskId(task))); },
           .key = {stateOrderOf},
           .icon = [](Run run, std::size_t task) { return iconOf(badgeOf(shownPhaseOf(run, task))); }},
          function,
-         facetColumn<userNameOf>("User", [](Run run) { return run.inputs.catalog().users().size() > 0; }),
+         facetColumn<userNameOf>("User", 3, [](Run run) { return run.inputs.catalog().users().size() > 0; }),
          endpoint,
+         {.title = "Command",
+          .width = 24,
+          .text = [](Run run, std::size_t task) { return qs(commandOfTask(run, task)); },
+          .key = {.text = commandOfTask},
+          .applies = hasCommands,
+          .dropOrder = 1,
+          .cuts = true},
          {.title = "Arrival",
-          .width = 12,
+          .width = 8,
           .numeric = true,
-          .text = [](Run run, std::size_t task) { return clockText(run, run.inputs.arrival(TaskId(task))); },
-          .key = {[](Run run, std::size_t task) { return toSeconds(run.inputs.arrival(TaskId(task))); }}},
-         durationColumn<waitOfTask>("Wait", "From its arrival to its first start, or so far"),
-         durationColumn<runTimeOfTask>("Run time", "Over all its attempts"),
+          .text = [](Run run, std::size_t task) { return listedTime(run, run.inputs.arrival(TaskId(task))); },
+          .key = {[](Run run, std::size_t task) { return toSeconds(run.inputs.arrival(TaskId(task))); }},
+          .dropOrder = 7},
+         durationColumn<waitOfTask>("Wait", 4, "From its arrival to its first start, or so far"),
+         durationColumn<runTimeOfTask>("Run time", 2, "Over all its attempts"),
+         limit,
          {.title = "Finish",
-          .width = 14,
+          .width = 10,
           .numeric = true,
           .text = finishText,
           .key = {finishOfTask},
-          .tip = "A time marked ≈ is predicted"},
+          .tip = "A time marked ≈ is predicted",
+          .dropOrder = 3},
          {.title = "Request",
-          .width = 14,
           .text = [](Run run, std::size_t task) { return qs(formatResources(run.inputs.task(TaskId(task)).request)); },
           .key = {[](Run run, std::size_t task) { return run.inputs.task(TaskId(task)).request.cpus.value(); }},
-          .tip = "Sorts by CPUs"},
+          .tip = "Sorts by CPUs",
+          .dropOrder = 5},
          {.title = "Exit code",
-          .width = 8,
+          .width = 3,
           .numeric = true,
           .text =
               [](Run run, std::size_t task) {
-                  const double code = loggedExitCodeOf(run, task);
+                  const double code = exitCodeOfTask(run, task);
                   return std::isnan(code) ? QString() : QString::number(code);
               },
-          .key = {loggedExitCodeOf},
-          .tip = "As the log gives it; 128 + N after signal N",
-          .applies = isLogsOwn},
-         facetColumn<accountNameOf>("Account", anyTaskHas<&JobOptions::account>),
-         facetColumn<partitionNameOf>("Partition", [](Run run) { return isClusterLog(run.inputs.scenario()); }),
-         facetColumn<qosNameOf>("QOS", anyTaskHas<&JobOptions::qos>),
+          .key = {exitCodeOfTask},
+          .tip = "128 + N after signal N",
+          .applies = [](Run run) { return isLogsOwn(run) || run.inputs.mode() == Mode::Live; },
+          .dropOrder = 5},
+         facetColumn<accountNameOf>("Account", 8, anyTaskHas<&JobOptions::account>),
+         facetColumn<partitionNameOf>("Partition", 5,
+                                      [](Run run) {
+                                          return someTask(run, [](const Task& task, const Function&) {
+                                              return static_cast<bool>(task.partition);
+                                          });
+                                      }),
+         facetColumn<qosNameOf>("QOS", 9, anyTaskHas<&JobOptions::qos>),
          {.title = "Nodes",
+          .width = 12,
           .text = [](Run run, std::size_t task) { return qs(loggedNodesOf(run, task)); },
           .key = {.text = loggedNodesOf},
           .tip = "As the log names them",
-          .applies = isLogsOwn},
+          .applies = isLogsOwn,
+          .dropOrder = 8,
+          .cuts = true},
          {.title = "Tries",
-          .width = 5,
+          .width = 2,
           .numeric = true,
           .text = [](Run run, std::size_t task) { return QString::number(run.tasks[task].attempts); },
           .key = {[](Run run, std::size_t task) { return static_cast<double>(run.tasks[task].attempts); }},
           .tip = "Attempts: the first, and retries, backups and restarts",
-          .applies = [](Run run) { return !isLogsOwn(run); }},
-         {.title = "Why", .width = 16, .text = noteOfTask, .tip = "Why it waits, or why it did not complete"}}};
+          .applies = [](Run run) { return !isLogsOwn(run); },
+          .dropOrder = 8},
+         {.title = "Why",
+          .width = 26,
+          .text = noteOfTask,
+          .tip = "Why it waits, or why it did not complete",
+          .applies = [](Run run) { return !isLogsOwn(run) || isWatch(run); },
+          .dropOrder = 2,
+          .cuts = true}}};
     addFieldColumns(spec.columns);
     return spec;
 }
 
 TableSpec logTable() {
     using Run = const Snapshot&;
-    return {"Log",
-            [](Run run) { return run.log.size(); },
-            {{.title = "Time",
-              .width = 12,
-              .text = [](Run run, std::size_t entry) { return clockText(run, run.log[entry].event.at); }},
-             {.title = "Level",
-              .width = 10,
-              .text = [](Run run, std::size_t entry) { return qs(nameOf(run.log[entry].level)); },
-              .key = {[](Run run, std::size_t entry) { return static_cast<double>(run.log[entry].level); }},
-              .icon = [](Run run, std::size_t entry) { return iconOf(badge(run.log[entry].level)); }},
-             nameColumn<endpointOfEntry>("Endpoint", 13, &Vocabulary::endpoint),
-             {.title = "Task",
-              .width = 10,
-              .text =
-                  [](Run run, std::size_t entry) {
-                      const TaskId task = run.log[entry].task;
-                      return task ? qs(run.inputs.taskName(task)) : QString();
-                  },
-              .key = {[](Run run, std::size_t entry) {
+    return {
+        "Log",
+        [](Run run) { return run.log.size(); },
+        {{.title = "Time",
+          .width = 12,
+          .text = [](Run run, std::size_t entry) { return clockText(run, run.log[entry].event.at); }},
+         {.title = "Level",
+          .width = 10,
+          .text = [](Run run, std::size_t entry) { return qs(nameOf(run.log[entry].level)); },
+          .key = {[](Run run, std::size_t entry) { return static_cast<double>(run.log[entry].level); }},
+          .icon = [](Run run, std::size_t entry) { return iconOf(badge(run.log[entry].level)); }},
+         nameColumn<endpointOfEntry>("Endpoint", 13, &Vocabulary::endpoint),
+         {.title = "Task",
+          .width = 10,
+          .text =
+              [](Run run, std::size_t entry) {
                   const TaskId task = run.log[entry].task;
-                  return task ? static_cast<double>(task.index()) : noValue;
-              }},
-              .noun = &Vocabulary::task},
-             {.title = "What happened", .width = 30, .text = [](Run run, std::size_t entry) {
-                  return qs(describe(run.inputs, run.log[entry].event));
-              }}}};
+                  return task ? qs(run.inputs.taskName(task)) : QString();
+              },
+          .key = {[](Run run, std::size_t entry) {
+              const TaskId task = run.log[entry].task;
+              return task ? static_cast<double>(task.index()) : noValue;
+          }},
+          .noun = &Vocabulary::task},
+         {.title = "What happened",
+          .width = 30,
+          .text = [](Run run, std::size_t entry) { return messageText(describe(run.inputs, run.log[entry].event)); },
+          .cuts = true}}};
 }
 
 } // namespace signalbox::ui

@@ -35,12 +35,13 @@ RecordColumn momentColumn(const char* title) {
 }
 
 template <Time (*Moment)(const Snapshot&, TaskId)>
-RecordColumn timeColumn(const char* title, const char* tip) {
+RecordColumn timeColumn(const char* title, int dropOrder, const char* tip) {
     return {.title = title,
             .width = 10,
             .text = [](const Snapshot& run, std::size_t job) { return nearTimeText(run, Moment(run, TaskId(job))); },
             .key = {[](const Snapshot& run, std::size_t job) { return secondsOrNone(Moment(run, TaskId(job))); }},
-            .tip = tip};
+            .tip = tip,
+            .dropOrder = dropOrder};
 }
 
 RecordColumn jobStateColumn(const TableSpec& tasks) {
@@ -53,19 +54,6 @@ RecordColumn jobStateColumn(const TableSpec& tasks) {
                                                : badgeOf(shownState(run.inputs, TaskId(job), run.tasks[job]).phase));
     };
     return column;
-}
-
-RecordColumn timeLimitColumn() {
-    return {.title = "Time limit",
-            .numeric = true,
-            .text =
-                [](const Snapshot& run, std::size_t job) {
-                    const Duration limit = run.inputs.task(TaskId(job)).timeLimit;
-                    return limit < forever ? qs(formatDuration(limit)) : QString();
-                },
-            .key = {[](const Snapshot& run, std::size_t job) {
-                return toSeconds(run.inputs.task(TaskId(job)).timeLimit);
-            }}};
 }
 
 template <std::string NodeStatus::* Words>
@@ -83,7 +71,7 @@ RecordColumn statusColumn(const char* title, int width) {
 
 RecordColumn slurmEstimateColumn() {
     RecordColumn column =
-        timeColumn<slurmEstimateFor>("Slurm's start", "Slurm's own estimate of the start, as squeue gives it");
+        timeColumn<slurmEstimateFor>("Slurm's start", 2, "Slurm's own estimate of the start, as squeue gives it");
     column.applies = [](const Snapshot& run) {
         const auto estimated = [](const QueueEntry& entry) { return entry.batchEstimate != never; };
         return run.cluster &&
@@ -110,14 +98,14 @@ TableSpec myJobTable() {
     const TableSpec tasks = taskTable();
     RecordColumn name = borrowedColumn(tasks, "Function", 9);
     name.icon = nullptr;
-    RecordColumn id = borrowedColumn(tasks, "Task", 7);
+    RecordColumn id = borrowedColumn(tasks, "Task", 12);
     id.title = "My job";
     id.noun = nullptr;
     return {"My jobs",
             tasks.count,
             {id, name, jobStateColumn(tasks), momentColumn<&TaskRecord::start, &JobForecast::start>("Start"),
              momentColumn<&TaskRecord::finish, &JobForecast::finish>("Finish"), slurmEstimateColumn(),
-             borrowedColumn(tasks, "Why", 44)},
+             borrowedColumn(tasks, "Why", 30)},
             {nextMomentOfJob}};
 }
 
@@ -126,14 +114,14 @@ TableSpec jobTable() {
     TableSpec spec = myJobTable();
     spec.name = "Jobs";
     spec.order = {};
-    spec.columns.front() = borrowedColumn(tasks, "Task", 7);
+    spec.columns.front() = borrowedColumn(tasks, "Task", 12);
     spec.columns.insert(spec.columns.begin() + 2, borrowedColumn(tasks, "User", 6));
     spec.columns.insert(spec.columns.end(),
-                        {borrowedColumn(tasks, "Partition", 8), borrowedColumn(tasks, "Request", 16), timeLimitColumn(),
-                         timeColumn<submissionOf>("Submitted", ""), borrowedColumn(tasks, "Wait", 10),
-                         borrowedColumn(tasks, "Run time", 10), borrowedColumn(tasks, "Account", 8),
-                         borrowedColumn(tasks, "QOS", 8), borrowedColumn(tasks, "Exit code", 8),
-                         borrowedColumn(tasks, "Nodes", 16)});
+                        {borrowedColumn(tasks, "Partition", 8), borrowedColumn(tasks, "Request", 16),
+                         borrowedColumn(tasks, "Time limit", 6), timeColumn<submissionOf>("Submitted", 7, ""),
+                         borrowedColumn(tasks, "Wait", 10), borrowedColumn(tasks, "Run time", 10),
+                         borrowedColumn(tasks, "Account", 8), borrowedColumn(tasks, "QOS", 8),
+                         borrowedColumn(tasks, "Exit code", 3), borrowedColumn(tasks, "Nodes", 16)});
     return spec;
 }
 

@@ -108,6 +108,9 @@ std::optional<std::vector<std::pair<QString, Ink>>> BarInks::key(const Snapshot&
     if (by_ == ColourBy::Task) {
         return std::nullopt;
     }
+    if (by_ == ColourBy::Function && run.inputs.catalog().functions().size() > seriesInkCount) {
+        return std::nullopt;
+    }
     const std::vector<std::string> names = by_ == ColourBy::Function
                                                ? std::vector<std::string>(run.inputs.catalog().functionNames().all())
                                                : facetOf(by_)->names(run);

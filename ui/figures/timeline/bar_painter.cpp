@@ -17,6 +17,7 @@ std::optional<BarPart> endMarkOf(Exit exit) {
     case Exit::Superseded:
     case Exit::Withdrawn:
     case Exit::Cancelled:
+    case Exit::Measured:
         return std::nullopt;
     case Exit::Preempted:
         return BarPart::Preempted;

@@ -87,6 +87,9 @@ void explainShapes(LegendLine line, const TimelinePicture& picture, const BarInk
             line.add(name, part);
         }
     }
+    if (totals.attempts.probeSeconds > 0) {
+        line.add("Pale bars are probes, or work that was lost.");
+    }
     if (byNode) {
         const bool gpus = picture.lanes.barsOf(run).measure() == Resource::Gpu;
         line.add(gpus ? "Height is GPUs held." : "Height is CPUs held.");

@@ -74,6 +74,7 @@ constexpr CommandRow commandRows[] = {
 
     {Command::CancelTask, "&Cancel Task", "Cancel", "stop", "", "Cancel the selected task"},
     {Command::RetryTask, "&Retry Task", "Retry", "retry", "", "Try the selected task again"},
+    {Command::EditAndRetry, "&Edit Command and Retry…", "Edit and Retry", "edit", "", "Correct the selected task's command, and run that"},
     {Command::CancelListed, "Cancel All &Listed…", "Cancel Listed", "", "", "Cancel the unfinished tasks on the Tasks page"},
     {Command::RetryListed, "Retry &All Listed…", "Retry Listed", "", "", "Retry the unsuccessful tasks on the Tasks page"},
 
@@ -84,6 +85,7 @@ constexpr CommandRow commandRows[] = {
     {Command::RemoveEndpoint, "&Remove Endpoint…", "Remove", "remove", "", "Take the endpoint out of this run"},
     {Command::TestEndpoint, "&Test Endpoint…", "Test", "pulse", "", "Check that the endpoint can be reached and can run tasks"},
 
+    {Command::Present, "&Present", "Present", "fullscreen", "F5", "Fill the screen with the pages, in large type"},
     {Command::Replay, "&Replay", "Replay", "play", "Ctrl+Space", "Play the run again from the cursor"},
     {Command::FollowClock, "Back to &Now", "Now", "follow", "Ctrl+End", "Show the run's latest moment again"},
     {Command::About, "&About Signalbox", "About", "info", "", "Version and licence"},

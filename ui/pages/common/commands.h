@@ -66,6 +66,7 @@ enum class Command : std::uint8_t {
 
     CancelTask,
     RetryTask,
+    EditAndRetry,
     CancelListed,
     RetryListed,
 
@@ -76,6 +77,7 @@ enum class Command : std::uint8_t {
     RemoveEndpoint,
     TestEndpoint,
 
+    Present,
     Replay,
     FollowClock,
     About,

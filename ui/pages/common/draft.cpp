@@ -3,6 +3,7 @@
 #include "core/backends/scripts/command_template.h"
 #include "core/compare/questions.h"
 #include "core/formats/generator.h"
+#include "core/model/advice.h"
 
 #include <fmt/format.h>
 
@@ -16,6 +17,9 @@ void takeEndpoints(Draft& draft, LoadedScenario& loaded) {
     draft.scenario.links = std::move(loaded.scenario.links);
     draft.scenario.rules = loaded.scenario.rules;
     draft.endpointsAssumed = loaded.endpointsAssumed;
+    if (!draft.endpointsAssumed) {
+        draft.keepEndpoints();
+    }
 }
 
 /// Reservations and down-time keep their dates under the clock of another trace. Without dates they are dropped.
@@ -51,6 +55,9 @@ void takeTrace(Draft& draft, LoadedScenario& loaded) {
     draft.columns = loaded.columns;
     loaded.notes.ignored.insert(loaded.notes.ignored.end(), draft.notes.ignored.begin(), draft.notes.ignored.end());
     draft.notes = std::move(loaded.notes);
+    if (!draft.endpointsAssumed) {
+        draft.keepEndpoints();
+    }
 }
 
 void addNotes(LoadNotes& notes, const LoadNotes& more) {
@@ -84,6 +91,16 @@ void noteArguments(Draft& draft, const LoadRequest& request, const Settings& bro
         words.push_back(request.scenario.string());
     }
     draft.loadedSettings.insert(brought.begin(), brought.end());
+}
+
+/// Those of the user's settings that say how to read this trace. The choice of a cluster belongs to one file.
+Settings settingsForReading(const Draft& draft, const std::filesystem::path& trace) {
+    Settings settings = trace.empty() || draft.demo ? Settings() : draft.scenario.settings;
+    std::erase_if(settings, [&](const auto& setting) {
+        return setting.first != "workloads" && setting.first != "time_zone" &&
+               (setting.first != "cluster" || trace != draft.trace);
+    });
+    return settings;
 }
 
 /// Its command line, and a scenario that is saved from it, must read the same jobs.
@@ -169,6 +186,12 @@ void Draft::setTasks(std::shared_ptr<const Workload> tasks) {
     description.clear();
 }
 
+void Draft::keepEndpoints() {
+    endpointsAssumed = false;
+    std::erase_if(notes.warnings,
+                  [](const std::string& note) { return note.ends_with(advise(Advice::NameOwnEndpoints)); });
+}
+
 Scenario Draft::scenarioFor(Mode mode) const {
     Scenario result = scenario;
     if (result.endpoints.empty() || (endpointsAssumed && mode == Mode::Live)) {
@@ -192,9 +215,11 @@ void mergeFunctions(std::vector<FunctionEntry>& functions, std::vector<FunctionE
 }
 
 void loadInto(Draft& draft, LoadRequest request) {
-    if (const auto names = draft.scenario.settings.find("workloads");
-        !request.trace.empty() && !draft.demo && names != draft.scenario.settings.end()) {
-        request.overrides.push_back("workloads=" + names->second);
+    // A cluster's export is opened as a scenario, and is then the draft's trace.
+    const Settings forReading = settingsForReading(
+        draft, request.scenario == draft.trace && request.trace.empty() ? request.scenario : request.trace);
+    for (const auto& [name, value] : forReading) {
+        request.overrides.push_back(fmt::format("{}={}", name, value));
     }
     // So that the record and every strategy get the same jobs.
     request.wholeLog = true;
@@ -202,14 +227,19 @@ void loadInto(Draft& draft, LoadRequest request) {
     if (loaded.scenario.name.empty()) {
         loaded.scenario.name = (request.scenario.empty() ? request.trace : request.scenario).stem().string();
     }
+    Settings brought = loaded.scenario.settings;
+    std::erase_if(brought, [&](const auto& setting) { return forReading.contains(setting.first); });
     if (!request.scenario.empty() || (draft.demo && !request.trace.empty())) {
         draft = {std::move(loaded)};
-        noteArguments(draft, request, draft.scenario.settings);
+        noteArguments(draft, request, brought);
         noteWholeLog(draft.scenario);
         return;
     }
-    noteArguments(draft, request, loaded.scenario.settings);
+    noteArguments(draft, request, brought);
     if (!request.trace.empty()) {
+        if (!forReading.contains("cluster")) {
+            draft.scenario.settings.erase("cluster");
+        }
         takeTrace(draft, loaded);
         noteWholeLog(draft.scenario);
         return;
@@ -246,7 +276,7 @@ std::string describeNotes(const LoadNotes& notes) {
     for (const std::string& ignored : notes.ignored) {
         fmt::format_to(out, "• {}\n", ignored);
     }
-    return text;
+    return withWindowAdvice(text);
 }
 
 } // namespace signalbox::ui

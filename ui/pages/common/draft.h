@@ -28,6 +28,9 @@ struct Draft : LoadedScenario {
     /// is none.
     void setTasks(std::shared_ptr<const Workload> tasks);
 
+    /// For endpoints that the user has opened or edited. It drops the note that there were none.
+    void keepEndpoints();
+
     /// What a run in this mode is made from: endpoints that were only assumed become this computer in a live run.
     [[nodiscard]] Scenario scenarioFor(Mode mode) const;
 };

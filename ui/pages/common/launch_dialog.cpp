@@ -143,10 +143,10 @@ QString checkText(const EndpointCheck& check) {
         lines << qs(check.summary);
     }
     for (const std::string& problem : check.problems) {
-        lines << "Problem: " + qs(problem);
+        lines << "Problem: " + messageText(problem);
     }
     for (const std::string& warning : check.warnings) {
-        lines << "Warning: " + qs(warning);
+        lines << "Warning: " + messageText(warning);
     }
     return lines.join("\n\n");
 }

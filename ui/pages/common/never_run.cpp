@@ -1,6 +1,7 @@
 #include "ui/pages/common/never_run.h"
 
 #include "core/analysis/sentences.h"
+#include "core/model/vocabulary.h"
 #include "core/simulate/run_checks.h"
 #include "core/strategy/strategies.h"
 #include "ui/widgets/text.h"
@@ -20,8 +21,9 @@ QString neverRunText(const RunInputs& inputs) {
         return {};
     }
     const auto& [task, reason] = refused.front();
-    return QString("%1 can never run. %2 is task %3: %4")
-        .arg(counted(refused.size(), "task"), refused.size() == 1 ? "It" : "The first",
+    const QString noun = qs(vocabularyOf(scenario).task.one);
+    return QString("%1 can never run. %2 is %3 %4: %5")
+        .arg(counted(refused.size(), noun), refused.size() == 1 ? "It" : "The first", noun,
              firstLine(qs(inputs.taskName(task)), 60),
              qs(whyEnded(inputs, task, {.phase = TaskPhase::Rejected, .endReason = reason})));
 }

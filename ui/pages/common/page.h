@@ -4,6 +4,7 @@
 
 #include <QWidget>
 
+#include <functional>
 #include <memory>
 
 namespace signalbox {
@@ -41,6 +42,9 @@ public:
 
     /// The page's tab is hidden while this is false. It is asked of every snapshot, so it must be cheap.
     [[nodiscard]] virtual bool appliesTo(const Snapshot& /*snapshot*/) const { return true; }
+
+    /// True if closing the window would lose work. The page then asks the user, and calls `close` if they agree.
+    virtual bool asksBeforeClosing(const std::function<void()>& /*close*/) { return false; }
 
 protected:
     [[nodiscard]] PageContext& context() const { return context_; }

@@ -101,8 +101,11 @@ void PageContext::setTaskFilter(TaskSelection filter) {
 void PageContext::link(ChartView& chart) {
     chart.shareRange();
     connect(&chart, &ChartView::timePicked, this, &PageContext::setCursor);
-    connect(&chart, &ChartView::rangePicked, this,
-            [this](Time from, Time to) { setRange(roundedRange(from, to, run_->latest()->calendar.get())); });
+    connect(&chart, &ChartView::rangePicked, this, [this](Time from, Time to) {
+        const Snapshot& run = *run_->latest();
+        const bool whole = from <= run.begin && to >= run.now;
+        setRange(whole ? std::nullopt : std::optional(roundedRange(from, to, run.calendar.get())));
+    });
     connect(this, &PageContext::rangeChanged, &chart, &ChartView::follow);
 }
 

@@ -1,3 +1,4 @@
+#include "core/compare/saved_comparison.h"
 #include "core/compare/variants.h"
 #include "core/model/errors.h"
 #include "core/run/sessions.h"
@@ -9,9 +10,11 @@
 #include "ui/pages/compare/plan_form.h"
 #include "ui/pages/compare/question_form.h"
 #include "ui/pages/compare/race_view.h"
+#include "ui/pages/compare/subject_bar.h"
 #include "ui/reports/export_dialog.h"
 #include "ui/widgets/job.h"
 #include "ui/widgets/panels.h"
+#include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
 
 #include <QAction>
@@ -54,22 +57,29 @@ QPushButton* withTip(QPushButton* button, const QString& tip) {
     return button;
 }
 
+/// A comparison that was asked for.
+struct Request {
+    ComparisonPlan plan;
+    std::optional<TimeRange> period; ///< To which its tasks are yet to be cut.
+    Scenario source;                 ///< The set-up that it came from.
+    QString description;
+};
+
 /// Which strategy is better for the set-up, and what a change to it would do.
-/// It does not depend on the run that the window shows.
+/// Of the run that the window shows, only the time range matters to it.
 class ComparePage : public Page {
 public:
     explicit ComparePage(PageContext& context) : Page(context) {
-        // The holder keeps the tab in place while the race is a full-screen window of its own.
-        auto* holder = new QWidget;
-        column(holder)->addWidget(race_);
-        holder->setFocusProxy(race_);
+        auto* raceTab = new QWidget;
+        column(raceTab, 0, 0, {hint_, {race_, 1}});
+        raceTab->setFocusProxy(race_);
         tabs_->setDocumentMode(true);
         tabs_->setAccessibleName("Steps of a comparison");
         tabs_->addTab(makeSetUpTab(), "Choose");
         tabs_->addTab(scrolling(questions_), "Ask a Question");
         tabs_->addTab(answer_, "Answer");
         tabs_->addTab(results_, "Results");
-        tabs_->addTab(holder, "Race");
+        tabs_->addTab(raceTab, "Race");
         tabs_->setTabEnabled(AnswerTab, false);
         tabs_->setTabEnabled(ResultsTab, false);
         tabs_->setTabEnabled(RaceTab, false);
@@ -103,10 +113,12 @@ public:
         answer_->addButton(button("Ask Another Question", "what-if", [this] { tabs_->setCurrentIndex(QuestionTab); }));
         answer_->addButton(button("Export Report…", "export", [this] { exportResults(); }));
 
-        column(this, 8, 6, {banner_, {tabs_, 1}, makeProgressLine()});
+        column(this, 8, 6, {banner_, {tabs_, 1}, subject_, makeProgressLine()});
         banner_->setObjectName("compareBanner");
 
         connect(tabs_, &QTabWidget::currentChanged, this, [this](int tab) {
+            using enum SubjectBar::About;
+            subject_->setAbout(tab == RaceTab ? Race : tab >= AnswerTab ? Results : NextComparison);
             if (tab == RaceTab) {
                 race_->setFocus();
             } else if (tab == AnswerTab) {
@@ -119,10 +131,14 @@ public:
             connect(context.action(command), &QAction::triggered, this, [this, wanted = tab] {
                 Q_EMIT this->context().pageRequested(PageId::Compare);
                 tabs_->setCurrentIndex(wanted);
+                restoring_.cancel();
             });
         }
         connect(&context, &PageContext::scenarioChanged, this, [this] {
             scenarioStale_ = true;
+            if (shown_ && shown_->source.workload != this->context().scenario().workload) {
+                tabs_->setCurrentIndex(SetUpTab);
+            }
             if (isVisible()) {
                 takeScenario();
             }
@@ -130,16 +146,29 @@ public:
         connect(&context, &PageContext::raceRequested, this, [this](const QStringList& strategies, double speed) {
             takeScenario();
             form_->choose(strategies);
-            compare(speed);
+            compare(speed, qs(this->context().setup().draft().description));
         });
     }
 
     ~ComparePage() override { stop_.request_stop(); }
 
+    bool asksBeforeClosing(const std::function<void()>& close) override {
+        if (worthSaving_) {
+            const auto discard = [this, close] {
+                worthSaving_ = false;
+                close();
+            };
+            ask(window(), "Unsaved Comparison", "The results on the Compare page have not been saved.",
+                {{"Save in Session", [this, close] { save(close); }}, {"Discard Them", discard}});
+        }
+        return worthSaving_;
+    }
+
 protected:
     void showEvent(QShowEvent* event) override {
         Page::showEvent(event);
         takeScenario();
+        restoreSaved();
     }
 
 private:
@@ -181,6 +210,7 @@ private:
         if (busy) {
             stop_.request_stop();
             stop_ = {};
+            restoring_.cancel();
             banner_->hide();
             progress_->reset();
         }
@@ -195,44 +225,84 @@ private:
         banner_->post(Banner::Kind::Error, problem);
     }
 
-    void compare(std::optional<double> raceSpeed) {
-        start([this] { return form_->plan(); }, form_->savesRuns(), raceSpeed);
-    }
-
-    /// With a speed, even 0, the contenders then race.
-    void start(const QuestionForm::MakePlan& makePlan, bool savesRuns = false, std::optional<double> raceSpeed = {}) {
-        ComparisonPlan plan;
-        std::size_t planned = 0;
-        try {
-            plan = makePlan();
-            planned = contendersIn(plan);
-            if (raceSpeed && (planned < Race::fewestRacers || planned > Race::mostRacers)) {
+    /// With a speed, even 0, the contenders then race, under the hint if there is one.
+    void compare(std::optional<double> raceSpeed, const QString& hint = {}) {
+        const auto makePlan = [&] {
+            ComparisonPlan plan = form_->plan();
+            if (const std::size_t planned = contendersIn(plan);
+                raceSpeed && (planned < Race::fewestRacers || planned > Race::mostRacers)) {
                 throw InputError(
                     "a race takes two to four contenders, and this makes " + std::to_string(planned),
                     "Tick more or fewer strategies, or compare them all and then race the rows that you select.");
             }
+            return plan;
+        };
+        start(makePlan, form_->savesRuns() && hint.isEmpty(), [this, raceSpeed, hint] {
+            if (raceSpeed) {
+                worthSaving_ = false;
+                std::vector<std::size_t> all(contendersIn(shown_->plan));
+                std::iota(all.begin(), all.end(), 0);
+                race(all, *raceSpeed, hint);
+            }
+        });
+    }
+
+    void start(const QuestionForm::MakePlan& makePlan, bool savesRuns = false, const std::function<void()>& next = {}) {
+        const Draft& draft = context().setup().draft();
+        Request request{.period = subject_->period(), .source = draft.scenario};
+        request.description = subject_->describeSetup();
+        ComparisonPlan& plan = request.plan;
+        try {
+            plan = makePlan();
+            const std::size_t tasks = contendersIn(plan) * plan.scenario.workload->size();
+            plan.depth = tasks <= mostTasksWithTimelines ? Depth::Full : Depth::Tasks;
         } catch (const InputError& error) {
             banner_->post(Banner::Kind::Error, errorText(error));
             return;
         }
         plan.showsEtas = false;
-        plan.ignored = notModelledIn(context().setup().draft());
-        plan.command = context().setup().draft().command("compare", optionsOf(plan));
-        plan.depth = planned * plan.scenario.workload->size() <= mostTasksWithTimelines ? Depth::Full : Depth::Tasks;
+        plan.ignored = notModelledIn(draft);
+        plan.command = request.period ? std::string() : draft.command("compare", optionsOf(plan));
         if (savesRuns) {
-            plan.session =
-                context().sessionFile().empty() ? defaultSessionPath(plan.scenario.name) : context().sessionFile();
-            context().setSessionFile(plan.session);
+            plan.session = sessionFor(plan);
         }
+        run(std::move(request), next);
+    }
+
+    std::filesystem::path sessionFor(const ComparisonPlan& plan) {
+        if (context().sessionFile().empty()) {
+            context().setSessionFile(defaultSessionPath(plan.scenario.name));
+        }
+        return context().sessionFile();
+    }
+
+    void save(const std::function<void()>& next = {}) {
+        Q_EMIT context().pageRequested(PageId::Compare);
+        tryOrShowProblem(this, "Cannot Save the Comparison", [&] {
+            Request request = *shown_;
+            request.plan.session = sessionFor(request.plan);
+            request.plan.rankBy = results_->comparison().rankBy;
+            run(std::move(request), next);
+        });
+    }
+
+    /// Goes on to `next` if every contender was completed.
+    void run(Request asked, const std::function<void()>& next) {
         setBusy(true);
-        const auto work = [plan, stop = stop_.get_token()](Job::Control& control) {
-            return runComparison(plan, [&](double share) { control.advance(share); }, stop);
+        const auto request = std::make_shared<Request>(std::move(asked));
+        const auto work = [request, stop = stop_.get_token()](Job::Control& control) {
+            if (const std::optional<TimeRange> period = std::exchange(request->period, {})) {
+                request->plan.scenario = withinRange(request->plan.scenario, *period);
+            }
+            return runComparison(request->plan, [&](double share) { control.advance(share); }, stop);
         };
-        const auto done = [this, planned, raceSpeed, plan](Comparison comparison) {
+        const auto done = [this, request, next](Comparison comparison) {
             setBusy(false);
-            if (!plan.session.empty()) {
+            const std::filesystem::path& session = request->plan.session;
+            if (!session.empty()) {
                 Q_EMIT context().sessionChanged();
             }
+            const std::size_t planned = contendersIn(request->plan);
             const std::size_t complete = comparison.contenders.size();
             if (comparison.stopped && complete < planned) {
                 banner_->post(Banner::Kind::Warning,
@@ -241,15 +311,39 @@ private:
             if (complete == 0) {
                 return;
             }
-            shownPlan_ = plan;
+            shown_ = *request;
+            sessionOfResults_ = context().sessionFile();
+            worthSaving_ = session.empty();
+            subject_->setResults(request->description, request->source, !session.empty());
             showResults(std::move(comparison));
-            if (raceSpeed && complete >= planned) {
-                std::vector<std::size_t> all(planned);
-                std::iota(all.begin(), all.end(), 0);
-                race(all, *raceSpeed);
+            if (next && complete >= planned) {
+                next();
             }
         };
         job_.start(work, done, [this](const QString& problem) { fail(problem); });
+    }
+
+    /// Shows the comparison that the session holds, unless that would replace results that are not saved.
+    void restoreSaved() {
+        const std::filesystem::path session = context().sessionFile();
+        if (std::error_code unknown;
+            session == sessionOfResults_ || worthSaving_ || job_.busy() || !std::filesystem::exists(session, unknown)) {
+            return;
+        }
+        restoring_.start([session](Job::Control&) { return loadLatestComparison(session); },
+                         [this, session](std::optional<Comparison> saved) {
+                             if (saved) {
+                                 shown_.reset();
+                                 sessionOfResults_ = session;
+                                 subject_->setResults(
+                                     QString("Saved in %1, from run #%2 on.")
+                                         .arg(pathText(session.filename()),
+                                              QString::number(saved->contenders.front().runs.front().info.number)),
+                                     {}, true);
+                                 showResults(std::move(*saved));
+                             }
+                         },
+                         [this](const QString& problem) { banner_->post(Banner::Kind::Error, problem); });
     }
 
     void showResults(Comparison comparison) {
@@ -258,6 +352,7 @@ private:
         results_->setComparison(std::move(comparison));
         tabs_->setCurrentIndex(ResultsTab);
         tabs_->setTabEnabled(AnswerTab, answered);
+        tabs_->setTabEnabled(RaceTab, false);
         if (answered) {
             tabs_->setCurrentIndex(AnswerTab);
         }
@@ -275,7 +370,8 @@ private:
         }
         setBusy(true);
         job_.start(
-            [comparison = results_->comparison(), plan = shownPlan_, stop = stop_.get_token()](Job::Control& control) {
+            [comparison = results_->comparison(), plan = shown_->plan,
+             stop = stop_.get_token()](Job::Control& control) {
                 return withEtas(comparison, plan, [&](double share) { control.advance(share); }, stop);
             },
             [this, next](Comparison comparison) {
@@ -291,12 +387,13 @@ private:
     }
 
     void exportResults() {
-        askToExport(this, results_->comparison(), shownPlan_.session, [this](const std::filesystem::path& file) {
-            Q_EMIT context().messagePosted(QString("Exported to %1").arg(pathText(file)));
-        });
+        askToExport(this, results_->comparison(), shown_ ? shown_->plan.session : sessionOfResults_,
+                    [this](const std::filesystem::path& file) {
+                        Q_EMIT context().messagePosted(QString("Exported to %1").arg(pathText(file)));
+                    });
     }
 
-    void race(const std::vector<std::size_t>& contenders, double speed) {
+    void race(const std::vector<std::size_t>& contenders, double speed, const QString& hint = {}) {
         std::vector<Contender> racing;
         std::ranges::transform(contenders, std::back_inserter(racing),
                                [&](std::size_t i) { return results_->comparison().contenders[i]; });
@@ -305,9 +402,10 @@ private:
             [racing, stop = stop_.get_token()](Job::Control&) {
                 return std::make_shared<const Race>(racing, [&](const TaskCounts&) { return !stop.stop_requested(); });
             },
-            [this, speed](std::shared_ptr<const Race> ready) {
+            [this, speed, hint](std::shared_ptr<const Race> ready) {
                 setBusy(false);
                 if (!stop_.stop_requested()) {
+                    hint.isEmpty() ? hint_->hide() : hint_->post(Banner::Kind::Info, hint);
                     race_->play(std::move(ready), speed);
                     tabs_->setTabEnabled(RaceTab, true);
                     tabs_->setCurrentIndex(RaceTab);
@@ -352,21 +450,26 @@ private:
     }
 
     Banner* banner_ = new Banner;
+    Banner* hint_ = new Banner;
+    SubjectBar* subject_ = new SubjectBar(context(), [this] { save(); });
     QTabWidget* tabs_ = new QTabWidget;
     PlanForm* form_ = new PlanForm;
     QuestionForm* questions_ = new QuestionForm([this](const QuestionForm::MakePlan& plan) { start(plan); });
     AnswerView* answer_ = new AnswerView;
     ResultsView* results_ = new ResultsView;
-    RaceView* race_ = new RaceView;
+    RaceView* race_ = new RaceView(context().action(Command::Present));
     QWidget* progressLine_ = nullptr;
     QProgressBar* progress_ = nullptr;
     QWidget* starters_ = nullptr;
 
     bool scenarioStale_ = true;
-    ComparisonPlan shownPlan_; ///< That of the results.
+    std::optional<Request> shown_;           ///< That of the results, unless they were read from a session.
+    std::filesystem::path sessionOfResults_; ///< The window's, when they were made or read.
+    bool worthSaving_ = false;               ///< They are not saved, and were not made just for a race.
     std::stop_source stop_;
     QTimer progressTimer_;
     Job job_;
+    Job restoring_;
 };
 
 } // namespace

@@ -20,7 +20,6 @@
 namespace signalbox::ui {
 namespace {
 
-constexpr int strategiesInRow = 3;
 /// With more tasks than this, trying every strategy is left for the user to ask for.
 constexpr std::size_t mostTasksForAll = 5000;
 constexpr std::size_t mostListedEndpoints = 30;
@@ -38,8 +37,10 @@ QStringList reasonsUnsuited(const Scenario& scenario) {
 } // namespace
 
 PlanForm::PlanForm()
-    : subject_(plainLabel()), variationLines_(column(nullptr, 0, 4)), baseline_(new QComboBox), seeds_(new QSpinBox),
-      save_(new QCheckBox("Save every run in the session")), size_(plainLabel({}, Tone::Muted)) {
+    : subject_(plainLabel()), unsuited_(plainLabel({}, Tone::Muted)), variationLines_(column(nullptr, 0, 4)),
+      baseline_(new QComboBox), seeds_(new QSpinBox), save_(new QCheckBox("Save every run in the session")),
+      size_(plainLabel({}, Tone::Muted)) {
+    baseline_->setObjectName("baselineChoice");
     baseline_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     seeds_->setAccessibleName("Seeds");
     seeds_->setRange(1, 1000);
@@ -56,36 +57,36 @@ PlanForm::PlanForm()
     details->addRow(QString(), save_);
     column(this, 12, 10, {subject_, makeStrategyGrid(), details, size_, emptySpace()});
     connect(seeds_, &QSpinBox::valueChanged, this, &PlanForm::refresh);
+    connect(baseline_, &QComboBox::currentTextChanged, this, [this](const QString& name) { wantedBaseline_ = name; });
     setScenario({});
 }
 
 QLayout* PlanForm::makeStrategyGrid() {
     auto* grid = new QGridLayout;
     grid->setVerticalSpacing(2);
-    std::string family;
-    int place = 0;
     for (const StrategyRow& strategy : allStrategies()) {
-        if (std::exchange(family, strategy.family) != strategy.family) {
-            place = (place + strategiesInRow - 1) / strategiesInRow * strategiesInRow;
-            grid->addWidget(lineLabel(capitalised(qs(family)), Tone::Muted), place / strategiesInRow, 0);
-        }
         auto* box = new QCheckBox(qs(strategy.name) + (strategy.knowsDurations ? " †" : ""));
         box->setObjectName(qs(strategy.name));
         connect(box, &QCheckBox::toggled, this, &PlanForm::refresh);
         connect(box, &QCheckBox::clicked, this, [this] { usingDefaultChoice_ = false; });
-        grid->addWidget(box, place / strategiesInRow, 1 + place % strategiesInRow);
+        const auto& [family, summary] = strategyLines_.emplace_back(
+            lineLabel(capitalised(qs(strategy.family)), Tone::Heading), plainLabel(qs(strategy.summary), Tone::Muted));
+        const auto line = static_cast<int>(strategies_.size());
+        grid->addWidget(family, line, 0);
+        grid->addWidget(box, line, 1);
+        grid->addWidget(summary, line, 2);
         strategies_.push_back(box);
-        ++place;
     }
     const auto tickAll = [this](bool ticked) {
         usingDefaultChoice_ = false;
         std::ranges::for_each(strategies_, [&](QCheckBox* box) { box->setChecked(ticked && box->isEnabled()); });
     };
     QHBoxLayout* shortcuts = row({button("All", {}, [tickAll] { tickAll(true); }),
-                                  button("None", {}, [tickAll] { tickAll(false); }), emptySpace()});
-    grid->addLayout(shortcuts, grid->rowCount(), 1, 1, strategiesInRow);
+                                  button("None", {}, [tickAll] { tickAll(false); }),
+                                  {unsuited_, 1}});
+    grid->addLayout(shortcuts, grid->rowCount(), 1, 1, 2);
     grid->setHorizontalSpacing(18);
-    grid->setColumnStretch(strategiesInRow + 1, 1);
+    grid->setColumnStretch(2, 1);
     return grid;
 }
 
@@ -118,18 +119,40 @@ void PlanForm::offer(const QStringList& reasons) {
         const QString& reason = reasons[static_cast<qsizetype>(index)];
         QCheckBox* box = strategies_[index];
         box->setEnabled(reason.isEmpty() && tasks > 0);
-        box->setToolTip(literalRichText(qs(strategy.summary) +
-                                        (reason.isEmpty() ? "" : "\nNot for this set-up: " + reason + '.') +
-                                        (strategy.knowsDurations ? "\n† It is given the true durations." : "")));
+        box->setToolTip(reason.isEmpty() ? QString() : literalRichText(box->objectName() + ": " + reason + '.'));
         const bool usual = strategy.name == scenario_.strategy || strategy.name == "easy" || strategy.name == "auto" ||
                            strategy.name == baseline;
         box->setChecked(box->isEnabled() &&
                         (usingDefaultChoice_ ? usual || tasks <= mostTasksForAll : box->isChecked()));
     }
     if (usingDefaultChoice_) {
-        baseline_->setCurrentIndex(std::max(baseline_->findText(qs(baseline)), 0));
+        wantedBaseline_ = qs(baseline);
     }
+    showSuited();
     refresh();
+}
+
+void PlanForm::showSuited() {
+    const bool all = scenario_.workload->size() == 0;
+    std::string_view family;
+    QStringList unsuited;
+    QString reasons;
+    bool anyMarked = false;
+    for (std::size_t index = 0; index < strategies_.size(); ++index) {
+        const StrategyRow& strategy = allStrategies()[index];
+        const bool shown = all || strategies_[index]->isEnabled();
+        strategies_[index]->setVisible(shown);
+        strategyLines_[index].summary->setVisible(shown);
+        strategyLines_[index].family->setVisible(shown && std::exchange(family, strategy.family) != strategy.family);
+        anyMarked = anyMarked || (shown && strategy.knowsDurations);
+        if (!shown) {
+            unsuited << qs(strategy.name);
+            reasons += strategies_[index]->toolTip();
+        }
+    }
+    unsuited_->setText((anyMarked ? "† is told true durations, which no live run has. " : "") +
+                       (unsuited.isEmpty() ? QString() : "Not for this set-up: " + unsuited.join(", ") + '.'));
+    unsuited_->setToolTip(reasons);
 }
 
 void PlanForm::choose(const QStringList& strategies) {
@@ -137,7 +160,7 @@ void PlanForm::choose(const QStringList& strategies) {
     for (QCheckBox* box : strategies_) {
         box->setChecked(strategies.contains(box->objectName()));
     }
-    baseline_->setCurrentText(strategies.value(0));
+    wantedBaseline_ = strategies.value(0);
     seeds_->setValue(1);
     std::ranges::for_each(std::exchange(variations_, {}), [](const VariationRow& variation) { delete variation.line; });
     refresh();
@@ -195,10 +218,10 @@ QStringList PlanForm::chosen() const {
 }
 
 void PlanForm::refresh() {
-    const QString baseline = baseline_->currentText();
+    const QSignalBlocker quiet(baseline_);
     baseline_->clear();
     baseline_->addItems(chosen());
-    baseline_->setCurrentText(baseline);
+    baseline_->setCurrentText(wantedBaseline_);
     auto runs = static_cast<std::size_t>(baseline_->count()) * static_cast<std::size_t>(seeds_->value());
     for (const VariationRow& variation : variations_) {
         runs *= valuesToTry(variationOf(variation)).size();

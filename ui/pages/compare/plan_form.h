@@ -35,9 +35,16 @@ private:
         QLineEdit* values;
     };
 
+    /// The labels beside a strategy's box.
+    struct StrategyLine {
+        QLabel* family;
+        QLabel* summary;
+    };
+
     QLayout* makeStrategyGrid();
     /// Takes the reason why each strategy cannot run the scenario; empty for those that can.
     void offer(const QStringList& reasons);
+    void showSuited();
     void addVariation();
     static Variation variationOf(const VariationRow& row);
     [[nodiscard]] QStringList chosen() const;
@@ -46,9 +53,12 @@ private:
 
     Scenario scenario_;
     bool usingDefaultChoice_ = true; ///< The user has ticked nothing, so the ticks follow the scenario.
+    QString wantedBaseline_;         ///< It is the baseline whenever it is ticked.
     std::vector<QCheckBox*> strategies_;
+    std::vector<StrategyLine> strategyLines_;
     std::vector<VariationRow> variations_;
     QLabel* subject_;
+    QLabel* unsuited_;
     QVBoxLayout* variationLines_;
     QComboBox* baseline_;
     QSpinBox* seeds_;

@@ -1,5 +1,7 @@
 #include "ui/pages/compare/race_board.h"
 
+#include "ui/figures/charts/date_ticks.h"
+#include "ui/pages/compare/scene_painter.h"
 #include "ui/widgets/text.h"
 
 #include <QPainter>
@@ -7,9 +9,26 @@
 namespace signalbox::ui {
 namespace {
 
-/// Up to this many tasks can be followed by eye from one racer to the next, so each gets a colour of its own.
-constexpr std::size_t mostFollowedTasks = 40;
-constexpr std::size_t mostChips = 60;
+/// The most room that queues get, as a share of the timeline's, in a race that can be followed by eye and in another.
+constexpr double smallRaceQueueShare = 1.2;
+constexpr double largeRaceQueueShare = 0.25;
+
+/// Wraps the text, in the largest type up to `font` in which it fits. What still does not fit is left off, with a mark.
+void drawFitted(QPainter& painter, const QRectF& area, QString text, QFont font) {
+    const int smallest = font.pixelSize() / 2;
+    const auto fits = [&] {
+        return QFontMetricsF(font).boundingRect(area, Qt::TextWordWrap, text).height() <= area.height();
+    };
+    while (!fits() && font.pixelSize() > smallest) {
+        font.setPixelSize(font.pixelSize() - 1);
+    }
+    for (qsizetype kept = text.size(); !fits() && kept > 0;) {
+        kept = std::max<qsizetype>(text.lastIndexOf(' ', kept * 9 / 10), 0);
+        text = text.left(kept) + " …";
+    }
+    painter.setFont(font);
+    painter.drawText(area, Qt::TextWordWrap, text);
+}
 
 } // namespace
 
@@ -26,19 +45,42 @@ void RaceBoard::setRace(std::shared_ptr<const Race> race) {
     for (const Racer& racer : race_->racers) {
         const Snapshot& run = racer.run();
         runs.push_back(&run);
-        inks_.emplace_back(run.tasks.size() <= mostFollowedTasks ? ColourBy::Task : BarInks::bestFor(run));
+        inks_.emplace_back(race_->followable() ? ColourBy::Task : BarInks::bestFor(run));
     }
     lanes_ = Lanes(LaneKind::ByNode, runs);
+    times_ = {toSeconds(race_->begin()), toSeconds(std::max(race_->end(), race_->begin() + Duration(1000)))};
+    queueSeconds_ = race_->followable() ? std::min(widestQueue(), smallRaceQueueShare * times_.length())
+                                        : largeRaceQueueShare * times_.length();
+    scenes_.assign(runs.size(), {});
     setTime(race_->begin());
+}
+
+double RaceBoard::widestQueue() const {
+    // A few jobs can be resized at very many moments, of which the first tell enough.
+    constexpr std::size_t mostMoments = 100;
+    double widest = 0;
+    for (const Racer& racer : race_->racers) {
+        for (const Time moment : racer.moments() | std::views::take(mostMoments)) {
+            for (const QRectF& place : stackInColumns(racer.sceneAt(moment, measureOf(racer)).queue, lanes_.rows())) {
+                widest = std::max(widest, place.right());
+            }
+        }
+    }
+    return widest;
 }
 
 void RaceBoard::setTime(Time time) {
     time_ = time;
     QStringList standings;
-    for (const Racer& racer : race_->racers) {
-        standings << racer.label() + ": " + standingText(racer).join(", ");
+    for (std::size_t index = 0; const Racer& racer : race_->racers) {
+        RaceScene& scene = scenes_[index++];
+        if (scene.at == never || scene.at != racer.momentAt(time)) {
+            scene = racer.sceneAt(time, measureOf(racer));
+        }
+        standings << racer.label() + ": " + standingText(racer).join(", ") + ". " + scene.caption;
     }
-    setAccessibleDescription(standings.join(". "));
+    setAccessibleDescription(standings.join('\n'));
+    setToolTip(literalRichText(accessibleDescription()));
     update();
 }
 
@@ -66,68 +108,79 @@ void RaceBoard::paintEvent(QPaintEvent* /*event*/) {
     const auto count = static_cast<int>(race_->racers.size());
     const int pitch = (height() + 6) / count;
     QFont type = font();
-    type.setPixelSize(std::max(fontInfo().pixelSize(), std::min(width() / 66, pitch / 9)));
+    type.setPixelSize(std::max(fontInfo().pixelSize(), std::min(width() / 64, pitch / 10)));
     const double line = QFontMetricsF(type).height();
-    const double panel = std::min(13 * line, width() * 0.3);
-    const Range times{toSeconds(race_->begin()), toSeconds(std::max(race_->end(), race_->begin() + Duration(1000)))};
 
     QPainter painter(this);
     for (std::size_t index = 0; index < race_->racers.size(); ++index) {
-        const Racer& racer = race_->racers[index];
-        const QRect card(0, static_cast<int>(index) * pitch, width(), pitch - 6);
+        const QRectF card(0, static_cast<int>(index) * pitch, width(), pitch - 6);
         paintCard(painter, card);
-        paintStanding(painter, index,
-                      QRectF(card.left(), card.top(), panel, card.height()).adjusted(0.6 * line, 0.45 * line, 0, -4),
-                      type);
-        const TimelinePicture picture(
-            racer.run(), lanes_, QRectF(card).adjusted(panel, 0, 0, 0), scaled(type, 0.94),
-            {.times = times, .rows = Range{0, std::max(lanes_.rows(), 1.0)}, .until = time_, .legend = false});
-        paintTimeline(painter, picture, inks_[index], currentScheme());
-        const double now = picture.x.clampedPixel(toSeconds(std::min(time_, racer.finish())));
-        painter.fillRect(QRectF(now - 1, picture.plot.top(), 2, picture.plot.height()), color(Ink::Text));
+        const double words = 0.3 * card.width();
+        paintWords(painter, index, card.adjusted(0.6 * line, 0.3 * line, words - card.width() - 0.3 * line, -4), type);
+        QRectF picture = card.adjusted(words, 0, 0, 0);
+        if (const RaceScene& scene = scenes_[index]; !scene.board.title.isEmpty() && card.height() > 9 * line) {
+            picture.setHeight(0.54 * card.height());
+            paintSceneBoard(painter,
+                            QRectF(picture.bottomLeft(), card.bottomRight()).adjusted(0.7 * line, 0, -0.6 * line, -6),
+                            scaled(type, 0.76), scene, inks_[index]);
+        }
+        paintSchedule(painter, index, picture, scaled(type, 0.94));
     }
 }
 
-void RaceBoard::paintStanding(QPainter& painter, std::size_t index, QRectF area, const QFont& font) {
+void RaceBoard::paintWords(QPainter& painter, std::size_t index, QRectF area, const QFont& font) const {
     const Racer& racer = race_->racers[index];
     const double line = QFontMetricsF(font).height();
     const auto write = [&](const QString& text, const QFont& type, double indent) {
-        const QFontMetricsF metrics(type);
-        if (area.height() >= metrics.height()) {
-            painter.setFont(type);
-            drawElided(painter, area.adjusted(indent, 0, 0, 0), text, Qt::AlignLeft, Qt::ElideMiddle);
-        }
-        area.setTop(area.top() + 1.05 * metrics.height());
+        painter.setFont(type);
+        drawElided(painter, area.adjusted(indent, 0, 0, 0), text, Qt::AlignLeft, Qt::ElideMiddle);
+        area.setTop(area.top() + QFontMetricsF(type).height());
     };
     painter.fillRect(QRectF(area.left(), area.top() + 0.25 * line, 0.8 * line, 0.8 * line), color(racer.ink()));
     painter.setPen(color(Ink::Text));
-    write(racer.label(), scaled(font, racer.label().size() > 16 ? 1 : 1.3, QFont::Bold), 1.2 * line);
-    for (const QString& text : standingText(racer)) {
-        write(text, font, 0);
-    }
-    paintQueue(painter, index, area.adjusted(0, 2, 0, 0), line);
+    write(racer.label(), scaled(font, racer.label().size() > 16 ? 1 : 1.25, QFont::Bold), 1.2 * line);
+    const QStringList standing = standingText(racer);
+    painter.setPen(color(Ink::MutedText));
+    write(standing.front(), scaled(font, 0.8, QFont::DemiBold), 0);
+    write(standing.mid(1).join(", "), scaled(font, 0.8), 0);
+
+    // A racer in which nothing happened at this step keeps its last caption, with its time.
+    const RaceScene& scene = scenes_[index];
+    const bool current = scene.at == never || scene.at >= race_->momentBefore(time_ + Duration(1));
+    painter.setPen(color(current ? Ink::Text : Ink::MutedText));
+    drawFitted(
+        painter, area.adjusted(0, 0.3 * line, 0, 0),
+        current
+            ? scene.caption
+            : QString("At %1: %2").arg(formatMoment(toSeconds(scene.at), racer.run().calendar.get()), scene.caption),
+        scaled(font, 1.2));
 }
 
-/// A chip for each waiting task, as many as fit.
-void RaceBoard::paintQueue(QPainter& painter, std::size_t index, const QRectF& area, double line) {
+void RaceBoard::paintSchedule(QPainter& painter, std::size_t index, const QRectF& area, const QFont& font) {
     const Racer& racer = race_->racers[index];
-    QRectF chip(area.topLeft(), QSizeF(0, 1.1 * line));
-    for (const TaskId task : racer.waitingAt(time_, mostChips)) {
-        const QString name =
-            painter.fontMetrics().elidedText(qs(racer.run().inputs.taskName(task)), Qt::ElideMiddle, qRound(5 * line));
-        chip.setWidth(std::max(painter.fontMetrics().horizontalAdvance(name) + 0.4 * line, 1.1 * line));
-        if (chip.right() > area.right()) {
-            chip.moveTopLeft({area.left(), chip.bottom() + 3});
-        }
-        if (chip.bottom() > area.bottom()) {
-            return;
-        }
-        const QColor fill = color(inks_[index].of(racer.run(), task));
-        painter.fillRect(chip, fill);
-        painter.setPen(textOn(fill));
-        painter.drawText(chip, Qt::AlignCenter | Qt::TextSingleLine, name);
-        chip.moveLeft(chip.right() + 3);
+    const RaceScene& scene = scenes_[index];
+    const TimelinePicture::Options options{
+        .times = times_, .rows = Range{0, std::max(lanes_.rows(), 1.0)}, .until = time_, .legend = false};
+    // The timeline and the queue share the width, so that both have one scale.
+    const TimelinePicture whole(racer.run(), lanes_, area, font, options);
+    const double queueWidth =
+        queueSeconds_ > 0
+            ? std::max((whole.plot.width() - 2 * whole.line) * queueSeconds_ / (queueSeconds_ + times_.length()),
+                       7 * whole.line) +
+                  2 * whole.line
+            : 0;
+    const TimelinePicture picture(racer.run(), lanes_, area.adjusted(0, 0, -queueWidth, 0), font, options);
+    paintTimeline(painter, picture, inks_[index], currentScheme());
+    if (scene.run) {
+        paintFuture(painter, picture, scene, inks_[index]);
     }
+    if (queueWidth > 0) {
+        paintQueue(painter, picture,
+                   QRectF(QPointF(picture.frame.right() + whole.line, area.top()), whole.plot.bottomRight()), scene,
+                   scene.run ? scene.queue.size() : racer.standingAt(time_).waiting, inks_[index]);
+    }
+    const double now = picture.x.clampedPixel(toSeconds(std::min(time_, racer.finish())));
+    painter.fillRect(QRectF(now - 1, picture.plot.top(), 2, picture.plot.height()), color(Ink::Text));
 }
 
 } // namespace signalbox::ui

@@ -14,16 +14,16 @@ namespace {
 constexpr int sliderSteps = 10'000;
 /// How long a race takes to watch, unless it is told a speed.
 constexpr double watchingSeconds = 30;
+/// How long a step's captions stay before the clock goes on.
+constexpr double readingSeconds = 2;
 
 } // namespace
 
-RaceView::RaceView()
+RaceView::RaceView(QAction* present)
     : board_(new RaceBoard), slider_(new QSlider(Qt::Horizontal)), clock_(lineLabel({}, Tone::Heading)),
-      speedLabel_(lineLabel()),
-      keys_(plainLabel("Space plays and pauses   ← → step   Home rewinds   + − change the speed   Esc leaves",
-                       Tone::Muted)) {
+      speedLabel_(lineLabel()), keys_(lineLabel("Space plays   ← → step", Tone::Muted)),
+      footnote_(lineLabel("† is told true durations", Tone::Muted)) {
     setObjectName("race");
-    setWindowTitle("Signalbox race");
     setFocusPolicy(Qt::StrongFocus);
     addControl("Rewind", "rewind", {Qt::Key_Home, Qt::Key_R}, [this] { stopAt(race_->begin()); });
     addControl("Step Back", "step-back", {Qt::Key_Left, Qt::Key_PageUp},
@@ -33,13 +33,13 @@ RaceView::RaceView()
     addControl("To the End", "to-end", {Qt::Key_End}, [this] { stopAt(race_->end()); });
     QAction* slower = addControl("Slower", "slower", {Qt::Key_Minus}, [this] { setSpeed(speed_ / 2); });
     addControl("Faster", "add", {Qt::Key_Plus, Qt::Key_Equal}, [this] { setSpeed(speed_ * 2); });
-    presentAction_ =
-        addControl("Present", "fullscreen", {Qt::Key_F11, Qt::Key_F}, [this] { setPresenting(!isWindow()); });
+    QAction* presenting =
+        addControl("Present", "fullscreen", {Qt::Key_F11, Qt::Key_F}, [present] { present->trigger(); });
 
     QHBoxLayout* controls = row(nullptr, 0, 2);
     for (QAction* action : actions()) {
         if (action == slower) {
-            controls->addWidget(slider_, 1);
+            addItems(controls, {keys_, {slider_, 1}, footnote_});
             controls->addSpacing(8);
             controls->addWidget(clock_);
             controls->addSpacing(8);
@@ -47,33 +47,32 @@ RaceView::RaceView()
         auto* tool = new QToolButton;
         tool->setDefaultAction(action);
         tool->setAccessibleName(action->text());
-        tool->setAutoRaise(action != presentAction_);
-        tool->setToolButtonStyle(action == presentAction_ ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
+        tool->setAutoRaise(action != presenting);
+        if (action == presenting) {
+            tool->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+            connect(present, &QAction::toggled, tool, &QWidget::setHidden);
+        }
         tool->setFocusPolicy(Qt::NoFocus);
         controls->addWidget(tool);
         if (action == slower) {
             controls->addWidget(speedLabel_);
         }
     }
-    keys_->setAlignment(Qt::AlignCenter);
-    keys_->hide();
+    keys_->setContentsMargins(8, 0, 8, 0);
+    footnote_->setContentsMargins(8, 0, 8, 0);
+    clock_->setFont(scaled(font(), 1.4, QFont::Bold));
     slider_->setRange(0, sliderSteps);
     slider_->setPageStep(sliderSteps / 10);
     slider_->setAccessibleName("Time in the race");
     slider_->setFocusPolicy(Qt::NoFocus);
-    column(this, 8, 6, {{board_, 1}, controls, keys_});
+    column(this, 8, 6, {{board_, 1}, controls});
 
     connect(slider_, &QSlider::valueChanged, this, [this](int value) {
         const double share = static_cast<double>(value) / sliderSteps;
         stopAt(race_->begin() + fromSeconds(toSeconds(race_->end() - race_->begin()) * share));
     });
     ticker_.setInterval(33);
-    connect(&ticker_, &QTimer::timeout, this, [this] {
-        moveTo(after(time_, fromSeconds(speed_ * static_cast<double>(sinceTick_.restart()) / 1000)));
-        if (time_ == race_->end()) {
-            setPlaying(false);
-        }
-    });
+    connect(&ticker_, &QTimer::timeout, this, &RaceView::advance);
     setEnabled(false);
 }
 
@@ -99,17 +98,15 @@ bool RaceView::event(QEvent* event) {
     if (race_ && (type == QEvent::ShortcutOverride || type == QEvent::KeyPress)) {
         // The window has its own uses for some of these keys; while the race has the focus, they are the race's.
         const auto& key = *static_cast<QKeyEvent*>(event);
-        if (QAction* control = key.key() == Qt::Key_Escape && isWindow() ? presentAction_ : controlFor(key)) {
+        if (QAction* control = controlFor(key)) {
             event->accept();
             if (type == QEvent::KeyPress) {
                 control->trigger();
             }
             return true;
         }
-    } else if (type == QEvent::Close && isWindow() && parentWidget() != nullptr) {
-        event->ignore();
-        QTimer::singleShot(0, this, [this] { setPresenting(false); });
-        return true;
+    } else if (type == QEvent::Hide) {
+        setPlaying(false);
     }
     return QWidget::event(event);
 }
@@ -121,8 +118,28 @@ void RaceView::play(std::shared_ptr<const Race> race, double speed) {
     setSpeed(speed > 0
                  ? speed
                  : roundStep(std::max(toSeconds(race_->end() - race_->begin()) / watchingSeconds, 1e-3), Unit::Number));
+    firstSpeed_ = speed_;
+    footnote_->setVisible(race_->anyKnowsDurations);
     moveTo(race_->begin());
+    dwell_ = race_->followable() ? readingSeconds : 0;
     setPlaying(true);
+}
+
+void RaceView::advance() {
+    const double elapsed = static_cast<double>(sinceTick_.restart()) / 1000;
+    if (dwell_ > 0) {
+        dwell_ -= elapsed * speed_ / firstSpeed_;
+        return;
+    }
+    Time next = after(time_, fromSeconds(speed_ * elapsed));
+    if (const Time step = race_->momentAfter(time_); race_->followable() && next >= step) {
+        next = step;
+        dwell_ = readingSeconds;
+    }
+    moveTo(next);
+    if (time_ == race_->end()) {
+        setPlaying(false);
+    }
 }
 
 void RaceView::setPlaying(bool playing) {
@@ -136,6 +153,7 @@ void RaceView::setPlaying(bool playing) {
 
 void RaceView::stopAt(Time time) {
     setPlaying(false);
+    dwell_ = 0;
     moveTo(time);
 }
 
@@ -155,18 +173,6 @@ void RaceView::moveTo(Time time) {
 void RaceView::setSpeed(double speed) {
     speed_ = std::clamp(speed, 1e-3, 1e9);
     speedLabel_->setText(formatValue(speed_, Unit::Number) + "×");
-}
-
-void RaceView::setPresenting(bool presenting) {
-    keys_->setVisible(presenting);
-    clock_->setFont(scaled(font(), presenting ? 2.2 : 1.15, QFont::Bold));
-    presentAction_->setText(presenting ? "Leave" : "Present");
-    moveTo(time_);
-    setWindowState(Qt::WindowNoState);
-    setWindowFlag(Qt::Window, presenting);
-    presenting ? showFullScreen() : show();
-    activateWindow();
-    setFocus();
 }
 
 } // namespace signalbox::ui

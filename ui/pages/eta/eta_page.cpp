@@ -3,9 +3,11 @@
 #include "ui/figures/charts/summary_table.h"
 #include "ui/figures/results/eta_figures.h"
 #include "ui/figures/results/run_charts.h"
+#include "ui/figures/results/slice_figures.h"
 #include "ui/figures/results/start_figures.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/pages/common/page.h"
+#include "ui/pages/common/run_watcher.h"
 #include "ui/widgets/job.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
@@ -26,14 +28,19 @@ enum class Predicted : std::uint8_t { Starts, Finishes };
 /// What takes a pass over the tasks.
 struct EtaDetails {
     Table breakdown;
-    std::optional<StartCharts> startCharts;
+    std::array<Chart, 4> charts;
 };
 
 EtaDetails etaDetailsOf(const Snapshot& run, Predicted predicted, Dimension dimension) {
     constexpr std::size_t mostTasksDrawn = 20'000;
-    return predicted == Predicted::Starts
-               ? EtaDetails{startSliceTable(run, dimension), startCharts(run, mostTasksDrawn)}
-               : EtaDetails{etaSliceTable(run, dimension)};
+    if (predicted == Predicted::Starts) {
+        auto [waits, error, coverage, contest] = startCharts(run, mostTasksDrawn);
+        return {startSliceTable(run, dimension),
+                {std::move(waits), std::move(contest), std::move(error), std::move(coverage)}};
+    }
+    return {etaSliceTable(run, dimension),
+            {predictedVsActualChart(run, mostTasksDrawn), etaErrorChart(run), etaCoverageChart(run),
+             isRecorded(run.inputs) ? etaBaselinesChart(run) : predictedEndChart(run)}};
 }
 
 QString whyNoFinishScores(const Snapshot& run) {
@@ -42,10 +49,11 @@ QString whyNoFinishScores(const Snapshot& run) {
                    ? whyNoStartScores(run)
                    : "Each job's predicted finish is scored when the job ends. None has yet.";
     }
-    return run.totals.tasks.ended() < run.totals.tasks.total
-               ? "Each task's ETA is scored when the task completes. None has yet."
-               : "No task that completed had an ETA. Check that the setting eta is not off. A task gets an ETA only if "
-                 "something is known of its function, or it has a time limit.";
+    return (run.totals.tasks.ended() < run.totals.tasks.total
+                ? QString("Each %1's ETA is scored when the %1 completes. None has yet.")
+                : QString("No %1 that completed was given an ETA as it arrived. A %1 gets one only if forecasts are "
+                          "switched on in the settings, and it has a time limit or others like it have run."))
+        .arg(qs(wordsOf(run).task.one));
 }
 
 void showIfAny(QLabel* label, const QString& text) {
@@ -76,15 +84,13 @@ public:
         });
         scores_->fitRows(5);
         breakdown_->fitRows(10);
-        for (const Dimension dimension : allDimensions) {
-            dimension_->addItem(QString("By %1").arg(qs(nameOf(dimension))));
-        }
+        nameDimensions(*dimension_, taskWords, "By %1");
         connect(dimension_, &QComboBox::currentIndexChanged, this, &EtaPage::refreshDetails);
 
         QVBoxLayout* layout =
             scrollingColumn(this, 8, 8, {predicted_, verdict_, slurmVerdict_, provenance_, scores_, {grid, 1}});
         layout->addWidget(dimension_, 0, Qt::AlignLeft);
-        addItems(layout, {breakdown_, explanation_});
+        addItems(layout, {breakdown_, explanation_, emptySpace()});
     }
 
     void present(const SnapshotPtr& snapshot) override {
@@ -92,6 +98,7 @@ public:
             // On a real cluster the wait is what people ask about, and what Slurm estimates.
             const Predicted first = isRecorded(run_->inputs) ? Predicted::Starts : Predicted::Finishes;
             predicted_->setCurrentIndex(static_cast<int>(first));
+            nameDimensions(*dimension_, wordsOf(*run_), "By %1");
         }
         refresh();
     }
@@ -131,10 +138,6 @@ private:
         for (QWidget* figures : std::initializer_list<QWidget*>{scores_, dimension_, breakdown_, explanation_}) {
             figures->setVisible(scored);
         }
-        if (!starts) {
-            setCharts({predictedVsActualChart(*run_), etaErrorChart(*run_), etaCoverageChart(*run_),
-                       isRecorded(run_->inputs) ? etaBaselinesChart(*run_) : predictedEndChart(*run_)});
-        }
         if (!detailsJob_.busy()) {
             refreshDetails();
         }
@@ -150,10 +153,7 @@ private:
                            dimension](Job::Control&) { return etaDetailsOf(*run, predicted, dimension); },
                           [this, used = run_](EtaDetails details) {
                               breakdown_->setTable(std::move(details.breakdown));
-                              if (std::optional<StartCharts>& charts = details.startCharts) {
-                                  setCharts({std::move(charts->predictedWaits), std::move(charts->contest),
-                                             std::move(charts->error), std::move(charts->coverage)});
-                              }
+                              setCharts(std::move(details.charts));
                               if (run_ != used) {
                                   refreshDetails();
                               }
@@ -162,6 +162,8 @@ private:
 
     void setCharts(std::array<Chart, 4> charts) {
         for (std::size_t place = 0; place < charts.size(); ++place) {
+            // Once the run is over, nothing will come to fill an empty one.
+            charts_[place]->setVisible(!charts[place].empty() || context().run().active());
             charts_[place]->setChart(std::move(charts[place]));
         }
     }

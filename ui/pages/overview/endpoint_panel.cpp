@@ -1,5 +1,9 @@
 #include "ui/pages/overview/endpoint_panel.h"
 
+#include "core/analysis/phrases.h"
+#include "core/analysis/recorded_states.h"
+#include "ui/figures/results/comparison_figures.h"
+#include "ui/figures/results/mean_use.h"
 #include "ui/figures/results/pilot_text.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
@@ -22,10 +26,6 @@ double loadOf(const Resources& held, const Resources& capacity) {
         }
     }
     return std::min(load, 1.0);
-}
-
-double loadOf(const Snapshot& snapshot, EndpointId endpoint) {
-    return loadOf(snapshot[endpoint].held, capacityOf(snapshot, endpoint));
 }
 
 /// A cell that fills from the bottom.
@@ -57,8 +57,9 @@ EndpointPanel::EndpointPanel() {
     setAccessibleName("Endpoints at a glance");
 }
 
-void EndpointPanel::present(SnapshotPtr snapshot) {
+void EndpointPanel::present(SnapshotPtr snapshot, bool means) {
     snapshot_ = std::move(snapshot);
+    meanOf_ = means ? std::optional(gpuBound(snapshot_->totals) ? Resource::Gpu : Resource::Cpu) : std::nullopt;
     setAccessibleDescription(summary());
     update();
 }
@@ -72,6 +73,10 @@ QString EndpointPanel::summary() const {
     if (!snapshot_) {
         return {};
     }
+    if (meanOf_) {
+        const bool wholeLog = isRecorded(snapshot_->inputs) && !snapshot_->range;
+        return qs(phrase::resource(*meanOf_)) + (wholeLog ? " held, over the whole log" : " held, on average");
+    }
     std::map<std::string_view, std::size_t> counts;
     for (const EndpointRecord& endpoint : snapshot_->endpoints) {
         ++counts[stateOf(endpoint).word];
@@ -80,7 +85,20 @@ QString EndpointPanel::summary() const {
     for (const auto& [word, count] : counts) {
         parts << countText(count) + ' ' + qs(word);
     }
-    return parts.join(", ") + (snapshot_->range ? " as the range ended" : "");
+    return parts.join(", ");
+}
+
+double EndpointPanel::loadShown(EndpointId endpoint) const {
+    return meanOf_ ? std::min(meanShareOf(*snapshot_, endpoint, *meanOf_).value_or(0), 1.0)
+                   : loadOf((*snapshot_)[endpoint].held, capacityOf(*snapshot_, endpoint));
+}
+
+QString EndpointPanel::captionOf(EndpointId endpoint, bool brief) const {
+    if (!meanOf_) {
+        return activityText((*snapshot_)[endpoint], brief);
+    }
+    const std::optional<double> share = meanShareOf(*snapshot_, endpoint, *meanOf_);
+    return share ? formatValue(*share, Unit::Share) : "no " + qs(phrase::resource(*meanOf_));
 }
 
 EndpointPanel::Grid EndpointPanel::grid() const {
@@ -120,10 +138,11 @@ bool EndpointPanel::event(QEvent* event) {
     }
     const auto* help = static_cast<QHelpEvent*>(event);
     if (const EndpointId endpoint = endpointAt(help->pos())) {
+        const QString detail =
+            meanOf_ ? capitalised(summary())
+                    : formatValue(loadShown(endpoint), Unit::Share) + " of its most used resource is allocated";
         const QString text =
-            QString("%1\n%2\n%3% of its most used resource is allocated")
-                .arg(qs(snapshot_->inputs.catalog()[endpoint].name), activityText((*snapshot_)[endpoint], false),
-                     QString::number(qRound(100 * loadOf(*snapshot_, endpoint))));
+            QStringList{qs(snapshot_->inputs.catalog()[endpoint].name), captionOf(endpoint, false), detail}.join('\n');
         QToolTip::showText(help->globalPos(), literalRichText(text), this, placeOf(endpoint).toRect());
     }
     return true;
@@ -163,7 +182,7 @@ void EndpointPanel::paintEvent(QPaintEvent* /*event*/) {
             painter.fillRect(area, blend(color(Ink::Accent), color(Ink::Surface), cells.labelled ? 0.14 : 1));
         }
         if (cells.labelled) {
-            paintRow(painter, area.adjusted(4, 0, -4, 0), endpoint, std::min(nameWidth, area.width() * 0.45));
+            paintRow(painter, area.adjusted(4, 0, -4, 0), endpoint, nameWidth);
         } else {
             paintCell(painter, area.adjusted(1, 1, -1, -1), endpoint);
         }
@@ -174,28 +193,32 @@ void EndpointPanel::paintEvent(QPaintEvent* /*event*/) {
 
 void EndpointPanel::paintRow(QPainter& painter, const QRectF& area, EndpointId endpoint, double nameWidth) const {
     const EndpointRecord& record = (*snapshot_)[endpoint];
-    iconOf(stateOf(record).badge).paint(&painter, QRectF(area.left(), area.center().y() - 8, 16, 16).toRect());
-    const QRectF name(area.left() + 20, area.top(), nameWidth, area.height());
+    if (!meanOf_) {
+        iconOf(stateOf(record).badge).paint(&painter, QRectF(area.left(), area.center().y() - 8, 16, 16).toRect());
+    }
+    const double left = area.left() + (meanOf_ ? 0 : 20);
+    const double shortestBar = fontMetrics().horizontalAdvance("100%") + 16;
+    const QRectF name(left, area.top(), std::min(nameWidth, area.right() - shortestBar - left), area.height());
     painter.setPen(color(Ink::Text));
-    drawElided(painter, name, qs(snapshot_->inputs.catalog()[endpoint].name));
+    drawElided(painter, name, qs(snapshot_->inputs.catalog()[endpoint].name), Qt::AlignVCenter, Qt::ElideMiddle);
 
     const double thickness = std::min(area.height() - 2, fontMetrics().height() + 5.0);
     const QRectF track(name.right() + 8, area.center().y() - thickness / 2, area.right() - name.right() - 8, thickness);
-    const bool dead = record.health == Health::Dead;
+    const bool dead = record.health == Health::Dead && !meanOf_;
     painter.fillRect(track, dead ? blend(color(Ink::Bad), color(Ink::Surface), 0.22) : color(Ink::Grid));
     if (!dead) {
-        painter.fillRect(QRectF(track.topLeft(), QSizeF(track.width() * loadOf(*snapshot_, endpoint), thickness)),
+        painter.fillRect(QRectF(track.topLeft(), QSizeF(track.width() * loadShown(endpoint), thickness)),
                          blend(color(Ink::Accent), color(Ink::Surface), 0.38));
     }
     const QRectF caption = track.adjusted(5, 0, -2, 0);
     drawElided(painter, caption,
-               activityText(record, fontMetrics().horizontalAdvance(activityText(record, false)) > caption.width()));
+               captionOf(endpoint, fontMetrics().horizontalAdvance(captionOf(endpoint, false)) > caption.width()));
 }
 
 void EndpointPanel::paintCell(QPainter& painter, const QRectF& area, EndpointId endpoint) const {
     const EndpointState state = stateOf((*snapshot_)[endpoint]);
-    const bool serving = state.word == "busy" || state.word == "idle";
-    paintLoad(painter, area, serving ? loadOf(*snapshot_, endpoint) : 0);
+    const bool serving = meanOf_ || state.word == "busy" || state.word == "idle";
+    paintLoad(painter, area, serving ? loadShown(endpoint) : 0);
     if (area.height() < 2 * fontMetrics().height() || area.width() < 3 * fontMetrics().height()) {
         if (!serving) {
             iconOf(state.badge).paint(&painter, area.toRect());
@@ -210,7 +233,7 @@ void EndpointPanel::paintCell(QPainter& painter, const QRectF& area, EndpointId 
     painter.setPen(color(Ink::Text));
     painter.drawText(area, Qt::AlignCenter,
                      cut(qs(snapshot_->inputs.catalog()[endpoint].name), Qt::ElideLeft) + '\n' +
-                         cut(state.badge.glyph + ' ' + activityText((*snapshot_)[endpoint], true), Qt::ElideRight));
+                         cut(state.badge.glyph + ' ' + captionOf(endpoint, true), Qt::ElideRight));
 }
 
 void EndpointPanel::paintNodes(QPainter& painter, QRectF area) const {
@@ -227,8 +250,9 @@ void EndpointPanel::paintNodes(QPainter& painter, QRectF area) const {
     }
     painter.setPen(color(Ink::MutedText));
     drawElided(painter, caption,
-               "Load of each of the " + counted(snapshot_->nodes.size(), "node") +
-                   (usesPilots(*snapshot_) ? "; a dotted one has no pilot" : ""),
+               (meanOf_ ? "Mean load of each of the " : "Load of each of the ") +
+                   counted(snapshot_->nodes.size(), "node") +
+                   (usesPilots(*snapshot_) && !meanOf_ ? "; a dotted one has no pilot" : ""),
                Qt::AlignTop);
     const Catalog& catalog = snapshot_->inputs.catalog();
     const int across = static_cast<int>(area.width()) / side;
@@ -237,7 +261,9 @@ void EndpointPanel::paintNodes(QPainter& painter, QRectF area) const {
         const QPoint corner = area.topLeft().toPoint() + QPoint(index % across, index / across) * side;
         const NodeId id(static_cast<std::size_t>(index++));
         const QRectF cell(corner, QSizeF(side - gap, side - gap));
-        if (isAtHand(*snapshot_, id)) {
+        if (meanOf_) {
+            paintLoad(painter, cell, std::min(meanShareOf(*snapshot_, id, *meanOf_).value_or(0), 1.0));
+        } else if (isAtHand(*snapshot_, id)) {
             paintLoad(painter, cell, loadOf(node.held, catalog[catalog.endpointOf(id)].perNode));
         } else {
             painter.setPen(QPen(color(Ink::Neutral), 1, Qt::DotLine));

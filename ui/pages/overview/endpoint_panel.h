@@ -13,7 +13,8 @@ class EndpointPanel : public QWidget {
 public:
     EndpointPanel();
 
-    void present(SnapshotPtr snapshot);
+    /// With `means`, it shows what was allocated on average in place of what is now. See showsMeans().
+    void present(SnapshotPtr snapshot, bool means = false);
     void setSelected(EndpointId endpoint);
     /// Where the endpoint is drawn.
     [[nodiscard]] QRectF placeOf(EndpointId endpoint) const { return grid().cell(endpoint.index()); }
@@ -42,12 +43,15 @@ private:
     [[nodiscard]] Grid grid() const;
     [[nodiscard]] EndpointId endpointAt(const QPointF& point) const;
     [[nodiscard]] QString summary() const;
+    [[nodiscard]] double loadShown(EndpointId endpoint) const;
+    [[nodiscard]] QString captionOf(EndpointId endpoint, bool brief) const;
     void paintRow(QPainter& painter, const QRectF& area, EndpointId endpoint, double nameWidth) const;
     void paintCell(QPainter& painter, const QRectF& area, EndpointId endpoint) const;
     /// Only if there is room, and there are more of them than endpoints.
     void paintNodes(QPainter& painter, QRectF area) const;
 
     SnapshotPtr snapshot_;
+    std::optional<Resource> meanOf_; ///< Set while it shows means.
     EndpointId selected_;
 };
 

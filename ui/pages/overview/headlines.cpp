@@ -4,6 +4,7 @@
 #include "core/analysis/recorded_states.h"
 #include "core/run/guesses.h"
 #include "ui/figures/charts/chart.h"
+#include "ui/figures/results/mean_use.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
 
@@ -39,7 +40,7 @@ Headline tasksHeadline(const Snapshot& run) {
     const std::size_t unsuccessful = tasks.ended() - tasks.completed;
     QString detail = "of " + countOf(tasks.total, wordsOf(run).task);
     if (unsuccessful > 0) {
-        detail += "; " + countText(unsuccessful) + " did not";
+        detail += "; " + countText(unsuccessful) + (unsuccessful == tasks.failed ? " failed" : " did not");
     } else if (totals.deadlineMisses > 0) {
         detail += "; " + countText(totals.deadlineMisses) + " late";
     }
@@ -62,7 +63,7 @@ Headline endHeadline(const Snapshot& snapshot, bool over) {
     // A forecast does not know of future arrivals, so until the last it covers only the tasks that have arrived.
     const bool allArrived = tasks.ended() + tasks.waiting + tasks.running == tasks.total;
     const QString caption =
-        allArrived ? QString("Predicted end") : "Current " + qs(wordsOf(snapshot).task.many) + " end";
+        allArrived ? QString("Predicted end") : "Arrived " + qs(wordsOf(snapshot).task.many) + " finish at";
     const Estimate end = currentPredictedEnd(snapshot);
     if (tasks.waiting + tasks.running == 0) {
         return {caption, noFigure, "none is waiting or running"};
@@ -78,7 +79,8 @@ Headline endHeadline(const Snapshot& snapshot, bool over) {
 }
 
 Headline useHeadline(const Snapshot& snapshot, bool over) {
-    const Utilization& use = over ? snapshot.totals.utilization : snapshot.inUse;
+    const auto [mean, from] = meanUseOf(snapshot);
+    const Utilization& use = over ? mean : snapshot.inUse;
     std::vector<std::pair<QString, double>> shares;
     for (const auto& [name, share] :
          {std::pair{"GPUs", use.gpu}, {"CPUs", use.cpu}, {"memory", use.memory}, {"far", use.farMemory}}) {
@@ -90,7 +92,7 @@ Headline useHeadline(const Snapshot& snapshot, bool over) {
         return {"Allocated", noFigure, {}};
     }
     // Whichever of GPUs and CPUs has the higher mean use comes first, so that the headline does not alternate.
-    const Utilization& mean = snapshot.totals.utilization;
+
     if (use.gpu && use.cpu && mean.gpu.value_or(0) <= mean.cpu.value_or(0)) {
         std::swap(shares[0], shares[1]);
     }
@@ -101,24 +103,35 @@ Headline useHeadline(const Snapshot& snapshot, bool over) {
     if (sizeIsGuessed(snapshot.inputs)) {
         others = {"of a guessed size"};
     }
+    if (from && over) {
+        others = {"from " + momentText(snapshot, *from) + (sizeIsGuessed(snapshot.inputs) ? "; guessed" : "")};
+    }
     if (others.isEmpty() && !over && mean.cpu) {
         others << "mean " + percentText(*mean.cpu);
     }
-    return {capitalised(shares.front().first) + (over ? ", on average" : " allocated"),
+    return {capitalised(shares.front().first) + (over ? " held, on average" : " allocated"),
             percentText(shares.front().second), others.join(", ")};
 }
 
-Headline waitHeadline(const Totals& totals) {
-    if (!totals.wait) {
-        return {"Mean wait", noFigure, "none completed"};
+Headline waitHeadline(const Snapshot& run, bool over) {
+    // The first tasks to complete are those that hardly waited, so until the end all that have started count.
+    if (const StartedWaits& started = run.startedWaits; !over && !run.range && started.count > 0) {
+        return {"Mean wait", secondsText(started.sum / static_cast<double>(started.count)),
+                "longest " + secondsText(started.longest)};
     }
-    return {"Mean wait", secondsText(totals.wait->mean), "longest " + secondsText(totals.wait->max)};
+    const std::optional<Spread>& wait = run.totals.wait;
+    if (!wait) {
+        return {"Mean wait", noFigure, over || run.range ? "none completed" : "none has started"};
+    }
+    return {"Mean wait", secondsText(wait->mean), "longest " + secondsText(wait->max)};
 }
 
 Headline etaHeadline(const Snapshot& run) {
     const EtaScore& eta = run.totals.eta;
     if (!eta.meanAbsError) {
-        return {"Mean ETA error", noFigure, "none scored"};
+        const std::optional<Spread>& times = run.totals.jct;
+        return {"Mean time to finish", times ? secondsText(times->mean) : noFigure,
+                times ? "longest " + secondsText(times->max) : QString("none completed")};
     }
     return {"Mean ETA error", secondsText(*eta.meanAbsError),
             eta.coverage ? percentText(*eta.coverage) + " within range"
@@ -128,12 +141,17 @@ Headline etaHeadline(const Snapshot& run) {
 } // namespace
 
 QString percentText(double share) {
-    return formatValue(std::round(share * 100) / 100, Unit::Share);
+    return formatValue(share, Unit::Share);
+}
+
+bool headlinesAreQuick(const Snapshot& snapshot) {
+    constexpr std::size_t mostTasks = 50'000;
+    return snapshot.inputs.taskCount() <= mostTasks || (!snapshot.range && !isRecorded(snapshot.inputs));
 }
 
 std::array<Headline, headlineCount> headlinesOf(const Snapshot& snapshot, bool over) {
     return {tasksHeadline(snapshot), endHeadline(snapshot, over), useHeadline(snapshot, over || snapshot.range),
-            waitHeadline(snapshot.totals), etaHeadline(snapshot)};
+            waitHeadline(snapshot, over), etaHeadline(snapshot)};
 }
 
 } // namespace signalbox::ui

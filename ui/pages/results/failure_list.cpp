@@ -37,7 +37,7 @@ void FailureList::present(const QString& heading, std::vector<FailureGroup> grou
     }
     for (int line = 0; const FailureGroup& group : groups_) {
         QListWidgetItem* item = line < list_->count() ? list_->item(line) : new QListWidgetItem(list_);
-        const QString sentence = qs(group.sentence());
+        const QString sentence = messageText(group.sentence());
         item->setIcon(iconOf(badgeOf(group.phase)));
         item->setText(firstLine(sentence, 400));
         item->setToolTip(literalRichText(sentence.left(2000)));

@@ -127,7 +127,10 @@ QVariant ResultsModel::headerData(int section, Qt::Orientation orientation, int 
     if (role == Qt::TextAlignmentRole) {
         return (Qt::AlignVCenter | Qt::AlignLeft).toInt();
     }
-    return role == Qt::DisplayRole ? qs(headings_[static_cast<std::size_t>(section)]) : QVariant();
+    static const std::map<std::string_view, const char*> inWords{
+        {"exit_code", "exit code"}, {"run_s", "seconds run"}, {"session_run", "in run"}};
+    const std::string& heading = headings_[static_cast<std::size_t>(section)];
+    return role == Qt::DisplayRole ? qs(inWords.contains(heading) ? inWords.at(heading) : heading) : QVariant();
 }
 
 } // namespace signalbox::ui

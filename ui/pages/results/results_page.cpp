@@ -1,4 +1,5 @@
 #include "ui/figures/results/status_text.h"
+#include "ui/figures/tables/search_keys.h"
 #include "ui/pages/common/page.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/pages/results/failure_list.h"
@@ -48,6 +49,7 @@ public:
                 row({{search_, 1}, {count_, 1}, buttonFor(context.action(Command::ExportResults))}),
                 {table_, 1},
                 notes_});
+        leadDownTo(*search_, *table_);
         pause_.setSingleShot(true);
         connect(&pause_, &QTimer::timeout, this, &ResultsPage::loadIfStale);
         connect(search_, &QLineEdit::textChanged, this, &ResultsPage::arrange);
@@ -65,7 +67,7 @@ public:
         fetching_.cancel();
         pause_.stop();
         loadedAt_.reset();
-        results_.reset();
+        discardInBackground(std::exchange(results_, nullptr));
         model_->present(nullptr, {});
         failures_->present({}, {});
         search_->clear();
@@ -109,7 +111,7 @@ private:
     }
 
     void take(LoadedResults loaded) {
-        results_ = std::move(loaded.results);
+        discardInBackground(std::exchange(results_, std::move(loaded.results)));
         const RunNumber latest = results_->runs().back().record.info.number;
         failures_->present(QString("Why tasks of run #%1 did not complete").arg(latest), std::move(loaded.failures));
         // Otherwise it would run again what a later run has already done.
@@ -162,7 +164,7 @@ private:
     void fitColumns() {
         constexpr int samples = 20;
         constexpr qsizetype widest = 26;
-        const std::map<std::string_view, qsizetype> least{{"state", 12},    {"error", widest}, {"run_s", 8},
+        const std::map<std::string_view, qsizetype> least{{"state", 12},    {"error", widest}, {"run_s", 10},
                                                           {"endpoint", 10}, {"value", 20},     {"output", 20}};
         const int rows = model_->rowCount();
         for (int index = 0; const std::string& heading : model_->headings()) {

@@ -1,3 +1,4 @@
+#include "core/model/vocabulary.h"
 #include "ui/pages/common/launch_dialog.h"
 #include "ui/pages/setup/editors.h"
 #include "ui/widgets/forms/field_form.h"
@@ -38,8 +39,8 @@ public:
 
         duplicate_ = button("Duplicate", "copy", [this] { add(chosen()); });
         remove_ = button("Remove", "remove", [this] { removeChosen(); });
-        buttons_->addWidget(
-            button("Add " + noun, "add", [this] { add({.declared = {.name = noun_.toLower().toStdString()}}); }));
+        add_ = button({}, "add", [this] { add({.declared = {.name = noun_.toLower().toStdString()}}); });
+        buttons_->addWidget(add_);
         buttons_->addWidget(duplicate_);
         buttons_->addWidget(remove_);
         if constexpr (isEndpoint) {
@@ -74,7 +75,9 @@ private:
     void edit(const QString& what, const std::function<void(std::vector<Entry>&)>& change, std::size_t select) {
         setup_.edit(what, [&](Draft& draft) {
             change(draft.scenario.*entries_);
-            draft.endpointsAssumed = draft.endpointsAssumed && !isEndpoint;
+            if constexpr (isEndpoint) {
+                draft.keepEndpoints();
+            }
             draft.arguments.reset();
         });
         list_->setCurrentIndex(names_->index(std::min(static_cast<int>(select), names_->rowCount() - 1)));
@@ -129,6 +132,8 @@ private:
             names_->setStringList(names);
             list_->setCurrentIndex(names_->index(std::min(line, names_->rowCount() - 1)));
         }
+        add_->setText(!isClusterLog(setup_.scenario()) ? "Add " + noun_ : isEndpoint ? "Add Nodes" : "Add Job Name");
+        form_->setSituation(situationOf(setup_.scenario()));
         showChosen(changed);
     }
 
@@ -154,6 +159,7 @@ private:
     FieldForm* form_;
     QWidget* scrolled_;
     Hint* hint_;
+    QPushButton* add_;
     QPushButton* duplicate_;
     QPushButton* remove_;
     QPushButton* test_ = nullptr;

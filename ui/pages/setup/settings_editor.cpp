@@ -1,4 +1,5 @@
 #include "core/run/live_settings.h"
+#include "core/run/preparation.h"
 #include "core/simulate/run_checks.h"
 #include "core/strategy/strategies.h"
 #include "ui/pages/common/setup.h"
@@ -24,14 +25,16 @@ public:
     }
 
 private:
+    [[nodiscard]] bool isListed(const std::string& name) const {
+        return std::ranges::count(specs_, name, &SettingSpec::name) > 0;
+    }
+
     void refresh() {
         const Scenario& scenario = setup_.scenario();
-        const bool allListed =
-            std::ranges::all_of(scenario.settings | std::views::keys, [this](const std::string& name) {
-                return std::ranges::find(specs_, name, &SettingSpec::name) != specs_.end() ||
-                       std::ranges::find(others_, name) != others_.end();
-            });
+        const bool allListed = std::ranges::all_of(scenario.settings | std::views::keys,
+                                                   [this](const std::string& name) { return isListed(name); });
         if (scenario.strategy == strategy_ && allListed) {
+            form_->setSituation(situationOf(scenario));
             form_->refresh();
         } else {
             rebuild();
@@ -49,29 +52,27 @@ private:
         specs_.clear();
         const auto addSection = [&](const QString& section, std::span<const SettingSpec> specs) {
             for (const SettingSpec& spec : specs) {
-                if (std::ranges::find(specs_, spec.name, &SettingSpec::name) == specs_.end()) {
+                if (!isListed(spec.name)) {
                     specs_.push_back(spec);
-                    fields.push_back(fieldFor(spec));
-                    fields.back().section = section;
+                    fields.push_back(fieldFor(spec, section));
                 }
             }
         };
         addSection("Settings of " + name, ownSettingsOf(strategy_));
         addSection(
-            "Any strategy",
+            "The scenario",
             std::array{SettingSpec{"name", SettingKind::Text, "", "Names the scenario and its session."},
                        SettingSpec{"seed", SettingKind::Text, "1", "The same seed gives the same random draws."}});
         addSection("Any strategy", generalSettings());
-        addSection("Models and names", loadSettings());
-        addSection("Live runs", liveSettings());
-        others_.clear();
+        addSection("Any strategy", liveSettings());
+        addSection("Any strategy", loadSettings());
         for (const std::string& given : scenario.settings | std::views::keys) {
-            if (std::ranges::find(specs_, given, &SettingSpec::name) == specs_.end()) {
-                others_.push_back(given);
-                fields.push_back({.key = given,
-                                  .summary = "Clear the value to remove this setting.",
-                                  .section = "Not used by " + name});
-            }
+            const auto known = std::ranges::find(knownSettings(), given, &SettingSpec::name);
+            SettingSpec spec = known != knownSettings().end()
+                                   ? *known
+                                   : SettingSpec{given, SettingKind::Text, "", "There is no such setting. Clear it."};
+            spec.caption = {spec.caption.title};
+            addSection("Settings of other strategies", {&spec, 1});
         }
 
         if (form_ != nullptr) {
@@ -81,6 +82,7 @@ private:
         form_ = new FieldForm(
             fields, [this](const std::string& key) { return read(key); },
             [this](const std::string& key, const std::string& text) { write(key, text); });
+        form_->setSituation(situationOf(scenario));
         layout_->addWidget(form_, 1);
     }
 
@@ -93,10 +95,8 @@ private:
     }
 
     void write(const std::string& key, const std::string& text) {
-        if (const auto spec = std::ranges::find(specs_, key, &SettingSpec::name);
-            spec != specs_.end() && !text.empty()) {
-            spec->validate(text);
-        }
+        Settings checked;
+        writeSetting(checked, specs_, key, text);
         setup_.edit("Change " + qs(key), [&](Draft& draft) { applyOverride(draft.scenario, key, text); });
     }
 
@@ -107,7 +107,6 @@ private:
     FieldForm* form_ = nullptr;
     std::vector<SettingSpec> specs_;
     std::string strategy_;
-    std::vector<std::string> others_; ///< Settings that are given, but are not among `specs_`.
 };
 
 } // namespace

@@ -1,3 +1,5 @@
+#include "core/formats/transforms.h"
+#include "core/run/as_recorded.h"
 #include "core/run/preparation.h"
 #include "ui/pages/common/never_run.h"
 #include "ui/pages/common/page.h"
@@ -7,12 +9,12 @@
 #include "ui/widgets/job.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
+#include "ui/widgets/tabs.h"
 #include "ui/widgets/text.h"
 
 #include <QAction>
 #include <QHeaderView>
 #include <QPlainTextEdit>
-#include <QTabWidget>
 
 namespace signalbox::ui {
 
@@ -107,12 +109,42 @@ private:
         table->setModel(preview_);
         table->setEmptyText("Open or drop a trace, paste some commands, or generate a workload.");
         table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
-        for (int index = 0; const int digits : {12, 16, 19, 22, 12, 12}) {
-            table->setColumnDigits(index++, digits);
+        for (int index = 0; index < preview_->columnCount(); ++index) {
+            table->setColumnDigits(index, TaskPreview::digitsIn(index));
         }
+        table->setSelectionBehavior(TableView::SelectItems);
+        table->setEditTriggers(TableView::DoubleClicked | TableView::EditKeyPressed | TableView::AnyKeyPressed);
+        preview_->setEdit(std::bind_front(&SetupPage::editCell, this));
+        editNote_->setObjectName("editNote");
         auto* tab = new QWidget;
-        column(tab, 10, 10, {buttons, table});
+        column(tab, 10, 10, {buttons, {table, 1}, editNote_});
         return tab;
+    }
+
+    bool editCell(TaskId task, TaskField field, const std::string& text) {
+        Setup& setup = context().setup();
+        const bool wasRecorded = hasRecording(setup.scenario());
+        // The table follows the set-up a moment late, so it may still show another trace.
+        if (setup.scenario().workload->size() != static_cast<std::size_t>(preview_->rowCount())) {
+            return false;
+        }
+        try {
+            setup.edit("Change " + qs(infoOf(field).name).replace('_', ' '),
+                       [&](Draft& draft) { draft.setTasks(editTask(draft.scenario, task, field, text)); });
+        } catch (const InputError& error) {
+            sayOfEditing("✗ " + errorText(error).replace('\n', ' '), QPalette::BrightText);
+            return false;
+        }
+        if (wasRecorded) {
+            sayOfEditing("The set-up now differs from the log, so it cannot be shown as recorded. Undo restores it.",
+                         QPalette::WindowText);
+        }
+        return true;
+    }
+
+    void sayOfEditing(const QString& text, QPalette::ColorRole role) {
+        editNote_->setText(text);
+        editNote_->setForegroundRole(role);
     }
 
     void check() {
@@ -125,6 +157,9 @@ private:
         for (int tab = 0; const Noun& noun : {words.task, words.endpoint, words.function}) {
             tabs_->setTabText(tab++, qs(noun.manyTitle));
         }
+        sayOfEditing("Double-click a cell to change it. The file that it came from stays as it is.",
+                     QPalette::PlaceholderText);
+        editNote_->setVisible(draft.hasTasks());
         tabs_->setTabVisible(notesTab, !notes.empty());
         context().action(Command::ReshapeTasks)->setEnabled(draft.hasTasks());
         if (!draft.hasTasks()) {
@@ -156,15 +191,14 @@ private:
         preview_->setInputs(checked.inputs);
         const bool simulates = checked.whyNotSimulated.isEmpty();
         const bool launches = checked.whyNotLive.isEmpty();
-        verdicts_[2].say("warning", Ink::Warning, checked.neverRun);
+
         if (!checked.inputs) {
             verdicts_[0].say("info", Ink::Accent, "A run needs tasks. Endpoints, functions and settings are optional.");
             verdicts_[1].say({}, Ink::Neutral, {});
         } else if (simulates || launches) {
-            verdicts_[0].say("done", Ink::Good,
-                             simulates && launches ? "Ready to simulate or launch."
-                             : simulates           ? "Ready to simulate."
-                                                   : "Ready to launch.");
+            const QString verb = simulates && launches ? "simulate or launch" : simulates ? "simulate" : "launch";
+            checked.neverRun.isEmpty() ? verdicts_[0].say("done", Ink::Good, "Ready to " + verb + '.')
+                                       : verdicts_[0].say("warning", Ink::Warning, checked.neverRun);
             verdicts_[1].say("info", Ink::Neutral,
                              simulates && isClusterLog(checked.inputs->scenario())
                                  ? "A log has no commands, so its jobs are never launched."
@@ -180,10 +214,11 @@ private:
         }
     }
 
-    QTabWidget* tabs_ = new QTabWidget;
+    QTabWidget* tabs_ = plainTabs();
     TaskPreview* preview_ = new TaskPreview(this);
     QPlainTextEdit* notes_ = readOnlyText("Notes on the files");
-    std::array<Verdict, 3> verdicts_;
+    QLabel* editNote_ = plainLabel();
+    std::array<Verdict, 2> verdicts_;
     Job checking_;
 };
 

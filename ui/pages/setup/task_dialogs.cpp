@@ -80,7 +80,7 @@ public:
               "Generate") {
         mix_->setAccessibleName("Kinds of task");
         for (int index = 0; index < mix_->columnCount(); ++index) {
-            mix_->setHorizontalHeaderItem(index, new QTableWidgetItem(mixColumns[index]));
+            mix_->setHorizontalHeaderItem(index, new QTableWidgetItem(mixTitles[index]));
         }
         mix_->verticalHeader()->hide();
         addKind({"short", "4", "lognormal(30s, 0.5)", "1"});
@@ -107,6 +107,8 @@ public:
 private:
     static constexpr std::array mixColumns{"function", "weight",     "duration", "cpus",   "memory",
                                            "gpus",     "time_limit", "slo",      "command"};
+    static constexpr std::array mixTitles{"Function", "Weight",     "Duration", "CPUs",   "Memory",
+                                          "GPUs",     "Time limit", "Deadline", "Command"};
 
     void addKind(const QStringList& cells) {
         const int line = mix_->rowCount();
@@ -154,14 +156,16 @@ private:
         });
     }
 
-    SettingSpec count_{"count", SettingKind::Integer, "500", "How many tasks.", {}, 1, 1e7};
+    SettingSpec count_ = captioned({"Tasks"}, {"count", SettingKind::Integer, "500", "How many tasks.", {}, 1, 1e7});
     SettingSpec arrivals_{"arrivals",
                           SettingKind::Choice,
                           "poisson",
                           "How they are spread in time.",
                           {arrivalProcessNames.begin(), arrivalProcessNames.end()}};
-    SettingSpec over_{"over", SettingKind::Time, "1h", "The span of the arrivals."};
-    SettingSpec burst_{"burst", SettingKind::Integer, "10", "Tasks in each burst, if they come in bursts.", {}, 1};
+    SettingSpec over_ = captioned({"Arriving over"}, {"over", SettingKind::Time, "1h", "The span of the arrivals."});
+    SettingSpec burst_ = captioned(
+        {"Burst size", {}, [](const Situation& form) { return form.valueOf("arrivals").starts_with("burst"); }},
+        {"burst", SettingKind::Integer, "10", "Tasks in each burst.", {}, 1});
     SettingSpec users_{"users", SettingKind::Integer, "0", "How many users share them."};
     SettingSpec seed_{"seed", SettingKind::Integer, "1", "Another seed gives other tasks."};
     ValuesForm* form_ = new ValuesForm({count_, arrivals_, over_, burst_, users_, seed_});
@@ -195,9 +199,12 @@ private:
         });
     }
 
-    SettingSpec from_{"from", SettingKind::Time, "0", "Counted from the first arrival, such as 2h or 30d."};
-    SettingSpec to_{"to", SettingKind::Time, "", "Counted likewise. Empty keeps all the rest."};
-    SettingSpec load_{"load", SettingKind::Number, "1", "2 is twice the load; 0.5 is half.", {}, 1e-3, 1e6};
+    SettingSpec from_ = captioned(
+        {"Keep from"}, {"from", SettingKind::Time, "0", "Counted from the first arrival, such as 2h or 30d."});
+    SettingSpec to_ =
+        captioned({"Keep until"}, {"to", SettingKind::Time, "", "Counted likewise. Empty keeps all the rest."});
+    SettingSpec load_ = captioned(
+        {"Load factor"}, {"load", SettingKind::Number, "1", "2 is twice the load; 0.5 is half.", {}, 1e-3, 1e6});
     ValuesForm* form_ = new ValuesForm({from_, to_, load_});
 };
 

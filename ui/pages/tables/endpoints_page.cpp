@@ -38,7 +38,8 @@ public:
         split->setOrientation(Qt::Vertical);
         split->setHandleWidth(8);
         split->setSizes({6000, 4000});
-        column(this, 8, 8, {context.buttonRow(commands), split});
+        buttons_->setLayout(context.buttonRow(commands));
+        column(this, 8, 8, {buttons_, {split, 1}});
 
         connect(endpoints_, &RecordTable::chosen, this,
                 [&context](std::size_t endpoint) { context.selectEndpoint(EndpointId(endpoint)); });
@@ -51,6 +52,7 @@ public:
         nodes_->records().present(snapshot);
         pilots_->records().present(snapshot);
         pilotPart_->setVisible(usesPilots(*snapshot));
+        buttons_->setVisible(context().run().active() || context().run().live());
     }
 
     void reset() override {
@@ -84,6 +86,7 @@ private:
         });
     }
 
+    QWidget* buttons_ = new QWidget;
     RecordTable* endpoints_ = new RecordTable(endpointTable());
     RecordTable* nodes_ = new RecordTable(nodeTable());
     ElidedLabel* nodesHeading_ = new ElidedLabel;

@@ -1,11 +1,14 @@
 #include "ui/pages/tables/filtered_table_page.h"
 
 #include "ui/figures/results/status_text.h"
+#include "ui/figures/tables/column_fitter.h"
+#include "ui/figures/tables/search_keys.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
 #include <QAction>
 #include <QLineEdit>
+#include <QPushButton>
 
 namespace signalbox::ui {
 
@@ -19,7 +22,15 @@ FilteredTablePage::FilteredTablePage(PageContext& context, TableSpec spec, QStri
     count_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     count_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
-    addItems(controls_, {{search_, 3}, kind_, endpoint_, {count_, 2}});
+    auto* columns = new QPushButton("Columns");
+    columns->setAccessibleName("Columns");
+    columns->setToolTip("Choose the columns. Those that do not fit are left out");
+    columns->setMenu(table_->columns().menu());
+    addItems(controls_, {{search_, 3}, kind_, endpoint_, columns, {count_, 2}});
+    leadDownTo(*search_, *table_);
+    connect(&table_->columns(), &ColumnFitter::fitted, columns, [columns](int hidden) {
+        columns->setText(hidden > 0 ? QString("%1 More Column%2").arg(hidden).arg(hidden > 1 ? "s" : "") : "Columns");
+    });
     column(this, 8, 8, {controls_, table_});
 
     connect(search_, &QLineEdit::textChanged, this, &FilteredTablePage::refilter);

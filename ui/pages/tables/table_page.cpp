@@ -44,8 +44,8 @@ class TasksPage : public FilteredTablePage {
 public:
     explicit TasksPage(PageContext& context)
         : FilteredTablePage(context, taskTable(), "task", taskSearchHint, taskKindTitles()) {
-        context.setContextMenu(table(),
-                               {Command::CancelTask, Command::RetryTask, Command::CancelListed, Command::RetryListed});
+        context.setContextMenu(table(), {Command::CancelTask, Command::RetryTask, Command::EditAndRetry,
+                                         Command::CancelListed, Command::RetryListed});
         listTasks();
         connect(context.action(Command::CancelListed), &QAction::triggered, this, [this] { actOnListed(false); });
         connect(context.action(Command::RetryListed), &QAction::triggered, this, [this] { actOnListed(true); });
@@ -54,12 +54,14 @@ public:
     void present(const SnapshotPtr& snapshot) override {
         const Vocabulary& words = wordsOf(*snapshot);
         setNoun(qs(words.task.one));
-        searchBox().setPlaceholderText(&words == &clusterWords ? "Id, job name, user or node" : taskSearchHint);
+        searchBox().setPlaceholderText(&words == &clusterWords ? "Id, job name, user, account, partition or node"
+                                                               : taskSearchHint);
         FilteredTablePage::present(snapshot);
         parameters_.present(snapshot);
     }
 
     void reset() override {
+        choosing_.cancel();
         parameters_.reset();
         FilteredTablePage::reset();
     }
@@ -80,15 +82,23 @@ private:
             Q_EMIT context().messagePosted("The list is still being filtered. Try again in a moment.");
             return;
         }
-        const SnapshotPtr latest = context().run().latest();
-        std::vector<TaskId> tasks;
-        for (int line = 0; line < records.rowCount(); ++line) {
-            const TaskId task(records.recordAt(line));
-            const TaskRecord& record = (*latest)[task];
-            if (retry ? canBeRetried(record.phase) : !record.ended()) {
-                tasks.push_back(task);
-            }
-        }
+        choosing_.start(
+            [latest = context().run().latest(), order = records.order(), rows = records.rowCount(),
+             retry](Job::Control&) {
+                std::vector<TaskId> tasks;
+                for (std::size_t line = 0; std::cmp_less(line, rows); ++line) {
+                    const TaskId task(order ? order->records[line] : line);
+                    const TaskRecord& record = (*latest)[task];
+                    if (retry ? canBeRetried(record.phase) : !record.ended()) {
+                        tasks.push_back(task);
+                    }
+                }
+                return tasks;
+            },
+            [this, retry](const std::vector<TaskId>& tasks) { confirmFor(tasks, retry); });
+    }
+
+    void confirmFor(const std::vector<TaskId>& tasks, bool retry) {
         if (tasks.empty()) {
             Q_EMIT context().messagePosted(retry ? "None of the listed tasks can be retried."
                                                  : "All the listed tasks have ended.");
@@ -106,6 +116,7 @@ private:
     }
 
     ParameterColumns parameters_{table()};
+    Job choosing_;
 };
 
 class LogPage : public FilteredTablePage {

@@ -10,7 +10,7 @@ class WatchedJobsPage : public FilteredTablePage {
 public:
     explicit WatchedJobsPage(PageContext& context)
         : FilteredTablePage(
-              context, jobTable(), "job", "Id, job name, user or node",
+              context, jobTable(), "job", "Id, job name, user, account, partition or node",
               {"Waiting or running", "Waiting", "Running", "Completed", "Did not complete", "Any state"}) {
         listTasks();
         refilter();

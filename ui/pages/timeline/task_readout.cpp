@@ -39,7 +39,9 @@ Readout attemptReadout(const Snapshot& run, const BarInks& inks, AttemptIndex in
     add(guessAbout(run.inputs, task.id).empty() ? "On" : "On (a guess)",
         shares.size() == 1 ? qs(catalog.nodeName(shares.front().node)) : counted(shares.size(), "node"));
     add("Holds", qs(formatResources(attempt.allocation.held())));
-    if (run[task.id].attempts > 1) {
+    if (attempt.id.isProbe()) {
+        add("Probe", QString::number(attempt.id.ordinal()));
+    } else if (run[task.id].attempts > 1) {
         add("Attempt", QStringLiteral("%1 of %2, %3")
                            .arg(attempt.id.number)
                            .arg(run[task.id].attempts)

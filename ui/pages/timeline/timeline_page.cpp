@@ -123,6 +123,9 @@ private:
     }
 
     void rangeFromView() {
+        if (!view_->run()) {
+            return;
+        }
         const Range seconds = view_->picture().x.values();
         context().setRange(roundedRange(timeAt(seconds.from), timeAt(seconds.to), run_->calendar.get()));
     }

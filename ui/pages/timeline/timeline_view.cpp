@@ -1,16 +1,11 @@
 #include "ui/pages/timeline/timeline_view.h"
 
-#include "core/analysis/cut.h"
 #include "ui/figures/charts/date_ticks.h"
 #include "ui/figures/results/status_text.h"
-#include "ui/figures/results/watch_text.h"
-#include "ui/figures/timeline/forecast_painter.h"
 #include "ui/pages/timeline/task_readout.h"
 #include "ui/widgets/text.h"
 
-#include <QApplication>
-#include <QMenu>
-#include <QMouseEvent>
+#include <QEvent>
 #include <QPainter>
 #include <QScrollBar>
 
@@ -18,20 +13,6 @@ namespace signalbox::ui {
 namespace {
 
 constexpr int scrollSteps = 1 << 24;
-constexpr double shortestView = 1e-4;
-
-/// Nothing if it covers all.
-std::optional<Range> clampedTo(Range range, Range all) {
-    if (range.length() >= all.length() * (1 - 1e-9)) {
-        return std::nullopt;
-    }
-    const double from = std::clamp(range.from, all.from, all.to - range.length());
-    return Range{from, from + range.length()};
-}
-
-Range centredOn(double middle, double length) {
-    return {middle - length / 2, middle + length / 2};
-}
 
 } // namespace
 
@@ -44,21 +25,15 @@ TimelineView::TimelineView(QWidget* parent) : QWidget(parent), scrollBar_(new QS
     scrollBar_->setAccessibleName("Lanes in view");
     scrollBar_->hide();
     connect(scrollBar_, &QScrollBar::valueChanged, this, [this](int value) {
-        const double from = lanes_.rows() * value / scrollSteps;
+        const double from = lanes().rows() * value / scrollSteps;
         setView(picture().x.values(), {from, from + picture().y.values().length()});
     });
 }
 
 void TimelineView::setRun(SnapshotPtr run) {
-    if (run && isWatch(*run)) {
-        if (std::exchange(watch_, run) != run) {
-            layOutWatch();
-        }
-    } else if (run != run_) {
-        run_ = std::move(run);
-        selected_ = run_ ? selection_.in(*run_) : TaskId();
-        inks_.advance();
-        advanceLanes();
+    if (run != source_.run) {
+        source_.run = std::move(run);
+        invalidate();
     }
 }
 
@@ -69,29 +44,25 @@ void TimelineView::setCurrent(bool current) {
 }
 
 void TimelineView::setOverlay(SnapshotPtr overlay) {
-    overlay_ = std::move(overlay);
-    lanes_ = Lanes(lanes_.laneKind(), {});
-    advanceLanes();
+    source_.overlay = std::move(overlay);
+    invalidate();
 }
 
 void TimelineView::reset() {
-    layingOut_.cancel();
-    run_.reset();
-    watch_.reset();
-    ahead_ = {};
-    overlay_.reset();
-    range_.reset();
+    drawing_.cancel();
+    source_ = {.laneKind = source_.laneKind};
+    adopt(std::make_shared<TimelineLayout>());
     inks_ = BarInks(inks_.by());
+    image_ = {};
     setSelectedTask({});
     cursor_.reset();
-    advanceLanes();
     follow();
 }
 
 void TimelineView::setLaneKind(LaneKind laneKind) {
-    lanes_ = Lanes(laneKind, {});
+    source_.laneKind = laneKind;
     rows_.reset();
-    advanceLanes();
+    invalidate();
     Q_EMIT followingChanged(following());
 }
 
@@ -101,41 +72,26 @@ void TimelineView::setColourBy(ColourBy by) {
 }
 
 void TimelineView::setFilter(TaskSelection filter) {
-    if (filter != inks_.filter()) {
+    if (filter != source_.filter) {
+        source_.filter = filter;
         inks_ = BarInks(inks_.by(), std::move(filter));
-        rows_ = lanes_.laneKind() == LaneKind::ByTask ? std::nullopt : rows_;
-        advanceLanes();
+        rows_ = source_.laneKind == LaneKind::ByTask ? std::nullopt : rows_;
+        invalidate();
     }
 }
 
 void TimelineView::setRange(const std::optional<TimeRange>& range) {
-    if (std::exchange(range_, range) != range) {
+    if (std::exchange(source_.range, range) != range) {
         times_.reset();
-        rows_ = lanes_.laneKind() == LaneKind::ByTask ? std::nullopt : rows_;
-        advanceLanes();
+        rows_ = source_.laneKind == LaneKind::ByTask ? std::nullopt : rows_;
+        invalidate();
         Q_EMIT followingChanged(following());
     }
 }
 
-Range TimelineView::allTimes() const {
-    const Range whole = looksAhead(*run_) ? Range{toSeconds(std::min(run_->begin, run_->now - ahead_.near)),
-                                                  toSeconds(run_->now + ahead_.far)}
-                                          : TimelinePicture::wholeRun(*run_, overlay_.get());
-    const TimeRange range = range_.value_or(TimeRange());
-    const double from = std::max(whole.from, toSeconds(range.from));
-    const double to = std::min(whole.to, toSeconds(range.to));
-    return {from, to > from ? to : from + 1};
-}
-
-Range TimelineView::homeTimes() const {
-    return looksAhead(*run_) && !range_
-               ? Range{toSeconds(run_->now - ahead_.near * 2 / 3), toSeconds(run_->now + ahead_.near)}
-               : allTimes();
-}
-
 void TimelineView::setSelectedTask(TaskKey task) {
     selection_ = std::move(task);
-    selected_ = run_ ? selection_.in(*run_) : TaskId();
+    selected_ = run() ? selection_.in(*run()) : TaskId();
     update();
 }
 
@@ -144,94 +100,70 @@ void TimelineView::setTimeCursor(std::optional<Time> cursor) {
     update();
 }
 
-bool TimelineView::hasLanes() const {
-    return run_ && run_->depth == Depth::Full && run_->begin != never && lanes_.count() > 0;
-}
-
 void TimelineView::invalidate() {
+    if (drawing_.busy()) {
+        changedWhileDrawing_ = true;
+    } else if (source_.isLarge()) {
+        drawInBackground();
+    } else if (source_ != layout_->source()) {
+        auto next = std::make_shared<const TimelineLayout>(source_, *layout_);
+        next->update(inks_, *layout_);
+        adopt(std::move(next));
+    }
     picture_.reset();
     imageCurrent_ = false;
     update();
     syncScrollBar();
 }
 
-Lanes::Listed TimelineView::listedIn(const Snapshot* run) const {
-    // Weeks of ended jobs would leave no room for those that matter now.
-    const bool onlyActive = watch_ && !range_;
-    if (!range_ && !inks_.filters() && !onlyActive) {
-        return {};
-    }
-    return [run, onlyActive, range = range_, filter = inks_.filter()](TaskId task) {
-        const TaskRecord& record = (*run)[task];
-        return (range ? wasActiveIn(*range, *run, record) : !onlyActive || isActive(record)) &&
-               filter.matches(*run, task);
-    };
-}
-
-void TimelineView::advanceLanes() {
-    if (watch_) {
-        layOutWatch();
-    } else {
-        lanes_.advance(std::array{run_.get(), overlay_.get()}, listedIn(run_.get()));
-        describeLanes();
-    }
-    invalidate();
-}
-
-void TimelineView::layOutWatch() {
-    layingOut_.start(
-        [run = watch_, kind = lanes_.laneKind(), listed = listedIn(watch_.get())](Job::Control&) {
-            Lanes lanes(kind, {});
-            lanes.advance(std::array{run.get()}, listed);
-            return std::pair(std::move(lanes), forecastTimesOf(*run));
+void TimelineView::drawInBackground() {
+    changedWhileDrawing_ = false;
+    BarInks inks = std::exchange(inks_, BarInks(inks_.by(), inks_.filter()));
+    drawing_.start(
+        [source = source_, frame = Frame{layout_, std::move(inks)}, view = viewport(), scheme = currentScheme(),
+         ratio = devicePixelRatioF()](Job::Control&) mutable {
+            if (source != frame.layout->source()) {
+                auto next = std::make_shared<const TimelineLayout>(source, *frame.layout);
+                next->update(frame.inks, *frame.layout);
+                frame.layout = std::move(next);
+            }
+            frame.image = frame.layout->image(view, frame.inks, scheme, ratio);
+            return std::move(frame);
         },
-        [this](std::pair<Lanes, ForecastTimes> laidOut) {
-            discardInBackground(std::make_shared<Lanes>(std::exchange(lanes_, std::move(laidOut.first))));
-            run_ = watch_;
-            // The scale holds until the forecast has changed a good deal, so that the picture does not jump.
-            const auto [near, far] = laidOut.second;
-            const bool similar = near <= 2 * ahead_.near && ahead_.near <= 2 * near;
-            ahead_.near = similar ? ahead_.near : near;
-            ahead_.far = std::max(far, ahead_.near);
-            rows_ = rows_ ? clampedTo(*rows_, {0, lanes_.rows()}) : std::nullopt;
-            inks_ = BarInks(inks_.by(), inks_.filter());
-            selected_ = selection_.in(*run_);
-            describeLanes();
-            invalidate();
-        });
+        [this](Frame frame) { take(std::move(frame)); });
 }
 
-void TimelineView::describeLanes() {
-    if (run_) {
-        const Vocabulary& words = wordsOf(*run_);
+void TimelineView::take(Frame frame) {
+    adopt(std::move(frame.layout));
+    if (frame.inks.by() == inks_.by() && frame.inks.filter() == inks_.filter()) {
+        inks_ = std::move(frame.inks);
+    }
+    image_ = std::move(frame.image);
+    imageCurrent_ = true;
+    update();
+    changedWhileDrawing_ ? invalidate() : syncScrollBar();
+}
+
+void TimelineView::adopt(std::shared_ptr<const TimelineLayout> layout) {
+    picture_.reset();
+    std::swap(layout_, layout);
+    if (layout->source().isLarge()) {
+        discardInBackground(std::move(layout));
+    }
+    selected_ = run() ? selection_.in(*run()) : TaskId();
+    if (run()) {
+        rows_ = rows_ ? clampedTo(*rows_, {0, lanes().rows()}) : std::nullopt;
         setAccessibleDescription(QString("%1 in %2. The %3 page has the same as a table.")
-                                     .arg(counted(run_->attempts.size(), "attempt"), counted(lanes_.count(), "lane"),
-                                          qs(words.task.manyTitle)));
+                                     .arg(counted(run()->attempts.size(), "attempt"), counted(lanes().count(), "lane"),
+                                          qs(wordsOf(*run()).task.manyTitle)));
     }
 }
 
 const TimelinePicture& TimelineView::picture() {
     if (!picture_ || picture_->frame != QRectF(rect())) {
-        picture_.emplace(
-            *run_, lanes_, rect(), font(),
-            TimelinePicture::Options{
-                .overlay = overlay_.get(), .times = times_.value_or(homeTimes()), .rows = rows_, .current = current_});
-        imageCurrent_ = false;
+        picture_.emplace(layout_->pictureIn(viewport()));
     }
     return *picture_;
-}
-
-void TimelineView::setView(Range times, Range rows) {
-    const double fewestRows = picture().plot.height() / (4 * picture().line);
-    if (times.length() >= shortestView && times != picture().x.values()) {
-        times_ = clampedTo(times, allTimes());
-        times_ = !times_ && homeTimes() != allTimes() ? allTimes() : times_;
-    }
-    if (rows.length() >= std::min(fewestRows, picture().y.values().length()) * (1 - 1e-9)) {
-        rows_ = clampedTo(rows, {0, lanes_.rows()});
-    }
-    invalidate();
-    Q_EMIT followingChanged(following());
 }
 
 void TimelineView::syncScrollBar() {
@@ -239,59 +171,13 @@ void TimelineView::syncScrollBar() {
     if (rows_ && hasLanes()) {
         const QSignalBlocker quiet(scrollBar_);
         const QRect plot = picture().plot.toRect();
-        const auto steps = [&](double rows) { return static_cast<int>(rows / lanes_.rows() * scrollSteps); };
+        const auto steps = [&](double rows) { return static_cast<int>(rows / lanes().rows() * scrollSteps); };
         scrollBar_->setGeometry(plot.right() + 1, plot.top(), width() - plot.right() - 2, plot.height());
         scrollBar_->setRange(0, scrollSteps - steps(rows_->length()));
         scrollBar_->setPageStep(steps(rows_->length()));
         scrollBar_->setSingleStep(steps(rows_->length() / 10) + 1);
         scrollBar_->setValue(steps(rows_->from));
     }
-}
-
-void TimelineView::zoomTime(double factor) {
-    if (hasLanes()) {
-        setView(picture().x.zoomed(picture().plot.center().x(), factor), picture().y.values());
-    }
-}
-
-void TimelineView::zoomRows(double factor) {
-    if (hasLanes()) {
-        setView(picture().x.values(), picture().y.zoomed(picture().plot.top(), factor));
-    }
-}
-
-void TimelineView::pan(QPointF by) {
-    setView(picture().x.dragged(by.x()), picture().y.dragged(by.y()));
-}
-
-void TimelineView::reveal(TaskId task) {
-    if (!hasLanes() || !task || task.index() >= run_->tasks.size() || (*run_)[task].arrival == never) {
-        return;
-    }
-    const TaskRecord& record = (*run_)[task];
-    const double from =
-        toSeconds(record.sent != never && lanes_.laneKind() == LaneKind::ByNode ? record.sent : record.arrival);
-    const Time expected = forecastFor(*run_, task).finish.expected;
-    const double to = toSeconds(expected != never ? expected : std::min(record.finish, run_->now));
-    Range rows = picture().y.values();
-    if (const auto lane = lanes_.laneKind() == LaneKind::ByNode ? lanes_.laneOf(task) : std::nullopt) {
-        const Range place{lanes_.top(*lane), lanes_.top(*lane + 1)};
-        rows =
-            centredOn(place.from, std::min(rows.length(), place.length() * picture().plot.height() / picture().line));
-    } else if (const auto places = record.lastAttempt ? rowsOf(picture(), record.lastAttempt) : std::vector<Range>();
-               !places.empty()) {
-        const double readable = picture().plot.height() / (1.2 * picture().line);
-        rows = centredOn((places.front().from + places.front().to) / 2,
-                         std::max(std::min(rows.length(), readable), 1.2 * places.front().length()));
-    }
-    setView(centredOn((from + to) / 2, 3 * std::max(to - from, shortestView)), rows);
-}
-
-void TimelineView::follow() {
-    times_.reset();
-    rows_.reset();
-    invalidate();
-    Q_EMIT followingChanged(true);
 }
 
 QSize TimelineView::minimumSizeHint() const {
@@ -311,29 +197,13 @@ bool TimelineView::event(QEvent* event) {
 
 void TimelineView::paintEvent(QPaintEvent* /*event*/) {
     const double ratio = devicePixelRatioF();
-    if (image_.size() != size() * ratio) {
-        image_ = QImage(size() * ratio, QImage::Format_RGB32);
-        image_.setDevicePixelRatio(ratio);
-        imageCurrent_ = false;
-    }
-    if (!imageCurrent_) {
-        QPainter painter(&image_);
-        painter.fillRect(rect(), palette().window());
-        paintCard(painter, rect());
-        if (hasLanes()) {
-            paintTimeline(painter, picture(), inks_, currentScheme());
-        } else {
-            painter.setPen(color(Ink::MutedText));
-            painter.setFont(font());
-            painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap,
-                             layingOut_.busy() || (run_ && run_->depth < Depth::Full) ? "Reading the run's tasks…"
-                             : range_ || inks_.filters() ? "Nothing is in the time range and matches the filter."
-                                                         : "Bars appear here once the first task arrives.");
-        }
+    // While the next is being drawn, the last image stays.
+    if (image_.isNull() || (settled() && (!imageCurrent_ || image_.size() != size() * ratio))) {
+        image_ = layout_->image(viewport(), inks_, currentScheme(), ratio);
         imageCurrent_ = true;
     }
     QPainter painter(this);
-    painter.drawImage(0, 0, image_);
+    painter.drawImage(rect(), image_);
     if (!hasLanes()) {
         return;
     }
@@ -357,123 +227,8 @@ void TimelineView::paintCursor(QPainter& painter) {
     tint.setAlpha(150);
     painter.fillRect(QRectF(QPointF(x, shown.plot.top()), shown.plot.bottomRight()), tint);
     const double resolution = std::min(shown.x.value(1) - shown.x.value(0), 1.0);
-    paintMoment(painter, shown, *cursor_, formatMoment(toSeconds(*cursor_), run_->calendar.get(), resolution),
+    paintMoment(painter, shown, *cursor_, formatMoment(toSeconds(*cursor_), run()->calendar.get(), resolution),
                 color(Ink::Text));
-}
-
-TaskId TimelineView::taskAt(QPointF point) {
-    if (lanes_.laneKind() == LaneKind::ByTask) {
-        const Strip* strip = picture().stripAt(point);
-        const TaskId task = strip != nullptr ? lanes_.taskOf(strip->lane) : TaskId();
-        return task.index() < run_->tasks.size() ? task : TaskId();
-    }
-    const auto bar = picture().barAt(point);
-    return bar ? (*run_)[bar->attempt].id.task : forecastAt(picture(), point);
-}
-
-void TimelineView::scrubTo(double pixel) {
-    const Scale& x = picture().x;
-    Q_EMIT timePicked(std::min(timeAt(x.value(std::clamp(pixel, x.pixels().from, x.pixels().to))), run_->now));
-}
-
-void TimelineView::mousePressEvent(QMouseEvent* event) {
-    if (event->button() != Qt::LeftButton || !hasLanes()) {
-        return;
-    }
-    anchor_ = event->position();
-    gesture_ = anchor_.y() < picture().plot.top() ? Gesture::Scrub : Gesture::Click;
-    if (gesture_ == Gesture::Scrub) {
-        scrubTo(anchor_.x());
-    }
-}
-
-void TimelineView::mouseMoveEvent(QMouseEvent* event) {
-    pointer_ = event->position();
-    if (!hasLanes()) {
-        return;
-    }
-    if (gesture_ == Gesture::Click && (*pointer_ - anchor_).manhattanLength() >= QApplication::startDragDistance()) {
-        gesture_ = Gesture::Pan;
-    }
-    const bool onAxis = pointer_->y() < picture().plot.top();
-    setCursor(gesture_ == Gesture::Pan ? Qt::ClosedHandCursor : onAxis ? Qt::SplitHCursor : Qt::ArrowCursor);
-    if (gesture_ == Gesture::Pan) {
-        pan(*pointer_ - std::exchange(anchor_, *pointer_));
-    } else if (gesture_ == Gesture::Scrub) {
-        scrubTo(pointer_->x());
-    }
-    update();
-}
-
-void TimelineView::mouseReleaseEvent(QMouseEvent* /*event*/) {
-    unsetCursor();
-    if (std::exchange(gesture_, Gesture::None) != Gesture::Click || !hasLanes()) {
-        return;
-    }
-    const Strip* strip = picture().stripAt(anchor_);
-    if (lanes_.laneKind() == LaneKind::ByNode && strip != nullptr && anchor_.x() < picture().plot.left() &&
-        strip->lane < run_->nodes.size()) {
-        Q_EMIT endpointPicked(run_->inputs.catalog().endpointOf(NodeId(strip->lane)));
-    } else {
-        Q_EMIT taskPicked(taskAt(anchor_));
-    }
-}
-
-void TimelineView::mouseDoubleClickEvent(QMouseEvent* event) {
-    if (const TaskId task = hasLanes() ? taskAt(event->position()) : TaskId()) {
-        reveal(task);
-    } else {
-        follow();
-    }
-}
-
-void TimelineView::wheelEvent(QWheelEvent* event) {
-    if (!hasLanes()) {
-        return;
-    }
-    const QPointF notches = QPointF(event->angleDelta()) / 120;
-    const double factor = std::pow(1.3, notches.y());
-    if (event->modifiers().testFlag(Qt::ControlModifier)) {
-        setView(picture().x.values(), picture().y.zoomed(event->position().y(), factor));
-    } else if (event->modifiers().testFlag(Qt::ShiftModifier) || event->position().x() < picture().plot.left()) {
-        pan({0, 60 * (notches.x() + notches.y())});
-    } else if (std::abs(notches.x()) > std::abs(notches.y())) {
-        pan({60 * notches.x(), 0});
-    } else {
-        setView(picture().x.zoomed(event->position().x(), factor), picture().y.values());
-    }
-}
-
-void TimelineView::keyPressEvent(QKeyEvent* event) {
-    const QSizeF step = hasLanes() ? picture().plot.size() / 8 : QSizeF();
-    const int key = hasLanes() ? event->key() : 0;
-    if (key == Qt::Key_Left || key == Qt::Key_Right) {
-        pan({key == Qt::Key_Left ? step.width() : -step.width(), 0});
-    } else if (key == Qt::Key_Up || key == Qt::Key_Down) {
-        pan({0, key == Qt::Key_Up ? step.height() : -step.height()});
-    } else if (key == Qt::Key_Equal) {
-        zoomTime(1.5);
-    } else {
-        QWidget::keyPressEvent(event);
-    }
-}
-
-void TimelineView::contextMenuEvent(QContextMenuEvent* event) {
-    if (!hasLanes()) {
-        return;
-    }
-    const auto paint = [run = run_, overlay = overlay_, lanes = lanes_, blank = BarInks(inks_.by(), inks_.filter()),
-                        times = picture().x.values(), rows = rows_, area = rect()](QPainter& painter) {
-        BarInks inks = blank;
-        paintTimeline(painter, TimelinePicture(*run, lanes, area, figureFont(), {overlay.get(), times, rows}), inks,
-                      Scheme::Light);
-    };
-    auto* menu = new QMenu(this);
-    menu->setAttribute(Qt::WA_DeleteOnClose);
-    menu->addActions(actions());
-    menu->addSeparator();
-    addFigureActions(*menu, {"Timeline", accessibleDescription(), size(), paint}, this);
-    menu->popup(event->globalPos());
 }
 
 } // namespace signalbox::ui

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "ui/figures/results/task_key.h"
-#include "ui/figures/timeline/forecast_times.h"
-#include "ui/figures/timeline/timeline_picture.h"
+#include "ui/pages/timeline/timeline_layout.h"
 #include "ui/widgets/job.h"
 
 #include <QWidget>
@@ -19,11 +18,13 @@ class TimelineView : public QWidget {
 public:
     explicit TimelineView(QWidget* parent = nullptr);
 
-    /// A later snapshot of the same run; call reset() before one of another. A watch's is shown once it has been
-    /// laid out, in the background.
+    /// A later snapshot of the same run; call reset() before one of another. A large run is laid out and drawn in the
+    /// background, and each change shows once that is done.
     void setRun(SnapshotPtr run);
     /// The one that is shown, whose ids those of the signals are. It may be null.
-    [[nodiscard]] const SnapshotPtr& run() const { return run_; }
+    [[nodiscard]] const SnapshotPtr& run() const { return layout_->source().run; }
+    /// Whether the view shows every change so far.
+    [[nodiscard]] bool settled() const { return !drawing_.busy(); }
     /// Whether a watch's latest poll is recent enough to be called "now".
     void setCurrent(bool current);
     /// Another run of the same tasks, such as a rehearsal, drawn in outline. Null removes it.
@@ -75,18 +76,22 @@ protected:
 private:
     enum class Gesture : std::uint8_t { None, Click, Pan, Scrub };
 
-    [[nodiscard]] bool hasLanes() const;
+    /// What the background makes.
+    struct Frame {
+        std::shared_ptr<const TimelineLayout> layout;
+        BarInks inks;
+        QImage image;
+    };
+
+    [[nodiscard]] bool hasLanes() const { return layout_->hasLanes(); }
+    [[nodiscard]] const Lanes& lanes() const { return layout_->lanes(); }
+    [[nodiscard]] TimelineViewport viewport() const { return {rect(), font(), times_, rows_, current_}; }
     [[nodiscard]] TaskId taskAt(QPointF point);
+    /// After any change of the source or the viewport.
     void invalidate();
-    void advanceLanes();
-    /// Makes a watch's lanes anew, since nothing of its last snapshot need hold in the next.
-    void layOutWatch();
-    [[nodiscard]] Lanes::Listed listedIn(const Snapshot* run) const;
-    void describeLanes();
-    /// The seconds in view until the user zooms or pans.
-    [[nodiscard]] Range homeTimes() const;
-    /// The seconds that can be brought into view.
-    [[nodiscard]] Range allTimes() const;
+    void drawInBackground();
+    void take(Frame frame);
+    void adopt(std::shared_ptr<const TimelineLayout> layout);
     /// Each range is clamped to the run. One that covers all of it follows the run as it grows.
     void setView(Range times, Range rows);
     void pan(QPointF by);
@@ -94,15 +99,13 @@ private:
     void paintCursor(QPainter& painter);
     void syncScrollBar();
 
-    SnapshotPtr run_;
-    SnapshotPtr watch_; ///< The latest of a watch, which becomes `run_` once it is laid out.
-    SnapshotPtr overlay_;
-    ForecastTimes ahead_;
-    bool current_ = false;
-    Job layingOut_;
-    Lanes lanes_;
+    TimelineSource source_;
+    std::shared_ptr<const TimelineLayout> layout_ =
+        std::make_shared<TimelineLayout>(); ///< It may lag behind the source.
+    Job drawing_;
+    bool changedWhileDrawing_ = false;
     BarInks inks_;
-    std::optional<TimeRange> range_;
+    bool current_ = false;
     std::optional<Range> times_;
     std::optional<Range> rows_;
     TaskKey selection_;

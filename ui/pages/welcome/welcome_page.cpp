@@ -1,93 +1,24 @@
 #include "core/formats/demos.h"
+#include "core/live/results/session_list.h"
 #include "core/model/vocabulary.h"
 #include "core/store/session.h"
+#include "ui/figures/results/status_text.h"
 #include "ui/pages/common/page.h"
 #include "ui/pages/common/recent_files.h"
 #include "ui/pages/common/watch_demo.h"
-#include "ui/theme/theme.h"
-#include "ui/widgets/icons.h"
+#include "ui/pages/welcome/choice_card.h"
+#include "ui/widgets/job.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
-#include <QAbstractButton>
 #include <QAction>
 #include <QDateTime>
 #include <QFileInfo>
-#include <QPainter>
+#include <QTimer>
 
 namespace signalbox::ui {
 
 namespace {
-
-constexpr int cardPadding = 10;
-constexpr int cardBadge = 30;
-constexpr int cardIndent = cardBadge + 2 * cardPadding;
-
-/// A large button with an icon, a title and some sentences, all plain text.
-class ChoiceCard : public QAbstractButton {
-public:
-    ChoiceCard(const QString& iconName, Ink ink, const QString& title, const QString& detail)
-        : iconName_(iconName), ink_(ink) {
-        setAccessibleName(title);
-        setAccessibleDescription(detail);
-        setAttribute(Qt::WA_Hover);
-        setCursor(Qt::PointingHandCursor);
-        setFocusPolicy(Qt::TabFocus);
-        QSizePolicy policy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-        policy.setHeightForWidth(true);
-        setSizePolicy(policy);
-    }
-
-    /// Keeps the detail to one line, shortened in the middle, as suits a path.
-    void setCompact() { compact_ = true; }
-
-    [[nodiscard]] bool hasHeightForWidth() const override { return true; }
-
-    [[nodiscard]] int heightForWidth(int width) const override {
-        const QRect room(0, 0, std::max(width - cardIndent - cardPadding, 40), 10'000);
-        const int line = fontMetrics().height();
-        const int detail =
-            compact_ ? line : fontMetrics().boundingRect(room, Qt::TextWordWrap, accessibleDescription()).height();
-        return 2 * cardPadding + line + 2 + detail - (compact_ ? 4 : 0);
-    }
-
-    [[nodiscard]] QSize sizeHint() const override { return {300, heightForWidth(300)}; }
-
-protected:
-    void paintEvent(QPaintEvent* /*event*/) override {
-        QPainter painter(this);
-        const bool lit = underMouse() || hasFocus();
-        const QColor surface = color(Ink::Surface);
-        paintCard(painter, rect(),
-                  blend(color(Ink::Accent), surface,
-                        isDown() ? 0.14
-                        : lit    ? 0.05
-                                 : 0),
-                  color(lit ? Ink::Accent : Ink::Border));
-        const QRect badge(cardPadding, cardPadding, cardBadge, cardBadge);
-        const QColor background = blend(color(ink_), surface, 0.18);
-        paintCard(painter, badge, background, background);
-        ui::icon(iconName_, blend(color(ink_), color(Ink::Text), 0.85)).paint(&painter, badge.adjusted(5, 5, -5, -5));
-
-        QRect text = rect().adjusted(cardIndent, cardPadding - (compact_ ? 2 : 0), -cardPadding, 0);
-        painter.setFont(scaled(font(), 1, QFont::DemiBold));
-        painter.setPen(color(isEnabled() ? Ink::Text : Ink::MutedText));
-        drawElided(painter, text, accessibleName(), Qt::AlignLeft, compact_ ? Qt::ElideMiddle : Qt::ElideRight);
-        text.setTop(text.top() + fontMetrics().height() + 2);
-        painter.setFont(font());
-        painter.setPen(color(Ink::MutedText));
-        if (compact_) {
-            drawElided(painter, text, accessibleDescription(), Qt::AlignLeft, Qt::ElideMiddle);
-        } else {
-            painter.drawText(text, Qt::TextWordWrap, accessibleDescription());
-        }
-    }
-
-private:
-    QString iconName_;
-    Ink ink_;
-    bool compact_ = false;
-};
 
 constexpr int mostGridColumns = 4;
 
@@ -100,18 +31,47 @@ QLayout* titleBlock() {
     return row(nullptr, 0, 12, {new IconLabel(48, "signalbox"), {words, 1}});
 }
 
-/// Demos, ways to bring one's own work, and recent files.
+/// A run that some process is driving, in the words of its card.
+struct GoingRun {
+    QString session;
+    QString title;
+    QString progress;
+    bool live = false;
+
+    bool operator==(const GoingRun&) const = default;
+};
+
+/// It reads every session.
+std::vector<GoingRun> goingRuns() {
+    const std::vector<ListedSession> sessions = listSessions();
+    std::vector<GoingRun> going;
+    for (const ListedSession& session : sessions | std::views::reverse) {
+        for (const auto& [info, state, tasks, folder] : session.runs | std::views::reverse) {
+            if (state == RunState::Running) {
+                const QString done = QString(", %1 of %2 done").arg(countText(tasks.ended()), countText(tasks.total));
+                going.push_back({pathText(session.path), pathText(session.path.stem()),
+                                 numberPrefix(info) + modeWord(info) + (info.mode == Mode::Watched ? QString() : done),
+                                 info.mode == Mode::Live});
+            }
+        }
+    }
+    return going;
+}
+
+/// Runs that are going, demos, ways to bring one's own work, and recent files.
 class WelcomePage : public Page {
 public:
     explicit WelcomePage(PageContext& context) : Page(context) {
         QVBoxLayout* layout = scrollingColumn(this, 0, 6);
         layout->setContentsMargins(20, 14, 20, 14);
         layout->addLayout(titleBlock());
-        for (const auto& [group, title] : {std::pair{&log_, "The log that is open"},
+        for (const auto& [group, title] : {std::pair{&going_, "Going now"},
+                                           {&log_, "The log that is open"},
                                            {&watch_, "Know when your jobs will start"},
                                            {&own_, "Bring your own work"},
                                            {&recent_, "Recent"},
-                                           {&demos_, "Try a demo"}}) {
+                                           {&races_, "Race a policy against its baseline, step by step"},
+                                           {&demos_, "Watch a larger demo"}}) {
             group->heading = plainLabel(title, Tone::Heading);
             group->heading->setContentsMargins(0, 8, 0, 0);
             group->grid = new QGridLayout;
@@ -124,7 +84,6 @@ public:
         const auto offer = [&](CardGrid& group, Command command, const char* iconName, const char* title,
                                const char* detail) {
             ChoiceCard* card = group.cards.emplace_back(new ChoiceCard(iconName, Ink::Accent, title, detail));
-            card->setCompact();
             connect(card, &ChoiceCard::clicked, context.action(command), &QAction::trigger);
             connect(context.action(command), &QAction::enabledChanged, card, &QWidget::setEnabled);
         };
@@ -152,21 +111,30 @@ public:
 
         for (const Demo& demo : allDemos()) {
             const char* iconName = demo.live ? "launch" : demo.race.empty() ? "play" : "compare";
-            addDemo(demos_, qs(demo.name),
+            addDemo(demo.race.empty() ? demos_ : races_, qs(demo.name),
                     new ChoiceCard(iconName,
                                    demo.live           ? Ink::Bad
                                    : demo.race.empty() ? Ink::Good
                                                        : Ink::Indigo,
                                    qs(demo.title), qs(demo.watchFor)));
         }
+        relisting_.setInterval(std::chrono::seconds(5));
+        connect(&relisting_, &QTimer::timeout, this, &WelcomePage::listGoingRuns);
         arrange();
     }
 
 protected:
     void showEvent(QShowEvent* event) override {
         listRecentFiles();
+        listGoingRuns();
+        relisting_.start();
         arrange();
         Page::showEvent(event);
+    }
+
+    void hideEvent(QHideEvent* event) override {
+        relisting_.stop();
+        Page::hideEvent(event);
     }
 
     void resizeEvent(QResizeEvent* event) override {
@@ -201,39 +169,70 @@ private:
         connect(card, &ChoiceCard::clicked, this, [this, name] { Q_EMIT context().demoRequested(name); });
     }
 
+    void listGoingRuns() {
+        if (!listing_.busy()) {
+            // All Sessions says what is wrong if they cannot be listed.
+            listing_.start([](Job::Control&) { return goingRuns(); },
+                           [this](std::vector<GoingRun> runs) { showGoingRuns(std::move(runs)); },
+                           [this](const QString&) { showGoingRuns({}); });
+        }
+    }
+
+    void showGoingRuns(std::vector<GoingRun> runs) {
+        if (runs == goingRuns_) {
+            return;
+        }
+        goingRuns_ = std::move(runs);
+        qDeleteAll(std::exchange(going_.cards, {}));
+        for (const GoingRun& run : goingRuns_) {
+            addFile(going_, "going", run.session,
+                    new ChoiceCard("pulse", run.live ? Ink::Bad : Ink::Accent, run.title, run.progress));
+        }
+        arrange();
+    }
+
+    void addFile(CardGrid& group, const char* name, const QString& path, ChoiceCard* card) {
+        group.cards.push_back(card);
+        card->setCompact();
+        card->setObjectName(name);
+        card->setToolTip(literalRichText(path));
+        connect(card, &ChoiceCard::clicked, this, [this, path] { Q_EMIT context().fileRequested(path); });
+    }
+
     void listRecentFiles() {
         qDeleteAll(std::exchange(recent_.cards, {}));
         const std::vector<std::filesystem::path> files = recentFiles();
         for (const std::filesystem::path& file : files | std::views::take(3)) {
             const QFileInfo info(pathText(file));
             const bool session = file.extension() == sessionSuffix;
-            ChoiceCard* card = recent_.cards.emplace_back(new ChoiceCard(
-                session ? "overview" : "trace", Ink::Neutral, session ? info.completeBaseName() : info.fileName(),
-                (session        ? "Session, "
-                 : info.isDir() ? "Folder, "
-                                : "File, ") +
-                    info.lastModified().toString("d MMM yyyy HH:mm")));
-            card->setCompact();
-            card->setObjectName("recent");
-            card->setToolTip(literalRichText(info.filePath()));
-            connect(card, &ChoiceCard::clicked, this,
-                    [this, path = info.filePath()] { Q_EMIT context().fileRequested(path); });
+            addFile(recent_, "recent", info.filePath(),
+                    new ChoiceCard(session ? "overview" : "trace", Ink::Neutral,
+                                   session ? info.completeBaseName() : info.fileName(),
+                                   (session        ? "Session, "
+                                    : info.isDir() ? "Folder, "
+                                                   : "File, ") +
+                                       info.lastModified().toString("d MMM yyyy HH:mm")));
         }
     }
 
     void arrange() {
         const int columns = std::clamp(width() / (fontMetrics().height() * 22), 1, mostGridColumns);
         watch_.arrange(std::min(columns, 2), true);
-        for (const CardGrid* group : {&log_, &own_, &recent_, &demos_}) {
+        for (const CardGrid* group : {&going_, &log_, &own_, &recent_, &races_, &demos_}) {
             group->arrange(columns, group != &log_ || isClusterLog(context().scenario()));
         }
     }
 
+    CardGrid going_;
+    CardGrid races_;
     CardGrid demos_;
     CardGrid log_;
     CardGrid watch_;
     CardGrid own_;
     CardGrid recent_;
+    std::vector<GoingRun> goingRuns_;
+    QTimer relisting_;
+    Job listing_;
 };
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "ui/shell/controllers/file_controller.h"
 
 #include "core/formats/scenario_writer.h"
+#include "core/model/advice.h"
 #include "core/model/vocabulary.h"
 #include "core/run/as_recorded.h"
 #include "ui/pages/common/recent_files.h"
@@ -24,8 +25,7 @@ LoadRequest requestFor(const std::filesystem::path& file, FileKind kind) {
     case FileKind::Trace:
         return {.trace = file};
     case FileKind::Model:
-        throw InputError("this is a model of transfer or import times",
-                         "Name it as transfer_model or import_model among the set-up's settings.", {file.string()});
+        throw InputError("this is a model of transfer or import times", advise(Advice::NameModel), {file.string()});
     default:
         // Of a file of no known kind, the loader says what it found instead.
         return {.scenario = file};

@@ -15,13 +15,25 @@ RunState savedState(RunProgress progress) {
 
 } // namespace
 
+bool isStillLive(const RunInfo& info, RunState state) {
+    const bool over = state == RunState::Finished || state == RunState::Stopped || state == RunState::Failed;
+    return info.mode == Mode::Live && !over && info.progress == RunProgress::Unfinished;
+}
+
+QString presentModeWord(const RunInfo& info, RunState state, const Snapshot* run) {
+    if (info.mode == Mode::Live && !isStillLive(info, state)) {
+        return "was live";
+    }
+    return run != nullptr ? modeWord(info, *run) : modeWord(info);
+}
+
 QString ListedRun::title() const {
     return numberPrefix(info).replace(' ', "  ") + firstLine(qs(info.name.empty() ? info.strategy : info.name));
 }
 
 QString ListedRun::progressText() const {
     if (info.mode == Mode::Watched) {
-        return state == RunState::Running ? "going on" : "saved";
+        return state == RunState::Running ? "watching" : "saved";
     }
     if (state == RunState::Running) {
         return QString::number(100 * tasks.ended() / std::max<std::size_t>(tasks.total, 1)) + '%';

@@ -7,6 +7,11 @@
 
 namespace signalbox::ui {
 
+/// Whether the run's commands may be running now, as those of an interrupted run may. Only then is it marked in red.
+bool isStillLive(const RunInfo& info, RunState state);
+/// As modeWord(), but "was live" once a live run is over.
+QString presentModeWord(const RunInfo& info, RunState state, const Snapshot* run = nullptr);
+
 struct ListedRun {
     RunInfo info;
     RunState state = RunState::Finished;

@@ -1,16 +1,27 @@
 #include "ui/shell/controllers/run_starter.h"
 
 #include "core/formats/demos.h"
+#include "core/live/results/task_facts.h"
 #include "core/run/as_recorded.h"
 #include "core/run/sessions.h"
+#include "ui/figures/results/status_text.h"
 #include "ui/pages/common/launch_dialog.h"
 #include "ui/shell/controllers/speed_box.h"
+#include "ui/shell/dialogs/edit_command_dialog.h"
 #include "ui/shell/sweep/sweep_dialog.h"
 #include "ui/widgets/text.h"
 
 #include <fmt/format.h>
 
 namespace signalbox::ui {
+namespace {
+
+PageId pageOf(const Demo& demo) {
+    return std::array{PageId::Overview, PageId::Timeline, PageId::Policy, PageId::Compare}.at(
+        static_cast<std::size_t>(demo.page));
+}
+
+} // namespace
 
 RunStarter::RunStarter(const WindowParts& parts, SpeedBox& speed) : parts_(parts), speed_(speed) {
     const auto fresh = [this](const std::function<void()>& start) {
@@ -26,6 +37,8 @@ RunStarter::RunStarter(const WindowParts& parts, SpeedBox& speed) : parts_(parts
     parts.on(Command::ShowRecorded, this, fresh([this] { showRecorded(); }));
     parts.on(Command::RunAgain, this, fresh([this] { rerun(false); }));
     parts.on(Command::RerunFailed, this, fresh([this] { rerun(true); }));
+    parts.on(Command::EditAndRetry, this, fresh([this] { editAndRetry(); }));
+    connect(&parts.context, &PageContext::selectionChanged, this, &RunStarter::updateCommands);
     for (const auto& [request, mode] :
          {std::pair{&PageContext::simulationRequested, Mode::Simulated}, {&PageContext::launchRequested, Mode::Live}}) {
         connect(&parts.context, request, this, [this, wanted = mode](const Scenario& scenario) {
@@ -48,22 +61,30 @@ void RunStarter::startDemo(const Demo& demo) {
             const Draft draft = parts_.setup().draft();
             introduction_ = qs(demo.watchFor);
             if (!demo.race.empty()) {
-                parts_.banner.post(Banner::Kind::Info, std::exchange(introduction_, {}));
-                Q_EMIT parts_.context.pageRequested(PageId::Compare);
+                // The race shows the hint itself. What is said of another run does not belong over it.
+                introduction_.clear();
+                parts_.banner.hide();
+                Q_EMIT parts_.context.pageRequested(pageOf(demo));
                 Q_EMIT parts_.context.raceRequested(qsList(demo.race), demo.speed);
             } else if (demo.live) {
                 startSetup(Mode::Live);
             } else {
-                if (demo.onPolicyPage) {
-                    const auto showPage = [this] { Q_EMIT parts_.context.pageRequested(PageId::Policy); };
-                    // Queued, because the page may have no tab until the window has seen the new run.
-                    connect(&parts_.run(), &RunWatcher::replaced, this, showPage,
-                            static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
-                }
                 speed_.setCurrentIndex(0);
-                simulate([draft] { return draft.scenario; }, {.command = draft.command(Mode::Simulated)}, demo.speed);
+                simulate([draft] { return draft.scenario; }, {.command = draft.command(Mode::Simulated)}, &demo);
             }
         });
+}
+
+void RunStarter::stopDemos() {
+    std::vector<RunHandlePtr> runs = parts_.runs.active(Mode::Watched);
+    // The demo's is the only watch without a session.
+    std::erase_if(runs, [](const RunHandlePtr& watch) { return !watch->status().session.empty(); });
+    runs.push_back(std::exchange(demoRun_, {}).lock());
+    for (const RunHandlePtr& run : runs) {
+        if (run && run->accepts(request::StopRun{})) {
+            run->send(request::StopRun{});
+        }
+    }
 }
 
 void RunStarter::startSetup(Mode mode) {
@@ -73,22 +94,26 @@ void RunStarter::startSetup(Mode mode) {
     mode == Mode::Live ? launch(make, record) : simulate(make, record);
 }
 
-void RunStarter::simulate(MakeScenario make, RecordOptions record, std::optional<double> knownSpeed) {
+void RunStarter::simulate(MakeScenario make, RecordOptions record, const Demo* demo) {
     record.session = parts_.context.sessionFile();
     parts_.progress.start(
         "Starting the simulation", "Cannot Simulate",
-        [make = std::move(make), record, knownSpeed, chosen = speed_.chosen()](Job::Control&) mutable {
+        [make = std::move(make), record, demo, chosen = speed_.chosen()](Job::Control&) mutable {
             Scenario scenario = make();
 
-            const double autoSpeed = knownSpeed ? *knownSpeed : watchableSpeed(scenario);
+            const double autoSpeed = demo != nullptr ? demo->speed : watchableSpeed(scenario);
             if (record.session.empty()) {
                 record.session = defaultSessionPath(scenario.name);
             }
             return std::pair(startSimulation(std::move(scenario), {record, chosen.value_or(autoSpeed)}), autoSpeed);
         },
-        [this](const std::pair<RunHandlePtr, double>& started) {
+        [this, demo](const std::pair<RunHandlePtr, double>& started) {
             adopt(started.first);
             speed_.setAutoSpeed(started.second);
+            if (demo != nullptr) {
+                demoRun_ = started.first;
+                Q_EMIT parts_.context.pageRequested(pageOf(*demo));
+            }
         });
 }
 
@@ -134,7 +159,9 @@ void RunStarter::confirmSweep(LaunchPlan plan) {
 }
 
 void RunStarter::rehearse(const Scenario& scenario) {
-    introduction_ = "This is a rehearsal: nothing is run. Tasks take the times that earlier live runs measured.";
+    introduction_ =
+        "This is a rehearsal: nothing is run. A task takes the time that earlier live runs measured for its "
+        "function, if any did, and otherwise the duration that the set-up gives it.";
     simulate(
         [scenario, session = parts_.context.sessionFile()] {
             return rehearsalScenario(scenario, learnedModelsFor(session));
@@ -149,7 +176,8 @@ void RunStarter::showRecorded() {
         [draft = parts_.setup().draft(), session = parts_.context.sessionFile(), skipped](Job::Control& control) {
             const std::filesystem::path file = session.empty() ? defaultSessionPath(draft.scenario.name) : session;
             const RunResult recorded =
-                forecastAsRecorded(draft.scenarioFor(Mode::Simulated), {.session = file, .depth = Depth::Tasks},
+                forecastAsRecorded(draft.scenarioFor(Mode::Simulated),
+                                   {.session = file, .name = draft.scenario.name, .depth = Depth::Tasks},
                                    [&] { return *skipped || control.cancelled; });
             return openSavedRun(file, recorded.info.number);
         },
@@ -158,6 +186,22 @@ void RunStarter::showRecorded() {
                                            "page to score. For a long log that takes minutes.");
     parts_.banner.addButton("Skip the Remaining Forecasts", [skipped] { *skipped = true; });
     connect(&parts_.progress, &ProgressStrip::busyChanged, &parts_.banner, &QWidget::hide, Qt::SingleShotConnection);
+}
+
+void RunStarter::editAndRetry() {
+    const auto retry = [this](const std::vector<EditedCommand>& edits) {
+        // The run may have ended while the dialog was open.
+        RunWatcher& run = parts_.run();
+        if (run.active()) {
+            run.send(request::SubmitTasks{editedCopies(run.latest()->inputs, edits)});
+            return;
+        }
+        const RunNumber number = run.status().info.number;
+        launch([snapshot = run.latest(), edits] { return rerunWithEdits(*snapshot, edits); },
+               {.name = fmt::format("rest of #{}, edited", number)}, number, true);
+    };
+    askToEditCommand(&parts_.window, parts_.run().latest(), parts_.context.selectedTask(), parts_.run().active(),
+                     retry);
 }
 
 void RunStarter::rerun(bool onlyUnsuccessful) {
@@ -205,6 +249,11 @@ void RunStarter::updateCommands() {
     // The tasks of an interrupted live run may still be running, so it is resumed rather than run again.
     const bool over = !run.active() && (!run.live() || run.status().state != RunState::Interrupted);
     parts_.enable(Command::RerunFailed, over && tasks.completed + tasks.rejected < tasks.total);
+    const TaskId task = parts_.context.selectedTask();
+    parts_.enable(Command::EditAndRetry, repeatable && run.live() && (over || run.active()) && task &&
+                                             task.index() < run.latest()->tasks.size() &&
+                                             canBeRetried((*run.latest())[task].phase) &&
+                                             taskKindOf(run.latest()->inputs, task) == TaskKind::Command);
 }
 
 } // namespace signalbox::ui

@@ -21,14 +21,16 @@ public:
     RunStarter(const WindowParts& parts, SpeedBox& speed);
 
     void startDemo(const Demo& demo);
+    /// Stops the simulation or watch that a demo began, so that it does not run on unseen behind the next.
+    void stopDemos();
 
 private:
     /// Made on a background thread, since that may take a pass over a million tasks.
     using MakeScenario = std::function<Scenario()>;
 
     void startSetup(Mode mode);
-    /// `knownSpeed` is the speed that Auto is to use; without it, one is worked out from the scenario.
-    void simulate(MakeScenario make, RecordOptions record, std::optional<double> knownSpeed = {});
+    /// A demo has a speed and a page of its own.
+    void simulate(MakeScenario make, RecordOptions record, const Demo* demo = nullptr);
     /// `repeated` is the run that it repeats, whose folder it starts in; `isRest` says that it has only that one's
     /// unsuccessful tasks.
     void launch(MakeScenario make, RecordOptions record, RunNumber repeated = 0, bool isRest = false);
@@ -36,6 +38,7 @@ private:
     void confirmSweep(LaunchPlan plan);
     void rehearse(const Scenario& scenario);
     void showRecorded();
+    void editAndRetry();
     void rerun(bool onlyUnsuccessful);
     void adopt(const RunHandlePtr& run);
     void updateCommands();
@@ -44,6 +47,7 @@ private:
     SpeedBox& speed_;
     /// Shown in the banner once the next run has begun.
     QString introduction_;
+    std::weak_ptr<RunHandle> demoRun_;
     QPointer<QDialog> sweepForm_;
 };
 

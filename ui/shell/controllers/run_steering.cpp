@@ -100,7 +100,7 @@ private:
         ask(&parts_.window, "Remove Endpoint",
             QString("Take %1 out of this run? It is running %2. To let those finish first, drain it instead.")
                 .arg(qs(run.latest()->inputs.catalog()[endpoint].name),
-                     counted((*run.latest())[endpoint].running, "task")),
+                     countOf((*run.latest())[endpoint].running, wordsOf(*run.latest()).task)),
             {{"Remove", [&run, endpoint] { run.send(request::SetService{endpoint, Service::Removed}); }}});
     }
 
@@ -137,13 +137,24 @@ private:
 
         const EndpointId endpoint = parts_.context.selectedEndpoint();
         const bool selected = snapshot && endpoint;
-        QAction* drain = parts_.context.action(Command::DrainEndpoint);
-        selectedIsOpen() ? retitle(drain, "&Drain Endpoint", "Drain") : retitle(drain, "Re&open Endpoint", "Reopen");
+        nameEndpointCommands();
         parts_.enable(Command::DrainEndpoint, selected && run.accepts(request::SetService{endpoint}));
         parts_.enable(Command::RemoveEndpoint, selected && run.accepts(request::SetService{endpoint}));
         parts_.enable(Command::BlockEndpoint, selected && run.accepts(request::SetBlocked{endpoint}));
         parts_.enable(Command::BreakEndpoint, selected && run.accepts(request::BreakEndpoint{endpoint}));
         parts_.enable(Command::TestEndpoint, selected && run.live());
+    }
+
+    void nameEndpointCommands() const {
+        const SnapshotPtr& snapshot = parts_.run().latest();
+        const QString noun = snapshot && &wordsOf(*snapshot) == &clusterWords ? "Nodes" : "Endpoint";
+        QAction* drain = parts_.context.action(Command::DrainEndpoint);
+        selectedIsOpen() ? retitle(drain, "&Drain " + noun, "Drain") : retitle(drain, "Re&open " + noun, "Reopen");
+        for (const auto& [command, verb] : {std::pair{Command::AddEndpoint, "&Add "},
+                                            {Command::BreakEndpoint, "Brea&k "},
+                                            {Command::RemoveEndpoint, "&Remove "}}) {
+            parts_.context.action(command)->setText(verb + noun + u'…');
+        }
     }
 
     [[nodiscard]] bool selectedIsOpen() const {

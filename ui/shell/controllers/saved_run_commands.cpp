@@ -13,6 +13,15 @@ namespace signalbox::ui {
 
 namespace {
 
+/// `fitted` has a sentence for each function that became a model.
+QString replayText(const std::vector<std::string>& fitted) {
+    const char* what = fitted.empty() ? "this run's tasks with their measured times"
+                                      : "a model of this run, fitted to what its trainers measured";
+    return QString("The set-up is now %1. Compare strategies on it here, or choose one above and simulate it. %2")
+        .arg(what, qsList(fitted).mid(0, 2).join(' '))
+        .trimmed();
+}
+
 /// The commands that act on the shown run as a record: rename, annotate, delete, export, and reuse its inputs.
 class SavedRunCommands : public QObject {
 public:
@@ -103,17 +112,16 @@ private:
         parts_.progress.start(
             "Reading the run's inputs", "Cannot Use the Run",
             [snapshot = parts_.run().latest(), asTrace](Job::Control&) {
-                return asTrace ? replayScenario(*snapshot) : scenarioOf(snapshot->inputs);
+                std::vector<std::string> fitted;
+                Scenario scenario = asTrace ? replayScenario(*snapshot, &fitted) : scenarioOf(snapshot->inputs);
+                return std::pair(std::move(scenario), std::move(fitted));
             },
-            [this, asTrace](Scenario scenario) {
-                parts_.setup().replace(asTrace ? "Replay as Trace" : "Use as Set-up", Draft::of(std::move(scenario)));
+            [this, asTrace](std::pair<Scenario, std::vector<std::string>> made) {
+                parts_.setup().replace(asTrace ? "Replay as Trace" : "Use as Set-up", Draft::of(std::move(made.first)));
                 parts_.setup().markSaved();
                 Q_EMIT parts_.context.pageRequested(asTrace ? PageId::Compare : PageId::Setup);
                 if (asTrace) {
-                    parts_.banner.post(
-                        Banner::Kind::Info,
-                        "The set-up is now this run's tasks with their measured times. Compare strategies "
-                        "on them here, or choose one above and simulate it.");
+                    parts_.banner.post(Banner::Kind::Info, replayText(made.second));
                 }
             });
     }

@@ -270,8 +270,8 @@ void SessionController::askAboutLiveRuns(const QString& leaving, const std::func
             {{"Go On in the Background", keepGoing}, {"Stop Watching", [this, runs, then] { stopAll(runs, then); }}});
         return;
     }
-    ask(&parts_.window, "A Live Run Is Going On",
-        QString("A live run is going on. What should happen to it when you %1?\n\nIn the background it carries on, "
+    ask(&parts_.window, "A Live Run Is in Progress",
+        QString("A live run is in progress. What should happen to it when you %1?\n\nIn the background it carries on, "
                 "even if you log out. Open %2 to watch it again.")
             .arg(leaving, pathText(parts_.context.sessionFile().filename())),
         {{"Keep It Going", keepGoing}, {"Stop Its Tasks", [this, runs, then] { stopAll(runs, then); }}});

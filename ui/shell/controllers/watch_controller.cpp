@@ -84,9 +84,10 @@ void WatchController::updateCommands() {
     }
     // Nothing may suggest that a watch can touch the cluster or its jobs.
     for (const Command command :
-         {Pause,       Step,        Faster,        Slower,        ChangeStrategy, AddTasks,       ResumeRun,
-          RunAgain,    RerunFailed, ReplayAsTrace, OverlayRun,    CancelTask,     RetryTask,      CancelListed,
-          RetryListed, AddEndpoint, DrainEndpoint, BlockEndpoint, BreakEndpoint,  RemoveEndpoint, TestEndpoint}) {
+         {Pause,         Step,          Faster,         Slower,        ChangeStrategy, AddTasks,
+          ResumeRun,     RunAgain,      RerunFailed,    ReplayAsTrace, OverlayRun,     CancelTask,
+          RetryTask,     EditAndRetry,  CancelListed,   RetryListed,   AddEndpoint,    DrainEndpoint,
+          BlockEndpoint, BreakEndpoint, RemoveEndpoint, TestEndpoint}) {
         parts_.context.action(command)->setVisible(!run.watched());
     }
 }

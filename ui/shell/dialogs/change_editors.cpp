@@ -1,6 +1,7 @@
 #include "ui/shell/dialogs/change_editors.h"
 
 #include "core/formats/submission.h"
+#include "core/model/vocabulary.h"
 #include "ui/widgets/forms/strategy_form.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
@@ -39,22 +40,25 @@ public:
         for (const SettingSpec& spec : ownSettingsOf(change.strategy)) {
             // These override the run's settings one by one, so a return to a default must give the default's value.
             if (spec.given(settings_) || (spec.given(before_) && !spec.fallback.empty())) {
-                change.settings[spec.name] = spec.text(settings_);
+                change.settings[spec.name] = spec.given(settings_) ? settings_.at(spec.name) : spec.fallback;
             }
         }
         if (change.strategy == inForce_ && settings_ == before_) {
             return {};
         }
-        return [change] { return change; };
+        return [change] {
+            validateSettings(change.settings, ownSettingsOf(change.strategy));
+            return change;
+        };
     }
 
     bool commit() override { return form_->commit(); }
 
 private:
     void showSettings() {
-        summary_->setText(summaryOf(box_->strategy()));
-        delete form_;
         const std::vector<SettingSpec> specs = ownSettingsOf(box_->strategy());
+        summary_->setText(summaryOf(box_->strategy()) + (specs.empty() ? "\n\nIt has no settings of its own." : ""));
+        delete form_;
         form_ = new FieldForm(
             fieldsFor(specs), [this](const std::string& key) { return settingText(settings_, key); },
             [this, specs](const std::string& key, const std::string& text) {
@@ -78,7 +82,7 @@ class LoseEndpointEditor : public ChangeEditor {
 public:
     LoseEndpointEditor(const Snapshot& snapshot, EndpointId selected)
         : box_(endpointBox(snapshot.inputs.catalog(), selected, "Endpoint to lose")) {
-        setAccessibleName("Lose Endpoint");
+        setAccessibleName(isClusterLog(snapshot.inputs.scenario()) ? "Lose Nodes" : "Lose Endpoint");
         column(this, 10, 8, {box_, how_, emptySpace()});
         for (QComboBox* each : {box_, how_}) {
             connect(each, &QComboBox::currentIndexChanged, this, [this] { edited(); });
@@ -93,14 +97,14 @@ public:
 
 private:
     QComboBox* box_;
-    QComboBox* how_ = comboBox("How", {"Drain it: what it runs finishes", "Remove it at once"});
+    QComboBox* how_ = comboBox("How", {"Drain it: its running work finishes", "Remove it at once"});
 };
 
 class AddEndpointEditor : public ChangeEditor {
 public:
     AddEndpointEditor(const Snapshot& snapshot, EndpointId selected)
         : inputs_(snapshot.inputs), like_(endpointBox(inputs_.catalog(), selected, "Like endpoint")) {
-        setAccessibleName("Add Endpoint");
+        setAccessibleName(isClusterLog(inputs_.scenario()) ? "Add Nodes" : "Add Endpoint");
         copyChosen();
         form_ = new FieldForm(
             fieldsFor(endpointFields()), [this](const std::string& key) { return fieldText(entry_, key); },
@@ -109,6 +113,10 @@ public:
                 edited();
             },
             FieldForm::Shape::Narrow);
+        Situation situation = situationOf(inputs_.scenario());
+        situation.live = inputs_.mode() == Mode::Live;
+        situation.simulated = !situation.live;
+        form_->setSituation(std::move(situation));
         QHBoxLayout* model = row({new QLabel("Start from"), {like_, 1}});
         column(this, 10, 8, {model, {scrolling(form_), 1}});
         connect(like_, &QComboBox::currentIndexChanged, this, [this] {
@@ -153,7 +161,7 @@ private:
 class AddTasksEditor : public ChangeEditor {
 public:
     explicit AddTasksEditor(const Snapshot& snapshot) : inputs_(snapshot.inputs) {
-        setAccessibleName("Add Tasks");
+        setAccessibleName("Add " + qs(vocabularyOf(inputs_.scenario()).task.manyTitle));
         const bool live = inputs_.mode() == Mode::Live;
         if (!live) {
             text_->setPlaceholderText("function,duration,cpus\nextra,10m,4");

@@ -9,11 +9,11 @@
 #include "ui/shell/dialogs/watch_dialogs.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/prompts.h"
+#include "ui/widgets/tabs.h"
 #include "ui/widgets/text.h"
 #include "ui/widgets/work_dialog.h"
 
 #include <QLineEdit>
-#include <QTabWidget>
 
 namespace signalbox::ui {
 namespace {
@@ -185,7 +185,7 @@ private:
 
     const RunWatcher& run_;
     WatchHandlePtr watch_;
-    QTabWidget* tabs_ = new QTabWidget;
+    QTabWidget* tabs_ = plainTabs();
     std::vector<ReadChange> readers_; ///< By tab.
     QLabel* verdict_ = plainLabel({}, Tone::Heading);
     QLabel* detail_ = plainLabel();

@@ -96,7 +96,9 @@ private:
         if (result.jobs > 0 && result.notes.empty()) {
             return openCollected();
         }
-        notes_->setPlainText((QStringList(qs(describe(result))) + qsList(result.notes)).join("\n\n"));
+        QStringList paragraphs(qs(describe(result)));
+        std::ranges::transform(result.notes, std::back_inserter(paragraphs), messageText);
+        notes_->setPlainText(paragraphs.join("\n\n"));
         notes_->show();
         if (result.jobs > 0) {
             fields_->setEnabled(false);

@@ -75,7 +75,8 @@ private:
 
     RunWatcher& run_;
     EndpointId endpoint_;
-    SettingSpec length_{"for", SettingKind::Time, "", "Such as 10m. Leave it empty for an outage that never ends."};
+    SettingSpec length_ = captioned(
+        {"Down for"}, {"for", SettingKind::Time, "", "Such as 10m. Leave it empty for an outage that never ends."});
     ValuesForm* form_ = new ValuesForm({length_}, {{"for", "5m"}});
 };
 

@@ -15,7 +15,7 @@ namespace signalbox::ui {
 namespace {
 
 InputError unreadableEntry(const QLineEdit& box, std::string remedy) {
-    return {fmt::format("'{}' will not do for '{}'", textIn(box), box.accessibleName().toStdString()),
+    return {fmt::format("'{}' is not valid for '{}'", textIn(box), box.accessibleName().toStdString()),
             std::move(remedy)};
 }
 

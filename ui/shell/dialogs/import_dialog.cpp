@@ -153,10 +153,10 @@ QString problemList(const TablePreview& preview, const std::filesystem::path& pa
     };
     const std::vector<Problem>& problems = preview.notes.problems;
     for (const Problem& problem : std::span(problems).first(std::min(problems.size(), mostListed))) {
-        add(qs(Problem{{.line = problem.where.line}, problem.message}.text()));
+        add(messageText(Problem{{.line = problem.where.line}, problem.message}.text()));
     }
     for (const std::string& warning : preview.notes.warnings) {
-        const QString text = qs(warning).remove(pathText(path) + ":").trimmed();
+        const QString text = messageText(warning).remove(pathText(path) + ":").trimmed();
         if (!text.startsWith("skipped")) {
             add(!text.isEmpty() && text.front().isDigit() && text.section(' ', 0, 0).endsWith(':') ? "line " + text
                                                                                                    : text);
@@ -258,7 +258,7 @@ private:
         form_->display(preview);
         displayRows(preview);
         problems_->setPlainText(problemList(preview, path_));
-        conclude(qs(preview.error), importSummary(preview));
+        conclude(messageText(preview.error), importSummary(preview));
     }
 
     /// Rows are numbered by their lines in the file, as problems are. Skipped rows are struck out, and unused columns

@@ -90,7 +90,7 @@ private:
         }
         if (run == nullptr) {
             const char* state = session->problem.empty() ? "no runs" : "unreadable";
-            return section == State ? state : section == CommandLine ? qs(session->problem) : QString();
+            return section == State ? state : section == CommandLine ? messageText(session->problem) : QString();
         }
         switch (section) {
         case State:
@@ -153,6 +153,7 @@ public:
         buttons().button(QDialogButtonBox::Cancel)->setText("Close");
         connect(table_, &QTableView::doubleClicked, this, &SessionsDialog::accept);
         resize(QSize(86, 34) * fontMetrics().height());
+        table_->setFocus();
         list();
     }
 

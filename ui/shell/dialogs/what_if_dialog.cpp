@@ -10,36 +10,37 @@
 #include "ui/shell/dialogs/run_dialogs.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/prompts.h"
+#include "ui/widgets/tabs.h"
 #include "ui/widgets/text.h"
 #include "ui/widgets/work_dialog.h"
 
 #include <QKeyEvent>
-#include <QTabWidget>
 
 namespace signalbox::ui {
 namespace {
 
-QString effectText(const WhatIfAnswer& answer) {
+QString effectText(const WhatIfAnswer& answer, const Noun& task) {
     const auto neverRun = [](const ExpectedOutcome& outcome) { return outcome.tasks - outcome.completed; };
     if (neverRun(answer.changed) > neverRun(answer.current)) {
-        return counted(neverRun(answer.changed) - neverRun(answer.current), "more task") + " would never run.";
+        return counted(neverRun(answer.changed) - neverRun(answer.current), "more " + qs(task.one)) +
+               " would never run.";
     }
     if (answer.current.finish == never || answer.changed.finish == never) {
         return "Too little has been learned to say when it would end.";
     }
     const Duration gain = answer.current.finish - answer.changed.finish;
     if (std::chrono::abs(gain) * 200 <= answer.current.finish - answer.at) {
-        return "The tasks that have arrived would end at about the same time.";
+        return QString("The %1 that have arrived would end at about the same time.").arg(qs(task.many));
     }
-    return QString("The tasks that have arrived would end %1 %2.")
-        .arg(qs(formatDuration(std::chrono::abs(gain))), gain > Duration{} ? "sooner" : "later");
+    return QString("The %1 that have arrived would end %2 %3.")
+        .arg(qs(task.many), qs(formatDuration(std::chrono::abs(gain))), gain > Duration{} ? "sooner" : "later");
 }
 
-Chart tasksLeftChart(const WhatIfAnswer& answer) {
-    Chart chart{.title = "Tasks left",
+Chart tasksLeftChart(const WhatIfAnswer& answer, const Noun& task) {
+    Chart chart{.title = qs(task.manyTitle) + " left",
                 .x = {"Time", Unit::Seconds},
-                .y = {"Tasks", Unit::Count},
-                .emptyText = "No task is waiting or running."};
+                .y = {qs(task.manyTitle), Unit::Count},
+                .emptyText = "Nothing is waiting or running."};
     chart.series = {levelSeries(answer.current.unfinished, "Without the change", Ink::Neutral),
                     levelSeries(answer.changed.unfinished, "With the change", Ink::Blue)};
     chart.series.front().stroke = Qt::DashLine;
@@ -106,6 +107,7 @@ private:
         return column(nullptr, 0, 10, {verdict_, grid, {chart_, 1}});
     }
 
+    [[nodiscard]] const Noun& noun() const { return wordsOf(*opening_).task; }
     [[nodiscard]] ChangeEditor& editor() const { return *static_cast<ChangeEditor*>(tabs_->currentWidget()); }
 
     void showOutcome(const std::array<QLabel*, figureNames.size()>& labels, const ExpectedOutcome& outcome) const {
@@ -120,7 +122,8 @@ private:
         for (QLabel* label : changed_) {
             label->setText("–");
         }
-        chart_->setChart({.title = "Tasks left", .emptyText = "There is no forecast of this change yet."});
+        chart_->setChart(
+            {.title = qs(noun().manyTitle) + " left", .emptyText = "There is no forecast of this change yet."});
     }
 
     void forecast() {
@@ -133,10 +136,10 @@ private:
                 return awaitAnswer(run->whatIf(make ? std::vector{make()} : std::vector<RunRequest>()), control);
             },
             [this, changed = static_cast<bool>(make)](const WhatIfAnswer& answer) {
-                Chart chart = tasksLeftChart(answer);
+                Chart chart = tasksLeftChart(answer, noun());
                 showOutcome(current_, answer.current);
                 if (changed) {
-                    verdict_->setText(effectText(answer));
+                    verdict_->setText(effectText(answer, noun()));
                     showOutcome(changed_, answer.changed);
                 } else {
                     chart.series.pop_back();
@@ -187,7 +190,7 @@ private:
     RunHandlePtr run_;
     RunStatus status_;
     SnapshotPtr opening_; ///< The run as the dialog opened, for its calendar.
-    QTabWidget* tabs_ = new QTabWidget;
+    QTabWidget* tabs_ = plainTabs();
     QLabel* verdict_ = plainLabel({}, Tone::Title);
     std::array<QLabel*, figureNames.size()> current_{};
     std::array<QLabel*, figureNames.size()> changed_{};

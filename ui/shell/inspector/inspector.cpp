@@ -84,6 +84,7 @@ QString phaseText(const Snapshot& snapshot, TaskId task) {
 Inspector::Inspector(PageContext& context)
     : context_(context), title_(new ElidedLabel), state_(new ElidedLabel),
       taskButtons_(commandButtons(context, {Command::CancelTask, Command::RetryTask})),
+      editButton_(commandButtons(context, {Command::EditAndRetry})),
       endpointButtons_(
           commandButtons(context, {Command::DrainEndpoint, Command::BlockEndpoint, Command::BreakEndpoint})),
       task_(new TaskDetails(context)), endpoint_(new QWidget), whyIdle_(new Explanation("whyIdle")),
@@ -101,7 +102,8 @@ Inspector::Inspector(PageContext& context)
     column(details, 0, 8, {task_, endpoint_})->setContentsMargins(0, 6, 8, 8);
 
     QHBoxLayout* heading = row({{title_, 1}, close});
-    QVBoxLayout* layout = column(this, 0, 6, {heading, state_, taskButtons_, endpointButtons_, scrolling(details)});
+    QVBoxLayout* layout =
+        column(this, 0, 6, {heading, state_, taskButtons_, editButton_, endpointButtons_, scrolling(details)});
     layout->setContentsMargins(12, 8, 4, 0);
     setMinimumWidth(fontMetrics().height() * 18);
 
@@ -140,6 +142,7 @@ void Inspector::refresh() {
     const bool showsEndpoint = wanted_ && snapshot && endpoint && endpoint.index() < snapshot->endpoints.size();
     task_->setVisible(showsTask);
     taskButtons_->setVisible(showsTask && context_.run().active() && !context_.run().watched());
+    editButton_->setVisible(showsTask && context_.run().live() && canBeRetried((*snapshot)[task].phase));
     endpoint_->setVisible(showsEndpoint);
     endpointButtons_->setVisible(showsEndpoint && context_.run().active());
     showsTask ? showTask(snapshot, task) : task_->clear();

@@ -39,6 +39,7 @@ private:
     ElidedLabel* title_;
     ElidedLabel* state_;
     QWidget* taskButtons_;
+    QWidget* editButton_;
     QWidget* endpointButtons_;
     TaskDetails* task_;
     QWidget* endpoint_;

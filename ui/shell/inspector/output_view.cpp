@@ -5,6 +5,7 @@
 #include "core/live/live_record.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/text.h"
+#include "ui/widgets/window_filling_dialog.h"
 
 #include <QFontDatabase>
 #include <QRegularExpression>
@@ -12,8 +13,6 @@
 
 namespace signalbox::ui {
 namespace {
-
-constexpr std::size_t mostOutputBytes = std::size_t{32} * 1024;
 
 /// As a terminal would leave it: without colour codes, and with only the last state of a line that was redrawn.
 QString asOnTerminal(const std::string& bytes) {
@@ -25,24 +24,25 @@ QString asOnTerminal(const std::string& bytes) {
 }
 
 /// As its worker wrote it: nothing is unpickled. Empty if the call neither returned nor raised.
-QString outcomeOfCall(const RunStatus& run, AttemptId attempt) {
+QString outcomeOfCall(const RunStatus& run, AttemptId attempt, std::size_t mostBytes) {
     const std::optional<CallResult> result =
         readCallResult(LiveRecord::read(run.session, run.info.number).place(), attempt);
     if (!result) {
         return {};
     }
     const std::string text = result->traceback.empty() ? result->summary() : result->traceback;
-    return (result->raised ? "[raised]\n" : "[returned]\n") + asOnTerminal(text).right(mostOutputBytes);
+    return (result->raised ? "[raised]\n" : "[returned]\n") +
+           asOnTerminal(text).right(static_cast<qsizetype>(mostBytes));
 }
 
 } // namespace
 
-OutputView::OutputView() {
+OutputView::OutputView(std::size_t mostBytes) : mostBytes_(mostBytes) {
     setAccessibleName("Output");
     setReadOnly(true);
     setFont(scaled(QFontDatabase::systemFont(QFontDatabase::FixedFont), 0.95));
-    setWordWrapMode(QTextOption::WrapAnywhere);
-    setFixedHeight(fontMetrics().height() * 11);
+    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     setFrameShape(QFrame::NoFrame);
     viewport()->setBackgroundRole(QPalette::Window);
     refetchTimer_.setSingleShot(true);
@@ -52,6 +52,9 @@ OutputView::OutputView() {
 
 void OutputView::follow(const RunHandlePtr& run, AttemptId attempt, bool running, bool pickled) {
     const bool same = run == run_.lock() && attempt == attempt_;
+    if (enlarged_ && same) {
+        enlarged_->follow(run, attempt, running, pickled);
+    }
     if (same && running == running_) {
         return;
     }
@@ -65,6 +68,16 @@ void OutputView::follow(const RunHandlePtr& run, AttemptId attempt, bool running
     fetch();
 }
 
+void OutputView::enlarge() {
+    enlarged_ = new OutputView(8 * mostBytes_);
+    enlarged_->follow(run_.lock(), attempt_, running_, pickled_);
+    showEnlarged(this, "Output", enlarged_);
+}
+
+QSize OutputView::sizeHint() const {
+    return QSize(16, 11) * fontMetrics().height();
+}
+
 void OutputView::fetch() {
     refetchTimer_.stop();
     fetching_.cancel();
@@ -76,9 +89,9 @@ void OutputView::fetch() {
             }
         };
         fetching_.start(
-            [run, attempt = attempt_, answered = pickled_ && !running_](Job::Control&) {
-                return std::pair(taskOutput(*run, attempt, mostOutputBytes),
-                                 answered ? outcomeOfCall(run->status(), attempt) : QString());
+            [run, attempt = attempt_, most = mostBytes_, answered = pickled_ && !running_](Job::Control&) {
+                return std::pair(taskOutput(*run, attempt, most),
+                                 answered ? outcomeOfCall(run->status(), attempt, most) : QString());
             },
             done, [done](const QString& problem) { done({{.note = problem.toStdString()}, {}}); });
     }
@@ -98,7 +111,7 @@ void OutputView::display(const TaskOutput& output, const QString& outcome) {
     if (!outcome.isEmpty()) {
         parts << outcome;
     }
-    setPlaceholderText(output.note.empty() ? "It has printed nothing." : qs(output.note));
+    setPlaceholderText(output.note.empty() ? "It has printed nothing." : messageText(output.note));
     if (const QString text = parts.join('\n'); std::exchange(shown_, text) != text) {
         const int position = verticalScrollBar()->value();
         const bool atEnd = position == verticalScrollBar()->maximum();

@@ -86,13 +86,13 @@ FactList timeFacts(const Snapshot& snapshot, TaskId id) {
                 {"Started", clockText(snapshot, record.start)},
                 {"Ended", clockText(snapshot, record.finish)},
                 {"First forecast", held ? QString() : forecastText(snapshot, record.startEta)},
-                {"and its finish", held ? QString() : forecastText(snapshot, record.eta)},
+                {"Its finish", held ? QString() : forecastText(snapshot, record.eta)},
                 {"Dates are in", zone}};
     }
     return {{"Arrival", clockText(snapshot, task.arrival)},
             {"Start", clockText(snapshot, record.start)},
-            {"Likely start", record.phase == TaskPhase::Waiting
-                                 ? clockText(snapshot, currentStartEta(snapshot, record).expected)
+            {"Likely start", record.phase == TaskPhase::Waiting && record.latestStartEta.expected >= snapshot.now
+                                 ? clockText(snapshot, record.latestStartEta.expected)
                                  : QString()},
             {"Finish", clockText(snapshot, record.finish)},
             {"Deadline", clockText(snapshot, task.deadline()) + (record.missed ? ", missed" : "")},
@@ -173,10 +173,11 @@ FactList attemptFacts(const Snapshot& snapshot, const AttemptRecord& attempt) {
 
 QString attemptTitle(const Snapshot& snapshot, const AttemptRecord& attempt) {
     const char* unended = attempt.sent == never ? "queued" : attempt.pending ? "pending" : "running";
-    const QString state = attempt.exit ? qs(nameOf(*attempt.exit)) : unended;
-    const QString kind = attempt.kind == AttemptKind::First ? QString() : " (" + qs(nameOf(attempt.kind)) + ")";
-    return QString("Attempt %1%2: %3 on %4")
-        .arg(QString::number(attempt.id.number), kind, state, qs(snapshot.inputs.catalog()[attempt.endpoint].name));
+    const QString state = attempt.exit ? qs(nameOf(*attempt.exit)).replace('-', ' ') : unended;
+    const QString kind =
+        attempt.kind == AttemptKind::First || attempt.id.isProbe() ? QString() : " (" + qs(nameOf(attempt.kind)) + ")";
+    return QString(attempt.id.isProbe() ? "Probe %1%2: %3 on %4" : "Attempt %1%2: %3 on %4")
+        .arg(QString::number(attempt.id.ordinal()), kind, state, qs(snapshot.inputs.catalog()[attempt.endpoint].name));
 }
 
 } // namespace
@@ -186,9 +187,10 @@ TaskDetails::TaskDetails(PageContext& context)
       warnings_(new Explanation("warnings")), guess_(new Explanation("guess")), heading_(plainLabel({}, Tone::Heading)),
       forecast_(new Facts), work_(new Facts), facts_(new Facts), attemptPart_(new QWidget),
       attemptChoice_(narrowComboBox("Attempt")), whyHere_(new Explanation("whyHere")), candidates_(new CandidateBars),
-      attemptFacts_(new Facts), output_(new OutputView) {
+      attemptFacts_(new Facts), output_(new OutputView),
+      enlargeOutput_(button("Show Output in a Window", "fullscreen", [this] { output_->enlarge(); })) {
     connect(attemptChoice_, &QComboBox::activated, this, &TaskDetails::showAttempt);
-    column(attemptPart_, 0, 10, {attemptChoice_, output_, whyHere_, candidates_, attemptFacts_});
+    column(attemptPart_, 0, 10, {attemptChoice_, output_, enlargeOutput_, whyHere_, candidates_, attemptFacts_});
     QVBoxLayout* layout =
         column(this, 0, 12, {forecast_, work_, why_, unblock_, warnings_, guess_, attemptPart_, heading_});
     layout->addSpacing(-8);
@@ -206,12 +208,12 @@ void TaskDetails::present(const SnapshotPtr& snapshot, TaskId task) {
     snapshot_ = snapshot;
     const WaitExplanation waiting = whyWaiting(*snapshot, task);
     if (waiting.why.empty()) {
-        why_->explain("Why it did not complete", qs(whyEnded(*snapshot, task)));
+        why_->explain("Why it did not complete", messageText(whyEnded(*snapshot, task)));
     } else {
         why_->explain("Why it waits", qs(waiting.why));
     }
     unblock_->explain("What would let it start", qs(waiting.unblock));
-    warnings_->explain("Warnings", qsList(warningsAbout(*snapshot, task)).join('\n'));
+    warnings_->explain("Warnings", messageText(qsList(warningsAbout(*snapshot, task)).join('\n').toStdString()));
     guess_->explain("What is guessed", qs(guessAbout(snapshot->inputs, task)));
     heading_->setText("The " + qs(wordsOf(*snapshot).task.one));
     forecast_->setFacts(forecastFacts(*snapshot, task));
@@ -264,6 +266,7 @@ void TaskDetails::showAttempt() {
     const RunWatcher& run = context_.run();
     const bool prints = run.live() && attempt.sent != never;
     output_->setVisible(prints);
+    enlargeOutput_->setVisible(prints);
     output_->follow(prints ? run.handle() : nullptr, attempt.id, !attempt.exit && run.active(),
                     prints && taskKindOf(snapshot_->inputs, task_) == TaskKind::Pickled);
 }

@@ -46,6 +46,7 @@ private:
     CandidateBars* candidates_;
     Facts* attemptFacts_;
     OutputView* output_;
+    QWidget* enlargeOutput_;
 };
 
 } // namespace signalbox::ui

@@ -10,6 +10,7 @@
 #include "ui/shell/window/bars.h"
 #include "ui/shell/window/menus.h"
 #include "ui/shell/window/page_host.h"
+#include "ui/shell/window/presenter.h"
 #include "ui/shell/window/sidebar.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/prompts.h"
@@ -60,20 +61,23 @@ struct MainWindow::Members {
     WatchController watches{parts, session};
     std::unique_ptr<QObject> steering = makeRunSteering(parts, speed);
     std::unique_ptr<QObject> savedRuns = makeSavedRunCommands(parts);
+    PageHost* pages = nullptr;
+    std::optional<Presenter> presenter;
 };
 
 MainWindow::MainWindow() : members_(std::make_unique<Members>(*this)) {
     PageContext& context = members_->context;
     setWindowIcon(icon("signalbox"));
     setAcceptDrops(true);
-    auto* pages = new PageHost(context, members_->speed, &members_->parts.banner);
+    PageHost* pages = members_->pages = new PageHost(context, members_->speed, &members_->parts.banner);
     QSplitter* split = splitter("sidebarAndPages", &members_->sidebar, pages);
     split->setStretchFactor(1, 1);
     setCentralWidget(split);
     setStatusBar(makeStatusStrip(context, &members_->parts.progress));
     restoreLayout();
-    addMenus(*this, context, pages->pageActions(), members_->sidebar);
+    addMenus(*this, context, *pages, members_->sidebar);
     addTools(*this, context, &members_->speed);
+    members_->presenter.emplace(*this, context, members_->sidebar);
 
     connect(&members_->sidebar, &Sidebar::runPicked, &members_->session, &SessionController::showRun);
     connect(&members_->parts.progress, &ProgressStrip::busyChanged, &members_->sidebar, [this] {
@@ -111,12 +115,14 @@ void MainWindow::begin(const ConsoleStart& start) {
 
 void MainWindow::startDemo(const QString& name) {
     if (name == watchDemoName) {
+        members_->starter.stopDemos();
         members_->session.leaveForDemo();
         members_->watches.startDemo();
         return;
     }
     tryOrShowProblem(this, "Cannot Open the Demo", [&] {
         const Demo& demo = findDemo(name.toStdString());
+        members_->starter.stopDemos();
         members_->session.leaveForDemo();
         members_->starter.startDemo(demo);
     });
@@ -130,11 +136,16 @@ void MainWindow::showTitle() {
     }
     const RunStatus& status = run.status();
     setWindowTitle(QString("%1: %2%3 – Signalbox")
-                       .arg(modeWord(status.info, *run.latest()).toUpper(), numberPrefix(status.info),
-                            firstLine(qs(status.info.name), 60).replace("[*]", "[*][*]")));
+                       .arg(presentModeWord(status.info, status.state, run.latest().get()).toUpper(),
+                            numberPrefix(status.info), firstLine(qs(status.info.name), 60).replace("[*]", "[*][*]")));
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+    context().action(Command::Present)->setChecked(false);
+    if (members_->pages->asksBeforeClosing([this] { close(); })) {
+        event->ignore();
+        return;
+    }
     if (Setup& setup = members_->context.setup(); setup.hasUnsavedEdits()) {
         event->ignore();
         const auto discard = [this, &setup] {
@@ -156,6 +167,14 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     }
     saveLayout();
     event->accept();
+}
+
+void MainWindow::keyPressEvent(QKeyEvent* event) {
+    if (QAction* present = context().action(Command::Present); event->key() == Qt::Key_Escape && present->isChecked()) {
+        present->setChecked(false);
+    } else {
+        QMainWindow::keyPressEvent(event);
+    }
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

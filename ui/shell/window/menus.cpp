@@ -4,6 +4,8 @@
 #include "ui/pages/common/recent_files.h"
 #include "ui/pages/common/run_watcher.h"
 #include "ui/pages/common/setup.h"
+#include "ui/shell/window/help_menu.h"
+#include "ui/shell/window/page_host.h"
 #include "ui/widgets/forms/strategy_form.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
@@ -101,6 +103,14 @@ void nameMenus(const PageContext& context, QMenu& tasks, QMenu& endpoints) {
     endpoints.menuAction()->setVisible(!context.run().watched());
 }
 
+/// Gives the entries that lead to the set-up's tabs its words.
+void nameSetupEntries(const PageContext& context) {
+    const bool log = isClusterLog(context.scenario());
+    context.action(Command::EditTasks)->setText(log ? "&Jobs" : "&Tasks");
+    context.action(Command::EditEndpoints)->setText(log ? "&Nodes" : "&Endpoints");
+    context.action(Command::EditFunctions)->setText(log ? "Job N&ames" : "F&unctions");
+}
+
 /// Drops the titles of its secondary buttons where they do not fit, before Qt would hide whole buttons.
 class FittingToolBar : public QToolBar {
 public:
@@ -136,7 +146,7 @@ QWidget* strategyChooser(PageContext& context) {
 
 } // namespace
 
-void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& pages, QWidget& sidebar) {
+void addMenus(QMainWindow& window, PageContext& context, const PageHost& pages, QWidget& sidebar) {
     using enum Command;
     QMenuBar& bar = *window.menuBar();
     QMenu* file = addGroups(bar.addMenu("&File"), context,
@@ -153,12 +163,14 @@ void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& 
     addGroups(edit, context,
               {{EditTasks, EditEndpoints, EditFunctions, EditStrategy}, {PasteTasks, GenerateTasks, ReshapeTasks}});
 
+    QObject::connect(&context, &PageContext::scenarioChanged, edit, [&context] { nameSetupEntries(context); });
+
     QMenu* view = bar.addMenu("&View");
-    view->addActions(pages);
+    view->addActions(pages.pageActions());
     view->addSeparator();
     view->addActions(context.rangeActions());
     view->addSeparator();
-    addViewChoices(*addGroups(view, context, {{Replay, FollowClock}}), window, sidebar);
+    addViewChoices(*addGroups(view, context, {{Replay, FollowClock}, {Present}}), window, sidebar);
 
     addGroups(bar.addMenu("&Run"), context,
               {{Simulate, Launch, Sweep, Rehearse},
@@ -169,22 +181,15 @@ void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& 
                {ResumeRun, RunAgain, RerunFailed, ReplayAsTrace, UseAsSetup},
                {OverlayRun, RenameRun, AnnotateRun, DeleteRun}});
     QMenu* tasks = addGroups(bar.addMenu("&Task"), context,
-                             {{Find, AddTasks}, {CancelTask, RetryTask}, {CancelListed, RetryListed}});
+                             {{Find, AddTasks}, {CancelTask, RetryTask, EditAndRetry}, {CancelListed, RetryListed}});
     QMenu* endpoints =
         addGroups(bar.addMenu("E&ndpoint"), context,
                   {{AddEndpoint}, {DrainEndpoint, BlockEndpoint, BreakEndpoint, RemoveEndpoint}, {TestEndpoint}});
     QObject::connect(&context.run(), &RunWatcher::updated, tasks,
                      [&context, tasks, endpoints] { nameMenus(context, *tasks, *endpoints); });
-    addGroups(bar.addMenu("&Help"), context, {{About}});
+    addHelp(*bar.addMenu("&Help"), window, context, pages);
 
     QObject::connect(context.action(Quit), &QAction::triggered, &window, &QWidget::close);
-    QObject::connect(context.action(About), &QAction::triggered, &window, [&window] {
-        showText(
-            &window, "About Signalbox",
-            QString("Signalbox %1\n\nA scheduler console that simulates, runs and forecasts.\n\nIt is free software "
-                    "under the GNU General Public License, version 3, and comes with no warranty. It uses Qt %2.")
-                .arg(QApplication::applicationVersion(), qVersion()));
-    });
 }
 
 void addTools(QMainWindow& window, PageContext& context, QWidget* speed) {

@@ -7,8 +7,9 @@ class QWidget;
 
 namespace signalbox::ui {
 
-/// `pages` are the actions that bring each page forward.
-void addMenus(QMainWindow& window, PageContext& context, const QList<QAction*>& pages, QWidget& sidebar);
+class PageHost;
+
+void addMenus(QMainWindow& window, PageContext& context, const PageHost& pages, QWidget& sidebar);
 void addTools(QMainWindow& window, PageContext& context, QWidget* speed);
 
 /// Applies the theme that the user chose last.

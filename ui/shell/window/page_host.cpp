@@ -143,8 +143,16 @@ void PageHost::addPage(const PageRow& row) {
     actions_ << action;
 }
 
+bool PageHost::asksBeforeClosing(const std::function<void()>& close) {
+    return std::ranges::any_of(slots_, [&](const Slot& slot) { return slot.page->asksBeforeClosing(close); });
+}
+
 void PageHost::showPage(PageId page) {
     tabs_->setCurrentIndex(static_cast<int>(std::ranges::find(pageTable(), page, &PageRow::id) - pageTable().begin()));
+}
+
+const PageRow& PageHost::frontRow() const {
+    return *slots_.at(static_cast<std::size_t>(tabs_->currentIndex())).row;
 }
 
 void PageHost::showRun() {

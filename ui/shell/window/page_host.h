@@ -21,6 +21,9 @@ public:
 
     /// One for each page, with its shortcut.
     [[nodiscard]] const QList<QAction*>& pageActions() const { return actions_; }
+    [[nodiscard]] const PageRow& frontRow() const;
+    /// See Page::asksBeforeClosing().
+    bool asksBeforeClosing(const std::function<void()>& close);
 
 private:
     struct Slot {

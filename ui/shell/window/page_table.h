@@ -20,6 +20,7 @@ struct PageRow {
     const char* question; ///< What the page answers: its tooltip, and the heading of its empty state.
     WithoutRun withoutRun;
     Page* (*make)(PageContext& context);
+    const char* manual; ///< The part of the manual that F1 opens, as a link from its folder.
 };
 
 /// The pages, in the order of their tabs.

@@ -142,9 +142,10 @@ void RangeBar::showRange() {
     if (calendar != nullptr) {
         zone_->setIconText(
             withoutMnemonics(calendar->zoneName().empty() ? "Times as logged" : qs(calendar->zoneName())));
-        zone_->setToolTip(calendar->zoneName().empty()
-                              ? "The log names no time zone. To give it one, set time_zone before you open it."
-                              : "The time zone of all dates");
+        zone_->setToolTip(
+            calendar->zoneName().empty()
+                ? "The log names no time zone. To give it one, set Time zone in the settings and open it again."
+                : "The time zone of all dates");
     }
 }
 

@@ -108,7 +108,7 @@ public:
     ZoneDialog(QWidget* parent, PageContext& context)
         : WorkDialog(parent, "Time Zone",
                      "Show dates in this zone, in the window and in what you export from it. Leave it empty for the "
-                     "setting time_zone, or else the log's own zone, or else this computer's.",
+                     "one in the settings, or else the log's own zone, or else this computer's.",
                      "Use"),
           context_(context) {
         QStringList names{"local"};

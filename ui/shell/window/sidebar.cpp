@@ -28,7 +28,7 @@ public:
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
         const ListedRun& run =
             static_cast<const RunList*>(index.model())->runs()[static_cast<std::size_t>(index.row())];
-        const bool live = run.info.mode == Mode::Live;
+        const bool live = isStillLive(run.info, run.state);
         if ((option.state & (QStyle::State_Selected | QStyle::State_MouseOver)) != 0) {
             const bool selected = (option.state & QStyle::State_Selected) != 0;
             const QColor background = blend(color(Ink::Accent), color(Ink::Surface), selected ? 0.13 : 0.05);
@@ -49,7 +49,7 @@ public:
         const QString progress = run.progressText();
         write(line, Qt::AlignRight, progress, Ink::MutedText, QFont::Normal);
         write(line.adjusted(0, 0, -option.fontMetrics.horizontalAdvance(progress) - 6, 0), Qt::AlignLeft,
-              live ? "● LIVE" : modeWord(run.info), live ? Ink::Bad : Ink::MutedText,
+              live ? "● LIVE" : presentModeWord(run.info, run.state), live ? Ink::Bad : Ink::MutedText,
               live ? QFont::Bold : QFont::Normal);
         paintTaskBar(*painter, QRectF(line.left(), line.bottom() + 4, line.width(), 4), run.tasks);
         painter->restore();

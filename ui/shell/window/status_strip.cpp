@@ -1,6 +1,7 @@
 #include "ui/figures/results/status_text.h"
 #include "ui/pages/common/page_context.h"
 #include "ui/pages/common/run_watcher.h"
+#include "ui/shell/controllers/run_list.h"
 #include "ui/shell/window/bars.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
@@ -48,7 +49,8 @@ private:
     Ink ink_ = Ink::Neutral;
 };
 
-/// Says whether the run is simulated or live, its state and clock, and where it is saved. A live run tints all of it.
+/// Says whether the run is simulated or live, its state and clock, and where it is saved. A live run tints all of it
+/// until it is over.
 class StatusStrip : public QStatusBar {
 public:
     StatusStrip(PageContext& context, QWidget* progress) : context_(context) {
@@ -58,7 +60,7 @@ public:
         message_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
         saved_->setMaximumWidth(fontMetrics().height() * 28);
         auto* content = new QWidget;
-        content->setFixedHeight(fontMetrics().height() + 8);
+        content->setMinimumHeight(fontMetrics().height() + 8);
         row(content, 0, 12, {mode_, stale_, past_, state_, {message_, 1}, progress, saved_})
             ->setContentsMargins(6, 0, 6, 0);
         addPermanentWidget(content, 1);
@@ -87,7 +89,8 @@ protected:
 private:
     void refresh() {
         const RunWatcher& run = context_.run();
-        if (std::exchange(live_, run.live()) != run.live()) {
+        const bool live = run.handle() && isStillLive(run.status().info, run.status().state);
+        if (std::exchange(live_, live) != live) {
             update();
         }
         const std::optional<Time> cursor = context_.cursor();
@@ -101,7 +104,9 @@ private:
             return;
         }
         const RunStatus& status = run.status();
-        mode_->display(modeWord(status.info, *run.latest()), run.live() ? Ink::Bad : Ink::Accent);
+        mode_->display(presentModeWord(status.info, status.state, run.latest().get()), live         ? Ink::Bad
+                                                                                       : run.live() ? Ink::Neutral
+                                                                                                    : Ink::Accent);
         state_->setText(run.watched()
                             ? "Read at " + clockText(*run.latest(), run.latest()->now)
                             : QString("#%1  %2, %3 at %4")

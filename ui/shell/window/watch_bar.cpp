@@ -36,7 +36,7 @@ QString freshnessText(const RunWatcher& run, const Freshness& freshness) {
     if (!run.active()) {
         return text + "It is not being watched.";
     }
-    const QString problem = capitalised(firstLine(qs(freshness.problem).simplified(), 300));
+    const QString problem = capitalised(firstLine(messageText(freshness.problem).simplified(), 300));
     text += problem.isEmpty() ? "The cluster is slow to answer." : problem.endsWith('.') ? problem : problem + '.';
     return text + " The next try is within " + every + '.';
 }

@@ -1,23 +1,18 @@
 #include "ui/widgets/forms/field_form.h"
 
-#include "core/model/backends.h"
+#include "core/strategy/rule/rank_rule.h"
+#include "ui/widgets/forms/rule_editor.h"
+#include "ui/widgets/forms/wheelless_combo_box.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/prompts.h"
 #include "ui/widgets/text.h"
 
-#include <QComboBox>
+#include <QCheckBox>
 #include <QLineEdit>
-#include <QWheelEvent>
 
 namespace signalbox::ui {
 namespace {
-
-/// Scrolling a long form must not change the values that pass under the pointer.
-class WheellessComboBox : public QComboBox {
-protected:
-    void wheelEvent(QWheelEvent* event) override { event->ignore(); }
-};
 
 QString editorText(const QWidget* editor) {
     if (const auto* box = qobject_cast<const QComboBox*>(editor)) {
@@ -39,87 +34,69 @@ void setEditorText(QWidget* editor, const QString& text) {
     }
 }
 
-bool hasBatchSystem(const FieldForm::Read& read) {
-    const std::string backend = read("backend");
-    return std::ranges::any_of(backendKinds(),
-                               [&](const BackendKind& kind) { return kind.name == backend && kind.batchSystem; });
+QComboBox* choiceBox(const FormField& field) {
+    const bool flag = field.editor == FormField::Editor::Flag;
+    const auto shown = [flag](const QString& value) { return !flag ? value : value == "true" ? "yes" : "no"; };
+    auto* box = new WheellessComboBox;
+    box->addItem(field.placeholder.isEmpty() ? "default" : shown(field.placeholder) + " (default)", QString());
+    for (const QString& choice : flag ? QStringList{"true", "false"} : field.choices) {
+        box->addItem(shown(choice), choice);
+    }
+    return box;
 }
 
 } // namespace
 
-FormField fieldFor(const SettingSpec& spec) {
-    FormField field{.key = spec.name,
-                    .summary = qs(spec.summary),
-                    .placeholder = qs(spec.fallback),
-                    .isFile = spec.kind == SettingKind::File};
-    if (spec.kind == SettingKind::Flag) {
-        field.choices = {"true", "false"};
-    }
-    field.choices << qsList(spec.choices);
-    return field;
-}
-
-std::vector<FormField> fieldsFor(const std::vector<SettingSpec>& specs) {
-    std::vector<FormField> fields;
-    std::ranges::transform(specs, std::back_inserter(fields), [](const SettingSpec& spec) { return fieldFor(spec); });
-    return fields;
-}
-
-std::vector<FormField> fieldsFor(const std::vector<FieldInfo>& infos) {
-    std::vector<FormField> fields;
-    fields.reserve(infos.size());
-    for (const FieldInfo& info : infos) {
-        fields.push_back({.key = info.name,
-                          .summary = qs(info.summary),
-                          .placeholder = info.example.empty() ? QString() : "e.g. " + qs(info.example)});
-        if (info.name == "backend") {
-            fields.back().placeholder.clear();
-            std::ranges::transform(backendNames(), std::back_inserter(fields.back().choices),
-                                   [](std::string_view name) { return qs(name); });
-        } else if (info.name == "pilot") {
-            fields.back().applies = hasBatchSystem;
-        } else if (info.example == "true" || info.example == "false") {
-            fields.back().placeholder.clear();
-            fields.back().choices = QStringList{"true", "false"};
-        }
-    }
-    return fields;
-}
-
 FieldForm::FieldForm(const std::vector<FormField>& fields, Read read, Write write, Shape shape)
-    : read_(std::move(read)), write_(std::move(write)) {
+    : read_(std::move(read)), write_(std::move(write)), situation_{.valueOf = read_}, showAll_(new QCheckBox) {
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins(0, 0, 0, 0);
     grid->setHorizontalSpacing(12);
     grid->setColumnStretch(shape == Shape::Wide ? 2 : 1, 1);
     grid->setVerticalSpacing(shape == Shape::Wide ? 6 : 2);
-    QString section;
-    for (const FormField& field : fields) {
-        if (field.section != section) {
-            section = field.section;
-            QLabel* heading = plainLabel(section, Tone::Heading);
+    QStringList sections;
+    std::ranges::transform(fields, std::back_inserter(sections), &FormField::section);
+    sections.removeDuplicates();
+    for (const QString& section : sections) {
+        QLabel* heading = section.isEmpty() ? nullptr : plainLabel(section, Tone::Heading);
+        if (heading != nullptr) {
             heading->setContentsMargins(0, rows_.empty() ? 0 : 12, 0, 2);
             grid->addWidget(heading, grid->rowCount(), 0, 1, 3);
         }
-        addRow(*grid, field, shape);
+        for (const FormField& field : fields) {
+            if (field.section == section) {
+                addRow(*grid, field, heading, shape);
+            }
+        }
     }
+    showAll_->setObjectName("showAll");
+    connect(showAll_, &QCheckBox::toggled, this, &FieldForm::hideWhatDoesNotApply);
+    grid->addWidget(showAll_, grid->rowCount(), 0, 1, 3);
     grid->setRowStretch(grid->rowCount(), 1);
     refresh();
 }
 
-void FieldForm::addRow(QGridLayout& grid, const FormField& field, Shape shape) {
-    rows_.push_back({.field = field, .name = lineLabel(qs(field.key)), .note = plainLabel(field.summary, Tone::Muted)});
-    Row& added = rows_.back();
-    added.editor = makeEditor(rows_.size() - 1);
+void FieldForm::addRow(QGridLayout& grid, const FormField& field, QLabel* heading, Shape shape) {
+    Row& added = rows_.emplace_back(Row{.field = field, .heading = heading, .name = lineLabel(field.title)});
+    added.name->setToolTip(literalRichText("In files: " + qs(field.key)));
+    added.editor = makeEditor(rows_.size() - 1, shape);
     added.editor->setObjectName(qs(field.key));
-    added.editor->setAccessibleName(added.name->text());
-    added.editor->setAccessibleDescription(field.summary);
+    added.editor->setAccessibleName(field.title);
 
     const int line = grid.rowCount();
+    if (added.rule != nullptr) {
+        added.name->setMinimumHeight(added.editor->sizeHint().height());
+        grid.addWidget(added.name, line, 0, Qt::AlignTop);
+        shape == Shape::Wide ? grid.addWidget(added.rule, line, 1, 1, 2)
+                             : grid.addWidget(added.rule, line + 1, 0, 1, 2);
+        return;
+    }
+    added.note = plainLabel(field.summary, Tone::Muted);
     grid.addWidget(added.name, line, 0);
     grid.addWidget(added.editor, line, 1);
     if (shape == Shape::Wide) {
-        added.editor->setFixedWidth(fontMetrics().averageCharWidth() * 32);
+        added.editor->setMinimumWidth(fontMetrics().averageCharWidth() * 38);
+        added.editor->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
         grid.addWidget(added.note, line, 2);
     } else {
         added.note->setContentsMargins(0, 0, 0, 6);
@@ -127,23 +104,25 @@ void FieldForm::addRow(QGridLayout& grid, const FormField& field, Shape shape) {
     }
 }
 
-QWidget* FieldForm::makeEditor(std::size_t index) {
+QWidget* FieldForm::makeEditor(std::size_t index, Shape shape) {
+    using enum FormField::Editor;
     const FormField& field = rows_[index].field;
-    if (!field.choices.isEmpty()) {
-        auto* box = new WheellessComboBox;
-        box->setFocusPolicy(Qt::StrongFocus);
-        box->addItem(field.placeholder.isEmpty() ? "default" : field.placeholder + " (default)", QString());
-        for (const QString& choice : field.choices) {
-            box->addItem(choice, choice);
-        }
-        connect(box, &QComboBox::activated, this, [this, index] { submit(index); });
+    const auto finished = [this, index] { submit(index); };
+    if (field.editor == Rule) {
+        auto* rule = rows_[index].rule = new RuleEditor(field.placeholder, field.summary, shape == Shape::Wide ? 2 : 1);
+        connect(rule, &RuleEditor::finished, this, finished);
+        return &rule->box();
+    }
+    if (field.editor == Flag || field.editor == Choice) {
+        QComboBox* box = choiceBox(field);
+        connect(box, &QComboBox::activated, this, finished);
         return box;
     }
     auto* line = new QLineEdit;
     line->setMaxLength(std::numeric_limits<int>::max());
     line->setPlaceholderText(field.placeholder);
-    connect(line, &QLineEdit::editingFinished, this, [this, index] { submit(index); });
-    if (field.isFile) {
+    connect(line, &QLineEdit::editingFinished, this, finished);
+    if (field.editor == File) {
         QAction* browse = line->addAction(icon("open"), QLineEdit::TrailingPosition);
         browse->setText("Choose a file");
         connect(browse, &QAction::triggered, this, [this, line, index] {
@@ -171,22 +150,41 @@ void FieldForm::submit(std::size_t index) {
     hideWhatDoesNotApply();
 }
 
+void FieldForm::setSituation(Situation situation) {
+    situation_ = std::move(situation);
+    situation_.valueOf = read_;
+    hideWhatDoesNotApply();
+}
+
 void FieldForm::hideWhatDoesNotApply() {
+    std::size_t needless = 0;
+    std::map<QLabel*, bool> headings;
     for (const Row& each : rows_) {
-        if (each.field.applies != nullptr) {
-            const bool shown = each.refused || !read_(each.field.key).empty() || each.field.applies(read_);
-            for (QWidget* part : std::initializer_list<QWidget*>{each.name, each.editor, each.note}) {
-                part->setVisible(shown);
-            }
-        }
+        const bool needed =
+            !each.field.applies || each.refused || !read_(each.field.key).empty() || each.field.applies(situation_);
+        const bool shown = needed || showAll_->isChecked();
+        needless += needed ? 0 : 1;
+        headings[each.heading] |= shown;
+        each.name->setVisible(shown);
+        each.editor->setVisible(shown);
+        (each.rule != nullptr ? static_cast<QWidget*>(each.rule) : each.note)->setVisible(shown);
     }
+    headings.erase(nullptr);
+    for (const auto& [heading, shown] : headings) {
+        heading->setVisible(shown);
+    }
+    showAll_->setText(
+        QString("Show %1 that %2 not apply here").arg(counted(needless, "field"), needless == 1 ? "does" : "do"));
+    showAll_->setVisible(needless > 0);
 }
 
 void FieldForm::setRefusal(Row& row, const QString& reason) {
     row.refused = !reason.isEmpty();
-    row.note->setText(row.refused ? "✗ " + reason : row.field.summary);
-    row.note->setForegroundRole(row.refused ? QPalette::BrightText : QPalette::PlaceholderText);
-    row.editor->setAccessibleDescription(row.note->text());
+    if (row.note != nullptr) {
+        row.note->setText(row.refused ? "✗ " + reason : row.field.summary);
+        row.note->setForegroundRole(row.refused ? QPalette::BrightText : QPalette::PlaceholderText);
+        row.editor->setAccessibleDescription(row.note->text());
+    }
 }
 
 void FieldForm::refresh(bool dropRefused) {
@@ -203,7 +201,8 @@ bool FieldForm::commit() {
     for (std::size_t index = 0; index < rows_.size(); ++index) {
         submit(index);
     }
-    return std::ranges::none_of(rows_, &Row::refused);
+    return std::ranges::none_of(
+        rows_, [](const Row& row) { return row.refused || (row.rule != nullptr && row.rule->isFaulty()); });
 }
 
 ValuesForm::ValuesForm(const std::vector<SettingSpec>& specs, Settings values)
@@ -218,19 +217,24 @@ ValuesForm::ValuesForm(const std::vector<SettingSpec>& specs, const std::shared_
       values_(values) {}
 
 bool commitTyping(const QWidget& window) {
-    const QWidget* editor = window.focusWidget();
-    auto* form = editor != nullptr && editor->isVisible() ? dynamic_cast<FieldForm*>(editor->parentWidget()) : nullptr;
-    return form == nullptr || form->commit();
+    for (QWidget* part = window.focusWidget(); part != nullptr && part->isVisible(); part = part->parentWidget()) {
+        if (auto* form = dynamic_cast<FieldForm*>(part)) {
+            return form->commit();
+        }
+    }
+    return true;
 }
 
 void writeSetting(Settings& settings, std::span<const SettingSpec> specs, const std::string& name,
                   const std::string& text) {
     if (text.empty()) {
         settings.erase(name);
-    } else {
-        validateSettings({{name, text}}, specs);
-        settings[name] = text;
+        return;
     }
+    if (name != rankSetting) {
+        validateSettings({{name, text}}, specs);
+    }
+    settings[name] = text;
 }
 
 std::string settingText(const Settings& settings, const std::string& name) {

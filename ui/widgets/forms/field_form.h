@@ -1,33 +1,21 @@
 #pragma once
 
-#include "core/formats/overrides.h"
+#include "ui/widgets/forms/form_field.h"
 
 #include <QWidget>
 
 #include <functional>
 
+class QCheckBox;
 class QGridLayout;
 class QLabel;
 
 namespace signalbox::ui {
 
-/// One value that is edited as text. Empty text always means its default.
-struct FormField {
-    std::string key; ///< As it is written in files; it is also the label.
-    QString summary;
-    QString placeholder;
-    QStringList choices; ///< If any, it is one of these.
-    bool isFile = false;
-    QString section; ///< A heading is put above the first field of each.
-    /// Given a way to read the other fields, whether this one means anything. It is hidden if not, unless it is set.
-    bool (*applies)(const std::function<std::string(const std::string& key)>& read) = nullptr;
-};
+class RuleEditor;
 
-FormField fieldFor(const SettingSpec& spec);
-std::vector<FormField> fieldsFor(const std::vector<SettingSpec>& specs);
-std::vector<FormField> fieldsFor(const std::vector<FieldInfo>& infos);
-
-/// A row for each field, with its explanation. A value that is refused stays in its box, with the reason beside it.
+/// A row for each field, under its heading and with its explanation. A value that is refused stays in its box, with the
+/// reason beside it. A field that does not apply is hidden, unless it has a value or the user asks for all.
 class FieldForm : public QWidget {
 public:
     using Read = std::function<std::string(const std::string& key)>;
@@ -39,6 +27,8 @@ public:
 
     FieldForm(const std::vector<FormField>& fields, Read read, Write write, Shape shape = Shape::Wide);
 
+    /// Until this is called, only the form's own values hide fields.
+    void setSituation(Situation situation);
     /// Shows the values as they now are. Refused text is kept unless `dropRefused`, as when another record is shown.
     void refresh(bool dropRefused = false);
     /// Takes what has been typed so far; false if any value is invalid.
@@ -47,14 +37,16 @@ public:
 private:
     struct Row {
         FormField field;
+        QLabel* heading = nullptr; ///< Shared by its section; null without one.
         QLabel* name = nullptr;
-        QWidget* editor = nullptr;
+        QWidget* editor = nullptr;  ///< A line edit or a combo box.
+        RuleEditor* rule = nullptr; ///< Holds the editor of a rule, and explains it in place of a note.
         QLabel* note = nullptr;
         bool refused = false;
     };
 
-    void addRow(QGridLayout& grid, const FormField& field, Shape shape);
-    QWidget* makeEditor(std::size_t index);
+    void addRow(QGridLayout& grid, const FormField& field, QLabel* heading, Shape shape);
+    QWidget* makeEditor(std::size_t index, Shape shape);
     void submit(std::size_t index);
     void hideWhatDoesNotApply();
     static void setRefusal(Row& row, const QString& reason);
@@ -62,6 +54,8 @@ private:
     std::vector<Row> rows_;
     Read read_;
     Write write_;
+    Situation situation_;
+    QCheckBox* showAll_;
 };
 
 /// A form that checks its values against their specifications, and keeps them itself.
@@ -82,7 +76,8 @@ bool commitTyping(const QWidget& window);
 
 /// Empty if the setting is not given.
 std::string settingText(const Settings& settings, const std::string& name);
-/// Empty text removes the setting. Throws InputError, and then has changed nothing.
+/// Empty text removes the setting. Throws InputError, and then has changed nothing. A faulty rule is kept, so that
+/// nothing can run under an earlier one than the form shows.
 void writeSetting(Settings& settings, std::span<const SettingSpec> specs, const std::string& name,
                   const std::string& text);
 

@@ -3,9 +3,12 @@
 #include "core/model/errors.h"
 #include "core/strategy/strategies.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/forms/strategy_list.h"
 #include "ui/widgets/text.h"
 
+#include <QAbstractItemView>
 #include <QEvent>
+#include <QScreen>
 
 namespace signalbox::ui {
 namespace {
@@ -23,15 +26,12 @@ const StrategyRow* strategyOrNull(const std::string& name) {
 StrategyBox::StrategyBox() {
     setAccessibleName("Strategy");
     setPlaceholderText("unknown");
-    std::string_view family;
     for (const StrategyRow& row : allStrategies()) {
-        if (std::exchange(family, row.family) != row.family && count() > 0) {
-            insertSeparator(count());
-        }
         addItem(swatchOf(strategyInk(row.name)), qs(row.name));
-        setItemData(count() - 1, literalRichText(summaryOf(row.name)), Qt::ToolTipRole);
+        setItemData(count() - 1, summaryOf(row.name), Qt::AccessibleDescriptionRole);
     }
     setMaxVisibleItems(count());
+    showStrategiesByFamily(*view());
     setStrategy({});
 }
 
@@ -40,12 +40,16 @@ void StrategyBox::setStrategy(const std::string& name) {
     setCurrentIndex(row != nullptr ? findText(qs(row->name)) : -1);
 }
 
+void StrategyBox::showPopup() {
+    view()->setMinimumWidth(std::min(62 * fontMetrics().height(), screen()->availableSize().width()));
+    view()->doItemsLayout();
+    QComboBox::showPopup();
+}
+
 void StrategyBox::changeEvent(QEvent* event) {
     if (event->type() == QEvent::PaletteChange) {
         for (int line = 0; line < count(); ++line) {
-            if (!itemText(line).isEmpty()) {
-                setItemIcon(line, swatchOf(strategyInk(itemText(line).toStdString())));
-            }
+            setItemIcon(line, swatchOf(strategyInk(itemText(line).toStdString())));
         }
     }
     QComboBox::changeEvent(event);
@@ -56,8 +60,7 @@ QString summaryOf(const std::string& strategy) {
     if (row == nullptr) {
         return {};
     }
-    return qs(row->summary) +
-           (row->knowsDurations ? " It is told every task's true duration, which no real scheduler knows." : "");
+    return qs(row->summary) + (row->knowsDurations ? " † It is told the true durations." : "");
 }
 
 std::vector<SettingSpec> ownSettingsOf(const std::string& strategy) {

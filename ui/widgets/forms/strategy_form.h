@@ -6,7 +6,7 @@
 
 namespace signalbox::ui {
 
-/// Every strategy, by family, each in its colour.
+/// Every strategy, by family, each in its colour and with its summary.
 class StrategyBox : public QComboBox {
 public:
     StrategyBox();
@@ -14,6 +14,8 @@ public:
     [[nodiscard]] std::string strategy() const { return currentText().toStdString(); }
     /// Takes an alias too, and the default for an empty name. An unknown name selects nothing.
     void setStrategy(const std::string& name);
+
+    void showPopup() override;
 
 protected:
     void changeEvent(QEvent* event) override;
