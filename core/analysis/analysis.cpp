@@ -306,7 +306,12 @@ private:
         checkKnown(event.endpoint, run.endpoints.size());
         ++run.endpoints[event.endpoint].queued;
         activate(event.attempt.task, task);
-        if (spareAttempts_.empty()) {
+        // A resumed run binds anew, under its number, an attempt that was queued and never sent.
+        const bool again = task.lastAttempt && run[task.lastAttempt].id == event.attempt &&
+                           run[task.lastAttempt].sent == never && run[task.lastAttempt].exit;
+        if (again) {
+            spareAttempts_.push_back(std::exchange(task.lastAttempt, run[task.lastAttempt].previous));
+        } else if (spareAttempts_.empty()) {
             spareAttempts_.emplace_back(run.attempts.size());
             run.attempts.append();
         }
@@ -329,13 +334,19 @@ private:
         if (event.attempt.isProbe()) {
             return;
         }
-        ++task.attempts;
         task.endpoint = event.endpoint;
+        if (!again) {
+            countAttempt(task, event.kind);
+        }
+    }
+
+    void countAttempt(TaskRecord& task, AttemptKind kind) {
+        ++task.attempts;
         AttemptCounts& counts = run.totals.attempts;
         ++counts.total;
-        counts.retries += event.kind == AttemptKind::Retry ? 1 : 0;
-        counts.backups += event.kind == AttemptKind::Backup ? 1 : 0;
-        counts.moves += event.kind == AttemptKind::Moved ? 1 : 0;
+        counts.retries += kind == AttemptKind::Retry ? 1 : 0;
+        counts.backups += kind == AttemptKind::Backup ? 1 : 0;
+        counts.moves += kind == AttemptKind::Moved ? 1 : 0;
     }
 
     /// An attempt may be reported on after it was given up for lost; only its first end counts.

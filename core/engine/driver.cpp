@@ -79,10 +79,10 @@ void Driver::findNextArrival() {
 
 void Driver::restore(const std::vector<Recovered>& tasks) {
     for (const Recovered& task : tasks) {
+        if (task.outcome != Outcome::Completed && task.past.attemptsMade > 0) {
+            attemptsMade_[task.task] = task.past.attemptsMade;
+        }
         if (task.outcome) {
-            if (*task.outcome != Outcome::Completed) {
-                attemptsMade_[task.task] = task.past.attemptsMade;
-            }
             if (*task.outcome == Outcome::Failed) {
                 scheduler_.countFailedTask();
             }

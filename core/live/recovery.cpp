@@ -24,6 +24,14 @@ AttemptKind kindAfter(const AttemptRecord& attempt) {
     return attempt.sent == never ? attempt.kind : AttemptKind::Moved;
 }
 
+/// An attempt that was only queued gives its number to the next, since no endpoint has heard of it.
+std::uint32_t attemptsMadeBy(const Snapshot& saved, const TaskRecord& task) {
+    const AttemptRecord* latest = task.lastAttempt && !task.ended() ? &saved[task.lastAttempt] : nullptr;
+    const bool onlyQueued = latest != nullptr && !latest->id.isProbe() && latest->sent == never &&
+                            latest->exit.value_or(Exit::Withdrawn) == Exit::Withdrawn;
+    return task.attempts - (onlyQueued ? 1 : 0);
+}
+
 /// Without the stages that its members were measured to have, a team that is still running would be broken up.
 void recallStages(const Snapshot& saved, Scheduler& scheduler) {
     std::map<TaskId, TrainerMeasured> latest;
@@ -62,7 +70,7 @@ Recovery::Recovery(Recorder& recorder, LiveExecutor& executor, std::uint32_t ret
             executor_.reattach(launch);
         }
     }
-    adoptAhead();
+    adoptAhead(*saved);
 
     const SnapshotPtr adopted = recorder_.analysis().snapshot();
     std::vector<Event> missing;
@@ -78,7 +86,7 @@ Launch Recovery::launchOf(AttemptId attempt, EndpointId endpoint, const Allocati
     return {attempt, endpoint, allocation, recorder_.inputs().task(attempt.task)};
 }
 
-void Recovery::adoptAhead() {
+void Recovery::adoptAhead(const Snapshot& saved) {
     const RunInputs& inputs = recorder_.inputs();
     std::vector<LaunchIntent> ahead = SessionReader(recorder_.session()->path()).intents(recorder_.info().number);
     std::erase_if(ahead, [&](const LaunchIntent& intent) {
@@ -120,7 +128,7 @@ void Recovery::adoptAhead() {
         if (task.phase == TaskPhase::Future) {
             missing.emplace_back(now, TaskArrived{id.task});
         }
-        if (task.attempts == 0) {
+        if (task.attempts == 0 || saved[task.lastAttempt].exit) {
             missing.emplace_back(now, AttemptBound{.attempt = id, .endpoint = EndpointId(0)});
         }
         // Attempts that are over ran one after another, so they hold nothing here: together they could exceed the node.
@@ -140,7 +148,7 @@ void Recovery::adoptAhead() {
 void Recovery::recoverTask(const Snapshot& saved, TaskId id, std::vector<Event>& missing) {
     const TaskRecord& record = saved[id];
     const Time now = saved.now;
-    Recovered task{.task = id, .past = {.attemptsMade = record.attempts}};
+    Recovered task{.task = id, .past = {.attemptsMade = attemptsMadeBy(saved, record)}};
     // A commit may fall between the end of an attempt and the end of its task.
     std::optional<TaskEnded> overdue;
     for (const AttemptIndex index : saved.attemptsOf(id)) {

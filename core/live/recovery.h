@@ -25,7 +25,7 @@ public:
 private:
     enum class Finding : std::uint8_t { NoAnswer, Pending, Running, Finished, NeverStarted, Lost };
 
-    void adoptAhead();
+    void adoptAhead(const Snapshot& saved);
     void recoverTask(const Snapshot& saved, TaskId id, std::vector<Event>& missing);
     [[nodiscard]] Launch launchOf(AttemptId attempt, EndpointId endpoint, const Allocation& allocation) const;
 

@@ -1,5 +1,6 @@
 #include "core/live/live_record.h"
 #include "core/model/random.h"
+#include "core/run/sessions.h"
 #include "tests/live/desk.h"
 #include "tests/support/sshd.h"
 #include "tests/support/suite.h"
@@ -76,6 +77,23 @@ private Q_SLOTS:
         QVERIFY2(last.status == 0, last.err + last.out);
         QCOMPARE(countOf(last, "completed"), count);
         checkEachRanOnce(desk, count);
+    }
+
+    void queuedTasksGainNoAttemptByAResume() {
+        const Desk desk("strategy: round-robin\nendpoints: [{name: here, cpus: 1}]",
+                        numbered(4, "echo {id} >>count; " + untilGo));
+        QProcess console;
+        desk.start(console);
+        QVERIFY(desk.awaitLines("count", 1));
+        console.kill();
+        console.waitForFinished();
+        desk.write("go", "");
+        QCOMPARE(runLine(desk, "resume s.signalbox").status, 0);
+        checkEachRanOnce(desk, 4);
+        const SnapshotPtr run = loadSavedRun(desk.session(), 1).snapshot;
+        QCOMPARE(run->totals.attempts.total, 4U);
+        QCOMPARE(run->attempts.size(), 4U);
+        QCOMPARE((*run)[TaskId(3)].attempts, 1U);
     }
 
     void callsLostWhatAPowerCutLeavesInDoubt() {
