@@ -1,3 +1,4 @@
+#include "core/analysis/cut.h"
 #include "core/formats/demos.h"
 #include "core/run/simulations.h"
 #include "tests/ui/console.h"
@@ -74,6 +75,15 @@ private Q_SLOTS:
             }
             stop(console);
         });
+    }
+
+    void probesAreOnTheBoardWhileNoJobRuns() {
+        const SnapshotPtr run = simulateToEnd(findDemo("race-optimus").scenario()).snapshot;
+        const SnapshotPtr early = cutTo(*run, {timeAt(0), timeAt(5)});
+        const ui::Board board = ui::policyFigures(*early, ui::PolicyKind::Training).board;
+        QCOMPARE(board.rows.size(), 2U);
+        QVERIFY(board.rows[0].pieces.back().text.startsWith("probe"));
+        QVERIFY(ui::policyFigures(*run, ui::PolicyKind::Training).board.rows.empty());
     }
 
     void reportsCarryTheFigures() {

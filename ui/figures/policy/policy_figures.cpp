@@ -68,7 +68,8 @@ PolicyFigures policyFigures(const Snapshot& run, PolicyKind kind, TaskId focus) 
         figures.charts.push_back(blockingChart(run));
     }
     addFunctionKeys(run, figures.board);
-    if (run.totals.tasks.running == 0) {
+    // Not by the count of running tasks, in which a job that is being probed waits.
+    if (std::ranges::none_of(run.endpoints, &EndpointRecord::running)) {
         figures.board.rows.clear();
         figures.board.legend.clear();
     }
