@@ -7,14 +7,12 @@
 #include "core/compare/questions.h"
 #include "core/export/exports.h"
 #include "core/formats/text/strings.h"
-#include "core/strategy/far/uniform_ratio.h"
 #include "core/strategy/strategies.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <iostream>
-#include <set>
 
 namespace signalbox::app {
 namespace {
@@ -170,21 +168,6 @@ Comparison compareWithProgress(const ComparisonPlan& plan) {
     return runComparison(plan, show, stop.get_token());
 }
 
-void warnOfUniformRatios(const Comparison& comparison) {
-    std::set<std::string> given;
-    for (const Contender& contender : comparison.contenders) {
-        if (contender.recorded()) {
-            continue;
-        }
-        const RunInputs& inputs = contender.snapshot->inputs;
-        const std::string text = uniformRatioWarning(findStrategy(contender.runs.front().info.strategy),
-                                                     inputs.scenario().settings, inputs.catalog(), false);
-        if (!text.empty() && given.insert(text).second) {
-            printMessage("warning", text);
-        }
-    }
-}
-
 ExitStatus compareStrategies(const Arguments& arguments) {
     ComparisonPlan plan{.strategies = arguments.list("--strategies"),
                         .seeds = arguments.whole("--seeds", 1, mostSeeds).value_or(1),
@@ -199,7 +182,9 @@ ExitStatus compareStrategies(const Arguments& arguments) {
     plan.scenario = std::move(loaded.scenario);
 
     const Comparison comparison = compareWithProgress(plan);
-    warnOfUniformRatios(comparison);
+    for (const std::string& warning : settingWarnings(comparison)) {
+        printMessage("warning", warning);
+    }
     if (comparison.stopped) {
         printMessage("warning", "The comparison was stopped; only the strategies that had finished are shown.");
     }

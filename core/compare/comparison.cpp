@@ -8,12 +8,12 @@
 #include "core/run/preparation.h"
 #include "core/run/simulation_job.h"
 #include "core/simulate/run_checks.h"
+#include "core/strategy/far/uniform_ratio.h"
 #include "core/strategy/strategies.h"
 
 #include <fmt/format.h>
 #include <sched.h>
 
-#include <set>
 #include <sstream>
 #include <thread>
 
@@ -236,6 +236,11 @@ void numberVariants(std::vector<Contender>& contenders) {
     }
 }
 
+/// A comma within a rule's brackets, as in rank=max(wait,1h), is part of the rule.
+bool isCutInBrackets(std::string_view key, std::string_view value) {
+    return key == "rank" && std::ranges::count(value, '(') > std::ranges::count(value, ')');
+}
+
 } // namespace
 
 Variation parseVariation(std::string_view text) {
@@ -247,9 +252,7 @@ Variation parseVariation(std::string_view text) {
     Variation variation{std::string(text.substr(0, equals))};
     std::istringstream values{std::string(text.substr(equals + 1))};
     for (std::string value; std::getline(values >> std::ws, value, ',');) {
-        // A comma within brackets, as in rank=max(wait,1h), is part of the value.
-        for (std::string more;
-             std::ranges::count(value, '(') > std::ranges::count(value, ')') && std::getline(values, more, ',');) {
+        for (std::string more; isCutInBrackets(variation.key, value) && std::getline(values, more, ',');) {
             value.append(",").append(more);
         }
         variation.values.push_back(value);
@@ -294,6 +297,20 @@ Comparison withEtas(Comparison comparison, ComparisonPlan plan, const Comparison
         numberVariants(comparison.contenders);
     }
     return comparison;
+}
+
+std::set<std::string> settingWarnings(const Comparison& comparison) {
+    std::set<std::string> warnings;
+    for (const Contender& contender : comparison.contenders) {
+        const auto row = std::ranges::find(allStrategies(), contender.runs.front().info.strategy, &StrategyRow::name);
+        if (row != allStrategies().end()) {
+            const RunInputs& inputs = contender.snapshot->inputs;
+            warnings.insert(
+                uniformRatioWarning(*row, inputs.scenario().settings, inputs.catalog(), inputs.mode() == Mode::Live));
+        }
+    }
+    warnings.erase("");
+    return warnings;
 }
 
 Scenario withoutEtas(Scenario scenario) {

@@ -5,6 +5,7 @@
 #include "core/compare/job_outcomes.h"
 #include "core/run/as_recorded.h"
 
+#include <set>
 #include <stop_token>
 
 namespace signalbox {
@@ -100,6 +101,9 @@ Comparison runComparison(const ComparisonPlan& plan, const ComparisonProgress& p
 /// it returns the comparison as it was.
 Comparison withEtas(Comparison comparison, ComparisonPlan plan, const ComparisonProgress& progress = {},
                     const std::stop_token& stop = {});
+
+/// Of settings that make some contender's results misleading.
+std::set<std::string> settingWarnings(const Comparison& comparison);
 
 /// For a simulation whose ETAs nobody will see.
 Scenario withoutEtas(Scenario scenario);

@@ -1,3 +1,4 @@
+#include "core/formats/demos.h"
 #include "core/run/sessions.h"
 #include "tests/charts/sample_runs.h"
 #include "tests/support/files.h"
@@ -156,6 +157,16 @@ private Q_SLOTS:
         childCalled<QTableView>(*page_, "Ranking")->selectRow(1);
         press(*page_, "Launch Selected…");
         QCOMPARE(nodes, 4U);
+    }
+
+    void theRankingWarnsOfAUniformRatioBelowAMinimum() {
+        const auto footnote = [](const char* variation) {
+            return rankingFootnote(runComparison({.scenario = findDemo("race-cfm").scenario(),
+                                                  .strategies = {"far-uniform"},
+                                                  .variations = {parseVariation(variation)}}));
+        };
+        QCOMPARE(footnote("uniform_ratio=0.1,1").count("is below the minimum ratio"), 1);
+        QCOMPARE(footnote("uniform_ratio=1"), "");
     }
 
     void aLecturerStepsThroughARace() {

@@ -109,6 +109,12 @@ private Q_SLOTS:
         QCOMPARE(forecast.contenders[0].runs[0].totals.eta.count, 12U);
     }
 
+    void onlyARuleKeepsCommasInBrackets() {
+        using Values = std::vector<std::string>;
+        QCOMPARE(parseVariation("rank=max(wait,1h), arrival").values, (Values{"max(wait,1h)", "arrival"}));
+        QCOMPARE(parseVariation("functions.f.command=echo '(',true").values, (Values{"echo '('", "true"}));
+    }
+
     void refusesBeforeAnythingIsSaved() {
         const Scratch scratch;
         for (const char* variation : {"retries=1,many", "nonesuch=1", "endpoints.other.nodes=2"}) {

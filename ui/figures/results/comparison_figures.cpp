@@ -213,6 +213,7 @@ QString rankingFootnote(const Comparison& comparison) {
     if (std::ranges::any_of(comparison.contenders, &Contender::knowsDurations)) {
         notes << "† is given the true durations, which no live run has.";
     }
+    std::ranges::transform(settingWarnings(comparison), std::back_inserter(notes), qs);
     return notes.join(' ');
 }
 

@@ -28,7 +28,7 @@ std::size_t challengerOf(const Comparison& comparison);
 QString verdictOf(const Comparison& comparison);
 /// How far a replay is from what its trace recorded.
 QString distanceSentence(const QString& label, const ReplayDistance& distance, const Noun& task = taskWords.task);
-/// What the marks in the ranking mean; empty if it has none.
+/// What the marks in the ranking mean, and which settings make it misleading; empty if there is nothing to say.
 QString rankingFootnote(const Comparison& comparison);
 
 /// A row for each contender, in the order of Comparison::ranking().
