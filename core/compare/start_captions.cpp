@@ -56,7 +56,6 @@ private:
 
     /// Each member is named with its longest stage.
     void tellTeam() {
-        constexpr std::array<std::string_view, cycleSlots> stageWords{"storage", "CPU", "GPU", "network"};
         std::vector<std::string> members;
         for (const AttemptIndex index : run_.attemptsOn(attempt_.allocation.shares.front().node)) {
             if (run_[index].allocation.team != attempt_.allocation.team) {
@@ -67,7 +66,7 @@ private:
             if (const StageProfile* stages = stagesOf(task, run_.inputs.catalog()[task.function])) {
                 const std::array seconds = stageSeconds(*stages);
                 const auto longest = std::ranges::max_element(seconds) - seconds.begin();
-                members.back() += fmt::format(" ({})", stageWords.at(static_cast<std::size_t>(longest)));
+                members.back() += fmt::format(" ({})", stageNames.at(static_cast<std::size_t>(longest)));
             }
         }
         std::ranges::sort(members);

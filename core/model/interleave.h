@@ -11,6 +11,7 @@ namespace signalbox {
 
 /// The slots of a cycle, and so the most jobs in a team.
 inline constexpr std::size_t cycleSlots = 4;
+inline constexpr std::array<const char*, cycleSlots> stageNames{"storage", "CPU", "GPU", "network"};
 
 /// Seconds of storage, CPU, GPU and network in one iteration. A profile of three stages has one time for the first
 /// two, of which each gets half.

@@ -1,5 +1,6 @@
 #include "core/formats/load.h"
 #include "core/model/trainer_measured.h"
+#include "core/predict/models.h"
 #include "core/run/sessions.h"
 #include "tests/run/scenarios.h"
 #include "tests/support/files.h"
@@ -151,6 +152,23 @@ private Q_SLOTS:
         second.record(std::span(events).subspan(before));
         second.finish(RunProgress::Finished);
         QCOMPARE(everythingOf(*loadSavedRun(scratch.path("s")).snapshot), everythingOf(*recordedLive(script)));
+    }
+
+    void aRehearsalTakesWhatTrainersMeasuredInPlaceOfWhatWasTyped() {
+        using namespace std::chrono_literals;
+        const std::string text = "endpoints: [{name: lab, gpus: 1}]\ntasks: [{function: f}]\nfunctions: [{name: f, "
+                                 "command: 'true', gpus: 1, duration: 1m, startup: 30s, stages: [9ms, 9ms, 9ms, 9ms]}]";
+        const Scenario typed = loadScenario({.scenarioText = text, .mode = Mode::Live}).scenario;
+        const RunInputs inputs(typed, Mode::Live);
+        const FunctionId id = inputs.task(TaskId(0)).function;
+        Models models(inputs.sharedCatalog(), {}, {});
+        models.learnStartup(id, true, 3s);
+        models.learnCheckpoint(id, 2s);
+        models.learnStages(id, {{250ms, 0ms, 750ms, 0ms}, 1s});
+        const Function rehearsed = rehearsalScenario(typed, models.save()).functions.at(id.index()).declared;
+        QCOMPARE(rehearsed.restart, Duration(5s));
+        QCOMPARE(rehearsed.startup, std::vector<Duration>{0s});
+        QCOMPARE(rehearsed.stages.value().stages.at(2), Duration(750ms));
     }
 };
 

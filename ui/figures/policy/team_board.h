@@ -5,8 +5,6 @@
 
 namespace signalbox::ui {
 
-inline constexpr std::array<const char*, cycleSlots> stageNames{"storage", "CPU", "GPU", "network"};
-
 /// The teams that are running, each with a lane for each stage. A simulated one shows its cycle; a live one shows only
 /// what its trainers have measured.
 Board teamBoard(const Snapshot& run, const TrainerPaces& paces);
