@@ -133,6 +133,16 @@ private:
         }
     }
 
+    /// A team's members hold one allocation between them.
+    void charge(const Allocation& allocation, std::int8_t sign) {
+        if (allocation.team && (teamMembers_[allocation.team] += sign) != (sign > 0 ? 1 : 0)) {
+            return;
+        }
+        for (const Share& share : allocation.shares) {
+            change(share.node, [&](NodeState& state) { state.free -= share.held.cpus * sign; });
+        }
+    }
+
     void take(const IdleStep& step) {
         const auto close = [&](NodeId node) { change(node, [&](NodeState& state) { state.closures += step.sign; }); };
         if (step.kind == IdleStep::Kind::Task) {
@@ -145,9 +155,7 @@ private:
             }
             waiting_ = step.sign > 0 ? waiting_ + 1 : waiting_ - 1;
         } else if (step.kind == IdleStep::Kind::Attempt) {
-            for (const Share& share : run_.attempts[step.index].allocation.shares) {
-                change(share.node, [&](NodeState& state) { state.free -= share.held.cpus * step.sign; });
-            }
+            charge(run_.attempts[step.index].allocation, step.sign);
         } else if (step.kind == IdleStep::Kind::Closure) {
             std::ranges::for_each(catalog_.closures()[step.index].nodes, close);
         } else if (step.kind == IdleStep::Kind::Pilot) {
@@ -193,6 +201,7 @@ private:
     std::vector<Pool> pools_;
     IdVector<TaskId, std::pair<Cpus, PartitionId>> requests_;
     std::vector<IdleStep> steps_;
+    absl::btree_map<TeamId, int> teamMembers_;
     std::size_t waiting_ = 0;
 };
 

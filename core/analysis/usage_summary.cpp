@@ -4,6 +4,7 @@
 #include "core/analysis/cut.h"
 #include "core/analysis/recorded_states.h"
 #include "core/analysis/tally.h"
+#include "core/analysis/team_shares.h"
 
 namespace signalbox {
 namespace {
@@ -70,14 +71,15 @@ public:
         }
     }
 
-    void addHeld(const Resources& held, Time from, Time to, const Usage& period) {
+    void addHeld(const Resources& held, const HeldStretch& stretch, const Usage& period) {
+        const auto [from, to, part] = stretch;
         const auto step = [&](Time time) {
             return toSeconds(time - period.from) / toSeconds(period.to - period.from) * Usage::steps;
         };
-        row_.cpuHours += held.cpus.value() * inHours(toSeconds(to - from));
-        row_.gpuHours += held.gpus.value() * inHours(toSeconds(to - from));
-        cpus_.add(step(from), step(to), held.cpus.value());
-        gpus_.add(step(from), step(to), held.gpus.value());
+        row_.cpuHours += part * held.cpus.value() * inHours(toSeconds(to - from));
+        row_.gpuHours += part * held.gpus.value() * inHours(toSeconds(to - from));
+        cpus_.add(step(from), step(to), part * held.cpus.value());
+        gpus_.add(step(from), step(to), part * held.gpus.value());
     }
 
     UsageRow finish(TaskGroup group) {
@@ -145,6 +147,7 @@ Usage usageOf(const Snapshot& run, Grouping by) {
     TaskGroups groups(run, by);
     std::vector<UsageTally> tallies;
     UsageTally total;
+    const TeamShares teams(run);
     for (std::size_t index = 0; index < run.tasks.size(); ++index) {
         const TaskRecord& record = run.tasks[index];
         if (record.arrival == never) {
@@ -160,8 +163,10 @@ Usage usageOf(const Snapshot& run, Grouping by) {
             const Time from = std::max(allocatedAt(attempt), usage.from);
             if (const Time to = std::min(heldUntil(run, attempt), usage.to); from < to) {
                 const Resources held = attempt.allocation.held();
-                tallies[number].addHeld(held, from, to, usage);
-                total.addHeld(held, from, to, usage);
+                for (const HeldStretch& stretch : teams.stretchesOf(attempt, from, to)) {
+                    tallies[number].addHeld(held, stretch, usage);
+                    total.addHeld(held, stretch, usage);
+                }
             }
         }
     }
