@@ -15,6 +15,7 @@
 #include <QComboBox>
 #include <QGridLayout>
 #include <QTabBar>
+#include <QTimer>
 
 #include <array>
 
@@ -82,6 +83,8 @@ public:
             clearFigures();
             refresh();
         });
+        nextChart_.setInterval(35);
+        connect(&nextChart_, &QTimer::timeout, this, &EtaPage::showNextChart);
         scores_->fitRows(5);
         breakdown_->fitRows(10);
         nameDimensions(*dimension_, taskWords, "By %1");
@@ -113,6 +116,7 @@ private:
 
     void clearFigures() {
         detailsJob_.cancel();
+        nextChart_.stop();
         breakdown_->setTable({});
         for (ChartView* chart : charts_) {
             chart->setChart({});
@@ -138,25 +142,24 @@ private:
         for (QWidget* figures : std::initializer_list<QWidget*>{scores_, dimension_, breakdown_, explanation_}) {
             figures->setVisible(scored);
         }
-        if (!detailsJob_.busy()) {
+        detailsStale_ = true;
+        if (!detailsJob_.busy() && !nextChart_.isActive()) {
             refreshDetails();
         }
     }
 
-    /// Runs in the background, and catches up with the run when it is done.
+    /// Runs in the background, and catches up with the run once its last chart is shown.
     void refreshDetails() {
         if (!run_) {
             return;
         }
+        detailsStale_ = false;
         const Dimension dimension = allDimensions[static_cast<std::size_t>(dimension_->currentIndex())];
         detailsJob_.start([run = run_, predicted = predicted(),
                            dimension](Job::Control&) { return etaDetailsOf(*run, predicted, dimension); },
-                          [this, used = run_](EtaDetails details) {
+                          [this](EtaDetails details) {
                               breakdown_->setTable(std::move(details.breakdown));
                               setCharts(std::move(details.charts));
-                              if (run_ != used) {
-                                  refreshDetails();
-                              }
                           });
     }
 
@@ -164,7 +167,20 @@ private:
         for (std::size_t place = 0; place < charts.size(); ++place) {
             // Once the run is over, nothing will come to fill an empty one.
             charts_[place]->setVisible(!charts[place].empty() || context().run().active());
-            charts_[place]->setChart(std::move(charts[place]));
+        }
+        made_ = std::move(charts);
+        shown_ = 0;
+        nextChart_.start();
+    }
+
+    /// One at a time, so that no frame has to draw them all.
+    void showNextChart() {
+        charts_.at(shown_)->setChart(std::move(made_.at(shown_)));
+        if (++shown_ == charts_.size()) {
+            nextChart_.stop();
+            if (detailsStale_) {
+                refreshDetails();
+            }
         }
     }
 
@@ -179,6 +195,10 @@ private:
     QLabel* explanation_ = plainLabel({}, Tone::Muted);
     std::shared_ptr<const Snapshot> run_;
     Job detailsJob_;
+    bool detailsStale_ = false;
+    std::array<Chart, 4> made_;
+    std::size_t shown_ = 0; ///< How many of `made_` have gone to their views.
+    QTimer nextChart_;
 };
 
 } // namespace
