@@ -152,6 +152,17 @@ LogLevel levelOfEnd(const TaskEnded& event) {
     return loggedAlready || event.outcome == Outcome::Cancelled ? LogLevel::Info : LogLevel::Warning;
 }
 
+/// An attempt that ends need not be its task's latest, which may have a backup elsewhere.
+EndpointId placeOfEvent(const Snapshot& run, TaskId task, const Event& event) {
+    const auto* end = std::get_if<AttemptEnded>(&event.what);
+    for (AttemptIndex index = run[task].lastAttempt; end != nullptr && index; index = run[index].previous) {
+        if (run[index].id == end->attempt) {
+            return run[index].endpoint;
+        }
+    }
+    return run[task].endpoint;
+}
+
 } // namespace
 
 EventSubject subjectOf(const Event& event) {
@@ -211,7 +222,7 @@ std::optional<LogEntry> logEntryFor(const Snapshot& run, const Event& event) {
     const bool failure = end != nullptr && (end->outcome == Outcome::Failed || end->outcome == Outcome::Lost);
     const auto [task, endpoint] = subjectOf(event);
     const bool ofTask = task && !endpoint && task.index() < run.tasks.size();
-    return LogEntry{failure ? LogLevel::Error : level, task, ofTask ? run[task].endpoint : endpoint, event};
+    return LogEntry{failure ? LogLevel::Error : level, task, ofTask ? placeOfEvent(run, task, event) : endpoint, event};
 }
 
 std::string describe(const RunInputs& inputs, const Event& event) {

@@ -2,7 +2,9 @@
 
 #include "core/analysis/breakdown.h"
 #include "core/analysis/sentences.h"
+#include "core/analysis/usage_summary.h"
 #include "core/compare/variant_words.h"
+#include "core/formats/demos.h"
 #include "core/formats/load.h"
 #include "core/run/as_recorded.h"
 #include "core/run/command_edit.h"
@@ -11,6 +13,7 @@
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
 #include "ui/figures/charts/chart_layout.h"
+#include "ui/figures/results/eta_figures.h"
 #include "ui/figures/results/mean_use.h"
 #include "ui/figures/results/run_charts.h"
 #include "ui/figures/tables/column_widths.h"
@@ -35,6 +38,42 @@ private Q_SLOTS:
         const Chart chart = queueChart(*run);
         QVERIFY(chart.series.at(0).points.size() < 300);
         QCOMPARE(std::ranges::max(chart.series.at(2).high), run->curve(Curve::Queued).overall().high);
+    }
+
+    void noTimeIsLeftWhileThereIsNoTask() {
+        const SnapshotPtr run = simulated("strategy: fcfs\nsettings: {eta: requested}\nendpoints: [{name: a}]\ntasks: "
+                                          "[{duration: 10, time_limit: 500}, {arrival: 400, duration: 10, "
+                                          "time_limit: 500}]");
+        const std::vector<QPointF> line = predictedEndChart(*run).series.at(0).points;
+        QCOMPARE(valueAt(line, false, 0).value(), 500.0);
+        QCOMPARE(valueAt(line, false, 200).value(), 0.0);
+    }
+
+    void aBaselineThatKnewFewTasksSaysSo() {
+        Snapshot run = *test::storyRun().snapshot;
+        QVERIFY(!etaVerdict(run).contains("only"));
+        run.totals.eta.count = 60;
+        QVERIFY2(etaVerdict(run).contains("from users' limits (for only 3 of the 60)"), qPrintable(etaVerdict(run)));
+    }
+
+    void theLogNamesTheEndpointOfTheAttemptThatEnded() {
+        const SnapshotPtr run = simulateToEnd(findDemo("outage").scenario()).snapshot;
+        int lost = 0;
+        for (const LogEntry& entry : run->log) {
+            if (const auto* end = std::get_if<AttemptEnded>(&entry.event.what); end && end->exit == Exit::Lost) {
+                QCOMPARE(run->inputs.catalog()[entry.endpoint].name, "campus");
+                ++lost;
+            }
+        }
+        QVERIFY(lost > 0);
+    }
+
+    void aTeamsGpusAreCountedOnceInUsage() {
+        const SnapshotPtr run = simulateToEnd(findDemo("race-muri").scenario()).snapshot;
+        const UsageRow total = usageOf(*run, Grouping::User).total;
+        const double held = run->heldSeconds(NodeId(0), Resource::Gpu) + run->heldSeconds(NodeId(1), Resource::Gpu);
+        QVERIFY(std::abs(total.gpuHours * 3600 - held) < 1e-3);
+        QVERIFY(std::ranges::max(total.gpus) < 2.001);
     }
 
     void aLegendNamesEverySeries() {

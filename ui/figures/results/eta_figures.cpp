@@ -35,7 +35,13 @@ QString etaVerdict(const Snapshot& run) {
     for (const EtaSource source : baselinesOf(totals)) {
         static constexpr std::array phrases{" from a forecast", " from Delta's formula", " from users' limits"};
         const auto index = static_cast<std::size_t>(source);
-        others << cellOf(totals.baselines[index].meanAbsError, Unit::Seconds).text + phrases[index];
+        const EtaScore& baseline = totals.baselines[index];
+        // Over a few of the tasks, its error is no match for one over all.
+        const bool partial = 10 * baseline.count < 9 * totals.eta.count;
+        others << cellOf(baseline.meanAbsError, Unit::Seconds).text + phrases[index] +
+                      (partial ? QString(" (for only %1 of the %2)")
+                                     .arg(countText(baseline.count), countText(totals.eta.count))
+                               : QString());
     }
     text += others.isEmpty() ? QString(".") : ", against " + others.join(" and ") + '.';
     if (totals.eta.coverage) {

@@ -48,6 +48,24 @@ Series extremesSeries(const TimeSeries& level, QString name, Ink ink) {
     return series;
 }
 
+/// The ends of each period without a task, in which no forecast is made and no time is left.
+std::vector<QPointF> noTimeLeft(const RunSummary& run) {
+    std::vector<QPointF> points;
+    for (const SeriesPoint& point : run.curve(Curve::Running).points()) {
+        if (point.high > 0) {
+            continue;
+        }
+        const TimeSeries queued = run.curve(Curve::Queued).between(point.from, point.to);
+        for (const SeriesPoint& part : queued.points()) {
+            if (part.high == 0 && part.from < part.to) {
+                points.emplace_back(toSeconds(part.from), 0);
+                points.emplace_back(std::nextafter(toSeconds(part.to), toSeconds(part.from)), 0);
+            }
+        }
+    }
+    return points;
+}
+
 struct UseLine {
     Curve curve;
     const char* name;
@@ -226,6 +244,7 @@ Chart predictedEndChart(const RunSummary& run) {
     Chart chart = chartOverTime(run, "Expected time left", {.unit = Unit::Seconds},
                                 "This fills in once there is a forecast for the tasks that have arrived.");
     chart.note = "without later arrivals";
+    const std::vector<QPointF> idle = noTimeLeft(run);
     const auto timeLeft = [&](Curve curve, const char* name, Mark mark) {
         Series series{.name = name, .mark = mark};
         const TimeSeries& ends = run.curve(curve);
@@ -234,6 +253,11 @@ Chart predictedEndChart(const RunSummary& run) {
             for (const Time at : point.low == point.high ? std::vector{point.from, point.to} : std::vector{middle}) {
                 addPoint(series, at, std::max(point.mean - toSeconds(at), 0.0));
             }
+        }
+        if (!series.points.empty()) {
+            const double first = series.points.front().x();
+            std::ranges::copy_if(idle, std::back_inserter(series.points), [&](QPointF it) { return it.x() > first; });
+            std::ranges::stable_sort(series.points, {}, &QPointF::x);
         }
         return series;
     };

@@ -10,7 +10,7 @@ namespace signalbox::ui {
 namespace {
 
 /// In lines of text.
-constexpr double tallestRow = 2.4;
+constexpr double tallestRow = 4;
 constexpr double axisHeight = 1.6;
 constexpr double legendHeight = 2.9;
 /// In pixels.

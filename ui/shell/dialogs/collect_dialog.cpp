@@ -42,7 +42,7 @@ public:
         form->setContentsMargins({});
         form->addRow("&Login host", login_);
         form->addRow("&From", from_);
-        form->addRow("&To", to_);
+        form->addRow("&Until", to_);
         form->addRow("Folder", row({folder_, button("&Browse…", "open", [this] { browse(); })}));
         form->addRow("", steps_);
         addItems(&body(), {fields_, {notes_, 1}});

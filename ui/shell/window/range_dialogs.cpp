@@ -38,7 +38,7 @@ public:
                      "Show"),
           context_(context), run_(std::move(run)) {
         from_->setAccessibleName("From");
-        to_->setAccessibleName("To");
+        to_->setAccessibleName("Until");
         from_->setPlaceholderText(clockText(*run_, std::min(run_->begin, run_->now)));
         to_->setPlaceholderText(run_->calendar ? "that day alone" : "the end");
         if (run_->calendar) {
@@ -46,7 +46,7 @@ public:
         }
         auto* form = new QFormLayout;
         form->addRow("&From", from_);
-        form->addRow("&To", to_);
+        form->addRow("&Until", to_);
         body().addLayout(form);
         from_->setFocus();
     }
