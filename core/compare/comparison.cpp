@@ -2,6 +2,7 @@
 
 #include "core/compare/questions.h"
 #include "core/compare/today.h"
+#include "core/compare/variant_words.h"
 #include "core/compare/variants.h"
 #include "core/engine/options.h"
 #include "core/model/errors.h"
@@ -236,11 +237,6 @@ void numberVariants(std::vector<Contender>& contenders) {
     }
 }
 
-/// A comma within a rule's brackets, as in rank=max(wait,1h), is part of the rule.
-bool isCutInBrackets(std::string_view key, std::string_view value) {
-    return key == "rank" && std::ranges::count(value, '(') > std::ranges::count(value, ')');
-}
-
 } // namespace
 
 Variation parseVariation(std::string_view text) {
@@ -252,7 +248,7 @@ Variation parseVariation(std::string_view text) {
     Variation variation{std::string(text.substr(0, equals))};
     std::istringstream values{std::string(text.substr(equals + 1))};
     for (std::string value; std::getline(values >> std::ws, value, ',');) {
-        for (std::string more; isCutInBrackets(variation.key, value) && std::getline(values, more, ',');) {
+        for (std::string more; variation.key == "rank" && hasOpenBracket(value) && std::getline(values, more, ',');) {
             value.append(",").append(more);
         }
         variation.values.push_back(value);

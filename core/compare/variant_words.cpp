@@ -43,6 +43,9 @@ std::string variationInWords(std::string_view key, std::string_view value) {
         return fmt::format("{} {}{} in each node of {}", value, field == "cpus" ? "CPU" : "GPU",
                            value == "1" ? "" : "s", owner);
     }
+    if (key == "rank") {
+        return fmt::format("the order {}", value);
+    }
     std::string words = keyInWords(key);
     if (words.size() > 1 && std::islower(static_cast<unsigned char>(words[1])) != 0) {
         words[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(words[0])));
@@ -51,6 +54,10 @@ std::string variationInWords(std::string_view key, std::string_view value) {
 }
 
 } // namespace
+
+bool hasOpenBracket(std::string_view text) {
+    return std::ranges::count(text, '(') > std::ranges::count(text, ')');
+}
 
 std::string keyInWords(std::string_view key) {
     if (const auto [owner, field] = fieldKeyOf(key); !owner.empty()) {
@@ -76,6 +83,10 @@ std::string labelInWords(std::string_view label, std::string_view strategy) {
     for (const std::string_view part :
          formats::split(label.substr(prefix.size(), label.size() - prefix.size() - number.size()), ",")) {
         const std::size_t equals = part.find('=');
+        if (!variations.empty() && hasOpenBracket(variations.back())) {
+            variations.back().append(",").append(part);
+            continue;
+        }
         if (equals == std::string_view::npos) {
             return std::string(label);
         }

@@ -6,6 +6,9 @@
 
 namespace signalbox {
 
+/// A comma after such text, as in max(wait, 1h), does not end a value.
+bool hasOpenBracket(std::string_view text);
+
 /// "Backfill depth", "Nodes of lab", "Load".
 std::string keyInWords(std::string_view key);
 

@@ -133,6 +133,8 @@ private Q_SLOTS:
         QCOMPARE(labelInWords("auto, endpoints.n1-n2.nodes=10", "auto"), "auto with 10 nodes in n1-n2");
         QCOMPARE(labelInWords("easy, load=1.2, endpoints.a.b.gpus=1 #3", "easy"),
                  "easy with load at 1.2 and 1 GPU in each node of a.b #3");
+        QCOMPARE(labelInWords("rule, rank=max(limit,2h), load=2", "rule"),
+                 "rule with the order max(limit,2h) and load at 2");
         QCOMPARE(labelInWords("easy, but mine", "easy"), "easy, but mine");
         QCOMPARE(keyInWords("functions.fit.time_limit"), "Time limit of fit");
     }

@@ -131,6 +131,15 @@ private Q_SLOTS:
         QCOMPARE(notes[0].second.task, TaskId(0));
     }
 
+    void aRuleOnLimitsWarnsOfTasksWithoutOne() {
+        for (const auto& [rule, warnings] : {std::pair{"limit * cpus", 1U}, {"min(limit, 1h)", 0U}}) {
+            ScenarioBuilder builder = underRule(rule);
+            builder.add({.duration = 10});
+            builder.add({.duration = 10});
+            QCOMPARE(Trial(builder).finish().all<Note>().size(), warnings);
+        }
+    }
+
     void usersTakeTurnsByUsage() {
         ScenarioBuilder builder = underRule("usage");
         builder.add({.duration = 25, .user = "ann"});

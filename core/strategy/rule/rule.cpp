@@ -15,6 +15,11 @@
 namespace signalbox {
 namespace {
 
+constexpr const char* noNumberWarning = "The rule gives no number for some tasks, as for 0/0, the logarithm of a "
+                                        "negative number, or a priority that is not a number. They go last.";
+constexpr const char* noLimitWarning = "Some tasks have no time limit, so the rule's `limit` is infinite and cannot "
+                                       "tell them apart. `estimate` takes their predicted run times instead.";
+
 /// A whole number that orders as the rank does. What is not a number comes last.
 std::int64_t keyOfRank(double rank) {
     constexpr std::int64_t last = std::numeric_limits<std::int64_t>::max();
@@ -80,8 +85,7 @@ public:
         }
         QueueingStrategy::plan(state, plan);
         if (unranked_ && !std::exchange(warned_, true)) {
-            plan.warn(unranked_, "The rule gives no number for some tasks, as for 0/0, the logarithm of a negative "
-                                 "number, or a priority that is not a number. They go last.");
+            plan.warn(unranked_, whyUnranked_);
         }
     }
 
@@ -144,8 +148,9 @@ private:
             values[RankInput::Priority] = fixed->second.priority;
         }
         const double rank = rule_.rank(values);
-        if (std::isnan(rank) && !unranked_) {
+        if (!unranked_ && (std::isnan(rank) || (std::isinf(rank) && !limited && rule_.reads(RankInput::Limit)))) {
             unranked_ = task.id;
+            whyUnranked_ = std::isnan(rank) ? noNumberWarning : noLimitWarning;
         }
         return keyOfRank(rank);
     }
@@ -163,7 +168,8 @@ private:
     bool predicts_ = false; ///< Some task's rank has rested on a prediction.
     bool learned_ = false;  ///< Predictions may have changed since the last ranking.
     std::size_t passesSinceRanking_ = 0;
-    mutable TaskId unranked_; ///< The first for which the rule gave no number.
+    mutable TaskId unranked_; ///< The first for which the rule gave no number, or none for want of a limit.
+    mutable const char* whyUnranked_ = "";
     bool warned_ = false;
 };
 

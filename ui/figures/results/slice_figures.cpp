@@ -1,5 +1,6 @@
 #include "ui/figures/results/slice_figures.h"
 
+#include "core/analysis/recorded_states.h"
 #include "ui/figures/results/status_text.h"
 #include "ui/widgets/text.h"
 
@@ -32,7 +33,7 @@ Chart waitBySizeChart(const Snapshot& run) {
     Chart chart{.title = "Mean wait by size",
                 .x = {.unit = Unit::Seconds},
                 .emptyText = QString("This fills in as %1 end.").arg(qs(wordsOf(run).task.many))};
-    chart.note = "of those that completed";
+    chart.note = isRecorded(run.inputs) ? "" : "of those that completed";
     Series bars{.mark = Mark::Bars, .ink = Ink::Orange};
     for (const Slice& slice : breakdown(run, Dimension::Width)) {
         if (slice.meanWait) {

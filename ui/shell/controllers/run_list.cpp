@@ -39,7 +39,9 @@ QString ListedRun::progressText() const {
         return QString::number(100 * tasks.ended() / std::max<std::size_t>(tasks.total, 1)) + '%';
     }
     if (state == RunState::Finished && tasks.completed < tasks.total) {
-        return "✗ " + countText(tasks.total - tasks.completed) + " of " + countText(tasks.total);
+        // The sidebar has no room for two long numbers.
+        return "✗ " + countText(tasks.total - tasks.completed) +
+               (tasks.total < 100 ? " of " + countText(tasks.total) : QString());
     }
     // Without a handle, an interrupted run looks the same as one that another process drives.
     return state == RunState::Interrupted ? "unfinished" : qs(nameOf(state));

@@ -1,5 +1,6 @@
 #include "ui/shell/dialogs/import_dialog.h"
 
+#include "core/formats/native/task_columns.h"
 #include "core/formats/table_preview.h"
 #include "ui/widgets/job.h"
 #include "ui/widgets/labels.h"
@@ -276,10 +277,10 @@ private:
             const std::string& heading = preview.headings[static_cast<std::size_t>(x)];
             const auto use =
                 std::ranges::find(preview.columns, heading, [](const auto& entry) { return entry.second.column; });
-            const bool used = use != preview.columns.end();
-            rows_->setHorizontalHeaderItem(x,
-                                           new QTableWidgetItem(firstLine(qs(heading), 40) + "\n" +
-                                                                (used ? "→ " + fieldTitle(use->first) : "not used")));
+            const bool isField = use != preview.columns.end();
+            const bool used = isField || formats::isJobOption(heading);
+            const QString fate = isField ? "→ " + fieldTitle(use->first) : used ? "kept" : "not used";
+            rows_->setHorizontalHeaderItem(x, new QTableWidgetItem(firstLine(qs(heading), 40) + "\n" + fate));
             for (int y = 0; y < rows_->rowCount(); ++y) {
                 const TablePreview::Row& source = preview.rows[static_cast<std::size_t>(y)];
                 auto* item = new QTableWidgetItem(firstLine(qs(source.cells[static_cast<std::size_t>(x)])));
