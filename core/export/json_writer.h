@@ -3,13 +3,21 @@
 #include <QString>
 
 #include <fmt/format.h>
-#include <rapidjson/prettywriter.h>
-#include <rapidjson/stringbuffer.h>
 
 #include <cmath>
 #include <optional>
 #include <ostream>
 #include <vector>
+
+// RapidJSON 1.1 adds to the null pointer of an empty stack to see whether it must grow, which clang's UBSan reports.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
+#endif
+#include <rapidjson/prettywriter.h>
+#include <rapidjson/stringbuffer.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 
 namespace signalbox {
 
