@@ -15,8 +15,9 @@ ScenarioBuilder mixedWork(std::uint64_t seed) {
     ScenarioBuilder builder("auto", {{"eta", "off"}});
     const bool unlike = dice.oneIn(2);
     for (std::uint32_t count = 1 + dice.below(6); count > 0; --count) {
-        EndpointEntry& endpoint = builder.endpoint(fmt::format("e{}", count), count == 1 ? 8 : dice.among({1, 2, 4, 8}),
-                                                   unlike ? dice.among({0.2, 1.0, 4.0}) : 1);
+        const int cpus = count == 1 ? 8 : dice.among({1, 2, 4, 8});
+        EndpointEntry& endpoint =
+            builder.endpoint(fmt::format("e{}", count), cpus, unlike ? dice.among({0.2, 1.0, 4.0}) : 1);
         endpoint.declared.nodes = 1 + dice.below(2);
         endpoint.declared.launchTime = fromSeconds(unlike && dice.oneIn(4) ? 20 : 0);
     }

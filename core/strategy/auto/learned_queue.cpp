@@ -84,7 +84,11 @@ public:
                 QueueingStrategy::plan(state, plan);
             }
         }
-        moveUnstarted(state, plan);
+        // A task that moves leaves room, and no event would tell of that.
+        if (moveUnstarted(state, plan) && waitingCount() > 0) {
+            heldBack_ = 0;
+            QueueingStrategy::plan(state, plan);
+        }
         for (const auto& [id, ahead] : joinedLines_) {
             if (plan.explained() && state.tasks.findWaiting(id) && !alike_.isFirst(id)) {
                 plan.wait(id, {.cause = WaitCause::Behind, .other = ahead});
@@ -188,14 +192,15 @@ private:
     }
 
     /// Moves tasks that are pending in a batch system, or wait for a launch or for files, to idle room in which they
-    /// would finish sooner.
-    void moveUnstarted(const State& state, Plan& plan) {
+    /// would finish sooner. Returns whether any moved.
+    bool moveUnstarted(const State& state, Plan& plan) {
         std::erase_if(unstarted_, [&](AttemptId id) {
             const AttemptState* attempt = state.tasks.find(id);
             return attempt == nullptr || attempt->phase >= AttemptPhase::Running;
         });
         state.visits += unstarted_.size();
         std::size_t declined = 0;
+        bool moved = false;
         for (AttemptId& id : unstarted_) {
             const TaskState& task = state.tasks[id.task];
             const AttemptState& attempt = *task.attempt(id.number);
@@ -205,10 +210,12 @@ private:
             }
             if (moveIfSooner(state, task, plan)) {
                 id = task.attempts.back().id;
+                moved = true;
             } else if (++declined == mostHeldBack) {
                 break;
             }
         }
+        return moved;
     }
 
     bool moveIfSooner(const State& state, const TaskState& task, Plan& plan) {
