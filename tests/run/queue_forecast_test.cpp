@@ -32,7 +32,8 @@ std::vector<LoggedJob> clusterWithAHiddenHold(std::size_t count) {
     std::vector<double> freeAt(16);
     std::vector<LoggedJob> jobs;
     for (double now = 0; jobs.size() < count; now += dice.upTo(1500)) {
-        LoggedJob& job = jobs.emplace_back(dice.among({"ann", "bob", "cy"}), dice.among({1, 2, 4, 8}), 3600, now);
+        const int cpus = dice.among({1, 2, 4, 8});
+        LoggedJob& job = jobs.emplace_back(dice.among({"ann", "bob", "cy"}), cpus, 3600, now);
         const double length = 600 + dice.upTo(1800);
         if (job.user == "bob") {
             job.cpus = 1;
@@ -200,6 +201,7 @@ private Q_SLOTS:
         QCOMPARE(waitOfBob(saved.substr(0, saved.size() / 2), nextYear), untrained);
     }
 
+    /// Exactly so only because no fit falls due just before a poll here: a log would make it at the next arrival.
     void aWatchForecastsAsTheFinishedLogDoes() {
         const std::vector<LoggedJob> jobs = clusterWithAHiddenHold(200);
         WatchLog whole = twoNodesAt(jobs, 1e7);
