@@ -82,6 +82,7 @@ void PilotPool::handle(State& state, Outbox& outbox, const PilotChanged& report)
         setLease(state, report.endpoint, report.berth, Lease::none());
         if (wasted) {
             countFailure(state, outbox, report.endpoint);
+            backOffs_[report.endpoint].futile &= report.end != PilotEnd::Failed; // The next may not fail.
         }
     }
 }
@@ -95,6 +96,10 @@ void PilotPool::countFailure(const State& state, Outbox& outbox, EndpointId endp
     }
     const Duration pause = pauses[std::min<std::size_t>(backOff.failures++, pauses.size() - 1)];
     backOff.until = state.now + pause;
+    // Behind a task that can never start, a simulation would otherwise ask for pilots for ever.
+    const auto reopens = [&](const ClosureInfo& it) { return it.declared->to > state.now && it.declared->to != never; };
+    backOff.futile = (!state.live || state.forecasting) && backOff.failures > pauses.size() &&
+                     std::ranges::none_of(state.catalog->closures(), reopens);
     outbox.publish(state, Note{.level = backOff.failures > 1 ? LogLevel::Warning : LogLevel::Info,
                                .endpoint = endpoint,
                                .text = fmt::format("{} asks for no pilot for {}, as its last one ran no task.",
@@ -105,7 +110,7 @@ std::uint32_t PilotPool::allowance(const State& state, EndpointId id) const {
     const EndpointState& endpoint = state.endpoints[id];
     const BackOff& backOff = backOffs_.at(id);
     // Until it is heard, it may have pilots of an earlier console.
-    if (endpoint.health != Health::Alive || !endpoint.takesWork() || state.now < backOff.until) {
+    if (endpoint.health != Health::Alive || !endpoint.takesWork() || state.now < backOff.until || backOff.futile) {
         return 0;
     }
     const auto count = [&](PilotPhase phase) {
@@ -114,6 +119,21 @@ std::uint32_t PilotPool::allowance(const State& state, EndpointId id) const {
     // After a failure, one at a time is tried.
     return std::min(count(PilotPhase::Ended),
                     backOff.failures == 0 ? UINT32_MAX : (count(PilotPhase::Pending) == 0 ? 1 : 0));
+}
+
+void PilotPool::noteStanding(const State& state) {
+    std::size_t open = 0;
+    std::size_t active = 0;
+    for (const EndpointState& endpoint : state.endpoints) {
+        open += endpoint.takesWork() ? 1 : 0;
+        active += endpoint.active.size();
+    }
+    if (const Standing now{open, state.blocks.size(), state.tasks.size(), active};
+        std::exchange(standing_, now) != now) {
+        for (auto& [id, backOff] : backOffs_) {
+            backOff.futile = false;
+        }
+    }
 }
 
 bool PilotPool::noteUse(State& state) {
@@ -143,6 +163,7 @@ bool PilotPool::noteUse(State& state) {
 void PilotPool::review(State& state, Outbox& outbox, bool anyReady) {
     constexpr Duration pausePerTask = std::chrono::microseconds(200);
     wake_ = never;
+    noteStanding(state);
     const bool anyToDecide = noteUse(state);
     std::map<EndpointId, std::uint32_t> mayAsk;
     for (const auto& [id, backOff] : backOffs_) {

@@ -28,11 +28,17 @@ private:
     struct BackOff {
         std::uint32_t failures = 0; ///< In a row.
         Time until = Time::min();
+        /// Simulated: its pilots keep running no task while nothing else changes, so the next would run none either.
+        bool futile = false;
     };
+    /// Counts of the endpoints that take work, the blocks, the unfinished tasks and the active attempts.
+    using Standing = std::array<std::size_t, 4>;
 
     void countFailure(const State& state, Outbox& outbox, EndpointId endpoint);
     /// How many more pilots the endpoint may ask for now.
     [[nodiscard]] std::uint32_t allowance(const State& state, EndpointId endpoint) const;
+    /// Lets futile endpoints ask again if anything but pilots has changed since the last call.
+    void noteStanding(const State& state);
     /// Notes which pilots have tasks. Returns false if all have, and no more may be asked for.
     bool noteUse(State& state);
     void endUnneeded(State& state, Outbox& outbox, EndpointId id, const PilotDemand& demand);
@@ -41,6 +47,7 @@ private:
     std::map<EndpointId, BackOff> backOffs_; ///< One for each endpoint that has pilots.
     Time nextCount_ = Time::min();           ///< Counting the tasks takes long, so it is not done again before this.
     Time wake_ = never;
+    Standing standing_;
 };
 
 } // namespace signalbox

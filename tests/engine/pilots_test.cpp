@@ -253,6 +253,24 @@ private Q_SLOTS:
         QCOMPARE(std::ranges::count(trial.tasks, EndCause::Halted, [](const Fate& fate) { return fate.reason.cause; }),
                  4);
     }
+
+    void aSimulationEndsWhenPilotsWaitBehindATaskThatCanNeverStart() {
+        for (const bool forGood : {true, false}) {
+            ScenarioBuilder builder = cluster({.time = 10min, .max = 1}, "fcfs");
+            builder.endpoint("a", 8).declared.partitions = {"both"};
+            EndpointEntry& mortal = builder.endpoint("b", 8);
+            mortal.declared.partitions = {"both"};
+            mortal.truth.outages = {{timeAt(5), forGood ? forever : 24h}};
+            // Its fate is unknown once b is dead, and it keeps its share of a.
+            builder.add({.duration = 100, .cpus = 16, .nodes = 2, .repeatable = false});
+            builder.add({.arrival = 1, .duration = 10, .cpus = 8});
+            builder.add({.arrival = 2, .duration = 10});
+            Trial trial(builder);
+            QVERIFY(trial.runUntil(48 * 3600).run.done());
+            QVERIFY(timesOf(trial, PilotPhase::Pending).size() >= 8);
+            QCOMPARE(trial[2].outcome == Outcome::Completed, !forGood);
+        }
+    }
 };
 
 SIGNALBOX_SUITE(PilotsTest)
