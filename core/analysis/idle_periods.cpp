@@ -135,8 +135,12 @@ private:
 
     /// A team's members hold one allocation between them.
     void charge(const Allocation& allocation, std::int8_t sign) {
-        if (allocation.team && (teamMembers_[allocation.team] += sign) != (sign > 0 ? 1 : 0)) {
-            return;
+        if (allocation.team) {
+            int& members = teamMembers_[allocation.team];
+            members += sign;
+            if (members != (sign > 0 ? 1 : 0)) {
+                return;
+            }
         }
         for (const Share& share : allocation.shares) {
             change(share.node, [&](NodeState& state) { state.free -= share.held.cpus * sign; });
